@@ -1,0 +1,1 @@
+"""Render, measure and guard Verlet physics animations."""

@@ -1,0 +1,1 @@
+"""The built-in boards, one a file, and what they share."""

@@ -1,0 +1,85 @@
+"""Colours: parsing, mixing, and the two themes that all boards share."""
+
+from collections.abc import Mapping
+
+from PIL import ImageColor
+
+from verletcli.errors import VerletError, unknown
+from verletcli.pixels import RGBA
+
+Colour = RGBA
+# A colour for the dark theme and one for the light, or one for both.
+Themed = str | tuple[str, str]
+
+THEMES = ("dark", "light")
+BLACK: Colour = (0, 0, 0, 255)
+WHITE: Colour = (255, 255, 255, 255)
+
+AMBER = ("#f7b955", "#e39a1f")
+CORAL = ("#f7705f", "#e5533f")
+ROSE = ("#f2649b", "#e0447f")
+TEAL = ("#3fd0b8", "#14a08c")
+SKY = ("#62b3f5", "#2f86d6")
+VIOLET = ("#a48bf5", "#7a5de0")
+CREAM = ("#f4ecdc", "#fffdf8")
+
+SHARED: dict[str, Themed] = {
+    "background": ("#10141f", "#f6f1e7"),
+    "ground": ("#1a2030", "#e7dfcf"),
+    "fixture": ("#56617d", "#7d8499"),
+    "ink": ("#f4ecdc", "#232838"),
+}
+
+
+def parse_colour(value: object, what: str = "a colour") -> Colour:
+    """Any CSS colour. Hex may leave out its "#", which shells take for a comment."""
+    text = str(value).strip().lower()
+    if text in ("transparent", "none"):
+        return (0, 0, 0, 0)
+    for spelling in (text, f"#{text}"):
+        try:
+            red, green, blue, alpha = (*ImageColor.getrgb(spelling), 255)[:4]
+        except ValueError:
+            continue
+        if max(red, green, blue, alpha) <= 255:
+            return red, green, blue, alpha
+    raise VerletError(f"{what} must be a CSS colour, such as '#10141f' or navy, not {value!r}")
+
+
+def to_hex(colour: Colour) -> str:
+    return "#" + bytes(colour if colour[3] < 255 else colour[:3]).hex()
+
+
+def mix(first: Colour, second: Colour, share: float) -> Colour:
+    """`first`, moved `share` of the way to `second`."""
+    red, green, blue, alpha = (
+        int(a + (b - a) * share + 0.5) for a, b in zip(first, second, strict=True)
+    )
+    return red, green, blue, alpha
+
+
+def shade(colour: Colour, light: float) -> Colour:
+    """Lit (up to 1) towards a warm white, or shaded (down to -1) towards a cool black."""
+    extreme = (255, 250, 235) if light > 0 else (18, 10, 40)
+    return mix(colour, (*extreme, colour[3]), abs(light))
+
+
+def fade(colour: Colour, opacity: float) -> Colour:
+    return (*colour[:3], int(colour[3] * opacity + 0.5))
+
+
+def resolve(
+    own: Mapping[str, Themed], theme: str, overrides: Mapping[str, Colour]
+) -> dict[str, Colour]:
+    """A board's named colours under a theme, with the user's laid over them."""
+    colours = {
+        name: parse_colour(value if isinstance(value, str) else value[THEMES.index(theme)], name)
+        for name, value in {**SHARED, **own}.items()
+    }
+    for name in overrides:
+        if name not in colours:
+            raise unknown("colour name", name, colours)
+    if "background" in overrides and overrides["background"][3]:
+        # The theme's ground would clash with another background.
+        colours["ground"] = mix(overrides["background"], colours["ink"], 0.07)
+    return colours | dict(overrides)

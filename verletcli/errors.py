@@ -1,0 +1,29 @@
+"""The one error and the one warning that users see."""
+
+import warnings
+from collections.abc import Iterable
+
+
+class VerletError(Exception):
+    """Bad input, or a run that could not finish. The message names the cause and the remedy."""
+
+
+class VerletWarning(UserWarning):
+    """The run went on, but not quite as it was asked to."""
+
+
+def notice(message: str) -> None:
+    warnings.warn(message, VerletWarning, stacklevel=2)
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> VerletError:
+    """The error for a name that is not among `known`, with the nearest one that is."""
+    from difflib import get_close_matches
+
+    choices = list(known)
+    nearest = get_close_matches(name.lower(), choices, n=1)
+    if nearest:
+        remedy = f"did you mean '{nearest[0]}'?"
+    else:
+        remedy = f"choose from {', '.join(choices)}" if choices else "there are none"
+    return VerletError(f"unknown {kind} {name[:60]!r}; {remedy}")

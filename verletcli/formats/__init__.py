@@ -1,0 +1,1 @@
+"""One file a format: frames to bytes, and bytes to frames."""

@@ -1,0 +1,1 @@
+"""Golden cases, their records, and the comparison of the two."""

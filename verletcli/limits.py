@@ -1,0 +1,30 @@
+"""What is refused before any work starts. docs/limits.md lists the same numbers."""
+
+from verletcli.errors import VerletError
+
+SIDE = 16_000
+PIXELS = 7680 * 4320
+FRAMES = 1_000_000
+STEPS = 10_000_000
+ELEMENTS = 1_000_000
+TEXT_BYTES = 16_000_000
+SCRIPT_COMMANDS = 1_000_000
+COMMANDS_A_STEP = 10_000
+NESTED_REPEATS = 20
+DECODED_PIXELS = 10**12
+JOBS = 256
+
+
+def refuse_over(amount: int, limit: int, what: str, remedy: str) -> None:
+    if amount > limit:
+        raise VerletError(f"{amount:,} {what} is over the limit of {limit:,}; {remedy}")
+
+
+def check_size(width: int, height: int, what: str) -> None:
+    if width < 1 or height < 1:
+        raise VerletError(f"{what}: a size of {width}x{height} has no pixels")
+    if max(width, height) > SIDE or width * height > PIXELS:
+        raise VerletError(
+            f"{what}: {width}x{height} is over the limit of {PIXELS:,} pixels (7680x4320) "
+            f"or {SIDE:,} a side; use a smaller size"
+        )

@@ -1,0 +1,1 @@
+"""The motion meter and its reports."""

@@ -1,0 +1,1 @@
+"""Points, links, rigid bodies and fluid. Knows no pixels and no pointer."""

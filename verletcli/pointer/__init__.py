@@ -1,0 +1,1 @@
+"""Scripts and recordings, played as one pointer state a step. Knows no boards."""

@@ -1,0 +1,98 @@
+"""A pointer script as data: what the script and recording parsers both produce."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import Literal, NamedTuple
+
+from verletcli.errors import VerletError
+
+Position = tuple[float, float]
+COORDINATE_LIMIT = 10**9
+
+
+class Line(NamedTuple):
+    """Where a command was written."""
+
+    file: str
+    number: int
+    text: str
+
+    def error(self, problem: object) -> VerletError:
+        shown = "".join(c if c.isprintable() else " " for c in self.text.strip()[:120])
+        return VerletError(f"{self.file}:{self.number}: {problem}\n    {shown}")
+
+
+class Move(NamedTuple):
+    line: Line
+    # A position, an offset if `relative`, or the name of a handle.
+    target: Position | str
+    duration: Fraction = Fraction(0)
+    ease: str = "linear"
+    relative: bool = False
+
+
+class Wait(NamedTuple):
+    line: Line
+    duration: Fraction
+
+
+class Action(NamedTuple):
+    """Something that takes no time. Only `set` has a name and a value."""
+
+    line: Line
+    kind: Literal["down", "up", "leave", "reset", "set"]
+    name: str = ""
+    value: str = ""
+
+
+class Repeat(NamedTuple):
+    line: Line
+    # None is for ever.
+    times: int | None
+    body: "Script"
+
+
+Command = Move | Wait | Action
+Script = tuple[Command | Repeat, ...]
+
+
+def written(script: Script) -> Iterator[Command]:
+    """Each command once, as it stands in the file."""
+    for command in script:
+        if isinstance(command, Repeat):
+            yield from written(command.body)
+        else:
+            yield command
+
+
+def played(script: Script) -> Iterator[Command]:
+    """The commands in playing order, with repeats unrolled as they are reached."""
+    for command in script:
+        if isinstance(command, Repeat):
+            done = 0
+            while done != command.times:
+                yield from played(command.body)
+                done += 1
+        else:
+            yield command
+
+
+def length(script: Script) -> Fraction:
+    """How long the script lasts, counting one round of a `repeat forever`."""
+    total = Fraction(0)
+    for command in script:
+        if isinstance(command, Repeat):
+            total += length(command.body) * (command.times or 1)
+        elif not isinstance(command, Action):
+            total += command.duration
+    return total
+
+
+def meaning(script: Script) -> list[object]:
+    """The script without its spelling, comments and line numbers, for telling two apart."""
+    return [
+        ["repeat", command.times, meaning(command.body)]
+        if isinstance(command, Repeat)
+        else [str(part) for part in command[1:]]
+        for command in script
+    ]

@@ -1,0 +1,203 @@
+"""Plays a script, and the demo that it takes over from, one fixed step at a time."""
+
+import math
+from collections import deque
+from collections.abc import Callable
+from fractions import Fraction
+from itertools import pairwise
+
+from verletcli import limits
+from verletcli.errors import VerletError
+from verletcli.pointer.commands import Action, Command, Line, Move, Position, Script, Wait, played
+from verletcli.pointer.easing import EASINGS
+
+# Pixels a second. A faster drag is spread over steps, so that what it holds cannot tunnel.
+DRAG_SPEED = 2400.0
+THROW_WINDOW = 0.08
+
+_LET_GO = Action(Line("demo", 0, ""), "up")
+
+
+class Pointer:
+    """The pointer during one step."""
+
+    def __init__(self) -> None:
+        self.x = 0.0
+        self.y = 0.0
+        # False before its first move and after `leave`.
+        self.present = False
+        self.pressed = False
+        # Whether it is somewhere else than in the step before.
+        self.moved = False
+        # Pixels a second at the last release.
+        self.throw = (0.0, 0.0)
+
+
+class _Track:
+    """A place in one script. Its clock is the time at which `command` is due to start."""
+
+    def __init__(self, script: Script, start: Fraction) -> None:
+        self._rest = played(script)
+        self.clock = start
+        self.command: Command | None = next(self._rest, None)
+        self.origin: Position | None = None
+
+    def finish_command(self) -> None:
+        if isinstance(self.command, Move | Wait):
+            self.clock += self.command.duration
+        self.command = next(self._rest, None)
+        self.origin = None
+
+
+class Player:
+    """Call `advance` before each step. `locate` says where a handle is now.
+
+    The pointer has one position a step, so a move that follows a button change shows in the
+    next step. Scripts keep their own clock, and catch up after any such delay.
+    """
+
+    def __init__(
+        self,
+        script: Script,
+        demo: Script,
+        dt: Fraction,
+        field: tuple[int, int],
+        locate: Callable[[str], Position],
+    ) -> None:
+        self.pointer = Pointer()
+        self._dt = dt
+        self._field = field
+        self._locate = locate
+        self._now = Fraction(0)
+        self._script = _Track(script, self._now)
+        self._demo = _Track(demo, self._now) if demo else None
+        self._demo_wanted = True
+        self._step_origin: Position = (0.0, 0.0)
+        self._position_fixed = False
+        self._drag: deque[tuple[float, float, float]] = deque()
+
+    def stop_demo(self) -> None:
+        """The demo lets go and leaves in the next step."""
+        self._demo_wanted = False
+
+    def advance(self, act: Callable[[Action], None]) -> None:
+        """Moves the pointer on by a step, and hands `act` the step's actions in order."""
+        pointer = self.pointer
+        self._now += self._dt
+        self._step_origin = (pointer.x, pointer.y)
+        self._position_fixed = False
+        was_present = pointer.present
+        if self._demo and not self._demo_wanted:
+            self._end_demo(act)
+        self._play(self._script, act)
+        if self._demo:
+            self._play(self._demo, act)
+        jumped = (pointer.x, pointer.y) != self._step_origin
+        pointer.moved = pointer.present and (jumped or not was_present)
+        if pointer.pressed:
+            self._drag.append((float(self._now), pointer.x, pointer.y))
+            while len(self._drag) > 2 and self._drag[1][0] < float(self._now) - THROW_WINDOW:
+                self._drag.popleft()
+
+    def _end_demo(self, act: Callable[[Action], None]) -> None:
+        self._demo = None
+        self._perform(_LET_GO, self._now - self._dt, act)
+        if not self._demo_wanted:
+            self.pointer.present = False
+
+    def _play(self, track: _Track, act: Callable[[Action], None]) -> None:
+        count = 0
+        while (command := track.command) is not None and track.clock <= self._now:
+            if track is self._script and self._demo and _is_pointer_event(command):
+                self._end_demo(act)
+            try:
+                count += 1
+                limits.refuse_over(count, limits.COMMANDS_A_STEP, "commands a step", "add waits")
+                if isinstance(command, Action):
+                    self._perform(command, track.clock, act)
+                elif isinstance(command, Move) and not self._move(command, track):
+                    return
+            except VerletError as problem:
+                raise command.line.error(problem) from None
+            track.finish_command()
+
+    def _perform(self, action: Action, time: Fraction, act: Callable[[Action], None]) -> None:
+        pointer = self.pointer
+        if action.kind in ("down", "up"):
+            if pointer.pressed == (action.kind == "down") or not pointer.present:
+                return
+            pointer.pressed = not pointer.pressed
+            self._position_fixed = True
+            when = float(time if time > self._now - self._dt else self._now)
+            if pointer.pressed:
+                self._drag = deque([(when, pointer.x, pointer.y)])
+            else:
+                pointer.throw = self._mean_velocity(when)
+        elif action.kind == "leave":
+            self._perform(action._replace(kind="up"), time, act)
+            pointer.present = False
+        act(action)
+
+    def _mean_velocity(self, until: float) -> Position:
+        pointer = self.pointer
+        since = until - THROW_WINDOW
+        _, x, y = self._drag[0]
+        for (t0, x0, y0), (t1, x1, y1) in pairwise([*self._drag, (until, pointer.x, pointer.y)]):
+            if t0 <= since < t1:
+                x, y = _between((x0, y0), (x1, y1), (since - t0) / (t1 - t0))
+        return (pointer.x - x) / THROW_WINDOW, (pointer.y - y) / THROW_WINDOW
+
+    def _move(self, move: Move, track: _Track) -> bool:
+        """Takes the pointer as far along the move as this step allows. True once it is over."""
+        elapsed = self._now - track.clock
+        if self._position_fixed or (move.duration and not elapsed):
+            return False
+        pointer = self.pointer
+        if isinstance(move.target, str):
+            target = self._locate(move.target)
+        elif move.relative:
+            x, y = track.origin or (pointer.x, pointer.y)
+            target = (x + move.target[0], y + move.target[1])
+        else:
+            target = move.target
+        if track.origin is None:
+            starts_here = pointer.present or move.relative
+            track.origin = (pointer.x, pointer.y) if starts_here else self._nearest_edge(target)
+        due = elapsed >= move.duration
+        if not due:
+            progress = EASINGS[move.ease](float(elapsed / move.duration))
+            target = _between(track.origin, target, progress)
+        pointer.present = True
+        return self._reach_for(target) and due
+
+    def _reach_for(self, target: Position) -> bool:
+        pointer = self.pointer
+        if pointer.pressed:
+            # A drag stays within a field's length of the field, so that it ends soon.
+            width, height = self._field
+            target = (
+                min(max(target[0], -width), 2.0 * width),
+                min(max(target[1], -height), 2.0 * height),
+            )
+            dx, dy = target[0] - self._step_origin[0], target[1] - self._step_origin[1]
+            share = DRAG_SPEED * float(self._dt) / (math.sqrt(dx * dx + dy * dy) or 1e-9)
+            if share < 1:
+                pointer.x, pointer.y = _between(self._step_origin, target, share)
+                return False
+        pointer.x, pointer.y = float(target[0]), float(target[1])
+        return True
+
+    def _nearest_edge(self, target: Position) -> Position:
+        (x, y), (width, height) = target, self._field
+        edges = [(x, (0.0, y)), (width - x, (width, y)), (y, (x, 0.0)), (height - y, (x, height))]
+        return min(edges)[1]
+
+
+def _is_pointer_event(command: Command) -> bool:
+    if isinstance(command, Action):
+        return command.kind in ("down", "up", "leave")
+    return isinstance(command, Move)
+
+
+def _between(start: Position, end: Position, share: float) -> Position:
+    return start[0] + (end[0] - start[0]) * share, start[1] + (end[1] - start[1]) * share

@@ -1,0 +1,154 @@
+"""Parses pointer scripts. docs/scripts.md describes the language."""
+
+import re
+from fractions import Fraction
+from pathlib import Path
+
+from verletcli import limits, values
+from verletcli.errors import VerletError, unknown
+from verletcli.pointer.commands import (
+    COORDINATE_LIMIT,
+    Action,
+    Command,
+    Line,
+    Move,
+    Repeat,
+    Script,
+    Wait,
+    length,
+)
+from verletcli.pointer.easing import EASINGS
+from verletcli.textfiles import read_text, unix_lines
+
+_VERBS = ("move", "down", "up", "click", "wait", "set", "reset", "leave", "repeat", "end")
+_LONGEST_LINE = 10_000
+# A quoted string, or a comment. "#" inside a word is no comment, so that "@#id" is a handle.
+_QUOTED_OR_COMMENT = re.compile(r"""(?<![^\s@=])("[^"]*"|'[^']*')|(?<!\S)#.*""")
+_MOVE = re.compile(
+    r"""(?: @ (?P<handle> "[^"]+" | '[^']+' | \S+ )
+          | (?: to\s+ | (?P<by>by)\s+ )? (?P<x>[^\s,]+) (?:\s*,\s*|\s+) (?P<y>[^\s,]+) )
+        (?: \s+ over \s+ (?P<time> \S+ (?:\s+m?s)? ) )?
+        (?: \s+ ease [\s-]+ (?P<ease>\S+) )?""",
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+def load_script(script: Path | str) -> Script:
+    """A script or a recording, from a file or given as text."""
+    if isinstance(script, Path):
+        return parse(read_text(script), str(script))
+    return parse(unix_lines(script), "script")
+
+
+def parse(text: str, file: str) -> Script:
+    if text.lstrip().startswith(("[", "{")):
+        from verletcli.pointer.recording import parse_recording
+
+        return parse_recording(text, file)
+    lines = text.split("\n")
+    limits.refuse_over(len(lines), limits.SCRIPT_COMMANDS, f"lines in {file}", "shorten it")
+    blocks = [_Block(Line(file, 0, ""), 1)]
+    for number, written in enumerate(lines, start=1):
+        line = Line(file, number, written)
+        try:
+            _parse_line(line, blocks)
+        except VerletError as problem:
+            raise line.error(problem) from None
+    if len(blocks) > 1:
+        raise blocks[-1].line.error("this repeat has no 'end'")
+    return tuple(blocks[0].body)
+
+
+class _Block:
+    """The script, or a repeat that is still open."""
+
+    def __init__(self, line: Line, times: int | None) -> None:
+        self.line = line
+        self.times = times
+        self.body: list[Command | Repeat] = []
+        self.unrolled = 0
+
+    def add(self, command: Command | Repeat, unrolled: int = 1) -> None:
+        self.body.append(command)
+        self.unrolled += unrolled
+        remedy = "lower the repeats or use 'repeat forever'"
+        limits.refuse_over(self.unrolled, limits.SCRIPT_COMMANDS, "commands", remedy)
+
+
+def _parse_line(line: Line, blocks: list[_Block]) -> None:
+    limits.refuse_over(len(line.text), _LONGEST_LINE, "characters in a line", "shorten it")
+    code = _QUOTED_OR_COMMENT.sub(lambda match: match[1] or "", line.text)
+    if not (words := code.split(maxsplit=1)):
+        return
+    verb, rest = words[0].lower(), "".join(words[1:]).strip()
+    if verb not in _VERBS:
+        raise unknown("command", words[0], _VERBS)
+    if rest and verb not in ("move", "wait", "set", "repeat"):
+        raise VerletError(f"'{verb}' takes nothing after it")
+    block = blocks[-1]
+    match verb:
+        case "move":
+            block.add(_move(line, rest))
+        case "wait":
+            block.add(Wait(line, _time(rest)))
+        case "set":
+            block.add(_set(line, rest))
+        case "click":
+            block.add(Action(line, "down"))
+            block.add(Action(line, "up"))
+        case "down" | "up" | "leave" | "reset":
+            block.add(Action(line, verb))
+        case "repeat":
+            limits.refuse_over(len(blocks), limits.NESTED_REPEATS, "nested repeats", "use fewer")
+            blocks.append(_Block(line, _times(rest)))
+        case "end":
+            _close(blocks)
+
+
+def _close(blocks: list[_Block]) -> None:
+    if len(blocks) == 1:
+        raise VerletError("'end' has no 'repeat' before it")
+    block = blocks.pop()
+    body = tuple(block.body)
+    if block.times is None and not length(body):
+        raise VerletError("a 'repeat forever' must take time; add a wait or a timed move")
+    if body and block.times != 0:
+        blocks[-1].add(Repeat(block.line, block.times, body), block.unrolled * (block.times or 1))
+
+
+def _times(text: str) -> int | None:
+    if text.lower() == "forever":
+        return None
+    return values.whole(text, "the count after 'repeat'", 0, limits.SCRIPT_COMMANDS)
+
+
+def _time(text: str) -> Fraction:
+    if not text.lower().endswith("s"):
+        raise VerletError("a time needs its unit, as in 0.5s or 800ms")
+    return values.seconds(text, "a time", zero=True)
+
+
+def _move(line: Line, text: str) -> Move:
+    if not (match := _MOVE.fullmatch(text)):
+        raise VerletError(
+            "write 'move X Y', 'move by DX DY' or 'move @handle', "
+            "then optionally 'over 0.5s' and 'ease in-out'"
+        )
+    duration = _time(match["time"]) if match["time"] else Fraction(0)
+    ease = (match["ease"] or "linear").lower()
+    if ease not in EASINGS:
+        raise unknown("easing", ease, EASINGS)
+    if match["handle"]:
+        return Move(line, _unquoted(match["handle"]), duration, ease)
+    x, y = (values.within(match[a], a.upper(), -COORDINATE_LIMIT, COORDINATE_LIMIT) for a in "xy")
+    return Move(line, (float(x), float(y)), duration, ease, relative=bool(match["by"]))
+
+
+def _set(line: Line, text: str) -> Action:
+    if not (match := re.fullmatch(r"([\w-]+)(?:\s*=\s*|\s+)([^\s=].*)", text)):
+        raise VerletError("write 'set NAME VALUE'")
+    return Action(line, "set", match[1].lower().replace("-", "_"), _unquoted(match[2]))
+
+
+def _unquoted(text: str) -> str:
+    return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in "\"'" else text

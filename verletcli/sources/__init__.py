@@ -1,0 +1,1 @@
+"""Boards, files and pages, each as a source of timed frames."""

@@ -1,0 +1,127 @@
+"""Turns what users type or pass (times, sizes, boxes, counts) into checked values."""
+
+import math
+import numbers
+import os
+import re
+from collections.abc import Sequence
+from fractions import Fraction
+from pathlib import Path
+from typing import NamedTuple
+
+from verletcli import limits
+from verletcli.errors import VerletError
+
+Number = int | float | Fraction | str
+PathLike = str | os.PathLike[str]
+Size = tuple[int, int]
+SizeLike = str | Sequence[int]
+BoxLike = str | Sequence[int]
+
+# Digits are bounded because Fraction("1e999999999") would take minutes to build.
+DECIMAL = r"[-+]?(?:[0-9]{1,20}\.?[0-9]{0,25}|\.[0-9]{1,25})(?:[eE][-+]?[0-9]{1,2})?"
+_EXACT = re.compile(rf"({DECIMAL})(?:\s*/\s*({DECIMAL}))?")
+_BYTE_UNITS = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "ki": 2**10, "mi": 2**20, "gi": 2**30}
+_TRUTHS = {"on": True, "true": True, "yes": True, "1": True}
+_TRUTHS |= {"off": False, "false": False, "no": False, "0": False}
+
+
+class Box(NamedTuple):
+    x: int
+    y: int
+    width: int
+    height: int
+
+    def __str__(self) -> str:
+        return ",".join(map(str, self))
+
+    @property
+    def region(self) -> tuple[slice, slice]:
+        """Indexes this box in an array of rows."""
+        return slice(self.y, self.y + self.height), slice(self.x, self.x + self.width)
+
+
+def exact(value: object, what: str) -> Fraction:
+    """A finite number as a fraction. The float 1/60 and the text "1/60" come out equal."""
+    if isinstance(value, str):
+        if (match := _EXACT.fullmatch(value.strip())) and (divisor := Fraction(match[2] or 1)):
+            return Fraction(match[1]) / divisor
+    elif isinstance(value, numbers.Rational):
+        if not isinstance(value, bool) and abs(value.numerator) < 10**100:
+            return Fraction(int(value.numerator), int(value.denominator))
+    elif isinstance(value, numbers.Real) and math.isfinite(number := float(value)):
+        simple = Fraction(number).limit_denominator(10_000)
+        return simple if float(simple) == number else Fraction(repr(number))
+    raise VerletError(f"{what} must be a finite number, not {value!r}")
+
+
+def within(value: object, what: str, low: float, high: float) -> Fraction:
+    number = exact(value, what)
+    if not low <= float(number) <= high:
+        raise VerletError(f"{what} must be from {low:.12g} to {high:.12g}, not {value}")
+    return number
+
+
+def whole(value: object, what: str, low: int, high: int) -> int:
+    number = within(value, what, low, high)
+    if number.denominator != 1:
+        raise VerletError(f"{what} must be a whole number, not {value}")
+    return int(number)
+
+
+def truth(value: object, what: str) -> bool:
+    if (answer := _TRUTHS.get(str(value).strip().lower())) is None:
+        raise VerletError(f"{what} must be on or off, not {value!r}")
+    return answer
+
+
+def seconds(value: object, what: str, *, zero: bool = False) -> Fraction:
+    """A time: a number of seconds, or text such as "0.5s", "800ms" or "1/60"."""
+    number, unit = value, 1
+    if isinstance(value, str) and (match := re.fullmatch(r"(.*[\d. ])(m?)s", value.lower())):
+        number, unit = match[1], 1000 if match[2] else 1
+    time = exact(number, what) / unit
+    if time < 0 or (time == 0 and not zero):
+        raise VerletError(f"{what} must be {'0 or more' if zero else 'above 0'}, not {value}")
+    return time
+
+
+def size(value: object, what: str) -> Size:
+    width, height = _whole_numbers(value, 2, f"{what} must be WIDTHxHEIGHT, such as 640x400")
+    limits.check_size(width, height, what)
+    return width, height
+
+
+def box(value: object, what: str) -> Box:
+    found = Box(*_whole_numbers(value, 4, f"{what} must be X,Y,WIDTH,HEIGHT, such as 0,0,320,200"))
+    if not found.width or not found.height:
+        raise VerletError(f"{what} {found} has no pixels")
+    return found
+
+
+def byte_count(value: object, what: str) -> int:
+    match = re.fullmatch(rf"({DECIMAL})\s*([kmg]i?)?b?", str(value).strip().lower())
+    if not match or Fraction(match[1]) <= 0:
+        raise VerletError(f"{what} must be a file size, such as 2MB or 500kB, not {value!r}")
+    return int(Fraction(match[1]) * _BYTE_UNITS[match[2] or ""])
+
+
+def path(value: object, what: str) -> Path:
+    if not isinstance(value, str | os.PathLike) or not (text := os.fspath(value)) or "\0" in text:
+        raise VerletError(f"{what} must be a path, not {value!r}")
+    return Path(os.path.expanduser(text))
+
+
+def show(number: Fraction | float) -> str:
+    """A number for people to read: 2.3, not 23/10."""
+    return f"{round(float(number), 6):.10g}"
+
+
+def _whole_numbers(value: object, count: int, rule: str) -> list[int]:
+    if isinstance(value, str):
+        parts = re.split(r"\s*[x\u00d7,]\s*|\s+", value.strip().lower())
+    else:
+        parts = [str(part) for part in value] if isinstance(value, Sequence) else []
+    if len(parts) != count or not all(re.fullmatch("[0-9]{1,12}", part) for part in parts):
+        raise VerletError(f"{rule}, not {value!r}")
+    return [int(part) for part in parts]
