@@ -47,7 +47,7 @@ def exact(value: object, what: str) -> Fraction:
         if (match := _EXACT.fullmatch(value.strip())) and (divisor := Fraction(match[2] or 1)):
             return Fraction(match[1]) / divisor
     elif isinstance(value, numbers.Rational):
-        if not isinstance(value, bool) and abs(value.numerator) < 10**100:
+        if not isinstance(value, bool) and abs(int(value.numerator)) < 10**100:
             return Fraction(int(value.numerator), int(value.denominator))
     elif isinstance(value, numbers.Real) and math.isfinite(number := float(value)):
         simple = Fraction(number).limit_denominator(10_000)

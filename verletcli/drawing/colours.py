@@ -1,7 +1,9 @@
 """Colours: parsing, mixing, and the two themes that all boards share."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 from PIL import ImageColor
 
 from verletcli.errors import VerletError, unknown
@@ -14,6 +16,8 @@ Themed = str | tuple[str, str]
 THEMES = ("dark", "light")
 BLACK: Colour = (0, 0, 0, 255)
 WHITE: Colour = (255, 255, 255, 255)
+SUNLIGHT = (255, 250, 235)
+SHADOW = (18, 10, 40)
 
 AMBER = ("#f7b955", "#e39a1f")
 CORAL = ("#f7705f", "#e5533f")
@@ -60,8 +64,16 @@ def mix(first: Colour, second: Colour, share: float) -> Colour:
 
 def shade(colour: Colour, light: float) -> Colour:
     """Lit (up to 1) towards a warm white, or shaded (down to -1) towards a cool black."""
-    extreme = (255, 250, 235) if light > 0 else (18, 10, 40)
-    return mix(colour, (*extreme, colour[3]), abs(light))
+    return mix(colour, (*(SUNLIGHT if light > 0 else SHADOW), colour[3]), abs(light))
+
+
+def shades(colour: Colour | Sequence[Colour], light: ArrayLike) -> NDArray[np.uint8]:
+    """`shade` for arrays, in steps of 1/64 so that a GIF's palette can hold them all."""
+    amount = np.floor(np.asarray(light, dtype=np.float64)[..., None] * 64 + 0.5) / 64
+    start = np.asarray(colour, dtype=np.float64)
+    extreme = np.where(amount > 0, (*SUNLIGHT, 0), (*SHADOW, 0)) + start * (0, 0, 0, 1)
+    shaded: NDArray[np.uint8] = (start + (extreme - start) * np.abs(amount) + 0.5).astype(np.uint8)
+    return shaded
 
 
 def fade(colour: Colour, opacity: float) -> Colour:
@@ -79,7 +91,7 @@ def resolve(
     for name in overrides:
         if name not in colours:
             raise unknown("colour name", name, colours)
-    if "background" in overrides and overrides["background"][3]:
+    if "background" in overrides:
         # The theme's ground would clash with another background.
         colours["ground"] = mix(overrides["background"], colours["ink"], 0.07)
     return colours | dict(overrides)

@@ -59,7 +59,6 @@ class Player:
     def __init__(
         self,
         script: Script,
-        demo: Script,
         dt: Fraction,
         field: tuple[int, int],
         locate: Callable[[str], Position],
@@ -70,11 +69,15 @@ class Player:
         self._locate = locate
         self._now = Fraction(0)
         self._script = _Track(script, self._now)
-        self._demo = _Track(demo, self._now) if demo else None
+        self._demo: _Track | None = None
         self._demo_wanted = True
         self._step_origin: Position = (0.0, 0.0)
         self._position_fixed = False
         self._drag: deque[tuple[float, float, float]] = deque()
+
+    def start_demo(self, demo: Script) -> None:
+        """Plays `demo` until the script's first pointer event."""
+        self._demo = _Track(demo, self._now)
 
     def stop_demo(self) -> None:
         """The demo lets go and leaves in the next step."""

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypedDict
 
 from verletcli import values
-from verletcli.drawing.colours import THEMES, Colour, parse_colour
+from verletcli.drawing.colours import BLACK, THEMES, Colour, parse_colour
 from verletcli.errors import VerletError, notice, unknown
 from verletcli.values import Box, BoxLike, Number, PathLike, Size, SizeLike
 
@@ -80,6 +80,11 @@ def check_options(options: Mapping[str, object], folder: Path = Path()) -> Optio
     for name in ("script", "root"):
         if isinstance(checked.get(name), Path):
             checked[name] = folder / checked[name]
+    # The background has two spellings; from here on it has one.
+    if "background" in checked.get("colour", {}):
+        checked["background"] = checked["colour"].pop("background")
+    if checked.get("background", BLACK)[3] not in (0, 255):
+        raise VerletError("the background must be opaque or 'transparent'")
     return Options(frozenset(checked), folder, **checked)
 
 

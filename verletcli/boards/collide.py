@@ -1,0 +1,98 @@
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from verletcli.boards import parameters, scenery
+from verletcli.boards.board import Board, Handles, Stats
+from verletcli.boards.parameters import Real, Whole
+from verletcli.drawing.colours import AMBER, CORAL, CREAM, SKY, TEAL, VIOLET
+from verletcli.drawing.shapes import Shape
+from verletcli.maths.portable import mean, total
+from verletcli.physics.solids import Solid
+from verletcli.physics.world import World
+
+# The article's coefficient, which here stands for the spin that true inertia gives.
+TRUE_TORQUE = 0.00013
+BOX = 44.0
+BALL_RADIUS = 21.0
+PAINTS = ("amber", "teal", "sky", "violet", "coral")
+
+
+class Collide(Board):
+    """Balls and boxes that bounce, spin and roll; drag one and let go to throw it."""
+
+    restitution = Real(0.5, 0, 1, "share of its approach speed that a hit gives back")
+    torque = Real(TRUE_TORQUE, 0, 0.005, "spin from an off-centre hit; 0.00013 is true to life")
+    friction = Real(0.4, 0, 1.5, "grip between surfaces")
+    bodies = Whole(8, 1, 2000, "how many balls and boxes", rebuilds=True)
+    gravity = parameters.gravity(900)
+    damping = parameters.damping(0.997)
+
+    colours = {"amber": AMBER, "teal": TEAL, "sky": SKY, "violet": VIOLET, "coral": CORAL}
+    colours |= {"mark": CREAM}
+    demo_under_reduced_motion = True
+    reach = 16.0
+
+    def build(self) -> None:
+        u, width = self.unit, self.width
+        self.floor = floor = self.height - 62 * u
+        ball = Solid(0.15 * width, floor - 60 * u, radius=BALL_RADIUS * u, density=3)
+        box = Solid(0.33 * width, floor - 56 * u, size=(BOX * u, BOX * u), angle=0.5)
+        solids = [ball, box, *self.pyramid(self.bodies - 2)][: self.bodies]
+        self.world = self.add(World(solids, 0, 0, width, floor))
+        self.demo = f"""
+            repeat forever
+              move {0.09 * width:.0f} {floor - 100 * u:.0f}
+              move @ball over 0.9s ease in-out
+              down
+              move {0.12 * width:.0f} {floor - 110 * u:.0f} over 0.7s ease in-out
+              wait 0.1s
+              move by {0.17 * width:.0f} {-24 * u:.0f} over 0.17s ease in
+              up
+              move by {30 * u:.0f} {-30 * u:.0f} over 0.5s ease out
+              wait 4.1s
+              reset
+            end
+        """
+
+    def pyramid(self, count: int) -> list[Solid]:
+        base = math.ceil((math.sqrt(8 * max(count, 1) + 1) - 1) / 2)
+        side = min(BOX * self.unit, 0.52 * self.width / base, 0.85 * self.floor / base)
+        middle = max(0.7 * self.width, 0.42 * self.width + base * side * 0.53)
+        solids = []
+        for row in range(base):
+            for place in range(base - row):
+                x = middle + (place - (base - row - 1) / 2) * side * 1.05
+                y = self.floor - (row + 0.5) * side
+                if row == base - 1 or (base > 4 and self.random.below(4) == 0):
+                    solids.append(Solid(x, y, radius=side / 2))
+                else:
+                    solids.append(Solid(x, y, size=(side, side)))
+        return solids[: max(count, 0)]
+
+    def step(self) -> None:
+        self.world.step(
+            self.dt, gravity=self.gravity, damping=self.damping, restitution=self.restitution,
+            friction=self.friction, impact_spin=self.torque / TRUE_TORQUE,
+        )  # fmt: skip
+
+    def handles(self) -> Handles:
+        at = self.world.positions()
+        return {"ball": at[0], "box": at[min(1, len(at) - 1)], "top": at[-1]}
+
+    def stats(self) -> Stats:
+        solids = self.world.solids
+        return {
+            "energy": self.world.kinetic_energy() / total([solid.mass for solid in solids]),
+            "spin": mean([abs(solid.spin) for solid in solids]),
+        }
+
+    def shapes(self) -> Iterator[Shape]:
+        solids = self.world.solids
+        x, y = self.world.positions().T
+        size = np.array([solid.half_width for solid in solids])
+        yield from scenery.ground(self, self.floor)
+        yield scenery.shadows(self, self.floor, x, size * 2.1, self.floor - y - size)
+        paints = [self.colour[PAINTS[(index - 1) % len(PAINTS)]] for index in range(len(solids))]
+        yield from scenery.solids(solids, paints, self.colour["mark"])

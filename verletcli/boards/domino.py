@@ -1,0 +1,115 @@
+from collections.abc import Iterator
+from itertools import accumulate
+
+import numpy as np
+
+from verletcli.boards import parameters, scenery
+from verletcli.boards.board import Board, Handles, Stats
+from verletcli.boards.parameters import Real, Whole
+from verletcli.drawing.colours import AMBER, CORAL, SKY, TEAL, VIOLET, mix, shade
+from verletcli.drawing.shapes import Line, Polygon, Shape
+from verletcli.maths.geometry import unit_circle
+from verletcli.physics.dominoes import START_SPIN, Row
+
+# As shares of a piece's height.
+THICKNESS = 0.17
+GAP = 0.56
+# The row is seen from the left and a little above, which shows the faces that end up on top.
+DEPTH = np.array((-0.3, -0.15))
+PAINTS = ("coral", "amber", "teal", "sky", "violet")
+PIPS = {
+    1: [(0, 0)],
+    2: [(-1, -1), (1, 1)],
+    3: [(-1, -1), (0, 0), (1, 1)],
+    4: [(-1, -1), (-1, 1), (1, -1), (1, 1)],
+    5: [(-1, -1), (-1, 1), (0, 0), (1, -1), (1, 1)],
+    6: [(-1, -1), (-1, 0), (-1, 1), (1, -1), (1, 0), (1, 1)],
+}
+
+
+class Domino(Board):
+    """A row of pieces that topple each other; drag the first to the right."""
+
+    spacing = Real(1, 0.4, 4, "the gaps widen to this multiple by mid-row", rebuilds=True)
+    count = Whole(9, 1, 200, "pieces in the row", rebuilds=True, fills="width")
+    gravity = parameters.gravity(2200, low=100, high=6000)
+    damping = parameters.damping(0.996)
+
+    colours = {"coral": CORAL, "amber": AMBER, "teal": TEAL, "sky": SKY, "violet": VIOLET}
+    colours |= {"pips": "#fffaf0"}
+    demo_under_reduced_motion = True
+    reach = 24.0
+
+    def build(self) -> None:
+        # Equal gaps would carry a run to the end or stop it at once; widening ones stall it.
+        widening = [min(2 * gap / max(self.count - 1, 1), 1) for gap in range(self.count - 1)]
+        pitches = [THICKNESS + GAP * (1 + (self.spacing - 1) * share) for share in widening]
+        offsets = list(accumulate(pitches, initial=0.0))
+        before, after = THICKNESS - DEPTH[0], 1.0
+        span = before + offsets[-1] + after
+        tall = min(float(0.9 * self.width / span), 0.45 * self.height)
+        first = float(self.width - span * tall) / 2 + float(before) * tall
+        pivots = [first + offset * tall for offset in offsets]
+        self.row = self.add(Row(pivots, (self.height + tall) / 2 + 12, THICKNESS * tall, tall))
+        self.faces = [self.face(1 + self.random.below(6), 1 + self.random.below(6)) for _ in pivots]
+        self.demo = f"""
+            repeat forever
+              move {first - 0.2 * tall:.0f} {self.row.floor - 1.7 * tall:.0f}
+              move @first over 0.4s ease out
+              down
+              move by {0.42 * tall:.1f} {0.08 * tall:.1f} over 0.16s ease in
+              up
+              move by {0.2 * tall:.0f} {-0.8 * tall:.0f} over 0.7s ease out
+              wait 3.24s
+              reset
+            end
+        """
+
+    def step(self) -> None:
+        row = self.row
+        if self.reduced_motion and row.held is not None and row.angles[row.held] > row.critical:
+            row.set_spin(row.held, START_SPIN)
+            row.held = None
+        row.step(self.dt, self.gravity, self.damping)
+
+    def handles(self) -> Handles:
+        tops = self.row.positions()
+        return {"first": tops[0], "middle": tops[self.count // 2], "last": tops[-1]}
+
+    def stats(self) -> Stats:
+        return {"fallen": sum(angle > self.row.critical for angle in self.row.angles)}
+
+    def face(self, lower: int, upper: int) -> np.ndarray:
+        """The outlines of a face's pips, as shares of its depth and of its height."""
+        centres = [
+            (0.5 + 0.25 * across, middle + 0.125 * up)
+            for count, middle in ((lower, 0.26), (upper, 0.74))
+            for across, up in PIPS[count]
+        ]
+        return np.array(centres)[:, None] + unit_circle(10) * (0.095, 0.046)
+
+    def shapes(self) -> Iterator[Shape]:
+        row = self.row
+        thick, tall, depth = row.thickness, row.height, DEPTH * row.height
+        floor = self.colour["ground"]
+        yield from scenery.ground(self, row.floor - 0.3 * tall)
+        across, up = np.array([-thick, -thick, 0, 0]), np.array([0, tall, tall, 0])
+        edges = row.place(across, up)
+        paints = [self.colour[PAINTS[piece % len(PAINTS)]] for piece in range(self.count)]
+        mirrored = edges * (1, -1) + (0, 2 * row.floor)
+        yield Polygon(mirrored, [mix(floor, paint, 0.06) for paint in paints])
+        # From the right, since each piece leans over the next one's face.
+        for edge, paint, pips, angle in list(zip(edges, paints, self.faces, row.angles, strict=True))[::-1]:
+            heel, crown, nose, _ = edge
+            # A face turns to the light as it falls.
+            lit = shade(paint, round(angle * 4) / 24 - 0.34)
+            sides = [[heel, crown, crown + depth, heel + depth], edge]
+            tones = [lit, shade(paint, -0.08)]
+            if (nose - crown)[1] * depth[0] > (nose - crown)[0] * depth[1]:
+                sides.append([crown, nose, nose + depth, crown + depth])
+                tones.append(shade(paint, 0.3))
+            yield Polygon(sides, tones)
+            dots = heel + pips[..., :1] * depth + pips[..., 1:] * (crown - heel)
+            yield Polygon(dots, self.colour["pips"])
+            middle = (heel + crown) / 2
+            yield Line(middle + depth * 0.15, middle + depth * 0.85, tall / 70, shade(paint, -0.6), False)

@@ -1,0 +1,120 @@
+from collections.abc import Iterator
+
+import numpy as np
+
+from verletcli.boards import parameters, scenery
+from verletcli.boards.board import Board, Handles, Stats
+from verletcli.boards.parameters import File, Real, Whole
+from verletcli.drawing.colours import AMBER, CORAL, CREAM, ROSE, VIOLET, shades
+from verletcli.drawing.shapes import Circle, Picture, Polygon, Shape
+from verletcli.maths.geometry import cell_corners, curve, lengths, pairs, unit
+from verletcli.maths.portable import Floats, cos, exp, mean, sin, spread
+from verletcli.physics.builders import grid, substeps_to_hold
+from verletcli.stills import read_still
+
+# Accelerations at a wind of 1, in pixels a second squared.
+CURRENT = 1500.0
+FLUTTER_ALONG = 520.0
+FLUTTER_ACROSS = 2600.0
+# The ripple runs from the pole to the tail: radians a second, and radians along the flag.
+RIPPLE_RATE = 6.2832
+RIPPLE_PHASE = 9.5
+GUST = 3200.0
+GUST_FADE = 90.0
+STRIPES = ("amber", "coral", "rose", "violet", "indigo")
+STRIPS = 72
+
+
+class Flag(Board):
+    """A grid on a pole in a phase-shifted wind; the pointer is a gust."""
+
+    wind = Real(0.6, 0, 3, "strength of the wind")
+    cols = Whole(22, 2, 400, "points along the flag", rebuilds=True, fills="width")
+    rows = Whole(11, 2, 400, "points down the pole", rebuilds=True)
+    passes = parameters.passes(3)
+    image = File("a picture to print on the flag")
+    gravity = parameters.gravity(90, high=2000)
+    damping = parameters.damping(0.97)
+
+    colours = {"amber": AMBER, "coral": CORAL, "rose": ROSE, "violet": VIOLET}
+    colours |= {"indigo": ("#5560c8", "#4049a8"), "cloth": CREAM}
+    reach = 0.0
+
+    def build(self) -> None:
+        u = self.unit
+        self.size = length, drop = self.width - 270 * u, 200 * u
+        left, top = 130 * u, 62 * u
+        corners = (left, top), (left + length, top + drop)
+        self.mesh = self.add(grid(*corners, self.cols, self.rows, across=(0.6, 1)))
+        self.mesh.pin(np.arange(self.rows) * self.cols)
+        # It starts in mid-wave, so that the first frame already shows a flag flying.
+        self.along, down = spread(0, 1, self.cols), spread(0, 1, self.rows)[:, None]
+        self.phase = self.along * (RIPPLE_PHASE * length / (370 * u)) + down * 1.5
+        self.mesh.points += pairs(-0.05 * length * self.along, sin(self.phase) * self.along * 16 * u)
+        self.mesh.velocities = (0, 0)
+        if self.image:
+            read_still(self.image)
+        self.demo = f"""
+            repeat forever
+              wait 2.2s
+              move {left + 0.8 * length:.0f} {top + 1.5 * drop:.0f} over 0.3s ease out
+              move {left + 0.55 * length:.0f} {top + 1.08 * drop:.0f} over 0.6s ease in-out
+              move {left + 1.2 * length:.0f} {top + 1.4 * drop:.0f} over 0.8s ease in-out
+              leave
+              wait 1.1s
+            end
+        """
+
+    def step(self) -> None:
+        pull = CURRENT * self.wind + self.gravity
+        self.mesh.step(
+            self.dt, gravity=self.gravity, damping=self.damping, passes=self.passes,
+            substeps=substeps_to_hold(self.cols, self.size[0], pull, self.passes, self.dt),
+            push=self.breeze() + self.gust(),
+        )  # fmt: skip
+
+    def breeze(self) -> Floats:
+        strength = (0.35 + 0.65 * self.along) * self.wind
+        phase = self.time * RIPPLE_RATE - self.phase
+        along = sin(phase * 0.5) * FLUTTER_ALONG + CURRENT
+        return pairs(along * strength, sin(phase) * (FLUTTER_ACROSS * self.unit) * strength)
+
+    def gust(self) -> Floats | float:
+        if self.pointer.present:
+            source, strength = (self.pointer.x, self.pointer.y), GUST
+        elif self.reduced_motion:
+            return 0.0
+        else:
+            # With no pointer, a gentler gust wanders along under the flag.
+            (x, y), (length, drop) = self.mesh.points[-1, 0], self.size
+            turn = self.time * RIPPLE_RATE / 4
+            source = (x + length * (0.5 - 0.4 * cos(turn)), y + drop * (0.4 + 0.1 * sin(turn)))
+            strength = GUST * self.wind
+        away = self.mesh.points - source
+        return unit(away) * (1, 0.35) * (exp(lengths(away) / -GUST_FADE) * strength)[..., None]
+
+    def handles(self) -> Handles:
+        points, row = self.mesh.points, self.rows // 2
+        return {"pole": points[row, 0], "centre": points[row, self.cols // 2], "tail": points[row, -1]}
+
+    def stats(self) -> Stats:
+        return {"tail_speed": mean(lengths(self.mesh.velocities[:, -1]))}
+
+    def shapes(self) -> Iterator[Shape]:
+        (length, drop), u = self.size, self.unit
+        # Drawn from a smooth sheet through the points, however many there are.
+        sheet = curve(self.mesh.points, 2 * len(STRIPES) + 1)
+        strips = int(STRIPS * length / (370 * u))
+        sheet = curve(sheet.swapaxes(0, 1), strips + 1).swapaxes(0, 1)
+        # A flat sheet has no depth, so its slope stands in for the side of a fold.
+        slope = unit(np.diff(sheet, axis=1))[..., 1]
+        light = np.clip(-slope * 0.62 - 0.08, -0.5, 0.3)
+        if self.image:
+            light = np.concatenate((light, light[:, -1:]), axis=1)
+            yield Picture(self.image, sheet, length / drop, self.colour["cloth"], light)
+        else:
+            dyes = [[self.colour[name]] for name in STRIPES for _ in range(2)]
+            yield Polygon(cell_corners(sheet), shades(dyes, (light[:-1] + light[1:]) / 2))
+        x, y = self.mesh.points[0, 0] - (4 * u, 16 * u)
+        yield from scenery.rod(self, (x, y), (x, self.height + 10), knobs=(x, y))
+        yield Circle(sheet[[1, -2], 0] - (2 * u, 0), 3 * u, self.colour["cloth"])

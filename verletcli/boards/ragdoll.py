@@ -1,0 +1,162 @@
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from verletcli.boards import parameters, scenery
+from verletcli.boards.board import Board, Handles, Stats
+from verletcli.drawing.colours import CORAL, shade
+from verletcli.drawing.shapes import Circle, Line, Polygon, Shape, Stroke
+from verletcli.maths.geometry import normals, turned, unit, unit_circle
+from verletcli.maths.portable import mean
+from verletcli.physics.mesh import Mesh
+
+# Each joint: where it stands, from between the feet, and how thick the body is there.
+JOINTS = {
+    "head": (0, -178, 18), "neck": (0, -148, 13), "hip": (0, -90, 13),
+    "left-elbow": (-30, -122, 6), "left-hand": (-44, -88, 6.5),
+    "right-elbow": (34, -166, 6), "right-hand": (50, -199, 6.5),
+    "left-knee": (-14, -49, 8), "left-foot": (-18, -7, 7),
+    "right-knee": (16, -49, 8), "right-foot": (22, -7, 7),
+}  # fmt: skip
+NUMBER = {name: number for number, name in enumerate(JOINTS)}
+SIDES = ("left", "right")
+BONES = [("head", "neck"), ("neck", "hip")] + [
+    pair
+    for side in SIDES
+    for pair in (
+        ("neck", f"{side}-elbow"), (f"{side}-elbow", f"{side}-hand"),
+        ("hip", f"{side}-knee"), (f"{side}-knee", f"{side}-foot"),
+    )
+]  # fmt: skip
+BONE_BAND = (0.97, 1.0)
+# The least distance between joints that share no bone: how far the body can fold.
+SPACERS = [("head", "hip", 84), ("left-knee", "right-knee", 15), ("left-foot", "right-foot", 14)] + [
+    spacer
+    for side in SIDES
+    for spacer in (
+        ("neck", f"{side}-hand", 38), ("hip", f"{side}-foot", 52),
+        ("neck", f"{side}-knee", 72), ("head", f"{side}-elbow", 27),
+    )
+]  # fmt: skip
+STILL_SPEED, STILL_TIME = 3.0, 0.3
+
+
+class Ragdoll(Board):
+    """A jointed figure whose links keep within a band; drag any joint."""
+
+    passes = parameters.passes(8)
+    gravity = parameters.gravity(1000)
+    damping = parameters.damping(0.992)
+
+    colours = {"shirt": CORAL, "trousers": ("#5b93d6", "#35619e"), "skin": ("#f0c9a0", "#dfa877")}
+    colours |= {"hair": ("#7a4a35", "#4a2f27"), "shoes": ("#f4ecdc", "#232838")}
+
+    def build(self) -> None:
+        u, x = self.unit, self.width / 2
+        self.floor = self.height - 62 * u
+        joints = np.array(list(JOINTS.values())) * u
+        self.girth = joints[:, 2]
+        self.mesh = self.add(Mesh(joints[:, :2] + (x - 70 * u, self.floor)))
+        self.bones = self.mesh.link(*numbers(BONES), band=BONE_BAND)
+        least = [spacer[2] * u for spacer in SPACERS]
+        self.mesh.link(*numbers(SPACERS), length=least, band=(1, math.inf))
+        self.still_for = 0.0
+        self.demo = f"""
+            move @right-hand
+            repeat forever
+              down
+              move {x - 40 * u:.0f} {self.floor - 270 * u:.0f} over 0.7s ease in-out
+              move by {-40 * u:.0f} {8 * u:.0f} over 0.6s ease in-out
+              move by {20 * u:.0f} {10 * u:.0f} over 0.7s ease in-out
+              move by {130 * u:.0f} {-50 * u:.0f} over 0.4s ease in
+              up
+              move by {20 * u:.0f} {30 * u:.0f} over 0.6s ease out
+              wait 1.2s
+              move @left-foot over 0.6s ease in-out
+              down
+              move {x:.0f} {self.floor - 280 * u:.0f} over 1s ease in-out
+              move by {-120 * u:.0f} 0 over 0.5s ease in
+              up
+              wait 1.6s
+              move @right-hand over 0.6s ease in-out
+            end
+        """
+
+    def step(self) -> None:
+        if self.reduced_motion:
+            self.mesh.follow(passes=self.passes, constrain=self.confine)
+            return
+        if self.mesh.held:
+            self.still_for = 0.0
+        if self.still_for < STILL_TIME:
+            self.mesh.step(
+                self.dt, gravity=self.gravity, damping=self.damping, passes=self.passes,
+                substeps=math.ceil(self.dt * 59), constrain=self.confine,
+            )  # fmt: skip
+            still = self.gravity > 0 and np.abs(self.mesh.velocities).max() < STILL_SPEED
+            self.still_for = self.still_for + self.dt if still else 0.0
+
+    def confine(self) -> None:
+        self.mesh.confine(0, 0, self.width, self.floor, margin=self.girth, friction=0.8)
+
+    def handles(self) -> Handles:
+        return dict(zip(JOINTS, self.mesh.points, strict=True))
+
+    def stats(self) -> Stats:
+        """The mean share by which bones are longer than their band allows."""
+        ratio = self.bones.lengths(self.mesh.points.T) / self.bones.rest
+        return {"stretch": mean(np.maximum(ratio - 1, 0))}
+
+    def shapes(self) -> Iterator[Shape]:
+        points, u, colour = self.mesh.points, self.unit, self.colour
+        head, neck, hip = points[:3]
+        yield from scenery.ground(self, self.floor)
+        x, y = points.T
+        middle, lift = (x.min() + x.max()) / 2, self.floor - y.max()
+        yield scenery.shadows(self, self.floor, middle, np.ptp(x) + 30 * u, lift)
+        yield from self.arm("left", -0.18)
+        yield from self.leg("left", -0.18)
+        yield from self.leg("right", 0)
+        down = unit(hip - neck) * u
+        side = normals(down) * u
+        yield Line(head, neck, 10 * u, shade(colour["skin"], -0.18))
+        yield Line(hip - side * 5, hip + side * 5, 19 * u, colour["trousers"])
+        chest, waist = neck + down * 4, hip - down * 11
+        torso = np.array((chest - side * 10, chest + side * 10, waist + side * 8.5, waist - side * 8.5))
+        yield Polygon(torso, colour["shirt"])
+        yield Stroke(torso, 12 * u, colour["shirt"], closed=True)
+        stripes = neck + down * np.array([[17], [27], [37]])
+        yield Line(stripes - side * 13, stripes + side * 13, 3.6 * u, shade(colour["shirt"], 0.6))
+        yield from self.arm("right", 0)
+
+        up = unit(head - neck)
+        radius = self.girth[0]
+        circle = unit_circle(28)
+        hair = np.concatenate((circle[13:] * 1.06, [(0.75, -0.25), (0.3, -0.52), (-0.6, -0.3)]))
+        face = np.array([(-0.32, 0.08), (0.38, 0.08), (-0.2, 0.48), (0.03, 0.58), (0.26, 0.48)])
+        hair, face = (head + turned(part * radius, -up[1], up[0]) for part in (hair, face))
+        yield Circle(head, radius, colour["skin"])
+        yield Polygon(hair, colour["hair"])
+        yield Circle(face[:2], 2 * u, shade(colour["hair"], -0.6))
+        yield Stroke(face[2:], 1.5 * u, shade(colour["hair"], -0.3))
+
+    def arm(self, side: str, light: float) -> Iterator[Shape]:
+        neck, elbow, hand = self.mesh.points[[1, NUMBER[f"{side}-elbow"], NUMBER[f"{side}-hand"]]]
+        skin, shirt = (shade(self.colour[name], light) for name in ("skin", "shirt"))
+        shoulder, cuff = neck + (elbow - neck) * 0.25, neck + (elbow - neck) * 0.72
+        yield Line((shoulder, elbow, hand), (elbow, hand, hand), np.array((11, 10, 13)) * self.unit, skin)
+        yield Line(shoulder, cuff, 14.5 * self.unit, shirt)
+
+    def leg(self, side: str, light: float) -> Iterator[Shape]:
+        hip, knee, foot = self.mesh.points[[2, NUMBER[f"{side}-knee"], NUMBER[f"{side}-foot"]]]
+        trousers, shoe = (shade(self.colour[name], light) for name in ("trousers", "shoes"))
+        toe = foot + normals(foot - knee) * (self.unit * (10 if side == "right" else -10))
+        toe[1] = min(toe[1], self.floor - 6 * self.unit)
+        ankle = foot + (knee - foot) * 0.12
+        yield Line((hip, knee), (knee, ankle), np.array((18, 14.5)) * self.unit, trousers)
+        yield Line(foot, toe, 12.5 * self.unit, shoe)
+
+
+def numbers(links: list[tuple[str, str]] | list[tuple[str, str, int]]) -> list[list[int]]:
+    return [[NUMBER[link[0]] for link in links], [NUMBER[link[1]] for link in links]]

@@ -1,0 +1,75 @@
+"""Turns shapes into a frame. Its pixels depend on those shapes alone."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from typing import NamedTuple, cast
+
+import numpy as np
+from PIL import Image
+
+from verletcli.drawing.colours import BLACK, WHITE, Colour
+from verletcli.drawing.outlines import paint_outlines
+from verletcli.drawing.shapes import Glyphs, Label, Liquid, Outlined, Picture, Shape, Wash
+from verletcli.drawing.view import View
+from verletcli.errors import VerletError
+from verletcli.pixels import Pixels, from_image
+from verletcli.values import Size
+
+
+class Canvas(NamedTuple):
+    """A field, drawn as large as fits in the middle of `size` pixels."""
+
+    field: Size
+    size: Size
+    background: Colour
+
+    def draw(self, shapes: Sequence[Shape]) -> Pixels:
+        if self.background[3]:
+            return from_image(self._draw_on(self.background, shapes))
+        # What lets white through, and not black, is as transparent as the two differ.
+        on_black, on_white = (
+            np.asarray(self._draw_on(backing, shapes)).astype(np.int32) for backing in (BLACK, WHITE)
+        )
+        alpha = np.clip(255 - (on_white - on_black)[..., 1:2], 0, 255)
+        colour = np.minimum((on_black * 255 + alpha // 2) // np.maximum(alpha, 1), 255)
+        return np.dstack((colour * (alpha > 0), alpha)).astype(np.uint8)
+
+    def _draw_on(self, background: Colour, shapes: Sequence[Shape]) -> Image.Image:
+        scale = min(self.size[0] / self.field[0], self.size[1] / self.field[1])
+        width, height = (max(1, int(side * scale + 0.5)) for side in self.field)
+        view = View((width, height), scale)
+        frame = Image.new("RGB", view.size, background[:3])
+        for index, (outlined, run) in enumerate(groupby(shapes, lambda s: isinstance(s, Outlined))):
+            if outlined:
+                blank = None if index else background
+                paint_outlines(frame, cast("list[Outlined]", list(run)), view, blank)
+            else:
+                for shape in run:
+                    _paint_per_pixel(frame, shape, view)
+        if view.size == self.size:
+            return frame
+        whole = Image.new("RGB", self.size, background[:3])
+        whole.paste(frame, ((self.size[0] - width) // 2, (self.size[1] - height) // 2))
+        return whole
+
+
+def _paint_per_pixel(frame: Image.Image, shape: Shape, view: View) -> None:
+    # Imported here because most boards need none of them, and start-up time counts.
+    if isinstance(shape, Glyphs | Label):
+        from verletcli.drawing.glyphs import label_glyphs, paint_glyphs
+
+        paint_glyphs(frame, label_glyphs(shape) if isinstance(shape, Label) else shape, view)
+    elif isinstance(shape, Wash):
+        from verletcli.drawing.water import paint_wash
+
+        paint_wash(frame, shape, view)
+    elif isinstance(shape, Liquid):
+        from verletcli.drawing.water import paint_liquid
+
+        paint_liquid(frame, shape, view)
+    elif isinstance(shape, Picture):
+        from verletcli.drawing.picture import paint_picture
+
+        paint_picture(frame, shape, view)
+    else:
+        raise VerletError(f"shapes() must give shapes, not {type(shape).__name__}")

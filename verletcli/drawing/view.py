@@ -1,0 +1,63 @@
+"""How field units map to pixels."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from verletcli.drawing.shapes import Colours
+from verletcli.errors import VerletError
+from verletcli.values import Size
+
+# Edges are smoothed by drawing this many times larger each way, then averaging.
+FINE = 4
+# The most fine pixels held at once; a larger frame is drawn in full-width bands.
+_BAND_AREA = 12_000_000
+_FARTHEST = 4_000_000.0
+
+Whole = NDArray[np.int64]
+
+
+class View(NamedTuple):
+    size: Size
+    # Pixels to a field unit.
+    scale: float
+
+    @property
+    def band_height(self) -> int:
+        return min(self.size[1], _BAND_AREA // (FINE * FINE * self.size[0]))
+
+    def bands(self, top: int, bottom: int) -> Iterator[tuple[int, int]]:
+        for start in range(top, bottom, self.band_height):
+            yield start, min(start + self.band_height, bottom)
+
+    def fine(self, coordinates: ArrayLike) -> Whole:
+        """The fine pixels that field coordinates fall in."""
+        scaled = np.asarray(coordinates, dtype=np.float64) * (self.scale * FINE)
+        if scaled.size and not np.abs(scaled).max() < _FARTHEST:
+            if not np.isfinite(scaled).all():
+                raise VerletError("a shape has a coordinate that is not finite")
+            scaled = np.clip(scaled, -_FARTHEST, _FARTHEST)
+        return np.floor(scaled).astype(np.int64)
+
+    def box_around(self, fine: Whole, margin: int = 0) -> tuple[int, int, int, int] | None:
+        """Left, top, right and bottom in pixels, cut to the frame; None if nothing is left."""
+        if not fine.size:
+            return None
+        x, y = fine[..., 0], fine[..., 1]
+        left, top = (max(int(axis.min()) // FINE - margin, 0) for axis in (x, y))
+        right = min(int(x.max()) // FINE + margin + 1, self.size[0])
+        bottom = min(int(y.max()) // FINE + margin + 1, self.size[1])
+        return (left, top, right, bottom) if left < right and top < bottom else None
+
+
+def inks(colour: Colours, count: int) -> list[int]:
+    """A colour for each of `count` figures, packed as Pillow takes them."""
+    channels = np.ascontiguousarray(colour, dtype=np.uint8)
+    if channels.shape[-1:] != (4,) and count:
+        raise VerletError(f"a shape's colour must be (r, g, b, a), not {colour!r}")
+    packed: list[int] = channels.reshape(-1).view("<i4").tolist()
+    if len(packed) not in (1, count):
+        raise VerletError(f"a shape has {count} figures but {len(packed)} colours")
+    return packed * count if len(packed) == 1 else packed

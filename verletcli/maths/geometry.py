@@ -1,0 +1,86 @@
+"""Plane geometry on arrays whose last axis is (x, y)."""
+
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from verletcli.maths.portable import PI, TAU, Floats, cos, hypot, sin, spread, total
+
+
+def pairs(x: ArrayLike, y: ArrayLike) -> Floats:
+    points = np.empty((*np.broadcast(x, y).shape, 2))
+    points[..., 0], points[..., 1] = x, y
+    return points
+
+
+def lengths(vectors: Floats) -> Floats:
+    return hypot(vectors[..., 0], vectors[..., 1])
+
+
+def unit(vectors: Floats) -> Floats:
+    return vectors / np.maximum(lengths(vectors), 1e-12)[..., None]
+
+
+def normals(directions: Floats) -> Floats:
+    """Unit vectors to the left of each direction on the screen: outward, on a clockwise ring."""
+    return unit(directions)[..., ::-1] * (1.0, -1.0)
+
+
+def rolled(points: Floats, by: int) -> Floats:
+    """Each point of a ring replaced by the one `by` places on."""
+    return np.concatenate((points[by:], points[:by]))
+
+
+def signed_area(ring: Floats) -> float:
+    """The shoelace area: positive when the ring runs clockwise on the screen."""
+    after = rolled(ring, 1)
+    return total(ring[:, 0] * after[:, 1] - after[:, 0] * ring[:, 1]) / 2
+
+
+@lru_cache(maxsize=64)
+def unit_circle(count: int) -> Floats:
+    """Clockwise on the screen, from the right."""
+    angles = np.arange(count, dtype=np.float64) * (TAU / count)
+    points = pairs(cos(angles), sin(angles))
+    points.flags.writeable = False
+    return points
+
+
+@lru_cache(maxsize=1024)
+def rounded_box(half_width: float, half_height: float, radius: float) -> Floats:
+    """The outline of a box about the origin, with rounded corners."""
+    angles = spread(0, PI / 2, 5)
+    arc = pairs(half_width - radius * (1 - cos(angles)), half_height - radius * (1 - sin(angles)))
+    half = np.concatenate((arc, arc[::-1] * (-1.0, 1.0)))
+    points = np.concatenate((half, -half))
+    points.flags.writeable = False
+    return points
+
+
+def turned(points: Floats, cosine: ArrayLike, sine: ArrayLike) -> Floats:
+    x, y = points[..., 0], points[..., 1]
+    c, s = np.asarray(cosine), np.asarray(sine)
+    return pairs(x * c - y * s, x * s + y * c)
+
+
+def curve(points: Floats, count: int, *, closed: bool = False) -> Floats:
+    """`count` samples of the Catmull-Rom spline through `points`, along their first axis."""
+    if closed:
+        padded = np.concatenate((points[-1:], points, points[:2]))
+    else:
+        before, after = 2 * points[:1] - points[1:2], 2 * points[-1:] - points[-2:-1]
+        padded = np.concatenate((before, points, after))
+    spans = len(padded) - 3
+    at = np.arange(count) * spans / (count if closed else count - 1)
+    span = np.minimum(at.astype(np.intp), spans - 1)
+    t = (at - span).reshape(-1, *[1] * (points.ndim - 1))
+    a, b, c, d = (padded[span + offset] for offset in range(4))
+    cubic = (3 * (b - c) + d - a) * t + (2 * a - 5 * b + 4 * c - d)
+    samples: Floats = b + (cubic * t + (c - a)) * (t / 2)
+    return samples
+
+
+def cell_corners(grid: Floats) -> Floats:
+    """A (rows, cols, 2) grid as (rows - 1, cols - 1, 4, 2) cells, clockwise from the top left."""
+    return np.stack((grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]), axis=2)

@@ -1,0 +1,196 @@
+"""One run of a board: fixed steps, driven by the pointer."""
+
+import hashlib
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+from pathlib import Path
+from textwrap import dedent
+from typing import Any
+
+import numpy as np
+
+from verletcli import values
+from verletcli.boards.board import USUAL_FIELD, parameters_of
+from verletcli.boards.loading import Found, blaming
+from verletcli.drawing import colours
+from verletcli.drawing.overlays import guide_shapes, pointer_shapes
+from verletcli.drawing.shapes import Shape
+from verletcli.errors import VerletError, unknown
+from verletcli.maths.generator import Generator
+from verletcli.maths.portable import Floats
+from verletcli.physics.body import Body
+from verletcli.pointer.commands import Action, Move, Position, Script, written
+from verletcli.pointer.player import Player
+from verletcli.pointer.script import parse
+from verletcli.sources.options import Options
+
+_SWITCH = "reduced_motion"
+
+
+class Simulation:
+    def __init__(self, found: Found, options: Options, script: Script) -> None:
+        self.steps = 0
+        self._found, self._options = found, options
+        self._parameters = parameters_of(found.board)
+        self._held: Body | None = None
+        self._built_at = 0
+        with blaming(found.file):
+            self.board = board = found.board()
+            board.colour = colours.resolve(board.colours, options.theme, _own_colours(options))
+        board.width, board.height = options.field
+        across, down = (side / usual for side, usual in zip(options.field, USUAL_FIELD, strict=True))
+        board.unit = min(across, down)
+        board.dt = float(options.dt)
+        board.reduced_motion = options.reduced_motion
+        stretch = (across / board.unit, down / board.unit)
+        vars(board).update({name: p.default_in(stretch) for name, p in self._parameters.items()})
+        for name, value in options.set.items():
+            setattr(board, name, self.checked(name, value, options.folder))
+        self._player = Player(script, options.dt, options.field, self._locate)
+        board.pointer = self._player.pointer
+        self._build()
+        self.demo = dedent(board.demo).strip()
+        if options.demo and not self._demo_is_banned():
+            self._player.start_demo(parse(self.demo, f"the demo of {found.name}"))
+        self._check_names(script)
+
+    def checked(self, name: str, value: object, folder: Path) -> Any:
+        """The value as that parameter takes it."""
+        if name == _SWITCH:
+            return values.truth(value, name)
+        if name not in self._parameters:
+            raise unknown(f"{self._found.name} parameter", name, self._parameters)
+        return self._parameters[name].check(value, name, folder)
+
+    def settings(self) -> dict[str, Any]:
+        return {name: getattr(self.board, name) for name in self._parameters}
+
+    def run_to(self, step: int) -> None:
+        board = self.board
+        # A state that overflows is reported below, which says more than NumPy's warnings do.
+        with blaming(self._found.file), np.errstate(all="ignore"):
+            while self.steps < step:
+                self._player.advance(self._act)
+                if self._held:
+                    self._held.drag(board.pointer.x, board.pointer.y)
+                board.step()
+                self.steps += 1
+                board.time = (self.steps - self._built_at) * board.dt
+                self._check_finite()
+
+    def steps_by(self, time: Fraction) -> int:
+        return math.floor(time / self._options.dt)
+
+    def points(self) -> Floats:
+        with blaming(self._found.file):
+            return np.asarray(self.board.positions(), dtype=np.float64).reshape(-1, 2)
+
+    def state_hash(self) -> str:
+        digest = hashlib.sha256()
+        for array in self._state():
+            # Adding 0 turns -0 into 0, which processors do not agree on.
+            digest.update((array + 0.0).astype("<f8").tobytes())
+        return digest.hexdigest()[:16]
+
+    def stats(self) -> dict[str, float | list[float]]:
+        with blaming(self._found.file):
+            stats = {str(name): np.asarray(value) for name, value in self.board.stats().items()}
+            for name, value in stats.items():
+                if value.dtype.kind not in "iufb" or value.ndim > 1 or not np.isfinite(value).all():
+                    raise VerletError(
+                        f"the stat '{name}' is {value} at step {self.steps}; "
+                        "a stat must be a finite number or a list of them"
+                    )
+            return {name: (value + 0).tolist() for name, value in stats.items()}
+
+    def handles(self) -> dict[str, Position]:
+        with blaming(self._found.file):
+            places = {name: np.asarray(at).tolist() for name, at in self.board.handles().items()}
+            return {name.lower(): (float(x), float(y)) for name, (x, y) in places.items()}
+
+    def shapes(self) -> Sequence[Shape]:
+        board, options = self.board, self._options
+        with blaming(self._found.file):
+            shapes = list(board.shapes())
+        ink, paper, pointer = board.colour["ink"], board.colour["background"], board.pointer
+        if options.guides:
+            shapes += guide_shapes(options.field, self.handles(), ink, paper)
+        if options.pointer and pointer.present:
+            shapes += pointer_shapes(pointer.x, pointer.y, pointer.pressed, ink, paper)
+        return shapes
+
+    def _state(self) -> list[Floats]:
+        return [self.points(), *(array for body in self.board._bodies for array in body.state())]
+
+    def _check_finite(self) -> None:
+        if not all(np.isfinite(array).all() for array in self._state()):
+            raise VerletError(
+                f"{self._found.name} stopped being finite at step {self.steps} "
+                f"({values.show(self.steps * self._options.dt)} s). The likely cause is a division "
+                "by zero, or a force too strong for the step; try a smaller --dt or milder values"
+            )
+
+    def _build(self) -> None:
+        board = self.board
+        board._bodies, board.time, board.random = [], 0.0, Generator(self._options.seed)
+        self._held, self._built_at = None, self.steps
+        with blaming(self._found.file), np.errstate(all="ignore"):
+            board.build()
+        self._check_finite()
+
+    def _act(self, action: Action) -> None:
+        board, pointer = self.board, self.board.pointer
+        if action.kind == "down":
+            distances = [body.distance_to(pointer.x, pointer.y) for body in board._bodies]
+            if distances and min(distances) < board.reach:
+                self._held = board._bodies[distances.index(min(distances))]
+                self._held.hold(pointer.x, pointer.y)
+        elif action.kind == "up" and self._held:
+            self._held.drag(pointer.x, pointer.y)
+            self._held.let_go(*pointer.throw)
+            self._held = None
+        elif action.kind == "reset":
+            self._build()
+        elif action.kind == "set":
+            setattr(board, action.name, self.checked_in_script(action))
+            if action.name != _SWITCH and self._parameters[action.name].rebuilds:
+                self._build()
+            if self._demo_is_banned():
+                self._player.stop_demo()
+
+    def checked_in_script(self, action: Action) -> Any:
+        script = self._options.script
+        folder = script.parent if isinstance(script, Path) else self._options.folder
+        return self.checked(action.name, action.value, folder)
+
+    def _demo_is_banned(self) -> bool:
+        return self.board.reduced_motion and not self.board.demo_under_reduced_motion
+
+    def _locate(self, name: str) -> Position:
+        handles = self.handles()
+        for spelling in (name.lower(), name.lower().replace("center", "centre").replace("_", "-")):
+            if spelling in handles:
+                return handles[spelling]
+        raise unknown(f"{self._found.name} handle", name, handles)
+
+    def _check_names(self, script: Script) -> None:
+        """Finds a misspelt name now, not when the run reaches it."""
+        handles_may_change = False
+        for command in written(script):
+            try:
+                if isinstance(command, Action) and command.kind == "set":
+                    self.checked_in_script(command)
+                    handles_may_change = self._found.file is not None
+                elif isinstance(command, Move) and isinstance(command.target, str):
+                    if not handles_may_change:
+                        self._locate(command.target)
+            except VerletError as problem:
+                raise command.line.error(problem) from None
+
+
+def _own_colours(options: Options) -> dict[str, colours.Colour]:
+    """The user's colours. A transparent background leaves the theme's, for boards to mix with."""
+    if options.background and options.background[3]:
+        return {**options.colour, "background": options.background}
+    return dict(options.colour)
