@@ -15,6 +15,10 @@ RGBA = tuple[int, int, int, int]
 
 ALPHA_BITS = np.uint32(0xFF000000)
 
+# glibc hands large blocks back to the system, so every frame would fault its pages in afresh,
+# which costs more than drawing it. Freeing one larger block, untouched, makes it keep them.
+np.empty(30 << 20, dtype=np.uint8)
+
 
 def packed(pixels: Pixels) -> NDArray[np.uint32]:
     """A (height, width) view with a pixel in each integer, red in the low byte."""
@@ -22,6 +26,10 @@ def packed(pixels: Pixels) -> NDArray[np.uint32]:
 
 
 def from_image(image: Image.Image) -> Pixels:
+    if image.mode == "RGB" and "transparency" not in image.info:
+        # Pillow already keeps RGB in four bytes, so this is much quicker than converting.
+        padded = np.frombuffer(image.tobytes("raw", "RGBX"), dtype="<u4")
+        return (padded | ALPHA_BITS).view(np.uint8).reshape(image.height, image.width, 4)
     return np.asarray(image if image.mode == "RGBA" else image.convert("RGBA"))
 
 

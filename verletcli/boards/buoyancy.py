@@ -17,7 +17,7 @@ from verletcli.physics.world import World
 BODIES: dict[str, tuple[float, float | tuple[float, float], float]] = {
     "ball": (0.14, 29, 0.25),
     "crate": (0.33, (70, 44), 0.5),
-    "stone": (0.53, 19, 2.2),
+    "stone": (0.53, 17, 2.2),
     "buoy": (0.68, 23, 0.7),
     "ice": (0.86, (76, 42), 0.88),
 }
@@ -35,8 +35,8 @@ class Buoyancy(Board):
     gravity = parameters.gravity(900, high=3000)
     damping = parameters.damping(0.998)
 
-    colours = {"water": ("#2f86d6", "#2b8fd8"), "ball": CORAL, "crate": AMBER, "buoy": TEAL}
-    colours |= {"stone": ("#a9b0c4", "#6b7285"), "ice": ("#c5e6f7", "#bfe2f5"), "mark": CREAM}
+    colours = {"water": ("#1f8fe0", "#2b9fe0"), "ball": CORAL, "crate": AMBER, "buoy": TEAL}
+    colours |= {"stone": ("#a9b0c4", "#6b7285"), "ice": ("#c5e6f7", "#bfe2f5"), "foam": ("#9cc8ee", "#2b7fc4")}
     reach = 16.0
 
     def build(self) -> None:
@@ -49,7 +49,7 @@ class Buoyancy(Board):
                 solid = Solid(x, 0, size=(size[0] * u, size[1] * u), density=density)
             else:
                 solid = Solid(x, 0, radius=size * u, density=density)
-            solid.y = level + solid.half_height * (2 * density - 1) if density < 1 else level * 0.4
+            solid.y = level + solid.half_height * (2 * density - 1) if density < 1 else level * 0.55
             solids.append(solid)
         self.world = self.add(World(solids, 0, 0, self.width, self.floor))
         self.water = self.add(Water(self.width, level))
@@ -59,10 +59,10 @@ class Buoyancy(Board):
         self.demo = f"""
             move {0.3 * self.width:.0f} {0.2 * self.height:.0f}
             repeat forever
-              move @ball over 1.5s ease in-out
+              move @ball over 1.9s ease in-out
               down
-              move {0.16 * self.width:.0f} {level + 105 * u:.0f} over 1s ease in-out
-              wait 0.2s
+              move {0.16 * self.width:.0f} {level + 85 * u:.0f} over 0.8s ease in-out
+              wait 0.1s
               up
               move @stone over 1.6s ease in-out
               down
@@ -83,7 +83,7 @@ class Buoyancy(Board):
         for solid in dry:
             if self.clearance(solid) <= 0 and solid.vy > SPLASH_SPEED and not self.reduced_motion:
                 speed = min(solid.vy, 600.0)
-                self.water.splash(solid.x, solid.reach * 1.2, speed * 0.45)
+                self.water.splash(solid.x, solid.reach * 1.2, speed * 0.35)
                 self.splashes.append((self.time, solid.x, speed))
 
     def float_all(self, interval: float) -> None:
@@ -109,10 +109,10 @@ class Buoyancy(Board):
         bed = [(self.width, self.height), (0, self.height)]
         yield from scenery.ground(self, self.floor)
         yield self.weeds()
-        yield from scenery.solids(
-            self.world.solids, [self.colour[name] for name in BODIES], self.colour["mark"]
-        )
-        foam = mix(blue, self.colour["mark"], 0.5)
+        paints = [self.colour[name] for name in BODIES]
+        marks = [shade(self.colour[name], -0.12 if name == "stone" else 0.85) for name in BODIES]
+        yield from scenery.solids(self.world.solids, paints, marks)
+        foam = self.colour["foam"]
         yield Line(surface[:-1], surface[1:], 2.4 * u, foam, round_ends=False)
         fan = spread(-1, 1, DROPS)
         for time, x, speed in self.splashes:
@@ -120,15 +120,15 @@ class Buoyancy(Board):
             rise = speed * (0.62 + 0.2 * sin(fan * 9)) * age - self.gravity * age * age / 2
             drops = pairs(x + fan * (18 * u + speed * age * 0.3), water.level - rise)[rise > 0]
             yield Circle(drops, 3.2 * u * (1 - age / DROP_LIFE) + 0.6, foam)
-        yield Wash(np.concatenate((surface, bed)), fade(blue, 0.62), fade(shade(blue, -0.3), 0.26))
+        yield Wash(np.concatenate((surface, bed)), fade(blue, 0.5), fade(shade(blue, -0.3), 0.3))
 
     def weeds(self) -> Shape:
         """Blades on the bed, which lean with the swell."""
         roots = np.array([0.045, 0.06, 0.078, 0.39, 0.405, 0.76, 0.915, 0.93, 0.95])[:, None]
         tall = (52 + 26 * sin(roots * 310)) * self.unit
         up = spread(0, 1, 8)
-        sway = sin(roots * 200 + up * 4 + self.time * 1.57 * min(self.waves, 1)) * up * 7 * self.unit
+        sway = sin(roots * 200 + up * 4 + self.time * 0.8 * min(self.waves, 1)) * up * 3 * self.unit
         x, y = roots * self.width + sway, self.floor - up * tall
         half = (1 - up * up) * 3.6 * self.unit
         outline = np.concatenate((pairs(x - half, y), pairs(x + half, y)[:, ::-1]), axis=1)
-        return Polygon(outline, mix(self.colour["background"], self.colour["buoy"], 0.3))
+        return Polygon(outline, mix(self.colour["background"], self.colour["buoy"], 0.26))

@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
 from verletcli.boards import parameters, scenery
 from verletcli.boards.board import Board, Handles, Stats
@@ -9,20 +10,20 @@ from verletcli.boards.sheets import Hanging, sheet_handles
 from verletcli.drawing.colours import CREAM, mix, shade, shades
 from verletcli.drawing.shapes import Line, Picture, Polygon, Shape
 from verletcli.maths.geometry import cell_corners, curve, lengths, unit
-from verletcli.maths.portable import Floats, sin, spread
+from verletcli.maths.portable import Floats, Indices, sin, spread
 from verletcli.physics.builders import grid
 from verletcli.stills import read_still
 
 # Threads go slack rather than push, so the cloth can bunch and fold.
 SLACK = (0.3, 1.0)
-PINCH = 24.0
+PINCH = 32.0
 CHECK = 30.0
 
 
 class Cloth(Board):
     """A pinned grid whose links snap for good when pulled too far."""
 
-    tear = Real(2.2, 1.5, 100, "a link snaps at this many times its length")
+    tear = Real(2, 1.5, 100, "a link snaps at this many times its length")
     cols = Whole(31, 2, 500, "points across", rebuilds=True, fills="width")
     rows = Whole(19, 2, 500, "points down", rebuilds=True, fills="height")
     passes = parameters.passes(3)
@@ -30,7 +31,7 @@ class Cloth(Board):
     gravity = parameters.gravity(420)
     damping = parameters.damping(0.985)
 
-    colours = {"cloth": ("#259a93", "#2aa79c"), "thread": (CREAM[0], "#17665f")}
+    colours = {"cloth": ("#177a7c", "#2aa79c"), "thread": ("#4fa8a2", "#17665f")}
 
     def build(self) -> None:
         self.size = width, drop = self.width - 190 * self.unit, self.height - 130 * self.unit
@@ -39,34 +40,34 @@ class Cloth(Board):
         self.mesh = self.add(grid(*corners, self.cols, self.rows, across=SLACK, down=SLACK))
         self.mesh.pinch = PINCH * self.unit
         self.hanging = Hanging(self.mesh, self.gravity, self.passes, self.dt)
-        self.torn = 0
+        self.weave()
         if self.image:
             read_still(self.image)
         x, y, u = self.width / 2, top + drop / 2, self.unit
         self.demo = f"""
             repeat forever
-              move {x - 50 * u:.0f} {y - 40 * u:.0f}
+              move {x - 30 * u:.0f} {y - 24 * u:.0f}
               down
-              move by {8 * u:.0f} {14 * u:.0f} over 0.5s ease out
-              move by {-20 * u:.0f} {6 * u:.0f} over 0.5s ease in-out
-              move by {110 * u:.0f} {110 * u:.0f} over 1.4s ease in
-              move by {40 * u:.0f} {50 * u:.0f} over 0.3s ease out
+              move by {-9 * u:.0f} {9 * u:.0f} over 0.6s ease out
+              move by {12 * u:.0f} {-4 * u:.0f} over 0.7s ease in-out
+              move by {-6 * u:.0f} {-6 * u:.0f} over 0.5s ease in-out
+              move by {80 * u:.0f} {60 * u:.0f} over 0.07s
+              move by {40 * u:.0f} {10 * u:.0f} over 0.4s ease out
+              move {self.width - 55 * u:.0f} {y:.0f} over 0.7s ease in-out
               up
-              move by {120 * u:.0f} {30 * u:.0f} over 0.8s ease in-out
-              wait 3s
+              wait 3.5s
               reset
             end
         """
 
     def step(self) -> None:
         if self.reduced_motion:
-            self.mesh.follow(passes=self.passes)
+            self.mesh.follow(passes=self.passes, tear=self.tear)
         else:
             self.mesh.step(
                 self.dt, gravity=self.gravity, damping=self.damping, passes=self.passes,
-                substeps=self.hanging.substeps(self.gravity, self.passes, self.dt),
+                substeps=self.hanging.substeps(self.gravity, self.passes, self.dt), tear=self.tear,
             )  # fmt: skip
-        self.torn += self.mesh.tear(self.tear)
         # Scraps that are torn free come to lie out of sight.
         self.mesh.confine(-self.width, -self.height, 2 * self.width, 2 * self.height)
 
@@ -74,49 +75,75 @@ class Cloth(Board):
         return sheet_handles(self.mesh)
 
     def stats(self) -> Stats:
-        return {"torn": self.torn}
+        return {"torn": self.mesh.torn}
 
     def shapes(self) -> Iterator[Shape]:
-        points, (across, down) = self.mesh.points, self.mesh.links
-        (width, drop), dye, u = self.size, self.colour["cloth"], self.unit
-        whole = across.intact[:-1] & across.intact[1:] & down.intact[:, :-1] & down.intact[:, 1:]
-        ends = points[0, 0] - (26 * u, 0), points[0, -1] + (26 * u, 0)
-
-        # Threads with no whole cell beside them are the frayed edge of a hole.
-        padded = np.pad(whole, 1)
-        flat = self.mesh.positions()
-        fine = min(1.5 * u, width / self.cols)
-        for links, beside in (
-            (across, padded[:-1, 1:-1] | padded[1:, 1:-1]),
-            (down, padded[1:-1, :-1] | padded[1:-1, 1:]),
-        ):
-            bare = links.intact & ~beside
-            yield Line(flat[links.a[bare]], flat[links.b[bare]], fine, shade(dye, 0.3), False)
-
-        hem = points[-1, :: -(-self.cols // 90)]
-        hang = unit(hem - points[-2, :: -(-self.cols // 90)]) * 0.5 + (0, 0.5)
-        yield Line(hem, hem + hang * 13 * u, 2.2 * u, self.colour["thread"])
-
+        points, (width, drop), dye = self.mesh.points, self.size, self.colour["cloth"]
+        shown, cells = self.cells()
+        if self.mesh.torn:
+            yield from self.loose_threads(shown)
+        yield self.fringe()
         light = self.light()
         if self.image:
-            yield Picture(self.image, points, width / drop, dye, light, whole)
+            yield Picture(self.image, points, width / drop, dye, light, cells)
         else:
-            cell_light = (light[:-1, :-1] + light[1:, 1:]) / 2 + self.check()
-            yield Polygon(cell_corners(points)[whole], shades(dye, cell_light[whole]))
+            cell_light = (light[:-1, :-1] + light[1:, 1:]) / 2 + self.pattern
+            yield Polygon(self.mesh.positions()[cells], shades(dye, cell_light[shown]))
+        ends = points[0, 0] - (26 * self.unit, 0), points[0, -1] + (26 * self.unit, 0)
         yield from scenery.rod(self, *ends, knobs=ends)
+
+    def cells(self) -> tuple[NDArray[np.bool_], Indices]:
+        """Which cells have cloth in them, and the numbers of their corners.
+
+        A torn cell keeps a triangle at any corner where two of its links still meet.
+        """
+        across, down = (links.intact for links in self.mesh.links)
+        top, right, bottom, left = across[:-1], down[:, 1:], across[1:], down[:, :-1]
+        sound = np.stack((left & top, top & right, right & bottom, bottom & left), axis=2)
+        shown = sound.any(axis=2)
+        cells, sound = self.corners[shown], sound[shown]
+        torn = np.flatnonzero(~sound.all(axis=1))
+        kept = sound[torn].argmax(axis=1)
+        cells[torn, (kept + 2) % 4] = cells[torn, kept - 1]
+        return np.asarray(shown), cells
+
+    def loose_threads(self, shown: NDArray[np.bool_]) -> Iterator[Shape]:
+        """The frayed edge of a hole: links with no cloth beside them, and the ends of snapped ones."""
+        at, filled = self.mesh.positions(), np.pad(shown, 1)
+        pitch = self.size[0] / self.cols
+        fine, colour = min(1.3 * self.unit, pitch), shade(self.colour["cloth"], 0.3)
+        beside = filled[:-1, 1:-1] | filled[1:, 1:-1], filled[1:-1, :-1] | filled[1:-1, 1:]
+        starts, ends = [], []
+        for links, covered, stride in zip(self.mesh.links, beside, (1, self.cols), strict=True):
+            bare, snapped = links.intact & ~covered, ~links.intact
+            starts.append(at[links.a[bare]])
+            ends.append(at[links.b[bare]])
+            for end, behind in ((links.a[snapped], -stride), (links.b[snapped], stride)):
+                onward = unit(at[end] - at.take(end + behind, axis=0, mode="clip")) + (0, 0.5)
+                starts.append(at[end])
+                ends.append(at[end] + onward * ((6 + end % 5) * self.unit)[:, None])
+        yield Line(np.concatenate(starts), np.concatenate(ends), fine, colour, round_ends=False)
+
+    def fringe(self) -> Shape:
+        above, hem = self.mesh.points[-2:, :: -(-self.cols // self.tassels)]
+        tips = hem + (unit(hem - above) + (0, 1)) * (7 * self.unit)
+        splay = (2.8 * self.unit, 0)
+        return Polygon(np.stack((hem, tips - splay, tips + splay), axis=1), self.colour["thread"])
 
     def light(self) -> Floats:
         """At each point: soft standing folds, and shade wherever the weave has bunched."""
-        points, (width, drop) = self.mesh.points, self.size
-        span = lengths(np.diff(points, axis=1)) * ((self.cols - 1) / width)
+        span = lengths(np.diff(self.mesh.points, axis=1)) * ((self.cols - 1) / self.size[0])
         span = np.concatenate((span, span[:, -1:]), axis=1)
-        folds = sin(spread(0, width / (15 * self.unit), self.cols)) * spread(0.1, 0.03, self.rows)[:, None]
-        return np.clip((span - 1) * 0.6, -0.45, 0.25) + folds - 0.05
+        return np.clip((span - 1) * 0.8, -0.45, 0.25) + self.folds
 
-    def check(self) -> Floats:
-        """A gingham pattern of light for the cells, about as large at any mesh size."""
+    def weave(self) -> None:
+        """What the drawing needs that never moves. It looks alike at any mesh size."""
+        self.corners = cell_corners(np.arange(self.rows * self.cols).reshape(self.rows, self.cols))
+        self.tassels = int(self.size[0] / (9 * self.unit))
+        ripple = sin(spread(0, self.size[0] / (15 * self.unit), self.cols))
+        self.folds = ripple * spread(0.1, 0.04, self.rows)[:, None] - 0.09
         cols, rows = (
             np.arange(count - 1) // max(1, round(CHECK * self.unit * (count - 1) / side)) % 2
             for count, side in zip((self.cols, self.rows), self.size, strict=True)
         )
-        return (cols + rows[:, None]) * 0.065
+        self.pattern = (cols + rows[:, None]) * 0.095

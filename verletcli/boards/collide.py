@@ -14,8 +14,9 @@ from verletcli.physics.world import World
 
 # The article's coefficient, which here stands for the spin that true inertia gives.
 TRUE_TORQUE = 0.00013
-BOX = 44.0
-BALL_RADIUS = 21.0
+BOX = 58.0
+LOOSE_BOX = 38.0
+BALL_RADIUS = 22.0
 PAINTS = ("amber", "teal", "sky", "violet", "coral")
 
 
@@ -37,21 +38,21 @@ class Collide(Board):
     def build(self) -> None:
         u, width = self.unit, self.width
         self.floor = floor = self.height - 62 * u
-        ball = Solid(0.15 * width, floor - 60 * u, radius=BALL_RADIUS * u, density=3)
-        box = Solid(0.33 * width, floor - 56 * u, size=(BOX * u, BOX * u), angle=0.5)
+        ball = Solid(0.11 * width, floor - 76 * u, radius=BALL_RADIUS * u, density=7)
+        box = Solid(0.29 * width, floor - 70 * u, size=(LOOSE_BOX * u,) * 2, angle=0.5)
         solids = [ball, box, *self.pyramid(self.bodies - 2)][: self.bodies]
         self.world = self.add(World(solids, 0, 0, width, floor))
         self.demo = f"""
             repeat forever
-              move {0.09 * width:.0f} {floor - 100 * u:.0f}
+              move {0.05 * width:.0f} {floor - 130 * u:.0f}
               move @ball over 0.9s ease in-out
               down
-              move {0.12 * width:.0f} {floor - 110 * u:.0f} over 0.7s ease in-out
-              wait 0.1s
-              move by {0.17 * width:.0f} {-24 * u:.0f} over 0.17s ease in
+              move {0.1 * width:.0f} {floor - 92 * u:.0f} over 0.84s ease in-out
+              move by {-0.01 * width:.0f} 0 over 0.15s
+              move by {0.15 * width:.0f} {-14 * u:.0f} over 0.16s ease in
               up
-              move by {30 * u:.0f} {-30 * u:.0f} over 0.5s ease out
-              wait 4.1s
+              move by {30 * u:.0f} {-50 * u:.0f} over 0.5s ease out
+              wait 3.9s
               reset
             end
         """
@@ -59,7 +60,7 @@ class Collide(Board):
     def pyramid(self, count: int) -> list[Solid]:
         base = math.ceil((math.sqrt(8 * max(count, 1) + 1) - 1) / 2)
         side = min(BOX * self.unit, 0.52 * self.width / base, 0.85 * self.floor / base)
-        middle = max(0.7 * self.width, 0.42 * self.width + base * side * 0.53)
+        middle = max(0.66 * self.width, 0.42 * self.width + base * side * 0.53)
         solids = []
         for row in range(base):
             for place in range(base - row):
@@ -95,4 +96,4 @@ class Collide(Board):
         yield from scenery.ground(self, self.floor)
         yield scenery.shadows(self, self.floor, x, size * 2.1, self.floor - y - size)
         paints = [self.colour[PAINTS[(index - 1) % len(PAINTS)]] for index in range(len(solids))]
-        yield from scenery.solids(solids, paints, self.colour["mark"])
+        yield from scenery.solids(solids, paints, [self.colour["mark"]] * len(solids))

@@ -24,7 +24,7 @@ FORCE = 4 / (FRAME * FRAME)
 REACH_SQUARED = 5000.0
 # Threads down barely compress; threads across can bunch.
 DOWN = (0.9, 1.0)
-ACROSS = (0.5, 2.4)
+ACROSS = (0.6, 1.5)
 
 
 class Curtain(Board):
@@ -36,8 +36,8 @@ class Curtain(Board):
     cols = Whole(48, 2, 500, "glyphs across", rebuilds=True, fills="width")
     rows = Whole(18, 2, 500, "glyphs down", rebuilds=True, fills="height")
     passes = parameters.passes(5)
-    gravity = parameters.gravity(720)
-    damping = parameters.damping(0.96)
+    gravity = parameters.gravity(1400)
+    damping = parameters.damping(0.93)
 
     colours = {"text": ("#c9d2e6", "#2c3348"), "accent": AMBER, "second": TEAL}
     reach = 0.0
@@ -54,13 +54,15 @@ class Curtain(Board):
         self.weave()
         self.demo = f"""
             repeat forever
-              move {left - 50 * u:.0f} {top + 0.8 * drop:.0f}
-              move {left + width + 50 * u:.0f} {top + 0.6 * drop:.0f} over 1.3s ease in-out
-              wait 0.5s
-              move {left + 0.5 * width:.0f} {top + 1.2 * drop:.0f} over 0.5s ease in-out
-              move {left + 0.42 * width:.0f} {top + 0.45 * drop:.0f} over 0.4s ease in-out
+              move {left - 60 * u:.0f} {top + 0.75 * drop:.0f}
+              move {left + width + 75:.0f} {top + 0.6 * drop:.0f} over 0.45s
+              wait 0.9s
+              move {left + width:.0f} {top + drop + 66:.0f} over 0.3s ease in-out
+              move {left + 0.52 * width:.0f} {top + drop + 50:.0f} over 0.6s ease in-out
+              move {left + 0.48 * width:.0f} {top + 0.8 * drop:.0f} over 0.5s ease in-out
               wait 1.7s
-              move {left - 50 * u:.0f} {top + 0.8 * drop:.0f} over 0.6s ease in-out
+              move {left + 0.4 * width:.0f} {top + drop + 66:.0f} over 0.2s
+              move {left - 60 * u:.0f} {top + drop + 40:.0f} over 0.8s ease in-out
             end
         """
 

@@ -16,7 +16,6 @@ THICKNESS = 0.17
 GAP = 0.56
 # The row is seen from the left and a little above, which shows the faces that end up on top.
 DEPTH = np.array((-0.3, -0.15))
-PAINTS = ("coral", "amber", "teal", "sky", "violet")
 PIPS = {
     1: [(0, 0)],
     2: [(-1, -1), (1, 1)],
@@ -31,12 +30,11 @@ class Domino(Board):
     """A row of pieces that topple each other; drag the first to the right."""
 
     spacing = Real(1, 0.4, 4, "the gaps widen to this multiple by mid-row", rebuilds=True)
-    count = Whole(9, 1, 200, "pieces in the row", rebuilds=True, fills="width")
+    count = Whole(11, 1, 200, "pieces in the row", rebuilds=True, fills="width")
     gravity = parameters.gravity(2200, low=100, high=6000)
     damping = parameters.damping(0.996)
 
-    colours = {"coral": CORAL, "amber": AMBER, "teal": TEAL, "sky": SKY, "violet": VIOLET}
-    colours |= {"pips": "#fffaf0"}
+    colours = {"first": ("#1fae9e", "#14a08c"), "last": ("#955fd0", "#7a5de0"), "pips": "#fffaf0"}
     demo_under_reduced_motion = True
     reach = 24.0
 
@@ -50,17 +48,17 @@ class Domino(Board):
         tall = min(float(0.9 * self.width / span), 0.45 * self.height)
         first = float(self.width - span * tall) / 2 + float(before) * tall
         pivots = [first + offset * tall for offset in offsets]
-        self.row = self.add(Row(pivots, (self.height + tall) / 2 + 12, THICKNESS * tall, tall))
+        self.row = self.add(Row(pivots, (self.height + tall) / 2 + 20 * self.unit, THICKNESS * tall, tall))
         self.faces = [self.face(1 + self.random.below(6), 1 + self.random.below(6)) for _ in pivots]
         self.demo = f"""
             repeat forever
               move {first - 0.2 * tall:.0f} {self.row.floor - 1.7 * tall:.0f}
               move @first over 0.4s ease out
               down
-              move by {0.42 * tall:.1f} {0.08 * tall:.1f} over 0.16s ease in
+              move by {0.42 * tall:.1f} {0.08 * tall:.1f} over 0.28s ease in
               up
               move by {0.2 * tall:.0f} {-0.8 * tall:.0f} over 0.7s ease out
-              wait 3.24s
+              wait 3.12s
               reset
             end
         """
@@ -92,19 +90,19 @@ class Domino(Board):
         row = self.row
         thick, tall, depth = row.thickness, row.height, DEPTH * row.height
         floor = self.colour["ground"]
-        yield from scenery.ground(self, row.floor - 0.3 * tall)
+        yield from scenery.ground(self, row.floor - 0.55 * tall)
         across, up = np.array([-thick, -thick, 0, 0]), np.array([0, tall, tall, 0])
         edges = row.place(across, up)
-        paints = [self.colour[PAINTS[piece % len(PAINTS)]] for piece in range(self.count)]
+        paints = [mix(self.colour["first"], self.colour["last"], n / self.count) for n in range(self.count)]
         mirrored = edges * (1, -1) + (0, 2 * row.floor)
-        yield Polygon(mirrored, [mix(floor, paint, 0.06) for paint in paints])
+        yield Polygon(mirrored, [mix(floor, paint, 0.1) for paint in paints])
         # From the right, since each piece leans over the next one's face.
         for edge, paint, pips, angle in list(zip(edges, paints, self.faces, row.angles, strict=True))[::-1]:
             heel, crown, nose, _ = edge
             # A face turns to the light as it falls.
-            lit = shade(paint, round(angle * 4) / 24 - 0.34)
+            lit = shade(paint, round(angle * 4) / 40 - 0.34)
             sides = [[heel, crown, crown + depth, heel + depth], edge]
-            tones = [lit, shade(paint, -0.08)]
+            tones = [lit, shade(paint, 0.06)]
             if (nose - crown)[1] * depth[0] > (nose - crown)[0] * depth[1]:
                 sides.append([crown, nose, nose + depth, crown + depth])
                 tones.append(shade(paint, 0.3))

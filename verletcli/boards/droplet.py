@@ -12,13 +12,12 @@ from verletcli.maths.geometry import pairs
 from verletcli.maths.portable import PI, Floats, cos, hypot, mean, sin
 from verletcli.physics.fluid import PACKING, Fluid
 
-RADIUS = 100.0
+RADIUS = 96.0
 GOLDEN_ANGLE = 2.399963229728653
 # The pointer's reach, how hard it pushes liquid aside, and how soon it drags liquid along.
-STIR_RADIUS = 50.0
+STIR_RADIUS = 44.0
 STIR_PUSH = 9000.0
-STIR_DRAG = 6.0
-MOST_SPECKS = 400
+STIR_DRAG = 1.0
 
 
 class Droplet(Board):
@@ -27,11 +26,11 @@ class Droplet(Board):
     particles = Whole(120, 2, 100_000, "how many; the drop stays the same size", rebuilds=True)
     viscosity = Real(0.2, 0, 1, "how much neighbours share their speed")
     tension = Real(1, 0, 2, "how hard the surface pulls itself in")
-    gather = Real(1.6, 0, 10, "pull towards the middle, a second squared")
+    gather = Real(2, 0, 10, "pull towards the middle, a second squared")
     gravity = parameters.gravity(0, high=1500)
-    damping = parameters.damping(0.992)
+    damping = parameters.damping(0.98)
 
-    colours = {"liquid": ("#143f5e", "#b5dcf0"), "rim": ("#4fb0e0", "#3d97cf")}
+    colours = {"liquid": ("#11304c", "#b5dcf0"), "rim": ("#3896cc", "#3d97cf")}
     colours |= {"gloss": ("#d6f2ff", "#ffffff")}
 
     def build(self) -> None:
@@ -47,13 +46,13 @@ class Droplet(Board):
         self.last_pointer: tuple[float, float] | None = None
         self.demo = f"""
             repeat forever
-              move {x - 0.3 * radius:.0f} {y - 1.3 * radius:.0f}
-              move {x + 0.2 * radius:.0f} {y + 1.6 * radius:.0f} over 0.9s ease in-out
-              move {x + 2.2 * radius:.0f} {y + 0.9 * radius:.0f} over 0.7s ease in-out
-              wait 0.5s
-              move {x - 2.1 * radius:.0f} {y - 0.5 * radius:.0f} over 0.8s ease in-out
-              move {x - 1.8 * radius:.0f} {y - 1.5 * radius:.0f} over 0.8s ease in-out
-              move {x - 0.3 * radius:.0f} {y - 1.7 * radius:.0f} over 1.8s ease in-out
+              move {x - 0.2 * radius:.0f} {y - 1.5 * radius:.0f}
+              move {x + 0.2 * radius:.0f} {y + 1.7 * radius:.0f} over 0.6s ease in-out
+              move {x + 2.4 * radius:.0f} {y + 1.3 * radius:.0f} over 0.8s ease in-out
+              move {x + 2.1 * radius:.0f} {y + 0.4 * radius:.0f} over 0.7s ease in-out
+              move {x - 2.3 * radius:.0f} {y - 0.4 * radius:.0f} over 1s ease in-out
+              move {x - 2.0 * radius:.0f} {y - 1.7 * radius:.0f} over 1s ease in-out
+              move {x - 0.2 * radius:.0f} {y - 1.5 * radius:.0f} over 1.4s ease in-out
             end
         """
 

@@ -5,7 +5,7 @@ import numpy as np
 from verletcli.boards import parameters, scenery
 from verletcli.boards.board import Board, Handles, Stats
 from verletcli.boards.parameters import File, Real, Whole
-from verletcli.drawing.colours import AMBER, CORAL, CREAM, ROSE, VIOLET, shades
+from verletcli.drawing.colours import AMBER, CORAL, CREAM, SKY, TEAL, shades
 from verletcli.drawing.shapes import Circle, Picture, Polygon, Shape
 from verletcli.maths.geometry import cell_corners, curve, lengths, pairs, unit
 from verletcli.maths.portable import Floats, cos, exp, mean, sin, spread
@@ -13,39 +13,39 @@ from verletcli.physics.builders import grid, substeps_to_hold
 from verletcli.stills import read_still
 
 # Accelerations at a wind of 1, in pixels a second squared.
-CURRENT = 1500.0
+CURRENT = 1900.0
 FLUTTER_ALONG = 520.0
-FLUTTER_ACROSS = 2600.0
+FLUTTER_ACROSS = 1500.0
 # The ripple runs from the pole to the tail: radians a second, and radians along the flag.
 RIPPLE_RATE = 6.2832
 RIPPLE_PHASE = 9.5
 GUST = 3200.0
 GUST_FADE = 90.0
-STRIPES = ("amber", "coral", "rose", "violet", "indigo")
-STRIPS = 72
+STRIPES = ("coral", "night", "amber", "night", "cloth", "night", "teal", "night", "sky")
+STRIPS = 60
 
 
 class Flag(Board):
     """A grid on a pole in a phase-shifted wind; the pointer is a gust."""
 
     wind = Real(0.6, 0, 3, "strength of the wind")
-    cols = Whole(22, 2, 400, "points along the flag", rebuilds=True, fills="width")
-    rows = Whole(11, 2, 400, "points down the pole", rebuilds=True)
+    cols = Whole(18, 2, 400, "points along the flag", rebuilds=True, fills="width")
+    rows = Whole(10, 2, 400, "points down the pole", rebuilds=True)
     passes = parameters.passes(3)
     image = File("a picture to print on the flag")
     gravity = parameters.gravity(90, high=2000)
-    damping = parameters.damping(0.97)
+    damping = parameters.damping(0.93)
 
-    colours = {"amber": AMBER, "coral": CORAL, "rose": ROSE, "violet": VIOLET}
-    colours |= {"indigo": ("#5560c8", "#4049a8"), "cloth": CREAM}
+    colours = {"amber": AMBER, "coral": CORAL, "teal": TEAL, "sky": SKY, "cloth": CREAM}
+    colours |= {"night": "#2c3670"}
     reach = 0.0
 
     def build(self) -> None:
         u = self.unit
-        self.size = length, drop = self.width - 270 * u, 200 * u
-        left, top = 130 * u, 62 * u
+        self.size = length, drop = self.width - 270 * u, 204 * u
+        left, top = 130 * u, 70 * u
         corners = (left, top), (left + length, top + drop)
-        self.mesh = self.add(grid(*corners, self.cols, self.rows, across=(0.6, 1)))
+        self.mesh = self.add(grid(*corners, self.cols, self.rows, across=(0.9, 1)))
         self.mesh.pin(np.arange(self.rows) * self.cols)
         # It starts in mid-wave, so that the first frame already shows a flag flying.
         self.along, down = spread(0, 1, self.cols), spread(0, 1, self.rows)[:, None]
@@ -103,17 +103,17 @@ class Flag(Board):
     def shapes(self) -> Iterator[Shape]:
         (length, drop), u = self.size, self.unit
         # Drawn from a smooth sheet through the points, however many there are.
-        sheet = curve(self.mesh.points, 2 * len(STRIPES) + 1)
+        sheet = curve(self.mesh.points, len(STRIPES) + 1)
         strips = int(STRIPS * length / (370 * u))
         sheet = curve(sheet.swapaxes(0, 1), strips + 1).swapaxes(0, 1)
         # A flat sheet has no depth, so its slope stands in for the side of a fold.
         slope = unit(np.diff(sheet, axis=1))[..., 1]
-        light = np.clip(-slope * 0.62 - 0.08, -0.5, 0.3)
+        light = np.clip(-slope * 0.66 - 0.08, -0.5, 0.3)
         if self.image:
             light = np.concatenate((light, light[:, -1:]), axis=1)
             yield Picture(self.image, sheet, length / drop, self.colour["cloth"], light)
         else:
-            dyes = [[self.colour[name]] for name in STRIPES for _ in range(2)]
+            dyes = [[self.colour[name]] for name in STRIPES]
             yield Polygon(cell_corners(sheet), shades(dyes, (light[:-1] + light[1:]) / 2))
         x, y = self.mesh.points[0, 0] - (4 * u, 16 * u)
         yield from scenery.rod(self, (x, y), (x, self.height + 10), knobs=(x, y))

@@ -13,7 +13,7 @@ from verletcli.maths.portable import Floats, mean
 from verletcli.physics.builders import ring
 
 POINTS = 32
-RADIUS = 92.0
+RADIUS = 90.0
 # The rim's acceleration if all the area were missing, and its pull towards a round shape.
 PRESSURE = 90_000.0
 FIRMNESS = 150.0
@@ -30,7 +30,7 @@ class Jelly(Board):
     gravity = parameters.gravity(900, high=2000)
     damping = parameters.damping(0.985)
 
-    colours = {"jelly": ("#ee5a94", "#ea5590"), "gloss": "#fff6f0"}
+    colours = {"jelly": ("#ff5c93", "#ea5590"), "gloss": "#fff6f0"}
 
     def build(self) -> None:
         self.floor = self.height - 62 * self.unit
@@ -45,15 +45,15 @@ class Jelly(Board):
             move @top
             repeat forever
               down
-              move by 0 {0.62 * radius:.0f} over 0.7s ease in-out
-              wait 0.15s
+              move by 0 {0.62 * radius:.0f} over 1.1s ease out
+              wait 0.1s
               up
               move by {0.3 * radius:.0f} {-0.9 * radius:.0f} over 0.4s ease out
-              wait 0.4s
-              move @top over 0.4s ease in-out
+              wait 0.3s
+              move @top over 0.35s ease in-out
               down
-              move {x - 0.7 * radius:.0f} {0.14 * self.height:.0f} over 0.6s ease in-out
-              move by {0.6 * radius:.0f} -4 over 0.2s ease in
+              move {x - 0.6 * radius:.0f} {0.16 * self.height:.0f} over 0.55s ease in-out
+              move by {0.4 * radius:.0f} -4 over 0.2s ease in
               up
               wait 2s
               move @top over 0.5s ease in-out
@@ -116,18 +116,18 @@ class Jelly(Board):
         yield from scenery.ground(self, self.floor)
         low = self.floor - rim[:, 1].max()
         yield scenery.shadows(self, self.floor, centre[0], np.ptp(rim[:, 0]) * 0.95, low)
-        yield Polygon(rim, shade(fruit, -0.2))
+        yield Polygon(rim, shade(fruit, -0.065))
         # Light enters at the top left and glows through to the far side.
         yield Polygon(centre + arms * 0.92 - (2 * u, 4 * u), fruit)
         glow = arms[2:23]
-        yield Polygon(centre + np.concatenate((glow * 0.82, crescent(glow, 0.82, 0.16))), shade(fruit, 0.22))
+        yield Polygon(centre + np.concatenate((glow * 0.82, crescent(glow, 0.82, 0.16))), shade(fruit, 0.095))
         towards, share, radius = np.array(BUBBLES).T
         bubbles = centre + arms[towards.astype(int) * 2] * share[:, None]
         yield Circle(bubbles, radius * u, shade(fruit, 0.36))
         shine = arms[34:45]
         yield Polygon(centre + np.concatenate((shine * 0.8, crescent(shine, 0.8, 0.15))), gloss)
         yield Circle(centre + arms[47] * 0.75, 4.2 * u, gloss)
-        yield Stroke(rim, 3 * u, mix(fruit, gloss, 0.3), closed=True)
+        yield Stroke(rim, 3 * u, mix(fruit, gloss, 0.45), closed=True)
 
 
 def crescent(arms: Floats, edge: float, depth: float) -> Floats:

@@ -69,7 +69,7 @@ class Ragdoll(Board):
               move {x - 40 * u:.0f} {self.floor - 270 * u:.0f} over 0.7s ease in-out
               move by {-40 * u:.0f} {8 * u:.0f} over 0.6s ease in-out
               move by {20 * u:.0f} {10 * u:.0f} over 0.7s ease in-out
-              move by {130 * u:.0f} {-50 * u:.0f} over 0.4s ease in
+              move by {80 * u:.0f} {-24 * u:.0f} over 0.4s ease in
               up
               move by {20 * u:.0f} {30 * u:.0f} over 0.6s ease out
               wait 1.2s

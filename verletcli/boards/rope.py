@@ -29,7 +29,7 @@ class Rope(Board):
     gravity = parameters.gravity(900)
     damping = parameters.damping(0.992)
 
-    colours = {"rope": ("#dcae6e", "#c48f45"), "binding": CORAL}
+    colours = {"rope": ("#d4a566", "#c48f45"), "binding": CORAL}
 
     def build(self) -> None:
         x, y = self.width / 2, 38 * self.unit
@@ -41,12 +41,11 @@ class Rope(Board):
             move @tip
             repeat forever
               down
-              move {x + 0.62 * side:.0f} {y + 0.68 * length:.0f} over 0.9s ease out
-              move {x + 0.42 * side:.0f} {y + 0.56 * length:.0f} over 0.3s ease in-out
-              move {x + 0.86 * side:.0f} {y + 0.24 * length:.0f} over 0.6s ease in-out
+              move {x + 0.72 * side:.0f} {y + 0.66 * length:.0f} over 0.5s ease out
+              move {x + 0.84 * side:.0f} {y + 0.5 * length:.0f} over 1.3s ease in-out
               wait 0.1s
               up
-              move by 40 40 over 0.8s ease out
+              move by 20 50 over 0.8s ease out
               wait 1.8s
               move @tip over 0.8s ease in-out
             end

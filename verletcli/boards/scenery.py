@@ -42,7 +42,7 @@ def rod(board: Board, start: ArrayLike, end: ArrayLike, knobs: ArrayLike) -> Ite
     yield Circle(np.asarray(knobs) - 2 * unit, 2.4 * unit, shade(metal, 0.4))
 
 
-def solids(bodies: Sequence[Solid], colours: Sequence[Colour], mark: Colour) -> Iterator[Shape]:
+def solids(bodies: Sequence[Solid], colours: Sequence[Colour], marks: Sequence[Colour]) -> Iterator[Shape]:
     """Quartered balls and boxes cut corner to corner: both show their spin."""
     for is_round in (True, False):
         chosen = [index for index, solid in enumerate(bodies) if solid.round == is_round]
@@ -60,7 +60,7 @@ def solids(bodies: Sequence[Solid], colours: Sequence[Colour], mark: Colour) -> 
             radius = half[:, 0]
             quadrant = _QUADRANT * (radius * 0.86)[:, None, None]
             yield Circle(centre, radius, fills)
-            yield Polygon(np.concatenate((placed(quadrant), placed(-quadrant))), mark)
+            yield Polygon(np.concatenate((placed(quadrant), placed(-quadrant))), [marks[i] for i in chosen] * 2)
             yield Circle(centre, radius * 0.24, fills)
         else:
             rim = half.min(axis=1)[:, None] * 0.3

@@ -14,6 +14,7 @@ Colour = RGBA
 Themed = str | tuple[str, str]
 
 THEMES = ("dark", "light")
+CLEAR: Colour = (0, 0, 0, 0)
 BLACK: Colour = (0, 0, 0, 255)
 WHITE: Colour = (255, 255, 255, 255)
 SUNLIGHT = (255, 250, 235)
@@ -29,6 +30,7 @@ CREAM = ("#f4ecdc", "#fffdf8")
 
 SHARED: dict[str, Themed] = {
     "background": ("#10141f", "#f6f1e7"),
+    "dots": ("#20242f", "#e6e1d7"),
     "ground": ("#1a2030", "#e7dfcf"),
     "fixture": ("#56617d", "#7d8499"),
     "ink": ("#f4ecdc", "#232838"),
@@ -39,7 +41,7 @@ def parse_colour(value: object, what: str = "a colour") -> Colour:
     """Any CSS colour. Hex may leave out its "#", which shells take for a comment."""
     text = str(value).strip().lower()
     if text in ("transparent", "none"):
-        return (0, 0, 0, 0)
+        return CLEAR
     for spelling in (text, f"#{text}"):
         try:
             red, green, blue, alpha = (*ImageColor.getrgb(spelling), 255)[:4]
@@ -92,6 +94,7 @@ def resolve(
         if name not in colours:
             raise unknown("colour name", name, colours)
     if "background" in overrides:
-        # The theme's ground would clash with another background.
+        # The theme's ground and dots would clash with another background.
+        colours["dots"] = CLEAR
         colours["ground"] = mix(overrides["background"], colours["ink"], 0.07)
     return colours | dict(overrides)

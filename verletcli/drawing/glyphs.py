@@ -24,6 +24,8 @@ _LARGEST_MASTER = 2400
 _NEVER_A_CHARACTER = "\U0010ffff"
 
 Sprite = tuple[Image.Image, int, int]
+# The same with Pillow's core image, which is three times quicker to stamp.
+Stamp = tuple[object, int, int]
 
 
 class Atlas:
@@ -32,14 +34,15 @@ class Atlas:
         self._font = _open_font(font, max(1, int(size * self._enlarged + 0.5)))
         # Fine-pixel pictures, each with the place of its corner from the character's centre.
         self.masters: dict[str, Sprite] = {}
-        self._sprites: dict[tuple[str, int, int], Sprite] = {}
+        self._sprites: dict[tuple[str, int, int], Stamp] = {}
 
-    def sprite(self, character: str, phase_x: int, phase_y: int) -> Sprite:
+    def sprite(self, character: str, phase_x: int, phase_y: int) -> Stamp:
         key = (character, phase_x, phase_y)
         if (sprite := self._sprites.get(key)) is None:
             master, left, top = self.masters.get(character) or self._rasterise(character)
             box = (-phase_x, -phase_y, master.width + FINE - phase_x, master.height + FINE - phase_y)
-            sprite = self._sprites[key] = (master.crop(box).reduce(FINE), left // FINE, top // FINE)
+            mask = master.crop(box).reduce(FINE).im
+            sprite = self._sprites[key] = (mask, left // FINE, top // FINE)
         return sprite
 
     def _rasterise(self, character: str) -> Sprite:
@@ -79,7 +82,7 @@ def missing_characters(characters: Iterable[str], font: Path | None) -> list[str
 
 def paint_glyphs(frame: Image.Image, shape: Glyphs, view: View) -> None:
     sprite = atlas(shape.font, shape.size * view.scale).sprite
-    stamp = ImageDraw.ImageDraw(frame).bitmap
+    stamp = ImageDraw.ImageDraw(frame).draw.draw_bitmap
     pixel, phase = np.divmod(view.fine(shape.centres).reshape(-1, 2), FINE)
     places = np.hstack((pixel, phase)).tolist()
     for character, (x, y, phase_x, phase_y), ink in zip(

@@ -91,11 +91,12 @@ def _fill(canvas: Image.Image, group: _Figures) -> None:
         return
     # Blending is five times slower than filling, so opaque colours avoid it.
     opaque = all(ink >> 24 == -1 for ink in set(group.inks))
-    pen = ImageDraw.ImageDraw(canvas, None if opaque else "RGBA")
-    fill = pen.ellipse if group.round else pen.polygon
+    # The core drawing object skips checks that cost as much as a small figure does.
+    pen = ImageDraw.ImageDraw(canvas, None if opaque else "RGBA").draw
+    fill = pen.draw_ellipse if group.round else pen.draw_polygon
     rows = group.corners.reshape(len(group.inks), -1).tolist()
     for corners, ink in zip(rows, group.inks, strict=True):
-        fill(corners, ink)
+        fill(corners, ink, 1)
 
 
 def _figures(shape: Outlined, view: View) -> Iterator[_Figures]:

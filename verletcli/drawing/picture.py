@@ -26,8 +26,10 @@ Singles = NDArray[np.float32]
 def paint_picture(frame: Image.Image, shape: Picture, view: View) -> None:
     grid = np.asarray(shape.grid, dtype=np.float64)
     rows, cols = grid.shape[:2]
-    shown = np.broadcast_to(np.asarray(shape.shown, dtype=bool), (rows - 1, cols - 1))
-    triangles = cell_corners(grid)[shown][:, _HALVES].reshape(-1, 3, 2)
+    every_cell = cell_corners(np.arange(rows * cols).reshape(rows, cols))
+    cells = np.asarray(every_cell if shape.cells is None else shape.cells)
+    numbers = cells.reshape(-1, 4)[:, _HALVES].reshape(-1, 3)
+    triangles = grid.reshape(-1, 2)[numbers]
     corners = view.fine(triangles)
     if not (box := view.box_around(corners)):
         return
@@ -37,7 +39,7 @@ def paint_picture(frame: Image.Image, shape: Picture, view: View) -> None:
     # What each point carries: its place on the sheet, and its light.
     place = pairs(spread(0, sheet.shape[1] - 1, cols), spread(0, sheet.shape[0] - 1, rows)[:, None])
     light = np.broadcast_to(np.asarray(shape.light, dtype=np.float64), (rows, cols))
-    carried = cell_corners(np.dstack((place, light)))[shown][:, _HALVES].reshape(-1, 3, 3)
+    carried = np.dstack((place, light)).reshape(-1, 3)[numbers]
     planes = _planes(triangles * view.scale, carried)
     for start, end in view.bands(top, bottom):
         size = (right - left, end - start)

@@ -7,7 +7,8 @@ from typing import NamedTuple, cast
 import numpy as np
 from PIL import Image
 
-from verletcli.drawing.colours import BLACK, WHITE, Colour
+from verletcli.drawing.colours import BLACK, CLEAR, WHITE, Colour
+from verletcli.drawing.dots import add_dots
 from verletcli.drawing.outlines import paint_outlines
 from verletcli.drawing.shapes import Glyphs, Label, Liquid, Outlined, Picture, Shape, Wash
 from verletcli.drawing.view import View
@@ -22,10 +23,18 @@ class Canvas(NamedTuple):
     field: Size
     size: Size
     background: Colour
+    dots: Colour = CLEAR
+
+    @property
+    def scale(self) -> float:
+        return min(self.size[0] / self.field[0], self.size[1] / self.field[1])
 
     def draw(self, shapes: Sequence[Shape]) -> Pixels:
         if self.background[3]:
-            return from_image(self._draw_on(self.background, shapes))
+            pixels = from_image(self._draw_on(self.background, shapes))
+            if self.dots[3]:
+                add_dots(pixels, self.scale, self.background, self.dots)
+            return pixels
         # What lets white through, and not black, is as transparent as the two differ.
         on_black, on_white = (
             np.asarray(self._draw_on(backing, shapes)).astype(np.int32) for backing in (BLACK, WHITE)
@@ -35,9 +44,8 @@ class Canvas(NamedTuple):
         return np.dstack((colour * (alpha > 0), alpha)).astype(np.uint8)
 
     def _draw_on(self, background: Colour, shapes: Sequence[Shape]) -> Image.Image:
-        scale = min(self.size[0] / self.field[0], self.size[1] / self.field[1])
-        width, height = (max(1, int(side * scale + 0.5)) for side in self.field)
-        view = View((width, height), scale)
+        width, height = (max(1, int(side * self.scale + 0.5)) for side in self.field)
+        view = View((width, height), self.scale)
         frame = Image.new("RGB", view.size, background[:3])
         for index, (outlined, run) in enumerate(groupby(shapes, lambda s: isinstance(s, Outlined))):
             if outlined:

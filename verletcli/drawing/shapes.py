@@ -88,7 +88,7 @@ class Picture(NamedTuple):
     """An image file stretched over a (rows, cols, 2) grid of points.
 
     It is fitted whole into a sheet of `aspect` (width over height), on a `backing` colour.
-    `light` is from -1 to 1 at each point. `shown` says which cells are drawn.
+    `light` is from -1 to 1 at each point. `cells` is (cell, 4) point numbers: those to draw.
     """
 
     file: Path
@@ -96,7 +96,7 @@ class Picture(NamedTuple):
     aspect: float
     backing: Colour
     light: ArrayLike = 0.0
-    shown: ArrayLike = True
+    cells: ArrayLike | None = None
 
 
 Outlined = Circle | Line | Stroke | Polygon

@@ -19,6 +19,8 @@ _DEEPEST = 24.0
 _DEPTH_STEPS = 6
 _FACINGS = 32
 _RIM_WIDTH = 1.3
+_CORE = 0.15
+_CORE_OPACITY = 48
 
 
 def paint_wash(frame: Image.Image, shape: Wash, view: View) -> None:
@@ -52,6 +54,11 @@ def paint_liquid(frame: Image.Image, shape: Liquid, view: View) -> None:
         height = _sum_of_bumps(centres - corner * FINE, reach, right - left + 2, end - start + 2)
         layer = Image.fromarray(table.take(_table_index(height, view.scale))[..., None].view("u1"))
         frame.paste(layer, (left, start), layer)
+        # The particles themselves show faintly, so that the flow inside can be followed.
+        cores = _sum_of_bumps(centres - corner * FINE, reach * _CORE, *height.shape[::-1])
+        sheen = np.clip(np.minimum(cores * np.float32(5), height * np.float32(2) - 2), 0, 1)
+        mask = Image.fromarray((sheen[1:-1, 1:-1] * np.float32(_CORE_OPACITY)).astype(np.uint8))
+        frame.paste(shape.rim[:3], (left, start), mask)
 
 
 def _sum_of_bumps(
@@ -100,7 +107,7 @@ def _colour_table(colour: Colour, rim: Colour, gloss: Colour, scale: float) -> N
     facing = spread(-1, 1, _FACINGS)
     nearness = np.maximum(1 - pixels / (_DEEPEST * scale), 0)
     # Light enters at the top left and gathers along the far edge.
-    glow = nearness * nearness * (0.16 + 0.34 * np.maximum(-facing, 0))
+    glow = nearness * nearness * (0.2 + 0.36 * np.maximum(-facing, 0))
     table = _blend(colour, shade(rim, 0.05), glow)
     thickness = np.maximum(facing - 0.62, 0) * (5.0 * scale)
     streak = np.clip(thickness - np.abs(pixels - 7.0 * scale), 0, 1)

@@ -1,9 +1,10 @@
 """Plane geometry on arrays whose last axis is (x, y)."""
 
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from verletcli.maths.portable import PI, TAU, Floats, cos, hypot, sin, spread, total
 
@@ -81,6 +82,6 @@ def curve(points: Floats, count: int, *, closed: bool = False) -> Floats:
     return samples
 
 
-def cell_corners(grid: Floats) -> Floats:
-    """A (rows, cols, 2) grid as (rows - 1, cols - 1, 4, 2) cells, clockwise from the top left."""
+def cell_corners(grid: NDArray[Any]) -> NDArray[Any]:
+    """A (rows, cols, ...) grid as (rows - 1, cols - 1, 4, ...) cells, clockwise from the top left."""
     return np.stack((grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]), axis=2)

@@ -47,6 +47,10 @@ class Mesh(Body):
         return bool(self._held.size)
 
     @property
+    def torn(self) -> int:
+        return sum(int(np.count_nonzero(~links.intact)) for links in self.links)
+
+    @property
     def velocities(self) -> Floats:
         """Pixels a second, in the shape of `points`. A copy: assign to it as a whole."""
         return ((self._now - self._before) / self._interval).T.reshape(self.points.shape)
@@ -94,13 +98,15 @@ class Mesh(Body):
         substeps: int = 1,
         push: ArrayLike | Callable[[], ArrayLike] | None = None,
         constrain: Callable[[], None] | None = None,
+        tear: float | None = None,
     ) -> None:
         """Integrates, then relaxes the links.
 
         `push` is an acceleration, or a function asked for one each substep. `constrain` is
-        called after each pass, to move points out of walls and the like.
+        called after each pass, to move points out of walls and the like. A link snaps for good
+        if it is found longer than `tear` times its length.
         """
-        solver = self._ready()
+        self._ready()
         interval = dt / substeps
         keep = kept(damping, interval) * (interval / self._interval)
         self._interval = interval
@@ -118,16 +124,26 @@ class Mesh(Body):
             self._before[:] = self._now
             self._now += move
             self._carry(1 / left)
-            self._relax(solver, passes, constrain)
+            # Before relaxing, which would spread a yank evenly along the whole thread.
+            if tear and left == 1:
+                self._tear(tear)
+            self._relax(passes, constrain)
 
-    def follow(self, *, passes: int = 3, constrain: Callable[[], None] | None = None) -> None:
+    def follow(
+        self,
+        *,
+        passes: int = 3,
+        constrain: Callable[[], None] | None = None,
+        tear: float | None = None,
+    ) -> None:
         """A step for reduced motion: links follow the hand at once, and nothing else moves."""
         if self._disturbed:
-            solver = self._ready()
             self._slack = self._slack * 0.0
             for left in range(_FOLLOW_ROUNDS, 0, -1):
                 self._carry(1 / left)
-                self._relax(solver, passes * 2, constrain)
+                self._relax(passes * 2, constrain)
+            if tear:
+                self._tear(tear)
             self._disturbed = False
         self._before[:] = self._now
 
@@ -135,16 +151,6 @@ class Mesh(Body):
         """Moves the points that are neither pinned nor held."""
         self._ready()
         self._now += self._rows(offsets) * (self._weight > 0)
-
-    def tear(self, ratio: float) -> int:
-        """Snaps, for good, the links longer than `ratio` times their length. Returns how many."""
-        snapped = 0
-        for links in self.links:
-            over = links.intact & (links.lengths(self._now) > links.rest * ratio)
-            links.intact &= ~over
-            snapped += int(np.count_nonzero(over))
-        self._weighed &= not snapped
-        return snapped
 
     def confine(
         self, left: float, top: float, right: float, bottom: float, *, margin: ArrayLike = 0.0,
@@ -237,7 +243,15 @@ class Mesh(Body):
             now = self._now[:, self._held]
             self._now[:, self._held] = now + (self._hand + self._grip + self._slack - now) * share
 
-    def _relax(self, solver: Solver, passes: int, constrain: Callable[[], None] | None) -> None:
+    def _tear(self, ratio: float) -> None:
+        for links in self.links:
+            over = links.intact & (links.lengths(self._now) > links.rest * ratio)
+            if over.any():
+                links.intact &= ~over
+                self._weighed = False
+
+    def _relax(self, passes: int, constrain: Callable[[], None] | None) -> None:
+        solver = self._ready()
         if constrain is None:
             solver.relax(passes)
             return

@@ -9,7 +9,7 @@ from verletcli.physics.body import Body, kept
 from verletcli.physics.solids import Solid
 
 # Height (pixels), wavenumber (radians a pixel) and rate (radians a second) of each swell.
-_SWELLS = ((5.0, 0.017, PI / 2), (2.5, 0.039, -PI))
+_SWELLS = ((3.6, 0.017, PI / 2), (1.6, 0.039, -PI))
 _COLUMN = 8.0
 _RIPPLE_SPEED = 130.0
 _RIPPLE_DAMPING = 0.975
