@@ -1,1 +1,53 @@
-"""Render, measure and guard Verlet physics animations."""
+"""Render, measure and guard Verlet physics animations.
+
+The names here, and those in `verletcli.kit`, are the public interface; docs/python.md describes
+it. Each is loaded on first use, so that importing the package is quick.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from verletcli.errors import VerletError, VerletWarning
+from verletcli.version import VERSION as __version__
+
+if TYPE_CHECKING:
+    from verletcli.api.boards import Step, info, list_boards, new_board, trace
+    from verletcli.api.goldens import (
+        add_golden,
+        assert_golden,
+        check_goldens,
+        golden_cases,
+        update_goldens,
+    )
+    from verletcli.api.measuring import measure, measure_each
+    from verletcli.api.rendering import Clip, Rendered, render
+    from verletcli.api.sweeping import SweepRow, sweep
+    from verletcli.golden.running import GoldenResult
+    from verletcli.meter.measurement import Measurement
+else:
+    _HOMES = {
+        "api.boards": "Step info list_boards new_board trace",
+        "api.goldens": "add_golden assert_golden check_goldens golden_cases update_goldens",
+        "api.measuring": "measure measure_each",
+        "api.rendering": "Clip Rendered render",
+        "api.sweeping": "SweepRow sweep",
+        "golden.running": "GoldenResult",
+        "meter.measurement": "Measurement",
+    }
+
+    def __getattr__(name: str) -> object:
+        for home, names in _HOMES.items():
+            if name in names.split():
+                return getattr(import_module(f"verletcli.{home}"), name)
+        raise AttributeError(f"module 'verletcli' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return __all__
+
+
+__all__ = [
+    "Clip", "GoldenResult", "Measurement", "Rendered", "Step", "SweepRow", "VerletError",
+    "VerletWarning", "__version__", "add_golden", "assert_golden", "check_goldens", "golden_cases",
+    "info", "list_boards", "measure", "measure_each", "new_board", "render", "sweep", "trace",
+    "update_goldens",
+]  # fmt: skip

@@ -27,3 +27,10 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> VerletError:
     else:
         remedy = f"choose from {', '.join(choices)}" if choices else "there are none"
     return VerletError(f"unknown {kind} {name[:60]!r}; {remedy}")
+
+
+def needs_extra(extra: str, library: str, package: str) -> VerletError:
+    return VerletError(
+        f"this needs {library}, from the '{extra}' extra: run 'pip install \".[{extra}]\"' in a "
+        f"checkout of verletcli, or 'pip install {package}'"
+    )

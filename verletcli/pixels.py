@@ -4,11 +4,13 @@ Four bytes a pixel let a whole pixel be compared as one integer. Frames are shar
 stages, so nothing writes to one that it was given.
 """
 
+from io import BytesIO
+
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from verletcli.values import Box
+from verletcli.values import Box, Size
 
 Pixels = NDArray[np.uint8]
 RGBA = tuple[int, int, int, int]
@@ -28,8 +30,9 @@ def packed(pixels: Pixels) -> NDArray[np.uint32]:
 def from_image(image: Image.Image) -> Pixels:
     if image.mode == "RGB" and "transparency" not in image.info:
         # Pillow already keeps RGB in four bytes, so this is much quicker than converting.
-        padded = np.frombuffer(image.tobytes("raw", "RGBX"), dtype="<u4")
-        return (padded | ALPHA_BITS).view(np.uint8).reshape(image.height, image.width, 4)
+        padded: NDArray[np.uint32] = np.frombuffer(image.tobytes("raw", "RGBX"), dtype="<u4")
+        pixels: Pixels = (padded | ALPHA_BITS).view(np.uint8)
+        return pixels.reshape(image.height, image.width, 4)
     return np.asarray(image if image.mode == "RGBA" else image.convert("RGBA"))
 
 
@@ -49,6 +52,46 @@ def flatten(pixels: Pixels, background: RGBA) -> Pixels:
         return pixels
     image = Image.fromarray(pixels)
     return from_image(Image.alpha_composite(Image.new("RGBA", image.size, background), image))
+
+
+def fitted(pixels: Pixels, size: Size) -> Pixels:
+    """Scaled to fit `size` and centred in it, with transparency around it."""
+    height, width = pixels.shape[:2]
+    if (width, height) == size:
+        return pixels
+    scale = min(size[0] / width, size[1] / height)
+    inner = max(1, round(width * scale)), max(1, round(height * scale))
+    # A side within a pixel of filling the frame fills it, rather than leave a sliver.
+    inner = size if max(size[0] - inner[0], size[1] - inner[1]) <= 1 else inner
+    kind = Image.Resampling.HAMMING if scale < 1 else Image.Resampling.BICUBIC
+    frame = Image.new("RGBA", size)
+    corner = (size[0] - inner[0]) // 2, (size[1] - inner[1]) // 2
+    frame.paste(to_image(pixels).resize(inner, kind), corner)
+    return from_image(frame)
+
+
+def shrunk(pixels: Pixels, widest: int, tallest: int) -> Pixels:
+    """No larger than that, in the same shape."""
+    height, width = pixels.shape[:2]
+    scale = min(widest / width, tallest / height, 1)
+    return fitted(pixels, (max(1, round(width * scale)), max(1, round(height * scale))))
+
+
+def difference(first: Pixels, second: Pixels) -> NDArray[np.uint8]:
+    """For each pixel, the largest change of its red, green or blue."""
+    change = np.maximum(first, second)
+    change -= np.minimum(first, second)
+    # Shifting whole pixels lines the channels up, which is quicker than striding over them.
+    whole = change.view("<u4")
+    most = np.maximum(change, (whole >> 8).view(np.uint8))
+    np.maximum(most, (whole >> 16).view(np.uint8), out=most)
+    return packed(most).astype(np.uint8)
+
+
+def png_bytes(pixels: Pixels) -> bytes:
+    file = BytesIO()
+    to_image(pixels).save(file, "PNG")
+    return file.getvalue()
 
 
 def bounds(mask: NDArray[np.bool_]) -> Box | None:

@@ -11,7 +11,7 @@ from verletcli.errors import VerletError
 
 @contextmanager
 def staged_file(destination: Path) -> Iterator[Path]:
-    """Yields an empty scratch file that becomes `destination` if the block succeeds."""
+    """Yields an empty scratch file that becomes `destination`, unless it is removed or we fail."""
     with _scratch_beside(destination) as (scratch, target):
         if target.is_dir():
             raise VerletError(f"cannot write {destination}: it is a folder")
@@ -19,6 +19,8 @@ def staged_file(destination: Path) -> Iterator[Path]:
             raise VerletError(f"cannot write {destination}: it is not a writable file")
         scratch.touch()
         yield scratch
+        if not scratch.exists():
+            return
         if target.exists():
             shutil.copymode(target, scratch)
         scratch.replace(target)

@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import IO
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, UnidentifiedImageError
 
 from verletcli import limits
 from verletcli.errors import VerletError
 from verletcli.pixels import Pixels, from_image
 from verletcli.values import Size
 
-_FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF", "PPM", "AVIF", "TGA", "QOI")
+_FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF", "PPM", "AVIF")
 _ORIENTATION = 0x0112
 _SIDEWAYS = (5, 6, 7, 8)
 
@@ -32,6 +32,14 @@ def still_size(path: Path) -> Size:
     with open_image(path, path) as image:
         sideways = image.getexif().get(_ORIENTATION) in _SIDEWAYS
         return (image.height, image.width) if sideways else image.size
+
+
+def looks_like_picture(path: Path) -> bool:
+    try:
+        with open_image(path, path):
+            return True
+    except VerletError:
+        return False
 
 
 def rgba(image: Image.Image) -> Pixels:
@@ -59,9 +67,11 @@ def open_image(file: Path | IO[bytes], name: object) -> Iterator[Image.Image]:
                 yield image
     except VerletError:
         raise
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         empty = isinstance(file, Path) and not file.stat().st_size
-        cause = "is empty" if empty else "is damaged, or is not a picture in a known format"
+        cause = (
+            "is empty" if empty else "is damaged, or is not a picture or video in a known format"
+        )
         raise VerletError(f"{name} {cause}") from None
     except Image.DecompressionBombError:
         raise VerletError(f"{name} is over the limit of {limits.PIXELS:,} pixels") from None

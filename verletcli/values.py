@@ -112,6 +112,12 @@ def path(value: object, what: str) -> Path:
     return Path(os.path.expanduser(text))
 
 
+def png_path(value: object, what: str) -> Path:
+    if (found := path(value, what)).suffix.lower() != ".png":
+        raise VerletError(f"{what} writes a PNG, so {found} must end in .png")
+    return found
+
+
 def show(number: Fraction | float) -> str:
     """A number for people to read: 2.3, not 23/10."""
     return f"{round(float(number), 6):.10g}"

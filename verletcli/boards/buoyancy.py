@@ -5,7 +5,7 @@ import numpy as np
 from verletcli.boards import parameters, scenery
 from verletcli.boards.board import Board, Handles, Stats
 from verletcli.boards.parameters import Real
-from verletcli.drawing.colours import AMBER, CORAL, CREAM, TEAL, fade, mix, shade
+from verletcli.drawing.colours import AMBER, CORAL, TEAL, fade, mix, shade
 from verletcli.drawing.shapes import Circle, Line, Polygon, Shape, Wash
 from verletcli.maths.geometry import pairs
 from verletcli.maths.portable import sin, spread
@@ -36,7 +36,11 @@ class Buoyancy(Board):
     damping = parameters.damping(0.998)
 
     colours = {"water": ("#1f8fe0", "#2b9fe0"), "ball": CORAL, "crate": AMBER, "buoy": TEAL}
-    colours |= {"stone": ("#a9b0c4", "#6b7285"), "ice": ("#c5e6f7", "#bfe2f5"), "foam": ("#9cc8ee", "#2b7fc4")}
+    colours |= {
+        "stone": ("#a9b0c4", "#6b7285"),
+        "ice": ("#c5e6f7", "#bfe2f5"),
+        "foam": ("#9cc8ee", "#2b7fc4"),
+    }
     reach = 16.0
 
     def build(self) -> None:
@@ -77,7 +81,11 @@ class Buoyancy(Board):
         solids = self.world.solids
         dry = [solid for solid in solids if self.clearance(solid) > 0]
         self.world.step(
-            self.dt, gravity=self.gravity, damping=self.damping, restitution=0.2, push=self.float_all
+            self.dt,
+            gravity=self.gravity,
+            damping=self.damping,
+            restitution=0.2,
+            push=self.float_all,
         )
         self.splashes = [splash for splash in self.splashes if self.time - splash[0] < DROP_LIFE]
         for solid in dry:
@@ -111,7 +119,7 @@ class Buoyancy(Board):
         yield self.weeds()
         paints = [self.colour[name] for name in BODIES]
         marks = [shade(self.colour[name], -0.12 if name == "stone" else 0.85) for name in BODIES]
-        yield from scenery.solids(self.world.solids, paints, marks)
+        yield from scenery.solid_shapes(self.world.solids, paints, marks)
         foam = self.colour["foam"]
         yield Line(surface[:-1], surface[1:], 2.4 * u, foam, round_ends=False)
         fan = spread(-1, 1, DROPS)

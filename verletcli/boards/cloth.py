@@ -7,9 +7,9 @@ from verletcli.boards import parameters, scenery
 from verletcli.boards.board import Board, Handles, Stats
 from verletcli.boards.parameters import File, Real, Whole
 from verletcli.boards.sheets import Hanging, sheet_handles
-from verletcli.drawing.colours import CREAM, mix, shade, shades
+from verletcli.drawing.colours import shade, shades
 from verletcli.drawing.shapes import Line, Picture, Polygon, Shape
-from verletcli.maths.geometry import cell_corners, curve, lengths, unit
+from verletcli.maths.geometry import cell_corners, lengths, unit
 from verletcli.maths.portable import Floats, Indices, sin, spread
 from verletcli.physics.builders import grid
 from verletcli.stills import read_still
@@ -18,6 +18,7 @@ from verletcli.stills import read_still
 SLACK = (0.3, 1.0)
 PINCH = 32.0
 CHECK = 30.0
+DOWN = np.array((0.0, 1.0))
 
 
 class Cloth(Board):
@@ -108,7 +109,7 @@ class Cloth(Board):
         return np.asarray(shown), cells
 
     def loose_threads(self, shown: NDArray[np.bool_]) -> Iterator[Shape]:
-        """The frayed edge of a hole: links with no cloth beside them, and the ends of snapped ones."""
+        """A hole's frayed edge: links with no cloth beside them, and the ends of snapped ones."""
         at, filled = self.mesh.positions(), np.pad(shown, 1)
         pitch = self.size[0] / self.cols
         fine, colour = min(1.3 * self.unit, pitch), shade(self.colour["cloth"], 0.3)
@@ -119,14 +120,14 @@ class Cloth(Board):
             starts.append(at[links.a[bare]])
             ends.append(at[links.b[bare]])
             for end, behind in ((links.a[snapped], -stride), (links.b[snapped], stride)):
-                onward = unit(at[end] - at.take(end + behind, axis=0, mode="clip")) + (0, 0.5)
+                onward = unit(at[end] - at.take(end + behind, axis=0, mode="clip")) + DOWN / 2
                 starts.append(at[end])
                 ends.append(at[end] + onward * ((6 + end % 5) * self.unit)[:, None])
         yield Line(np.concatenate(starts), np.concatenate(ends), fine, colour, round_ends=False)
 
     def fringe(self) -> Shape:
         above, hem = self.mesh.points[-2:, :: -(-self.cols // self.tassels)]
-        tips = hem + (unit(hem - above) + (0, 1)) * (7 * self.unit)
+        tips = hem + (unit(hem - above) + DOWN) * (7 * self.unit)
         splay = (2.8 * self.unit, 0)
         return Polygon(np.stack((hem, tips - splay, tips + splay), axis=1), self.colour["thread"])
 

@@ -6,7 +6,7 @@ import numpy as np
 from verletcli.boards import parameters, scenery
 from verletcli.boards.board import Board, Handles, Stats
 from verletcli.boards.parameters import Real, Whole
-from verletcli.drawing.colours import AMBER, CORAL, CREAM, SKY, TEAL, VIOLET
+from verletcli.drawing.colours import AMBER, CORAL, SKY, TEAL, VIOLET
 from verletcli.drawing.shapes import Shape
 from verletcli.maths.portable import mean, total
 from verletcli.physics.solids import Solid
@@ -31,7 +31,6 @@ class Collide(Board):
     damping = parameters.damping(0.997)
 
     colours = {"amber": AMBER, "teal": TEAL, "sky": SKY, "violet": VIOLET, "coral": CORAL}
-    colours |= {"mark": CREAM}
     demo_under_reduced_motion = True
     reach = 16.0
 
@@ -96,4 +95,4 @@ class Collide(Board):
         yield from scenery.ground(self, self.floor)
         yield scenery.shadows(self, self.floor, x, size * 2.1, self.floor - y - size)
         paints = [self.colour[PAINTS[(index - 1) % len(PAINTS)]] for index in range(len(solids))]
-        yield from scenery.solids(solids, paints, [self.colour["mark"]] * len(solids))
+        yield from scenery.solid_shapes(solids, paints)

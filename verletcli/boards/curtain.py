@@ -37,7 +37,7 @@ class Curtain(Board):
     rows = Whole(18, 2, 500, "glyphs down", rebuilds=True, fills="height")
     passes = parameters.passes(5)
     gravity = parameters.gravity(1400)
-    damping = parameters.damping(0.93)
+    damping = parameters.damping(0.95)
 
     colours = {"text": ("#c9d2e6", "#2c3348"), "accent": AMBER, "second": TEAL}
     reach = 0.0
@@ -54,9 +54,9 @@ class Curtain(Board):
         self.weave()
         self.demo = f"""
             repeat forever
-              move {left - 60 * u:.0f} {top + 0.75 * drop:.0f}
-              move {left + width + 75:.0f} {top + 0.6 * drop:.0f} over 0.45s
-              wait 0.9s
+              move {left - 60 * u:.0f} {top + 0.7 * drop:.0f}
+              move {left + width + 75:.0f} {top + 0.6 * drop:.0f} over 0.75s
+              wait 0.6s
               move {left + width:.0f} {top + drop + 66:.0f} over 0.3s ease in-out
               move {left + 0.52 * width:.0f} {top + drop + 50:.0f} over 0.6s ease in-out
               move {left + 0.48 * width:.0f} {top + 0.8 * drop:.0f} over 0.5s ease in-out

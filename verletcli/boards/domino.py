@@ -6,9 +6,10 @@ import numpy as np
 from verletcli.boards import parameters, scenery
 from verletcli.boards.board import Board, Handles, Stats
 from verletcli.boards.parameters import Real, Whole
-from verletcli.drawing.colours import AMBER, CORAL, SKY, TEAL, VIOLET, mix, shade
+from verletcli.drawing.colours import mix, shade
 from verletcli.drawing.shapes import Line, Polygon, Shape
 from verletcli.maths.geometry import unit_circle
+from verletcli.maths.portable import Floats
 from verletcli.physics.dominoes import START_SPIN, Row
 
 # As shares of a piece's height.
@@ -48,7 +49,9 @@ class Domino(Board):
         tall = min(float(0.9 * self.width / span), 0.45 * self.height)
         first = float(self.width - span * tall) / 2 + float(before) * tall
         pivots = [first + offset * tall for offset in offsets]
-        self.row = self.add(Row(pivots, (self.height + tall) / 2 + 20 * self.unit, THICKNESS * tall, tall))
+        self.row = self.add(
+            Row(pivots, (self.height + tall) / 2 + 20 * self.unit, THICKNESS * tall, tall)
+        )
         self.faces = [self.face(1 + self.random.below(6), 1 + self.random.below(6)) for _ in pivots]
         self.demo = f"""
             repeat forever
@@ -77,14 +80,15 @@ class Domino(Board):
     def stats(self) -> Stats:
         return {"fallen": sum(angle > self.row.critical for angle in self.row.angles)}
 
-    def face(self, lower: int, upper: int) -> np.ndarray:
+    def face(self, lower: int, upper: int) -> Floats:
         """The outlines of a face's pips, as shares of its depth and of its height."""
         centres = [
             (0.5 + 0.25 * across, middle + 0.125 * up)
             for count, middle in ((lower, 0.26), (upper, 0.74))
             for across, up in PIPS[count]
         ]
-        return np.array(centres)[:, None] + unit_circle(10) * (0.095, 0.046)
+        outlines: Floats = np.array(centres)[:, None] + unit_circle(10) * (0.095, 0.046)
+        return outlines
 
     def shapes(self) -> Iterator[Shape]:
         row = self.row
@@ -93,11 +97,16 @@ class Domino(Board):
         yield from scenery.ground(self, row.floor - 0.55 * tall)
         across, up = np.array([-thick, -thick, 0, 0]), np.array([0, tall, tall, 0])
         edges = row.place(across, up)
-        paints = [mix(self.colour["first"], self.colour["last"], n / self.count) for n in range(self.count)]
+        paints = [
+            mix(self.colour["first"], self.colour["last"], n / self.count)
+            for n in range(self.count)
+        ]
         mirrored = edges * (1, -1) + (0, 2 * row.floor)
         yield Polygon(mirrored, [mix(floor, paint, 0.1) for paint in paints])
         # From the right, since each piece leans over the next one's face.
-        for edge, paint, pips, angle in list(zip(edges, paints, self.faces, row.angles, strict=True))[::-1]:
+        for edge, paint, pips, angle in list(
+            zip(edges, paints, self.faces, row.angles, strict=True)
+        )[::-1]:
             heel, crown, nose, _ = edge
             # A face turns to the light as it falls.
             lit = shade(paint, round(angle * 4) / 40 - 0.34)
@@ -110,4 +119,6 @@ class Domino(Board):
             dots = heel + pips[..., :1] * depth + pips[..., 1:] * (crown - heel)
             yield Polygon(dots, self.colour["pips"])
             middle = (heel + crown) / 2
-            yield Line(middle + depth * 0.15, middle + depth * 0.85, tall / 70, shade(paint, -0.6), False)
+            yield Line(
+                middle + depth * 0.15, middle + depth * 0.85, tall / 70, shade(paint, -0.6), False
+            )

@@ -6,8 +6,7 @@ import numpy as np
 from verletcli.boards import parameters
 from verletcli.boards.board import Board, Handles, Stats
 from verletcli.boards.parameters import Real, Whole
-from verletcli.drawing.colours import fade
-from verletcli.drawing.shapes import Circle, Liquid, Shape
+from verletcli.drawing.shapes import Liquid, Shape
 from verletcli.maths.geometry import pairs
 from verletcli.maths.portable import PI, Floats, cos, hypot, mean, sin
 from verletcli.physics.fluid import PACKING, Fluid
@@ -30,7 +29,7 @@ class Droplet(Board):
     gravity = parameters.gravity(0, high=1500)
     damping = parameters.damping(0.98)
 
-    colours = {"liquid": ("#11304c", "#b5dcf0"), "rim": ("#3896cc", "#3d97cf")}
+    colours = {"liquid": ("#112e49", "#b5dcf0"), "rim": ("#3690c6", "#3d97cf")}
     colours |= {"gloss": ("#d6f2ff", "#ffffff")}
 
     def build(self) -> None:
@@ -68,7 +67,7 @@ class Droplet(Board):
             self.fluid.step(self.dt, self.damping, self.viscosity, self.tension, self.forces)
 
     def forces(self, at: Floats, velocity: Floats) -> Floats:
-        push = (np.array(self.middle)[:, None] - at) * self.gather
+        push: Floats = (np.array(self.middle)[:, None] - at) * self.gather
         push[1] += self.gravity
         if self.pointer.present:
             away = at - ((self.pointer.x,), (self.pointer.y,))

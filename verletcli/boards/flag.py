@@ -36,8 +36,14 @@ class Flag(Board):
     gravity = parameters.gravity(90, high=2000)
     damping = parameters.damping(0.93)
 
-    colours = {"amber": AMBER, "coral": CORAL, "teal": TEAL, "sky": SKY, "cloth": CREAM}
-    colours |= {"night": "#2c3670"}
+    colours = {
+        "amber": AMBER,
+        "coral": CORAL,
+        "teal": TEAL,
+        "sky": SKY,
+        "cloth": CREAM,
+        "night": "#2c3670",
+    }
     reach = 0.0
 
     def build(self) -> None:
@@ -50,7 +56,9 @@ class Flag(Board):
         # It starts in mid-wave, so that the first frame already shows a flag flying.
         self.along, down = spread(0, 1, self.cols), spread(0, 1, self.rows)[:, None]
         self.phase = self.along * (RIPPLE_PHASE * length / (370 * u)) + down * 1.5
-        self.mesh.points += pairs(-0.05 * length * self.along, sin(self.phase) * self.along * 16 * u)
+        self.mesh.points += pairs(
+            -0.05 * length * self.along, sin(self.phase) * self.along * 16 * u
+        )
         self.mesh.velocities = (0, 0)
         if self.image:
             read_still(self.image)
@@ -95,7 +103,11 @@ class Flag(Board):
 
     def handles(self) -> Handles:
         points, row = self.mesh.points, self.rows // 2
-        return {"pole": points[row, 0], "centre": points[row, self.cols // 2], "tail": points[row, -1]}
+        return {
+            "pole": points[row, 0],
+            "centre": points[row, self.cols // 2],
+            "tail": points[row, -1],
+        }
 
     def stats(self) -> Stats:
         return {"tail_speed": mean(lengths(self.mesh.velocities[:, -1]))}

@@ -8,7 +8,7 @@ from verletcli.boards.board import Board, Handles, Stats
 from verletcli.boards.parameters import Real
 from verletcli.drawing.colours import mix, shade
 from verletcli.drawing.shapes import Circle, Polygon, Shape, Stroke
-from verletcli.maths.geometry import curve, normals, rolled, signed_area
+from verletcli.maths.geometry import curve, rolled, signed_area
 from verletcli.maths.portable import Floats, mean
 from verletcli.physics.builders import ring
 
@@ -65,9 +65,10 @@ class Jelly(Board):
             self.mesh.follow(constrain=self.refill)
             return
         stiffness = 2 * PRESSURE * self.pressure / self.radius + FIRMNESS
+        substeps = math.ceil(self.dt * max(math.sqrt(stiffness) * 2, 110))
         self.mesh.step(
-            self.dt, gravity=self.gravity, damping=self.damping, passes=2, push=self.inner_push,
-            substeps=math.ceil(self.dt * max(math.sqrt(stiffness) * 2, 110)), constrain=self.confine,
+            self.dt, gravity=self.gravity, damping=self.damping, passes=2, substeps=substeps,
+            push=self.inner_push, constrain=self.confine,
         )  # fmt: skip
         while self.area_ratio() < LEAST_AREA:
             velocities = self.mesh.velocities
@@ -76,7 +77,9 @@ class Jelly(Board):
 
     def inner_push(self) -> Floats:
         missing = min(max(1 - self.area_ratio(), -0.15), 0.15)
-        return self.outward() * (missing * PRESSURE * self.pressure) + self.towards_round() * FIRMNESS
+        return (
+            self.outward() * (missing * PRESSURE * self.pressure) + self.towards_round() * FIRMNESS
+        )
 
     def refill(self) -> None:
         """With no inertia to work through, missing area moves the rim directly."""
@@ -103,7 +106,13 @@ class Jelly(Board):
 
     def handles(self) -> Handles:
         right, bottom, left, top = self.mesh.points[:: POINTS // 4]
-        return {"top": top, "left": left, "right": right, "bottom": bottom, "centre": self.centroid()}
+        return {
+            "top": top,
+            "left": left,
+            "right": right,
+            "bottom": bottom,
+            "centre": self.centroid(),
+        }
 
     def stats(self) -> Stats:
         return {"area_ratio": self.area_ratio()}
@@ -116,11 +125,13 @@ class Jelly(Board):
         yield from scenery.ground(self, self.floor)
         low = self.floor - rim[:, 1].max()
         yield scenery.shadows(self, self.floor, centre[0], np.ptp(rim[:, 0]) * 0.95, low)
-        yield Polygon(rim, shade(fruit, -0.065))
+        yield Polygon(rim, shade(fruit, -0.26))
         # Light enters at the top left and glows through to the far side.
-        yield Polygon(centre + arms * 0.92 - (2 * u, 4 * u), fruit)
+        yield Polygon(centre + arms * 0.94 - (2 * u, 3.5 * u), fruit)
         glow = arms[2:23]
-        yield Polygon(centre + np.concatenate((glow * 0.82, crescent(glow, 0.82, 0.16))), shade(fruit, 0.095))
+        yield Polygon(
+            centre + np.concatenate((glow * 0.82, crescent(glow, 0.82, 0.16))), shade(fruit, 0.095)
+        )
         towards, share, radius = np.array(BUBBLES).T
         bubbles = centre + arms[towards.astype(int) * 2] * share[:, None]
         yield Circle(bubbles, radius * u, shade(fruit, 0.36))

@@ -31,7 +31,8 @@ BONES = [("head", "neck"), ("neck", "hip")] + [
 ]  # fmt: skip
 BONE_BAND = (0.97, 1.0)
 # The least distance between joints that share no bone: how far the body can fold.
-SPACERS = [("head", "hip", 84), ("left-knee", "right-knee", 15), ("left-foot", "right-foot", 14)] + [
+SPACERS = [("head", "hip", 84), ("left-knee", "right-knee", 15), ("left-foot", "right-foot", 14)]
+SPACERS += [
     spacer
     for side in SIDES
     for spacer in (
@@ -123,7 +124,9 @@ class Ragdoll(Board):
         yield Line(head, neck, 10 * u, shade(colour["skin"], -0.18))
         yield Line(hip - side * 5, hip + side * 5, 19 * u, colour["trousers"])
         chest, waist = neck + down * 4, hip - down * 11
-        torso = np.array((chest - side * 10, chest + side * 10, waist + side * 8.5, waist - side * 8.5))
+        torso = np.array(
+            (chest - side * 10, chest + side * 10, waist + side * 8.5, waist - side * 8.5)
+        )
         yield Polygon(torso, colour["shirt"])
         yield Stroke(torso, 12 * u, colour["shirt"], closed=True)
         stripes = neck + down * np.array([[17], [27], [37]])
@@ -145,7 +148,9 @@ class Ragdoll(Board):
         neck, elbow, hand = self.mesh.points[[1, NUMBER[f"{side}-elbow"], NUMBER[f"{side}-hand"]]]
         skin, shirt = (shade(self.colour[name], light) for name in ("skin", "shirt"))
         shoulder, cuff = neck + (elbow - neck) * 0.25, neck + (elbow - neck) * 0.72
-        yield Line((shoulder, elbow, hand), (elbow, hand, hand), np.array((11, 10, 13)) * self.unit, skin)
+        yield Line(
+            (shoulder, elbow, hand), (elbow, hand, hand), np.array((11, 10, 13)) * self.unit, skin
+        )
         yield Line(shoulder, cuff, 14.5 * self.unit, shirt)
 
     def leg(self, side: str, light: float) -> Iterator[Shape]:

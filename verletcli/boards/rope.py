@@ -41,8 +41,8 @@ class Rope(Board):
             move @tip
             repeat forever
               down
-              move {x + 0.72 * side:.0f} {y + 0.66 * length:.0f} over 0.5s ease out
-              move {x + 0.84 * side:.0f} {y + 0.5 * length:.0f} over 1.3s ease in-out
+              move {x + 0.68 * side:.0f} {y + 0.72 * length:.0f} over 0.5s ease out
+              move {x + 0.81 * side:.0f} {y + 0.56 * length:.0f} over 1.3s ease in-out
               wait 0.1s
               up
               move by 20 50 over 0.8s ease out
@@ -92,7 +92,10 @@ class Rope(Board):
         yield Line(wraps - side * 0.48, wraps + side * 0.48, thick * 0.3, binding)
 
         coils = x + spread(-0.75, 0.75, 3) * thick
-        tops, bottoms = [(c + 1, y - thick / 2) for c in coils], [(c - 1, y + thick / 2) for c in coils]
+        tops, bottoms = (
+            [(c + 1, y - thick / 2) for c in coils],
+            [(c - 1, y + thick / 2) for c in coils],
+        )
         yield Line(tops, bottoms, thick * 0.85, shade(hemp, -0.5))
         yield Line(tops, bottoms, thick * 0.62, hemp)
         yield Circle(np.array(tops) - 0.05 * thick, thick * 0.14, shade(hemp, 0.35))

@@ -28,7 +28,9 @@ def shadows(board: Board, level: float, x: ArrayLike, width: ArrayLike, lift: Ar
     centres = pairs(x, level + 9 * board.unit).reshape(-1, 1, 2)
     radii = pairs(size / 2, np.minimum(size / 9, 4.5 * board.unit)).reshape(-1, 1, 2)
     dark = board.colour["ground"][1] < 128
-    return Polygon(centres + unit_circle(16) * radii, shade(board.colour["ground"], -0.1 - dark / 3))
+    return Polygon(
+        centres + unit_circle(16) * radii, shade(board.colour["ground"], -0.1 - dark / 3)
+    )
 
 
 def rod(board: Board, start: ArrayLike, end: ArrayLike, knobs: ArrayLike) -> Iterator[Shape]:
@@ -42,8 +44,11 @@ def rod(board: Board, start: ArrayLike, end: ArrayLike, knobs: ArrayLike) -> Ite
     yield Circle(np.asarray(knobs) - 2 * unit, 2.4 * unit, shade(metal, 0.4))
 
 
-def solids(bodies: Sequence[Solid], colours: Sequence[Colour], marks: Sequence[Colour]) -> Iterator[Shape]:
+def solid_shapes(
+    bodies: Sequence[Solid], colours: Sequence[Colour], marks: Sequence[Colour] | None = None
+) -> Iterator[Shape]:
     """Quartered balls and boxes cut corner to corner: both show their spin."""
+    marks = marks or [shade(colour, 0.88) for colour in colours]
     for is_round in (True, False):
         chosen = [index for index, solid in enumerate(bodies) if solid.round == is_round]
         if not chosen:
@@ -60,7 +65,10 @@ def solids(bodies: Sequence[Solid], colours: Sequence[Colour], marks: Sequence[C
             radius = half[:, 0]
             quadrant = _QUADRANT * (radius * 0.86)[:, None, None]
             yield Circle(centre, radius, fills)
-            yield Polygon(np.concatenate((placed(quadrant), placed(-quadrant))), [marks[i] for i in chosen] * 2)
+            yield Polygon(
+                np.concatenate((placed(quadrant), placed(-quadrant))),
+                [marks[i] for i in chosen] * 2,
+            )
             yield Circle(centre, radius * 0.24, fills)
         else:
             rim = half.min(axis=1)[:, None] * 0.3

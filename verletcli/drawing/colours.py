@@ -1,6 +1,6 @@
 """Colours: parsing, mixing, and the two themes that all boards share."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -48,7 +48,7 @@ def parse_colour(value: object, what: str = "a colour") -> Colour:
         except ValueError:
             continue
         if max(red, green, blue, alpha) <= 255:
-            return red, green, blue, alpha
+            return (red, green, blue, alpha) if alpha else CLEAR
     raise VerletError(f"{what} must be a CSS colour, such as '#10141f' or navy, not {value!r}")
 
 
@@ -69,9 +69,9 @@ def shade(colour: Colour, light: float) -> Colour:
     return mix(colour, (*(SUNLIGHT if light > 0 else SHADOW), colour[3]), abs(light))
 
 
-def shades(colour: Colour | Sequence[Colour], light: ArrayLike) -> NDArray[np.uint8]:
-    """`shade` for arrays, in steps of 1/64 so that a GIF's palette can hold them all."""
-    amount = np.floor(np.asarray(light, dtype=np.float64)[..., None] * 64 + 0.5) / 64
+def shades(colour: ArrayLike, light: ArrayLike) -> NDArray[np.uint8]:
+    """`shade` for arrays, in steps of 1/40 so that a GIF's palette can hold them all."""
+    amount = np.floor(np.asarray(light, dtype=np.float64)[..., None] * 40 + 0.5) / 40
     start = np.asarray(colour, dtype=np.float64)
     extreme = np.where(amount > 0, (*SUNLIGHT, 0), (*SHADOW, 0)) + start * (0, 0, 0, 1)
     shaded: NDArray[np.uint8] = (start + (extreme - start) * np.abs(amount) + 0.5).astype(np.uint8)

@@ -40,7 +40,12 @@ class Atlas:
         key = (character, phase_x, phase_y)
         if (sprite := self._sprites.get(key)) is None:
             master, left, top = self.masters.get(character) or self._rasterise(character)
-            box = (-phase_x, -phase_y, master.width + FINE - phase_x, master.height + FINE - phase_y)
+            box = (
+                -phase_x,
+                -phase_y,
+                master.width + FINE - phase_x,
+                master.height + FINE - phase_y,
+            )
             mask = master.crop(box).reduce(FINE).im
             sprite = self._sprites[key] = (mask, left // FINE, top // FINE)
         return sprite

@@ -91,16 +91,19 @@ def _sample(sheet: NDArray[np.uint32], u: Singles, v: Singles) -> Singles:
             sheet.take(start + step)[:, None].view(np.uint8).T[:3].astype(np.float32, order="C")
             for step in (0, 1)
         )
-        return left + (right - left) * (u - column)
+        return _between(left, right, u - column)
 
-    upper = blended(index)
-    return upper + (blended(index + width) - upper) * (v - row)
+    return _between(blended(index), blended(index + width), v - row)
+
+
+def _between(first: Singles, second: Singles, share: Singles) -> Singles:
+    return first + (second - first) * share
 
 
 def _lit(colour: Singles, light: Singles) -> NDArray[np.uint8]:
     sun, shadow = (np.array(rgb, dtype=np.float32)[:, None] for rgb in (SUNLIGHT, SHADOW))
-    lit = colour + (np.where(light > 0, sun, shadow) - colour) * np.abs(light)
-    return (lit + np.float32(0.5)).astype(np.uint8)  # type: ignore[no-any-return]
+    lit = _between(colour, np.where(light > 0, sun, shadow), np.abs(light))
+    return (lit + np.float32(0.5)).astype(np.uint8)
 
 
 @lru_cache(maxsize=2)

@@ -37,7 +37,8 @@ class Canvas(NamedTuple):
             return pixels
         # What lets white through, and not black, is as transparent as the two differ.
         on_black, on_white = (
-            np.asarray(self._draw_on(backing, shapes)).astype(np.int32) for backing in (BLACK, WHITE)
+            np.asarray(self._draw_on(backing, shapes)).astype(np.int32)
+            for backing in (BLACK, WHITE)
         )
         alpha = np.clip(255 - (on_white - on_black)[..., 1:2], 0, 255)
         colour = np.minimum((on_black * 255 + alpha // 2) // np.maximum(alpha, 1), 255)

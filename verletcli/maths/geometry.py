@@ -83,5 +83,5 @@ def curve(points: Floats, count: int, *, closed: bool = False) -> Floats:
 
 
 def cell_corners(grid: NDArray[Any]) -> NDArray[Any]:
-    """A (rows, cols, ...) grid as (rows - 1, cols - 1, 4, ...) cells, clockwise from the top left."""
+    """A grid's (rows - 1, cols - 1, 4, ...) cells, each clockwise from its top left."""
     return np.stack((grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]), axis=2)

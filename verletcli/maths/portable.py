@@ -45,7 +45,8 @@ def exp(x: Value) -> Value:
     """Saturates at exp(-700) and exp(700)."""
     if isinstance(x, np.ndarray):
         doublings, factor = _split_exp(np.minimum(np.maximum(x, -700.0), 700.0))
-        return np.ldexp(factor, doublings.astype(np.int32))
+        powers: Floats = np.ldexp(factor, doublings.astype(np.int32))
+        return powers
     else:
         doublings, factor = _split_exp(min(max(x, -700.0), 700.0))
         return math.ldexp(factor, int(doublings))

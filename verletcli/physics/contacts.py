@@ -32,7 +32,9 @@ class Contact:
         self.roll_b = roll_b = bx * nx + by * ny
         light = self.light_a + self.light_b
         self.mass = 1 / (light + lever_a * lever_a * self.easy_a + lever_b * lever_b * self.easy_b)
-        self.slide_mass = 1 / (light + roll_a * roll_a * self.easy_a + roll_b * roll_b * self.easy_b)
+        self.slide_mass = 1 / (
+            light + roll_a * roll_a * self.easy_a + roll_b * roll_b * self.easy_b
+        )
         self.approach = -self._parting()
         # Solids that are still apart may close the gap, and no more: nothing tunnels.
         self.allowed = self.gap / interval if self.gap > 0 else 0.0

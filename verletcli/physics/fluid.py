@@ -66,7 +66,7 @@ class Fluid(Body):
         a, b = close_pairs(x, y, self.reach)
 
         def each_gets(amount: Floats) -> Floats:
-            return np.bincount(a, amount, count) + np.bincount(b, amount, count)
+            return np.add(np.bincount(a, amount, count), np.bincount(b, amount, count), dtype="f8")
 
         dx, dy = x.take(b) - x.take(a), y.take(b) - y.take(a)
         distance = hypot(dx, dy)

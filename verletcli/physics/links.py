@@ -7,7 +7,8 @@ import numpy as np
 from numpy.lib.stride_tricks import as_strided
 from numpy.typing import NDArray
 
-from verletcli.maths.portable import Floats, Indices, hypot
+from verletcli.maths.geometry import lengths
+from verletcli.maths.portable import Floats, Indices
 
 _SHORTEST = 1e-9
 # Below this many links a batch, NumPy's cost per call outweighs a plain loop.
@@ -27,8 +28,7 @@ class Links:
         self.intact = np.ones(a.shape, dtype=bool)
 
     def lengths(self, position: Floats) -> Floats:
-        dx, dy = position.take(self.b, axis=1) - position.take(self.a, axis=1)
-        return hypot(dx, dy)
+        return lengths((position.take(self.b, axis=1) - position.take(self.a, axis=1)).T).T
 
 
 class Solver:

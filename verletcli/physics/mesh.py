@@ -230,7 +230,7 @@ class Mesh(Body):
         return self._solver
 
     def _pull(self, gravity: float, push: ArrayLike | None) -> Floats:
-        pull = np.array(((0.0,), (gravity,)))
+        pull: Floats = np.array(((0.0,), (gravity,)))
         if push is not None:
             pull = pull + self._rows(push)
         return pull * (self._interval * self._interval)

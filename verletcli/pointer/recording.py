@@ -87,5 +87,7 @@ def _read(
     time = values.seconds(values.exact(event["t"], "'t'"), "'t'", zero=True) / 1000
     if event.get("x") is None and event.get("y") is None and not kind.endswith("move"):
         return time, _EFFECTS[kind], None
-    x, y = (values.within(event.get(a), f"'{a}'", -COORDINATE_LIMIT, COORDINATE_LIMIT) for a in "xy")
+    x, y = (
+        values.within(event.get(a), f"'{a}'", -COORDINATE_LIMIT, COORDINATE_LIMIT) for a in "xy"
+    )
     return time, _EFFECTS[kind], (float(x), float(y))

@@ -1,0 +1,3 @@
+from verletcli.cli import main
+
+main()

@@ -1,0 +1,83 @@
+"""A line chart, drawn with the same shapes as the boards."""
+
+import math
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+
+import numpy as np
+
+from verletcli.drawing import colours
+from verletcli.drawing.glyphs import ADVANCE
+from verletcli.drawing.raster import Canvas
+from verletcli.drawing.shapes import Label, Line, Shape, Stroke
+from verletcli.maths.geometry import pairs
+from verletcli.maths.portable import Floats
+from verletcli.pixels import Pixels
+
+_SIZE = (900, 460)
+_LEFT, _RIGHT, _BOTTOM = 84, 872, 404
+_TYPE = 13
+_SERIES = (colours.AMBER, colours.SKY, colours.ROSE, colours.TEAL, colours.VIOLET, colours.CORAL)
+
+
+def line_chart(title: str, lines: Mapping[str, tuple[Floats, Floats]], theme: str) -> Pixels:
+    """Each line is its times, and a column of values or several."""
+    own = {str(index): pair for index, pair in enumerate(_SERIES)}
+    palette = colours.resolve(own, theme, {})
+    return Canvas(_SIZE, _SIZE, palette["background"]).draw(list(_shapes(title, lines, palette)))
+
+
+def _shapes(
+    title: str, lines: Mapping[str, tuple[Floats, Floats]], palette: dict[str, colours.Colour]
+) -> Iterator[Shape]:
+    ink = palette["ink"]
+    quiet, faint = (colours.mix(ink, palette["background"], share) for share in (0.35, 0.88))
+    paints = [
+        colours.shade(palette[str(index % len(_SERIES))], -0.3 * (index // len(_SERIES) % 3))
+        for index in range(len(lines))
+    ]
+    labels = [Label(title, (_LEFT, 26), 18, ink)]
+    x, y = float(_LEFT), 56.0
+    for name, paint in zip(lines, paints, strict=True):
+        width = 52 + len(name) * ADVANCE * _TYPE
+        if x + width > _RIGHT + 26 and x > _LEFT:
+            x, y = _LEFT, y + 20
+        yield Line((x, y), (x + 18, y), 4, paint)
+        labels.append(Label(name, (x + 26, y), _TYPE, ink))
+        x += width
+    top = min(y + 28, _BOTTOM - 100)
+
+    times = np.concatenate([t for t, _ in lines.values()])
+    heights = np.concatenate([values.ravel() for _, values in lines.values()])
+    first, last = float(times.min()), float(times.max())
+    rows = _ticks(min(float(heights.min()), 0), float(heights.max()))
+
+    def placed(t: Floats | float, value: Floats | float) -> Floats:
+        across, up = (t - first) / (last - first or 1), (value - rows[0]) / (rows[-1] - rows[0])
+        return pairs(_LEFT + across * (_RIGHT - _LEFT), _BOTTOM + up * (top - _BOTTOM))
+
+    for value in rows:
+        level = placed(first, value)[1]
+        yield Line((_LEFT, level), (_RIGHT, level), 1, faint, round_ends=False)
+        labels.append(Label(f"{value:g}", (_LEFT - 10, level), _TYPE, quiet, "right"))
+    for time in (tick for tick in _ticks(first, last) if first <= tick <= last):
+        labels.append(
+            Label(f"{time:g} s", (placed(time, 0)[0], _BOTTOM + 22), _TYPE, quiet, "centre")
+        )
+    for (t, values), paint in zip(lines.values(), paints, strict=True):
+        for column in values.reshape(len(t), -1).T:
+            yield Stroke(placed(t, column), 2.2, paint)
+    yield from labels
+
+
+def _ticks(low: float, high: float) -> list[float]:
+    """Round values, at most eight, that span the range."""
+    span = Fraction(high - low) or Fraction(1)
+    step = Fraction(1, 10**12)
+    for factor in (2, Fraction(5, 2), 2) * 330:
+        if span / step <= 6:
+            break
+        step *= factor
+    first = math.floor(Fraction(low) / step)
+    last = max(math.ceil(Fraction(high) / step), first + 1)
+    return [float(tick * step) for tick in range(first, last + 1)]

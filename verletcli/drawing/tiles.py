@@ -1,0 +1,45 @@
+"""Lays pictures out side by side, each under a label."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from verletcli import limits
+from verletcli.drawing.colours import resolve
+from verletcli.drawing.glyphs import ADVANCE
+from verletcli.drawing.raster import Canvas
+from verletcli.drawing.shapes import Label
+from verletcli.pixels import Pixels
+from verletcli.values import Size
+
+_GUTTER = 6
+
+
+def tile(pictures: Sequence[Pixels], labels: Sequence[str], columns: int, theme: str) -> Pixels:
+    height, width = pictures[0].shape[:2]
+    mount, corners = _mount((width, height), tuple(labels), columns, theme)
+    sheet = mount.copy()
+    for picture, (x, y) in zip(pictures, corners, strict=True):
+        sheet[y : y + height, x : x + width] = picture
+    return sheet
+
+
+@lru_cache(maxsize=1)
+def _mount(
+    size: Size, labels: tuple[str, ...], columns: int, theme: str
+) -> tuple[Pixels, list[tuple[int, int]]]:
+    columns = min(columns, len(labels))
+    type_size = min(max(size[0] // 32, 12), 48)
+    bar = 2 * type_size
+    across, down = max(size[0], 4 * type_size) + _GUTTER, size[1] + bar
+    corners = [
+        (_GUTTER + index % columns * across, bar + index // columns * down)
+        for index in range(len(labels))
+    ]
+    whole = (columns * across + _GUTTER, corners[-1][1] + size[1] + _GUTTER)
+    limits.check_size(*whole, "the pictures side by side")
+    colours, fits = resolve({}, theme, {}), int(across / (ADVANCE * type_size))
+    captions = [
+        Label(label[:fits], (x + size[0] / 2, y - bar / 2), type_size, colours["ink"], "centre")
+        for label, (x, y) in zip(labels, corners, strict=True)
+    ]
+    return Canvas(whole, whole, colours["ground"]).draw(captions), corners

@@ -1,0 +1,202 @@
+"""Runs a function over a stream of items on several cores, and yields the results in order.
+
+`multiprocessing` is not used: where it spawns, it runs the caller's main script again, which
+would make every user of the library need a main guard.
+"""
+
+import os
+import pickle
+import signal
+import sys
+import threading
+import time
+import warnings
+from collections import deque
+from collections.abc import Callable, Generator, Iterable
+from contextlib import suppress
+from typing import IO, Any, TypeVar
+
+from verletcli import progress
+from verletcli.errors import VerletError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# Workers are started only for more work than these seconds, or they would cost more than they save.
+_WORTH_FORKING, _WORTH_SPAWNING = 0.04, 1.0
+_MOST_AUTOMATIC = 8
+_PIPE_BYTES = 1 << 20
+
+
+def ordered_map(
+    function: Callable[[Item], Result],
+    items: Iterable[Item],
+    count: int,
+    jobs: int | None,
+    *,
+    most: int = _MOST_AUTOMATIC,
+    heavy: bool = False,
+) -> Generator[Result, None, None]:
+    """With `jobs` None, times the first items, and starts up to `most` workers if that pays.
+
+    `heavy` items are known to be worth a worker each.
+    """
+    remaining = iter(items)
+    if jobs is None:
+        jobs = min(_cores(), most, _MOST_AUTOMATIC)
+        worthwhile = _WORTH_FORKING if _may_fork() else _WORTH_SPAWNING
+        done = 0
+        for item in () if heavy else remaining:
+            started = time.perf_counter()
+            result = function(item)
+            cost, done, count = time.perf_counter() - started, done + 1, count - 1
+            yield result
+            # The first call also fills caches, so it says little unless it is very slow.
+            if cost * count > worthwhile and (done > 1 or cost > worthwhile):
+                break
+    if min(jobs, count) <= 1:
+        yield from map(function, remaining)
+        return
+    workers: list[_Worker] = []
+    # Each worker has one item at a time, so neither side can block the other by writing.
+    busy: deque[_Worker] = deque()
+    try:
+        for item in remaining:
+            if len(workers) < jobs:
+                workers.append(_Worker(workers))
+                workers[-1].send(function)
+                workers[-1].send(item)
+                busy.append(workers[-1])
+            else:
+                result = busy[0].receive()
+                busy[0].send(item)
+                busy.rotate(-1)
+                yield result
+        while busy:
+            yield busy.popleft().receive()
+    finally:
+        for worker in workers:
+            worker.stop()
+
+
+class _Worker:
+    def __init__(self, others: list["_Worker"]) -> None:
+        self._tasks: IO[bytes]
+        self._results: IO[bytes]
+        if _may_fork():
+            self._fork(others)
+        else:
+            self._spawn()
+
+    def send(self, value: object) -> None:
+        try:
+            pickle.dump(value, self._tasks, pickle.HIGHEST_PROTOCOL)
+            self._tasks.flush()
+        except OSError:
+            raise _lost() from None
+
+    def receive(self) -> Any:
+        try:
+            result, error, notices = pickle.load(self._results)
+        except (EOFError, pickle.UnpicklingError):
+            raise _lost() from None
+        for notice in notices:
+            warnings.warn(notice, stacklevel=2)
+        if error:
+            raise error
+        return result
+
+    def stop(self) -> None:
+        self._kill()
+        for pipe in (self._tasks, self._results):
+            with suppress(OSError):
+                pipe.close()
+
+    def _fork(self, others: list["_Worker"]) -> None:
+        import fcntl
+
+        (task_out, task_in), (result_out, result_in) = os.pipe(), os.pipe()
+        with suppress(OSError):
+            # Room for a whole frame, so that a worker need not wait to be read.
+            fcntl.fcntl(result_in, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
+        sys.stdout.flush()
+        with warnings.catch_warnings():
+            # Python warns of the threads of NumPy's BLAS, which handles a fork itself.
+            warnings.simplefilter("ignore", DeprecationWarning)
+            child = os.fork()
+        if not child:
+            try:
+                inherited = (p.fileno() for other in others for p in (other._tasks, other._results))
+                for descriptor in (task_in, result_out, *inherited):
+                    os.close(descriptor)
+                _serve(os.fdopen(task_out, "rb"), os.fdopen(result_in, "wb"))
+            finally:
+                os._exit(0)
+        os.close(task_out)
+        os.close(result_in)
+        self._tasks, self._results = os.fdopen(task_in, "wb"), os.fdopen(result_out, "rb")
+
+        def kill() -> None:
+            with suppress(ProcessLookupError, ChildProcessError):
+                os.kill(child, signal.SIGKILL)
+                os.waitpid(child, 0)
+
+        self._kill = kill
+
+    def _spawn(self) -> None:
+        from subprocess import PIPE, Popen
+
+        start = (
+            "import signal, sys; signal.signal(signal.SIGINT, signal.SIG_IGN); "
+            "sys.path[:] = sys.argv[1:]; from verletcli.workers import serve; serve()"
+        )
+        process = Popen([sys.executable, "-c", start, *map(str, sys.path)], stdin=PIPE, stdout=PIPE)
+        assert process.stdin and process.stdout  # noqa: PT018
+        self._tasks, self._results = process.stdin, process.stdout
+
+        def kill() -> None:
+            process.kill()
+            process.wait()
+
+        self._kill = kill
+
+
+def serve() -> None:
+    """A spawned worker's whole life. What a board prints must stay out of the results."""
+    results = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    with suppress(OSError):
+        _serve(sys.stdin.buffer, results)
+    os._exit(0)
+
+
+def _serve(tasks: IO[bytes], results: IO[bytes]) -> None:
+    # Ctrl-C is the parent's to handle. If the parent dies instead, the pipe ends and so do we.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    progress.silence()
+    with suppress(EOFError):
+        function = pickle.load(tasks)
+        while True:
+            item, result, error = pickle.load(tasks), None, None
+            with warnings.catch_warnings(record=True) as caught:
+                try:
+                    result = function(item)
+                except Exception as raised:
+                    error = raised
+            reply = (result, error, [warning.message for warning in caught])
+            pickle.dump(reply, results, pickle.HIGHEST_PROTOCOL)
+            results.flush()
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _may_fork() -> bool:
+    spawn = os.environ.get("VERLETCLI_SPAWN") or threading.active_count() > 1
+    return sys.platform == "linux" and not spawn
+
+
+def _lost() -> VerletError:
+    return VerletError("a worker process died, perhaps for want of memory; try --jobs 1")
