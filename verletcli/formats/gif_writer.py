@@ -1,0 +1,109 @@
+"""Streams a GIF: one growing palette, no dither, and only what changed in each frame."""
+
+import struct
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from verletcli.formats.palette import Colours, Palette
+from verletcli.formats.writing import Encoding, MergingWriter, ticks
+from verletcli.pixels import Pixels, bounds, packed
+from verletcli.values import Box
+
+_TABLE_OFFSET = 13
+_KEEP, _CLEAR = 1, 2
+_RGB_BITS = np.uint32(0xFFFFFF)
+
+
+class GifWriter(MergingWriter[bytes]):
+    """The header's table is written last. A clip that outgrows it goes on with local tables."""
+
+    longest = 600
+
+    def __init__(self, path: Path, encoding: Encoding) -> None:
+        super().__init__(path, encoding)
+        self._first_palette = self._palette = Palette(encoding.colours)
+        # The entry that each pixel now shows.
+        self._shown = np.zeros(encoding.size[::-1], dtype=np.uint8)
+        self.file.write(b"GIF89a" + struct.pack("<HHBBB", *encoding.size, 0xF7, 0, 0) + bytes(768))
+        # The count is of repeats, so a clip that plays once must not have this block.
+        if encoding.plays != 1:
+            repeats = max(encoding.plays - 1, 0)
+            self.file.write(b"\x21\xff\x0bNETSCAPE2.0" + struct.pack("<BBHB", 3, 1, repeats, 0))
+
+    def encode(self, pixels: Pixels, previous: Pixels | None) -> bytes:
+        frame = packed(pixels)
+        if self.encoding.alpha:
+            # Nothing can be drawn transparent, so each frame is whole and clears itself after.
+            self._shown[:] = 0
+            self._show(frame, pixels[..., 3] >= 128)
+            box = bounds(self._shown != 0) if self.stored or self._pending else None
+            box = box or Box(0, 0, *self.encoding.size)
+            return self._image(box, self._shown[box.region])
+        before, palette = self._shown.copy(), self._palette
+        self._show(frame, None if previous is None else frame != packed(previous))
+        if palette is not self._palette:
+            before[:] = 0
+        changed = self._shown != before
+        box = bounds(changed) or Box(0, 0, 1, 1)
+        return self._image(box, _plainest(self._shown[box.region], changed[box.region]))
+
+    def store(self, payload: bytes, start: Fraction, end: Fraction) -> None:
+        disposal = _CLEAR if self.encoding.alpha else _KEEP
+        # An opaque first frame names no transparent entry, or some readers would add alpha.
+        flags = disposal << 2 | bool(self.stored or self.encoding.alpha)
+        self.file.write(b"\x21\xf9" + struct.pack("<BBHBB", 4, flags, ticks(start, end, 100), 0, 0))
+        self.file.write(payload)
+
+    def complete(self) -> None:
+        self.file.write(b"\x3b")
+        self.file.seek(_TABLE_OFFSET)
+        self.file.write(self._first_palette.table(256))
+
+    def _show(self, frame: Colours, changed: NDArray[np.bool_] | None) -> None:
+        """Finds entries for the pixels that `changed`, or for all."""
+        flat, palette = frame.reshape(-1), self._palette
+        where = slice(None) if changed is None else np.flatnonzero(changed)
+        colours = flat[where] & _RGB_BITS
+        inexact = palette.inexact(colours)
+        if len(inexact):
+            places = inexact if isinstance(where, slice) else where[inexact]
+            blended = np.count_nonzero(frame[::4, 1:] != frame[::4, :-1]) / frame[::4].size
+            samples = colours[inexact[_in_flat_patch(flat, places, frame.shape[1])]]
+            flats = palette.flats_among(samples, flat.size, blended)
+            promoted = palette.look_up(flats).any()
+            if not palette.admit(flats, colours[inexact], flat.size, blended):
+                self._palette = Palette(self.encoding.colours)
+                return self._show(frame, changed if self.encoding.alpha else None)
+            if promoted and not self.encoding.alpha:
+                # Pixels that were shown a near colour can now have the exact one.
+                where, colours = slice(None), flat & _RGB_BITS
+        self._shown.reshape(-1)[where] = palette.look_up(colours)
+
+    def _image(self, box: Box, entries: NDArray[np.uint8]) -> bytes:
+        bits = max(2, int(entries.max()).bit_length())
+        is_local = self._palette is not self._first_palette
+        table = self._palette.table(1 << bits) if is_local else b""
+        header = struct.pack("<BHHHHB", 0x2C, *box, (0x80 | bits - 1) if is_local else 0)
+        data = Image.fromarray(entries).tobytes("gif", "L", bits)
+        return header + table + bytes((bits,)) + data + b"\0"
+
+
+def _in_flat_patch(flat: Colours, places: NDArray[np.intp], width: int) -> NDArray[np.intp]:
+    """Which of `places` are a corner of a 2x2 patch of one colour."""
+    colours = flat.take(places)
+
+    def same(offset: int) -> NDArray[np.bool_]:
+        return flat.take(places + offset, mode="clip") == colours  # type: ignore[no-any-return]
+
+    below = same(1) & same(width) & same(width + 1)
+    return np.flatnonzero(below | (same(-1) & same(-width) & same(-width - 1)))
+
+
+def _plainest(shown: NDArray[np.uint8], changed: NDArray[np.bool_]) -> NDArray[np.uint8]:
+    """Unchanged pixels may be drawn again or left transparent. Fewer edges compress better."""
+    choices = (np.ascontiguousarray(shown), shown * changed)
+    return min(choices, key=lambda entries: np.count_nonzero(entries[:, 1:] != entries[:, :-1]))

@@ -1,0 +1,84 @@
+"""Which format a file is (by its content) or is to be (by its ending)."""
+
+import glob
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from pathlib import Path
+from typing import NamedTuple
+
+from verletcli.errors import VerletError, needs_extra
+from verletcli.formats.reading import Stored
+from verletcli.formats.writing import Writer
+
+
+class Format(NamedTuple):
+    name: str
+    module: str
+    writer: str
+    alpha: bool = True
+    loops: bool = True
+    lossy: bool = False
+    # Above this, browsers slow the clip down.
+    top_fps: int = 1000
+
+    def load(self) -> type[Writer]:
+        with _video_extra():
+            writer: type[Writer] = getattr(import_module(self.module, __package__), self.writer)
+        return writer
+
+
+GIF = Format("GIF", ".gif_writer", "GifWriter", top_fps=50)
+FOLDER = Format("a folder of frames", ".folder", "FolderWriter", loops=False)
+# The files that FOLDER writes, and so may replace.
+FRAME_FILES = f"frame-{'[0-9]' * 6}.png"
+BY_ENDING = {
+    ".gif": GIF,
+    ".apng": Format("APNG", ".apng", "ApngWriter", top_fps=90),
+    ".webp": Format("WebP", ".webp", "WebpWriter", lossy=True, top_fps=90),
+    ".mp4": Format("MP4", ".video_writer", "Mp4Writer", alpha=False, loops=False, lossy=True),
+    ".webm": Format("WebM", ".video_writer", "WebmWriter", loops=False, lossy=True),
+}
+
+
+def read_stored(path: Path) -> Stored:
+    """An animation, a video, a still, or a folder or glob of stills."""
+    from verletcli.formats.folder import pictures_among, read_stills
+
+    try:
+        if path.is_dir():
+            return read_stills(path, pictures_among(path.iterdir()))
+        if not path.exists():
+            return read_stills(path, pictures_among(map(Path, glob.glob(str(path)))))
+        return _read_animation(path) or read_stills(path, [path])
+    except OSError as error:
+        raise VerletError(f"cannot read {error.filename or path}: {error.strerror}") from None
+
+
+def _read_animation(path: Path) -> Stored | None:
+    from verletcli.formats import apng, gif_reader, webp
+
+    if not path.is_file():
+        raise VerletError(f"{path} is not an ordinary file; save it to one first")
+    with path.open("rb") as file:
+        start = file.read(12)
+    if start.startswith(b"GIF8"):
+        return gif_reader.read_gif(path)
+    if start.startswith(apng.SIGNATURE):
+        return apng.read_apng(path)
+    if start.startswith(b"RIFF") and start[8:] == b"WEBP":
+        return webp.read_webp(path)
+    is_mov = start[4:8] in (b"ftyp", b"moov", b"mdat", b"wide", b"free") and start[8:] != b"avif"
+    if is_mov or start.startswith(b"\x1a\x45\xdf\xa3"):
+        with _video_extra():
+            from verletcli.formats.video_reader import read_video
+        return read_video(path, "mov" if is_mov else "matroska")
+    return None
+
+
+@contextmanager
+def _video_extra() -> Iterator[None]:
+    try:
+        yield
+    except ImportError:
+        raise needs_extra("video", "PyAV", "av") from None

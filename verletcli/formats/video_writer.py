@@ -1,0 +1,94 @@
+"""MP4 and WebM, through PyAV."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import ClassVar
+
+import av
+import numpy as np
+from av.video.reformatter import ColorRange, Colorspace, Interpolation
+from av.video.stream import VideoStream
+
+from verletcli.errors import VerletError
+from verletcli.formats.writing import Encoding, Writer
+from verletcli.pixels import Pixels
+
+_BT709, _SRGB_CURVE = 1, 13
+# An encoder's output depends on its thread count, so that is not left to the machine.
+_THREADS = 3
+
+
+class _VideoWriter(Writer):
+    container: ClassVar[tuple[str, dict[str, str]]]
+    codec: ClassVar[tuple[str, dict[str, str]]]
+    # The constant rate factor by default, and at qualities 0 and 100.
+    rate_factors: ClassVar[tuple[int, int, int]]
+
+    def __init__(self, path: Path, encoding: Encoding) -> None:
+        super().__init__(path, encoding)
+        factor, worst, best = self.rate_factors
+        if encoding.quality:
+            factor = round(worst + (best - worst) * encoding.quality / 100)
+        self._count = 0
+        with _encoding():
+            name, options = self.container
+            # "bitexact" leaves out random identifiers, so that two runs give one file.
+            self._file = av.open(f"file:{path}", "w", name, {**options, "fflags": "+bitexact"})
+            name, options = self.codec
+            rate = encoding.fps.limit_denominator(1001)
+            stream = self._file.add_stream(name, rate, {**options, "crf": str(factor)})
+            assert isinstance(stream, VideoStream)
+            # Colour is stored at half size, which takes even sides.
+            stream.width, stream.height = (side + side % 2 for side in encoding.size)
+            stream.pix_fmt = "yuva420p" if encoding.alpha else "yuv420p"
+            context = stream.codec_context
+            context.thread_count, context.bit_rate = _THREADS, 0
+            context.colorspace = context.color_primaries = _BT709
+            context.color_trc, context.color_range = _SRGB_CURVE, ColorRange.MPEG
+            self._stream = stream
+
+    def add(self, pixels: Pixels) -> None:
+        height, width = pixels.shape[:2]
+        if height % 2 or width % 2:
+            pixels = np.pad(pixels, ((0, height % 2), (0, width % 2), (0, 0)), mode="edge")
+        with _encoding():
+            frame = av.VideoFrame.from_ndarray(pixels, format="rgba").reformat(
+                format=self._stream.pix_fmt,
+                dst_colorspace=Colorspace.ITU709,
+                dst_color_range=ColorRange.MPEG,
+                interpolation=Interpolation.AREA,
+            )
+            frame.pts = self._count
+            self._file.mux(self._stream.encode(frame))
+        self._count += 1
+
+    def finish(self) -> None:
+        with _encoding():
+            self._file.mux(self._stream.encode(None))
+            self._file.close()
+
+    def close(self) -> None:
+        with suppress(av.FFmpegError):
+            self._file.close()
+
+
+class Mp4Writer(_VideoWriter):
+    container = ("mp4", {"movflags": "+faststart"})
+    # A short look-ahead bounds the frames that the encoder holds.
+    codec = ("libx264", {"preset": "fast", "rc-lookahead": "6", "bf": "2"})
+    rate_factors = (15, 45, 8)
+
+
+class WebmWriter(_VideoWriter):
+    container = ("webm", {})
+    codec = ("libvpx-vp9", {"cpu-used": "6", "deadline": "realtime", "row-mt": "1"})
+    rate_factors = (20, 63, 6)
+
+
+@contextmanager
+def _encoding() -> Iterator[None]:
+    try:
+        yield
+    except av.FFmpegError as error:
+        raise VerletError(f"the video could not be written: {error.strerror}") from None
