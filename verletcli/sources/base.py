@@ -2,11 +2,20 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Sequence
+from contextlib import closing
 from fractions import Fraction
+from pathlib import Path
 from typing import ClassVar
 
+import numpy as np
+
+from verletcli import limits, values
+from verletcli.digest import digest
+from verletcli.drawing.colours import CLEAR, WHITE
 from verletcli.errors import VerletError
-from verletcli.pixels import Pixels
+from verletcli.pixels import Pixels, flatten
+from verletcli.pointer.commands import length, meaning
+from verletcli.pointer.script import load_script
 from verletcli.sources.options import Options, flag
 
 Frames = Generator[Pixels, None, None]
@@ -25,23 +34,65 @@ class Source(ABC):
     length: Fraction | None = None
     # False for stills, whose times count frames.
     timed = True
-    # When the user's script ends.
-    script_length = Fraction(0)
+    # The file or folder that it reads frames from.
+    path: Path | None = None
 
     def __init__(self, name: str, options: Options) -> None:
         self.name = name
         self.options = options
-        for option in sorted(options.given - self.accepts - {"crop", "background"}):
-            raise VerletError(f"{flag(option)} does not apply to {name}, which is {self.kind}")
+        refuse_other_options(options, self.accepts, f"{name}, which is {self.kind}")
+        self.script = load_script(options.script) if options.script else ()
 
-    @abstractmethod
     def frames(self, times: Sequence[Fraction], jobs: int | None = None) -> Frames:
-        """The picture at each of `times`, which never go back. The caller crops and flattens."""
+        """The picture at each of `times`, which never go back: cropped, and on its background."""
+        self.check_reaches(times[-1])
+        with closing(self.whole_frames(times, jobs)) as frames:
+            for pixels in frames:
+                yield finished(pixels, self.options, self.name)
+
+    @property
+    def transparent(self) -> bool:
+        return self.options.background == CLEAR
+
+    @property
+    def script_end(self) -> Fraction:
+        return length(self.script)
+
+    def play_at(self, fps: Fraction) -> None:
+        """Gives stills a rate."""
+        raise VerletError(f"--fps does not apply here: {self.name} has timing of its own")
 
     @abstractmethod
+    def whole_frames(self, times: Sequence[Fraction], jobs: int | None) -> Frames: ...
+
+    def check_reaches(self, time: Fraction) -> None:
+        """Refuses a time that the source cannot give, before any work is done."""
+        if self.length is None:
+            steps = int(time / self.options.dt)
+            limits.refuse_over(steps, limits.STEPS, "steps", "use a shorter run or a longer --dt")
+        elif time > self.length:
+            has, asked = values.show(self.length), values.show(time)
+            unit = "s" if self.timed else "frames"
+            raise VerletError(f"{self.name} lasts {has} {unit}, and {asked} is past its end")
+
     def inputs(self) -> dict[str, object]:
-        """JSON values that change when what the user supplied changes. Valid after a run."""
+        """JSON values that stand for the files that its options name, whatever their paths."""
+        return {"script": digest(repr(meaning(self.script)).encode())} if self.script else {}
 
     def tools(self) -> dict[str, str]:
         """The versions of outside programs that the pictures depend on. Valid after a run."""
         return {}
+
+
+def finished(pixels: Pixels, options: Options, name: str) -> Pixels:
+    if crop := options.crop:
+        height, width = pixels.shape[:2]
+        if crop.x + crop.width > width or crop.y + crop.height > height:
+            raise VerletError(f"--crop {crop} reaches outside {name}, which is {width}x{height}")
+        pixels = np.ascontiguousarray(pixels[crop.region])
+    return pixels if options.background == CLEAR else flatten(pixels, options.background or WHITE)
+
+
+def refuse_other_options(options: Options, accepted: frozenset[str], what: str) -> None:
+    for option in sorted(options.given - accepted - {"crop", "background"}):
+        raise VerletError(f"{flag(option)} does not apply to {what}")

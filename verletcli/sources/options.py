@@ -5,7 +5,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any, NamedTuple, TypedDict
 
-from verletcli import values
+from verletcli import limits, values
 from verletcli.drawing.colours import BLACK, THEMES, Colour, parse_colour
 from verletcli.errors import VerletError, notice, unknown
 from verletcli.values import Box, BoxLike, Number, PathLike, Size, SizeLike
@@ -66,6 +66,14 @@ class Options(NamedTuple):
     browser: Path | None = None
 
 
+def check_jobs(jobs: object) -> int | None:
+    return None if jobs in (None, "auto") else values.whole(jobs, "--jobs", 1, limits.JOBS)
+
+
+def check_fps(fps: object) -> Fraction:
+    return values.within(fps, "--fps", 0.1, 1000)
+
+
 def flag(name: str) -> str:
     return "--no-demo" if name == "demo" else "--" + name.replace("_", "-")
 
@@ -117,7 +125,9 @@ def _named(value: object, what: str) -> dict[str, object]:
 
 
 def _colours(value: object, what: str) -> dict[str, Colour]:
-    return {name: parse_colour(text, f"{what} {name}") for name, text in _named(value, what).items()}
+    return {
+        name: parse_colour(text, f"{what} {name}") for name, text in _named(value, what).items()
+    }
 
 
 def _script(value: object, what: str) -> Path | str:

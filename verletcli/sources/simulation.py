@@ -1,6 +1,5 @@
 """One run of a board: fixed steps, driven by the pointer."""
 
-import hashlib
 import math
 from collections.abc import Sequence
 from fractions import Fraction
@@ -13,6 +12,7 @@ import numpy as np
 from verletcli import values
 from verletcli.boards.board import USUAL_FIELD, parameters_of
 from verletcli.boards.loading import Found, blaming
+from verletcli.digest import digest
 from verletcli.drawing import colours
 from verletcli.drawing.overlays import guide_shapes, pointer_shapes
 from verletcli.drawing.shapes import Shape
@@ -39,12 +39,15 @@ class Simulation:
             self.board = board = found.board()
             board.colour = colours.resolve(board.colours, options.theme, _own_colours(options))
         board.width, board.height = options.field
-        across, down = (side / usual for side, usual in zip(options.field, USUAL_FIELD, strict=True))
+        across, down = (
+            side / usual for side, usual in zip(options.field, USUAL_FIELD, strict=True)
+        )
         board.unit = min(across, down)
         board.dt = float(options.dt)
         board.reduced_motion = options.reduced_motion
         stretch = (across / board.unit, down / board.unit)
-        vars(board).update({name: p.default_in(stretch) for name, p in self._parameters.items()})
+        self.defaults = {name: p.default_in(stretch) for name, p in self._parameters.items()}
+        vars(board).update(self.defaults)
         for name, value in options.set.items():
             setattr(board, name, self.checked(name, value, options.folder))
         self._player = Player(script, options.dt, options.field, self._locate)
@@ -87,11 +90,8 @@ class Simulation:
             return np.asarray(self.board.positions(), dtype=np.float64).reshape(-1, 2)
 
     def state_hash(self) -> str:
-        digest = hashlib.sha256()
-        for array in self._state():
-            # Adding 0 turns -0 into 0, which processors do not agree on.
-            digest.update((array + 0.0).astype("<f8").tobytes())
-        return digest.hexdigest()[:16]
+        # Adding 0 turns -0 into 0, which processors do not agree on.
+        return digest(*((array + 0.0).astype("<f8").tobytes() for array in self._state()))
 
     def stats(self) -> dict[str, float | list[float]]:
         with blaming(self._found.file):
@@ -182,9 +182,9 @@ class Simulation:
                 if isinstance(command, Action) and command.kind == "set":
                     self.checked_in_script(command)
                     handles_may_change = self._found.file is not None
-                elif isinstance(command, Move) and isinstance(command.target, str):
-                    if not handles_may_change:
-                        self._locate(command.target)
+                handle = command.target if isinstance(command, Move) else None
+                if isinstance(handle, str) and not handles_may_change:
+                    self._locate(handle)
             except VerletError as problem:
                 raise command.line.error(problem) from None
 

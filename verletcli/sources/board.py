@@ -1,0 +1,93 @@
+"""A board as a source: simulated here, and drawn on as many cores as pay."""
+
+from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
+from pathlib import Path
+
+from verletcli.boards.loading import Found
+from verletcli.digest import digest
+from verletcli.drawing.raster import Canvas
+from verletcli.drawing.shapes import Shape
+from verletcli.errors import VerletError
+from verletcli.pointer.commands import Action, written
+from verletcli.progress import progress
+from verletcli.sources.base import Frames, Source
+from verletcli.sources.options import Options
+from verletcli.sources.simulation import Simulation
+from verletcli.textfiles import composed, read_text
+from verletcli.workers import ordered_map
+
+# What all the workers together may use, and roughly what one needs.
+_WORKER_MEMORY = 550_000_000
+_BYTES_A_WORKER, _BYTES_A_PIXEL, _BYTES_A_POINT = 60_000_000, 24, 1000
+
+
+class BoardSource(Source):
+    kind = "a board"
+    accepts = frozenset(
+        ("set", "script", "demo", "seed", "dt", "reduced_motion", "field", "size", "theme",
+         "colour", "pointer", "guides")
+    )  # fmt: skip
+
+    def __init__(self, name: str, found: Found, options: Options) -> None:
+        super().__init__(name, options)
+        self.found = found
+        # Called with the simulation at the start, and after every step.
+        self.watch: Callable[[Simulation], None] | None = None
+        self._unused: Simulation | None = Simulation(found, options, self.script)
+
+    def simulation(self) -> Simulation:
+        """A run that has not started."""
+        run, self._unused = self._unused, None
+        return run or Simulation(self.found, self.options, self.script)
+
+    def whole_frames(self, times: Sequence[Fraction], jobs: int | None) -> Frames:
+        run, options = self.simulation(), self.options
+        size, colour = options.size or options.field, run.board.colour
+        canvas = Canvas(
+            options.field, size, options.background or colour["background"], colour["dots"]
+        )
+        needs = _BYTES_A_WORKER + _BYTES_A_PIXEL * size[0] * size[1] * (1 + self.transparent)
+        most = _WORKER_MEMORY // (needs + _BYTES_A_POINT * len(run.points()))
+        try:
+            yield from ordered_map(
+                canvas.draw, self._scenes(run, times), len(times), jobs, most=most
+            )
+        except (ValueError, TypeError, OverflowError) as error:
+            if not self.found.file:
+                raise
+            raise VerletError(f"{self.found.file}: a shape cannot be drawn: {error}") from error
+
+    def inputs(self) -> dict[str, object]:
+        run = self.simulation()
+        found = super().inputs()
+        settings = run.settings()
+        found |= {f"set {name}": _stand_in(settings.get(name)) for name in self.options.set}
+        for command in written(self.script):
+            if isinstance(command, Action) and command.kind == "set":
+                value = run.checked_in_script(command)
+                if isinstance(value, Path):
+                    found[f"script file {command.value}"] = _stand_in(value)
+        return found
+
+    def _scenes(self, run: Simulation, times: Sequence[Fraction]) -> Iterator[Sequence[Shape]]:
+        if self.watch:
+            self.watch(run)
+        with progress(self.name, run.steps_by(times[-1])) as report:
+            for time in times:
+                for step in range(run.steps + 1, run.steps_by(time) + 1):
+                    run.run_to(step)
+                    report(step)
+                    if self.watch:
+                        self.watch(run)
+                yield run.shapes()
+
+
+def _stand_in(value: object) -> object:
+    """A file stands as its content, and a text file as its text, however that was saved."""
+    if not isinstance(value, Path):
+        return value
+    try:
+        return digest(composed(read_text(value)).strip().encode())
+    except VerletError:
+        return digest(value.read_bytes())

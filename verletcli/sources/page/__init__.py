@@ -1,0 +1,1 @@
+"""HTML pages as sources: a browser on a virtual clock."""

@@ -1,0 +1,92 @@
+"""Finds and runs Chromium. Every call to it has a time limit."""
+
+import asyncio
+import os
+import shutil
+import threading
+from collections.abc import Coroutine, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+from playwright.async_api import Browser, Error, Playwright, async_playwright
+
+from verletcli.errors import VerletError
+
+T = TypeVar("T")
+
+SETTING = "VERLETCLI_BROWSER"
+_NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+_LAUNCH_SECONDS, _CLOSE_SECONDS = 120, 10
+_FLAGS = (
+    # Anything drawn in parts, or on another thread, could land in a different screenshot.
+    *("--disable-threaded-animation", "--disable-partial-raster", "--disable-checker-imaging"),
+    *("--disable-smooth-scrolling", "--disable-lcd-text", "--disable-gpu", "--disable-quic"),
+)
+
+
+class Driver:
+    """Playwright on a thread of its own: its blocking form cannot give up on a page that hangs."""
+
+    def __init__(self) -> None:
+        self._loop = asyncio.new_event_loop()
+        # Whatever is still under way at the end has already been reported, or no longer matters.
+        self._loop.set_exception_handler(lambda loop, context: None)
+        self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
+        self._thread.start()
+
+    def call(self, work: Coroutine[Any, Any, T], seconds: float) -> T:
+        future = asyncio.run_coroutine_threadsafe(work, self._loop)
+        try:
+            return future.result(seconds)
+        finally:
+            future.cancel()
+
+    def stop(self) -> None:
+        self._loop.call_soon_threadsafe(self._loop.stop)
+        self._thread.join()
+        self._loop.close()
+
+
+@contextmanager
+def launched(chosen: Path | None, flags: list[str]) -> Iterator[tuple[Driver, Browser]]:
+    driver = Driver()
+    playwright = browser = None
+    try:
+        playwright = driver.call(async_playwright().start(), _LAUNCH_SECONDS)
+        program = _find(chosen, playwright)
+        launch = playwright.chromium.launch(
+            executable_path=program, args=[*_FLAGS, *flags], handle_sigint=False
+        )
+        try:
+            browser = driver.call(launch, _LAUNCH_SECONDS)
+        except (Error, TimeoutError) as error:
+            raise VerletError(
+                f"{program} did not start as a Chromium: {first_line(error)}"
+            ) from None
+        yield driver, browser
+    finally:
+        # Stopping Playwright kills a browser that would not close.
+        for closing in (browser and browser.close, playwright and playwright.stop):
+            if closing:
+                with suppress(Exception):
+                    driver.call(closing(), _CLOSE_SECONDS)
+        driver.stop()
+
+
+def first_line(error: Exception) -> str:
+    return str(error).partition("\n")[0].split(": ", 1)[-1] or "it timed out"
+
+
+def _find(chosen: Path | None, playwright: Playwright) -> str:
+    if wanted := chosen or os.environ.get(SETTING):
+        if found := shutil.which(wanted):
+            return found
+        raise VerletError(f"there is no browser at {wanted}; check --browser or {SETTING}")
+    for candidate in (*_NAMES, playwright.chromium.executable_path):
+        if found := shutil.which(candidate):
+            return found
+    raise VerletError(
+        "no Chromium was found; run 'playwright install chromium' or 'apt install chromium', "
+        f"or name one with --browser or {SETTING}"
+    )

@@ -1,0 +1,74 @@
+"""Serves one folder over loopback. As the browser's proxy, it also refuses everything else."""
+
+import mimetypes
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from http import HTTPStatus
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+# Python's own table, since a system's (Windows' above all) may call a module plain text.
+_TYPES = mimetypes.MimeTypes().types_map[True] | {
+    ".js": "text/javascript",
+    ".mjs": "text/javascript",
+}
+_TYPES |= {".xhtml": "application/xhtml+xml", ".webp": "image/webp", ".wasm": "application/wasm"}
+
+
+@contextmanager
+def serving(root: Path | None) -> Iterator[str]:
+    """Yields the server's host and port. With no `root` it only refuses."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self) -> None:
+            file = _file_for(root, self.path) if self.headers["Host"] == address else None
+            if file is None:
+                self.send_error(HTTPStatus.NOT_FOUND)
+                return
+            data, kind = (
+                file.read_bytes(),
+                _TYPES.get(file.suffix.lower(), "application/octet-stream"),
+            )
+            with suppress(UnicodeDecodeError):
+                # Left to guess, a browser misreads UTF-8 that comes from a server.
+                if kind.startswith("text/") and data.decode():
+                    kind += "; charset=utf-8"
+            self.send_response(HTTPStatus.OK)
+            self.send_header("Content-Type", kind)
+            self.send_header("Content-Length", str(len(data)))
+            self.end_headers()
+            self.wfile.write(data)
+
+        def handle(self) -> None:
+            with suppress(OSError):
+                super().handle()
+
+        def log_message(self, format: str, *args: object) -> None:
+            """Requests are reported from the browser's side."""
+
+    class Server(ThreadingHTTPServer):
+        request_queue_size = 64
+
+    with Server(("127.0.0.1", 0), Handler) as server:
+        address = f"127.0.0.1:{server.server_port}"
+        thread = threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True)
+        thread.start()
+        try:
+            yield address
+        finally:
+            server.shutdown()
+            thread.join()
+
+
+def _file_for(root: Path | None, target: str) -> Path | None:
+    if root is None or not target.startswith("/"):
+        return None
+    with suppress(OSError, ValueError, RuntimeError):
+        file = root / unquote(urlsplit(target).path).lstrip("/")
+        # Resolved first, so that neither ".." nor a link leads out of the folder.
+        file = (file / "index.html" if file.is_dir() else file).resolve()
+        if file.is_relative_to(root) and file.is_file():
+            return file
+    return None
