@@ -1,0 +1,124 @@
+"""The cases file: which sources a golden folder guards, and with what options."""
+
+import json
+import re
+import tomllib
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from pathlib import Path
+from typing import NamedTuple
+
+from verletcli import values
+from verletcli.errors import VerletError, unknown
+from verletcli.meter.settings import MeterOptions
+from verletcli.sources.options import SourceOptions
+from verletcli.textfiles import composed, read_text
+
+CASES_FILE = "cases.toml"
+FORMAT = 1
+_KEYS = ("source", "tolerance", *SourceOptions.__annotations__, *MeterOptions.__annotations__)
+_NAME = re.compile(r"\w(?:[\w .+-]{0,98}[\w+-])?")
+
+
+class Tolerance(NamedTuple):
+    """Up to `percent` of a picture's pixels may differ by more than `difference`."""
+
+    difference: int
+    percent: Fraction
+
+
+class Case(NamedTuple):
+    name: str
+    # The golden folder, which the case's paths start from.
+    folder: Path
+    source: str
+    options: Mapping[str, object]
+    tolerance: Tolerance | None
+
+    @property
+    def baseline(self) -> Path:
+        return self.folder / self.name
+
+
+def select_cases(folder: Path, names: Sequence[str]) -> list[Case]:
+    """Those named, or all."""
+    file = folder / CASES_FILE
+    cases = parse_cases(read_text(file), folder) if file.exists() else {}
+    if not cases:
+        raise VerletError(
+            f"there are no golden cases in {file}; add one with 'verletcli golden add'"
+        )
+    for name in names:
+        if composed(name) not in cases:
+            raise unknown("golden case", name, cases)
+    return [cases[name] for name in dict.fromkeys(map(composed, names)) or cases]
+
+
+def parse_cases(text: str, folder: Path) -> dict[str, Case]:
+    file = folder / CASES_FILE
+    try:
+        document = tomllib.loads(text)
+        for key in document.keys() - {"format", "cases"}:
+            raise VerletError(f"'{key}' is out of place; each case is a [cases.NAME] table")
+        if document.get("format", FORMAT) != FORMAT:
+            raise VerletError(f"format {document['format']} needs a newer verletcli")
+        tables = document.get("cases", {})
+        if not isinstance(tables, dict):
+            raise VerletError("each case is a [cases.NAME] table")
+        cases = [_case(composed(name), table, folder) for name, table in tables.items()]
+        if len({case.name.casefold() for case in cases}) < len(cases):
+            raise VerletError("two cases differ only in letter case, and would share a folder")
+    except tomllib.TOMLDecodeError as error:
+        hint = "; write paths with / or in 'single quotes'" if "\\" in text else ""
+        raise VerletError(f"{file} is not valid TOML: {error}{hint}") from None
+    except VerletError as problem:
+        raise VerletError(f"{file}: {problem}") from None
+    return {case.name: case for case in cases}
+
+
+def with_case(text: str, name: str, table: Mapping[str, object]) -> str:
+    """The cases file's text with one more case. What is already there stays as it was written."""
+    lines = [f"[cases.{_key(name)}]", *(f"{key} = {_toml(value)}" for key, value in table.items())]
+    return (text.rstrip() or f"format = {FORMAT}") + "\n\n" + "\n".join(lines) + "\n"
+
+
+def _case(name: str, table: object, folder: Path) -> Case:
+    if not _NAME.fullmatch(name) or name.lower() == CASES_FILE:
+        raise VerletError(f"{name!r} cannot name a case; use letters, digits, spaces, - _ + and .")
+    try:
+        if not isinstance(table, dict) or not isinstance(table.get("source"), str):
+            raise VerletError('it needs a source, as in source = "rope"')
+        options = {key.replace("-", "_"): value for key, value in table.items()}
+        for key in options.keys() - _KEYS:
+            raise unknown("key", key, _KEYS)
+        source, tolerance = options.pop("source"), options.pop("tolerance", None)
+        return Case(
+            name, folder, source, options, None if tolerance is None else _tolerance(tolerance)
+        )
+    except VerletError as problem:
+        raise VerletError(f"case '{name}': {problem}") from None
+
+
+def _tolerance(table: object) -> Tolerance:
+    if not isinstance(table, dict) or not table or table.keys() - set(Tolerance._fields):
+        raise VerletError("write tolerance = { difference = 8, percent = 0.5 }")
+    return Tolerance(
+        values.whole(table.get("difference", 0), "the tolerance's difference", 0, 255),
+        values.within(table.get("percent", 0), "the tolerance's percent", 0, 100),
+    )
+
+
+def _key(name: str) -> str:
+    return name if re.fullmatch(r"[A-Za-z0-9_-]+", name) else _toml(name)
+
+
+def _toml(value: object) -> str:
+    if isinstance(value, Mapping):
+        return (
+            "{ " + ", ".join(f"{_key(key)} = {_toml(item)}" for key, item in value.items()) + " }"
+        )
+    if isinstance(value, list | tuple):
+        return "[" + ", ".join(map(_toml, value)) + "]"
+    if isinstance(value, bool | int | float):
+        return str(value).lower()
+    return json.dumps(str(value), ensure_ascii=False).replace("\x7f", "\\u007f")

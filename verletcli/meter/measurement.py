@@ -1,0 +1,64 @@
+"""What the meter found."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from verletcli.values import show
+
+FIGURES = "area {area_pct:.3f}%, intensity {intensity:.1f}, moving gaps {moving_gaps}/{gaps}"
+
+
+@dataclass(frozen=True)
+class Gap:
+    """The change between two samples. `t` is the time of the later one."""
+
+    t: float
+    area_pct: float
+    intensity: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Measurement:
+    source: str
+    width: int
+    height: int
+    frames: int
+    gaps: int
+    moving_gaps: int
+    area_pct: float
+    intensity: float
+    threshold: int
+    # The window. Times are in `unit`: "s", or "frames" for stills, which have no timing.
+    start: float
+    end: float
+    unit: str
+    # X, Y, width and height of all that changed, counted before any crop; None if nothing did.
+    motion_box: tuple[int, int, int, int] | None
+    # None if the last gap was still moving.
+    still_after: float | None
+    per_gap: tuple[Gap, ...] = field(repr=False)
+
+    def __str__(self) -> str:
+        return f"{self.source}: {self.figures()} ({self.window()})"
+
+    def figures(self) -> str:
+        return FIGURES.format(**vars(self))
+
+    def window(self) -> str:
+        span = f"{show(self.start)} to {show(self.end)}"
+        return f"{span} s" if self.unit == "s" else f"frames {span}"
+
+    def whereabouts(self) -> str:
+        if self.motion_box is None:
+            return "nothing moves"
+        if self.still_after is None:
+            ending = "moving to the end"
+        else:
+            time = show(self.still_after)
+            ending = f"still after {time} s" if self.unit == "s" else f"still after frame {time}"
+        return f"motion within {','.join(map(str, self.motion_box))}; {ending}"
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `measure --json` prints."""
+        box = self.motion_box and list(self.motion_box)
+        return asdict(self) | {"motion_box": box, "per_gap": [asdict(gap) for gap in self.per_gap]}

@@ -1,0 +1,106 @@
+"""Counts what changes from one sample to the next. All its sums are whole numbers."""
+
+from fractions import Fraction
+
+import numpy as np
+from numpy.typing import NDArray
+
+from verletcli.errors import VerletError
+from verletcli.meter.measurement import Gap, Measurement
+from verletcli.meter.settings import Settings
+from verletcli.pixels import Pixels, bounds, difference, packed
+from verletcli.values import Box
+
+# Frames are compared in slabs of this many pixels, which stay in the processor's cache.
+_SLAB = 64_000
+_IGNORED = (128, 128, 128, 255)
+
+
+class Meter:
+    def __init__(self, name: str, settings: Settings, crop: Box | None, timed: bool) -> None:
+        self._name, self._settings, self._timed = name, settings, timed
+        self._origin = crop[:2] if crop else (0, 0)
+        self._previous: Pixels | None = None
+        self._times: list[Fraction] = []
+        # For each gap: how many pixels changed, and their differences added up.
+        self._gaps: list[tuple[int, int]] = []
+        # For each pixel, the gaps that it changed in.
+        self.heat: NDArray[np.uint32] = np.zeros((0, 0), dtype=np.uint32)
+
+    def add(self, time: Fraction, pixels: Pixels) -> Pixels:
+        """Returns the frame as it was measured, with the ignored boxes blanked."""
+        pixels = self._blanked(pixels)
+        if self._previous is None:
+            self.heat = np.zeros(pixels.shape[:2], dtype=np.uint32)
+        elif pixels.shape != self._previous.shape:
+            raise VerletError(
+                f"sample {len(self._times) + 1} of {self._name} is {pixels.shape[1]}x"
+                f"{pixels.shape[0]}, unlike those before it; frames must all be one size"
+            )
+        else:
+            self._gaps.append(self._compare(self._previous, pixels))
+        self._previous = pixels
+        self._times.append(time)
+        return pixels
+
+    def result(self) -> Measurement:
+        if not self._gaps:
+            raise VerletError(
+                f"measuring takes two frames, and {self._name} gave {len(self._times)}"
+            )
+        height, width = self.heat.shape
+        pixels, times = width * height, self._times
+        gaps = list(zip(times[1:], self._gaps, strict=True))
+        moving = [time for time, (count, _) in gaps if 100 * count > self._settings.noise * pixels]
+        last_moved = moving[-1] if moving else times[0]
+        box, (left, top) = bounds(self.heat > 0), self._origin
+        changes, summed = map(sum, zip(*self._gaps, strict=True))
+        return Measurement(
+            source=self._name,
+            width=width,
+            height=height,
+            frames=len(times),
+            gaps=len(gaps),
+            moving_gaps=len(moving),
+            area_pct=100 * int(np.count_nonzero(self.heat)) / pixels,
+            intensity=summed / max(changes, 1),
+            threshold=self._settings.threshold,
+            start=float(times[0]),
+            end=float(times[-1]),
+            unit="s" if self._timed else "frames",
+            motion_box=(box.x + left, box.y + top, box.width, box.height) if box else None,
+            still_after=None if last_moved == times[-1] else float(last_moved),
+            per_gap=tuple(
+                Gap(float(time), 100 * count / pixels, total / max(count, 1))
+                for time, (count, total) in gaps
+            ),
+        )
+
+    def _compare(self, before: Pixels, after: Pixels) -> tuple[int, int]:
+        count = total = 0
+        rows = max(1, _SLAB // after.shape[1])
+        for top in range(0, len(after), rows):
+            slab = slice(top, top + rows)
+            if np.array_equal(packed(before[slab]), packed(after[slab])):
+                continue
+            change = difference(before[slab], after[slab])
+            changed = change > self._settings.threshold
+            if found := int(np.count_nonzero(changed)):
+                count += found
+                total += int((change * changed.view(np.uint8)).sum(dtype=np.uint32))
+                self.heat[slab] += changed
+        return count, total
+
+    def _blanked(self, pixels: Pixels) -> Pixels:
+        if self._settings.ignore:
+            pixels = pixels.copy()
+        left, top = self._origin
+        for box in self._settings.ignore:
+            rows = slice(max(box.y - top, 0), max(box.y + box.height - top, 0))
+            inside = pixels[rows, max(box.x - left, 0) : max(box.x + box.width - left, 0)]
+            if not inside.size:
+                raise VerletError(
+                    f"--ignore {box} lies wholly outside what is measured of {self._name}"
+                )
+            inside[:] = _IGNORED
+        return pixels

@@ -1,0 +1,1 @@
+"""From a source to files: timing, loops, size budgets and contact sheets."""

@@ -1,0 +1,159 @@
+"""One render: checks what was asked for, stages every file, and runs the source."""
+
+import os
+from collections.abc import Sequence
+from contextlib import ExitStack
+from fractions import Fraction
+from pathlib import Path
+from typing import NamedTuple
+
+from verletcli import values
+from verletcli.errors import VerletError, notice
+from verletcli.formats.registry import BY_ENDING, FOLDER, FRAME_FILES, GIF, Format
+from verletcli.formats.writing import Encoding
+from verletcli.rendering.outputs import (
+    Animation,
+    Ends,
+    FrameSupply,
+    Output,
+    Sheet,
+    Still,
+    write_all,
+)
+from verletcli.rendering.timing import Timing, timing_for
+from verletcli.sources.base import Source
+from verletcli.staging import staged_file, staged_folder
+
+
+class Target(NamedTuple):
+    path: Path
+    # None for a still.
+    kind: Format | None
+
+
+class Request(NamedTuple):
+    """The options of a render, as the user gave them; None where they did not."""
+
+    sheet: object = None
+    at: object = None
+    start: object = None
+    duration: object = None
+    fps: object = None
+    speed: object = None
+    loop: object = None
+    quality: object = None
+    seamless: bool = False
+    max_size: object = None
+
+
+def target_for(out: object) -> Target:
+    path = values.path(out, "--out")
+    ending = path.suffix.lower()
+    if str(out).endswith(("/", os.sep)) or (os.path.isdir(path) and not ending):
+        return Target(path, FOLDER)
+    if ending != ".png" and ending not in BY_ENDING:
+        endings = ", ".join([*BY_ENDING, ".png"])
+        raise VerletError(
+            f"cannot tell the format of {out}; end it in {endings}, or / for a folder"
+        )
+    return Target(path, BY_ENDING.get(ending))
+
+
+def run_render(
+    source: Source, targets: Sequence[Target], request: Request, jobs: int | None
+) -> list[str]:
+    """Returns what it has to say about the choices that it made."""
+    sheet = None if request.sheet is None else values.png_path(request.sheet, "--sheet")
+    _check_applies(source, targets, request)
+    _check_paths(source, [*(target.path for target in targets), *filter(None, [sheet])])
+    timing = timing_for(source, request.start, request.duration, request.fps, request.speed)
+    at = None if request.at is None else values.seconds(request.at, "--at", zero=True)
+    limit = None if request.max_size is None else values.byte_count(request.max_size, "--max-size")
+    plays = 0 if request.loop is None else values.whole(request.loop, "--loop", 0, 0xFFFF)
+    quality = (
+        None if request.quality is None else values.whole(request.quality, "--quality", 1, 100)
+    )
+    if timing.stride < source.options.dt and "dt" in source.accepts and timing.speed < 1:
+        notice(f"at this speed frames repeat; --dt {timing.stride} gives each a step of its own")
+
+    with ExitStack() as stack:
+        scratch = [
+            stack.enter_context(
+                staged_folder(path, FRAME_FILES) if kind is FOLDER else staged_file(path)
+            )
+            for path, kind in targets
+        ]
+        sheet = sheet and stack.enter_context(staged_file(sheet))
+        supply: FrameSupply = source.frames
+        if request.seamless:
+            from verletcli.rendering.seamless import find_loop, jump_between
+
+            loop = find_loop(source, timing, jobs)
+            supply, timing = loop.frames, loop.timing
+
+        outputs: list[Output] = (
+            [Sheet(sheet, timing.times(), source.options.theme)] if sheet else []
+        )
+        notes = []
+        for path, (_, kind) in zip(scratch, targets, strict=True):
+            if kind is None:
+                outputs.append(Still(path, [timing.start if at is None else at]))
+                continue
+            own = _within_top_rate(timing, kind)
+            encoding = Encoding((0, 0), own.fps, plays, source.transparent, quality)
+            if kind is GIF and limit is not None:
+                from verletcli.rendering.budget import fit_gif
+
+                notes.append(fit_gif(supply, path, own, encoding, limit, jobs))
+            else:
+                outputs.append(Animation(path, own.times(), kind, encoding))
+        if request.seamless:
+            outputs.append(ends := Ends(timing.times()))
+        if outputs:
+            write_all(supply, outputs, jobs)
+        if request.seamless:
+            notes.append(loop.describe(jump_between(*ends.frames)))
+    return notes
+
+
+def _within_top_rate(timing: Timing, kind: Format) -> Timing:
+    if timing.fps <= kind.top_fps:
+        return timing
+    notice(f"{kind.name} is capped at {kind.top_fps} fps, because browsers slow a faster one down")
+    return timing._replace(fps=Fraction(kind.top_fps))
+
+
+def _check_applies(source: Source, targets: Sequence[Target], request: Request) -> None:
+    kinds = [target.kind for target in targets if target.kind]
+    has_still, has_frames = len(kinds) < len(targets), bool(kinds or request.sheet)
+    moving = "an animation, and a .png is one still, taken --at a time"
+    for option, applies, needs in (
+        ("at", has_still, "a .png output"),
+        ("start", has_frames or request.at is None, moving),
+        ("duration", has_frames, moving),
+        ("speed", has_frames, moving),
+        ("seamless", bool(kinds), moving),
+        (
+            "loop",
+            any(kind.loops for kind in kinds),
+            "a GIF, APNG or WebP; a video's player loops it",
+        ),
+        ("quality", any(kind.lossy for kind in kinds), "a WebP, MP4 or WebM output"),
+        ("max_size", GIF in kinds, "a GIF output"),
+    ):
+        if not applies and (value := getattr(request, option)) is not None and value is not False:
+            raise VerletError(f"--{option.replace('_', '-')} needs {needs}")
+    if request.seamless and request.at is not None:
+        raise VerletError("--at does not apply with --seamless; take the still in another run")
+    for kind in kinds:
+        kind.load()
+        if source.transparent and not kind.alpha:
+            raise VerletError(f"{kind.name} cannot be transparent; use .webm, .webp or .apng")
+
+
+def _check_paths(source: Source, paths: Sequence[Path]) -> None:
+    taken = {os.path.realpath(source.path): "it is the source"} if source.path else {}
+    for path in paths:
+        if (real := os.path.realpath(path)) in taken:
+            raise VerletError(f"cannot write {path}: {taken[real]}; choose another --out")
+        taken[real] = "it is named twice"
