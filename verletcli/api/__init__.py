@@ -1,0 +1,1 @@
+"""What `import verletcli` offers. The command line uses nothing else."""

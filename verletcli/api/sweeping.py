@@ -1,0 +1,179 @@
+"""Running a board once for each value of one thing."""
+
+import math
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import partial
+from typing import Any, NamedTuple, Unpack
+
+import numpy as np
+
+from verletcli import limits, values
+from verletcli.api.boards import BoardLike
+from verletcli.api.measuring import MeasureOptions, share_jobs
+from verletcli.api.rendering import as_list
+from verletcli.drawing.chart import line_chart
+from verletcli.errors import VerletError, unknown
+from verletcli.maths.portable import Floats, mean
+from verletcli.meter.measurement import Measurement
+from verletcli.meter.sampling import measure_source
+from verletcli.meter.settings import Settings, sample_times, split_settings
+from verletcli.pixels import png_bytes
+from verletcli.progress import progress
+from verletcli.rendering.job import Request, run_render, target_for
+from verletcli.sources.opening import open_board
+from verletcli.sources.options import Options, check_jobs, check_options
+from verletcli.sources.panels import PanelSource, columns_for
+from verletcli.sources.simulation import Simulation
+from verletcli.staging import staged_file
+from verletcli.values import Number, PathLike
+from verletcli.workers import ordered_map
+
+_WIDEST = 1280
+
+
+@dataclass(frozen=True, kw_only=True)
+class SweepRow:
+    """`stats` has each stat's `mean`, `peak` and `last` over the steps of the measured window."""
+
+    name: str
+    value: Any
+    measurement: Measurement
+    stats: dict[str, dict[str, Any]]
+
+
+class _Run(NamedTuple):
+    measurement: Measurement
+    times: Floats
+    series: dict[str, Floats]
+
+
+def sweep(
+    board: BoardLike,
+    name: str,
+    choices: Sequence[object],
+    *,
+    out: PathLike | Sequence[PathLike] | None = None,
+    at: Number | None = None,
+    plot: tuple[str, PathLike] | None = None,
+    jobs: int | str | None = None,
+    **options: Unpack[MeasureOptions],
+) -> list[SweepRow]:
+    """`name` is a parameter, "dt" or "seed". `plot` is a stat and the PNG to chart it in."""
+    name = name.strip().lower().replace("-", "_")
+    # Here the frame rate is the animation's; the meter has no use for one.
+    settings, rest = split_settings({**options, "fps": None})
+    request = Request(
+        at=at, start=options.get("start"), duration=options.get("duration"), fps=options.get("fps")
+    )
+    targets = list(map(target_for, as_list(out)))
+    if not targets and (at is not None or request.fps is not None):
+        raise VerletError("--fps and --at are for the side-by-side picture; add --out")
+    variants = _variants(name, choices, rest)
+    runs = [open_board(board, variant).simulation() for variant in variants.values()]
+    if plot and plot[0] not in runs[0].stats():
+        raise unknown("stat", plot[0], runs[0].stats())
+    shown = [
+        _value(name, run, variant) for run, variant in zip(runs, variants.values(), strict=True)
+    ]
+    del runs
+
+    outer, inner = share_jobs(check_jobs(jobs), [board] * len(variants))
+    results: list[_Run] = []
+    with ExitStack() as stack:
+        chart = plot and stack.enter_context(staged_file(values.png_path(plot[1], "--plot")))
+        if targets:
+            panels = {
+                label: open_board(board, _as_panel(v, len(variants)))
+                for label, v in variants.items()
+            }
+            if not any(target.kind for target in targets):
+                request = request._replace(duration=None, start=None if at else request.start)
+            run_render(PanelSource(panels), targets, request, check_jobs(jobs))
+        tell = stack.enter_context(progress("sweeping", len(variants)))
+        work = ordered_map(
+            partial(_run, board, settings, inner), variants.values(), len(variants), outer, most=4
+        )
+        for result in stack.enter_context(closing(work)):
+            results.append(result)
+            tell(len(results))
+        if plot and chart:
+            lines = {
+                label: (run.times, run.series[plot[0]])
+                for label, run in zip(variants, results, strict=True)
+            }
+            title = f"{results[0].measurement.source}: {plot[0]}"
+            chart.write_bytes(
+                png_bytes(line_chart(title, lines, next(iter(variants.values())).theme))
+            )
+    return [
+        SweepRow(name=name, value=value, measurement=run.measurement, stats=_summaries(run.series))
+        for value, run in zip(shown, results, strict=True)
+    ]
+
+
+def _variants(
+    name: str, choices: Sequence[object], given: Mapping[str, object]
+) -> dict[str, Options]:
+    """By their labels."""
+    base = check_options(given)
+    if isinstance(choices, str) or not len(choices):
+        raise VerletError(f"give a list of values for {name}, as in --vary passes=3,8")
+    limits.refuse_over(len(choices), limits.SWEEP_VALUES, "values", "sweep fewer")
+    if name in base.set or name in base.given & {"dt", "seed"}:
+        raise VerletError(f"{name} is both set and varied; give only one")
+    variants = {}
+    for choice in choices:
+        if (label := f"{name} = {choice}") in variants:
+            raise VerletError(f"{label} is given twice")
+        if name in ("dt", "seed"):
+            variants[label] = base._replace(**{name: getattr(check_options({name: choice}), name)})
+        else:
+            variants[label] = base._replace(set={**base.set, name: choice})
+    return variants
+
+
+def _value(name: str, run: Simulation, options: Options) -> object:
+    value = getattr(options if name in ("dt", "seed") else run.board, name)
+    return (
+        value
+        if isinstance(value, int | str)
+        else float(value)
+        if isinstance(value, float | Fraction)
+        else str(value or "")
+    )
+
+
+def _as_panel(options: Options, count: int) -> Options:
+    width, height = options.field
+    scale = 1 if options.crop else min(1, _WIDEST / columns_for(count) / width)
+    size = options.size or (int(width * scale), int(height * scale))
+    return options._replace(size=size, pointer=options.pointer or "pointer" not in options.given)
+
+
+def _run(board: BoardLike, settings: Settings, jobs: int | None, options: Options) -> _Run:
+    source = open_board(board, options)
+    times = sample_times(source, settings)
+    first = math.floor(times[0] / options.dt)
+    rows: list[dict[str, Any]] = []
+    source.watch = lambda run: rows.append(run.stats()) if run.steps >= first else None
+    found = measure_source(source, times, settings, jobs).result()
+    try:
+        series = {stat: np.array([row[stat] for row in rows], dtype=np.float64) for stat in rows[0]}
+    except (KeyError, ValueError):
+        raise VerletError(f"the stats of {source.name} change shape as it runs") from None
+    return _Run(found, (first + np.arange(len(rows), dtype=np.float64)) * float(options.dt), series)
+
+
+def _summaries(series: Mapping[str, Floats]) -> dict[str, dict[str, Any]]:
+    """A stat that is a list is summarised item by item."""
+    return {
+        stat: {
+            "mean": mean(steps) if steps.ndim == 1 else [mean(column) for column in steps.T],
+            "peak": steps.max(axis=0).tolist(),
+            "last": steps[-1].tolist(),
+        }
+        for stat, steps in series.items()
+    }

@@ -1,0 +1,62 @@
+"""The command line: it parses, calls the library and prints."""
+
+import gc
+import os
+import signal
+import sys
+import warnings
+from typing import NoReturn
+
+import click
+
+from verletcli import VerletError, VerletWarning
+from verletcli.cli.commands import cli
+from verletcli.cli.printing import complain
+
+_FAILED, _INTERRUPTED = 2, 130
+
+
+def main() -> NoReturn:
+    # Starting BLAS threads is a good part of NumPy's import time, and nothing here needs them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A short run is mostly imports, whose objects are never garbage.
+    gc.set_threshold(50_000)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    code = run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(code)
+
+
+def run(arguments: list[str]) -> int:
+    said = set()
+
+    def say_once(message: Warning | str, *details: object, **more: object) -> None:
+        if str(message) not in said:
+            said.add(str(message))
+            complain(f"warning: {message}")
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("always", VerletWarning)
+        warnings.showwarning = say_once
+        try:
+            return cli.main(arguments or ["--help"], "verletcli", standalone_mode=False) or 0
+        except click.UsageError as error:
+            command = error.ctx.command_path if error.ctx else "verletcli"
+            complain(f"{error.format_message()} See '{command} --help'.")
+        except VerletError as error:
+            complain(error)
+        except MemoryError:
+            complain("out of memory; use a smaller --size or scene, or --jobs 1")
+        except OSError as error:
+            complain(f"{error.filename or 'cannot go on'}: {error.strerror or error}")
+        except (click.Abort, KeyboardInterrupt):
+            complain("interrupted")
+            return _INTERRUPTED
+        except SystemExit as stop:
+            # click exits with 1 when a reader such as `head` stops early, which is no failed check.
+            if not isinstance(stop.__context__, BrokenPipeError):
+                raise
+            return 0
+    return _FAILED

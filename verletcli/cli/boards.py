@@ -1,0 +1,80 @@
+"""list, info, trace and new."""
+
+import shlex
+from textwrap import indent
+from typing import Any
+
+import click
+
+import verletcli
+from verletcli.cli import completion, options
+from verletcli.cli.printing import flattened, one_format, print_csv, print_json, print_table
+
+
+@click.command("list")
+@options.as_json
+def list_boards(as_json: bool) -> None:
+    """List the built-in boards."""
+    boards = verletcli.list_boards()
+    if as_json:
+        for board in boards:
+            print_json(board)
+    else:
+        print_table([(board["name"], board["summary"]) for board in boards])
+
+
+@click.command()
+@click.argument("board", shell_complete=completion.sources)
+@options.group(options.field, options.theme, options.as_json)
+def info(board: str, as_json: bool, **given: Any) -> None:
+    """Show a board's parameters, handles, colours and demo."""
+    about = verletcli.info(board, **given)
+    if as_json:
+        print_json(about)
+        return
+    click.echo(f"{about['name']}: {about['summary']}\n\nParameters (--set NAME=VALUE)")
+    rows = [
+        (
+            name,
+            _default(p["default"]),
+            "{:g} to {:g}".format(*p["range"]) if p["range"] else p["type"],
+            p["meaning"],
+        )
+        for name, p in about["parameters"].items()
+    ]
+    print_table([("name", "default", "range", "meaning"), *rows], "  ")
+    click.echo("\nHandles (move @NAME), as they start")
+    print_table([(f"@{name}", f"{x:g} {y:g}") for name, (x, y) in about["handles"].items()], "  ")
+    click.echo("\nColours (--colour NAME=COLOUR)")
+    print_table(list(about["colours"].items()), "  ")
+    click.echo(f"\nStats: {', '.join(about['stats']) or 'none'}")
+    click.echo(f"\nDemo\n{indent(about['demo'] or 'none', '  ')}")
+
+
+@click.command()
+@click.argument("board", shell_complete=completion.sources)
+@options.group(options.start, options.value("--duration", "S", "How long. [default: 4]"))
+@click.option("--csv", "as_csv", is_flag=True, help="Print only the stats, as CSV.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON, as it does by default.")
+@options.running
+def trace(board: str, as_json: bool, as_csv: bool, **given: Any) -> None:
+    """Print a board's state, a JSON line a step."""
+    one_format(as_json, as_csv)
+    steps = verletcli.trace(board, **given)
+    if as_csv:
+        print_csv({"step": step.step, "t": step.t, **flattened(step.stats)} for step in steps)
+        return
+    for step in steps:
+        print_json(vars(step) | {"points": step.points.tolist()})
+
+
+@click.command()
+@click.argument("name")
+def new(name: str) -> None:
+    """Write NAME.py, a working board to start from."""
+    path = verletcli.new_board(name)
+    click.echo(f"wrote {path}; try: verletcli render {shlex.quote(str(path))}")
+
+
+def _default(value: object) -> str:
+    return f"{value:g}" if isinstance(value, float) else "-" if value in (None, "") else str(value)

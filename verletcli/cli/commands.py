@@ -1,0 +1,23 @@
+"""The commands, gathered."""
+
+import click
+
+import verletcli
+from verletcli.cli import boards, golden, measure, render, sweep
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(verletcli.__version__, message="verletcli %(version)s")
+def cli() -> None:
+    """Render, measure and guard Verlet physics animations.
+
+    A SOURCE is a board's name, a .py board file, an animation or video, a folder or glob of
+    frames, an .html page or a URL. Try: verletcli render rope
+    """
+
+
+for command in (
+    *(boards.list_boards, boards.info, boards.trace, boards.new),
+    *(render.render, measure.measure, sweep.sweep, golden.golden),
+):
+    cli.add_command(command)

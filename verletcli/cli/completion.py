@@ -1,0 +1,50 @@
+"""Shell completion. It never runs a user's board file, since pressing Tab must be safe."""
+
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import verletcli
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
+
+
+def sources(context: click.Context, option: click.Parameter, typed: str) -> "list[CompletionItem]":
+    from click.shell_completion import CompletionItem
+
+    boards = [board for board in verletcli.list_boards() if board["name"].startswith(typed)]
+    # Shells cannot mix words with file names, so files are offered once no board fits.
+    return [CompletionItem(board["name"], help=board["summary"]) for board in boards] or [
+        CompletionItem(typed, type="file")
+    ]
+
+
+def parameters(context: click.Context, option: click.Parameter, typed: str) -> list[str]:
+    names = [
+        *_info(context).get("parameters", ()),
+        *(("dt", "seed") if option.name == "vary" else ()),
+    ]
+    return [f"{name}=" for name in names if name.startswith(typed)]
+
+
+def colours(context: click.Context, option: click.Parameter, typed: str) -> list[str]:
+    return [f"{name}=" for name in _info(context).get("colours", ()) if name.startswith(typed)]
+
+
+def cases(context: click.Context, option: click.Parameter, typed: str) -> list[str]:
+    with suppress(verletcli.VerletError):
+        names = verletcli.golden_cases(dir=context.params.get("dir") or "golden")
+        return [name for name in names if name.startswith(typed)]
+    return []
+
+
+def _info(context: click.Context) -> dict[str, Any]:
+    # With an option half typed, click leaves the arguments unparsed in `args`.
+    given = context.params
+    words = [given.get("source"), given.get("board"), *(given.get("sources") or ()), *context.args]
+    for board in verletcli.list_boards():
+        if any(name in words for name in (board["name"], *board["aliases"])):
+            return verletcli.info(board["name"])
+    return {}

@@ -1,0 +1,107 @@
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+import verletcli
+from verletcli.cli import completion, options
+from verletcli.cli.options import path, value
+from verletcli.cli.printing import complain, one_format, print_csv, print_json
+
+# Each gate's figure, and what to call it.
+_GATED = {"area": ("area_pct", "area"), "moving": ("moving_gaps", "moving gaps")}
+_PERCENT, _COUNT = click.FloatRange(0, 100), click.IntRange(0)
+_BOX_COLUMNS = ("motion_x", "motion_y", "motion_width", "motion_height")
+_REFERENCE_KEYS = ("area_pct", "intensity", "moving_gaps", "gaps")
+
+
+@click.command()
+@click.argument("sources", metavar="SOURCE...", nargs=-1, shell_complete=completion.sources)
+@click.option("--all", "every_board", is_flag=True, help="Measure every built-in board.")
+@click.option("--reference", is_flag=True, help="Show the article's figures beside ours.")
+@click.option("--where", is_flag=True, help="Also say where it moves, and when it stops.")
+@options.group(options.as_json, options.as_csv)
+@path("--report", "PATH.html", "Write a page with a scrubber, a heat map and a chart.")
+@path("--heatmap", "PATH.png", "Write a picture of where it moves.")
+@value("--min-area", "PCT", "Fail, with exit code 1, below this area.", type=_PERCENT)
+@value("--max-area", "PCT", "Fail above this area.", type=_PERCENT)
+@value("--min-moving", "N", "Fail with fewer moving gaps.", type=_COUNT)
+@value("--max-moving", "N", "Fail with more moving gaps.", type=_COUNT)
+@options.group(options.metering, options.stored_frames)
+@options.group(options.running, options.drawing, options.pages, options.jobs)
+def measure(
+    sources: tuple[str, ...],
+    every_board: bool,
+    reference: bool,
+    where: bool,
+    as_json: bool,
+    as_csv: bool,
+    **given: Any,
+) -> int:
+    """Say how much each SOURCE moves: area, intensity and moving gaps."""
+    one_format(as_json, as_csv)
+    gates = {name: (given.pop(f"min_{name}"), given.pop(f"max_{name}")) for name in _GATED}
+    for name, (least, most) in gates.items():
+        if any(map(math.isnan, (least or 0, most or 0))) or (
+            most is not None and (least or 0) > most
+        ):
+            raise click.UsageError(f"No figure can pass --min-{name} and --max-{name} as given.")
+    boards = verletcli.list_boards() if every_board or reference else []
+    names = [board["name"] for board in boards if every_board] + list(sources)
+    if not names:
+        raise click.UsageError("Name a SOURCE, or give --all.", click.get_current_context())
+    references = {board["name"]: board["reference"] for board in boards}
+
+    results = verletcli.measure_each(names, **given)
+    measured = [result for result in results if isinstance(result, verletcli.Measurement)]
+    rows = [
+        found.to_dict() | ({"reference": references.get(found.source)} if reference else {})
+        for found in (measured if as_json or as_csv else ())
+    ]
+    if as_csv:
+        print_csv(map(_csv_row, rows))
+    for row in rows if as_json else ():
+        print_json(row)
+    for found in () if as_json or as_csv else measured:
+        click.echo(found)
+        if where:
+            click.echo(f"  {found.whereabouts()}")
+        if reference:
+            click.echo(f"  {_beside(found, references.get(found.source))}")
+
+    failed = [problem for found in measured for problem in _failed_gates(found, gates)]
+    errors = [result for result in results if isinstance(result, verletcli.VerletError)]
+    for problem in (*failed, *errors):
+        complain(problem)
+    return 2 if errors else 1 if failed else 0
+
+
+def _failed_gates(found: "verletcli.Measurement", gates: dict[str, Any]) -> Iterator[str]:
+    for name, (least, most) in gates.items():
+        key, label = _GATED[name]
+        figure = getattr(found, key)
+        if least is not None and figure < least:
+            yield f"{found.source}: {label} {figure:g} is below --min-{name} {least:g}"
+        if most is not None and figure > most:
+            yield f"{found.source}: {label} {figure:g} is above --max-{name} {most:g}"
+
+
+def _beside(found: "verletcli.Measurement", article: dict[str, Any] | None) -> str:
+    if article is None:
+        return "article: no figures"
+    area, intensity, moving, gaps = (article[key] for key in _REFERENCE_KEYS)
+    return (
+        f"article: area {area:.3f}% (ours {found.area_pct / area - 1:+.0%}), intensity "
+        f"{intensity:.1f} (ours {found.intensity / intensity - 1:+.0%}), "
+        f"moving gaps {moving}/{gaps}"
+    )
+
+
+def _csv_row(row: dict[str, Any]) -> dict[str, object]:
+    del row["per_gap"]
+    row |= dict(zip(_BOX_COLUMNS, row.pop("motion_box") or [None] * 4, strict=True))
+    if "reference" in row:
+        article = row.pop("reference") or {}
+        row |= {f"reference_{key}": article.get(key) for key in _REFERENCE_KEYS}
+    return row

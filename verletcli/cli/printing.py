@@ -1,0 +1,74 @@
+"""Results as text, JSON and CSV."""
+
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import click
+
+
+def complain(problem: object) -> None:
+    click.echo(f"verletcli: {problem}", err=True)
+
+
+def one_format(as_json: bool, as_csv: bool) -> None:
+    if as_json and as_csv:
+        raise click.UsageError("Give --json or --csv, not both.", click.get_current_context())
+
+
+def print_json(value: object) -> None:
+    import json
+
+    click.echo(json.dumps(value, default=str))
+
+
+def print_csv(rows: Iterable[Mapping[str, object]]) -> None:
+    """The first row names the columns."""
+    import csv
+
+    writer = None
+    for row in rows:
+        if writer is None:
+            writer = csv.DictWriter(
+                sys.stdout, list(row), lineterminator="\n", extrasaction="ignore"
+            )
+            writer.writerow({name: _inert(name) for name in row})
+        writer.writerow({name: _inert(cell) for name, cell in row.items()})
+    sys.stdout.flush()
+
+
+def print_table(rows: Sequence[Sequence[object]], indent: str = "") -> None:
+    cells = [[_short(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        click.echo(indent + "  ".join(map(str.ljust, row, widths)).rstrip())
+
+
+def flattened(row: Mapping[str, Any], prefix: str = "") -> dict[str, object]:
+    """A column for each number: {"a": [1, 2]} becomes a_0 and a_1."""
+    flat: dict[str, object] = {}
+    for name, value in row.items():
+        if isinstance(value, list):
+            value = dict(enumerate(value))
+        flat |= (
+            flattened(value, f"{prefix}{name}_")
+            if isinstance(value, dict)
+            else {f"{prefix}{name}": value}
+        )
+    return flat
+
+
+def _short(cell: object) -> str:
+    if isinstance(cell, list):
+        return ",".join(f"{item:.2f}" for item in cell)
+    if isinstance(cell, float):
+        return f"{cell:.0f}" if abs(cell) >= 1e4 else f"{cell:.4g}"
+    return str(cell)
+
+
+def _inert(cell: object) -> object:
+    """A spreadsheet would run text that starts like a formula."""
+    is_formula = isinstance(cell, str) and cell.lstrip(" ").startswith(
+        ("=", "+", "-", "@", "\t", "\r")
+    )
+    return f"'{cell}" if is_formula else cell

@@ -1,0 +1,63 @@
+from typing import Any
+
+import click
+
+import verletcli
+from verletcli.cli import completion, options
+from verletcli.cli.options import path, value
+from verletcli.cli.printing import flattened, one_format, print_csv, print_json, print_table
+
+_FIGURES = ("area_pct", "intensity", "moving_gaps", "gaps", "start", "end")
+
+
+@click.command()
+@click.argument("board", shell_complete=completion.sources)
+@value(
+    "--vary", "NAME=A,B,C", "A parameter, dt or seed, and its values.", required=True,
+    multiple=True, shell_complete=completion.parameters,
+)  # fmt: skip
+@path("--out", "PATH", "Show the runs side by side, in any format; repeats.", multiple=True)
+@value("--plot", "STAT PATH.png", "Chart a stat over time.", nargs=2)
+@value("--fps", "N", "The rate of --out. [default: 30]")
+@value("--at", "S", "The time of a .png --out.")
+@options.group(options.as_json, options.as_csv, options.metering)
+@options.group(options.running, options.drawing, options.jobs)
+def sweep(board: str, vary: tuple[str, ...], as_json: bool, as_csv: bool, **given: Any) -> None:
+    """Run BOARD once for each value of one thing, and compare."""
+    one_format(as_json, as_csv)
+    if len(vary) > 1:
+        raise click.UsageError("A sweep varies one thing; fix the others with --set.")
+    name, listed = options.split_pair(vary[0], "NAME=A,B,C")
+    rows = verletcli.sweep(board, name, [choice.strip() for choice in listed.split(",")], **given)
+    if as_json:
+        for row in rows:
+            print_json(
+                {
+                    "name": row.name,
+                    "value": row.value,
+                    **row.measurement.to_dict(),
+                    "stats": row.stats,
+                }
+            )
+    elif as_csv:
+        print_csv(
+            {row.name: row.value}
+            | {figure: getattr(row.measurement, figure) for figure in _FIGURES}
+            | flattened(row.stats)
+            for row in rows
+        )
+    else:
+        stats = [(stat, part) for stat, parts in rows[0].stats.items() for part in parts]
+        table: list[list[object]] = [
+            [rows[0].name, "area", "intensity", "moving gaps", *map(" ".join, stats)]
+        ]
+        for row in rows:
+            found = row.measurement
+            figures = (
+                f"{found.area_pct:.3f}%",
+                f"{found.intensity:.1f}",
+                f"{found.moving_gaps}/{found.gaps}",
+            )
+            table.append([row.value, *figures, *(row.stats[stat][part] for stat, part in stats)])
+        click.echo(f"{rows[0].measurement.source} ({rows[0].measurement.window()})")
+        print_table(table)
