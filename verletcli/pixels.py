@@ -13,6 +13,7 @@ from PIL import Image
 from verletcli.values import Box, Size
 
 Pixels = NDArray[np.uint8]
+Mask = NDArray[np.bool_]
 RGBA = tuple[int, int, int, int]
 
 ALPHA_BITS = np.uint32(0xFF000000)
@@ -94,7 +95,7 @@ def png_bytes(pixels: Pixels) -> bytes:
     return file.getvalue()
 
 
-def bounds(mask: NDArray[np.bool_]) -> Box | None:
+def bounds(mask: Mask) -> Box | None:
     """The smallest box that holds every true pixel, if there is one."""
     rows = np.flatnonzero(mask.any(axis=1))
     if not len(rows):

@@ -14,6 +14,7 @@ import warnings
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from contextlib import suppress
+from functools import partial
 from typing import IO, Any, TypeVar
 
 from verletcli import progress
@@ -25,7 +26,9 @@ Result = TypeVar("Result")
 # Workers are started only for more work than these seconds, or they would cost more than they save.
 _WORTH_FORKING, _WORTH_SPAWNING = 0.04, 1.0
 _MOST_AUTOMATIC = 8
-_PIPE_BYTES = 1 << 20
+# A forked worker returns frames through memory, at a third of a pipe's cost. Only what is
+# touched of it is ever allocated.
+_SHARED_BYTES = 40 << 20
 
 
 def ordered_map(
@@ -76,13 +79,16 @@ def ordered_map(
             yield busy.popleft().receive()
     finally:
         for worker in workers:
-            worker.stop()
+            worker.kill()
+        for worker in workers:
+            worker.bury()
 
 
 class _Worker:
     def __init__(self, others: list["_Worker"]) -> None:
         self._tasks: IO[bytes]
         self._results: IO[bytes]
+        self._shared = memoryview(b"")
         if _may_fork():
             self._fork(others)
         else:
@@ -97,7 +103,9 @@ class _Worker:
 
     def receive(self) -> Any:
         try:
-            result, error, notices = pickle.load(self._results)
+            reply, places = pickle.load(self._results)
+            arrays = [bytearray(self._shared[start:end]) for start, end in places]
+            result, error, notices = pickle.loads(reply, buffers=arrays)
         except (EOFError, pickle.UnpicklingError):
             raise _lost() from None
         for notice in notices:
@@ -106,19 +114,22 @@ class _Worker:
             raise error
         return result
 
-    def stop(self) -> None:
-        self._kill()
+    def kill(self) -> None:
+        with suppress(OSError):
+            self._kill()
+
+    def bury(self) -> None:
+        with suppress(OSError):
+            self._wait()
         for pipe in (self._tasks, self._results):
             with suppress(OSError):
                 pipe.close()
 
     def _fork(self, others: list["_Worker"]) -> None:
-        import fcntl
+        import mmap
 
+        self._shared = memoryview(mmap.mmap(-1, _SHARED_BYTES))
         (task_out, task_in), (result_out, result_in) = os.pipe(), os.pipe()
-        with suppress(OSError):
-            # Room for a whole frame, so that a worker need not wait to be read.
-            fcntl.fcntl(result_in, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
         sys.stdout.flush()
         with warnings.catch_warnings():
             # Python warns of the threads of NumPy's BLAS, which handles a fork itself.
@@ -129,19 +140,18 @@ class _Worker:
                 inherited = (p.fileno() for other in others for p in (other._tasks, other._results))
                 for descriptor in (task_in, result_out, *inherited):
                     os.close(descriptor)
-                _serve(os.fdopen(task_out, "rb"), os.fdopen(result_in, "wb"))
+                # Waking a worker must not take the parent's core: all the rest wait on the parent.
+                with suppress(OSError):
+                    os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+                    os.nice(5)
+                _serve(os.fdopen(task_out, "rb"), os.fdopen(result_in, "wb"), self._shared)
             finally:
                 os._exit(0)
         os.close(task_out)
         os.close(result_in)
         self._tasks, self._results = os.fdopen(task_in, "wb"), os.fdopen(result_out, "rb")
-
-        def kill() -> None:
-            with suppress(ProcessLookupError, ChildProcessError):
-                os.kill(child, signal.SIGKILL)
-                os.waitpid(child, 0)
-
-        self._kill = kill
+        self._kill: Callable[[], object] = partial(os.kill, child, signal.SIGKILL)
+        self._wait: Callable[[], object] = partial(os.waitpid, child, 0)
 
     def _spawn(self) -> None:
         from subprocess import PIPE, Popen
@@ -153,12 +163,7 @@ class _Worker:
         process = Popen([sys.executable, "-c", start, *map(str, sys.path)], stdin=PIPE, stdout=PIPE)
         assert process.stdin and process.stdout  # noqa: PT018
         self._tasks, self._results = process.stdin, process.stdout
-
-        def kill() -> None:
-            process.kill()
-            process.wait()
-
-        self._kill = kill
+        self._kill, self._wait = process.kill, process.wait
 
 
 def serve() -> None:
@@ -166,11 +171,11 @@ def serve() -> None:
     results = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     with suppress(OSError):
-        _serve(sys.stdin.buffer, results)
+        _serve(sys.stdin.buffer, results, memoryview(b""))
     os._exit(0)
 
 
-def _serve(tasks: IO[bytes], results: IO[bytes]) -> None:
+def _serve(tasks: IO[bytes], results: IO[bytes], shared: memoryview) -> None:
     # Ctrl-C is the parent's to handle. If the parent dies instead, the pipe ends and so do we.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
@@ -185,8 +190,23 @@ def _serve(tasks: IO[bytes], results: IO[bytes]) -> None:
                 except Exception as raised:
                     error = raised
             reply = (result, error, [warning.message for warning in caught])
-            pickle.dump(reply, results, pickle.HIGHEST_PROTOCOL)
+            pickle.dump(_packed(reply, shared), results, pickle.HIGHEST_PROTOCOL)
             results.flush()
+
+
+def _packed(reply: object, shared: memoryview) -> tuple[bytes, list[tuple[int, int]]]:
+    """Pickles a reply, leaving as many of its arrays in `shared` as fit, and says where."""
+    places: list[tuple[int, int]] = []
+
+    def stays_in_pickle(array: pickle.PickleBuffer) -> bool:
+        start, data = places[-1][1] if places else 0, array.raw()
+        if start + len(data) >= len(shared):
+            return True
+        shared[start : start + len(data)] = data
+        places.append((start, start + len(data)))
+        return False
+
+    return pickle.dumps(reply, pickle.HIGHEST_PROTOCOL, buffer_callback=stays_in_pickle), places
 
 
 def _cores() -> int:

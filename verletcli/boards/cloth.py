@@ -49,8 +49,8 @@ class Cloth(Board):
             repeat forever
               move {x - 30 * u:.0f} {y - 24 * u:.0f}
               down
-              move by {-9 * u:.0f} {9 * u:.0f} over 0.6s ease out
-              move by {12 * u:.0f} {-4 * u:.0f} over 0.7s ease in-out
+              move by {-8 * u:.0f} {7 * u:.0f} over 0.6s ease out
+              move by {10 * u:.0f} {-3 * u:.0f} over 0.7s ease in-out
               move by {-6 * u:.0f} {-6 * u:.0f} over 0.5s ease in-out
               move by {80 * u:.0f} {60 * u:.0f} over 0.07s
               move by {40 * u:.0f} {10 * u:.0f} over 0.4s ease out
@@ -147,4 +147,4 @@ class Cloth(Board):
             np.arange(count - 1) // max(1, round(CHECK * self.unit * (count - 1) / side)) % 2
             for count, side in zip((self.cols, self.rows), self.size, strict=True)
         )
-        self.pattern = (cols + rows[:, None]) * 0.095
+        self.pattern = (cols + rows[:, None]) * 0.075

@@ -38,7 +38,7 @@ class Collide(Board):
         u, width = self.unit, self.width
         self.floor = floor = self.height - 62 * u
         ball = Solid(0.11 * width, floor - 76 * u, radius=BALL_RADIUS * u, density=7)
-        box = Solid(0.29 * width, floor - 70 * u, size=(LOOSE_BOX * u,) * 2, angle=0.5)
+        box = Solid(0.29 * width, floor - 62 * u, size=(LOOSE_BOX * u,) * 2, angle=0.5)
         solids = [ball, box, *self.pyramid(self.bodies - 2)][: self.bodies]
         self.world = self.add(World(solids, 0, 0, width, floor))
         self.demo = f"""

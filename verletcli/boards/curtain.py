@@ -33,11 +33,11 @@ class Curtain(Board):
     text = Text("", "what to weave; by default, this board's source", rebuilds=True)
     text_file = File("a text file to weave")
     font = File("a TTF or OTF file; by default, Space Mono Bold")
-    cols = Whole(48, 2, 500, "glyphs across", rebuilds=True, fills="width")
-    rows = Whole(18, 2, 500, "glyphs down", rebuilds=True, fills="height")
+    cols = Whole(46, 2, 500, "glyphs across", rebuilds=True, fills="width")
+    rows = Whole(17, 2, 500, "glyphs down", rebuilds=True, fills="height")
     passes = parameters.passes(5)
     gravity = parameters.gravity(1400)
-    damping = parameters.damping(0.95)
+    damping = parameters.damping(0.93)
 
     colours = {"text": ("#c9d2e6", "#2c3348"), "accent": AMBER, "second": TEAL}
     reach = 0.0

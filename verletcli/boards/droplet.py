@@ -29,8 +29,8 @@ class Droplet(Board):
     gravity = parameters.gravity(0, high=1500)
     damping = parameters.damping(0.98)
 
-    colours = {"liquid": ("#112e49", "#b5dcf0"), "rim": ("#3690c6", "#3d97cf")}
-    colours |= {"gloss": ("#d6f2ff", "#ffffff")}
+    colours = {"liquid": ("#112a44", "#b5dcf0"), "rim": ("#3286ba", "#3d97cf")}
+    colours |= {"gloss": ("#b9e4fa", "#ffffff")}
 
     def build(self) -> None:
         self.middle = x, y = self.width / 2, self.height / 2

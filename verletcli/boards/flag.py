@@ -42,7 +42,7 @@ class Flag(Board):
         "teal": TEAL,
         "sky": SKY,
         "cloth": CREAM,
-        "night": "#2c3670",
+        "night": "#283068",
     }
     reach = 0.0
 
@@ -120,7 +120,7 @@ class Flag(Board):
         sheet = curve(sheet.swapaxes(0, 1), strips + 1).swapaxes(0, 1)
         # A flat sheet has no depth, so its slope stands in for the side of a fold.
         slope = unit(np.diff(sheet, axis=1))[..., 1]
-        light = np.clip(-slope * 0.66 - 0.08, -0.5, 0.3)
+        light = np.clip(-slope * 0.6 - 0.08, -0.5, 0.3)
         if self.image:
             light = np.concatenate((light, light[:, -1:]), axis=1)
             yield Picture(self.image, sheet, length / drop, self.colour["cloth"], light)

@@ -41,9 +41,9 @@ class Rope(Board):
             move @tip
             repeat forever
               down
-              move {x + 0.68 * side:.0f} {y + 0.72 * length:.0f} over 0.5s ease out
-              move {x + 0.81 * side:.0f} {y + 0.56 * length:.0f} over 1.3s ease in-out
-              wait 0.1s
+              move {x + 0.68 * side:.0f} {y + 0.72 * length:.0f} over 0.55s ease out
+              move {x + 0.81 * side:.0f} {y + 0.56 * length:.0f} over 1.45s ease in-out
+              wait 0.05s
               up
               move by 20 50 over 0.8s ease out
               wait 1.8s
@@ -78,11 +78,12 @@ class Rope(Board):
         ends = (x - 120 * self.unit, y), (x + 120 * self.unit, y)
         yield from scenery.rod(self, *ends, knobs=ends)
 
-        yield Line(spine[:-1], spine[1:], thick * 0.8, shade(hemp, -0.5), round_ends=False)
+        core = np.concatenate((spine[:-1:2], spine[-1:]))
+        yield Line(core[:-1], core[1:], thick * 0.8, shade(hemp, -0.5), round_ends=False)
         middles = (spine[:-1] + spine[1:])[:, None] / 2
         strand = (STRAND[:, :1] * along[:, None] + STRAND[:, 1:] * across[:, None]) * thick
         yield Polygon(middles + strand, hemp)
-        yield Polygon(middles + strand * 0.5 - 0.08 * thick, shade(hemp, 0.35))
+        yield Polygon(middles + strand[:, [0, 2, 4, 6]] * 0.6 - 0.08 * thick, shade(hemp, 0.35))
 
         fan = spread(-1, 1, 7)[:, None]
         fringe = tip + out * (2.7 - 0.4 * fan * fan) + side * fan * 0.85

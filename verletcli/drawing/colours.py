@@ -58,9 +58,9 @@ def to_hex(colour: Colour) -> str:
 
 def mix(first: Colour, second: Colour, share: float) -> Colour:
     """`first`, moved `share` of the way to `second`."""
-    red, green, blue, alpha = (
+    red, green, blue, alpha = [
         int(a + (b - a) * share + 0.5) for a, b in zip(first, second, strict=True)
-    )
+    ]
     return red, green, blue, alpha
 
 

@@ -54,6 +54,8 @@ class View(NamedTuple):
 
 def inks(colour: Colours, count: int) -> list[int]:
     """A colour for each of `count` figures, packed as Pillow takes them."""
+    if isinstance(colour, tuple) and len(colour) == 4 and isinstance(colour[0], int):
+        return [int.from_bytes(bytes(colour), "little", signed=True)] * count
     channels = np.ascontiguousarray(colour, dtype=np.uint8)
     if channels.shape[-1:] != (4,) and count:
         raise VerletError(f"a shape's colour must be (r, g, b, a), not {colour!r}")

@@ -19,8 +19,8 @@ _DEEPEST = 24.0
 _DEPTH_STEPS = 6
 _FACINGS = 32
 _RIM_WIDTH = 1.15
-_CORE = 0.15
-_CORE_OPACITY = 54
+_CORE = 0.17
+_CORE_OPACITY = 52
 
 
 def paint_wash(frame: Image.Image, shape: Wash, view: View) -> None:
@@ -107,7 +107,7 @@ def _colour_table(colour: Colour, rim: Colour, gloss: Colour, scale: float) -> N
     facing = spread(-1, 1, _FACINGS)
     nearness = np.maximum(1 - pixels / (_DEEPEST * scale), 0)
     # Light enters at the top left and gathers along the far edge.
-    glow = nearness * nearness * (0.1 + 0.32 * np.maximum(-facing, 0))
+    glow = nearness * nearness * (0.08 + 0.3 * np.maximum(-facing, 0))
     table = _blend(colour, shade(rim, 0.05), glow)
     thickness = np.maximum(facing - 0.62, 0) * (5.0 * scale)
     streak = np.clip(thickness - np.abs(pixels - 7.0 * scale), 0, 1)

@@ -14,7 +14,7 @@ from PIL import Image
 from verletcli.formats.compositing import Disposal, Patch, composited
 from verletcli.formats.reading import Stored, damaged, read_exactly
 from verletcli.formats.writing import Encoding, MergingWriter, changed_box
-from verletcli.pixels import Pixels
+from verletcli.pixels import Mask, Pixels
 from verletcli.values import Box
 
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
@@ -33,8 +33,8 @@ class ApngWriter(MergingWriter[tuple[Box, bytes]]):
         self.file.write(_chunk(b"acTL", bytes(8)))
         self._sequence = 0
 
-    def encode(self, pixels: Pixels, previous: Pixels | None) -> tuple[Box, bytes]:
-        box = changed_box(pixels, previous)
+    def encode(self, pixels: Pixels, changed: Mask | None) -> tuple[Box, bytes]:
+        box = changed_box(pixels, changed)
         still = BytesIO()
         image = Image.fromarray(pixels[box.region])
         image.convert("RGBA" if self.encoding.alpha else "RGB").save(still, "PNG")

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from verletcli.formats.palette import Colours, Palette
-from verletcli.formats.writing import Encoding, MergingWriter, ticks
-from verletcli.pixels import Pixels, bounds, packed
+from verletcli.formats.writing import Encoding, MergingWriter, changed_box, ticks
+from verletcli.pixels import Mask, Pixels, packed
 from verletcli.values import Box
 
 _TABLE_OFFSET = 13
@@ -34,22 +34,24 @@ class GifWriter(MergingWriter[bytes]):
             repeats = max(encoding.plays - 1, 0)
             self.file.write(b"\x21\xff\x0bNETSCAPE2.0" + struct.pack("<BBHB", 3, 1, repeats, 0))
 
-    def encode(self, pixels: Pixels, previous: Pixels | None) -> bytes:
-        frame = packed(pixels)
+    def encode(self, pixels: Pixels, changed: Mask | None) -> bytes:
+        frame, whole = packed(pixels), Box(0, 0, *self.encoding.size)
         if self.encoding.alpha:
             # Nothing can be drawn transparent, so each frame is whole and clears itself after.
             self._shown[:] = 0
-            self._show(frame, pixels[..., 3] >= 128)
-            box = bounds(self._shown != 0) if self.stored or self._pending else None
-            box = box or Box(0, 0, *self.encoding.size)
+            opaque = pixels[..., 3] >= 128
+            while not self._show(frame, opaque):
+                self._palette = Palette(self.encoding.colours)
+            box = whole if changed is None else changed_box(pixels, opaque)
             return self._image(box, self._shown[box.region])
-        before, palette = self._shown.copy(), self._palette
-        self._show(frame, None if previous is None else frame != packed(previous))
-        if palette is not self._palette:
-            before[:] = 0
-        changed = self._shown != before
-        box = bounds(changed) or Box(0, 0, 1, 1)
-        return self._image(box, _plainest(self._shown[box.region], changed[box.region]))
+        box = changed_box(pixels, changed)
+        before = self._shown[box.region].copy()
+        if not self._show(frame, changed):
+            self._palette = Palette(self.encoding.colours)
+            self._show(frame, None)
+            return self._image(whole, self._shown)
+        shown = self._shown[box.region]
+        return self._image(box, _plainest(shown, shown != before))
 
     def store(self, payload: bytes, start: Fraction, end: Fraction) -> None:
         disposal = _CLEAR if self.encoding.alpha else _KEEP
@@ -63,25 +65,22 @@ class GifWriter(MergingWriter[bytes]):
         self.file.seek(_TABLE_OFFSET)
         self.file.write(self._first_palette.table(256))
 
-    def _show(self, frame: Colours, changed: NDArray[np.bool_] | None) -> None:
-        """Finds entries for the pixels that `changed`, or for all."""
+    def _show(self, frame: Colours, changed: Mask | None) -> bool:
+        """Finds entries for the pixels that `changed`, or all. False if the palette is outgrown."""
         flat, palette = frame.reshape(-1), self._palette
         where = slice(None) if changed is None else np.flatnonzero(changed)
         colours = flat[where] & _RGB_BITS
         inexact = palette.inexact(colours)
         if len(inexact):
             places = inexact if isinstance(where, slice) else where[inexact]
-            blended = np.count_nonzero(frame[::4, 1:] != frame[::4, :-1]) / frame[::4].size
+            some_rows = frame[::7]
+            blended = np.count_nonzero(some_rows[:, 1:] != some_rows[:, :-1]) / some_rows.size
             samples = colours[inexact[_in_flat_patch(flat, places, frame.shape[1])]]
             flats = palette.flats_among(samples, flat.size, blended)
-            promoted = palette.look_up(flats).any()
             if not palette.admit(flats, colours[inexact], flat.size, blended):
-                self._palette = Palette(self.encoding.colours)
-                return self._show(frame, changed if self.encoding.alpha else None)
-            if promoted and not self.encoding.alpha:
-                # Pixels that were shown a near colour can now have the exact one.
-                where, colours = slice(None), flat & _RGB_BITS
+                return False
         self._shown.reshape(-1)[where] = palette.look_up(colours)
+        return True
 
     def _image(self, box: Box, entries: NDArray[np.uint8]) -> bytes:
         bits = max(2, int(entries.max()).bit_length())
@@ -96,14 +95,14 @@ def _in_flat_patch(flat: Colours, places: NDArray[np.intp], width: int) -> NDArr
     """Which of `places` are a corner of a 2x2 patch of one colour."""
     colours = flat.take(places)
 
-    def same(offset: int) -> NDArray[np.bool_]:
+    def same(offset: int) -> Mask:
         return flat.take(places + offset, mode="clip") == colours  # type: ignore[no-any-return]
 
     below = same(1) & same(width) & same(width + 1)
     return np.flatnonzero(below | (same(-1) & same(-width) & same(-width - 1)))
 
 
-def _plainest(shown: NDArray[np.uint8], changed: NDArray[np.bool_]) -> NDArray[np.uint8]:
+def _plainest(shown: NDArray[np.uint8], changed: Mask) -> NDArray[np.uint8]:
     """Unchanged pixels may be drawn again or left transparent. Fewer edges compress better."""
     choices = (np.ascontiguousarray(shown), shown * changed)
     return min(choices, key=lambda entries: np.count_nonzero(entries[:, 1:] != entries[:, :-1]))

@@ -5,6 +5,7 @@ their own; the blends along edges share the nearest.
 """
 
 import math
+import mmap
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,9 +13,12 @@ from numpy.typing import NDArray
 Colours = NDArray[np.uint32]
 
 # Distances between colours are squared, and summed over red, green and blue. Blends may be this
-# far off, divided by the share of the frame that they cover: that keeps a frame above 42 dB.
-_ERROR_BUDGET = 30.0
-_LOOSEST = 22.0 * 22.0
+# far off, divided by the share of the frame that they cover: that keeps a frame above 40 dB.
+_ERROR_BUDGET = 64.0
+_PHOTOGRAPH_BUDGET = 30.0
+_LOOSEST = 24.0 * 24.0
+# Once the palette is half full, a flat patch this small does without an entry if one is this near.
+_SMALL_SHARE, _NEAR = 1 / 500, 7 * 7
 _FEWEST_FLAT_PIXELS = 6
 # Past this share of blends a frame is a photograph, where only large areas count as flat.
 _PHOTOGRAPHIC = 0.4
@@ -29,7 +33,8 @@ class Palette:
         self._capacity = capacity + 1
         self._entries = np.zeros(256, dtype=np.uint32)
         # For every colour, its entry, or 0 if it has not been seen.
-        self._entry_of = np.zeros(1 << 24, dtype=np.uint8)
+        # Mapped, so that only the pages in use are ever cleared.
+        self._entry_of = np.frombuffer(mmap.mmap(-1, 1 << 24), dtype=np.uint8)
         self._fewest_flat = _FEWEST_FLAT_PIXELS
         self._worst_error = math.inf
         self._loosest_used = 0.0
@@ -47,8 +52,13 @@ class Palette:
 
     def flats_among(self, samples: Colours, pixels: int, blended: float) -> Colours:
         """The colours, commonest first, that are flat in enough of `samples` to be kept exact."""
+        if len(samples) < self._fewest_flat:
+            return samples[:0]
         flats, counts = np.unique(samples, return_counts=True)
         fewest = max(self._fewest_flat, pixels // 200 if blended > _PHOTOGRAPHIC else 0)
+        if 2 * self.size > self._capacity:
+            is_near = self._nearest(_channels(flats))[1] <= _NEAR
+            counts[is_near & (counts < pixels * _SMALL_SHARE)] = 0
         order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts >= fewest)]
         most = int((self._capacity - 1) * (1 - _LEFT_FOR_BLENDS))
         if self.size == 1 and len(order) > most:
@@ -58,13 +68,16 @@ class Palette:
 
     def admit(self, flats: Colours, others: Colours, pixels: int, blended: float) -> bool:
         """Finds entries for the new colours of a frame. False if that needs a new palette."""
-        tolerance = min(_ERROR_BUDGET / max(blended, 1e-9), _LOOSEST) * (255 / self._capacity)
-        if self.size + len(flats) > self._capacity or tolerance * 3 < self._loosest_used:
+        budget = _PHOTOGRAPH_BUDGET if blended > _PHOTOGRAPHIC else _ERROR_BUDGET
+        tolerance = min(budget / max(blended, 1e-9), _LOOSEST) * (255 / self._capacity)
+        if self.size + len(flats) > self._capacity or tolerance * 4 < self._loosest_used:
             return False
         self._loosest_used = max(self._loosest_used, tolerance)
         for colour in flats.tolist():
             self._append(colour)
-        unseen, counts = np.unique(others[self.look_up(others) == 0], return_counts=True)
+        if not len(others := others[self.look_up(others) == 0]):
+            return True
+        unseen, counts = np.unique(others, return_counts=True)
         error = float((self._share_out(unseen, counts, tolerance) * counts).sum()) / pixels
         if self._worst_error == math.inf:
             self._worst_error = max(1.5 * error, 3.0 * 255 / self._capacity)

@@ -14,7 +14,7 @@ from verletcli import limits
 from verletcli.formats.compositing import Disposal, Patch, composited
 from verletcli.formats.reading import Stored, damaged, read_exactly
 from verletcli.formats.writing import Encoding, MergingWriter, changed_box, ticks
-from verletcli.pixels import Pixels
+from verletcli.pixels import Mask, Pixels
 from verletcli.values import Box, Size
 
 _ALPHA, _ANIMATED = 0x10, 0x02
@@ -32,8 +32,8 @@ class WebpWriter(MergingWriter[tuple[Box, bytes]]):
         loop = _chunk(b"ANIM", struct.pack("<4xH", encoding.plays))
         self.file.write(b"RIFF\0\0\0\0WEBP" + features + loop)
 
-    def encode(self, pixels: Pixels, previous: Pixels | None) -> tuple[Box, bytes]:
-        x, y, width, height = changed_box(pixels, previous)
+    def encode(self, pixels: Pixels, changed: Mask | None) -> tuple[Box, bytes]:
+        x, y, width, height = changed_box(pixels, changed)
         # Offsets are stored halved.
         box = Box(x - x % 2, y - y % 2, width + x % 2, height + y % 2)
         still, quality = BytesIO(), self.encoding.quality

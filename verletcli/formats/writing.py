@@ -8,7 +8,7 @@ from typing import ClassVar, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from verletcli.pixels import Pixels, bounds, packed
+from verletcli.pixels import Mask, Pixels, bounds, packed
 from verletcli.values import Box, Size
 
 
@@ -59,10 +59,11 @@ class MergingWriter(Writer, Generic[Payload]):
         self._previous: Pixels | None = None
         self._pending: Payload | None = None
         self._since = self._count = 0
+        self._longest_run = int(self.longest * encoding.fps)
 
     @abstractmethod
-    def encode(self, pixels: Pixels, previous: Pixels | None) -> Payload:
-        """What turns `previous` into `pixels`. The two may be equal."""
+    def encode(self, pixels: Pixels, changed: Mask | None) -> Payload:
+        """`changed` is None for the first frame. It may be all false."""
 
     @abstractmethod
     def store(self, payload: Payload, start: Fraction, end: Fraction) -> None: ...
@@ -72,10 +73,10 @@ class MergingWriter(Writer, Generic[Payload]):
 
     def add(self, pixels: Pixels) -> None:
         previous = self._previous
-        same = previous is not None and np.array_equal(packed(pixels), packed(previous))
-        if not same or (self._count + 1 - self._since) > self.longest * self.encoding.fps:
+        changed = None if previous is None else packed(pixels) != packed(previous)
+        if changed is None or changed.any() or self._count - self._since >= self._longest_run:
             self._store_until(self._count)
-            self._pending = self.encode(pixels, previous)
+            self._pending = self.encode(pixels, changed)
         self._previous = pixels
         self._count += 1
 
@@ -83,7 +84,7 @@ class MergingWriter(Writer, Generic[Payload]):
         if not self.stored and self._count > 1 and self._previous is not None:
             # A clip that never moves still gets two frames, or readers would take it for a still.
             self._store_until(self._count - 1)
-            self._pending = self.encode(self._previous, self._previous)
+            self._pending = self.encode(self._previous, np.zeros(self._previous.shape[:2], bool))
         self._store_until(self._count)
         self.complete()
         self.file.close()
@@ -98,11 +99,11 @@ class MergingWriter(Writer, Generic[Payload]):
         self._since = frame
 
 
-def changed_box(pixels: Pixels, previous: Pixels | None) -> Box:
+def changed_box(pixels: Pixels, changed: Mask | None) -> Box:
     """Where a frame differs from the last. Never empty, since formats cannot store that."""
-    if previous is None:
+    if changed is None:
         return Box(0, 0, pixels.shape[1], pixels.shape[0])
-    return bounds(packed(pixels) != packed(previous)) or Box(0, 0, 1, 1)
+    return bounds(changed) or Box(0, 0, 1, 1)
 
 
 def ticks(start: Fraction, end: Fraction, per_second: int) -> int:

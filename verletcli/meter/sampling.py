@@ -14,7 +14,7 @@ from verletcli.errors import VerletError
 from verletcli.meter.meter import Meter
 from verletcli.meter.settings import Settings
 from verletcli.pixels import Pixels, flatten
-from verletcli.sources.base import Source, finished, refuse_other_options
+from verletcli.sources.base import Source, cropped, on_background, refuse_other_options
 from verletcli.sources.options import Options
 
 Observer = Callable[[Fraction, Pixels], None]
@@ -42,10 +42,11 @@ def measure_frames(
     if not settings.fps:
         settings.refuse_times_for_stills("a series of frames")
     meter = Meter(_NAME, settings, options.crop, timed=bool(settings.fps))
-    samples = _samples(frames, settings)
-    _feed(
-        meter, ((t, finished(_rgba(frame), options, _NAME)) for t, frame in samples), True, observe
+    samples = (
+        (time, on_background(cropped(_rgba(frame), options.crop, _NAME), options))
+        for time, frame in _samples(frames, settings)
     )
+    _feed(meter, samples, True, observe)
     return meter
 
 

@@ -17,6 +17,7 @@ from verletcli.pixels import Pixels, flatten
 from verletcli.pointer.commands import length, meaning
 from verletcli.pointer.script import load_script
 from verletcli.sources.options import Options, flag
+from verletcli.values import Box
 
 Frames = Generator[Pixels, None, None]
 
@@ -28,6 +29,8 @@ class Source(ABC):
     kind: ClassVar[str]
     # The options that apply, besides --crop and --background, which apply to all.
     accepts: ClassVar[frozenset[str]]
+    # True if its frames come with the background already behind them.
+    paints_background: ClassVar[bool] = False
 
     # When each stored frame appears and when the last one ends, unless the source never ends.
     starts: Sequence[Fraction] | None = None
@@ -48,7 +51,8 @@ class Source(ABC):
         self.check_reaches(times[-1])
         with closing(self.whole_frames(times, jobs)) as frames:
             for pixels in frames:
-                yield finished(pixels, self.options, self.name)
+                pixels = cropped(pixels, self.options.crop, self.name)
+                yield pixels if self.paints_background else on_background(pixels, self.options)
 
     @property
     def transparent(self) -> bool:
@@ -84,12 +88,16 @@ class Source(ABC):
         return {}
 
 
-def finished(pixels: Pixels, options: Options, name: str) -> Pixels:
-    if crop := options.crop:
+def cropped(pixels: Pixels, crop: Box | None, name: str) -> Pixels:
+    if crop:
         height, width = pixels.shape[:2]
         if crop.x + crop.width > width or crop.y + crop.height > height:
             raise VerletError(f"--crop {crop} reaches outside {name}, which is {width}x{height}")
         pixels = np.ascontiguousarray(pixels[crop.region])
+    return pixels
+
+
+def on_background(pixels: Pixels, options: Options) -> Pixels:
     return pixels if options.background == CLEAR else flatten(pixels, options.background or WHITE)
 
 

@@ -24,6 +24,7 @@ _BYTES_A_WORKER, _BYTES_A_PIXEL, _BYTES_A_POINT = 60_000_000, 24, 1000
 
 class BoardSource(Source):
     kind = "a board"
+    paints_background = True
     accepts = frozenset(
         ("set", "script", "demo", "seed", "dt", "reduced_motion", "field", "size", "theme",
          "colour", "pointer", "guides")

@@ -1,0 +1,143 @@
+"""Prints the tables of docs/performance.md. Name sections to run only those.
+
+Needs Linux, the dev extra, and chromium, ffmpeg, gifsicle and node on PATH.
+"""
+
+import compileall
+import os
+import shlex
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+from timing import PYTHON, VERLETCLI, medians, row, run, seconds_and_megabytes, table, verdict
+
+import verletcli
+from verletcli.kit import grid
+
+HERE = Path(__file__).resolve().parent
+PEER = shlex.quote(str(HERE / "peer"))
+BOARDS = [board["name"] for board in verletcli.list_boards()]
+
+
+def render():
+    speedups = {"rope": 4, "cloth": 2.5, "curtain": 2.5}
+    commands = {f"peer {name}": f"{PYTHON} {PEER}/record.py {name} peer.gif" for name in speedups}
+    took = medians(commands | {name: f"{VERLETCLI} render {name}" for name in BOARDS}, 7)
+    table("The default GIF", "board", "ours, s", "peer, s", "times faster")
+    for name in BOARDS:
+        peer = took[f"peer {name if name in speedups else 'cloth'}"]
+        shown = f"{peer:.2f}" + ("" if name in speedups else " (cloth)")
+        row(
+            name,
+            f"{took[name]:.2f}",
+            shown,
+            verdict(peer / took[name], least=speedups.get(name, 2)),
+        )
+
+
+def measure():
+    commands = {"imports": f"{PYTHON} -c 'import numpy, PIL.Image, click'"}
+    commands |= {
+        name: f"{VERLETCLI} {name}" for name in ("--help", *(f"measure {b}" for b in BOARDS))
+    }
+    took = medians(commands, 15)
+    imports = took.pop("imports")
+    table("Measuring", "command", "s", f"times the imports ({imports:.3f} s)")
+    for name, ours in took.items():
+        row(f"`{name}`", f"{ours:.3f}", verdict(ours / imports, most=1 if name == "--help" else 3))
+
+
+def gif():
+    table("GIF size", "board", "ours, kB", "ffmpeg and gifsicle, kB", "ratio", "worst frame, dB")
+    for name in BOARDS:
+        verletcli.render(name, ["ours.gif", "frames/"])
+        palette = "split[a][b];[a]palettegen[p];[b][p]paletteuse=dither=none"
+        run(f"ffmpeg -v error -y -framerate 30 -i frames/frame-%06d.png -vf {palette} peer.gif")
+        run("gifsicle -O3 peer.gif -o small.gif")
+        ours, theirs = (Path(file).stat().st_size / 1000 for file in ("ours.gif", "small.gif"))
+        pairs = zip(verletcli.Clip("ours.gif"), verletcli.Clip("frames/"), strict=True)
+        error = max(np.mean(np.square(got - true.astype(float))) for got, true in pairs)
+        psnr = 10 * np.log10(255**2 / error)
+        row(name, f"{ours:.0f}", f"{theirs:.0f}", verdict(ours / theirs, most=1), f"{psnr:.1f}")
+
+
+def video():
+    source = "-f lavfi -i testsrc2=size=1920x1080:rate=30:duration=60"
+    run(f"ffmpeg -v error -y {source} -c:v libx264 -preset veryfast -pix_fmt yuv420p long.mp4")
+    ours = f"{VERLETCLI} measure long.mp4"
+    took = medians({"ours": ours, "peer": "ffmpeg -v error -i long.mp4 -f null -"}, 3)
+    table("A 60 s 1080p video", "measure, s", "ffmpeg's decode, s", "ratio", "memory, MB")
+    ratio = verdict(took["ours"] / took["peer"], most=2.5)
+    row(
+        f"{took['ours']:.2f}", f"{took['peer']:.2f}", ratio, f"{seconds_and_megabytes(ours)[1]:.0f}"
+    )
+
+
+def page():
+    table("24 samples of a page", "page", "measure, s", "bare Playwright, s", "ratio")
+    for name in ("loader.html", "rope.html"):
+        file = shlex.quote(str(HERE.parent / "examples" / name))
+        commands = {"ours": f"{VERLETCLI} measure {file}"}
+        took = medians(commands | {"peer": f"{PYTHON} {PEER}/screenshots.py {file}"}, 5)
+        ratio = verdict(took["ours"] / took["peer"], most=1.5)
+        row(f"`examples/{name}`", f"{took['ours']:.2f}", f"{took['peer']:.2f}", ratio)
+
+
+def links():
+    cloth = grid((0, 0), (299, 299), 300, 300, across=(0.3, 1), down=(0.3, 1))
+    cloth.pin(np.arange(300))
+    cloth.points *= (1.01, 1.05)
+    cloth.step(1 / 60)
+    ours, peer = [], []
+    for _ in range(9):
+        started = time.perf_counter()
+        cloth.step(1 / 60, passes=60)
+        ours.append((time.perf_counter() - started) * 1e9 / (60 * 2 * 299 * 300))
+        peer.append(float(run(f"node {PEER}/links.js")))
+    ours, peer = statistics.median(ours), statistics.median(peer)
+    table("The link solver on a 300x300 cloth", "ours, ns a link", "JavaScript, ns a link", "ratio")
+    row(f"{ours:.1f}", f"{peer:.1f}", verdict(ours / peer, most=2))
+
+
+def scale():
+    mesh = "--set cols={} --set rows={}".format
+    # Each scene at a tenth of its size and at full size, and how many more substeps that takes.
+    scenes = {
+        "300x300 cloth": ("cloth", mesh(95, 95), mesh(300, 300), 13 / 5),
+        "20,000 particles": ("droplet", "--set particles=2000", "--set particles=20000", 13 / 4),
+        "500 bodies": ("collide", "--set bodies=50", "--set bodies=500", 4 / 2),
+        "10,000 glyphs": ("curtain", mesh(50, 20), mesh(160, 63), 4 / 2),
+        "3840x2160": ("flag", "--size 1214x683", "--size 3840x2160", 1),
+        "120 s": ("rope", "--duration 12", "--duration 120", 1),
+    }  # fmt: skip
+    table("Scale", "scene", "a tenth, s", "whole, s", "ratio, per substep", "memory, MB")
+    for name, (board, tenth, whole, substeps) in scenes.items():
+        small, _ = seconds_and_megabytes(f"{VERLETCLI} render {board} {tenth}")
+        large, memory = seconds_and_megabytes(f"{VERLETCLI} render {board} {whole}")
+        ratio = verdict(large / small / substeps, most=13)
+        row(name, f"{small:.1f}", f"{large:.1f}", ratio, f"{memory:.0f}")
+
+
+def memory():
+    table("Memory and length", "output", "4 s, MB", "120 s, MB", "ratio")
+    for out in ("clip.gif", "clip.apng", "clip.webp", "clip.mp4", "clip.webm"):
+        short, long = (
+            seconds_and_megabytes(f"{VERLETCLI} render rope --duration {length} --out {out}")[1]
+            for length in (4, 120)
+        )
+        row(f"`{out}`", f"{short:.0f}", f"{long:.0f}", verdict(long / short, most=1.3))
+
+
+SECTIONS = {f.__name__: f for f in (render, measure, gif, video, page, links, scale, memory)}
+
+if __name__ == "__main__":
+    # As an installation does; an editable one may be without its bytecode.
+    compileall.compile_dir(Path(verletcli.__file__).parent, quiet=1)
+    with tempfile.TemporaryDirectory() as scratch:
+        os.chdir(scratch)
+        for section in sys.argv[1:] or SECTIONS:
+            SECTIONS[section]()

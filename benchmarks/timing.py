@@ -1,0 +1,65 @@
+"""Times whole processes side by side, and watches their memory."""
+
+import shlex
+import statistics
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+VERLETCLI = shlex.quote(str(Path(sys.executable).with_name("verletcli")))
+PYTHON = shlex.quote(sys.executable)
+
+
+def run(command):
+    return subprocess.run(
+        shlex.split(command), check=True, stdout=subprocess.PIPE, text=True
+    ).stdout
+
+
+def seconds(command):
+    started = time.perf_counter()
+    run(command)
+    return time.perf_counter() - started
+
+
+def medians(commands, rounds):
+    """Takes turns, so that a machine that speeds up or slows down treats all alike."""
+    times = [{name: seconds(command) for name, command in commands.items()} for _ in range(rounds)]
+    return {name: statistics.median(round_[name] for round_ in times) for name in commands}
+
+
+def seconds_and_megabytes(command):
+    """The memory is the peak of the process and its workers together. Linux only."""
+    started, peak = time.perf_counter(), 0
+    with subprocess.Popen(shlex.split(command), stdout=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            peak = max(peak, _kilobytes(process.pid))
+            time.sleep(0.05)
+    if process.returncode:
+        raise SystemExit(f"failed: {command}")
+    return time.perf_counter() - started, peak / 1000
+
+
+def _kilobytes(pid):
+    try:
+        children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+        memory = Path(f"/proc/{pid}/smaps_rollup").read_text()
+        own = int(memory.split("\nPss:")[1].split()[0])
+    except (OSError, IndexError):
+        return 0
+    return own + sum(map(_kilobytes, children))
+
+
+def table(title, *columns):
+    print(f"\n## {title}\n\n| {' | '.join(columns)} |\n|{'---|' * len(columns)}")
+
+
+def row(*cells):
+    print(f"| {' | '.join(map(str, cells))} |", flush=True)
+
+
+def verdict(ratio, most=None, least=None):
+    met = ratio <= most if least is None else ratio >= least
+    target = f"at most {most}" if least is None else f"at least {least}"
+    return f"{ratio:.2f} ({target}{'' if met else '; missed'})"
