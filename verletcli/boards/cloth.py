@@ -54,7 +54,7 @@ class Cloth(Board):
               move by {-6 * u:.0f} {-6 * u:.0f} over 0.5s ease in-out
               move by {80 * u:.0f} {60 * u:.0f} over 0.07s
               move by {40 * u:.0f} {10 * u:.0f} over 0.4s ease out
-              move {self.width - 55 * u:.0f} {y:.0f} over 0.7s ease in-out
+              move {x + 265 * u:.0f} {y:.0f} over 0.7s ease in-out
               up
               wait 3.5s
               reset
@@ -122,7 +122,7 @@ class Cloth(Board):
             for end, behind in ((links.a[snapped], -stride), (links.b[snapped], stride)):
                 onward = unit(at[end] - at.take(end + behind, axis=0, mode="clip")) + DOWN / 2
                 starts.append(at[end])
-                ends.append(at[end] + onward * ((6 + end % 5) * self.unit)[:, None])
+                ends.append(at[end] + onward * ((6 + end % 5) * min(self.unit, pitch / 5))[:, None])
         yield Line(np.concatenate(starts), np.concatenate(ends), fine, colour, round_ends=False)
 
     def fringe(self) -> Shape:

@@ -16,7 +16,7 @@ from verletcli.physics.world import World
 TRUE_TORQUE = 0.00013
 BOX = 58.0
 LOOSE_BOX = 38.0
-BALL_RADIUS = 22.0
+BALL_RADIUS = 21.0
 PAINTS = ("amber", "teal", "sky", "violet", "coral")
 
 
@@ -37,7 +37,7 @@ class Collide(Board):
     def build(self) -> None:
         u, width = self.unit, self.width
         self.floor = floor = self.height - 62 * u
-        ball = Solid(0.11 * width, floor - 76 * u, radius=BALL_RADIUS * u, density=7)
+        ball = Solid(0.11 * width, floor - 66 * u, radius=BALL_RADIUS * u, density=7)
         box = Solid(0.29 * width, floor - 62 * u, size=(LOOSE_BOX * u,) * 2, angle=0.5)
         solids = [ball, box, *self.pyramid(self.bodies - 2)][: self.bodies]
         self.world = self.add(World(solids, 0, 0, width, floor))

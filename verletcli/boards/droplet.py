@@ -11,10 +11,10 @@ from verletcli.maths.geometry import pairs
 from verletcli.maths.portable import PI, Floats, cos, hypot, mean, sin
 from verletcli.physics.fluid import PACKING, Fluid
 
-RADIUS = 96.0
+RADIUS = 102.0
 GOLDEN_ANGLE = 2.399963229728653
 # The pointer's reach, how hard it pushes liquid aside, and how soon it drags liquid along.
-STIR_RADIUS = 44.0
+STIR_RADIUS = 48.0
 STIR_PUSH = 9000.0
 STIR_DRAG = 1.0
 
@@ -29,8 +29,8 @@ class Droplet(Board):
     gravity = parameters.gravity(0, high=1500)
     damping = parameters.damping(0.98)
 
-    colours = {"liquid": ("#112a44", "#b5dcf0"), "rim": ("#3286ba", "#3d97cf")}
-    colours |= {"gloss": ("#b9e4fa", "#ffffff")}
+    colours = {"liquid": ("#11273f", "#b5dcf0"), "rim": ("#3a9ad6", "#3d97cf")}
+    colours |= {"gloss": ("#c4e8fb", "#ffffff")}
 
     def build(self) -> None:
         self.middle = x, y = self.width / 2, self.height / 2

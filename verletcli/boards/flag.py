@@ -48,8 +48,8 @@ class Flag(Board):
 
     def build(self) -> None:
         u = self.unit
-        self.size = length, drop = self.width - 270 * u, 204 * u
-        left, top = 130 * u, 70 * u
+        self.size = length, drop = min(self.width - 270 * u, 640 * u), 204 * u
+        left, top = (self.width - length) / 2 - 5 * u, 70 * u
         corners = (left, top), (left + length, top + drop)
         self.mesh = self.add(grid(*corners, self.cols, self.rows, across=(0.9, 1)))
         self.mesh.pin(np.arange(self.rows) * self.cols)

@@ -11,13 +11,12 @@ class Template(Board):
     beads = Whole(11, 1, 60, "beads on the string", rebuilds=True)
     colours = {"bead": "#3fd0b8"}
     demo = """
-        move @middle
         repeat forever
+          move @middle over 1s ease in-out
           down
-          move by 60 -150 over 0.7s ease in-out
+          move by 90 -190 over 0.8s ease in-out
           up
-          wait 1.7s
-          move @middle over 0.6s ease in-out
+          wait 2.2s
         end
     """
 

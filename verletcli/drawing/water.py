@@ -5,12 +5,13 @@ from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageDraw
+from PIL import Image, ImageChops, ImageDraw, ImageFilter
 
 from verletcli.drawing.colours import Colour, shade
 from verletcli.drawing.shapes import Liquid, Wash
 from verletcli.drawing.view import FINE, View
 from verletcli.maths.portable import Floats, spread
+from verletcli.pixels import packed
 
 # The liquid's surface is where the particles' bumps, each 1 high, add up to this.
 _SURFACE = 0.55
@@ -19,8 +20,8 @@ _DEEPEST = 24.0
 _DEPTH_STEPS = 6
 _FACINGS = 32
 _RIM_WIDTH = 1.15
-_CORE = 0.17
-_CORE_OPACITY = 52
+_GLOW_BLUR, _GLOW_SHIFT = 19, 8
+_GLOW_CURVE = [max(level - 110, 0) * max(level - 110, 0) // 300 for level in range(256)]
 
 
 def paint_wash(frame: Image.Image, shape: Wash, view: View) -> None:
@@ -48,17 +49,23 @@ def paint_liquid(frame: Image.Image, shape: Liquid, view: View) -> None:
         return
     left, top, right, bottom = box
     table = _colour_table(shape.colour, shape.rim, shape.gloss, view.scale)
+    layer = np.empty((bottom - top, right - left, 4), dtype=np.uint8)
     for start, end in view.bands(top, bottom):
         # One more pixel all round gives the edge pixels a slope too.
         corner = np.array((left - 1, start - 1))
         height = _sum_of_bumps(centres - corner * FINE, reach, right - left + 2, end - start + 2)
-        layer = Image.fromarray(table.take(_table_index(height, view.scale))[..., None].view("u1"))
-        frame.paste(layer, (left, start), layer)
-        # The particles themselves show faintly, so that the flow inside can be followed.
-        cores = _sum_of_bumps(centres - corner * FINE, reach * _CORE, *height.shape[::-1])
-        sheen = np.clip(np.minimum(cores * np.float32(5), height * np.float32(2) - 2), 0, 1)
-        mask = Image.fromarray((sheen[1:-1, 1:-1] * np.float32(_CORE_OPACITY)).astype(np.uint8))
-        frame.paste(shape.rim[:3], (left, start), mask)
+        packed(layer)[start - top : end - top] = table.take(_table_index(height, view.scale))
+    image = Image.fromarray(layer)
+    frame.paste(image, (left, top), image)
+    frame.paste(shape.rim[:3], (left, top), _inner_glow(image.getchannel("A"), view.scale))
+
+
+def _inner_glow(cover: Image.Image, scale: float) -> Image.Image:
+    """A drop is a lens: it is brightest where it is thick, on the side away from the light."""
+    radius, shift = max(1, int(_GLOW_BLUR * scale)), int(_GLOW_SHIFT * scale)
+    moved = cover.crop((-shift, -shift, cover.width - shift, cover.height - shift))
+    blur = ImageFilter.BoxBlur(radius)
+    return ImageChops.multiply(moved.filter(blur).filter(blur).point(_GLOW_CURVE), cover)
 
 
 def _sum_of_bumps(
@@ -107,12 +114,14 @@ def _colour_table(colour: Colour, rim: Colour, gloss: Colour, scale: float) -> N
     facing = spread(-1, 1, _FACINGS)
     nearness = np.maximum(1 - pixels / (_DEEPEST * scale), 0)
     # Light enters at the top left and gathers along the far edge.
-    glow = nearness * nearness * (0.08 + 0.3 * np.maximum(-facing, 0))
+    glow = nearness * nearness * (0.04 + 0.24 * np.maximum(-facing, 0))
     table = _blend(colour, shade(rim, 0.05), glow)
     thickness = np.maximum(facing - 0.62, 0) * (5.0 * scale)
     streak = np.clip(thickness - np.abs(pixels - 7.0 * scale), 0, 1)
     table = _blend(table, gloss, streak)
-    table = _blend(table, rim, np.clip(_RIM_WIDTH * scale - pixels + 0.5, 0, 1) + 0 * facing)
+    # The edge catches the light where it faces it or faces away, and less in between.
+    edge = np.clip(_RIM_WIDTH * scale - pixels + 0.5, 0, 1) * (0.3 + 0.4 * facing * facing)
+    table = _blend(table, rim, edge)
     table[..., 3] *= np.clip(pixels + 0.5, 0, 1)
     return (table + 0.5).astype(np.uint8).view("<u4").ravel()
 

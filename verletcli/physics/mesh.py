@@ -125,7 +125,7 @@ class Mesh(Body):
             self._now += move
             self._carry(1 / left)
             # Before relaxing, which would spread a yank evenly along the whole thread.
-            if tear and left == 1:
+            if tear:
                 self._tear(tear)
             self._relax(passes, constrain)
 

@@ -20,10 +20,12 @@ _TOP_SPIN = 40.0
 # Substeps are short enough that this speed covers no more than the thinnest solid's half.
 _TYPICAL_SPEED = 1100.0
 _PASSES = 6
-_MARGIN = 0.5
+# Solids this near, as a share of their size, already count as a contact.
+_MARGIN = 0.015
 _HELD_SPIN_DAMPING = 0.8
 # Up to this many solids, trying every pair is quicker than sorting them into a grid.
 _FEW = 16
+_LARGEST = 2
 
 
 class World(Body):
@@ -135,7 +137,8 @@ class World(Body):
         """Solids by number; walls are numbered below 0."""
         solids = self.solids
         travel = [
-            (hypot(s.vx, s.vy) + (0 if s.round else abs(s.spin) * s.reach)) * interval + _MARGIN
+            (hypot(s.vx, s.vy) + (0 if s.round else abs(s.spin) * s.reach)) * interval
+            + _MARGIN * s.reach
             for s in solids
         ]
         for first, second in self._candidates():
@@ -157,9 +160,14 @@ class World(Body):
         count = len(self.solids)
         if count <= _FEW:
             return [(first, second) for first in range(count) for second in range(first + 1, count)]
-        x, y = self.positions().T
-        ends = close_pairs(x, y, 3 * max(solid.reach for solid in self.solids))
-        return sorted(zip(np.minimum(*ends).tolist(), np.maximum(*ends).tolist(), strict=True))
+        # The few largest are tried against all, so that they do not set the grid's pitch.
+        by_size = sorted(range(count), key=lambda number: self.solids[number].reach)
+        small, large = np.array(by_size[:-_LARGEST]), by_size[-_LARGEST:]
+        x, y = self.positions()[small].T
+        ends = [small[end] for end in close_pairs(x, y, 3 * self.solids[small[-1]].reach)]
+        pairs = set(zip(np.minimum(*ends).tolist(), np.maximum(*ends).tolist(), strict=True))
+        pairs.update((min(a, b), max(a, b)) for a in large for b in range(count) if a != b)
+        return sorted(pairs)
 
     def _inside(self, solid: Solid, x: float, y: float) -> tuple[float, float]:
         left, top, right, bottom = self._box
