@@ -131,12 +131,12 @@ class Buoyancy(Board):
         yield Wash(np.concatenate((surface, bed)), fade(blue, 0.5), fade(shade(blue, -0.3), 0.3))
 
     def weeds(self) -> Shape:
-        """Blades on the bed, which lean with the swell."""
+        """Blades on the bed."""
         roots = np.array([0.045, 0.06, 0.078, 0.39, 0.405, 0.76, 0.915, 0.93, 0.95])[:, None]
         tall = (52 + 26 * sin(roots * 310)) * self.unit
         up = spread(0, 1, 8)
-        sway = sin(roots * 200 + up * 4 + self.time * 0.8 * min(self.waves, 1)) * up * 3 * self.unit
+        sway = sin(roots * 200 + up * 4) * up * 6 * self.unit
         x, y = roots * self.width + sway, self.floor - up * tall
         half = (1 - up * up) * 3.6 * self.unit
         outline = np.concatenate((pairs(x - half, y), pairs(x + half, y)[:, ::-1]), axis=1)
-        return Polygon(outline, mix(self.colour["background"], self.colour["buoy"], 0.26))
+        return Polygon(outline, mix(self.colour["background"], self.colour["buoy"], 0.34))

@@ -17,6 +17,7 @@ TRUE_TORQUE = 0.00013
 BOX = 58.0
 LOOSE_BOX = 38.0
 BALL_RADIUS = 21.0
+BALL_DENSITY = 4.0
 PAINTS = ("amber", "teal", "sky", "violet", "coral")
 
 
@@ -25,7 +26,7 @@ class Collide(Board):
 
     restitution = Real(0.5, 0, 1, "share of its approach speed that a hit gives back")
     torque = Real(TRUE_TORQUE, 0, 0.005, "spin from an off-centre hit; 0.00013 is true to life")
-    friction = Real(0.4, 0, 1.5, "grip between surfaces")
+    friction = Real(0.3, 0, 1.5, "grip between surfaces")
     bodies = Whole(8, 1, 2000, "how many balls and boxes", rebuilds=True)
     gravity = parameters.gravity(900)
     damping = parameters.damping(0.997)
@@ -37,8 +38,8 @@ class Collide(Board):
     def build(self) -> None:
         u, width = self.unit, self.width
         self.floor = floor = self.height - 62 * u
-        ball = Solid(0.11 * width, floor - 66 * u, radius=BALL_RADIUS * u, density=7)
-        box = Solid(0.29 * width, floor - 62 * u, size=(LOOSE_BOX * u,) * 2, angle=0.5)
+        ball = Solid(0.11 * width, floor - 66 * u, radius=BALL_RADIUS * u, density=BALL_DENSITY)
+        box = Solid(0.29 * width, floor - 62 * u, size=(LOOSE_BOX * u,) * 2, angle=0.35)
         solids = [ball, box, *self.pyramid(self.bodies - 2)][: self.bodies]
         self.world = self.add(World(solids, 0, 0, width, floor))
         self.demo = f"""
@@ -46,7 +47,7 @@ class Collide(Board):
               move {0.05 * width:.0f} {floor - 130 * u:.0f}
               move @ball over 0.9s ease in-out
               down
-              move {0.1 * width:.0f} {floor - 92 * u:.0f} over 0.84s ease in-out
+              move {0.1 * width:.0f} {floor - 92 * u:.0f} over 0.87s ease in-out
               move by {-0.01 * width:.0f} 0 over 0.15s
               move by {0.15 * width:.0f} {-14 * u:.0f} over 0.16s ease in
               up

@@ -34,7 +34,7 @@ class Curtain(Board):
     text_file = File("a text file to weave")
     font = File("a TTF or OTF file; by default, Space Mono Bold")
     cols = Whole(46, 2, 500, "glyphs across", rebuilds=True, fills="width")
-    rows = Whole(17, 2, 500, "glyphs down", rebuilds=True, fills="height")
+    rows = Whole(16, 2, 500, "glyphs down", rebuilds=True, fills="height")
     passes = parameters.passes(5)
     gravity = parameters.gravity(1400)
     damping = parameters.damping(0.93)
@@ -44,7 +44,7 @@ class Curtain(Board):
 
     def build(self) -> None:
         u = self.unit
-        width, drop = self.width - 160 * u, self.height - 125 * u
+        width, drop = self.width - 160 * u, self.height - 134 * u
         left, top = 80 * u, 52 * u
         corners = (left, top), (left + width, top + drop)
         self.mesh = self.add(grid(*corners, self.cols, self.rows, across=ACROSS, down=DOWN))

@@ -78,7 +78,7 @@ class Domino(Board):
         return {"first": tops[0], "middle": tops[self.count // 2], "last": tops[-1]}
 
     def stats(self) -> Stats:
-        return {"fallen": sum(angle > self.row.critical for angle in self.row.angles)}
+        return {"fallen": sum(int(angle > self.row.critical) for angle in self.row.angles)}
 
     def face(self, lower: int, upper: int) -> Floats:
         """The outlines of a face's pips, as shares of its depth and of its height."""

@@ -126,7 +126,10 @@ class Flag(Board):
             yield Picture(self.image, sheet, length / drop, self.colour["cloth"], light)
         else:
             dyes = [[self.colour[name]] for name in STRIPES]
-            yield Polygon(cell_corners(sheet), shades(dyes, (light[:-1] + light[1:]) / 2))
+            light = (light[:-1] + light[1:]) / 2
+            # Shade barely shows on the dark stripes, so a few steps of it do, and save GIF colours.
+            light[1::2] = np.where(light[1::2] < 0, np.round(light[1::2] * 8) / 8, light[1::2])
+            yield Polygon(cell_corners(sheet), shades(dyes, light))
         x, y = self.mesh.points[0, 0] - (4 * u, 16 * u)
         yield from scenery.rod(self, (x, y), (x, self.height + 10), knobs=(x, y))
         yield Circle(sheet[[1, -2], 0] - (2 * u, 0), 3 * u, self.colour["cloth"])

@@ -54,9 +54,4 @@ def run(arguments: list[str]) -> int:
         except (click.Abort, KeyboardInterrupt):
             complain("interrupted")
             return _INTERRUPTED
-        except SystemExit as stop:
-            # click exits with 1 when a reader such as `head` stops early, which is no failed check.
-            if not isinstance(stop.__context__, BrokenPipeError):
-                raise
-            return 0
     return _FAILED

@@ -1,12 +1,30 @@
 """The commands, gathered."""
 
+import os
+import sys
+
 import click
 
 import verletcli
 from verletcli.cli import boards, golden, measure, render, sweep
 
+_BROKEN_PIPE = 141
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+
+class _Commands(click.Group):
+    def invoke(self, context: click.Context) -> object:
+        try:
+            return super().invoke(context)
+        except BrokenPipeError:
+            # A reader such as `head` has had enough. click would exit with 1, a failed check.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return _BROKEN_PIPE
+
+
+@click.group(
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
 @click.version_option(verletcli.__version__, message="verletcli %(version)s")
 def cli() -> None:
     """Render, measure and guard Verlet physics animations.

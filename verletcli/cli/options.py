@@ -27,6 +27,11 @@ def path(flag: str, metavar: str, help: str, **more: Any) -> Callable[[Command],
     return value(flag, metavar, help, type=click.Path(readable=False), **more)
 
 
+def out(help: str) -> Callable[[Command], Command]:
+    kind = click.Path(readable=False)
+    return click.option("--out", "-o", metavar="PATH", multiple=True, type=kind, help=help)
+
+
 def switch(*flags: str, help: str) -> Callable[[Command], Command]:
     """None unless it is given, so that the library can tell."""
     return click.option(*flags, is_flag=True, default=None, help=help)

@@ -9,10 +9,7 @@ from verletcli.cli.options import path, value
 
 @click.command()
 @click.argument("source", shell_complete=completion.sources)
-@click.option(
-    "--out", "-o", metavar="PATH", multiple=True, type=click.Path(readable=False),
-    help=".gif, .apng, .webp, .mp4, .webm, a .png still or DIR/; repeats. [default: NAME.gif]",
-)  # fmt: skip
+@options.out(".gif, .apng, .webp, .mp4, .webm, a .png still or DIR/; repeats. [default: NAME.gif]")
 @path("--sheet", "PATH.png", "Also write a contact sheet.")
 @value("--at", "S", "The time of a .png still.")
 @options.start

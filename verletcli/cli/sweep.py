@@ -4,7 +4,7 @@ import click
 
 import verletcli
 from verletcli.cli import completion, options
-from verletcli.cli.options import path, value
+from verletcli.cli.options import value
 from verletcli.cli.printing import flattened, one_format, print_csv, print_json, print_table
 
 _FIGURES = ("area_pct", "intensity", "moving_gaps", "gaps", "start", "end")
@@ -16,7 +16,7 @@ _FIGURES = ("area_pct", "intensity", "moving_gaps", "gaps", "start", "end")
     "--vary", "NAME=A,B,C", "A parameter, dt or seed, and its values.", required=True,
     multiple=True, shell_complete=completion.parameters,
 )  # fmt: skip
-@path("--out", "PATH", "Show the runs side by side, in any format; repeats.", multiple=True)
+@options.out("Show the runs side by side, in any format; repeats.")
 @value("--plot", "STAT PATH.png", "Chart a stat over time.", nargs=2)
 @value("--fps", "N", "The rate of --out. [default: 30]")
 @value("--at", "S", "The time of a .png --out.")

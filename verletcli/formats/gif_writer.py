@@ -10,11 +10,12 @@ from PIL import Image
 
 from verletcli.formats.palette import Colours, Palette
 from verletcli.formats.writing import Encoding, MergingWriter, changed_box, ticks
-from verletcli.pixels import Mask, Pixels, packed
+from verletcli.pixels import Mask, Pixels, difference, packed
 from verletcli.values import Box
 
 _TABLE_OFFSET = 13
 _KEEP, _CLEAR = 1, 2
+_SPARSE_LEAD = 1.3
 _RGB_BITS = np.uint32(0xFFFFFF)
 
 
@@ -75,9 +76,14 @@ class GifWriter(MergingWriter[bytes]):
             places = inexact if isinstance(where, slice) else where[inexact]
             some_rows = frame[::7]
             blended = np.count_nonzero(some_rows[:, 1:] != some_rows[:, :-1]) / some_rows.size
-            samples = colours[inexact[_in_flat_patch(flat, places, frame.shape[1])]]
-            flats = palette.flats_among(samples, flat.size, blended)
-            if not palette.admit(flats, colours[inexact], flat.size, blended):
+            doubtful = colours[inexact]
+            is_flat = _in_flat_patch(flat, places, frame.shape[1])
+            if changed is None:
+                is_flat |= _is_common(doubtful, flat.size)
+            flats = palette.flats_among(doubtful[is_flat], flat.size, blended)
+            new = palette.look_up(doubtful) == 0
+            contrast = _contrast(flat, places[new], frame.shape[1])
+            if not palette.admit(flats, doubtful[new], contrast, flat.size, blended):
                 return False
         self._shown.reshape(-1)[where] = palette.look_up(colours)
         return True
@@ -91,7 +97,7 @@ class GifWriter(MergingWriter[bytes]):
         return header + table + bytes((bits,)) + data + b"\0"
 
 
-def _in_flat_patch(flat: Colours, places: NDArray[np.intp], width: int) -> NDArray[np.intp]:
+def _in_flat_patch(flat: Colours, places: NDArray[np.intp], width: int) -> Mask:
     """Which of `places` are a corner of a 2x2 patch of one colour."""
     colours = flat.take(places)
 
@@ -99,10 +105,38 @@ def _in_flat_patch(flat: Colours, places: NDArray[np.intp], width: int) -> NDArr
         return flat.take(places + offset, mode="clip") == colours  # type: ignore[no-any-return]
 
     below = same(1) & same(width) & same(width + 1)
-    return np.flatnonzero(below | (same(-1) & same(-width) & same(-width - 1)))
+    return below | (same(-1) & same(-width) & same(-width - 1))
+
+
+def _is_common(colours: Colours, pixels: int) -> Mask:
+    """A fine pattern, such as a grid of dots, has no patches but is worth exact colours too."""
+    distinct, counts = np.unique(colours, return_counts=True)
+    return np.isin(colours, distinct[counts * 500 > pixels])
+
+
+def _contrast(flat: Colours, places: NDArray[np.intp], width: int) -> NDArray[np.uint8]:
+    """For each place, its largest difference from the four pixels beside it."""
+    before, after = (
+        flat.take(places + np.array([[step], [step * width]]), mode="clip")[..., None].view(
+            np.uint8
+        )
+        for step in (-1, 1)
+    )
+    own = np.broadcast_to(flat.take(places)[:, None].view(np.uint8), before.shape)
+    contrast: NDArray[np.uint8] = np.maximum(difference(before, own), difference(after, own)).max(
+        axis=0
+    )
+    return contrast
 
 
 def _plainest(shown: NDArray[np.uint8], changed: Mask) -> NDArray[np.uint8]:
     """Unchanged pixels may be drawn again or left transparent. Fewer edges compress better."""
-    choices = (np.ascontiguousarray(shown), shown * changed)
-    return min(choices, key=lambda entries: np.count_nonzero(entries[:, 1:] != entries[:, :-1]))
+    entries = shown.ravel()
+    sparse = entries * changed.ravel()
+    edges = entries[1:] != entries[:-1]
+    if np.count_nonzero(sparse[1:] != sparse[:-1]) * _SPARSE_LEAD < np.count_nonzero(edges):
+        return sparse.reshape(shown.shape)
+    # Where most of the detail moves, a run of one colour is drawn whole or not at all.
+    starts = np.concatenate(([0], np.flatnonzero(edges) + 1))
+    drawn = np.maximum.reduceat(sparse, starts)
+    return drawn.repeat(np.diff(starts, append=len(entries))).reshape(shown.shape)

@@ -16,9 +16,11 @@ Colours = NDArray[np.uint32]
 # far off, divided by the share of the frame that they cover: that keeps a frame above 40 dB.
 _ERROR_BUDGET = 64.0
 _PHOTOGRAPH_BUDGET = 30.0
-_LOOSEST = 24.0 * 24.0
-# Once the palette is half full, a flat patch this small does without an entry if one is this near.
-_SMALL_SHARE, _NEAR = 1 / 500, 7 * 7
+_LOOSEST, _TIGHTEST = 24.0 * 24.0, 10.0
+_HIDDEN_SHARE = 0.6
+_CROWDED = 2.5
+# Once the palette is a quarter full, a flat patch this small may share an entry this near.
+_SMALL_SHARE, _NEAR = 1 / 400, 8 * 8
 _FEWEST_FLAT_PIXELS = 6
 # Past this share of blends a frame is a photograph, where only large areas count as flat.
 _PHOTOGRAPHIC = 0.4
@@ -56,7 +58,7 @@ class Palette:
             return samples[:0]
         flats, counts = np.unique(samples, return_counts=True)
         fewest = max(self._fewest_flat, pixels // 200 if blended > _PHOTOGRAPHIC else 0)
-        if 2 * self.size > self._capacity:
+        if 4 * self.size > self._capacity:
             is_near = self._nearest(_channels(flats))[1] <= _NEAR
             counts[is_near & (counts < pixels * _SMALL_SHARE)] = 0
         order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts >= fewest)]
@@ -66,8 +68,19 @@ class Palette:
             self._fewest_flat, order = 2 * int(counts[order[most]]), order[:most]
         return flats[order]
 
-    def admit(self, flats: Colours, others: Colours, pixels: int, blended: float) -> bool:
-        """Finds entries for the new colours of a frame. False if that needs a new palette."""
+    def admit(
+        self,
+        flats: Colours,
+        others: Colours,
+        contrast: NDArray[np.uint8],
+        pixels: int,
+        blended: float,
+    ) -> bool:
+        """Finds entries for the new colours of a frame. False if that needs a new palette.
+
+        `contrast` is how much each of `others` differs from the pixels around it. An error that
+        a sharp edge hides would show as a band in a gradient.
+        """
         budget = _PHOTOGRAPH_BUDGET if blended > _PHOTOGRAPHIC else _ERROR_BUDGET
         tolerance = min(budget / max(blended, 1e-9), _LOOSEST) * (255 / self._capacity)
         if self.size + len(flats) > self._capacity or tolerance * 4 < self._loosest_used:
@@ -75,16 +88,26 @@ class Palette:
         self._loosest_used = max(self._loosest_used, tolerance)
         for colour in flats.tolist():
             self._append(colour)
-        if not len(others := others[self.look_up(others) == 0]):
+        unseen = np.flatnonzero(self.look_up(others) == 0)
+        if not len(unseen):
             return True
-        unseen, counts = np.unique(others, return_counts=True)
-        error = float((self._share_out(unseen, counts, tolerance) * counts).sum()) / pixels
+        unseen = unseen[np.argsort(contrast[unseen], kind="stable")]
+        colours, faintest, counts = np.unique(others[unseen], return_index=True, return_counts=True)
+        hidden = np.square(
+            contrast[unseen[faintest]] * (_HIDDEN_SHARE * math.sqrt(255 / self._capacity))
+        )
+        tolerances = np.clip(hidden, _TIGHTEST, tolerance)
+        if 2 * self.size > self._capacity and blended <= _PHOTOGRAPHIC:
+            # The rest of the palette is better kept for flat colours that are yet to come.
+            tolerances *= _CROWDED
+        distances = self._share_out(colours, counts, tolerances)
+        error = float((distances * counts).sum()) / pixels
         if self._worst_error == math.inf:
             self._worst_error = max(1.5 * error, 3.0 * 255 / self._capacity)
         return error <= self._worst_error
 
     def _share_out(
-        self, colours: Colours, counts: NDArray[np.intp], tolerance: float
+        self, colours: Colours, counts: NDArray[np.intp], tolerance: NDArray[np.float64]
     ) -> NDArray[np.int64]:
         """Gives entries to the worst served, and the rest their nearest. Returns the distances."""
         channels = _channels(colours)
@@ -97,7 +120,7 @@ class Palette:
             to_new = np.einsum("ij,ij->i", offset, offset).astype(np.int64)
             nearest[to_new < distance] = entry
             np.minimum(distance, to_new, out=distance)
-            far = far[distance[far] > tolerance]
+            far = far[distance[far] > tolerance[far]]
         self._entry_of[colours] = nearest
         return distance
 

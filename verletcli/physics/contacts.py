@@ -6,6 +6,8 @@ from verletcli.physics.solids import Solid, Touch
 _IMPACT_SPEED = 45.0
 # Solids may overlap this much, so that a resting contact is not lost and found every step.
 _ALLOWED_OVERLAP = 0.05
+# A gap this small counts as none. Chasing it shut would feed a rocking stack.
+_TOUCHING = 0.08
 _OVERLAP_REMOVED = 0.6
 
 
@@ -37,7 +39,7 @@ class Contact:
         )
         self.approach = -self._parting()
         # Solids that are still apart may close the gap, and no more: nothing tunnels.
-        self.allowed = self.gap / interval if self.gap > 0 else 0.0
+        self.allowed = self.gap / interval if self.gap > _TOUCHING else 0.0
         self.pressed = self.rubbed = 0.0
         self.start = self._separation()
 
@@ -69,10 +71,25 @@ class Contact:
         self._apply(press, rubbed - self.rubbed)
         self.pressed, self.rubbed = pressed, rubbed
 
-    def bounce(self, restitution: float) -> None:
-        press = max((restitution * self.approach - self._parting()) * self.mass, -self.pressed)
-        self._apply(press, 0.0)
-        self.pressed += press
+    def solve_with(self, other: "Contact") -> None:
+        """Presses on both ends of one face at once. Taken in turn, they rock a stack over."""
+        coupling = self.light_a + self.light_b
+        coupling += self.lever_a * other.lever_a * self.easy_a
+        coupling += self.lever_b * other.lever_b * self.easy_b
+        own, others = 1 / self.mass, 1 / other.mass
+        determinant = own * others - coupling * coupling
+        # Ends that nearly coincide are as good as one contact.
+        if determinant > 1e-3 * own * others:
+            first, second = self._parting() + self.allowed, other._parting() + other.allowed
+            press = (coupling * second - others * first) / determinant
+            other_press = (coupling * first - own * second) / determinant
+            if self.pressed + press > 0 and other.pressed + other_press > 0:
+                self._press(press)
+                other._press(other_press)
+
+    def rebound(self, restitution: float) -> None:
+        """From now on, solving parts the solids rather than stop them."""
+        self.allowed = -restitution * self.approach
 
     def separate(self) -> None:
         """Moves the solids out of each other without giving them speed."""
@@ -96,6 +113,10 @@ class Contact:
         a, b = self.a, self.b
         apart = (b.vx - a.vx) * self.nx + (b.vy - a.vy) * self.ny
         return apart + b.spin * self.lever_b - a.spin * self.lever_a
+
+    def _press(self, press: float) -> None:
+        self._apply(press, 0.0)
+        self.pressed += press
 
     def _apply(self, press: float, rub: float) -> None:
         a, b = self.a, self.b

@@ -43,7 +43,7 @@ class Solver:
         self._batches = [
             _Batch(position, links, key) for links in groups for key in _split(links.a, links.b)
         ]
-        count = sum(links.a.size for links in groups)
+        count = sum(int(links.a.size) for links in groups)
         worthwhile = count >= _WORTH_BATCHING * len(self._batches)
         self._batched = worthwhile if batched is None else batched
         self._rows: list[tuple[int, int, float, float, float, float]] = []

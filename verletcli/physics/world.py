@@ -6,6 +6,7 @@ same Verlet scheme, and this form lets an overlap be removed without adding spee
 
 import math
 from collections.abc import Callable, Iterable, Iterator
+from itertools import zip_longest
 
 import numpy as np
 
@@ -19,7 +20,7 @@ _TOP_SPEED = 2000.0
 _TOP_SPIN = 40.0
 # Substeps are short enough that this speed covers no more than the thinnest solid's half.
 _TYPICAL_SPEED = 1100.0
-_PASSES = 6
+_PASSES = 4
 # Solids this near, as a share of their size, already count as a contact.
 _MARGIN = 0.015
 _HELD_SPIN_DAMPING = 0.8
@@ -64,18 +65,18 @@ class World(Body):
             self._accelerate(interval, gravity, kept(damping, interval))
             self._steer(interval, left)
             contacts = self._find_contacts(interval)
-            for _ in range(_PASSES):
-                for contact in contacts:
-                    contact.solve(friction)
+            spins = {solid: solid.spin for solid in self.solids}
+            _solve(contacts, friction)
             for solid in self.solids:
                 solid.x += solid.vx * interval
                 solid.y += solid.vy * interval
                 solid.angle += solid.spin * interval
             impacts = [contact for contact in contacts if contact.is_impact]
-            for contact in impacts * 3:
-                contact.bounce(restitution)
+            for contact in impacts:
+                contact.rebound(restitution)
+            _solve(impacts, friction)
             if impact_spin != 1:
-                _scale_spin(impacts, impact_spin, restitution)
+                _scale_spin(impacts, spins, impact_spin, restitution)
             for contact in contacts * 2:
                 contact.separate()
             self._confine()
@@ -141,16 +142,22 @@ class World(Body):
             + _MARGIN * s.reach
             for s in solids
         ]
+        near = []
+        # A solid that is hit in this substep may then travel as far as what hit it.
+        knocked = travel.copy()
         for first, second in self._candidates():
             a, b = solids[first], solids[second]
-            margin = travel[first] + travel[second]
-            dx, dy, reach = b.x - a.x, b.y - a.y, a.reach + b.reach + margin
+            dx, dy = b.x - a.x, b.y - a.y
+            reach = a.reach + b.reach + travel[first] + travel[second]
             if dx * dx + dy * dy < reach * reach:
-                for touch in touches(a, b, margin):
-                    yield first, second, touch
+                near.append((first, second))
+                knocked[first] = max(knocked[first], travel[second])
+                knocked[second] = max(knocked[second], travel[first])
+        for first, second in near:
+            for touch in touches(solids[first], solids[second], knocked[first] + knocked[second]):
+                yield first, second, touch
         for number, solid in enumerate(solids):
-            # A hit in this substep can send a resting solid at a wall.
-            margin = travel[number] + solid.reach / 4
+            margin = knocked[number] + solid.reach / 8
             for wall, (nx, ny, level) in enumerate(self._walls):
                 if solid.x * nx + solid.y * ny - level < solid.reach + margin:
                     for touch in wall_touches(solid, nx, ny, level, margin):
@@ -179,16 +186,28 @@ class World(Body):
             solid.x, solid.y = self._inside(solid, solid.x, solid.y)
 
 
-def _scale_spin(impacts: list[Contact], scale: float, restitution: float) -> None:
+def _solve(contacts: list[Contact], friction: float) -> None:
+    # The two ends of a face are listed together.
+    partners = [
+        after if after and after.b is one.b and after.a is one.a and after.nx == one.nx else None
+        for one, after in zip_longest(contacts, contacts[1:])
+    ]
+    for contact, partner in list(zip(contacts, partners, strict=True)) * _PASSES:
+        if partner:
+            contact.solve_with(partner)
+        contact.solve(friction)
+
+
+def _scale_spin(
+    impacts: list[Contact], before: dict[Solid, float], scale: float, restitution: float
+) -> None:
     """Scales the spin that impacts added. Extra spin may use only the energy that they lost."""
-    gained: dict[Solid, list[float]] = {}
+    spare: dict[Solid, float] = {}
     for hit in impacts:
         lost = hit.pressed * hit.approach * (1 - restitution) / 2
-        for solid, lever in ((hit.a, -hit.lever_a), (hit.b, hit.lever_b)):
-            sums = gained.setdefault(solid, [0.0, 0.0])
-            sums[0] += lever * hit.pressed / solid.inertia
-            sums[1] += lost / 2
-    for solid, (spin, energy) in gained.items():
-        if abs(solid.spin) > abs(solid.spin - spin):
+        for solid in (hit.a, hit.b):
+            spare[solid] = spare.get(solid, 0.0) + lost / 2
+    for solid, energy in spare.items():
+        if abs(solid.spin) > abs(before.get(solid, math.inf)):
             most = math.sqrt(solid.spin * solid.spin + 2 * energy / solid.inertia)
-            solid.spin = clamp(solid.spin + spin * (scale - 1), -most, most)
+            solid.spin = clamp(before[solid] + (solid.spin - before[solid]) * scale, -most, most)

@@ -85,10 +85,10 @@ class BoardSource(Source):
 
 
 def _stand_in(value: object) -> object:
-    """A file stands as its content, and a text file as its text, however that was saved."""
+    """A file stands as its content, and a text file as its words, however they were saved."""
     if not isinstance(value, Path):
         return value
     try:
-        return digest(composed(read_text(value)).strip().encode())
+        return digest(" ".join(composed(read_text(value)).split()).encode())
     except VerletError:
         return digest(value.read_bytes())
