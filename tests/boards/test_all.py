@@ -1,0 +1,99 @@
+"""What holds for every board."""
+
+import numpy as np
+import pytest
+from helpers import BOARDS, frame, hashes, lines, points
+from stress import stays_bounded, wild_options
+
+import verletcli
+
+ARTICLE = {b["name"]: b["reference"] for b in verletcli.list_boards() if b["reference"]}
+CONTRACT = {
+    "rope": ("passes points", "stretch"),
+    "cloth": ("tear cols rows image", "torn"),
+    "jelly": ("pressure", "area_ratio"),
+    "collide": ("restitution torque bodies", "energy spin"),
+    "ragdoll": ("passes", "stretch"),
+    "buoyancy": ("strength waves", "submerged density"),
+    "domino": ("spacing count", "fallen"),
+    "flag": ("wind cols rows image", "tail_speed"),
+    "droplet": ("particles", "clusters"),
+    "curtain": ("text text_file font cols rows", "sprites"),
+}
+
+
+@pytest.mark.parametrize("board", CONTRACT)
+def test_names_that_users_rely_on(board):
+    about, (parameters, stats) = verletcli.info(board), CONTRACT[board]
+    assert about["parameters"].keys() >= {*parameters.split(), "gravity", "damping"}
+    assert about["stats"] == stats.split()
+    assert about["handles"]
+
+
+def test_the_articles_slugs_are_aliases():
+    assert hashes("verlet-rope-chain", duration=0.1) == hashes("rope", duration=0.1)
+
+
+def test_the_figures_land_near_the_articles():
+    found = dict(zip(ARTICLE, verletcli.measure_each(list(ARTICLE)), strict=True))
+    for name, article in ARTICLE.items():
+        assert found[name].area_pct == pytest.approx(article["area_pct"], rel=0.2), name
+        assert abs(found[name].moving_gaps - article["moving_gaps"]) <= (name == "domino"), name
+    off = [n for n, a in ARTICLE.items() if abs(found[n].intensity / a["intensity"] - 1) > 0.15]
+    # docs/boards.md explains this gap.
+    assert off == ["droplet"]
+    assert found["domino"].still_after < 2
+    assert max(found, key=lambda name: found[name].area_pct) == "flag"
+    faintest, *_, strongest = sorted(found, key=lambda name: found[name].intensity)
+    assert (faintest, strongest) == ("droplet", "collide")
+
+
+@pytest.mark.parametrize("board", BOARDS)
+def test_the_demo_cycles(board):
+    late = points(board, start=20, duration=7)
+    assert np.abs(np.diff(late, axis=0)).max() > 2
+
+
+@pytest.mark.parametrize("board", ["rope", "cloth", "jelly", "ragdoll", "droplet", "curtain"])
+def test_under_reduced_motion_it_is_exactly_still(board):
+    assert len(set(hashes(board, reduced_motion=True, duration=1))) == 1
+
+
+@pytest.mark.parametrize(
+    ("board", "handle"), [("rope", "tip"), ("cloth", "hem"), ("jelly", "top"), ("ragdoll", "head")]
+)
+def test_under_reduced_motion_a_drag_is_followed_with_no_wobble(board, handle):
+    script = lines(f"move @{handle}", "down", "move by 40 -30 over 0.3s", "wait 0.3s", "up")
+    at = points(board, reduced_motion=True, script=script, duration=2)
+    assert np.isclose(at[25] - at[0], (40, -30)).all(axis=1).any()
+    assert (at[20:35] == at[20]).all()
+    assert (at[38:] == at[38]).all()
+
+
+@pytest.mark.parametrize(
+    ("board", "demo"), [("collide", True), ("domino", True), ("buoyancy", False)]
+)
+def test_whether_the_demo_runs_under_reduced_motion(board, demo):
+    with_demo, without = (
+        hashes(board, reduced_motion=True, demo=d, duration=3) for d in (True, False)
+    )
+    assert (with_demo != without) == demo
+
+
+@pytest.mark.parametrize("board", BOARDS)
+@pytest.mark.parametrize("field", [(1600, 400), (300, 700), (200, 200), (4000, 200)])
+def test_it_is_laid_out_for_any_field(board, field):
+    start = points(board, field=field, duration=0)[0]
+    assert (start >= 0).all()
+    assert (start <= field).all()
+    pixels = frame(board, 0.2, field=field, size=(field[0] // 4, field[1] // 4))
+    assert len(np.unique(pixels.reshape(-1, 3), axis=0)) > 10
+
+
+@pytest.mark.parametrize("board", BOARDS)
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_anything_allowed_stays_finite_and_bounded(board, seed):
+    options = wild_options(board, seed)
+    assert stays_bounded(board, options, seconds=2), options
+    assert frame(board, 0.5, size="160x100", **options).shape == (100, 160, 3)

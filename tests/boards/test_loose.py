@@ -1,0 +1,157 @@
+"""What must hold on the boards made of solids, angles and particles."""
+
+import itertools
+import math
+
+import numpy as np
+import pytest
+from helpers import hashes, lines, points, simulation, stat
+
+import verletcli
+from verletcli.kit import Solid
+from verletcli.physics.solids import touches
+
+STILL = {"demo": False}
+
+
+def deepest_overlap(solids):
+    pairs = itertools.combinations(solids, 2)
+    return max([-touch[4] for a, b in pairs for touch in touches(a, b, 0)], default=0)
+
+
+@pytest.mark.parametrize(("demo", "late"), [(True, 200), (False, 60)])
+def test_a_higher_restitution_stays_lively_longer(demo, late):
+    dull, lively = (
+        stat("collide", "energy", set={"restitution": e}, demo=demo, duration=6)
+        for e in (0.5, 0.85)
+    )
+    assert lively[late:].mean() > 1.5 * dull[late:].mean()
+
+
+def test_more_torque_gives_more_spin():
+    spins = [stat("collide", "spin", set={"torque": t}).mean() for t in (0, 0.00013, 0.001)]
+    assert spins == sorted(set(spins))
+
+
+@pytest.mark.parametrize("bodies", [8, 30])
+def test_nothing_sinks_or_leaves_the_field(bodies):
+    run = simulation("collide", set={"bodies": bodies})
+    for step in range(0, 380, 3):
+        run.run_to(step)
+        solids = run.board.world.solids
+        assert len(solids) == bodies
+        assert deepest_overlap(solids) < 4
+        for solid in solids:
+            assert solid.extent(1, 0) - 1e-9 <= solid.x <= 640 - solid.extent(1, 0) + 1e-9
+            assert solid.y + solid.extent(0, 1) <= run.board.floor + 1e-9
+    assert deepest_overlap(solids) < 0.5
+
+
+def test_a_release_throws_at_the_speed_of_the_drag():
+    script = lines("move @ball", "down", "move by 90 -120 over 0.3s", "up")
+    ball = points("collide", script=script, set={"bodies": 1, "gravity": 0, "damping": 1})[:, 0]
+    assert (ball[25] - ball[24]) * 60 == pytest.approx((300, -400))
+
+
+@pytest.mark.parametrize("strength", [1, 1.5])
+def test_archimedes(strength):
+    *_, last = verletcli.trace(
+        "buoyancy", set={"waves": 0, "strength": strength}, duration=8, **STILL
+    )
+    density = np.array(last.stats["density"])
+    assert last.stats["submerged"] == pytest.approx(np.minimum(density / strength, 1), rel=0.02)
+    assert last.points[density.argmax(), 1] == pytest.approx(374 - 17, abs=0.5)
+
+
+def test_every_domino_falls_and_rests_on_the_next():
+    run = simulation("domino")
+    run.run_to(180)
+    assert run.stats()["fallen"] == run.board.count
+    *leaning, last = run.board.row.angles
+    assert last == 1.485
+    assert 1.2 < min(leaning) <= max(leaning) < 1.42
+
+
+def test_settled_dominoes_are_exactly_still_and_the_demo_repeats():
+    states = hashes("domino", duration=9)
+    assert len(set(states[110:265])) == 1
+    assert states[270 + 200] == states[200]
+    assert stat("domino", "fallen", duration=5)[275] == 0
+
+
+@pytest.mark.parametrize(("pull", "fallen"), [(8, 0), (16, 11)])
+def test_a_small_tilt_stands_back_up(pull, fallen):
+    run = simulation(
+        "domino",
+        script=lines("move @first", "down", f"move by {pull} 0 over 0.2s", "wait 0.2s", "up"),
+    )
+    run.run_to(20)
+    assert run.board.row.angles[0] > 0.1
+    run.run_to(240)
+    assert run.stats()["fallen"] == fallen
+    assert fallen or run.board.row.angles == [0] * 11
+
+
+@pytest.mark.parametrize("spacing", [2, 3, 4])
+def test_wider_spacing_stalls_part_way(spacing):
+    assert 1 < stat("domino", "fallen", set={"spacing": spacing})[-1] < 8
+
+
+@pytest.mark.parametrize("spacing", [0.4, 1, 1.5, 1.8, 2.5])
+@pytest.mark.parametrize(
+    "script",
+    [
+        None,
+        lines(
+            "move @first", "down", "move 640 400", "wait 1s", "move @last", "up", "down", "move 0 0"
+        ),
+    ],
+)
+def test_dominoes_never_pass_through_each_other(spacing, script):
+    run = simulation("domino", set={"spacing": spacing}, script=script)
+    row = run.board.row
+    for step in range(200):
+        run.run_to(step)
+        centres = row.place(np.array([-row.thickness / 2]), np.array([row.height / 2]))[:, 0]
+        size = (row.thickness, row.height)
+        pieces = [Solid(*at, size=size, angle=a) for at, a in zip(centres, row.angles, strict=True)]
+        assert deepest_overlap(pieces) < 0.01
+
+
+def test_under_reduced_motion_a_domino_gets_only_the_starting_velocity():
+    def spin_after(drag, reduced):
+        script = lines("move @first", "down", f"move by 60 0 over {drag}", "up")
+        run = simulation("domino", set={"count": 1}, reduced_motion=reduced, script=script)
+        while run.board.row.angles[0] < 0.7:
+            before = run.board.row.angles[0]
+            run.run_to(run.steps + 1)
+        return (run.board.row.angles[0] - before) * 60
+
+    assert spin_after("0.03s", True) == pytest.approx(spin_after("0.6s", True), rel=0.15)
+    assert spin_after("0.03s", False) > 1.5 * spin_after("0.6s", False)
+
+
+def test_the_droplet_clumps_splits_and_clumps_again():
+    clusters = stat("droplet", "clusters")
+    assert [whole for whole, _ in itertools.groupby(clusters == 1)][:4] == [
+        True,
+        False,
+        True,
+        False,
+    ]
+
+
+def test_the_droplet_settles_near_its_rest_density():
+    run = simulation("droplet", **STILL)
+    run.run_to(240)
+    at = run.points()
+    weights = np.maximum(1 - np.linalg.norm(at - at[:, None], axis=2) / run.board.fluid.reach, 0)
+    assert len(at) == 120
+    assert np.median(weights.sum(axis=1) - 1) == pytest.approx(5.5, rel=0.2)
+    assert math.dist(at.mean(axis=0), (320, 200)) < 2
+
+
+def test_the_droplet_obeys_a_switch_to_reduced_motion_in_mid_run():
+    states = hashes("droplet", script=lines("wait 0.5s", "set reduced_motion on"), duration=2)
+    assert states[:30] == hashes("droplet", duration=0.5)[:30]
+    assert len(set(states[33:])) == 1

@@ -1,0 +1,103 @@
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+import pytest
+from helpers import SMALL, decoded, process
+from PIL import Image
+
+import verletcli
+from verletcli.formats.gif_writer import GifWriter
+from verletcli.formats.writing import Encoding
+
+RANDOM = np.random.default_rng(0)
+
+
+def through_gif(frames):
+    height, width = frames[0].shape[:2]
+    writer = GifWriter(Path("out.gif"), Encoding((width, height), Fraction(10)))
+    for pixels in frames:
+        writer.add(np.dstack((pixels, np.full((height, width), 255, np.uint8))))
+    writer.finish()
+    return decoded("out.gif")[0]
+
+
+def psnr(first, second):
+    return 10 * np.log10(255**2 / max(np.mean(np.square(first - second.astype(float))), 1e-9))
+
+
+def test_delays_keep_the_true_speed(cli):
+    cli("render rope --duration 1", *SMALL)
+    assert decoded("rope.gif")[1] == [30, 30, 40] * 10
+
+
+def test_above_50_fps_it_is_capped_with_a_notice(cli):
+    assert "capped at 50 fps" in cli("render rope --duration 1 --fps 60", *SMALL).err
+    assert decoded("rope.gif")[1] == [20] * 50
+
+
+@pytest.mark.parametrize(("plays", "repeats"), [(0, 0), (1, None), (3, 2)])
+def test_loop_counts_plays(cli, plays, repeats):
+    cli(f"render rope --duration 0.2 --loop {plays}", *SMALL)
+    with Image.open("rope.gif") as image:
+        assert image.info.get("loop") == repeats
+
+
+def test_two_runs_give_the_same_bytes():
+    for name in ("a.gif", "b.gif"):
+        assert process("render", "curtain", "--duration", 0.5, "--out", name).returncode == 0
+    assert Path("a.gif").read_bytes() == Path("b.gif").read_bytes()
+
+
+@pytest.mark.parametrize("board", ["jelly", "flag"])
+def test_large_flat_colours_are_exact_and_nothing_flickers(board):
+    true = list(verletcli.Clip(board, fps=10))
+    shown = through_gif(true)
+    for index, (expected, actual) in enumerate(zip(true, shown, strict=True)):
+        assert psnr(expected, actual) > 40
+        packed = expected.astype(int) @ (1, 256, 65536)
+        colours, counts = np.unique(packed, return_counts=True)
+        flat = np.isin(packed, colours[counts > 1000])
+        assert np.array_equal(actual[flat], expected[flat])
+        if board == "jelly" and index:
+            still = (expected == true[index - 1]).all(axis=2)
+            assert np.array_equal(actual[still], shown[index - 1][still])
+
+
+def test_a_colour_that_comes_late_is_exact_even_when_the_palette_is_full():
+    frames = np.zeros((400, 8, 8, 3), dtype=np.uint8)
+    frames[:, 2:6, 2:6] = RANDOM.integers(0, 256, (400, 1, 1, 3))
+    assert np.abs(np.array(through_gif(frames)) - frames.astype(int)).max() == 0
+
+
+def test_a_late_colour_near_an_old_one_is_exact():
+    frames = np.zeros((3, 20, 20, 3), dtype=np.uint8)
+    frames[1:, 0, 0] = frames[2, 5:15, 5:15] = (1, 1, 2)
+    assert through_gif(frames)[2][10, 10].tolist() == [1, 1, 2]
+
+
+def test_photographs_keep_their_colours_across_a_cut():
+    x, y = np.meshgrid(np.arange(160), np.arange(120))
+    warm = np.dstack((90 + x, 40 + y, 20 + (x + y) // 4)) + RANDOM.integers(0, 3, (120, 160, 3))
+    frames = [warm.astype(np.uint8), warm[..., ::-1].astype(np.uint8)]
+    assert min(map(psnr, frames, through_gif(frames))) > 38
+
+
+def test_a_transparent_gif_leaves_no_trail(cli):
+    cli("render rope --background transparent --duration 1 --out clear.gif", *SMALL)
+    options = {"background": "transparent"}
+    *_, true = verletcli.Clip("rope", duration=1, size="160x100", **options)
+    *_, shown = verletcli.Clip("clear.gif", fps=100, **options)
+    assert np.array_equal(shown[..., 3] == 255, true[..., 3] >= 128)
+    assert np.array_equal(decoded("clear.gif", "RGBA")[0][-1][..., 3], shown[..., 3])
+
+
+def test_max_size_fits_and_says_what_it_chose(cli):
+    said = cli("render flag --duration 1 --size 320x200 --max-size 40kB").out
+    assert 15_000 < Path("flag.gif").stat().st_size <= 40_000
+    frames, delays = decoded("flag.gif")
+    assert sum(delays) == 1000
+    assert f"{len(frames)} fps and {frames[0].shape[1]}x{frames[0].shape[0]}" in said
+    before = Path("flag.gif").read_bytes()
+    assert "does not fit" in cli("render flag --duration 0.2 --max-size 500B", *SMALL, code=2).err
+    assert Path("flag.gif").read_bytes() == before

@@ -1,0 +1,95 @@
+"""What several test files need."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image, ImageSequence
+
+import verletcli
+from verletcli.sources.opening import open_board
+from verletcli.sources.options import check_options
+
+ROOT = Path(__file__).resolve().parents[1]
+BOARDS = [board["name"] for board in verletcli.list_boards()]
+SMALL = ("--size", "160x100")
+
+
+def lines(*commands):
+    return "\n".join(commands) + "\n"
+
+
+def simulation(board, **options):
+    return open_board(board, check_options(options)).simulation()
+
+
+def stat(board, name, **options):
+    return np.array([step.stats[name] for step in verletcli.trace(board, **options)])
+
+
+def points(board, **options):
+    return np.array([step.points for step in verletcli.trace(board, **options)])
+
+
+def hashes(board, **options):
+    return [step.hash for step in verletcli.trace(board, **options)]
+
+
+def frame(source, at=0, **options):
+    return next(iter(verletcli.Clip(source, start=at, **options)))
+
+
+def picture(path, mode="RGB"):
+    with Image.open(path) as image:
+        return np.asarray(image.convert(mode))
+
+
+def decoded(path, mode="RGB"):
+    """Pillow's reading of an animation: its frames, and their delays in milliseconds."""
+    with Image.open(path) as image:
+        frames = [
+            (np.asarray(each.convert(mode)), each.info["duration"])
+            for each in ImageSequence.Iterator(image)
+        ]
+    return [pixels for pixels, _ in frames], [delay for _, delay in frames]
+
+
+def square_frames(count=4, step=10, colour=(255, 255, 255)):
+    """A 10x10 square that moves right across a black 100x50 frame."""
+    frames = np.zeros((count, 50, 100, 3), dtype=np.uint8)
+    for index, pixels in enumerate(frames):
+        pixels[20:30, index * step : index * step + 10] = colour
+    return frames
+
+
+def save_animation(path, frames, **options):
+    first, *rest = (Image.fromarray(pixels) for pixels in frames)
+    first.save(path, save_all=True, append_images=rest, **options)
+    return path
+
+
+def save_folder(path, frames, name="{}.png"):
+    Path(path).mkdir()
+    for index, pixels in enumerate(frames):
+        Image.fromarray(pixels).save(Path(path, name.format(index)))
+    return path
+
+
+def process(*arguments, **environment):
+    command = [sys.executable, "-m", "verletcli", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, env=os.environ | environment)
+
+
+def need(what, found):
+    """Skips a test on a machine without something, but never in CI."""
+    if not found:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"this needs {what}")
+    return found
+
+
+def program(name):
+    return need(name, shutil.which(name))

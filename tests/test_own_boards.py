@@ -1,0 +1,114 @@
+import base64
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from helpers import SMALL, decoded, frame, lines
+
+import verletcli
+from verletcli import kit
+
+SOURCE = """import numpy as np
+from verletcli.kit import *
+
+class Mine(Board):
+    def build(self):
+        self.dot = self.add(Mesh([(100, 100)]))
+    def step(self):
+        self.dot.step(self.dt, gravity=self.gravity)
+    def shapes(self):
+        yield Circle(self.dot.points, 9, self.colour["ink"])
+"""
+
+
+@pytest.mark.parametrize("name", ["my beads", "Circle", "3d.py"])
+def test_a_new_board_works_with_every_command(cli, name):
+    cli("new", name)
+    file = name.removesuffix(".py") + ".py"
+    assert "already exists" in cli("new", name, code=2).err
+    assert cli("info --json", file).json[0]["parameters"]["beads"]["default"] == 11
+    assert len(cli("trace --set beads=3 --duration 0", file).json[0]["points"]) == 5
+    cli("measure --min-moving 23", file, *SMALL)
+    assert len(cli("sweep --vary beads=2,9 --frames 2 --json --jobs 2", file, *SMALL).json) == 2
+    cli("render --duration 0.2 --jobs 2", file, *SMALL)
+    assert len(decoded(file.replace(".py", ".gif"))[0]) == 6
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "problem"),
+    [
+        ("gravity=self.gravity", "gravity=1 / 0", "mine.py:8: ZeroDivisionError"),
+        ('["ink"]', '["inc"]', "mine.py:10: KeyError: 'inc'\n    yield Circle"),
+        ("Mesh([(100, 100)])", "chain((0, 0), (1, 1), 1)", "mine.py:6: ValueError: this"),
+        ("def step(self):", "def step(self)", "mine.py:7: SyntaxError"),
+        ("import numpy as np", "import nothing_like_it", "mine.py:1: ModuleNotFoundError"),
+        ("import numpy as np", "raise SystemExit", "mine.py:1: SystemExit"),
+        ("def step(", "def stpe(", "Mine needs step()"),
+        ("Mine(Board)", "Mine", "must define one class"),
+        ("    def build", "    dt = Real(1, 0, 2, '')\n    def build", "cannot be called 'dt'"),
+        ('Circle(self.dot.points, 9, self.colour["ink"])', "7", "must give shapes"),
+        ('self.colour["ink"]', '"red"', "mine.py: a shape cannot be drawn"),
+        ("self.dot.points, 9", "(np.nan, 1), 9", "not finite"),
+        ("self.dot.step(self.dt, gravity=self.gravity)", "self.dot.points *= 1e100",
+         "stopped being finite at step 4"),
+    ],
+)  # fmt: skip
+def test_a_fault_in_a_board_is_shown_by_file_and_line(cli, old, new, problem):
+    Path("mine.py").write_text(SOURCE.replace(old, new))
+    assert problem in cli("render mine.py", *SMALL, code=2).err
+    assert [file.name for file in Path().iterdir()] == ["mine.py"]
+
+
+def test_a_board_file_is_code_so_its_goldens_tell_physics_from_drawing(cli):
+    Path("mine.py").write_text(SOURCE)
+    cli("golden add mine mine.py --frames 3", *SMALL)
+    for old, new, cause in ((", 9,", ", 12,", "drawing"), ("=self.gravity", "=5", "physics")):
+        Path("mine.py").write_text(SOURCE.replace(old, new))
+        assert cli("golden check --json", code=1).json[0]["cause"] == cause
+
+
+class Crates(kit.Board):
+    def build(self):
+        self.world = self.add(kit.World([kit.Solid(99, 99, size=(40, 40))], 0, 0, self.width, 300))
+
+    def step(self):
+        self.world.step(self.dt, gravity=self.gravity)
+
+    def shapes(self):
+        yield from kit.ground(self, 300)
+        yield from kit.solid_shapes(self.world.solids, [self.colour["ink"]])
+
+
+def test_a_class_is_a_source_and_gets_dragging_for_free():
+    script = lines("move 99 99", "down", "move 400 200 over 0.2s", "wait 0.2s", "up")
+    *_, last = verletcli.trace(Crates, script=script)
+    assert last.points[0] == pytest.approx((400, 280), abs=0.1)
+    assert frame(Crates, 4, script=script)[265, 400].min() > 200
+    assert [
+        row.value for row in verletcli.sweep(Crates, "gravity", [0, 9.5], frames=2, jobs=2)
+    ] == [0, 9.5]
+
+
+def test_a_clip_is_a_sized_iterable_of_arrays():
+    clip = verletcli.Clip(
+        "rope", duration=0.2, size=(64, 40), set={"passes": np.int64(8)}, dt=1 / 60
+    )
+    frames = list(clip)
+    assert (len(clip), clip.fps, frames[0].shape, frames[0].dtype) == (6, 30, (40, 64, 3), np.uint8)
+    assert np.array_equal(list(clip), frames)
+    assert verletcli.measure(clip).gaps == 5
+
+
+def test_clips_show_inline_in_a_notebook():
+    options = {"duration": 0.2, "size": "64x40"}
+    for shown in (verletcli.Clip("rope", **options), verletcli.render("rope", **options)):
+        (data,) = re.fullmatch(
+            r'<img src="data:image/gif;base64,(.*)">', shown._repr_html_()
+        ).groups()
+        assert base64.b64decode(data) == Path("rope.gif").read_bytes()
+
+
+def test_a_misspelt_option_is_named():
+    with pytest.raises(verletcli.VerletError, match="did you mean 'colour'"):
+        verletcli.Clip("rope", color={"rope": "red"})

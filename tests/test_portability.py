@@ -1,0 +1,90 @@
+"""The same bits on every machine."""
+
+import ast
+import platform
+import re
+
+import pytest
+from helpers import ROOT, process
+
+PORTABLE = [
+    file
+    for package in ("maths", "physics", "pointer", "drawing", "boards")
+    for file in sorted((ROOT / "verletcli" / package).glob("*.py"))
+] + [ROOT / "verletcli/sources/simulation.py", ROOT / "examples/bridge.py"]
+
+EXACT_IN_MATH = {"sqrt", "floor", "ceil", "fsum", "frexp", "ldexp", "factorial", "inf", "pi"}
+# NumPy functions that call the platform's maths library, fuse operations, or sum in any order.
+LOOSE_IN_NUMPY = re.compile(
+    r"(arc|a)?(sin|cos|tan)[h2]?|exp(2|m1)?|log(2|10|1p)?|(float_)?pow(er)?|cbrt|hypot|v?dot|inner"
+    r"|matmul|einsum|tensordot|cross|linalg|fft|random|average|interp|linspace|convolve|polyval"
+)
+LOOSE_METHODS = {"dot", "sum", "mean", "std", "var", "prod", "draw_lines", "rotate"}
+
+
+def faults(source):
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.BinOp | ast.AugAssign) and isinstance(
+            node.op, ast.Pow | ast.MatMult
+        ):
+            whole = isinstance(node, ast.BinOp) and all(
+                isinstance(side, ast.Constant) and isinstance(side.value, int)
+                for side in (node.left, node.right)
+            )
+            if not whole:
+                yield ast.unparse(node)
+        elif isinstance(node, ast.Attribute):
+            owner = ast.unparse(node.value)
+            if (
+                node.attr in LOOSE_METHODS
+                or (owner == "np" and LOOSE_IN_NUMPY.fullmatch(node.attr))
+                or (owner == "math" and node.attr not in EXACT_IN_MATH)
+            ):
+                yield ast.unparse(node)
+        elif isinstance(node, ast.Call):
+            call = ast.unparse(node)
+            # Python 3.12 changed how floats are summed; whole numbers are safe.
+            if re.match(r"sum\((?!\(int\()|pow\(|hash\(|[\w.]+\.line\(", call):
+                yield call
+        elif isinstance(node, ast.Import | ast.ImportFrom):
+            names = {getattr(node, "module", None) or alias.name for alias in node.names}
+            hidden = {"math", "numpy"} if isinstance(node, ast.ImportFrom) else set()
+            if names & ({"random", "statistics", "cmath", "time"} | hidden):
+                yield ast.unparse(node)
+
+
+def test_simulation_and_drawing_use_only_portable_maths():
+    found = {file.name: list(faults(file.read_text("utf-8"))) for file in PORTABLE}
+    assert {name: uses for name, uses in found.items() if uses} == {}
+
+
+@pytest.mark.parametrize(
+    "code",
+    ["math.sin(x)", "np.hypot(a, b)", "x ** 2", "a @ b", "a.mean()", "sum(xs)", "import random",
+     "from math import cos", "pen.line(points)"],
+)  # fmt: skip
+def test_the_guard_sees_each_kind_of_fault(code):
+    assert list(faults(code))
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="these features are x86-64's")
+def test_the_goldens_hold_with_cpu_features_masked():
+    masks = {
+        "GLIBC_TUNABLES": "glibc.cpu.hwcaps=-AVX2,-FMA,-FMA4,-AVX",
+        "NPY_DISABLE_CPU_FEATURES": "X86_V3 X86_V4",
+    }
+    result = process("golden", "check", "--dir", ROOT / "golden", "--artifacts", "out", **masks)
+    assert result.returncode == 0, result.stdout + result.stderr
+
+
+def test_imports_point_one_way():
+    order = "maths physics pointer drawing boards formats sources meter rendering golden api cli"
+    layers = order.split()
+    for rank, layer in enumerate(layers):
+        for file in (ROOT / "verletcli" / layer).rglob("*.py"):
+            for node in ast.walk(ast.parse(file.read_text("utf-8"))):
+                if isinstance(node, ast.ImportFrom) and node.module.startswith("verletcli."):
+                    used = node.module.split(".")[1]
+                    assert used not in layers[rank + 1 :], file
+                    # The command line has only the public interface to work with.
+                    assert layer != "cli" or used == "cli", file
