@@ -1,0 +1,70 @@
+"""Checks that every golden holds exactly in each supported environment.
+
+Needs x86-64 Linux and micromamba. The aarch64 runs also need Debian's qemu-user,
+libc6-arm64-cross and libstdc++6-arm64-cross. Environments are kept in build/portability.
+"""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+WORK = ROOT / "build" / "portability"
+OLDEST, NEWEST = ("numpy==1.26.0", "pillow==11.3.0", "click==8.1.0"), ("numpy", "pillow", "click")
+MASKED = {
+    "GLIBC_TUNABLES": "glibc.cpu.hwcaps=-AVX2,-FMA,-FMA4,-AVX",
+    "NPY_DISABLE_CPU_FEATURES": "X86_V3 X86_V4",
+}
+QEMU = ["qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"]
+# Python, processor, packages and environment variables.
+RUNS = [
+    ("3.11", "x86_64", OLDEST, {}),
+    ("3.11", "x86_64", NEWEST, {}),
+    ("3.12", "x86_64", NEWEST, {}),
+    ("3.13", "x86_64", NEWEST, {}),
+    ("3.13", "x86_64", NEWEST, MASKED),
+    ("3.11", "aarch64", OLDEST, {}),
+    ("3.13", "aarch64", NEWEST, {}),
+]
+VERSIONS = (
+    "import numpy, PIL, platform as p; "
+    "print(p.machine(), 'Python', p.python_version(), 'NumPy', numpy.__version__, "
+    "'Pillow', PIL.__version__, end='')"
+)
+
+
+def interpreter(version, machine):
+    prefix = WORK / f"python-{version}-{machine}"
+    if not prefix.exists():
+        platform = "linux-64" if machine == "x86_64" else "linux-aarch64"
+        create = ["micromamba", "create", "-qy", "-c", "conda-forge", "--platform", platform]
+        subprocess.run([*create, "-p", prefix, f"python={version}"], check=True)
+    return [*(QEMU if machine == "aarch64" else []), prefix / "bin" / "python3"]
+
+
+def libraries(version, machine, packages):
+    folder = WORK / f"packages-{version}-{machine}-{'oldest' if packages == OLDEST else 'newest'}"
+    if not folder.exists():
+        install = [sys.executable, "-m", "pip", "install", "-q", "--only-binary=:all:"]
+        install += [f"--platform=manylinux{tag}_{machine}" for tag in ("2014", "_2_27", "_2_28")]
+        install += [f"--python-version={version}", f"--target={folder}", "--no-compile"]
+        subprocess.run([*install, *packages, "fontpkg-space-mono==1.3"], check=True)
+    return folder
+
+
+def holds(version, machine, packages, variables):
+    python = interpreter(version, machine)
+    path = os.pathsep.join(map(str, (ROOT, libraries(version, machine, packages))))
+    options = {"env": os.environ | variables | {"PYTHONPATH": path}, "cwd": ROOT, "text": True}
+    name = subprocess.check_output([*python, "-c", VERSIONS], **options)
+    check = ["-m", "verletcli", "golden", "check", "--artifacts", WORK / "failures"]
+    result = subprocess.run([*python, *check], stdout=subprocess.PIPE, **options)
+    told = [line for line in result.stdout.splitlines() if not line.endswith(": passed")]
+    print(f"{name}{', CPU features masked' if variables else ''}:", "\n".join(told), flush=True)
+    return result.returncode == 0
+
+
+if __name__ == "__main__":
+    results = [holds(*run) for run in RUNS]
+    sys.exit(not all(results))
