@@ -8,6 +8,7 @@ from PIL import Image
 
 import verletcli
 from verletcli.drawing import outlines, view
+from verletcli.drawing.edges import steadied_rows
 from verletcli.drawing.glyphs import DEFAULT_FONT
 from verletcli.drawing.raster import Canvas
 from verletcli.kit import Circle, Glyphs, Line, Polygon, Stroke
@@ -71,6 +72,33 @@ def test_bands_and_skipped_regions_change_no_pixel(board, monkeypatch):
         outlines, "_used_spans", lambda _, top, bottom, width: [(0, top, width, bottom)]
     )
     assert np.array_equal(frame(board, 1), usual)
+
+
+def crossings(outline, fused):
+    """Where Pillow puts each edge on each row, with one rounding or with two."""
+    corners = np.reshape(outline, (-1, 2))
+    for (x0, y0), (x1, y1) in zip(corners, np.roll(corners, 1, axis=0), strict=True):
+        if y0 != y1:
+            rows = np.arange(min(y0, y1), max(y0, y1) + 1) - y0
+            product = rows * np.float64(np.float32(x1 - x0) / np.float32(y1 - y0))
+            x = ((product if fused else product.astype(np.float32).astype(float)) + x0).astype("f4")
+            yield np.maximum([np.floor(x + 0.5), np.ceil(x - 0.5)], -1).tolist()
+
+
+def test_polygons_fill_alike_with_and_without_fused_arithmetic():
+    polygons = np.random.default_rng(2).integers(-60, 400, (1500, 6))
+
+    def differing(outlines):
+        return sum(list(crossings(row, True)) != list(crossings(row, False)) for row in outlines)
+
+    assert differing(polygons) > 5
+    assert differing(steadied_rows(polygons)) == 0
+
+
+def test_a_pale_background_brings_the_light_theme():
+    given = {"background": "white"}
+    assert np.array_equal(frame("curtain", **given), frame("curtain", theme="light", **given))
+    assert not np.array_equal(frame("curtain", **given), frame("curtain", theme="dark", **given))
 
 
 def test_a_transparent_frame_over_a_colour_is_the_frame_on_that_colour():

@@ -101,6 +101,13 @@ def test_a_file_is_sampled_by_time(cli, square):
     assert "lasts 1 s, and 2.3 is past its end" in cli("measure square.gif --frames 24", code=2).err
 
 
+def test_motion_that_the_samples_miss_gets_a_warning(cli):
+    save_animation("blink.gif", square_frames(2)[[0, 1] * 5], duration=50)
+    outcome = cli("measure blink.gif")
+    assert "moving gaps 0/4" in outcome.out
+    assert "only between the samples" in outcome.err
+
+
 def test_a_folder_has_no_timing_until_it_is_given_a_rate(cli):
     save_folder("frames", square_frames(7))
     assert "6/6 (frames 0 to 6)" in cli("measure frames").out

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from helpers import SMALL, decoded, frame, lines
+from PIL import Image
 
 import verletcli
 from verletcli import kit
@@ -47,9 +48,12 @@ def test_a_new_board_works_with_every_command(cli, name):
         ("def step(", "def stpe(", "Mine needs step()"),
         ("Mine(Board)", "Mine", "must define one class"),
         ("    def build", "    dt = Real(1, 0, 2, '')\n    def build", "cannot be called 'dt'"),
-        ('Circle(self.dot.points, 9, self.colour["ink"])', "7", "must give shapes"),
-        ('self.colour["ink"]', '"red"', "mine.py: a shape cannot be drawn"),
-        ("self.dot.points, 9", "(np.nan, 1), 9", "not finite"),
+        ('Circle(self.dot.points, 9, self.colour["ink"])', "7", "mine.py:10: shapes() must give"),
+        ('self.colour["ink"]', '"redd"', "mine.py:10: a colour must be a CSS colour"),
+        ('self.colour["ink"]', "(1.0, 0.5, 0.0, 1.0)", "mine.py:10: a colour is CSS text"),
+        ("yield Circle(", "yield Glyphs('abc', ", "mine.py:10: Glyphs has 3 characters but 1"),
+        ("yield Circle(", "yield Picture('a.png', ", "mine.py:10: a Picture needs a grid"),
+        ("self.dot.points, 9", "(np.nan, 1), 9", "mine.py:10: a shape has a coordinate"),
         ("self.dot.step(self.dt, gravity=self.gravity)", "self.dot.points *= 1e100",
          "stopped being finite at step 4"),
     ],
@@ -66,6 +70,18 @@ def test_a_board_file_is_code_so_its_goldens_tell_physics_from_drawing(cli):
     for old, new, cause in ((", 9,", ", 12,", "drawing"), ("=self.gravity", "=5", "physics")):
         Path("mine.py").write_text(SOURCE.replace(old, new))
         assert cli("golden check --json", code=1).json[0]["cause"] == cause
+
+
+def test_shapes_take_css_colours_and_file_names():
+    Path("art").mkdir()
+    Image.new("RGB", (9, 9), "lime").save("art/green.png")
+    shapes = """yield Circle([(20, 20), (60, 20)], 9, ["red", "rgb(0 0 255 / 100%)"])
+        yield Picture("green.png", grid((100, 100), (200, 200), 2, 2).points, 1, "black")
+        yield Label("布", (300, 300), 20, "white", "center")"""
+    Path("art/mine.py").write_text(SOURCE[: SOURCE.index("yield")] + shapes, "utf-8")
+    with pytest.warns(verletcli.VerletWarning, match="has no 布"):
+        pixels = frame("art/mine.py")
+    assert pixels[[20, 20, 150], [20, 60, 150]].tolist() == [[255, 0, 0], [0, 0, 255], [0, 255, 0]]
 
 
 class Crates(kit.Board):
@@ -97,7 +113,7 @@ def test_a_clip_is_a_sized_iterable_of_arrays():
     frames = list(clip)
     assert (len(clip), clip.fps, frames[0].shape, frames[0].dtype) == (6, 30, (40, 64, 3), np.uint8)
     assert np.array_equal(list(clip), frames)
-    assert verletcli.measure(clip).gaps == 5
+    assert verletcli.measure(clip).window() == "0 to 0.1 s"
 
 
 def test_clips_show_inline_in_a_notebook():

@@ -139,6 +139,31 @@ def test_input_is_real_and_a_handle_is_a_selector():
     )
 
 
+def test_a_view_transition_runs_on_the_clock():
+    page = write_page("setTimeout(() => document.startViewTransition(() => at(200)), 300)")
+    for _ in range(3):
+        found = verletcli.measure(page, frames=8, threshold=0)
+        assert [gap.t for gap in found.per_gap if gap.area_pct] == [0.4, 0.5, 0.6]
+
+
+def test_a_pages_name_may_have_a_query():
+    write_page("at(+location.search.slice(1) + +location.hash.slice(1))")
+    assert places(frame("page.html?30#4"), 1) == [34]
+    assert places(frame(Path("page.html").resolve().as_uri() + "?7"), 1) == [7]
+
+
+def test_what_a_run_cannot_follow_is_said(cli):
+    extra = (
+        '<a href="next.html" style="position: absolute; top: 99px">go</a><iframe sandbox></iframe>'
+    )
+    write_page("at(900)", extra=extra)
+    for handle, problem in (("#r0", "outside the viewport"), ("a", "went to /next.html")):
+        Path("click").write_text(f"move @{handle}\nclick")
+        said = cli("measure page.html --script click", code=2).err
+        assert problem in said
+        assert "cannot step <iframe" in said
+
+
 def test_reduced_motion(cli):
     check = "measure --reduced-motion --max-area 0 --frames 4"
     cli(check, EXAMPLES / "loader.html")

@@ -169,6 +169,18 @@ def test_a_script_cannot_run_away(script, problem):
         hashes("rope", script=script)
 
 
+def test_a_stray_nul_is_not_taken_for_utf_16():
+    Path("odd.pointer").write_bytes(PLAIN.encode() + b"\0")
+    with pytest.raises(VerletError, match="not a text file"):
+        load_script(Path("odd.pointer"))
+
+
+def test_an_empty_script_gets_a_warning():
+    Path("empty.pointer").touch()
+    with pytest.warns(verletcli.VerletWarning, match="has no commands"):
+        verletcli.trace("rope", script="empty.pointer")
+
+
 def recording(rate, offset=0):
     times = np.linspace(0, 500, rate // 2 + 1).tolist()
     moves = [

@@ -50,6 +50,8 @@ def _likely_encodings(data: bytes) -> list[str]:
     for mark, encoding in _MARKS:
         if data.startswith(mark):
             return [encoding]
-    if b"\0" in data:
-        return ["utf-16-le" if data[1::2].count(0) > data[0::2].count(0) else "utf-16-be"]
+    # With no mark, UTF-16 shows by the zero in every ASCII character.
+    even, odd = data[0::2].count(0), data[1::2].count(0)
+    if max(even, odd) * 8 > len(data):
+        return ["utf-16-le" if odd > even else "utf-16-be"]
     return ["utf-8", "cp1252"]

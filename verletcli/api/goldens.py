@@ -21,7 +21,7 @@ from verletcli.golden.record import store_record, take_record
 from verletcli.golden.running import GoldenResult, check_case, renew_case
 from verletcli.meter.settings import split_settings
 from verletcli.progress import progress
-from verletcli.sources.opening import is_board, is_url, open_source
+from verletcli.sources.opening import is_board, is_url, open_source, split_query
 from verletcli.sources.options import check_jobs, check_options
 from verletcli.staging import write_file
 from verletcli.textfiles import composed, read_text
@@ -141,10 +141,11 @@ def _table(source: PathLike, options: Mapping[str, object], folder: Path) -> dic
         ).as_posix()
 
     is_name = isinstance(source, str) and (built_in_name(source) or is_url(source))
-    if not is_name and not os.path.exists(source):
+    file, query = split_query(source, Path())
+    if not is_name and not os.path.exists(file):
         # For its error, which suggests a board and speaks of the path as it was typed.
         open_source(source, check_options({}))
-    table: dict[str, object] = {"source": source if is_name else relative(source)}
+    table: dict[str, object] = {"source": source if is_name else relative(file) + query}
     for key, value in options.items():
         if key == "set" and isinstance(value, Mapping) and is_board(source):
             known = parameters_of(find_board(source, Path()).board)

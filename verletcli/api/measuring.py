@@ -9,14 +9,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Unpack
 
 from verletcli import values
-from verletcli.errors import VerletError
+from verletcli.errors import VerletError, notice
 from verletcli.meter.measurement import Measurement
+from verletcli.meter.meter import Meter
 from verletcli.meter.sampling import measure_frames, measure_source
 from verletcli.meter.settings import MeterOptions, Settings, sample_times, split_settings
 from verletcli.pixels import Pixels, png_bytes
 from verletcli.progress import progress
+from verletcli.sources.base import Source
 from verletcli.sources.opening import open_source
-from verletcli.sources.options import Options, SourceOptions, check_jobs, check_options
+from verletcli.sources.options import Options, SourceOptions, check_fps, check_jobs, check_options
 from verletcli.staging import staged_file
 from verletcli.values import PathLike
 from verletcli.workers import ordered_map
@@ -24,6 +26,9 @@ from verletcli.workers import ordered_map
 if TYPE_CHECKING:
     from verletcli.boards.board import Board
     from verletcli.meter.report import Entry
+
+
+_MOST_FRAMES_TO_RECHECK = 600
 
 
 class MeasureOptions(SourceOptions, MeterOptions, total=False):
@@ -113,15 +118,29 @@ def _measure(
 
     try:
         if isinstance(source, Iterable) and not isinstance(source, str | type):
+            # A Clip knows its own rate.
+            if not settings.fps and hasattr(source, "fps"):
+                settings = settings._replace(fps=check_fps(source.fps))
             meter = measure_frames(source, options, settings, observe)
         else:
             opened = open_source(source, options)
             meter = measure_source(opened, sample_times(opened, settings), settings, jobs, observe)
+            _warn_of_skipped_motion(opened, settings, meter)
         found = meter.result()
     except VerletError as error:
         return error
     picture = heatmap(meter.heat, first[0]) if heat else None
     return _Finding(found, picture, entry(found, reel, meter.heat) if report else None)
+
+
+def _warn_of_skipped_motion(source: Source, settings: Settings, meter: Meter) -> None:
+    """A file that blinks in time with the samples, or moves only after the last, reads as still."""
+    is_short_file = source.timed and 0 < len(source.starts or ()) <= _MOST_FRAMES_TO_RECHECK
+    has_window = settings.given & {"start", "duration", "frames", "every_frame"}
+    if has_window or not is_short_file or meter.result().moving_gaps:
+        return
+    if measure_source(source, source.starts or (), settings, 1).result().moving_gaps:
+        notice(f"{source.name} moves, but only between the samples; try --every-frame")
 
 
 def _files(heatmap: object, report: object, sources: Sequence[object]) -> Mapping[str, Path]:

@@ -59,7 +59,7 @@ class Clip:
         return float(self._timing.fps)
 
     def __len__(self) -> int:
-        return self._timing.count
+        return self._timing.frames
 
     def __iter__(self) -> Iterator[Pixels]:
         channels = 4 if self._source.transparent else 3

@@ -89,8 +89,13 @@ def sweep(
                 label: open_board(board, _as_panel(v, len(variants)))
                 for label, v in variants.items()
             }
+            if at is None and not all(target.kind for target in targets):
+                # At the start the runs are all alike, so a still shows the end of the window.
+                request = request._replace(
+                    at=sample_times(next(iter(panels.values())), settings)[-1]
+                )
             if not any(target.kind for target in targets):
-                request = request._replace(duration=None, start=None if at else request.start)
+                request = request._replace(duration=None, start=None)
             run_render(PanelSource(panels), targets, request, check_jobs(jobs))
         tell = stack.enter_context(progress("sweeping", len(variants)))
         work = ordered_map(

@@ -38,7 +38,7 @@ class Buoyancy(Board):
     colours = {"water": ("#1f8fe0", "#2b9fe0"), "ball": CORAL, "crate": AMBER, "buoy": TEAL}
     colours |= {
         "stone": ("#a9b0c4", "#6b7285"),
-        "ice": ("#c5e6f7", "#ffffff"),
+        "ice": ("#c5e6f7", "#6fb4dc"),
         "foam": ("#9cc8ee", "#2b7fc4"),
     }
     reach = 16.0

@@ -10,9 +10,9 @@ from verletcli.boards.board import Board, Handles, Stats
 from verletcli.boards.parameters import File, Text, Whole
 from verletcli.boards.sheets import Hanging, sheet_handles
 from verletcli.drawing.colours import AMBER, TEAL
-from verletcli.drawing.glyphs import ADVANCE, missing_characters
+from verletcli.drawing.glyphs import ADVANCE, warn_of_missing
 from verletcli.drawing.shapes import Glyphs, Shape
-from verletcli.errors import VerletError, notice
+from verletcli.errors import VerletError
 from verletcli.maths.geometry import lengths
 from verletcli.maths.portable import Floats
 from verletcli.physics.builders import grid
@@ -78,10 +78,7 @@ class Curtain(Board):
             raise VerletError("the curtain's text is blank; give it some characters to weave")
         count = self.cols * self.rows
         self.woven = ((words + " ") * (count // len(words) + 1))[:count]
-        if missing := missing_characters(self.woven, self.font):
-            names = ", ".join(f"{c} (U+{ord(c):04X})" for c in missing[:20])
-            more = f" and {len(missing) - 20} more" if len(missing) > 20 else ""
-            notice(f"the font has no {names}{more}; choose another with --set font=FILE")
+        warn_of_missing(self.woven, self.font)
         palette = [self.colour[name] for name in ("text", "accent", "text", "second")]
         self.dyes = np.array(
             [

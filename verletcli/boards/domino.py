@@ -58,10 +58,10 @@ class Domino(Board):
               move {first - 0.2 * tall:.0f} {self.row.floor - 1.7 * tall:.0f}
               move @first over 0.4s ease out
               down
-              move by {0.42 * tall:.1f} {0.08 * tall:.1f} over 0.28s ease in
+              move by {0.42 * tall:.1f} {0.08 * tall:.1f} over 0.22s ease in
               up
               move by {0.2 * tall:.0f} {-0.8 * tall:.0f} over 0.7s ease out
-              wait 3.12s
+              wait 3.18s
               reset
             end
         """

@@ -45,16 +45,19 @@ def rod(board: Board, start: ArrayLike, end: ArrayLike, knobs: ArrayLike) -> Ite
 
 
 def solid_shapes(
-    bodies: Sequence[Solid], colours: Sequence[Colour], marks: Sequence[Colour] | None = None
+    bodies: Sequence[Solid],
+    colours: Colour | Sequence[Colour],
+    marks: Sequence[Colour] | None = None,
 ) -> Iterator[Shape]:
     """Quartered balls and boxes cut corner to corner: both show their spin."""
-    marks = marks or [shade(colour, 0.88) for colour in colours]
+    paints = np.broadcast_to(np.array(colours, dtype=np.uint8).reshape(-1, 4), (len(bodies), 4))
+    marks = marks or [shade(paint, 0.88) for paint in paints.tolist()]
     for is_round in (True, False):
         chosen = [index for index, solid in enumerate(bodies) if solid.round == is_round]
         if not chosen:
             continue
         group = [bodies[index] for index in chosen]
-        fills = [colours[index] for index in chosen]
+        fills = paints[chosen]
         poses = np.array([(s.x, s.y, s.half_width, s.half_height, *s.axis()) for s in group])
         centre, half = poses[:, :2], poses[:, 2:4]
 

@@ -71,7 +71,11 @@ def measure(
             click.echo(f"  {_beside(found, references.get(found.source))}")
 
     failed = [problem for found in measured for problem in _failed_gates(found, gates)]
-    errors = [result for result in results if isinstance(result, verletcli.VerletError)]
+    errors = [
+        result if len(names) == 1 or name in str(result) else f"{name}: {result}"
+        for name, result in zip(names, results, strict=True)
+        if isinstance(result, verletcli.VerletError)
+    ]
     for problem in (*failed, *errors):
         complain(problem)
     return 2 if errors else 1 if failed else 0

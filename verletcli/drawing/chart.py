@@ -65,8 +65,11 @@ def _shapes(
             Label(f"{time:g} s", (placed(time, 0)[0], _BOTTOM + 22), _TYPE, quiet, "centre")
         )
     for (t, values), paint in zip(lines.values(), paints, strict=True):
-        for column in values.reshape(len(t), -1).T:
-            yield Stroke(placed(t, column), 2.2, paint)
+        for item, column in enumerate(values.reshape(len(t), -1).T):
+            line = placed(t, column)
+            yield Stroke(line, 2.2, paint)
+            if values.ndim > 1:
+                labels.append(Label(str(item), (_RIGHT + 6, line[-1, 1]), _TYPE, paint))
     yield from labels
 
 

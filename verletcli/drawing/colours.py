@@ -1,11 +1,13 @@
 """Colours: parsing, mixing, and the two themes that all boards share."""
 
+import re
 from collections.abc import Mapping
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from PIL import ImageColor
 
+from verletcli import values
 from verletcli.errors import VerletError, unknown
 from verletcli.pixels import RGBA
 
@@ -42,11 +44,20 @@ def parse_colour(value: object, what: str = "a colour") -> Colour:
     text = str(value).strip().lower()
     if text in ("transparent", "none"):
         return CLEAR
+    opacity = None
+    # Pillow knows only the comma form, and takes its alpha as 0 to 255.
+    if match := re.fullmatch(r"(rgb|hsl)a?\((.*)\)", text):
+        parts = re.split(r"\s*[,/]\s*|\s+", match[2].strip().replace("deg", ""))
+        text = f"{match[1]}({','.join(parts[:3])})"
+        if rest := " ".join(parts[3:]):
+            full = 100 if rest.endswith("%") else 1
+            opacity = values.within(rest.removesuffix("%"), f"the alpha of {what}", 0, full) / full
     for spelling in (text, f"#{text}"):
         try:
             red, green, blue, alpha = (*ImageColor.getrgb(spelling), 255)[:4]
         except ValueError:
             continue
+        alpha = alpha if opacity is None else round(opacity * 255)
         if max(red, green, blue, alpha) <= 255:
             return (red, green, blue, alpha) if alpha else CLEAR
     raise VerletError(f"{what} must be a CSS colour, such as '#10141f' or navy, not {value!r}")

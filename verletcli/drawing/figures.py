@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from verletcli.drawing.edges import may_differ
 from verletcli.drawing.shapes import Circle, Colours, Line, Outlined, Polygon
 from verletcli.drawing.view import FINE, View, Whole, inks
 from verletcli.maths.geometry import normals, rolled
@@ -22,12 +23,14 @@ class Figures(NamedTuple):
     # A row of x, y, x, y... for each figure; a disc has two corners of its box.
     corners: Whole
     inks: list[int]
+    # Whether any of them needs `steadied`.
+    unsteady: bool
 
 
 def figures_of(shapes: Sequence[Outlined], view: View) -> tuple[list[Figures], Whole]:
     """The figures in drawing order, and the box of pixels around each, in no order."""
     parts = [part for shape in shapes for part in _parts(shape) if part[1].size]
-    converted = {}
+    converted, unsteady = {}, {}
     boxes = [np.empty((0, 4), dtype=np.int64)]
     for kind, convert in (("disc", _discs), ("bar", _bars), ("polygon", _polygons)):
         if own := [rows for other, rows, _ in parts if other == kind]:
@@ -35,13 +38,16 @@ def figures_of(shapes: Sequence[Outlined], view: View) -> tuple[list[Figures], W
             each = np.repeat([_corners(kind, rows) for rows in own], [len(rows) for rows in own])
             starts = each.cumsum() - each
             extremes = np.minimum.reduceat(corners, starts), np.maximum.reduceat(corners, starts)
+            unsteady[kind] = may_differ(*extremes).tolist()
             boxes.append(np.concatenate(extremes, axis=1) // FINE)
     groups = []
     for kind, rows, colour in parts:
         count = _corners(kind, rows) * len(rows)
         corners, converted[kind] = converted[kind][:count], converted[kind][count:]
+        flags, unsteady[kind] = unsteady[kind][: len(rows)], unsteady[kind][len(rows) :]
+        is_round, corners = kind == "disc", corners.reshape(len(rows), -1)
         groups.append(
-            Figures(kind == "disc", corners.reshape(len(rows), -1), inks(colour, len(rows)))
+            Figures(is_round, corners, inks(colour, len(rows)), any(flags) and not is_round)
         )
     return groups, np.concatenate(boxes)
 

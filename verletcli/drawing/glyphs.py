@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from verletcli.drawing.shapes import Glyphs, Label
 from verletcli.drawing.view import FINE, View, inks
-from verletcli.errors import VerletError
+from verletcli.errors import VerletError, notice
 from verletcli.maths.geometry import pairs
 
 DEFAULT_FONT = Path(fontpkg_space_mono.ROOT) / "files" / "SpaceMono-Bold.ttf"
@@ -72,8 +72,8 @@ def _atlas(font: Path, size: float, modified: int) -> Atlas:
     return Atlas(font, size)
 
 
-def missing_characters(characters: Iterable[str], font: Path | None) -> list[str]:
-    """Those that the font draws with its placeholder."""
+def warn_of_missing(characters: Iterable[str], font: Path | None) -> None:
+    """Names those that the font draws with its placeholder."""
     face = _open_font(font or DEFAULT_FONT, 24)
 
     def drawn(character: str) -> bytes:
@@ -82,7 +82,10 @@ def missing_characters(characters: Iterable[str], font: Path | None) -> list[str
     placeholder = drawn(_NEVER_A_CHARACTER)
     # The default font has all of ASCII.
     doubtful = (c for c in sorted(set(characters)) if not c.isspace() and (font or not c.isascii()))
-    return [character for character in doubtful if drawn(character) == placeholder]
+    if missing := [character for character in doubtful if drawn(character) == placeholder]:
+        names = ", ".join(f"{c} (U+{ord(c):04X})" for c in missing[:20])
+        more = f" and {len(missing) - 20} more" if len(missing) > 20 else ""
+        notice(f"the font has no {names}{more}; choose another font")
 
 
 def paint_glyphs(frame: Image.Image, shape: Glyphs, view: View) -> None:

@@ -12,6 +12,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from verletcli.drawing.colours import Colour
+from verletcli.drawing.edges import steadied_rows
 from verletcli.drawing.figures import Figures, figures_of
 from verletcli.drawing.shapes import Outlined
 from verletcli.drawing.view import FINE, View, Whole
@@ -45,10 +46,11 @@ def paint_outlines(
                 size = (fine[2] - fine[0], fine[3] - fine[1])
                 canvas.paste(frame.crop(span).resize(size, Image.Resampling.NEAREST), fine)
         for group in groups:
-            is_round, corners, inks = _within(group, top, bottom) if banded else group
+            is_round, corners, inks, unsteady = _within(group, top, bottom) if banded else group
             pen = filler if all(ink >> 24 == -1 for ink in set(inks)) else blender
             fill = pen.draw_ellipse if is_round else pen.draw_polygon
-            for figure, ink in zip(corners.tolist(), inks, strict=True):
+            rows = steadied_rows(corners) if unsteady else corners.tolist()
+            for figure, ink in zip(rows, inks, strict=True):
                 fill(figure, ink, 1)
         for span, fine in spans:
             frame.im.paste(canvas.reduce(FINE, fine).im, span)
@@ -83,4 +85,4 @@ def _within(group: Figures, top: int, bottom: int) -> Figures:
     )
     corners = group.corners[kept]
     corners[:, 1::2] -= top * FINE
-    return Figures(group.round, corners, [group.inks[index] for index in kept.tolist()])
+    return group._replace(corners=corners, inks=[group.inks[index] for index in kept.tolist()])

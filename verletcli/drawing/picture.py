@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
 from verletcli.drawing.colours import SHADOW, SUNLIGHT, Colour
+from verletcli.drawing.edges import steadied_rows
 from verletcli.drawing.shapes import Picture
 from verletcli.drawing.view import FINE, View, Whole
 from verletcli.maths.geometry import cell_corners, pairs
@@ -59,7 +60,9 @@ def _owners(corners: Whole, size: tuple[int, int]) -> tuple[NDArray[np.int32], I
     pen = ImageDraw.Draw(canvas)
     heights = corners[..., 1]
     near = np.flatnonzero((heights.max(axis=1) >= 0) & (heights.min(axis=1) < canvas.height))
-    for index, triangle in zip(near.tolist(), corners[near].reshape(-1, 6).tolist(), strict=True):
+    for index, triangle in zip(
+        near.tolist(), steadied_rows(corners[near].reshape(-1, 6)), strict=True
+    ):
         pen.polygon(triangle, index + 1)
     fine = np.asarray(canvas)
     down = np.maximum.reduce([fine[row::FINE] for row in range(FINE)])

@@ -12,7 +12,6 @@ from verletcli.drawing.dots import add_dots
 from verletcli.drawing.outlines import paint_outlines
 from verletcli.drawing.shapes import Glyphs, Label, Liquid, Outlined, Picture, Shape, Wash
 from verletcli.drawing.view import View
-from verletcli.errors import VerletError
 from verletcli.pixels import Pixels, from_image
 from verletcli.values import Size
 
@@ -80,5 +79,3 @@ def _paint_per_pixel(frame: Image.Image, shape: Shape, view: View) -> None:
         from verletcli.drawing.picture import paint_picture
 
         paint_picture(frame, shape, view)
-    else:
-        raise VerletError(f"shapes() must give shapes, not {type(shape).__name__}")

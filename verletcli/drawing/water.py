@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageChops, ImageDraw, ImageFilter
 
 from verletcli.drawing.colours import Colour, shade
+from verletcli.drawing.edges import steadied
 from verletcli.drawing.shapes import Liquid, Wash
 from verletcli.drawing.view import FINE, View
 from verletcli.maths.portable import Floats, spread
@@ -34,7 +35,9 @@ def paint_wash(frame: Image.Image, shape: Wash, view: View) -> None:
     for start, end in view.bands(top, bottom):
         size = (right - left, end - start)
         mask = Image.new("L", (size[0] * FINE, size[1] * FINE))
-        ImageDraw.Draw(mask).polygon((corners - (left * FINE, start * FINE)).ravel().tolist(), 255)
+        ImageDraw.Draw(mask).polygon(
+            steadied((corners - (left * FINE, start * FINE)).ravel().tolist()), 255
+        )
         rows = (ramp[start:end] + 0.5).astype(np.uint8)
         opacity = np.asarray(mask.reduce(FINE)) * rows[:, 3:].astype(np.uint16) // 255
         colour = Image.fromarray(rows[:, None]).resize(size, Image.Resampling.NEAREST)

@@ -62,8 +62,9 @@ threshold {found.threshold}; {found.whereabouts()}</div>
 <input class="scrubber" type="range" max="{len(reel.frames) - 1}" value="0" aria-label="Frame">
 <output></output></div>
 <div class="controls quiet"><label>Heat map
-<input class="opacity" type="range" max="1" step="0.05" value="0.7"></label> changed in few gaps
-<span class="ramp" style="background: linear-gradient(90deg, {ramp})"></span> {heat.max()}</div>
+<input class="opacity" type="range" max="1" step="0.05" value="0.7"></label> changed in 1
+<span class="ramp" style="background: linear-gradient(90deg, {ramp})"></span>
+{max(heat.max(), 1)} of {found.gaps} gaps</div>
 </div><div>
 <dl><div><dt>Area</dt><dd>{found.area_pct:.3f}%</dd></div>
 <div><dt>Intensity</dt><dd>{found.intensity:.1f}</dd></div>

@@ -1,6 +1,7 @@
 """Feeds the meter, from a source or from frames that a program supplies."""
 
 import math
+import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from fractions import Fraction
@@ -81,6 +82,8 @@ def _rgba(frame: object) -> Pixels:
         from verletcli.stills import rgba
 
         return rgba(frame)
+    if isinstance(frame, str | os.PathLike):
+        raise VerletError("measure takes one source, or frames; measure_each takes several sources")
     array = np.asarray(frame)
     channels = array.shape[2] if array.ndim == 3 else 1
     if array.dtype != np.uint8 or array.ndim not in (2, 3) or channels > 4 or not array.size:

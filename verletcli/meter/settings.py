@@ -67,7 +67,10 @@ def sample_times(source: Source, settings: Settings) -> Sequence[Fraction]:
     if settings.fps:
         source.play_at(settings.fps)
     if source.starts is not None and len(source.starts) < 2:
-        raise VerletError(f"{source.name} has a single frame, and measuring takes at least two")
+        raise VerletError(
+            f"{source.name} has a single frame, and measuring takes two; for a series of "
+            "stills, name their folder or quote a glob"
+        )
     if not source.timed:
         settings.refuse_times_for_stills(source.name)
     if settings.every_frame or not source.timed:

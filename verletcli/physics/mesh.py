@@ -9,6 +9,7 @@ from verletcli import limits
 from verletcli.maths.geometry import lengths, pairs
 from verletcli.maths.portable import Floats, hypot
 from verletcli.physics.body import TOP_SPEED, Body, kept
+from verletcli.physics.bumping import push_off_links
 from verletcli.physics.links import Links, Solver
 
 # A held point closes in on the hand, keeping this share of the gap each 1/60 s.
@@ -174,23 +175,8 @@ class Mesh(Body):
             np.concatenate([getattr(links, end)[links.intact] for links in self.links])
             for end in "ab"
         )
-        ours, weight = self._now.T, self._weight
-        for point, own_weight in zip(other._now.T, other._weight.tolist(), strict=True):
-            for _ in range(3):
-                along, to_point = ours[b] - ours[a], point - ours[a]
-                reach = along[:, 0] * to_point[:, 0] + along[:, 1] * to_point[:, 1]
-                span = np.maximum(along[:, 0] * along[:, 0] + along[:, 1] * along[:, 1], 1e-12)
-                share = np.clip(reach / span, 0, 1)
-                away = to_point - along * share[:, None]
-                gaps = lengths(away)
-                if not gaps.size or not 0 < gaps[link := int(gaps.argmin())] < distance:
-                    break
-                t, first, second = share[link], a[link], b[link]
-                give = own_weight + weight[first] * (1 - t) * (1 - t) + weight[second] * t * t
-                shove = away[link] * ((distance / gaps[link] - 1) / (give or np.inf))
-                point += shove * own_weight
-                ours[first] -= shove * (weight[first] * (1 - t))
-                ours[second] -= shove * (weight[second] * t)
+        for point, weight in zip(other._now.T, other._weight.tolist(), strict=True):
+            push_off_links(point, weight, self._now.T, self._weight, a, b, distance)
 
     def positions(self) -> Floats:
         return self._now.T

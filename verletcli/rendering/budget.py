@@ -51,7 +51,7 @@ def fit_gif(
         slower = timing
         if top_fps < timing.fps:
             # A whole number of frames, so that the clip keeps its length.
-            length = timing.count / timing.fps
+            length = timing.frames / timing.fps
             slower = timing._replace(fps=max(int(length * top_fps), 1) / Fraction(length))
         chosen = encoding._replace(fps=slower.fps, colours=colours)
         attempt = _Attempt(path, slower.times(), GIF, chosen, scale)

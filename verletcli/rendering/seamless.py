@@ -69,9 +69,9 @@ class Loop(NamedTuple):
 
 
 def find_loop(source: Source, timing: Timing, jobs: int | None) -> Loop:
-    if timing.count < 4:
+    if timing.frames < 4:
         raise VerletError("--seamless needs at least four frames; use a longer --duration")
-    stride, count = timing.stride, timing.count
+    stride, count = timing.stride, timing.frames
     # The frame after the last is what the first must stand in for.
     times = timing.times()
     if source.length is None or times[-1] + stride < source.length:

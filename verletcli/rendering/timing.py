@@ -27,12 +27,12 @@ class Timing(NamedTuple):
         return self.speed / self.fps
 
     @property
-    def count(self) -> int:  # type: ignore[override]
+    def frames(self) -> int:
         return math.ceil(self.duration / self.stride)
 
     def times(self) -> list[Fraction]:
         start, stride = self.start, self.stride
-        return [start + frame * stride for frame in range(self.count)]
+        return [start + frame * stride for frame in range(self.frames)]
 
 
 def usual_duration(source: Source, start: Fraction) -> Fraction:
@@ -59,6 +59,6 @@ def timing_for(
     timing = Timing(
         begin, span, rate, values.within(1 if speed is None else speed, "--speed", 0.01, 100)
     )
-    limits.refuse_over(timing.count, limits.FRAMES, "frames", "lower --duration or --fps")
-    source.check_reaches(begin + (timing.count - 1) * timing.stride)
+    limits.refuse_over(timing.frames, limits.FRAMES, "frames", "lower --duration or --fps")
+    source.check_reaches(begin + (timing.frames - 1) * timing.stride)
     return timing

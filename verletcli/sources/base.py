@@ -12,7 +12,7 @@ import numpy as np
 from verletcli import limits, values
 from verletcli.digest import digest
 from verletcli.drawing.colours import CLEAR, WHITE
-from verletcli.errors import VerletError
+from verletcli.errors import VerletError, notice
 from verletcli.pixels import Pixels, flatten
 from verletcli.pointer.commands import length, meaning
 from verletcli.pointer.script import load_script
@@ -45,6 +45,8 @@ class Source(ABC):
         self.options = options
         refuse_other_options(options, self.accepts, f"{name}, which is {self.kind}")
         self.script = load_script(options.script) if options.script else ()
+        if options.script and not self.script:
+            notice(f"the script {str(options.script).strip()[:80]!r} has no commands in it")
 
     def frames(self, times: Sequence[Fraction], jobs: int | None = None) -> Frames:
         """The picture at each of `times`, which never go back: cropped, and on its background."""

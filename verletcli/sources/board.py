@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from pathlib import Path
 
-from verletcli.boards.loading import Found
+from verletcli.boards.loading import Found, blaming
 from verletcli.digest import digest
 from verletcli.drawing.raster import Canvas
 from verletcli.drawing.shapes import Shape
@@ -50,14 +50,10 @@ class BoardSource(Source):
         )
         needs = _BYTES_A_WORKER + _BYTES_A_PIXEL * size[0] * size[1] * (1 + self.transparent)
         most = _WORKER_MEMORY // (needs + _BYTES_A_POINT * len(run.points()))
-        try:
+        with blaming(self.found.file):
             yield from ordered_map(
                 canvas.draw, self._scenes(run, times), len(times), jobs, most=most
             )
-        except (ValueError, TypeError, OverflowError) as error:
-            if not self.found.file:
-                raise
-            raise VerletError(f"{self.found.file}: a shape cannot be drawn: {error}") from error
 
     def inputs(self) -> dict[str, object]:
         run = self.simulation()

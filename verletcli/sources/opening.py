@@ -2,6 +2,7 @@
 
 import glob
 import os
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -21,18 +22,39 @@ def open_source(source: object, options: Options) -> Source:
     if is_board(source):
         return open_board(source, options)
     text = str(source)
-    path = None if is_url(text) else options.folder / values.path(source, "a source")
-    if path is None or (path.suffix.lower() in _PAGE_ENDINGS and os.path.isfile(path)):
-        from verletcli.sources.page.source import PageSource
-
-        return PageSource(text, path, options)
-    if os.path.exists(path) or glob.has_magic(text):
+    if is_url(text):
+        return _open_page(text, None, "", options)
+    file, query = split_query(source, options.folder)
+    path = options.folder / file
+    if path.suffix.lower() in _PAGE_ENDINGS and os.path.isfile(path):
+        return _open_page(text, path, query, options)
+    if os.path.exists(path) or glob.has_magic(str(file)):
         from verletcli.sources.file import FileSource
 
         return FileSource(text, path, options)
     if path.suffix or os.sep in text or "/" in text:
         raise VerletError(f"cannot read {path}: there is no such file or folder")
     raise unknown("board", text, BOARDS)
+
+
+def split_query(source: object, folder: Path) -> tuple[Path, str]:
+    """A source's path, and what follows a page's name, as in demo.html?speed=2#intro."""
+    path = values.path(source, "a source")
+    if str(source).lower().startswith("file://"):
+        from urllib.request import url2pathname
+
+        address, query = re.split(r"(?=[?#]|$)", str(source)[len("file://") :], maxsplit=1)
+        return Path(url2pathname(address)), query
+    match = re.fullmatch(r"(.*?\.(?:x?html?|svg))([?#].*)", str(source), re.IGNORECASE)
+    if match and not os.path.exists(folder / path):
+        return values.path(match[1], "a source"), match[2]
+    return path, ""
+
+
+def _open_page(name: str, path: Path | None, query: str, options: Options) -> Source:
+    from verletcli.sources.page.source import PageSource
+
+    return PageSource(name, path, query, options)
 
 
 def open_board(board: object, options: Options) -> "BoardSource":

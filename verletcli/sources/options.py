@@ -78,9 +78,9 @@ def flag(name: str) -> str:
     return "--no-demo" if name == "demo" else "--" + name.replace("_", "-")
 
 
-def check_options(options: Mapping[str, object], folder: Path = Path()) -> Options:
+def check_options(given: Mapping[str, object], folder: Path = Path()) -> Options:
     checked: dict[str, Any] = {}
-    for name, value in options.items():
+    for name, value in given.items():
         if name not in _CHECKS:
             raise unknown("option", name, _CHECKS)
         if value is not None and value != {}:
@@ -93,7 +93,12 @@ def check_options(options: Mapping[str, object], folder: Path = Path()) -> Optio
         checked["background"] = checked["colour"].pop("background")
     if checked.get("background", BLACK)[3] not in (0, 255):
         raise VerletError("the background must be opaque or 'transparent'")
-    return Options(frozenset(checked), folder, **checked)
+    options = Options(frozenset(checked), folder, **checked)
+    red, green, blue, _ = options.background or BLACK
+    if "theme" not in checked and 3 * red + 6 * green + blue > 1400:
+        # The dark theme's pale ink would be lost on a pale background.
+        return options._replace(theme="light")
+    return options
 
 
 def _step(value: object, what: str) -> Fraction:

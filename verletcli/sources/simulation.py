@@ -1,10 +1,11 @@
 """One run of a board: fixed steps, driven by the pointer."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from pathlib import Path
 from textwrap import dedent
+from types import GeneratorType
 from typing import Any
 
 import numpy as np
@@ -112,7 +113,8 @@ class Simulation:
     def shapes(self) -> Sequence[Shape]:
         board, options = self.board, self._options
         with blaming(self._found.file):
-            shapes = list(board.shapes())
+            file = self._found.file
+            shapes = _checked_shapes(board.shapes(), file.parent) if file else list(board.shapes())
         ink, paper, pointer = board.colour["ink"], board.colour["background"], board.pointer
         if options.guides:
             shapes += guide_shapes(options.field, self.handles(), ink, paper)
@@ -187,6 +189,21 @@ class Simulation:
                     self._locate(handle)
             except VerletError as problem:
                 raise command.line.error(problem) from None
+
+
+def _checked_shapes(given: Iterable[Shape], folder: Path) -> list[Shape]:
+    from verletcli.drawing.checking import checked
+
+    shapes = []
+    for shape in given:
+        try:
+            shapes.append(checked(shape, folder))
+        except Exception as error:
+            # Raised from inside the user's generator, it points at the line that yielded the shape.
+            if isinstance(given, GeneratorType):
+                given.throw(error)
+            raise
+    return shapes
 
 
 def _own_colours(options: Options) -> dict[str, colours.Colour]:

@@ -203,6 +203,7 @@
     source.set.call(this, address);
     if (!this.complete && this.loading !== "lazy") waitFor(event(this, "load", "error"));
   });
+  wrap(Document.prototype, "startViewTransition", (transition) => (waitFor(transition.ready), transition));
   const seenImages = new WeakSet();
   let observing = false;
   for (const observer of [IntersectionObserver, ResizeObserver]) {

@@ -35,7 +35,7 @@ class PageSource(Source):
          "root", "allow_network", "allow_errors", "timeout", "browser")
     )  # fmt: skip
 
-    def __init__(self, name: str, path: Path | None, options: Options) -> None:
+    def __init__(self, name: str, path: Path | None, query: str, options: Options) -> None:
         """With no `path`, the name is a URL."""
         super().__init__(name, options)
         for command in written(self.script):
@@ -50,7 +50,7 @@ class PageSource(Source):
             self._root = options.root.resolve() if options.root else path.parent
             if not path.resolve().is_relative_to(self._root) or not path.is_relative_to(self._root):
                 raise VerletError(f"{name} is outside {self._root}; give a --root that holds it")
-            self._page = quote(path.relative_to(self._root).as_posix())
+            self._page = quote(path.relative_to(self._root).as_posix()) + query
         elif options.root:
             raise VerletError(f"--root does not apply to {name}, which is a URL")
         elif not _host_of(name):
@@ -83,6 +83,8 @@ class PageSource(Source):
         options = self.options
         box = tab.box_of(options.selector) if options.selector else None
         steps = 0
+        if unclocked := tab.outside_the_clock():
+            notice(f"{self.name}: runs may differ, as the clock cannot step {_listed(unclocked)}")
 
         # The page runs behind, and catches up only when it must be asked or told something.
         def locate(selector: str) -> Position:

@@ -9,7 +9,7 @@ from typing import Any, Literal, TypeVar
 from urllib.parse import unquote, urlsplit
 
 from PIL import Image
-from playwright.async_api import Browser, Error, Response
+from playwright.async_api import Browser, Error, Request, Response
 
 from verletcli import values
 from verletcli.errors import VerletError
@@ -35,6 +35,10 @@ _FIND = """([selector, reveal]) => {
     const box = element.getBoundingClientRect();
     return box.width && box.height ? [box.left, box.top, box.right, box.bottom] : "is not shown";
 }"""
+_UNCLOCKED = """() => [...document.querySelectorAll("video, img, iframe")]
+    .filter((e) => e.localName === "video" ? e.autoplay || !e.paused
+        : e.localName === "img" ? /\\.(gif|apng)($|\\?)/i.test(e.currentSrc) : !e.contentDocument)
+    .map((e) => `<${e.localName} ${(e.getAttribute("src") ?? "").slice(0, 60)}>`)"""
 _MOST_STEPS_A_CALL = 6
 
 
@@ -47,6 +51,7 @@ class Tab:
         self.requested: list[str] = []
         self.missing: list[str] = []
         self._driver, self._options = driver, options
+        self._left_for: str | None = None
         self._mouse: Position | None = None
         self._call(self._open(browser))
 
@@ -74,7 +79,16 @@ class Tab:
 
     def centre_of(self, selector: str) -> Position:
         left, top, right, bottom = self._find(selector, reveal=False)
-        return (left + right) / 2, (top + bottom) / 2
+        x, y = (left + right) / 2, (top + bottom) / 2
+        if not (0 <= x < self.size[0] and 0 <= y < self.size[1]):
+            raise VerletError(
+                f"'{selector}' is outside the viewport, at {x:.0f},{y:.0f}; use a larger --size"
+            )
+        return x, y
+
+    def outside_the_clock(self) -> list[str]:
+        found: list[str] = self._call(self._page.evaluate(_UNCLOCKED))
+        return found
 
     def box_of(self, selector: str) -> Box:
         left, top, right, bottom = self._find(selector, reveal=True)
@@ -109,7 +123,7 @@ class Tab:
         self._page = page = await context.new_page()
         page.on("pageerror", self._on_error)
         page.on("websocket", lambda socket: self.requested.append(socket.url))
-        context.on("request", lambda request: self.requested.append(request.url))
+        context.on("request", self._on_request)
         context.on("response", self._on_response)
         self._session = session = await context.new_cdp_session(page)
         await session.send("Animation.enable")
@@ -123,6 +137,15 @@ class Tab:
         line = unquote(place.rpartition("/")[2].rstrip(")")) if "/" in place else ""
         what = f"{error.name}: {error.message}" if error.name else error.message
         self.errors.append(" ".join(what.split())[:300] + (f" ({line})" if line else ""))
+
+    def _on_request(self, request: Request) -> None:
+        self.requested.append(request.url)
+        if (
+            self.steps >= 0
+            and request.is_navigation_request()
+            and request.frame == self._page.main_frame
+        ):
+            self._left_for = urlsplit(request.url).path
 
     def _on_response(self, response: Response) -> None:
         path = unquote(urlsplit(response.url).path)
@@ -152,7 +175,12 @@ class Tab:
                 "Look for an endless loop, or raise --timeout"
             ) from None
         except Error as error:
-            raise VerletError(f"{self.name} failed {when}: {first_line(error)}") from None
+            if self._left_for is None:
+                raise VerletError(f"{self.name} failed {when}: {first_line(error)}") from None
+        if self._left_for is not None:
+            raise VerletError(
+                f"{self.name} went to {self._left_for} {when}; a run follows one page"
+            )
         if self.errors and not self._options.allow_errors:
             raise VerletError(
                 f"{self.name} had an error {when}: {self.errors[0]}; --allow-errors goes on anyway"

@@ -1,0 +1,75 @@
+"""Checks a shape from a user's board as it is made, when the line that made it is still known."""
+
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from verletcli.drawing.colours import parse_colour
+from verletcli.drawing.figures import figures_of
+from verletcli.drawing.glyphs import warn_of_missing
+from verletcli.drawing.shapes import Glyphs, Label, Outlined, Picture, Shape
+from verletcli.drawing.view import View, inks
+from verletcli.errors import VerletError, unknown
+from verletcli.stills import still_size
+
+_ANY_VIEW = View((1, 1), 1.0)
+_ALIGNMENTS = ("left", "centre", "right")
+
+
+def checked(shape: object, folder: Path) -> Shape:
+    """The shape with CSS colours parsed, and file names made into paths from `folder`."""
+    if not isinstance(shape, Shape):
+        raise VerletError(f"shapes() must give shapes, not {type(shape).__name__}")
+    fields = shape._asdict()
+    for name in fields.keys() & {"colour", "backing"}:
+        fields[name] = _colours(fields[name])
+    for name in fields.keys() & {"file", "font"}:
+        if isinstance(fields[name], str):
+            fields[name] = folder / fields[name]
+    if fields.get("align") == "center":
+        fields["align"] = "centre"
+    tidy = type(shape)(**fields)
+    if isinstance(tidy, Outlined):
+        figures_of([tidy], _ANY_VIEW)
+    elif isinstance(tidy, Label | Glyphs):
+        _check_text(tidy)
+    elif isinstance(tidy, Picture):
+        size = _ANY_VIEW.fine(tidy.grid).shape
+        if len(size) != 3 or size[2] != 2 or min(size) < 2:
+            raise VerletError(f"a Picture needs a grid's (rows, cols, 2) points, not {size}")
+        if not isinstance(tidy.file, Path):
+            raise VerletError(f"a Picture needs a file, not {tidy.file!r}")
+        still_size(tidy.file)
+    return tidy
+
+
+def _colours(value: object) -> object:
+    if isinstance(value, str):
+        return parse_colour(value)
+    if isinstance(value, list | tuple) and any(isinstance(item, str) for item in value):
+        return [_colours(item) for item in value]
+    channels = np.asarray(value)
+    if channels.size and (
+        channels.dtype.kind not in "iu"
+        or channels.shape[-1:] != (4,)
+        or not 0 <= channels.min() <= channels.max() <= 255
+    ):
+        raise VerletError("a colour is CSS text, or (r, g, b, a) in whole numbers from 0 to 255")
+    return value
+
+
+def _check_text(shape: Label | Glyphs) -> None:
+    if not isinstance(shape.text, str) or not 0 < shape.size <= 4000:
+        raise VerletError("text must be a string, with a size above 0 and at most 4000")
+    inks(shape.colour, len(shape.text))
+    if isinstance(shape, Label):
+        if shape.align not in _ALIGNMENTS:
+            raise unknown("alignment", str(shape.align), _ALIGNMENTS)
+        _ANY_VIEW.fine(shape.at).reshape(2)
+    elif (places := _ANY_VIEW.fine(shape.centres).size // 2) != len(shape.text):
+        raise VerletError(f"Glyphs has {len(shape.text)} characters but {places} centres")
+    _warn_once(frozenset(shape.text), shape.font if isinstance(shape, Glyphs) else None)
+
+
+_warn_once = lru_cache(maxsize=256)(warn_of_missing)
