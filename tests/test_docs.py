@@ -27,7 +27,7 @@ def is_runnable(page):
     return any(language in ("sh", "python") for language, _, _ in blocks(page))
 
 
-@pytest.mark.parametrize("page", filter(is_runnable, PAGES), ids=lambda page: page.stem)
+@pytest.mark.parametrize("page", [*filter(is_runnable, PAGES)], ids=lambda page: page.stem)
 def test_every_example_runs(page, request):
     shutil.copytree(ROOT / "examples", "examples")
     if page.stem == "README":

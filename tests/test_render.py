@@ -135,6 +135,8 @@ def test_an_interrupt_leaves_no_workers_and_the_old_file(spawn, sign):
         [*COMMAND, "render", "rope", "--duration=900", "--jobs=2", "-orope.gif", "-oframes/"],
         stderr=subprocess.PIPE, text=True, start_new_session=True,
         env=os.environ | {"VERLETCLI_SPAWN": spawn},
+        # A test run in the background would pass on its ignoring of Ctrl-C.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as running:  # fmt: skip
         wait_until(lambda: list(Path().glob(".verletcli-*/frame-000004.png")))
         workers = Path(f"/proc/{running.pid}/task/{running.pid}/children").read_text().split()

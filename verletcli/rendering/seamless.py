@@ -87,12 +87,12 @@ def find_loop(source: Source, timing: Timing, jobs: int | None) -> Loop:
             tails.append(small)
             if len(heads) <= candidates:
                 heads.append(small)
-    # A file that ends here and already loops is left alone.
-    if len(times) == count and _distance(tails[-1], heads[0]) <= max(steps[1], steps[-1]) * 1.5:
-        return Loop(source, timing)
     if cut := _best_cut(heads, list(tails), steps):
         first, last = cut
         return Loop(source, timing._replace(start=times[first], duration=(last - first) * stride))
+    # A file that ends here and already loops is left alone.
+    if len(times) == count and _distance(tails[-1], heads[0]) <= max(steps[1], steps[-1]) * 1.5:
+        return Loop(source, timing)
     fade = max(1, min(round(_FADE * timing.fps), count // 4)) * stride
     has_more = source.length is None or timing.start + count * stride + fade <= source.length
     duration = count * stride - (0 if has_more else fade)
