@@ -81,6 +81,9 @@ def test_photographs_keep_their_colours_across_a_cut():
     warm = np.dstack((90 + x, 40 + y, 20 + (x + y) // 4)) + RANDOM.integers(0, 3, (120, 160, 3))
     frames = [warm.astype(np.uint8), warm[..., ::-1].astype(np.uint8)]
     assert min(map(psnr, frames, through_gif(frames))) > 38
+    # Nor do they suffer from a palette that earlier frames have filled with flat colours.
+    frames[0] = np.dstack([x // 10 * 12 + y // 10] * 3).astype(np.uint8)
+    assert psnr(frames[1], through_gif(frames)[1]) > 38
 
 
 def test_a_transparent_gif_leaves_no_trail(cli):

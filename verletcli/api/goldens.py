@@ -1,8 +1,6 @@
 """Checking, updating and adding golden cases."""
 
-import os
-import re
-from collections.abc import Callable, Generator, Mapping, Sequence
+from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
@@ -11,17 +9,14 @@ from typing import TypeVar, Unpack
 
 from verletcli import values
 from verletcli.api.measuring import MeasureOptions, share_jobs
-from verletcli.boards.board import parameters_of
-from verletcli.boards.loading import find_board
-from verletcli.boards.registry import built_in_name
 from verletcli.errors import VerletError
+from verletcli.golden.adding import table_for, with_case
 from verletcli.golden.artifacts import write_artifacts
-from verletcli.golden.cases import CASES_FILE, Case, parse_cases, select_cases, with_case
+from verletcli.golden.cases import CASES_FILE, Case, parse_cases, select_cases
 from verletcli.golden.record import store_record, take_record
 from verletcli.golden.running import GoldenResult, check_case, renew_case
 from verletcli.meter.settings import split_settings
 from verletcli.progress import progress
-from verletcli.sources.opening import is_board, is_url, open_source, split_query
 from verletcli.sources.options import check_jobs, check_options
 from verletcli.staging import write_file
 from verletcli.textfiles import composed, read_text
@@ -93,9 +88,7 @@ def add_golden(
     if name in parse_cases(text, folder):
         raise VerletError(f"{file} already has '{name}'; edit it there and run 'golden update'")
     check_options(split_settings(options)[1])
-    table = _table(source, options, folder)
-    if tolerance:
-        table["tolerance"] = {"difference": _plain(tolerance[0]), "percent": _plain(tolerance[1])}
+    table = table_for(source, options, tolerance, folder)
     text = with_case(text, name, table)
     case = parse_cases(text, folder)[name]
     if case.baseline.exists() and not (case.baseline / "record.json").exists():
@@ -129,47 +122,3 @@ def _each(work: Callable[..., T], cases: Sequence[Case], jobs: object) -> Genera
 def _beside(folder: Path) -> Path:
     named = folder if folder.name not in ("", "..") else folder.resolve()
     return named.with_name(f"{named.name}-failures")
-
-
-def _table(source: PathLike, options: Mapping[str, object], folder: Path) -> dict[str, object]:
-    """The case as it is written down, with its paths starting from `folder`."""
-
-    def relative(path: object) -> str:
-        whole = Path(os.path.abspath(values.path(path, "a source")))
-        return Path(
-            os.path.relpath(whole.parent.resolve() / whole.name, folder.resolve())
-        ).as_posix()
-
-    is_name = isinstance(source, str) and (built_in_name(source) or is_url(source))
-    file, query = split_query(source, Path())
-    if not is_name and not os.path.exists(file):
-        # For its error, which suggests a board and speaks of the path as it was typed.
-        open_source(source, check_options({}))
-    table: dict[str, object] = {"source": source if is_name else relative(file) + query}
-    for key, value in options.items():
-        if key == "set" and isinstance(value, Mapping) and is_board(source):
-            known = parameters_of(find_board(source, Path()).board)
-            kinds = {name: parameter.kind for name, parameter in known.items()}
-            value = {
-                name: item
-                if kind == "text"
-                else relative(item)
-                if kind == "file" and item
-                else _plain(item)
-                for name, item in check_options({"set": value}).set.items()
-                for kind in [kinds.get(name)]
-            }
-        elif value is not None and key in ("script", "root") and "\n" not in str(value):
-            value = relative(value)
-        elif key not in ("background", "colour", "selector"):
-            value = _plain(value)
-        if value is not None and value != {}:
-            table[key] = value
-    return table
-
-
-def _plain(value: object) -> object:
-    """A number typed as text is written down as a number."""
-    if isinstance(value, str) and re.fullmatch(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]{1,9})?", value):
-        return float(value) if "." in value else int(value)
-    return value

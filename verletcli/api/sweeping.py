@@ -22,7 +22,7 @@ from verletcli.meter.sampling import measure_source
 from verletcli.meter.settings import Settings, sample_times, split_settings
 from verletcli.pixels import png_bytes
 from verletcli.progress import progress
-from verletcli.rendering.job import Request, run_render, target_for
+from verletcli.rendering.job import Request, Target, run_render, target_for
 from verletcli.sources.opening import open_board
 from verletcli.sources.options import Options, check_jobs, check_options
 from verletcli.sources.panels import PanelSource, columns_for
@@ -85,18 +85,7 @@ def sweep(
     with ExitStack() as stack:
         chart = plot and stack.enter_context(staged_file(values.png_path(plot[1], "--plot")))
         if targets:
-            panels = {
-                label: open_board(board, _as_panel(v, len(variants)))
-                for label, v in variants.items()
-            }
-            if at is None and not all(target.kind for target in targets):
-                # At the start the runs are all alike, so a still shows the end of the window.
-                request = request._replace(
-                    at=sample_times(next(iter(panels.values())), settings)[-1]
-                )
-            if not any(target.kind for target in targets):
-                request = request._replace(duration=None, start=None)
-            run_render(PanelSource(panels), targets, request, check_jobs(jobs))
+            _show_side_by_side(board, variants, settings, targets, request, check_jobs(jobs))
         tell = stack.enter_context(progress("sweeping", len(variants)))
         work = ordered_map(
             partial(_run, board, settings, inner), variants.values(), len(variants), outer, most=4
@@ -105,14 +94,11 @@ def sweep(
             results.append(result)
             tell(len(results))
         if plot and chart:
-            lines = {
-                label: (run.times, run.series[plot[0]])
-                for label, run in zip(variants, results, strict=True)
-            }
+            lines = [(run.times, run.series[plot[0]]) for run in results]
             title = f"{results[0].measurement.source}: {plot[0]}"
-            chart.write_bytes(
-                png_bytes(line_chart(title, lines, next(iter(variants.values())).theme))
-            )
+            theme = next(iter(variants.values())).theme
+            drawn = line_chart(title, dict(zip(variants, lines, strict=True)), theme)
+            chart.write_bytes(png_bytes(drawn))
     return [
         SweepRow(name=name, value=value, measurement=run.measurement, stats=_summaries(run.series))
         for value, run in zip(shown, results, strict=True)
@@ -142,13 +128,29 @@ def _variants(
 
 def _value(name: str, run: Simulation, options: Options) -> object:
     value = getattr(options if name in ("dt", "seed") else run.board, name)
-    return (
-        value
-        if isinstance(value, int | str)
-        else float(value)
-        if isinstance(value, float | Fraction)
-        else str(value or "")
+    if isinstance(value, int | float | str):
+        return value
+    return float(value) if isinstance(value, Fraction) else str(value or "")
+
+
+def _show_side_by_side(
+    board: BoardLike,
+    variants: Mapping[str, Options],
+    settings: Settings,
+    targets: Sequence[Target],
+    request: Request,
+    jobs: int | None,
+) -> None:
+    count = len(variants)
+    source = PanelSource(
+        {label: open_board(board, _as_panel(v, count)) for label, v in variants.items()}
     )
+    if request.at is None and not all(target.kind for target in targets):
+        # At the start the runs are all alike, so a still shows the end of the window.
+        request = request._replace(at=sample_times(source, settings)[-1])
+    if not any(target.kind for target in targets):
+        request = request._replace(duration=None, start=None)
+    run_render(source, targets, request, jobs)
 
 
 def _as_panel(options: Options, count: int) -> Options:

@@ -6,7 +6,7 @@ import numpy as np
 from verletcli.boards import parameters, scenery
 from verletcli.boards.board import Board, Handles, Stats
 from verletcli.boards.parameters import Real, Whole
-from verletcli.drawing.colours import mix, shade
+from verletcli.drawing.colours import Colour, mix, shade
 from verletcli.drawing.shapes import Line, Polygon, Shape
 from verletcli.maths.geometry import unit_circle
 from verletcli.maths.portable import Floats
@@ -91,34 +91,29 @@ class Domino(Board):
         return outlines
 
     def shapes(self) -> Iterator[Shape]:
-        row = self.row
-        thick, tall, depth = row.thickness, row.height, DEPTH * row.height
-        floor = self.colour["ground"]
+        row, colour = self.row, self.colour
+        thick, tall = row.thickness, row.height
+        edges = row.place(np.array([-thick, -thick, 0, 0]), np.array([0, tall, tall, 0]))
+        paints = [mix(colour["first"], colour["last"], n / self.count) for n in range(self.count)]
         yield from scenery.ground(self, row.floor - 0.55 * tall)
-        across, up = np.array([-thick, -thick, 0, 0]), np.array([0, tall, tall, 0])
-        edges = row.place(across, up)
-        paints = [
-            mix(self.colour["first"], self.colour["last"], n / self.count)
-            for n in range(self.count)
-        ]
         mirrored = edges * (1, -1) + (0, 2 * row.floor)
-        yield Polygon(mirrored, [mix(floor, paint, 0.1) for paint in paints])
+        yield Polygon(mirrored, [mix(colour["ground"], paint, 0.1) for paint in paints])
         # From the right, since each piece leans over the next one's face.
-        for edge, paint, pips, angle in list(
-            zip(edges, paints, self.faces, row.angles, strict=True)
-        )[::-1]:
-            heel, crown, nose, _ = edge
-            # A face turns to the light as it falls.
-            lit = shade(paint, round(angle * 4) / 40 - 0.34)
-            sides = [[heel, crown, crown + depth, heel + depth], edge]
-            tones = [lit, shade(paint, 0.06)]
-            if (nose - crown)[1] * depth[0] > (nose - crown)[0] * depth[1]:
-                sides.append([crown, nose, nose + depth, crown + depth])
-                tones.append(shade(paint, 0.3))
-            yield Polygon(sides, tones)
-            dots = heel + pips[..., :1] * depth + pips[..., 1:] * (crown - heel)
-            yield Polygon(dots, self.colour["pips"])
-            middle = (heel + crown) / 2
-            yield Line(
-                middle + depth * 0.15, middle + depth * 0.85, tall / 70, shade(paint, -0.6), False
-            )
+        for n in reversed(range(self.count)):
+            yield from self.piece(edges[n], paints[n], self.faces[n], row.angles[n])
+
+    def piece(self, edge: Floats, paint: Colour, pips: Floats, angle: float) -> Iterator[Shape]:
+        heel, crown, nose, _ = edge
+        depth = DEPTH * self.row.height
+        sides = [[heel, crown, crown + depth, heel + depth], list(edge)]
+        # A face turns to the light as it falls.
+        tones = [shade(paint, round(angle * 4) / 40 - 0.34), shade(paint, 0.06)]
+        top_shows = (nose - crown)[1] * depth[0] > (nose - crown)[0] * depth[1]
+        if top_shows:
+            sides.append([crown, nose, nose + depth, crown + depth])
+            tones.append(shade(paint, 0.3))
+        yield Polygon(sides, tones)
+        dots = heel + pips[..., :1] * depth + pips[..., 1:] * (crown - heel)
+        yield Polygon(dots, self.colour["pips"])
+        bar = (heel + crown) / 2 + depth * 0.15, (heel + crown) / 2 + depth * 0.85
+        yield Line(*bar, self.row.height / 70, shade(paint, -0.6), round_ends=False)

@@ -116,16 +116,10 @@ def _is_common(colours: Colours, pixels: int) -> Mask:
 
 def _contrast(flat: Colours, places: NDArray[np.intp], width: int) -> NDArray[np.uint8]:
     """For each place, its largest difference from the four pixels beside it."""
-    before, after = (
-        flat.take(places + np.array([[step], [step * width]]), mode="clip")[..., None].view(
-            np.uint8
-        )
-        for step in (-1, 1)
-    )
-    own = np.broadcast_to(flat.take(places)[:, None].view(np.uint8), before.shape)
-    contrast: NDArray[np.uint8] = np.maximum(difference(before, own), difference(after, own)).max(
-        axis=0
-    )
+    steps = np.array([[-1], [1], [-width], [width]])
+    beside = flat.take(places + steps, mode="clip")[..., None].view(np.uint8)
+    own = np.broadcast_to(flat.take(places)[:, None].view(np.uint8), beside.shape)
+    contrast: NDArray[np.uint8] = difference(beside, own).max(axis=0)
     return contrast
 
 

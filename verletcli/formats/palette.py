@@ -38,7 +38,7 @@ class Palette:
         # Mapped, so that only the pages in use are ever cleared.
         self._entry_of = np.frombuffer(mmap.mmap(-1, 1 << 24), dtype=np.uint8)
         self._fewest_flat = _FEWEST_FLAT_PIXELS
-        self._worst_error = math.inf
+        self._worst_error = 3.0 * 255 / capacity
         self._loosest_used = 0.0
 
     def table(self, length: int) -> bytes:
@@ -85,6 +85,7 @@ class Palette:
         tolerance = min(budget / max(blended, 1e-9), _LOOSEST) * (255 / self._capacity)
         if self.size + len(flats) > self._capacity or tolerance * 4 < self._loosest_used:
             return False
+        is_new = self.size == 1
         self._loosest_used = max(self._loosest_used, tolerance)
         for colour in flats.tolist():
             self._append(colour)
@@ -102,8 +103,9 @@ class Palette:
             tolerances *= _CROWDED
         distances = self._share_out(colours, counts, tolerances)
         error = float((distances * counts).sum()) / pixels
-        if self._worst_error == math.inf:
-            self._worst_error = max(1.5 * error, 3.0 * 255 / self._capacity)
+        if is_new:
+            # A new palette would do no better, so this much error is no reason for another.
+            self._worst_error = max(1.5 * error, self._worst_error)
         return error <= self._worst_error
 
     def _share_out(

@@ -1,6 +1,5 @@
 """The cases file: which sources a golden folder guards, and with what options."""
 
-import json
 import re
 import tomllib
 from collections.abc import Mapping, Sequence
@@ -76,12 +75,6 @@ def parse_cases(text: str, folder: Path) -> dict[str, Case]:
     return {case.name: case for case in cases}
 
 
-def with_case(text: str, name: str, table: Mapping[str, object]) -> str:
-    """The cases file's text with one more case. What is already there stays as it was written."""
-    lines = [f"[cases.{_key(name)}]", *(f"{key} = {_toml(value)}" for key, value in table.items())]
-    return (text.rstrip() or f"format = {FORMAT}") + "\n\n" + "\n".join(lines) + "\n"
-
-
 def _case(name: str, table: object, folder: Path) -> Case:
     if not _NAME.fullmatch(name) or name.lower() == CASES_FILE:
         raise VerletError(f"{name!r} cannot name a case; use letters, digits, spaces, - _ + and .")
@@ -106,19 +99,3 @@ def _tolerance(table: object) -> Tolerance:
         values.whole(table.get("difference", 0), "the tolerance's difference", 0, 255),
         values.within(table.get("percent", 0), "the tolerance's percent", 0, 100),
     )
-
-
-def _key(name: str) -> str:
-    return name if re.fullmatch(r"[A-Za-z0-9_-]+", name) else _toml(name)
-
-
-def _toml(value: object) -> str:
-    if isinstance(value, Mapping):
-        return (
-            "{ " + ", ".join(f"{_key(key)} = {_toml(item)}" for key, item in value.items()) + " }"
-        )
-    if isinstance(value, list | tuple):
-        return "[" + ", ".join(map(_toml, value)) + "]"
-    if isinstance(value, bool | int | float):
-        return str(value).lower()
-    return json.dumps(str(value), ensure_ascii=False).replace("\x7f", "\\u007f")

@@ -39,10 +39,7 @@ class Measurement:
     per_gap: tuple[Gap, ...] = field(repr=False)
 
     def __str__(self) -> str:
-        return f"{self.source}: {self.figures()} ({self.window()})"
-
-    def figures(self) -> str:
-        return FIGURES.format(**vars(self))
+        return f"{self.source}: {FIGURES.format(**vars(self))} ({self.window()})"
 
     def window(self) -> str:
         span = f"{show(self.start)} to {show(self.end)}"

@@ -20,7 +20,10 @@ class PanelSource(Source):
     def __init__(self, panels: Mapping[str, Source]) -> None:
         first = next(iter(panels.values()))
         background = first.options.background if first.transparent else None
-        super().__init__(first.name, Options(theme=first.options.theme, background=background))
+        super().__init__(
+            first.name,
+            Options(theme=first.options.theme, dt=first.options.dt, background=background),
+        )
         self.script = first.script
         self._panels = panels
 

@@ -1,0 +1,95 @@
+"""Writes a new case down, as TOML whose paths start from the golden folder."""
+
+import json
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from verletcli import values
+from verletcli.boards.board import parameters_of
+from verletcli.boards.loading import find_board
+from verletcli.boards.registry import built_in_name
+from verletcli.golden.cases import FORMAT
+from verletcli.sources.opening import is_board, is_url, open_source, split_query
+from verletcli.sources.options import check_options
+
+_ALWAYS_TEXT = ("background", "colour", "selector")
+
+
+def table_for(
+    source: object,
+    options: Mapping[str, object],
+    tolerance: tuple[object, object] | None,
+    folder: Path,
+) -> dict[str, object]:
+    table: dict[str, object] = {"source": _source(source, folder)}
+    for key, value in options.items():
+        if value is None or value == {}:
+            continue
+        if key == "set" and is_board(source):
+            table[key] = _parameters(source, value, folder)
+        elif key in ("script", "root") and "\n" not in str(value):
+            table[key] = _relative(value, folder)
+        else:
+            table[key] = value if key in _ALWAYS_TEXT else _plain(value)
+    if tolerance:
+        table["tolerance"] = {"difference": _plain(tolerance[0]), "percent": _plain(tolerance[1])}
+    return table
+
+
+def with_case(text: str, name: str, table: Mapping[str, object]) -> str:
+    """The cases file's text with one more case. What is already there stays as it was written."""
+    lines = [f"[cases.{_key(name)}]", *(f"{key} = {_toml(value)}" for key, value in table.items())]
+    return (text.rstrip() or f"format = {FORMAT}") + "\n\n" + "\n".join(lines) + "\n"
+
+
+def _source(source: object, folder: Path) -> str:
+    if isinstance(source, str) and (built_in_name(source) or is_url(source)):
+        return source
+    file, query = split_query(source, Path())
+    if not os.path.exists(file):
+        # Unless it is a glob, this fails, naming the path as it was typed or the nearest board.
+        open_source(source, check_options({}))
+    return _relative(file, folder) + query
+
+
+def _parameters(board: object, given: object, folder: Path) -> dict[str, object]:
+    known = parameters_of(find_board(board, Path()).board)
+    written: dict[str, object] = {}
+    for name, value in check_options({"set": given}).set.items():
+        kind = known[name].kind if name in known else None
+        if kind == "file" and value:
+            written[name] = _relative(value, folder)
+        else:
+            written[name] = value if kind == "text" else _plain(value)
+    return written
+
+
+def _relative(path: object, folder: Path) -> str:
+    whole = Path(os.path.abspath(values.path(path, "a source")))
+    relative = os.path.relpath(whole.parent.resolve() / whole.name, folder.resolve())
+    return Path(relative).as_posix()
+
+
+def _plain(value: object) -> object:
+    """A number typed as text is written down as a number."""
+    if isinstance(value, str) and re.fullmatch(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]{1,9})?", value):
+        return float(value) if "." in value else int(value)
+    return value
+
+
+def _key(name: str) -> str:
+    return name if re.fullmatch(r"[A-Za-z0-9_-]+", name) else _toml(name)
+
+
+def _toml(value: object) -> str:
+    if isinstance(value, Mapping):
+        return (
+            "{ " + ", ".join(f"{_key(key)} = {_toml(item)}" for key, item in value.items()) + " }"
+        )
+    if isinstance(value, list | tuple):
+        return "[" + ", ".join(map(_toml, value)) + "]"
+    if isinstance(value, bool | int | float):
+        return str(value).lower()
+    return json.dumps(str(value), ensure_ascii=False).replace("\x7f", "\\u007f")
