@@ -11,12 +11,14 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 from timing import PYTHON, VERLETCLI, medians, row, run, seconds_and_megabytes, table, verdict
 
 import verletcli
-from verletcli.kit import grid
+from verletcli.kit import Mesh, World, grid
+from verletcli.physics.fluid import Fluid
 
 HERE = Path(__file__).resolve().parent
 PEER = shlex.quote(str(HERE / "peer"))
@@ -26,7 +28,7 @@ BOARDS = [board["name"] for board in verletcli.list_boards()]
 def render():
     speedups = {"rope": 4, "cloth": 2.5, "curtain": 2.5}
     commands = {f"peer {name}": f"{PYTHON} {PEER}/record.py {name} peer.gif" for name in speedups}
-    took = medians(commands | {name: f"{VERLETCLI} render {name}" for name in BOARDS}, 7)
+    took = medians(commands | {name: f"{VERLETCLI} render {name}" for name in BOARDS}, 5)
     table("The default GIF", "board", "ours, s", "peer, s", "times faster")
     for name in BOARDS:
         peer = took[f"peer {name if name in speedups else 'cloth'}"]
@@ -44,7 +46,7 @@ def measure():
     commands |= {
         name: f"{VERLETCLI} {name}" for name in ("--help", *(f"measure {b}" for b in BOARDS))
     }
-    took = medians(commands, 15)
+    took = medians(commands, 11)
     imports = took.pop("imports")
     table("Measuring", "command", "s", f"times the imports ({imports:.3f} s)")
     for name, ours in took.items():
@@ -103,23 +105,39 @@ def links():
     row(f"{ours:.1f}", f"{peer:.1f}", verdict(ours / peer, most=2))
 
 
+def substeps(board, parameters):
+    """Counted over one step, from the calls that each kind of body makes once a substep."""
+    owner, name = {"droplet": (Fluid, "_relax"), "collide": (World, "_accelerate")}.get(
+        board, (Mesh, "_relax")
+    )
+    with mock.patch.object(owner, name) as once_a_substep:
+        list(verletcli.trace(board, set=parameters, duration="1/60"))
+    return once_a_substep.call_count
+
+
 def scale():
-    mesh = "--set cols={} --set rows={}".format
-    # Each scene at a tenth of its size and at full size, and how many more substeps that takes.
+    # Each scene at a tenth of its size, and whole.
     scenes = {
-        "300x300 cloth": ("cloth", mesh(95, 95), mesh(300, 300), 13 / 5),
-        "20,000 particles": ("droplet", "--set particles=2000", "--set particles=20000", 13 / 4),
-        "500 bodies": ("collide", "--set bodies=50", "--set bodies=500", 4 / 2),
-        "10,000 glyphs": ("curtain", mesh(50, 20), mesh(160, 63), 4 / 2),
-        "3840x2160": ("flag", "--size 1214x683", "--size 3840x2160", 1),
-        "120 s": ("rope", "--duration 12", "--duration 120", 1),
-    }  # fmt: skip
-    table("Scale", "scene", "a tenth, s", "whole, s", "ratio, per substep", "memory, MB")
-    for name, (board, tenth, whole, substeps) in scenes.items():
-        small, _ = seconds_and_megabytes(f"{VERLETCLI} render {board} {tenth}")
-        large, memory = seconds_and_megabytes(f"{VERLETCLI} render {board} {whole}")
-        ratio = verdict(large / small / substeps, most=13)
-        row(name, f"{small:.1f}", f"{large:.1f}", ratio, f"{memory:.0f}")
+        "300x300 cloth": ("cloth", {"cols": 95, "rows": 95}, {"cols": 300, "rows": 300}),
+        "20,000 particles": ("droplet", {"particles": 2000}, {"particles": 20000}),
+        "500 bodies": ("collide", {"bodies": 50}, {"bodies": 500}),
+        "10,000 glyphs": ("curtain", {"cols": 50, "rows": 20}, {"cols": 160, "rows": 63}),
+        "3840x2160 flag": ("flag", "--size 1214x683", "--size 3840x2160"),
+        "120 s rope": ("rope", "--duration 12", "--duration 120"),
+    }
+    table(
+        "Scale", "GIF of", "a tenth, s", "whole, s", "substeps", "ratio per substep", "memory, MB"
+    )
+    for name, (board, *sizes) in scenes.items():
+        runs = []
+        for size in sizes:
+            parameters = size if isinstance(size, dict) else {}
+            flags = " ".join(f"--set {key}={value}" for key, value in parameters.items()) or size
+            took, peak = seconds_and_megabytes(f"{VERLETCLI} render {board} {flags}")
+            runs.append((took, substeps(board, parameters)))
+        (small, few), (large, many) = runs
+        ratio = verdict(large / many / (small / few), most=13)
+        row(name, f"{small:.1f}", f"{large:.1f}", f"{few}, {many}", ratio, f"{peak:.0f}")
 
 
 def memory():

@@ -7,7 +7,7 @@ from verletcli.boards import parameters, scenery
 from verletcli.boards.board import Board, Handles, Stats
 from verletcli.drawing.colours import CORAL, shade
 from verletcli.drawing.shapes import Circle, Line, Polygon, Shape, Stroke
-from verletcli.maths.geometry import normals, turned, unit, unit_circle
+from verletcli.maths.geometry import curve, normals, turned, unit, unit_circle
 from verletcli.maths.portable import mean
 from verletcli.physics.mesh import Mesh
 
@@ -135,14 +135,14 @@ class Ragdoll(Board):
 
         up = unit(head - neck)
         radius = self.girth[0]
-        circle = unit_circle(28)
-        hair = np.concatenate((circle[13:] * 1.06, [(0.75, -0.25), (0.3, -0.52), (-0.6, -0.3)]))
+        circle = unit_circle(56)
+        hair = np.concatenate((circle[26:] * 1.06, [(0.75, -0.25), (0.3, -0.52), (-0.6, -0.3)]))
         face = np.array([(-0.32, 0.08), (0.38, 0.08), (-0.2, 0.48), (0.03, 0.58), (0.26, 0.48)])
         hair, face = (head + turned(part * radius, -up[1], up[0]) for part in (hair, face))
         yield Circle(head, radius, colour["skin"])
         yield Polygon(hair, colour["hair"])
         yield Circle(face[:2], 2 * u, shade(colour["hair"], -0.6))
-        yield Stroke(face[2:], 1.5 * u, shade(colour["hair"], -0.3))
+        yield Stroke(curve(face[2:], 7), 1.5 * u, shade(colour["hair"], -0.3))
 
     def arm(self, side: str, light: float) -> Iterator[Shape]:
         neck, elbow, hand = self.mesh.points[[1, NUMBER[f"{side}-elbow"], NUMBER[f"{side}-hand"]]]

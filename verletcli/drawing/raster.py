@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple, cast
 
-import numpy as np
-from PIL import Image
+from PIL import Image, ImageChops
 
 from verletcli.drawing.colours import BLACK, CLEAR, WHITE, Colour
 from verletcli.drawing.dots import add_dots
@@ -34,14 +33,13 @@ class Canvas(NamedTuple):
             if self.dots[3]:
                 add_dots(pixels, self.scale, self.background, self.dots)
             return pixels
-        # What lets white through, and not black, is as transparent as the two differ.
-        on_black, on_white = (
-            np.asarray(self._draw_on(backing, shapes)).astype(np.int32)
-            for backing in (BLACK, WHITE)
-        )
-        alpha = np.clip(255 - (on_white - on_black)[..., 1:2], 0, 255)
-        colour = np.minimum((on_black * 255 + alpha // 2) // np.maximum(alpha, 1), 255)
-        return np.dstack((colour * (alpha > 0), alpha)).astype(np.uint8)
+        on_black, on_white = (self._draw_on(backing, shapes) for backing in (BLACK, WHITE))
+        # A pixel is as transparent as it differs between the two. On black, its colour is
+        # multiplied by its alpha, which is the mode "RGBa".
+        let_through = ImageChops.subtract(on_white.getchannel("G"), on_black.getchannel("G"))
+        del on_white
+        channels = (*on_black.split(), ImageChops.invert(let_through))
+        return from_image(Image.merge("RGBa", channels))
 
     def _draw_on(self, background: Colour, shapes: Sequence[Shape]) -> Image.Image:
         width, height = (max(1, int(side * self.scale + 0.5)) for side in self.field)

@@ -19,7 +19,7 @@ _SURFACE = 0.55
 # Its colour is looked up by depth under the surface, and by how squarely that faces the light.
 _DEEPEST = 24.0
 _DEPTH_STEPS = 6
-_FACINGS = 32
+_FACINGS = 192
 _RIM_WIDTH = 1.15
 _GLOW_BLUR, _GLOW_SHIFT = 19, 8
 _GLOW_CURVE = [max(level - 110, 0) * max(level - 110, 0) // 300 for level in range(256)]

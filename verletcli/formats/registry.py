@@ -11,6 +11,9 @@ from verletcli.errors import VerletError, needs_extra
 from verletcli.formats.reading import Stored
 from verletcli.formats.writing import Writer
 
+# Above this many pixels, each frame that an encoder holds costs tens of megabytes.
+LARGE_VIDEO = 1920 * 1200
+
 
 class Format(NamedTuple):
     name: str
@@ -21,6 +24,10 @@ class Format(NamedTuple):
     lossy: bool = False
     # Above this, browsers slow the clip down.
     top_fps: int = 1000
+
+    @property
+    def is_video(self) -> bool:
+        return self.module == ".video_writer"
 
     def load(self) -> type[Writer]:
         with _video_extra():

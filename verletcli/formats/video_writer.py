@@ -11,6 +11,7 @@ from av.video.reformatter import ColorRange, Colorspace, Interpolation
 from av.video.stream import VideoStream
 
 from verletcli.errors import VerletError
+from verletcli.formats.registry import LARGE_VIDEO
 from verletcli.formats.writing import Encoding, Writer
 from verletcli.pixels import Pixels
 
@@ -22,6 +23,7 @@ _THREADS = 3
 class _VideoWriter(Writer):
     container: ClassVar[tuple[str, dict[str, str]]]
     codec: ClassVar[tuple[str, dict[str, str]]]
+    when_large: ClassVar[dict[str, str]] = {}
     # The constant rate factor by default, and at qualities 0 and 100.
     rate_factors: ClassVar[tuple[int, int, int]]
 
@@ -36,6 +38,8 @@ class _VideoWriter(Writer):
             # "bitexact" leaves out random identifiers, so that two runs give one file.
             self._file = av.open(f"file:{path}", "w", name, {**options, "fflags": "+bitexact"})
             name, options = self.codec
+            if encoding.size[0] * encoding.size[1] > LARGE_VIDEO:
+                options = options | self.when_large
             rate = encoding.fps.limit_denominator(1001)
             stream = self._file.add_stream(name, rate, {**options, "crf": str(factor)})
             assert isinstance(stream, VideoStream)
@@ -77,12 +81,13 @@ class Mp4Writer(_VideoWriter):
     container = ("mp4", {"movflags": "+faststart"})
     # A short look-ahead bounds the frames that the encoder holds.
     codec = ("libx264", {"preset": "fast", "rc-lookahead": "6", "bf": "2"})
+    when_large = {"preset": "superfast", "tune": "zerolatency", "rc-lookahead": "0", "bf": "0"}
     rate_factors = (15, 45, 8)
 
 
 class WebmWriter(_VideoWriter):
     container = ("webm", {})
-    codec = ("libvpx-vp9", {"cpu-used": "6", "deadline": "realtime", "row-mt": "1"})
+    codec = ("libvpx-vp9", {"cpu-used": "6", "deadline": "realtime", "lag-in-frames": "0"})
     rate_factors = (20, 63, 6)
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from verletcli import values
 from verletcli.errors import VerletError, notice
-from verletcli.formats.registry import BY_ENDING, FOLDER, FRAME_FILES, GIF, Format
+from verletcli.formats.registry import BY_ENDING, FOLDER, FRAME_FILES, GIF, LARGE_VIDEO, Format
 from verletcli.formats.writing import Encoding
 from verletcli.rendering.outputs import (
     Animation,
@@ -75,6 +75,11 @@ def run_render(
     )
     if timing.stride < source.options.dt and "dt" in source.accepts and timing.speed < 1:
         notice(f"at this speed frames repeat; --dt {timing.stride} gives each a step of its own")
+
+    width, height = source.options.size or source.options.field
+    if width * height > LARGE_VIDEO and any(kind and kind.is_video for _, kind in targets):
+        # The encoder will use the cores, and the memory that workers would need.
+        jobs = jobs or 1
 
     with ExitStack() as stack:
         scratch = [

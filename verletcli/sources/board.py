@@ -18,7 +18,7 @@ from verletcli.textfiles import composed, read_text
 from verletcli.workers import ordered_map
 
 # What all the workers together may use, and roughly what one needs.
-_WORKER_MEMORY = 550_000_000
+_WORKER_MEMORY = 530_000_000
 _BYTES_A_WORKER, _BYTES_A_PIXEL, _BYTES_A_POINT = 60_000_000, 24, 1000
 
 
