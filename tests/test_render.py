@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import SMALL, decoded, frame, picture, process, save_animation, square_frames
+from helpers import SMALL, decoded, frame, lines, picture, process, save_animation, square_frames
 
 import verletcli
 from verletcli import VerletError
@@ -116,6 +116,18 @@ def test_a_workers_error_or_death_is_reported():
         list(ordered_map(int, ["1", "2", "x"], 3, jobs=2))
     with pytest.raises(VerletError, match="worker process died"):
         list(ordered_map(os._exit, [1, 1], 2, jobs=2))
+
+
+@linux_only
+def test_a_forked_worker_leaves_its_parents_garbage_alone():
+    code = lines(
+        "import gc; from verletcli.workers import ordered_map; gc.disable()",
+        "class Garbage:",
+        "    def __del__(self): print('collected', flush=True)",
+        "cycle = Garbage(); cycle.itself = cycle; del cycle",
+        "list(ordered_map(gc.collect, [2, 2], 2, jobs=2)); print('done', flush=True)",
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).split()[0] == "done"
 
 
 def wait_until(condition):

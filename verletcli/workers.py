@@ -4,6 +4,7 @@
 would make every user of the library need a main guard.
 """
 
+import gc
 import os
 import pickle
 import signal
@@ -134,7 +135,7 @@ class _Worker:
         with warnings.catch_warnings():
             # Python warns of the threads of NumPy's BLAS, which handles a fork itself.
             warnings.simplefilter("ignore", DeprecationWarning)
-            child = os.fork()
+            child = _fork_without_garbage()
         if not child:
             try:
                 inherited = (p.fileno() for other in others for p in (other._tasks, other._results))
@@ -164,6 +165,21 @@ class _Worker:
         assert process.stdin and process.stdout  # noqa: PT018
         self._tasks, self._results = process.stdin, process.stdout
         self._kill, self._wait = process.kill, process.wait
+
+
+def _fork_without_garbage() -> int:
+    """A child must never collect what it inherits: freeing a video decoder waits for threads
+    that only the parent has."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        child = os.fork()
+        if not child:
+            gc.freeze()
+        return child
+    finally:
+        if collecting:
+            gc.enable()
 
 
 def serve() -> None:
