@@ -11,7 +11,6 @@ from verletcli.errors import VerletError
 from verletcli.pixels import Pixels
 from verletcli.rendering.job import Request, run_render, target_for
 from verletcli.rendering.timing import timing_for
-from verletcli.sources.base import Source
 from verletcli.sources.opening import open_source, short_name
 from verletcli.sources.options import SourceOptions, check_jobs, check_options
 from verletcli.values import Number, PathLike
@@ -50,7 +49,7 @@ class Clip:
         jobs: int | str | None = None,
         **options: Unpack[SourceOptions],
     ) -> None:
-        self._source = _open_to_show(source, options)
+        self._source = open_source(source, check_options(options).for_pictures())
         self._timing = timing_for(self._source, start, duration, fps, speed)
         self._jobs = check_jobs(jobs)
 
@@ -99,7 +98,7 @@ def render(
 ) -> Rendered:
     """Writes each of `out` from one run. Without it, NAME.gif; or NAME.png, given `at`."""
     targets = list(map(target_for, as_list(out)))
-    opened = _open_to_show(source, options)
+    opened = open_source(source, check_options(options).for_pictures())
     targets = targets or [target_for(short_name(opened) + (".gif" if at is None else ".png"))]
     request = Request(sheet, at, start, duration, fps, speed, loop, quality, seamless, max_size)
     notes = run_render(opened, targets, request, check_jobs(jobs))
@@ -109,14 +108,6 @@ def render(
 
 def as_list(paths: PathLike | Sequence[PathLike] | None) -> list[PathLike]:
     return [] if paths is None else [paths] if isinstance(paths, str | os.PathLike) else list(paths)
-
-
-def _open_to_show(source: object, options: SourceOptions) -> Source:
-    """As opposed to measuring, where the pointer is hidden unless it is asked for."""
-    checked = check_options(options)
-    return open_source(
-        source, checked._replace(pointer=checked.pointer or "pointer" not in checked.given)
-    )
 
 
 def _inline(path: Path) -> str | None:

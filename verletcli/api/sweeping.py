@@ -157,7 +157,7 @@ def _as_panel(options: Options, count: int) -> Options:
     width, height = options.field
     scale = 1 if options.crop else min(1, _WIDEST / columns_for(count) / width)
     size = options.size or (int(width * scale), int(height * scale))
-    return options._replace(size=size, pointer=options.pointer or "pointer" not in options.given)
+    return options.for_pictures()._replace(size=size)
 
 
 def _run(board: BoardLike, settings: Settings, jobs: int | None, options: Options) -> _Run:

@@ -60,12 +60,9 @@ class Row(Body):
         if self._still_for >= _STILL_TIME:
             self._before = self.angles.copy()
 
-    def wake(self) -> None:
-        self._still_for = 0.0
-
     def set_spin(self, piece: int, spin: float) -> None:
         self._before[piece] = self.angles[piece] - spin * self._interval
-        self.wake()
+        self._still_for = 0.0
 
     def place(self, across: Floats, up: Floats) -> Floats:
         """(piece, point, 2) in the field, for points given from a standing piece's pivot."""

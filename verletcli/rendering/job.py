@@ -11,15 +11,7 @@ from verletcli import values
 from verletcli.errors import VerletError, notice
 from verletcli.formats.registry import BY_ENDING, FOLDER, FRAME_FILES, GIF, LARGE_VIDEO, Format
 from verletcli.formats.writing import Encoding
-from verletcli.rendering.outputs import (
-    Animation,
-    Ends,
-    FrameSupply,
-    Output,
-    Sheet,
-    Still,
-    write_all,
-)
+from verletcli.rendering.outputs import Animation, Ends, FrameSupply, Output, Still, write_all
 from verletcli.rendering.timing import Timing, timing_for
 from verletcli.sources.base import Source
 from verletcli.staging import staged_file, staged_folder
@@ -96,9 +88,11 @@ def run_render(
             loop = find_loop(source, timing, jobs)
             supply, timing = loop.frames, loop.timing
 
-        outputs: list[Output] = (
-            [Sheet(sheet, timing.times(), source.options.theme)] if sheet else []
-        )
+        outputs: list[Output] = []
+        if sheet:
+            from verletcli.rendering.sheet import Sheet
+
+            outputs.append(Sheet(sheet, timing.times(), source.options.theme))
         notes = []
         for path, (_, kind) in zip(scratch, targets, strict=True):
             if kind is None:

@@ -34,22 +34,6 @@ class Still(Output):
         self.path.write_bytes(png_bytes(pixels))
 
 
-class Sheet(Output):
-    def __init__(self, path: Path, times: Sequence[Fraction], theme: str) -> None:
-        from verletcli.rendering import sheet
-
-        super().__init__(path, sheet.sheet_times(times))
-        self._sheet, self._theme = sheet, theme
-        self._thumbnails: list[Pixels] = []
-
-    def add(self, pixels: Pixels) -> None:
-        self._thumbnails.append(self._sheet.thumbnail(pixels))
-
-    def finish(self) -> None:
-        pixels = self._sheet.contact_sheet(self._thumbnails, self.times, self._theme)
-        self.path.write_bytes(png_bytes(pixels))
-
-
 class Ends(Output):
     """Writes nothing: it keeps the first frame and the last."""
 

@@ -2,22 +2,27 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from pathlib import Path
 
 from verletcli.drawing.colours import WHITE
 from verletcli.drawing.tiles import tile
-from verletcli.pixels import Pixels, flatten, shrunk
+from verletcli.pixels import Pixels, flatten, png_bytes, shrunk
+from verletcli.rendering.outputs import Output
 
 _FRAMES, _COLUMNS = 12, 4
 _LARGEST = (400, 400)
 
 
-def sheet_times(times: Sequence[Fraction]) -> list[Fraction]:
-    return sorted({times[(len(times) - 1) * n // (_FRAMES - 1)] for n in range(_FRAMES)})
+class Sheet(Output):
+    def __init__(self, path: Path, times: Sequence[Fraction], theme: str) -> None:
+        chosen = {times[(len(times) - 1) * n // (_FRAMES - 1)] for n in range(_FRAMES)}
+        super().__init__(path, sorted(chosen))
+        self._theme = theme
+        self._thumbnails: list[Pixels] = []
 
+    def add(self, pixels: Pixels) -> None:
+        self._thumbnails.append(flatten(shrunk(pixels, *_LARGEST), WHITE))
 
-def thumbnail(pixels: Pixels) -> Pixels:
-    return flatten(shrunk(pixels, *_LARGEST), WHITE)
-
-
-def contact_sheet(thumbnails: Sequence[Pixels], times: Sequence[Fraction], theme: str) -> Pixels:
-    return tile(thumbnails, [f"{float(time):.2f} s" for time in times], _COLUMNS, theme)
+    def finish(self) -> None:
+        labels = [f"{float(time):.2f} s" for time in self.times]
+        self.path.write_bytes(png_bytes(tile(self._thumbnails, labels, _COLUMNS, self._theme)))

@@ -65,6 +65,10 @@ class Options(NamedTuple):
     timeout: Fraction = Fraction(30)
     browser: Path | None = None
 
+    def for_pictures(self) -> "Options":
+        """A picture shows the pointer unless told not to; a measurement hides it."""
+        return self if "pointer" in self.given else self._replace(pointer=True)
+
 
 def check_jobs(jobs: object) -> int | None:
     return None if jobs in (None, "auto") else values.whole(jobs, "--jobs", 1, limits.JOBS)
