@@ -1,32 +1,71 @@
 """What a release lets users rely on. Add to tests/released; never change what is there."""
 
 import inspect
+import json
+import shutil
+from pathlib import Path
 
 import click
-from helpers import ROOT
+import pytest
+from helpers import ROOT, simulation
 
 import verletcli
 from verletcli import kit
 from verletcli.api.measuring import MeasureOptions
 from verletcli.cli.commands import cli
-from verletcli.golden.cases import select_cases
-from verletcli.golden.record import load_record
 
 RELEASED = ROOT / "tests" / "released"
+# Nothing in these was wrong, so no later release may change a bit of their state.
+MESH_BOARDS = [
+    "golden-1/beads",
+    *(f"golden-1-kit/{n}" for n in ("bridge", "sheet", "sheet-reduced")),
+]
+
+
+def documented_members():
+    """Each kind of object that users are handed, one of that kind, and its members."""
+    board = simulation(RELEASED / "golden-1/beads.py").board
+    solid = kit.Solid(0, 0, radius=1)
+    measurement = verletcli.measure("rope", frames=2, size="16x10")
+    return {
+        "kit.Board": (
+            board,
+            "build step shapes handles stats positions add demo colours reach width height unit dt "
+            "time demo_under_reduced_motion gravity damping reduced_motion pointer colour random",
+        ),
+        "kit.Board.pointer": (board.pointer, "x y present pressed moved"),
+        "kit.Board.random": (board.random, "uniform below"),
+        "kit.Mesh": (board.string, "points velocities torn link pin step follow confine bump"),
+        "kit.Solid": (solid, "x y angle vx vy spin mass"),
+        "kit.World": (kit.World([solid], 0, 0, 9, 9), "solids step"),
+        "Clip": (verletcli.Clip("rope"), "fps __len__ __iter__"),
+        "GoldenResult": (verletcli.GoldenResult(case="a", status="passed"), "ok"),
+        "Measurement": (measurement, "to_dict window whereabouts"),
+        "Measurement.per_gap": (measurement.per_gap[0], "t area_pct intensity"),
+    }
+
+
+def described(name, value):
+    """The name, and all that a caller relies on: each argument, its place and its default."""
+    yield name
+    if not callable(value) or (isinstance(value, type) and issubclass(value, Exception)):
+        return
+    for place, argument in enumerate(inspect.signature(value).parameters.values(), start=1):
+        yield f"{name}({argument.name})"
+        if argument.kind in (argument.POSITIONAL_OR_KEYWORD, argument.VAR_POSITIONAL):
+            yield f"{name}({argument.name}) is argument {place}"
+        if argument.default is not argument.empty:
+            yield f"{name}({argument.name}) defaults to {argument.default!r}"
 
 
 def surface():
-    """A line for each name, argument, flag and board parameter that is public."""
+    """A line for each name, member, argument, flag, JSON key and board parameter."""
     for module in (verletcli, kit):
         for name in module.__all__:
-            yield f"{module.__name__}.{name}"
-            if (
-                callable(value := getattr(module, name))
-                and "Error" not in name
-                and "Warning" not in name
-            ):
-                arguments = inspect.signature(value).parameters
-                yield from (f"{module.__name__}.{name}({argument})" for argument in arguments)
+            yield from described(f"{module.__name__}.{name}", getattr(module, name))
+    for owner, (instance, members) in documented_members().items():
+        for member in members.split():
+            yield from described(f"verletcli.{owner}.{member}", getattr(instance, member))
     yield from (f"option {name}" for name in MeasureOptions.__annotations__)
     commands = [("verletcli", cli)]
     for path, command in commands:
@@ -38,17 +77,40 @@ def surface():
         about = verletcli.info(board["name"])
         for part in ("parameters", "handles", "stats", "colours"):
             yield from (f"{board['name']} {part} {name}" for name in about[part])
+    for command, keys in {
+        "list": board,
+        "info": about,
+        "info parameters": about["parameters"]["gravity"],
+        "measure": verletcli.measure("rope", frames=2, size="16x10").to_dict(),
+    }.items():
+        yield from (f"json {command} {key}" for key in keys)
 
 
-def test_the_public_surface_is_the_one_written_down():
-    assert sorted(surface()) == (RELEASED / "surface.txt").read_text().splitlines()
+def listed(file):
+    return set((RELEASED / file).read_text().splitlines())
 
 
-def test_a_format_1_golden_folder_opens_whole():
-    (case,) = select_cases(RELEASED / "golden-1", ())
-    record = load_record(case.baseline)
-    assert (len(record.states), len(record.frames), list(record.pictures)) == (13, 3, [0, 1, 2])
-    assert record.measurement["moving_gaps"] == 2
-    (result,) = verletcli.check_goldens(dir=case.folder, artifacts="failures")
-    # Its board and script still run, and mean what they meant. Drawing may improve.
-    assert result.status == "passed" or result.cause in ("drawing", "physics")
+def test_nothing_that_was_released_is_gone():
+    assert listed("surface.txt") - set(surface()) == set()
+
+
+def test_nothing_becomes_public_by_accident():
+    """A deliberate addition goes at the end of surface.txt."""
+    assert set(surface()) - listed("surface.txt") == set()
+
+
+@pytest.mark.parametrize("case", MESH_BOARDS)
+def test_a_released_board_of_meshes_keeps_its_state_hashes(case):
+    folder = shutil.copytree((RELEASED / case).parent, "golden")
+    record = Path(folder, Path(case).name, "record.json")
+    released = json.loads(record.read_text())["states"]
+    shutil.rmtree(record.parent)
+    verletcli.update_goldens(record.parent.name, dir=folder)
+    assert json.loads(record.read_text())["states"] == released
+
+
+@pytest.mark.filterwarnings("ignore::verletcli.VerletWarning")
+@pytest.mark.parametrize("folder", sorted(RELEASED.glob("golden-*")), ids=lambda path: path.name)
+def test_a_released_golden_folder_still_passes(folder):
+    results = verletcli.check_goldens(dir=folder, artifacts="failures")
+    assert [str(result) for result in results if result.status != "passed"] == []
