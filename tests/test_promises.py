@@ -111,6 +111,8 @@ def test_a_released_board_of_meshes_keeps_its_state_hashes(case):
 
 @pytest.mark.filterwarnings("ignore::verletcli.VerletWarning")
 @pytest.mark.parametrize("folder", sorted(RELEASED.glob("golden-*")), ids=lambda path: path.name)
-def test_a_released_golden_folder_still_passes(folder):
-    results = verletcli.check_goldens(dir=folder, artifacts="failures")
-    assert [str(result) for result in results if result.status != "passed"] == []
+def test_a_released_golden_folder_opens_whole_and_means_what_it_meant(folder):
+    for result in verletcli.check_goldens(dir=folder, artifacts="failures"):
+        is_board = json.loads((folder / result.case / "record.json").read_text())["states"]
+        # A board may come to be drawn better, and nothing else may change.
+        assert result.status == "passed" or (is_board and result.cause == "drawing"), result

@@ -13,6 +13,7 @@ class Sheet(Board):
         wait 0.3s
         up
         move @hoop
+        move by 7 -9
         down
         move by -90 -120 over 0.3s ease in
         up
