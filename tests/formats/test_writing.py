@@ -8,6 +8,8 @@ from helpers import BOARDS, SMALL, decoded, frame, picture, program
 from PIL import Image
 
 import verletcli
+from verletcli.formats.registry import read_stored
+from verletcli.formats.video_writer import Mp4Writer
 
 
 def figures(found):
@@ -80,6 +82,23 @@ def test_video_is_the_same_on_every_run():
         assert Path(f"a.{ending}").read_bytes() == Path(f"b.{ending}").read_bytes()
 
 
+def test_mp4_does_not_depend_on_the_processor(monkeypatch):
+    name, options = Mp4Writer.codec
+    for out, more in (("a.mp4", ""), ("b.mp4", ":asm=0")):
+        tuned = options | {"x264-params": options["x264-params"] + more}
+        monkeypatch.setattr(Mp4Writer, "codec", (name, tuned))
+        verletcli.render("flag", out, duration=1, size="320x200")
+    assert Path("a.mp4").read_bytes() == Path("b.mp4").read_bytes()
+
+
+@pytest.mark.parametrize("fps", [7, 60, 90])
+def test_apng_delays_are_whole_milliseconds_that_add_up(fps):
+    verletcli.render("flag", "a.apng", duration=4, fps=fps, size="32x20")
+    found = read_stored(Path("a.apng"))
+    assert found.length == 4
+    assert all((start * 1000).denominator == 1 for start in found.starts)
+
+
 @pytest.fixture
 def odd(cli):
     names = ["a.gif", "a.apng", "a.webp", "a.mp4", "a.webm"]
@@ -124,8 +143,7 @@ def test_chromium_agrees(odd, tab):
             }""",
             [list(Path(name).read_bytes()), f"image/{kind}"],
         )
-        # Chromium rounds each of an APNG's delays down to the millisecond.
-        assert played == pytest.approx([321, 201, 1.5], abs=0.016 if kind == "png" else 0)
+        assert played == [321, 201, 1.5]
     for name in odd[3:]:
         tab.set_content(f'<body style="margin: 0"><video src="{name}" muted></video>')
         tab.wait_for_function("document.querySelector('video').readyState >= 2")

@@ -13,7 +13,7 @@ from PIL import Image
 
 from verletcli.formats.compositing import Disposal, Patch, composited
 from verletcli.formats.reading import Stored, damaged, read_exactly
-from verletcli.formats.writing import Encoding, MergingWriter, changed_box
+from verletcli.formats.writing import Encoding, MergingWriter, changed_box, ticks
 from verletcli.pixels import Mask, Pixels
 from verletcli.values import Box
 
@@ -42,7 +42,10 @@ class ApngWriter(MergingWriter[tuple[Box, bytes]]):
 
     def store(self, payload: tuple[Box, bytes], start: Fraction, end: Fraction) -> None:
         box, data = payload
-        delay = (end - start).limit_denominator(0xFFFF // (int(end - start) + 1))
+        # Chromium drops the fraction of a millisecond from each delay, and would play fast.
+        delay = Fraction(ticks(start, end, 1000), 1000)
+        if delay.numerator > 0xFFFF:
+            delay = delay.limit_denominator(max(0xFFFF // (int(delay) + 1), 1))
         control = (box.width, box.height, box.x, box.y, delay.numerator, delay.denominator, 0, 0)
         self.file.write(_chunk(b"fcTL", _CONTROL.pack(self._sequence, *control)))
         self._sequence += 1

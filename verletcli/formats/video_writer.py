@@ -43,10 +43,10 @@ class _VideoWriter(Writer):
             rate = encoding.fps.limit_denominator(1001)
             stream = self._file.add_stream(name, rate, {**options, "crf": str(factor)})
             assert isinstance(stream, VideoStream)
-            # Colour is stored at half size, which takes even sides.
-            stream.width, stream.height = (side + side % 2 for side in encoding.size)
-            stream.pix_fmt = "yuva420p" if encoding.alpha else "yuv420p"
             context = stream.codec_context
+            # Colour is stored at half size, which takes even sides.
+            context.width, context.height = (side + side % 2 for side in encoding.size)
+            context.pix_fmt = "yuva420p" if encoding.alpha else "yuv420p"
             context.thread_count, context.bit_rate = _THREADS, 0
             context.colorspace = context.color_primaries = _BT709
             context.color_trc, context.color_range = _SRGB_CURVE, ColorRange.MPEG
@@ -58,7 +58,7 @@ class _VideoWriter(Writer):
             pixels = np.pad(pixels, ((0, height % 2), (0, width % 2), (0, 0)), mode="edge")
         with _encoding():
             frame = av.VideoFrame.from_ndarray(pixels, format="rgba").reformat(
-                format=self._stream.pix_fmt,
+                format=self._stream.codec_context.pix_fmt,
                 dst_colorspace=Colorspace.ITU709,
                 dst_color_range=ColorRange.MPEG,
                 interpolation=Interpolation.AREA,
@@ -79,8 +79,18 @@ class _VideoWriter(Writer):
 
 class Mp4Writer(_VideoWriter):
     container = ("mp4", {"movflags": "+faststart"})
-    # A short look-ahead bounds the frames that the encoder holds.
-    codec = ("libx264", {"preset": "fast", "rc-lookahead": "6", "bf": "2"})
+    codec = (
+        "libx264",
+        {
+            "preset": "fast",
+            # A short look-ahead bounds the frames that the encoder holds.
+            "rc-lookahead": "6",
+            "bf": "2",
+            # x264 otherwise shares out bits with code that is particular to the processor, and
+            # on those with AVX-512 is reported to differ from one run to the next.
+            "x264-params": "cpu-independent=1",
+        },
+    )
     when_large = {"preset": "superfast", "tune": "zerolatency", "rc-lookahead": "0", "bf": "0"}
     rate_factors = (15, 45, 8)
 
