@@ -4,11 +4,15 @@ import json
 import os
 import random
 import struct
+import subprocess
 import sys
 import tempfile
 import time
 import zlib
 from pathlib import Path
+
+from helpers import program
+from PIL import Image
 
 import verletcli
 
@@ -60,7 +64,7 @@ _WORDS += [
     b"ms",
 ]
 _WORDS += ["\N{SUPERSCRIPT TWO}".encode(), b"\xff\xfe", b"="]
-TARGETS = ("script", "recording", "gif", "apng", "webp", "mp4", "webm")
+TARGETS = ("script", "recording", "gif", "apng", "webp", "mp4", "webm", "avi", "avif", "tiff")
 
 
 def samples(target):
@@ -68,6 +72,14 @@ def samples(target):
         return [_SCRIPT.encode()]
     if target == "recording":
         return [json.dumps(_EVENTS).encode(), "\n".join(map(json.dumps, _EVENTS)).encode()]
+    if target in ("avif", "tiff"):
+        first, *rest = map(Image.fromarray, verletcli.Clip("jelly", duration=0.1, size="12x8"))
+        first.save(f"sample.{target}", save_all=True, append_images=rest, duration=100)
+        return [Path(f"sample.{target}").read_bytes()]
+    if target == "avi":
+        source = ["-f", "lavfi", "-i", "testsrc=d=0.3:r=10:s=24x16"]
+        subprocess.run([program("ffmpeg"), "-y", "-v", "error", *source, "sample.avi"], check=True)
+        return [Path("sample.avi").read_bytes()]
     found = []
     for background in (None,) if target == "mp4" else (None, "transparent"):
         options = {"duration": 0.3, "fps": 10, "size": "24x15", "background": background}

@@ -1,37 +1,83 @@
 """Reads one picture file as a viewer shows it."""
 
+import mmap
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, Literal, NamedTuple
 
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from verletcli import limits
-from verletcli.errors import VerletError
+from verletcli.errors import VerletError, notice
 from verletcli.pixels import Pixels, from_image
 from verletcli.values import Size
 
 _FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF", "PPM", "AVIF")
-_ORIENTATION = 0x0112
+ORIENTATION = 0x0112
 _SIDEWAYS = (5, 6, 7, 8)
+# Where one picture ends and another starts, in the streams that cameras and FFmpeg write.
+_JOINS = {"JPEG": b"\xff\xd9\xff\xd8\xff", "PNG": b"IEND\xaeB`\x82\x89PNG"}
+
+
+class Header(NamedTuple):
+    size: Size
+    # "views" are a camera's extras: the other eye's picture, a preview or a depth map.
+    others: Literal["frames", "views"] | None
 
 
 def read_still(path: Path) -> Pixels:
+    """With a notice if the file holds more than this one picture."""
+    pixels = first_picture(path)
+    if read_header(path).others:
+        warn_of_other_pictures(path)
+    return pixels
+
+
+def warn_of_other_pictures(name: object) -> None:
+    notice(f"{name} holds several pictures; only the first is used")
+
+
+def first_picture(path: Path) -> Pixels:
     with open_image(path, path) as image:
         # Pillow decodes a PNG whose last bytes are missing; this notices.
         image.verify()
     with open_image(path, path) as image:
-        ImageOps.exif_transpose(image, in_place=True)
-        return rgba(image)
+        return upright(image)
 
 
 def still_size(path: Path) -> Size:
     with open_image(path, path) as image:
-        sideways = image.getexif().get(_ORIENTATION) in _SIDEWAYS
-        return (image.height, image.width) if sideways else image.size
+        return _upright_size(image)
+
+
+def read_header(path: Path) -> Header:
+    with open_image(path, path) as image:
+        is_joined = _is_joined(image, path)
+        size = _upright_size(image)
+        if is_joined or image.format == "MPO":
+            return Header(size, "views" if "mp" in image.info else "frames")
+        return Header(size, "frames" if getattr(image, "is_animated", False) else None)
+
+
+def _upright_size(image: Image.Image) -> Size:
+    # Pillow has already turned a TIFF's size.
+    sideways = image.format != "TIFF" and image.getexif().get(ORIENTATION) in _SIDEWAYS
+    return (image.height, image.width) if sideways else image.size
+
+
+def _is_joined(image: Image.Image, path: Path) -> bool:
+    """Whether another picture of the same format follows this one in the file."""
+    if image.format not in (*_JOINS, "PPM"):
+        return False
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        if image.format in _JOINS:
+            return data.find(_JOINS[image.format]) >= 0
+        # A Netpbm picture has no end mark, so this looks for its header again.
+        start = image.tile[0].offset  # type: ignore[attr-defined]
+        return data.find(data[:start], start) >= 0
 
 
 def looks_like_picture(path: Path) -> bool:
@@ -40,6 +86,11 @@ def looks_like_picture(path: Path) -> bool:
             return True
     except VerletError:
         return False
+
+
+def upright(image: Image.Image) -> Pixels:
+    ImageOps.exif_transpose(image, in_place=True)
+    return rgba(image)
 
 
 def rgba(image: Image.Image) -> Pixels:
@@ -58,21 +109,30 @@ def open_image(file: Path | IO[bytes], name: object) -> Iterator[Image.Image]:
     """Whatever goes wrong in decoding, inside the block too, becomes an error about `name`."""
     Image.init()
     formats = [known for known in _FORMATS if known in Image.OPEN]
+    with decoding(name), ExitStack() as stack:
+        # Given a name, Pillow maps an uncompressed TIFF, and scrambles one that lies sideways.
+        opened = stack.enter_context(file.open("rb")) if isinstance(file, Path) else file
+        if not opened.read(1):
+            raise VerletError(f"{name} is empty")
+        with Image.open(opened, formats=formats) as image:
+            limits.check_size(*image.size, str(name))
+            yield image
+
+
+@contextmanager
+def decoding(name: object) -> Iterator[None]:
+    """Turns whatever Pillow raises into an error about `name`."""
     try:
         with warnings.catch_warnings():
             # Ours is the stricter limit on size, and broken metadata does not alter pixels.
             warnings.filterwarnings("ignore", module="PIL")
-            with Image.open(file, formats=formats) as image:
-                limits.check_size(*image.size, str(name))
-                yield image
+            yield
     except VerletError:
         raise
     except UnidentifiedImageError:
-        empty = isinstance(file, Path) and not file.stat().st_size
-        cause = (
-            "is empty" if empty else "is damaged, or is not a picture or video in a known format"
-        )
-        raise VerletError(f"{name} {cause}") from None
+        raise VerletError(
+            f"{name} is damaged, or is not a picture or video in a known format"
+        ) from None
     except Image.DecompressionBombError:
         raise VerletError(f"{name} is over the limit of {limits.PIXELS:,} pixels") from None
     except Exception as error:  # Pillow's decoders raise a dozen unrelated types.

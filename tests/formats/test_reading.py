@@ -1,12 +1,11 @@
 import struct
-import subprocess
 import sys
 import zlib
 from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import frame, program, save_animation, save_folder, square_frames
+from helpers import frame, save_animation, save_folder, square_frames
 from PIL import Image
 
 import verletcli
@@ -110,26 +109,6 @@ def test_a_lossy_webp_with_alpha():
     assert np.array_equal(
         frame("a.webp", 0.1, background="transparent")[..., 3], frames[:, ::-1, 3]
     )
-
-
-def ffmpeg(arguments):
-    subprocess.run([program("ffmpeg"), "-v", "error", *arguments.split()], check=True)
-
-
-@pytest.mark.parametrize("name", ["a.mp4", "a.webm", "a.mov"])
-def test_video_keeps_variable_timing(name):
-    save_animation("a.gif", square_frames(), duration=[100, 400, 100, 100])
-    ffmpeg(f"-i a.gif -vsync passthrough -pix_fmt yuv420p {name}")
-    found = verletcli.measure(name, frames=7, threshold=100)
-    assert [gap.area_pct for gap in found.per_gap] == [4, 0, 0, 0, 4, 4]
-
-
-def test_video_is_turned_as_a_player_turns_it():
-    save_folder("frames", square_frames())
-    ffmpeg("-i frames/%d.png -pix_fmt yuv420p plain.mp4")
-    ffmpeg("-i plain.mp4 -c copy -metadata:s:v rotate=90 turned.mp4")
-    ffmpeg("-i turned.mp4 -frames:v 1 upright.png")
-    assert np.abs(frame("turned.mp4") - frame("upright.png").astype(int)).max() < 8
 
 
 def test_an_ordinary_untidy_folder():

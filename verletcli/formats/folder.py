@@ -2,15 +2,20 @@
 
 import re
 from collections.abc import Generator, Iterable
-from fractions import Fraction
 from functools import partial
 from pathlib import Path
 
 from verletcli.errors import VerletError
-from verletcli.formats.reading import LazyFrame, Stored, check_decodable
+from verletcli.formats.reading import LazyFrame, Stored, check_decodable, untimed
 from verletcli.formats.writing import Encoding, Writer
 from verletcli.pixels import Pixels, to_image
-from verletcli.stills import looks_like_picture, read_still, still_size
+from verletcli.stills import (
+    first_picture,
+    looks_like_picture,
+    read_header,
+    still_size,
+    warn_of_other_pictures,
+)
 
 _ENDINGS = {"png", "apng", "jpg", "jpeg", "gif", "webp", "bmp", "tif", "tiff", "ppm", "pgm", "avif"}
 
@@ -48,17 +53,29 @@ def read_stills(name: object, files: list[Path]) -> Stored:
         raise VerletError(f"{name} has no pictures in it")
     size = still_size(files[0])
     check_decodable(name, size, len(files))
-    for file in files[1:]:
-        if (other := still_size(file)) != size:
+    with_views = []
+    for file in files:
+        other, others = read_header(file)
+        if others == "frames":
+            raise VerletError(
+                f"{file} holds several frames, so it cannot be read as one; "
+                "save them as separate pictures, or name an animation on its own"
+            )
+        if other != size:
             raise VerletError(
                 f"{file} is {other[0]}x{other[1]} but {files[0].name} is {size[0]}x{size[1]}; "
                 "frames must all be one size"
             )
+        if others == "views":
+            with_views.append(file)
+    if with_views:
+        more = len(with_views) - 1
+        warn_of_other_pictures(f"{with_views[0]}, like {more} more," if more else with_views[0])
 
     def decode() -> Generator[LazyFrame, None, None]:
-        return (partial(read_still, file) for file in files)
+        return (partial(first_picture, file) for file in files)
 
-    return Stored(size, list(map(Fraction, range(len(files)))), Fraction(len(files)), False, decode)
+    return untimed(size, len(files), decode)
 
 
 def _natural_order(file: Path) -> tuple[list[int | str], str]:

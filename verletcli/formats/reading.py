@@ -7,9 +7,12 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from verletcli import limits
-from verletcli.errors import VerletError
+from verletcli.errors import VerletError, notice
 from verletcli.pixels import Pixels
 from verletcli.values import Size
+
+# As ITU-T H.273 numbers them.
+_HDR_TRANSFERS = {16: "PQ", 18: "HLG"}
 
 # Called only for the frames that are wanted, and only until the next one is decoded.
 LazyFrame = Callable[[], Pixels]
@@ -41,6 +44,20 @@ def as_played(
     played = (delay if delay > Fraction(1, 100) else Fraction(1, 10) for delay in delays)
     *starts, length = accumulate(played, initial=Fraction(0))
     return Stored(size, starts, length, True, decode)
+
+
+def untimed(
+    size: Size, frames: int, decode: Callable[[], Generator[LazyFrame, None, None]]
+) -> Stored:
+    return Stored(size, list(map(Fraction, range(frames))), Fraction(frames), False, decode)
+
+
+def warn_of_hdr(path: Path, transfer: int) -> None:
+    if transfer in _HDR_TRANSFERS:
+        notice(
+            f"{path} is HDR ({_HDR_TRANSFERS[transfer]}), which is not tone-mapped: "
+            "it reads darker and duller than a player shows it"
+        )
 
 
 def check_decodable(name: object, size: Size, frames: int) -> None:

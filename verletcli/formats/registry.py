@@ -1,6 +1,7 @@
 """Which format a file is (by its content) or is to be (by its ending)."""
 
 import glob
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
@@ -8,11 +9,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from verletcli.errors import VerletError, needs_extra
-from verletcli.formats.reading import Stored
+from verletcli.formats.reading import Stored, warn_of_hdr
 from verletcli.formats.writing import Writer
 
 # Above this many pixels, each frame that an encoder holds costs tens of megabytes.
 LARGE_VIDEO = 1920 * 1200
+# Enough of a file to tell its format, and to hold an AVIF's description of its colours.
+_HEAD = 4096
+_TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 
 
 class Format(NamedTuple):
@@ -64,23 +68,35 @@ def read_stored(path: Path) -> Stored:
 
 def _read_animation(path: Path) -> Stored | None:
     from verletcli.formats import apng, gif_reader, webp
+    from verletcli.formats.video_containers import container_of
 
     if not path.is_file():
         raise VerletError(f"{path} is not an ordinary file; save it to one first")
     with path.open("rb") as file:
-        start = file.read(12)
+        start = file.read(_HEAD)
     if start.startswith(b"GIF8"):
         return gif_reader.read_gif(path)
     if start.startswith(apng.SIGNATURE):
         return apng.read_apng(path)
-    if start.startswith(b"RIFF") and start[8:] == b"WEBP":
+    if start.startswith(b"RIFF") and start[8:12] == b"WEBP":
         return webp.read_webp(path)
-    is_mov = start[4:8] in (b"ftyp", b"moov", b"mdat", b"wide", b"free") and start[8:] != b"avif"
-    if is_mov or start.startswith(b"\x1a\x45\xdf\xa3"):
+    if start.startswith(_TIFF_SIGNATURES) or _is_avif(start):
+        from verletcli.formats.imageio_reader import read_frames
+
+        if colours := re.search(b"colrnclx..(..)", start, re.DOTALL):
+            warn_of_hdr(path, int.from_bytes(colours[1]))
+        return read_frames(path)
+    if container := container_of(start):
         with _video_extra():
             from verletcli.formats.video_reader import read_video
-        return read_video(path, "mov" if is_mov else "matroska")
+        return read_video(path, container)
     return None
+
+
+def _is_avif(start: bytes) -> bool:
+    """It shares its container with MP4, and differs in the brands that it lists."""
+    brands = start[8 : int.from_bytes(start[:4])] if start[4:8] == b"ftyp" else b""
+    return b"avif" in brands or b"avis" in brands
 
 
 @contextmanager
