@@ -133,6 +133,12 @@ def test_the_last_frame_lasts_as_long_as_the_file_says(name, options, hold, soun
     assert read_stored(Path(name)).length * 1000 == 1100 + hold
 
 
+@pytest.mark.parametrize("name", ["a.mp4", "a.mkv"])
+def test_a_late_start_is_not_part_of_the_length(name):
+    ffmpeg(f"{BUSY} -output_ts_offset 5 {name}")
+    assert read_stored(Path(name)).length == pytest.approx(2, abs=0.001)
+
+
 @pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.avi"])
 def test_metadata_need_not_be_utf8(name):
     tags = "-metadata title=cafeXX -metadata:s:v title=cafeXX -metadata:s:v handler_name=cafeXX"

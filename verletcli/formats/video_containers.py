@@ -3,6 +3,7 @@
 import struct
 from collections.abc import Iterator
 from fractions import Fraction
+from itertools import takewhile
 from pathlib import Path
 from typing import BinaryIO, Literal
 
@@ -48,28 +49,28 @@ def mov_track_length(path: Path, track_id: int) -> Fraction | None:
             # A fragmented file's header covers only its first part.
             if _inside(file, path, movie, b"mvex"):
                 return None
+            per_second = _after_dates(_content(file, path, movie, b"mvhd"))[0]
             for track in _inside(file, path, movie, b"trak"):
-                if _after_dates(_content(file, path, track, b"tkhd"))[0] == track_id:
-                    return _track_length(file, path, movie, track)
+                number, length = _after_dates(_content(file, path, track, b"tkhd"))
+                if number == track_id:
+                    return Fraction(length - _wait_before(file, path, track), per_second)
         except (ValueError, ZeroDivisionError, struct.error):
             return None
     return None
 
 
-def _track_length(file: BinaryIO, path: Path, movie: _Span, track: _Span) -> Fraction:
+def _wait_before(file: BinaryIO, path: Path, track: _Span) -> int:
+    """A track's length includes the edits that show nothing, by which it starts late."""
     for edits in _inside(file, path, track, b"edts"):
         data = _content(file, path, edits, b"elst")
         entries = struct.iter_unpack(">Qq4x" if data.startswith(b"\1") else ">Ii4x", data[8:])
-        shown = sum(length for length, media in entries if media != _NO_MEDIA)
-        return Fraction(shown, _after_dates(_content(file, path, movie, b"mvhd"))[0])
-    (media,) = _inside(file, path, track, b"mdia")
-    per_second, length = _after_dates(_content(file, path, media, b"mdhd"))
-    return Fraction(length, per_second)
+        return sum(length for length, _ in takewhile(lambda edit: edit[1] == _NO_MEDIA, entries))
+    return 0
 
 
 def _after_dates(header: bytes) -> tuple[int, ...]:
-    """A track's id, or else a time scale and a duration."""
-    return struct.unpack_from(">20xIQ" if header.startswith(b"\1") else ">12xII", header)
+    """The movie's header goes on with its time scale, and a track's with its id and length."""
+    return struct.unpack_from(">20xI4xQ" if header.startswith(b"\1") else ">12xI4xI", header)
 
 
 def _content(file: BinaryIO, path: Path, parent: _Span, kind: bytes) -> bytes:
