@@ -93,3 +93,13 @@ def need(what, found):
 
 def program(name):
     return need(name, shutil.which(name))
+
+
+def edit(path, old, new):
+    text = Path(path).read_text("utf-8")
+    assert old in text
+    Path(path).write_text(text.replace(old, new), "utf-8")
+
+
+def snapshot(folder="."):
+    return {file: file.read_bytes() for file in Path(folder).rglob("*") if file.is_file()}

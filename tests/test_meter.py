@@ -61,6 +61,20 @@ def test_transparency_is_flattened_onto_the_background():
     assert figures(verletcli.measure(frames, background="black")) == (0, 0, 0, 1)
 
 
+def test_transparency_counts_on_a_transparent_background():
+    frames = np.zeros((2, 2, 2, 4), dtype=np.uint8)
+    frames[1] = [[(255, 255, 255, 255), (0, 0, 0, 101)], [(99, 99, 99, 0), (255, 0, 0, 16)]]
+    assert figures(verletcli.measure(frames, background="transparent")) == (50, 178, 1, 1)
+
+
+def test_a_glob_of_animations_is_several_sources_and_one_of_stills_is_one(cli):
+    for name in ("a.gif", "b.gif"):
+        save_animation(name, square_frames(), duration=100)
+    save_folder("stills", square_frames(), "{}.gif")
+    found = cli("measure *.gif stills/*.gif --json").json
+    assert [one["source"] for one in found] == ["a.gif", "b.gif", "stills/*.gif"]
+
+
 def test_any_iterable_of_frames():
     def one_buffer():
         buffer = np.zeros((50, 100), dtype=np.uint8)

@@ -10,7 +10,14 @@ import verletcli
 from verletcli import VerletError
 from verletcli.pointer.commands import length, meaning
 from verletcli.pointer.player import DRAG_SPEED, Player
-from verletcli.pointer.script import load_script
+from verletcli.pointer.script import parse
+from verletcli.sources.options import check_options
+
+
+def load_script(script):
+    loaded = check_options({"script": script}).script
+    return parse(loaded.text, loaded.name)
+
 
 PLAIN = lines(
     "move @tip", "down", "move 520 140 over 0.5s ease in-out", "up", "wait 800ms", "set passes 8"

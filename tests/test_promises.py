@@ -40,7 +40,7 @@ def documented_members():
         "kit.World": (kit.World([solid], 0, 0, 9, 9), "solids step"),
         "Clip": (verletcli.Clip("rope"), "fps __len__ __iter__"),
         "GoldenResult": (verletcli.GoldenResult(case="a", status="passed"), "ok"),
-        "Measurement": (measurement, "to_dict window whereabouts"),
+        "Measurement": (measurement, "to_dict window whereabouts ok"),
         "Measurement.per_gap": (measurement.per_gap[0], "t area_pct intensity"),
     }
 

@@ -140,7 +140,7 @@ def wait_until(condition):
 
 @linux_only
 @pytest.mark.parametrize("spawn", ["", "1"])
-@pytest.mark.parametrize("sign", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("sign", ["SIGINT", "SIGTERM", "SIGHUP"])
 def test_an_interrupt_leaves_no_workers_and_the_old_file(spawn, sign):
     Path("rope.gif").write_text("old")
     with subprocess.Popen(
@@ -148,11 +148,11 @@ def test_an_interrupt_leaves_no_workers_and_the_old_file(spawn, sign):
         stderr=subprocess.PIPE, text=True, start_new_session=True,
         env=os.environ | {"VERLETCLI_SPAWN": spawn},
         # A test run in the background would pass on its ignoring of Ctrl-C.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        preexec_fn=lambda: signal.signal(getattr(signal, sign), signal.SIG_DFL),
     ) as running:  # fmt: skip
         wait_until(lambda: list(Path().glob(".verletcli-*/frame-000004.png")))
         workers = Path(f"/proc/{running.pid}/task/{running.pid}/children").read_text().split()
-        os.killpg(running.pid, sign)
+        os.killpg(running.pid, getattr(signal, sign))
         assert running.stderr.read().strip() == "verletcli: interrupted"
     assert running.returncode == 130
     assert len(workers) == 2

@@ -3,6 +3,8 @@
 import warnings
 from collections.abc import Iterable
 
+_LONGEST_QUOTE = 80
+
 
 class VerletError(Exception):
     """Bad input, or a run that could not finish. The message names the cause and the remedy."""
@@ -14,6 +16,18 @@ class VerletWarning(UserWarning):
 
 def notice(message: str) -> None:
     warnings.warn(message, VerletWarning, stacklevel=2)
+
+
+def quoted(value: object) -> str:
+    """A wrong value, short enough for one line of an error."""
+    if shape := getattr(value, "shape", None):
+        return f"an array of shape {shape}"
+    text = repr(value)
+    if isinstance(value, str):
+        return text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]}..."
+    if len(text) > _LONGEST_QUOTE or "array(" in text:
+        return f"a {type(value).__name__}"
+    return text
 
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> VerletError:

@@ -78,20 +78,27 @@ def shrunk(pixels: Pixels, widest: int, tallest: int) -> Pixels:
     return fitted(pixels, (max(1, round(width * scale)), max(1, round(height * scale))))
 
 
-def difference(first: Pixels, second: Pixels) -> NDArray[np.uint8]:
-    """For each pixel, the largest change of its red, green or blue."""
+def premultiplied(pixels: Pixels) -> Pixels:
+    """With each colour scaled by its alpha, so that what cannot be seen counts for nothing."""
+    return pixels if is_opaque(pixels) else np.asarray(Image.fromarray(pixels).convert("RGBa"))
+
+
+def difference(first: Pixels, second: Pixels, *, alpha: bool = False) -> NDArray[np.uint8]:
+    """For each pixel, the largest change of its red, green or blue, or with `alpha` of that too."""
     change = np.maximum(first, second)
     change -= np.minimum(first, second)
     # Shifting whole pixels lines the channels up, which is quicker than striding over them.
     whole = change.view("<u4")
     most = np.maximum(change, (whole >> 8).view(np.uint8))
     np.maximum(most, (whole >> 16).view(np.uint8), out=most)
+    if alpha:
+        np.maximum(most, (whole >> 24).view(np.uint8), out=most)
     return packed(most).astype(np.uint8)
 
 
-def png_bytes(pixels: Pixels) -> bytes:
+def png_bytes(pixels: Pixels, *, effort: int = 6) -> bytes:
     file = BytesIO()
-    to_image(pixels).save(file, "PNG")
+    to_image(pixels).save(file, "PNG", compress_level=effort)
     return file.getvalue()
 
 

@@ -19,7 +19,7 @@ def silence() -> None:
 @contextmanager
 def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
     """Yields a function to call with how much is done. Only the outermost task is shown."""
-    if _owner or not (sys.stderr and sys.stderr.isatty()):
+    if _owner or not sys.stderr or sys.stderr.closed or not sys.stderr.isatty():
         yield lambda done: None
         return
     started = time.monotonic()

@@ -1,16 +1,18 @@
 """Turns what users type or pass (times, sizes, boxes, counts) into checked values."""
 
+import errno
 import math
 import numbers
 import os
 import re
+import sys
 from collections.abc import Sequence
 from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
 
 from verletcli import limits
-from verletcli.errors import VerletError
+from verletcli.errors import VerletError, quoted
 
 Number = int | float | Fraction | str
 PathLike = str | os.PathLike[str]
@@ -35,6 +37,9 @@ class Box(NamedTuple):
     def __str__(self) -> str:
         return ",".join(map(str, self))
 
+    def moved(self, right: int, down: int) -> "Box":
+        return self._replace(x=self.x + right, y=self.y + down)
+
     @property
     def region(self) -> tuple[slice, slice]:
         """Indexes this box in an array of rows."""
@@ -52,7 +57,7 @@ def exact(value: object, what: str) -> Fraction:
     elif isinstance(value, numbers.Real) and math.isfinite(number := float(value)):
         simple = Fraction(number).limit_denominator(10_000)
         return simple if float(simple) == number else Fraction(repr(number))
-    raise VerletError(f"{what} must be a finite number, not {value!r}")
+    raise VerletError(f"{what} must be a finite number, not {quoted(value)}")
 
 
 def within(value: object, what: str, low: float, high: float) -> Fraction:
@@ -71,7 +76,7 @@ def whole(value: object, what: str, low: int, high: int) -> int:
 
 def truth(value: object, what: str) -> bool:
     if (answer := _TRUTHS.get(str(value).strip().lower())) is None:
-        raise VerletError(f"{what} must be on or off, not {value!r}")
+        raise VerletError(f"{what} must be on or off, not {quoted(value)}")
     return answer
 
 
@@ -102,14 +107,32 @@ def box(value: object, what: str) -> Box:
 def byte_count(value: object, what: str) -> int:
     match = re.fullmatch(rf"({DECIMAL})\s*([kmg]i?)?b?", str(value).strip().lower())
     if not match or Fraction(match[1]) <= 0:
-        raise VerletError(f"{what} must be a file size, such as 2MB or 500kB, not {value!r}")
+        raise VerletError(f"{what} must be a file size, such as 2MB or 500kB, not {quoted(value)}")
     return int(Fraction(match[1]) * _BYTE_UNITS[match[2] or ""])
 
 
 def path(value: object, what: str) -> Path:
     if not isinstance(value, str | os.PathLike) or not (text := os.fspath(value)) or "\0" in text:
-        raise VerletError(f"{what} must be a path, not {value!r}")
-    return Path(os.path.expanduser(text))
+        raise VerletError(f"{what} must be a path, not {quoted(value)}")
+    return Path(os.path.expanduser(file_name(text)))
+
+
+def file_name(text: str) -> str:
+    """In the C locale Python cannot encode an accent, so it is handed the name's UTF-8 bytes."""
+    if sys.getfilesystemencoding() == "ascii":
+        return os.fsdecode(text.encode(errors="surrogateescape"))
+    return text
+
+
+def real_path(path: Path) -> Path:
+    """With every link followed. `Path.resolve` treats a loop differently in each Python."""
+    real = os.path.realpath(path)
+    try:
+        os.stat(real)
+    except OSError as error:
+        if error.errno == errno.ELOOP:
+            raise VerletError(f"cannot use {path}: its symbolic links form a loop") from None
+    return Path(real)
 
 
 def png_path(value: object, what: str) -> Path:
@@ -127,7 +150,8 @@ def _whole_numbers(value: object, count: int, rule: str) -> list[int]:
     if isinstance(value, str):
         parts = re.split(r"\s*[x\u00d7,]\s*|\s+", value.strip().lower())
     else:
-        parts = [str(part) for part in value] if isinstance(value, Sequence) else []
+        is_row = isinstance(value, Sequence) or getattr(value, "ndim", 0) == 1
+        parts = [str(part) for part in value] if is_row else []  # type: ignore[attr-defined]
     if len(parts) != count or not all(re.fullmatch("[0-9]{1,12}", part) for part in parts):
-        raise VerletError(f"{rule}, not {value!r}")
+        raise VerletError(f"{rule}, not {quoted(value)}")
     return [int(part) for part in parts]

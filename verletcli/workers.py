@@ -18,7 +18,7 @@ from contextlib import suppress
 from functools import partial
 from typing import IO, Any, TypeVar
 
-from verletcli import progress
+from verletcli import interrupts, progress
 from verletcli.errors import VerletError
 
 Item = TypeVar("Item")
@@ -131,7 +131,9 @@ class _Worker:
 
         self._shared = memoryview(mmap.mmap(-1, _SHARED_BYTES))
         (task_out, task_in), (result_out, result_in) = os.pipe(), os.pipe()
-        sys.stdout.flush()
+        # What is still buffered would be printed again by a child. There may be no stdout at all.
+        with suppress(AttributeError, OSError, ValueError):
+            sys.stdout.flush()
         with warnings.catch_warnings():
             # Python warns of the threads of NumPy's BLAS, which handles a fork itself.
             warnings.simplefilter("ignore", DeprecationWarning)
@@ -155,13 +157,14 @@ class _Worker:
         self._wait: Callable[[], object] = partial(os.waitpid, child, 0)
 
     def _spawn(self) -> None:
-        from subprocess import PIPE, Popen
+        from subprocess import DEVNULL, PIPE, Popen
 
         start = (
             "import signal, sys; signal.signal(signal.SIGINT, signal.SIG_IGN); "
             "sys.path[:] = sys.argv[1:]; from verletcli.workers import serve; serve()"
         )
-        process = Popen([sys.executable, "-c", start, *map(str, sys.path)], stdin=PIPE, stdout=PIPE)
+        command = [sys.executable, "-c", start, *map(str, sys.path)]
+        process = Popen(command, stdin=PIPE, stdout=PIPE, stderr=None if sys.stderr else DEVNULL)
         assert process.stdin and process.stdout  # noqa: PT018
         self._tasks, self._results = process.stdin, process.stdout
         self._kill, self._wait = process.kill, process.wait
@@ -193,8 +196,8 @@ def serve() -> None:
 
 def _serve(tasks: IO[bytes], results: IO[bytes], shared: memoryview) -> None:
     # Ctrl-C is the parent's to handle. If the parent dies instead, the pipe ends and so do we.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    for number in interrupts.SIGNALS:
+        signal.signal(number, signal.SIG_DFL if number == signal.SIGTERM else signal.SIG_IGN)
     progress.silence()
     with suppress(EOFError):
         function = pickle.load(tasks)

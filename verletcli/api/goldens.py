@@ -1,29 +1,31 @@
 """Checking, updating and adding golden cases."""
 
-from collections.abc import Callable, Generator, Sequence
+import os
+import shutil
+from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TypeVar, Unpack
+from tempfile import TemporaryDirectory
+from typing import Unpack
 
 from verletcli import values
 from verletcli.api.measuring import MeasureOptions, share_jobs
-from verletcli.errors import VerletError
+from verletcli.errors import VerletError, notice
 from verletcli.golden.adding import table_for, with_case
 from verletcli.golden.artifacts import write_artifacts
-from verletcli.golden.cases import CASES_FILE, Case, parse_cases, select_cases
-from verletcli.golden.record import store_record, take_record
-from verletcli.golden.running import GoldenResult, check_case, renew_case
+from verletcli.golden.cases import CASES_FILE, Case, cases_text, parse_cases, select_cases
+from verletcli.golden.record import BASELINE_FILES, RECORD_FILE
+from verletcli.golden.running import GoldenResult, Outcome, check_case, renew_case, warn_if_unsteady
+from verletcli.interrupts import uninterrupted
 from verletcli.meter.settings import split_settings
 from verletcli.progress import progress
 from verletcli.sources.options import check_jobs, check_options
-from verletcli.staging import write_file
-from verletcli.textfiles import composed, read_text
+from verletcli.staging import locked, refuse_to_replace, scratch_in, staged_folder, write_file
+from verletcli.textfiles import composed
 from verletcli.values import Number, PathLike
 from verletcli.workers import ordered_map
-
-T = TypeVar("T")
 
 
 def golden_cases(*, dir: PathLike = "golden") -> list[str]:
@@ -40,19 +42,25 @@ def check_goldens(
     """Checks the cases named, or all. Failures go in `artifacts`, by default DIR-failures."""
     folder = values.path(dir, "--dir")
     shown_in = _beside(folder) if artifacts is None else values.path(artifacts, "--artifacts")
-    if shown_in.resolve().is_relative_to(folder.resolve()):
+    selected = select_cases(folder, cases)
+    if Path(os.path.realpath(shown_in)).is_relative_to(values.real_path(folder)):
         raise VerletError(f"--artifacts must be outside {folder}, which holds only baselines")
-    outcomes = list(_each(check_case, select_cases(folder, cases), jobs))
-    failures = [(r.case, r.message, shown) for r, shown in outcomes if r.status == "failed"]
-    page = write_artifacts(shown_in, failures) if failures else None
-    return [replace(r, report=page) if r.status == "failed" else r for r, _ in outcomes]
+    page = None
+    with TemporaryDirectory() as scratch:
+        outcomes = list(_each(check_case, selected, jobs, Path(scratch)))
+        if any(outcome.exhibit for outcome in outcomes):
+            try:
+                page = write_artifacts(shown_in, outcomes, Path(scratch))
+            except VerletError as problem:
+                notice(f"the failures cannot be shown: {problem}")
+    return [replace(one.result, report=page if one.exhibit else None) for one in outcomes]
 
 
 def assert_golden(*cases: str, dir: PathLike = "golden") -> None:
     """For a test: raises AssertionError unless the cases named, or all, pass."""
     __tracebackhide__ = True
     # A folder for each case, since tests may run at the same time.
-    own = _beside(values.path(dir, "--dir")) / (cases[0] if cases else "")
+    own = _beside(values.path(dir, "--dir")) / values.file_name(cases[0] if cases else "")
     if bad := [result for result in check_goldens(*cases, dir=dir, artifacts=own) if not result.ok]:
         pages = {f"see {result.report}" for result in bad if result.report}
         raise AssertionError("\n".join([*map(str, bad), *pages]))
@@ -62,13 +70,15 @@ def update_goldens(
     *cases: str, dir: PathLike = "golden", jobs: int | str | None = None
 ) -> list[GoldenResult]:
     """Records the cases named, or all, afresh. A baseline that still holds is left alone."""
-    folder = values.path(dir, "--dir")
+    selected = select_cases(values.path(dir, "--dir"), cases)
     results = []
-    with closing(_each(renew_case, select_cases(folder, cases), jobs)) as outcomes:
-        for result, record in outcomes:
-            if record:
-                store_record(record, folder / result.case)
-            results.append(result)
+    with (
+        TemporaryDirectory() as scratch,
+        closing(_each(renew_case, selected, jobs, Path(scratch))) as outcomes,
+    ):
+        for case, outcome in zip(selected, outcomes, strict=True):
+            _store(case, outcome)
+            results.append(outcome.result)
     return results
 
 
@@ -83,42 +93,61 @@ def add_golden(
 ) -> GoldenResult:
     """Lists a new case and records it. `tolerance` is a pixel difference and a percentage."""
     folder, name = values.path(dir, "--dir"), composed(name)
-    file = folder / CASES_FILE
-    text = read_text(file) if file.exists() else ""
-    if name in parse_cases(text, folder):
-        raise VerletError(f"{file} already has '{name}'; edit it there and run 'golden update'")
-    check_options(split_settings(options)[1])
-    table = table_for(source, options, tolerance, folder)
-    text = with_case(text, name, table)
-    case = parse_cases(text, folder)[name]
-    if case.baseline.exists() and not (case.baseline / "record.json").exists():
-        raise VerletError(f"{case.baseline} exists and is not a baseline; choose another name")
-    # Its paths lead through the folder, so that must exist first.
-    made = [path for path in (folder, *folder.parents) if not path.exists()]
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise VerletError(f"cannot write {folder}: {error.strerror}") from None
-    try:
-        record, _ = take_record(case, check_jobs(jobs), None)
-    except BaseException:
-        for path in made:
-            path.rmdir()
-        raise
-    store_record(record, case.baseline)
-    write_file(file, text)
+    checked = check_options(split_settings(options)[1])
+    table = table_for(source, options, checked, tolerance, folder)
+    case = _listed(name, table, folder)[0]
+    # The case's paths lead through the folder, so that must exist before it can run.
+    with scratch_in(folder) as scratch:
+        outcome = renew_case(case, check_jobs(jobs), scratch)
+        if outcome.result.status == "error":
+            raise VerletError(outcome.result.message)
+        if not outcome.result.ok:
+            return outcome.result
+        if outcome.baseline:
+            warn_if_unsteady(case, outcome.baseline)
+        with locked(folder / CASES_FILE), uninterrupted():
+            # Another run may have added a case meanwhile.
+            text = _listed(name, table, folder)[1]
+            _store(case, outcome)
+            write_file(folder / CASES_FILE, text)
     return GoldenResult(case=name, status="created")
 
 
-def _each(work: Callable[..., T], cases: Sequence[Case], jobs: object) -> Generator[T, None, None]:
+def _listed(name: str, table: Mapping[str, object], folder: Path) -> tuple[Case, str]:
+    """The new case, and the text of the cases file with it added."""
+    text = cases_text(folder)
+    if name in parse_cases(text, folder):
+        raise VerletError(
+            f"{folder / CASES_FILE} already has '{name}'; edit it there and run 'golden update'"
+        )
+    text = with_case(text, name, table)
+    case = parse_cases(text, folder)[name]
+    if case.baseline.exists() and not (case.baseline / RECORD_FILE).exists():
+        raise VerletError(f"{case.baseline} exists and is not a baseline; choose another name")
+    return case, text
+
+
+def _store(case: Case, outcome: Outcome) -> None:
+    if outcome.baseline:
+        old = (file for pattern in BASELINE_FILES for file in case.baseline.glob(pattern))
+        refuse_to_replace([case.baseline, *old], outcome.files)
+        with staged_folder(case.baseline, *BASELINE_FILES) as staged:
+            for file in outcome.baseline.iterdir():
+                shutil.move(file, staged)
+
+
+def _each(
+    work: Callable[..., Outcome], cases: Sequence[Case], jobs: object, scratch: Path
+) -> Generator[Outcome, None, None]:
     outer, inner = share_jobs(check_jobs(jobs), [case.name for case in cases])
-    results = ordered_map(partial(work, jobs=inner), cases, len(cases), outer, most=4)
-    with closing(results), progress("goldens", len(cases)) as tell:
-        for done, result in enumerate(results, start=1):
+    run = partial(work, jobs=inner, scratch=scratch)
+    outcomes = ordered_map(run, cases, len(cases), outer, most=4)
+    with closing(outcomes), progress("goldens", len(cases)) as tell:
+        for done, outcome in enumerate(outcomes, start=1):
             tell(done)
-            yield result
+            yield outcome
 
 
 def _beside(folder: Path) -> Path:
-    named = folder if folder.name not in ("", "..") else folder.resolve()
+    named = folder if folder.name not in ("", "..") else values.real_path(folder)
     return named.with_name(f"{named.name}-failures")

@@ -13,13 +13,14 @@ from verletcli.errors import VerletError, notice
 from verletcli.meter.measurement import Measurement
 from verletcli.meter.meter import Meter
 from verletcli.meter.sampling import measure_frames, measure_source
-from verletcli.meter.settings import MeterOptions, Settings, sample_times, split_settings
+from verletcli.meter.settings import MeterOptions, Settings, split_settings
 from verletcli.pixels import Pixels, png_bytes
 from verletcli.progress import progress
 from verletcli.sources.base import Source
-from verletcli.sources.opening import open_source
+from verletcli.sources.naming import files_named
+from verletcli.sources.opening import open_source, sources_in
 from verletcli.sources.options import Options, SourceOptions, check_fps, check_jobs, check_options
-from verletcli.staging import staged_file
+from verletcli.staging import refuse_to_replace, staged_file
 from verletcli.values import PathLike
 from verletcli.workers import ordered_map
 
@@ -36,9 +37,11 @@ class MeasureOptions(SourceOptions, MeterOptions, total=False):
 
 
 class _Finding(NamedTuple):
-    measurement: Measurement
-    heatmap: Pixels | None
-    entry: "Entry | None"
+    result: Measurement | VerletError
+    # What the source read.
+    files: set[Path]
+    heatmap: Pixels | None = None
+    entry: "Entry | None" = None
 
 
 def measure(
@@ -50,6 +53,8 @@ def measure(
     **options: Unpack[MeasureOptions],
 ) -> Measurement:
     """Measures a source, or any iterable of frames: uint8 arrays or Pillow images."""
+    if len(several := sources_in(source)) > 1:
+        raise VerletError(f"{source} names {len(several)} sources; measure_each takes several")
     (result,) = measure_each([source], heatmap=heatmap, report=report, jobs=jobs, **options)
     if isinstance(result, VerletError):
         raise result
@@ -66,31 +71,30 @@ def measure_each(
 ) -> list[Measurement | VerletError]:
     """A result for each source. One that fails gives its error, and the others go on."""
     settings, rest = split_settings(options)
-    outer, inner = share_jobs(check_jobs(jobs), sources)
-    work = partial(_measure, check_options(rest), settings, inner, bool(heatmap), bool(report))
-    files = _files(heatmap, report, sources)
-    findings: list[_Finding | VerletError] = []
+    each = [one for source in sources for one in sources_in(source)]
+    outer, inner = share_jobs(check_jobs(jobs), each)
+    outputs = _outputs(heatmap, report)
+    work = partial(
+        _measure, check_options(rest), settings, inner, "heatmap" in outputs, "report" in outputs
+    )
+    if outputs:
+        refuse_to_replace(outputs.values(), (file for one in each for file in files_named(one)))
+    findings: list[_Finding] = []
     with ExitStack() as stack:
-        scratch = {role: stack.enter_context(staged_file(path)) for role, path in files.items()}
-        tell = stack.enter_context(progress("measuring", len(sources))) if sources[1:] else None
-        for finding in stack.enter_context(
-            closing(ordered_map(work, sources, len(sources), outer, most=4))
-        ):
-            findings.append(finding)
+        scratch = {role: stack.enter_context(staged_file(path)) for role, path in outputs.items()}
+        tell = stack.enter_context(progress("measuring", len(each))) if each[1:] else None
+        found = stack.enter_context(closing(ordered_map(work, each, len(each), outer, most=4)))
+        for source, finding in zip(each, found, strict=True):
+            refuse_to_replace(outputs.values(), finding.files)
+            findings.append(_naming(source, finding) if each[1:] else finding)
             if tell:
                 tell(len(findings))
-        good = [finding for finding in findings if isinstance(finding, _Finding)]
-        if "heatmap" in scratch and good:
-            scratch["heatmap"].write_bytes(png_bytes(_heatmaps(good)))
-        if "report" in scratch and good:
-            from verletcli.meter.report import report as page
-
-            failures = [str(finding) for finding in findings if isinstance(finding, VerletError)]
-            html = page([finding.entry for finding in good if finding.entry], failures)
-            scratch["report"].write_text(html, "utf-8", "replace")
-        for path in () if good else scratch.values():
-            path.unlink()
-    return [found.measurement if isinstance(found, _Finding) else found for found in findings]
+        if any(isinstance(finding.result, Measurement) for finding in findings):
+            _write(scratch, findings, options)
+        else:
+            for path in scratch.values():
+                path.unlink()
+    return [finding.result for finding in findings]
 
 
 def share_jobs(jobs: int | None, sources: Sequence[object]) -> tuple[int | None, int | None]:
@@ -102,18 +106,19 @@ def share_jobs(jobs: int | None, sources: Sequence[object]) -> tuple[int | None,
 
 def _measure(
     options: Options, settings: Settings, jobs: int | None, heat: bool, report: bool, source: object
-) -> _Finding | VerletError:
+) -> _Finding:
     first: list[Pixels] = []
+    opened = None
     if report or heat:
         from verletcli.meter.heatmap import heatmap
         from verletcli.meter.report import Reel, entry
 
         reel = Reel()
 
-    def observe(time: Fraction, pixels: Pixels) -> None:
+    def observe(time: Fraction, pixels: Pixels, is_sample: bool) -> None:
         if not first:
             first.append(pixels)
-        if report:
+        if report and is_sample:
             reel.add(time, pixels)
 
     try:
@@ -124,38 +129,59 @@ def _measure(
             meter = measure_frames(source, options, settings, observe)
         else:
             opened = open_source(source, options)
-            meter = measure_source(opened, sample_times(opened, settings), settings, jobs, observe)
+            meter = measure_source(opened, settings, jobs, observe)
             _warn_of_skipped_motion(opened, settings, meter)
         found = meter.result()
     except VerletError as error:
-        return error
-    picture = heatmap(meter.heat, first[0]) if heat else None
-    return _Finding(found, picture, entry(found, reel, meter.heat) if report else None)
+        return _Finding(error, opened.files() if opened else set())
+    return _Finding(
+        found,
+        opened.files() if opened else set(),
+        heatmap(meter.heat, first[0]) if heat else None,
+        entry(found, reel, meter.heat) if report else None,
+    )
+
+
+def _naming(source: object, finding: _Finding) -> _Finding:
+    """Among several sources, an error must say which it is about."""
+    error = finding.result
+    if isinstance(error, VerletError) and isinstance(source, str) and source not in str(error):
+        return finding._replace(result=VerletError(f"{source}: {error}"))
+    return finding
 
 
 def _warn_of_skipped_motion(source: Source, settings: Settings, meter: Meter) -> None:
     """A file that blinks in time with the samples, or moves only after the last, reads as still."""
     is_short_file = source.timed and 0 < len(source.starts or ()) <= _MOST_FRAMES_TO_RECHECK
     has_window = settings.given & {"start", "duration", "frames", "every_frame"}
-    if has_window or not is_short_file or meter.result().moving_gaps:
+    if has_window or not is_short_file or meter.stillness.movement or meter.result().moving_gaps:
         return
-    if measure_source(source, source.starts or (), settings, 1).result().moving_gaps:
+    if measure_source(source, settings._replace(every_frame=True), 1).result().moving_gaps:
         notice(f"{source.name} moves, but only between the samples; try --every-frame")
 
 
-def _files(heatmap: object, report: object, sources: Sequence[object]) -> Mapping[str, Path]:
-    files = {}
+def _outputs(heatmap: object, report: object) -> Mapping[str, Path]:
+    outputs = {}
     if heatmap is not None:
-        files["heatmap"] = values.png_path(heatmap, "--heatmap")
+        outputs["heatmap"] = values.png_path(heatmap, "--heatmap")
     if report is not None:
-        files["report"] = values.path(report, "--report")
-        if files["report"].suffix.lower() not in (".html", ".htm"):
+        outputs["report"] = values.path(report, "--report")
+        if outputs["report"].suffix.lower() not in (".html", ".htm"):
             raise VerletError(f"--report writes a page, so {report} must end in .html")
-    read = {os.path.realpath(source) for source in sources if isinstance(source, str | os.PathLike)}
-    for role, path in files.items():
-        if os.path.realpath(path) in read:
-            raise VerletError(f"cannot write {path}: it is a source; choose another --{role}")
-    return files
+    return outputs
+
+
+def _write(
+    outputs: Mapping[str, Path], findings: Sequence[_Finding], options: Mapping[str, object]
+) -> None:
+    if "heatmap" in outputs:
+        outputs["heatmap"].write_bytes(png_bytes(_heatmaps(findings)))
+    if "report" in outputs:
+        from verletcli.meter.report import report
+
+        entries = [finding.entry for finding in findings if finding.entry]
+        errors = [str(one.result) for one in findings if isinstance(one.result, VerletError)]
+        outputs["report"].write_text(report(entries, errors, options), "utf-8", "replace")
 
 
 def _heatmaps(findings: Sequence[_Finding]) -> Pixels:
@@ -163,9 +189,12 @@ def _heatmaps(findings: Sequence[_Finding]) -> Pixels:
     from verletcli.drawing.tiles import tile
     from verletcli.pixels import fitted, flatten
 
-    maps = [finding.heatmap for finding in findings if finding.heatmap is not None]
+    maps = [
+        (found.source, heatmap)
+        for found, _, heatmap, _ in findings
+        if heatmap is not None and isinstance(found, Measurement)
+    ]
     if len(maps) == 1:
-        return maps[0]
-    tiles = [flatten(fitted(pixels, (480, 300)), (0, 0, 0, 255)) for pixels in maps]
-    columns = max(3, int(len(maps) ** 0.5))
-    return tile(tiles, [finding.measurement.source for finding in findings], columns, "dark")
+        return maps[0][1]
+    tiles = [flatten(fitted(pixels, (480, 300)), (0, 0, 0, 255)) for _, pixels in maps]
+    return tile(tiles, [name for name, _ in maps], max(3, int(len(maps) ** 0.5)), "dark")

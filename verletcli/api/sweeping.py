@@ -6,6 +6,7 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
+from pathlib import Path
 from typing import Any, NamedTuple, Unpack
 
 import numpy as np
@@ -22,12 +23,12 @@ from verletcli.meter.sampling import measure_source
 from verletcli.meter.settings import Settings, sample_times, split_settings
 from verletcli.pixels import png_bytes
 from verletcli.progress import progress
-from verletcli.rendering.job import Request, Target, run_render, target_for
+from verletcli.rendering.job import Request, Target, files_replaced, run_render, target_for
 from verletcli.sources.opening import open_board
 from verletcli.sources.options import Options, check_jobs, check_options
-from verletcli.sources.panels import PanelSource, columns_for
+from verletcli.sources.panels import PanelSource, check_panels, columns_for
 from verletcli.sources.simulation import Simulation
-from verletcli.staging import staged_file
+from verletcli.staging import refuse_to_replace, staged_file
 from verletcli.values import Number, PathLike
 from verletcli.workers import ordered_map
 
@@ -48,6 +49,7 @@ class _Run(NamedTuple):
     measurement: Measurement
     times: Floats
     series: dict[str, Floats]
+    files: set[Path]
 
 
 def sweep(
@@ -65,6 +67,8 @@ def sweep(
     name = name.strip().lower().replace("-", "_")
     # Here the frame rate is the animation's; the meter has no use for one.
     settings, rest = split_settings({**options, "fps": None})
+    if settings.gates:
+        raise VerletError("a sweep has no gates; give them to measure")
     request = Request(
         at=at, start=options.get("start"), duration=options.get("duration"), fps=options.get("fps")
     )
@@ -72,18 +76,24 @@ def sweep(
     if not targets and (at is not None or request.fps is not None):
         raise VerletError("--fps and --at are for the side-by-side picture; add --out")
     variants = _variants(name, choices, rest)
-    runs = [open_board(board, variant).simulation() for variant in variants.values()]
-    if plot and plot[0] not in runs[0].stats():
-        raise unknown("stat", plot[0], runs[0].stats())
-    shown = [
-        _value(name, run, variant) for run, variant in zip(runs, variants.values(), strict=True)
-    ]
-    del runs
+    first = next(iter(variants.values()))
+    if targets:
+        check_panels(_as_panel(first, len(variants)), len(variants))
+    plot_file = plot and values.png_path(plot[1], "--plot")
+    replaced = files_replaced(targets, plot_file)
+    shown = []
+    for variant in variants.values():
+        source = open_board(board, variant)
+        refuse_to_replace(replaced, source.files())
+        run = source.simulation()
+        if plot and plot[0] not in run.stats():
+            raise unknown("stat", plot[0], run.stats())
+        shown.append(_value(name, run, variant))
 
     outer, inner = share_jobs(check_jobs(jobs), [board] * len(variants))
     results: list[_Run] = []
     with ExitStack() as stack:
-        chart = plot and stack.enter_context(staged_file(values.png_path(plot[1], "--plot")))
+        chart = plot_file and stack.enter_context(staged_file(plot_file))
         if targets:
             _show_side_by_side(board, variants, settings, targets, request, check_jobs(jobs))
         tell = stack.enter_context(progress("sweeping", len(variants)))
@@ -91,13 +101,13 @@ def sweep(
             partial(_run, board, settings, inner), variants.values(), len(variants), outer, most=4
         )
         for result in stack.enter_context(closing(work)):
+            refuse_to_replace(replaced, result.files)
             results.append(result)
             tell(len(results))
         if plot and chart:
             lines = [(run.times, run.series[plot[0]]) for run in results]
             title = f"{results[0].measurement.source}: {plot[0]}"
-            theme = next(iter(variants.values())).theme
-            drawn = line_chart(title, dict(zip(variants, lines, strict=True)), theme)
+            drawn = line_chart(title, dict(zip(variants, lines, strict=True)), first.theme)
             chart.write_bytes(png_bytes(drawn))
     return [
         SweepRow(name=name, value=value, measurement=run.measurement, stats=_summaries(run.series))
@@ -162,16 +172,16 @@ def _as_panel(options: Options, count: int) -> Options:
 
 def _run(board: BoardLike, settings: Settings, jobs: int | None, options: Options) -> _Run:
     source = open_board(board, options)
-    times = sample_times(source, settings)
-    first = math.floor(times[0] / options.dt)
+    first = math.floor(settings.start / options.dt)
     rows: list[dict[str, Any]] = []
     source.watch = lambda run: rows.append(run.stats()) if run.steps >= first else None
-    found = measure_source(source, times, settings, jobs).result()
+    found = measure_source(source, settings, jobs).result()
     try:
         series = {stat: np.array([row[stat] for row in rows], dtype=np.float64) for stat in rows[0]}
     except (KeyError, ValueError):
         raise VerletError(f"the stats of {source.name} change shape as it runs") from None
-    return _Run(found, (first + np.arange(len(rows), dtype=np.float64)) * float(options.dt), series)
+    steps = first + np.arange(len(rows), dtype=np.float64)
+    return _Run(found, steps * float(options.dt), series, source.files())
 
 
 def _summaries(series: Mapping[str, Floats]) -> dict[str, dict[str, Any]]:

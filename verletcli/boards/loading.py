@@ -1,18 +1,21 @@
 """Finds a board by name, or runs a user's file to get one."""
 
 import inspect
-import sys
+import os
 import traceback
-import types
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from types import FrameType
+from typing import TYPE_CHECKING, NamedTuple
 
+from verletcli import values
 from verletcli.boards.board import RESERVED, Board, parameters_of
 from verletcli.boards.registry import BOARDS, built_in, built_in_name
-from verletcli.errors import VerletError, unknown
-from verletcli.textfiles import read_text
+from verletcli.errors import VerletError, quoted, unknown
+
+if TYPE_CHECKING:
+    from verletcli.boards.importing import Importer
 
 
 class Found(NamedTuple):
@@ -20,62 +23,68 @@ class Found(NamedTuple):
     board: type[Board]
     # The user's file, for a board that is not built in.
     file: Path | None = None
+    # What ran that file, unless the user's program passed the class itself.
+    importer: "Importer | None" = None
+
+    def afresh(self) -> "Found":
+        """With its file run again, so that nothing in its modules is left from an earlier run."""
+        return _checked(_run_file(self.importer.file)) if self.importer else self
+
+    def files(self) -> set[Path]:
+        return self.importer.files if self.importer else set(filter(None, [self.file]))
 
 
 def find_board(board: object, folder: Path) -> Found:
     if isinstance(board, type) and issubclass(board, Board):
         method = getattr(board.build, "__code__", None)
         return _checked(Found(board.__name__.lower(), board, method and Path(method.co_filename)))
-    text = str(board)
+    text = str(board) if isinstance(board, str | os.PathLike) else quoted(board)
     if name := built_in_name(text):
         return Found(name, built_in(name))
     if text.lower().endswith(".py"):
-        return _checked(_run_file(folder / Path(text).expanduser()))
+        return _checked(_run_file(folder / values.path(text, "a board")))
     raise unknown("board", text, BOARDS)
 
 
 @contextmanager
 def blaming(file: Path | None) -> Iterator[None]:
-    """Reports an exception from a user's board by the line of their file that led to it."""
+    """Reports an exception from a user's board by the line of their code that led to it."""
     try:
         yield
     except (Exception, SystemExit) as error:
         if file is None:
             raise
-        lines = [
-            (line.lineno, line.line)
-            for line in traceback.extract_tb(error.__traceback__)
-            if Path(line.filename) == file
+        frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+        places = [
+            (line.filename, line.lineno, line.line)
+            for frame, line in zip(frames, traceback.extract_tb(error.__traceback__), strict=False)
+            if Path(line.filename) == file or _is_neighbour(frame)
         ]
         problem = str(error)
         if isinstance(error, SyntaxError):
-            lines.append((error.lineno, error.text))
+            places.append((error.filename or str(file), error.lineno, error.text))
             problem = error.msg
         if not isinstance(error, VerletError):
             problem = f"{type(error).__name__}: {problem}"
-        elif not lines or problem.startswith(f"{file}:"):
+        elif not places or problem.startswith(f"{file}:"):
             raise
-        where, code = (f":{lines[-1][0]}", (lines[-1][1] or "").strip()) if lines else ("", "")
-        raise VerletError(f"{file}{where}: {problem}\n    {code}".rstrip()) from error
+        name, number, code = places[-1] if places else (file, None, None)
+        where = f"{name}:{number}" if number else name
+        raise VerletError(f"{where}: {problem}\n    {(code or '').strip()}".rstrip()) from error
+
+
+def _is_neighbour(frame: FrameType) -> bool:
+    from verletcli.boards.importing import PREFIX
+
+    return str(frame.f_globals.get("__name__")).startswith(PREFIX)
 
 
 def _run_file(file: Path) -> Found:
-    import linecache
+    from verletcli.boards.importing import Importer
 
-    source = read_text(file)
-    # Tracebacks quote this text, which is right whatever the file's encoding.
-    linecache.cache[str(file)] = (len(source), None, source.splitlines(True), str(file))
-    module = types.ModuleType(f"verletcli_board_{file.stem}")
-    module.__file__ = str(file)
-    sys.modules[module.__name__] = module
-    # As when Python runs a file, it may import its neighbours.
-    beside = str(file.parent.resolve())
-    sys.path.insert(0, beside)
-    try:
-        with blaming(file):
-            exec(compile(source, str(file), "exec"), vars(module))
-    finally:
-        sys.path.remove(beside)
+    importer = Importer(file)
+    with blaming(file):
+        module = importer.run()
     own = [
         value
         for value in vars(module).values()
@@ -88,7 +97,7 @@ def _run_file(file: Path) -> Found:
             f"{file} must define one class that extends verletcli.kit.Board, and has "
             f"{len(final)}; 'verletcli new NAME' writes an example"
         )
-    return Found(file.stem, final[0], file)
+    return Found(file.stem, final[0], file, importer)
 
 
 def _checked(found: Found) -> Found:

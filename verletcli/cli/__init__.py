@@ -21,9 +21,18 @@ def main() -> NoReturn:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # A short run is mostly imports, whose objects are never garbage.
     gc.set_threshold(50_000)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    if sys.getfilesystemencoding() == "ascii" and sys.executable:
+        # In the C locale, only UTF-8 mode can pass names with accents between files and text.
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
+    for name in ("SIGTERM", "SIGHUP"):
+        # One that is being ignored, as under nohup, stays so.
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, signal.default_int_handler)
+    for name in ("stdout", "stderr"):
+        # It is None if it was closed before we started.
+        stream = getattr(sys, name) or open(os.devnull, "w")  # noqa: SIM115
+        stream.reconfigure(errors="backslashreplace")
+        setattr(sys, name, stream)
     code = run(sys.argv[1:])
     gc.freeze()
     sys.exit(code)

@@ -1,5 +1,6 @@
 """The commands, gathered."""
 
+import errno
 import os
 import sys
 
@@ -15,10 +16,18 @@ class _Commands(click.Group):
     def invoke(self, context: click.Context) -> object:
         try:
             return super().invoke(context)
-        except BrokenPipeError:
+        except OSError as error:
+            if not _is_closed_pipe(error):
+                raise
             # A reader such as `head` has had enough. click would exit with 1, a failed check.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             return _BROKEN_PIPE
+
+
+def _is_closed_pipe(error: OSError) -> bool:
+    # Windows reports one as an invalid argument, with no file name.
+    is_invalid = error.errno == errno.EINVAL and error.filename is None
+    return isinstance(error, BrokenPipeError) or (is_invalid and sys.platform == "win32")
 
 
 @click.group(

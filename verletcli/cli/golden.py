@@ -43,7 +43,7 @@ def update(cases: tuple[str, ...], as_json: bool, **given: Any) -> int:
 @click.argument("name")
 @click.argument("source", shell_complete=completion.sources)
 @value("--tolerance", "DIFF,PCT", "Let PCT percent of pixels differ by more than DIFF.")
-@options.group(_shared, options.metering, options.stored_frames)
+@options.group(_shared, options.gates, options.metering, options.stored_frames)
 @options.group(options.running, options.drawing, options.pages)
 def add(name: str, source: str, tolerance: str | None, as_json: bool, **given: Any) -> int:
     """List a new case, and record its baseline."""

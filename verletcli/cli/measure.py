@@ -1,17 +1,12 @@
-import math
-from collections.abc import Iterator
 from typing import Any
 
 import click
 
 import verletcli
 from verletcli.cli import completion, options
-from verletcli.cli.options import path, value
+from verletcli.cli.options import path
 from verletcli.cli.printing import complain, one_format, print_csv, print_json
 
-# Each gate's figure, and what to call it.
-_GATED = {"area": ("area_pct", "area"), "moving": ("moving_gaps", "moving gaps")}
-_PERCENT, _COUNT = click.FloatRange(0, 100), click.IntRange(0)
 _BOX_COLUMNS = ("motion_x", "motion_y", "motion_width", "motion_height")
 _REFERENCE_KEYS = ("area_pct", "intensity", "moving_gaps", "gaps")
 
@@ -24,11 +19,7 @@ _REFERENCE_KEYS = ("area_pct", "intensity", "moving_gaps", "gaps")
 @options.group(options.as_json, options.as_csv)
 @path("--report", "PATH.html", "Write a page with a scrubber, a heat map and a chart.")
 @path("--heatmap", "PATH.png", "Write a picture of where it moves.")
-@value("--min-area", "PCT", "Fail, with exit code 1, below this area.", type=_PERCENT)
-@value("--max-area", "PCT", "Fail above this area.", type=_PERCENT)
-@value("--min-moving", "N", "Fail with fewer moving gaps.", type=_COUNT)
-@value("--max-moving", "N", "Fail with more moving gaps.", type=_COUNT)
-@options.group(options.metering, options.stored_frames)
+@options.group(options.gates, options.metering, options.stored_frames)
 @options.group(options.running, options.drawing, options.pages, options.jobs)
 def measure(
     sources: tuple[str, ...],
@@ -41,12 +32,6 @@ def measure(
 ) -> int:
     """Say how much each SOURCE moves: area, intensity and moving gaps."""
     one_format(as_json, as_csv)
-    gates = {name: (given.pop(f"min_{name}"), given.pop(f"max_{name}")) for name in _GATED}
-    for name, (least, most) in gates.items():
-        if any(map(math.isnan, (least or 0, most or 0))) or (
-            most is not None and (least or 0) > most
-        ):
-            raise click.UsageError(f"No figure can pass --min-{name} and --max-{name} as given.")
     boards = verletcli.list_boards() if every_board or reference else []
     names = [board["name"] for board in boards if every_board] + list(sources)
     if not names:
@@ -70,25 +55,16 @@ def measure(
         if reference:
             click.echo(f"  {_beside(found, references.get(found.source))}")
 
-    failed = [problem for found in measured for problem in _failed_gates(found, gates)]
-    errors = [
-        result if len(names) == 1 or name in str(result) else f"{name}: {result}"
-        for name, result in zip(names, results, strict=True)
-        if isinstance(result, verletcli.VerletError)
+    failed = [
+        f"{found.source}: {gate.message}"
+        for found in measured
+        for gate in found.gates
+        if not gate.passed
     ]
+    errors = [result for result in results if isinstance(result, verletcli.VerletError)]
     for problem in (*failed, *errors):
         complain(problem)
     return 2 if errors else 1 if failed else 0
-
-
-def _failed_gates(found: "verletcli.Measurement", gates: dict[str, Any]) -> Iterator[str]:
-    for name, (least, most) in gates.items():
-        key, label = _GATED[name]
-        figure = getattr(found, key)
-        if least is not None and figure < least:
-            yield f"{found.source}: {label} {figure:g} is below --min-{name} {least:g}"
-        if most is not None and figure > most:
-            yield f"{found.source}: {label} {figure:g} is above --max-{name} {most:g}"
 
 
 def _beside(found: "verletcli.Measurement", article: dict[str, Any] | None) -> str:
@@ -103,7 +79,7 @@ def _beside(found: "verletcli.Measurement", article: dict[str, Any] | None) -> s
 
 
 def _csv_row(row: dict[str, Any]) -> dict[str, object]:
-    del row["per_gap"]
+    del row["per_gap"], row["gates"]
     row |= dict(zip(_BOX_COLUMNS, row.pop("motion_box") or [None] * 4, strict=True))
     if "reference" in row:
         article = row.pop("reference") or {}

@@ -112,3 +112,10 @@ stored_frames = group(
     value("--fps", "N", "The rate of a folder of frames."),
     switch("--every-frame", help="Compare a file's stored frames, rather than sample by time."),
 )
+
+gates = group(
+    value("--min-area", "PCT", "Fail, with exit code 1, below this area."),
+    value("--max-area", "PCT", "Fail above this area. 0 means that no frame moves at all."),
+    value("--min-moving", "N", "Fail with fewer moving gaps."),
+    value("--max-moving", "N", "Fail with more moving gaps. 0 means that no frame moves at all."),
+)

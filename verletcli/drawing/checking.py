@@ -10,7 +10,7 @@ from verletcli.drawing.figures import figures_of
 from verletcli.drawing.glyphs import warn_of_missing
 from verletcli.drawing.shapes import Glyphs, Label, Outlined, Picture, Shape
 from verletcli.drawing.view import View, inks
-from verletcli.errors import VerletError, unknown
+from verletcli.errors import VerletError, quoted, unknown
 from verletcli.stills import still_size
 
 _ANY_VIEW = View((1, 1), 1.0)
@@ -39,7 +39,7 @@ def checked(shape: object, folder: Path) -> Shape:
         if len(size) != 3 or size[2] != 2 or min(size) < 2:
             raise VerletError(f"a Picture needs a grid's (rows, cols, 2) points, not {size}")
         if not isinstance(tidy.file, Path):
-            raise VerletError(f"a Picture needs a file, not {tidy.file!r}")
+            raise VerletError(f"a Picture needs a file, not {quoted(tidy.file)}")
         still_size(tidy.file)
     return tidy
 

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from PIL import ImageColor
 
 from verletcli import values
-from verletcli.errors import VerletError, unknown
+from verletcli.errors import VerletError, quoted, unknown
 from verletcli.pixels import RGBA
 
 Colour = RGBA
@@ -60,7 +60,9 @@ def parse_colour(value: object, what: str = "a colour") -> Colour:
         alpha = alpha if opacity is None else round(opacity * 255)
         if max(red, green, blue, alpha) <= 255:
             return (red, green, blue, alpha) if alpha else CLEAR
-    raise VerletError(f"{what} must be a CSS colour, such as '#10141f' or navy, not {value!r}")
+    raise VerletError(
+        f"{what} must be a CSS colour, such as '#10141f' or navy, not {quoted(value)}"
+    )
 
 
 def to_hex(colour: Colour) -> str:

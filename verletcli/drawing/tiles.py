@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 from verletcli import limits
 from verletcli.drawing.colours import resolve
@@ -23,23 +24,37 @@ def tile(pictures: Sequence[Pixels], labels: Sequence[str], columns: int, theme:
     return sheet
 
 
-@lru_cache(maxsize=1)
-def _mount(
-    size: Size, labels: tuple[str, ...], columns: int, theme: str
-) -> tuple[Pixels, list[tuple[int, int]]]:
-    columns = min(columns, len(labels))
+class Layout(NamedTuple):
+    size: Size
+    # The top left of each picture.
+    corners: list[tuple[int, int]]
+    type_size: int
+    column_width: int
+
+
+def lay_out(size: Size, count: int, columns: int) -> Layout:
+    """Where `count` pictures of `size` go. It refuses a sheet that is too large."""
+    columns = min(columns, count)
     type_size = min(max(size[0] // 32, 12), 48)
     bar = 2 * type_size
     across, down = max(size[0], 4 * type_size) + _GUTTER, size[1] + bar
     corners = [
         (_GUTTER + index % columns * across, bar + index // columns * down)
-        for index in range(len(labels))
+        for index in range(count)
     ]
     whole = (columns * across + _GUTTER, corners[-1][1] + size[1] + _GUTTER)
     limits.check_size(*whole, "the pictures side by side")
+    return Layout(whole, corners, type_size, across)
+
+
+@lru_cache(maxsize=1)
+def _mount(
+    size: Size, labels: tuple[str, ...], columns: int, theme: str
+) -> tuple[Pixels, list[tuple[int, int]]]:
+    whole, corners, type_size, across = lay_out(size, len(labels), columns)
     colours, fits = resolve({}, theme, {}), int(across / (ADVANCE * type_size))
     captions = [
-        Label(label[:fits], (x + size[0] / 2, y - bar / 2), type_size, colours["ink"], "centre")
+        Label(label[:fits], (x + size[0] / 2, y - type_size), type_size, colours["ink"], "centre")
         for label, (x, y) in zip(labels, corners, strict=True)
     ]
     return Canvas(whole, whole, colours["ground"]).draw(captions), corners

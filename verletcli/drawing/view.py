@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from verletcli.drawing.shapes import Colours
-from verletcli.errors import VerletError
+from verletcli.errors import VerletError, quoted
 from verletcli.values import Size
 
 # Edges are smoothed by drawing this many times larger each way, then averaging.
@@ -58,7 +58,7 @@ def inks(colour: Colours, count: int) -> list[int]:
         return [int.from_bytes(bytes(colour), "little", signed=True)] * count
     channels = np.ascontiguousarray(colour, dtype=np.uint8)
     if channels.shape[-1:] != (4,) and count:
-        raise VerletError(f"a shape's colour must be (r, g, b, a), not {colour!r}")
+        raise VerletError(f"a shape's colour must be (r, g, b, a), not {quoted(colour)}")
     packed: list[int] = channels.reshape(-1).view("<i4").tolist()
     if len(packed) not in (1, count):
         raise VerletError(f"a shape has {count} figures but {len(packed)} colours")

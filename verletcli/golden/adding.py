@@ -11,8 +11,10 @@ from verletcli.boards.board import parameters_of
 from verletcli.boards.loading import find_board
 from verletcli.boards.registry import built_in_name
 from verletcli.golden.cases import FORMAT
-from verletcli.sources.opening import is_board, is_url, open_source, split_query
-from verletcli.sources.options import check_options
+from verletcli.pointer.script import ScriptText
+from verletcli.sources.naming import is_board, is_url, split_query
+from verletcli.sources.opening import open_source
+from verletcli.sources.options import Options, check_options, is_given
 
 _ALWAYS_TEXT = ("background", "colour", "selector")
 
@@ -20,16 +22,19 @@ _ALWAYS_TEXT = ("background", "colour", "selector")
 def table_for(
     source: object,
     options: Mapping[str, object],
+    checked: Options,
     tolerance: tuple[object, object] | None,
     folder: Path,
 ) -> dict[str, object]:
     table: dict[str, object] = {"source": _source(source, folder)}
     for key, value in options.items():
-        if value is None or value == {}:
+        if not is_given(value):
             continue
         if key == "set" and is_board(source):
             table[key] = _parameters(source, value, folder)
-        elif key in ("script", "root") and "\n" not in str(value):
+        elif key == "script" and checked.script:
+            table[key] = _script(checked.script, folder)
+        elif key == "root":
             table[key] = _relative(value, folder)
         else:
             table[key] = value if key in _ALWAYS_TEXT else _plain(value)
@@ -54,6 +59,13 @@ def _source(source: object, folder: Path) -> str:
     return _relative(file, folder) + query
 
 
+def _script(script: ScriptText, folder: Path) -> str:
+    """A script from a pipe cannot be read again, so its text goes in the case."""
+    if script.file and script.file.is_file() and script.file.parts[:2] != (os.sep, "dev"):
+        return _relative(script.file, folder)
+    return script.text if "\n" in script.text else f"{script.text}\n"
+
+
 def _parameters(board: object, given: object, folder: Path) -> dict[str, object]:
     known = parameters_of(find_board(board, Path()).board)
     written: dict[str, object] = {}
@@ -68,8 +80,12 @@ def _parameters(board: object, given: object, folder: Path) -> dict[str, object]
 
 def _relative(path: object, folder: Path) -> str:
     whole = Path(os.path.abspath(values.path(path, "a source")))
-    relative = os.path.relpath(whole.parent.resolve() / whole.name, folder.resolve())
-    return Path(relative).as_posix()
+    whole = values.real_path(whole.parent) / whole.name
+    try:
+        return Path(os.path.relpath(whole, values.real_path(folder))).as_posix()
+    except ValueError:
+        # On Windows, no relative path leads to another drive.
+        return whole.as_posix()
 
 
 def _plain(value: object) -> object:

@@ -14,7 +14,7 @@ from verletcli.sources.options import SourceOptions
 from verletcli.textfiles import composed, read_text
 
 CASES_FILE = "cases.toml"
-FORMAT = 1
+FORMAT = 2
 _KEYS = ("source", "tolerance", *SourceOptions.__annotations__, *MeterOptions.__annotations__)
 _NAME = re.compile(r"\w(?:[\w .+-]{0,98}[\w+-])?")
 
@@ -36,13 +36,13 @@ class Case(NamedTuple):
 
     @property
     def baseline(self) -> Path:
-        return self.folder / self.name
+        return self.folder / values.file_name(self.name)
 
 
 def select_cases(folder: Path, names: Sequence[str]) -> list[Case]:
     """Those named, or all."""
     file = folder / CASES_FILE
-    cases = parse_cases(read_text(file), folder) if file.exists() else {}
+    cases = parse_cases(cases_text(folder), folder)
     if not cases:
         raise VerletError(
             f"there are no golden cases in {file}; add one with 'verletcli golden add'"
@@ -53,13 +53,19 @@ def select_cases(folder: Path, names: Sequence[str]) -> list[Case]:
     return [cases[name] for name in dict.fromkeys(map(composed, names)) or cases]
 
 
+def cases_text(folder: Path) -> str:
+    """Empty if there is no cases file yet."""
+    file = folder / CASES_FILE
+    return read_text(file) if values.real_path(file).exists() else ""
+
+
 def parse_cases(text: str, folder: Path) -> dict[str, Case]:
     file = folder / CASES_FILE
     try:
         document = tomllib.loads(text)
         for key in document.keys() - {"format", "cases"}:
             raise VerletError(f"'{key}' is out of place; each case is a [cases.NAME] table")
-        if document.get("format", FORMAT) != FORMAT:
+        if document.get("format", FORMAT) not in range(1, FORMAT + 1):
             raise VerletError(f"format {document['format']} needs a newer verletcli")
         tables = document.get("cases", {})
         if not isinstance(tables, dict):

@@ -1,14 +1,28 @@
 """Says what differs between a baseline and a new record."""
 
-from typing import Any, NamedTuple
+from bisect import bisect_right
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from verletcli.golden.cases import Tolerance
+from verletcli.golden.pictures import Album
 from verletcli.golden.record import Record
-from verletcli.meter.measurement import FIGURES
-from verletcli.pixels import difference
+from verletcli.meter.measurement import FIGURES, moment
+from verletcli.pixels import difference, premultiplied
 from verletcli.values import show
+
+# Containers round times to the millisecond, so frames this near in seconds are the same moment.
+_ROUNDING = 0.0011
+
+
+class Pair(NamedTuple):
+    """The hashes of the two pictures at one moment."""
+
+    time: float
+    expected: str
+    actual: str
 
 
 class Verdict(NamedTuple):
@@ -16,60 +30,96 @@ class Verdict(NamedTuple):
     cause: str
     message: str
     first_step: int | None
-    first_sample: int | None
+    # Those that differ, or with a tolerance those that differ by too much.
+    unlike: list[Pair]
 
 
-def compare(old: Record, new: Record, tolerance: Tolerance | None = None) -> Verdict | None:
-    """None if `new` passes. With a tolerance, the stored pictures decide alone."""
-    names = sorted(old.inputs.keys() | new.inputs.keys())
-    inputs = [name for name in names if old.inputs.get(name) != new.inputs.get(name)]
-    step, sample = _first_unlike(old.states, new.states), _first_unlike(old.frames, new.frames)
-    if tolerance:
-        if not (pictures := _beyond(old, new, tolerance)):
-            return None
-    elif sample is not None:
-        unlike = sum(a != b for a, b in zip(old.frames, new.frames, strict=False))
-        pictures = (
-            f"{unlike} of {len(new.frames)} frames differ, from {show(new.frames[sample][0])} s"
-        )
-    elif len(old.frames) != len(new.frames):
-        pictures = f"there are {len(new.frames)} frames, not {len(old.frames)}"
-    elif inputs or step is not None or old.measurement != new.measurement:
-        pictures = "the frames are the same"
-    else:
+def paired(old: Record, new: Record) -> list[Pair]:
+    """Sample by sample; or by the clock, if a file has frames of its own between them."""
+    if all(len(record.frames) == record.measurement["frames"] for record in (old, new)):
+        count = max(len(old.frames), len(new.frames))
+        times = [time for time, _ in (new.frames if len(new.frames) == count else old.frames)]
+        # The shorter one holds its last picture.
+        held = (r.frames + r.frames[-1:] * (count - len(r.frames)) for r in (old, new))
+        return [Pair(t, a[1], b[1]) for t, a, b in zip(times, *held, strict=True)]
+    times = sorted({time for time, _ in old.frames + new.frames})
+    return [Pair(t, showing_at(old.frames, t), showing_at(new.frames, t)) for t in times]
+
+
+def showing_at(frames: Sequence[tuple[float, str]], time: float) -> str:
+    index = max(bisect_right(frames, time, key=lambda frame: frame[0]) - 1, 0)
+    is_next_due = index + 1 < len(frames) and frames[index + 1][0] - time < _ROUNDING
+    return frames[index + (is_next_due and frames[index][0] != time)][1]
+
+
+def compare(old: Record, new: Record) -> Verdict | None:
+    """None if they are exactly alike."""
+    pairs = paired(old, new)
+    if unlike := [pair for pair in pairs if pair.expected != pair.actual]:
+        since = moment(unlike[0].time, new.measurement["unit"])
+        pictures = f"{len(unlike)} of {len(pairs)} frames differ, from {since}"
+        return _verdict(old, new, pictures, unlike)
+    if (
+        old.inputs != new.inputs
+        or old.measurement != new.measurement
+        or _step(old, new) is not None
+    ):
+        return _verdict(old, new, "the frames are the same", [])
+    return None
+
+
+def compare_loosely(old: Record, new: Record, tolerance: Tolerance, album: Album) -> Verdict | None:
+    """None if the pictures, which decide alone, are within `tolerance`."""
+    pairs = paired(old, new)
+    if old.format == 1:
+        pairs = [pairs[sample] for sample in old.pictures]
+    unlike = [pair for pair in pairs if pair.expected != pair.actual]
+    if _reshaped(old, new):
+        return _verdict(old, new, "", unlike)
+    beyond = {}
+    for pair in unlike:
+        expected, actual = (premultiplied(album[hashed]) for hashed in pair[1:])
+        over = difference(expected, actual, alpha=True) > tolerance.difference
+        if 100 * (count := int(np.count_nonzero(over))) > tolerance.percent * over.size:
+            beyond[pair] = 100 * count / over.size
+    if not beyond:
         return None
+    first, percent = next(iter(beyond.items()))
+    pictures = (
+        f"at {moment(first.time, new.measurement['unit'])}, {percent:.3f}% of pixels differ by "
+        f"more than {tolerance.difference}, and {show(tolerance.percent)}% may"
+    )
+    return _verdict(old, new, pictures, list(beyond))
 
-    if inputs:
-        changes = (
-            f"{n}: {_shown(old.inputs.get(n))} -> {_shown(new.inputs.get(n))}" for n in inputs
-        )
+
+def _verdict(old: Record, new: Record, pictures: str, unlike: list[Pair]) -> Verdict:
+    changes = [
+        f"{name}: {_shown(old.inputs.get(name))} -> {_shown(new.inputs.get(name))}"
+        for name in sorted(old.inputs.keys() | new.inputs.keys())
+        if old.inputs.get(name) != new.inputs.get(name)
+    ]
+    step = _step(old, new)
+    if changes:
         cause, what = "inputs", f"the inputs changed ({'; '.join(changes)})"
     elif step is not None:
         cause, what = "physics", f"the physics changed, from step {step}"
     else:
         cause, what = "drawing", "only the drawing changed" if new.states else "the picture changed"
-    lines = [f"{what}; {pictures}", *_figures(old, new), *_makers(old, new)]
-    return Verdict(cause, "\n".join(lines), step, sample)
+    lines = [f"{what}; {_reshaped(old, new) or pictures}", *_figures(old, new), *_makers(old, new)]
+    return Verdict(cause, "\n".join(lines), step, unlike)
 
 
-def _first_unlike(old: list[Any], new: list[Any]) -> int | None:
-    return next((at for at, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), None)
+def _step(old: Record, new: Record) -> int | None:
+    """The first whose state differs."""
+    pairs = enumerate(zip(old.states, new.states, strict=False))
+    return next((step for step, (was, now) in pairs if was != now), None)
 
 
-def _beyond(old: Record, new: Record, tolerance: Tolerance) -> str | None:
-    if old.pictures.keys() != new.pictures.keys():
-        return f"there are {len(new.frames)} frames, not {len(old.frames)}"
-    for sample, expected in old.pictures.items():
-        actual = new.pictures[sample]
-        if actual.shape != expected.shape:
-            return "the pictures are another size"
-        over = difference(expected, actual) > tolerance.difference
-        if 100 * (count := int(np.count_nonzero(over))) > tolerance.percent * over.size:
-            return (
-                f"at {show(new.frames[sample][0])} s, {100 * count / over.size:.3f}% of pixels "
-                f"differ by more than {tolerance.difference}, and {show(tolerance.percent)}% may"
-            )
-    return None
+def _reshaped(old: Record, new: Record) -> str | None:
+    if old.size != new.size:
+        return f"the size changed from {old.size} to {new.size}"
+    was, now = old.measurement["frames"], new.measurement["frames"]
+    return f"there are {now} samples, not {was}" if was != now else None
 
 
 def _figures(old: Record, new: Record) -> list[str]:
@@ -83,7 +133,7 @@ def _makers(old: Record, new: Record) -> list[str]:
         f"the baseline was made by {tool} {then[tool]} and this is {version}; that may be why"
         for tool, version in now.items()
         if then.get(tool, version) != version
-    ] or [f"this version of verletcli, {new.version}, made the baseline"]
+    ]
 
 
 def _shown(value: object) -> str:

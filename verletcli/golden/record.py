@@ -1,126 +1,100 @@
-"""A case's record: taking one, storing it, and reading it back whole."""
+"""A case's record, and the folder that stores it as a baseline."""
 
 import json
-from fractions import Fraction
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from verletcli.digest import digest
 from verletcli.errors import VerletError
-from verletcli.golden.cases import Case
-from verletcli.meter.sampling import measure_source
-from verletcli.meter.settings import sample_times, split_settings
-from verletcli.pixels import Pixels, png_bytes
-from verletcli.sources.board import BoardSource
-from verletcli.sources.opening import open_source
-from verletcli.sources.options import check_options
-from verletcli.staging import staged_folder
-from verletcli.stills import read_still
-from verletcli.textfiles import composed, read_text
-from verletcli.version import VERSION
+from verletcli.golden.pictures import Album, read_pictures, write_pictures
+from verletcli.pixels import Pixels
+from verletcli.textfiles import read_text
 
-FORMAT = 1
-RECORD_FILE = "record.json"
-_PICTURES = 4
-# These say how a run may go about its work, or are covered by the source's own inputs.
-_NOT_INPUTS = {"set", "script", "root", "browser", "timeout", "allow_network", "allow_errors"}
-_EVIDENCE = ("inputs", "states", "frames", "pictures", "measurement")
+FORMAT = 2
+RECORD_FILE, PICTURES_FILE = "record.json", "frames.png"
+# Globs for the files of a baseline, in every format.
+BASELINE_FILES = (RECORD_FILE, PICTURES_FILE, "sample-[0-9][0-9][0-9]*.png")
+# For each format, the keys that its checksum covers.
+_EVIDENCE = {
+    1: ("inputs", "states", "frames", "pictures", "measurement"),
+    2: ("inputs", "states", "frames", "measurement"),
+}
 
 
 class Record(NamedTuple):
+    format: int
     version: str
     tools: dict[str, str]
     inputs: dict[str, Any]
     # A hash for each step, from 0. Only boards have them.
     states: list[str]
-    # The time and the pixel hash of each sample.
+    # The time and pixel hash of each sample, and of each change that a file makes between them.
     frames: list[tuple[float, str]]
-    # The few samples that are stored, by number.
-    pictures: dict[int, Pixels]
     measurement: dict[str, Any]
+    # Format 1 stores the pictures of these few samples only.
+    pictures: tuple[int, ...] = ()
+
+    @property
+    def stored(self) -> set[str]:
+        """The hashes of the frames whose pictures a baseline holds."""
+        frames = [self.frames[n] for n in self.pictures] if self.format == 1 else self.frames
+        return {hashed for _, hashed in frames}
+
+    @property
+    def size(self) -> str:
+        return "{width}x{height}".format(**self.measurement)
 
 
-def take_record(
-    case: Case, jobs: int | None, baseline: Record | None
-) -> tuple[Record, Pixels | None]:
-    """Also returns the first sample that differs from `baseline`, which may not be a stored one."""
-    settings, rest = split_settings(case.options)
-    options = check_options(rest, case.folder)
-    source = open_source(case.source, options)
-    given = {name: getattr(options, name) for name in options.given - _NOT_INPUTS}
-    given |= {name: getattr(settings, name) for name in settings.given}
-    is_board = isinstance(source, BoardSource)
-    given |= {"source": composed(source.name) if is_board else source.kind, **source.inputs()}
-
-    states: list[str] = []
-    if isinstance(source, BoardSource):
-        source.watch = lambda run: states.append(run.state_hash())
-    times = sample_times(source, settings)
-    kept = {(len(times) - 1) * n // (_PICTURES - 1) for n in range(_PICTURES)}
-    frames: list[tuple[float, str]] = []
-    pictures: dict[int, Pixels] = {}
-    first_changed: list[Pixels] = []
-
-    def observe(time: Fraction, pixels: Pixels) -> None:
-        sample = len(frames)
-        frames.append((float(time), pixel_hash(pixels)))
-        if sample in kept:
-            pictures[sample] = pixels
-        if baseline and not first_changed and baseline.frames[sample : sample + 1] != frames[-1:]:
-            first_changed.append(pixels)
-
-    found = measure_source(source, times, settings, jobs, observe).result().to_dict()
-    figures = {name: value for name, value in found.items() if name not in ("source", "per_gap")}
-    inputs = json.loads(json.dumps(given, default=str, sort_keys=True))
-    record = Record(VERSION, source.tools(), inputs, states, frames, pictures, figures)
-    return record, next(iter(first_changed), None)
-
-
-def pixel_hash(pixels: Pixels) -> str:
-    return digest(f"{pixels.shape[1]}x{pixels.shape[0]}".encode(), pixels.data)
-
-
-def store_record(record: Record, folder: Path) -> None:
-    content = {"format": FORMAT, **record._asdict(), "pictures": list(record.pictures)}
+def write_baseline(record: Record, album: Album, folder: Path) -> None:
+    content = record._asdict()
+    del content["pictures"]
     content["checksum"] = _checksum(content)
     lines = (f" {json.dumps(key)}: {json.dumps(value)}" for key, value in content.items())
-    with staged_folder(folder, "sample-*.png") as scratch:
-        for sample, pixels in record.pictures.items():
-            (scratch / _picture_name(sample)).write_bytes(png_bytes(pixels))
-        (scratch / RECORD_FILE).write_bytes(("{\n" + ",\n".join(lines) + "\n}\n").encode())
+    write_pictures(folder / PICTURES_FILE, record.frames, album)
+    (folder / RECORD_FILE).write_bytes(("{\n" + ",\n".join(lines) + "\n}\n").encode())
 
 
-def load_record(folder: Path) -> Record:
+def load_baseline(folder: Path) -> Record:
+    """Its pictures are checked too, so that one that is damaged never passes."""
     file = folder / RECORD_FILE
     if not file.exists():
         raise VerletError(f"{file} is missing")
     try:
         content = json.loads(read_text(file))
-        if content["format"] != FORMAT:
+        if content["format"] not in _EVIDENCE:
             raise VerletError(
                 f"{file} has format {content['format']}, which needs a newer verletcli"
             )
         # Without this, a bad merge would be reported as a change in the physics.
-        if content["checksum"] != _checksum(content):
+        if content.pop("checksum") != _checksum(content):
             raise VerletError(f"{file} is damaged: it has been changed since it was written")
-        frames = [(time, hashed) for time, hashed in content["frames"]]
-        pictures = {
-            sample: read_still(folder / _picture_name(sample)) for sample in content["pictures"]
-        }
-        for sample, pixels in pictures.items():
-            if pixel_hash(pixels) != frames[sample][1]:
-                raise VerletError(
-                    f"{folder / _picture_name(sample)} is damaged: it is not as recorded"
-                )
-        record = Record(**{name: content[name] for name in Record._fields})
-        return record._replace(tools=dict(record.tools), frames=frames, pictures=pictures)
+        record = Record(**{name: content[name] for name in Record._fields if name in content})
+        record = record._replace(
+            tools=dict(record.tools),
+            frames=[(time, hashed) for time, hashed in record.frames],
+            pictures=tuple(record.pictures),
+        )
+        for picture, hashes in _picture_files(record, folder).items():
+            if {hashed for hashed, _ in read_pictures(picture)} != hashes:
+                raise VerletError(f"{picture} is damaged: it is not as recorded")
     except (ValueError, LookupError, TypeError, RecursionError):
         raise VerletError(f"{file} is damaged: it is not a whole record") from None
+    return record
+
+
+def baseline_pictures(record: Record, folder: Path) -> Iterator[tuple[str, Pixels]]:
+    for file in _picture_files(record, folder):
+        yield from read_pictures(file)
+
+
+def _picture_files(record: Record, folder: Path) -> dict[Path, set[str]]:
+    """Each file, and the hashes of the pictures that it must hold."""
+    if record.format == 1:
+        return {folder / f"sample-{n:03d}.png": {record.frames[n][1]} for n in record.pictures}
+    return {folder / PICTURES_FILE: record.stored}
 
 
 def _checksum(content: dict[str, Any]) -> str:
-    return digest(json.dumps([content[key] for key in _EVIDENCE], sort_keys=True).encode())
-
-
-def _picture_name(sample: int) -> str:
-    return f"sample-{sample:03d}.png"
+    evidence = [content[key] for key in _EVIDENCE[content["format"]]]
+    return digest(json.dumps(evidence, sort_keys=True).encode())

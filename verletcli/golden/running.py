@@ -1,22 +1,36 @@
-"""Checks or updates one case. These run in workers, so they write nothing themselves."""
+"""Checks or updates one case. These run in workers, so they write only to a scratch folder."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
-from verletcli.errors import VerletError
-from verletcli.golden.artifacts import Exhibit, exhibits
+from verletcli.drawing.colours import CLEAR
+from verletcli.errors import VerletError, notice
 from verletcli.golden.cases import Case
-from verletcli.golden.comparison import compare
-from verletcli.golden.record import Record, load_record, take_record
+from verletcli.golden.comparison import Pair, Verdict, compare, compare_loosely, paired
+from verletcli.golden.exhibit import Exhibit, exhibit
+from verletcli.golden.pictures import Album
+from verletcli.golden.record import (
+    FORMAT,
+    Record,
+    baseline_pictures,
+    load_baseline,
+    write_baseline,
+)
+from verletcli.golden.taking import Take, take
+from verletcli.sources.file import FileSource
+from verletcli.sources.naming import is_page
 
 
 @dataclass(frozen=True, kw_only=True)
 class GoldenResult:
     case: str
     # From a check: "passed", "failed" or "error". From an update: "unchanged", "updated",
-    # "created" or "error". An error means that the case could not be run.
+    # "created", "failed" (a gate) or "error". An error means that the case could not be run.
     status: str
-    # What changed: "inputs", "physics" or "drawing"; or "baseline", if it is missing or damaged.
+    # What changed: "inputs", "physics" or "drawing"; "baseline", if it is missing or damaged; or
+    # "gate", if all that is wrong is a gate.
     cause: str | None = None
     message: str = ""
     # The first step whose state differs.
@@ -33,50 +47,134 @@ class GoldenResult:
         return f"{head}: {self.message}".replace("\n", "\n  ") if self.message else head
 
 
-def check_case(case: Case, jobs: int | None) -> tuple[GoldenResult, list[Exhibit]]:
-    old, problem = _baseline(case)
-    try:
-        new, first_changed = take_record(case, jobs, old)
-    except VerletError as error:
-        return GoldenResult(case=case.name, status="error", message=str(error)), []
-    if old is None:
-        message = f"no usable baseline: {problem}\n'verletcli golden update' records a new one"
-        result = GoldenResult(case=case.name, status="failed", cause="baseline", message=message)
-        return result, exhibits(None, new, None)
-    if (verdict := compare(old, new, case.tolerance)) is None:
-        return GoldenResult(case=case.name, status="passed"), []
-    cause, message, step, sample = verdict
-    first = None if sample is None or first_changed is None else (sample, first_changed)
-    result = GoldenResult(
-        case=case.name, status="failed", cause=cause, message=message, first_step=step
-    )
-    return result, exhibits(old, new, first)
+class Outcome(NamedTuple):
+    result: GoldenResult
+    # What the case read.
+    files: Collection[Path] = ()
+    exhibit: Exhibit | None = None
+    # A folder with the files of a new baseline.
+    baseline: Path | None = None
 
 
-def renew_case(case: Case, jobs: int | None) -> tuple[GoldenResult, Record | None]:
-    """Also returns the record to store, if the baseline is to change."""
+def check_case(case: Case, jobs: int | None, scratch: Path) -> Outcome:
+    """The pictures of a failure go in `scratch`."""
     old, problem = _baseline(case)
-    try:
-        new, _ = take_record(case, jobs, None)
-    except VerletError as error:
-        return GoldenResult(case=case.name, status="error", message=str(error)), None
-    if old is None and not case.baseline.exists():
-        return GoldenResult(case=case.name, status="created"), new
-    if old is None:
-        return GoldenResult(
-            case=case.name, status="updated", cause="baseline", message=problem
-        ), new
-    if (verdict := compare(old, new)) is None:
-        return GoldenResult(case=case.name, status="unchanged"), None
-    cause, message, step, _ = verdict
-    result = GoldenResult(
-        case=case.name, status="updated", cause=cause, message=message, first_step=step
+    with Album() as album:
+        try:
+            new = (
+                take(case, jobs, album, old.stored, old.format) if old else take(case, jobs, album)
+            )
+        except VerletError as error:
+            return _error(case, error)
+        verdict = compare(old, new.record) if old else _unusable(problem)
+        if old and (verdict or new.failed_gates):
+            for hashed, pixels in baseline_pictures(old, case.baseline):
+                album.add(hashed, pixels)
+        if old and verdict and case.tolerance:
+            verdict = compare_loosely(old, new.record, case.tolerance, album)
+        if old and old.format == 1:
+            _warn_of_format_1(case, new.record)
+        if not (verdict or new.failed_gates):
+            return Outcome(GoldenResult(case=case.name, status="passed"), new.files)
+        shown = _exhibit(case, old, new, verdict, album, scratch)
+    return Outcome(_result(case, "failed", verdict, new.failed_gates), new.files, shown)
+
+
+def renew_case(case: Case, jobs: int | None, scratch: Path) -> Outcome:
+    """If the baseline is to change, the new one goes in a folder inside `scratch`."""
+    old, problem = _baseline(case)
+    with Album() as album:
+        try:
+            new = take(case, jobs, album)
+            verdict = _change(case, jobs, old, new.record) if old else _unusable(problem)
+        except VerletError as error:
+            return _error(case, error)
+        if new.failed_gates:
+            reasons = [*new.failed_gates, "a run that fails a gate is not recorded"]
+            return Outcome(_result(case, "failed", None, reasons))
+        if old and not verdict and old.format == FORMAT:
+            return Outcome(GoldenResult(case=case.name, status="unchanged"))
+        folder = scratch / case.baseline.name
+        folder.mkdir()
+        write_baseline(new.record, album, folder)
+    if not case.baseline.exists():
+        result = GoldenResult(case=case.name, status="created")
+    elif old is None:
+        result = GoldenResult(case=case.name, status="updated", cause="baseline", message=problem)
+    else:
+        result = _result(case, "updated", verdict, [])
+        if old.format != FORMAT:
+            migrated = f"{result.message}\nmigrated from format {old.format} to {FORMAT}"
+            result = replace(result, message=migrated.strip())
+    return Outcome(result, new.files, baseline=folder)
+
+
+def warn_if_unsteady(case: Case, baseline: Path) -> None:
+    """Runs a page once more, since it may move by something that the clock does not govern."""
+    if not is_page(case.source, case.folder):
+        return
+    with Album() as album:
+        verdict = compare(load_baseline(baseline), take(case, None, album).record)
+    if verdict:
+        notice(
+            f"two runs of case '{case.name}' differ, so its check may fail by chance "
+            f"({verdict.message.splitlines()[0]}); give it a --tolerance, or --ignore what varies"
+        )
+
+
+def _warn_of_format_1(case: Case, record: Record) -> None:
+    is_timed_file = record.inputs["source"] == FileSource.kind and record.measurement["unit"] == "s"
+    blind_spots = {
+        "only four pictures are checked against its tolerance": case.tolerance,
+        "its transparency is not checked": record.inputs.get("background") == list(CLEAR),
+        "the frames between its samples are not checked": is_timed_file,
+    }
+    if told := [spot for spot, applies in blind_spots.items() if applies]:
+        notice(
+            f"case '{case.name}' has a format 1 baseline, so {', and '.join(told)}; "
+            "'verletcli golden update' migrates it"
+        )
+
+
+def _change(case: Case, jobs: int | None, old: Record, new: Record) -> Verdict | None:
+    if old.format != new.format:
+        with Album() as album:
+            new = take(case, jobs, album, format=old.format).record
+    return compare(old, new)
+
+
+def _exhibit(
+    case: Case, old: Record | None, new: Take, verdict: Verdict | None, album: Album, folder: Path
+) -> Exhibit:
+    frames = new.record.frames
+    pairs = paired(old, new.record) if old else [Pair(time, "", hashed) for time, hashed in frames]
+    unlike = verdict.unlike if verdict else []
+    if new.moved and not unlike:
+        # What a demand for stillness expects is the first frame.
+        unlike = [Pair(new.moved[0], frames[0][1], new.moved[1])]
+        pairs = sorted([*(pair for pair in pairs if pair.time != new.moved[0]), *unlike])
+    return exhibit(case.name, pairs, unlike, new.record.measurement["unit"], album, folder)
+
+
+def _result(case: Case, status: str, verdict: Verdict | None, gates: list[str]) -> GoldenResult:
+    cause, message, step, _ = verdict or ("gate" if gates else None, "", None, [])
+    message = "\n".join([message, *gates]).strip()
+    return GoldenResult(
+        case=case.name, status=status, cause=cause, message=message, first_step=step
     )
-    return result, new
+
+
+def _error(case: Case, error: VerletError) -> Outcome:
+    return Outcome(GoldenResult(case=case.name, status="error", message=str(error)))
+
+
+def _unusable(problem: str) -> Verdict:
+    message = f"no usable baseline: {problem}\n'verletcli golden update' records a new one"
+    return Verdict("baseline", message, None, [])
 
 
 def _baseline(case: Case) -> tuple[Record | None, str]:
     try:
-        return load_record(case.baseline), ""
+        return load_baseline(case.baseline), ""
     except VerletError as problem:
         return None, str(problem)

@@ -4,10 +4,12 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from verletcli.pixels import Pixels, from_image
+from verletcli.pixels import Pixels, flatten, from_image
 
 # From cool to hot, rising in lightness so that the order survives any colour blindness.
 RAMP = np.array([(84, 40, 140), (186, 54, 122), (246, 110, 72), (253, 190, 70), (255, 248, 196)])
+# Under a transparent picture, so that both black and white on it show.
+_BACKING = (96, 96, 96, 255)
 
 
 def heat_layer(heat: NDArray[np.uint32]) -> Pixels:
@@ -24,7 +26,11 @@ def heat_layer(heat: NDArray[np.uint32]) -> Pixels:
 
 def heatmap(heat: NDArray[np.uint32], picture: Pixels) -> Pixels:
     """The heat over a dimmed, grey copy of the picture."""
-    dimmed = Image.fromarray(picture).convert("L").point(lambda level: 12 + level // 3)
+    dimmed = (
+        Image.fromarray(flatten(picture, _BACKING))
+        .convert("L")
+        .point(lambda level: 12 + level // 3)
+    )
     return from_image(
         Image.alpha_composite(dimmed.convert("RGBA"), Image.fromarray(heat_layer(heat)))
     )

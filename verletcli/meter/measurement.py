@@ -8,6 +8,10 @@ from verletcli.values import show
 FIGURES = "area {area_pct:.3f}%, intensity {intensity:.1f}, moving gaps {moving_gaps}/{gaps}"
 
 
+def moment(time: float, unit: str) -> str:
+    return f"{show(round(time, 3))} s" if unit == "s" else f"frame {show(time)}"
+
+
 @dataclass(frozen=True)
 class Gap:
     """The change between two samples. `t` is the time of the later one."""
@@ -15,6 +19,16 @@ class Gap:
     t: float
     area_pct: float
     intensity: float
+
+
+@dataclass(frozen=True)
+class Gate:
+    """How one limit, such as `max_area`, was met."""
+
+    name: str
+    limit: float
+    passed: bool
+    message: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,6 +51,12 @@ class Measurement:
     # None if the last gap was still moving.
     still_after: float | None
     per_gap: tuple[Gap, ...] = field(repr=False)
+    gates: tuple[Gate, ...] = ()
+
+    @property
+    def ok(self) -> bool:
+        """Whether it passed all of its gates."""
+        return all(gate.passed for gate in self.gates)
 
     def __str__(self) -> str:
         return f"{self.source}: {FIGURES.format(**vars(self))} ({self.window()})"
@@ -58,4 +78,9 @@ class Measurement:
     def to_dict(self) -> dict[str, Any]:
         """What `measure --json` prints."""
         box = self.motion_box and list(self.motion_box)
-        return asdict(self) | {"motion_box": box, "per_gap": [asdict(gap) for gap in self.per_gap]}
+        fields = asdict(self)
+        return (
+            fields
+            | {name: list(fields[name]) for name in ("per_gap", "gates")}
+            | {"motion_box": box}
+        )

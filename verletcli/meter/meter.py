@@ -1,15 +1,19 @@
 """Counts what changes from one sample to the next. All its sums are whole numbers."""
 
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
 from numpy.typing import NDArray
 
+from verletcli.drawing.colours import CLEAR
 from verletcli.errors import VerletError
+from verletcli.meter.gates import asks_for_stillness, judged
 from verletcli.meter.measurement import Gap, Measurement
 from verletcli.meter.settings import Settings
-from verletcli.pixels import Pixels, bounds, difference, packed
-from verletcli.values import Box
+from verletcli.meter.stillness import Stillness
+from verletcli.pixels import Pixels, bounds, difference, packed, premultiplied
+from verletcli.sources.options import Options
 
 # Frames are compared in slabs of this many pixels, which stay in the processor's cache.
 _SLAB = 64_000
@@ -17,9 +21,11 @@ _IGNORED = (128, 128, 128, 255)
 
 
 class Meter:
-    def __init__(self, name: str, settings: Settings, crop: Box | None, timed: bool) -> None:
-        self._name, self._settings, self._timed = name, settings, timed
-        self._origin = crop[:2] if crop else (0, 0)
+    def __init__(self, name: str, settings: Settings, options: Options, timed: bool) -> None:
+        self._name, self.settings, self._timed = name, settings, timed
+        self._origin = options.crop[:2] if options.crop else (0, 0)
+        self._alpha = options.background == CLEAR
+        self.stillness = Stillness(settings.threshold, settings.noise, self._origin)
         self._previous: Pixels | None = None
         self._times: list[Fraction] = []
         # For each gap: how many pixels changed, and their differences added up.
@@ -27,9 +33,13 @@ class Meter:
         # For each pixel, the gaps that it changed in.
         self.heat: NDArray[np.uint32] = np.zeros((0, 0), dtype=np.uint32)
 
-    def add(self, time: Fraction, pixels: Pixels) -> Pixels:
-        """Returns the frame as it was measured, with the ignored boxes blanked."""
-        pixels = self._blanked(pixels)
+    def add(self, time: Fraction, pixels: Pixels, is_sample: bool = True) -> Pixels:
+        """Returns the frame as it was measured, with the ignored boxes blanked.
+
+        A frame that is not a sample is only watched for stillness.
+        """
+        blanked = self._blanked(pixels)
+        pixels = premultiplied(blanked) if self._alpha else blanked
         if self._previous is None:
             self.heat = np.zeros(pixels.shape[:2], dtype=np.uint32)
         elif pixels.shape != self._previous.shape:
@@ -37,11 +47,19 @@ class Meter:
                 f"sample {len(self._times) + 1} of {self._name} is {pixels.shape[1]}x"
                 f"{pixels.shape[0]}, unlike those before it; frames must all be one size"
             )
-        else:
+        elif is_sample:
             self._gaps.append(self._compare(self._previous, pixels))
-        self._previous = pixels
-        self._times.append(time)
-        return pixels
+        if asks_for_stillness(self.settings.gates):
+            self.stillness.add(time, pixels)
+        if is_sample:
+            self._previous = pixels
+            self._times.append(time)
+        return blanked
+
+    def watched_pixels(self) -> int:
+        """How many lie outside the ignored boxes."""
+        blank = np.zeros((*self.heat.shape, 4), dtype=np.uint8)
+        return int(np.count_nonzero(packed(self._blanked(blank)) == 0))
 
     def result(self) -> Measurement:
         if not self._gaps:
@@ -51,11 +69,11 @@ class Meter:
         height, width = self.heat.shape
         pixels, times = width * height, self._times
         gaps = list(zip(times[1:], self._gaps, strict=True))
-        moving = [time for time, (count, _) in gaps if 100 * count > self._settings.noise * pixels]
+        moving = [time for time, (count, _) in gaps if 100 * count > self.settings.noise * pixels]
         last_moved = moving[-1] if moving else times[0]
-        box, (left, top) = bounds(self.heat > 0), self._origin
+        box = bounds(self.heat > 0)
         changes, summed = map(sum, zip(*self._gaps, strict=True))
-        return Measurement(
+        found = Measurement(
             source=self._name,
             width=width,
             height=height,
@@ -64,17 +82,19 @@ class Meter:
             moving_gaps=len(moving),
             area_pct=100 * int(np.count_nonzero(self.heat)) / pixels,
             intensity=summed / max(changes, 1),
-            threshold=self._settings.threshold,
+            threshold=self.settings.threshold,
             start=float(times[0]),
             end=float(times[-1]),
             unit="s" if self._timed else "frames",
-            motion_box=(box.x + left, box.y + top, box.width, box.height) if box else None,
+            motion_box=box.moved(*self._origin)[:] if box else None,
             still_after=None if last_moved == times[-1] else float(last_moved),
             per_gap=tuple(
                 Gap(float(time), 100 * count / pixels, total / max(count, 1))
                 for time, (count, total) in gaps
             ),
         )
+        gates = judged(found, self.settings.gates, self.stillness.movement)
+        return replace(found, gates=tuple(gates))
 
     def _compare(self, before: Pixels, after: Pixels) -> tuple[int, int]:
         count = total = 0
@@ -83,8 +103,8 @@ class Meter:
             slab = slice(top, top + rows)
             if np.array_equal(packed(before[slab]), packed(after[slab])):
                 continue
-            change = difference(before[slab], after[slab])
-            changed = change > self._settings.threshold
+            change = difference(before[slab], after[slab], alpha=self._alpha)
+            changed = change > self.settings.threshold
             if found := int(np.count_nonzero(changed)):
                 count += found
                 total += int((change * changed.view(np.uint8)).sum(dtype=np.uint32))
@@ -92,10 +112,10 @@ class Meter:
         return count, total
 
     def _blanked(self, pixels: Pixels) -> Pixels:
-        if self._settings.ignore:
+        if self.settings.ignore:
             pixels = pixels.copy()
         left, top = self._origin
-        for box in self._settings.ignore:
+        for box in self.settings.ignore:
             rows = slice(max(box.y - top, 0), max(box.y + box.height - top, 0))
             inside = pixels[rows, max(box.x - left, 0) : max(box.x + box.width - left, 0)]
             if not inside.size:

@@ -1,23 +1,23 @@
 """The meter's report: one HTML page with the figures, a scrubber, the heat map and a chart."""
 
-from collections.abc import Sequence
+import shlex
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from html import escape
 from io import BytesIO
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from verletcli.meter.heatmap import RAMP, heat_layer
-from verletcli.meter.measurement import Measurement
+from verletcli.meter.measurement import Measurement, moment
 from verletcli.pixels import Pixels, png_bytes, shrunk, to_image
-from verletcli.values import show
-from verletcli.webpage import data_url, page
+from verletcli.sources.options import is_given
+from verletcli.webpage import data_url, filled
 
 _MOST_FRAMES = 100
 _LARGEST = (800, 800)
+_LONGEST_VALUE = 200
 
 
 class Reel:
@@ -38,88 +38,49 @@ class Reel:
 
 
 class Entry(NamedTuple):
+    """One source's part of the page. Its pictures are data URLs."""
+
     measurement: Measurement
-    html: str
+    frames: list[tuple[int, float, str]]
+    heat: str
+    # The most gaps that any pixel changed in.
+    hottest: int
+
+    @property
+    def bars(self) -> str:
+        """An SVG path with a bar for each gap, 1 apart and up to 100 tall."""
+        gaps = self.measurement.per_gap
+        peak, wide = max(gap.area_pct for gap in gaps), 0.84 if len(gaps) < 150 else 1
+        return "".join(
+            f"M{index + (1 - wide) / 2:.2f} 100h{wide}v{-100 * gap.area_pct / peak:.2f}h{-wide}z"
+            for index, gap in enumerate(gaps)
+            if gap.area_pct
+        )
 
 
 def entry(found: Measurement, reel: Reel, heat: NDArray[np.uint32]) -> Entry:
     layer = data_url("image/png", png_bytes(shrunk(heat_layer(heat), *_LARGEST)))
-    frames = "".join(
-        f'<img class="frame" src="{url}" alt="Sample {sample + 1}" data-sample="{sample}" '
-        f'data-time="{_time(found, time)}" data-reading="{_reading(found, sample)}"'
-        f"{' hidden' if sample else ''}>"
-        for sample, time, url in reel.frames
-    )
-    ramp = ", ".join(f"rgb({red} {green} {blue})" for red, green, blue in RAMP)
-    return Entry(
-        found,
-        f"""<h2>{escape(found.source)}</h2>
-<div class="quiet">{found.width}x{found.height}; {found.frames} samples, {found.window()};
-threshold {found.threshold}; {found.whereabouts()}</div>
-<div class="columns"><div>
-<div class="stage">{frames}<img class="heat" src="{layer}" alt="Heat map"></div>
-<div class="controls"><button class="play">Play</button>
-<input class="scrubber" type="range" max="{len(reel.frames) - 1}" value="0" aria-label="Frame">
-<output></output></div>
-<div class="controls quiet"><label>Heat map
-<input class="opacity" type="range" max="1" step="0.05" value="0.7"></label> changed in 1
-<span class="ramp" style="background: linear-gradient(90deg, {ramp})"></span>
-{max(heat.max(), 1)} of {found.gaps} gaps</div>
-</div><div>
-<dl><div><dt>Area</dt><dd>{found.area_pct:.3f}%</dd></div>
-<div><dt>Intensity</dt><dd>{found.intensity:.1f}</dd></div>
-<div><dt>Moving gaps</dt><dd>{found.moving_gaps}/{found.gaps}</dd></div></dl>
-{_chart(found)}<p class="reading"></p></div></div>""",
+    return Entry(found, reel.frames, layer, max(int(heat.max()), 1))
+
+
+def report(entries: Sequence[Entry], errors: Sequence[str], options: Mapping[str, object]) -> str:
+    typed = [text for name, value in options.items() for text in _as_typed(name, value)]
+    return filled(
+        "report.html", entries=entries, errors=errors, options=typed, ramp=RAMP, moment=moment
     )
 
 
-def report(entries: Sequence[Entry], failures: Sequence[str]) -> str:
-    parts = [_overview(entries)] if len(entries) > 1 else []
-    parts += [f'<section class="bad">Not measured: {escape(text)}</section>' for text in failures]
-    parts += [
-        f'<section class="clip" id="clip-{number}">{html}</section>'
-        for number, (_, html) in enumerate(entries)
-    ]
-    style, script = (Path(__file__).with_suffix(end).read_text("utf-8") for end in (".css", ".js"))
-    return page("Motion report", "\n".join(parts), style, script)
-
-
-def _overview(entries: Sequence[Entry]) -> str:
-    names = ("Source", "Area", "Intensity", "Moving gaps", "Window")
-    head = "".join(f"<th><button>{name}</button></th>" for name in names)
-    rows = "\n".join(
-        f'<tr><td><a href="#clip-{number}">{escape(found.source)}</a></td>'
-        f'<td data-value="{found.area_pct}">{found.area_pct:.3f}%</td>'
-        f'<td data-value="{found.intensity}">{found.intensity:.1f}</td>'
-        f'<td data-value="{found.moving_gaps}">{found.moving_gaps}/{found.gaps}</td>'
-        f'<td data-value="{found.end - found.start}">{found.window()}</td></tr>'
-        for number, (found, _) in enumerate(entries)
-    )
-    return f"<section><table><thead><tr>{head}</tr></thead><tbody>{rows}</tbody></table></section>"
-
-
-def _chart(found: Measurement) -> str:
-    peak = max(gap.area_pct for gap in found.per_gap)
-    wide = 0.84 if found.gaps < 150 else 1
-    bars = "".join(
-        f"M{index + (1 - wide) / 2:.2f} 100h{wide}v{-100 * gap.area_pct / peak:.2f}h{-wide}z"
-        for index, gap in enumerate(found.per_gap)
-        if gap.area_pct
-    )
-    return f"""<div class="quiet">Area changed in each gap, up to {peak:.3f}%</div>
-<svg viewBox="0 0 {found.gaps} 100" preserveAspectRatio="none" role="img"
-aria-label="Area changed in each gap"><path d="{bars}"/>
-<rect class="cursor" x="-1" width="1" height="100"/></svg>
-<div class="axis quiet"><span>{_time(found, found.start)}</span>
-<span>{_time(found, found.end)}</span></div>"""
-
-
-def _time(found: Measurement, time: float) -> str:
-    return f"{show(round(time, 3))} s" if found.unit == "s" else f"frame {show(time)}"
-
-
-def _reading(found: Measurement, sample: int) -> str:
-    if not sample:
-        return "The first sample."
-    gap = found.per_gap[sample - 1]
-    return f"Since the sample before: area {gap.area_pct:.3f}%, intensity {gap.intensity:.1f}."
+def _as_typed(name: str, value: object) -> list[str]:
+    """An option as it is written on the command line."""
+    if not is_given(value):
+        return []
+    option = name.replace("_", "-")
+    if isinstance(value, bool):
+        return [f"--{option}" if value else f"--no-{option}"]
+    if isinstance(value, Mapping):
+        words = [f"{key}={item}" for key, item in value.items()]
+    elif isinstance(value, list | tuple) and not all(isinstance(item, int) for item in value):
+        return [text for item in value for text in _as_typed(name, item)]
+    else:
+        words = [",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)]
+    return [f"--{option} {shlex.quote(word[:_LONGEST_VALUE])}" for word in words]

@@ -10,69 +10,80 @@ import numpy as np
 from PIL import Image
 
 from verletcli import limits
-from verletcli.drawing.colours import WHITE
 from verletcli.errors import VerletError
+from verletcli.meter.gates import asks_for_stillness
 from verletcli.meter.meter import Meter
-from verletcli.meter.settings import Settings
-from verletcli.pixels import Pixels, flatten
+from verletcli.meter.settings import Settings, every_time, sample_times
+from verletcli.pixels import Pixels
 from verletcli.sources.base import Source, cropped, on_background, refuse_other_options
 from verletcli.sources.options import Options
 
-Observer = Callable[[Fraction, Pixels], None]
+# Is handed each frame as it was measured: its time, its pixels, and whether it is a sample.
+Observer = Callable[[Fraction, Pixels, bool], None]
 _NAME = "frames"
 
 
 def measure_source(
-    source: Source,
-    times: Sequence[Fraction],
-    settings: Settings,
-    jobs: int | None,
-    observe: Observer | None = None,
+    source: Source, settings: Settings, jobs: int | None, observe: Observer | None = None
 ) -> Meter:
-    meter = Meter(source.name, settings, source.options.crop, source.timed)
-    with closing(source.frames(times, jobs)) as frames:
-        _feed(meter, zip(times, frames, strict=True), source.transparent, observe)
+    samples = sample_times(source, settings)
+    meter = Meter(source.name, settings, source.options, source.timed)
+    feed(meter, source, samples, jobs, observe)
     return meter
 
 
+def feed(
+    meter: Meter,
+    source: Source,
+    samples: Sequence[Fraction],
+    jobs: int | None,
+    observe: Observer | None = None,
+    *,
+    every_frame: bool = False,
+) -> None:
+    """With `every_frame`, the observer also sees all that lies between the samples."""
+    settings = meter.settings
+    is_watched = every_frame or asks_for_stillness(settings.gates)
+    times, sampled = every_time(source, samples, settings) if is_watched else samples, set(samples)
+    with closing(source.frames(times, jobs)) as frames:
+        for time, pixels in zip(times, frames, strict=True):
+            measured = meter.add(time, pixels, time in sampled)
+            if observe:
+                observe(time, measured, time in sampled)
+
+
 def measure_frames(
-    frames: Iterable[object], options: Options, settings: Settings, observe: Observer | None
+    frames: Iterable[object], options: Options, settings: Settings, observe: Observer
 ) -> Meter:
     """Like a folder, they have no timing unless `fps` gives them a rate."""
     refuse_other_options(options, frozenset(), "frames that are already drawn")
     if not settings.fps:
         settings.refuse_times_for_stills("a series of frames")
-    meter = Meter(_NAME, settings, options.crop, timed=bool(settings.fps))
-    samples = (
-        (time, on_background(cropped(_rgba(frame), options.crop, _NAME), options))
-        for time, frame in _samples(frames, settings)
-    )
-    _feed(meter, samples, True, observe)
+    meter = Meter(_NAME, settings, options, timed=bool(settings.fps))
+    for time, frame, is_sample in _timed(frames, settings):
+        if is_sample or asks_for_stillness(settings.gates):
+            pixels = on_background(cropped(_rgba(frame), options.crop, _NAME), options)
+            observe(time, meter.add(time, pixels, is_sample), is_sample)
     return meter
 
 
-def _feed(
-    meter: Meter, samples: Iterable[tuple[Fraction, Pixels]], alpha: bool, observe: Observer | None
-) -> None:
-    for time, pixels in samples:
-        measured = meter.add(time, flatten(pixels, WHITE) if alpha else pixels)
-        if observe:
-            observe(time, measured)
-
-
-def _samples(frames: Iterable[object], settings: Settings) -> Iterator[tuple[Fraction, object]]:
+def _timed(frames: Iterable[object], settings: Settings) -> Iterator[tuple[Fraction, object, bool]]:
+    """Each frame in the window: once for each sample that shows it, or once if none does."""
     fps, time = settings.fps or Fraction(1), settings.start
     if settings.every_frame or not settings.fps:
         settings, time = settings._replace(gap=1 / fps), math.ceil(time * fps) / fps
     wanted, taken = settings.asked_samples(), 0
+    end = settings.start + settings.duration if settings.duration else 0
     for index, frame in enumerate(frames):
         limits.refuse_over(max(index, taken), limits.FRAMES, "frames", "give a window")
-        while time * fps < index + 1:
-            yield time, frame
+        if taken and (time * fps >= index + 1 or taken == wanted):
+            yield index / fps, frame, False
+        while time * fps < index + 1 and taken != wanted:
+            yield time, frame, True
             time, taken = time + settings.gap, taken + 1
-            if taken == wanted:
-                return
-    if wanted:
+        if taken == wanted and index + 1 > end * fps:
+            return
+    if wanted and taken < wanted:
         raise VerletError(f"the frames ran out after {taken} of {wanted} samples")
 
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, TypedDict
 
 from verletcli import limits, values
 from verletcli.errors import VerletError
+from verletcli.meter.gates import GATES, Limits, check_possible
 from verletcli.sources.base import Source
 from verletcli.sources.options import check_fps
 from verletcli.values import Box, BoxLike, Number
@@ -26,6 +27,10 @@ class MeterOptions(TypedDict, total=False):
     threshold: int | str | None
     noise: Number | None
     ignore: Sequence[BoxLike] | None
+    min_area: Number | None
+    max_area: Number | None
+    min_moving: int | str | None
+    max_moving: int | str | None
 
 
 class Settings(NamedTuple):
@@ -39,6 +44,7 @@ class Settings(NamedTuple):
     threshold: int = 16
     noise: Fraction = Fraction(0)
     ignore: tuple[Box, ...] = ()
+    gates: Limits = {}
 
     def asked_samples(self) -> int | None:
         return math.floor(self.duration / self.gap) + 1 if self.duration else self.frames
@@ -55,7 +61,9 @@ def split_settings(options: Mapping[str, object]) -> tuple[Settings, dict[str, o
         for name, check in _CHECKS.items()
         if options.get(name) is not None
     }
-    settings = Settings(frozenset(checked), **checked)
+    gates = {name: checked.pop(name) for name in GATES if name in checked}
+    check_possible(gates)
+    settings = Settings(frozenset(checked), gates=gates, **checked)
     if settings.duration and settings.frames:
         raise VerletError("--duration and --frames both set the window; give only one")
     if settings.every_frame and "gap" in checked:
@@ -92,6 +100,20 @@ def sample_times(source: Source, settings: Settings) -> Sequence[Fraction]:
     return [start + sample * gap for sample in range(count)]
 
 
+def every_time(source: Source, samples: Sequence[Fraction], settings: Settings) -> list[Fraction]:
+    """The samples, and the time of every step or stored frame in their window."""
+    if settings.duration:
+        end = settings.start + settings.duration
+    else:
+        end = samples[-1] if settings.frames or source.length is None else source.length
+    if source.starts is None:
+        dt = source.options.dt
+        steps = range(math.floor(samples[0] / dt) + 1, math.floor(end / dt) + 1)
+        limits.refuse_over(len(steps), limits.FRAMES, "steps to watch", "use a shorter window")
+        return sorted({*samples, *(step * dt for step in steps)})
+    return sorted({*samples, *(start for start in source.starts if samples[0] < start <= end)})
+
+
 def _stored_times(source: Source, settings: Settings) -> Sequence[Fraction]:
     if source.starts is None or source.length is None:
         raise VerletError(f"--every-frame does not apply to {source.name}, which stores no frames")
@@ -119,4 +141,8 @@ _CHECKS: dict[str, Any] = {
     "threshold": lambda value, what: values.whole(value, what, 0, 255),
     "noise": lambda value, what: values.within(value, what, 0, 100),
     "ignore": _boxes,
+    "min_area": lambda value, what: values.within(value, what, 0, 100),
+    "max_area": lambda value, what: values.within(value, what, 0, 100),
+    "min_moving": lambda value, what: values.whole(value, what, 0, 10**12),
+    "max_moving": lambda value, what: values.whole(value, what, 0, 10**12),
 }

@@ -3,6 +3,7 @@
 import re
 from fractions import Fraction
 from pathlib import Path
+from typing import NamedTuple
 
 from verletcli import limits, values
 from verletcli.errors import VerletError, unknown
@@ -18,7 +19,6 @@ from verletcli.pointer.commands import (
     length,
 )
 from verletcli.pointer.easing import EASINGS
-from verletcli.textfiles import read_text, unix_lines
 
 _VERBS = ("move", "down", "up", "click", "wait", "set", "reset", "leave", "repeat", "end")
 _LONGEST_LINE = 10_000
@@ -33,11 +33,16 @@ _MOVE = re.compile(
 )
 
 
-def load_script(script: Path | str) -> Script:
-    """A script or a recording, from a file or given as text."""
-    if isinstance(script, Path):
-        return parse(read_text(script), str(script))
-    return parse(unix_lines(script), "script")
+class ScriptText(NamedTuple):
+    """A script or a recording as it was read. It is read only once, since it may be a pipe."""
+
+    text: str
+    # None if it was given as text.
+    file: Path | None = None
+
+    @property
+    def name(self) -> str:
+        return str(self.file or "script")
 
 
 def parse(text: str, file: str) -> Script:

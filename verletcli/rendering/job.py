@@ -14,7 +14,7 @@ from verletcli.formats.writing import Encoding
 from verletcli.rendering.outputs import Animation, Ends, FrameSupply, Output, Still, write_all
 from verletcli.rendering.timing import Timing, timing_for
 from verletcli.sources.base import Source
-from verletcli.staging import staged_file, staged_folder
+from verletcli.staging import refuse_to_replace, staged_file, staged_folder
 
 
 class Target(NamedTuple):
@@ -57,7 +57,8 @@ def run_render(
     """Returns what it has to say about the choices that it made."""
     sheet = None if request.sheet is None else values.png_path(request.sheet, "--sheet")
     _check_applies(source, targets, request)
-    _check_paths(source, [*(target.path for target in targets), *filter(None, [sheet])])
+    replaced = files_replaced(targets, sheet)
+    refuse_to_replace(replaced, source.files())
     timing = timing_for(source, request.start, request.duration, request.fps, request.speed)
     at = None if request.at is None else values.seconds(request.at, "--at", zero=True)
     limit = None if request.max_size is None else values.byte_count(request.max_size, "--max-size")
@@ -112,6 +113,8 @@ def run_render(
             write_all(supply, outputs, jobs)
         if request.seamless:
             notes.append(loop.describe(jump_between(*ends.frames)))
+        # Only a run shows which pictures a board draws, or a page loads.
+        refuse_to_replace(replaced, source.files())
     return notes
 
 
@@ -150,9 +153,13 @@ def _check_applies(source: Source, targets: Sequence[Target], request: Request) 
             raise VerletError(f"{kind.name} cannot be transparent; use .webm, .webp or .apng")
 
 
-def _check_paths(source: Source, paths: Sequence[Path]) -> None:
-    taken = {os.path.realpath(source.path): "it is the source"} if source.path else {}
+def files_replaced(targets: Sequence[Target], *others: Path | None) -> list[Path]:
+    """All that writing these would replace. No two may be the same file."""
+    paths = [*(target.path for target in targets), *filter(None, others)]
+    seen = set()
     for path in paths:
-        if (real := os.path.realpath(path)) in taken:
-            raise VerletError(f"cannot write {path}: {taken[real]}; choose another --out")
-        taken[real] = "it is named twice"
+        if (real := os.path.normcase(values.real_path(path))) in seen:
+            raise VerletError(f"cannot write {path}: it is named twice; choose another --out")
+        seen.add(real)
+    frames = (file for path, kind in targets if kind is FOLDER for file in path.glob(FRAME_FILES))
+    return [*paths, *frames]

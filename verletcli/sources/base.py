@@ -12,10 +12,10 @@ import numpy as np
 from verletcli import limits, values
 from verletcli.digest import digest
 from verletcli.drawing.colours import CLEAR, WHITE
-from verletcli.errors import VerletError, notice
+from verletcli.errors import VerletError, notice, quoted
 from verletcli.pixels import Pixels, flatten
 from verletcli.pointer.commands import length, meaning
-from verletcli.pointer.script import load_script
+from verletcli.pointer.script import parse
 from verletcli.sources.options import Options, flag
 from verletcli.values import Box
 
@@ -37,16 +37,16 @@ class Source(ABC):
     length: Fraction | None = None
     # False for stills, whose times count frames.
     timed = True
-    # The file or folder that it reads frames from.
-    path: Path | None = None
 
     def __init__(self, name: str, options: Options) -> None:
         self.name = name
         self.options = options
         refuse_other_options(options, self.accepts, f"{name}, which is {self.kind}")
-        self.script = load_script(options.script) if options.script else ()
-        if options.script and not self.script:
-            notice(f"the script {str(options.script).strip()[:80]!r} has no commands in it")
+        script = options.script
+        self.script = parse(script.text, script.name) if script else ()
+        if script and not self.script:
+            name = quoted(str(script.file or script.text).strip())
+            notice(f"the script {name} has no commands in it")
 
     def frames(self, times: Sequence[Fraction], jobs: int | None = None) -> Frames:
         """The picture at each of `times`, which never go back: cropped, and on its background."""
@@ -80,6 +80,11 @@ class Source(ABC):
             has, asked = values.show(self.length), values.show(time)
             unit = "s" if self.timed else "frames"
             raise VerletError(f"{self.name} lasts {has} {unit}, and {asked} is past its end")
+
+    def files(self) -> set[Path]:
+        """All that it has read so far, which no output may replace. A run may add to them."""
+        script = self.options.script
+        return {script.file} if script and script.file else set()
 
     def inputs(self) -> dict[str, object]:
         """JSON values that stand for the files that its options name, whatever their paths."""

@@ -35,12 +35,18 @@ class BoardSource(Source):
         self.found = found
         # Called with the simulation at the start, and after every step.
         self.watch: Callable[[Simulation], None] | None = None
-        self._unused: Simulation | None = Simulation(found, options, self.script)
+        self._latest, self._is_unused = Simulation(found, options, self.script), True
 
     def simulation(self) -> Simulation:
         """A run that has not started."""
-        run, self._unused = self._unused, None
-        return run or Simulation(self.found, self.options, self.script)
+        if not self._is_unused:
+            self.found = self.found.afresh()
+            self._latest = Simulation(self.found, self.options, self.script)
+        self._is_unused = False
+        return self._latest
+
+    def files(self) -> set[Path]:
+        return super().files() | self.found.files() | self._latest.files
 
     def whole_frames(self, times: Sequence[Fraction], jobs: int | None) -> Frames:
         run, options = self.simulation(), self.options
@@ -56,7 +62,7 @@ class BoardSource(Source):
             )
 
     def inputs(self) -> dict[str, object]:
-        run = self.simulation()
+        run = self._latest if self._is_unused else self.simulation()
         found = super().inputs()
         settings = run.settings()
         found |= {f"set {name}": _stand_in(settings.get(name)) for name in self.options.set}

@@ -11,6 +11,7 @@ from verletcli.formats.registry import read_stored
 from verletcli.pixels import fitted
 from verletcli.progress import progress
 from verletcli.sources.base import Frames, Source
+from verletcli.sources.naming import as_pattern, files_at
 from verletcli.sources.options import Options
 
 # Containers round times to the millisecond, so the frame for 1/15 s is stored at 0.067.
@@ -25,9 +26,12 @@ class FileSource(Source):
 
     def __init__(self, name: str, path: Path, options: Options) -> None:
         super().__init__(name, options)
-        self.path = path
-        self._stored = read_stored(path)
+        self._path = path
+        self._stored = read_stored(as_pattern(path))
         self.starts, self.length, self.timed = self._stored[1:4]
+
+    def files(self) -> set[Path]:
+        return files_at(self._path)
 
     def play_at(self, fps: Fraction) -> None:
         if self.timed:

@@ -2,20 +2,17 @@
 
 import glob
 import os
-import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from verletcli import values
-from verletcli.boards.registry import BOARDS, built_in_name
+from verletcli.boards.registry import BOARDS
 from verletcli.errors import VerletError, unknown
 from verletcli.sources.base import Source
+from verletcli.sources.naming import is_board, is_page, is_url, matches, split_query
 from verletcli.sources.options import Options
 
 if TYPE_CHECKING:
     from verletcli.sources.board import BoardSource
-
-_PAGE_ENDINGS = (".html", ".htm", ".xhtml", ".svg")
 
 
 def open_source(source: object, options: Options) -> Source:
@@ -26,7 +23,7 @@ def open_source(source: object, options: Options) -> Source:
         return _open_page(text, None, "", options)
     file, query = split_query(source, options.folder)
     path = options.folder / file
-    if path.suffix.lower() in _PAGE_ENDINGS and os.path.isfile(path):
+    if is_page(source, options.folder):
         return _open_page(text, path, query, options)
     if os.path.exists(path) or glob.has_magic(str(file)):
         from verletcli.sources.file import FileSource
@@ -37,18 +34,28 @@ def open_source(source: object, options: Options) -> Source:
     raise unknown("board", text, BOARDS)
 
 
-def split_query(source: object, folder: Path) -> tuple[Path, str]:
-    """A source's path, and what follows a page's name, as in demo.html?speed=2#intro."""
-    path = values.path(source, "a source")
-    if str(source).lower().startswith("file://"):
-        from urllib.request import url2pathname
+def sources_in(source: object) -> list[object]:
+    """A glob of stills is one source, and a glob of animations, pages or boards is several.
 
-        address, query = re.split(r"(?=[?#]|$)", str(source)[len("file://") :], maxsplit=1)
-        return Path(url2pathname(address)), query
-    match = re.fullmatch(r"(.*?\.(?:x?html?|svg))([?#].*)", str(source), re.IGNORECASE)
-    if match and not os.path.exists(folder / path):
-        return values.path(match[1], "a source"), match[2]
-    return path, ""
+    Windows' shells leave every glob to the program, so quotes cannot tell the two apart.
+    """
+    if not isinstance(source, str) or is_url(source) or not glob.has_magic(source):
+        return [source]
+    path = split_query(source, Path())[0]
+    files = [] if os.path.exists(path) else matches(path)
+    whole = sum(map(_is_whole_source, files))
+    return [*map(str, files)] if files and 2 * whole >= len(files) else [source]
+
+
+def _is_whole_source(file: Path) -> bool:
+    from verletcli.formats.registry import read_stored
+
+    if is_board(file) or is_page(file, Path()):
+        return True
+    try:
+        return len(read_stored(file).starts) > 1
+    except VerletError:
+        return False
 
 
 def _open_page(name: str, path: Path | None, query: str, options: Options) -> Source:
@@ -64,17 +71,6 @@ def open_board(board: object, options: Options) -> "BoardSource":
     found = find_board(board, options.folder)
     is_file = found.file and not isinstance(board, type)
     return BoardSource(str(board) if is_file else found.name, found, options)
-
-
-def is_board(source: object) -> bool:
-    """A built-in name wins over a file or folder called the same; write ./rope for that."""
-    if isinstance(source, type) or (isinstance(source, str) and built_in_name(source)):
-        return True
-    return str(source).lower().endswith(".py") and not is_url(str(source))
-
-
-def is_url(text: str) -> bool:
-    return text.lower().startswith(("http://", "https://"))
 
 
 def short_name(source: Source) -> str:

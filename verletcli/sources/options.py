@@ -7,7 +7,9 @@ from typing import Any, NamedTuple, TypedDict
 
 from verletcli import limits, values
 from verletcli.drawing.colours import BLACK, THEMES, Colour, parse_colour
-from verletcli.errors import VerletError, notice, unknown
+from verletcli.errors import VerletError, notice, quoted, unknown
+from verletcli.pointer.script import ScriptText
+from verletcli.textfiles import read_text, unix_lines
 from verletcli.values import Box, BoxLike, Number, PathLike, Size, SizeLike
 
 LONGEST_STEP = Fraction(33, 1000)
@@ -45,7 +47,7 @@ class Options(NamedTuple):
     given: frozenset[str] = frozenset()
     folder: Path = Path()
     set: Mapping[str, object] = {}
-    script: Path | str | None = None
+    script: ScriptText | None = None
     demo: bool = True
     seed: int = 0
     dt: Fraction = Fraction(1, 60)
@@ -71,7 +73,8 @@ class Options(NamedTuple):
 
 
 def check_jobs(jobs: object) -> int | None:
-    return None if jobs in (None, "auto") else values.whole(jobs, "--jobs", 1, limits.JOBS)
+    is_automatic = jobs is None or str(jobs) == "auto"
+    return None if is_automatic else values.whole(jobs, "--jobs", 1, limits.JOBS)
 
 
 def check_fps(fps: object) -> Fraction:
@@ -82,16 +85,21 @@ def flag(name: str) -> str:
     return "--no-demo" if name == "demo" else "--" + name.replace("_", "-")
 
 
+def is_given(value: object) -> bool:
+    return value is not None and not (isinstance(value, Mapping) and not value)
+
+
 def check_options(given: Mapping[str, object], folder: Path = Path()) -> Options:
     checked: dict[str, Any] = {}
     for name, value in given.items():
         if name not in _CHECKS:
             raise unknown("option", name, _CHECKS)
-        if value is not None and value != {}:
+        if is_given(value):
             checked[name] = _CHECKS[name](value, flag(name))
-    for name in ("script", "root"):
-        if isinstance(checked.get(name), Path):
-            checked[name] = folder / checked[name]
+    if "root" in checked:
+        checked["root"] = folder / checked["root"]
+    if isinstance(file := checked.get("script"), Path):
+        checked["script"] = ScriptText(read_text(folder / file), folder / file)
     # The background has two spellings; from here on it has one.
     if "background" in checked.get("colour", {}):
         checked["background"] = checked["colour"].pop("background")
@@ -122,14 +130,14 @@ def _field(value: object, what: str) -> Size:
 
 
 def _theme(value: object, what: str) -> str:
-    if (theme := str(value).lower()) not in THEMES:
+    if (theme := (value if isinstance(value, str) else quoted(value)).lower()) not in THEMES:
         raise unknown("theme", theme, THEMES)
     return theme
 
 
 def _named(value: object, what: str) -> dict[str, object]:
     if not isinstance(value, Mapping):
-        raise VerletError(f"{what} must map names to values, not be {value!r}")
+        raise VerletError(f"{what} must map names to values, not be {quoted(value)}")
     return {str(name).strip().lower().replace("-", "_"): item for name, item in value.items()}
 
 
@@ -139,9 +147,9 @@ def _colours(value: object, what: str) -> dict[str, Colour]:
     }
 
 
-def _script(value: object, what: str) -> Path | str:
+def _script(value: object, what: str) -> Path | ScriptText:
     if isinstance(value, str) and "\n" in value:
-        return value
+        return ScriptText(unix_lines(value))
     return values.path(value, what)
 
 

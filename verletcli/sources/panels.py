@@ -3,14 +3,21 @@
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing
 from fractions import Fraction
+from pathlib import Path
 
-from verletcli.drawing.tiles import tile
+from verletcli.drawing.tiles import lay_out, tile
 from verletcli.sources.base import Frames, Source
 from verletcli.sources.options import Options
 
 
 def columns_for(count: int) -> int:
     return count if count <= 3 else 2 if count == 4 else 3 if count <= 9 else 4
+
+
+def check_panels(options: Options, count: int) -> None:
+    """Refuses panels that would be too large together, before any is drawn."""
+    size = options.crop[2:] if options.crop else options.size or options.field
+    lay_out(size, count, columns_for(count))
 
 
 class PanelSource(Source):
@@ -26,6 +33,9 @@ class PanelSource(Source):
         )
         self.script = first.script
         self._panels = panels
+
+    def files(self) -> set[Path]:
+        return {file for panel in self._panels.values() for file in panel.files()}
 
     def whole_frames(self, times: Sequence[Fraction], jobs: int | None) -> Frames:
         labels = list(self._panels)

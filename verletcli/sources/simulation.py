@@ -17,7 +17,7 @@ from verletcli.digest import digest
 from verletcli.drawing import colours
 from verletcli.drawing.overlays import guide_shapes, pointer_shapes
 from verletcli.drawing.shapes import Shape
-from verletcli.errors import VerletError, unknown
+from verletcli.errors import VerletError, quoted, unknown
 from verletcli.maths.generator import Generator
 from verletcli.maths.portable import Floats
 from verletcli.physics.body import Body
@@ -36,6 +36,8 @@ class Simulation:
         self._parameters = parameters_of(found.board)
         self._held: Body | None = None
         self._built_at = 0
+        # The files that its parameters, its scripts and its shapes have named.
+        self.files: set[Path] = set()
         with blaming(found.file):
             self.board = board = found.board()
             board.colour = colours.resolve(board.colours, options.theme, _own_colours(options))
@@ -65,7 +67,10 @@ class Simulation:
             return values.truth(value, name)
         if name not in self._parameters:
             raise unknown(f"{self._found.name} parameter", name, self._parameters)
-        return self._parameters[name].check(value, name, folder)
+        checked = self._parameters[name].check(value, name, folder)
+        if isinstance(checked, Path):
+            self.files.add(checked)
+        return checked
 
     def settings(self) -> dict[str, Any]:
         return {name: getattr(self.board, name) for name in self._parameters}
@@ -100,7 +105,8 @@ class Simulation:
             for name, value in stats.items():
                 if value.dtype.kind not in "iufb" or value.ndim > 1 or not np.isfinite(value).all():
                     raise VerletError(
-                        f"the stat '{name}' is {value} at step {self.steps}; "
+                        f"the stat '{name}' is {quoted(value if value.ndim else value.item())} "
+                        f"at step {self.steps}; "
                         "a stat must be a finite number or a list of them"
                     )
             return {name: (value + 0).tolist() for name, value in stats.items()}
@@ -115,6 +121,8 @@ class Simulation:
         with blaming(self._found.file):
             file = self._found.file
             shapes = _checked_shapes(board.shapes(), file.parent) if file else list(board.shapes())
+        named = (getattr(shape, field, None) for shape in shapes for field in ("file", "font"))
+        self.files.update(filter(None, named))
         ink, paper, pointer = board.colour["ink"], board.colour["background"], board.pointer
         if options.guides:
             shapes += guide_shapes(options.field, self.handles(), ink, paper)
@@ -163,7 +171,7 @@ class Simulation:
 
     def checked_in_script(self, action: Action) -> Any:
         script = self._options.script
-        folder = script.parent if isinstance(script, Path) else self._options.folder
+        folder = script.file.parent if script and script.file else self._options.folder
         return self.checked(action.name, action.value, folder)
 
     def _demo_is_banned(self) -> bool:

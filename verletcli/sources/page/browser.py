@@ -3,6 +3,7 @@
 import asyncio
 import os
 import shutil
+import sys
 import threading
 from collections.abc import Coroutine, Iterator
 from contextlib import contextmanager, suppress
@@ -29,7 +30,11 @@ class Driver:
     """Playwright on a thread of its own: its blocking form cannot give up on a page that hangs."""
 
     def __init__(self) -> None:
-        self._loop = asyncio.new_event_loop()
+        # Not the process's default kind: Jupyter on Windows picks one that cannot start programs.
+        if sys.platform == "win32":
+            self._loop = asyncio.ProactorEventLoop()
+        else:
+            self._loop = asyncio.SelectorEventLoop()
         # Whatever is still under way at the end has already been reported, or no longer matters.
         self._loop.set_exception_handler(lambda loop, context: None)
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)

@@ -18,8 +18,11 @@ _TYPES |= {".xhtml": "application/xhtml+xml", ".webp": "image/webp", ".wasm": "a
 
 
 @contextmanager
-def serving(root: Path | None) -> Iterator[str]:
-    """Yields the server's host and port. With no `root` it only refuses."""
+def serving(root: Path | None, served: set[Path]) -> Iterator[str]:
+    """Yields the server's host and port. With no `root` it only refuses.
+
+    Each file that it sends is added to `served`.
+    """
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self) -> None:
@@ -27,6 +30,7 @@ def serving(root: Path | None) -> Iterator[str]:
             if file is None:
                 self.send_error(HTTPStatus.NOT_FOUND)
                 return
+            served.add(file)
             data, kind = (
                 file.read_bytes(),
                 _TYPES.get(file.suffix.lower(), "application/octet-stream"),

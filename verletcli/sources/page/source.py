@@ -1,5 +1,6 @@
 """An HTML page as a source."""
 
+import atexit
 import math
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
@@ -21,6 +22,7 @@ from verletcli.progress import progress
 from verletcli.sources.base import Frames, Source
 from verletcli.sources.options import Options
 from verletcli.sources.page.server import serving
+from verletcli.values import real_path
 
 if TYPE_CHECKING:
     from verletcli.sources.page.tab import Tab
@@ -44,11 +46,15 @@ class PageSource(Source):
                     f"'{command.kind}' is for boards; a page has only a pointer"
                 )
         self._version = ""
+        self._served: set[Path] = set()
         self._root, self._page = None, ""
         if path:
-            path = path.parent.resolve() / path.name
-            self._root = options.root.resolve() if options.root else path.parent
-            if not path.resolve().is_relative_to(self._root) or not path.is_relative_to(self._root):
+            path = real_path(path.parent) / path.name
+            self._served.add(path)
+            self._root = real_path(options.root) if options.root else path.parent
+            if not real_path(path).is_relative_to(self._root) or not path.is_relative_to(
+                self._root
+            ):
                 raise VerletError(f"{name} is outside {self._root}; give a --root that holds it")
             self._page = quote(path.relative_to(self._root).as_posix()) + query
         elif options.root:
@@ -56,17 +62,29 @@ class PageSource(Source):
         elif not _host_of(name):
             raise VerletError(f"{name} is not a valid URL")
 
+    def files(self) -> set[Path]:
+        return super().files() | self._served
+
     def tools(self) -> dict[str, str]:
         return {"Chromium": self._version}
 
     def whole_frames(self, times: Sequence[Fraction], jobs: int | None) -> Frames:
+        frames = self._run(times)
+        # A run left half read must end while the threads that drive its browser are still alive.
+        atexit.register(frames.close)
+        try:
+            yield from frames
+        finally:
+            atexit.unregister(frames.close)
+
+    def _run(self, times: Sequence[Fraction]) -> Frames:
         try:
             from verletcli.sources.page.browser import launched
             from verletcli.sources.page.tab import Tab
         except ImportError:
             raise needs_extra("page", "Playwright", "playwright") from None
         options = self.options
-        with serving(self._root) as server:
+        with serving(self._root, self._served) as server:
             address = f"http://{server}/{self._page}" if self._root else self.name
             allowed = _allowed_hosts(address)
             flags = [] if options.allow_network else _blocking_flags(server, allowed)

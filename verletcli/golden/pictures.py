@@ -1,0 +1,84 @@
+"""A case's pictures, each known by the hash of its pixels."""
+
+import tempfile
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from fractions import Fraction
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from verletcli.digest import digest
+from verletcli.errors import VerletError
+from verletcli.formats.apng import ApngWriter
+from verletcli.formats.registry import read_stored
+from verletcli.formats.writing import Encoding
+from verletcli.pixels import Pixels, is_opaque, packed
+
+# The stored animation is for looking at, so it plays at a rate that people and browsers can follow.
+_SLOWEST, _FASTEST = 2, 50
+
+
+class Album:
+    """Keeps pictures in a temporary file, so that memory does not grow with a clip's length."""
+
+    def __init__(self) -> None:
+        self._file = tempfile.TemporaryFile()  # noqa: SIM115
+        self._places: dict[str, tuple[int, int, tuple[int, ...]]] = {}
+        self.has_transparency = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *details: object) -> None:
+        self._file.close()
+
+    def __contains__(self, hashed: str) -> bool:
+        return hashed in self._places
+
+    def __getitem__(self, hashed: str) -> Pixels:
+        offset, length, shape = self._places[hashed]
+        self._file.seek(offset)
+        return np.frombuffer(zlib.decompress(self._file.read(length)), np.uint8).reshape(shape)
+
+    def add(self, hashed: str, pixels: Pixels) -> None:
+        if hashed not in self:
+            data = zlib.compress(pixels.data, 1)
+            self._places[hashed] = (self._file.seek(0, 2), len(data), pixels.shape)
+            self._file.write(data)
+            self.has_transparency |= not is_opaque(pixels)
+
+
+def pixel_hash(pixels: Pixels) -> str:
+    return digest(f"{pixels.shape[1]}x{pixels.shape[0]}".encode(), pixels.data)
+
+
+def as_seen(pixels: Pixels) -> Pixels:
+    """Without the colour of wholly transparent pixels, which programs keep or drop at will."""
+    if is_opaque(pixels):
+        return pixels
+    seen = pixels.copy()
+    packed(seen)[pixels[..., 3] == 0] = 0
+    return seen
+
+
+def write_pictures(file: Path, frames: Sequence[tuple[float, str]], album: Album) -> None:
+    height, width = album[frames[0][1]].shape[:2]
+    rate = round((len(frames) - 1) / (frames[-1][0] - frames[0][0]))
+    fps = Fraction(min(max(rate, _SLOWEST), _FASTEST))
+    encoding = Encoding((width, height), fps, alpha=album.has_transparency)
+    with closing(ApngWriter(file, encoding)) as writer:
+        for _, hashed in frames:
+            writer.add(album[hashed])
+        writer.finish()
+
+
+def read_pictures(file: Path) -> Iterator[tuple[str, Pixels]]:
+    if not file.exists():
+        raise VerletError(f"{file} is missing")
+    with closing(read_stored(file).decode()) as frames:
+        for load in frames:
+            pixels = as_seen(load())
+            yield pixel_hash(pixels), pixels
