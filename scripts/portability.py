@@ -23,6 +23,8 @@ RUNS = [
     ("3.11", "x86_64", NEWEST, {}),
     ("3.12", "x86_64", NEWEST, {}),
     ("3.13", "x86_64", NEWEST, {}),
+    ("3.14", "x86_64", NEWEST, {}),
+    ("3.15", "x86_64", NEWEST, {}),
     ("3.13", "x86_64", NEWEST, MASKED),
     ("3.11", "aarch64", OLDEST, {}),
     ("3.13", "aarch64", NEWEST, {}),
@@ -46,7 +48,9 @@ def interpreter(version, machine):
 def libraries(version, machine, packages):
     folder = WORK / f"packages-{version}-{machine}-{'oldest' if packages == OLDEST else 'newest'}"
     if not folder.exists():
-        install = [sys.executable, "-m", "pip", "install", "-q", "--only-binary=:all:"]
+        # An older Python's pip passes over releases that need a newer one.
+        pip = [*interpreter(version, "x86_64"), "-m", "pip"]
+        install = [*pip, "install", "-q", "--only-binary=:all:"]
         install += [f"--platform=manylinux{tag}_{machine}" for tag in ("2014", "_2_27", "_2_28")]
         install += [f"--python-version={version}", f"--target={folder}", "--no-compile"]
         subprocess.run([*install, *packages, "fontpkg-space-mono==1.3"], check=True)

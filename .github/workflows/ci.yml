@@ -7,7 +7,7 @@ jobs:
     runs-on: ubuntu-latest
     container: python:3.11-bookworm
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - run: git config --global --add safe.directory '*' && bash .ci/run
 
   goldens:
@@ -15,19 +15,21 @@ jobs:
       fail-fast: false
       matrix:
         os: [ubuntu-latest, ubuntu-24.04-arm, macos-latest, windows-latest]
-        python: ["3.11", "3.12", "3.13"]
+        python: ["3.11", "3.12", "3.13", "3.14", "3.15"]
         pins: [""]
         include:
-          - { os: ubuntu-latest, python: "3.11", pins: numpy==1.26.0 pillow==11.3.0 click==8.1.0 }
+          - os: ubuntu-latest
+            python: "3.11"
+            pins: numpy==1.26.0 pillow==11.3.0 click==8.1.0 imageio==2.37.0
     runs-on: ${{ matrix.os }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: ${{ matrix.python }}
       - run: python -m pip install . ${{ matrix.pins }}
       - run: verletcli golden check --jobs 2
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: failure()
         with:
           name: golden-failures-${{ strategy.job-index }}
