@@ -11,8 +11,8 @@ import pytest
 from PIL import Image, ImageSequence
 
 import verletcli
+from verletcli.options.source import check_options
 from verletcli.sources.opening import open_board
-from verletcli.sources.options import check_options
 
 ROOT = Path(__file__).resolve().parents[1]
 BOARDS = [board["name"] for board in verletcli.list_boards()]

@@ -1,5 +1,6 @@
 import csv
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -24,6 +25,8 @@ def test_info(cli):
         [1, 100],
     )
     assert about["handles"]["tip"] == [320, 308]
+    assert all(all(cli(f"info {board} --json").json[0]["paints"].values()) for board in BOARDS)
+    assert re.search(r"binding +#f7705f +the whipping", cli("info rope").out)
     text = cli("info curtain").out
     assert all(part in text for part in ("text_file", "@hem", "sprites", "repeat forever"))
 

@@ -8,6 +8,7 @@ from PIL import Image
 
 import verletcli
 from verletcli.drawing import outlines, view
+from verletcli.drawing.colours import parse_colour
 from verletcli.drawing.edges import steadied_rows
 from verletcli.drawing.glyphs import DEFAULT_FONT
 from verletcli.drawing.raster import Canvas
@@ -184,3 +185,23 @@ def test_the_curtain_takes_another_font():
 def test_a_character_that_the_font_lacks_is_named():
     with pytest.warns(verletcli.VerletWarning, match=r"has no 布 \(U\+5E03\);"):
         frame("curtain", set={"text": "é 布"})
+
+
+def test_css_colours_read_as_a_browser_reads_them(tab):
+    colours = [
+        "rebeccapurple", "#abc", "rgb(10.4 20.6 30)", "rgb(50% 12.5% 0%)", "rgb(300, -4, 0)",
+        "hsl(120 50 50)", "hsl(0.4turn 60.5% 40%)", "hsl(-40, 50%, 50%)", "hwb(200 10% 20%)",
+        "lab(60 -30 20)", "lch(50% 40 300)", "oklab(0.6 0.1 -0.1)", "oklch(70% 0.15 180deg)",
+        "oklch(0.7 0.35 30)", "color(display-p3 0.3 0.6 0.2)",
+    ]  # fmt: skip
+    seen = tab.evaluate(
+        """colours => colours.map(colour => {
+            const pen = new OffscreenCanvas(1, 1).getContext("2d");
+            pen.fillStyle = colour;
+            pen.fillRect(0, 0, 1, 1);
+            return [...pen.getImageData(0, 0, 1, 1).data];
+        })""",
+        colours,
+    )
+    assert np.abs(np.subtract([parse_colour(colour) for colour in colours], seen)).max() <= 1
+    assert parse_colour("oklch(0 0 0 / 40%)") == (0, 0, 0, 102)

@@ -8,10 +8,10 @@ from helpers import hashes, lines, points
 
 import verletcli
 from verletcli import VerletError
+from verletcli.options.source import check_options
 from verletcli.pointer.commands import length, meaning
 from verletcli.pointer.player import DRAG_SPEED, Player
 from verletcli.pointer.script import parse
-from verletcli.sources.options import check_options
 
 
 def load_script(script):

@@ -3,7 +3,7 @@
 from verletcli.boards.board import Board
 from verletcli.boards.parameters import File, Real, Text, Whole
 from verletcli.boards.scenery import ground, solid_shapes
-from verletcli.drawing.colours import fade, mix, shade
+from verletcli.drawing.colours import Paint, fade, mix, shade
 from verletcli.drawing.shapes import Circle, Glyphs, Label, Line, Picture, Polygon, Shape, Stroke
 from verletcli.maths.geometry import curve
 from verletcli.maths.portable import acos, atan2, cos, exp, hypot, log, sin, total
@@ -13,8 +13,8 @@ from verletcli.physics.solids import Solid
 from verletcli.physics.world import World
 
 __all__ = [
-    "Board", "Circle", "File", "Glyphs", "Label", "Line", "Mesh", "Picture", "Polygon", "Real",
-    "Shape", "Solid", "Stroke", "Text", "Whole", "World", "acos", "atan2", "chain", "cos", "curve",
-    "exp", "fade", "grid", "ground", "hypot", "log", "mix", "ring", "shade", "sin", "solid_shapes",
-    "total",
+    "Board", "Circle", "File", "Glyphs", "Label", "Line", "Mesh", "Paint", "Picture", "Polygon",
+    "Real", "Shape", "Solid", "Stroke", "Text", "Whole", "World", "acos", "atan2", "chain", "cos",
+    "curve", "exp", "fade", "grid", "ground", "hypot", "log", "mix", "ring", "shade", "sin",
+    "solid_shapes", "total",
 ]  # fmt: skip

@@ -6,8 +6,9 @@ import numbers
 import os
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -74,6 +75,14 @@ def whole(value: object, what: str, low: int, high: int) -> int:
     return int(number)
 
 
+def number_in(low: float, high: float) -> Callable[[object, str], Fraction]:
+    return partial(within, low=low, high=high)
+
+
+def whole_in(low: int, high: int) -> Callable[[object, str], int]:
+    return partial(whole, low=low, high=high)
+
+
 def truth(value: object, what: str) -> bool:
     if (answer := _TRUTHS.get(str(value).strip().lower())) is None:
         raise VerletError(f"{what} must be on or off, not {quoted(value)}")
@@ -91,6 +100,14 @@ def seconds(value: object, what: str, *, zero: bool = False) -> Fraction:
     return time
 
 
+def instant(value: object, what: str) -> Fraction:
+    return seconds(value, what, zero=True)
+
+
+def frame_rate(value: object, what: str) -> Fraction:
+    return within(value, what, 0.1, 1000)
+
+
 def size(value: object, what: str) -> Size:
     width, height = _whole_numbers(value, 2, f"{what} must be WIDTHxHEIGHT, such as 640x400")
     limits.check_size(width, height, what)
@@ -102,6 +119,13 @@ def box(value: object, what: str) -> Box:
     if not found.width or not found.height:
         raise VerletError(f"{what} {found} has no pixels")
     return found
+
+
+def boxes(value: object, what: str) -> tuple[Box, ...]:
+    """One box, or a list of them."""
+    if isinstance(value, list | tuple) and not (value and isinstance(value[0], int)):
+        return tuple(box(item, what) for item in value)
+    return (box(value, what),)
 
 
 def byte_count(value: object, what: str) -> int:

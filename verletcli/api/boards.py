@@ -10,19 +10,18 @@ from typing import Any, Unpack
 from verletcli import values
 from verletcli.boards.board import Board, parameters_of, summary_of
 from verletcli.boards.registry import BOARDS, built_in
-from verletcli.drawing.colours import to_hex
+from verletcli.drawing.colours import paints, to_hex
 from verletcli.errors import VerletError
 from verletcli.maths.portable import Floats
+from verletcli.options.source import SourceOptions, check_options
 from verletcli.progress import progress
 from verletcli.rendering.timing import usual_duration
 from verletcli.sources.board import BoardSource
 from verletcli.sources.opening import open_board
-from verletcli.sources.options import SourceOptions, check_options, flag
 from verletcli.staging import write_file
 from verletcli.values import Number, PathLike
 
 BoardLike = PathLike | type[Board]
-_PICTURE_OPTIONS = {"size", "crop", "theme", "background", "colour", "pointer", "guides"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,7 +49,7 @@ def list_boards() -> list[dict[str, Any]]:
 
 
 def info(board: BoardLike, **options: Unpack[SourceOptions]) -> dict[str, Any]:
-    """A board's `name`, `summary`, `parameters`, `handles`, `stats`, `colours` and `demo`."""
+    """All that `verletcli info --json` prints."""
     source = open_board(board, check_options(options))
     run = source.simulation()
     return {
@@ -69,6 +68,7 @@ def info(board: BoardLike, **options: Unpack[SourceOptions]) -> dict[str, Any]:
         "handles": {name: [round(x, 1), round(y, 1)] for name, (x, y) in run.handles().items()},
         "stats": list(run.stats()),
         "colours": {name: to_hex(colour) for name, colour in run.board.colour.items()},
+        "paints": {name: paint.meaning for name, paint in paints(run.board.colours).items()},
         "demo": run.demo,
     }
 
@@ -82,8 +82,8 @@ def trace(
 ) -> Iterator[Step]:
     """The state at `start`, and after every step until `duration` later."""
     checked = check_options(options)
-    for option in sorted(checked.given & _PICTURE_OPTIONS):
-        raise VerletError(f"{flag(option)} does not apply to a trace, which draws nothing")
+    if misplaced := checked.first_given(lambda option: option.draws):
+        raise VerletError(f"{misplaced} does not apply to a trace, which draws nothing")
     source = open_board(board, checked)
     begin = values.seconds(start or 0, "--start", zero=True)
     span = (
@@ -91,7 +91,7 @@ def trace(
         if duration is None
         else values.seconds(duration, "--duration", zero=True)
     )
-    source.check_reaches(begin + span)
+    source.check_time(begin + span)
     return _steps(source, math.floor(begin / checked.dt), math.floor((begin + span) / checked.dt))
 
 

@@ -19,9 +19,9 @@ from verletcli.golden.cases import CASES_FILE, Case, cases_text, parse_cases, se
 from verletcli.golden.record import BASELINE_FILES, RECORD_FILE
 from verletcli.golden.running import GoldenResult, Outcome, check_case, renew_case, warn_if_unsteady
 from verletcli.interrupts import uninterrupted
-from verletcli.meter.settings import split_settings
+from verletcli.options.meter import split_settings
+from verletcli.options.source import check_jobs, check_options
 from verletcli.progress import progress
-from verletcli.sources.options import check_jobs, check_options
 from verletcli.staging import locked, refuse_to_replace, scratch_in, staged_folder, write_file
 from verletcli.textfiles import composed
 from verletcli.values import Number, PathLike

@@ -13,13 +13,13 @@ from verletcli.errors import VerletError, notice
 from verletcli.meter.measurement import Measurement
 from verletcli.meter.meter import Meter
 from verletcli.meter.sampling import measure_frames, measure_source
-from verletcli.meter.settings import MeterOptions, Settings, split_settings
+from verletcli.options.meter import MeterOptions, Settings, split_settings
+from verletcli.options.source import Options, SourceOptions, check_jobs, check_options
 from verletcli.pixels import Pixels, png_bytes
 from verletcli.progress import progress
 from verletcli.sources.base import Source
 from verletcli.sources.naming import files_named
 from verletcli.sources.opening import open_source, sources_in
-from verletcli.sources.options import Options, SourceOptions, check_fps, check_jobs, check_options
 from verletcli.staging import refuse_to_replace, staged_file
 from verletcli.values import PathLike
 from verletcli.workers import ordered_map
@@ -125,7 +125,7 @@ def _measure(
         if isinstance(source, Iterable) and not isinstance(source, str | type):
             # A Clip knows its own rate.
             if not settings.fps and hasattr(source, "fps"):
-                settings = settings._replace(fps=check_fps(source.fps))
+                settings = settings.changed(fps=values.frame_rate(source.fps, "--fps"))
             meter = measure_frames(source, options, settings, observe)
         else:
             opened = open_source(source, options)
@@ -156,7 +156,7 @@ def _warn_of_skipped_motion(source: Source, settings: Settings, meter: Meter) ->
     has_window = settings.given & {"start", "duration", "frames", "every_frame"}
     if has_window or not is_short_file or meter.stillness.movement or meter.result().moving_gaps:
         return
-    if measure_source(source, settings._replace(every_frame=True), 1).result().moving_gaps:
+    if measure_source(source, settings.changed(every_frame=True), 1).result().moving_gaps:
         notice(f"{source.name} moves, but only between the samples; try --every-frame")
 
 

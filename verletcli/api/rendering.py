@@ -4,15 +4,17 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
 from verletcli.errors import VerletError
+from verletcli.options.render import Request
+from verletcli.options.source import SourceOptions, check_jobs, check_options
 from verletcli.pixels import Pixels
-from verletcli.rendering.job import Request, run_render, target_for
+from verletcli.rendering.job import run_render, target_for
 from verletcli.rendering.timing import timing_for
 from verletcli.sources.opening import open_source, short_name
-from verletcli.sources.options import SourceOptions, check_jobs, check_options
 from verletcli.values import Number, PathLike
 
 if TYPE_CHECKING:
@@ -50,7 +52,8 @@ class Clip:
         **options: Unpack[SourceOptions],
     ) -> None:
         self._source = open_source(source, check_options(options).for_pictures())
-        self._timing = timing_for(self._source, start, duration, fps, speed)
+        self._request = Request({"start": start, "duration": duration, "fps": fps, "speed": speed})
+        self._timing = timing_for(self._source, self._request)
         self._jobs = check_jobs(jobs)
 
     @property
@@ -69,8 +72,7 @@ class Clip:
     def _repr_html_(self) -> str | None:
         from tempfile import TemporaryDirectory
 
-        start, duration, fps, speed = self._timing
-        request = Request(start=start, duration=duration, fps=min(fps, 50), speed=speed)
+        request = self._request.changed(fps=min(self._timing.fps, Fraction(50)))
         with TemporaryDirectory() as folder:
             target = target_for(
                 Path(folder, "clip.webp" if self._source.transparent else "clip.gif")
@@ -100,7 +102,10 @@ def render(
     targets = list(map(target_for, as_list(out)))
     opened = open_source(source, check_options(options).for_pictures())
     targets = targets or [target_for(short_name(opened) + (".gif" if at is None else ".png"))]
-    request = Request(sheet, at, start, duration, fps, speed, loop, quality, seamless, max_size)
+    request = Request(
+        {"sheet": sheet, "at": at, "start": start, "duration": duration, "fps": fps, "speed": speed}
+        | {"loop": loop, "quality": quality, "seamless": seamless or None, "max_size": max_size}
+    )
     notes = run_render(opened, targets, request, check_jobs(jobs))
     paths = [target.path for target in targets] + ([Path(sheet)] if sheet else [])
     return Rendered(paths=tuple(paths), notes=tuple(notes))

@@ -20,12 +20,14 @@ from verletcli.errors import VerletError, unknown
 from verletcli.maths.portable import Floats, mean
 from verletcli.meter.measurement import Measurement
 from verletcli.meter.sampling import measure_source
-from verletcli.meter.settings import Settings, sample_times, split_settings
+from verletcli.meter.window import sample_times
+from verletcli.options.meter import Settings, split_settings
+from verletcli.options.render import Request
+from verletcli.options.source import Options, check_jobs, check_options
 from verletcli.pixels import png_bytes
 from verletcli.progress import progress
-from verletcli.rendering.job import Request, Target, files_replaced, run_render, target_for
+from verletcli.rendering.job import Target, files_replaced, run_render, target_for
 from verletcli.sources.opening import open_board
-from verletcli.sources.options import Options, check_jobs, check_options
 from verletcli.sources.panels import PanelSource, check_panels, columns_for
 from verletcli.sources.simulation import Simulation
 from verletcli.staging import refuse_to_replace, staged_file
@@ -69,11 +71,10 @@ def sweep(
     settings, rest = split_settings({**options, "fps": None})
     if settings.gates:
         raise VerletError("a sweep has no gates; give them to measure")
-    request = Request(
-        at=at, start=options.get("start"), duration=options.get("duration"), fps=options.get("fps")
-    )
+    timing = {key: options.get(key) for key in ("start", "duration", "fps")}
+    request = Request({**timing, "at": at})
     targets = list(map(target_for, as_list(out)))
-    if not targets and (at is not None or request.fps is not None):
+    if not targets and request.given & {"at", "fps"}:
         raise VerletError("--fps and --at are for the side-by-side picture; add --out")
     variants = _variants(name, choices, rest)
     first = next(iter(variants.values()))
@@ -130,9 +131,9 @@ def _variants(
         if (label := f"{name} = {choice}") in variants:
             raise VerletError(f"{label} is given twice")
         if name in ("dt", "seed"):
-            variants[label] = base._replace(**{name: getattr(check_options({name: choice}), name)})
+            variants[label] = base.changed(**{name: getattr(check_options({name: choice}), name)})
         else:
-            variants[label] = base._replace(set={**base.set, name: choice})
+            variants[label] = base.changed(set={**base.set, name: choice})
     return variants
 
 
@@ -157,9 +158,9 @@ def _show_side_by_side(
     )
     if request.at is None and not all(target.kind for target in targets):
         # At the start the runs are all alike, so a still shows the end of the window.
-        request = request._replace(at=sample_times(source, settings)[-1])
+        request = request.changed(at=sample_times(source, settings)[-1])
     if not any(target.kind for target in targets):
-        request = request._replace(duration=None, start=None)
+        request = request.changed(given=request.given - {"duration", "start"})
     run_render(source, targets, request, jobs)
 
 
@@ -167,7 +168,7 @@ def _as_panel(options: Options, count: int) -> Options:
     width, height = options.field
     scale = 1 if options.crop else min(1, _WIDEST / columns_for(count) / width)
     size = options.size or (int(width * scale), int(height * scale))
-    return options.for_pictures()._replace(size=size)
+    return options.for_pictures().changed(size=size)
 
 
 def _run(board: BoardLike, settings: Settings, jobs: int | None, options: Options) -> _Run:

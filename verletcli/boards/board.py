@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from verletcli.boards import parameters
 from verletcli.boards.parameters import Parameter
-from verletcli.drawing.colours import Colour, Themed
+from verletcli.drawing.colours import Colour, Paint, Themed
 from verletcli.drawing.shapes import Shape
 from verletcli.maths.generator import Generator
 from verletcli.physics.body import Body
@@ -29,7 +29,7 @@ class Board(ABC):
     damping = parameters.damping(0.99)
 
     # Its own named colours, beside the shared background, ground, fixture and ink.
-    colours: ClassVar[Mapping[str, Themed]] = {}
+    colours: ClassVar[Mapping[str, Themed | Paint]] = {}
     # A pointer script. Set it here, or in `build` if it depends on the layout.
     demo = ""
     demo_under_reduced_motion: ClassVar[bool] = False

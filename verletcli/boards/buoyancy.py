@@ -5,7 +5,7 @@ import numpy as np
 from verletcli.boards import parameters, scenery
 from verletcli.boards.board import Board, Handles, Stats
 from verletcli.boards.parameters import Real
-from verletcli.drawing.colours import AMBER, CORAL, TEAL, fade, mix, shade
+from verletcli.drawing.colours import AMBER, CORAL, TEAL, Paint, fade, mix, shade
 from verletcli.drawing.shapes import Circle, Line, Polygon, Shape, Wash
 from verletcli.maths.geometry import pairs
 from verletcli.maths.portable import sin, spread
@@ -35,11 +35,14 @@ class Buoyancy(Board):
     gravity = parameters.gravity(900, high=3000)
     damping = parameters.damping(0.998)
 
-    colours = {"water": ("#1f8fe0", "#2b9fe0"), "ball": CORAL, "crate": AMBER, "buoy": TEAL}
-    colours |= {
-        "stone": ("#a9b0c4", "#6b7285"),
-        "ice": ("#c5e6f7", "#6fb4dc"),
-        "foam": ("#9cc8ee", "#2b7fc4"),
+    colours = {
+        "water": Paint(("#1f8fe0", "#2b9fe0"), "the water"),
+        "ball": Paint(CORAL, "the light ball"),
+        "crate": Paint(AMBER, "the crate"),
+        "buoy": Paint(TEAL, "the buoy, and the tint of the weeds"),
+        "stone": Paint(("#a9b0c4", "#6b7285"), "the stone"),
+        "ice": Paint(("#c5e6f7", "#6fb4dc"), "the block of ice"),
+        "foam": Paint(("#9cc8ee", "#2b7fc4"), "the surface and the splashes"),
     }
     reach = 16.0
 
@@ -91,7 +94,7 @@ class Buoyancy(Board):
         for solid in dry:
             if self.clearance(solid) <= 0 and solid.vy > SPLASH_SPEED and not self.reduced_motion:
                 speed = min(solid.vy, 600.0)
-                self.water.splash(solid.x, solid.reach * 1.2, speed * 0.35)
+                self.water.splash(solid.x, solid.bounding_radius * 1.2, speed * 0.35)
                 self.splashes.append((self.time, solid.x, speed))
 
     def float_all(self, interval: float) -> None:

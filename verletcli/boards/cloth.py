@@ -7,9 +7,9 @@ from verletcli.boards import parameters, scenery
 from verletcli.boards.board import Board, Handles, Stats
 from verletcli.boards.parameters import File, Real, Whole
 from verletcli.boards.sheets import Hanging, sheet_handles
-from verletcli.drawing.colours import shade, shades
+from verletcli.drawing.colours import Paint, shade, shades
 from verletcli.drawing.shapes import Line, Picture, Polygon, Shape
-from verletcli.maths.geometry import cell_corners, lengths, unit
+from verletcli.maths.geometry import cell_corners, lengths, normalised
 from verletcli.maths.portable import Floats, Indices, sin, spread
 from verletcli.physics.builders import grid
 from verletcli.stills import read_still
@@ -32,7 +32,10 @@ class Cloth(Board):
     gravity = parameters.gravity(420)
     damping = parameters.damping(0.985)
 
-    colours = {"cloth": ("#177a7c", "#2aa79c"), "thread": ("#4fa8a2", "#17665f")}
+    colours = {
+        "cloth": Paint(("#177a7c", "#2aa79c"), "the weave, or the backing of a picture"),
+        "thread": Paint(("#4fa8a2", "#17665f"), "the fringe along the hem"),
+    }
 
     def build(self) -> None:
         self.size = width, drop = self.width - 190 * self.unit, self.height - 130 * self.unit
@@ -120,14 +123,14 @@ class Cloth(Board):
             starts.append(at[links.a[bare]])
             ends.append(at[links.b[bare]])
             for end, behind in ((links.a[snapped], -stride), (links.b[snapped], stride)):
-                onward = unit(at[end] - at.take(end + behind, axis=0, mode="clip")) + DOWN / 2
+                onward = normalised(at[end] - at.take(end + behind, axis=0, mode="clip")) + DOWN / 2
                 starts.append(at[end])
                 ends.append(at[end] + onward * ((6 + end % 5) * min(self.unit, pitch / 5))[:, None])
         yield Line(np.concatenate(starts), np.concatenate(ends), fine, colour, round_ends=False)
 
     def fringe(self) -> Shape:
         above, hem = self.mesh.points[-2:, :: -(-self.cols // self.tassels)]
-        tips = hem + (unit(hem - above) + DOWN) * (7 * self.unit)
+        tips = hem + (normalised(hem - above) + DOWN) * (7 * self.unit)
         splay = (2.8 * self.unit, 0)
         return Polygon(np.stack((hem, tips - splay, tips + splay), axis=1), self.colour["thread"])
 

@@ -6,7 +6,7 @@ import numpy as np
 from verletcli.boards import parameters, scenery
 from verletcli.boards.board import Board, Handles, Stats
 from verletcli.boards.parameters import Real, Whole
-from verletcli.drawing.colours import AMBER, CORAL, SKY, TEAL, VIOLET
+from verletcli.drawing.colours import AMBER, CORAL, SKY, TEAL, VIOLET, Paint
 from verletcli.drawing.shapes import Shape
 from verletcli.maths.portable import mean, total
 from verletcli.physics.solids import Solid
@@ -31,7 +31,13 @@ class Collide(Board):
     gravity = parameters.gravity(900)
     damping = parameters.damping(0.997)
 
-    colours = {"amber": AMBER, "teal": TEAL, "sky": SKY, "violet": VIOLET, "coral": CORAL}
+    colours = {
+        "amber": Paint(AMBER, "the loose box, and every fifth body after it"),
+        "teal": Paint(TEAL, "the third body, and every fifth after it"),
+        "sky": Paint(SKY, "the fourth body, and every fifth after it"),
+        "violet": Paint(VIOLET, "the fifth body, and every fifth after it"),
+        "coral": Paint(CORAL, "the thrown ball, and every fifth body after it"),
+    }
     demo_under_reduced_motion = True
     reach = 16.0
 

@@ -9,7 +9,7 @@ from verletcli.boards import parameters, scenery
 from verletcli.boards.board import Board, Handles, Stats
 from verletcli.boards.parameters import File, Text, Whole
 from verletcli.boards.sheets import Hanging, sheet_handles
-from verletcli.drawing.colours import AMBER, TEAL
+from verletcli.drawing.colours import AMBER, TEAL, Paint
 from verletcli.drawing.glyphs import ADVANCE, warn_of_missing
 from verletcli.drawing.shapes import Glyphs, Shape
 from verletcli.errors import VerletError
@@ -21,7 +21,7 @@ from verletcli.textfiles import composed, read_text
 # The article counts time in frames of 16.7 ms; its force of 4 is pixels a frame squared.
 FRAME = 0.0167
 FORCE = 4 / (FRAME * FRAME)
-REACH_SQUARED = 5000.0
+PUSH_RADIUS_SQUARED = 5000.0
 # Threads down barely compress; threads across can bunch.
 DOWN = (0.9, 1.0)
 ACROSS = (0.6, 1.5)
@@ -39,7 +39,11 @@ class Curtain(Board):
     gravity = parameters.gravity(1400)
     damping = parameters.damping(0.93)
 
-    colours = {"text": ("#c9d2e6", "#2c3348"), "accent": AMBER, "second": TEAL}
+    colours = {
+        "text": Paint(("#c9d2e6", "#2c3348"), "punctuation, and half of the words"),
+        "accent": Paint(AMBER, "a quarter of the words"),
+        "second": Paint(TEAL, "another quarter of the words"),
+    }
     reach = 0.0
 
     def build(self) -> None:
@@ -100,7 +104,7 @@ class Curtain(Board):
     def parting(self) -> Floats:
         away = self.mesh.points - (self.pointer.x, self.pointer.y)
         distance = lengths(away)
-        falloff = np.maximum(1 - distance * distance / REACH_SQUARED, 0)
+        falloff = np.maximum(1 - distance * distance / PUSH_RADIUS_SQUARED, 0)
         return away * (falloff * FORCE / np.maximum(distance, 1e-4))[..., None]
 
     def handles(self) -> Handles:

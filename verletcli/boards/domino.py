@@ -6,7 +6,7 @@ import numpy as np
 from verletcli.boards import parameters, scenery
 from verletcli.boards.board import Board, Handles, Stats
 from verletcli.boards.parameters import Real, Whole
-from verletcli.drawing.colours import Colour, mix, shade
+from verletcli.drawing.colours import Colour, Paint, mix, shade
 from verletcli.drawing.shapes import Line, Polygon, Shape
 from verletcli.maths.geometry import unit_circle
 from verletcli.maths.portable import Floats
@@ -35,7 +35,11 @@ class Domino(Board):
     gravity = parameters.gravity(2200, low=100, high=6000)
     damping = parameters.damping(0.996)
 
-    colours = {"first": ("#1fae9e", "#14a08c"), "last": ("#955fd0", "#7a5de0"), "pips": "#fffaf0"}
+    colours = {
+        "first": Paint(("#1fae9e", "#14a08c"), "the first piece; the others shade from it"),
+        "last": Paint(("#955fd0", "#7a5de0"), "what the pieces shade towards along the row"),
+        "pips": Paint("#fffaf0", "the pips"),
+    }
     demo_under_reduced_motion = True
     reach = 24.0
 

@@ -6,6 +6,7 @@ import numpy as np
 from verletcli.boards import parameters
 from verletcli.boards.board import Board, Handles, Stats
 from verletcli.boards.parameters import Real, Whole
+from verletcli.drawing.colours import Paint
 from verletcli.drawing.shapes import Liquid, Shape
 from verletcli.maths.geometry import pairs
 from verletcli.maths.portable import PI, Floats, cos, hypot, mean, sin
@@ -13,7 +14,7 @@ from verletcli.physics.fluid import PACKING, Fluid
 
 RADIUS = 102.0
 GOLDEN_ANGLE = 2.399963229728653
-# The pointer's reach, how hard it pushes liquid aside, and how soon it drags liquid along.
+# The pointer's smoothing, how hard it pushes liquid aside, and how soon it drags liquid along.
 STIR_RADIUS = 48.0
 STIR_PUSH = 9000.0
 STIR_DRAG = 1.0
@@ -29,8 +30,11 @@ class Droplet(Board):
     gravity = parameters.gravity(0, high=1500)
     damping = parameters.damping(0.98)
 
-    colours = {"liquid": ("#11273f", "#b5dcf0"), "rim": ("#3a9ad6", "#3d97cf")}
-    colours |= {"gloss": ("#c4e8fb", "#ffffff")}
+    colours = {
+        "liquid": Paint(("#11273f", "#b5dcf0"), "its body"),
+        "rim": Paint(("#3a9ad6", "#3d97cf"), "its edge and inner glow"),
+        "gloss": Paint(("#c4e8fb", "#ffffff"), "the highlight"),
+    }
 
     def build(self) -> None:
         self.middle = x, y = self.width / 2, self.height / 2
@@ -38,10 +42,10 @@ class Droplet(Board):
         # A sunflower's spiral fills a disc evenly with any number of seeds.
         seeds = np.arange(self.particles, dtype=np.float64)
         turn = seeds * GOLDEN_ANGLE + self.random.uniform(0, 2 * PI)
-        reach = radius * math.sqrt(PI * PACKING / max(self.particles, 40))
-        out = np.sqrt((seeds + 0.5) / (PI * PACKING)) * reach
+        smoothing = radius * math.sqrt(PI * PACKING / max(self.particles, 40))
+        out = np.sqrt((seeds + 0.5) / (PI * PACKING)) * smoothing
         points = pairs(x + cos(turn) * out, y + sin(turn) * out)
-        self.fluid = self.add(Fluid(points, reach, (self.width, self.height)))
+        self.fluid = self.add(Fluid(points, smoothing, (self.width, self.height)))
         self.last_pointer: tuple[float, float] | None = None
         self.demo = f"""
             repeat forever
@@ -84,5 +88,5 @@ class Droplet(Board):
 
     def shapes(self) -> Iterator[Shape]:
         at, colour = self.fluid.positions(), self.colour
-        reach = max(self.fluid.reach * 0.72, 3 * self.unit)
-        yield Liquid(at, reach, colour["liquid"], colour["rim"], colour["gloss"])
+        smoothing = max(self.fluid.smoothing * 0.72, 3 * self.unit)
+        yield Liquid(at, smoothing, colour["liquid"], colour["rim"], colour["gloss"])

@@ -5,9 +5,9 @@ import numpy as np
 from verletcli.boards import parameters, scenery
 from verletcli.boards.board import Board, Handles, Stats
 from verletcli.boards.parameters import File, Real, Whole
-from verletcli.drawing.colours import AMBER, CORAL, CREAM, SKY, TEAL, shades
+from verletcli.drawing.colours import AMBER, CORAL, CREAM, SKY, TEAL, Paint, shades
 from verletcli.drawing.shapes import Circle, Picture, Polygon, Shape
-from verletcli.maths.geometry import cell_corners, curve, lengths, pairs, unit
+from verletcli.maths.geometry import cell_corners, curve, lengths, normalised, pairs
 from verletcli.maths.portable import Floats, cos, exp, mean, sin, spread
 from verletcli.physics.builders import grid, substeps_to_hold
 from verletcli.stills import read_still
@@ -37,12 +37,12 @@ class Flag(Board):
     damping = parameters.damping(0.93)
 
     colours = {
-        "amber": AMBER,
-        "coral": CORAL,
-        "teal": TEAL,
-        "sky": SKY,
-        "cloth": CREAM,
-        "night": "#283068",
+        "amber": Paint(AMBER, "the second stripe"),
+        "coral": Paint(CORAL, "the top stripe"),
+        "teal": Paint(TEAL, "the fourth stripe"),
+        "sky": Paint(SKY, "the bottom stripe"),
+        "cloth": Paint(CREAM, "the middle stripe, or the backing of a picture"),
+        "night": Paint("#283068", "the bands between the stripes"),
     }
     reach = 0.0
 
@@ -99,7 +99,9 @@ class Flag(Board):
             source = (x + length * (0.5 - 0.4 * cos(turn)), y + drop * (0.4 + 0.1 * sin(turn)))
             strength = GUST * self.wind
         away = self.mesh.points - source
-        return unit(away) * (1, 0.35) * (exp(lengths(away) / -GUST_FADE) * strength)[..., None]
+        return (
+            normalised(away) * (1, 0.35) * (exp(lengths(away) / -GUST_FADE) * strength)[..., None]
+        )
 
     def handles(self) -> Handles:
         points, row = self.mesh.points, self.rows // 2
@@ -119,7 +121,7 @@ class Flag(Board):
         strips = int(STRIPS * length / (370 * u))
         sheet = curve(sheet.swapaxes(0, 1), strips + 1).swapaxes(0, 1)
         # A flat sheet has no depth, so its slope stands in for the side of a fold.
-        slope = unit(np.diff(sheet, axis=1))[..., 1]
+        slope = normalised(np.diff(sheet, axis=1))[..., 1]
         light = np.clip(-slope * 0.6 - 0.08, -0.5, 0.3)
         if self.image:
             light = np.concatenate((light, light[:, -1:]), axis=1)

@@ -6,7 +6,7 @@ import numpy as np
 from verletcli.boards import parameters, scenery
 from verletcli.boards.board import Board, Handles, Stats
 from verletcli.boards.parameters import Real
-from verletcli.drawing.colours import mix, shade
+from verletcli.drawing.colours import Paint, mix, shade
 from verletcli.drawing.shapes import Circle, Polygon, Shape, Stroke
 from verletcli.maths.geometry import curve, rolled, signed_area
 from verletcli.maths.portable import Floats, mean
@@ -30,7 +30,10 @@ class Jelly(Board):
     gravity = parameters.gravity(900, high=2000)
     damping = parameters.damping(0.985)
 
-    colours = {"jelly": ("#ff5c93", "#ea5590"), "gloss": "#fff6f0"}
+    colours = {
+        "jelly": Paint(("#ff5c93", "#ea5590"), "its body"),
+        "gloss": Paint("#fff6f0", "the highlight, and the tint of the outline"),
+    }
 
     def build(self) -> None:
         self.floor = self.height - 62 * self.unit

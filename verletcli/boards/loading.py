@@ -108,6 +108,8 @@ def _checked(found: Found) -> Found:
     for name in [*parameters_of(found.board), *found.board.colours]:
         if name != name.lower():
             raise VerletError(f"{where}: write the name '{name}' in lower case")
-    for name in parameters_of(found.board).keys() & RESERVED:
-        raise VerletError(f"{where}: a parameter cannot be called '{name}'; every board uses that")
+    if taken := parameters_of(found.board).keys() & RESERVED:
+        raise VerletError(
+            f"{where}: a parameter cannot be called '{min(taken)}'; every board uses that"
+        )
     return found

@@ -5,9 +5,9 @@ import numpy as np
 
 from verletcli.boards import parameters, scenery
 from verletcli.boards.board import Board, Handles, Stats
-from verletcli.drawing.colours import CORAL, shade
+from verletcli.drawing.colours import CORAL, Paint, shade
 from verletcli.drawing.shapes import Circle, Line, Polygon, Shape, Stroke
-from verletcli.maths.geometry import curve, normals, turned, unit, unit_circle
+from verletcli.maths.geometry import curve, normalised, normals, turned, unit_circle
 from verletcli.maths.portable import mean
 from verletcli.physics.mesh import Mesh
 
@@ -50,8 +50,13 @@ class Ragdoll(Board):
     gravity = parameters.gravity(1000)
     damping = parameters.damping(0.992)
 
-    colours = {"shirt": CORAL, "trousers": ("#5b93d6", "#35619e"), "skin": ("#f0c9a0", "#dfa877")}
-    colours |= {"hair": ("#7a4a35", "#4a2f27"), "shoes": ("#f4ecdc", "#232838")}
+    colours = {
+        "shirt": Paint(CORAL, "the shirt"),
+        "trousers": Paint(("#5b93d6", "#35619e"), "the trousers"),
+        "skin": Paint(("#f0c9a0", "#dfa877"), "the face, neck and arms"),
+        "hair": Paint(("#7a4a35", "#4a2f27"), "the hair, eyes and mouth"),
+        "shoes": Paint(("#f4ecdc", "#232838"), "the shoes"),
+    }
 
     def build(self) -> None:
         u, x = self.unit, self.width / 2
@@ -119,7 +124,7 @@ class Ragdoll(Board):
         yield from self.arm("left", -0.18)
         yield from self.leg("left", -0.18)
         yield from self.leg("right", 0)
-        down = unit(hip - neck) * u
+        down = normalised(hip - neck) * u
         side = normals(down) * u
         yield Line(head, neck, 10 * u, shade(colour["skin"], -0.18))
         yield Line(hip - side * 5, hip + side * 5, 19 * u, colour["trousers"])
@@ -133,7 +138,7 @@ class Ragdoll(Board):
         yield Line(stripes - side * 13, stripes + side * 13, 3.6 * u, shade(colour["shirt"], 0.6))
         yield from self.arm("right", 0)
 
-        up = unit(head - neck)
+        up = normalised(head - neck)
         radius = self.girth[0]
         circle = unit_circle(56)
         hair = np.concatenate((circle[26:] * 1.06, [(0.75, -0.25), (0.3, -0.52), (-0.6, -0.3)]))

@@ -5,9 +5,9 @@ import numpy as np
 from verletcli.boards import parameters, scenery
 from verletcli.boards.board import Board, Handles, Stats
 from verletcli.boards.parameters import Whole
-from verletcli.drawing.colours import CORAL, shade
+from verletcli.drawing.colours import CORAL, Paint, shade
 from verletcli.drawing.shapes import Circle, Line, Polygon, Shape
-from verletcli.maths.geometry import curve, lengths, normals, unit
+from verletcli.maths.geometry import curve, lengths, normalised, normals
 from verletcli.maths.portable import spread, total
 from verletcli.physics.builders import chain
 
@@ -29,7 +29,10 @@ class Rope(Board):
     gravity = parameters.gravity(900)
     damping = parameters.damping(0.992)
 
-    colours = {"rope": ("#d4a566", "#c48f45"), "binding": CORAL}
+    colours = {
+        "rope": Paint(("#d4a566", "#c48f45"), "the strands and the tassel"),
+        "binding": Paint(CORAL, "the whipping above the tassel"),
+    }
 
     def build(self) -> None:
         x, y = self.width / 2, 38 * self.unit
@@ -72,7 +75,7 @@ class Rope(Board):
     def shapes(self) -> Iterator[Shape]:
         hemp, binding, thick = self.colour["rope"], self.colour["binding"], THICKNESS * self.unit
         spine = curve(self.mesh.points, int(self.length / (TWIST_PITCH * self.unit)))
-        along = unit(np.diff(spine, axis=0))
+        along = normalised(np.diff(spine, axis=0))
         across = normals(along)
         (x, y), tip, out, side = spine[0], spine[-1], along[-1] * thick, across[-1] * thick
         ends = (x - 120 * self.unit, y), (x + 120 * self.unit, y)

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator
 
-from verletcli.kit import Board, Circle, Shape, Stroke, Whole, chain, shade
+from verletcli.kit import Board, Circle, Paint, Shape, Stroke, Whole, chain, shade
 
 
 class Template(Board):
     """A string of beads; drag any one."""
 
     beads = Whole(11, 1, 60, "beads on the string", rebuilds=True)
-    colours = {"bead": "#3fd0b8"}
+    colours = {
+        "bead": Paint("#3fd0b8", "the beads"),
+    }
     demo = """
         repeat forever
           move @middle over 1s ease in-out

@@ -46,7 +46,7 @@ def info(board: str, as_json: bool, **given: Any) -> None:
     click.echo("\nHandles (move @NAME), as they start")
     print_table([(f"@{name}", f"{x:g} {y:g}") for name, (x, y) in about["handles"].items()], "  ")
     click.echo("\nColours (--colour NAME=COLOUR)")
-    print_table(list(about["colours"].items()), "  ")
+    print_table([(*item, about["paints"][item[0]]) for item in about["colours"].items()], "  ")
     click.echo(f"\nStats: {', '.join(about['stats']) or 'none'}")
     click.echo(f"\nDemo\n{indent(about['demo'] or 'none', '  ')}")
 

@@ -2,6 +2,9 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -30,12 +33,25 @@ SKY = ("#62b3f5", "#2f86d6")
 VIOLET = ("#a48bf5", "#7a5de0")
 CREAM = ("#f4ecdc", "#fffdf8")
 
-SHARED: dict[str, Themed] = {
-    "background": ("#10141f", "#f6f1e7"),
-    "dots": ("#20242f", "#e6e1d7"),
-    "ground": ("#1a2030", "#e7dfcf"),
-    "fixture": ("#56617d", "#7d8499"),
-    "ink": ("#f4ecdc", "#232838"),
+
+class Paint(NamedTuple):
+    """One of a board's named colours, with what `verletcli info` says of it.
+
+    Args:
+        colour: A CSS colour, or a pair of them for the dark and the light theme.
+        meaning: What it paints, such as "the strands of the rope".
+    """
+
+    colour: Themed
+    meaning: str
+
+
+SHARED = {
+    "background": Paint(("#10141f", "#f6f1e7"), "the backdrop"),
+    "dots": Paint(("#20242f", "#e6e1d7"), "the grid of dots on the backdrop"),
+    "ground": Paint(("#1a2030", "#e7dfcf"), "the floor, where there is one"),
+    "fixture": Paint(("#56617d", "#7d8499"), "rods, poles and other fixed things"),
+    "ink": Paint(("#f4ecdc", "#232838"), "the pointer and the guides"),
 }
 
 
@@ -44,6 +60,15 @@ def parse_colour(value: object, what: str = "a colour") -> Colour:
     text = str(value).strip().lower()
     if text in ("transparent", "none"):
         return CLEAR
+    if (colour := _classic(text, what) or _modern(text)) is None:
+        raise VerletError(
+            f"{what} must be a CSS colour, such as '#10141f' or navy, not {quoted(value)}"
+        )
+    return colour if colour[3] else CLEAR
+
+
+def _classic(text: str, what: str) -> Colour | None:
+    """Names, hex, and whole-number rgb() and hsl(), which Pillow reads with no slow import."""
     opacity = None
     # Pillow knows only the comma form, and takes its alpha as 0 to 255.
     if match := re.fullmatch(r"(rgb|hsl)a?\((.*)\)", text):
@@ -53,16 +78,25 @@ def parse_colour(value: object, what: str = "a colour") -> Colour:
             full = 100 if rest.endswith("%") else 1
             opacity = values.within(rest.removesuffix("%"), f"the alpha of {what}", 0, full) / full
     for spelling in (text, f"#{text}"):
-        try:
+        with suppress(ValueError):
             red, green, blue, alpha = (*ImageColor.getrgb(spelling), 255)[:4]
-        except ValueError:
-            continue
-        alpha = alpha if opacity is None else round(opacity * 255)
-        if max(red, green, blue, alpha) <= 255:
-            return (red, green, blue, alpha) if alpha else CLEAR
-    raise VerletError(
-        f"{what} must be a CSS colour, such as '#10141f' or navy, not {quoted(value)}"
-    )
+            if min(red, green, blue) >= 0 and max(red, green, blue, alpha) <= 255:
+                return red, green, blue, alpha if opacity is None else round(opacity * 255)
+    return None
+
+
+@lru_cache(maxsize=1024)
+def _modern(text: str) -> Colour | None:
+    """The rest of CSS Color 4. As in browsers, what lies outside sRGB is clipped to it."""
+    from coloraide import Color
+
+    try:
+        colour = Color(text).convert("srgb").clip()
+        channels = (*colour.coords(nans=False), colour.alpha(nans=False))
+        red, green, blue, alpha = (int(channel * 255 + 0.5) for channel in channels)
+    except (ValueError, OverflowError):
+        return None
+    return red, green, blue, alpha
 
 
 def to_hex(colour: Colour) -> str:
@@ -95,13 +129,23 @@ def fade(colour: Colour, opacity: float) -> Colour:
     return (*colour[:3], int(colour[3] * opacity + 0.5))
 
 
+def paints(own: Mapping[str, Themed | Paint]) -> dict[str, Paint]:
+    """The shared colours and a board's own. One given bare keeps any shared meaning."""
+    return SHARED | {
+        name: value
+        if isinstance(value, Paint)
+        else Paint(value, SHARED[name].meaning if name in SHARED else "")
+        for name, value in own.items()
+    }
+
+
 def resolve(
-    own: Mapping[str, Themed], theme: str, overrides: Mapping[str, Colour]
+    own: Mapping[str, Themed | Paint], theme: str, overrides: Mapping[str, Colour]
 ) -> dict[str, Colour]:
     """A board's named colours under a theme, with the user's laid over them."""
     colours = {
         name: parse_colour(value if isinstance(value, str) else value[THEMES.index(theme)], name)
-        for name, value in {**SHARED, **own}.items()
+        for name, (value, _) in paints(own).items()
     }
     for name in overrides:
         if name not in colours:

@@ -10,14 +10,14 @@ too, as their crossings come too close to a half.
 import numpy as np
 from numpy.typing import NDArray
 
-from verletcli.drawing.view import Whole
+from verletcli.drawing.view import Integers
 
 _SWAMPS = 4
 _TALLEST = 127
 _MOST_PARTS = 256
 
 
-def may_differ(low: Whole, high: Whole) -> NDArray[np.bool_]:
+def may_differ(low: Integers, high: Integers) -> NDArray[np.bool_]:
     """For each polygon, from the corners of its box: whether it needs `steadied`."""
     extent = high - low
     return (low[:, 0] <= _SWAMPS * extent[:, 0]) | (extent[:, 1] > _TALLEST)
@@ -39,7 +39,7 @@ def steadied(corners: list[int]) -> list[int]:
     return outline
 
 
-def steadied_rows(polygons: Whole) -> list[list[int]]:
+def steadied_rows(polygons: Integers) -> list[list[int]]:
     """Each row of x, y, x, y... as a list that is safe to fill."""
     rows: list[list[int]] = polygons.tolist()
     corners = polygons.reshape(len(polygons), polygons.shape[1] // 2, 2)

@@ -10,7 +10,7 @@ import numpy as np
 
 from verletcli.drawing.edges import may_differ
 from verletcli.drawing.shapes import Circle, Colours, Line, Outlined, Polygon
-from verletcli.drawing.view import FINE, View, Whole, inks
+from verletcli.drawing.view import FINE, Integers, View, inks
 from verletcli.maths.geometry import normals, rolled
 from verletcli.maths.portable import Floats
 
@@ -21,13 +21,13 @@ _Part = tuple[Literal["disc", "bar", "polygon"], Floats, Colours]
 class Figures(NamedTuple):
     round: bool
     # A row of x, y, x, y... for each figure; a disc has two corners of its box.
-    corners: Whole
+    corners: Integers
     inks: list[int]
     # Whether any of them needs `steadied`.
     unsteady: bool
 
 
-def figures_of(shapes: Sequence[Outlined], view: View) -> tuple[list[Figures], Whole]:
+def figures_of(shapes: Sequence[Outlined], view: View) -> tuple[list[Figures], Integers]:
     """The figures in drawing order, and the box of pixels around each, in no order."""
     parts = [part for shape in shapes for part in _parts(shape) if part[1].size]
     converted, unsteady = {}, {}
@@ -96,21 +96,21 @@ def _inset(radius: Floats, view: View) -> Floats:
     return np.maximum(radius - 0.5 / (view.scale * FINE), 0.0)
 
 
-def _discs(parts: list[Floats], view: View) -> Whole:
+def _discs(parts: list[Floats], view: View) -> Integers:
     rows = np.concatenate(parts)
-    reach = _inset(rows[:, 2:], view)
-    corner = view.fine(rows[:, :2] - reach)
+    radius = _inset(rows[:, 2:], view)
+    corner = view.fine(rows[:, :2] - radius)
     # Sized apart from its place, so that a moving circle does not change shape.
-    across = view.fine(2 * reach + 0.5 / (view.scale * FINE))
+    across = view.fine(2 * radius + 0.5 / (view.scale * FINE))
     return np.concatenate((corner, corner + across), axis=1)
 
 
-def _bars(parts: list[Floats], view: View) -> Whole:
+def _bars(parts: list[Floats], view: View) -> Integers:
     rows = np.concatenate(parts)
     start, end = rows[:, :2], rows[:, 2:4]
     side = normals(end - start) * _inset(rows[:, 4:], view)
     return view.fine(np.concatenate((start + side, end + side, end - side, start - side), axis=1))
 
 
-def _polygons(parts: list[Floats], view: View) -> Whole:
+def _polygons(parts: list[Floats], view: View) -> Integers:
     return view.fine(np.concatenate(parts, axis=None))

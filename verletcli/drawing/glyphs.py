@@ -8,6 +8,7 @@ import fontpkg_space_mono  # type: ignore[import-untyped]
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from verletcli.drawing.pillow_core import Pen, Stencil, stencil
 from verletcli.drawing.shapes import Glyphs, Label
 from verletcli.drawing.view import FINE, View, inks
 from verletcli.errors import VerletError, notice
@@ -24,8 +25,7 @@ _LARGEST_MASTER = 2400
 _NEVER_A_CHARACTER = "\U0010ffff"
 
 Sprite = tuple[Image.Image, int, int]
-# The same with Pillow's core image, which is three times quicker to stamp.
-Stamp = tuple[object, int, int]
+Stamp = tuple[Stencil, int, int]
 
 
 class Atlas:
@@ -46,7 +46,7 @@ class Atlas:
                 master.width + FINE - phase_x,
                 master.height + FINE - phase_y,
             )
-            mask = master.crop(box).reduce(FINE).im
+            mask = stencil(master.crop(box).reduce(FINE))
             sprite = self._sprites[key] = (mask, left // FINE, top // FINE)
         return sprite
 
@@ -90,7 +90,7 @@ def warn_of_missing(characters: Iterable[str], font: Path | None) -> None:
 
 def paint_glyphs(frame: Image.Image, shape: Glyphs, view: View) -> None:
     sprite = atlas(shape.font, shape.size * view.scale).sprite
-    stamp = ImageDraw.ImageDraw(frame).draw.draw_bitmap
+    stamp = Pen(frame).stamp
     pixel, phase = np.divmod(view.fine(shape.centres).reshape(-1, 2), FINE)
     places = np.hstack((pixel, phase)).tolist()
     for character, (x, y, phase_x, phase_y), ink in zip(

@@ -9,13 +9,14 @@ from functools import lru_cache
 from threading import get_ident
 
 import numpy as np
-from PIL import Image, ImageDraw
+from PIL import Image
 
 from verletcli.drawing.colours import Colour
 from verletcli.drawing.edges import steadied_rows
 from verletcli.drawing.figures import Figures, figures_of
+from verletcli.drawing.pillow_core import Pen, paste
 from verletcli.drawing.shapes import Outlined
-from verletcli.drawing.view import FINE, View, Whole
+from verletcli.drawing.view import FINE, Integers, View
 
 # Averaging costs more than drawing, so only the used span of each strip of rows is averaged.
 _STRIP = 24
@@ -30,9 +31,8 @@ def paint_outlines(
     if not groups:
         return
     canvas = _canvas(view.size[0] * FINE, view.band_height * FINE, get_ident())
-    # Pillow's core objects skip checks that cost as much as a small figure does. Blending is
-    # five times slower than filling, so opaque colours get a pen that does not blend.
-    filler, blender = (ImageDraw.ImageDraw(canvas, mode).draw for mode in (None, "RGBA"))
+    # Blending is five times slower than filling, so opaque colours get a pen that does not blend.
+    filler, blender = Pen(canvas), Pen(canvas, blends=True)
     banded = view.band_height < view.size[1]
     for top, bottom in view.bands(0, view.size[1]):
         spans = [
@@ -41,19 +41,17 @@ def paint_outlines(
         ]
         for span, fine in spans:
             if blank:
-                canvas.im.paste(blank[:3], fine)
+                paste(canvas, blank[:3], fine)
             else:
                 size = (fine[2] - fine[0], fine[3] - fine[1])
                 canvas.paste(frame.crop(span).resize(size, Image.Resampling.NEAREST), fine)
         for group in groups:
             is_round, corners, inks, unsteady = _within(group, top, bottom) if banded else group
             pen = filler if all(ink >> 24 == -1 for ink in set(inks)) else blender
-            fill = pen.draw_ellipse if is_round else pen.draw_polygon
-            rows = steadied_rows(corners) if unsteady else corners.tolist()
-            for figure, ink in zip(rows, inks, strict=True):
-                fill(figure, ink, 1)
+            fill = pen.fill_ellipses if is_round else pen.fill_polygons
+            fill(steadied_rows(corners) if unsteady else corners.tolist(), inks)
         for span, fine in spans:
-            frame.im.paste(canvas.reduce(FINE, fine).im, span)
+            paste(frame, canvas.reduce(FINE, fine), span)
 
 
 @lru_cache(maxsize=1)
@@ -62,7 +60,9 @@ def _canvas(width: int, height: int, thread: int) -> Image.Image:
     return Image.new("RGB", (width, height), None)
 
 
-def _used_spans(boxes: Whole, top: int, bottom: int, width: int) -> list[tuple[int, int, int, int]]:
+def _used_spans(
+    boxes: Integers, top: int, bottom: int, width: int
+) -> list[tuple[int, int, int, int]]:
     if len(boxes) > _MOST_FIGURES_TO_TRACK:
         boxes = np.hstack((boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0)))[None]
     starts = np.arange(top, bottom, _STRIP)[:, None]

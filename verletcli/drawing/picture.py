@@ -5,12 +5,13 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageDraw
+from PIL import Image
 
 from verletcli.drawing.colours import SHADOW, SUNLIGHT, Colour
 from verletcli.drawing.edges import steadied_rows
+from verletcli.drawing.pillow_core import Pen
 from verletcli.drawing.shapes import Picture
-from verletcli.drawing.view import FINE, View, Whole
+from verletcli.drawing.view import FINE, Integers, View
 from verletcli.maths.geometry import cell_corners, pairs
 from verletcli.maths.portable import Floats, spread
 from verletcli.pixels import flatten
@@ -54,16 +55,12 @@ def paint_picture(frame: Image.Image, shape: Picture, view: View) -> None:
         frame.paste(Image.fromarray(layer), (left, start), cover)
 
 
-def _owners(corners: Whole, size: tuple[int, int]) -> tuple[NDArray[np.int32], Image.Image]:
+def _owners(corners: Integers, size: tuple[int, int]) -> tuple[NDArray[np.int32], Image.Image]:
     """For each pixel, a triangle on it (from 1, or 0 for none) and how much of it is covered."""
     canvas = Image.new("I", (size[0] * FINE, size[1] * FINE))
-    pen = ImageDraw.Draw(canvas)
     heights = corners[..., 1]
     near = np.flatnonzero((heights.max(axis=1) >= 0) & (heights.min(axis=1) < canvas.height))
-    for index, triangle in zip(
-        near.tolist(), steadied_rows(corners[near].reshape(-1, 6)), strict=True
-    ):
-        pen.polygon(triangle, index + 1)
+    Pen(canvas).fill_polygons(steadied_rows(corners[near].reshape(-1, 6)), (near + 1).tolist())
     fine = np.asarray(canvas)
     down = np.maximum.reduce([fine[row::FINE] for row in range(FINE)])
     owner = np.maximum.reduce([down[:, column::FINE] for column in range(FINE)])

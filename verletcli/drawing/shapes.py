@@ -75,10 +75,10 @@ class Wash(NamedTuple):
 
 
 class Liquid(NamedTuple):
-    """Particles drawn as one glossy body wherever they come within `reach` of each other."""
+    """Particles drawn as one glossy body wherever they come within `radius` of each other."""
 
     centres: ArrayLike
-    reach: float
+    radius: float
     colour: Colour
     rim: Colour
     gloss: Colour

@@ -16,7 +16,7 @@ FINE = 4
 _BAND_AREA = 12_000_000
 _FARTHEST = 4_000_000.0
 
-Whole = NDArray[np.int64]
+Integers = NDArray[np.int64]
 
 
 class View(NamedTuple):
@@ -32,7 +32,7 @@ class View(NamedTuple):
         for start in range(top, bottom, self.band_height):
             yield start, min(start + self.band_height, bottom)
 
-    def fine(self, coordinates: ArrayLike) -> Whole:
+    def fine(self, coordinates: ArrayLike) -> Integers:
         """The fine pixels that field coordinates fall in."""
         scaled = np.asarray(coordinates, dtype=np.float64) * (self.scale * FINE)
         if scaled.size and not np.abs(scaled).max() < _FARTHEST:
@@ -41,7 +41,7 @@ class View(NamedTuple):
             scaled = np.clip(scaled, -_FARTHEST, _FARTHEST)
         return np.floor(scaled).astype(np.int64)
 
-    def box_around(self, fine: Whole, margin: int = 0) -> tuple[int, int, int, int] | None:
+    def box_around(self, fine: Integers, margin: int = 0) -> tuple[int, int, int, int] | None:
         """Left, top, right and bottom in pixels, cut to the frame; None if nothing is left."""
         if not fine.size:
             return None

@@ -5,10 +5,11 @@ from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageChops, ImageDraw, ImageFilter
+from PIL import Image, ImageChops, ImageFilter
 
 from verletcli.drawing.colours import Colour, shade
 from verletcli.drawing.edges import steadied
+from verletcli.drawing.pillow_core import Pen
 from verletcli.drawing.shapes import Liquid, Wash
 from verletcli.drawing.view import FINE, View
 from verletcli.maths.portable import Floats, spread
@@ -35,9 +36,8 @@ def paint_wash(frame: Image.Image, shape: Wash, view: View) -> None:
     for start, end in view.bands(top, bottom):
         size = (right - left, end - start)
         mask = Image.new("L", (size[0] * FINE, size[1] * FINE))
-        ImageDraw.Draw(mask).polygon(
-            steadied((corners - (left * FINE, start * FINE)).ravel().tolist()), 255
-        )
+        outline = steadied((corners - (left * FINE, start * FINE)).ravel().tolist())
+        Pen(mask).fill_polygons([outline], [255])
         rows = (ramp[start:end] + 0.5).astype(np.uint8)
         opacity = np.asarray(mask.reduce(FINE)) * rows[:, 3:].astype(np.uint16) // 255
         colour = Image.fromarray(rows[:, None]).resize(size, Image.Resampling.NEAREST)
@@ -45,8 +45,8 @@ def paint_wash(frame: Image.Image, shape: Wash, view: View) -> None:
 
 
 def paint_liquid(frame: Image.Image, shape: Liquid, view: View) -> None:
-    reach = max(shape.reach * view.scale, 1.0)
-    margin = math.ceil(reach) + 1
+    radius = max(shape.radius * view.scale, 1.0)
+    margin = math.ceil(radius) + 1
     centres = view.fine(shape.centres).reshape(-1, 2)
     if not (box := view.box_around(centres, margin)):
         return
@@ -56,7 +56,7 @@ def paint_liquid(frame: Image.Image, shape: Liquid, view: View) -> None:
     for start, end in view.bands(top, bottom):
         # One more pixel all round gives the edge pixels a slope too.
         corner = np.array((left - 1, start - 1))
-        height = _sum_of_bumps(centres - corner * FINE, reach, right - left + 2, end - start + 2)
+        height = _sum_of_bumps(centres - corner * FINE, radius, right - left + 2, end - start + 2)
         packed(layer)[start - top : end - top] = table.take(_table_index(height, view.scale))
     image = Image.fromarray(layer)
     frame.paste(image, (left, top), image)
@@ -72,9 +72,9 @@ def _inner_glow(cover: Image.Image, scale: float) -> Image.Image:
 
 
 def _sum_of_bumps(
-    centres: NDArray[np.int64], reach: float, width: int, height: int
+    centres: NDArray[np.int64], radius: float, width: int, height: int
 ) -> NDArray[np.float32]:
-    bumps = _bumps(reach)
+    bumps = _bumps(radius)
     side = len(bumps[0])
     pixel, phase = np.divmod(centres, FINE)
     corner = pixel + (side - side // 2)
@@ -86,10 +86,10 @@ def _sum_of_bumps(
 
 
 @lru_cache(maxsize=4)
-def _bumps(reach: float) -> list[NDArray[np.float32]]:
+def _bumps(radius: float) -> list[NDArray[np.float32]]:
     """One particle's bump, for each place that it can have within a pixel."""
-    half = math.ceil(reach)
-    offsets = [(np.arange(-half, half + 1) + 0.5 - (p + 0.5) / FINE) / reach for p in range(FINE)]
+    half = math.ceil(radius)
+    offsets = [(np.arange(-half, half + 1) + 0.5 - (p + 0.5) / FINE) / radius for p in range(FINE)]
     rests = (np.maximum(1 - (x * x + (y * y)[:, None]), 0) for y in offsets for x in offsets)
     return [(rest * rest * rest).astype(np.float32) for rest in rests]
 

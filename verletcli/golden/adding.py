@@ -11,12 +11,14 @@ from verletcli.boards.board import parameters_of
 from verletcli.boards.loading import find_board
 from verletcli.boards.registry import built_in_name
 from verletcli.golden.cases import FORMAT
+from verletcli.options.declaring import is_given
+from verletcli.options.meter import Settings
+from verletcli.options.source import Options, check_options
 from verletcli.pointer.script import ScriptText
 from verletcli.sources.naming import is_board, is_url, split_query
 from verletcli.sources.opening import open_source
-from verletcli.sources.options import Options, check_options, is_given
 
-_ALWAYS_TEXT = ("background", "colour", "selector")
+_DECLARED = {**Options.declared, **Settings.declared}
 
 
 def table_for(
@@ -34,10 +36,10 @@ def table_for(
             table[key] = _parameters(source, value, folder)
         elif key == "script" and checked.script:
             table[key] = _script(checked.script, folder)
-        elif key == "root":
+        elif _DECLARED[key].form == "path":
             table[key] = _relative(value, folder)
         else:
-            table[key] = value if key in _ALWAYS_TEXT else _plain(value)
+            table[key] = value if _DECLARED[key].form == "text" else _plain(value)
     if tolerance:
         table["tolerance"] = {"difference": _plain(tolerance[0]), "percent": _plain(tolerance[1])}
     return table

@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 from verletcli import values
 from verletcli.errors import VerletError, unknown
-from verletcli.meter.settings import MeterOptions
-from verletcli.sources.options import SourceOptions
+from verletcli.options.meter import Settings
+from verletcli.options.source import Options
 from verletcli.textfiles import composed, read_text
 
 CASES_FILE = "cases.toml"
 FORMAT = 2
-_KEYS = ("source", "tolerance", *SourceOptions.__annotations__, *MeterOptions.__annotations__)
+_KEYS = ("source", "tolerance", *Options.declared, *Settings.declared)
 _NAME = re.compile(r"\w(?:[\w .+-]{0,98}[\w+-])?")
 
 
@@ -63,8 +63,8 @@ def parse_cases(text: str, folder: Path) -> dict[str, Case]:
     file = folder / CASES_FILE
     try:
         document = tomllib.loads(text)
-        for key in document.keys() - {"format", "cases"}:
-            raise VerletError(f"'{key}' is out of place; each case is a [cases.NAME] table")
+        if strays := document.keys() - {"format", "cases"}:
+            raise VerletError(f"'{min(strays)}' is out of place; each case is a [cases.NAME] table")
         if document.get("format", FORMAT) not in range(1, FORMAT + 1):
             raise VerletError(f"format {document['format']} needs a newer verletcli")
         tables = document.get("cases", {})
@@ -88,8 +88,8 @@ def _case(name: str, table: object, folder: Path) -> Case:
         if not isinstance(table, dict) or not isinstance(table.get("source"), str):
             raise VerletError('it needs a source, as in source = "rope"')
         options = {key.replace("-", "_"): value for key, value in table.items()}
-        for key in options.keys() - _KEYS:
-            raise unknown("key", key, _KEYS)
+        if strays := options.keys() - _KEYS:
+            raise unknown("key", min(strays), _KEYS)
         source, tolerance = options.pop("source"), options.pop("tolerance", None)
         return Case(
             name, folder, source, options, None if tolerance is None else _tolerance(tolerance)

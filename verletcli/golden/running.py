@@ -19,7 +19,7 @@ from verletcli.golden.record import (
     write_baseline,
 )
 from verletcli.golden.taking import Take, take
-from verletcli.sources.file import FileSource
+from verletcli.options.declaring import FILE
 from verletcli.sources.naming import is_page
 
 
@@ -123,7 +123,7 @@ def warn_if_unsteady(case: Case, baseline: Path) -> None:
 
 
 def _warn_of_format_1(case: Case, record: Record) -> None:
-    is_timed_file = record.inputs["source"] == FileSource.kind and record.measurement["unit"] == "s"
+    is_timed_file = record.inputs["source"] == FILE and record.measurement["unit"] == "s"
     blind_spots = {
         "only four pictures are checked against its tolerance": case.tolerance,
         "its transparency is not checked": record.inputs.get("background") == list(CLEAR),

@@ -13,17 +13,16 @@ from verletcli.golden.pictures import Album, as_seen, pixel_hash
 from verletcli.golden.record import FORMAT, Record
 from verletcli.meter.meter import Meter
 from verletcli.meter.sampling import feed
-from verletcli.meter.settings import Settings, sample_times, split_settings
+from verletcli.meter.window import sample_times
+from verletcli.options.meter import Settings, split_settings
+from verletcli.options.source import check_options
 from verletcli.pixels import Pixels, flatten
 from verletcli.sources.base import Source
 from verletcli.sources.board import BoardSource
 from verletcli.sources.opening import open_source
-from verletcli.sources.options import check_options
 from verletcli.textfiles import composed
 from verletcli.version import VERSION
 
-# These say how a run may go about its work, or are covered by the source's own inputs.
-_NOT_INPUTS = {"set", "script", "root", "browser", "timeout", "allow_network", "allow_errors"}
 _NOT_FIGURES = ("source", "per_gap", "gates")
 
 
@@ -52,8 +51,8 @@ def take(
     frames: list[tuple[float, str]] = []
     moved: list[tuple[float, str]] = []
     meter = Meter(source.name, settings, source.options, source.timed)
-    # Format 1 saw a transparent source as it looks on white. Its gates are today's, all the same.
-    on_white = Meter(source.name, settings._replace(gates={}), source.options, source.timed)
+    # Format 1 saw a transparent source as it looks on white.
+    on_white = Meter(source.name, settings, source.options, source.timed)
     is_flattened = format == 1 and source.transparent
 
     def observe(time: Fraction, pixels: Pixels, is_sample: bool) -> None:
@@ -84,8 +83,7 @@ def take(
 
 
 def _inputs(source: Source, settings: Settings) -> dict[str, Any]:
-    given = {name: getattr(source.options, name) for name in source.options.given - _NOT_INPUTS}
-    given |= {name: getattr(settings, name) for name in settings.given}
+    given = source.options.recorded() | settings.recorded()
     name = composed(source.name) if isinstance(source, BoardSource) else source.kind
     given |= {"source": name, **source.inputs()}
     as_stored: dict[str, Any] = json.loads(json.dumps(given, default=str, sort_keys=True))

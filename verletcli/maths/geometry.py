@@ -19,13 +19,13 @@ def lengths(vectors: Floats) -> Floats:
     return hypot(vectors[..., 0], vectors[..., 1])
 
 
-def unit(vectors: Floats) -> Floats:
+def normalised(vectors: Floats) -> Floats:
     return vectors / np.maximum(lengths(vectors), 1e-12)[..., None]
 
 
 def normals(directions: Floats) -> Floats:
     """Unit vectors to the left of each direction on the screen: outward, on a clockwise ring."""
-    return unit(directions)[..., ::-1] * (1.0, -1.0)
+    return normalised(directions)[..., ::-1] * (1.0, -1.0)
 
 
 def rolled(points: Floats, by: int) -> Floats:

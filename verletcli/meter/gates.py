@@ -3,29 +3,15 @@
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
 
-from verletcli.errors import VerletError
 from verletcli.meter.measurement import Gate, Measurement, moment
 from verletcli.meter.stillness import Movement
-from verletcli.sources.options import flag
+from verletcli.options.declaring import flag
 from verletcli.values import show
 
-# Each gate's limit, by the name of its option.
-Limits = Mapping[str, Fraction | int]
-GATES = ("min_area", "max_area", "min_moving", "max_moving")
 
-
-def check_possible(limits: Limits) -> None:
-    for figure in ("area", "moving"):
-        least = limits.get(f"min_{figure}", 0)
-        if least > limits.get(f"max_{figure}", least):
-            raise VerletError(f"no figure can pass --min-{figure} and --max-{figure} as given")
-
-
-def asks_for_stillness(limits: Limits) -> bool:
-    return 0 in (limits.get("max_area"), limits.get("max_moving"))
-
-
-def judged(found: Measurement, limits: Limits, movement: Movement | None) -> Iterator[Gate]:
+def judged(
+    found: Measurement, limits: Mapping[str, Fraction], movement: Movement | None
+) -> Iterator[Gate]:
     """`movement` is the first that was seen in any frame, if stillness was asked for."""
     for name, limit in limits.items():
         gate, is_least = f"{flag(name)} {show(limit)}", name.startswith("min")

@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 
 from verletcli.drawing.colours import CLEAR
 from verletcli.errors import VerletError
-from verletcli.meter.gates import asks_for_stillness, judged
+from verletcli.meter.gates import judged
 from verletcli.meter.measurement import Gap, Measurement
-from verletcli.meter.settings import Settings
 from verletcli.meter.stillness import Stillness
+from verletcli.options.meter import Settings
+from verletcli.options.source import Options
 from verletcli.pixels import Pixels, bounds, difference, packed, premultiplied
-from verletcli.sources.options import Options
 
 # Frames are compared in slabs of this many pixels, which stay in the processor's cache.
 _SLAB = 64_000
@@ -49,7 +49,7 @@ class Meter:
             )
         elif is_sample:
             self._gaps.append(self._compare(self._previous, pixels))
-        if asks_for_stillness(self.settings.gates):
+        if self.settings.asks_for_stillness:
             self.stillness.add(time, pixels)
         if is_sample:
             self._previous = pixels

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from verletcli.meter.heatmap import RAMP, heat_layer
 from verletcli.meter.measurement import Measurement, moment
+from verletcli.options.declaring import flag, is_given
 from verletcli.pixels import Pixels, png_bytes, shrunk, to_image
-from verletcli.sources.options import is_given
 from verletcli.webpage import data_url, filled
 
 _MOST_FRAMES = 100
@@ -74,13 +74,12 @@ def _as_typed(name: str, value: object) -> list[str]:
     """An option as it is written on the command line."""
     if not is_given(value):
         return []
-    option = name.replace("_", "-")
     if isinstance(value, bool):
-        return [f"--{option}" if value else f"--no-{option}"]
+        return [flag(name, value)]
     if isinstance(value, Mapping):
         words = [f"{key}={item}" for key, item in value.items()]
     elif isinstance(value, list | tuple) and not all(isinstance(item, int) for item in value):
         return [text for item in value for text in _as_typed(name, item)]
     else:
         words = [",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)]
-    return [f"--{option} {shlex.quote(word[:_LONGEST_VALUE])}" for word in words]
+    return [f"{flag(name)} {shlex.quote(word[:_LONGEST_VALUE])}" for word in words]

@@ -11,12 +11,13 @@ from PIL import Image
 
 from verletcli import limits
 from verletcli.errors import VerletError
-from verletcli.meter.gates import asks_for_stillness
 from verletcli.meter.meter import Meter
-from verletcli.meter.settings import Settings, every_time, sample_times
+from verletcli.meter.window import every_time, sample_times
+from verletcli.options.declaring import FRAMES
+from verletcli.options.meter import Settings
+from verletcli.options.source import Options
 from verletcli.pixels import Pixels
-from verletcli.sources.base import Source, cropped, on_background, refuse_other_options
-from verletcli.sources.options import Options
+from verletcli.sources.base import Source, cropped, on_background
 
 # Is handed each frame as it was measured: its time, its pixels, and whether it is a sample.
 Observer = Callable[[Fraction, Pixels, bool], None]
@@ -43,7 +44,7 @@ def feed(
 ) -> None:
     """With `every_frame`, the observer also sees all that lies between the samples."""
     settings = meter.settings
-    is_watched = every_frame or asks_for_stillness(settings.gates)
+    is_watched = every_frame or settings.asks_for_stillness
     times, sampled = every_time(source, samples, settings) if is_watched else samples, set(samples)
     with closing(source.frames(times, jobs)) as frames:
         for time, pixels in zip(times, frames, strict=True):
@@ -56,12 +57,12 @@ def measure_frames(
     frames: Iterable[object], options: Options, settings: Settings, observe: Observer
 ) -> Meter:
     """Like a folder, they have no timing unless `fps` gives them a rate."""
-    refuse_other_options(options, frozenset(), "frames that are already drawn")
+    options.refuse_unless_for(FRAMES, FRAMES)
     if not settings.fps:
         settings.refuse_times_for_stills("a series of frames")
     meter = Meter(_NAME, settings, options, timed=bool(settings.fps))
     for time, frame, is_sample in _timed(frames, settings):
-        if is_sample or asks_for_stillness(settings.gates):
+        if is_sample or settings.asks_for_stillness:
             pixels = on_background(cropped(_rgba(frame), options.crop, _NAME), options)
             observe(time, meter.add(time, pixels, is_sample), is_sample)
     return meter
@@ -71,7 +72,7 @@ def _timed(frames: Iterable[object], settings: Settings) -> Iterator[tuple[Fract
     """Each frame in the window: once for each sample that shows it, or once if none does."""
     fps, time = settings.fps or Fraction(1), settings.start
     if settings.every_frame or not settings.fps:
-        settings, time = settings._replace(gap=1 / fps), math.ceil(time * fps) / fps
+        settings, time = settings.changed(gap=1 / fps), math.ceil(time * fps) / fps
     wanted, taken = settings.asked_samples(), 0
     end = settings.start + settings.duration if settings.duration else 0
     for index, frame in enumerate(frames):

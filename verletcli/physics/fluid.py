@@ -13,21 +13,21 @@ REST_DENSITY = 5.5
 # With the kernel 1 - r/h, that density is reached at about this many particles to h squared.
 PACKING = 6.4
 
-# Squared speeds, in pixels a second: divided by the reach, they are accelerations.
+# Squared speeds, in pixels a second: divided by the smoothing, they are accelerations.
 _PRESSURE = 9000.0
 _NEAR_PRESSURE = 42000.0
-# The stiffness above is stable while a substep is no longer than reach / this.
+# The stiffness above is stable while a substep is no longer than smoothing / this.
 _STABLE_SPEED = 2300.0
 _VISCOSITY = 420.0
 _TOP_SPEED = 900.0
 
 
 class Fluid(Body):
-    def __init__(self, points: Floats, reach: float, size: tuple[float, float]) -> None:
+    def __init__(self, points: Floats, smoothing: float, size: tuple[float, float]) -> None:
         self._now = points.T.copy()
         self.velocity = np.zeros_like(self._now)
-        self.reach = reach
-        self._walls = np.array(size, dtype=np.float64)[:, None] - reach * 0.4
+        self.smoothing = smoothing
+        self._walls = np.array(size, dtype=np.float64)[:, None] - smoothing * 0.4
 
     def step(
         self,
@@ -38,7 +38,7 @@ class Fluid(Body):
         push: Callable[[Floats, Floats], Floats],
     ) -> None:
         """`push` takes (2, particle) positions and velocities, and gives accelerations."""
-        substeps = math.ceil(dt * _STABLE_SPEED / self.reach)
+        substeps = math.ceil(dt * _STABLE_SPEED / self.smoothing)
         interval = dt / substeps
         now = self._now
         for _ in range(substeps):
@@ -47,12 +47,12 @@ class Fluid(Body):
             np.minimum(np.maximum(velocity, -_TOP_SPEED, out=velocity), _TOP_SPEED, out=velocity)
             now += velocity * interval
             self._relax(velocity, interval, viscosity, tension)
-            np.minimum(np.maximum(now, self.reach * 0.4, out=now), self._walls, out=now)
+            np.minimum(np.maximum(now, self.smoothing * 0.4, out=now), self._walls, out=now)
             self.velocity = (now - before) / interval
 
     def clusters(self) -> int:
         x, y = self._now
-        return count_clusters(len(x), *close_pairs(x, y, self.reach * 0.8))
+        return count_clusters(len(x), *close_pairs(x, y, self.smoothing * 0.8))
 
     def positions(self) -> Floats:
         return self._now.T
@@ -63,7 +63,7 @@ class Fluid(Body):
     def _relax(self, velocity: Floats, interval: float, viscosity: float, tension: float) -> None:
         x, y = self._now
         count = len(x)
-        a, b = close_pairs(x, y, self.reach)
+        a, b = close_pairs(x, y, self.smoothing)
 
         def each_gets(amount: Floats) -> Floats:
             return np.add(np.bincount(a, amount, count), np.bincount(b, amount, count), dtype="f8")
@@ -74,7 +74,7 @@ class Fluid(Body):
             # Coincident particles have no direction between them, so they are lent one.
             same = distance == 0
             dx[same], dy[same], distance[same] = 0.6e-6, 0.8e-6 - a[same] % 2 * 1.6e-6, 1e-6
-        weight = 1 - distance / self.reach
+        weight = 1 - distance / self.smoothing
         sharp = weight * weight
         excess = each_gets(weight) - REST_DENSITY
         # Too few neighbours makes a particle pull them in: that is the surface tension.
@@ -82,8 +82,8 @@ class Fluid(Body):
         crowding = each_gets(sharp * weight) * _NEAR_PRESSURE
         repulsion = (pressure.take(a) + pressure.take(b)) * weight
         repulsion += (crowding.take(a) + crowding.take(b)) * sharp
-        repulsion *= interval * interval / self.reach / distance
-        drag = weight * (viscosity * _VISCOSITY * interval * interval / self.reach)
+        repulsion *= interval * interval / self.smoothing / distance
+        drag = weight * (viscosity * _VISCOSITY * interval * interval / self.smoothing)
         for axis, offset, speed in ((x, dx, velocity[0]), (y, dy, velocity[1])):
             shove = offset * repulsion + (speed.take(a) - speed.take(b)) * drag
             axis += np.bincount(b, shove, count) - np.bincount(a, shove, count)

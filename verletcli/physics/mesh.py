@@ -35,7 +35,7 @@ class Mesh(Body):
         # Whether a pinned or held end hands its share of a correction to the other end.
         self.pins_pass_on = True
         self._inverse_mass = np.ones(given.size // 2) / np.ravel(mass)
-        self._weight = self._inverse_mass
+        self._free_inverse_mass = self._inverse_mass
         self._solver: Solver | None = None
         self._weighed = False
         self._interval = 1 / 60
@@ -73,7 +73,7 @@ class Mesh(Body):
 
         `band` is the shortest and longest that a link may be, as multiples of that length.
         """
-        numbers = np.arange(len(self._weight))
+        numbers = np.arange(len(self._free_inverse_mass))
         first, second = (numbers[ends] for ends in np.broadcast_arrays(*np.atleast_1d(a, b)))
         if (first == second).any():
             raise ValueError("a link cannot join a point to itself")
@@ -111,7 +111,7 @@ class Mesh(Body):
         interval = dt / substeps
         keep = kept(damping, interval) * (interval / self._interval)
         self._interval = interval
-        free = (self._weight > 0) * 1.0
+        free = (self._free_inverse_mass > 0) * 1.0
         fastest = TOP_SPEED * interval
         self._slack = self._slack * kept(_GRIP_SLACK, dt)
         pull = self._pull(gravity, None if callable(push) else push)
@@ -151,7 +151,7 @@ class Mesh(Body):
     def shift(self, offsets: ArrayLike) -> None:
         """Moves the points that are neither pinned nor held."""
         self._ready()
-        self._now += self._rows(offsets) * (self._weight > 0)
+        self._now += self._rows(offsets) * (self._free_inverse_mass > 0)
 
     def confine(
         self, left: float, top: float, right: float, bottom: float, *, margin: ArrayLike = 0.0,
@@ -162,7 +162,7 @@ class Mesh(Body):
         inset = np.asarray(margin, dtype=np.float64)
         if friction:
             # Coulomb: the floor takes back as much sliding as it is being pressed.
-            grip = np.maximum(y - (bottom - inset), 0.0) * friction * (self._weight > 0)
+            grip = np.maximum(y - (bottom - inset), 0.0) * friction * (self._free_inverse_mass > 0)
             x -= np.minimum(np.maximum(x - self._before[0], -grip), grip)
         np.minimum(np.maximum(x, left + inset, out=x), right - inset, out=x)
         np.minimum(np.maximum(y, top + inset, out=y), bottom - inset, out=y)
@@ -175,8 +175,12 @@ class Mesh(Body):
             np.concatenate([getattr(links, end)[links.intact] for links in self.links])
             for end in "ab"
         )
-        for point, weight in zip(other._now.T, other._weight.tolist(), strict=True):
-            push_off_links(point, weight, self._now.T, self._weight, a, b, distance)
+        for point, inverse_mass in zip(
+            other._now.T, other._free_inverse_mass.tolist(), strict=True
+        ):
+            push_off_links(
+                point, inverse_mass, self._now.T, self._free_inverse_mass, a, b, distance
+            )
 
     def positions(self) -> Floats:
         return self._now.T
@@ -209,9 +213,9 @@ class Mesh(Body):
         if self._solver is None:
             self._solver, self._weighed = Solver(self._now, self.links), False
         if not self._weighed:
-            self._weight = self._inverse_mass.copy()
-            self._weight[self._held] = 0.0
-            self._solver.weigh(self._weight, self.pins_pass_on)
+            self._free_inverse_mass = self._inverse_mass.copy()
+            self._free_inverse_mass[self._held] = 0.0
+            self._solver.weigh(self._free_inverse_mass, self.pins_pass_on)
             self._weighed = True
         return self._solver
 

@@ -5,9 +5,9 @@ import numpy as np
 from verletcli.maths.portable import Floats, Indices
 
 
-def close_pairs(x: Floats, y: Floats, reach: float) -> tuple[Indices, Indices]:
-    """Each pair closer than `reach`, once, in an order that depends on the positions alone."""
-    column, row = (((axis - axis.min()) / reach).astype(np.intp) for axis in (x, y))
+def close_pairs(x: Floats, y: Floats, distance: float) -> tuple[Indices, Indices]:
+    """Each pair closer than `distance`, once, in an order that depends on the positions alone."""
+    column, row = (((axis - axis.min()) / distance).astype(np.intp) for axis in (x, y))
     # An empty column keeps one row's end from touching the next row's start.
     stride = int(column.max()) + 2
     cell = row * stride + column
@@ -22,7 +22,7 @@ def close_pairs(x: Floats, y: Floats, reach: float) -> tuple[Indices, Indices]:
     first = np.concatenate((order, order)).repeat(counts)
     second = order.take(np.arange(len(first)) + (ends - counts.cumsum()).repeat(counts))
     dx, dy = x.take(second) - x.take(first), y.take(second) - y.take(first)
-    near = np.flatnonzero(dx * dx + dy * dy < reach * reach)
+    near = np.flatnonzero(dx * dx + dy * dy < distance * distance)
     return first.take(near), second.take(near)
 
 

@@ -14,7 +14,16 @@ class Solid:
 
     __slots__ = (
         *("x", "y", "angle", "vx", "vy", "spin", "_cos", "_sin", "_turned"),
-        *("half_width", "half_height", "round", "reach", "area", "density", "mass", "inertia"),
+        *(
+            "half_width",
+            "half_height",
+            "round",
+            "bounding_radius",
+            "area",
+            "density",
+            "mass",
+            "inertia",
+        ),
     )
 
     def __init__(
@@ -28,11 +37,11 @@ class Solid:
         density: float = 1.0,
     ) -> None:
         if radius is not None and size is None:
-            self.half_width = self.half_height = self.reach = float(radius)
+            self.half_width = self.half_height = self.bounding_radius = float(radius)
             self.area = PI * radius * radius
         elif size is not None and radius is None:
             self.half_width, self.half_height = size[0] / 2, size[1] / 2
-            self.reach = hypot(self.half_width, self.half_height)
+            self.bounding_radius = hypot(self.half_width, self.half_height)
             self.area = float(size[0] * size[1])
         else:
             raise ValueError("a solid needs either a radius or a size")
@@ -41,7 +50,9 @@ class Solid:
         self.round = size is None
         self.density = density
         self.mass = self.area * density
-        self.inertia = self.mass * self.reach * self.reach / (2 if self.round else 3)
+        self.inertia = (
+            self.mass * self.bounding_radius * self.bounding_radius / (2 if self.round else 3)
+        )
         self.x, self.y, self.angle = float(x), float(y), float(angle)
         self.vx = self.vy = self.spin = 0.0
         self._cos, self._sin, self._turned = 1.0, 0.0, 0.0
@@ -68,7 +79,7 @@ class Solid:
     def extent(self, nx: float, ny: float) -> float:
         """How far it reaches from its centre along a unit vector."""
         if self.round:
-            return self.reach
+            return self.bounding_radius
         c, s = self.axis()
         return abs(nx * c + ny * s) * self.half_width + abs(ny * c - nx * s) * self.half_height
 
@@ -78,7 +89,7 @@ class Solid:
         if self.round:
             distance = math.sqrt(dx * dx + dy * dy)
             nx, ny = (dx / distance, dy / distance) if distance else (0.0, -1.0)
-            return nx, ny, distance - self.reach
+            return nx, ny, distance - self.bounding_radius
         c, s = self.axis()
         u, v = dx * c + dy * s, dy * c - dx * s
         du = u - clamp(u, -self.half_width, self.half_width)
@@ -104,7 +115,7 @@ def touches(a: Solid, b: Solid, margin: float) -> list[Touch]:
 def wall_touches(solid: Solid, nx: float, ny: float, level: float, margin: float) -> list[Touch]:
     """Against the wall that faces (nx, ny) and lies `level` along that direction."""
     if solid.round:
-        points = [(solid.x - nx * solid.reach, solid.y - ny * solid.reach)]
+        points = [(solid.x - nx * solid.bounding_radius, solid.y - ny * solid.bounding_radius)]
     else:
         points = solid.corners()
     return [
@@ -116,8 +127,8 @@ def wall_touches(solid: Solid, nx: float, ny: float, level: float, margin: float
 
 def _with_circle(other: Solid, circle: Solid, margin: float, sign: float) -> list[Touch]:
     nx, ny, distance = other.nearest_surface(circle.x, circle.y)
-    gap = distance - circle.reach
-    x, y = circle.x - nx * circle.reach, circle.y - ny * circle.reach
+    gap = distance - circle.bounding_radius
+    x, y = circle.x - nx * circle.bounding_radius, circle.y - ny * circle.bounding_radius
     return [(nx * sign, ny * sign, x, y, gap, 0)] if gap < margin else []
 
 

@@ -58,14 +58,17 @@ class Water(Body):
 
     def submerged(self, solid: Solid) -> tuple[float, float, float]:
         """The share of it under water, how far right of its centre that lies, and the slope."""
-        left, right = self.height(solid.x - solid.reach), self.height(solid.x + solid.reach)
+        left, right = (
+            self.height(solid.x - solid.bounding_radius),
+            self.height(solid.x + solid.bounding_radius),
+        )
         level = (left + right) / 4 + self.height(solid.x) / 2
-        slope = (right - left) / (2 * solid.reach)
+        slope = (right - left) / (2 * solid.bounding_radius)
         depth = (solid.y - level) / hypot(1.0, slope)
-        if abs(depth) >= solid.reach:
+        if abs(depth) >= solid.bounding_radius:
             return float(depth > 0), 0.0, slope
         if solid.round:
-            return cap_share(depth / solid.reach), 0.0, slope
+            return cap_share(depth / solid.bounding_radius), 0.0, slope
         corners = [(x - solid.x, y - level - slope * (x - solid.x)) for x, y in solid.corners()]
         area, lever = _part_below_zero(corners)
         return area / solid.area, lever, slope

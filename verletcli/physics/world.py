@@ -138,8 +138,8 @@ class World(Body):
         """Solids by number; walls are numbered below 0."""
         solids = self.solids
         travel = [
-            (hypot(s.vx, s.vy) + (0 if s.round else abs(s.spin) * s.reach)) * interval
-            + _MARGIN * s.reach
+            (hypot(s.vx, s.vy) + (0 if s.round else abs(s.spin) * s.bounding_radius)) * interval
+            + _MARGIN * s.bounding_radius
             for s in solids
         ]
         near = []
@@ -148,8 +148,8 @@ class World(Body):
         for first, second in self._candidates():
             a, b = solids[first], solids[second]
             dx, dy = b.x - a.x, b.y - a.y
-            reach = a.reach + b.reach + travel[first] + travel[second]
-            if dx * dx + dy * dy < reach * reach:
+            limit = a.bounding_radius + b.bounding_radius + travel[first] + travel[second]
+            if dx * dx + dy * dy < limit * limit:
                 near.append((first, second))
                 knocked[first] = max(knocked[first], travel[second])
                 knocked[second] = max(knocked[second], travel[first])
@@ -157,9 +157,9 @@ class World(Body):
             for touch in touches(solids[first], solids[second], knocked[first] + knocked[second]):
                 yield first, second, touch
         for number, solid in enumerate(solids):
-            margin = knocked[number] + solid.reach / 8
+            margin = knocked[number] + solid.bounding_radius / 8
             for wall, (nx, ny, level) in enumerate(self._walls):
-                if solid.x * nx + solid.y * ny - level < solid.reach + margin:
+                if solid.x * nx + solid.y * ny - level < solid.bounding_radius + margin:
                     for touch in wall_touches(solid, nx, ny, level, margin):
                         yield -1 - wall, number, touch
 
@@ -168,10 +168,10 @@ class World(Body):
         if count <= _FEW:
             return [(first, second) for first in range(count) for second in range(first + 1, count)]
         # The few largest are tried against all, so that they do not set the grid's pitch.
-        by_size = sorted(range(count), key=lambda number: self.solids[number].reach)
+        by_size = sorted(range(count), key=lambda number: self.solids[number].bounding_radius)
         small, large = np.array(by_size[:-_LARGEST]), by_size[-_LARGEST:]
         x, y = self.positions()[small].T
-        ends = [small[end] for end in close_pairs(x, y, 3 * self.solids[small[-1]].reach)]
+        ends = [small[end] for end in close_pairs(x, y, 3 * self.solids[small[-1]].bounding_radius)]
         pairs = set(zip(np.minimum(*ends).tolist(), np.maximum(*ends).tolist(), strict=True))
         pairs.update((min(a, b), max(a, b)) for a in large for b in range(count) if a != b)
         return sorted(pairs)

@@ -171,9 +171,9 @@ class Player:
             progress = EASINGS[move.ease](float(elapsed / move.duration))
             target = _between(track.origin, target, progress)
         pointer.present = True
-        return self._reach_for(target) and due
+        return self._move_towards(target) and due
 
-    def _reach_for(self, target: Position) -> bool:
+    def _move_towards(self, target: Position) -> bool:
         pointer = self.pointer
         if pointer.pressed:
             # A drag stays within a field's length of the field, so that it ends soon.

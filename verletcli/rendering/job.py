@@ -11,6 +11,8 @@ from verletcli import values
 from verletcli.errors import VerletError, notice
 from verletcli.formats.registry import BY_ENDING, FOLDER, FRAME_FILES, GIF, LARGE_VIDEO, Format
 from verletcli.formats.writing import Encoding
+from verletcli.options.declaring import BOARD, PAGE, flag
+from verletcli.options.render import Request
 from verletcli.rendering.outputs import Animation, Ends, FrameSupply, Output, Still, write_all
 from verletcli.rendering.timing import Timing, timing_for
 from verletcli.sources.base import Source
@@ -21,21 +23,6 @@ class Target(NamedTuple):
     path: Path
     # None for a still.
     kind: Format | None
-
-
-class Request(NamedTuple):
-    """The options of a render, as the user gave them; None where they did not."""
-
-    sheet: object = None
-    at: object = None
-    start: object = None
-    duration: object = None
-    fps: object = None
-    speed: object = None
-    loop: object = None
-    quality: object = None
-    seamless: bool = False
-    max_size: object = None
 
 
 def target_for(out: object) -> Target:
@@ -55,18 +42,12 @@ def run_render(
     source: Source, targets: Sequence[Target], request: Request, jobs: int | None
 ) -> list[str]:
     """Returns what it has to say about the choices that it made."""
-    sheet = None if request.sheet is None else values.png_path(request.sheet, "--sheet")
+    sheet = request.sheet
     _check_applies(source, targets, request)
     replaced = files_replaced(targets, sheet)
     refuse_to_replace(replaced, source.files())
-    timing = timing_for(source, request.start, request.duration, request.fps, request.speed)
-    at = None if request.at is None else values.seconds(request.at, "--at", zero=True)
-    limit = None if request.max_size is None else values.byte_count(request.max_size, "--max-size")
-    plays = 0 if request.loop is None else values.whole(request.loop, "--loop", 0, 0xFFFF)
-    quality = (
-        None if request.quality is None else values.whole(request.quality, "--quality", 1, 100)
-    )
-    if timing.stride < source.options.dt and "dt" in source.accepts and timing.speed < 1:
+    timing = timing_for(source, request)
+    if timing.stride < source.options.dt and source.kind in (BOARD, PAGE) and timing.speed < 1:
         notice(f"at this speed frames repeat; --dt {timing.stride} gives each a step of its own")
 
     width, height = source.options.size or source.options.field
@@ -97,14 +78,14 @@ def run_render(
         notes = []
         for path, (_, kind) in zip(scratch, targets, strict=True):
             if kind is None:
-                outputs.append(Still(path, [timing.start if at is None else at]))
+                outputs.append(Still(path, [timing.start if request.at is None else request.at]))
                 continue
             own = _within_top_rate(timing, kind)
-            encoding = Encoding((0, 0), own.fps, plays, source.transparent, quality)
-            if kind is GIF and limit is not None:
+            encoding = Encoding((0, 0), own.fps, request.loop, source.transparent, request.quality)
+            if kind is GIF and request.max_size is not None:
                 from verletcli.rendering.budget import fit_gif
 
-                notes.append(fit_gif(supply, path, own, encoding, limit, jobs))
+                notes.append(fit_gif(supply, path, own, encoding, request.max_size, jobs))
             else:
                 outputs.append(Animation(path, own.times(), kind, encoding))
         if request.seamless:
@@ -143,8 +124,8 @@ def _check_applies(source: Source, targets: Sequence[Target], request: Request) 
         ("quality", any(kind.lossy for kind in kinds), "a WebP, MP4 or WebM output"),
         ("max_size", GIF in kinds, "a GIF output"),
     ):
-        if not applies and (value := getattr(request, option)) is not None and value is not False:
-            raise VerletError(f"--{option.replace('_', '-')} needs {needs}")
+        if not applies and option in request.given:
+            raise VerletError(f"{flag(option)} needs {needs}")
     if request.seamless and request.at is not None:
         raise VerletError("--at does not apply with --seamless; take the still in another run")
     for kind in kinds:

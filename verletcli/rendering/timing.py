@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 from verletcli import limits, values
 from verletcli.errors import VerletError
+from verletcli.options.render import Request
 from verletcli.sources.base import Source
-from verletcli.sources.options import check_fps
 
-USUAL_FPS = 30
 USUAL_DURATION = Fraction(4)
 _AFTER_SCRIPT = 1
 
@@ -41,24 +40,14 @@ def usual_duration(source: Source, start: Fraction) -> Fraction:
     return max(USUAL_DURATION, source.script_end + _AFTER_SCRIPT - start)
 
 
-def timing_for(
-    source: Source, start: object, duration: object, fps: object, speed: object
-) -> Timing:
-    """Each is as the user gave it, or None."""
-    rate = check_fps(USUAL_FPS if fps is None else fps)
+def timing_for(source: Source, request: Request) -> Timing:
     if not source.timed:
-        source.play_at(rate)
-    begin = values.seconds(0 if start is None else start, "--start", zero=True)
-    span = (
-        usual_duration(source, begin)
-        if duration is None
-        else values.seconds(duration, "--duration")
-    )
-    if span <= 0:
-        raise VerletError(f"--start {start} is not before the end of {source.name}")
-    timing = Timing(
-        begin, span, rate, values.within(1 if speed is None else speed, "--speed", 0.01, 100)
-    )
+        source.play_at(request.fps)
+    start = request.start
+    duration = request.duration or usual_duration(source, start)
+    if duration <= 0:
+        raise VerletError(f"--start {values.show(start)} is not before the end of {source.name}")
+    timing = Timing(start, duration, request.fps, request.speed)
     limits.refuse_over(timing.frames, limits.FRAMES, "frames", "lower --duration or --fps")
-    source.check_reaches(begin + (timing.frames - 1) * timing.stride)
+    source.check_time(start + (timing.frames - 1) * timing.stride)
     return timing

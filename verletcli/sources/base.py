@@ -13,10 +13,10 @@ from verletcli import limits, values
 from verletcli.digest import digest
 from verletcli.drawing.colours import CLEAR, WHITE
 from verletcli.errors import VerletError, notice, quoted
+from verletcli.options.source import Options
 from verletcli.pixels import Pixels, flatten
 from verletcli.pointer.commands import length, meaning
 from verletcli.pointer.script import parse
-from verletcli.sources.options import Options, flag
 from verletcli.values import Box
 
 Frames = Generator[Pixels, None, None]
@@ -25,10 +25,8 @@ Frames = Generator[Pixels, None, None]
 class Source(ABC):
     """Opening one checks its input and is quick. Each call of `frames` is a run from the start."""
 
-    # For messages: "a board", "a page".
+    # BOARD, PAGE or FILE, which decides the options that apply.
     kind: ClassVar[str]
-    # The options that apply, besides --crop and --background, which apply to all.
-    accepts: ClassVar[frozenset[str]]
     # True if its frames come with the background already behind them.
     paints_background: ClassVar[bool] = False
 
@@ -41,7 +39,7 @@ class Source(ABC):
     def __init__(self, name: str, options: Options) -> None:
         self.name = name
         self.options = options
-        refuse_other_options(options, self.accepts, f"{name}, which is {self.kind}")
+        options.refuse_unless_for(self.kind, f"{name}, which is {self.kind}")
         script = options.script
         self.script = parse(script.text, script.name) if script else ()
         if script and not self.script:
@@ -50,15 +48,15 @@ class Source(ABC):
 
     def frames(self, times: Sequence[Fraction], jobs: int | None = None) -> Frames:
         """The picture at each of `times`, which never go back: cropped, and on its background."""
-        self.check_reaches(times[-1])
-        with closing(self.whole_frames(times, jobs)) as frames:
+        self.check_time(times[-1])
+        with closing(self.raw_frames(times, jobs)) as frames:
             for pixels in frames:
                 pixels = cropped(pixels, self.options.crop, self.name)
                 yield pixels if self.paints_background else on_background(pixels, self.options)
 
     @property
     def transparent(self) -> bool:
-        return self.options.background == CLEAR
+        return bool(self.options.background == CLEAR)
 
     @property
     def script_end(self) -> Fraction:
@@ -69,9 +67,9 @@ class Source(ABC):
         raise VerletError(f"--fps does not apply here: {self.name} has timing of its own")
 
     @abstractmethod
-    def whole_frames(self, times: Sequence[Fraction], jobs: int | None) -> Frames: ...
+    def raw_frames(self, times: Sequence[Fraction], jobs: int | None) -> Frames: ...
 
-    def check_reaches(self, time: Fraction) -> None:
+    def check_time(self, time: Fraction) -> None:
         """Refuses a time that the source cannot give, before any work is done."""
         if self.length is None:
             steps = int(time / self.options.dt)
@@ -106,8 +104,3 @@ def cropped(pixels: Pixels, crop: Box | None, name: str) -> Pixels:
 
 def on_background(pixels: Pixels, options: Options) -> Pixels:
     return pixels if options.background == CLEAR else flatten(pixels, options.background or WHITE)
-
-
-def refuse_other_options(options: Options, accepted: frozenset[str], what: str) -> None:
-    for option in sorted(options.given - accepted - {"crop", "background"}):
-        raise VerletError(f"{flag(option)} does not apply to {what}")

@@ -9,10 +9,11 @@ from verletcli.digest import digest
 from verletcli.drawing.raster import Canvas
 from verletcli.drawing.shapes import Shape
 from verletcli.errors import VerletError
+from verletcli.options.declaring import BOARD
+from verletcli.options.source import Options
 from verletcli.pointer.commands import Action, written
 from verletcli.progress import progress
 from verletcli.sources.base import Frames, Source
-from verletcli.sources.options import Options
 from verletcli.sources.simulation import Simulation
 from verletcli.textfiles import composed, read_text
 from verletcli.workers import ordered_map
@@ -23,12 +24,8 @@ _BYTES_A_WORKER, _BYTES_A_PIXEL, _BYTES_A_POINT = 60_000_000, 24, 1000
 
 
 class BoardSource(Source):
-    kind = "a board"
+    kind = BOARD
     paints_background = True
-    accepts = frozenset(
-        ("set", "script", "demo", "seed", "dt", "reduced_motion", "field", "size", "theme",
-         "colour", "pointer", "guides")
-    )  # fmt: skip
 
     def __init__(self, name: str, found: Found, options: Options) -> None:
         super().__init__(name, options)
@@ -48,7 +45,7 @@ class BoardSource(Source):
     def files(self) -> set[Path]:
         return super().files() | self.found.files() | self._latest.files
 
-    def whole_frames(self, times: Sequence[Fraction], jobs: int | None) -> Frames:
+    def raw_frames(self, times: Sequence[Fraction], jobs: int | None) -> Frames:
         run, options = self.simulation(), self.options
         size, colour = options.size or options.field, run.board.colour
         canvas = Canvas(

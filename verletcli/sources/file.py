@@ -8,19 +8,19 @@ from pathlib import Path
 
 from verletcli.errors import VerletError
 from verletcli.formats.registry import read_stored
+from verletcli.options.declaring import FILE
+from verletcli.options.source import Options
 from verletcli.pixels import fitted
 from verletcli.progress import progress
 from verletcli.sources.base import Frames, Source
 from verletcli.sources.naming import as_pattern, files_at
-from verletcli.sources.options import Options
 
 # Containers round times to the millisecond, so the frame for 1/15 s is stored at 0.067.
 _ROUNDING = Fraction(1, 2000)
 
 
 class FileSource(Source):
-    kind = "a file"
-    accepts = frozenset(("size",))
+    kind = FILE
     starts: Sequence[Fraction]
     length: Fraction
 
@@ -39,7 +39,7 @@ class FileSource(Source):
         self.starts = [start / fps for start in self.starts]
         self.length, self.timed = self.length / fps, True
 
-    def whole_frames(self, times: Sequence[Fraction], jobs: int | None) -> Frames:
+    def raw_frames(self, times: Sequence[Fraction], jobs: int | None) -> Frames:
         wanted = [self._frame_at(time) for time in times]
         at = 0
         with closing(self._stored.decode()) as frames, progress(self.name, wanted[-1]) as report:

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 from verletcli.boards.registry import BOARDS
 from verletcli.errors import VerletError, unknown
+from verletcli.options.source import Options
 from verletcli.sources.base import Source
 from verletcli.sources.naming import is_board, is_page, is_url, matches, split_query
-from verletcli.sources.options import Options
 
 if TYPE_CHECKING:
     from verletcli.sources.board import BoardSource

@@ -6,8 +6,8 @@ from fractions import Fraction
 from pathlib import Path
 
 from verletcli.drawing.tiles import lay_out, tile
+from verletcli.options.source import Options
 from verletcli.sources.base import Frames, Source
-from verletcli.sources.options import Options
 
 
 def columns_for(count: int) -> int:
@@ -22,14 +22,15 @@ def check_panels(options: Options, count: int) -> None:
 
 class PanelSource(Source):
     kind = "a sweep"
-    accepts = frozenset()
 
     def __init__(self, panels: Mapping[str, Source]) -> None:
         first = next(iter(panels.values()))
         background = first.options.background if first.transparent else None
         super().__init__(
             first.name,
-            Options(theme=first.options.theme, dt=first.options.dt, background=background),
+            Options({}).changed(
+                theme=first.options.theme, dt=first.options.dt, background=background
+            ),
         )
         self.script = first.script
         self._panels = panels
@@ -37,7 +38,7 @@ class PanelSource(Source):
     def files(self) -> set[Path]:
         return {file for panel in self._panels.values() for file in panel.files()}
 
-    def whole_frames(self, times: Sequence[Fraction], jobs: int | None) -> Frames:
+    def raw_frames(self, times: Sequence[Fraction], jobs: int | None) -> Frames:
         labels = list(self._panels)
         # Each panel would start workers of its own, so they share out what was asked for.
         share = max((jobs or 1) // len(labels), 1)

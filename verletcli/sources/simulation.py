@@ -1,6 +1,5 @@
 """One run of a board: fixed steps, driven by the pointer."""
 
-import math
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from pathlib import Path
@@ -20,11 +19,11 @@ from verletcli.drawing.shapes import Shape
 from verletcli.errors import VerletError, quoted, unknown
 from verletcli.maths.generator import Generator
 from verletcli.maths.portable import Floats
+from verletcli.options.source import Options
 from verletcli.physics.body import Body
 from verletcli.pointer.commands import Action, Move, Position, Script, written
 from verletcli.pointer.player import Player
 from verletcli.pointer.script import parse
-from verletcli.sources.options import Options
 
 _SWITCH = "reduced_motion"
 
@@ -89,7 +88,7 @@ class Simulation:
                 self._check_finite()
 
     def steps_by(self, time: Fraction) -> int:
-        return math.floor(time / self._options.dt)
+        return int(time // self._options.dt)
 
     def points(self) -> Floats:
         with blaming(self._found.file):

@@ -15,12 +15,13 @@ from verletcli.drawing.colours import BLACK, CLEAR, WHITE
 from verletcli.drawing.overlays import guide_shapes, pointer_shapes
 from verletcli.drawing.raster import Canvas
 from verletcli.errors import VerletError, needs_extra, notice
+from verletcli.options.declaring import PAGE
+from verletcli.options.source import Options
 from verletcli.pixels import Pixels, from_image
 from verletcli.pointer.commands import Action, Position, written
 from verletcli.pointer.player import Player, Pointer
 from verletcli.progress import progress
 from verletcli.sources.base import Frames, Source
-from verletcli.sources.options import Options
 from verletcli.sources.page.server import serving
 from verletcli.values import real_path
 
@@ -31,11 +32,7 @@ _CURSOR_BOX = 64
 
 
 class PageSource(Source):
-    kind = "a page"
-    accepts = frozenset(
-        ("script", "seed", "dt", "reduced_motion", "size", "theme", "pointer", "guides", "selector",
-         "root", "allow_network", "allow_errors", "timeout", "browser")
-    )  # fmt: skip
+    kind = PAGE
 
     def __init__(self, name: str, path: Path | None, query: str, options: Options) -> None:
         """With no `path`, the name is a URL."""
@@ -68,7 +65,7 @@ class PageSource(Source):
     def tools(self) -> dict[str, str]:
         return {"Chromium": self._version}
 
-    def whole_frames(self, times: Sequence[Fraction], jobs: int | None) -> Frames:
+    def raw_frames(self, times: Sequence[Fraction], jobs: int | None) -> Frames:
         frames = self._run(times)
         # A run left half read must end while the threads that drive its browser are still alive.
         atexit.register(frames.close)

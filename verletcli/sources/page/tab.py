@@ -13,9 +13,9 @@ from playwright.async_api import Browser, Error, Request, Response
 
 from verletcli import values
 from verletcli.errors import VerletError
+from verletcli.options.source import Options
 from verletcli.pixels import Pixels, from_image
 from verletcli.pointer.commands import Position
-from verletcli.sources.options import Options
 from verletcli.sources.page.browser import Driver, first_line
 from verletcli.values import Box
 

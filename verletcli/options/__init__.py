@@ -1,0 +1,1 @@
+"""Every option, declared once. The library, the cases file and the records derive from these."""

@@ -1,0 +1,87 @@
+"""The options that say when the meter takes its samples, what it counts, and what it demands."""
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from typing import Annotated, TypedDict
+
+from verletcli import limits, values
+from verletcli.errors import VerletError
+from verletcli.options.declaring import Checked, Option, declarations, flag
+from verletcli.values import BoxLike, Number
+
+_PERCENT, _COUNT = values.number_in(0, 100), values.whole_in(0, 10**12)
+
+
+class GateOptions(TypedDict, total=False):
+    """Limits that a measurement must keep to. A figure equal to its limit passes."""
+
+    min_area: Annotated[Number | None, Option(_PERCENT, golden="setting")]
+    """The least area, as a percentage."""
+    max_area: Annotated[Number | None, Option(_PERCENT, golden="setting")]
+    """The most area, as a percentage. 0 means that no frame may move at all."""
+    min_moving: Annotated[int | str | None, Option(_COUNT, golden="setting")]
+    """The fewest moving gaps."""
+    max_moving: Annotated[int | str | None, Option(_COUNT, golden="setting")]
+    """The most moving gaps. 0 means that no frame may move at all."""
+
+
+class MeterOptions(GateOptions, total=False):
+    """Each is the command line's option of the same name. None means that it is not given."""
+
+    start: Annotated[Number | None, Option(values.instant, Fraction(0))]
+    """The time of the first sample, in seconds."""
+    duration: Annotated[Number | None, Option(values.seconds)]
+    """The length of the window in seconds, in place of `frames`."""
+    frames: Annotated[int | str | None, Option(values.whole_in(2, limits.FRAMES))]
+    """How many samples to take. By default it is 24, or as many as a file holds."""
+    gap: Annotated[Number | None, Option(values.seconds, Fraction(1, 10))]
+    """The seconds between samples."""
+    fps: Annotated[Number | None, Option(values.frame_rate)]
+    """The rate of frames that have no timing of their own."""
+    every_frame: Annotated[bool | None, Option(values.truth, False)]
+    """Whether to compare a file's stored frames, rather than sample it by time."""
+    threshold: Annotated[int | str | None, Option(values.whole_in(0, 255), 16)]
+    """A pixel has changed if it differs by more than this."""
+    noise: Annotated[Number | None, Option(_PERCENT, Fraction(0))]
+    """A gap is moving if more than this percentage of its pixels changed."""
+    ignore: Annotated[Sequence[BoxLike] | None, Option(values.boxes, ())]
+    """Boxes to count as unchanged, each as x, y, width and height."""
+
+
+class Settings(Checked):
+    declared = declarations(MeterOptions)
+
+    @property
+    def gates(self) -> dict[str, Fraction]:
+        """The limit of each gate that was given."""
+        return {
+            name: getattr(self, name) for name in GateOptions.__annotations__ if name in self.given
+        }
+
+    @property
+    def asks_for_stillness(self) -> bool:
+        return 0 in (self.max_area, self.max_moving)
+
+    def asked_samples(self) -> int | None:
+        count: int | None = self.duration // self.gap + 1 if self.duration else self.frames
+        return count
+
+    def refuse_times_for_stills(self, name: str) -> None:
+        if timed := self.given & {"start", "duration", "gap"}:
+            raise VerletError(
+                f"{flag(min(timed))} needs timing, which {name} lacks; give it with --fps"
+            )
+
+
+def split_settings(options: Mapping[str, object]) -> tuple[Settings, dict[str, object]]:
+    """The meter's options, checked, and the others."""
+    settings = Settings({name: options[name] for name in options if name in Settings.declared})
+    if settings.duration and settings.frames:
+        raise VerletError("--duration and --frames both set the window; give only one")
+    if settings.every_frame and "gap" in settings.given:
+        raise VerletError("--gap does not apply with --every-frame; give only one")
+    for figure in ("area", "moving"):
+        least = settings.gates.get(f"min_{figure}", 0)
+        if least > settings.gates.get(f"max_{figure}", least):
+            raise VerletError(f"no figure can pass --min-{figure} and --max-{figure} as given")
+    return settings, {name: options[name] for name in options if name not in Settings.declared}
