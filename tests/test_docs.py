@@ -11,7 +11,7 @@ import pytest
 from helpers import ROOT
 
 import verletcli
-from verletcli import limits
+from verletcli.checks import limits
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r'^```(\w*)(?: title="(.*?)")?\n(.*?)^```', re.MULTILINE | re.DOTALL)

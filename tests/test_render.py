@@ -12,7 +12,7 @@ from helpers import SMALL, decoded, frame, lines, picture, process, save_animati
 
 import verletcli
 from verletcli import VerletError
-from verletcli.workers import ordered_map
+from verletcli.running.workers import ordered_map
 
 TINY = {"size": "160x100"}
 COMMAND = [sys.executable, "-m", "verletcli"]
@@ -121,7 +121,7 @@ def test_a_workers_error_or_death_is_reported():
 @linux_only
 def test_a_forked_worker_leaves_its_parents_garbage_alone():
     code = lines(
-        "import gc; from verletcli.workers import ordered_map; gc.disable()",
+        "import gc; from verletcli.running.workers import ordered_map; gc.disable()",
         "class Garbage:",
         "    def __del__(self): print('collected', flush=True)",
         "cycle = Garbage(); cycle.itself = cycle; del cycle",

@@ -1,10 +1,10 @@
 """Everything that a board is written with. docs/own-boards.md describes it."""
 
-from verletcli.boards.board import Board
-from verletcli.boards.parameters import File, Real, Text, Whole
-from verletcli.boards.scenery import ground, solid_shapes
 from verletcli.drawing.colours import Paint, fade, mix, shade
 from verletcli.drawing.shapes import Circle, Glyphs, Label, Line, Picture, Polygon, Shape, Stroke
+from verletcli.framework.board import Board
+from verletcli.framework.parameters import File, Real, Text, Whole
+from verletcli.framework.scenery import ground, solid_shapes
 from verletcli.maths.geometry import curve
 from verletcli.maths.portable import acos, atan2, cos, exp, hypot, log, sin, total
 from verletcli.physics.builders import chain, grid, ring

@@ -145,7 +145,9 @@ def test_the_droplet_settles_near_its_rest_density():
     run = simulation("droplet", **STILL)
     run.run_to(240)
     at = run.points()
-    weights = np.maximum(1 - np.linalg.norm(at - at[:, None], axis=2) / run.board.fluid.smoothing, 0)
+    weights = np.maximum(
+        1 - np.linalg.norm(at - at[:, None], axis=2) / run.board.fluid.smoothing, 0
+    )
     assert len(at) == 120
     assert np.median(weights.sum(axis=1) - 1) == pytest.approx(5.5, rel=0.2)
     assert math.dist(at.mean(axis=0), (320, 200)) < 2

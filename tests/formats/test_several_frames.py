@@ -13,7 +13,7 @@ from PIL import Image, ImageOps
 import verletcli
 from verletcli import VerletError, VerletWarning
 from verletcli.formats.registry import read_stored
-from verletcli.stills import read_still, still_size
+from verletcli.images.stills import read_still, still_size
 
 pytestmark = pytest.mark.filterwarnings("error::verletcli.VerletWarning")
 

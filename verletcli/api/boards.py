@@ -7,19 +7,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Unpack
 
-from verletcli import values
-from verletcli.boards.board import Board, parameters_of, summary_of
 from verletcli.boards.registry import BOARDS, built_in
+from verletcli.checks import values
+from verletcli.checks.values import Number, PathLike
 from verletcli.drawing.colours import paints, to_hex
 from verletcli.errors import VerletError
+from verletcli.files.staging import write_file
+from verletcli.framework.board import Board, parameters_of, summary_of
 from verletcli.maths.portable import Floats
 from verletcli.options.source import SourceOptions, check_options
-from verletcli.progress import progress
 from verletcli.rendering.timing import usual_duration
+from verletcli.running.progress import progress
 from verletcli.sources.board import BoardSource
 from verletcli.sources.opening import open_board
-from verletcli.staging import write_file
-from verletcli.values import Number, PathLike
 
 BoardLike = PathLike | type[Board]
 

@@ -10,22 +10,22 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Unpack
 
-from verletcli import values
 from verletcli.api.measuring import MeasureOptions, share_jobs
+from verletcli.checks import values
+from verletcli.checks.values import Number, PathLike
 from verletcli.errors import VerletError, notice
+from verletcli.files.staging import locked, refuse_to_replace, scratch_in, staged_folder, write_file
+from verletcli.files.text import composed
 from verletcli.golden.adding import table_for, with_case
 from verletcli.golden.artifacts import write_artifacts
 from verletcli.golden.cases import CASES_FILE, Case, cases_text, parse_cases, select_cases
 from verletcli.golden.record import BASELINE_FILES, RECORD_FILE
 from verletcli.golden.running import GoldenResult, Outcome, check_case, renew_case, warn_if_unsteady
-from verletcli.interrupts import uninterrupted
 from verletcli.options.meter import split_settings
 from verletcli.options.source import check_jobs, check_options
-from verletcli.progress import progress
-from verletcli.staging import locked, refuse_to_replace, scratch_in, staged_folder, write_file
-from verletcli.textfiles import composed
-from verletcli.values import Number, PathLike
-from verletcli.workers import ordered_map
+from verletcli.running.interrupts import uninterrupted
+from verletcli.running.progress import progress
+from verletcli.running.workers import ordered_map
 
 
 def golden_cases(*, dir: PathLike = "golden") -> list[str]:

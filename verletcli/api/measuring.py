@@ -8,24 +8,24 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Unpack
 
-from verletcli import values
+from verletcli.checks import values
+from verletcli.checks.values import PathLike
 from verletcli.errors import VerletError, notice
+from verletcli.files.staging import refuse_to_replace, staged_file
+from verletcli.images.pixels import Pixels, png_bytes
 from verletcli.meter.measurement import Measurement
 from verletcli.meter.meter import Meter
 from verletcli.meter.sampling import measure_frames, measure_source
 from verletcli.options.meter import MeterOptions, Settings, split_settings
 from verletcli.options.source import Options, SourceOptions, check_jobs, check_options
-from verletcli.pixels import Pixels, png_bytes
-from verletcli.progress import progress
+from verletcli.running.progress import progress
+from verletcli.running.workers import ordered_map
 from verletcli.sources.base import Source
 from verletcli.sources.naming import files_named
 from verletcli.sources.opening import open_source, sources_in
-from verletcli.staging import refuse_to_replace, staged_file
-from verletcli.values import PathLike
-from verletcli.workers import ordered_map
 
 if TYPE_CHECKING:
-    from verletcli.boards.board import Board
+    from verletcli.framework.board import Board
     from verletcli.meter.report import Entry
 
 
@@ -187,7 +187,7 @@ def _write(
 def _heatmaps(findings: Sequence[_Finding]) -> Pixels:
     """One source's at full size, or several side by side."""
     from verletcli.drawing.tiles import tile
-    from verletcli.pixels import fitted, flatten
+    from verletcli.images.pixels import fitted, flatten
 
     maps = [
         (found.source, heatmap)

@@ -8,17 +8,17 @@ from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
+from verletcli.checks.values import Number, PathLike
 from verletcli.errors import VerletError
+from verletcli.images.pixels import Pixels
 from verletcli.options.render import Request
 from verletcli.options.source import SourceOptions, check_jobs, check_options
-from verletcli.pixels import Pixels
 from verletcli.rendering.job import run_render, target_for
 from verletcli.rendering.timing import timing_for
 from verletcli.sources.opening import open_source, short_name
-from verletcli.values import Number, PathLike
 
 if TYPE_CHECKING:
-    from verletcli.boards.board import Board
+    from verletcli.framework.board import Board
 
 _INLINE = {".gif": "gif", ".apng": "apng", ".webp": "webp", ".png": "png"}
 
@@ -116,7 +116,7 @@ def as_list(paths: PathLike | Sequence[PathLike] | None) -> list[PathLike]:
 
 
 def _inline(path: Path) -> str | None:
-    from verletcli.webpage import data_url
+    from verletcli.webpages.filling import data_url
 
     ending = path.suffix.lower()
     try:

@@ -11,12 +11,15 @@ from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
-from verletcli import limits, values
 from verletcli.api.boards import BoardLike
 from verletcli.api.measuring import MeasureOptions, share_jobs
 from verletcli.api.rendering import as_list
+from verletcli.checks import limits, values
+from verletcli.checks.values import Number, PathLike
 from verletcli.drawing.chart import line_chart
 from verletcli.errors import VerletError, unknown
+from verletcli.files.staging import refuse_to_replace, staged_file
+from verletcli.images.pixels import png_bytes
 from verletcli.maths.portable import Floats, mean
 from verletcli.meter.measurement import Measurement
 from verletcli.meter.sampling import measure_source
@@ -24,15 +27,12 @@ from verletcli.meter.window import sample_times
 from verletcli.options.meter import Settings, split_settings
 from verletcli.options.render import Request
 from verletcli.options.source import Options, check_jobs, check_options
-from verletcli.pixels import png_bytes
-from verletcli.progress import progress
 from verletcli.rendering.job import Target, files_replaced, run_render, target_for
+from verletcli.running.progress import progress
+from verletcli.running.workers import ordered_map
 from verletcli.sources.opening import open_board
 from verletcli.sources.panels import PanelSource, check_panels, columns_for
 from verletcli.sources.simulation import Simulation
-from verletcli.staging import refuse_to_replace, staged_file
-from verletcli.values import Number, PathLike
-from verletcli.workers import ordered_map
 
 _WIDEST = 1280
 

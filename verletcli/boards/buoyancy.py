@@ -2,11 +2,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from verletcli.boards import parameters, scenery
-from verletcli.boards.board import Board, Handles, Stats
-from verletcli.boards.parameters import Real
 from verletcli.drawing.colours import AMBER, CORAL, TEAL, Paint, fade, mix, shade
 from verletcli.drawing.shapes import Circle, Line, Polygon, Shape, Wash
+from verletcli.framework import parameters, scenery
+from verletcli.framework.board import Board, Handles, Stats
+from verletcli.framework.parameters import Real
 from verletcli.maths.geometry import pairs
 from verletcli.maths.portable import sin, spread
 from verletcli.physics.solids import Solid

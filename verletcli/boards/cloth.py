@@ -3,16 +3,16 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from verletcli.boards import parameters, scenery
-from verletcli.boards.board import Board, Handles, Stats
-from verletcli.boards.parameters import File, Real, Whole
-from verletcli.boards.sheets import Hanging, sheet_handles
 from verletcli.drawing.colours import Paint, shade, shades
 from verletcli.drawing.shapes import Line, Picture, Polygon, Shape
+from verletcli.framework import parameters, scenery
+from verletcli.framework.board import Board, Handles, Stats
+from verletcli.framework.parameters import File, Real, Whole
+from verletcli.framework.sheets import Hanging, sheet_handles
+from verletcli.images.stills import read_still
 from verletcli.maths.geometry import cell_corners, lengths, normalised
 from verletcli.maths.portable import Floats, Indices, sin, spread
 from verletcli.physics.builders import grid
-from verletcli.stills import read_still
 
 # Threads go slack rather than push, so the cloth can bunch and fold.
 SLACK = (0.3, 1.0)

@@ -3,11 +3,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from verletcli.boards import parameters, scenery
-from verletcli.boards.board import Board, Handles, Stats
-from verletcli.boards.parameters import Real, Whole
 from verletcli.drawing.colours import AMBER, CORAL, SKY, TEAL, VIOLET, Paint
 from verletcli.drawing.shapes import Shape
+from verletcli.framework import parameters, scenery
+from verletcli.framework.board import Board, Handles, Stats
+from verletcli.framework.parameters import Real, Whole
 from verletcli.maths.portable import mean, total
 from verletcli.physics.solids import Solid
 from verletcli.physics.world import World

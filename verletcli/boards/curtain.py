@@ -5,18 +5,18 @@ from pathlib import Path
 
 import numpy as np
 
-from verletcli.boards import parameters, scenery
-from verletcli.boards.board import Board, Handles, Stats
-from verletcli.boards.parameters import File, Text, Whole
-from verletcli.boards.sheets import Hanging, sheet_handles
 from verletcli.drawing.colours import AMBER, TEAL, Paint
 from verletcli.drawing.glyphs import ADVANCE, warn_of_missing
 from verletcli.drawing.shapes import Glyphs, Shape
 from verletcli.errors import VerletError
+from verletcli.files.text import composed, read_text
+from verletcli.framework import parameters, scenery
+from verletcli.framework.board import Board, Handles, Stats
+from verletcli.framework.parameters import File, Text, Whole
+from verletcli.framework.sheets import Hanging, sheet_handles
 from verletcli.maths.geometry import lengths
 from verletcli.maths.portable import Floats
 from verletcli.physics.builders import grid
-from verletcli.textfiles import composed, read_text
 
 # The article counts time in frames of 16.7 ms; its force of 4 is pixels a frame squared.
 FRAME = 0.0167

@@ -3,11 +3,11 @@ from itertools import accumulate
 
 import numpy as np
 
-from verletcli.boards import parameters, scenery
-from verletcli.boards.board import Board, Handles, Stats
-from verletcli.boards.parameters import Real, Whole
 from verletcli.drawing.colours import Colour, Paint, mix, shade
 from verletcli.drawing.shapes import Line, Polygon, Shape
+from verletcli.framework import parameters, scenery
+from verletcli.framework.board import Board, Handles, Stats
+from verletcli.framework.parameters import Real, Whole
 from verletcli.maths.geometry import unit_circle
 from verletcli.maths.portable import Floats
 from verletcli.physics.dominoes import START_SPIN, Row

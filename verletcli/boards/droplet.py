@@ -3,11 +3,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from verletcli.boards import parameters
-from verletcli.boards.board import Board, Handles, Stats
-from verletcli.boards.parameters import Real, Whole
 from verletcli.drawing.colours import Paint
 from verletcli.drawing.shapes import Liquid, Shape
+from verletcli.framework import parameters
+from verletcli.framework.board import Board, Handles, Stats
+from verletcli.framework.parameters import Real, Whole
 from verletcli.maths.geometry import pairs
 from verletcli.maths.portable import PI, Floats, cos, hypot, mean, sin
 from verletcli.physics.fluid import PACKING, Fluid

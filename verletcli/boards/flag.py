@@ -2,15 +2,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from verletcli.boards import parameters, scenery
-from verletcli.boards.board import Board, Handles, Stats
-from verletcli.boards.parameters import File, Real, Whole
 from verletcli.drawing.colours import AMBER, CORAL, CREAM, SKY, TEAL, Paint, shades
 from verletcli.drawing.shapes import Circle, Picture, Polygon, Shape
+from verletcli.framework import parameters, scenery
+from verletcli.framework.board import Board, Handles, Stats
+from verletcli.framework.parameters import File, Real, Whole
+from verletcli.images.stills import read_still
 from verletcli.maths.geometry import cell_corners, curve, lengths, normalised, pairs
 from verletcli.maths.portable import Floats, cos, exp, mean, sin, spread
 from verletcli.physics.builders import grid, substeps_to_hold
-from verletcli.stills import read_still
 
 # Accelerations at a wind of 1, in pixels a second squared.
 CURRENT = 1900.0

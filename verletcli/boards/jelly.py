@@ -3,11 +3,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from verletcli.boards import parameters, scenery
-from verletcli.boards.board import Board, Handles, Stats
-from verletcli.boards.parameters import Real
 from verletcli.drawing.colours import Paint, mix, shade
 from verletcli.drawing.shapes import Circle, Polygon, Shape, Stroke
+from verletcli.framework import parameters, scenery
+from verletcli.framework.board import Board, Handles, Stats
+from verletcli.framework.parameters import Real
 from verletcli.maths.geometry import curve, rolled, signed_area
 from verletcli.maths.portable import Floats, mean
 from verletcli.physics.builders import ring

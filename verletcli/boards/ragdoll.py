@@ -3,10 +3,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from verletcli.boards import parameters, scenery
-from verletcli.boards.board import Board, Handles, Stats
 from verletcli.drawing.colours import CORAL, Paint, shade
 from verletcli.drawing.shapes import Circle, Line, Polygon, Shape, Stroke
+from verletcli.framework import parameters, scenery
+from verletcli.framework.board import Board, Handles, Stats
 from verletcli.maths.geometry import curve, normalised, normals, turned, unit_circle
 from verletcli.maths.portable import mean
 from verletcli.physics.mesh import Mesh

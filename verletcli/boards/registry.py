@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    from verletcli.boards.board import Board
+    from verletcli.framework.board import Board
 
 
 class Figures(NamedTuple):

@@ -2,11 +2,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from verletcli.boards import parameters, scenery
-from verletcli.boards.board import Board, Handles, Stats
-from verletcli.boards.parameters import Whole
 from verletcli.drawing.colours import CORAL, Paint, shade
 from verletcli.drawing.shapes import Circle, Line, Polygon, Shape
+from verletcli.framework import parameters, scenery
+from verletcli.framework.board import Board, Handles, Stats
+from verletcli.framework.parameters import Whole
 from verletcli.maths.geometry import curve, lengths, normalised, normals
 from verletcli.maths.portable import spread, total
 from verletcli.physics.builders import chain

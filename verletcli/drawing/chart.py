@@ -10,9 +10,9 @@ from verletcli.drawing import colours
 from verletcli.drawing.glyphs import ADVANCE
 from verletcli.drawing.raster import Canvas
 from verletcli.drawing.shapes import Label, Line, Shape, Stroke
+from verletcli.images.pixels import Pixels
 from verletcli.maths.geometry import pairs
 from verletcli.maths.portable import Floats
-from verletcli.pixels import Pixels
 
 _SIZE = (900, 460)
 _LEFT, _RIGHT, _BOTTOM = 84, 872, 404

@@ -11,7 +11,7 @@ from verletcli.drawing.glyphs import warn_of_missing
 from verletcli.drawing.shapes import Glyphs, Label, Outlined, Picture, Shape
 from verletcli.drawing.view import View, inks
 from verletcli.errors import VerletError, quoted, unknown
-from verletcli.stills import still_size
+from verletcli.images.stills import still_size
 
 _ANY_VIEW = View((1, 1), 1.0)
 _ALIGNMENTS = ("left", "centre", "right")

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from PIL import ImageColor
 
-from verletcli import values
+from verletcli.checks import values
 from verletcli.errors import VerletError, quoted, unknown
-from verletcli.pixels import RGBA
+from verletcli.images.pixels import RGBA
 
 Colour = RGBA
 # A colour for the dark theme and one for the light, or one for both.

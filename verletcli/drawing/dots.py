@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from verletcli.drawing.colours import Colour
+from verletcli.images.pixels import Pixels, packed
 from verletcli.maths.portable import Floats, Indices, hypot
-from verletcli.pixels import Pixels, packed
 
 _PITCH = 32.0
 _RADIUS = 1.5

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from verletcli.checks.values import Size
 from verletcli.drawing.colours import Colour, fade, mix
 from verletcli.drawing.shapes import Circle, Label, Line, Polygon, Shape, Stroke
 from verletcli.maths.geometry import pairs, unit_circle
-from verletcli.values import Size
 
 _ARROW = np.array([(0, 0), (0, 17), (4.2, 13.2), (7, 19.4), (9.8, 18.2), (7.1, 12.1), (12.4, 12.1)])
 _PRESS_RADIUS = 14

@@ -12,10 +12,10 @@ from verletcli.drawing.edges import steadied_rows
 from verletcli.drawing.pillow_core import Pen
 from verletcli.drawing.shapes import Picture
 from verletcli.drawing.view import FINE, Integers, View
+from verletcli.images.pixels import flatten
+from verletcli.images.stills import read_still
 from verletcli.maths.geometry import cell_corners, pairs
 from verletcli.maths.portable import Floats, spread
-from verletcli.pixels import flatten
-from verletcli.stills import read_still
 
 _HALVES = [[0, 1, 2], [0, 2, 3]]
 # A picture nearly the sheet's shape is stretched to fill it, rather than leave slivers.

@@ -6,13 +6,13 @@ from typing import NamedTuple, cast
 
 from PIL import Image, ImageChops
 
+from verletcli.checks.values import Size
 from verletcli.drawing.colours import BLACK, CLEAR, WHITE, Colour
 from verletcli.drawing.dots import add_dots
 from verletcli.drawing.outlines import paint_outlines
 from verletcli.drawing.shapes import Glyphs, Label, Liquid, Outlined, Picture, Shape, Wash
 from verletcli.drawing.view import View
-from verletcli.pixels import Pixels, from_image
-from verletcli.values import Size
+from verletcli.images.pixels import Pixels, from_image
 
 
 class Canvas(NamedTuple):

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from verletcli.checks.values import Size
 from verletcli.drawing.shapes import Colours
 from verletcli.errors import VerletError, quoted
-from verletcli.values import Size
 
 # Edges are smoothed by drawing this many times larger each way, then averaging.
 FINE = 4

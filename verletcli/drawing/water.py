@@ -12,8 +12,8 @@ from verletcli.drawing.edges import steadied
 from verletcli.drawing.pillow_core import Pen
 from verletcli.drawing.shapes import Liquid, Wash
 from verletcli.drawing.view import FINE, View
+from verletcli.images.pixels import packed
 from verletcli.maths.portable import Floats, spread
-from verletcli.pixels import packed
 
 # The liquid's surface is where the particles' bumps, each 1 high, add up to this.
 _SURFACE = 0.55

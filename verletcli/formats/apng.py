@@ -11,11 +11,11 @@ from typing import BinaryIO
 
 from PIL import Image
 
+from verletcli.checks.values import Box
 from verletcli.formats.compositing import Disposal, Patch, composited
 from verletcli.formats.reading import Stored, damaged, read_exactly
 from verletcli.formats.writing import Encoding, MergingWriter, changed_box, ticks
-from verletcli.pixels import Mask, Pixels
-from verletcli.values import Box
+from verletcli.images.pixels import Mask, Pixels
 
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _CONTROL = struct.Struct(">IIIIIHHBB")

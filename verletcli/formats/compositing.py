@@ -13,10 +13,10 @@ from typing import BinaryIO, Literal, NamedTuple
 import numpy as np
 from PIL import Image
 
+from verletcli.checks.values import Box, Size
 from verletcli.formats.reading import LazyFrame, Stored, as_played, damaged
-from verletcli.pixels import Pixels, from_image, is_opaque
-from verletcli.stills import open_image, rgba
-from verletcli.values import Box, Size
+from verletcli.images.pixels import Pixels, from_image, is_opaque
+from verletcli.images.stills import open_image, rgba
 
 Disposal = Literal["keep", "clear", "restore"]
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from verletcli.errors import VerletError
 from verletcli.formats.reading import LazyFrame, Stored, check_decodable, untimed
 from verletcli.formats.writing import Encoding, Writer
-from verletcli.pixels import Pixels, to_image
-from verletcli.stills import (
+from verletcli.images.pixels import Pixels, to_image
+from verletcli.images.stills import (
     first_picture,
     looks_like_picture,
     read_header,

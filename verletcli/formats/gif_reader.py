@@ -6,9 +6,9 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
+from verletcli.checks.values import Box
 from verletcli.formats.compositing import Disposal, Patch, composited
 from verletcli.formats.reading import Stored, check_decodable, damaged, read_exactly
-from verletcli.values import Box
 
 # 4 is not in the standard, but browsers take it as 3.
 _DISPOSALS: dict[int, Disposal] = {2: "clear", 3: "restore", 4: "restore"}

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from verletcli.checks.values import Box
 from verletcli.formats.palette import Colours, Palette
 from verletcli.formats.writing import Encoding, MergingWriter, changed_box, ticks
-from verletcli.pixels import Mask, Pixels, difference, packed
-from verletcli.values import Box
+from verletcli.images.pixels import Mask, Pixels, difference, packed
 
 _TABLE_OFFSET = 13
 _KEEP, _CLEAR = 1, 2

@@ -12,11 +12,11 @@ import imageio.v3 as iio
 from imageio.plugins.pillow import PillowPlugin
 from PIL import Image
 
-from verletcli import limits
+from verletcli.checks import limits
 from verletcli.errors import VerletError
 from verletcli.formats.reading import LazyFrame, Stored, as_played, check_decodable, untimed
-from verletcli.pixels import Pixels
-from verletcli.stills import ORIENTATION, decoding, still_size, upright
+from verletcli.images.pixels import Pixels
+from verletcli.images.stills import ORIENTATION, decoding, still_size, upright
 
 # The bit of a TIFF page's NewSubfileType that marks a smaller copy of another page.
 _THUMBNAIL = 1

@@ -6,10 +6,10 @@ from itertools import accumulate
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from verletcli import limits
+from verletcli.checks import limits
+from verletcli.checks.values import Size
 from verletcli.errors import VerletError, notice
-from verletcli.pixels import Pixels
-from verletcli.values import Size
+from verletcli.images.pixels import Pixels
 
 # As ITU-T H.273 numbers them.
 _HDR_TRANSFERS = {16: "PQ", 18: "HLG"}

@@ -7,7 +7,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import BinaryIO, Literal
 
-from verletcli import limits
+from verletcli.checks import limits
 from verletcli.formats.reading import damaged, read_exactly
 
 # FFmpeg's names. None of these can lead it to another file or to a URL.

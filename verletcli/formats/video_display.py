@@ -9,10 +9,10 @@ import numpy as np
 from av.video.reformatter import VideoReformatter
 from av.video.stream import VideoStream
 
+from verletcli.checks.values import Size
 from verletcli.errors import notice
 from verletcli.formats.reading import warn_of_hdr
-from verletcli.pixels import Pixels
-from verletcli.values import Size
+from verletcli.images.pixels import Pixels
 
 # Colour matrices, as ITU-T H.273 numbers them.
 _BT709, _UNSPECIFIED, _BT601 = 1, 2, 6

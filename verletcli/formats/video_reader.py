@@ -12,13 +12,13 @@ from av.stream import Disposition
 from av.video.reformatter import VideoReformatter
 from av.video.stream import VideoStream
 
-from verletcli import limits
+from verletcli.checks import limits
 from verletcli.errors import VerletError, notice
 from verletcli.formats.reading import LazyFrame, Stored, check_decodable, damaged
 from verletcli.formats.video_containers import Container, check_whole
 from verletcli.formats.video_display import Display
 from verletcli.formats.video_timing import frame_times
-from verletcli.pixels import Pixels
+from verletcli.images.pixels import Pixels
 
 # FFmpeg's own decoders drop a WebM's alpha.
 _ALPHA_DECODERS = {"vp8": "libvpx", "vp9": "libvpx-vp9"}

@@ -13,7 +13,7 @@ from av.video.stream import VideoStream
 from verletcli.errors import VerletError
 from verletcli.formats.registry import LARGE_VIDEO
 from verletcli.formats.writing import Encoding, Writer
-from verletcli.pixels import Pixels
+from verletcli.images.pixels import Pixels
 
 _BT709, _SRGB_CURVE = 1, 13
 # An encoder's output depends on its thread count, so that is not left to the machine.

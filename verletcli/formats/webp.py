@@ -10,12 +10,12 @@ from typing import BinaryIO
 
 from PIL import Image
 
-from verletcli import limits
+from verletcli.checks import limits
+from verletcli.checks.values import Box, Size
 from verletcli.formats.compositing import Disposal, Patch, composited
 from verletcli.formats.reading import Stored, damaged, read_exactly
 from verletcli.formats.writing import Encoding, MergingWriter, changed_box, ticks
-from verletcli.pixels import Mask, Pixels
-from verletcli.values import Box, Size
+from verletcli.images.pixels import Mask, Pixels
 
 _ALPHA, _ANIMATED = 0x10, 0x02
 _REPLACE, _CLEAR_AFTER = 0x02, 0x01

@@ -8,8 +8,8 @@ from typing import ClassVar, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from verletcli.pixels import Mask, Pixels, bounds, packed
-from verletcli.values import Box, Size
+from verletcli.checks.values import Box, Size
+from verletcli.images.pixels import Mask, Pixels, bounds, packed
 
 
 class Encoding(NamedTuple):

@@ -6,17 +6,16 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from verletcli import values
-from verletcli.boards.board import parameters_of
-from verletcli.boards.loading import find_board
 from verletcli.boards.registry import built_in_name
+from verletcli.checks import values
+from verletcli.framework.board import parameters_of
 from verletcli.golden.cases import FORMAT
 from verletcli.options.declaring import is_given
 from verletcli.options.meter import Settings
 from verletcli.options.source import Options, check_options
 from verletcli.pointer.script import ScriptText
 from verletcli.sources.naming import is_board, is_url, split_query
-from verletcli.sources.opening import open_source
+from verletcli.sources.opening import find_board, open_source
 
 _DECLARED = {**Options.declared, **Settings.declared}
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from verletcli.errors import VerletError
+from verletcli.files.staging import make_folder, refuse_to_replace, staged_folder
 from verletcli.golden.exhibit import PICTURE_FILES
 from verletcli.golden.running import Outcome
-from verletcli.staging import make_folder, refuse_to_replace, staged_folder
-from verletcli.webpage import filled
+from verletcli.webpages.filling import filled
 
 _PAGE = "index.html"
 _TITLE = b"<title>Golden failures</title>"

@@ -7,11 +7,11 @@ from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
 
-from verletcli import values
+from verletcli.checks import values
 from verletcli.errors import VerletError, unknown
+from verletcli.files.text import composed, read_text
 from verletcli.options.meter import Settings
 from verletcli.options.source import Options
-from verletcli.textfiles import composed, read_text
 
 CASES_FILE = "cases.toml"
 FORMAT = 2

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from verletcli.checks.values import show
 from verletcli.golden.cases import Tolerance
 from verletcli.golden.pictures import Album
 from verletcli.golden.record import Record
+from verletcli.images.pixels import difference, premultiplied
 from verletcli.meter.measurement import FIGURES, moment
-from verletcli.pixels import difference, premultiplied
-from verletcli.values import show
 
 # Containers round times to the millisecond, so frames this near in seconds are the same moment.
 _ROUNDING = 0.0011

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from verletcli.checks.values import Size, file_name
 from verletcli.golden.comparison import Pair
 from verletcli.golden.pictures import Album
+from verletcli.images.pixels import Pixels, difference, packed, png_bytes, premultiplied
 from verletcli.meter.heatmap import heatmap
 from verletcli.meter.measurement import moment
-from verletcli.pixels import Pixels, difference, packed, png_bytes, premultiplied
-from verletcli.values import Size, file_name
 
 PICTURE_FILES = "*--sample-[0-9][0-9][0-9]*-*.png"
 _MOST_SLIDES = 60

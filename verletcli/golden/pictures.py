@@ -10,12 +10,12 @@ from typing import Self
 
 import numpy as np
 
-from verletcli.digest import digest
 from verletcli.errors import VerletError
 from verletcli.formats.apng import ApngWriter
 from verletcli.formats.registry import read_stored
 from verletcli.formats.writing import Encoding
-from verletcli.pixels import Pixels, is_opaque, packed
+from verletcli.images.pixels import Pixels, is_opaque, packed
+from verletcli.maths.digest import digest
 
 # The stored animation is for looking at, so it plays at a rate that people and browsers can follow.
 _SLOWEST, _FASTEST = 2, 50

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from verletcli.digest import digest
 from verletcli.errors import VerletError
+from verletcli.files.text import read_text
 from verletcli.golden.pictures import Album, read_pictures, write_pictures
-from verletcli.pixels import Pixels
-from verletcli.textfiles import read_text
+from verletcli.images.pixels import Pixels
+from verletcli.maths.digest import digest
 
 FORMAT = 2
 RECORD_FILE, PICTURES_FILE = "record.json", "frames.png"

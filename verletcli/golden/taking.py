@@ -8,19 +8,19 @@ from typing import Any, NamedTuple
 
 from verletcli.drawing.colours import WHITE
 from verletcli.errors import notice
+from verletcli.files.text import composed
 from verletcli.golden.cases import Case
 from verletcli.golden.pictures import Album, as_seen, pixel_hash
 from verletcli.golden.record import FORMAT, Record
+from verletcli.images.pixels import Pixels, flatten
 from verletcli.meter.meter import Meter
 from verletcli.meter.sampling import feed
 from verletcli.meter.window import sample_times
 from verletcli.options.meter import Settings, split_settings
 from verletcli.options.source import check_options
-from verletcli.pixels import Pixels, flatten
 from verletcli.sources.base import Source
 from verletcli.sources.board import BoardSource
 from verletcli.sources.opening import open_source
-from verletcli.textfiles import composed
 from verletcli.version import VERSION
 
 _NOT_FIGURES = ("source", "per_gap", "gates")

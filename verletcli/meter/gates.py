@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
 
+from verletcli.checks.values import show
 from verletcli.meter.measurement import Gate, Measurement, moment
 from verletcli.meter.stillness import Movement
 from verletcli.options.declaring import flag
-from verletcli.values import show
 
 
 def judged(

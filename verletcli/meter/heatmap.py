@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from verletcli.pixels import Pixels, flatten, from_image
+from verletcli.images.pixels import Pixels, flatten, from_image
 
 # From cool to hot, rising in lightness so that the order survives any colour blindness.
 RAMP = np.array([(84, 40, 140), (186, 54, 122), (246, 110, 72), (253, 190, 70), (255, 248, 196)])

@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 
 from verletcli.drawing.colours import CLEAR
 from verletcli.errors import VerletError
+from verletcli.images.pixels import Pixels, bounds, difference, packed, premultiplied
 from verletcli.meter.gates import judged
 from verletcli.meter.measurement import Gap, Measurement
 from verletcli.meter.stillness import Stillness
 from verletcli.options.meter import Settings
 from verletcli.options.source import Options
-from verletcli.pixels import Pixels, bounds, difference, packed, premultiplied
 
 # Frames are compared in slabs of this many pixels, which stay in the processor's cache.
 _SLAB = 64_000

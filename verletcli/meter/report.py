@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from verletcli.images.pixels import Pixels, png_bytes, shrunk, to_image
 from verletcli.meter.heatmap import RAMP, heat_layer
 from verletcli.meter.measurement import Measurement, moment
 from verletcli.options.declaring import flag, is_given
-from verletcli.pixels import Pixels, png_bytes, shrunk, to_image
-from verletcli.webpage import data_url, filled
+from verletcli.webpages.filling import data_url, filled
 
 _MOST_FRAMES = 100
 _LARGEST = (800, 800)

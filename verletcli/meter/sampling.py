@@ -9,14 +9,14 @@ from fractions import Fraction
 import numpy as np
 from PIL import Image
 
-from verletcli import limits
+from verletcli.checks import limits
 from verletcli.errors import VerletError
+from verletcli.images.pixels import Pixels
 from verletcli.meter.meter import Meter
 from verletcli.meter.window import every_time, sample_times
 from verletcli.options.declaring import FRAMES
 from verletcli.options.meter import Settings
 from verletcli.options.source import Options
-from verletcli.pixels import Pixels
 from verletcli.sources.base import Source, cropped, on_background
 
 # Is handed each frame as it was measured: its time, its pixels, and whether it is a sample.
@@ -91,7 +91,7 @@ def _timed(frames: Iterable[object], settings: Settings) -> Iterator[tuple[Fract
 def _rgba(frame: object) -> Pixels:
     """A copy, since a program may draw every frame into one buffer."""
     if isinstance(frame, Image.Image):
-        from verletcli.stills import rgba
+        from verletcli.images.stills import rgba
 
         return rgba(frame)
     if isinstance(frame, str | os.PathLike):

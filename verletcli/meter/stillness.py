@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from verletcli.pixels import Pixels, bounds, difference, packed
-from verletcli.values import Box
+from verletcli.checks.values import Box
+from verletcli.images.pixels import Pixels, bounds, difference, packed
 
 
 class Movement(NamedTuple):

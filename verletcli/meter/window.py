@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from fractions import Fraction
 
-from verletcli import limits, values
+from verletcli.checks import limits, values
 from verletcli.errors import VerletError
 from verletcli.options.meter import Settings
 from verletcli.sources.base import Source

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Annotated, TypedDict
 
-from verletcli import limits, values
+from verletcli.checks import limits, values
+from verletcli.checks.values import BoxLike, Number
 from verletcli.errors import VerletError
 from verletcli.options.declaring import Checked, Option, declarations, flag
-from verletcli.values import BoxLike, Number
 
 _PERCENT, _COUNT = values.number_in(0, 100), values.whole_in(0, 10**12)
 

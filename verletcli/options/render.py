@@ -3,9 +3,9 @@
 from fractions import Fraction
 from typing import Annotated, TypedDict
 
-from verletcli import values
+from verletcli.checks import values
+from verletcli.checks.values import Number, PathLike
 from verletcli.options.declaring import Checked, Option, declarations
-from verletcli.values import Number, PathLike
 
 
 class RenderOptions(TypedDict, total=False):

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from verletcli import limits
+from verletcli.checks import limits
 from verletcli.maths.geometry import pairs, unit_circle
 from verletcli.maths.portable import spread
 from verletcli.physics.mesh import Mesh

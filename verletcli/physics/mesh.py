@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from verletcli import limits
+from verletcli.checks import limits
 from verletcli.maths.geometry import lengths, pairs
 from verletcli.maths.portable import Floats, hypot
 from verletcli.physics.body import TOP_SPEED, Body, kept

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from itertools import pairwise
 
-from verletcli import limits
+from verletcli.checks import limits
 from verletcli.errors import VerletError
 from verletcli.pointer.commands import Action, Command, Line, Move, Position, Script, Wait, played
 from verletcli.pointer.easing import EASINGS

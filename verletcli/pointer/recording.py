@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import Literal
 
-from verletcli import values
+from verletcli.checks import values
 from verletcli.errors import VerletError, unknown
 from verletcli.pointer.commands import COORDINATE_LIMIT, Action, Command, Line, Move, Script, Wait
 

@@ -5,7 +5,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
 
-from verletcli import limits, values
+from verletcli.checks import limits, values
 from verletcli.errors import VerletError, unknown
 from verletcli.pointer.commands import (
     COORDINATE_LIMIT,

@@ -3,11 +3,11 @@
 from fractions import Fraction
 from pathlib import Path
 
-from verletcli import values
+from verletcli.checks import values
 from verletcli.errors import VerletError
 from verletcli.formats.registry import GIF
 from verletcli.formats.writing import Encoding
-from verletcli.pixels import Pixels
+from verletcli.images.pixels import Pixels
 from verletcli.rendering.outputs import Animation, FrameSupply, write_all
 from verletcli.rendering.timing import Timing
 

@@ -7,8 +7,9 @@ from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
 
-from verletcli import values
+from verletcli.checks import values
 from verletcli.errors import VerletError, notice
+from verletcli.files.staging import refuse_to_replace, staged_file, staged_folder
 from verletcli.formats.registry import BY_ENDING, FOLDER, FRAME_FILES, GIF, LARGE_VIDEO, Format
 from verletcli.formats.writing import Encoding
 from verletcli.options.declaring import BOARD, PAGE, flag
@@ -16,7 +17,6 @@ from verletcli.options.render import Request
 from verletcli.rendering.outputs import Animation, Ends, FrameSupply, Output, Still, write_all
 from verletcli.rendering.timing import Timing, timing_for
 from verletcli.sources.base import Source
-from verletcli.staging import refuse_to_replace, staged_file, staged_folder
 
 
 class Target(NamedTuple):

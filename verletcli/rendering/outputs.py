@@ -9,7 +9,7 @@ from pathlib import Path
 
 from verletcli.formats.registry import Format
 from verletcli.formats.writing import Encoding, Writer
-from verletcli.pixels import Pixels, fitted, png_bytes
+from verletcli.images.pixels import Pixels, fitted, png_bytes
 from verletcli.sources.base import Frames
 
 FrameSupply = Callable[[Sequence[Fraction], int | None], Frames]

@@ -12,10 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from verletcli import values
+from verletcli.checks import values
 from verletcli.drawing.colours import WHITE
 from verletcli.errors import VerletError
-from verletcli.pixels import Pixels, difference, flatten, from_image, shrunk
+from verletcli.images.pixels import Pixels, difference, flatten, from_image, shrunk
 from verletcli.rendering.timing import Timing
 from verletcli.sources.base import Frames, Source
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from verletcli.drawing.colours import WHITE
 from verletcli.drawing.tiles import tile
-from verletcli.pixels import Pixels, flatten, png_bytes, shrunk
+from verletcli.images.pixels import Pixels, flatten, png_bytes, shrunk
 from verletcli.rendering.outputs import Output
 
 _FRAMES, _COLUMNS = 12, 4

@@ -4,7 +4,7 @@ import math
 from fractions import Fraction
 from typing import NamedTuple
 
-from verletcli import limits, values
+from verletcli.checks import limits, values
 from verletcli.errors import VerletError
 from verletcli.options.render import Request
 from verletcli.sources.base import Source

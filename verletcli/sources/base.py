@@ -9,15 +9,15 @@ from typing import ClassVar
 
 import numpy as np
 
-from verletcli import limits, values
-from verletcli.digest import digest
+from verletcli.checks import limits, values
+from verletcli.checks.values import Box
 from verletcli.drawing.colours import CLEAR, WHITE
 from verletcli.errors import VerletError, notice, quoted
+from verletcli.images.pixels import Pixels, flatten, keep_freed_frames
+from verletcli.maths.digest import digest
 from verletcli.options.source import Options
-from verletcli.pixels import Pixels, flatten
 from verletcli.pointer.commands import length, meaning
 from verletcli.pointer.script import parse
-from verletcli.values import Box
 
 Frames = Generator[Pixels, None, None]
 
@@ -49,6 +49,7 @@ class Source(ABC):
     def frames(self, times: Sequence[Fraction], jobs: int | None = None) -> Frames:
         """The picture at each of `times`, which never go back: cropped, and on its background."""
         self.check_time(times[-1])
+        keep_freed_frames()
         with closing(self.raw_frames(times, jobs)) as frames:
             for pixels in frames:
                 pixels = cropped(pixels, self.options.crop, self.name)

@@ -4,19 +4,19 @@ from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from pathlib import Path
 
-from verletcli.boards.loading import Found, blaming
-from verletcli.digest import digest
 from verletcli.drawing.raster import Canvas
 from verletcli.drawing.shapes import Shape
 from verletcli.errors import VerletError
+from verletcli.files.text import composed, read_text
+from verletcli.framework.loading import Found, blaming
+from verletcli.maths.digest import digest
 from verletcli.options.declaring import BOARD
 from verletcli.options.source import Options
 from verletcli.pointer.commands import Action, written
-from verletcli.progress import progress
+from verletcli.running.progress import progress
+from verletcli.running.workers import ordered_map
 from verletcli.sources.base import Frames, Source
 from verletcli.sources.simulation import Simulation
-from verletcli.textfiles import composed, read_text
-from verletcli.workers import ordered_map
 
 # What all the workers together may use, and roughly what one needs.
 _WORKER_MEMORY = 530_000_000

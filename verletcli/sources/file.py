@@ -8,10 +8,10 @@ from pathlib import Path
 
 from verletcli.errors import VerletError
 from verletcli.formats.registry import read_stored
+from verletcli.images.pixels import fitted
 from verletcli.options.declaring import FILE
 from verletcli.options.source import Options
-from verletcli.pixels import fitted
-from verletcli.progress import progress
+from verletcli.running.progress import progress
 from verletcli.sources.base import Frames, Source
 from verletcli.sources.naming import as_pattern, files_at
 

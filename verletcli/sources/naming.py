@@ -5,8 +5,8 @@ import os
 import re
 from pathlib import Path
 
-from verletcli import values
 from verletcli.boards.registry import built_in_name
+from verletcli.checks import values
 
 _PAGE_ENDINGS = (".html", ".htm", ".xhtml", ".svg")
 

@@ -5,13 +5,15 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from verletcli.boards.registry import BOARDS
-from verletcli.errors import VerletError, unknown
+from verletcli.boards.registry import BOARDS, built_in, built_in_name
+from verletcli.checks import values
+from verletcli.errors import VerletError, quoted, unknown
 from verletcli.options.source import Options
 from verletcli.sources.base import Source
 from verletcli.sources.naming import is_board, is_page, is_url, matches, split_query
 
 if TYPE_CHECKING:
+    from verletcli.framework.loading import Found
     from verletcli.sources.board import BoardSource
 
 
@@ -64,8 +66,21 @@ def _open_page(name: str, path: Path | None, query: str, options: Options) -> So
     return PageSource(name, path, query, options)
 
 
+def find_board(board: object, folder: Path) -> "Found":
+    from verletcli.framework.board import Board
+    from verletcli.framework.loading import Found, from_class, from_file
+
+    if isinstance(board, type) and issubclass(board, Board):
+        return from_class(board)
+    text = str(board) if isinstance(board, str | os.PathLike) else quoted(board)
+    if name := built_in_name(text):
+        return Found(name, built_in(name))
+    if text.lower().endswith(".py"):
+        return from_file(folder / values.path(text, "a board"))
+    raise unknown("board", text, BOARDS)
+
+
 def open_board(board: object, options: Options) -> "BoardSource":
-    from verletcli.boards.loading import find_board
     from verletcli.sources.board import BoardSource
 
     found = find_board(board, options.folder)

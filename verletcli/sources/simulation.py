@@ -9,14 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from verletcli import values
-from verletcli.boards.board import USUAL_FIELD, parameters_of
-from verletcli.boards.loading import Found, blaming
-from verletcli.digest import digest
+from verletcli.checks import values
 from verletcli.drawing import colours
 from verletcli.drawing.overlays import guide_shapes, pointer_shapes
 from verletcli.drawing.shapes import Shape
 from verletcli.errors import VerletError, quoted, unknown
+from verletcli.framework.board import USUAL_FIELD, parameters_of
+from verletcli.framework.loading import Found, blaming
+from verletcli.maths.digest import digest
 from verletcli.maths.generator import Generator
 from verletcli.maths.portable import Floats
 from verletcli.options.source import Options

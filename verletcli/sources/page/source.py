@@ -11,19 +11,19 @@ from urllib.parse import quote, urlsplit
 import numpy as np
 from PIL import Image
 
+from verletcli.checks.values import real_path
 from verletcli.drawing.colours import BLACK, CLEAR, WHITE
 from verletcli.drawing.overlays import guide_shapes, pointer_shapes
 from verletcli.drawing.raster import Canvas
 from verletcli.errors import VerletError, needs_extra, notice
+from verletcli.images.pixels import Pixels, from_image
 from verletcli.options.declaring import PAGE
 from verletcli.options.source import Options
-from verletcli.pixels import Pixels, from_image
 from verletcli.pointer.commands import Action, Position, written
 from verletcli.pointer.player import Player, Pointer
-from verletcli.progress import progress
+from verletcli.running.progress import progress
 from verletcli.sources.base import Frames, Source
 from verletcli.sources.page.server import serving
-from verletcli.values import real_path
 
 if TYPE_CHECKING:
     from verletcli.sources.page.tab import Tab

@@ -11,13 +11,13 @@ from urllib.parse import unquote, urlsplit
 from PIL import Image
 from playwright.async_api import Browser, Error, Request, Response
 
-from verletcli import values
+from verletcli.checks import values
+from verletcli.checks.values import Box
 from verletcli.errors import VerletError
+from verletcli.images.pixels import Pixels, from_image
 from verletcli.options.source import Options
-from verletcli.pixels import Pixels, from_image
 from verletcli.pointer.commands import Position
 from verletcli.sources.page.browser import Driver, first_line
-from verletcli.values import Box
 
 T = TypeVar("T")
 

@@ -4,7 +4,7 @@ import codecs
 import unicodedata
 from pathlib import Path
 
-from verletcli import limits
+from verletcli.checks import limits
 from verletcli.errors import VerletError
 
 # UTF-32 comes first because its little-endian mark starts with UTF-16's.

@@ -1,7 +1,6 @@
-"""Finds a board by name, or runs a user's file to get one."""
+"""Gets a board from a user's class or file, and reports its faults by their line."""
 
 import inspect
-import os
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,13 +8,11 @@ from pathlib import Path
 from types import FrameType
 from typing import TYPE_CHECKING, NamedTuple
 
-from verletcli import values
-from verletcli.boards.board import RESERVED, Board, parameters_of
-from verletcli.boards.registry import BOARDS, built_in, built_in_name
-from verletcli.errors import VerletError, quoted, unknown
+from verletcli.errors import VerletError
+from verletcli.framework.board import RESERVED, Board, parameters_of
 
 if TYPE_CHECKING:
-    from verletcli.boards.importing import Importer
+    from verletcli.framework.importing import Importer
 
 
 class Found(NamedTuple):
@@ -28,22 +25,19 @@ class Found(NamedTuple):
 
     def afresh(self) -> "Found":
         """With its file run again, so that nothing in its modules is left from an earlier run."""
-        return _checked(_run_file(self.importer.file)) if self.importer else self
+        return from_file(self.importer.file) if self.importer else self
 
     def files(self) -> set[Path]:
         return self.importer.files if self.importer else set(filter(None, [self.file]))
 
 
-def find_board(board: object, folder: Path) -> Found:
-    if isinstance(board, type) and issubclass(board, Board):
-        method = getattr(board.build, "__code__", None)
-        return _checked(Found(board.__name__.lower(), board, method and Path(method.co_filename)))
-    text = str(board) if isinstance(board, str | os.PathLike) else quoted(board)
-    if name := built_in_name(text):
-        return Found(name, built_in(name))
-    if text.lower().endswith(".py"):
-        return _checked(_run_file(folder / values.path(text, "a board")))
-    raise unknown("board", text, BOARDS)
+def from_class(board: type[Board]) -> Found:
+    method = getattr(board.build, "__code__", None)
+    return _checked(Found(board.__name__.lower(), board, method and Path(method.co_filename)))
+
+
+def from_file(file: Path) -> Found:
+    return _checked(_run_file(file))
 
 
 @contextmanager
@@ -74,13 +68,13 @@ def blaming(file: Path | None) -> Iterator[None]:
 
 
 def _is_neighbour(frame: FrameType) -> bool:
-    from verletcli.boards.importing import PREFIX
+    from verletcli.framework.importing import PREFIX
 
     return str(frame.f_globals.get("__name__")).startswith(PREFIX)
 
 
 def _run_file(file: Path) -> Found:
-    from verletcli.boards.importing import Importer
+    from verletcli.framework.importing import Importer
 
     importer = Importer(file)
     with blaming(file):

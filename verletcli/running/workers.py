@@ -18,8 +18,8 @@ from contextlib import suppress
 from functools import partial
 from typing import IO, Any, TypeVar
 
-from verletcli import interrupts, progress
 from verletcli.errors import VerletError
+from verletcli.running import interrupts, progress
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -161,7 +161,7 @@ class _Worker:
 
         start = (
             "import signal, sys; signal.signal(signal.SIGINT, signal.SIG_IGN); "
-            "sys.path[:] = sys.argv[1:]; from verletcli.workers import serve; serve()"
+            "sys.path[:] = sys.argv[1:]; from verletcli.running.workers import serve; serve()"
         )
         command = [sys.executable, "-c", start, *map(str, sys.path)]
         process = Popen(command, stdin=PIPE, stdout=PIPE, stderr=None if sys.stderr else DEVNULL)

@@ -15,7 +15,7 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
-from verletcli.textfiles import read_text
+from verletcli.files.text import read_text
 
 PREFIX = "verletcli_board_"
 

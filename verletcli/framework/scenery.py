@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from verletcli.boards.board import Board
 from verletcli.drawing.colours import Colour, mix, shade, shades
 from verletcli.drawing.shapes import Circle, Line, Polygon, Shape
+from verletcli.framework.board import Board
 from verletcli.maths.geometry import pairs, rounded_box, turned, unit_circle
 from verletcli.maths.portable import Floats
 from verletcli.physics.solids import Solid

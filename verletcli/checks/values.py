@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from verletcli import limits
+from verletcli.checks import limits
 from verletcli.errors import VerletError, quoted
 
 Number = int | float | Fraction | str

@@ -10,10 +10,10 @@ from typing import IO, Literal, NamedTuple
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
-from verletcli import limits
+from verletcli.checks import limits
+from verletcli.checks.values import Size
 from verletcli.errors import VerletError, notice
-from verletcli.pixels import Pixels, from_image
-from verletcli.values import Size
+from verletcli.images.pixels import Pixels, from_image
 
 _FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF", "PPM", "AVIF")
 ORIENTATION = 0x0112

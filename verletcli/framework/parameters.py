@@ -4,9 +4,9 @@ from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import Any, Generic, Literal, Self, TypeVar, overload
 
-from verletcli import limits, values
+from verletcli.checks import limits, values
 from verletcli.errors import VerletError
-from verletcli.textfiles import unix_lines
+from verletcli.files.text import unix_lines
 
 T = TypeVar("T")
 

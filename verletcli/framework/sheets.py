@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from verletcli.boards.board import Handles
+from verletcli.framework.board import Handles
 from verletcli.physics.builders import substeps_to_hold
 from verletcli.physics.mesh import Mesh
 

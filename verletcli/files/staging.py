@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from verletcli.checks.values import real_path
 from verletcli.errors import VerletError
-from verletcli.interrupts import uninterrupted
-from verletcli.values import real_path
+from verletcli.running.interrupts import uninterrupted
 
 _LOCK_SECONDS = 60
 

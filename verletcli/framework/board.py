@@ -7,10 +7,10 @@ from typing import Any, ClassVar, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from verletcli.boards import parameters
-from verletcli.boards.parameters import Parameter
 from verletcli.drawing.colours import Colour, Paint, Themed
 from verletcli.drawing.shapes import Shape
+from verletcli.framework import parameters
+from verletcli.framework.parameters import Parameter
 from verletcli.maths.generator import Generator
 from verletcli.physics.body import Body
 from verletcli.pointer.player import Pointer

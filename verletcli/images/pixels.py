@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from verletcli.values import Box, Size
+from verletcli.checks.values import Box, Size
 
 Pixels = NDArray[np.uint8]
 Mask = NDArray[np.bool_]
@@ -18,9 +18,14 @@ RGBA = tuple[int, int, int, int]
 
 ALPHA_BITS = np.uint32(0xFF000000)
 
-# glibc hands large blocks back to the system, so every frame would fault its pages in afresh,
-# which costs more than drawing it. Freeing one larger block, untouched, makes it keep them.
-np.empty(30 << 20, dtype=np.uint8)
+
+def keep_freed_frames() -> None:
+    """Call before a run of frames.
+
+    glibc hands large blocks back to the system, so every frame would fault its pages in afresh,
+    which costs more than drawing it. Freeing one larger block, untouched, makes it keep them.
+    """
+    np.empty(30 << 20, dtype=np.uint8)
 
 
 def packed(pixels: Pixels) -> NDArray[np.uint32]:

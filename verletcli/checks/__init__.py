@@ -1,0 +1,1 @@
+"""What users pass, turned into checked values, and the limits on it."""

@@ -1,0 +1,1 @@
+"""Frames in memory, and single picture files."""

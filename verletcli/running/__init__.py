@@ -1,0 +1,1 @@
+"""Running long work: worker processes, progress and interrupts."""
