@@ -10,6 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Unpack
 
+from verletcli.api.arguments import check_case_names, pair
 from verletcli.api.measuring import MeasureOptions, share_jobs
 from verletcli.checks import values
 from verletcli.checks.values import Number, PathLike
@@ -40,6 +41,7 @@ def check_goldens(
     jobs: int | str | None = None,
 ) -> list[GoldenResult]:
     """Checks the cases named, or all. Failures go in `artifacts`, by default DIR-failures."""
+    check_case_names(*cases)
     folder = values.path(dir, "--dir")
     shown_in = _beside(folder) if artifacts is None else values.path(artifacts, "--artifacts")
     selected = select_cases(folder, cases)
@@ -59,6 +61,7 @@ def check_goldens(
 def assert_golden(*cases: str, dir: PathLike = "golden") -> None:
     """For a test: raises AssertionError unless the cases named, or all, pass."""
     __tracebackhide__ = True
+    check_case_names(*cases)
     # A folder for each case, since tests may run at the same time.
     own = _beside(values.path(dir, "--dir")) / values.file_name(cases[0] if cases else "")
     if bad := [result for result in check_goldens(*cases, dir=dir, artifacts=own) if not result.ok]:
@@ -70,6 +73,7 @@ def update_goldens(
     *cases: str, dir: PathLike = "golden", jobs: int | str | None = None
 ) -> list[GoldenResult]:
     """Records the cases named, or all, afresh. A baseline that still holds is left alone."""
+    check_case_names(*cases)
     selected = select_cases(values.path(dir, "--dir"), cases)
     results = []
     with (
@@ -92,6 +96,9 @@ def add_golden(
     **options: Unpack[MeasureOptions],
 ) -> GoldenResult:
     """Lists a new case and records it. `tolerance` is a pixel difference and a percentage."""
+    check_case_names(name)
+    if tolerance is not None:
+        tolerance = pair(tolerance, "tolerance", "(8, 0.5)")
     folder, name = values.path(dir, "--dir"), composed(name)
     checked = check_options(split_settings(options)[1])
     table = table_for(source, options, checked, tolerance, folder)

@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Unpack
 
+from verletcli.api.arguments import several
 from verletcli.checks import values
 from verletcli.checks.values import PathLike
 from verletcli.errors import VerletError, notice
@@ -53,8 +54,8 @@ def measure(
     **options: Unpack[MeasureOptions],
 ) -> Measurement:
     """Measures a source, or any iterable of frames: uint8 arrays or Pillow images."""
-    if len(several := sources_in(source)) > 1:
-        raise VerletError(f"{source} names {len(several)} sources; measure_each takes several")
+    if len(named := sources_in(source)) > 1:
+        raise VerletError(f"{source} names {len(named)} sources; measure_each takes several")
     (result,) = measure_each([source], heatmap=heatmap, report=report, jobs=jobs, **options)
     if isinstance(result, VerletError):
         raise result
@@ -71,6 +72,7 @@ def measure_each(
 ) -> list[Measurement | VerletError]:
     """A result for each source. One that fails gives its error, and the others go on."""
     settings, rest = split_settings(options)
+    sources = several(sources, "sources", '["rope", "a.gif"]')
     each = [one for source in sources for one in sources_in(source)]
     outer, inner = share_jobs(check_jobs(jobs), each)
     outputs = _outputs(heatmap, report)

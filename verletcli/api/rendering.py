@@ -1,6 +1,5 @@
 """Frames as arrays, and clips as files."""
 
-import os
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -8,6 +7,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
+from verletcli.api.arguments import output_paths
 from verletcli.checks.values import Number, PathLike
 from verletcli.errors import VerletError
 from verletcli.images.pixels import Pixels
@@ -99,7 +99,7 @@ def render(
     **options: Unpack[SourceOptions],
 ) -> Rendered:
     """Writes each of `out` from one run. Without it, NAME.gif; or NAME.png, given `at`."""
-    targets = list(map(target_for, as_list(out)))
+    targets = list(map(target_for, output_paths(out)))
     opened = open_source(source, check_options(options).for_pictures())
     targets = targets or [target_for(short_name(opened) + (".gif" if at is None else ".png"))]
     request = Request(
@@ -109,10 +109,6 @@ def render(
     notes = run_render(opened, targets, request, check_jobs(jobs))
     paths = [target.path for target in targets] + ([Path(sheet)] if sheet else [])
     return Rendered(paths=tuple(paths), notes=tuple(notes))
-
-
-def as_list(paths: PathLike | Sequence[PathLike] | None) -> list[PathLike]:
-    return [] if paths is None else [paths] if isinstance(paths, str | os.PathLike) else list(paths)
 
 
 def _inline(path: Path) -> str | None:

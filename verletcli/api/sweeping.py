@@ -11,9 +11,9 @@ from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
+from verletcli.api.arguments import output_paths, pair, several
 from verletcli.api.boards import BoardLike
 from verletcli.api.measuring import MeasureOptions, share_jobs
-from verletcli.api.rendering import as_list
 from verletcli.checks import limits, values
 from verletcli.checks.values import Number, PathLike
 from verletcli.drawing.chart import line_chart
@@ -73,10 +73,12 @@ def sweep(
         raise VerletError("a sweep has no gates; give them to measure")
     timing = {key: options.get(key) for key in ("start", "duration", "fps")}
     request = Request({**timing, "at": at})
-    targets = list(map(target_for, as_list(out)))
+    targets = list(map(target_for, output_paths(out)))
     if not targets and request.given & {"at", "fps"}:
         raise VerletError("--fps and --at are for the side-by-side picture; add --out")
-    variants = _variants(name, choices, rest)
+    variants = _variants(name, several(choices, f"the values for {name}", "[3, 8]"), rest)
+    if plot is not None:
+        plot = pair(plot, "plot", '("stretch", "stretch.png")')
     first = next(iter(variants.values()))
     if targets:
         check_panels(_as_panel(first, len(variants)), len(variants))
@@ -121,7 +123,7 @@ def _variants(
 ) -> dict[str, Options]:
     """By their labels."""
     base = check_options(given)
-    if isinstance(choices, str) or not len(choices):
+    if not choices:
         raise VerletError(f"give a list of values for {name}, as in --vary passes=3,8")
     limits.refuse_over(len(choices), limits.SWEEP_VALUES, "values", "sweep fewer")
     if name in base.set or name in base.given & {"dt", "seed"}:

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from pathlib import Path
@@ -65,8 +66,9 @@ def parse_cases(text: str, folder: Path) -> dict[str, Case]:
         document = tomllib.loads(text)
         if strays := document.keys() - {"format", "cases"}:
             raise VerletError(f"'{min(strays)}' is out of place; each case is a [cases.NAME] table")
-        if document.get("format", FORMAT) not in range(1, FORMAT + 1):
-            raise VerletError(f"format {document['format']} needs a newer verletcli")
+        written_in = values.whole(document.get("format", FORMAT), "format", 1, 10**6)
+        if written_in > FORMAT:
+            raise VerletError(f"format {written_in} needs a newer verletcli")
         tables = document.get("cases", {})
         if not isinstance(tables, dict):
             raise VerletError("each case is a [cases.NAME] table")
@@ -88,6 +90,9 @@ def _case(name: str, table: object, folder: Path) -> Case:
         if not isinstance(table, dict) or not isinstance(table.get("source"), str):
             raise VerletError('it needs a source, as in source = "rope"')
         options = {key.replace("-", "_"): value for key, value in table.items()}
+        if len(options) < len(table):
+            twice = Counter(key.replace("-", "_") for key in table).most_common(1)[0][0]
+            raise VerletError(f"'{twice}' is given twice, with - and with _; keep one")
         if strays := options.keys() - _KEYS:
             raise unknown("key", min(strays), _KEYS)
         source, tolerance = options.pop("source"), options.pop("tolerance", None)

@@ -58,6 +58,12 @@ def measure_frames(
 ) -> Meter:
     """Like a folder, they have no timing unless `fps` gives them a rate."""
     options.refuse_unless_for(FRAMES, FRAMES)
+    if isinstance(frames, np.ndarray) and frames.shape[2:] in ((3,), (4,)):
+        # Its rows would pass for grey frames, three or four pixels wide.
+        raise VerletError(
+            f"an array of shape {frames.shape} is one colour frame, and measuring takes two; "
+            "pass a list of frames"
+        )
     if not settings.fps:
         settings.refuse_times_for_stills("a series of frames")
     meter = Meter(_NAME, settings, options, timed=bool(settings.fps))
