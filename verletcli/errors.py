@@ -7,11 +7,19 @@ _LONGEST_QUOTE = 80
 
 
 class VerletError(Exception):
-    """Bad input, or a run that could not finish. The message names the cause and the remedy."""
+    """Raised for bad input, or for a run that could not finish.
+
+    The message names the cause and, where there is one, the remedy. The command line prints it and
+    exits with code 2.
+    """
 
 
 class VerletWarning(UserWarning):
-    """The run went on, but not quite as it was asked to."""
+    """The category of the warnings that verletcli gives.
+
+    A warning means that the run went on, but not quite as it was asked to. Use the standard
+    `warnings` module to silence these, or to turn them into errors.
+    """
 
 
 def notice(message: str) -> None:

@@ -26,7 +26,15 @@ BoardLike = PathLike | type[Board]
 
 @dataclass(frozen=True, kw_only=True)
 class Step:
-    """A board after `step` steps. `points` is (point, 2)."""
+    """The state of a board at one step of a trace.
+
+    Attributes:
+        step: The number of steps taken. Step 0 is the scene as it was built.
+        t: The time in seconds.
+        hash: A hash of the whole state, as 16 hex digits. Goldens store the same hashes.
+        points: The position of every point in the field, as an array of shape (points, 2).
+        stats: The board's own statistics by name. Each is a number or a list of numbers.
+    """
 
     step: int
     t: float
@@ -36,7 +44,12 @@ class Step:
 
 
 def list_boards() -> list[dict[str, Any]]:
-    """Each built-in board's `name`, `summary`, `aliases` and article's `reference` figures."""
+    """Lists the built-in boards.
+
+    Returns:
+        A dict for each board, with its `name`, `summary` and `aliases`. Its `reference` holds the
+        figures that the board's article gives, or None if it gives none.
+    """
     return [
         {
             "name": name,
@@ -49,7 +62,18 @@ def list_boards() -> list[dict[str, Any]]:
 
 
 def info(board: BoardLike, **options: Unpack[SourceOptions]) -> dict[str, Any]:
-    """All that `verletcli info --json` prints."""
+    """Describes a board, as `verletcli info --json` does.
+
+    Args:
+        board: The name of a built-in board, the path of a board file, or a `Board` class.
+        **options: The options that shape the source, such as `set`, `script` and `size`.
+            `verletcli.options.source.SourceOptions` describes each one. `field` changes the handles
+            and some defaults, and `theme` changes the colours.
+
+    Returns:
+        A dict with the board's `name`, `summary`, `parameters`, `handles`, `stats` and `demo`. Its
+        `colours` gives the value of each named colour, and `paints` says what each one paints.
+    """
     source = open_board(board, check_options(options))
     run = source.simulation()
     return {
@@ -80,7 +104,21 @@ def trace(
     duration: Number | None = None,
     **options: Unpack[SourceOptions],
 ) -> Iterator[Step]:
-    """The state at `start`, and after every step until `duration` later."""
+    """Runs a board without drawing it, and gives its state at every step.
+
+    Args:
+        board: The name of a built-in board, the path of a board file, or a `Board` class.
+        start: The time of the first state to give, in seconds. The default is 0.
+        duration: How many seconds to go on for after `start`. The default is 4, or until 1 s after
+            a longer script ends.
+        **options: The options that shape the source, such as `set`, `script` and `size`.
+            `verletcli.options.source.SourceOptions` describes each one. Those that only change the
+            picture are refused.
+
+    Returns:
+        An iterator of `Step`, which runs the board as it is read. Both ends of the span are
+        included.
+    """
     checked = check_options(options)
     if misplaced := checked.first_given(lambda option: option.draws):
         raise VerletError(f"{misplaced} does not apply to a trace, which draws nothing")
@@ -96,7 +134,17 @@ def trace(
 
 
 def new_board(name: PathLike) -> Path:
-    """Writes a working board to NAME.py, which must not exist yet."""
+    """Writes a small working board, for you to edit into your own.
+
+    Args:
+        name: The path of the file to write. ".py" is added if it is missing.
+
+    Returns:
+        The path of the new file.
+
+    Raises:
+        VerletError: The file already exists, or the name cannot be a board's.
+    """
     path = values.path(name, "the board's name")
     path = path if path.suffix.lower() == ".py" else Path(f"{path}.py")
     if not re.fullmatch(r"\w[\w .-]*", path.stem):

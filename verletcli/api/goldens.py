@@ -30,7 +30,14 @@ from verletcli.running.workers import ordered_map
 
 
 def golden_cases(*, dir: PathLike = "golden") -> list[str]:
-    """The names of the cases, such as pytest's `parametrize` takes."""
+    """Lists the names of the golden cases, for example for pytest's `parametrize`.
+
+    Args:
+        dir: The golden folder, which holds `cases.toml` and the baselines.
+
+    Raises:
+        VerletError: The cases file is invalid, or there are no cases.
+    """
     return [case.name for case in select_cases(values.path(dir, "--dir"), ())]
 
 
@@ -40,7 +47,22 @@ def check_goldens(
     artifacts: PathLike | None = None,
     jobs: int | str | None = None,
 ) -> list[GoldenResult]:
-    """Checks the cases named, or all. Failures go in `artifacts`, by default DIR-failures."""
+    """Runs golden cases and compares each with its baseline.
+
+    Args:
+        *cases: The names of the cases to check. With none, every case is checked.
+        dir: The golden folder, which holds `cases.toml` and the baselines.
+        artifacts: The folder for the pictures and the page that show any failures. It must be
+            outside `dir`. By default it is beside `dir`, with "-failures" added to the name.
+        jobs: The number of processes to use. By default it is chosen automatically. The result is
+            the same for any number.
+
+    Returns:
+        A `GoldenResult` for each case. A case that fails or cannot run does not raise.
+
+    Raises:
+        VerletError: The cases file is invalid, there are no cases, or a name is unknown.
+    """
     check_case_names(*cases)
     folder = values.path(dir, "--dir")
     shown_in = _beside(folder) if artifacts is None else values.path(artifacts, "--artifacts")
@@ -59,7 +81,16 @@ def check_goldens(
 
 
 def assert_golden(*cases: str, dir: PathLike = "golden") -> None:
-    """For a test: raises AssertionError unless the cases named, or all, pass."""
+    """Checks golden cases from a test, and fails the test unless they all pass.
+
+    Args:
+        *cases: The names of the cases to check. With none, every case is checked.
+        dir: The golden folder, which holds `cases.toml` and the baselines.
+
+    Raises:
+        AssertionError: A case failed or could not run. The message says why, and names the page
+            that shows a failure.
+    """
     __tracebackhide__ = True
     check_case_names(*cases)
     # A folder for each case, since tests may run at the same time.
@@ -72,7 +103,20 @@ def assert_golden(*cases: str, dir: PathLike = "golden") -> None:
 def update_goldens(
     *cases: str, dir: PathLike = "golden", jobs: int | str | None = None
 ) -> list[GoldenResult]:
-    """Records the cases named, or all, afresh. A baseline that still holds is left alone."""
+    """Records new baselines for golden cases.
+
+    A baseline that still matches is left alone, unless it is in an older format. A run that fails
+    one of its case's gates is not recorded.
+
+    Args:
+        *cases: The names of the cases to update. With none, every case is updated.
+        dir: The golden folder, which holds `cases.toml` and the baselines.
+        jobs: The number of processes to use. By default it is chosen automatically. The result is
+            the same for any number.
+
+    Returns:
+        A `GoldenResult` for each case, which says what changed.
+    """
     check_case_names(*cases)
     selected = select_cases(values.path(dir, "--dir"), cases)
     results = []
@@ -95,7 +139,29 @@ def add_golden(
     jobs: int | str | None = None,
     **options: Unpack[MeasureOptions],
 ) -> GoldenResult:
-    """Lists a new case and records it. `tolerance` is a pixel difference and a percentage."""
+    """Adds a case to the cases file, and records its baseline.
+
+    Args:
+        name: The name of the new case, which is also the name of its baseline's folder.
+        source: A built-in board's name, a URL, or the path of a board file, a page, an animation, a
+            video, or a folder or glob of stills.
+        dir: The golden folder, which holds `cases.toml` and the baselines. It is created if it does
+            not exist.
+        tolerance: A pair of a pixel difference and a percentage. `(8, 0.5)` lets up to 0.5% of each
+            frame's pixels differ by more than 8. By default the comparison is exact.
+        jobs: The number of processes to use. By default it is chosen automatically. The result is
+            the same for any number.
+        **options: The options of the source, of the meter and of its gates, such as `size`,
+            `duration` and `max_area`. `verletcli.options.source.SourceOptions` and
+            `verletcli.options.meter.MeterOptions` describe each one. They are saved with the case.
+
+    Returns:
+        A `GoldenResult` whose status is "created". If the run fails a gate, the status is "failed"
+        and nothing is saved.
+
+    Raises:
+        VerletError: The name is taken, or the source cannot be run.
+    """
     check_case_names(name)
     if tolerance is not None:
         tolerance = pair(tolerance, "tolerance", "(8, 0.5)")

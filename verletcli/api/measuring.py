@@ -34,7 +34,7 @@ _MOST_FRAMES_TO_RECHECK = 600
 
 
 class MeasureOptions(SourceOptions, MeterOptions, total=False):
-    pass
+    """Every option of a measurement: those of the source, of the meter and of its gates."""
 
 
 class _Finding(NamedTuple):
@@ -53,7 +53,26 @@ def measure(
     jobs: int | str | None = None,
     **options: Unpack[MeasureOptions],
 ) -> Measurement:
-    """Measures a source, or any iterable of frames: uint8 arrays or Pillow images."""
+    """Measures how much a source moves.
+
+    Args:
+        source: A built-in board's name, a `Board` class, a URL, or the path of a board file, a
+            page, an animation, a video, or a folder or glob of stills. It may also be any iterable
+            of frames, each a Pillow image or a uint8 array of grey, RGB or RGBA.
+        heatmap: The path of a PNG to write, which colours each pixel by how often it changed.
+        report: The path of an HTML page to write, with the figures, the samples and a chart.
+        jobs: The number of processes to use. By default it is chosen automatically. The result is
+            the same for any number.
+        **options: The options of the source, of the meter and of its gates, such as `size`,
+            `duration` and `max_area`. `verletcli.options.source.SourceOptions` and
+            `verletcli.options.meter.MeterOptions` describe each one.
+
+    Returns:
+        A `Measurement`. A failed gate does not raise, so look at its `ok`.
+
+    Raises:
+        VerletError: An option is wrong, or the source cannot be read or run.
+    """
     if len(named := sources_in(source)) > 1:
         raise VerletError(f"{source} names {len(named)} sources; measure_each takes several")
     (result,) = measure_each([source], heatmap=heatmap, report=report, jobs=jobs, **options)
@@ -70,7 +89,25 @@ def measure_each(
     jobs: int | str | None = None,
     **options: Unpack[MeasureOptions],
 ) -> list[Measurement | VerletError]:
-    """A result for each source. One that fails gives its error, and the others go on."""
+    """Measures several sources with the same options.
+
+    Args:
+        sources: A list of anything that `measure` takes. A glob that matches animations, pages or
+            boards counts as one source for each match.
+        heatmap: The path of a PNG to write, which colours each pixel by how often it changed. The
+            sources are shown side by side.
+        report: The path of an HTML page to write, with the figures, the samples and a chart. It
+            covers all the sources.
+        jobs: The number of processes to use. By default it is chosen automatically. The result is
+            the same for any number.
+        **options: The options of the source, of the meter and of its gates, such as `size`,
+            `duration` and `max_area`. `verletcli.options.source.SourceOptions` and
+            `verletcli.options.meter.MeterOptions` describe each one.
+
+    Returns:
+        A result for each source, in order. A source that cannot be measured gives its `VerletError`
+        in place of a `Measurement`, and the others are still measured.
+    """
     settings, rest = split_settings(options)
     sources = several(sources, "sources", '["rope", "a.gif"]')
     each = [one for source in sources for one in sources_in(source)]

@@ -25,7 +25,12 @@ _INLINE = {".gif": "gif", ".apng": "apng", ".webp": "webp", ".png": "png"}
 
 @dataclass(frozen=True, kw_only=True)
 class Rendered:
-    """The files written, and what `seamless` and `max_size` chose. Shows inline in a notebook."""
+    """What `render` wrote. As the last value of a notebook cell, it shows the clip inline.
+
+    Attributes:
+        paths: The files and folders that were written, with any contact sheet last.
+        notes: Sentences that say what `seamless` and `max_size` chose.
+    """
 
     paths: tuple[Path, ...]
     notes: tuple[str, ...]
@@ -35,9 +40,23 @@ class Rendered:
 
 
 class Clip:
-    """A source's frames, drawn afresh each time that they are iterated. Shows inline in a notebook.
+    """The frames of a source, as NumPy arrays.
 
-    Each is a uint8 array of (height, width, 3), or of 4 with a transparent background.
+    The frames are not kept: they are drawn again each time that the clip is iterated. As the last
+    value of a notebook cell, a clip shows inline.
+
+    Args:
+        source: A built-in board's name, a `Board` class, a URL, or the path of a board file, a
+            page, an animation, a video, or a folder or glob of stills.
+        start: The time in the source at which the clip begins, in seconds. The default is 0.
+        duration: How many seconds of the source to show. The default is the rest of a file. For a
+            board or a page it is 4, or until 1 s after a longer script ends.
+        fps: The clip's frames a second. The default is 30.
+        speed: How fast the source plays. 0.5 is slow motion, and makes the clip twice as long.
+        jobs: The number of processes to use. By default it is chosen automatically. The result is
+            the same for any number.
+        **options: The options that shape the source, such as `set`, `script` and `size`.
+            `verletcli.options.source.SourceOptions` describes each one.
     """
 
     def __init__(
@@ -58,12 +77,20 @@ class Clip:
 
     @property
     def fps(self) -> float:
+        """The number of frames a second."""
         return float(self._timing.fps)
 
     def __len__(self) -> int:
+        """Counts the frames, without drawing them."""
         return self._timing.frames
 
     def __iter__(self) -> Iterator[Pixels]:
+        """Draws the frames in order.
+
+        Yields:
+            A new uint8 array for each frame. Its shape is (height, width, 3), or (height, width, 4)
+            if the background is transparent.
+        """
         channels = 4 if self._source.transparent else 3
         with closing(self._source.frames(self._timing.times(), self._jobs)) as frames:
             for pixels in frames:
@@ -98,7 +125,38 @@ def render(
     jobs: int | str | None = None,
     **options: Unpack[SourceOptions],
 ) -> Rendered:
-    """Writes each of `out` from one run. Without it, NAME.gif; or NAME.png, given `at`."""
+    """Runs a source once, and writes it as animations, videos, stills or folders of frames.
+
+    Args:
+        source: A built-in board's name, a `Board` class, a URL, or the path of a board file, a
+            page, an animation, a video, or a folder or glob of stills.
+        out: The path to write, or a list of paths. The ending chooses the format: ".gif", ".apng",
+            ".webp", ".mp4", ".webm", ".png" for one still, or "/" for a folder of frames. The
+            default is NAME.gif, or NAME.png if `at` is given.
+        sheet: The path of a PNG to write as well, with 12 of the frames on a contact sheet.
+        at: The time that a still shows, in seconds. The default is `start`.
+        start: The time in the source at which the clip begins, in seconds. The default is 0.
+        duration: How many seconds of the source to show. The default is the rest of a file. For a
+            board or a page it is 4, or until 1 s after a longer script ends.
+        fps: The clip's frames a second. The default is 30.
+        speed: How fast the source plays. 0.5 is slow motion, and makes the clip twice as long.
+        loop: How many times a GIF, APNG or WebP plays. The default, 0, is for ever.
+        quality: The quality of a video or a WebP, from 1 to 100. Without it, a WebP is lossless.
+        seamless: Whether to cut or fade the clip so that its end leads into its start.
+        max_size: The largest that a GIF may be, as a number of bytes or as text such as "2MB". Its
+            colours, frame rate and size are lowered in that order until it fits.
+        jobs: The number of processes to use. By default it is chosen automatically. The result is
+            the same for any number.
+        **options: The options that shape the source, such as `set`, `script` and `size`.
+            `verletcli.options.source.SourceOptions` describes each one.
+
+    Returns:
+        A `Rendered`, with the paths that were written.
+
+    Raises:
+        VerletError: An option is wrong, the source cannot be run, or an output cannot be written or
+            would replace an input.
+    """
     targets = list(map(target_for, output_paths(out)))
     opened = open_source(source, check_options(options).for_pictures())
     targets = targets or [target_for(short_name(opened) + (".gif" if at is None else ".png"))]

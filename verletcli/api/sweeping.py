@@ -39,7 +39,15 @@ _WIDEST = 1280
 
 @dataclass(frozen=True, kw_only=True)
 class SweepRow:
-    """`stats` has each stat's `mean`, `peak` and `last` over the steps of the measured window."""
+    """The result of one run in a sweep.
+
+    Attributes:
+        name: The name of what was varied: a parameter, "dt" or "seed".
+        value: The value that it had in this run.
+        measurement: How much the board moved in this run.
+        stats: For each of the board's statistics, a dict of its `mean`, `peak` and `last` value
+            over the steps of the measured window. A list is summarised item by item.
+    """
 
     name: str
     value: Any
@@ -65,7 +73,26 @@ def sweep(
     jobs: int | str | None = None,
     **options: Unpack[MeasureOptions],
 ) -> list[SweepRow]:
-    """`name` is a parameter, "dt" or "seed". `plot` is a stat and the PNG to chart it in."""
+    """Runs a board once for each value of one parameter, and measures each run.
+
+    Args:
+        board: The name of a built-in board, the path of a board file, or a `Board` class.
+        name: The name of the parameter to vary. It may also be "dt" or "seed".
+        choices: The values to try, in order.
+        out: A path or a list of paths, as for `render`, in which to show the runs side by side.
+        at: The time that a still in `out` shows, in seconds. The default is the end of the measured
+            window.
+        plot: A pair of a statistic's name and the path of a PNG. The statistic is charted against
+            time, with a line for each run.
+        jobs: The number of processes to use. By default it is chosen automatically. The result is
+            the same for any number.
+        **options: The options of the source and of the meter, which
+            `verletcli.options.source.SourceOptions` and `verletcli.options.meter.MeterOptions`
+            describe. Gates are refused, and `fps` is the frame rate of `out`.
+
+    Returns:
+        A `SweepRow` for each value, in order.
+    """
     name = name.strip().lower().replace("-", "_")
     # Here the frame rate is the animation's; the meter has no use for one.
     settings, rest = split_settings({**options, "fps": None})

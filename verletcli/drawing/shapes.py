@@ -17,12 +17,32 @@ Colours = Colour | Sequence[Colour] | NDArray[np.uint8]
 
 
 class Circle(NamedTuple):
+    """A filled circle, or many of them.
+
+    Args:
+        centre: The (x, y) of the centre, or an array of them.
+        radius: The radius in field units. Give one for all the circles, or one for each.
+        colour: The colour, as CSS text or as (r, g, b, a) from 0 to 255. Give one for all the
+            circles, or one for each.
+    """
+
     centre: ArrayLike
     radius: ArrayLike
     colour: Colours
 
 
 class Line(NamedTuple):
+    """A straight line, or many separate ones.
+
+    Args:
+        start: The (x, y) at which the line starts, or an array of them.
+        end: The (x, y) at which the line ends, or an array of them.
+        width: The thickness in field units. Give one for all the lines, or one for each.
+        colour: The colour, as CSS text or as (r, g, b, a) from 0 to 255. Give one for all the
+            lines, or one for each.
+        round_ends: Whether the ends are rounded. Otherwise they are cut square.
+    """
+
     start: ArrayLike
     end: ArrayLike
     width: ArrayLike
@@ -31,7 +51,15 @@ class Line(NamedTuple):
 
 
 class Stroke(NamedTuple):
-    """One line through many points."""
+    """One continuous line through many points.
+
+    Args:
+        points: The points in order, as an array of shape (points, 2). They are joined by straight
+            pieces, so pass them through `curve` for a smooth line.
+        width: The thickness in field units.
+        colour: The colour, as CSS text or as (r, g, b, a) from 0 to 255.
+        closed: Whether the last point is joined back to the first.
+    """
 
     points: ArrayLike
     width: float
@@ -40,14 +68,29 @@ class Stroke(NamedTuple):
 
 
 class Polygon(NamedTuple):
-    """Corners are (corner, 2), or (polygon, corner, 2)."""
+    """A filled polygon, or many with the same number of corners.
+
+    Args:
+        corners: The corners in order around the edge, as an array of shape (corners, 2). For many
+            polygons, the shape is (polygons, corners, 2).
+        colour: The colour, as CSS text or as (r, g, b, a) from 0 to 255. Give one for all the
+            polygons, or one for each.
+    """
 
     corners: ArrayLike
     colour: Colours
 
 
 class Label(NamedTuple):
-    """A line of text; `at` is half-way up it."""
+    """One line of text, in the built-in monospaced font.
+
+    Args:
+        text: The text to draw.
+        at: The (x, y) that the text is aligned to. The y is half-way up the text.
+        size: The font size in field units.
+        colour: The colour, as CSS text or as (r, g, b, a) from 0 to 255.
+        align: Which part of the text lies at `at`: its "left" end, "centre" or "right" end.
+    """
 
     text: str
     at: ArrayLike
@@ -57,7 +100,17 @@ class Label(NamedTuple):
 
 
 class Glyphs(NamedTuple):
-    """Each character of `text`, centred on a position of its own."""
+    """Characters that each have a position of their own.
+
+    Args:
+        text: The characters to draw.
+        centres: The (x, y) on which each character is centred. There must be one for each.
+        size: The font size in field units.
+        colour: The colour, as CSS text or as (r, g, b, a) from 0 to 255. Give one for all the
+            characters, or one for each.
+        font: The path of a TTF or OTF file, or None for the built-in font. A path given as text
+            starts from the board's folder.
+    """
 
     text: str
     centres: ArrayLike
@@ -67,7 +120,16 @@ class Glyphs(NamedTuple):
 
 
 class Wash(NamedTuple):
-    """A large see-through polygon whose colour and opacity change from top to bottom."""
+    """A large see-through polygon with a vertical gradient, such as a body of water.
+
+    The gradient spans the whole frame and not the polygon, so it holds still when the polygon's
+    edge moves.
+
+    Args:
+        corners: The corners in order around the edge, as an array of shape (corners, 2).
+        top: The colour and opacity at the top of the frame, as (r, g, b, a) from 0 to 255.
+        bottom: The colour and opacity at the bottom of the frame, in the same form.
+    """
 
     corners: ArrayLike
     top: Colour
@@ -75,7 +137,16 @@ class Wash(NamedTuple):
 
 
 class Liquid(NamedTuple):
-    """Particles drawn as one glossy body wherever they come within `radius` of each other."""
+    """Particles drawn as a glossy liquid, which merges where they are close together.
+
+    Args:
+        centres: The positions of the particles, as an array of shape (particles, 2).
+        radius: How far each particle's influence extends, in field units. A lone particle is drawn
+            smaller than this, and particles about this close to each other merge.
+        colour: The colour of the body of the liquid, as (r, g, b, a) from 0 to 255.
+        rim: The colour of its outline, in the same form.
+        gloss: The colour of its highlights, in the same form.
+    """
 
     centres: ArrayLike
     radius: float
@@ -85,10 +156,20 @@ class Liquid(NamedTuple):
 
 
 class Picture(NamedTuple):
-    """An image file stretched over a (rows, cols, 2) grid of points.
+    """An image file stretched over a grid of points, like a print on cloth.
 
-    It is fitted whole into a sheet of `aspect` (width over height), on a `backing` colour.
-    `light` is from -1 to 1 at each point. `cells` is (cell, 4) point numbers: those to draw.
+    Args:
+        file: The path of the image. A path given as text starts from the board's folder.
+        grid: The points to stretch it over, as an array of shape (rows, cols, 2).
+        aspect: The width of the undistorted sheet divided by its height. An image within 15% of
+            that shape fills the sheet. Any other, or one with transparent corners, is fitted whole
+            into the middle of it.
+        backing: The colour of the sheet, which shows around the image and through it.
+        light: The lighting, from -1 for full shadow to 1 for full light. Give one number, or an
+            array of shape (rows, cols) with one for each point.
+        cells: The cells to draw, for a sheet with holes. It is an array of shape (cells, 4), which
+            holds the numbers of each cell's corner points in order around it. By default every cell
+            is drawn.
     """
 
     file: Path
@@ -101,3 +182,4 @@ class Picture(NamedTuple):
 
 Outlined = Circle | Line | Stroke | Polygon
 Shape = Outlined | Label | Glyphs | Wash | Liquid | Picture
+"""Anything that a board's `shapes` method may yield. Use it in type annotations."""

@@ -12,7 +12,15 @@ T = TypeVar("T")
 
 
 class Parameter(ABC, Generic[T]):
-    """`rebuilds` means that setting it in mid-run starts the scene again."""
+    """A value that users can change with `--set`, or with `set` in a script.
+
+    Declare one as an attribute of a board's class. On an instance, it reads as a plain value.
+
+    Args:
+        default: The value that it has unless the user sets another.
+        meaning: A short description, which `verletcli info` shows.
+        rebuilds: Whether a script that sets it in mid-run makes the board build its scene again.
+    """
 
     kind: str
     range: tuple[float, float] | None = None
@@ -29,14 +37,37 @@ class Parameter(ABC, Generic[T]):
         return self if board is None else self.default
 
     @abstractmethod
-    def check(self, value: object, name: str, folder: Path) -> T: ...
+    def check(self, value: object, name: str, folder: Path) -> T:
+        """Turns what the user gave into the parameter's value, or raises `VerletError`.
+
+        Args:
+            value: What the user gave, which is text if it comes from the command line.
+            name: The name of the parameter, for the error message.
+            folder: The folder that a relative path starts from.
+        """
 
     def default_in(self, stretch: tuple[float, float]) -> T:
-        """The default, for a field that much wider and taller than the usual shape."""
+        """Returns the default for a field of another shape than the usual one.
+
+        Args:
+            stretch: How many times wider and how many times taller than usual the field is.
+        """
         return self.default
 
 
 class Real(Parameter[float]):
+    """A board's parameter that is a number in a range, and reads as a float.
+
+    Declare it on the class, as in `wind = Real(1, 0, 5, "the strength of the wind")`.
+
+    Args:
+        default: The value that it has unless the user sets another.
+        low: The lowest value that the user may set.
+        high: The highest value that the user may set.
+        meaning: A short description, which `verletcli info` shows.
+        rebuilds: Whether a script that sets it in mid-run makes the board build its scene again.
+    """
+
     kind = "number"
     range: tuple[float, float]
 
@@ -51,7 +82,19 @@ class Real(Parameter[float]):
 
 
 class Whole(Parameter[int]):
-    """With `fills`, the default grows with a field that is wider or taller than usual."""
+    """A board's parameter that is a whole number in a range, and reads as an int.
+
+    Declare it on the class, as in `beads = Whole(5, 1, 20, "how many", rebuilds=True)`.
+
+    Args:
+        default: The value that it has unless the user sets another.
+        low: The lowest value that the user may set.
+        high: The highest value that the user may set.
+        meaning: A short description, which `verletcli info` shows.
+        rebuilds: Whether a script that sets it in mid-run makes the board build its scene again.
+        fills: With "width" or "height", the default grows in proportion when the field is wider or
+            taller than the usual shape, up to `high`. A value that the user sets is kept.
+    """
 
     kind = "integer"
     range: tuple[int, int]
@@ -78,6 +121,14 @@ class Whole(Parameter[int]):
 
 
 class Text(Parameter[str]):
+    """A board's parameter that is text, and reads as a str.
+
+    Args:
+        default: The value that it has unless the user sets another.
+        meaning: A short description, which `verletcli info` shows.
+        rebuilds: Whether a script that sets it in mid-run makes the board build its scene again.
+    """
+
     kind = "text"
 
     def check(self, value: object, name: str, folder: Path) -> str:
@@ -87,7 +138,14 @@ class Text(Parameter[str]):
 
 
 class File(Parameter[Path | None]):
-    """A path, or None when no file is given."""
+    """A board's parameter that names a file. It reads as a `Path`, or None if it is not set.
+
+    The file must be readable. Goldens notice when its content changes, and no output may replace
+    it. A script that sets it in mid-run makes the board build its scene again.
+
+    Args:
+        meaning: A short description, which `verletcli info` shows.
+    """
 
     kind = "file"
 

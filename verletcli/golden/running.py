@@ -25,21 +25,30 @@ from verletcli.sources.naming import is_page
 
 @dataclass(frozen=True, kw_only=True)
 class GoldenResult:
+    """What happened to one golden case. `str` gives the text that the command line prints.
+
+    Attributes:
+        case: The name of the case.
+        status: A check gives "passed", "failed" or "error". Adding or updating gives "unchanged",
+            "updated", "created", "failed" (for a gate) or "error". An error means that the case
+            could not be run.
+        cause: What changed: "inputs", "physics" or "drawing". It is "baseline" if the baseline is
+            missing or damaged, "gate" if only a gate failed, and otherwise None.
+        message: An explanation for people to read, which may be empty or have several lines.
+        first_step: The first step at which a board's state differs from the baseline, or None.
+        report: The path of the page that shows this failure, or None if there is no such page.
+    """
+
     case: str
-    # From a check: "passed", "failed" or "error". From an update: "unchanged", "updated",
-    # "created", "failed" (a gate) or "error". An error means that the case could not be run.
     status: str
-    # What changed: "inputs", "physics" or "drawing"; "baseline", if it is missing or damaged; or
-    # "gate", if all that is wrong is a gate.
     cause: str | None = None
     message: str = ""
-    # The first step whose state differs.
     first_step: int | None = None
-    # The page that shows a failure.
     report: Path | None = None
 
     @property
     def ok(self) -> bool:
+        """Whether all went well, which is for any status other than "failed" and "error"."""
         return self.status not in ("failed", "error")
 
     def __str__(self) -> str:

@@ -31,6 +31,11 @@ _ODD_RECIPROCALS = [1 / (2 * n + 1) for n in reversed(range(10))]
 
 
 def sin(x: Value) -> Value:
+    """Returns the sine of an angle, with the same bits on every machine.
+
+    Args:
+        x: The angle in radians, as a float or an array.
+    """
     half_turns = (x / PI + _ROUNDER) - _ROUNDER
     rest = (x - half_turns * _PI_HIGH) - half_turns * _PI_LOW
     odd = abs(half_turns - 2 * ((half_turns / 2 + _ROUNDER) - _ROUNDER))
@@ -38,11 +43,21 @@ def sin(x: Value) -> Value:
 
 
 def cos(x: Value) -> Value:
+    """Returns the cosine of an angle, with the same bits on every machine.
+
+    Args:
+        x: The angle in radians, as a float or an array.
+    """
     return sin(x + PI / 2)
 
 
 def exp(x: Value) -> Value:
-    """Saturates at exp(-700) and exp(700)."""
+    """Returns e raised to a power, with the same bits on every machine.
+
+    Args:
+        x: The power, as a float or an array. It is clamped to between -700 and 700, so the result
+            never overflows.
+    """
     if isinstance(x, np.ndarray):
         doublings, factor = _split_exp(np.minimum(np.maximum(x, -700.0), 700.0))
         powers: Floats = np.ldexp(factor, doublings.astype(np.int32))
@@ -53,6 +68,14 @@ def exp(x: Value) -> Value:
 
 
 def log(x: float) -> float:
+    """Returns the natural logarithm of a number, with the same bits on every machine.
+
+    Args:
+        x: A positive float. Arrays are not accepted.
+
+    Raises:
+        ValueError: The number is zero or negative.
+    """
     if x <= 0:
         raise ValueError(f"log needs a positive number, not {x}")
     mantissa, doublings = math.frexp(x)
@@ -64,6 +87,15 @@ def log(x: float) -> float:
 
 
 def atan2(y: float, x: float) -> float:
+    """Returns the angle of the vector (x, y), with the same bits on every machine.
+
+    Args:
+        y: The vector's y component, as a float.
+        x: The vector's x component, as a float.
+
+    Returns:
+        The angle from the positive x axis in radians, from -pi to pi. It is 0 for (0, 0).
+    """
     if x == 0 and y == 0:
         return 0.0
     steep = abs(y) > abs(x)
@@ -80,12 +112,26 @@ def atan2(y: float, x: float) -> float:
 
 
 def acos(x: float) -> float:
-    """Takes values just outside -1..1, which rounding produces, as the ends."""
+    """Returns the angle that has a given cosine, with the same bits on every machine.
+
+    Args:
+        x: The cosine, as a float. It is clamped to between -1 and 1, because rounding often leaves
+            a cosine just outside that range.
+
+    Returns:
+        The angle in radians, from 0 to pi.
+    """
     x = clamp(x, -1.0, 1.0)
     return atan2(math.sqrt((1 - x) * (1 + x)), x)
 
 
 def hypot(x: Value, y: Value) -> Value:
+    """Returns the length of the vector (x, y), with the same bits on every machine.
+
+    Args:
+        x: The vector's x component, as a float or an array.
+        y: The vector's y component, as a float or an array.
+    """
     square = x * x + y * y
     if isinstance(square, np.ndarray):
         return np.sqrt(square)
@@ -94,20 +140,42 @@ def hypot(x: Value, y: Value) -> Value:
 
 
 def total(values: ArrayLike) -> float:
-    """The correctly rounded sum, which no order of adding can change."""
+    """Returns the correctly rounded sum of some numbers, which their order cannot change.
+
+    Args:
+        values: The numbers to add, as a list or an array of any shape.
+    """
     return math.fsum(np.ravel(values).tolist())
 
 
 def mean(values: ArrayLike) -> float:
+    """Returns the average of some numbers, which their order cannot change.
+
+    Args:
+        values: The numbers, as a list or an array of any shape. There must be at least one.
+    """
     return total(values) / np.size(values)
 
 
 def clamp(x: float, low: float, high: float) -> float:
+    """Returns the nearest number to `x` that lies within a range.
+
+    Args:
+        x: The number to limit, as a float. For an array, use `numpy.clip`.
+        low: The lowest number to return.
+        high: The highest number to return.
+    """
     return low if x < low else high if x > high else x
 
 
 def spread(first: float, last: float, count: int) -> Floats:
-    """`count` evenly spaced values, both ends included."""
+    """Returns an array of evenly spaced numbers, with the same bits on every machine.
+
+    Args:
+        first: The first number.
+        last: The last number, which is included unless `count` is 1.
+        count: How many numbers to return.
+    """
     return first + (last - first) * (np.arange(count, dtype=np.float64) / max(count - 1, 1))
 
 

@@ -14,7 +14,13 @@ def moment(time: float, unit: str) -> str:
 
 @dataclass(frozen=True)
 class Gap:
-    """The change between two samples. `t` is the time of the later one."""
+    """The change between two consecutive samples.
+
+    Attributes:
+        t: The time of the later sample, in the measurement's `unit`.
+        area_pct: The percentage of pixels that changed in this gap.
+        intensity: The mean difference of those pixels, from 0 to 255.
+    """
 
     t: float
     area_pct: float
@@ -23,7 +29,14 @@ class Gap:
 
 @dataclass(frozen=True)
 class Gate:
-    """How one limit, such as `max_area`, was met."""
+    """Whether a measurement kept to one of the limits that it was given.
+
+    Attributes:
+        name: The name of the option that set the limit, such as "max_area".
+        limit: The value of that option.
+        passed: Whether the measurement kept to the limit.
+        message: A sentence that compares the measurement with the limit.
+    """
 
     name: str
     limit: float
@@ -33,6 +46,32 @@ class Gate:
 
 @dataclass(frozen=True, kw_only=True)
 class Measurement:
+    """How much a source moved. `str` gives the line that `verletcli measure` prints.
+
+    The meter takes samples of the source, and compares each with the next. The interval between two
+    samples is called a gap.
+
+    Attributes:
+        source: The name of the source.
+        width: The width of the measured frames in pixels, after any crop.
+        height: The height of the measured frames in pixels, after any crop.
+        frames: The number of samples.
+        gaps: The number of gaps, which is one less than the number of samples.
+        moving_gaps: The number of gaps in which more than `noise` percent of the pixels changed.
+        area_pct: The percentage of pixels that changed in at least one gap.
+        intensity: The mean difference over every change in every gap, from 0 to 255.
+        threshold: The difference that a pixel had to exceed to count as changed.
+        start: The time of the first sample.
+        end: The time of the last sample.
+        unit: The unit of all the times here. It is "s", or "frames" for stills with no timing.
+        motion_box: The x, y, width and height of a box around everything that changed, in the
+            pixels of the uncropped frame. It is None if nothing changed.
+        still_after: The time at which the last moving gap ended. It is None if the source was still
+            moving in the final gap.
+        per_gap: The figures of each gap, in order.
+        gates: The result of each gate that was given.
+    """
+
     source: str
     width: int
     height: int
@@ -42,30 +81,29 @@ class Measurement:
     area_pct: float
     intensity: float
     threshold: int
-    # The window. Times are in `unit`: "s", or "frames" for stills, which have no timing.
     start: float
     end: float
     unit: str
-    # X, Y, width and height of all that changed, counted before any crop; None if nothing did.
     motion_box: tuple[int, int, int, int] | None
-    # None if the last gap was still moving.
     still_after: float | None
     per_gap: tuple[Gap, ...] = field(repr=False)
     gates: tuple[Gate, ...] = ()
 
     @property
     def ok(self) -> bool:
-        """Whether it passed all of its gates."""
+        """Whether it passed all of its gates. It is True if none were given."""
         return all(gate.passed for gate in self.gates)
 
     def __str__(self) -> str:
         return f"{self.source}: {FIGURES.format(**vars(self))} ({self.window()})"
 
     def window(self) -> str:
+        """Says what span was measured, such as "0 to 2.3 s" or "frames 0 to 9"."""
         span = f"{show(self.start)} to {show(self.end)}"
         return f"{span} s" if self.unit == "s" else f"frames {span}"
 
     def whereabouts(self) -> str:
+        """Says where the source moved and when it stopped, as `measure --where` does."""
         if self.motion_box is None:
             return "nothing moves"
         if self.still_after is None:
@@ -76,7 +114,7 @@ class Measurement:
         return f"motion within {','.join(map(str, self.motion_box))}; {ending}"
 
     def to_dict(self) -> dict[str, Any]:
-        """What `measure --json` prints."""
+        """Returns the attributes as plain dicts and lists, as `measure --json` prints them."""
         box = self.motion_box and list(self.motion_box)
         fields = asdict(self)
         return (

@@ -26,7 +26,10 @@ class GateOptions(TypedDict, total=False):
 
 
 class MeterOptions(GateOptions, total=False):
-    """Each is the command line's option of the same name. None means that it is not given."""
+    """The keywords that say when the meter takes its samples, and what counts as a change.
+
+    Each is the command line's option of the same name. None means that it is not given.
+    """
 
     start: Annotated[Number | None, Option(values.instant, Fraction(0))]
     """The time of the first sample, in seconds."""

@@ -59,7 +59,10 @@ def _script(value: object, what: str) -> Path | ScriptText:
 
 
 class SourceOptions(TypedDict, total=False):
-    """Each is the command line's option of the same name. None means that it is not given."""
+    """The keywords that shape a source.
+
+    Each is the command line's option of the same name. None means that it is not given.
+    """
 
     set: Annotated[Mapping[str, object] | None, Option(_named, {}, _BOARDS, "content")]
     """Values for a board's parameters, by name."""

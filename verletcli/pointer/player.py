@@ -19,17 +19,24 @@ _LET_GO = Action(Line("demo", 0, ""), "up")
 
 
 class Pointer:
-    """The pointer during one step."""
+    """The state of the scripted pointer during one step. A board reads it as `self.pointer`.
+
+    Attributes:
+        x: Its distance from the left of the field, in field units.
+        y: Its distance down from the top of the field, in field units.
+        present: Whether it is in the scene. It is False before the first move and after `leave`,
+            and `x` and `y` should then be ignored.
+        pressed: Whether its button is down.
+        moved: Whether it is in a different place than in the step before.
+        throw: Its velocity when the button was last released, in field units a second.
+    """
 
     def __init__(self) -> None:
         self.x = 0.0
         self.y = 0.0
-        # False before its first move and after `leave`.
         self.present = False
         self.pressed = False
-        # Whether it is somewhere else than in the step before.
         self.moved = False
-        # Pixels a second at the last release.
         self.throw = (0.0, 0.0)
 
 
