@@ -58,7 +58,11 @@ def measure_frames(
 ) -> Meter:
     """Like a folder, they have no timing unless `fps` gives them a rate."""
     options.refuse_unless_for(FRAMES, FRAMES)
-    if isinstance(frames, np.ndarray) and frames.shape[2:] in ((3,), (4,)):
+    if (
+        isinstance(frames, np.ndarray)
+        and frames.dtype == np.uint8
+        and frames.shape[2:] in ((3,), (4,))
+    ):
         # Its rows would pass for grey frames, three or four pixels wide.
         raise VerletError(
             f"an array of shape {frames.shape} is one colour frame, and measuring takes two; "
