@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from verletcli.api.sweeping import SweepRow, sweep
     from verletcli.golden.running import GoldenResult
     from verletcli.meter.measurement import Measurement
+    from verletcli.physics.engine import physics_is_compiled
 else:
     _HOMES = {
         "api.boards": "Step info list_boards new_board trace",
@@ -33,6 +34,7 @@ else:
         "api.sweeping": "SweepRow sweep",
         "golden.running": "GoldenResult",
         "meter.measurement": "Measurement",
+        "physics.engine": "physics_is_compiled",
     }
 
     def __getattr__(name: str) -> object:
@@ -48,6 +50,6 @@ else:
 __all__ = [
     "Clip", "GoldenResult", "Measurement", "Rendered", "Step", "SweepRow", "VerletError",
     "VerletWarning", "__version__", "add_golden", "assert_golden", "check_goldens", "golden_cases",
-    "info", "list_boards", "measure", "measure_each", "new_board", "render", "sweep", "trace",
-    "update_goldens",
+    "info", "list_boards", "measure", "measure_each", "new_board", "physics_is_compiled",
+    "render", "sweep", "trace", "update_goldens",
 ]  # fmt: skip

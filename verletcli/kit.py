@@ -1,20 +1,48 @@
 """Everything that a board is written with. docs/own-boards.md describes it."""
 
-from verletcli.drawing.colours import Paint, fade, mix, shade
-from verletcli.drawing.shapes import Circle, Glyphs, Label, Line, Picture, Polygon, Shape, Stroke
+from verletcli.drawing.colours import Paint, fade, mix, shade, shades
+from verletcli.drawing.shapes import (
+    Circle,
+    Glyphs,
+    Label,
+    Line,
+    Liquid,
+    Picture,
+    Polygon,
+    Shape,
+    Stroke,
+)
+from verletcli.errors import VerletError
+from verletcli.files.text import read_text
 from verletcli.framework.board import Board
 from verletcli.framework.parameters import File, Real, Text, Whole
-from verletcli.framework.scenery import ground, solid_shapes
-from verletcli.maths.geometry import curve
-from verletcli.maths.portable import acos, atan2, cos, exp, hypot, log, sin, total
+from verletcli.framework.scenery import ground, rail, shadows
+from verletcli.framework.solid_art import solid_shapes
+from verletcli.maths.geometry import (
+    cell_corners,
+    curve,
+    lengths,
+    normalised,
+    normals,
+    pairs,
+    unit_circle,
+)
+from verletcli.maths.portable import acos, atan2, cos, exp, hypot, log, mean, sin, spread, total
+from verletcli.physics.body import Body, kept
 from verletcli.physics.builders import chain, grid, ring
+from verletcli.physics.fluid import Fluid, block
+from verletcli.physics.hanging import hang
 from verletcli.physics.mesh import Mesh
+from verletcli.physics.scene import Scene
 from verletcli.physics.solids import Solid
+from verletcli.physics.water import Water
 from verletcli.physics.world import World
 
 __all__ = [
-    "Board", "Circle", "File", "Glyphs", "Label", "Line", "Mesh", "Paint", "Picture", "Polygon",
-    "Real", "Shape", "Solid", "Stroke", "Text", "Whole", "World", "acos", "atan2", "chain", "cos",
-    "curve", "exp", "fade", "grid", "ground", "hypot", "log", "mix", "ring", "shade", "sin",
-    "solid_shapes", "total",
+    "Board", "Body", "Circle", "File", "Fluid", "Glyphs", "Label", "Line", "Liquid", "Mesh",
+    "Paint", "Picture", "Polygon", "Real", "Scene", "Shape", "Solid", "Stroke", "Text",
+    "VerletError", "Water", "Whole", "World", "acos", "atan2", "block", "cell_corners", "chain",
+    "cos", "curve", "exp", "fade", "grid", "ground", "hang", "hypot", "kept", "lengths", "log",
+    "mean", "mix", "normalised", "normals", "pairs", "rail", "read_text", "ring", "shade", "shades",
+    "shadows", "sin", "solid_shapes", "spread", "total", "unit_circle",
 ]  # fmt: skip

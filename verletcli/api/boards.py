@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Unpack
 
-from verletcli.boards.registry import BOARDS, built_in
+from verletcli.boards.registry import BOARDS, built_in, source_file
 from verletcli.checks import values
 from verletcli.checks.values import Number, PathLike
 from verletcli.drawing.colours import paints, to_hex
@@ -133,11 +133,13 @@ def trace(
     return _steps(source, math.floor(begin / checked.dt), math.floor((begin + span) / checked.dt))
 
 
-def new_board(name: PathLike) -> Path:
+def new_board(name: PathLike, *, starter: str = "beads") -> Path:
     """Writes a small working board, for you to edit into your own.
 
     Args:
         name: The path of the file to write. ".py" is added if it is missing.
+        starter: What to copy: "beads", "cradle", "pendulum", "spring", "wrecker", "hammock",
+            "galton", "car", "web" or "waterwheel", or any built-in board.
 
     Returns:
         The path of the new file.
@@ -152,10 +154,10 @@ def new_board(name: PathLike) -> Path:
     if path.exists():
         raise VerletError(f"{path} already exists; choose another name")
     title = "".join(word.capitalize() for word in re.findall(r"[^\W_]+", path.stem))
-    template = (Path(__file__).parents[1] / "boards" / "template.py").read_text("utf-8")
-    # The ending keeps the class from hiding a name that the template imports.
+    # The ending keeps the class from hiding a name that the file imports.
     title = f"{title}Board" if title.isidentifier() else "MyBoard"
-    write_file(path, template.replace("Template", title).replace("template.py", path.name))
+    source = source_file(str(starter)).read_text("utf-8")
+    write_file(path, re.sub(r"(?m)^class \w+\(Board\)", f"class {title}(Board)", source))
     return path
 
 

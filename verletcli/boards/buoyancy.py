@@ -2,16 +2,21 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from verletcli.drawing.colours import AMBER, CORAL, TEAL, Paint, fade, mix, shade
-from verletcli.drawing.shapes import Circle, Line, Polygon, Shape, Wash
-from verletcli.framework import parameters, scenery
-from verletcli.framework.board import Board, Handles, Stats
-from verletcli.framework.parameters import Real
-from verletcli.maths.geometry import pairs
-from verletcli.maths.portable import sin, spread
-from verletcli.physics.solids import Solid
-from verletcli.physics.water import Water
-from verletcli.physics.world import World
+from verletcli.kit import (
+    Board,
+    Paint,
+    Polygon,
+    Real,
+    Scene,
+    Shape,
+    Solid,
+    Water,
+    ground,
+    mix,
+    pairs,
+    sin,
+    spread,
+)
 
 # Each body's place across the field, size (a radius, or width and height) and density.
 BODIES: dict[str, tuple[float, float | tuple[float, float], float]] = {
@@ -21,9 +26,6 @@ BODIES: dict[str, tuple[float, float | tuple[float, float], float]] = {
     "buoy": (0.68, 23, 0.7),
     "ice": (0.86, (76, 42), 0.88),
 }
-DROPS = 9
-DROP_LIFE = 0.7
-SPLASH_SPEED = 120.0
 
 
 class Buoyancy(Board):
@@ -32,14 +34,14 @@ class Buoyancy(Board):
     strength = Real(1, 0, 3, "lift, as a multiple of the weight of the water displaced")
     waves = Real(1, 0, 4, "height of the swell; 0 is flat water")
     drag = Real(0.94, 0.5, 1, "share of its speed that a sunken body keeps each 1/60 s")
-    gravity = parameters.gravity(900, high=3000)
-    damping = parameters.damping(0.998)
+    gravity = Real(900, 0, 3000, "downward pull, in pixels a second squared")
+    damping = Real(0.998, 0.5, 1, "share of its speed that a body keeps each 1/60 s")
 
     colours = {
         "water": Paint(("#1f8fe0", "#2b9fe0"), "the water"),
-        "ball": Paint(CORAL, "the light ball"),
-        "crate": Paint(AMBER, "the crate"),
-        "buoy": Paint(TEAL, "the buoy, and the tint of the weeds"),
+        "ball": Paint(("#f7705f", "#e5533f"), "the light ball"),
+        "crate": Paint(("#f7b955", "#e39a1f"), "the crate"),
+        "buoy": Paint(("#3fd0b8", "#14a08c"), "the buoy, and the tint of the weeds"),
         "stone": Paint(("#a9b0c4", "#6b7285"), "the stone"),
         "ice": Paint(("#c5e6f7", "#6fb4dc"), "the block of ice"),
         "foam": Paint(("#9cc8ee", "#2b7fc4"), "the surface and the splashes"),
@@ -49,20 +51,18 @@ class Buoyancy(Board):
     def build(self) -> None:
         u, level = self.unit, 0.47 * self.height
         self.floor = self.height - 26 * u
-        solids = []
-        for across, size, density in BODIES.values():
+        self.scene = self.add(Scene(walls=(0, 0, self.width, self.floor), essential=True))
+        for name, (across, size, density) in BODIES.items():
             x = across * self.width
             if isinstance(size, tuple):
                 solid = Solid(x, 0, size=(size[0] * u, size[1] * u), density=density)
             else:
                 solid = Solid(x, 0, radius=size * u, density=density)
             solid.y = level + solid.half_height * (2 * density - 1) if density < 1 else level * 0.55
-            solids.append(solid)
-        self.world = self.add(World(solids, 0, 0, self.width, self.floor))
-        self.water = self.add(Water(self.width, level))
-        self.water.step(self.dt, 0.0, self.waves)
-        # Each splash's time, place and speed.
-        self.splashes: list[tuple[float, float, float]] = []
+            solid.name = solid.colour = name
+            self.scene.add(solid)
+        water = Water(level, width=self.width, colour="water", foam="foam", waves=self.waves)
+        self.water = self.scene.add(water)
         self.demo = f"""
             move {0.3 * self.width:.0f} {0.2 * self.height:.0f}
             repeat forever
@@ -80,58 +80,21 @@ class Buoyancy(Board):
         """
 
     def step(self) -> None:
-        self.water.step(self.dt, self.time, self.waves)
-        solids = self.world.solids
-        dry = [solid for solid in solids if self.clearance(solid) > 0]
-        self.world.step(
-            self.dt,
-            gravity=self.gravity,
-            damping=self.damping,
-            restitution=0.2,
-            push=self.float_all,
-        )
-        self.splashes = [splash for splash in self.splashes if self.time - splash[0] < DROP_LIFE]
-        for solid in dry:
-            if self.clearance(solid) <= 0 and solid.vy > SPLASH_SPEED and not self.reduced_motion:
-                speed = min(solid.vy, 600.0)
-                self.water.splash(solid.x, solid.bounding_radius * 1.2, speed * 0.35)
-                self.splashes.append((self.time, solid.x, speed))
+        water = self.water
+        water.waves, water.strength, water.drag = self.waves, self.strength, self.drag
+        super().step()
 
-    def float_all(self, interval: float) -> None:
-        for solid in self.world.solids:
-            self.water.carry(solid, interval, self.gravity * self.strength, self.drag)
-
-    def clearance(self, solid: Solid) -> float:
-        return self.water.height(solid.x) - solid.y - solid.extent(0, 1)
-
-    def handles(self) -> Handles:
-        return dict(zip(BODIES, self.world.positions(), strict=True))
-
-    def stats(self) -> Stats:
-        solids = self.world.solids
+    def stats(self) -> dict[str, list[float]]:
+        solids = self.scene.solids
         return {
-            "submerged": [self.water.submerged(solid)[0] for solid in solids],
+            "submerged": [self.water.submerged(solid) for solid in solids],
             "density": [solid.density for solid in solids],
         }
 
     def shapes(self) -> Iterator[Shape]:
-        water, blue, u = self.water, self.colour["water"], self.unit
-        surface = pairs(water.x, water.y)
-        bed = [(self.width, self.height), (0, self.height)]
-        yield from scenery.ground(self, self.floor)
+        yield from ground(self, self.floor)
         yield self.weeds()
-        paints = [self.colour[name] for name in BODIES]
-        marks = [shade(self.colour[name], -0.12 if name == "stone" else 0.85) for name in BODIES]
-        yield from scenery.solid_shapes(self.world.solids, paints, marks)
-        foam = self.colour["foam"]
-        yield Line(surface[:-1], surface[1:], 2.4 * u, foam, round_ends=False)
-        fan = spread(-1, 1, DROPS)
-        for time, x, speed in self.splashes:
-            age = self.time - time
-            rise = speed * (0.62 + 0.2 * sin(fan * 9)) * age - self.gravity * age * age / 2
-            drops = pairs(x + fan * (18 * u + speed * age * 0.3), water.level - rise)[rise > 0]
-            yield Circle(drops, 3.2 * u * (1 - age / DROP_LIFE) + 0.6, foam)
-        yield Wash(np.concatenate((surface, bed)), fade(blue, 0.5), fade(shade(blue, -0.3), 0.3))
+        yield from super().shapes()
 
     def weeds(self) -> Shape:
         """Blades on the bed."""

@@ -3,19 +3,35 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from verletcli.drawing.colours import Paint, shade, shades
-from verletcli.drawing.shapes import Line, Picture, Polygon, Shape
-from verletcli.framework import parameters, scenery
-from verletcli.framework.board import Board, Handles, Stats
-from verletcli.framework.parameters import File, Real, Whole
-from verletcli.framework.sheets import Hanging, sheet_handles
-from verletcli.images.stills import read_still
-from verletcli.maths.geometry import cell_corners, lengths, normalised
-from verletcli.maths.portable import Floats, Indices, sin, spread
-from verletcli.physics.builders import grid
+from verletcli.kit import (
+    Board,
+    File,
+    Line,
+    Paint,
+    Picture,
+    Polygon,
+    Real,
+    Scene,
+    Shape,
+    Whole,
+    cell_corners,
+    grid,
+    hang,
+    lengths,
+    normalised,
+    rail,
+    shade,
+    shades,
+    sin,
+    spread,
+)
+
+Floats = NDArray[np.float64]
+
 
 # Threads go slack rather than push, so the cloth can bunch and fold.
 SLACK = (0.3, 1.0)
+GIVE = 0.15
 PINCH = 32.0
 CHECK = 30.0
 DOWN = np.array((0.0, 1.0))
@@ -27,10 +43,10 @@ class Cloth(Board):
     tear = Real(2, 1.5, 100, "a link snaps at this many times its length")
     cols = Whole(31, 2, 500, "points across", rebuilds=True, fills="width")
     rows = Whole(19, 2, 500, "points down", rebuilds=True, fills="height")
-    passes = parameters.passes(3)
+    passes = Whole(3, 1, 100, "times that every link is relaxed in a step")
     image = File("a picture to print on the cloth")
-    gravity = parameters.gravity(420)
-    damping = parameters.damping(0.985)
+    gravity = Real(420, 0, 4000, "downward pull, in pixels a second squared")
+    damping = Real(0.985, 0.5, 1, "share of its speed that a body keeps each 1/60 s")
 
     colours = {
         "cloth": Paint(("#177a7c", "#2aa79c"), "the weave, or the backing of a picture"),
@@ -41,12 +57,12 @@ class Cloth(Board):
         self.size = width, drop = self.width - 190 * self.unit, self.height - 130 * self.unit
         left, top = (self.width - width) / 2, 40 * self.unit
         corners = (left, top), (left + width, top + drop)
-        self.mesh = self.add(grid(*corners, self.cols, self.rows, across=SLACK, down=SLACK))
-        self.mesh.pinch = PINCH * self.unit
-        self.hanging = Hanging(self.mesh, self.gravity, self.passes, self.dt)
+        scene = self.add(Scene())
+        sheet = grid(*corners, self.cols, self.rows, across=SLACK, down=SLACK, give=GIVE)
+        self.mesh = scene.add(sheet)
+        sheet.pinch, sheet.passes = PINCH * self.unit, self.passes
+        hang(scene, sheet, self.dt)
         self.weave()
-        if self.image:
-            read_still(self.image)
         x, y, u = self.width / 2, top + drop / 2, self.unit
         self.demo = f"""
             repeat forever
@@ -65,20 +81,12 @@ class Cloth(Board):
         """
 
     def step(self) -> None:
-        if self.reduced_motion:
-            self.mesh.follow(passes=self.passes, tear=self.tear)
-        else:
-            self.mesh.step(
-                self.dt, gravity=self.gravity, damping=self.damping, passes=self.passes,
-                substeps=self.hanging.substeps(self.gravity, self.passes, self.dt), tear=self.tear,
-            )  # fmt: skip
+        self.mesh.passes, self.mesh.tear = self.passes, self.tear
+        super().step()
         # Scraps that are torn free come to lie out of sight.
         self.mesh.confine(-self.width, -self.height, 2 * self.width, 2 * self.height)
 
-    def handles(self) -> Handles:
-        return sheet_handles(self.mesh)
-
-    def stats(self) -> Stats:
+    def stats(self) -> dict[str, float]:
         return {"torn": self.mesh.torn}
 
     def shapes(self) -> Iterator[Shape]:
@@ -94,9 +102,9 @@ class Cloth(Board):
             cell_light = (light[:-1, :-1] + light[1:, 1:]) / 2 + self.pattern
             yield Polygon(self.mesh.positions()[cells], shades(dye, cell_light[shown]))
         ends = points[0, 0] - (26 * self.unit, 0), points[0, -1] + (26 * self.unit, 0)
-        yield from scenery.rod(self, *ends, knobs=ends)
+        yield from rail(self, *ends)
 
-    def cells(self) -> tuple[NDArray[np.bool_], Indices]:
+    def cells(self) -> tuple[NDArray[np.bool_], NDArray[np.intp]]:
         """Which cells have cloth in them, and the numbers of their corners.
 
         A torn cell keeps a triangle at any corner where two of its links still meet.

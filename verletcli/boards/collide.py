@@ -2,15 +2,24 @@ import math
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
-from verletcli.drawing.colours import AMBER, CORAL, SKY, TEAL, VIOLET, Paint
-from verletcli.drawing.shapes import Shape
-from verletcli.framework import parameters, scenery
-from verletcli.framework.board import Board, Handles, Stats
-from verletcli.framework.parameters import Real, Whole
-from verletcli.maths.portable import mean, total
-from verletcli.physics.solids import Solid
-from verletcli.physics.world import World
+from verletcli.kit import (
+    Board,
+    Paint,
+    Real,
+    Scene,
+    Shape,
+    Solid,
+    Whole,
+    ground,
+    mean,
+    shadows,
+    total,
+)
+
+Floats = NDArray[np.float64]
+
 
 # The article's coefficient, which here stands for the spin that true inertia gives.
 TRUE_TORQUE = 0.00013
@@ -28,15 +37,15 @@ class Collide(Board):
     torque = Real(TRUE_TORQUE, 0, 0.005, "spin from an off-centre hit; 0.00013 is true to life")
     friction = Real(0.3, 0, 1.5, "grip between surfaces")
     bodies = Whole(8, 1, 2000, "how many balls and boxes", rebuilds=True)
-    gravity = parameters.gravity(900)
-    damping = parameters.damping(0.997)
+    gravity = Real(900, 0, 4000, "downward pull, in pixels a second squared")
+    damping = Real(0.997, 0.5, 1, "share of its speed that a body keeps each 1/60 s")
 
     colours = {
-        "amber": Paint(AMBER, "the loose box, and every fifth body after it"),
-        "teal": Paint(TEAL, "the third body, and every fifth after it"),
-        "sky": Paint(SKY, "the fourth body, and every fifth after it"),
-        "violet": Paint(VIOLET, "the fifth body, and every fifth after it"),
-        "coral": Paint(CORAL, "the thrown ball, and every fifth body after it"),
+        "amber": Paint(("#f7b955", "#e39a1f"), "the loose box, and every fifth body after it"),
+        "teal": Paint(("#3fd0b8", "#14a08c"), "the third body, and every fifth after it"),
+        "sky": Paint(("#62b3f5", "#2f86d6"), "the fourth body, and every fifth after it"),
+        "violet": Paint(("#a48bf5", "#7a5de0"), "the fifth body, and every fifth after it"),
+        "coral": Paint(("#f7705f", "#e5533f"), "the thrown ball, and every fifth body after it"),
     }
     demo_under_reduced_motion = True
     reach = 16.0
@@ -47,7 +56,9 @@ class Collide(Board):
         ball = Solid(0.11 * width, floor - 66 * u, radius=BALL_RADIUS * u, density=BALL_DENSITY)
         box = Solid(0.29 * width, floor - 62 * u, size=(LOOSE_BOX * u,) * 2, angle=0.35)
         solids = [ball, box, *self.pyramid(self.bodies - 2)][: self.bodies]
-        self.world = self.add(World(solids, 0, 0, width, floor))
+        self.scene = self.add(Scene(walls=(0, 0, width, floor), essential=True))
+        for index, solid in enumerate(solids):
+            self.scene.add(solid).colour = PAINTS[(index - 1) % len(PAINTS)]
         self.demo = f"""
             repeat forever
               move {0.05 * width:.0f} {floor - 130 * u:.0f}
@@ -79,27 +90,29 @@ class Collide(Board):
         return solids[: max(count, 0)]
 
     def step(self) -> None:
-        self.world.step(
-            self.dt, gravity=self.gravity, damping=self.damping, restitution=self.restitution,
-            friction=self.friction, impact_spin=self.torque / TRUE_TORQUE,
-        )  # fmt: skip
+        self.scene.impact_spin = self.torque / TRUE_TORQUE
+        solids = self.scene.solids
+        if (solids[0].restitution, solids[0].friction) != (self.restitution, self.friction):
+            for solid in solids:
+                solid.restitution, solid.friction = self.restitution, self.friction
+        super().step()
 
-    def handles(self) -> Handles:
-        at = self.world.positions()
+    def handles(self) -> dict[str, Floats]:
+        at = self.scene.positions()
         return {"ball": at[0], "box": at[min(1, len(at) - 1)], "top": at[-1]}
 
-    def stats(self) -> Stats:
-        solids = self.world.solids
+    def stats(self) -> dict[str, float]:
+        solids = self.scene.solids
         return {
-            "energy": self.world.kinetic_energy() / total([solid.mass for solid in solids]),
+            "energy": self.scene.energy(kinetic_only=True)
+            / total([solid.mass for solid in solids]),
             "spin": mean([abs(solid.spin) for solid in solids]),
         }
 
     def shapes(self) -> Iterator[Shape]:
-        solids = self.world.solids
-        x, y = self.world.positions().T
+        solids = self.scene.solids
+        x, y = self.scene.positions().T
         size = np.array([solid.half_width for solid in solids])
-        yield from scenery.ground(self, self.floor)
-        yield scenery.shadows(self, self.floor, x, size * 2.1, self.floor - y - size)
-        paints = [self.colour[PAINTS[(index - 1) % len(PAINTS)]] for index in range(len(solids))]
-        yield from scenery.solid_shapes(solids, paints)
+        yield from ground(self, self.floor)
+        yield shadows(self, self.floor, x, size * 2.1, self.floor - y - size)
+        yield from super().shapes()

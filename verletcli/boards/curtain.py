@@ -1,22 +1,32 @@
 import re
+import unicodedata
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
-from verletcli.drawing.colours import AMBER, TEAL, Paint
-from verletcli.drawing.glyphs import ADVANCE, warn_of_missing
-from verletcli.drawing.shapes import Glyphs, Shape
-from verletcli.errors import VerletError
-from verletcli.files.text import composed, read_text
-from verletcli.framework import parameters, scenery
-from verletcli.framework.board import Board, Handles, Stats
-from verletcli.framework.parameters import File, Text, Whole
-from verletcli.framework.sheets import Hanging, sheet_handles
-from verletcli.maths.geometry import lengths
-from verletcli.maths.portable import Floats
-from verletcli.physics.builders import grid
+from verletcli.kit import (
+    Board,
+    File,
+    Glyphs,
+    Paint,
+    Real,
+    Scene,
+    Shape,
+    Text,
+    VerletError,
+    Whole,
+    grid,
+    hang,
+    lengths,
+    rail,
+    read_text,
+)
+
+Floats = NDArray[np.float64]
+
 
 # The article counts time in frames of 16.7 ms; its force of 4 is pixels a frame squared.
 FRAME = 0.0167
@@ -25,6 +35,9 @@ PUSH_RADIUS_SQUARED = 5000.0
 # Threads down barely compress; threads across can bunch.
 DOWN = (0.9, 1.0)
 ACROSS = (0.6, 1.5)
+GIVE = 0.2
+# The width of a character, as a share of its size.
+ADVANCE = 0.612
 
 
 class Curtain(Board):
@@ -35,14 +48,14 @@ class Curtain(Board):
     font = File("a TTF or OTF file; by default, Space Mono Bold")
     cols = Whole(46, 2, 500, "glyphs across", rebuilds=True, fills="width")
     rows = Whole(16, 2, 500, "glyphs down", rebuilds=True, fills="height")
-    passes = parameters.passes(5)
-    gravity = parameters.gravity(1400)
-    damping = parameters.damping(0.93)
+    passes = Whole(5, 1, 100, "times that every link is relaxed in a step")
+    gravity = Real(1400, 0, 4000, "downward pull, in pixels a second squared")
+    damping = Real(0.93, 0.5, 1, "share of its speed that a body keeps each 1/60 s")
 
     colours = {
         "text": Paint(("#c9d2e6", "#2c3348"), "punctuation, and half of the words"),
-        "accent": Paint(AMBER, "a quarter of the words"),
-        "second": Paint(TEAL, "another quarter of the words"),
+        "accent": Paint(("#f7b955", "#e39a1f"), "a quarter of the words"),
+        "second": Paint(("#3fd0b8", "#14a08c"), "another quarter of the words"),
     }
     reach = 0.0
 
@@ -51,9 +64,12 @@ class Curtain(Board):
         width, drop = self.width - 160 * u, self.height - 134 * u
         left, top = 80 * u, 52 * u
         corners = (left, top), (left + width, top + drop)
-        self.mesh = self.add(grid(*corners, self.cols, self.rows, across=ACROSS, down=DOWN))
-        self.mesh.pins_pass_on = False
-        self.hanging = Hanging(self.mesh, self.gravity, self.passes, self.dt)
+        scene = self.add(Scene())
+        sheet = grid(*corners, self.cols, self.rows, across=ACROSS, down=DOWN, give=GIVE)
+        self.mesh = scene.add(sheet)
+        # Unlike the other article, this one does not double the correction beside a pin.
+        sheet.pins_pass_on, sheet.passes = False, self.passes
+        hang(scene, sheet, self.dt)
         self.type_size = min(width / self.cols / ADVANCE, drop / (self.rows - 1), 44 * u) * 0.96
         self.weave()
         self.demo = f"""
@@ -76,13 +92,14 @@ class Curtain(Board):
             raise VerletError("give the curtain either text or text_file, not both")
         source = self.text or read_text(self.text_file or Path(__file__))
         if not (self.text or self.text_file):
-            source = source[source.index("class Curtain") :]
-        words = "".join(c for c in " ".join(composed(source).split()) if c.isprintable())
+            source = source[source.index("\nclass ") :]
+        words = "".join(
+            c for c in " ".join(unicodedata.normalize("NFC", source).split()) if c.isprintable()
+        )
         if not words.strip():
             raise VerletError("the curtain's text is blank; give it some characters to weave")
         count = self.cols * self.rows
         self.woven = ((words + " ") * (count // len(words) + 1))[:count]
-        warn_of_missing(self.woven, self.font)
         palette = [self.colour[name] for name in ("text", "accent", "text", "second")]
         self.dyes = np.array(
             [
@@ -94,12 +111,9 @@ class Curtain(Board):
         )
 
     def step(self) -> None:
-        if not self.reduced_motion:
-            self.mesh.step(
-                self.dt, gravity=self.gravity, damping=self.damping, passes=self.passes,
-                substeps=self.hanging.substeps(self.gravity, self.passes, self.dt),
-                push=self.parting() if self.pointer.moved else None,
-            )  # fmt: skip
+        self.mesh.passes = self.passes
+        self.mesh.push = self.parting() if self.pointer.moved else None
+        super().step()
 
     def parting(self) -> Floats:
         away = self.mesh.points - (self.pointer.x, self.pointer.y)
@@ -107,14 +121,11 @@ class Curtain(Board):
         falloff = np.maximum(1 - distance * distance / PUSH_RADIUS_SQUARED, 0)
         return away * (falloff * FORCE / np.maximum(distance, 1e-4))[..., None]
 
-    def handles(self) -> Handles:
-        return sheet_handles(self.mesh)
-
-    def stats(self) -> Stats:
+    def stats(self) -> dict[str, float]:
         return {"sprites": len(set(self.woven) - {" "})}
 
     def shapes(self) -> Iterator[Shape]:
         top, rise = self.mesh.points[0], self.type_size * 0.6 + 7 * self.unit
         ends = top[0] - (26 * self.unit, rise), top[-1] + (26 * self.unit, -rise)
-        yield from scenery.rod(self, *ends, knobs=ends)
+        yield from rail(self, *ends)
         yield Glyphs(self.woven, self.mesh.points, self.type_size, self.dyes, self.font)

@@ -1,16 +1,46 @@
+import math
 from collections.abc import Iterator
 from itertools import accumulate
 
 import numpy as np
+from numpy.typing import NDArray
 
-from verletcli.drawing.colours import Colour, Paint, mix, shade
-from verletcli.drawing.shapes import Line, Polygon, Shape
-from verletcli.framework import parameters, scenery
-from verletcli.framework.board import Board, Handles, Stats
-from verletcli.framework.parameters import Real, Whole
-from verletcli.maths.geometry import unit_circle
-from verletcli.maths.portable import Floats
-from verletcli.physics.dominoes import START_SPIN, Row
+from verletcli.kit import (
+    Board,
+    Body,
+    Line,
+    Paint,
+    Polygon,
+    Real,
+    Shape,
+    Whole,
+    acos,
+    atan2,
+    cos,
+    ground,
+    hypot,
+    kept,
+    mix,
+    pairs,
+    shade,
+    sin,
+    unit_circle,
+)
+
+Floats = NDArray[np.float64]
+
+
+FLAT = 1.485
+# Radians a second that a piece is given to start the run, under reduced motion.
+START_SPIN = 3.0
+
+# The article's two moments, as shares of gravity, and the head start of the toppling one.
+RESTORING = 2600 / 2200
+TOPPLE_LEAD = 0.18
+TOP_SPIN = 16.0
+PASSES = 3
+# The row sleeps once no piece has turned faster than this for this long.
+STILL_SPIN, STILL_TIME = 0.05, 0.05
 
 # As shares of a piece's height.
 THICKNESS = 0.17
@@ -27,13 +57,163 @@ PIPS = {
 }
 
 
+def clamp(x: float, low: float, high: float) -> float:
+    return low if x < low else high if x > high else x
+
+
+class Row(Body):
+    """Pieces that each tip about their bottom right edge, by angular Verlet.
+
+    Angles are clockwise from upright. `pivots` are along the floor, from the left.
+    """
+
+    def __init__(self, pivots: list[float], floor: float, thickness: float, height: float) -> None:
+        self.pivots, self.floor, self.thickness, self.height = pivots, floor, thickness, height
+        self.critical = atan2(thickness / 2, height / 2)
+        self.angles = [0.0] * len(pivots)
+        self.held: int | None = None
+        self._before = self.angles.copy()
+        self._interval = 1 / 60
+        self._still_for = STILL_TIME
+        self._grip = self._aim = 0.0
+
+    def step(self, dt: float, gravity: float, damping: float) -> None:
+        if self.held is None and self._still_for >= STILL_TIME:
+            return
+        moment = gravity / (self.height / 2)
+        substeps = math.ceil(dt * max(100.0, 12 * math.sqrt(moment)))
+        interval = dt / substeps
+        keep = kept(damping, interval)
+        most = TOP_SPIN * interval
+        start = self.angles.copy()
+        for left in range(substeps, 0, -1):
+            angles, before = self.angles, self._before
+            self._before = angles.copy()
+            for piece, angle in enumerate(angles):
+                if piece == self.held:
+                    turn = (self._aim - angle) / left
+                else:
+                    turn = (angle - before[piece]) * keep * (interval / self._interval)
+                    turn += self._weight(angle) * moment * interval * interval
+                angles[piece] = clamp(angle + clamp(turn, -most, most), 0.0, FLAT)
+            self._interval = interval
+            self._resolve_contacts()
+        turned = max(abs(now - then) for now, then in zip(self.angles, start, strict=True))
+        self._still_for = self._still_for + dt if turned < STILL_SPIN * dt else 0.0
+        if self._still_for >= STILL_TIME:
+            self._before = self.angles.copy()
+
+    def set_spin(self, piece: int, spin: float) -> None:
+        self._before[piece] = self.angles[piece] - spin * self._interval
+        self._still_for = 0.0
+
+    def place(self, across: Floats, up: Floats) -> Floats:
+        """(piece, point, 2) in the field, for points given from a standing piece's pivot."""
+        angles = np.array(self.angles)[:, None]
+        c, s = cos(angles), sin(angles)
+        x = np.array(self.pivots)[:, None] + across * c + up * s
+        return pairs(x, self.floor + across * s - up * c)
+
+    def positions(self) -> Floats:
+        """The middle of each piece's top."""
+        return self.place(np.array([-self.thickness / 2]), np.array([self.height]))[:, 0]
+
+    def state(self) -> list[Floats]:
+        return [np.array((self.angles, self._before, self.pivots))]
+
+    def distance_to(self, x: float, y: float) -> float:
+        return min(self._distances(x, y))
+
+    def hold(self, x: float, y: float) -> None:
+        distances = self._distances(x, y)
+        self.held = distances.index(min(distances))
+        self._aim = self.angles[self.held]
+        self._grip = self._aim - self._bearing(self.held, x, y)
+
+    def drag(self, x: float, y: float) -> None:
+        if self.held is not None:
+            self._aim = clamp(self._bearing(self.held, x, y) + self._grip, 0.0, FLAT)
+
+    def let_go(self, vx: float, vy: float) -> None:
+        if self.held is not None:
+            angle = self.angles[self.held]
+            self.set_spin(self.held, (vx * cos(angle) + vy * sin(angle)) / self.height)
+        self.held = None
+
+    def _weight(self, angle: float) -> float:
+        if angle >= self.critical:
+            return sin(angle + TOPPLE_LEAD)
+        return -RESTORING * sin(self.critical - angle) if angle else 0.0
+
+    def _resolve_contacts(self) -> None:
+        angles = self.angles
+        # A piece tilted less than its gap allows cannot be touching the next.
+        leaning = [
+            piece
+            for piece in range(len(angles) - 1)
+            if angles[piece] * self.height > self._pitch(piece) - self.thickness
+        ]
+        for piece in leaning * PASSES:
+            self._hand_on(piece)
+        # Sharing leaves a little overlap. Working back from the far end removes all of it.
+        for piece in reversed(range(len(angles) - 1)):
+            if angles[piece]:
+                angles[piece] = min(angles[piece], self._steepest(piece))
+
+    def _hand_on(self, piece: int) -> None:
+        """Shares the overlap of a top corner with the next piece's face, by their levers."""
+        a, b, pitch = self.angles[piece], self.angles[piece + 1], self._pitch(piece)
+        overlap = self.height * sin(a - b) + self.thickness - pitch * cos(b)
+        if overlap <= 0:
+            return
+        own_lever = self.height * cos(a - b)
+        next_lever = own_lever - pitch * sin(b)
+        if next_lever <= 0:
+            return
+        own = 0.0 if piece == self.held else own_lever
+        other = 0.0 if piece + 1 == self.held or b >= FLAT else next_lever
+        if own or other:
+            shove = overlap / (own * own + other * other)
+            most = TOP_SPIN * self._interval
+            self.angles[piece] = max(a - min(shove * own, most), 0.0)
+            self.angles[piece + 1] = min(b + min(shove * other, most), FLAT)
+
+    def _steepest(self, piece: int) -> float:
+        """The angle at which a piece meets the next, as that one stands now."""
+        pitch, b = self._pitch(piece), self.angles[piece + 1]
+        c, s = cos(b), sin(b)
+        heel = (pitch - self.thickness * c, self.thickness * s)
+        clearance = (pitch * c - self.thickness) / self.height
+        if hypot(*heel) > self.height:
+            return FLAT
+        if clearance < 0:
+            # The next has fallen further, so this one's face lands on its heel.
+            return atan2(*heel)
+        return b + math.pi / 2 - acos(clearance)
+
+    def _pitch(self, piece: int) -> float:
+        return self.pivots[piece + 1] - self.pivots[piece]
+
+    def _bearing(self, piece: int, x: float, y: float) -> float:
+        return atan2(x - self.pivots[piece], max(self.floor - y, self.thickness))
+
+    def _distances(self, x: float, y: float) -> list[float]:
+        distances = []
+        for pivot, angle in zip(self.pivots, self.angles, strict=True):
+            c, s, dx, dy = cos(angle), sin(angle), x - pivot, self.floor - y
+            across, up = dx * c - dy * s, dx * s + dy * c
+            beside = across - clamp(across, -self.thickness, 0.0)
+            distances.append(hypot(beside, up - clamp(up, 0.0, self.height)))
+        return distances
+
+
 class Domino(Board):
     """A row of pieces that topple each other; drag the first to the right."""
 
     spacing = Real(1, 0.4, 4, "the gaps widen to this multiple by mid-row", rebuilds=True)
     count = Whole(11, 1, 200, "pieces in the row", rebuilds=True, fills="width")
-    gravity = parameters.gravity(2200, low=100, high=6000)
-    damping = parameters.damping(0.996)
+    gravity = Real(2200, 100, 6000, "downward pull, in pixels a second squared")
+    damping = Real(0.996, 0.5, 1, "share of its speed that a body keeps each 1/60 s")
 
     colours = {
         "first": Paint(("#1fae9e", "#14a08c"), "the first piece; the others shade from it"),
@@ -77,11 +257,11 @@ class Domino(Board):
             row.held = None
         row.step(self.dt, self.gravity, self.damping)
 
-    def handles(self) -> Handles:
+    def handles(self) -> dict[str, Floats]:
         tops = self.row.positions()
         return {"first": tops[0], "middle": tops[self.count // 2], "last": tops[-1]}
 
-    def stats(self) -> Stats:
+    def stats(self) -> dict[str, float]:
         return {"fallen": sum(int(angle > self.row.critical) for angle in self.row.angles)}
 
     def face(self, lower: int, upper: int) -> Floats:
@@ -99,14 +279,16 @@ class Domino(Board):
         thick, tall = row.thickness, row.height
         edges = row.place(np.array([-thick, -thick, 0, 0]), np.array([0, tall, tall, 0]))
         paints = [mix(colour["first"], colour["last"], n / self.count) for n in range(self.count)]
-        yield from scenery.ground(self, row.floor - 0.55 * tall)
+        yield from ground(self, row.floor - 0.55 * tall)
         mirrored = edges * (1, -1) + (0, 2 * row.floor)
         yield Polygon(mirrored, [mix(colour["ground"], paint, 0.1) for paint in paints])
         # From the right, since each piece leans over the next one's face.
         for n in reversed(range(self.count)):
             yield from self.piece(edges[n], paints[n], self.faces[n], row.angles[n])
 
-    def piece(self, edge: Floats, paint: Colour, pips: Floats, angle: float) -> Iterator[Shape]:
+    def piece(
+        self, edge: Floats, paint: tuple[int, ...], pips: Floats, angle: float
+    ) -> Iterator[Shape]:
         heel, crown, nose, _ = edge
         depth = DEPTH * self.row.height
         sides = [[heel, crown, crown + depth, heel + depth], list(edge)]

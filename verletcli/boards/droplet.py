@@ -2,15 +2,27 @@ import math
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
-from verletcli.drawing.colours import Paint
-from verletcli.drawing.shapes import Liquid, Shape
-from verletcli.framework import parameters
-from verletcli.framework.board import Board, Handles, Stats
-from verletcli.framework.parameters import Real, Whole
-from verletcli.maths.geometry import pairs
-from verletcli.maths.portable import PI, Floats, cos, hypot, mean, sin
-from verletcli.physics.fluid import PACKING, Fluid
+from verletcli.kit import (
+    Board,
+    Fluid,
+    Liquid,
+    Paint,
+    Real,
+    Scene,
+    Shape,
+    Whole,
+    cos,
+    lengths,
+    mean,
+    normalised,
+    pairs,
+    sin,
+)
+
+Floats = NDArray[np.float64]
+
 
 RADIUS = 102.0
 GOLDEN_ANGLE = 2.399963229728653
@@ -27,8 +39,8 @@ class Droplet(Board):
     viscosity = Real(0.2, 0, 1, "how much neighbours share their speed")
     tension = Real(1, 0, 2, "how hard the surface pulls itself in")
     gather = Real(2, 0, 10, "pull towards the middle, a second squared")
-    gravity = parameters.gravity(0, high=1500)
-    damping = parameters.damping(0.98)
+    gravity = Real(0, 0, 1500, "downward pull, in pixels a second squared")
+    damping = Real(0.98, 0.5, 1, "share of its speed that a body keeps each 1/60 s")
 
     colours = {
         "liquid": Paint(("#11273f", "#b5dcf0"), "its body"),
@@ -36,16 +48,19 @@ class Droplet(Board):
         "gloss": Paint(("#c4e8fb", "#ffffff"), "the highlight"),
     }
 
+    reach = 0.0
+
     def build(self) -> None:
         self.middle = x, y = self.width / 2, self.height / 2
         radius = RADIUS * self.unit
         # A sunflower's spiral fills a disc evenly with any number of seeds.
         seeds = np.arange(self.particles, dtype=np.float64)
-        turn = seeds * GOLDEN_ANGLE + self.random.uniform(0, 2 * PI)
-        smoothing = radius * math.sqrt(PI * PACKING / max(self.particles, 40))
-        out = np.sqrt((seeds + 0.5) / (PI * PACKING)) * smoothing
+        turn = seeds * GOLDEN_ANGLE + self.random.uniform(0, 2 * math.pi)
+        spacing = radius * math.sqrt(math.pi / max(self.particles, 40))
+        out = np.sqrt((seeds + 0.5) / math.pi) * spacing
         points = pairs(x + cos(turn) * out, y + sin(turn) * out)
-        self.fluid = self.add(Fluid(points, smoothing, (self.width, self.height)))
+        scene = self.add(Scene(walls=(0, 0, self.width, self.height), essential=True))
+        self.fluid = scene.add(Fluid(points, spacing=spacing, stiffness=1))
         self.last_pointer: tuple[float, float] | None = None
         self.demo = f"""
             repeat forever
@@ -60,30 +75,31 @@ class Droplet(Board):
         """
 
     def step(self) -> None:
-        pointer = self.pointer
-        x, y = self.last_pointer or (pointer.x, pointer.y)
-        self.stir = np.clip(np.array([[pointer.x - x], [pointer.y - y]]) / self.dt, -900, 900)
+        fluid, pointer = self.fluid, self.pointer
+        fluid.viscosity, fluid.tension = self.viscosity, self.tension
+        fluid.push = (self.middle - fluid.points) * self.gather + self.stirring()
         self.last_pointer = (pointer.x, pointer.y) if pointer.present else None
         # Under reduced motion the liquid moves only while it is being stirred.
         if self.reduced_motion and not pointer.moved:
-            self.fluid.velocity[:] = 0
+            fluid.velocities = (0, 0)
         else:
-            self.fluid.step(self.dt, self.damping, self.viscosity, self.tension, self.forces)
+            super().step()
 
-    def forces(self, at: Floats, velocity: Floats) -> Floats:
-        push: Floats = (np.array(self.middle)[:, None] - at) * self.gather
-        push[1] += self.gravity
-        if self.pointer.present:
-            away = at - ((self.pointer.x,), (self.pointer.y,))
-            distance = hypot(away[0], away[1]) + 1e-9
-            nearness = np.maximum(1 - distance / (STIR_RADIUS * self.unit), 0)
-            push += (away * (STIR_PUSH / distance) + (self.stir - velocity) * STIR_DRAG) * nearness
+    def stirring(self) -> Floats | float:
+        if not self.pointer.present:
+            return 0.0
+        at = np.array((self.pointer.x, self.pointer.y))
+        speed = np.clip((at - (self.last_pointer or at)) / self.dt, -900, 900)
+        away = self.fluid.points - at
+        nearness = np.maximum(1 - lengths(away) / (STIR_RADIUS * self.unit), 0)[:, None]
+        drag = (speed - self.fluid.velocities) * STIR_DRAG
+        push: Floats = (normalised(away) * STIR_PUSH + drag) * nearness
         return push
 
-    def handles(self) -> Handles:
-        return {"centre": [mean(axis) for axis in self.fluid.positions().T]}
+    def handles(self) -> dict[str, Floats]:
+        return {"centre": np.array([mean(axis) for axis in self.fluid.points.T])}
 
-    def stats(self) -> Stats:
+    def stats(self) -> dict[str, float]:
         return {"clusters": self.fluid.clusters()}
 
     def shapes(self) -> Iterator[Shape]:

@@ -1,16 +1,36 @@
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
-from verletcli.drawing.colours import AMBER, CORAL, CREAM, SKY, TEAL, Paint, shades
-from verletcli.drawing.shapes import Circle, Picture, Polygon, Shape
-from verletcli.framework import parameters, scenery
-from verletcli.framework.board import Board, Handles, Stats
-from verletcli.framework.parameters import File, Real, Whole
-from verletcli.images.stills import read_still
-from verletcli.maths.geometry import cell_corners, curve, lengths, normalised, pairs
-from verletcli.maths.portable import Floats, cos, exp, mean, sin, spread
-from verletcli.physics.builders import grid, substeps_to_hold
+from verletcli.kit import (
+    Board,
+    Circle,
+    File,
+    Paint,
+    Picture,
+    Polygon,
+    Real,
+    Scene,
+    Shape,
+    Whole,
+    cell_corners,
+    cos,
+    curve,
+    exp,
+    grid,
+    lengths,
+    mean,
+    normalised,
+    pairs,
+    rail,
+    shades,
+    sin,
+    spread,
+)
+
+Floats = NDArray[np.float64]
+
 
 # Accelerations at a wind of 1, in pixels a second squared.
 CURRENT = 1900.0
@@ -31,17 +51,17 @@ class Flag(Board):
     wind = Real(0.6, 0, 3, "strength of the wind")
     cols = Whole(18, 2, 400, "points along the flag", rebuilds=True, fills="width")
     rows = Whole(10, 2, 400, "points down the pole", rebuilds=True)
-    passes = parameters.passes(3)
+    passes = Whole(3, 1, 100, "times that every link is relaxed in a step")
     image = File("a picture to print on the flag")
-    gravity = parameters.gravity(90, high=2000)
-    damping = parameters.damping(0.93)
+    gravity = Real(90, 0, 2000, "downward pull, in pixels a second squared")
+    damping = Real(0.93, 0.5, 1, "share of its speed that a body keeps each 1/60 s")
 
     colours = {
-        "amber": Paint(AMBER, "the second stripe"),
-        "coral": Paint(CORAL, "the top stripe"),
-        "teal": Paint(TEAL, "the fourth stripe"),
-        "sky": Paint(SKY, "the bottom stripe"),
-        "cloth": Paint(CREAM, "the middle stripe, or the backing of a picture"),
+        "amber": Paint(("#f7b955", "#e39a1f"), "the second stripe"),
+        "coral": Paint(("#f7705f", "#e5533f"), "the top stripe"),
+        "teal": Paint(("#3fd0b8", "#14a08c"), "the fourth stripe"),
+        "sky": Paint(("#62b3f5", "#2f86d6"), "the bottom stripe"),
+        "cloth": Paint(("#f4ecdc", "#fffdf8"), "the middle stripe, or the backing of a picture"),
         "night": Paint("#283068", "the bands between the stripes"),
     }
     reach = 0.0
@@ -51,7 +71,8 @@ class Flag(Board):
         self.size = length, drop = min(self.width - 270 * u, 640 * u), 204 * u
         left, top = (self.width - length) / 2 - 5 * u, 70 * u
         corners = (left, top), (left + length, top + drop)
-        self.mesh = self.add(grid(*corners, self.cols, self.rows, across=(0.9, 1)))
+        scene = self.add(Scene(essential=True))
+        self.mesh = scene.add(grid(*corners, self.cols, self.rows, across=(0.9, 1), give=0.1))
         self.mesh.pin(np.arange(self.rows) * self.cols)
         # It starts in mid-wave, so that the first frame already shows a flag flying.
         self.along, down = spread(0, 1, self.cols), spread(0, 1, self.rows)[:, None]
@@ -60,8 +81,6 @@ class Flag(Board):
             -0.05 * length * self.along, sin(self.phase) * self.along * 16 * u
         )
         self.mesh.velocities = (0, 0)
-        if self.image:
-            read_still(self.image)
         self.demo = f"""
             repeat forever
               wait 2.2s
@@ -74,12 +93,8 @@ class Flag(Board):
         """
 
     def step(self) -> None:
-        pull = CURRENT * self.wind + self.gravity
-        self.mesh.step(
-            self.dt, gravity=self.gravity, damping=self.damping, passes=self.passes,
-            substeps=substeps_to_hold(self.cols, self.size[0], pull, self.passes, self.dt),
-            push=self.breeze() + self.gust(),
-        )  # fmt: skip
+        self.mesh.passes, self.mesh.push = self.passes, self.breeze() + self.gust()
+        super().step()
 
     def breeze(self) -> Floats:
         strength = (0.35 + 0.65 * self.along) * self.wind
@@ -103,7 +118,7 @@ class Flag(Board):
             normalised(away) * (1, 0.35) * (exp(lengths(away) / -GUST_FADE) * strength)[..., None]
         )
 
-    def handles(self) -> Handles:
+    def handles(self) -> dict[str, Floats]:
         points, row = self.mesh.points, self.rows // 2
         return {
             "pole": points[row, 0],
@@ -111,27 +126,30 @@ class Flag(Board):
             "tail": points[row, -1],
         }
 
-    def stats(self) -> Stats:
+    def stats(self) -> dict[str, float]:
         return {"tail_speed": mean(lengths(self.mesh.velocities[:, -1]))}
 
     def shapes(self) -> Iterator[Shape]:
         (length, drop), u = self.size, self.unit
         # Drawn from a smooth sheet through the points, however many there are.
         sheet = curve(self.mesh.points, len(STRIPES) + 1)
-        strips = int(STRIPS * length / (370 * u))
-        sheet = curve(sheet.swapaxes(0, 1), strips + 1).swapaxes(0, 1)
+        sheet = curve(sheet.swapaxes(0, 1), int(STRIPS * length / (370 * u)) + 1).swapaxes(0, 1)
         # A flat sheet has no depth, so its slope stands in for the side of a fold.
-        slope = normalised(np.diff(sheet, axis=1))[..., 1]
-        light = np.clip(-slope * 0.6 - 0.08, -0.5, 0.3)
+        light = np.clip(-normalised(np.diff(sheet, axis=1))[..., 1] * 0.6 - 0.08, -0.5, 0.3)
         if self.image:
             light = np.concatenate((light, light[:, -1:]), axis=1)
             yield Picture(self.image, sheet, length / drop, self.colour["cloth"], light)
         else:
-            dyes = [[self.colour[name]] for name in STRIPES]
-            light = (light[:-1] + light[1:]) / 2
-            # Shade barely shows on the dark stripes, so a few steps of it do, and save GIF colours.
-            light[1::2] = np.where(light[1::2] < 0, np.round(light[1::2] * 8) / 8, light[1::2])
-            yield Polygon(cell_corners(sheet), shades(dyes, light))
+            yield self.stripes(sheet, (light[:-1] + light[1:]) / 2)
+        yield from self.pole(sheet[[1, -2], 0])
+
+    def stripes(self, sheet: Floats, light: Floats) -> Shape:
+        # Shade barely shows on the dark stripes, so a few steps of it do, and save GIF colours.
+        light[1::2] = np.where(light[1::2] < 0, np.round(light[1::2] * 8) / 8, light[1::2])
+        return Polygon(cell_corners(sheet), shades([[self.colour[n]] for n in STRIPES], light))
+
+    def pole(self, eyelets: Floats) -> Iterator[Shape]:
+        u = self.unit
         x, y = self.mesh.points[0, 0] - (4 * u, 16 * u)
-        yield from scenery.rod(self, (x, y), (x, self.height + 10), knobs=(x, y))
-        yield Circle(sheet[[1, -2], 0] - (2 * u, 0), 3 * u, self.colour["cloth"])
+        yield from rail(self, (x, y), (x, self.height + 10 * u))
+        yield Circle(eyelets - (2 * u, 0), 3 * u, self.colour["cloth"])

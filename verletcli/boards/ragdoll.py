@@ -2,14 +2,32 @@ import math
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
-from verletcli.drawing.colours import CORAL, Paint, shade
-from verletcli.drawing.shapes import Circle, Line, Polygon, Shape, Stroke
-from verletcli.framework import parameters, scenery
-from verletcli.framework.board import Board, Handles, Stats
-from verletcli.maths.geometry import curve, normalised, normals, turned, unit_circle
-from verletcli.maths.portable import mean
-from verletcli.physics.mesh import Mesh
+from verletcli.kit import (
+    Board,
+    Circle,
+    Line,
+    Mesh,
+    Paint,
+    Polygon,
+    Real,
+    Scene,
+    Shape,
+    Stroke,
+    Whole,
+    curve,
+    ground,
+    mean,
+    normalised,
+    normals,
+    shade,
+    shadows,
+    unit_circle,
+)
+
+Floats = NDArray[np.float64]
+
 
 # Each joint: where it stands, from between the feet, and how thick the body is there.
 JOINTS = {
@@ -40,18 +58,17 @@ SPACERS += [
         ("neck", f"{side}-knee", 72), ("head", f"{side}-elbow", 27),
     )
 ]  # fmt: skip
-STILL_SPEED, STILL_TIME = 3.0, 0.3
 
 
 class Ragdoll(Board):
     """A jointed figure whose links keep within a band; drag any joint."""
 
-    passes = parameters.passes(8)
-    gravity = parameters.gravity(1000)
-    damping = parameters.damping(0.992)
+    passes = Whole(8, 1, 100, "times that every link is relaxed in a step")
+    gravity = Real(1000, 0, 4000, "downward pull, in pixels a second squared")
+    damping = Real(0.992, 0.5, 1, "share of its speed that a body keeps each 1/60 s")
 
     colours = {
-        "shirt": Paint(CORAL, "the shirt"),
+        "shirt": Paint(("#f7705f", "#e5533f"), "the shirt"),
         "trousers": Paint(("#5b93d6", "#35619e"), "the trousers"),
         "skin": Paint(("#f0c9a0", "#dfa877"), "the face, neck and arms"),
         "hair": Paint(("#7a4a35", "#4a2f27"), "the hair, eyes and mouth"),
@@ -63,11 +80,12 @@ class Ragdoll(Board):
         self.floor = self.height - 62 * u
         joints = np.array(list(JOINTS.values())) * u
         self.girth = joints[:, 2]
-        self.mesh = self.add(Mesh(joints[:, :2] + (x - 70 * u, self.floor)))
+        scene = self.add(Scene(walls=(0, 0, self.width, self.floor)))
+        places = joints[:, :2] + (x - 70 * u, self.floor)
+        self.mesh = scene.add(Mesh(places, thickness=2 * self.girth, friction=0.8, give=0.006))
         self.bones = self.mesh.link(*numbers(BONES), band=BONE_BAND)
         least = [spacer[2] * u for spacer in SPACERS]
         self.mesh.link(*numbers(SPACERS), length=least, band=(1, math.inf))
-        self.still_for = 0.0
         self.demo = f"""
             move @right-hand
             repeat forever
@@ -90,40 +108,32 @@ class Ragdoll(Board):
         """
 
     def step(self) -> None:
-        if self.reduced_motion:
-            self.mesh.follow(passes=self.passes, constrain=self.confine)
-            return
-        if self.mesh.held:
-            self.still_for = 0.0
-        if self.still_for < STILL_TIME:
-            self.mesh.step(
-                self.dt, gravity=self.gravity, damping=self.damping, passes=self.passes,
-                substeps=math.ceil(self.dt * 59), constrain=self.confine,
-            )  # fmt: skip
-            still = self.gravity > 0 and np.abs(self.mesh.velocities).max() < STILL_SPEED
-            self.still_for = self.still_for + self.dt if still else 0.0
+        self.mesh.passes = self.passes
+        super().step()
 
-    def confine(self) -> None:
-        self.mesh.confine(0, 0, self.width, self.floor, margin=self.girth, friction=0.8)
-
-    def handles(self) -> Handles:
+    def handles(self) -> dict[str, Floats]:
         return dict(zip(JOINTS, self.mesh.points, strict=True))
 
-    def stats(self) -> Stats:
+    def stats(self) -> dict[str, float]:
         """The mean share by which bones are longer than their band allows."""
         ratio = self.bones.lengths(self.mesh.points.T) / self.bones.rest
         return {"stretch": mean(np.maximum(ratio - 1, 0))}
 
     def shapes(self) -> Iterator[Shape]:
-        points, u, colour = self.mesh.points, self.unit, self.colour
-        head, neck, hip = points[:3]
-        yield from scenery.ground(self, self.floor)
+        points, u = self.mesh.points, self.unit
+        yield from ground(self, self.floor)
         x, y = points.T
         middle, lift = (x.min() + x.max()) / 2, self.floor - y.max()
-        yield scenery.shadows(self, self.floor, middle, np.ptp(x) + 30 * u, lift)
+        yield shadows(self, self.floor, middle, np.ptp(x) + 30 * u, lift)
         yield from self.arm("left", -0.18)
         yield from self.leg("left", -0.18)
         yield from self.leg("right", 0)
+        yield from self.torso()
+        yield from self.arm("right", 0)
+        yield from self.head()
+
+    def torso(self) -> Iterator[Shape]:
+        (head, neck, hip), u, colour = self.mesh.points[:3], self.unit, self.colour
         down = normalised(hip - neck) * u
         side = normals(down) * u
         yield Line(head, neck, 10 * u, shade(colour["skin"], -0.18))
@@ -136,14 +146,17 @@ class Ragdoll(Board):
         yield Stroke(torso, 12 * u, colour["shirt"], closed=True)
         stripes = neck + down * np.array([[17], [27], [37]])
         yield Line(stripes - side * 13, stripes + side * 13, 3.6 * u, shade(colour["shirt"], 0.6))
-        yield from self.arm("right", 0)
 
+    def head(self) -> Iterator[Shape]:
+        (head, neck), u, colour = self.mesh.points[:2], self.unit, self.colour
         up = normalised(head - neck)
         radius = self.girth[0]
         circle = unit_circle(56)
         hair = np.concatenate((circle[26:] * 1.06, [(0.75, -0.25), (0.3, -0.52), (-0.6, -0.3)]))
         face = np.array([(-0.32, 0.08), (0.38, 0.08), (-0.2, 0.48), (0.03, 0.58), (0.26, 0.48)])
-        hair, face = (head + turned(part * radius, -up[1], up[0]) for part in (hair, face))
+        hair, face = (
+            head - (part[:, :1] * normals(up) + part[:, 1:] * up) * radius for part in (hair, face)
+        )
         yield Circle(head, radius, colour["skin"])
         yield Polygon(hair, colour["hair"])
         yield Circle(face[:2], 2 * u, shade(colour["hair"], -0.6))

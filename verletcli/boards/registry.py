@@ -1,7 +1,10 @@
 """The built-in boards. Each is the class of its name in the module of its name."""
 
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
+
+from verletcli.errors import unknown
 
 if TYPE_CHECKING:
     from verletcli.framework.board import Board
@@ -32,6 +35,21 @@ BOARDS = {
     "droplet": Entry("liquid-drop-sph", Figures(21.528, 44.5, 23)),
     "curtain": Entry("code-weave"),
 }
+
+
+STARTERS = (
+    *("beads", "cradle", "pendulum", "spring", "wrecker"),
+    *("hammock", "galton", "car", "web", "waterwheel"),
+)
+
+
+def source_file(name: str) -> Path:
+    """Of a starter or a built-in board."""
+    if name.lower() in STARTERS:
+        return Path(__file__).with_name("starters") / f"{name.lower()}.py"
+    if found := built_in_name(name):
+        return Path(__file__).with_name(f"{found}.py")
+    raise unknown("starter", name, [*STARTERS, *BOARDS])
 
 
 def built_in_name(text: str) -> str | None:

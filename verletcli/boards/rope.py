@@ -1,17 +1,33 @@
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
-from verletcli.drawing.colours import CORAL, Paint, shade
-from verletcli.drawing.shapes import Circle, Line, Polygon, Shape
-from verletcli.framework import parameters, scenery
-from verletcli.framework.board import Board, Handles, Stats
-from verletcli.framework.parameters import Whole
-from verletcli.maths.geometry import curve, lengths, normalised, normals
-from verletcli.maths.portable import spread, total
-from verletcli.physics.builders import chain
+from verletcli.kit import (
+    Board,
+    Circle,
+    Line,
+    Paint,
+    Polygon,
+    Real,
+    Scene,
+    Shape,
+    Whole,
+    chain,
+    curve,
+    lengths,
+    normalised,
+    normals,
+    pairs,
+    rail,
+    shade,
+    spread,
+    total,
+)
 
-ARTICLE_POINTS = 14
+Floats = NDArray[np.float64]
+
+
 THICKNESS = 10.0
 TWIST_PITCH = 6.4
 # One strand's visible turn, as (along, across) the rope in thicknesses.
@@ -24,20 +40,20 @@ STRAND = np.array(
 class Rope(Board):
     """A chain of points and links, hung by one end; drag any point."""
 
-    passes = parameters.passes(3)
-    points = Whole(ARTICLE_POINTS, 2, 1000, "points along the rope", rebuilds=True)
-    gravity = parameters.gravity(900)
-    damping = parameters.damping(0.992)
+    passes = Whole(3, 1, 100, "times that every link is relaxed in a step")
+    points = Whole(14, 2, 1000, "points along the rope", rebuilds=True)
+    gravity = Real(900, 0, 4000, "downward pull, in pixels a second squared")
+    damping = Real(0.992, 0.5, 1, "share of its speed that a body keeps each 1/60 s")
 
     colours = {
         "rope": Paint(("#d4a566", "#c48f45"), "the strands and the tassel"),
-        "binding": Paint(CORAL, "the whipping above the tassel"),
+        "binding": Paint(("#f7705f", "#e5533f"), "the whipping above the tassel"),
     }
 
     def build(self) -> None:
         x, y = self.width / 2, 38 * self.unit
         self.length = length = self.height - 130 * self.unit
-        self.mesh = self.add(chain((x, y), (x, y + length), self.points))
+        self.mesh = self.add(Scene()).add(chain((x, y), (x, y + length), self.points))
         self.mesh.pin(0)
         side = min(length, x - 30)
         self.demo = f"""
@@ -55,51 +71,49 @@ class Rope(Board):
         """
 
     def step(self) -> None:
-        if self.reduced_motion:
-            self.mesh.follow(passes=self.passes)
-            return
-        # Substeps ignore `passes` and the step, so that a sweep of either shows its effect.
-        substeps = -(-self.points // ARTICLE_POINTS)
-        self.mesh.step(
-            self.dt, gravity=self.gravity, damping=self.damping, passes=self.passes,
-            substeps=substeps,
-        )  # fmt: skip
+        # Fewer passes are allowed more give, or the scene would hide their effect with substeps.
+        self.mesh.passes, self.mesh.give = self.passes, 0.45 / self.passes
+        super().step()
 
-    def handles(self) -> Handles:
+    def handles(self) -> dict[str, Floats]:
         points = self.mesh.points
         return {"anchor": points[0], "middle": points[self.points // 2], "tip": points[-1]}
 
-    def stats(self) -> Stats:
+    def stats(self) -> dict[str, float]:
         return {"stretch": total(lengths(np.diff(self.mesh.points, axis=0))) / self.length - 1}
 
     def shapes(self) -> Iterator[Shape]:
-        hemp, binding, thick = self.colour["rope"], self.colour["binding"], THICKNESS * self.unit
         spine = curve(self.mesh.points, int(self.length / (TWIST_PITCH * self.unit)))
-        along = normalised(np.diff(spine, axis=0))
-        across = normals(along)
-        (x, y), tip, out, side = spine[0], spine[-1], along[-1] * thick, across[-1] * thick
-        ends = (x - 120 * self.unit, y), (x + 120 * self.unit, y)
-        yield from scenery.rod(self, *ends, knobs=ends)
+        x, y = spine[0]
+        yield from rail(self, (x - 120 * self.unit, y), (x + 120 * self.unit, y))
+        yield from self.strands(spine)
+        yield from self.tassel(spine[-1], normalised(spine[-1] - spine[-2]))
+        yield from self.coils(x, y)
 
+    def strands(self, spine: Floats) -> Iterator[Shape]:
+        hemp, thick = self.colour["rope"], THICKNESS * self.unit
+        along = normalised(np.diff(spine, axis=0))[:, None]
         core = np.concatenate((spine[:-1:2], spine[-1:]))
         yield Line(core[:-1], core[1:], thick * 0.8, shade(hemp, -0.5), round_ends=False)
         middles = (spine[:-1] + spine[1:])[:, None] / 2
-        strand = (STRAND[:, :1] * along[:, None] + STRAND[:, 1:] * across[:, None]) * thick
+        strand = (STRAND[:, :1] * along + STRAND[:, 1:] * normals(along)) * thick
         yield Polygon(middles + strand, hemp)
         yield Polygon(middles + strand[:, [0, 2, 4, 6]] * 0.6 - 0.08 * thick, shade(hemp, 0.35))
 
-        fan = spread(-1, 1, 7)[:, None]
+    def tassel(self, tip: Floats, direction: Floats) -> Iterator[Shape]:
+        hemp, thick = self.colour["rope"], THICKNESS * self.unit
+        out, side, fan = direction * thick, normals(direction) * thick, spread(-1, 1, 7)[:, None]
         fringe = tip + out * (2.7 - 0.4 * fan * fan) + side * fan * 0.85
         tones = [shade(hemp, -0.2 if index % 2 else 0.15) for index in range(7)]
         yield Line(tip + side * fan * 0.35, fringe, thick * 0.24, tones)
         wraps = tip + out * spread(-0.6, 0.3, 4)[:, None]
-        yield Line(wraps - side * 0.48, wraps + side * 0.48, thick * 0.3, binding)
+        yield Line(wraps - side * 0.48, wraps + side * 0.48, thick * 0.3, self.colour["binding"])
 
-        coils = x + spread(-0.75, 0.75, 3) * thick
-        tops, bottoms = (
-            [(c + 1, y - thick / 2) for c in coils],
-            [(c - 1, y + thick / 2) for c in coils],
-        )
+    def coils(self, x: float, y: float) -> Iterator[Shape]:
+        """The three turns that tie it to the rail."""
+        hemp, thick = self.colour["rope"], THICKNESS * self.unit
+        across = x + spread(-0.75, 0.75, 3) * thick
+        tops, bottoms = pairs(across + 1, y - thick / 2), pairs(across - 1, y + thick / 2)
         yield Line(tops, bottoms, thick * 0.85, shade(hemp, -0.5))
         yield Line(tops, bottoms, thick * 0.62, hemp)
-        yield Circle(np.array(tops) - 0.05 * thick, thick * 0.14, shade(hemp, 0.35))
+        yield Circle(tops - 0.05 * thick, thick * 0.14, shade(hemp, 0.35))

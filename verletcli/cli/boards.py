@@ -70,9 +70,14 @@ def trace(board: str, as_json: bool, as_csv: bool, **given: Any) -> None:
 
 @click.command()
 @click.argument("name")
-def new(name: str) -> None:
+@click.option(
+    "--from", "starter", metavar="STARTER", default="beads",
+    help="What to copy: beads, cradle, pendulum, spring, wrecker, hammock, galton, car, web, "
+    "waterwheel, or any built-in board. [default: beads]",
+)  # fmt: skip
+def new(name: str, starter: str) -> None:
     """Write NAME.py, a working board to start from."""
-    path = verletcli.new_board(name)
+    path = verletcli.new_board(name, starter=starter)
     click.echo(f"wrote {path}; try: verletcli render {shlex.quote(str(path))}")
 
 

@@ -30,11 +30,21 @@ def _is_closed_pipe(error: OSError) -> bool:
     return isinstance(error, BrokenPipeError) or (is_invalid and sys.platform == "win32")
 
 
+def _tell_version(context: click.Context, option: click.Parameter, is_asked: bool) -> None:
+    if is_asked and not context.resilient_parsing:
+        how = "compiled" if verletcli.physics_is_compiled() else "interpreted"
+        click.echo(f"verletcli {verletcli.__version__} ({how} physics)")
+        context.exit()
+
+
 @click.group(
     cls=_Commands,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-@click.version_option(verletcli.__version__, message="verletcli %(version)s")
+@click.option(
+    "--version", is_flag=True, is_eager=True, expose_value=False, callback=_tell_version,
+    help="Show the version, and whether the physics is compiled.",
+)  # fmt: skip
 def cli() -> None:
     """Render, measure and guard Verlet physics animations.
 

@@ -1,13 +1,11 @@
 """Checks a shape from a user's board as it is made, when the line that made it is still known."""
 
-from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 
 from verletcli.drawing.colours import parse_colour
 from verletcli.drawing.figures import figures_of
-from verletcli.drawing.glyphs import warn_of_missing
 from verletcli.drawing.shapes import Glyphs, Label, Outlined, Picture, Shape
 from verletcli.drawing.view import View, inks
 from verletcli.errors import VerletError, quoted, unknown
@@ -22,7 +20,7 @@ def checked(shape: object, folder: Path) -> Shape:
     if not isinstance(shape, Shape):
         raise VerletError(f"shapes() must give shapes, not {type(shape).__name__}")
     fields = shape._asdict()
-    for name in fields.keys() & {"colour", "backing"}:
+    for name in fields.keys() & {"colour", "backing", "rim", "gloss"}:
         fields[name] = _colours(fields[name])
     for name in fields.keys() & {"file", "font"}:
         if isinstance(fields[name], str):
@@ -69,7 +67,3 @@ def _check_text(shape: Label | Glyphs) -> None:
         _ANY_VIEW.fine(shape.at).reshape(2)
     elif (places := _ANY_VIEW.fine(shape.centres).size // 2) != len(shape.text):
         raise VerletError(f"Glyphs has {len(shape.text)} characters but {places} centres")
-    _warn_once(frozenset(shape.text), shape.font if isinstance(shape, Glyphs) else None)
-
-
-_warn_once = lru_cache(maxsize=256)(warn_of_missing)

@@ -1,7 +1,7 @@
 """Colours: parsing, mixing, and the two themes that all boards share."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
@@ -15,6 +15,7 @@ from verletcli.errors import VerletError, quoted, unknown
 from verletcli.images.pixels import RGBA
 
 Colour = RGBA
+ColourLike = str | Sequence[int]
 # A colour for the dark theme and one for the light, or one for both.
 Themed = str | tuple[str, str]
 
@@ -31,7 +32,6 @@ ROSE = ("#f2649b", "#e0447f")
 TEAL = ("#3fd0b8", "#14a08c")
 SKY = ("#62b3f5", "#2f86d6")
 VIOLET = ("#a48bf5", "#7a5de0")
-CREAM = ("#f4ecdc", "#fffdf8")
 
 
 class Paint(NamedTuple):
@@ -71,7 +71,7 @@ def _classic(text: str, what: str) -> Colour | None:
     """Names, hex, and whole-number rgb() and hsl(), which Pillow reads with no slow import."""
     opacity = None
     # Pillow knows only the comma form, and takes its alpha as 0 to 255.
-    if match := re.fullmatch(r"(rgb|hsl)a?\((.*)\)", text):
+    if match := re.fullmatch(r"(rgb|hsl)a?\(\s*([-+.\d].*)\)", text):
         parts = re.split(r"\s*[,/]\s*|\s+", match[2].strip().replace("deg", ""))
         text = f"{match[1]}({','.join(parts[:3])})"
         if rest := " ".join(parts[3:]):
@@ -103,30 +103,52 @@ def to_hex(colour: Colour) -> str:
     return "#" + bytes(colour if colour[3] < 255 else colour[:3]).hex()
 
 
-def mix(first: Colour, second: Colour, share: float) -> Colour:
-    """`first`, moved `share` of the way to `second`."""
+def rgba(colour: ColourLike) -> Colour:
+    if isinstance(colour, str):
+        return parse_colour(colour)
+    if len(colour) != 4:
+        raise VerletError(f"a colour is CSS text or (r, g, b, a), not {quoted(colour)}")
+    red, green, blue, alpha = colour
+    return red, green, blue, alpha
+
+
+def mix(first: ColourLike, second: ColourLike, share: float) -> Colour:
+    """The colour `first`, moved a `share` (from 0 to 1) of the way to the colour `second`."""
     red, green, blue, alpha = [
-        int(a + (b - a) * share + 0.5) for a, b in zip(first, second, strict=True)
+        int(a + (b - a) * share + 0.5) for a, b in zip(rgba(first), rgba(second), strict=True)
     ]
     return red, green, blue, alpha
 
 
-def shade(colour: Colour, light: float) -> Colour:
-    """Lit (up to 1) towards a warm white, or shaded (down to -1) towards a cool black."""
+def shade(colour: ColourLike, light: float) -> Colour:
+    """A lighter or a darker colour.
+
+    Args:
+        colour: CSS text, or (r, g, b, a).
+        light: From -1, a cool black, through 0, no change, to 1, a warm white.
+    """
+    colour = rgba(colour)
     return mix(colour, (*(SUNLIGHT if light > 0 else SHADOW), colour[3]), abs(light))
 
 
 def shades(colour: ArrayLike, light: ArrayLike) -> NDArray[np.uint8]:
-    """`shade` for arrays, in steps of 1/40 so that a GIF's palette can hold them all."""
+    """As `shade`, for arrays. It works in steps of 1/40, so that a GIF's palette can hold them all.
+
+    Args:
+        colour: One colour, or an array of (r, g, b, a).
+        light: An array of amounts, each from -1 to 1.
+    """
     amount = np.floor(np.asarray(light, dtype=np.float64)[..., None] * 40 + 0.5) / 40
-    start = np.asarray(colour, dtype=np.float64)
+    start = np.asarray(rgba(colour) if isinstance(colour, str) else colour, dtype=np.float64)
     extreme = np.where(amount > 0, (*SUNLIGHT, 0), (*SHADOW, 0)) + start * (0, 0, 0, 1)
     shaded: NDArray[np.uint8] = (start + (extreme - start) * np.abs(amount) + 0.5).astype(np.uint8)
     return shaded
 
 
-def fade(colour: Colour, opacity: float) -> Colour:
-    return (*colour[:3], int(colour[3] * opacity + 0.5))
+def fade(colour: ColourLike, opacity: float) -> Colour:
+    """The `colour`, with its alpha multiplied by an `opacity` from 0 to 1."""
+    red, green, blue, alpha = rgba(colour)
+    return red, green, blue, int(alpha * opacity + 0.5)
 
 
 def paints(own: Mapping[str, Themed | Paint]) -> dict[str, Paint]:

@@ -1,6 +1,5 @@
 """The glyph atlas: each character is rasterised once, then stamped at quarter-pixel places."""
 
-from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 
@@ -72,8 +71,16 @@ def _atlas(font: Path, size: float, modified: int) -> Atlas:
     return Atlas(font, size)
 
 
-def warn_of_missing(characters: Iterable[str], font: Path | None) -> None:
-    """Names those that the font draws with its placeholder."""
+def warn_of_missing(characters: frozenset[str], font: Path | None) -> None:
+    if missing := _missing(characters, font):
+        names = ", ".join(f"{c} (U+{ord(c):04X})" for c in missing[:20])
+        more = f" and {len(missing) - 20} more" if len(missing) > 20 else ""
+        notice(f"the font has no {names}{more}; choose another font")
+
+
+@lru_cache(maxsize=256)
+def _missing(characters: frozenset[str], font: Path | None) -> list[str]:
+    """Those that the font draws with its placeholder."""
     face = _open_font(font or DEFAULT_FONT, 24)
 
     def drawn(character: str) -> bytes:
@@ -81,11 +88,8 @@ def warn_of_missing(characters: Iterable[str], font: Path | None) -> None:
 
     placeholder = drawn(_NEVER_A_CHARACTER)
     # The default font has all of ASCII.
-    doubtful = (c for c in sorted(set(characters)) if not c.isspace() and (font or not c.isascii()))
-    if missing := [character for character in doubtful if drawn(character) == placeholder]:
-        names = ", ".join(f"{c} (U+{ord(c):04X})" for c in missing[:20])
-        more = f" and {len(missing) - 20} more" if len(missing) > 20 else ""
-        notice(f"the font has no {names}{more}; choose another font")
+    doubtful = (c for c in sorted(characters) if not c.isspace() and (font or not c.isascii()))
+    return [character for character in doubtful if drawn(character) == placeholder]
 
 
 def paint_glyphs(frame: Image.Image, shape: Glyphs, view: View) -> None:

@@ -18,7 +18,11 @@ _MARKS = (
 
 
 def read_text(path: Path) -> str:
-    """The file's text, with Unix line ends and no byte order mark."""
+    """A file's text, however it was saved, with Unix line ends and no byte order mark.
+
+    Args:
+        path: The file, such as a `File` parameter gives.
+    """
     try:
         with path.open("rb") as file:
             data = file.read(limits.TEXT_BYTES + 1)

@@ -9,10 +9,18 @@ from numpy.typing import ArrayLike
 
 from verletcli.drawing.colours import Colour, Paint, Themed
 from verletcli.drawing.shapes import Shape
+from verletcli.errors import VerletError
 from verletcli.framework import parameters
 from verletcli.framework.parameters import Parameter
+from verletcli.framework.scene_art import scene_shapes
 from verletcli.maths.generator import Generator
+from verletcli.maths.portable import Floats, total
 from verletcli.physics.body import Body
+from verletcli.physics.fluid import Fluid
+from verletcli.physics.mesh import Mesh
+from verletcli.physics.scene import Scene
+from verletcli.physics.solids import Solid
+from verletcli.physics.water import Water
 from verletcli.pointer.player import Pointer
 
 USUAL_FIELD = (640, 400)
@@ -23,60 +31,121 @@ B = TypeVar("B", bound=Body)
 
 
 class Board(ABC):
-    """Write `build`, `step` and `shapes`. The first line of the docstring describes the board."""
+    """The class that every board extends. The first line of its docstring describes the board.
+
+    Write `build`, and add a `Scene` in it. The scene is then stepped, dragged, drawn and traced.
+    Write the other methods only to do more than that, or something else.
+    """
 
     gravity = parameters.gravity(900)
+    """A parameter: the downward pull, in pixels a second squared."""
     damping = parameters.damping(0.99)
+    """A parameter: the share of its speed that a body keeps each 1/60 s."""
 
-    # Its own named colours, beside the shared background, ground, fixture and ink.
     colours: ClassVar[Mapping[str, Themed | Paint]] = {}
-    # A pointer script. Set it here, or in `build` if it depends on the layout.
+    """Its own colours by name: each a `Paint`, a CSS colour, or a pair for dark and light."""
     demo = ""
+    """A pointer script that plays by default. Set it in `build` if it depends on the layout."""
     demo_under_reduced_motion: ClassVar[bool] = False
-    # How far from a body a press still takes hold of it.
+    """Whether the demo plays under reduced motion too."""
     reach = 40.0
+    """How far from a body a press still takes hold of it."""
 
     # These are in place before `build` is called.
     width: int
+    """The width of the field."""
     height: int
-    # 1 in the usual field; less or more where a scene of the usual shape must shrink or can grow.
+    """The height of the field."""
     unit: float
+    """The scale at which a scene made for 640x400 fits this field."""
     dt: float
-    # Seconds since the scene was built.
+    """The length of a step, in seconds."""
     time: float
+    """The seconds since `build` was called."""
     reduced_motion: bool
+    """Whether the viewer prefers reduced motion."""
     pointer: Pointer
+    """The pointer during this step."""
     random: Generator
+    """Random numbers that follow `--seed`."""
     colour: dict[str, Colour]
+    """The (r, g, b, a) of each named colour, in the present theme."""
     _bodies: list[Body]
 
     @abstractmethod
     def build(self) -> None:
         """Makes the scene, at the start and on every reset."""
 
-    @abstractmethod
     def step(self) -> None:
-        """Moves the scene on by `self.dt`."""
+        """Moves the board on by `self.dt`. By default, it steps each of its scenes."""
+        for scene in scenes_of(self):
+            scene.step(self.dt)
 
-    @abstractmethod
     def shapes(self) -> Iterable[Shape]:
-        """The picture, back to front. It must not change the scene."""
+        """Yields the picture, back to front, and changes nothing. By default, its scenes'."""
+        for scene in scenes_of(self):
+            yield from scene_shapes(scene, self.colour)
 
     def handles(self) -> Handles:
-        """Places that a script can name, as they are now."""
-        return {}
+        """The places that a script can name, as they are now.
+
+        By default they are each named solid, and the centre, sides and hem of a grid.
+        """
+        handles: dict[str, ArrayLike] = {}
+        for body in (body for scene in scenes_of(self) for body in scene.bodies):
+            if isinstance(body, Solid) and body.name:
+                handles[body.name] = (body.x, body.y)
+            elif isinstance(body, Mesh) and body.points.ndim == 3 and "hem" not in handles:
+                handles |= _sheet_handles(body.points)
+        return handles
 
     def stats(self) -> Stats:
-        return {}
+        """Numbers, or lists of them, for `trace` and `sweep`. By default, a scene's `energy`."""
+        scenes = scenes_of(self)
+        return {"energy": total([scene.energy() for scene in scenes])} if scenes else {}
 
     def add(self, body: B) -> B:
-        """Makes a body part of the scene: the pointer drags it, and traces and goldens see it."""
+        """Puts `body`, usually a `Scene`, on the board and returns it.
+
+        The pointer can then drag it, and traces and goldens see it.
+        """
+        if isinstance(body, Solid | Fluid | Water):
+            raise TypeError(f"add a {type(body).__name__} to a Scene, and the scene to the board")
+        if isinstance(body, Scene):
+            body._board = self
         self._bodies.append(body)
         return body
 
     def positions(self) -> ArrayLike:
         """The points of a trace. A board that moves things of its own adds them here."""
         return np.concatenate([np.empty((0, 2)), *(body.positions() for body in self._bodies)])
+
+
+def scenes_of(board: Board) -> list[Scene]:
+    return [body for body in board._bodies if isinstance(body, Scene)]
+
+
+def finish_building(board: Board) -> None:
+    for scene in scenes_of(board):
+        # So that a fault shows at once, and the first frame has slack ropes already sagging.
+        scene._loaded()
+    # Only a scene steps and draws itself, so a misspelt method must not pass for a still board.
+    needed = ["step", "shapes"] if not scenes_of(board) else []
+    if missing := [name for name in needed if getattr(type(board), name) is getattr(Board, name)]:
+        methods = " and ".join(f"{name}()" for name in missing)
+        raise VerletError(f"{type(board).__name__} needs {methods}, or a Scene added in build()")
+
+
+def _sheet_handles(grid: Floats) -> dict[str, ArrayLike]:
+    row, col = grid.shape[0] // 2, grid.shape[1] // 2
+    return {
+        "centre": grid[row, col],
+        "left": grid[row, 0],
+        "right": grid[row, -1],
+        "hem": grid[-1, col],
+        "bottom-left": grid[-1, 0],
+        "bottom-right": grid[-1, -1],
+    }
 
 
 RESERVED = frozenset({*vars(Board), *Board.__annotations__} - {"gravity", "damping"})

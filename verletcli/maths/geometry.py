@@ -10,21 +10,24 @@ from verletcli.maths.portable import PI, TAU, Floats, cos, hypot, sin, spread, t
 
 
 def pairs(x: ArrayLike, y: ArrayLike) -> Floats:
+    """An array of (x, y) points, from arrays or numbers `x` and `y` that broadcast together."""
     points = np.empty((*np.broadcast(x, y).shape, 2))
     points[..., 0], points[..., 1] = x, y
     return points
 
 
 def lengths(vectors: Floats) -> Floats:
+    """The length of each of an array of (x, y) `vectors`."""
     return hypot(vectors[..., 0], vectors[..., 1])
 
 
 def normalised(vectors: Floats) -> Floats:
+    """Each of an array of (x, y) `vectors`, scaled to a length of 1."""
     return vectors / np.maximum(lengths(vectors), 1e-12)[..., None]
 
 
 def normals(directions: Floats) -> Floats:
-    """Unit vectors to the left of each direction on the screen: outward, on a clockwise ring."""
+    """Unit vectors to the left of `directions` on the screen: outward, on a clockwise ring."""
     return normalised(directions)[..., ::-1] * (1.0, -1.0)
 
 
@@ -41,7 +44,7 @@ def signed_area(ring: Floats) -> float:
 
 @lru_cache(maxsize=64)
 def unit_circle(count: int) -> Floats:
-    """Clockwise on the screen, from the right."""
+    """`count` points on a circle of radius 1, clockwise on the screen from the right."""
     angles = np.arange(count, dtype=np.float64) * (TAU / count)
     points = pairs(cos(angles), sin(angles))
     points.flags.writeable = False
@@ -66,7 +69,13 @@ def turned(points: Floats, cosine: ArrayLike, sine: ArrayLike) -> Floats:
 
 
 def curve(points: Floats, count: int, *, closed: bool = False) -> Floats:
-    """`count` samples of the Catmull-Rom spline through `points`, along their first axis."""
+    """A smooth curve through points: their Catmull-Rom spline.
+
+    Args:
+        points: An array of points. The curve runs along its first axis.
+        count: How many samples of the curve to return.
+        closed: Whether the curve returns to its start.
+    """
     if closed:
         padded = np.concatenate((points[-1:], points, points[:2]))
     else:
@@ -83,5 +92,5 @@ def curve(points: Floats, count: int, *, closed: bool = False) -> Floats:
 
 
 def cell_corners(grid: NDArray[Any]) -> NDArray[Any]:
-    """A grid's (rows - 1, cols - 1, 4, ...) cells, each clockwise from its top left."""
+    """The `grid`'s (rows - 1, cols - 1, 4, ...) cells, each clockwise from its top left."""
     return np.stack((grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]), axis=2)

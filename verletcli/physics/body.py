@@ -5,34 +5,38 @@ from functools import lru_cache
 
 from verletcli.maths.portable import Floats, exp, log
 
-# Pixels a second. Nothing real on a board comes near it; it stops a violent drag from exploding.
-TOP_SPEED = 4000.0
-
 
 class Body(ABC):
+    """Extend this for physics of your own. `Board.add` then traces it, hashes it and drags it."""
+
     @abstractmethod
     def positions(self) -> Floats:
-        """(point, 2): what a trace shows."""
+        """The (point, 2) array that a trace shows."""
 
     @abstractmethod
     def state(self) -> list[Floats]:
-        """Every number that the next step depends on."""
+        """Every number that the next step depends on, for the state hash."""
 
     def distance_to(self, x: float, y: float) -> float:
-        """From (x, y) to the nearest part that can be held."""
+        """The distance from the place (`x`, `y`) to the nearest part that can be held."""
         return float("inf")
 
     def hold(self, x: float, y: float) -> None:  # noqa: B027
-        """Takes hold of the part nearest (x, y)."""
+        """Takes hold of the part nearest the place (`x`, `y`)."""
 
     def drag(self, x: float, y: float) -> None:  # noqa: B027
-        """Where the hand will be by the end of the next step."""
+        """Says that the hand will be at (`x`, `y`) by the end of the next step."""
 
     def let_go(self, vx: float, vy: float) -> None:  # noqa: B027
-        """Throws what is held, in pixels a second."""
+        """Throws what is held, at (`vx`, `vy`) pixels a second."""
 
 
 @lru_cache(maxsize=64)
 def kept(damping: float, dt: float) -> float:
-    """The share of a velocity left after `dt`, when `damping` of it is left after 1/60 s."""
+    """The share of a velocity that is left after a time.
+
+    Args:
+        damping: The share that is left after 1/60 s.
+        dt: The time, in seconds.
+    """
     return exp(log(damping) * (dt * 60)) if damping > 0 else 0.0

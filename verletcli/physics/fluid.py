@@ -1,89 +1,91 @@
-"""A liquid of free particles, after Clavet, Beaudoin and Poulin's double density relaxation."""
+"""A liquid of free particles."""
 
 import math
-from collections.abc import Callable
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from verletcli.maths.portable import Floats, hypot
-from verletcli.physics.body import Body, kept
+from verletcli.checks import limits
+from verletcli.maths.geometry import pairs
+from verletcli.maths.portable import Floats
+from verletcli.physics.checking import number, place
 from verletcli.physics.neighbours import close_pairs, count_clusters
+from verletcli.physics.points import Points
 
-REST_DENSITY = 5.5
-# With the kernel 1 - r/h, that density is reached at about this many particles to h squared.
-PACKING = 6.4
-
-# Squared speeds, in pixels a second: divided by the smoothing, they are accelerations.
-_PRESSURE = 9000.0
-_NEAR_PRESSURE = 42000.0
-# The stiffness above is stable while a substep is no longer than smoothing / this.
-_STABLE_SPEED = 2300.0
-_VISCOSITY = 420.0
-_TOP_SPEED = 900.0
+# With the kernel 1 - r/H, the rest density is reached at about this many particles to H squared.
+_PACKING = 6.4
 
 
-class Fluid(Body):
-    def __init__(self, points: Floats, smoothing: float, size: tuple[float, float]) -> None:
-        self._now = points.T.copy()
-        self.velocity = np.zeros_like(self._now)
-        self.smoothing = smoothing
-        self._walls = np.array(size, dtype=np.float64)[:, None] - smoothing * 0.4
+class Fluid(Points):
+    """A liquid, for a scene. Its `points` are its particles.
 
-    def step(
+    Args:
+        points: The (x, y) of each particle. `block` fills a box with them.
+        spacing: How far apart particles lie at rest. All fluids in a scene must share it.
+        density: Its mass for each square pixel. A solid that is less dense floats on it.
+        viscosity: How much neighbours share their speed, from 0 to 1.
+        tension: How hard its surface pulls itself in, from 0 to 2.
+        stiffness: How hard it resists being squeezed. 1 is springy, and takes the fewest substeps.
+        friction: Its grip on what it touches.
+        colour: The name of one of the board's colours, or a CSS colour.
+        group: Bodies that share a group other than 0 pass through each other.
+    """
+
+    restitution = None
+
+    def __init__(
         self,
-        dt: float,
-        damping: float,
-        viscosity: float,
-        tension: float,
-        push: Callable[[Floats, Floats], Floats],
+        points: ArrayLike,
+        *,
+        spacing: float = 6.0,
+        density: float = 1.0,
+        viscosity: float = 0.2,
+        tension: float = 0.5,
+        stiffness: float = 12.0,
+        friction: float = 0.0,
+        colour: object = None,
+        group: int = 0,
     ) -> None:
-        """`push` takes (2, particle) positions and velocities, and gives accelerations."""
-        substeps = math.ceil(dt * _STABLE_SPEED / self.smoothing)
-        interval = dt / substeps
-        now = self._now
-        for _ in range(substeps):
-            before = now.copy()
-            velocity = self.velocity * kept(damping, interval) + push(now, self.velocity) * interval
-            np.minimum(np.maximum(velocity, -_TOP_SPEED, out=velocity), _TOP_SPEED, out=velocity)
-            now += velocity * interval
-            self._relax(velocity, interval, viscosity, tension)
-            np.minimum(np.maximum(now, self.smoothing * 0.4, out=now), self._walls, out=now)
-            self.velocity = (now - before) / interval
+        super().__init__(points)
+        self._spacing = number(spacing, "spacing", 0.05, 1000)
+        self._density = number(density, "density", 1e-6, 1e6)
+        self.viscosity, self.tension, self.stiffness = viscosity, tension, stiffness
+        self.friction, self.colour, self.group = friction, colour, group
+
+    @property
+    def spacing(self) -> float:
+        """How far apart its particles lie at rest."""
+        return self._spacing
+
+    @property
+    def smoothing(self) -> float:
+        """The distance within which particles feel each other."""
+        return self._spacing * math.sqrt(_PACKING)
+
+    @property
+    def particle_mass(self) -> float:
+        """The mass of each particle."""
+        return self._density * self._spacing * self._spacing
 
     def clusters(self) -> int:
+        """How many separate drops it is in."""
         x, y = self._now
         return count_clusters(len(x), *close_pairs(x, y, self.smoothing * 0.8))
 
-    def positions(self) -> Floats:
-        return self._now.T
 
-    def state(self) -> list[Floats]:
-        return [self._now, self.velocity]
+def block(top_left: ArrayLike, bottom_right: ArrayLike, spacing: float = 6.0) -> Floats:
+    """Places for the particles of a fluid that fills a box.
 
-    def _relax(self, velocity: Floats, interval: float, viscosity: float, tension: float) -> None:
-        x, y = self._now
-        count = len(x)
-        a, b = close_pairs(x, y, self.smoothing)
-
-        def each_gets(amount: Floats) -> Floats:
-            return np.add(np.bincount(a, amount, count), np.bincount(b, amount, count), dtype="f8")
-
-        dx, dy = x.take(b) - x.take(a), y.take(b) - y.take(a)
-        distance = hypot(dx, dy)
-        if not distance.all():
-            # Coincident particles have no direction between them, so they are lent one.
-            same = distance == 0
-            dx[same], dy[same], distance[same] = 0.6e-6, 0.8e-6 - a[same] % 2 * 1.6e-6, 1e-6
-        weight = 1 - distance / self.smoothing
-        sharp = weight * weight
-        excess = each_gets(weight) - REST_DENSITY
-        # Too few neighbours makes a particle pull them in: that is the surface tension.
-        pressure = np.where(excess < 0, excess * tension, excess) * _PRESSURE
-        crowding = each_gets(sharp * weight) * _NEAR_PRESSURE
-        repulsion = (pressure.take(a) + pressure.take(b)) * weight
-        repulsion += (crowding.take(a) + crowding.take(b)) * sharp
-        repulsion *= interval * interval / self.smoothing / distance
-        drag = weight * (viscosity * _VISCOSITY * interval * interval / self.smoothing)
-        for axis, offset, speed in ((x, dx, velocity[0]), (y, dy, velocity[1])):
-            shove = offset * repulsion + (speed.take(a) - speed.take(b)) * drag
-            axis += np.bincount(b, shove, count) - np.bincount(a, shove, count)
+    Args:
+        top_left: The (x, y) of the box's top left corner.
+        bottom_right: The (x, y) of the opposite corner.
+        spacing: The fluid's spacing.
+    """
+    (left, top), (right, bottom) = place(top_left, "top_left"), place(bottom_right, "bottom_right")
+    spacing = number(spacing, "spacing", 0.05, 1000)
+    cols, rows = (max(int(side / spacing), 1) for side in (right - left, bottom - top))
+    limits.refuse_over(cols * rows, limits.ELEMENTS, "particles", "use a wider spacing")
+    row = np.arange(rows)[:, None]
+    # Every other row is offset, since a square lattice would stand in columns.
+    x = left + (np.arange(cols) + 0.35 + 0.3 * (row % 2)) * spacing
+    return pairs(x, bottom - (row + 0.5) * spacing).reshape(-1, 2)

@@ -1,18 +1,12 @@
-"""Links between points, and the one solver that every board uses."""
+"""Links between points, and the order in which they are relaxed."""
 
-import math
 from typing import Any
 
 import numpy as np
-from numpy.lib.stride_tricks import as_strided
 from numpy.typing import NDArray
 
 from verletcli.maths.geometry import lengths
 from verletcli.maths.portable import Floats, Indices
-
-_SHORTEST = 1e-9
-# Below this many links a batch, NumPy's cost per call outweighs a plain loop.
-_WORTH_BATCHING = 32
 
 
 class Links:
@@ -28,114 +22,62 @@ class Links:
         self.intact = np.ones(a.shape, dtype=bool)
 
     def lengths(self, position: Floats) -> Floats:
+        """`position` is a row of x and a row of y."""
         return lengths((position.take(self.b, axis=1) - position.take(self.a, axis=1)).T).T
 
 
-class Solver:
-    """Relaxes links in batches that share no point.
+class Order:
+    """All of a mesh's links in one row, in batches within which no point appears twice.
 
-    That gives the same bits as a loop over the links in the batches' order, so small bodies
-    take the loop. `position` is (2, point), and must only ever be changed in place.
+    Links that share no point do not wait for each other in the processor. Released boards' state
+    hashes depend on this order.
     """
 
-    def __init__(self, position: Floats, groups: list[Links], batched: bool | None = None) -> None:
-        self._position = position
-        self._batches = [
-            _Batch(position, links, key) for links in groups for key in _split(links.a, links.b)
+    def __init__(self, groups: list[Links], points: int) -> None:
+        self._groups = list(groups)
+        self._starts = np.cumsum([0, *(links.a.size for links in groups)]).tolist()
+        for links in groups:
+            # The kernels index with these unchecked, and a board can reach them.
+            ends = np.stack((links.a, links.b))
+            if ends.size and not 0 <= ends.min() <= ends.max() < points:
+                raise ValueError("a link joins a point that its mesh does not have")
+        batches = [
+            np.arange(start, start + links.a.size).reshape(links.a.shape)[key].ravel()
+            for links, start in zip(groups, self._starts, strict=False)
+            for key in _split(links.a, links.b)
         ]
-        count = sum(int(links.a.size) for links in groups)
-        worthwhile = count >= _WORTH_BATCHING * len(self._batches)
-        self._batched = worthwhile if batched is None else batched
-        self._rows: list[tuple[int, int, float, float, float, float]] = []
+        self._order = np.concatenate([np.empty(0, dtype=np.intp), *batches])
+        self.count = len(self._order)
+        self._a, self._b = self.column("a"), self.column("b")
 
-    def weigh(self, inverse_mass: Floats, pins_pass_on: bool) -> None:
+    def column(self, name: str) -> NDArray[Any]:
+        parts = [np.broadcast_to(getattr(g, name), g.a.shape).ravel() for g in self._groups]
+        return np.concatenate(parts)[self._order] if parts else self._order
+
+    def fill(self, table: Any, first: int, first_point: int) -> None:
+        """Writes the links into the kernels' table, from row `first`."""
+        rows = slice(first, first + self.count)
+        table.a[rows], table.b[rows] = self._a + first_point, self._b + first_point
+        for name in ("rest", "shortest", "longest"):
+            getattr(table, name)[rows] = self.column(name)
+
+    def weigh(self, table: Any, first: int, inverse_mass: Floats, pins_pass_on: bool) -> None:
         """Call after any change to the masses or to what is intact."""
-        for batch in self._batches:
-            batch.weigh(inverse_mass, pins_pass_on)
-        if not self._batched:
-            self._rows = [row for batch in self._batches for row in batch.rows()]
-
-    def relax(self, passes: int) -> None:
-        if self._batched:
-            for _ in range(passes):
-                for batch in self._batches:
-                    batch.relax()
-            return
-        x, y = self._position.tolist()
-        for a, b, shortest, longest, share_a, share_b in self._rows * passes:
-            dx, dy = x[b] - x[a], y[b] - y[a]
-            length = math.sqrt(dx * dx + dy * dy)
-            if length < _SHORTEST:
-                length = _SHORTEST
-            goal = shortest if length < shortest else longest if length > longest else length
-            excess = 1.0 - goal / length
-            dx *= excess
-            dy *= excess
-            x[a] += dx * share_a
-            y[a] += dy * share_a
-            x[b] -= dx * share_b
-            y[b] -= dy * share_b
-        self._position[:] = x, y
-
-
-class _Batch:
-    def __init__(self, position: Floats, links: Links, key: Any) -> None:
-        self._position, self._links, self._key = position, links, key
-        self._a, self._b = links.a[key], links.b[key]
-        self._shortest, self._longest = links.shortest[key].copy(), links.longest[key].copy()
-        self._rigid = np.array_equal(self._shortest, self._longest)
-        self._view_a, self._view_b = _view(position, self._a), _view(position, self._b)
-        self._share_a = self._share_b = np.zeros(self._a.shape)
-        self._offset, self._scratch = np.empty((2, 2, *self._a.shape))
-
-    def weigh(self, inverse_mass: Floats, pins_pass_on: bool) -> None:
+        rows, intact = slice(first, first + self.count), self.column("intact")
         at_a, at_b = inverse_mass[self._a], inverse_mass[self._b]
         both = at_a + at_b
         if not pins_pass_on:
             both = np.where((at_a == 0) | (at_b == 0), 2 * both, both)
-        strength = self._links.intact[self._key] * self._links.stiffness
-        scale = strength / np.where(both > 0, both, 1.0)
-        self._share_a, self._share_b = at_a * scale, at_b * scale
+        scale = intact * self.column("stiffness") / np.where(both > 0, both, 1.0)
+        table.share_a[rows], table.share_b[rows] = at_a * scale, at_b * scale
+        table.intact[rows] = intact
 
-    def rows(self) -> list[tuple[int, int, float, float, float, float]]:
-        columns = (self._a, self._b, self._shortest, self._longest, self._share_a, self._share_b)
-        return list(zip(*(column.ravel().tolist() for column in columns), strict=True))
-
-    def relax(self) -> None:
-        offset, scratch = self._offset, self._scratch
-        a = self._position.take(self._a, axis=1) if self._view_a is None else self._view_a
-        b = self._position.take(self._b, axis=1) if self._view_b is None else self._view_b
-        np.subtract(b, a, offset)
-        np.multiply(offset, offset, scratch)
-        length, goal = scratch[0], scratch[1]
-        length += goal
-        np.sqrt(length, length)
-        np.maximum(length, _SHORTEST, out=length)
-        if self._rigid:
-            np.divide(self._longest, length, length)
-        else:
-            np.maximum(length, self._shortest, out=goal)
-            np.minimum(goal, self._longest, out=goal)
-            np.divide(goal, length, length)
-        offset *= np.subtract(1.0, length, length)
-        a += np.multiply(offset, self._share_a, scratch)
-        b -= np.multiply(offset, self._share_b, scratch)
-        if self._view_a is None:
-            self._position[:, self._a] = a
-        if self._view_b is None:
-            self._position[:, self._b] = b
-
-
-def _view(position: Floats, points: Indices) -> Floats | None:
-    """Those points without a copy, if their numbers rise evenly along each axis as a grid's do."""
-    strides = [position.strides[0]]
-    for axis in range(points.ndim):
-        steps = np.diff(points, axis=axis)
-        step = int(steps.flat[0]) if steps.size else 1
-        if step < 1 or (steps != step).any():
-            return None
-        strides.append(step * position.strides[1])
-    return as_strided(position[:, points.flat[0] :], (2, *points.shape), strides)
+    def read_back(self, table: Any, first: int) -> None:
+        """Marks the links that the kernels have torn."""
+        intact = np.empty(self.count, dtype=bool)
+        intact[self._order] = table.intact[first : first + self.count]
+        for links, start in zip(self._groups, self._starts, strict=False):
+            links.intact &= intact[start : start + links.a.size].reshape(links.a.shape)
 
 
 def _split(a: Indices, b: Indices) -> list[Any]:

@@ -1,30 +1,55 @@
-"""Rigid circles and boxes, and where two of them touch."""
+"""Rigid balls, boxes and polygons."""
 
 import math
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
-from verletcli.maths.portable import PI, clamp, cos, hypot, sin
+import numpy as np
+from numpy.typing import ArrayLike
 
-# The normal (from the first solid to the second), the place, the gap (negative in an overlap)
-# and a number that names the same contact from one step to the next.
-Touch = tuple[float, float, float, float, float, int]
+from verletcli.maths.geometry import lengths, normals, rolled, signed_area, turned
+from verletcli.maths.portable import PI, Floats, cos, hypot, sin, total
+from verletcli.physics import polygons
+from verletcli.physics.checking import friction_of, group_of, number, place, restitution_of
+from verletcli.physics.joints import Spot
+from verletcli.physics.rows import Cell, Row
+
+if TYPE_CHECKING:
+    from verletcli.physics.scene import Scene
+
+_SMALLEST = 1e-3
+_BOX = np.array([(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)])
+# The columns of the nodes' table that a solid keeps from one layout to the next.
+MOTION = ("x", "y", "angle", "vx", "vy", "spin")
 
 
-class Solid:
-    """A circle of `radius`, or a box of `size`. Velocities are a second's worth."""
+class Solid(Row):
+    """A rigid ball, box or polygon. Give it one of `radius`, `size` and `corners`.
 
-    __slots__ = (
-        *("x", "y", "angle", "vx", "vy", "spin", "_cos", "_sin", "_turned"),
-        *(
-            "half_width",
-            "half_height",
-            "round",
-            "bounding_radius",
-            "area",
-            "density",
-            "mass",
-            "inertia",
-        ),
-    )
+    Args:
+        x: How far right it starts.
+        y: How far down it starts.
+        radius: The radius of a ball.
+        size: The width and height of a box.
+        corners: The outline of any simple polygon, measured from (`x`, `y`). The solid's `x` and
+            `y` then become its centre of mass.
+        angle: How far it starts turned clockwise, in radians.
+        density: Its mass for each square pixel. Liquid and water have a density of 1.
+        fixed: Whether nothing but the board can move it. Moved by the board, it pushes others.
+        restitution: The share of its speed that a hit gives back, from 0 to 1. Two bodies use the
+            larger of theirs, or 0.2 if neither has one.
+        friction: Its grip. Two bodies use the geometric mean of theirs, or 0.4 if neither has one.
+        colour: The name of one of the board's colours, or a CSS colour. Without it, one is chosen.
+        group: Bodies that share a group other than 0 pass through each other.
+        name: Makes it a handle, so that a script can say `move @name`.
+    """
+
+    x = Cell("How far right its centre of mass is.")
+    y = Cell("How far down its centre of mass is.")
+    angle = Cell("How far it has turned clockwise, in radians.")
+    vx = Cell("Its speed to the right, in pixels a second.")
+    vy = Cell("Its speed downward, in pixels a second.")
+    spin = Cell("How fast it turns clockwise, in radians a second.")
 
     def __init__(
         self,
@@ -33,137 +58,118 @@ class Solid:
         *,
         radius: float | None = None,
         size: tuple[float, float] | None = None,
+        corners: ArrayLike | None = None,
         angle: float = 0.0,
         density: float = 1.0,
+        fixed: bool = False,
+        restitution: float | None = None,
+        friction: float | None = None,
+        colour: object = None,
+        group: int = 0,
+        name: str | None = None,
     ) -> None:
-        if radius is not None and size is None:
-            self.half_width = self.half_height = self.bounding_radius = float(radius)
-            self.area = PI * radius * radius
-        elif size is not None and radius is None:
-            self.half_width, self.half_height = size[0] / 2, size[1] / 2
-            self.bounding_radius = hypot(self.half_width, self.half_height)
-            self.area = float(size[0] * size[1])
-        else:
-            raise ValueError("a solid needs either a radius or a size")
-        if min(self.half_width, self.half_height, density) <= 0:
-            raise ValueError("a solid needs a size and a density above 0")
-        self.round = size is None
-        self.density = density
-        self.mass = self.area * density
-        self.inertia = (
-            self.mass * self.bounding_radius * self.bounding_radius / (2 if self.round else 3)
+        self._scene: Scene | None = None
+        self._columns = {column: [0.0] for column in MOTION}
+        self.x, self.y, self.angle = x, y, angle
+        if [radius is None, size is None, corners is None].count(False) != 1:
+            raise ValueError("a solid needs either a radius or a size, or corners")
+        self.round, self.is_box = radius is not None, size is not None
+        if radius is not None:
+            self._shape_as_ball(number(radius, "radius", _SMALLEST))
+        elif size is not None:
+            self._shape_as_box(*(number(side, "size", _SMALLEST) for side in place(size, "size")))
+        elif corners is not None:
+            self._shape_as_polygon(polygons.simple_polygon(corners))
+        self.density = math.inf if density == math.inf else number(density, "density", 1e-9)
+        self.mass = self.area * self.density
+        self.inertia = self.mass * self._gyration_squared
+        self.fixed, self.restitution, self.friction = fixed, restitution, friction
+        self.colour, self.group, self.name = colour, group, name
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if name in _MATERIAL and getattr(self, name, ...) != value:
+            _MATERIAL[name](value)
+            if self._scene:
+                self._scene._refresh(self)
+        super().__setattr__(name, value)
+
+    def at(self, x: float, y: float) -> Spot:
+        """The spot on it that is now at (`x`, `y`) in the field, as one end of a joint."""
+        c, s = self._axis()
+        dx, dy = number(x, "x") - self.x, number(y, "y") - self.y
+        return Spot(self, 0, dx * c + dy * s, dy * c - dx * s)
+
+    def outline(self) -> Floats:
+        """Its corners in the field, clockwise on the screen. A ball has only its centre."""
+        corners: Floats = turned(self._outline, *self._axis()) + np.array((self.x, self.y))
+        return corners
+
+    def distance_to(self, x: float, y: float) -> float:
+        """From its surface to the place (`x`, `y`), which is negative inside it."""
+        if self.round:
+            return hypot(x - self.x, y - self.y) - self.bounding_radius
+        start = self.outline() - (x, y)
+        edge = rolled(start, 1) - start
+        along = -(start[:, 0] * edge[:, 0] + start[:, 1] * edge[:, 1]) / np.square(lengths(edge))
+        distance = float(lengths(start + edge * np.clip(along, 0, 1)[:, None]).min())
+        # A ray to the right crosses the outline an odd number of times from inside it.
+        straddles = (start[:, 1] > 0) != (start[:, 1] + edge[:, 1] > 0)
+        is_right = (start[:, 0] * edge[:, 1] - start[:, 1] * edge[:, 0]) * edge[:, 1] > 0
+        return -distance if np.count_nonzero(straddles & is_right) % 2 else distance
+
+    def _place_of(self, spot: Spot) -> tuple[float, float]:
+        c, s = self._axis()
+        return self.x + spot.x * c - spot.y * s, self.y + spot.x * s + spot.y * c
+
+    def _axis(self) -> tuple[float, float]:
+        return (cos(self.angle), sin(self.angle)) if self.angle else (1.0, 0.0)
+
+    @property
+    def _is_immovable(self) -> bool:
+        return bool(self.fixed) or self.mass == math.inf
+
+    def _before_change(self, name: str) -> None:
+        if self._scene:
+            self._scene._disturb(self)
+
+    def _shape_as_ball(self, radius: float) -> None:
+        self.half_width = self.half_height = self.bounding_radius = self._half_thickness = radius
+        self.area, self._gyration_squared = PI * radius * radius, radius * radius / 2
+        self._outline = np.zeros((1, 2))
+        # Each convex piece, as rows of a vertex and the outward normal of the edge that it starts.
+        self._pieces = [np.zeros((1, 4))]
+
+    def _shape_as_box(self, width: float, height: float) -> None:
+        self.half_width, self.half_height = width / 2, height / 2
+        self.bounding_radius, self._half_thickness = (
+            hypot(width, height) / 2,
+            min(width, height) / 2,
         )
-        self.x, self.y, self.angle = float(x), float(y), float(angle)
-        self.vx = self.vy = self.spin = 0.0
-        self._cos, self._sin, self._turned = 1.0, 0.0, 0.0
+        self.area, self._gyration_squared = width * height, (width * width + height * height) / 12
+        self._outline = _BOX * (self.half_width, self.half_height)
+        self._pieces = [np.hstack((self._outline, _BOX_NORMALS))]
 
-    def axis(self) -> tuple[float, float]:
-        """The cosine and sine of its angle."""
-        if self._turned != self.angle:
-            self._cos, self._sin, self._turned = cos(self.angle), sin(self.angle), self.angle
-        return self._cos, self._sin
-
-    def corners(self) -> list[tuple[float, float]]:
-        """A box's, clockwise on the screen."""
-        c, s = self.axis()
-        ux, uy = c * self.half_width, s * self.half_width
-        vx, vy = -s * self.half_height, c * self.half_height
-        x, y = self.x, self.y
-        return [
-            (x - ux - vx, y - uy - vy),
-            (x + ux - vx, y + uy - vy),
-            (x + ux + vx, y + uy + vy),
-            (x - ux + vx, y - uy + vy),
+    def _shape_as_polygon(self, ring: Floats) -> None:
+        centre = polygons.centroid(ring)
+        self.x, self.y = turned(centre, *self._axis()) + np.array((self.x, self.y))
+        self._outline = ring = ring - centre
+        self.half_width, self.half_height = np.abs(ring).max(axis=0).tolist()
+        self.bounding_radius, self.area = float(lengths(ring).max()), signed_area(ring)
+        self._half_thickness = 2 * self.area / total(lengths(rolled(ring, 1) - ring))
+        self._gyration_squared = polygons.second_moment(ring) / self.area
+        self._pieces = [
+            np.hstack((piece, normals(rolled(piece, 1) - piece)))
+            for piece in polygons.convex_pieces(ring)
         ]
 
-    def extent(self, nx: float, ny: float) -> float:
-        """How far it reaches from its centre along a unit vector."""
-        if self.round:
-            return self.bounding_radius
-        c, s = self.axis()
-        return abs(nx * c + ny * s) * self.half_width + abs(ny * c - nx * s) * self.half_height
 
-    def nearest_surface(self, x: float, y: float) -> tuple[float, float, float]:
-        """The outward normal nearest a point, and the point's distance (negative inside)."""
-        dx, dy = x - self.x, y - self.y
-        if self.round:
-            distance = math.sqrt(dx * dx + dy * dy)
-            nx, ny = (dx / distance, dy / distance) if distance else (0.0, -1.0)
-            return nx, ny, distance - self.bounding_radius
-        c, s = self.axis()
-        u, v = dx * c + dy * s, dy * c - dx * s
-        du = u - clamp(u, -self.half_width, self.half_width)
-        dv = v - clamp(v, -self.half_height, self.half_height)
-        if distance := math.sqrt(du * du + dv * dv):
-            du, dv = du / distance, dv / distance
-        elif abs(u) - self.half_width > abs(v) - self.half_height:
-            du, distance = (1.0 if u > 0 else -1.0), abs(u) - self.half_width
-        else:
-            dv, distance = (1.0 if v > 0 else -1.0), abs(v) - self.half_height
-        return du * c - dv * s, du * s + dv * c, distance
-
-
-def touches(a: Solid, b: Solid, margin: float) -> list[Touch]:
-    """Where two solids overlap, or are within `margin` of it."""
-    if b.round:
-        return _with_circle(a, b, margin, 1.0)
-    if a.round:
-        return _with_circle(b, a, margin, -1.0)
-    return _between_boxes(a, b, margin)
-
-
-def wall_touches(solid: Solid, nx: float, ny: float, level: float, margin: float) -> list[Touch]:
-    """Against the wall that faces (nx, ny) and lies `level` along that direction."""
-    if solid.round:
-        points = [(solid.x - nx * solid.bounding_radius, solid.y - ny * solid.bounding_radius)]
-    else:
-        points = solid.corners()
-    return [
-        (nx, ny, x, y, gap, corner)
-        for corner, (x, y) in enumerate(points)
-        if (gap := x * nx + y * ny - level) < margin
-    ]
-
-
-def _with_circle(other: Solid, circle: Solid, margin: float, sign: float) -> list[Touch]:
-    nx, ny, distance = other.nearest_surface(circle.x, circle.y)
-    gap = distance - circle.bounding_radius
-    x, y = circle.x - nx * circle.bounding_radius, circle.y - ny * circle.bounding_radius
-    return [(nx * sign, ny * sign, x, y, gap, 0)] if gap < margin else []
-
-
-def _between_boxes(a: Solid, b: Solid, margin: float) -> list[Touch]:
-    """Finds the face that separates them best, and cuts the other's nearest edge to it."""
-    best = -math.inf
-    for number, (owner, other) in enumerate(((a, b), (b, a))):
-        c, s = owner.axis()
-        dx, dy = other.x - owner.x, other.y - owner.y
-        sides = (owner.half_width, owner.half_height)
-        for ux, uy, depth, half in ((c, s, *sides), (-s, c, *sides[::-1])):
-            along = dx * ux + dy * uy
-            gap = abs(along) - depth - other.extent(ux, uy)
-            if gap > margin:
-                return []
-            # The bias keeps the choice from flickering between two faces that lie flush.
-            if gap > best + 0.02:
-                best = gap
-                nx, ny = (ux, uy) if along > 0 else (-ux, -uy)
-                face = (number, owner, other, nx, ny, depth, half)
-    number, owner, other, nx, ny, depth, half = face
-    # The other's corners, as distances along the face and out from it.
-    local = [
-        ((y - owner.y) * nx - (x - owner.x) * ny, (x - owner.x) * nx + (y - owner.y) * ny)
-        for x, y in other.corners()
-    ]
-    middles = [local[corner][1] + local[corner - 1][1] for corner in range(4)]
-    edge = middles.index(min(middles))
-    (t0, n0), (t1, n1) = sorted((local[edge], local[edge - 1]))
-    sign = -1.0 if number else 1.0
-    found = []
-    if t0 < half and t1 > -half:
-        for end, t in enumerate((max(t0, -half), min(t1, half))):
-            out = n0 + (n1 - n0) * (t - t0) / (t1 - t0)
-            if out - depth < margin:
-                x, y = owner.x + nx * out - ny * t, owner.y + ny * out + nx * t
-                found.append((nx * sign, ny * sign, x, y, out - depth, number * 2 + end))
-    return found
+_BOX_NORMALS = np.array([(0.0, -1.0), (1.0, 0.0), (0.0, 1.0), (-1.0, 0.0)])
+# What a scene must hear of when it is set, and how each is checked.
+_MATERIAL: dict[str, Callable[[Any], object]] = {
+    "mass": lambda value: number(value, "mass", 1e-15, math.inf),
+    "inertia": lambda value: number(value, "inertia", 1e-24, math.inf),
+    "fixed": bool,
+    "restitution": restitution_of,
+    "friction": friction_of,
+    "group": group_of,
+}

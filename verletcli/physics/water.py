@@ -1,12 +1,22 @@
-"""A wavy surface, and the lift and drag that the water under it gives to solids."""
+"""A wavy surface, and the lift and drag that the water under it gives."""
 
 import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from verletcli.maths.portable import PI, Floats, Value, acos, clamp, hypot, sin, spread
-from verletcli.physics.body import Body, kept
+from verletcli.maths.geometry import pairs
+from verletcli.maths.portable import PI, Floats, acos, clamp, cos, hypot, sin, spread
+from verletcli.physics.body import kept
+from verletcli.physics.checking import number
+from verletcli.physics.fluid import Fluid
+from verletcli.physics.layout import Layout
+from verletcli.physics.mesh import Mesh
 from verletcli.physics.solids import Solid
+
+if TYPE_CHECKING:
+    from verletcli.physics.scene import Scene
 
 # Height (pixels), wavenumber (radians a pixel) and rate (radians a second) of each swell.
 _SWELLS = ((3.6, 0.017, PI / 2), (1.6, 0.039, -PI))
@@ -16,25 +26,103 @@ _RIPPLE_DAMPING = 0.975
 _TALLEST_RIPPLE = 22.0
 _SLOPE_PUSH = 0.16
 _MOST_LIFT = 6.0
+_SPLASH_SPEED = 120.0
+SPLASH_LIFE = 0.7
+# A point goes from dry to sunken over at least this depth, so that a light rope does not chatter.
+_SHALLOWEST = 12.0
 
 
-class Water(Body):
-    """The surface is a row of heights: steady swells, plus the ripples that splashes leave."""
+class Splash(NamedTuple):
+    age: float
+    x: float
+    speed: float
 
-    def __init__(self, width: float, level: float) -> None:
-        self.level = level
-        self.x = spread(0, width, int(width / _COLUMN) + 1)
-        self.y = np.full_like(self.x, level)
-        self._ripple = np.zeros_like(self.x)
-        self._ripple_speed = np.zeros_like(self.x)
-        self._heights: list[float] = self.y.tolist()
-        self._pitch = float(self.x[1])
 
-    def swell(self, x: Value, time: float) -> Value:
+class Water:
+    """Deep water with a density of 1, which lifts and slows whatever is under its surface.
+
+    Unlike a `Fluid` it cannot be poured, and it costs almost nothing. The last three arguments are
+    attributes too, which can be set at any time.
+
+    Args:
+        level: The y of its surface when it is calm.
+        width: How far right of x = 0 its waves and its picture go.
+        colour: The name of one of the board's colours, or a CSS colour.
+        foam: The colour of its surface and its splashes.
+        waves: The height of its swell. 0 is flat.
+        strength: Its lift, as a multiple of the weight of the water displaced.
+        drag: The share of its speed that a sunken body keeps each 1/60 s.
+    """
+
+    def __init__(
+        self,
+        level: float,
+        *,
+        width: float = 640.0,
+        colour: object = None,
+        foam: object = None,
+        waves: float = 1.0,
+        strength: float = 1.0,
+        drag: float = 0.94,
+    ) -> None:
+        self.level, self.colour = number(level, "level"), colour
+        self.foam = foam
+        self.waves, self.strength, self.drag = waves, strength, drag
+        self.splashes: list[Splash] = []
+        """The `age`, `x` and `speed` of each recent splash."""
+        width = number(width, "width", 2 * _COLUMN, 100_000)
+        self._x = spread(0, width, int(width / _COLUMN) + 1)
+        self._ripple, self._ripple_speed = np.zeros((2, len(self._x)))
+        self._pitch, self._time = float(self._x[1]), 0.0
+        self._scene: Scene | None = None
+        # The solids that were clear of the water in the last step, by their ids.
+        self._dry: set[int] = set()
+        self._raise_surface()
+
+    def surface(self) -> Floats:
+        """The (x, y) of points along its surface, from the left."""
+        return pairs(self._x, self._y)
+
+    def height(self, x: float) -> float:
+        """The y of its surface at `x`."""
+        at = clamp(x / self._pitch, 0.0, len(self._heights) - 1.001)
+        left, right = self._heights[int(at) : int(at) + 2]
+        return left + (right - left) * (at - int(at))
+
+    def submerged(self, solid: Solid) -> float:
+        """The share of `solid` that is under water."""
+        return self._immersion(solid, 0.0)[0]
+
+    def positions(self) -> Floats:
+        """Water adds no points to a trace."""
+        return np.empty((0, 2))
+
+    def state(self) -> list[Floats]:
+        """Its surface, and the ripples on it."""
+        return [self._y, self._ripple, self._ripple_speed]
+
+    def _raise_surface(self) -> None:
         (h0, k0, w0), (h1, k1, w1) = _SWELLS
-        return sin(x * k0 + time * w0) * h0 + sin(x * k1 + time * w1) * h1
+        swell = sin(self._x * k0 + self._time * w0) * h0 + sin(self._x * k1 + self._time * w1) * h1
+        self._y = self.level + swell * number(self.waves, "waves", 0) + self._ripple
+        self._heights: list[float] = self._y.tolist()
 
-    def step(self, dt: float, time: float, waves: float) -> None:
+    def _move_surface(self, dt: float, solids: Sequence[Solid], *, makes_splashes: bool) -> None:
+        self.splashes = [
+            s._replace(age=s.age + dt) for s in self.splashes if s.age + dt < SPLASH_LIFE
+        ]
+        was_dry = self._dry
+        self._dry = {id(s) for s in solids if s.y + s.half_height < self.height(s.x)}
+        for solid in solids if makes_splashes else ():
+            if id(solid) in was_dry and id(solid) not in self._dry and solid.vy > _SPLASH_SPEED:
+                self._splash(solid.x, solid.bounding_radius * 1.2, min(solid.vy, 600.0))
+        parts = math.ceil(dt * 2 * _RIPPLE_SPEED / self._pitch)
+        for _ in range(parts):
+            self._spread_ripples(dt / parts)
+        self._time += dt
+        self._raise_surface()
+
+    def _spread_ripples(self, dt: float) -> None:
         ripple = np.concatenate((self._ripple[:1], self._ripple, self._ripple[-1:]))
         bend = (ripple[2:] + ripple[:-2] - 2 * self._ripple) / (self._pitch * self._pitch)
         # The second term levels the water again, since a splash changes its volume.
@@ -42,52 +130,67 @@ class Water(Body):
         self._ripple_speed *= kept(_RIPPLE_DAMPING, dt)
         self._ripple += self._ripple_speed * dt
         np.clip(self._ripple, -_TALLEST_RIPPLE, _TALLEST_RIPPLE, out=self._ripple)
-        self.y = self.level + self.swell(self.x, time) * waves + self._ripple
-        self._heights = self.y.tolist()
 
-    def splash(self, x: float, width: float, speed: float) -> None:
+    def _splash(self, x: float, width: float, speed: float) -> None:
         """Dents the surface at `x`, and lifts it on either side."""
-        distance = (self.x - x) / width
+        distance = (self._x - x) / width
         bell = np.maximum(1 - distance * distance / 4, 0)
-        self._ripple_speed += speed * bell * bell * (1 - 1.75 * distance * distance)
+        self._ripple_speed += 0.35 * speed * bell * bell * (1 - 1.75 * distance * distance)
+        self.splashes.append(Splash(0.0, x, speed))
 
-    def height(self, x: float) -> float:
-        at = clamp(x / self._pitch, 0.0, len(self._heights) - 1.001)
-        left, right = self._heights[int(at) : int(at) + 2]
-        return left + (right - left) * (at - int(at))
+    def _immersion(self, solid: Solid, ahead: float) -> tuple[float, float, float]:
+        """The share under water, how far right of its centre that lies, and the surface's slope.
 
-    def submerged(self, solid: Solid) -> tuple[float, float, float]:
-        """The share of it under water, how far right of its centre that lies, and the slope."""
-        left, right = (
-            self.height(solid.x - solid.bounding_radius),
-            self.height(solid.x + solid.bounding_radius),
-        )
-        level = (left + right) / 4 + self.height(solid.x) / 2
-        slope = (right - left) / (2 * solid.bounding_radius)
-        depth = (solid.y - level) / hypot(1.0, slope)
-        if abs(depth) >= solid.bounding_radius:
+        They are as they will be `ahead` seconds from now.
+        """
+        x, y, radius = solid.x, solid.y + solid.vy * ahead, solid.bounding_radius
+        left, right = self.height(x - radius), self.height(x + radius)
+        level, slope = (left + right) / 4 + self.height(x) / 2, (right - left) / (2 * radius)
+        depth = (y - level) / hypot(1.0, slope)
+        if abs(depth) >= radius:
             return float(depth > 0), 0.0, slope
         if solid.round:
-            return cap_share(depth / solid.bounding_radius), 0.0, slope
-        corners = [(x - solid.x, y - level - slope * (x - solid.x)) for x, y in solid.corners()]
-        area, lever = _part_below_zero(corners)
+            return cap_share(depth / radius), 0.0, slope
+        angle = solid.angle + solid.spin * ahead
+        c, s = cos(angle), sin(angle)
+        arms = [(u * c - v * s, u * s + v * c) for u, v in solid._outline.tolist()]
+        area, lever = _part_below_zero([(dx, y + dy - level - slope * dx) for dx, dy in arms])
         return area / solid.area, lever, slope
 
-    def carry(self, solid: Solid, dt: float, lift: float, drag: float) -> None:
-        """`lift` is what a wholly sunken solid of the water's density gets: gravity, normally."""
-        share, lever, slope = self.submerged(solid)
-        if share:
-            rise = lift * min(share / solid.density, _MOST_LIFT) * dt
-            keep = 1 - (1 - kept(drag, dt)) * math.sqrt(share)
-            solid.vx = (solid.vx + rise * slope * _SLOPE_PUSH) * keep
-            solid.vy = solid.vy * keep - rise
-            solid.spin = solid.spin * keep - rise * lever * solid.mass / solid.inertia
+    def _carry(self, layout: Layout, gravity: float, dt: float) -> None:
+        """Adds its lift and drag to the pushes. Taken in mid-step, they add no energy."""
+        nodes, lift = layout.nodes.raw, gravity * number(self.strength, "strength", 0)
+        slowing = (1 - kept(number(self.drag, "drag", 0, 1), dt)) / dt
+        for row, solid in enumerate(layout.solids, start=1):
+            share, lever, slope = self._immersion(solid, dt / 2)
+            if share > 0 and not solid._is_immovable:
+                rise = lift * min(share * solid.area / solid.mass, _MOST_LIFT)
+                drag = slowing * math.sqrt(share)
+                nodes.push_x[row] += rise * slope * _SLOPE_PUSH - drag * solid.vx
+                nodes.push_y[row] -= rise + drag * solid.vy
+                nodes.push_spin[row] -= (
+                    rise * lever * solid.mass / solid.inertia + drag * solid.spin
+                )
+        for body in layout.soft:
+            self._carry_points(layout, body, lift, slowing, dt)
 
-    def positions(self) -> Floats:
-        return np.empty((0, 2))
-
-    def state(self) -> list[Floats]:
-        return [self.y, self._ripple, self._ripple_speed]
+    def _carry_points(
+        self, layout: Layout, body: Mesh | Fluid, lift: float, slowing: float, dt: float
+    ) -> None:
+        nodes, rows = layout.nodes, layout.nodes_of(body)
+        width = 2 * nodes.radius[rows]
+        if isinstance(body, Fluid):
+            area = np.full_like(width, body.spacing * body.spacing)
+        elif body.pressure:
+            area = np.full_like(width, abs(body._full_area) / len(width))
+        else:
+            area = width * (layout.bodies.size[layout.number[id(body)]] if body.links else width)
+        column = np.clip(nodes.x[rows] / self._pitch + 0.5, 0, len(self._y) - 1).astype(np.intp)
+        depth = nodes.y[rows] + nodes.vy[rows] * (dt / 2) - self._y[column]
+        share = np.clip(depth / np.maximum(width, _SHALLOWEST) + 0.5, 0, 1)
+        rise = lift * share * np.minimum(area * nodes.inv_mass[rows], _MOST_LIFT)
+        nodes.push_x[rows] -= slowing * np.sqrt(share) * nodes.vx[rows]
+        nodes.push_y[rows] -= rise + slowing * np.sqrt(share) * nodes.vy[rows]
 
 
 def cap_share(depth: float) -> float:

@@ -12,9 +12,9 @@ import numpy as np
 from verletcli.checks import values
 from verletcli.drawing import colours
 from verletcli.drawing.overlays import guide_shapes, pointer_shapes
-from verletcli.drawing.shapes import Shape
+from verletcli.drawing.shapes import Glyphs, Label, Shape
 from verletcli.errors import VerletError, quoted, unknown
-from verletcli.framework.board import USUAL_FIELD, parameters_of
+from verletcli.framework.board import USUAL_FIELD, finish_building, parameters_of
 from verletcli.framework.loading import Found, blaming
 from verletcli.maths.digest import digest
 from verletcli.maths.generator import Generator
@@ -122,6 +122,11 @@ class Simulation:
             shapes = _checked_shapes(board.shapes(), file.parent) if file else list(board.shapes())
         named = (getattr(shape, field, None) for shape in shapes for field in ("file", "font"))
         self.files.update(filter(None, named))
+        for shape in shapes:
+            if isinstance(shape, Glyphs | Label):
+                from verletcli.drawing.glyphs import warn_of_missing
+
+                warn_of_missing(frozenset(shape.text), getattr(shape, "font", None))
         ink, paper, pointer = board.colour["ink"], board.colour["background"], board.pointer
         if options.guides:
             shapes += guide_shapes(options.field, self.handles(), ink, paper)
@@ -130,7 +135,9 @@ class Simulation:
         return shapes
 
     def _state(self) -> list[Floats]:
-        return [self.points(), *(array for body in self.board._bodies for array in body.state())]
+        with blaming(self._found.file):
+            arrays = [array for body in self.board._bodies for array in body.state()]
+        return [self.points(), *arrays]
 
     def _check_finite(self) -> None:
         if not all(np.isfinite(array).all() for array in self._state()):
@@ -146,6 +153,7 @@ class Simulation:
         self._held, self._built_at = None, self.steps
         with blaming(self._found.file), np.errstate(all="ignore"):
             board.build()
+            finish_building(board)
         self._check_finite()
 
     def _act(self, action: Action) -> None:

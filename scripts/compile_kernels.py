@@ -1,0 +1,140 @@
+"""Compiles verletcli/physics/kernels to C. Installing runs it; run it again after editing them.
+
+The kernels are plain typed Python. They are joined into one module, so that the C compiler can
+inline across them, and their annotations are respelled as Cython's.
+"""
+
+import ast
+import os
+import runpy
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+PHYSICS = Path(__file__).resolve().parents[1] / "verletcli" / "physics"
+NAME = "_compiled"
+TYPES = {
+    "int": "cython.Py_ssize_t",
+    "float": "cython.double",
+    "bool": "cython.bint",
+    "None": "cython.void",
+    "Doubles": "cython.double[::1]",
+    "Ints": "cython.int[::1]",
+}
+DIRECTIVES = {
+    "language_level": 3,
+    "infer_types": True,
+    "cdivision": True,
+    "wraparound": False,
+    "initializedcheck": False,
+    "auto_pickle": False,
+    # For testing the kernels themselves: a wrong index is then reported.
+    "boundscheck": bool(os.environ.get("VERLETCLI_CHECK_BOUNDS")),
+}
+# These come after the user's own flags, and so win. Fused or reordered arithmetic changes bits.
+EXACT = ["-O3", "-g0", "-fno-fast-math", "-fno-unsafe-math-optimizations", "-ffp-contract=off"]
+QUICK = ["-fno-math-errno", "-fstrict-aliasing"]
+EXACT_IN_MSVC = ["/O2", "/fp:strict"]
+# Linked with one of these, a library makes the whole process round tiny numbers to zero.
+UNSAFE = {"-Ofast", "-ffast-math", "-funsafe-math-optimizations", "-fsingle-precision-constant"}
+
+
+def expression(code):
+    return ast.parse(code, mode="eval").body
+
+
+class Respell(ast.NodeTransformer):
+    """Puts each constant's value in its place, and Cython's types in place of Python's."""
+
+    def __init__(self, constants, exported):
+        self.constants, self.exported = constants, exported
+
+    def visit_Name(self, node):
+        return expression(repr(self.constants[node.id])) if node.id in self.constants else node
+
+    def visit_Call(self, node):
+        self.generic_visit(node)
+        if (name := ast.unparse(node.func)) in ("int", "float"):
+            return expression(f"cython.cast({TYPES[name]}, {ast.unparse(node.args[0])})")
+        return node
+
+    def visit_AnnAssign(self, node):
+        self.generic_visit(node)
+        node.annotation = expression(typed(node.annotation))
+        return node
+
+    def visit_ClassDef(self, node):
+        fields = [
+            f"{field.target.id} = cython.declare({typed(field.annotation)}, visibility='public')"
+            for field in node.body
+            if isinstance(field, ast.AnnAssign)
+        ]
+        node.body = ast.parse("\n".join(fields)).body
+        node.decorator_list = [expression("cython.final"), expression("cython.cclass")]
+        return node
+
+    def visit_FunctionDef(self, node):
+        self.generic_visit(node)
+        for argument in node.args.args:
+            argument.annotation = expression(typed(argument.annotation))
+        node.returns = expression(typed(node.returns))
+        kind = ["ccall"] if node.name in self.exported else ["cfunc", "inline"]
+        names = [*kind, f"exceptval(check={DIRECTIVES['boundscheck']})"]
+        node.decorator_list = [expression(f"cython.{name}") for name in names]
+        return node
+
+
+def typed(annotation):
+    if isinstance(annotation, ast.Subscript):
+        return f"tuple[{', '.join(map(typed, annotation.slice.elts))}]"
+    return TYPES.get(ast.unparse(annotation), ast.unparse(annotation))
+
+
+def joined_source():
+    about = runpy.run_path(str(PHYSICS / "kernels" / "__init__.py"))
+    constants, definitions = {}, {}
+    for file in sorted((PHYSICS / "kernels").glob("[!_]*.py"), key=lambda f: f.stem != "tables"):
+        for node in ast.parse(file.read_text("utf-8")).body:
+            if isinstance(node, ast.ClassDef | ast.FunctionDef):
+                found, known = {node.name: node}, definitions
+            elif isinstance(node, ast.Assign) and ast.unparse(node.targets[0]).isupper():
+                found, known = {}, constants
+                exec(ast.unparse(node), {}, found)
+            else:
+                continue
+            if twice := found.keys() & known.keys():
+                raise ValueError(f"{file} defines {min(twice)}, as another kernel does")
+            known.update(found)
+    respell = Respell(constants, about["EXPORTED"])
+    parts = [ast.unparse(respell.visit(node)) for node in definitions.values()]
+    header = "import cython\nfrom cython.cimports.libc.math import floor, sqrt"
+    return "\n\n".join([header, f"FINGERPRINT = {about['fingerprint']()}", *parts])
+
+
+def compile_into(folder):
+    """Returns the extension module that it wrote there."""
+    from Cython.Build import cythonize
+    from setuptools import Distribution, Extension
+
+    for name in ("CC", "CFLAGS", "CPPFLAGS", "LDFLAGS"):
+        if name in os.environ:
+            os.environ[name] = " ".join(w for w in os.environ[name].split(" ") if w not in UNSAFE)
+    with tempfile.TemporaryDirectory() as scratch:
+        source = Path(scratch, f"{NAME}.py")
+        source.write_text(joined_source(), "utf-8")
+        flags = EXACT_IN_MSVC if sys.platform == "win32" else EXACT + QUICK
+        module = Extension(f"verletcli.physics.{NAME}", [str(source)], extra_compile_args=flags)
+        modules = cythonize([module], compiler_directives=DIRECTIVES, quiet=True)
+        build = Distribution({"ext_modules": modules}).get_command_obj("build_ext")
+        build.build_lib = build.build_temp = scratch
+        build.ensure_finalized()
+        build.run()
+        built = Path(build.get_ext_fullpath(module.name))
+        # Writing over a library that a running program has loaded would crash that program.
+        Path(folder, built.name).unlink(missing_ok=True)
+        return Path(shutil.copy(built, folder))
+
+
+if __name__ == "__main__":
+    print(compile_into(PHYSICS))

@@ -1,0 +1,1 @@
+"""Small boards to start from, which `verletcli new NAME --from STARTER` copies."""

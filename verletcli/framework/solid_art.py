@@ -1,0 +1,91 @@
+"""How solids look. Light comes from the top left, whichever way they have turned."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from verletcli.drawing.colours import ColourLike, rgba, shades
+from verletcli.drawing.shapes import Circle, Polygon, Shape
+from verletcli.maths.geometry import normalised, normals, rolled, rounded_box, turned
+from verletcli.maths.portable import Floats, cos, sin
+from verletcli.physics.solids import Solid
+
+Paints = NDArray[np.uint8]
+
+_TO_LIGHT = np.array((-0.6, -0.8))
+# A smaller radius, in field units, has no room for detail.
+_PLAIN = 4.0
+
+
+def solid_shapes(
+    bodies: Sequence[Solid],
+    colours: ColourLike | Sequence[ColourLike],
+    marks: Sequence[ColourLike] | None = None,
+) -> Iterator[Shape]:
+    """Yields the picture of some solids, as a scene draws them.
+
+    Args:
+        bodies: The solids.
+        colours: One colour for all of them, or one for each.
+        marks: The colour of the spot that shows each ball's spin.
+    """
+    paints = _each(colours, len(bodies))
+    spots = shades(paints, -0.35) if marks is None else _each(marks, len(bodies))
+    is_round = np.array([solid.round for solid in bodies], dtype=bool)
+    is_box = np.array([solid.is_box for solid in bodies], dtype=bool)
+    poses = np.array([(solid.x, solid.y, solid.angle) for solid in bodies]).reshape(-1, 3)
+    halves = np.array([(solid.half_width, solid.half_height) for solid in bodies])
+    for index in np.flatnonzero(~is_round & ~is_box).tolist():
+        yield from _polygon(bodies[index], paints[index])
+    if is_box.any():
+        yield from _boxes(poses[is_box], halves[is_box], paints[is_box])
+    if is_round.any():
+        yield from _balls(poses[is_round], halves[is_round, 0], paints[is_round], spots[is_round])
+
+
+def _each(colours: ColourLike | Sequence[ColourLike], count: int) -> Paints:
+    if isinstance(colours, str):
+        colours = [colours]
+    parsed = [rgba(colour) if isinstance(colour, str) else colour for colour in colours]
+    return np.broadcast_to(np.array(parsed, dtype=np.uint8).reshape(-1, 4), (count, 4))
+
+
+def _balls(poses: Floats, radii: Floats, paints: Paints, spots: Paints) -> Iterator[Shape]:
+    centres, radius = poses[:, :2], radii[:, None]
+    yield Circle(centres, radii, shades(paints, -0.25))
+    yield Circle(centres + _TO_LIGHT * radius * 0.13, radii * 0.87, paints)
+    large = radii >= _PLAIN
+    if large.any():
+        centres, radius, angles = centres[large], radius[large], poses[large, 2:] + 0.6
+        towards = np.hstack((cos(angles), sin(angles)))
+        yield Circle(centres + towards * radius * 0.55, radius * 0.15, spots[large])
+        yield Circle(centres + _TO_LIGHT * radius * 0.52, radius * 0.2, shades(paints[large], 0.65))
+
+
+def _boxes(poses: Floats, halves: Floats, paints: Paints) -> Iterator[Shape]:
+    """A face that is set a little towards the light, on a darker body, reads as a bevel."""
+    c, s, centres = cos(poses[:, 2:]), sin(poses[:, 2:]), poses[:, None, :2]
+    bevels = np.minimum(halves.min(axis=1) * 0.2, 3.0)
+
+    def outlines(inset: float) -> Floats:
+        sizes = np.column_stack((halves - bevels[:, None] * inset, bevels * (1.2 - 0.5 * inset)))
+        return turned(np.array([rounded_box(*size) for size in sizes.tolist()]), c, s) + centres
+
+    towards = _TO_LIGHT * bevels[:, None, None]
+    yield Polygon(outlines(0), shades(paints, -0.28))
+    yield Polygon(outlines(0.45) + towards * 0.45, shades(paints, 0.35))
+    yield Polygon(outlines(0.9), paints)
+
+
+def _polygon(solid: Solid, paint: Paints) -> Iterator[Shape]:
+    """Each edge is a facet, lit by how squarely it faces the light."""
+    outline = solid.outline()
+    outward = normals(rolled(outline, 1) - outline)
+    mitre = normalised(outward + rolled(outward, -1))
+    lean = np.maximum(mitre[:, :1] * outward[:, :1] + mitre[:, 1:] * outward[:, 1:], 0.35)
+    face = outline - mitre / lean * min(solid._half_thickness * 0.2, 2.5)
+    facing = outward[:, 0] * _TO_LIGHT[0] + outward[:, 1] * _TO_LIGHT[1]
+    yield Polygon(outline, paint)
+    facets = np.stack((outline, rolled(outline, 1), rolled(face, 1), face), axis=1)
+    yield Polygon(facets, shades(paint, np.round(facing * 3) / 9))

@@ -1,0 +1,80 @@
+"""Picks the compiled kernels or the interpreted ones, and makes the tables that both work on."""
+
+import os
+from collections.abc import Callable
+from functools import cache
+from importlib import import_module
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
+
+from verletcli.errors import notice
+from verletcli.physics import kernels
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+# Interpreted, this many updates of a link, a contact or a particle take about a fifth of a second.
+_LARGE_STEP = 100_000
+
+
+@cache
+def compiled() -> ModuleType | None:
+    if os.environ.get("VERLETCLI_INTERPRET"):
+        return None
+    try:
+        module = import_module("verletcli.physics._compiled")
+    except ImportError:
+        return None
+    return module if kernels.fingerprint() == module.FINGERPRINT else None
+
+
+def physics_is_compiled() -> bool:
+    """Whether the physics runs compiled. Interpreted, it gives the same bits more slowly."""
+    return compiled() is not None
+
+
+@cache
+def kernel(name: str) -> Callable[..., Any]:
+    home = compiled() or import_module(f"{kernels.__name__}.{kernels.EXPORTED[name]}")
+    function: Callable[..., Any] = getattr(home, name)
+    return function
+
+
+def advise_if_slow(updates: int) -> None:
+    if updates > _LARGE_STEP and not compiled():
+        notice(
+            "this scene is large, and the physics is running interpreted, about 100 times more "
+            "slowly than compiled. Install a C compiler, then install verletcli again"
+        )
+
+
+class Table:
+    """One of the classes in kernels/tables.py. Its columns read here as NumPy arrays.
+
+    `raw` is the same table as the kernels take it, and holds its single numbers.
+    """
+
+    def __init__(self, kind: str, count: int = 0, rows: int | None = None) -> None:
+        import numpy as np
+
+        from verletcli.physics.kernels import tables
+
+        self.raw = getattr(compiled() or tables, kind)()
+        rows = count if rows is None else rows
+        for name, column in getattr(tables, kind).__annotations__.items():
+            if column in (tables.Doubles, tables.Ints):
+                # One more row ends the last run, and keeps an empty table from being no buffer.
+                self.put(
+                    name, np.zeros(rows + 1, np.float64 if column == tables.Doubles else np.intc)
+                )
+            elif column in (int, float):
+                setattr(self.raw, name, {"count": count, "capacity": rows}.get(name, column()))
+
+    def put(self, name: str, column: "NDArray[Any]") -> None:
+        setattr(self, name, column)
+        # Indexing a memoryview gives Python's own numbers, which are far quicker than NumPy's.
+        setattr(self.raw, name, column.data)
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> NDArray[Any]: ...

@@ -1,0 +1,24 @@
+"""Hangs a sheet so that it starts at rest."""
+
+import numpy as np
+
+from verletcli.physics.layout import USUAL_PASSES
+from verletcli.physics.mesh import Mesh
+from verletcli.physics.scene import Scene
+
+
+def hang(scene: Scene, sheet: Mesh, dt: float) -> None:
+    """Pins a grid's top row, and gives it the sag that its weight will, so that it does not bounce.
+
+    Args:
+        scene: The scene that it is in.
+        sheet: The grid.
+        dt: The step that the scene will take, on which the sag depends.
+    """
+    rows, cols = sheet.points.shape[:2]
+    sheet.pin(np.arange(cols))
+    interval, passes = dt / scene.substeps(dt), sheet.passes or USUAL_PASSES
+    # Each link carries the points below it, and its passes share out what they fall in a substep.
+    stretch = np.arange(rows - 1, 0, -1.0) * (scene.gravity * interval * interval / passes)
+    sheet.points[1:, :, 1] += stretch.cumsum()[:, None]
+    sheet.velocities = (0, 0)

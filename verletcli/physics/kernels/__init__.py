@@ -1,0 +1,34 @@
+"""The inner loops of a scene, as plain typed Python over flat arrays.
+
+At install, scripts/compile_kernels.py joins these files and compiles them to C. Without a compiler
+they run as they are, and give the same bits. For both to hold, code here must:
+
+- use only numbers, the tables, `range`, `abs`, `min`, `max`, `int`, `sqrt` and `floor`;
+- never divide by zero, take the root of a negative number, or use `//` or `%`;
+- annotate each local `bool`, which Cython would otherwise keep as a Python object;
+- give every function and constant a name that no other kernel has.
+
+Compiled, an index is not checked. Nothing may reach a table that `layout.py` has not checked.
+"""
+
+import os
+import zlib
+
+# The functions that are called from outside, by the kernel that each is in.
+EXPORTED = {
+    "survey": "loop",
+    "advance": "loop",
+    "substep_rate": "substeps",
+    "time_stillness": "islands",
+    "relax_links": "meshes",
+    "tear_links": "meshes",
+}
+
+
+def fingerprint() -> int:
+    """Of these files, so that a module compiled from older ones is never used."""
+    folder, checksum = os.path.dirname(__file__), 0
+    for name in sorted(name for name in os.listdir(folder) if name.endswith(".py")):
+        with open(os.path.join(folder, name), "rb") as file:
+            checksum = zlib.crc32(file.read().replace(b"\r", b""), checksum)
+    return checksum

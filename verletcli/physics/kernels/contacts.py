@@ -1,0 +1,146 @@
+"""The impulses that keep solids out of each other, and the friction between them."""
+
+from verletcli.physics.kernels.tables import Contacts, Nodes
+
+# Solids may overlap this much, so that a resting contact is not lost and found again.
+SLOP = 0.02
+# The share of an overlap that a substep removes, and the most pixels a second that it may.
+OVERLAP_REMOVED = 0.3
+FASTEST_REMOVAL = 300.0
+
+
+def parting_speed(
+    contacts: Contacts, nodes: Nodes, row: int, lever_a: float, lever_b: float
+) -> float:
+    a, b = contacts.a[row], contacts.b[row]
+    vx, vy = nodes.vx[b] - nodes.vx[a], nodes.vy[b] - nodes.vy[a]
+    turning = nodes.spin[b] * lever_b - nodes.spin[a] * lever_a
+    return vx * contacts.nx[row] + vy * contacts.ny[row] + turning
+
+
+def sliding_speed(contacts: Contacts, nodes: Nodes, row: int) -> float:
+    a, b = contacts.a[row], contacts.b[row]
+    vx, vy = nodes.vx[b] - nodes.vx[a], nodes.vy[b] - nodes.vy[a]
+    turning = nodes.spin[b] * contacts.tangent_lever_b[row]
+    turning -= nodes.spin[a] * contacts.tangent_lever_a[row]
+    return vy * contacts.nx[row] - vx * contacts.ny[row] + turning
+
+
+def apply_impulses(
+    contacts: Contacts, nodes: Nodes, row: int, first: float, second: float, tangent: float
+) -> None:
+    """At the two points and along the tangent: as given on b, and opposite on a."""
+    a, b, nx, ny = contacts.a[row], contacts.b[row], contacts.nx[row], contacts.ny[row]
+    x, y = nx * (first + second) - ny * tangent, ny * (first + second) + nx * tangent
+    moment_a = contacts.lever1_a[row] * first + contacts.lever2_a[row] * second
+    moment_b = contacts.lever1_b[row] * first + contacts.lever2_b[row] * second
+    nodes.vx[a] -= x * nodes.inv_mass[a]
+    nodes.vy[a] -= y * nodes.inv_mass[a]
+    nodes.spin[a] -= (moment_a + contacts.tangent_lever_a[row] * tangent) * nodes.inv_inertia[a]
+    nodes.vx[b] += x * nodes.inv_mass[b]
+    nodes.vy[b] += y * nodes.inv_mass[b]
+    nodes.spin[b] += (moment_b + contacts.tangent_lever_b[row] * tangent) * nodes.inv_inertia[b]
+
+
+def stopping_impulses(
+    contacts: Contacts, row: int, closing1: float, closing2: float
+) -> tuple[float, float]:
+    """The least impulses, none of them pulling, that take away both points' closing speeds.
+
+    The two ends of a face are solved at once, since taken in turn they rock a stack over.
+    """
+    if contacts.points[row] == 1:
+        return max(closing1, 0.0) * contacts.inv_determinant[row], 0.0
+    k11, k12, k22 = contacts.k11[row], contacts.k12[row], contacts.k22[row]
+    first = (k22 * closing1 - k12 * closing2) * contacts.inv_determinant[row]
+    second = (k11 * closing2 - k12 * closing1) * contacts.inv_determinant[row]
+    if first >= 0.0 and second >= 0.0:
+        return first, second
+    if closing1 > 0.0 and second < 0.0:
+        return closing1 / k11, 0.0
+    if closing2 > 0.0:
+        return 0.0, closing2 / k22
+    return 0.0, 0.0
+
+
+def warm_start(contacts: Contacts, nodes: Nodes) -> None:
+    for index in range(contacts.active_count):
+        row = contacts.active[index]
+        first, second = contacts.impulse1[row], contacts.impulse2[row]
+        if first + second > 0.0:
+            apply_impulses(contacts, nodes, row, first, second, contacts.tangent_impulse[row])
+
+
+def solve_contacts(contacts: Contacts, nodes: Nodes) -> None:
+    """One pass. Each contact's impulses are totals for the substep, so it may take some back."""
+    for index in range(contacts.active_count):
+        row = contacts.active[index]
+        old1, old2, closing2 = contacts.impulse1[row], contacts.impulse2[row], 0.0
+        # How fast each point would close, beyond what it may, without this contact's impulses.
+        parting = parting_speed(
+            contacts, nodes, row, contacts.lever1_a[row], contacts.lever1_b[row]
+        )
+        closing1 = contacts.k11[row] * old1 - parting - contacts.allowed1[row]
+        if contacts.points[row] == 2:
+            lever_a, lever_b = contacts.lever2_a[row], contacts.lever2_b[row]
+            parting = parting_speed(contacts, nodes, row, lever_a, lever_b)
+            closing1 += contacts.k12[row] * old2
+            closing2 = contacts.k12[row] * old1 + contacts.k22[row] * old2
+            closing2 -= parting + contacts.allowed2[row]
+        elif old1 == 0.0 and closing1 <= 0.0:
+            continue
+        first, second = stopping_impulses(contacts, row, closing1, closing2)
+        contacts.impulse1[row], contacts.impulse2[row] = first, second
+        first, second = first - old1, second - old2
+        tangent = (
+            friction_impulse(contacts, nodes, row, first, second) + contacts.tangent_impulse[row]
+        )
+        most = contacts.friction[row] * (contacts.impulse1[row] + contacts.impulse2[row])
+        tangent = min(max(tangent, -most), most)
+        apply_impulses(contacts, nodes, row, first, second, tangent - contacts.tangent_impulse[row])
+        contacts.tangent_impulse[row] = tangent
+
+
+def friction_impulse(
+    contacts: Contacts, nodes: Nodes, row: int, first: float, second: float
+) -> float:
+    """What would stop all sliding, once the given normal impulses have turned the solids."""
+    moment_a = contacts.lever1_a[row] * first + contacts.lever2_a[row] * second
+    moment_b = contacts.lever1_b[row] * first + contacts.lever2_b[row] * second
+    sliding = sliding_speed(contacts, nodes, row)
+    sliding += moment_a * nodes.inv_inertia[contacts.a[row]] * contacts.tangent_lever_a[row]
+    sliding += moment_b * nodes.inv_inertia[contacts.b[row]] * contacts.tangent_lever_b[row]
+    return -sliding * contacts.tangent_mass[row]
+
+
+def separate_solids(contacts: Contacts, nodes: Nodes, h: float) -> None:
+    """Moves solids out of each other at the end of a substep, without giving them speed."""
+    for index in range(contacts.active_count):
+        row = contacts.active[index]
+        a, b, nx, ny = contacts.a[row], contacts.b[row], contacts.nx[row], contacts.ny[row]
+        dx = nodes.next_x[b] - nodes.x[b] - nodes.next_x[a] + nodes.x[a]
+        dy = nodes.next_y[b] - nodes.y[b] - nodes.next_y[a] + nodes.y[a]
+        turn_a, turn_b = nodes.next_angle[a] - nodes.angle[a], nodes.next_angle[b] - nodes.angle[b]
+        opened = dx * nx + dy * ny + SLOP
+        turned = turn_b * contacts.lever1_b[row] - turn_a * contacts.lever1_a[row]
+        overlap1 = overlap2 = -(contacts.gap1[row] + opened + turned)
+        if contacts.points[row] == 2:
+            turned = turn_b * contacts.lever2_b[row] - turn_a * contacts.lever2_a[row]
+            overlap2 = -(contacts.gap2[row] + opened + turned)
+        deepest = max(overlap1, overlap2)
+        if deepest <= 0.0:
+            continue
+        share = min(OVERLAP_REMOVED, FASTEST_REMOVAL * h / deepest)
+        first, second = stopping_impulses(contacts, row, overlap1 * share, overlap2 * share)
+        x, y = nx * (first + second), ny * (first + second)
+        moment_a = contacts.lever1_a[row] * first + contacts.lever2_a[row] * second
+        moment_b = contacts.lever1_b[row] * first + contacts.lever2_b[row] * second
+        move_node(nodes, a, -x, -y, -moment_a)
+        move_node(nodes, b, x, y, moment_b)
+
+
+def move_node(nodes: Nodes, node: int, x: float, y: float, moment: float) -> None:
+    """The one correction that every constraint makes to where a node is going."""
+    nodes.next_x[node] += x * nodes.inv_mass[node]
+    nodes.next_y[node] += y * nodes.inv_mass[node]
+    nodes.next_angle[node] += moment * nodes.inv_inertia[node]

@@ -1,0 +1,144 @@
+"""Liquid as free particles, after Clavet, Beaudoin and Poulin's double density relaxation.
+
+Within the smoothing radius H, a neighbour at a distance r has the weight w = 1 - r/H.
+"""
+
+from math import sqrt
+
+from verletcli.physics.kernels.broadphase import cell_index, cell_number
+from verletcli.physics.kernels.tables import Bodies, Grid, Neighbours, Nodes, Particles, State
+
+REST_DENSITY = 5.5
+# Squared speeds, in pixels a second: divided by H, they are accelerations.
+FLUID_PRESSURE = 9000.0
+NEAR_PRESSURE = 42000.0
+VISCOSITY = 420.0
+
+
+def relax_fluid(state: State, nodes: Nodes, bodies: Bodies, particles: Particles) -> None:
+    grid, first = state.particle_grid, bodies.first_node[bodies.first_fluid]
+    _sort_particles(grid, particles, nodes, bodies, first)
+    _find_neighbours(state.neighbours, grid, particles, state.smoothing)
+    _find_densities(state.neighbours, particles, state.smoothing)
+    for index in range(particles.count):
+        body, excess = nodes.body[grid.entries[index]], particles.pressure[index] - REST_DENSITY
+        # Too few neighbours makes a particle pull them in: that is the surface tension.
+        strength = bodies.tension[body] if excess < 0.0 else bodies.stiffness[body]
+        particles.pressure[index] = excess * strength * FLUID_PRESSURE
+        particles.near_pressure[index] *= NEAR_PRESSURE
+    _repel(state.neighbours, particles, state.smoothing)
+    # Forces are those on the lightest fluid, so a denser one gives way less and momentum is kept.
+    scale = state.h * state.h / state.smoothing * bodies.lightest[bodies.first_fluid]
+    for index in range(particles.count):
+        node = grid.entries[index]
+        nodes.next_x[node] += particles.move_x[index] * scale * nodes.inv_mass[node]
+        nodes.next_y[node] += particles.move_y[index] * scale * nodes.inv_mass[node]
+
+
+def _sort_particles(
+    grid: Grid, particles: Particles, nodes: Nodes, bodies: Bodies, first: int
+) -> None:
+    cells = grid.side * grid.side
+    for cell in range(cells + 1):
+        grid.first_entry[cell] = 0
+    for index in range(particles.count):
+        column = cell_number(grid, nodes.next_x[first + index])
+        cell = cell_index(grid, column, cell_number(grid, nodes.next_y[first + index]))
+        particles.cell[index] = cell
+        grid.first_entry[cell] += 1
+    for cell in range(cells):
+        grid.first_entry[cell + 1] += grid.first_entry[cell]
+    for index in range(particles.count):
+        node, cell = first + index, particles.cell[index]
+        grid.first_entry[cell] -= 1
+        place = grid.first_entry[cell]
+        grid.entries[place] = node
+        particles.x[place], particles.y[place] = nodes.next_x[node], nodes.next_y[node]
+        particles.vx[place], particles.vy[place] = nodes.vx[node], nodes.vy[node]
+        particles.viscosity[place] = bodies.viscosity[nodes.body[node]] * (VISCOSITY / 2.0)
+        particles.pressure[place] = particles.near_pressure[place] = 0.0
+        particles.move_x[place] = particles.move_y[place] = 0.0
+
+
+def _find_neighbours(
+    neighbours: Neighbours, grid: Grid, particles: Particles, smoothing: float
+) -> None:
+    """Each pair once: a cell meets itself, the one to its right, and the three below."""
+    x, y, ends_a, ends_b, starts = (
+        particles.x,
+        particles.y,
+        neighbours.a,
+        neighbours.b,
+        grid.first_entry,
+    )
+    count: int = 0
+    limit = smoothing * smoothing
+    for row in range(grid.side):
+        for column in range(grid.side):
+            cell = row * grid.side + column
+            first, last = starts[cell], starts[cell + 1]
+            if first == last:
+                continue
+            # Cells side by side lie together, and make one run, unless the grid wraps there.
+            wraps: bool = column == 0 or column == grid.side - 1
+            for run in range(5 if wraps else 2):
+                if wraps:
+                    across = run if run < 2 else run - 3
+                    other = cell_index(grid, column + across, row if run < 2 else row + 1)
+                    start, end = starts[other], starts[other + 1]
+                elif run == 0:
+                    start, end = first, starts[cell + 2]
+                else:
+                    other = cell_index(grid, column, row + 1)
+                    start, end = starts[other - 1], starts[other + 2]
+                for a in range(first, last):
+                    # Only a pile far denser than any liquid runs out of room.
+                    if count + end - start > neighbours.capacity:
+                        break
+                    ax, ay = x[a], y[a]
+                    for b in range(a + 1 if run == 0 else start, end):
+                        dx, dy = x[b] - ax, y[b] - ay
+                        # Written either way, since a branch here is mispredicted half the time.
+                        ends_a[count], ends_b[count] = a, b
+                        count += dx * dx + dy * dy < limit
+    neighbours.count = count
+
+
+def _find_densities(neighbours: Neighbours, particles: Particles, smoothing: float) -> None:
+    """The sums of w and of w³ go where the two pressures will be."""
+    x, y, density, near = particles.x, particles.y, particles.pressure, particles.near_pressure
+    ends_a, ends_b, distances = neighbours.a, neighbours.b, neighbours.distance
+    inverse = 1.0 / smoothing
+    for pair in range(neighbours.count):
+        a, b = ends_a[pair], ends_b[pair]
+        dx, dy = x[b] - x[a], y[b] - y[a]
+        distance = sqrt(dx * dx + dy * dy)
+        distances[pair] = distance
+        weight = 1.0 - distance * inverse
+        density[a] += weight
+        density[b] += weight
+        near[a] += weight * weight * weight
+        near[b] += weight * weight * weight
+
+
+def _repel(neighbours: Neighbours, particles: Particles, smoothing: float) -> None:
+    x, y, vx, vy = particles.x, particles.y, particles.vx, particles.vy
+    pressure, near, viscosity = particles.pressure, particles.near_pressure, particles.viscosity
+    move_x, move_y = particles.move_x, particles.move_y
+    ends_a, ends_b, distances = neighbours.a, neighbours.b, neighbours.distance
+    inverse = 1.0 / smoothing
+    for pair in range(neighbours.count):
+        a, b, distance = ends_a[pair], ends_b[pair], distances[pair]
+        dx, dy = x[b] - x[a], y[b] - y[a]
+        if distance < 1e-9:
+            # Particles in one place have no direction between them, so they are lent one.
+            dx, dy, distance = 0.6e-9, (0.8e-9 if (a + b) & 1 else -0.8e-9), 1e-9
+        weight = 1.0 - distance * inverse
+        repulsion = (pressure[a] + pressure[b] + (near[a] + near[b]) * weight) / distance
+        drag = viscosity[a] + viscosity[b]
+        push_x = (dx * repulsion + (vx[a] - vx[b]) * drag) * weight
+        push_y = (dy * repulsion + (vy[a] - vy[b]) * drag) * weight
+        move_x[a] -= push_x
+        move_y[a] -= push_y
+        move_x[b] += push_x
+        move_y[b] += push_y

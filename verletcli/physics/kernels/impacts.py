@@ -1,0 +1,150 @@
+"""Bounces, taken a pair at a time and each at its own moment within the substep.
+
+One pair at a time is how a hit runs down a row of balls. At its own moment, an elastic bounce
+keeps the energy exactly.
+"""
+
+from math import sqrt
+
+from verletcli.physics.kernels.contacts import (
+    apply_impulses,
+    friction_impulse,
+    parting_speed,
+    stopping_impulses,
+)
+from verletcli.physics.kernels.tables import Contacts, Impacts, Nodes, State
+
+MOST_SWEEPS = 64
+# A dead hit slower than gravity makes in this many seconds is a resting contact.
+SETTLING_TIME = 0.05
+# Two points of a face that land within this many pixels of each other land together.
+TOGETHER = 0.2
+
+
+def bounce(state: State, contacts: Contacts, nodes: Nodes, impacts: Impacts) -> None:
+    for solid in range(impacts.count):
+        impacts.sweep[solid] = 0
+        impacts.shift_x[solid] = impacts.shift_y[solid] = impacts.shift_angle[solid] = 0.0
+        impacts.spin_before[solid], impacts.energy_lost[solid] = nodes.spin[solid], 0.0
+    sweep, is_struck = 0, True
+    while is_struck and sweep < MOST_SWEEPS:
+        sweep, is_struck = sweep + 1, False
+        for index in range(contacts.active_count):
+            # Each way in turn, so that a hit runs quickly down a row whichever way it is numbered.
+            row = contacts.active[index if sweep & 1 else contacts.active_count - 1 - index]
+            a, b = contacts.a[row], contacts.b[row]
+            is_due: bool = max(impacts.sweep[a], impacts.sweep[b]) >= sweep - 1
+            if is_due and _strike(state, contacts, nodes, impacts, row):
+                impacts.sweep[a] = sweep if nodes.inv_mass[a] > 0.0 else 0
+                impacts.sweep[b] = sweep if nodes.inv_mass[b] > 0.0 else 0
+                is_struck = True
+    if sweep > 1:
+        _allow_for_shifts(contacts, impacts, state.h)
+        if state.impact_spin != 1.0:
+            _scale_spins(nodes, impacts, state.impact_spin)
+
+
+def _shifted(
+    contacts: Contacts, impacts: Impacts, row: int, lever_a: float, lever_b: float
+) -> float:
+    """How much wider earlier impacts have made a gap."""
+    a, b = contacts.a[row], contacts.b[row]
+    dx, dy = impacts.shift_x[b] - impacts.shift_x[a], impacts.shift_y[b] - impacts.shift_y[a]
+    turned = impacts.shift_angle[b] * lever_b - impacts.shift_angle[a] * lever_a
+    return dx * contacts.nx[row] + dy * contacts.ny[row] + turned
+
+
+def _arrival(
+    state: State,
+    contacts: Contacts,
+    nodes: Nodes,
+    row: int,
+    allowed: float,
+    lever_a: float,
+    lever_b: float,
+) -> tuple[float, float]:
+    """A point's speed when it lands in this substep, and when that is. The speed is 0 for none."""
+    h, closing = state.h, -parting_speed(contacts, nodes, row, lever_a, lever_b)
+    if closing <= 0.0:
+        return 0.0, h
+    gap = allowed * h + _shifted(contacts, state.impacts, row, lever_a, lever_b)
+    if closing * h <= gap:
+        return 0.0, h
+    # Gravity closes the gap only if just one of the two can fall.
+    falls_a: bool = nodes.inv_mass[contacts.a[row]] > 0.0
+    falls_b: bool = nodes.inv_mass[contacts.b[row]] > 0.0
+    pull = 0.0 if falls_a == falls_b else state.gravity * contacts.ny[row]
+    pull = -pull if falls_b else pull
+    # A Verlet velocity is the one half-way through the substep. Then v² = u² + 2as.
+    start, gap = closing - 0.5 * pull * h, max(gap, 0.0)
+    speed = sqrt(max(start * start + 2.0 * pull * gap, 0.0))
+    slowest = abs(state.gravity) * (h + (1.0 - contacts.restitution[row]) * SETTLING_TIME)
+    if speed <= slowest + 1e-9 or start + speed <= 0.0:
+        return 0.0, h
+    return speed, min(2.0 * gap / (start + speed), h)
+
+
+def _strike(state: State, contacts: Contacts, nodes: Nodes, impacts: Impacts, row: int) -> bool:
+    restitution = contacts.restitution[row]
+    if restitution == 0.0:
+        return False
+    lever_a, lever_b = contacts.lever1_a[row], contacts.lever1_b[row]
+    speed1, time1 = _arrival(state, contacts, nodes, row, contacts.allowed1[row], lever_a, lever_b)
+    speed2, time2 = 0.0, state.h
+    if contacts.points[row] == 2:
+        allowed, lever_a, lever_b = (
+            contacts.allowed2[row],
+            contacts.lever2_a[row],
+            contacts.lever2_b[row],
+        )
+        speed2, time2 = _arrival(state, contacts, nodes, row, allowed, lever_a, lever_b)
+    if speed1 == 0.0 and speed2 == 0.0:
+        return False
+    rebound = 1.0 + restitution
+    if min(speed1, speed2) > 0.0 and abs(time1 - time2) * max(speed1, speed2) < TOGETHER:
+        first, second = stopping_impulses(contacts, row, rebound * speed1, rebound * speed2)
+    elif speed2 == 0.0 or (speed1 > 0.0 and time1 <= time2):
+        first, second = rebound * speed1 / contacts.k11[row], 0.0
+    else:
+        first, second = 0.0, rebound * speed2 / contacts.k22[row]
+    # Friction fades out of a nearly elastic hit, so that a restitution of 1 loses nothing.
+    most = contacts.friction[row] * min(10.0 * (1.0 - restitution), 1.0) * (first + second)
+    tangent = min(max(friction_impulse(contacts, nodes, row, first, second), -most), most)
+
+    a, b, time = contacts.a[row], contacts.b[row], min(time1, time2)
+    _shift(nodes, impacts, a, time)
+    _shift(nodes, impacts, b, time)
+    apply_impulses(contacts, nodes, row, first, second, tangent)
+    _shift(nodes, impacts, a, -time)
+    _shift(nodes, impacts, b, -time)
+    lost = (first * speed1 + second * speed2) * (1.0 - restitution) / 2.0
+    impacts.energy_lost[a] += lost / 2.0
+    impacts.energy_lost[b] += lost / 2.0
+    return True
+
+
+def _shift(nodes: Nodes, impacts: Impacts, solid: int, time: float) -> None:
+    """A solid is run on to the moment of a hit, and then back again at its new velocity."""
+    impacts.shift_x[solid] += nodes.vx[solid] * time
+    impacts.shift_y[solid] += nodes.vy[solid] * time
+    impacts.shift_angle[solid] += nodes.spin[solid] * time
+
+
+def _allow_for_shifts(contacts: Contacts, impacts: Impacts, h: float) -> None:
+    for index in range(contacts.active_count):
+        row = contacts.active[index]
+        if impacts.sweep[contacts.a[row]] or impacts.sweep[contacts.b[row]]:
+            # Never below 0, which would turn an overlap into speed.
+            shift = _shifted(contacts, impacts, row, contacts.lever1_a[row], contacts.lever1_b[row])
+            contacts.allowed1[row] = max(contacts.allowed1[row] + shift / h, 0.0)
+            shift = _shifted(contacts, impacts, row, contacts.lever2_a[row], contacts.lever2_b[row])
+            contacts.allowed2[row] = max(contacts.allowed2[row] + shift / h, 0.0)
+
+
+def _scale_spins(nodes: Nodes, impacts: Impacts, scale: float) -> None:
+    """Scales the spin that impacts added. Extra spin may use only the energy that they lost."""
+    for solid in range(impacts.count):
+        spin, before = nodes.spin[solid], impacts.spin_before[solid]
+        if abs(spin) > abs(before):
+            most = sqrt(spin * spin + 2.0 * impacts.energy_lost[solid] * nodes.inv_inertia[solid])
+            nodes.spin[solid] = min(max(before + (spin - before) * scale, -most), most)

@@ -1,0 +1,102 @@
+"""Groups bodies that can affect each other. An island sleeps and wakes as a whole."""
+
+from verletcli.physics.kernels.broadphase import body_of_target
+from verletcli.physics.kernels.tables import HUGE, UNUSED, Bodies, Islands, Nodes, State
+
+SECONDS_TO_SLEEP = 0.5
+# In pixels a second. What lies on something may creep, but a slow swing or drift must go on.
+RESTING_SPEED = 2.0
+FREE_SPEED = 0.02
+
+
+def find_islands(state: State, nodes: Nodes, bodies: Bodies, islands: Islands) -> None:
+    for body in range(bodies.count):
+        bodies.island[body] = body
+        islands.touches[body] = 1 if state.has_walls and body >= bodies.first_mesh else 0
+        islands.mass[body] = islands.total_size[body] = 0.0
+        islands.solids[body] = 0
+        islands.still_for[body], islands.top[body], islands.bottom[body] = HUGE, HUGE, -HUGE
+    contacts, touches, joints = state.contacts, state.touches, state.joints
+    for row in range(contacts.count):
+        _join(bodies, contacts.a[row], contacts.b[row])
+        islands.touches[contacts.a[row]] = islands.touches[contacts.b[row]] = 1
+    for row in range(touches.count):
+        body = nodes.body[touches.a[row]]
+        other = body_of_target(nodes, state.pieces, state.links, touches.target[row])
+        _join(bodies, body, other)
+        islands.touches[body] = islands.touches[other] = 1
+    for row in range(joints.count):
+        if joints.kind[row] != UNUSED:
+            _join(bodies, nodes.body[joints.a[row]], nodes.body[joints.b[row]])
+    for body in range(bodies.first_fluid + 1, bodies.count):
+        _join(bodies, body - 1, body)
+    _add_up(nodes, bodies, islands)
+    for body in range(bodies.count):
+        _sleep_or_wake(nodes, bodies, islands, body)
+
+
+def _root(bodies: Bodies, body: int) -> int:
+    while bodies.island[body] != body:
+        bodies.island[body] = bodies.island[bodies.island[body]]
+        body = bodies.island[body]
+    return body
+
+
+def _join(bodies: Bodies, a: int, b: int) -> None:
+    """A fixed solid joins nothing, but one that has just moved wakes what is near it."""
+    if bodies.fixed[a] and bodies.still_for[a] == 0.0 and not bodies.fixed[b]:
+        bodies.still_for[b] = 0.0
+    elif bodies.fixed[b] and bodies.still_for[b] == 0.0 and not bodies.fixed[a]:
+        bodies.still_for[a] = 0.0
+    elif not (bodies.fixed[a] or bodies.fixed[b]):
+        first, second = _root(bodies, a), _root(bodies, b)
+        bodies.island[max(first, second)] = min(first, second)
+
+
+def _add_up(nodes: Nodes, bodies: Bodies, islands: Islands) -> None:
+    for body in range(bodies.count):
+        island = _root(bodies, body)
+        bodies.island[body] = island
+        islands.mass[island] += bodies.mass[body]
+        islands.touches[island] |= islands.touches[body]
+        islands.still_for[island] = min(islands.still_for[island], bodies.still_for[body])
+        if body < bodies.first_mesh:
+            islands.solids[island] += 1
+            islands.total_size[island] += bodies.size[body]
+            islands.top[island] = min(islands.top[island], nodes.y[body])
+            islands.bottom[island] = max(islands.bottom[island], nodes.y[body])
+
+
+def _sleep_or_wake(nodes: Nodes, bodies: Bodies, islands: Islands, body: int) -> None:
+    if bodies.fixed[body]:
+        bodies.asleep[body] = 0 if bodies.still_for[body] == 0.0 else 1
+    elif islands.still_for[bodies.island[body]] < SECONDS_TO_SLEEP:
+        bodies.asleep[body] = 0
+    elif not bodies.asleep[body]:
+        bodies.asleep[body] = 1
+        for node in range(bodies.first_node[body], bodies.first_node[body + 1]):
+            nodes.vx[node] = nodes.vy[node] = nodes.spin[node] = 0.0
+
+
+def squared_speed(nodes: Nodes, node: int) -> float:
+    """Of its centre and its rim together."""
+    vx, vy, rim = nodes.vx[node], nodes.vy[node], nodes.spin[node] * nodes.radius[node]
+    return vx * vx + vy * vy + rim * rim
+
+
+def time_stillness(state: State) -> bool:
+    """Call after each step. Returns whether anything is still awake."""
+    nodes, bodies = state.nodes, state.bodies
+    is_awake = False
+    for body in range(bodies.count):
+        if bodies.asleep[body]:
+            continue
+        is_awake = True
+        rests: bool = state.gravity != 0.0 and state.islands.touches[bodies.island[body]] != 0
+        limit = 0.0 if bodies.fixed[body] else RESTING_SPEED if rests else FREE_SPEED
+        bodies.still_for[body] += state.dt
+        for node in range(bodies.first_node[body], bodies.first_node[body + 1]):
+            if squared_speed(nodes, node) > limit * limit:
+                bodies.still_for[body] = 0.0
+                break
+    return is_awake

@@ -1,0 +1,214 @@
+"""The one substep loop, which moves solids, meshes and fluid together."""
+
+from math import sqrt
+
+from verletcli.physics.kernels.broadphase import find_pairs
+from verletcli.physics.kernels.contacts import separate_solids, solve_contacts, warm_start
+from verletcli.physics.kernels.fluids import relax_fluid
+from verletcli.physics.kernels.impacts import bounce
+from verletcli.physics.kernels.islands import find_islands
+from verletcli.physics.kernels.joints import prepare_joints, solve_joints
+from verletcli.physics.kernels.manifolds import TOUCHING, find_points
+from verletcli.physics.kernels.materials import pair_friction, pair_restitution
+from verletcli.physics.kernels.meshes import inflate, relax_links, shake_links, tear_links
+from verletcli.physics.kernels.shapes import face_solid, is_ball, place_piece
+from verletcli.physics.kernels.substeps import JOINT_PASSES
+from verletcli.physics.kernels.tables import Bodies, Contacts, Impacts, Nodes, State
+from verletcli.physics.kernels.touches import find_touches, solve_touches
+from verletcli.physics.kernels.walls import confine_points, confine_solid
+
+# Pixels a second. Nothing real on a board comes near it; it stops a violent drag from exploding.
+FASTEST = 6000.0
+# Radians a substep.
+WIDEST_TURN = 0.5
+# A light point can be jerked this many pixels farther in a substep than it was going.
+JERK = 1.0
+
+
+def survey(state: State) -> bool:
+    """Finds the pairs and islands for the next few substeps. False if a table must grow."""
+    nodes, bodies = state.nodes, state.bodies
+    for solid in range(1, bodies.first_mesh):
+        face_solid(nodes, solid)
+    state.drift = 0.0
+    if state.targets.count:
+        state.fastest = _top_speed(state, nodes, bodies) + abs(state.gravity) * state.dt
+        state.skin = min(1.25 * state.fastest * state.dt, 0.75 * state.smallest) + 2.0 * TOUCHING
+        state.skin = max(state.skin, min(1.5 * state.travel, 50.0))
+        for piece in range(state.pieces.count):
+            place_piece(nodes, state.pieces, state.vertices, piece)
+        if not find_pairs(state):
+            return False
+        _choose_materials(state.contacts, bodies)
+    find_islands(state, nodes, bodies, state.islands)
+    return True
+
+
+def _choose_materials(contacts: Contacts, bodies: Bodies) -> None:
+    for row in range(contacts.count):
+        contacts.friction[row] = pair_friction(bodies, contacts.a[row], contacts.b[row])
+        contacts.restitution[row] = pair_restitution(bodies, contacts.a[row], contacts.b[row])
+
+
+def advance(state: State, substeps: int) -> int:
+    """Runs substeps until the pairs must be found again. Returns how many are left."""
+    while substeps > 0:
+        substeps -= 1
+        _substep(state, state.nodes, state.bodies, substeps == 0)
+        state.drift += state.travel
+        if state.drift + state.travel > state.skin:
+            break
+    return substeps
+
+
+def _substep(state: State, nodes: Nodes, bodies: Bodies, is_last: bool) -> None:
+    for body in range(1, bodies.count):
+        if not bodies.asleep[body]:
+            _accelerate(state, nodes, bodies, body)
+    has_joints = prepare_joints(state, state.joints, nodes)
+    if state.targets.count:
+        state.travel = _top_speed(state, nodes, bodies) * state.h
+        _collide_solids(state, nodes, bodies)
+    _predict_solids(nodes, state.impacts, state.h)
+    for body in range(bodies.first_mesh, bodies.count):
+        _predict_points(state, nodes, bodies, body, is_last)
+    if state.particles.count and not bodies.asleep[bodies.first_fluid]:
+        relax_fluid(state, nodes, bodies, state.particles)
+    find_touches(state, state.touches, nodes, 2.0 * state.travel + JERK)
+    _solve(state, nodes, bodies, has_joints)
+    separate_solids(state.contacts, nodes, state.h)
+    for body in range(1, bodies.count):
+        if not bodies.asleep[body]:
+            _arrive(state, nodes, bodies, body)
+
+
+def _top_speed(state: State, nodes: Nodes, bodies: Bodies) -> float:
+    """Of any part of anything. A ball's spin moves none of its outline."""
+    squared = 0.0
+    for node in range(nodes.count):
+        squared = max(squared, nodes.vx[node] * nodes.vx[node] + nodes.vy[node] * nodes.vy[node])
+    rim: float = 0.0
+    for solid in range(1, bodies.first_mesh):
+        if not is_ball(state.pieces, bodies.first_piece[solid]):
+            rim = max(rim, abs(nodes.spin[solid]) * nodes.radius[solid])
+    return sqrt(squared) + rim
+
+
+def _accelerate(state: State, nodes: Nodes, bodies: Bodies, body: int) -> None:
+    h, keep, gravity = state.h, state.keep, state.gravity
+    if body < bodies.first_mesh:
+        if nodes.inv_mass[body] > 0.0:
+            vx = nodes.vx[body] * keep + nodes.push_x[body] * h
+            vy = nodes.vy[body] * keep + (nodes.push_y[body] + gravity) * h
+            spin = nodes.spin[body] * keep + nodes.push_spin[body] * h
+            nodes.vx[body] = min(max(vx, -FASTEST), FASTEST)
+            nodes.vy[body] = min(max(vy, -FASTEST), FASTEST)
+            nodes.spin[body] = min(max(spin, -WIDEST_TURN / h), WIDEST_TURN / h)
+        return
+    # A particle that crosses much of its smoothing radius in a substep lands inside a neighbour.
+    fastest = FASTEST if body < bodies.first_fluid else min(0.45 * state.smoothing / h, FASTEST)
+    all_vx, all_vy, push_x, push_y = nodes.vx, nodes.vy, nodes.push_x, nodes.push_y
+    inv_mass = nodes.inv_mass
+    for node in range(bodies.first_node[body], bodies.first_node[body + 1]):
+        if inv_mass[node] > 0.0:
+            vx = all_vx[node] * keep + push_x[node] * h
+            vy = all_vy[node] * keep + (push_y[node] + gravity) * h
+            all_vx[node] = fastest if vx > fastest else -fastest if vx < -fastest else vx
+            all_vy[node] = fastest if vy > fastest else -fastest if vy < -fastest else vy
+    if bodies.pressure[body] > 0.0:
+        inflate(nodes, bodies, body, h)
+
+
+def _collide_solids(state: State, nodes: Nodes, bodies: Bodies) -> None:
+    pieces, vertices, contacts = state.pieces, state.vertices, state.contacts
+    for piece in range(pieces.count):
+        if not bodies.asleep[pieces.node[piece]]:
+            place_piece(nodes, pieces, vertices, piece)
+    # A solid that is hit in this substep may then travel as far as what hit it.
+    margin = 2.0 * (state.travel + TOUCHING)
+    find_points(contacts, nodes, bodies, pieces, vertices, margin, state.h)
+    bounce(state, contacts, nodes, state.impacts)
+    warm_start(contacts, nodes)
+
+
+def _predict_solids(nodes: Nodes, impacts: Impacts, h: float) -> None:
+    for solid in range(impacts.count):
+        nodes.next_x[solid] = nodes.x[solid] + nodes.vx[solid] * h + impacts.shift_x[solid]
+        nodes.next_y[solid] = nodes.y[solid] + nodes.vy[solid] * h + impacts.shift_y[solid]
+        turn = nodes.spin[solid] * h + impacts.shift_angle[solid]
+        nodes.next_angle[solid] = nodes.angle[solid] + turn
+
+
+def _absorb_corrections(nodes: Nodes, impacts: Impacts, h: float) -> None:
+    """Turns what has been done to the solids' predicted places into velocity."""
+    for solid in range(impacts.count):
+        x = nodes.x[solid] + nodes.vx[solid] * h + impacts.shift_x[solid]
+        y = nodes.y[solid] + nodes.vy[solid] * h + impacts.shift_y[solid]
+        angle = nodes.angle[solid] + (nodes.spin[solid] * h + impacts.shift_angle[solid])
+        nodes.vx[solid] += (nodes.next_x[solid] - x) / h
+        nodes.vy[solid] += (nodes.next_y[solid] - y) / h
+        nodes.spin[solid] += (nodes.next_angle[solid] - angle) / h
+
+
+def _predict_points(state: State, nodes: Nodes, bodies: Bodies, body: int, is_last: bool) -> None:
+    x, y, vx, vy, next_x, next_y = nodes.x, nodes.y, nodes.vx, nodes.vy, nodes.next_x, nodes.next_y
+    h = state.h
+    for node in range(bodies.first_node[body], bodies.first_node[body + 1]):
+        next_x[node] = x[node] + vx[node] * h
+        next_y[node] = y[node] + vy[node] * h
+    # Before relaxing, which would spread a yank evenly along the whole thread.
+    if bodies.tear[body] > 0.0 and (is_last or not state.follows_hand):
+        first, last = bodies.first_link[body], bodies.first_link[body + 1]
+        bodies.torn[body] += tear_links(next_x, next_y, state.links, first, last, bodies.tear[body])
+
+
+def _solve(state: State, nodes: Nodes, bodies: Bodies, has_joints: bool) -> None:
+    """Solids' contacts work on velocities and all else on positions. They take turns."""
+    contacts, touches, impacts, h = state.contacts, state.touches, state.impacts, state.h
+    is_coupled: bool = has_joints or touches.active_count > 0
+    passes = state.contact_passes if contacts.active_count or touches.active_count else 1
+    passes = max(passes, JOINT_PASSES) if has_joints else passes
+    for mesh in range(bodies.first_mesh, bodies.first_fluid):
+        passes = max(passes, bodies.passes[mesh])
+    for left in range(passes, 0, -1):
+        if contacts.active_count and left <= state.contact_passes:
+            if is_coupled:
+                _absorb_corrections(nodes, impacts, h)
+            solve_contacts(contacts, nodes)
+            if is_coupled or left == 1:
+                _predict_solids(nodes, impacts, h)
+        for mesh in range(bodies.first_mesh, bodies.first_fluid):
+            if left <= bodies.passes[mesh] and not bodies.asleep[mesh]:
+                _relax_mesh(state, nodes, bodies, mesh)
+        if has_joints:
+            solve_joints(state.joints, nodes, h)
+        solve_touches(touches, nodes)
+        if state.has_walls:
+            for body in range(bodies.first_mesh, bodies.count):
+                confine_points(state, nodes, bodies, body)
+    if is_coupled:
+        _absorb_corrections(nodes, impacts, h)
+
+
+def _relax_mesh(state: State, nodes: Nodes, bodies: Bodies, mesh: int) -> None:
+    first, last = bodies.first_link[mesh], bodies.first_link[mesh + 1]
+    if bodies.keeps_energy[mesh]:
+        shake_links(nodes, state.links, first, last, state.h)
+    else:
+        relax_links(nodes.next_x, nodes.next_y, state.links, first, last)
+
+
+def _arrive(state: State, nodes: Nodes, bodies: Bodies, body: int) -> None:
+    if body < bodies.first_mesh:
+        nodes.x[body], nodes.y[body] = nodes.next_x[body], nodes.next_y[body]
+        if nodes.angle[body] != nodes.next_angle[body]:
+            nodes.angle[body] = nodes.next_angle[body]
+            face_solid(nodes, body)
+        if state.has_walls and not bodies.fixed[body]:
+            confine_solid(state, nodes, body)
+        return
+    x, y, vx, vy, next_x, next_y = nodes.x, nodes.y, nodes.vx, nodes.vy, nodes.next_x, nodes.next_y
+    rate = 1.0 / state.h
+    for node in range(bodies.first_node[body], bodies.first_node[body + 1]):
+        vx[node], vy[node] = (next_x[node] - x[node]) * rate, (next_y[node] - y[node]) * rate
+        x[node], y[node] = next_x[node], next_y[node]

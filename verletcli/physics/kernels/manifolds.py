@@ -1,0 +1,195 @@
+"""Finds the points at which two pieces touch, or are about to."""
+
+from verletcli.physics.kernels.shapes import direction, is_ball, nearest_on_piece
+from verletcli.physics.kernels.tables import HUGE, Bodies, Contacts, Nodes, Pieces, Vertices
+
+# A gap this small counts as none. Chasing it shut would feed a rocking stack.
+TOUCHING = 0.05
+# Faces that overlap by less than this slide past each other, as at the seam of two floor tiles.
+SHORTEST_FACE = 0.2
+# This keeps the choice from flickering between two faces that lie flush.
+FACE_BIAS = 0.02
+
+
+def find_points(
+    contacts: Contacts,
+    nodes: Nodes,
+    bodies: Bodies,
+    pieces: Pieces,
+    vertices: Vertices,
+    margin: float,
+    h: float,
+) -> None:
+    """Makes the pairs that are within `margin` of touching the active ones."""
+    contacts.active_count = 0
+    for row in range(contacts.count):
+        a, b = contacts.a[row], contacts.b[row]
+        if bodies.asleep[a] and bodies.asleep[b]:
+            continue
+        if is_ball(pieces, contacts.piece_a[row]) or is_ball(pieces, contacts.piece_b[row]):
+            _meet_ball(contacts, nodes, pieces, vertices, row, margin)
+        else:
+            _meet_polygons(contacts, nodes, pieces, vertices, row, margin)
+        if contacts.points[row]:
+            _weigh_points(contacts, nodes, row, 1.0 / h)
+            contacts.active[contacts.active_count] = row
+            contacts.active_count += 1
+        else:
+            contacts.impulse1[row] = contacts.impulse2[row] = contacts.tangent_impulse[row] = 0.0
+
+
+def _meet_ball(
+    contacts: Contacts, nodes: Nodes, pieces: Pieces, vertices: Vertices, row: int, margin: float
+) -> None:
+    a, b = contacts.a[row], contacts.b[row]
+    if not is_ball(pieces, contacts.piece_b[row]):
+        piece = contacts.piece_b[row]
+        nx, ny, gap = nearest_on_piece(nodes, pieces, vertices, piece, nodes.x[a], nodes.y[a])
+        x, y = nodes.x[a] - nx * gap, nodes.y[a] - ny * gap
+        nx, ny, gap = -nx, -ny, gap - nodes.radius[a]
+    else:
+        if is_ball(pieces, contacts.piece_a[row]):
+            nx, ny, gap = direction(nodes.x[b] - nodes.x[a], nodes.y[b] - nodes.y[a])
+            gap -= nodes.radius[a]
+        else:
+            piece = contacts.piece_a[row]
+            nx, ny, gap = nearest_on_piece(nodes, pieces, vertices, piece, nodes.x[b], nodes.y[b])
+        x, y = nodes.x[b] - nx * nodes.radius[b], nodes.y[b] - ny * nodes.radius[b]
+        gap -= nodes.radius[b]
+    contacts.points[row] = 1 if gap < margin else 0
+    if gap < margin:
+        contacts.nx[row], contacts.ny[row] = nx, ny
+        _set_first_point(contacts, nodes, row, x, y, gap)
+        _set_friction_point(contacts, nodes, row, x, y, gap)
+
+
+def _best_face(
+    pieces: Pieces, vertices: Vertices, piece: int, other: int, margin: float
+) -> tuple[int, float]:
+    """The face of `piece` that `other` lies farthest outside, and how far."""
+    face, best = pieces.first_vertex[piece], -HUGE
+    for v in range(pieces.first_vertex[piece], pieces.first_vertex[piece + 1]):
+        nx, ny, least = vertices.nx[v], vertices.ny[v], HUGE
+        for w in range(pieces.first_vertex[other], pieces.first_vertex[other + 1]):
+            least = min(least, vertices.x[w] * nx + vertices.y[w] * ny)
+        least -= vertices.x[v] * nx + vertices.y[v] * ny
+        if least > best:
+            face, best = v, least
+            if best >= margin:
+                break
+    return face, best
+
+
+def _after(pieces: Pieces, piece: int, vertex: int) -> int:
+    return vertex + 1 if vertex + 1 < pieces.first_vertex[piece + 1] else pieces.first_vertex[piece]
+
+
+def _meet_polygons(
+    contacts: Contacts, nodes: Nodes, pieces: Pieces, vertices: Vertices, row: int, margin: float
+) -> None:
+    """Takes the face that separates them best, and cuts the other's nearest edge to its length."""
+    contacts.points[row] = 0
+    owner, other = contacts.piece_a[row], contacts.piece_b[row]
+    face, gap = _best_face(pieces, vertices, owner, other, margin)
+    if gap >= margin:
+        return
+    other_face, other_gap = _best_face(pieces, vertices, other, owner, margin)
+    if other_gap >= margin:
+        return
+    is_flipped: bool = other_gap > gap + FACE_BIAS
+    if is_flipped:
+        owner, other, face = other, owner, other_face
+    nx, ny, x, y = vertices.nx[face], vertices.ny[face], vertices.x[face], vertices.y[face]
+    edge, facing = pieces.first_vertex[other], HUGE
+    for v in range(pieces.first_vertex[other], pieces.first_vertex[other + 1]):
+        if vertices.nx[v] * nx + vertices.ny[v] * ny < facing:
+            edge, facing = v, vertices.nx[v] * nx + vertices.ny[v] * ny
+
+    # The edge's two ends, as distances along the face and out from it.
+    end, start = _after(pieces, owner, face), _after(pieces, other, edge)
+    length = (vertices.y[end] - y) * nx - (vertices.x[end] - x) * ny
+    dx, dy = vertices.x[start] - x, vertices.y[start] - y
+    start_along, start_out = dy * nx - dx * ny, dx * nx + dy * ny
+    dx, dy = vertices.x[edge] - x, vertices.y[edge] - y
+    end_along, end_out = dy * nx - dx * ny, dx * nx + dy * ny
+    along1, along2 = max(start_along, 0.0), min(end_along, length)
+    if not along2 - along1 > min(SHORTEST_FACE, 0.5 * length, 0.5 * abs(end_along - start_along)):
+        return
+    slope = (end_out - start_out) / (end_along - start_along)
+    gap1 = start_out + slope * (along1 - start_along)
+    gap2 = start_out + slope * (along2 - start_along)
+    if min(gap1, gap2) >= margin:
+        return
+
+    # Points lie on b, in an order that does not depend on whose face it is.
+    if is_flipped:
+        along1, along2, gap1, gap2 = along2, along1, gap2, gap1
+    out1, out2 = (0.0 if is_flipped else gap1), (0.0 if is_flipped else gap2)
+    x1, y1 = x + nx * out1 - ny * along1, y + ny * out1 + nx * along1
+    x2, y2 = x + nx * out2 - ny * along2, y + ny * out2 + nx * along2
+    contacts.nx[row], contacts.ny[row] = (-nx if is_flipped else nx), (-ny if is_flipped else ny)
+    contacts.points[row] = 2
+    _set_first_point(contacts, nodes, row, x1, y1, gap1)
+    contacts.gap2[row] = gap2
+    contacts.lever2_a[row] = _lever(contacts, nodes, row, contacts.a[row], x2, y2)
+    contacts.lever2_b[row] = _lever(contacts, nodes, row, contacts.b[row], x2, y2)
+    # Both points slide along one line, so one friction serves them.
+    if gap1 <= gap2:
+        _set_friction_point(contacts, nodes, row, x1, y1, gap1)
+    else:
+        _set_friction_point(contacts, nodes, row, x2, y2, gap2)
+
+
+def _lever(contacts: Contacts, nodes: Nodes, row: int, node: int, x: float, y: float) -> float:
+    return (x - nodes.x[node]) * contacts.ny[row] - (y - nodes.y[node]) * contacts.nx[row]
+
+
+def _set_first_point(
+    contacts: Contacts, nodes: Nodes, row: int, x: float, y: float, gap: float
+) -> None:
+    contacts.gap1[row] = gap
+    contacts.lever1_a[row] = _lever(contacts, nodes, row, contacts.a[row], x, y)
+    contacts.lever1_b[row] = _lever(contacts, nodes, row, contacts.b[row], x, y)
+
+
+def _set_friction_point(
+    contacts: Contacts, nodes: Nodes, row: int, x: float, y: float, gap: float
+) -> None:
+    """The tangent is (-ny, nx), so an arm crossed with it is the arm along the normal."""
+    a, b, nx, ny = contacts.a[row], contacts.b[row], contacts.nx[row], contacts.ny[row]
+    lever_a = (x - nodes.x[a]) * nx + (y - nodes.y[a]) * ny - gap
+    lever_b = (x - nodes.x[b]) * nx + (y - nodes.y[b]) * ny
+    contacts.tangent_lever_a[row], contacts.tangent_lever_b[row] = lever_a, lever_b
+    turning = lever_a * lever_a * nodes.inv_inertia[a] + lever_b * lever_b * nodes.inv_inertia[b]
+    contacts.tangent_mass[row] = 1.0 / (nodes.inv_mass[a] + nodes.inv_mass[b] + turning)
+
+
+def _weigh_points(contacts: Contacts, nodes: Nodes, row: int, rate: float) -> None:
+    """k_ij = 1/m_a + 1/m_b + lever_i lever_j / I, for each of the two solids."""
+    a, b = contacts.a[row], contacts.b[row]
+    inv_mass = nodes.inv_mass[a] + nodes.inv_mass[b]
+    inv_inertia_a, inv_inertia_b = nodes.inv_inertia[a], nodes.inv_inertia[b]
+    a1, b1 = contacts.lever1_a[row], contacts.lever1_b[row]
+    k11 = inv_mass + a1 * a1 * inv_inertia_a + b1 * b1 * inv_inertia_b
+    if contacts.points[row] == 2:
+        a2, b2 = contacts.lever2_a[row], contacts.lever2_b[row]
+        k12 = inv_mass + a1 * a2 * inv_inertia_a + b1 * b2 * inv_inertia_b
+        k22 = inv_mass + a2 * a2 * inv_inertia_a + b2 * b2 * inv_inertia_b
+        determinant = k11 * k22 - k12 * k12
+        if determinant > 1e-4 * k11 * k22:
+            contacts.k12[row], contacts.k22[row] = k12, k22
+            contacts.inv_determinant[row] = 1.0 / determinant
+            contacts.allowed2[row] = max(contacts.gap2[row] - TOUCHING, 0.0) * rate
+        else:
+            # Points that nearly coincide are as good as the deeper one.
+            contacts.points[row] = 1
+            contacts.impulse1[row] += contacts.impulse2[row]
+            if contacts.gap2[row] < contacts.gap1[row]:
+                contacts.lever1_a[row], contacts.lever1_b[row] = a2, b2
+                contacts.gap1[row], k11 = contacts.gap2[row], k22
+    if contacts.points[row] == 1:
+        contacts.impulse2[row] = contacts.lever2_a[row] = contacts.lever2_b[row] = 0.0
+        contacts.inv_determinant[row] = 1.0 / k11
+    contacts.k11[row] = k11
+    # Solids that are still apart may close the gap, and no more, so nothing tunnels.
+    contacts.allowed1[row] = max(contacts.gap1[row] - TOUCHING, 0.0) * rate

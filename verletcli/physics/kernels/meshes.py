@@ -1,0 +1,96 @@
+"""Links between points, their tearing, and the pressure inside a ring."""
+
+from math import sqrt
+
+from verletcli.physics.kernels.shapes import PI
+from verletcli.physics.kernels.tables import Bodies, Doubles, Links, Nodes
+
+SHORTEST = 1e-9
+# Past this strain, correcting along the old direction would make a taut line zigzag.
+MOST_STRAIN = 0.05
+# Such a link comes back by this many times its length in a second.
+RECOVERY = 3.0
+# The rim's acceleration at a pressure of 1 if all the area were missing, and the most that counts.
+PRESSURE = 90_000.0
+MOST_MISSING = 0.15
+
+
+def relax_links(x: Doubles, y: Doubles, links: Links, first: int, last: int) -> None:
+    """One pass, in which each link that is outside its band moves its ends along itself."""
+    ends_a, ends_b, shortest, longest = links.a, links.b, links.shortest, links.longest
+    share_a, share_b = links.share_a, links.share_b
+    for link in range(first, last):
+        a, b = ends_a[link], ends_b[link]
+        dx, dy = x[b] - x[a], y[b] - y[a]
+        length = sqrt(dx * dx + dy * dy)
+        length = length if length > SHORTEST else SHORTEST
+        goal = longest[link] if length > longest[link] else length
+        goal = shortest[link] if goal < shortest[link] else goal
+        excess = 1.0 - goal / length
+        dx, dy = dx * excess, dy * excess
+        x[a] += dx * share_a[link]
+        y[a] += dy * share_a[link]
+        x[b] -= dx * share_b[link]
+        y[b] -= dy * share_b[link]
+
+
+def shake_links(nodes: Nodes, links: Links, first: int, last: int, h: float) -> None:
+    """As `relax_links`, but along the direction that a link had at the start of the substep.
+
+    That is SHAKE, the classic Verlet constraint. It keeps a swing's energy, where a correction
+    along the new direction takes a little away each time.
+    """
+    for link in range(first, last):
+        a, b = links.a[link], links.b[link]
+        dx, dy = nodes.next_x[b] - nodes.next_x[a], nodes.next_y[b] - nodes.next_y[a]
+        squared = dx * dx + dy * dy
+        length = max(sqrt(squared), SHORTEST)
+        goal = max(min(length, links.longest[link]), links.shortest[link])
+        excess = 1.0 - goal / length
+        old_dx, old_dy = nodes.x[b] - nodes.x[a], nodes.y[b] - nodes.y[a]
+        aligned = dx * old_dx + dy * old_dy
+        if abs(excess) >= MOST_STRAIN:
+            # Put right in one short substep, a link that is far out would fling its ends away.
+            old_length, step = sqrt(old_dx * old_dx + old_dy * old_dy), RECOVERY * goal * h
+            excess = 1.0 - min(max(goal, old_length - step), old_length + step) / length
+        elif aligned > 0.9 * squared:
+            dx, dy, excess = old_dx, old_dy, excess * squared / aligned
+        dx, dy = dx * excess, dy * excess
+        nodes.next_x[a] += dx * links.share_a[link]
+        nodes.next_y[a] += dy * links.share_a[link]
+        nodes.next_x[b] -= dx * links.share_b[link]
+        nodes.next_y[b] -= dy * links.share_b[link]
+
+
+def tear_links(x: Doubles, y: Doubles, links: Links, first: int, last: int, ratio: float) -> int:
+    """Snaps those longer than `ratio` times their length, and returns how many."""
+    ends_a, ends_b, rest, torn = links.a, links.b, links.rest, 0
+    for link in range(first, last):
+        a, b = ends_a[link], ends_b[link]
+        dx, dy = x[b] - x[a], y[b] - y[a]
+        squared, limit = dx * dx + dy * dy, rest[link] * ratio
+        # The first test spares nearly every link the root.
+        if squared > 0.9 * limit * limit and sqrt(squared) > limit and links.intact[link]:
+            links.intact[link] = 0
+            links.share_a[link] = links.share_b[link] = 0.0
+            torn += 1
+    return torn
+
+
+def inflate(nodes: Nodes, bodies: Bodies, ring: int, h: float) -> None:
+    """Missing area, by the shoelace formula, pushes each point along the rim's outward normal."""
+    first, last = bodies.first_node[ring], bodies.first_node[ring + 1]
+    area, full = 0.0, bodies.full_area[ring]
+    for node in range(first, last):
+        after = node + 1 if node + 1 < last else first
+        area += (nodes.x[node] - nodes.x[after]) * (nodes.y[node] + nodes.y[after]) / 2.0
+    missing = min(max(1.0 - area / full, -MOST_MISSING), MOST_MISSING)
+    # The normals are as long as the rim that they stand for, so they cancel exactly. A ring that
+    # runs anticlockwise has a negative area, which turns them the right way.
+    force = missing * PRESSURE * bodies.pressure[ring] * bodies.mass[ring]
+    force *= sqrt(abs(full) / PI) / (4.0 * full)
+    for node in range(first, last):
+        before = node - 1 if node > first else last - 1
+        after = node + 1 if node + 1 < last else first
+        nodes.vx[node] += (nodes.y[after] - nodes.y[before]) * force * nodes.inv_mass[node] * h
+        nodes.vy[node] -= (nodes.x[after] - nodes.x[before]) * force * nodes.inv_mass[node] * h

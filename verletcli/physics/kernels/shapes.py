@@ -1,0 +1,86 @@
+"""Where pieces are, and the nearest point on a piece or a link."""
+
+from math import floor, sqrt
+
+from verletcli.physics.kernels.tables import HUGE, Nodes, Pieces, Vertices
+
+PI = 3.141592653589793
+
+
+def sine(angle: float) -> float:
+    """From its Taylor series, since the platform's differs from one processor to the next."""
+    if not -1e15 < angle < 1e15:
+        return 0.0
+    half_turns = float(floor(angle / PI + 0.5))
+    x = angle - half_turns * PI
+    s = x * x
+    series = 1.0 - s * (1.0 / 210.0) * (1.0 - s * (1.0 / 272.0) * (1.0 - s * (1.0 / 342.0)))
+    series = 1.0 - s * (1.0 / 72.0) * (1.0 - s * (1.0 / 110.0) * (1.0 - s * (1.0 / 156.0) * series))
+    series = 1.0 - s * (1.0 / 6.0) * (1.0 - s * (1.0 / 20.0) * (1.0 - s * (1.0 / 42.0) * series))
+    return -x * series if int(half_turns) & 1 else x * series
+
+
+def face_solid(nodes: Nodes, node: int) -> None:
+    nodes.sin[node] = sine(nodes.angle[node])
+    nodes.cos[node] = sine(nodes.angle[node] + PI / 2.0)
+
+
+def place_piece(nodes: Nodes, pieces: Pieces, vertices: Vertices, piece: int) -> None:
+    node = pieces.node[piece]
+    x, y, cos, sin = nodes.x[node], nodes.y[node], nodes.cos[node], nodes.sin[node]
+    for v in range(pieces.first_vertex[piece], pieces.first_vertex[piece + 1]):
+        vertices.x[v] = x + vertices.local_x[v] * cos - vertices.local_y[v] * sin
+        vertices.y[v] = y + vertices.local_x[v] * sin + vertices.local_y[v] * cos
+        vertices.nx[v] = vertices.local_nx[v] * cos - vertices.local_ny[v] * sin
+        vertices.ny[v] = vertices.local_nx[v] * sin + vertices.local_ny[v] * cos
+
+
+def is_ball(pieces: Pieces, piece: int) -> bool:
+    return pieces.first_vertex[piece + 1] - pieces.first_vertex[piece] == 1
+
+
+def rounding(nodes: Nodes, pieces: Pieces, piece: int) -> float:
+    """How far a piece's surface lies outside its vertices."""
+    return nodes.radius[pieces.node[piece]] if is_ball(pieces, piece) else 0.0
+
+
+def direction(dx: float, dy: float) -> tuple[float, float, float]:
+    """A unit vector and a length. Where there is no length, the direction is up."""
+    length = sqrt(dx * dx + dy * dy)
+    if length > 1e-12:
+        inverse = 1.0 / length
+        return dx * inverse, dy * inverse, length
+    return 0.0, -1.0, 0.0
+
+
+def nearest_along(x: float, y: float, ax: float, ay: float, bx: float, by: float) -> float:
+    """The share of the way from a to b at which that segment is nearest (x, y)."""
+    dx, dy = bx - ax, by - ay
+    squared = dx * dx + dy * dy
+    if squared < 1e-18:
+        return 0.0
+    return min(max(((x - ax) * dx + (y - ay) * dy) / squared, 0.0), 1.0)
+
+
+def nearest_on_piece(
+    nodes: Nodes, pieces: Pieces, vertices: Vertices, piece: int, x: float, y: float
+) -> tuple[float, float, float]:
+    """The outward normal nearest (x, y), and the distance along it, which is negative inside."""
+    first, last = pieces.first_vertex[piece], pieces.first_vertex[piece + 1]
+    if last - first == 1:
+        nx, ny, distance = direction(x - vertices.x[first], y - vertices.y[first])
+        return nx, ny, distance - nodes.radius[pieces.node[piece]]
+    face, distance = first, -HUGE
+    for v in range(first, last):
+        beyond = (x - vertices.x[v]) * vertices.nx[v] + (y - vertices.y[v]) * vertices.ny[v]
+        if beyond > distance:
+            face, distance = v, beyond
+    if distance > 1e-9:
+        after = face + 1 if face + 1 < last else first
+        ax, ay, bx, by = vertices.x[face], vertices.y[face], vertices.x[after], vertices.y[after]
+        along = nearest_along(x, y, ax, ay, bx, by)
+        if along == 0.0:
+            return direction(x - ax, y - ay)
+        if along == 1.0:
+            return direction(x - bx, y - by)
+    return vertices.nx[face], vertices.ny[face], distance

@@ -1,0 +1,93 @@
+"""How many substeps a second a scene needs. It depends on the scene alone, never on the machine."""
+
+from math import sqrt
+
+from verletcli.physics.kernels.meshes import PRESSURE
+from verletcli.physics.kernels.shapes import PI
+from verletcli.physics.kernels.tables import HAND, SPRING, UNUSED, Bodies, Islands, State
+
+SOLIDS_RATE = 240.0
+SWINGING_RATE = 480.0
+JOINT_PASSES = 8
+# In pixels: how far a joint may give under all the weight that could come on it.
+JOINT_GIVE = 0.02
+# Loads are reckoned as under at least this gravity, since a blow can be as hard.
+LEAST_PULL = 900.0
+# The softest liquid is stable while a substep is no longer than its smoothing radius over this.
+FLUID_SPEED = 2300.0
+TOWER_RATE = 0.55
+
+
+def substep_rate(state: State) -> float:
+    bodies, islands = state.bodies, state.islands
+    # Nothing may move more than half its size in a substep, or contacts would be misjudged.
+    rate = 2.0 * state.fastest / state.smallest if state.targets.count else 0.0
+    for body in range(1, bodies.count):
+        if bodies.asleep[body] or bodies.fixed[body]:
+            continue
+        if body < bodies.first_mesh:
+            rate = max(rate, _solid_rate(bodies, islands, body, abs(state.gravity)))
+        elif body < bodies.first_fluid:
+            rate = max(rate, _mesh_rate(bodies, islands, body, abs(state.gravity)))
+        else:
+            stiffness = max((1.0 + bodies.stiffness[body]) / 2.0, 1.0)
+            rate = max(rate, FLUID_SPEED * sqrt(stiffness) / state.smoothing)
+    for row in range(state.joints.count):
+        rate = max(rate, _joint_rate(state, row))
+    return rate
+
+
+def _solid_rate(bodies: Bodies, islands: Islands, solid: int, gravity: float) -> float:
+    """Unfinished passes make a tower springy, so it buckles unless they come often enough.
+
+    Like a column's, the stiffness that it needs grows with the fourth power of its slenderness.
+    """
+    if bodies.island[solid] != solid or islands.solids[solid] < 4:
+        return SOLIDS_RATE
+    size = 2.0 * islands.total_size[solid] / islands.solids[solid]
+    height = min((islands.bottom[solid] - islands.top[solid]) / size + 1.0, islands.solids[solid])
+    slenderness = min(height * height / islands.solids[solid], 40.0)
+    return max(SOLIDS_RATE, TOWER_RATE * slenderness * slenderness * sqrt(gravity / size))
+
+
+def _mesh_rate(bodies: Bodies, islands: Islands, mesh: int, gravity: float) -> float:
+    """A tension T moves a link's two ends T h² / m each in a substep, which its passes take back.
+
+    So it stretches by 2 T h² / (m passes), and that may be at most `give` of its length.
+    """
+    carried = max(islands.mass[bodies.island[mesh]] - bodies.mass[mesh], 0.0)
+    tension = bodies.own_load[mesh] * bodies.pull[mesh] + carried * max(gravity, LEAST_PULL)
+    stretch = bodies.give[mesh] * bodies.size[mesh]
+    rate = sqrt(2.0 * tension / (bodies.lightest[mesh] * bodies.passes[mesh] * stretch))
+    if bodies.pressure[mesh] > 0.0:
+        radius = sqrt(abs(bodies.full_area[mesh]) / PI)
+        rate = max(rate, 2.0 * sqrt(2.0 * PRESSURE * bodies.pressure[mesh] / radius))
+    return max(rate, SWINGING_RATE) if bodies.keeps_energy[mesh] else rate
+
+
+def _joint_rate(state: State, row: int) -> float:
+    joints, nodes, bodies = state.joints, state.nodes, state.bodies
+    a, b, kind = joints.a[row], joints.b[row], joints.kind[row]
+    if kind == UNUSED or kind == HAND:
+        return 0.0
+    if bodies.asleep[nodes.body[a]] and bodies.asleep[nodes.body[b]]:
+        return 0.0
+    inv_mass = nodes.inv_mass[a] + nodes.inv_mass[b]
+    if kind == SPRING:
+        # Verlet's period is short by (omega h)² / 24, which this keeps under 0.1%.
+        arm_a = (
+            joints.local_ax[row] * joints.local_ax[row]
+            + joints.local_ay[row] * joints.local_ay[row]
+        )
+        arm_b = (
+            joints.local_bx[row] * joints.local_bx[row]
+            + joints.local_by[row] * joints.local_by[row]
+        )
+        inv_mass += arm_a * nodes.inv_inertia[a] + arm_b * nodes.inv_inertia[b]
+        return max(SOLIDS_RATE, 7.0 * sqrt(joints.stiffness[row] * inv_mass))
+    body = nodes.body[a if nodes.inv_mass[a] > 0.0 else b]
+    if nodes.inv_mass[a] > 0.0 and nodes.inv_mass[b] > 0.0:
+        # The lighter end is tugged to and fro by all that hangs on the heavier.
+        weight = state.islands.mass[bodies.island[body]] * max(abs(state.gravity), LEAST_PULL)
+        return max(SWINGING_RATE, sqrt(weight * inv_mass / (JOINT_PASSES * JOINT_GIVE)))
+    return SWINGING_RATE

@@ -1,0 +1,345 @@
+"""The flat arrays that hold a scene. Lengths are in pixels, and times in seconds."""
+
+from collections.abc import MutableSequence
+
+Doubles = MutableSequence[float]
+Ints = MutableSequence[int]
+
+# Body 0 and node 0 are the ground: immovable, at the origin, and the owner of the walls.
+GROUND = 0
+# The kinds of joint. Row 0 of the joints is kept for the hand.
+UNUSED, ROD, ROPE, SPRING, HINGE, HAND = 0, 1, 2, 3, 4, 5
+# In place of a friction or a restitution that a body leaves to whatever it touches.
+UNSET = -1.0
+HUGE = 1e300
+
+
+class Nodes:
+    """Everything that moves: the ground, each solid, each mesh's points, then each particle."""
+
+    count: int
+    body: Ints
+    x: Doubles
+    y: Doubles
+    angle: Doubles
+    cos: Doubles
+    sin: Doubles
+    vx: Doubles
+    vy: Doubles
+    spin: Doubles
+    # Where it will be at the end of this substep.
+    next_x: Doubles
+    next_y: Doubles
+    next_angle: Doubles
+    inv_mass: Doubles
+    inv_inertia: Doubles
+    # Accelerations from outside, which last for a step.
+    push_x: Doubles
+    push_y: Doubles
+    push_spin: Doubles
+    # Of a point, or of the circle that holds a solid.
+    radius: Doubles
+
+
+class Bodies:
+    """The ground and the solids, which are numbered as their nodes are; the meshes; the fluids."""
+
+    count: int
+    first_mesh: int
+    first_fluid: int
+    # Each `first_` column has one more row, so that body b's run ends where b + 1's starts.
+    first_node: Ints
+    first_piece: Ints
+    first_link: Ints
+    # Its run in `State.excluded`.
+    first_excluded: Ints
+    fixed: Ints
+    group: Ints
+    friction: Doubles
+    restitution: Doubles
+    mass: Doubles
+    # Half of a solid's least width, the usual length of a mesh's links, or a fluid's spacing.
+    size: Doubles
+    still_for: Doubles
+    asleep: Ints
+    island: Ints
+    # For meshes.
+    passes: Ints
+    keeps_energy: Ints
+    give: Doubles
+    own_load: Doubles
+    pull: Doubles
+    lightest: Doubles
+    tear: Doubles
+    torn: Ints
+    pressure: Doubles
+    full_area: Doubles
+    # For fluids.
+    stiffness: Doubles
+    tension: Doubles
+    viscosity: Doubles
+
+
+class Islands:
+    """Bodies that are joined or nearly touch. Each island uses the row of its first body."""
+
+    count: int
+    mass: Doubles
+    still_for: Doubles
+    touches: Ints
+    solids: Ints
+    total_size: Doubles
+    top: Doubles
+    bottom: Doubles
+
+
+class Pieces:
+    """The convex parts of solids. A ball is one piece, with a single vertex at its centre."""
+
+    count: int
+    node: Ints
+    first_vertex: Ints
+    # Its run in the contacts: those in which it is the first piece.
+    first_contact: Ints
+    old_first_contact: Ints
+
+
+class Vertices:
+    """Clockwise on the screen, each with the outward normal of the edge that it starts."""
+
+    count: int
+    local_x: Doubles
+    local_y: Doubles
+    local_nx: Doubles
+    local_ny: Doubles
+    x: Doubles
+    y: Doubles
+    nx: Doubles
+    ny: Doubles
+
+
+class Links:
+    count: int
+    a: Ints
+    b: Ints
+    intact: Ints
+    rest: Doubles
+    shortest: Doubles
+    longest: Doubles
+    # How much of a correction each end takes.
+    share_a: Doubles
+    share_b: Doubles
+
+
+class Joints:
+    count: int
+    kind: Ints
+    a: Ints
+    b: Ints
+    awake: Ints
+    # Each end's place on its node, in the node's own frame and then in the field's.
+    local_ax: Doubles
+    local_ay: Doubles
+    local_bx: Doubles
+    local_by: Doubles
+    arm_ax: Doubles
+    arm_ay: Doubles
+    arm_bx: Doubles
+    arm_by: Doubles
+    length: Doubles
+    stiffness: Doubles
+    damping: Doubles
+    # Of a hinge: the least and the most of a's angle less b's.
+    lower: Doubles
+    upper: Doubles
+    motor: Doubles
+    # The most torque of a motor, or the most force of the hand.
+    strength: Doubles
+    # Added up over a substep's passes, as mass times distance.
+    impulse_x: Doubles
+    impulse_y: Doubles
+    motor_impulse: Doubles
+    limit_impulse: Doubles
+
+
+class Contacts:
+    """Pairs of pieces that are near each other, with up to two points of contact.
+
+    The normal runs from a to b. A lever is an arm crossed with the normal or with the tangent.
+    """
+
+    count: int
+    capacity: int
+    # The rows that have points in this substep.
+    active: Ints
+    active_count: int
+    piece_a: Ints
+    piece_b: Ints
+    a: Ints
+    b: Ints
+    points: Ints
+    friction: Doubles
+    restitution: Doubles
+    nx: Doubles
+    ny: Doubles
+    gap1: Doubles
+    gap2: Doubles
+    lever1_a: Doubles
+    lever1_b: Doubles
+    lever2_a: Doubles
+    lever2_b: Doubles
+    tangent_lever_a: Doubles
+    tangent_lever_b: Doubles
+    # The speed at which each point may close in this substep.
+    allowed1: Doubles
+    allowed2: Doubles
+    # The change of speed at point i from a unit impulse at point j.
+    k11: Doubles
+    k12: Doubles
+    k22: Doubles
+    inv_determinant: Doubles
+    tangent_mass: Doubles
+    impulse1: Doubles
+    impulse2: Doubles
+    tangent_impulse: Doubles
+
+
+class Impacts:
+    """What this substep's impacts did to each solid."""
+
+    count: int
+    # The last sweep in which it was struck.
+    sweep: Ints
+    # An impulse that comes part-way through a substep moves it less than one at the start.
+    shift_x: Doubles
+    shift_y: Doubles
+    shift_angle: Doubles
+    spin_before: Doubles
+    energy_lost: Doubles
+
+
+class Touches:
+    """Contacts that involve a mesh or a fluid: a point near a piece or a link.
+
+    The point is node a, or a vertex of it. The other side is the place a share `along` of the way
+    from node b to node c. The normal runs from there to the point.
+    """
+
+    count: int
+    capacity: int
+    active: Ints
+    active_count: int
+    a: Ints
+    vertex: Ints
+    target: Ints
+    b: Ints
+    c: Ints
+    along: Doubles
+    nx: Doubles
+    ny: Doubles
+    gap: Doubles
+    lever_a: Doubles
+    lever_b: Doubles
+    tangent_lever_a: Doubles
+    tangent_lever_b: Doubles
+    normal_mass: Doubles
+    tangent_mass: Doubles
+    friction: Doubles
+    impulse: Doubles
+    tangent_impulse: Doubles
+
+
+class Targets:
+    """The box around each piece, and then around each link."""
+
+    count: int
+    left: Doubles
+    top: Doubles
+    right: Doubles
+    bottom: Doubles
+    # The last piece whose search met it.
+    seen_by: Ints
+
+
+class Grid:
+    """Square cells that wrap around, so that it covers any distance with few of them."""
+
+    count: int
+    capacity: int
+    # A power of two.
+    side: int
+    cells_a_pixel: float
+    first_entry: Ints
+    entries: Ints
+
+
+class Particles:
+    """The fluid's particles in the order of their cells, which keeps neighbours near in memory."""
+
+    count: int
+    cell: Ints
+    x: Doubles
+    y: Doubles
+    vx: Doubles
+    vy: Doubles
+    viscosity: Doubles
+    pressure: Doubles
+    near_pressure: Doubles
+    move_x: Doubles
+    move_y: Doubles
+
+
+class Neighbours:
+    count: int
+    capacity: int
+    a: Ints
+    b: Ints
+    distance: Doubles
+
+
+class State:
+    nodes: Nodes
+    bodies: Bodies
+    islands: Islands
+    pieces: Pieces
+    vertices: Vertices
+    links: Links
+    joints: Joints
+    contacts: Contacts
+    old_contacts: Contacts
+    impacts: Impacts
+    touches: Touches
+    targets: Targets
+    grid: Grid
+    particles: Particles
+    particle_grid: Grid
+    neighbours: Neighbours
+    # For each body in turn, those that it is joined to and so passes through.
+    excluded: Ints
+
+    dt: float
+    # The length of a substep.
+    h: float
+    gravity: float
+    # The share of a velocity that a substep keeps.
+    keep: float
+    impact_spin: float
+    # Under reduced motion, nothing keeps its speed and only the hand moves things.
+    follows_hand: int
+    contact_passes: int
+    hand_vx: float
+    hand_vy: float
+    has_walls: int
+    left: float
+    top: float
+    right: float
+    bottom: float
+    smoothing: float
+    # The least size of anything that moves and collides.
+    smallest: float
+    # Boxes are this much larger than what they hold, so that their pairs last several substeps.
+    skin: float
+    # The farthest that anything moves in this substep, and may have since the pairs were found.
+    travel: float
+    drift: float
+    fastest: float

@@ -1,0 +1,127 @@
+"""Contact between a mesh or a fluid and anything else.
+
+It is solved on positions, together with the links. Impulses carried over from the last substep,
+which solids use, would fling a light point far away under a heavy load.
+"""
+
+from verletcli.physics.kernels.contacts import FASTEST_REMOVAL, move_node
+from verletcli.physics.kernels.materials import pair_friction, pair_restitution
+from verletcli.physics.kernels.shapes import direction, nearest_along, nearest_on_piece
+from verletcli.physics.kernels.tables import UNSET, Bodies, Nodes, State, Touches
+
+# A slower hit than this, in pixels a second, does not bounce.
+SLOWEST_BOUNCE = 40.0
+
+
+def find_touches(state: State, touches: Touches, nodes: Nodes, margin: float) -> None:
+    """Makes those that are within `margin` of touching the active ones."""
+    pieces, vertices, links, bodies = state.pieces, state.vertices, state.links, state.bodies
+    touches.active_count = 0
+    for row in range(touches.count):
+        a, vertex, target = touches.a[row], touches.vertex[row], touches.target[row]
+        x, y, radius = nodes.x[a], nodes.y[a], nodes.radius[a]
+        if vertex >= 0 and (vertices.local_nx[vertex] != 0.0 or vertices.local_ny[vertex] != 0.0):
+            x, y, radius = vertices.x[vertex], vertices.y[vertex], 0.0
+        if target < pieces.count:
+            b, c, along = pieces.node[target], pieces.node[target], 0.0
+            nx, ny, distance = nearest_on_piece(nodes, pieces, vertices, target, x, y)
+        else:
+            link = target - pieces.count
+            if not links.intact[link]:
+                continue
+            b, c = links.a[link], links.b[link]
+            bx, by, cx, cy = nodes.x[b], nodes.y[b], nodes.x[c], nodes.y[c]
+            along = nearest_along(x, y, bx, by, cx, cy)
+            nx, ny, distance = direction(x - bx - (cx - bx) * along, y - by - (cy - by) * along)
+            distance -= nodes.radius[b] + (nodes.radius[c] - nodes.radius[b]) * along
+        if distance - radius >= margin:
+            continue
+        if bodies.asleep[nodes.body[a]] and bodies.asleep[nodes.body[b]]:
+            continue
+        touches.b[row], touches.c[row], touches.along[row] = b, c, along
+        touches.nx[row], touches.ny[row] = nx, ny
+        dx, dy = x - nodes.x[a], y - nodes.y[a]
+        touches.lever_a[row] = dx * ny - dy * nx
+        touches.tangent_lever_a[row] = dx * nx + dy * ny - radius
+        dx, dy = x - nodes.x[b], y - nodes.y[b]
+        touches.lever_b[row] = dx * ny - dy * nx
+        touches.tangent_lever_b[row] = dx * nx + dy * ny - distance
+        if _weigh_touch(touches, nodes, row):
+            touches.gap[row] = max(distance - radius, -FASTEST_REMOVAL * state.h)
+            _set_materials(touches, nodes, bodies, row, state.h)
+            touches.active[touches.active_count] = row
+            touches.active_count += 1
+
+
+def _weigh_touch(touches: Touches, nodes: Nodes, row: int) -> bool:
+    """False if neither side can move."""
+    a, b, c, along = touches.a[row], touches.b[row], touches.c[row], touches.along[row]
+    inv_mass = nodes.inv_mass[a] + nodes.inv_mass[c] * along * along
+    inv_mass += nodes.inv_mass[b] * (1.0 - along) * (1.0 - along)
+    if inv_mass < 1e-30:
+        return False
+    lever_a, lever_b = touches.lever_a[row], touches.lever_b[row]
+    turning = lever_a * lever_a * nodes.inv_inertia[a] + lever_b * lever_b * nodes.inv_inertia[b]
+    touches.normal_mass[row] = 1.0 / (inv_mass + turning)
+    lever_a, lever_b = touches.tangent_lever_a[row], touches.tangent_lever_b[row]
+    turning = lever_a * lever_a * nodes.inv_inertia[a] + lever_b * lever_b * nodes.inv_inertia[b]
+    touches.tangent_mass[row] = 1.0 / (inv_mass + turning)
+    touches.impulse[row] = touches.tangent_impulse[row] = 0.0
+    return True
+
+
+def _set_materials(touches: Touches, nodes: Nodes, bodies: Bodies, row: int, h: float) -> None:
+    first, second = nodes.body[touches.a[row]], nodes.body[touches.b[row]]
+    touches.friction[row] = pair_friction(bodies, first, second)
+    soft = max(first, second)
+    if soft >= bodies.first_fluid:
+        return
+    # A slack mesh gives way rather than bounce, unless it asks to or is pinned fast.
+    is_pinned: bool = nodes.inv_mass[touches.b[row]] + nodes.inv_mass[touches.c[row]] == 0.0
+    if bodies.restitution[soft] != UNSET or (is_pinned and second == soft):
+        opened = _relative_move(touches, nodes, row, False)
+        if touches.gap[row] + opened < 0.0 and -opened > SLOWEST_BOUNCE * h:
+            touches.gap[row] = opened * pair_restitution(bodies, first, second)
+
+
+def _relative_move(touches: Touches, nodes: Nodes, row: int, is_tangent: bool) -> float:
+    """How far the point is going in this substep, compared with what it touches."""
+    a, b, c, along = touches.a[row], touches.b[row], touches.c[row], touches.along[row]
+    dx, dy = nodes.next_x[a] - nodes.x[a], nodes.next_y[a] - nodes.y[a]
+    dx -= (nodes.next_x[b] - nodes.x[b]) * (1.0 - along) + (nodes.next_x[c] - nodes.x[c]) * along
+    dy -= (nodes.next_y[b] - nodes.y[b]) * (1.0 - along) + (nodes.next_y[c] - nodes.y[c]) * along
+    turn_a, turn_b = nodes.next_angle[a] - nodes.angle[a], nodes.next_angle[b] - nodes.angle[b]
+    if is_tangent:
+        turned = turn_a * touches.tangent_lever_a[row] - turn_b * touches.tangent_lever_b[row]
+        return dy * touches.nx[row] - dx * touches.ny[row] + turned
+    turned = turn_a * touches.lever_a[row] - turn_b * touches.lever_b[row]
+    return dx * touches.nx[row] + dy * touches.ny[row] + turned
+
+
+def _push_apart(touches: Touches, nodes: Nodes, row: int, normal: float, tangent: float) -> None:
+    nx, ny, along = touches.nx[row], touches.ny[row], touches.along[row]
+    x, y = nx * normal - ny * tangent, ny * normal + nx * tangent
+    moment_a = touches.lever_a[row] * normal + touches.tangent_lever_a[row] * tangent
+    moment_b = touches.lever_b[row] * normal + touches.tangent_lever_b[row] * tangent
+    move_node(nodes, touches.a[row], x, y, moment_a)
+    move_node(nodes, touches.b[row], -x * (1.0 - along), -y * (1.0 - along), -moment_b)
+    if along > 0.0:
+        move_node(nodes, touches.c[row], -x * along, -y * along, 0.0)
+
+
+def solve_touches(touches: Touches, nodes: Nodes) -> None:
+    for index in range(touches.active_count):
+        row = touches.active[index]
+        gap, old = (
+            touches.gap[row] + _relative_move(touches, nodes, row, False),
+            touches.impulse[row],
+        )
+        if gap >= 0.0 and old == 0.0:
+            continue
+        touches.impulse[row] = max(old - gap * touches.normal_mass[row], 0.0)
+        _push_apart(touches, nodes, row, touches.impulse[row] - old, 0.0)
+        if touches.friction[row] > 0.0:
+            old, most = touches.tangent_impulse[row], touches.friction[row] * touches.impulse[row]
+            tangent = old - _relative_move(touches, nodes, row, True) * touches.tangent_mass[row]
+            touches.tangent_impulse[row] = min(max(tangent, -most), most)
+            _push_apart(touches, nodes, row, 0.0, touches.tangent_impulse[row] - old)

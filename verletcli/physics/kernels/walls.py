@@ -1,0 +1,40 @@
+"""Keeps everything inside a scene's walls, however hard it is pushed."""
+
+from verletcli.physics.kernels.materials import pair_friction
+from verletcli.physics.kernels.shapes import rounding
+from verletcli.physics.kernels.tables import GROUND, HUGE, Bodies, Nodes, State
+
+
+def confine_points(state: State, nodes: Nodes, bodies: Bodies, body: int) -> None:
+    friction = pair_friction(bodies, GROUND, body)
+    left, top, right, bottom = state.left, state.top, state.right, state.bottom
+    next_x, next_y, radii = nodes.next_x, nodes.next_y, nodes.radius
+    for node in range(bodies.first_node[body], bodies.first_node[body + 1]):
+        x, y, radius = next_x[node], next_y[node], radii[node]
+        if left + radius <= x <= right - radius and top + radius <= y <= bottom - radius:
+            continue
+        if nodes.inv_mass[node] > 0.0:
+            # Coulomb: the floor takes back as much sliding as it is being pressed.
+            grip = max(y + radius - bottom, 0.0) * friction
+            x -= min(max(x - nodes.x[node], -grip), grip)
+            next_x[node] = min(max(x, left + radius), right - radius)
+            next_y[node] = min(max(y, top + radius), bottom - radius)
+
+
+def confine_solid(state: State, nodes: Nodes, solid: int) -> None:
+    """Its contacts with the walls do the work. This removes the little that they let through."""
+    x, y, radius = nodes.x[solid], nodes.y[solid], nodes.radius[solid]
+    if state.left + radius <= x <= state.right - radius and (
+        state.top + radius <= y <= state.bottom - radius
+    ):
+        return
+    pieces, vertices, cos, sin = state.pieces, state.vertices, nodes.cos[solid], nodes.sin[solid]
+    first, last = state.bodies.first_piece[solid], state.bodies.first_piece[solid + 1]
+    left, top, right, bottom = HUGE, HUGE, -HUGE, -HUGE
+    for v in range(pieces.first_vertex[first], pieces.first_vertex[last]):
+        dx = vertices.local_x[v] * cos - vertices.local_y[v] * sin
+        dy = vertices.local_x[v] * sin + vertices.local_y[v] * cos
+        left, top, right, bottom = min(left, dx), min(top, dy), max(right, dx), max(bottom, dy)
+    radius = rounding(nodes, pieces, first)
+    nodes.x[solid] = min(max(x, state.left - left + radius), state.right - right - radius)
+    nodes.y[solid] = min(max(y, state.top - top + radius), state.bottom - bottom - radius)

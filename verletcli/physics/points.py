@@ -1,0 +1,98 @@
+"""What meshes and fluids share: points that move by Verlet integration."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from verletcli.checks import limits
+from verletcli.maths.portable import Floats
+from verletcli.physics.body import Body
+
+if TYPE_CHECKING:
+    from verletcli.physics.scene import Scene
+
+
+class _Velocities(np.ndarray[Any, np.dtype[np.float64]]):
+    """Velocities are worked out when asked for, so setting an item must be passed back."""
+
+    pass_back: Callable[[], None] | None
+
+    def __array_finalize__(self, parent: Any) -> None:
+        is_view = parent is not None and np.may_share_memory(self, parent)
+        self.pass_back = getattr(parent, "pass_back", None) if is_view else None
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        super().__setitem__(key, value)
+        if self.pass_back:
+            self.pass_back()
+
+
+class Points(Body):
+    def __init__(self, points: ArrayLike) -> None:
+        given = np.asarray(points, dtype=np.float64)
+        if given.shape[-1:] != (2,) or not given.size:
+            raise ValueError(f"a {type(self).__name__.lower()} needs one or more (x, y) points")
+        limits.refuse_over(given.size // 2, limits.ELEMENTS, "points", "use fewer")
+        self._shape = given.shape
+        # A row of x and a row of y: where they are, and where they were `_interval` seconds ago.
+        self._now = given.reshape(-1, 2).T.copy()
+        self._before = self._now.copy()
+        self._interval = 1 / 60
+        self._scene: Scene | None = None
+        self.push: ArrayLike | None = None
+        """In a scene, an acceleration for all its points or for each, until it is set again."""
+
+    @property
+    def points(self) -> Floats:
+        """Where its points are, in the shape that they were given in.
+
+        Changing them in place also changes their velocities, as in any Verlet scheme. Assigning a
+        new array moves them and keeps their velocities.
+        """
+        return self._now.T.reshape(self._shape)
+
+    @points.setter
+    def points(self, places: ArrayLike) -> None:
+        rows = self._rows(places)
+        # `points += offset` assigns the same array back.
+        if not np.array_equal(rows, self._now, equal_nan=True):
+            self._before += rows - self._now
+            self._now[:] = rows
+
+    @property
+    def velocities(self) -> Floats:
+        """In pixels a second, in the shape of `points`. Set all of them, or any by its index."""
+        rows = (self._now - self._before) / self._interval
+        told = rows.copy()
+
+        def pass_back() -> None:
+            changed = rows != told
+            self._before[changed] = (self._now - rows * self._interval)[changed]
+            told[:] = rows
+
+        velocities = rows.T.reshape(self._shape).view(_Velocities)
+        velocities.pass_back = pass_back
+        return velocities
+
+    @velocities.setter
+    def velocities(self, velocity: ArrayLike) -> None:
+        self._before[:] = self._now - self._rows(velocity) * self._interval
+
+    def positions(self) -> Floats:
+        """Its points as one (point, 2) array, in the order that they are numbered."""
+        return self._now.T
+
+    def state(self) -> list[Floats]:
+        """Where its points are, and where they were."""
+        return [self._now, self._before]
+
+    def _rows(self, vectors: ArrayLike) -> Floats:
+        """One (x, y), or one for each point, as a row of x and a row of y."""
+        array = np.asarray(vectors, dtype=np.float64)
+        if array.size not in (2, self._now.size):
+            raise ValueError(
+                f"give one (x, y) or {self._now.shape[1]}, not a shape of {array.shape}"
+            )
+        return array.reshape(-1, 2).T

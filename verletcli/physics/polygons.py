@@ -1,0 +1,115 @@
+"""A simple polygon's area and inertia, and its division into convex pieces."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from verletcli.checks import limits
+from verletcli.maths.geometry import lengths, rolled, signed_area
+from verletcli.maths.portable import Floats, total
+from verletcli.physics.checking import numbers
+
+Point = list[float]
+
+
+def simple_polygon(corners: ArrayLike) -> Floats:
+    """Clockwise on the screen, with no corner repeated."""
+    ring = numbers(corners, "corners")
+    if ring.ndim != 2 or ring.shape[1] != 2:
+        raise ValueError("corners must be a list of (x, y) points")
+    limits.refuse_over(len(ring), limits.CORNERS, "corners", "use fewer")
+    ring = ring[lengths(rolled(ring, 1) - ring) > 1e-9]
+    if len(ring) >= 3 and _crosses_itself(ring):
+        raise ValueError("a solid's outline must not cross or touch itself")
+    if len(ring) < 3 or abs(signed_area(ring)) < 1e-6:
+        raise ValueError("a solid needs three or more corners that enclose some area")
+    return ring if signed_area(ring) > 0 else ring[::-1]
+
+
+def centroid(ring: Floats) -> Floats:
+    """The mean of the centres of a fan of triangles, weighted by their areas."""
+    first, ring = ring[0], ring - ring[0]
+    moments = (ring + rolled(ring, 1)) * _cross(ring, rolled(ring, 1))[:, None]
+    centre: Floats = first + np.array([total(axis) for axis in moments.T]) / (6 * signed_area(ring))
+    return centre
+
+
+def second_moment(ring: Floats) -> float:
+    """Of its area about the origin: each triangle (0, p, q) gives (p x q)(p.p + p.q + q.q) / 12."""
+    after = rolled(ring, 1)
+    squares = ring * ring + ring * after + after * after
+    return total(_cross(ring, after) * (squares[:, 0] + squares[:, 1])) / 12
+
+
+def convex_pieces(ring: Floats) -> list[Floats]:
+    """Hertel and Mehlhorn's way: triangles, less each cut that a convex piece can do without."""
+    points: list[Point] = ring.tolist()
+    if _is_convex(points):
+        return [ring]
+    # Each piece is a list of corner numbers, and is found by any of its directed edges.
+    owner = {edge: piece for piece in _triangles(points) for edge in _edges(piece)}
+    for a, b in [edge for edge in owner if edge[0] < edge[1] and edge[::-1] in owner]:
+        merged = _from(owner[a, b], b)[:-1] + _from(owner[b, a], a)[:-1]
+        if _is_convex([points[corner] for corner in merged]):
+            del owner[a, b], owner[b, a]
+            owner.update(dict.fromkeys(_edges(merged), merged))
+    return [ring[list(piece)] for piece in dict.fromkeys(map(tuple, owner.values()))]
+
+
+def _triangles(points: list[Point]) -> list[list[int]]:
+    """By clipping ears: corners whose triangle holds no other corner. The fattest goes first."""
+    left, triangles = list(range(len(points))), []
+
+    def ear_at(place: int) -> list[int]:
+        return [left[place - 1], left[place], left[(place + 1) % len(left)]]
+
+    def cut_length(place: int) -> float:
+        (x0, y0), _, (x1, y1) = (points[corner] for corner in ear_at(place))
+        return (x1 - x0) * (x1 - x0) + (y1 - y0) * (y1 - y0)
+
+    def is_ear(ear: list[int]) -> bool:
+        a, b, c = (points[corner] for corner in ear)
+        others = (points[corner] for corner in left if corner not in ear)
+        return _turn(a, b, c) > 1e-9 and not any(
+            min(_turn(a, b, p), _turn(b, c, p), _turn(c, a, p)) >= -1e-9 for p in others
+        )
+
+    while len(left) >= 3:
+        places = sorted(range(len(left)), key=cut_length)
+        place = next((place for place in places if is_ear(ear_at(place))), None)
+        if place is None:
+            # Only corners in a straight line are left.
+            break
+        triangles.append(ear_at(place))
+        del left[place]
+    return triangles
+
+
+def _edges(piece: list[int]) -> list[tuple[int, int]]:
+    return list(zip(piece, piece[1:] + piece[:1], strict=True))
+
+
+def _from(piece: list[int], corner: int) -> list[int]:
+    return piece[piece.index(corner) :] + piece[: piece.index(corner)]
+
+
+def _turn(a: Point, b: Point, c: Point) -> float:
+    """Positive where the way from a through b to c bends clockwise on the screen."""
+    return (b[0] - a[0]) * (c[1] - b[1]) - (b[1] - a[1]) * (c[0] - b[0])
+
+
+def _is_convex(points: list[Point]) -> bool:
+    return all(_turn(points[n - 2], points[n - 1], points[n]) >= -1e-9 for n in range(len(points)))
+
+
+def _cross(first: Floats, second: Floats) -> Floats:
+    return first[..., 0] * second[..., 1] - first[..., 1] * second[..., 0]
+
+
+def _crosses_itself(ring: Floats) -> bool:
+    """Two edges meet if each has the other's ends on both sides of it, and their boxes overlap."""
+    after, count = rolled(ring, 1), len(ring)
+    along = (after - ring)[:, None]
+    straddles = _cross(along, ring - ring[:, None]) * _cross(along, after - ring[:, None]) <= 0
+    overlaps = (np.minimum(ring, after)[:, None] <= np.maximum(ring, after)).all(axis=2)
+    apart = (np.arange(count) - np.arange(count)[:, None] + 1) % count > 2
+    return bool((straddles & straddles.T & overlaps & overlaps.T & apart).any())
