@@ -1,27 +1,31 @@
 """Prints the tables of docs/performance.md. Name sections to run only those.
 
-Needs Linux, the dev extra, and chromium, ffmpeg, gifsicle and node on PATH.
+Needs Linux, the dev and bench extras, and chromium, ffmpeg, gifsicle and node on PATH.
 """
 
 import compileall
 import os
 import shlex
+import shutil
 import statistics
 import sys
 import tempfile
 import time
 from pathlib import Path
-from unittest import mock
 
 import numpy as np
+from rigid import pile, pyramid, race
 from timing import PYTHON, VERLETCLI, medians, row, run, seconds_and_megabytes, table, verdict
 
 import verletcli
-from verletcli.kit import Mesh, World, grid
-from verletcli.physics.fluid import Fluid
+from verletcli.framework.board import scenes_of
+from verletcli.kit import grid
+from verletcli.options.source import check_options
+from verletcli.sources.opening import open_board
 
 HERE = Path(__file__).resolve().parent
 PEER = shlex.quote(str(HERE / "peer"))
+RELEASE = "5e3bfd2"
 BOARDS = [board["name"] for board in verletcli.list_boards()]
 
 
@@ -106,13 +110,79 @@ def links():
 
 
 def substeps(board, parameters):
-    """Counted over one step, from the calls that each kind of body makes once a substep."""
-    owner, name = {"droplet": (Fluid, "_relax"), "collide": (World, "_accelerate")}.get(
-        board, (Mesh, "_relax")
+    """As many as its first step takes."""
+    source = open_board(board, check_options({"set": parameters}))
+    (scene,) = scenes_of(source.simulation().board)
+    return scene.substeps(1 / 60)
+
+
+def rigid():
+    table(
+        "Heaps of solids",
+        "heap",
+        "ours, ms a step",
+        "pymunk",
+        "ratio",
+        "top sank, px",
+        "pymunk",
+        "mean speed, px/s",
+        "pymunk",
     )
-    with mock.patch.object(owner, name) as once_a_substep:
-        list(verletcli.trace(board, set=parameters, duration="1/60"))
-    return once_a_substep.call_count
+    for name, heap in (("496 boxes", pyramid()), ("2,000 balls", pile())):
+        (ours, *our_rest), (theirs, *their_rest) = race(heap)
+        rest = (
+            f"{figure:.2f}" for pair in zip(our_rest, their_rest, strict=True) for figure in pair
+        )
+        row(name, f"{ours:.2f}", f"{theirs:.2f}", verdict(ours / theirs, most=1), *rest)
+
+
+def released():
+    """The command that runs release 0.1.0, from this repository's history."""
+    run(
+        f"git -C {shlex.quote(str(HERE.parent))} archive -o {Path.cwd()}/old.tar {RELEASE} verletcli"
+    )
+    shutil.unpack_archive("old.tar", "old")
+    compileall.compile_dir("old", quiet=1)
+    return f"env PYTHONPATH=old {PYTHON} -m verletcli"
+
+
+def release():
+    old, now = released(), f"env {PYTHON} -m verletcli"
+    slow = f"env VERLETCLI_INTERPRET=1 {PYTHON} -m verletcli"
+    table(
+        "Default GIFs against 0.1.0",
+        "board",
+        "0.1.0, s",
+        "compiled, s",
+        "ratio",
+        "interpreted, s",
+        "ratio",
+    )
+    for name in run(f"{old} list").splitlines():
+        name = name.split()[0]
+        was, new, interpreted = medians(
+            {c: f"{c} render {name}" for c in (old, now, slow)}, 5
+        ).values()
+        row(
+            name,
+            f"{was:.2f}",
+            f"{new:.2f}",
+            verdict(new / was, most=1),
+            f"{interpreted:.2f}",
+            verdict(interpreted / was, most=3),
+        )
+
+
+def large():
+    old = released()
+    table("Large GIFs against 0.1.0", "scene", "0.1.0, s", "now, s", "times faster")
+    for name, scene, least in (
+        ("500 bodies", "collide --set bodies=500", 12),
+        ("20,000 particles", "droplet --set particles=20000", 4),
+        ("300x300 cloth", "cloth --set cols=300 --set rows=300", 2.5),
+    ):
+        was, now = medians({c: f"{c} render {scene}" for c in (old, VERLETCLI)}, 1).values()
+        row(name, f"{was:.1f}", f"{now:.1f}", verdict(was / now, least=least))
 
 
 def scale():
@@ -150,7 +220,10 @@ def memory():
         row(f"`{out}`", f"{short:.0f}", f"{long:.0f}", verdict(long / short, most=1.3))
 
 
-SECTIONS = {f.__name__: f for f in (render, measure, gif, video, page, links, scale, memory)}
+SECTIONS = {
+    f.__name__: f
+    for f in (render, measure, gif, video, page, links, rigid, release, large, scale, memory)
+}
 
 if __name__ == "__main__":
     # As an installation does; an editable one may be without its bytecode.

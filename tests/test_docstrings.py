@@ -4,7 +4,7 @@ import ast
 import inspect
 import re
 from importlib import import_module
-from itertools import pairwise
+from itertools import chain, pairwise
 from textwrap import dedent
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ import verletcli
 from verletcli import kit
 from verletcli.options.meter import GateOptions, MeterOptions
 from verletcli.options.source import SourceOptions
+from verletcli.physics.rows import Cell
 
 PUBLIC = [(module, name) for module in (verletcli, kit) for name in module.__all__]
 SECTION = re.compile(r"^(?:Args|Attributes):\n((?:(?: .*)?\n)*)", re.MULTILINE)
@@ -29,8 +30,10 @@ def own_docstring(value):
 
 
 def described_in(value):
-    """The names that have a sentence under `Args:` or `Attributes:`."""
+    """The names with a sentence under `Args:` or `Attributes:`, or else in the summary line."""
     sections = "".join(SECTION.findall(own_docstring(value) + "\n"))
+    if not sections:
+        return set(re.findall(r"`(\w+)`", own_docstring(value).partition("\n")[0]))
     return {name for name, text in ENTRY.findall(sections) if text.strip().endswith(".")}
 
 
@@ -38,9 +41,12 @@ def assignments_with_docstrings(owner):
     """The names in a module or a class whose assignment is followed by a string."""
     tree = ast.parse(dedent(inspect.getsource(owner)))
     body = tree.body[0].body if inspect.isclass(owner) else tree.body
+    starts = [node.body for node in body if getattr(node, "name", "") == "__init__"]
     return {
-        ast.unparse(first.targets[0] if isinstance(first, ast.Assign) else first.target)
-        for first, second in pairwise(body)
+        ast.unparse(
+            first.targets[0] if isinstance(first, ast.Assign) else first.target
+        ).removeprefix("self.")
+        for first, second in pairwise(chain(body, *starts))
         if isinstance(first, ast.Assign | ast.AnnAssign)
         and isinstance(second, ast.Expr)
         and isinstance(getattr(second.value, "value", None), str)
@@ -65,7 +71,7 @@ def member_lacks(name, instance, member):
     declared = next((vars(cls)[member] for cls in classes if member in vars(cls)), None)
     if inspect.isfunction(declared):
         yield from lacks(name, declared.__get__(instance))
-    elif not (isinstance(declared, property) and declared.__doc__) and not any(
+    elif not (isinstance(declared, property | Cell) and declared.__doc__) and not any(
         member in described_in(cls) | assignments_with_docstrings(cls) for cls in classes
     ):
         yield f"{name} is not described"

@@ -50,7 +50,10 @@ def faults(source):
                 yield call
         elif isinstance(node, ast.Import | ast.ImportFrom):
             names = {getattr(node, "module", None) or alias.name for alias in node.names}
-            hidden = {"math", "numpy"} if isinstance(node, ast.ImportFrom) else set()
+            is_exact = {alias.name for alias in node.names} <= EXACT_IN_MATH
+            hidden = (
+                {"math", "numpy"} if isinstance(node, ast.ImportFrom) and not is_exact else set()
+            )
             if names & ({"random", "statistics", "cmath", "time"} | hidden):
                 yield ast.unparse(node)
 
@@ -62,8 +65,8 @@ def test_simulation_and_drawing_use_only_portable_maths():
 
 @pytest.mark.parametrize(
     "code",
-    ["math.sin(x)", "np.hypot(a, b)", "x ** 2", "a @ b", "a.mean()", "sum(xs)", "import random",
-     "from math import cos", "pen.line(points)"],
+    ["math.sin(x)", "from math import sqrt, sin", "np.hypot(a, b)", "x ** 2", "a @ b",
+     "a.mean()", "sum(xs)", "import random", "from math import cos", "pen.line(points)"],
 )  # fmt: skip
 def test_the_guard_sees_each_kind_of_fault(code):
     assert list(faults(code))

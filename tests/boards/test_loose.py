@@ -9,14 +9,19 @@ from helpers import hashes, lines, points, simulation, stat
 
 import verletcli
 from verletcli.kit import Solid
-from verletcli.physics.solids import touches
 
 STILL = {"demo": False}
 
 
 def deepest_overlap(solids):
-    pairs = itertools.combinations(solids, 2)
-    return max([-touch[4] for a, b in pairs for touch in touches(a, b, 0)], default=0)
+    """How far any corner, or the rim of any ball, lies inside another solid."""
+    depths = [
+        (a.half_width if a.round else 0) - b.distance_to(x, y)
+        for a, b in itertools.permutations(solids, 2)
+        if math.dist((a.x, a.y), (b.x, b.y)) < a.bounding_radius + b.bounding_radius
+        for x, y in a.outline()
+    ]
+    return max(depths, default=0)
 
 
 @pytest.mark.parametrize(("demo", "late"), [(True, 200), (False, 60)])
@@ -38,12 +43,13 @@ def test_nothing_sinks_or_leaves_the_field(bodies):
     run = simulation("collide", set={"bodies": bodies})
     for step in range(0, 380, 3):
         run.run_to(step)
-        solids = run.board.world.solids
+        solids = run.board.scene.solids
         assert len(solids) == bodies
         assert deepest_overlap(solids) < 4
         for solid in solids:
-            assert solid.extent(1, 0) - 1e-9 <= solid.x <= 640 - solid.extent(1, 0) + 1e-9
-            assert solid.y + solid.extent(0, 1) <= run.board.floor + 1e-9
+            (x, y), rim = solid.outline().T, solid.half_width if solid.round else 0
+            assert rim - 1e-9 <= x.min() <= x.max() <= 640 - rim + 1e-9
+            assert y.max() + rim <= run.board.floor + 1e-9
     assert deepest_overlap(solids) < 0.5
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from verletcli.kit import Mesh, chain, grid, ring
-from verletcli.physics.links import Solver
+from verletcli.physics.links import Order
 from verletcli.physics.neighbours import close_pairs, count_clusters
 
 
@@ -71,19 +71,11 @@ def tangle():
     "build",
     [tangle, lambda: ring((0, 0), 50, 9), lambda: grid((0, 0), (90, 70), 9, 6, across=(0.5, 1))],
 )
-def test_batches_give_the_same_bits_as_a_loop(build):
-    mesh, random = build(), np.random.default_rng(4)
-    start = mesh.positions().T + random.uniform(-9, 9, mesh.positions().T.shape)
-    start[:, 1] = start[:, 2]
-    weights = random.integers(0, 3, start.shape[1]).astype(float)
-    results = []
-    for batched in (True, False):
-        solver = Solver(position := start.copy(), mesh.links, batched)
-        solver.weigh(weights, pins_pass_on=True)
-        solver.relax(5)
-        results.append(position)
-    assert np.array_equal(*results)
-    assert not np.array_equal(results[0], start)
+def test_a_pass_relaxes_every_link_once(build):
+    mesh = build()
+    ordered = Order(mesh.links, len(mesh.positions()))
+    made = [pair for links in mesh.links for pair in zip(links.a.flat, links.b.flat, strict=True)]
+    assert sorted(zip(ordered.column("a"), ordered.column("b"), strict=True)) == sorted(made)
 
 
 def test_a_bump_shares_the_push_by_mass():

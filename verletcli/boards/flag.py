@@ -73,6 +73,7 @@ class Flag(Board):
         corners = (left, top), (left + length, top + drop)
         scene = self.add(Scene(essential=True))
         self.mesh = scene.add(grid(*corners, self.cols, self.rows, across=(0.9, 1), give=0.1))
+        self.mesh.passes = self.passes
         self.mesh.pin(np.arange(self.rows) * self.cols)
         # It starts in mid-wave, so that the first frame already shows a flag flying.
         self.along, down = spread(0, 1, self.cols), spread(0, 1, self.rows)[:, None]

@@ -80,9 +80,14 @@ class Jelly(Board):
     def step(self) -> None:
         self.mesh.pressure, self.mesh.push = self.pressure, self.towards_round() * FIRMNESS
         super().step()
-        while self.area_ratio() < LEAST_AREA:
+        while self.area_ratio() < LEAST_AREA or (not self.mesh.held and self.is_folded()):
             self.mesh.points = self.mesh.points + self.towards_round() * 0.2
             self.mesh.velocities *= 0.8
+
+    def is_folded(self) -> bool:
+        """Whether the rim doubles back anywhere. Pressure would hold such a loop for good."""
+        x, y = (self.mesh.points - self.centroid()).T
+        return bool((x * np.roll(y, -1) < y * np.roll(x, -1)).any())
 
     def towards_round(self) -> Floats:
         return self.round + self.centroid() - self.mesh.points

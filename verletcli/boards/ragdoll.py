@@ -83,6 +83,7 @@ class Ragdoll(Board):
         scene = self.add(Scene(walls=(0, 0, self.width, self.floor)))
         places = joints[:, :2] + (x - 70 * u, self.floor)
         self.mesh = scene.add(Mesh(places, thickness=2 * self.girth, friction=0.8, give=0.006))
+        self.mesh.passes = self.passes
         self.bones = self.mesh.link(*numbers(BONES), band=BONE_BAND)
         least = [spacer[2] * u for spacer in SPACERS]
         self.mesh.link(*numbers(SPACERS), length=least, band=(1, math.inf))

@@ -53,7 +53,7 @@ class Rope(Board):
     def build(self) -> None:
         x, y = self.width / 2, 38 * self.unit
         self.length = length = self.height - 130 * self.unit
-        self.mesh = self.add(Scene()).add(chain((x, y), (x, y + length), self.points))
+        self.mesh = self.add(Scene()).add(chain((x, y), (x, y + length), self.points, passes=3))
         self.mesh.pin(0)
         side = min(length, x - 30)
         self.demo = f"""

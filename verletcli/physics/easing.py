@@ -5,34 +5,39 @@ import numpy as np
 from verletcli.maths.portable import hypot
 from verletcli.physics.engine import Table, kernel
 
-_ROUNDS, _PASSES = 500, 4
-_NOTICEABLE, _SETTLED = 0.03, 0.003
+_ROUNDS, _PASSES, _DAMPING = 500, 6, 0.96
+# As shares of a link's length: the error worth easing, and the fall that each round adds.
+_NOTICEABLE, _FALL = 0.03, 0.004
 
 
-def ease(nodes: Table, links: Table, points: slice, rows: slice, link_length: float) -> bool:
-    """Returns whether it moved anything.
+def ease(
+    nodes: Table, links: Table, joints: Table, points: slice, rows: slice, size: float
+) -> bool:
+    """Returns whether it moved anything. `size` is the usual length of the mesh's links.
 
-    A slack chain is built straight, with its links squeezed. Left to the substeps, it would spring
-    out into a zigzag. Here it sags instead, and gains no speed.
+    A slack chain is built straight, with its links squeezed. Left to the short substeps, it would
+    spring out into a zigzag. Here it sags between its anchors instead, and gains no speed.
     """
-    a, b, acts = links.a[rows], links.b[rows], links.share_a[rows] + links.share_b[rows] > 0.9
-
-    def strain() -> float:
-        length = hypot(nodes.x[b] - nodes.x[a], nodes.y[b] - nodes.y[a])
-        error = np.maximum(links.shortest[rows] - length, length - links.longest[rows])
-        return float(error[acts].max(initial=0.0)) / link_length
-
-    if (last := strain()) < _NOTICEABLE:
+    a, b, is_stiff = links.a[rows], links.b[rows], links.share_a[rows] + links.share_b[rows] > 0.9
+    length = hypot(nodes.x[b] - nodes.x[a], nodes.y[b] - nodes.y[a])
+    squeeze, stretch = (
+        error[is_stiff].max(initial=0.0) / size
+        for error in (links.shortest[rows] - length, length - links.longest[rows])
+    )
+    if max(squeeze, stretch) < _NOTICEABLE:
         return False
-    is_free = nodes.inv_mass[points] > 0
-    for _ in range(_ROUNDS):
-        squeeze = links.shortest[rows] - hypot(nodes.x[b] - nodes.x[a], nodes.y[b] - nodes.y[a])
-        if not is_free.all():
-            nodes.y[points] += is_free * 2 * float(np.median(squeeze[acts]).clip(0))
+    numbers, x, y = np.arange(points.start, points.stop), nodes.x[points], nodes.y[points]
+    is_anchor = (nodes.inv_mass[points] == 0) | np.isin(numbers, (joints.a, joints.b))
+    anchors = np.flatnonzero(is_anchor)
+    sags = len(anchors) > 1 and squeeze > _NOTICEABLE
+    anchor_x, anchor_y, last_x, last_y = x[anchors], y[anchors], x.copy(), y.copy()
+    for left in range(_ROUNDS if sags else _ROUNDS // 10, 0, -1):
+        # The last rounds have no weight, so that no stretch is left in it.
+        if sags and left > _ROUNDS // 10:
+            dx, dy, last_x, last_y = x - last_x, y - last_y, x.copy(), y.copy()
+            x += dx * _DAMPING * ~is_anchor
+            y += (dy * _DAMPING + _FALL * size) * ~is_anchor
         for _ in range(_PASSES):
             kernel("relax_links")(nodes.raw.x, nodes.raw.y, links.raw, rows.start, rows.stop)
-        # One that is pinned too far apart will never settle.
-        if (now := strain()) < _SETTLED or abs(now - last) < 1e-7:
-            break
-        last = now
+            x[anchors], y[anchors] = anchor_x, anchor_y
     return True

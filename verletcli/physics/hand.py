@@ -1,93 +1,134 @@
 """The pointer's hold on a body in a scene."""
 
 import math
+from abc import ABC, abstractmethod
 
 import numpy as np
 
-from verletcli.maths.portable import clamp, hypot
+from verletcli.maths.portable import hypot
 from verletcli.physics.body import kept
 from verletcli.physics.fluid import Fluid
-from verletcli.physics.kernels.tables import HAND, HUGE, UNUSED
-from verletcli.physics.layout import Layout, Walls
+from verletcli.physics.joints import Spot
+from verletcli.physics.kernels.tables import HAND, UNUSED
+from verletcli.physics.layout import Layout
 from verletcli.physics.mesh import Mesh
 from verletcli.physics.solids import Solid
 
 # In pixels a second squared. A hand is gentler with what is tied, or it would pull joints apart.
 _FREE_PULL, _TIED_PULL = 60_000.0, 9000.0
-_FASTEST = 2400.0
+_FASTEST, _FASTEST_TIED = 2400.0, 600.0
 _HELD_SPIN_DAMPING = 0.8
 _STIR_RADIUS = 30.0
 
 
-class Hand:
-    """A held solid heads for the hand but keeps its mass, so others can stop it.
+class Hand(ABC):
+    # The share of its speed that a body keeps each 1/60 s while it follows under reduced motion.
+    follow_damping = 0.0
 
-    A free one is carried level, and one that is tied is pulled by the spot that was pressed.
-    """
-
-    def __init__(self, body: Solid | Mesh | Fluid, x: float, y: float, is_tied: bool) -> None:
-        self.body, self._is_tied = body, is_tied
-        self._x, self._y = x, y
-        self.has_moved = False
-        if isinstance(body, Solid):
-            self._spot = body.at(x, y) if is_tied else body.at(body.x, body.y)
-            held_x, held_y = self._spot.place()
-            self._offset = held_x - x, held_y - y
-        else:
-            self._stirred_from = x, y
-            body.hold(x, y)
+    def __init__(self, body: Solid | Mesh | Fluid, x: float, y: float) -> None:
+        self.body, self._x, self._y = body, x, y
+        # Whether what it holds has yet to catch up with it.
+        self.is_ahead = False
 
     def move(self, x: float, y: float) -> None:
-        self.has_moved |= (x, y) != (self._x, self._y)
+        self.is_ahead |= (x, y) != (self._x, self._y)
         self._x, self._y = x, y
-        if isinstance(self.body, Mesh):
-            self.body.drag(x, y)
 
-    def let_go(self, vx: float, vy: float, layout: Layout | None) -> None:
-        if layout:
-            layout.joints.kind[0] = UNUSED
-        if not isinstance(self.body, Solid):
-            self.body.let_go(vx, vy)
-        elif not self._is_tied:
-            self.body.vx, self.body.vy = vx, vy
-
-    def steer(self, layout: Layout, dt: float, walls: Walls | None, at_once: bool) -> None:
+    @abstractmethod
+    def steer(self, layout: Layout, dt: float) -> None:
         """Sets what it holds on its way to where the hand will be `dt` from now."""
-        body = self.body
-        layout.bodies.still_for[layout.number[id(body)]] = 0.0
-        if isinstance(body, Solid):
-            self._steer_solid(body, layout, dt, at_once)
-        elif isinstance(body, Mesh):
-            body._tighten_grip(1e3 if at_once else dt)
-            held, goals = body._held + layout.nodes_of(body).start, body._held_goals()
-            if walls:
-                inset = layout.nodes.radius[held]
-                low, high = np.reshape(walls, (2, 2, 1))
-                goals = np.minimum(np.maximum(goals, low + inset), high - inset)
-            layout.nodes.vx[held], layout.nodes.vy[held] = (goals - body._now[:, body._held]) / dt
-        else:
-            (x, y), self._stirred_from = self._stirred_from, (self._x, self._y)
-            near = hypot(body._now[0] - x, body._now[1] - y) < _STIR_RADIUS
-            stirred = np.flatnonzero(near) + layout.nodes_of(body).start
-            layout.nodes.vx[stirred], layout.nodes.vy[stirred] = (
-                (self._x - x) / dt,
-                (self._y - y) / dt,
-            )
-        self.has_moved = False
 
-    def _steer_solid(self, solid: Solid, layout: Layout, dt: float, at_once: bool) -> None:
-        x, y = self._spot.place()
+    def let_go(self, vx: float, vy: float, layout: Layout) -> None:  # noqa: B027
+        """Throws what it holds."""
+
+
+def take_hold(body: Solid | Mesh | Fluid, x: float, y: float, is_tied: bool) -> Hand:
+    if isinstance(body, Fluid):
+        return _Stirring(body, x, y)
+    if isinstance(body, Solid):
+        # A free solid is carried level, and one that is tied is pulled where it was pressed.
+        return _Pulling(body, x, y, body.at(x, y) if is_tied else Spot(body), is_tied)
+    if body.passes is None and body.tear is None:
+        return _Pulling(body, x, y, body.at(int(body._distances(x, y).argmin())), True)
+    return _Carrying(body, x, y)
+
+
+class _Pulling(Hand):
+    """Pulls with a limited force, so that other bodies and taut links can stop it."""
+
+    follow_damping = 0.75
+
+    def __init__(self, body: Solid | Mesh, x: float, y: float, spot: Spot, is_tied: bool) -> None:
+        super().__init__(body, x, y)
+        self._spot, self._is_tied, self._last_place = spot, is_tied, (math.inf, math.inf)
+        held_x, held_y = spot.place()
+        self._offset = held_x - x, held_y - y
+
+    def steer(self, layout: Layout, dt: float) -> None:
+        row, joints, (x, y) = layout.number[id(self.body)], layout.joints, self._spot.place()
+        own = layout.bodies.mass[row]
+        tied = max(layout.islands.mass[layout.bodies.island[row]], own) if self._is_tied else own
+        is_loose = isinstance(self.body, Mesh) or not self._is_tied
+        force = max(_TIED_PULL * tied, _FREE_PULL * own * is_loose)
         dx, dy = self._x + self._offset[0] - x, self._y + self._offset[1] - y
-        distance, pull = hypot(dx, dy) or 1e-9, _TIED_PULL if self._is_tied else _FREE_PULL
+        distance = hypot(dx, dy) or 1e-9
         # No faster than it could stop from, so that it does not overshoot.
-        speed = min(distance / dt, _FASTEST, HUGE if at_once else math.sqrt(pull * distance))
-        layout.raw.hand_vx, layout.raw.hand_vy = dx / distance * speed, dy / distance * speed
-        row, joints = layout.number[id(solid)], layout.joints
-        joints.kind[0], joints.b[0] = HAND, row
-        joints.local_bx[0], joints.local_by[0] = self._spot.x, self._spot.y
-        load = layout.raw.islands.mass[layout.bodies.island[row]] if self._is_tied else 0.0
-        joints.strength[0] = pull * clamp(
-            load, layout.bodies.mass[row], 5 * layout.bodies.mass[row]
+        speed = min(
+            distance / dt,
+            _FASTEST if is_loose else _FASTEST_TIED,
+            math.sqrt(force / max(tied, 1e-30) * distance),
         )
+        layout.raw.hand_vx, layout.raw.hand_vy = dx / distance * speed, dy / distance * speed
+        joints.kind[0], joints.b[0], joints.strength[0] = HAND, layout.node_at(self._spot), force
+        joints.local_bx[0], joints.local_by[0] = self._spot.x, self._spot.y
         if not self._is_tied:
             layout.nodes.spin[row] *= kept(_HELD_SPIN_DAMPING, dt)
+        has_come = hypot(x - self._last_place[0], y - self._last_place[1]) < 0.05
+        self.is_ahead, self._last_place = not has_come, (x, y)
+
+    def let_go(self, vx: float, vy: float, layout: Layout) -> None:
+        layout.joints.kind[0] = UNUSED
+        if isinstance(self.body, Solid) and not self._is_tied:
+            self.body.vx, self.body.vy = vx, vy
+
+
+class _Carrying(Hand):
+    """Puts a mesh's points where the hand is, however far that stretches it, so it can tear."""
+
+    def __init__(self, mesh: Mesh, x: float, y: float) -> None:
+        super().__init__(mesh, x, y)
+        self._mesh = mesh
+        mesh.hold(x, y)
+
+    def steer(self, layout: Layout, dt: float) -> None:
+        mesh, nodes = self._mesh, layout.nodes
+        mesh.drag(self._x, self._y)
+        mesh._tighten_grip(math.inf if layout.raw.follows_hand else dt)
+        held, goals = mesh._held + layout.nodes_of(mesh).start, mesh._held_goals()
+        if layout.walls:
+            low, high = np.reshape(layout.walls, (2, 2, 1))
+            goals = np.minimum(
+                np.maximum(goals, low + nodes.radius[held]), high - nodes.radius[held]
+            )
+        nodes.vx[held], nodes.vy[held] = (goals - mesh._now[:, mesh._held]) / dt
+        self.is_ahead = False
+
+    def let_go(self, vx: float, vy: float, layout: Layout) -> None:
+        self._mesh.let_go(vx, vy)
+
+
+class _Stirring(Hand):
+    """Takes the liquid around it along."""
+
+    follow_damping = 0.75
+
+    def __init__(self, fluid: Fluid, x: float, y: float) -> None:
+        super().__init__(fluid, x, y)
+        self._fluid, self._last_place = fluid, (x, y)
+
+    def steer(self, layout: Layout, dt: float) -> None:
+        (x, y), self._last_place = self._last_place, (self._x, self._y)
+        is_near = hypot(self._fluid._now[0] - x, self._fluid._now[1] - y) < _STIR_RADIUS
+        near = np.flatnonzero(is_near) + layout.nodes_of(self._fluid).start
+        layout.nodes.vx[near], layout.nodes.vy[near] = (self._x - x) / dt, (self._y - y) / dt
+        self.is_ahead = False

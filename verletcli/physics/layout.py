@@ -108,7 +108,9 @@ class Layout:
         if isinstance(body, Mesh) and not body._is_eased:
             body._is_eased, (first, last) = True, self.bodies.first_link[row : row + 2].tolist()
             size = self.bodies.raw.size[row]
-            if body.passes is None and ease(nodes, self.links, rows, slice(first, last), size):
+            if body.passes is None and ease(
+                nodes, self.links, self.joints, rows, slice(first, last), size
+            ):
                 self.store(body, body._interval)
 
     def store(self, body: Mesh | Fluid, dt: float) -> None:
@@ -171,7 +173,7 @@ class Layout:
         columns: dict[str, Any] = {name: getattr(nodes, name).data for name in MOTION}
         for row, solid in enumerate(self.solids, start=1):
             solid._move_to(columns, row)
-        self._install("islands", Table("Islands", len(sizes)))
+        self.islands = self._install("islands", Table("Islands", len(sizes)))
         self._install("impacts", Table("Impacts", first_mesh))
 
     def _lay_out_pieces(self, walls: Walls | None) -> None:

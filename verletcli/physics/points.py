@@ -23,6 +23,10 @@ class _Velocities(np.ndarray[Any, np.dtype[np.float64]]):
         is_view = parent is not None and np.may_share_memory(self, parent)
         self.pass_back = getattr(parent, "pass_back", None) if is_view else None
 
+    def __array_wrap__(self, result: Any, *details: Any) -> Any:
+        """What is worked out from them is a plain array or number."""
+        return result if result is self else np.asarray(result)[()]
+
     def __setitem__(self, key: Any, value: Any) -> None:
         super().__setitem__(key, value)
         if self.pass_back:

@@ -11,7 +11,7 @@ from verletcli.maths.portable import Floats, hypot, total
 from verletcli.physics.body import Body
 from verletcli.physics.checking import LARGEST, number, place
 from verletcli.physics.fluid import Fluid
-from verletcli.physics.hand import Hand
+from verletcli.physics.hand import Hand, take_hold
 from verletcli.physics.joints import Joint, Spot
 from verletcli.physics.layout import Layout, Walls
 from verletcli.physics.mesh import Mesh
@@ -288,7 +288,7 @@ class Scene(Body):
         self.let_go(0.0, 0.0)
         if (body := self._nearest(x, y)[1]) is not None:
             is_tied = any(body is end.body for joint in self._joints for end in (joint.a, joint.b))
-            self._hand = Hand(body, *place((x, y), "the hand"), is_tied)
+            self._hand = take_hold(body, *place((x, y), "the hand"), is_tied)
 
     def drag(self, x: float, y: float) -> None:
         """Says that the hand will be at (`x`, `y`) by the end of the next step."""
@@ -299,7 +299,7 @@ class Scene(Body):
         """Throws what is held, at (`vx`, `vy`) pixels a second."""
         if hand := self._hand:
             self._hand = None
-            hand.let_go(vx, vy, self._stepper.layout)
+            hand.let_go(vx, vy, self._layout())
 
     def _nearest(self, x: float, y: float) -> tuple[float, Solid | Mesh | Fluid | None]:
         distance, nearest = math.inf, None

@@ -82,6 +82,7 @@ class Solid(Row):
             self._shape_as_polygon(polygons.simple_polygon(corners))
         self.density = math.inf if density == math.inf else number(density, "density", 1e-9)
         self.mass = self.area * self.density
+        """Its area times its density, unless it is set."""
         self.inertia = self.mass * self._gyration_squared
         self.fixed, self.restitution, self.friction = fixed, restitution, friction
         self.colour, self.group, self.name = colour, group, name

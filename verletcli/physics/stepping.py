@@ -79,14 +79,16 @@ class Stepper:
         dt, raw = conditions.dt, layout.raw
         raw.follows_hand = int(follows := is_reduced and not is_essential)
         if follows:
-            conditions = conditions._replace(dt=_FOLLOW_SECONDS, gravity=0.0, damping=0.0)
+            damping = hand.follow_damping if hand else 0.0
+            conditions = conditions._replace(dt=_FOLLOW_SECONDS, gravity=0.0, damping=damping)
         else:
             for water in conditions.waters:
                 water._move_surface(dt, layout.solids, makes_splashes=not is_reduced)
         self._load(layout, conditions)
-        if not follows or (hand and hand.has_moved):
+        if not follows or (hand and hand.is_ahead):
             if hand:
-                hand.steer(layout, conditions.dt, layout.walls, follows)
+                layout.bodies.still_for[layout.number[id(hand.body)]] = 0.0
+                hand.steer(layout, conditions.dt)
             self._run(layout, conditions, _FOLLOW_RATE if follows else 0.0)
         if follows:
             layout.nodes.vx[:] = layout.nodes.vy[:] = layout.nodes.spin[:] = 0.0

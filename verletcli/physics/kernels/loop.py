@@ -10,7 +10,13 @@ from verletcli.physics.kernels.islands import find_islands
 from verletcli.physics.kernels.joints import prepare_joints, solve_joints
 from verletcli.physics.kernels.manifolds import TOUCHING, find_points
 from verletcli.physics.kernels.materials import pair_friction, pair_restitution
-from verletcli.physics.kernels.meshes import inflate, relax_links, shake_links, tear_links
+from verletcli.physics.kernels.meshes import (
+    inflate,
+    relax_links,
+    resist_crushing,
+    shake_links,
+    tear_links,
+)
 from verletcli.physics.kernels.shapes import face_solid, is_ball, place_piece
 from verletcli.physics.kernels.substeps import JOINT_PASSES
 from verletcli.physics.kernels.tables import Bodies, Contacts, Impacts, Nodes, State
@@ -193,7 +199,9 @@ def _solve(state: State, nodes: Nodes, bodies: Bodies, has_joints: bool) -> None
 def _relax_mesh(state: State, nodes: Nodes, bodies: Bodies, mesh: int) -> None:
     first, last = bodies.first_link[mesh], bodies.first_link[mesh + 1]
     if bodies.keeps_energy[mesh]:
-        shake_links(nodes, state.links, first, last, state.h)
+        shake_links(nodes, state.links, first, last)
+        if bodies.pressure[mesh] > 0.0:
+            resist_crushing(nodes, bodies, mesh)
     else:
         relax_links(nodes.next_x, nodes.next_y, state.links, first, last)
 

@@ -2,14 +2,13 @@
 
 from math import sqrt
 
+from verletcli.physics.kernels.contacts import move_node
 from verletcli.physics.kernels.shapes import PI
 from verletcli.physics.kernels.tables import Bodies, Doubles, Links, Nodes
 
 SHORTEST = 1e-9
 # Past this strain, correcting along the old direction would make a taut line zigzag.
 MOST_STRAIN = 0.05
-# Such a link comes back by this many times its length in a second.
-RECOVERY = 3.0
 # The rim's acceleration at a pressure of 1 if all the area were missing, and the most that counts.
 PRESSURE = 90_000.0
 MOST_MISSING = 0.15
@@ -34,7 +33,7 @@ def relax_links(x: Doubles, y: Doubles, links: Links, first: int, last: int) -> 
         y[b] -= dy * share_b[link]
 
 
-def shake_links(nodes: Nodes, links: Links, first: int, last: int, h: float) -> None:
+def shake_links(nodes: Nodes, links: Links, first: int, last: int) -> None:
     """As `relax_links`, but along the direction that a link had at the start of the substep.
 
     That is SHAKE, the classic Verlet constraint. It keeps a swing's energy, where a correction
@@ -49,11 +48,7 @@ def shake_links(nodes: Nodes, links: Links, first: int, last: int, h: float) -> 
         excess = 1.0 - goal / length
         old_dx, old_dy = nodes.x[b] - nodes.x[a], nodes.y[b] - nodes.y[a]
         aligned = dx * old_dx + dy * old_dy
-        if abs(excess) >= MOST_STRAIN:
-            # Put right in one short substep, a link that is far out would fling its ends away.
-            old_length, step = sqrt(old_dx * old_dx + old_dy * old_dy), RECOVERY * goal * h
-            excess = 1.0 - min(max(goal, old_length - step), old_length + step) / length
-        elif aligned > 0.9 * squared:
+        if abs(excess) < MOST_STRAIN and aligned > 0.9 * squared:
             dx, dy, excess = old_dx, old_dy, excess * squared / aligned
         dx, dy = dx * excess, dy * excess
         nodes.next_x[a] += dx * links.share_a[link]
@@ -77,20 +72,47 @@ def tear_links(x: Doubles, y: Doubles, links: Links, first: int, last: int, rati
     return torn
 
 
-def inflate(nodes: Nodes, bodies: Bodies, ring: int, h: float) -> None:
-    """Missing area, by the shoelace formula, pushes each point along the rim's outward normal."""
+def _area_missing(x: Doubles, y: Doubles, bodies: Bodies, ring: int) -> float:
+    """As a share of its full area, by the shoelace formula."""
+    first, last, area = bodies.first_node[ring], bodies.first_node[ring + 1], 0.0
+    for node in range(first, last):
+        after = node + 1 if node + 1 < last else first
+        area += (x[node] - x[after]) * (y[node] + y[after]) / 2.0
+    return 1.0 - area / bodies.full_area[ring]
+
+
+def _outward(nodes: Nodes, bodies: Bodies, ring: int, node: int) -> tuple[float, float]:
+    """How fast the area grows as a point moves. Round a ring, these cancel exactly."""
     first, last = bodies.first_node[ring], bodies.first_node[ring + 1]
-    area, full = 0.0, bodies.full_area[ring]
-    for node in range(first, last):
-        after = node + 1 if node + 1 < last else first
-        area += (nodes.x[node] - nodes.x[after]) * (nodes.y[node] + nodes.y[after]) / 2.0
-    missing = min(max(1.0 - area / full, -MOST_MISSING), MOST_MISSING)
-    # The normals are as long as the rim that they stand for, so they cancel exactly. A ring that
-    # runs anticlockwise has a negative area, which turns them the right way.
+    before = node - 1 if node > first else last - 1
+    after = node + 1 if node + 1 < last else first
+    return (nodes.y[after] - nodes.y[before]) / 2.0, (nodes.x[before] - nodes.x[after]) / 2.0
+
+
+def inflate(nodes: Nodes, bodies: Bodies, ring: int, h: float) -> None:
+    """Missing area pushes each point along the rim's outward normal."""
+    missing = min(max(_area_missing(nodes.x, nodes.y, bodies, ring), -MOST_MISSING), MOST_MISSING)
+    # Shared out over the rim, 2 area / radius long. An anticlockwise ring has a negative area,
+    # which turns its normals the right way.
+    full = bodies.full_area[ring]
     force = missing * PRESSURE * bodies.pressure[ring] * bodies.mass[ring]
-    force *= sqrt(abs(full) / PI) / (4.0 * full)
-    for node in range(first, last):
-        before = node - 1 if node > first else last - 1
-        after = node + 1 if node + 1 < last else first
-        nodes.vx[node] += (nodes.y[after] - nodes.y[before]) * force * nodes.inv_mass[node] * h
-        nodes.vy[node] -= (nodes.x[after] - nodes.x[before]) * force * nodes.inv_mass[node] * h
+    force *= sqrt(abs(full) / PI) / (2.0 * full)
+    for node in range(bodies.first_node[ring], bodies.first_node[ring + 1]):
+        x, y = _outward(nodes, bodies, ring, node)
+        nodes.vx[node] += x * force * nodes.inv_mass[node] * h
+        nodes.vy[node] += y * force * nodes.inv_mass[node] * h
+
+
+def resist_crushing(nodes: Nodes, bodies: Bodies, ring: int) -> None:
+    """Where its pressure gives out, its area is a constraint, so it holds up any weight."""
+    missing = _area_missing(nodes.next_x, nodes.next_y, bodies, ring) - MOST_MISSING
+    if missing <= 0.0:
+        return
+    inv_mass = 1e-30
+    for node in range(bodies.first_node[ring], bodies.first_node[ring + 1]):
+        x, y = _outward(nodes, bodies, ring, node)
+        inv_mass += (x * x + y * y) * nodes.inv_mass[node]
+    impulse = min(missing, MOST_STRAIN) * bodies.full_area[ring] / inv_mass
+    for node in range(bodies.first_node[ring], bodies.first_node[ring + 1]):
+        x, y = _outward(nodes, bodies, ring, node)
+        move_node(nodes, node, x * impulse, y * impulse, 0.0)

@@ -1,0 +1,149 @@
+"""What a board might well try, which must work or say why not."""
+
+import copy
+import math
+
+import numpy as np
+import pytest
+from scenes import floor, run
+
+from verletcli import VerletError
+from verletcli.kit import (
+    Fluid,
+    Mesh,
+    Scene,
+    Solid,
+    World,
+    chain,
+    fade,
+    mix,
+    ring,
+    shade,
+    solid_shapes,
+)
+
+
+@pytest.mark.parametrize("in_scene", [False, True])
+def test_assigning_points_moves_them_and_setting_one_velocity_counts(in_scene):
+    mesh = Mesh([(0, 0), (50, 0), (100, 0)])
+    scene = Scene(gravity=0, damping=1)
+    step = scene.step if in_scene and scene.add(mesh) else mesh.step
+    step(1 / 60)
+    mesh.points = [(0, 10), (50, 10), (100, 10)]
+    mesh.velocities[0] = (60, 0)
+    mesh.velocities[1][1] += 120
+    mesh.velocities *= 2
+    (mesh.velocities * 1)[2] = (999, 999)
+    step(1 / 60)
+    assert mesh.points == pytest.approx(np.array([(2, 10), (50, 14), (100, 10)]))
+
+
+def test_a_bump_with_no_links_keeps_points_apart():
+    first, second = Mesh([(0, 0)]), Mesh([(4, 0)])
+    first.bump(second, 10)
+    assert (first.points[0, 0], second.points[0, 0]) == pytest.approx((-3, 7))
+
+
+def test_an_endless_density_makes_a_solid_fixed():
+    shelf, ball = Solid(50, 50, size=(80, 10), density=math.inf), Solid(50, 10, radius=5)
+    world = World([shelf, ball], 0, 0, 100, 100)
+    for _ in range(120):
+        world.step(1 / 60, gravity=900)
+    assert (shelf.y, ball.y) == pytest.approx((50, 40), abs=0.1)
+
+
+def test_colours_may_be_css_text():
+    red, blue, balls = (255, 0, 0, 255), (0, 0, 255, 255), [Solid(0, 0, radius=9)] * 4
+    assert (fade("red", 0.2), mix("red", "#00f", 0.2)) == ((255, 0, 0, 51), (204, 0, 51, 255))
+    assert shade("red", 0.5) == shade(red, 0.5)
+    for text, numbers in (("red", red), (["red", blue, "blue", red], [red, blue, blue, red])):
+        for ours, theirs in zip(
+            solid_shapes(balls, text), solid_shapes(balls, numbers), strict=True
+        ):
+            assert np.array_equal(ours.colour, theirs.colour)
+
+
+def test_a_copy_is_a_body_of_its_own():
+    scene = Scene()
+    ball, rope = scene.add(Solid(0, 0, radius=5)), scene.add(chain((50, 0), (90, 0), 3))
+    run(scene, 0.1)
+    twin, other = scene.add(copy.copy(ball)), scene.add(copy.deepcopy(rope))
+    twin.x, other.points = 300, np.add(other.points, (400, 0))
+    run(scene, 0.1)
+    assert (ball.x, twin.x, twin.y) == (0, 300, ball.y)
+    assert other.points == pytest.approx(np.add(rope.points, (400, 0)))
+
+
+def test_a_worlds_list_of_solids_may_change():
+    world = World([Solid(20, 20, radius=5)], 0, 0, 100, 100)
+    world.step(1 / 60)
+    world.solids[:] = [Solid(70, 20, radius=5), world.solids[0]]
+    world.step(1 / 60)
+    assert world.positions().tolist() == [[70, 20], [20, 20]]
+
+
+def rewire(mesh):
+    mesh.links[0].b[0] = 10**6
+    mesh.link(0, 2)
+
+
+@pytest.mark.parametrize(
+    ("misuse", "problem"),
+    [
+        ("Solid(math.nan, 0, radius=1)", "x must be a finite"),
+        ("Solid(0, 0, radius=0)", "radius must be"),
+        ("Solid(0, 0, radius=1, size=(1, 1))", "either a radius"),
+        ("Solid(0, 0, radius=1, density=-1)", "density must be"),
+        ("Solid(0, 0, radius=1, restitution=2)", "from 0 to 1"),
+        ("Solid(0, 0, corners=[(0, 0), (9, 9), (9, 0), (0, 9)])", "must not cross"),
+        ("Solid(0, 0, corners=[(0, 0), (1, 1), (2, 2)])", "enclose some area"),
+        ("Solid(0, 0, corners=np.zeros((501, 2)))", "over the limit"),
+        ("setattr(ball, 'vx', math.inf)", "vx must be a finite"),
+        ("setattr(ball, 'mass', 0)", "mass must be"),
+        ("setattr(ball, 'group', 2**40)", "group must be"),
+        ("rope.points.fill(math.nan)", "points must be finite"),
+        ("setattr(rope, 'points', np.zeros((9, 2)))", "or 4, not"),
+        ("setattr(rope, 'push', np.zeros((9, 2)))", "or 4, not"),
+        ("setattr(rope, 'thickness', -1)", "thickness must be"),
+        ("setattr(rope, 'passes', 0)", "passes must be"),
+        ("setattr(rope, 'pressure', 1)", "must be a ring"),
+        ("rope.link(0, 2, length=math.nan)", "length must be finite"),
+        ("rope.link(0, 2, stiffness=9)", "stiffness must be from 0 to 1"),
+        ("rewire(rope)", "does not have"),
+        ("rope.at(4)", "from -4 to 3"),
+        ("rope.step(0.1)", "step the scene"),
+        ("ring((0, 0), 5, 5, presure=1)", "did you mean 'pressure'"),
+        ("scene.add(ball)", "already in a scene"),
+        ("scene.add('ball')", "not str"),
+        ("scene.rod(ball, Solid(0, 0, radius=1))", "before you join it"),
+        ("scene.rod(ball, rope)", "mesh.at"),
+        ("scene.rod(ball, ball)", "two different"),
+        ("scene.rod(ball, rope.at(0)._replace(point=99))", "from -4 to 3"),
+        ("scene.spring(ball, (0, 0), stiffness=-1)", "stiffness must be"),
+        ("scene.hinge(ball, (0, 0), limits=(1, -1))", "upper limit"),
+        ("[scene.add(Fluid([(0, 0)], spacing=s)) for s in (4, 5)]", "same spacing"),
+        ("setattr(scene, 'gravity', math.nan)", "gravity must be"),
+        ("setattr(scene, 'walls', (9, 9, 0, 0))", "room inside"),
+        ("scene.step(-1)", "dt must be"),
+    ],
+)
+def test_misuse_is_named_before_it_reaches_a_kernel(misuse, problem):
+    scene = Scene()
+    ball, rope = scene.add(Solid(0, 0, radius=5)), scene.add(chain((50, 0), (90, 0), 4))
+    scene.step(0.01)
+    names = {"scene": scene, "ball": ball, "rope": rope, "Fluid": Fluid, "ring": ring}
+    with pytest.raises((ValueError, TypeError, VerletError), match=problem):
+        eval(f"{misuse}, scene.step(0.01)", globals() | names)
+
+
+@pytest.mark.parametrize("far", [0, 1e14])
+def test_bodies_in_one_place_or_very_far_away_stay_finite(far):
+    scene = Scene()
+    floor(scene)
+    for _ in range(12):
+        scene.add(Solid(far, -far, radius=5)).vx = far
+        scene.add(Solid(far, -far, size=(1e-3, 1e3), density=1e-9)).spin = far
+    scene.add(Fluid(np.full((300, 2), far)))
+    scene.add(Mesh(np.full((3, 2), far))).link([0, 1], [1, 2])
+    run(scene, 0.1)
+    assert np.isfinite(scene.positions()).all()
