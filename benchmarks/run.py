@@ -138,9 +138,8 @@ def rigid():
 
 def released():
     """The command that runs release 0.1.0, from this repository's history."""
-    run(
-        f"git -C {shlex.quote(str(HERE.parent))} archive -o {Path.cwd()}/old.tar {RELEASE} verletcli"
-    )
+    repository, archive = (shlex.quote(str(path)) for path in (HERE.parent, Path.cwd() / "old.tar"))
+    run(f"git -C {repository} archive -o {archive} {RELEASE} verletcli")
     shutil.unpack_archive("old.tar", "old")
     compileall.compile_dir("old", quiet=1)
     return f"env PYTHONPATH=old {PYTHON} -m verletcli"

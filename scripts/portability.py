@@ -1,7 +1,8 @@
 """Checks that every golden holds exactly in each supported environment.
 
-Needs x86-64 Linux, the dev extra, gcc and micromamba. The aarch64 runs also need Debian's qemu-user,
-gcc-aarch64-linux-gnu and libstdc++6-arm64-cross. Environments are kept in build/portability.
+Needs x86-64 Linux, the dev extra, gcc and micromamba. The aarch64 runs also need Debian's
+qemu-user, gcc-aarch64-linux-gnu and libstdc++6-arm64-cross. Environments are kept in
+build/portability.
 """
 
 import os

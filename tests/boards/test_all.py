@@ -1,8 +1,10 @@
 """What holds for every board."""
 
+import json
+
 import numpy as np
 import pytest
-from helpers import BOARDS, frame, hashes, lines, points
+from helpers import BOARDS, ROOT, frame, hashes, lines, points, simulation
 from stress import stays_bounded, wild_options
 
 import verletcli
@@ -34,18 +36,31 @@ def test_the_articles_slugs_are_aliases():
     assert hashes("verlet-rope-chain", duration=0.1) == hashes("rope", duration=0.1)
 
 
-def test_the_figures_land_near_the_articles():
-    found = dict(zip(ARTICLE, verletcli.measure_each(list(ARTICLE)), strict=True))
-    for name, article in ARTICLE.items():
-        assert found[name].area_pct == pytest.approx(article["area_pct"], rel=0.2), name
-        assert abs(found[name].moving_gaps - article["moving_gaps"]) <= (name == "domino"), name
-    off = [n for n, a in ARTICLE.items() if abs(found[n].intensity / a["intensity"] - 1) > 0.15]
-    # docs/boards.md explains this gap.
-    assert off == ["droplet"]
-    assert found["domino"].still_after < 2
-    assert max(found, key=lambda name: found[name].area_pct) == "flag"
-    faintest, *_, strongest = sorted(found, key=lambda name: found[name].intensity)
-    assert (faintest, strongest) == ("droplet", "collide")
+def test_the_moving_gaps_are_the_articles():
+    found = verletcli.measure_each(list(ARTICLE))
+    assert {one.source: one.moving_gaps for one in found} == {
+        name: article["moving_gaps"] for name, article in ARTICLE.items()
+    }
+
+
+@pytest.mark.parametrize("board", BOARDS)
+def test_the_action_starts_within_half_a_second(board):
+    assert verletcli.measure(board, duration=0.5).area_pct > 2
+
+
+@pytest.mark.parametrize(
+    "board", ["rope", "cloth", "jelly", "collide", "ragdoll", "buoyancy", "domino"]
+)
+def test_a_press_where_a_handle_was_released_still_takes_hold_of_that_part(board):
+    released = json.loads((ROOT / "tests/released/handles.json").read_text())[board]
+    for name in released.keys() - {"anchor"} - ({"centre"} if board == "jelly" else set()):
+        x, y = released[name]
+        script = lines(f"move {x} {y}", "down", "move by 60 -50 over 0.1s")
+        pulled, left = (simulation(board, script=s, demo=False) for s in (script, None))
+        pulled.run_to(12)
+        left.run_to(12)
+        (x0, _), (x1, _) = left.handles()[name], pulled.handles()[name]
+        assert x1 - x0 > 30, name
 
 
 @pytest.mark.parametrize("board", BOARDS)

@@ -83,7 +83,7 @@ def test_the_ragdoll_keeps_its_bands():
 def test_the_ragdoll_comes_to_rest_on_the_floor(script):
     doll = points("ragdoll", script=script, duration=10, **STILL)
     assert (doll[-60:] == doll[-1]).all()
-    assert doll[-1, :, 1].max() == pytest.approx(338 - 6, abs=1.5)
+    assert doll[-1, :, 1].max() == pytest.approx(358 - 7, abs=1.5)
     assert doll[-1, :, 1].min() > 240
 
 

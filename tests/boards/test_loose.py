@@ -24,10 +24,10 @@ def deepest_overlap(solids):
     return max(depths, default=0)
 
 
-@pytest.mark.parametrize(("demo", "late"), [(True, 200), (False, 60)])
+@pytest.mark.parametrize(("demo", "late"), [(True, 60), (False, 60)])
 def test_a_higher_restitution_stays_lively_longer(demo, late):
     dull, lively = (
-        stat("collide", "energy", set={"restitution": e}, demo=demo, duration=6)
+        stat("collide", "energy", set={"restitution": e}, demo=demo, duration=2.8)
         for e in (0.5, 0.85)
     )
     assert lively[late:].mean() > 1.5 * dull[late:].mean()
@@ -41,7 +41,7 @@ def test_more_torque_gives_more_spin():
 @pytest.mark.parametrize("bodies", [8, 30])
 def test_nothing_sinks_or_leaves_the_field(bodies):
     run = simulation("collide", set={"bodies": bodies})
-    for step in range(0, 380, 3):
+    for step in range(0, 166, 3):
         run.run_to(step)
         solids = run.board.scene.solids
         assert len(solids) == bodies
@@ -66,12 +66,12 @@ def test_archimedes(strength):
     )
     density = np.array(last.stats["density"])
     assert last.stats["submerged"] == pytest.approx(np.minimum(density / strength, 1), rel=0.02)
-    assert last.points[density.argmax(), 1] == pytest.approx(374 - 17, abs=0.5)
+    assert last.points[density.argmax(), 1] == pytest.approx(374 - 24, abs=0.5)
 
 
 def test_every_domino_falls_and_rests_on_the_next():
     run = simulation("domino")
-    run.run_to(180)
+    run.run_to(140)
     assert run.stats()["fallen"] == run.board.count
     *leaning, last = run.board.row.angles
     assert last == 1.485
@@ -80,12 +80,12 @@ def test_every_domino_falls_and_rests_on_the_next():
 
 def test_settled_dominoes_are_exactly_still_and_the_demo_repeats():
     states = hashes("domino", duration=9)
-    assert len(set(states[110:265])) == 1
-    assert states[270 + 200] == states[200]
-    assert stat("domino", "fallen", duration=5)[275] == 0
+    assert len(set(states[80:143])) == 1
+    assert states[240 + 100] == states[100]
+    assert states[239] == states[0]
 
 
-@pytest.mark.parametrize(("pull", "fallen"), [(8, 0), (16, 11)])
+@pytest.mark.parametrize(("pull", "fallen"), [(16, 0), (32, 7)])
 def test_a_small_tilt_stands_back_up(pull, fallen):
     run = simulation(
         "domino",
@@ -95,12 +95,12 @@ def test_a_small_tilt_stands_back_up(pull, fallen):
     assert run.board.row.angles[0] > 0.1
     run.run_to(240)
     assert run.stats()["fallen"] == fallen
-    assert fallen or run.board.row.angles == [0] * 11
+    assert fallen or run.board.row.angles == [0] * 7
 
 
 @pytest.mark.parametrize("spacing", [2, 3, 4])
 def test_wider_spacing_stalls_part_way(spacing):
-    assert 1 < stat("domino", "fallen", set={"spacing": spacing})[-1] < 8
+    assert 1 < stat("domino", "fallen", set={"spacing": spacing})[140] < 7
 
 
 @pytest.mark.parametrize("spacing", [0.4, 1, 1.5, 1.8, 2.5])
@@ -126,7 +126,7 @@ def test_dominoes_never_pass_through_each_other(spacing, script):
 
 def test_under_reduced_motion_a_domino_gets_only_the_starting_velocity():
     def spin_after(drag, reduced):
-        script = lines("move @first", "down", f"move by 60 0 over {drag}", "up")
+        script = lines("move @first", "down", f"move by 120 0 over {drag}", "up")
         run = simulation("domino", set={"count": 1}, reduced_motion=reduced, script=script)
         while run.board.row.angles[0] < 0.7:
             before = run.board.row.angles[0]

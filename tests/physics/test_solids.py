@@ -183,3 +183,23 @@ def test_what_has_settled_is_exactly_still_until_something_disturbs_it(change):
     change(scene, shelf, box)
     run(scene, 0.3)
     assert math.dist((box.x, box.y), still[0, :2]) > 20
+
+
+@pytest.mark.parametrize("bump", [0, 0.01, 30])
+def test_boxes_stand_on_ground_that_is_drawn_with_many_corners(bump):
+    scene, x = Scene(), np.linspace(-300, 300, 101)
+    surface = np.c_[x, -bump * np.sin(x / 20) ** 2 * (abs(x) > 63)]
+    scene.add(Solid(0, 0, corners=[*surface, (300, 80), (-300, 80)], fixed=True))
+    boxes = [scene.add(Solid(10, -15 - 30 * level, size=(30, 30))) for level in range(4)]
+    run(scene, 3)
+    assert (boxes[-1].x, boxes[-1].y) == pytest.approx((10, -105), abs=0.3)
+
+
+def test_a_box_slides_over_the_seams_of_a_tiled_floor():
+    scene = Scene(damping=1)
+    for tile in range(30):
+        scene.add(Solid(30 * tile, 15, size=(30, 30), fixed=True))
+    box = scene.add(Solid(0, -10, size=(20, 20), friction=0))
+    box.vx = 200
+    run(scene, 3)
+    assert (box.vx, box.angle) == pytest.approx((200, 0), abs=0.01)

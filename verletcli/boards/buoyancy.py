@@ -1,31 +1,70 @@
+import math
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from verletcli.kit import (
     Board,
+    Circle,
+    Line,
     Paint,
     Polygon,
     Real,
     Scene,
     Shape,
     Solid,
+    Stroke,
     Water,
+    cos,
+    curve,
     ground,
     mix,
     pairs,
+    shade,
     sin,
     spread,
+    unit_circle,
 )
+
+Floats = NDArray[np.float64]
 
 # Each body's place across the field, size (a radius, or width and height) and density.
 BODIES: dict[str, tuple[float, float | tuple[float, float], float]] = {
-    "ball": (0.14, 29, 0.25),
-    "crate": (0.33, (70, 44), 0.5),
-    "stone": (0.53, 17, 2.2),
-    "buoy": (0.68, 23, 0.7),
-    "ice": (0.86, (76, 42), 0.88),
+    "ball": (0.14, 38, 0.25),
+    "crate": (0.335, (92, 60), 0.5),
+    "stone": (0.53, 24, 2.2),
+    "buoy": (0.68, 29, 0.6),
+    "ice": (0.865, (100, 58), 0.88),
 }
+WHITE = (255, 250, 240, 255)
+# Outlines from -1 to 1, and their facets with how much light each catches.
+STONE = curve(
+    np.array([(-1.12, 0.2), (-0.8, -0.6), (-0.1, -0.98), (0.6, -0.82), (1.12, -0.1), (0.85, 0.72),
+              (0.1, 0.98), (-0.65, 0.85)]), 24, closed=True,
+)  # fmt: skip
+PITS = np.array([(-0.45, 0.2, 0.13), (0.3, -0.3, 0.1), (0.2, 0.35, 0.07), (-0.15, -0.1, 0.05)])
+ICE = [
+    (-1, -0.7),
+    (-0.82, -1),
+    (-0.2, -1.12),
+    (0.8, -1),
+    (1, -0.6),
+    (0.97, 0.7),
+    (0.7, 1),
+    (-0.75, 1),
+    (-1, 0.6),
+]
+ICE_FACETS = (
+    (
+        [(-1, -0.7), (-0.82, -1), (-0.2, -1.12), (0.8, -1), (1, -0.6), (0.6, -0.62), (-0.6, -0.55)],
+        0.85,
+    ),
+    ([(-1, -0.7), (-0.6, -0.55), (-0.5, 0.55), (-0.75, 1), (-1, 0.6)], 0.4),
+    ([(-0.6, -0.55), (0.6, -0.62), (0.68, 0.5), (-0.5, 0.55)], 0.1),
+    ([(0.68, 0.5), (0.97, 0.7), (0.7, 1), (-0.75, 1), (-0.5, 0.55)], -0.25),
+)
 
 
 class Buoyancy(Board):
@@ -51,6 +90,8 @@ class Buoyancy(Board):
     def build(self) -> None:
         u, level = self.unit, 0.47 * self.height
         self.floor = self.height - 26 * u
+        # A banner has room for larger things.
+        u *= min(max(self.width / self.height / 2.8, 1), 1.4)
         self.scene = self.add(Scene(walls=(0, 0, self.width, self.floor), essential=True))
         for name, (across, size, density) in BODIES.items():
             x = across * self.width
@@ -59,22 +100,23 @@ class Buoyancy(Board):
             else:
                 solid = Solid(x, 0, radius=size * u, density=density)
             solid.y = level + solid.half_height * (2 * density - 1) if density < 1 else level * 0.55
-            solid.name = solid.colour = name
+            solid.name, solid.colour = name, "transparent"
             self.scene.add(solid)
         water = Water(level, width=self.width, colour="water", foam="foam", waves=self.waves)
         self.water = self.scene.add(water)
+        stone, ball = self.scene.solids[2], self.scene.solids[0]
         self.demo = f"""
-            move {0.3 * self.width:.0f} {0.2 * self.height:.0f}
+            move {stone.x:.0f} {stone.y:.0f}
             repeat forever
-              move @ball over 1.9s ease in-out
+              move @ball over 0.45s ease in-out
               down
-              move {0.16 * self.width:.0f} {level + 85 * u:.0f} over 0.8s ease in-out
+              move {ball.x:.0f} {level + 0.62 * (self.floor - level):.0f} over 0.65s ease in-out
               wait 0.1s
               up
-              move @stone over 1.6s ease in-out
+              move @stone over 1s ease in-out
               down
-              move {0.47 * self.width:.0f} {level - 70 * u:.0f} over 1.2s ease in-out
-              move by {12 * u:.0f} {-45 * u:.0f} over 0.25s ease in
+              move {stone.x:.0f} {stone.y:.0f} over 1.6s ease in-out
+              wait 0.2s
               up
             end
         """
@@ -92,9 +134,79 @@ class Buoyancy(Board):
         }
 
     def shapes(self) -> Iterator[Shape]:
+        ball, crate, stone, buoy, ice = self.scene.solids
         yield from ground(self, self.floor)
         yield self.weeds()
+        yield from self.beach_ball(ball)
+        yield from self.crate(crate)
+        yield from self.stone(stone)
+        yield from self.buoy(buoy)
+        yield from self.ice(ice)
         yield from super().shapes()
+
+    def beach_ball(self, ball: Solid) -> Iterator[Shape]:
+        paint, down = self.colour["ball"], spread(-math.pi / 2, math.pi / 2, 15)
+        tones = (paint, WHITE, self.colour["crate"], WHITE, self.colour["buoy"])
+        # Each panel lies between two meridians.
+        edges = [
+            pairs(cos(down) * across, sin(down)) for across in (-1, -0.72, -0.28, 0.28, 0.72, 1)
+        ]
+        panels = [np.concatenate((a, b[::-1])) for a, b in pairwise(edges)]
+        yield Circle((ball.x, ball.y), ball.half_width, paint)
+        yield Polygon(on(ball, panels, 0.5), tones)
+        yield Circle(on(ball, [(0, -0.86), (0, 0.86)], 0.5), 0.13 * ball.half_width, WHITE)
+
+    def crate(self, crate: Solid) -> Iterator[Shape]:
+        wood, batten = self.colour["crate"], 0.27 * crate.half_height
+        yield Polygon(crate.outline(), shade(wood, -0.62))
+        yield Polygon(
+            on(crate, [box(-1, y, 1, y + 0.44) for y in spread(-0.95, 0.51, 4)]), shade(wood, -0.3)
+        )
+        yield Stroke(on(crate, [(-0.85, 0.8), (0.85, -0.8)]), batten, shade(wood, -0.1))
+        frame = [
+            box(-1, -1, 1, -0.72),
+            box(-1, 0.72, 1, 1),
+            box(-1, -1, -0.8, 1),
+            box(0.8, -1, 1, 1),
+        ]
+        yield Polygon(on(crate, frame), [shade(wood, light) for light in (0, -0.08, 0.1, 0.1)])
+        yield Circle(on(crate, box(-0.9, -0.84, 0.9, 0.84)), 0.17 * batten, shade(wood, -0.65))
+
+    def stone(self, stone: Solid) -> Iterator[Shape]:
+        grey = self.colour["stone"]
+        outline = on(stone, STONE)
+        arms, light = outline - (stone.x, stone.y), stone.half_width * np.array((-0.6, -0.8))
+        yield Polygon(outline, shade(grey, -0.42))
+        yield Polygon(outline - arms * 0.16 + light * 0.13, shade(grey, -0.18))
+        yield Polygon(outline - arms * 0.52 + light * 0.4, grey)
+        yield Circle(on(stone, PITS[:, :2]), PITS[:, 2] * stone.half_width, shade(grey, -0.42))
+
+    def buoy(self, buoy: Solid) -> Iterator[Shape]:
+        """Its keel keeps it upright, so it leans with the wave however it has spun."""
+        paint, radius = self.colour["buoy"], buoy.half_width
+        slope = (self.water.height(buoy.x + radius) - self.water.height(buoy.x - radius)) / radius
+        lean = slope - buoy.angle
+        legs = on(
+            buoy,
+            [[(-0.55, -0.7), (0.55, -0.7), (-0.4, -1.35)], [(-0.2, -2), (0.2, -2), (0.4, -1.35)]],
+            lean,
+        )
+        yield Line(legs[0], legs[1], 0.13 * radius, shade(paint, -0.15))
+        yield Circle(on(buoy, (0, -2.28), lean), 0.23 * radius, shade(self.colour["crate"], 0.45))
+        yield Stroke(on(buoy, [(-0.3, -2.02), (0.3, -2.02)], lean), 0.16 * radius, paint)
+        yield Circle((buoy.x, buoy.y), radius, shade(paint, -0.2))
+        yield Polygon(on(buoy, unit_circle(32)[16:], lean), paint)
+        yield Polygon(
+            on(buoy, [(-0.78, -0.62), (0.78, -0.62), (0.96, -0.28), (-0.96, -0.28)], lean), WHITE
+        )
+
+    def ice(self, ice: Solid) -> Iterator[Shape]:
+        blue = self.colour["ice"]
+        yield Polygon(on(ice, ICE), shade(blue, -0.12))
+        for corners, light in ICE_FACETS:
+            yield Polygon(on(ice, corners), shade(blue, light))
+        cracks = on(ice, [[(0.3, -0.4), (0.5, -0.35)], [(0.05, 0.35), (0.38, 0.05)]])
+        yield Line(cracks[0], cracks[1], 0.07 * ice.half_height, shade(blue, 0.95))
 
     def weeds(self) -> Shape:
         """Blades on the bed."""
@@ -106,3 +218,14 @@ class Buoyancy(Board):
         half = (1 - up * up) * 3.6 * self.unit
         outline = np.concatenate((pairs(x - half, y), pairs(x + half, y)[:, ::-1]), axis=1)
         return Polygon(outline, mix(self.colour["background"], self.colour["buoy"], 0.34))
+
+
+def on(solid: Solid, outline: ArrayLike, turn: float = 0.0) -> Floats:
+    """Places an outline that runs from -1 to 1 across and down the solid."""
+    x, y = np.moveaxis(np.asarray(outline) * (solid.half_width, solid.half_height), -1, 0)
+    c, s = cos(solid.angle + turn), sin(solid.angle + turn)
+    return pairs(solid.x + x * c - y * s, solid.y + x * s + y * c)
+
+
+def box(left: float, top: float, right: float, bottom: float) -> list[tuple[float, float]]:
+    return [(left, top), (right, top), (right, bottom), (left, bottom)]

@@ -23,10 +23,10 @@ Floats = NDArray[np.float64]
 
 # The article's coefficient, which here stands for the spin that true inertia gives.
 TRUE_TORQUE = 0.00013
-BOX = 58.0
-LOOSE_BOX = 38.0
-BALL_RADIUS = 21.0
-BALL_DENSITY = 4.0
+BOX = 70.0
+LOOSE_BOX = 44.0
+BALL_RADIUS = 30.0
+BALL_DENSITY = 9.0
 PAINTS = ("amber", "teal", "sky", "violet", "coral")
 
 
@@ -36,7 +36,7 @@ class Collide(Board):
     restitution = Real(0.5, 0, 1, "share of its approach speed that a hit gives back")
     torque = Real(TRUE_TORQUE, 0, 0.005, "spin from an off-centre hit; 0.00013 is true to life")
     friction = Real(0.3, 0, 1.5, "grip between surfaces")
-    bodies = Whole(8, 1, 2000, "how many balls and boxes", rebuilds=True)
+    bodies = Whole(8, 1, 2000, "how many balls and boxes", rebuilds=True, fills="area")
     gravity = Real(900, 0, 4000, "downward pull, in pixels a second squared")
     damping = Real(0.997, 0.5, 1, "share of its speed that a body keeps each 1/60 s")
 
@@ -52,38 +52,49 @@ class Collide(Board):
 
     def build(self) -> None:
         u, width = self.unit, self.width
-        self.floor = floor = self.height - 62 * u
-        ball = Solid(0.11 * width, floor - 66 * u, radius=BALL_RADIUS * u, density=BALL_DENSITY)
-        box = Solid(0.29 * width, floor - 62 * u, size=(LOOSE_BOX * u,) * 2, angle=0.35)
-        solids = [ball, box, *self.pyramid(self.bodies - 2)][: self.bodies]
+        self.floor = floor = self.height - 38 * u
+        ball = Solid(70 * u, floor - 90 * u, radius=BALL_RADIUS * u, density=BALL_DENSITY)
+        box = Solid(186 * u, floor - 76 * u, size=(LOOSE_BOX * u,) * 2, angle=0.35)
+        solids = [ball, box, *self.stacks(self.bodies - 2)][: self.bodies]
         self.scene = self.add(Scene(walls=(0, 0, width, floor), essential=True))
         for index, solid in enumerate(solids):
             self.scene.add(solid).colour = PAINTS[(index - 1) % len(PAINTS)]
+        # A longer field gets a harder throw, and a taller one a higher.
+        throw, rise = 60 * u + 0.075 * width, 0.11 * floor - 37 * u
+        start = f"{ball.x:.0f} {ball.y:.0f}"
         self.demo = f"""
+            move {start}
             repeat forever
-              move {0.05 * width:.0f} {floor - 130 * u:.0f}
-              move @ball over 0.9s ease in-out
               down
-              move {0.1 * width:.0f} {floor - 92 * u:.0f} over 0.87s ease in-out
-              move by {-0.01 * width:.0f} 0 over 0.15s
-              move by {0.15 * width:.0f} {-14 * u:.0f} over 0.16s ease in
+              move by {-30 * u:.0f} {-26 * u:.0f} over 0.13s ease out
+              move by {throw:.0f} {-rise:.0f} over 0.14s ease in
               up
-              move by {30 * u:.0f} {-50 * u:.0f} over 0.5s ease out
-              wait 3.9s
-              reset
+              move by {30 * u:.0f} {-70 * u:.0f} over 0.6s ease out
+              wait 0.63s
+              move {start} over 1.3s ease in-out
+              reset over 1.1s
+              wait 0.1s
             end
         """
 
-    def pyramid(self, count: int) -> list[Solid]:
-        base = math.ceil((math.sqrt(8 * max(count, 1) + 1) - 1) / 2)
-        side = min(BOX * self.unit, 0.52 * self.width / base, 0.85 * self.floor / base)
-        middle = max(0.66 * self.width, 0.42 * self.width + base * side * 0.53)
+    def stacks(self, count: int) -> list[Solid]:
+        """Pyramids: side by side in a wide field, and in a tall one with each row repeated."""
+        u, shape = self.unit, self.width / self.height
+        stacks, repeats = max(int(shape / 1.3), 1), max(int(2.3 / shape), 1)
+        each = -(-max(count, 1) // stacks)
+        base = math.ceil((math.sqrt(8 * each / repeats + 1) - 1) / 2)
+        room = (self.width - 210 * u) / stacks
+        side = min(BOX * self.unit, 0.76 * room / base, 0.88 * self.floor / (base * repeats))
         solids = []
-        for row in range(base):
-            for place in range(base - row):
-                x = middle + (place - (base - row - 1) / 2) * side * 1.05
-                y = self.floor - (row + 0.5) * side
-                if row == base - 1 or (base > 4 and self.random.below(4) == 0):
+        for stack in range(stacks):
+            middle = 210 * u + (stack + 0.493) * room
+            widths = [base - row // repeats for row in range(base * repeats)]
+            places = [
+                (row, n - (wide - 1) / 2) for row, wide in enumerate(widths) for n in range(wide)
+            ]
+            for index, (row, across) in enumerate(places[:each], start=1):
+                x, y = middle + across * side * 1.04, self.floor - (row + 0.5) * side
+                if index == min(each, len(places)) or (base > 4 and self.random.below(4) == 0):
                     solids.append(Solid(x, y, radius=side / 2))
                 else:
                     solids.append(Solid(x, y, size=(side, side)))

@@ -1,6 +1,6 @@
 import math
 from collections.abc import Iterator
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +17,6 @@ from verletcli.kit import (
     acos,
     atan2,
     cos,
-    ground,
     hypot,
     kept,
     mix,
@@ -28,6 +27,7 @@ from verletcli.kit import (
 )
 
 Floats = NDArray[np.float64]
+Colour = tuple[int, int, int, int]
 
 
 FLAT = 1.485
@@ -42,11 +42,12 @@ PASSES = 3
 # The row sleeps once no piece has turned faster than this for this long.
 STILL_SPIN, STILL_TIME = 0.05, 0.05
 
+MOST_SHELVES = 6
 # As shares of a piece's height.
 THICKNESS = 0.17
-GAP = 0.56
+GAP = 0.42
 # The row is seen from the left and a little above, which shows the faces that end up on top.
-DEPTH = np.array((-0.3, -0.15))
+DEPTH = np.array((-0.33, -0.2))
 PIPS = {
     1: [(0, 0)],
     2: [(-1, -1), (1, 1)],
@@ -120,6 +121,9 @@ class Row(Body):
 
     def state(self) -> list[Floats]:
         return [np.array((self.angles, self._before, self.pivots))]
+
+    def restore(self, state: list[Floats]) -> None:
+        self.angles = state[0][0].tolist()
 
     def distance_to(self, x: float, y: float) -> float:
         return min(self._distances(x, y))
@@ -211,7 +215,7 @@ class Domino(Board):
     """A row of pieces that topple each other; drag the first to the right."""
 
     spacing = Real(1, 0.4, 4, "the gaps widen to this multiple by mid-row", rebuilds=True)
-    count = Whole(11, 1, 200, "pieces in the row", rebuilds=True, fills="width")
+    count = Whole(7, 1, 200, "pieces in the row", rebuilds=True, fills="width")
     gravity = Real(2200, 100, 6000, "downward pull, in pixels a second squared")
     damping = Real(0.996, 0.5, 1, "share of its speed that a body keeps each 1/60 s")
 
@@ -221,41 +225,48 @@ class Domino(Board):
         "pips": Paint("#fffaf0", "the pips"),
     }
     demo_under_reduced_motion = True
-    reach = 24.0
+    reach = 36.0
 
     def build(self) -> None:
         # Equal gaps would carry a run to the end or stop it at once; widening ones stall it.
         widening = [min(2 * gap / max(self.count - 1, 1), 1) for gap in range(self.count - 1)]
         pitches = [THICKNESS + GAP * (1 + (self.spacing - 1) * share) for share in widening]
         offsets = list(accumulate(pitches, initial=0.0))
-        before, after = THICKNESS - DEPTH[0], 1.0
+        before, after = THICKNESS - DEPTH[0] + 0.07, 1.0
         span = before + offsets[-1] + after
-        tall = min(float(0.9 * self.width / span), 0.45 * self.height)
+        tall = min(float(self.width / span), 0.4 * self.height)
         first = float(self.width - span * tall) / 2 + float(before) * tall
         pivots = [first + offset * tall for offset in offsets]
-        self.row = self.add(
-            Row(pivots, (self.height + tall) / 2 + 20 * self.unit, THICKNESS * tall, tall)
-        )
+        # A taller field has more shelves, each of which the one above sets going.
+        shelves = min(max(int(self.height / (1.75 * tall)), 1), MOST_SHELVES)
+        floors = [(n + 0.5) * self.height / shelves + 0.68 * tall for n in range(shelves)]
+        self.rows = [self.add(Row(pivots, floor, THICKNESS * tall, tall)) for floor in floors]
+        self.row = self.rows[0]
         self.faces = [self.face(1 + self.random.below(6), 1 + self.random.below(6)) for _ in pivots]
+        start = f"{first - 0.3 * tall:.0f} {self.row.floor - 1.35 * tall:.0f}"
         self.demo = f"""
+            move {start}
             repeat forever
-              move {first - 0.2 * tall:.0f} {self.row.floor - 1.7 * tall:.0f}
-              move @first over 0.4s ease out
+              move @first over 0.05s
               down
-              move by {0.42 * tall:.1f} {0.08 * tall:.1f} over 0.22s ease in
+              move by {0.3 * tall:.1f} {0.04 * tall:.1f} over 0.27s ease in
               up
-              move by {0.2 * tall:.0f} {-0.8 * tall:.0f} over 0.7s ease out
-              wait 3.18s
-              reset
+              move by {0.1 * tall:.0f} {-0.4 * tall:.0f} over 0.7s ease out
+              move {start} over 1.38s ease in-out
+              reset over 1.5s
+              wait 0.1s
             end
         """
 
     def step(self) -> None:
-        row = self.row
-        if self.reduced_motion and row.held is not None and row.angles[row.held] > row.critical:
-            row.set_spin(row.held, START_SPIN)
-            row.held = None
-        row.step(self.dt, self.gravity, self.damping)
+        for row in self.rows:
+            if self.reduced_motion and row.held is not None and row.angles[row.held] > row.critical:
+                row.set_spin(row.held, START_SPIN)
+                row.held = None
+            row.step(self.dt, self.gravity, self.damping)
+        for above, below in pairwise(self.rows):
+            if above.angles[0] > 2 * above.critical and not any(below.angles):
+                below.set_spin(0, START_SPIN)
 
     def handles(self) -> dict[str, Floats]:
         tops = self.row.positions()
@@ -271,24 +282,31 @@ class Domino(Board):
             for count, middle in ((lower, 0.26), (upper, 0.74))
             for across, up in PIPS[count]
         ]
-        outlines: Floats = np.array(centres)[:, None] + unit_circle(10) * (0.095, 0.046)
+        outlines: Floats = np.array(centres)[:, None] + unit_circle(14) * (0.1, 0.044)
         return outlines
 
     def shapes(self) -> Iterator[Shape]:
-        row, colour = self.row, self.colour
-        thick, tall = row.thickness, row.height
-        edges = row.place(np.array([-thick, -thick, 0, 0]), np.array([0, tall, tall, 0]))
-        paints = [mix(colour["first"], colour["last"], n / self.count) for n in range(self.count)]
-        yield from ground(self, row.floor - 0.55 * tall)
-        mirrored = edges * (1, -1) + (0, 2 * row.floor)
-        yield Polygon(mirrored, [mix(colour["ground"], paint, 0.1) for paint in paints])
-        # From the right, since each piece leans over the next one's face.
-        for n in reversed(range(self.count)):
-            yield from self.piece(edges[n], paints[n], self.faces[n], row.angles[n])
+        colour, last = self.colour, max(self.count - 1, 1)
+        paints = [mix(colour["first"], colour["last"], n / last) for n in range(self.count)]
+        for row in self.rows:
+            thick, tall = row.thickness, row.height
+            edges = row.place(np.array([-thick, -thick, 0, 0]), np.array([0, tall, tall, 0]))
+            yield from self.shelf(row, edges, paints)
+            # From the right, since each piece leans over the next one's face.
+            for n in reversed(range(self.count)):
+                yield from self.piece(edges[n], paints[n], self.faces[n], row.angles[n])
 
-    def piece(
-        self, edge: Floats, paint: tuple[int, ...], pips: Floats, angle: float
-    ) -> Iterator[Shape]:
+    def shelf(self, row: Row, edges: Floats, paints: list[Colour]) -> Iterator[Shape]:
+        """A polished board, with the pieces mirrored in it."""
+        wood, tall = self.colour["ground"], row.height
+        back = row.floor - 0.36 * tall
+        front = self.height if row is self.rows[-1] else row.floor + 0.22 * tall
+        yield Polygon([(0, back), (self.width, back), (self.width, front), (0, front)], wood)
+        yield Line((0, back), (self.width, back), 1.25, mix(wood, self.colour["fixture"], 0.4))
+        mirrored = pairs(edges[..., 0], np.minimum(1.45 * row.floor - 0.45 * edges[..., 1], front))
+        yield Polygon(mirrored, [mix(wood, paint, 0.16) for paint in paints])
+
+    def piece(self, edge: Floats, paint: Colour, pips: Floats, angle: float) -> Iterator[Shape]:
         heel, crown, nose, _ = edge
         depth = DEPTH * self.row.height
         sides = [[heel, crown, crown + depth, heel + depth], list(edge)]

@@ -25,7 +25,6 @@ Floats = NDArray[np.float64]
 
 
 POINTS = 32
-RADIUS = 90.0
 # The rim's pull towards a round shape, a second squared.
 FIRMNESS = 150.0
 # Squeezed below this share of its area, it is eased back so that it cannot turn inside out.
@@ -47,8 +46,8 @@ class Jelly(Board):
     }
 
     def build(self) -> None:
-        self.floor = self.height - 62 * self.unit
-        self.reach = self.radius = radius = RADIUS * self.unit
+        self.floor = self.height - 44 * self.unit
+        self.reach = self.radius = radius = min(0.26 * self.height, 0.31 * self.width)
         x, y = self.width / 2, self.floor - radius
         scene = self.add(Scene(walls=(0, 0, self.width, self.floor)))
         self.mesh = scene.add(
@@ -58,22 +57,23 @@ class Jelly(Board):
         self.mesh.link(numbers, (numbers + 2) % POINTS, stiffness=0.5)
         self.round = self.mesh.points - (x, y)
         self.full_area = self.mesh.area
+        swing, high = 0.42 * self.width - radius, max(0.1 * self.height, y - 4.5 * radius)
         self.demo = f"""
             move @top
             repeat forever
               down
-              move by 0 {0.62 * radius:.0f} over 1.1s ease out
+              move {x - swing:.0f} {high:.0f} over 0.6s ease in-out
+              move {x + 0.2 * swing:.0f} {high:.0f} over 0.45s ease in-out
+              up
+              move by {0.5 * radius:.0f} 0 over 0.65s ease out
+              move @top over 0.5s ease in-out
+              down
+              move {x:.0f} {y - 0.9 * radius:.0f} over 0.7s ease in-out
+              move by 0 {0.65 * radius:.0f} over 0.35s ease in-out
               wait 0.1s
               up
-              move by {0.3 * radius:.0f} {-0.9 * radius:.0f} over 0.4s ease out
-              wait 0.3s
-              move @top over 0.35s ease in-out
-              down
-              move {x - 0.6 * radius:.0f} {0.16 * self.height:.0f} over 0.55s ease in-out
-              move by {0.4 * radius:.0f} -4 over 0.2s ease in
-              up
-              wait 2s
-              move @top over 0.5s ease in-out
+              move by 0 {-0.75 * radius:.0f} over 0.25s ease out
+              move @top over 0.4s ease in-out
             end
         """
 
@@ -123,7 +123,7 @@ class Jelly(Board):
 
     def flesh(self, centre: Floats, arms: Floats) -> Iterator[Shape]:
         """Light enters at the top left and glows through to the far side."""
-        fruit, u = self.colour["jelly"], self.unit
+        fruit, u = self.colour["jelly"], self.radius / 90
         yield Polygon(centre + arms, shade(fruit, -0.26))
         yield Polygon(centre + arms * 0.94 - (2 * u, 3.5 * u), fruit)
         yield Polygon(centre + crescent(arms[2:23], 0.82, 0.16), shade(fruit, 0.095))
@@ -133,7 +133,7 @@ class Jelly(Board):
 
     def gloss(self, centre: Floats, arms: Floats) -> Iterator[Shape]:
         yield Polygon(centre + crescent(arms[34:45], 0.8, 0.15), self.colour["gloss"])
-        yield Circle(centre + arms[47] * 0.75, 4.2 * self.unit, self.colour["gloss"])
+        yield Circle(centre + arms[47] * 0.75, 0.047 * self.radius, self.colour["gloss"])
 
 
 def crescent(arms: Floats, edge: float, depth: float) -> Floats:

@@ -2,12 +2,11 @@ import math
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from verletcli.kit import (
     Board,
     Circle,
-    Line,
     Mesh,
     Paint,
     Polygon,
@@ -18,7 +17,9 @@ from verletcli.kit import (
     Whole,
     curve,
     ground,
+    lengths,
     mean,
+    mix,
     normalised,
     normals,
     shade,
@@ -27,11 +28,12 @@ from verletcli.kit import (
 )
 
 Floats = NDArray[np.float64]
+Colour = tuple[int, int, int, int]
 
 
 # Each joint: where it stands, from between the feet, and how thick the body is there.
 JOINTS = {
-    "head": (0, -178, 18), "neck": (0, -148, 13), "hip": (0, -90, 13),
+    "head": (0, -176, 24), "neck": (0, -148, 13), "hip": (0, -90, 13),
     "left-elbow": (-30, -122, 6), "left-hand": (-44, -88, 6.5),
     "right-elbow": (34, -166, 6), "right-hand": (50, -199, 6.5),
     "left-knee": (-14, -49, 8), "left-foot": (-18, -7, 7),
@@ -59,6 +61,20 @@ SPACERS += [
     )
 ]  # fmt: skip
 
+FAR_SIDE = -0.16
+# Outlines, with y down the body from the neck or the foot. Curls are x, y and radius.
+JUMPER = curve(
+    np.array([(0, -5), (14, -1), (19, 14), (19, 38), (16, 55), (0, 57), (-16, 55), (-19, 38),
+              (-19, 14), (-14, -1)], dtype=np.float64), 40, closed=True,
+)  # fmt: skip
+STRIPES = [[(-19.3, y), (19.3, y), (19.3, y + 5), (-19.3, y + 5)] for y in (16, 26, 36)]
+SHOE = curve(
+    np.array([(-7, -12), (5, -11), (8, -5), (16, -2), (17, 5), (4, 6), (-8, 5), (-8, -4)],
+             dtype=np.float64), 24, closed=True,
+)  # fmt: skip
+CURLS = np.array([(-19, -5, 8), (-15, -16, 10), (-3, -22, 11), (10, -20, 10), (19, -9, 9)])
+FRINGE = np.array([(-15, -11, 6.5), (-6, -15, 8), (6, -16, 8), (15, -11, 6)])
+
 
 class Ragdoll(Board):
     """A jointed figure whose links keep within a band; drag any joint."""
@@ -68,43 +84,38 @@ class Ragdoll(Board):
     damping = Real(0.992, 0.5, 1, "share of its speed that a body keeps each 1/60 s")
 
     colours = {
-        "shirt": Paint(("#f7705f", "#e5533f"), "the shirt"),
+        "shirt": Paint(("#f7705f", "#e5533f"), "the jumper, and the soles"),
         "trousers": Paint(("#5b93d6", "#35619e"), "the trousers"),
         "skin": Paint(("#f0c9a0", "#dfa877"), "the face, neck and arms"),
-        "hair": Paint(("#7a4a35", "#4a2f27"), "the hair, eyes and mouth"),
+        "hair": Paint(("#a5622f", "#4a2f27"), "the hair, eyes and mouth"),
         "shoes": Paint(("#f4ecdc", "#232838"), "the shoes"),
     }
 
     def build(self) -> None:
-        u, x = self.unit, self.width / 2
-        self.floor = self.height - 62 * u
+        self.size = u = min(self.height / 330, self.width / 330)
+        self.floor = self.height - 42 * self.unit
+        x = self.width / 2 - 70 * self.unit
         joints = np.array(list(JOINTS.values())) * u
         self.girth = joints[:, 2]
-        scene = self.add(Scene(walls=(0, 0, self.width, self.floor)))
-        places = joints[:, :2] + (x - 70 * u, self.floor)
+        scene = self.add(Scene(walls=(0, -self.height, self.width, self.floor)))
+        places = joints[:, :2] + (x, self.floor)
         self.mesh = scene.add(Mesh(places, thickness=2 * self.girth, friction=0.8, give=0.006))
         self.mesh.passes = self.passes
         self.bones = self.mesh.link(*numbers(BONES), band=BONE_BAND)
         least = [spacer[2] * u for spacer in SPACERS]
         self.mesh.link(*numbers(SPACERS), length=least, band=(1, math.inf))
+        swing, high = min(0.33 * self.width, 420 * u), max(0.1 * self.height, self.floor - 460 * u)
         self.demo = f"""
-            move @right-hand
+            move @right-foot
             repeat forever
               down
-              move {x - 40 * u:.0f} {self.floor - 270 * u:.0f} over 0.7s ease in-out
-              move by {-40 * u:.0f} {8 * u:.0f} over 0.6s ease in-out
-              move by {20 * u:.0f} {10 * u:.0f} over 0.7s ease in-out
-              move by {80 * u:.0f} {-24 * u:.0f} over 0.4s ease in
+              move by {120 * u:.0f} {-50 * u:.0f} over 0.45s ease in-out
+              move {self.width / 2 + 0.45 * swing:.0f} {high:.0f} over 0.75s ease in-out
+              move {self.width / 2 - 0.3 * swing:.0f} {high:.0f} over 0.7s ease in-out
               up
-              move by {20 * u:.0f} {30 * u:.0f} over 0.6s ease out
-              wait 1.2s
-              move @left-foot over 0.6s ease in-out
-              down
-              move {x:.0f} {self.floor - 280 * u:.0f} over 1s ease in-out
-              move by {-120 * u:.0f} 0 over 0.5s ease in
-              up
-              wait 1.6s
-              move @right-hand over 0.6s ease in-out
+              move by {25 * u:.0f} {20 * u:.0f} over 0.9s ease out
+              reset over 1s
+              move @right-foot over 0.2s ease out
             end
         """
 
@@ -121,65 +132,84 @@ class Ragdoll(Board):
         return {"stretch": mean(np.maximum(ratio - 1, 0))}
 
     def shapes(self) -> Iterator[Shape]:
-        points, u = self.mesh.points, self.unit
-        yield from ground(self, self.floor)
-        x, y = points.T
+        x, y = self.mesh.points.T
         middle, lift = (x.min() + x.max()) / 2, self.floor - y.max()
-        yield shadows(self, self.floor, middle, np.ptp(x) + 30 * u, lift)
-        yield from self.arm("left", -0.18)
-        yield from self.leg("left", -0.18)
+        yield from ground(self, self.floor)
+        yield shadows(self, self.floor, middle, np.ptp(x) + 30 * self.size, lift)
+        yield from self.arm("left", FAR_SIDE)
+        yield from self.leg("left", FAR_SIDE)
         yield from self.leg("right", 0)
-        yield from self.torso()
+        yield from self.jumper()
         yield from self.arm("right", 0)
         yield from self.head()
 
-    def torso(self) -> Iterator[Shape]:
-        (head, neck, hip), u, colour = self.mesh.points[:3], self.unit, self.colour
-        down = normalised(hip - neck) * u
-        side = normals(down) * u
-        yield Line(head, neck, 10 * u, shade(colour["skin"], -0.18))
-        yield Line(hip - side * 5, hip + side * 5, 19 * u, colour["trousers"])
-        chest, waist = neck + down * 4, hip - down * 11
-        torso = np.array(
-            (chest - side * 10, chest + side * 10, waist + side * 8.5, waist - side * 8.5)
-        )
-        yield Polygon(torso, colour["shirt"])
-        yield Stroke(torso, 12 * u, colour["shirt"], closed=True)
-        stripes = neck + down * np.array([[17], [27], [37]])
-        yield Line(stripes - side * 13, stripes + side * 13, 3.6 * u, shade(colour["shirt"], 0.6))
+    def joint(self, name: str) -> Floats:
+        place: Floats = self.mesh.points[NUMBER[name]]
+        return place
 
-    def head(self) -> Iterator[Shape]:
-        (head, neck), u, colour = self.mesh.points[:2], self.unit, self.colour
-        up = normalised(head - neck)
-        radius = self.girth[0]
-        circle = unit_circle(56)
-        hair = np.concatenate((circle[26:] * 1.06, [(0.75, -0.25), (0.3, -0.52), (-0.6, -0.3)]))
-        face = np.array([(-0.32, 0.08), (0.38, 0.08), (-0.2, 0.48), (0.03, 0.58), (0.26, 0.48)])
-        hair, face = (
-            head - (part[:, :1] * normals(up) + part[:, 1:] * up) * radius for part in (hair, face)
-        )
-        yield Circle(head, radius, colour["skin"])
-        yield Polygon(hair, colour["hair"])
-        yield Circle(face[:2], 2 * u, shade(colour["hair"], -0.6))
-        yield Stroke(curve(face[2:], 7), 1.5 * u, shade(colour["hair"], -0.3))
+    def along(self, origin: Floats, down: Floats, outline: ArrayLike) -> Floats:
+        """An outline that is drawn upright about (0, 0), turned so that its y runs along `down`."""
+        points, down = np.asarray(outline, dtype=np.float64) * self.size, normalised(down)
+        placed: Floats = origin + points[..., :1] * normals(down) + points[..., 1:] * down
+        return placed
+
+    def limb(self, places: list[Floats], radii: list[float], colour: Colour) -> Iterator[Shape]:
+        """Rounded at each of `places`, and tapering from one to the next."""
+        at, radius = np.array(places), np.array(radii)[:, None] * self.size
+        side = normals(np.diff(at, axis=0))
+        start, end = side * radius[:-1], side * radius[1:]
+        corners = (at[:-1] + start, at[1:] + end, at[1:] - end, at[:-1] - start)
+        yield Polygon(np.stack(corners, axis=1), colour)
+        yield Circle(at, radius, colour)
 
     def arm(self, side: str, light: float) -> Iterator[Shape]:
-        neck, elbow, hand = self.mesh.points[[1, NUMBER[f"{side}-elbow"], NUMBER[f"{side}-hand"]]]
-        skin, shirt = (shade(self.colour[name], light) for name in ("skin", "shirt"))
-        shoulder, cuff = neck + (elbow - neck) * 0.25, neck + (elbow - neck) * 0.72
-        yield Line(
-            (shoulder, elbow, hand), (elbow, hand, hand), np.array((11, 10, 13)) * self.unit, skin
-        )
-        yield Line(shoulder, cuff, 14.5 * self.unit, shirt)
+        neck, elbow, hand = (self.joint(n) for n in ("neck", f"{side}-elbow", f"{side}-hand"))
+        skin, wool = (shade(self.colour[name], light) for name in ("skin", "shirt"))
+        shoulder, cuff = neck + (elbow - neck) * 0.3, hand + (elbow - hand) * 0.3
+        thumb = self.along(hand, hand - elbow, (6 if side == "left" else -6, -3))
+        yield from self.limb([cuff, hand, thumb], [4.5, 7, 2.8], skin)
+        yield from self.limb([shoulder, elbow, cuff], [9.5, 7.5, 6.5], shade(wool, -0.08))
+        band = self.along(cuff, hand - elbow, [(-4.5, 2), (4.5, 2)])
+        yield Stroke(band, 6.5 * self.size, shade(wool, 0.75 + light))
 
     def leg(self, side: str, light: float) -> Iterator[Shape]:
-        hip, knee, foot = self.mesh.points[[2, NUMBER[f"{side}-knee"], NUMBER[f"{side}-foot"]]]
-        trousers, shoe = (shade(self.colour[name], light) for name in ("trousers", "shoes"))
-        toe = foot + normals(foot - knee) * (self.unit * (10 if side == "right" else -10))
-        toe[1] = min(toe[1], self.floor - 6 * self.unit)
-        ankle = foot + (knee - foot) * 0.12
-        yield Line((hip, knee), (knee, ankle), np.array((18, 14.5)) * self.unit, trousers)
-        yield Line(foot, toe, 12.5 * self.unit, shoe)
+        hip, knee, foot = (self.joint(n) for n in ("hip", f"{side}-knee", f"{side}-foot"))
+        denim, shoe = (shade(self.colour[name], light) for name in ("trousers", "shoes"))
+        down, outward = foot - knee, np.array((1 if side == "right" else -1, 1))
+        yield Polygon(self.along(foot, down, SHOE * outward), shoe)
+        sole = self.along(foot, down, np.array([(-7, 5), (16, 5)]) * outward)
+        yield Stroke(sole, 4 * self.size, shade(self.colour["shirt"], light))
+        ankle = foot - normalised(down) * 16 * self.size
+        yield from self.limb([hip, knee, ankle], [12.5, 9, 7], denim)
+        turn_up = self.along(ankle, down, [(-5, 4), (5, 4)])
+        yield Stroke(turn_up, 7 * self.size, shade(denim, 0.45))
+
+    def jumper(self) -> Iterator[Shape]:
+        neck, hip, wool = self.joint("neck"), self.joint("hip"), self.colour["shirt"]
+        yield Polygon(self.along(neck, hip - neck, JUMPER), wool)
+        yield Polygon(self.along(neck, hip - neck, STRIPES), shade(wool, 0.75))
+        hem = self.along(neck, hip - neck, [(-14, 55), (14, 55)])
+        yield Stroke(hem, 7 * self.size, shade(wool, -0.2))
+
+    def head(self) -> Iterator[Shape]:
+        head, neck, size = self.joint("head"), self.joint("neck"), self.size
+        skin, hair = self.colour["skin"], self.colour["hair"]
+
+        def on_face(outline: ArrayLike) -> Floats:
+            return self.along(head, neck - head, outline)
+
+        yield Stroke(on_face([(-7, 25), (7, 25)]), 9 * size, shade(self.colour["shirt"], -0.2))
+        yield Circle(on_face(CURLS[:, :2]), CURLS[:, 2] * size, hair)
+        yield Circle(on_face([(-21, 4), (21, 4)]), 4.5 * size, shade(skin, -0.1))
+        yield Polygon(on_face(unit_circle(32) * (21, 21.5) + (0, 2)), skin)
+        yield Circle(on_face(FRINGE[:, :2]), FRINGE[:, 2] * size, hair)
+        yield Circle(on_face([(-13, 10), (14, 10)]), 4 * size, mix(skin, self.colour["shirt"], 0.4))
+        eyes, dark = np.array([(-7.0, 2.5), (8.5, 2.5)]), shade(hair, -0.7)
+        yield Polygon(on_face(eyes[:, None] + unit_circle(12) * (2.4, 3.3)), dark)
+        yield Circle(on_face(eyes - (0.7, 1.2)), 0.9 * size, shade(skin, 1))
+        # The faster the ride, the wider the grin.
+        grin = 2.5 + min(float(lengths(self.mesh.velocities[0])) / 60, 5)
+        yield Polygon(on_face(unit_circle(20)[:11] * (5, grin) + (1, 11.5)), dark)
 
 
 def numbers(links: list[tuple[str, str]] | list[tuple[str, str, int]]) -> list[list[int]]:

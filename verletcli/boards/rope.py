@@ -28,8 +28,8 @@ from verletcli.kit import (
 Floats = NDArray[np.float64]
 
 
-THICKNESS = 10.0
-TWIST_PITCH = 6.4
+THICKNESS = 11.0
+TWIST_PITCH = 0.64
 # One strand's visible turn, as (along, across) the rope in thicknesses.
 STRAND = np.array(
     [(-0.62, -0.5), (-0.3, -0.52), (0.1, -0.2), (0.62, 0.4), (0.62, 0.5), (0.3, 0.52), (-0.1, 0.2),
@@ -41,7 +41,7 @@ class Rope(Board):
     """A chain of points and links, hung by one end; drag any point."""
 
     passes = Whole(3, 1, 100, "times that every link is relaxed in a step")
-    points = Whole(14, 2, 1000, "points along the rope", rebuilds=True)
+    points = Whole(14, 2, 1000, "points along the rope", rebuilds=True, fills="width")
     gravity = Real(900, 0, 4000, "downward pull, in pixels a second squared")
     damping = Real(0.992, 0.5, 1, "share of its speed that a body keeps each 1/60 s")
 
@@ -51,28 +51,52 @@ class Rope(Board):
     }
 
     def build(self) -> None:
-        x, y = self.width / 2, 38 * self.unit
-        self.length = length = self.height - 130 * self.unit
-        self.mesh = self.add(Scene()).add(chain((x, y), (x, y + length), self.points, passes=3))
+        u = self.unit
+        # In a banner there is no room to hang, so a hand holds out a lighter rope and shakes it.
+        is_held_out = self.width > 2.4 * self.height
+        start = (90 * u, 0.4 * self.height) if is_held_out else (self.width / 2, 38 * u)
+        end = (self.width - 90 * u, start[1]) if is_held_out else (start[0], self.height - 92 * u)
+        self.length = end[0] - start[0] + end[1] - start[1]
+        self.thickness = THICKNESS * max(u, min(self.length / 420, 1.7))
+        self.scene, self.weight = self.add(Scene()), 0.1 if is_held_out else 1
+        self.mesh = self.scene.add(chain(start, end, self.points, passes=3))
         self.mesh.pin(0)
-        side = min(length, x - 30)
-        self.demo = f"""
+        self.demo = self.shaking() if is_held_out else self.swinging(*end)
+
+    def swinging(self, x: float, y: float) -> str:
+        side, length = min(self.length, x - 40 * self.unit), self.length
+        return f"""
             move @tip
             repeat forever
               down
-              move {x + 0.68 * side:.0f} {y + 0.72 * length:.0f} over 0.55s ease out
-              move {x + 0.81 * side:.0f} {y + 0.56 * length:.0f} over 1.45s ease in-out
-              wait 0.05s
+              move {x + 0.9 * side:.0f} {y - 0.55 * length:.0f} over 0.7s ease in-out
+              wait 0.25s
               up
-              move by 20 50 over 0.8s ease out
-              wait 1.8s
-              move @tip over 0.8s ease in-out
+              move by {-0.3 * side:.0f} {0.3 * length:.0f} over 0.9s ease in-out
+              move @tip over 0.85s ease in-out
+              down
+              move {x:.0f} {y + 0.05 * length:.0f} over 1s ease out
+              wait 0.3s
+              up
+            end
+        """
+
+    def shaking(self) -> str:
+        swing = round(0.3 * self.height)
+        return f"""
+            move @tip
+            down
+            repeat forever
+              move by 0 {-swing:.0f} over 0.2s ease out
+              move by 0 {1.7 * swing:.0f} over 0.4s ease in-out
+              move by 0 {swing - round(1.7 * swing):.0f} over 0.2s ease in
             end
         """
 
     def step(self) -> None:
         # Fewer passes are allowed more give, or the scene would hide their effect with substeps.
         self.mesh.passes, self.mesh.give = self.passes, 0.45 / self.passes
+        self.scene.gravity = self.gravity * self.weight
         super().step()
 
     def handles(self) -> dict[str, Floats]:
@@ -83,15 +107,16 @@ class Rope(Board):
         return {"stretch": total(lengths(np.diff(self.mesh.points, axis=0))) / self.length - 1}
 
     def shapes(self) -> Iterator[Shape]:
-        spine = curve(self.mesh.points, int(self.length / (TWIST_PITCH * self.unit)))
+        spine = curve(self.mesh.points, int(self.length / (TWIST_PITCH * self.thickness)))
         x, y = spine[0]
-        yield from rail(self, (x - 120 * self.unit, y), (x + 120 * self.unit, y))
+        half = min(120 * self.unit, x - 25 * self.unit)
+        yield from rail(self, (x - half, y), (x + half, y))
         yield from self.strands(spine)
         yield from self.tassel(spine[-1], normalised(spine[-1] - spine[-2]))
         yield from self.coils(x, y)
 
     def strands(self, spine: Floats) -> Iterator[Shape]:
-        hemp, thick = self.colour["rope"], THICKNESS * self.unit
+        hemp, thick = self.colour["rope"], self.thickness
         along = normalised(np.diff(spine, axis=0))[:, None]
         core = np.concatenate((spine[:-1:2], spine[-1:]))
         yield Line(core[:-1], core[1:], thick * 0.8, shade(hemp, -0.5), round_ends=False)
@@ -101,7 +126,7 @@ class Rope(Board):
         yield Polygon(middles + strand[:, [0, 2, 4, 6]] * 0.6 - 0.08 * thick, shade(hemp, 0.35))
 
     def tassel(self, tip: Floats, direction: Floats) -> Iterator[Shape]:
-        hemp, thick = self.colour["rope"], THICKNESS * self.unit
+        hemp, thick = self.colour["rope"], self.thickness
         out, side, fan = direction * thick, normals(direction) * thick, spread(-1, 1, 7)[:, None]
         fringe = tip + out * (2.7 - 0.4 * fan * fan) + side * fan * 0.85
         tones = [shade(hemp, -0.2 if index % 2 else 0.15) for index in range(7)]
@@ -111,7 +136,7 @@ class Rope(Board):
 
     def coils(self, x: float, y: float) -> Iterator[Shape]:
         """The three turns that tie it to the rail."""
-        hemp, thick = self.colour["rope"], THICKNESS * self.unit
+        hemp, thick = self.colour["rope"], self.thickness
         across = x + spread(-0.75, 0.75, 3) * thick
         tops, bottoms = pairs(across + 1, y - thick / 2), pairs(across - 1, y + thick / 2)
         yield Line(tops, bottoms, thick * 0.85, shade(hemp, -0.5))

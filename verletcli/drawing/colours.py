@@ -103,9 +103,12 @@ def to_hex(colour: Colour) -> str:
     return "#" + bytes(colour if colour[3] < 255 else colour[:3]).hex()
 
 
+_parse_once = lru_cache(maxsize=256)(parse_colour)
+
+
 def rgba(colour: ColourLike) -> Colour:
     if isinstance(colour, str):
-        return parse_colour(colour)
+        return _parse_once(colour)
     if len(colour) != 4:
         raise VerletError(f"a colour is CSS text or (r, g, b, a), not {quoted(colour)}")
     red, green, blue, alpha = colour

@@ -93,7 +93,8 @@ class Whole(Parameter[int]):
         meaning: A short description, which `verletcli info` shows.
         rebuilds: Whether a script that sets it in mid-run makes the board build its scene again.
         fills: With "width" or "height", the default grows in proportion when the field is wider or
-            taller than the usual shape, up to `high`. A value that the user sets is kept.
+            taller than the usual shape, up to `high`. With "area" it grows with either. A value
+            that the user sets is kept.
     """
 
     kind = "integer"
@@ -107,7 +108,7 @@ class Whole(Parameter[int]):
         meaning: str,
         *,
         rebuilds: bool = False,
-        fills: Literal["width", "height"] | None = None,
+        fills: Literal["width", "height", "area"] | None = None,
     ) -> None:
         super().__init__(default, meaning, rebuilds=rebuilds)
         self.range, self.fills = (low, high), fills
@@ -116,7 +117,8 @@ class Whole(Parameter[int]):
         return values.whole(value, name, *self.range)
 
     def default_in(self, stretch: tuple[float, float]) -> int:
-        factor = stretch[self.fills == "height"] if self.fills else 1
+        across, down = stretch
+        factor = {"width": across, "height": down, "area": across * down, None: 1}[self.fills]
         return min(int(self.default * factor + 0.5), self.range[1])
 
 

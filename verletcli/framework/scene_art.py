@@ -31,6 +31,9 @@ class _Palette:
         self._theme = int(named["ink"][1] < 128)
         self._turn = count()
 
+    def shows(self, wish: object) -> bool:
+        return wish is None or self.of(wish)[3] > 0
+
     def of(self, wish: object, usual: tuple[str, str] | Colour | None = None) -> Colour:
         """The colour that a body asks for; or else its kind's; or else the next of the cycle."""
         if wish is None:
@@ -43,8 +46,10 @@ class _Palette:
 
 def scene_shapes(scene: Scene, named: Mapping[str, Colour]) -> Iterator[Shape]:
     palette, bodies, joints = _Palette(named), scene.bodies, scene.joints
-    fixed = [solid for solid in scene.solids if solid._is_immovable]
-    loose = [solid for solid in scene.solids if not solid._is_immovable]
+    # A board that draws a solid itself makes it transparent.
+    shown = [s for s in scene.solids if palette.shows(s.colour)]
+    fixed = [solid for solid in shown if solid._is_immovable]
+    loose = [solid for solid in shown if not solid._is_immovable]
     for fluid in (body for body in bodies if isinstance(body, Fluid)):
         blue = palette.of(fluid.colour, _WATER)
         yield Liquid(fluid.points, fluid.spacing * 2.1, blue, shade(blue, 0.55), shade(blue, 0.9))
@@ -54,7 +59,7 @@ def scene_shapes(scene: Scene, named: Mapping[str, Colour]) -> Iterator[Shape]:
     for mesh in (body for body in bodies if isinstance(body, Mesh)):
         yield from _mesh(mesh, palette)
     yield from solid_shapes(loose, [palette.of(solid.colour) for solid in loose])
-    hinges = [joint.a.place() for joint in joints if joint.kind == "hinge"]
+    hinges = [j.a.place() for j in joints if j.kind == "hinge" and palette.shows(j.colour)]
     ends = (end for joint in joints if joint.kind != "hinge" for end in (joint.a, joint.b))
     yield from _studs(hinges + [end.place() for end in ends if end.body is None], palette)
     for water in (body for body in bodies if isinstance(body, Water)):
@@ -174,4 +179,4 @@ def _water(water: Water, scene: Scene, palette: _Palette) -> Iterator[Shape]:
         yield Circle(drops, 3.2 * (1 - age / SPLASH_LIFE) + 0.6, foam)
     bottom = scene._board.height if scene._board else water.level + 1000
     outline = np.concatenate((surface, [(surface[-1, 0], bottom), (0, bottom)]))
-    yield Wash(outline, fade(blue, 0.5), fade(shade(blue, -0.3), 0.3))
+    yield Wash(outline, fade(blue, 0.42), fade(shade(blue, -0.3), 0.36))

@@ -17,6 +17,9 @@ class Body(ABC):
     def state(self) -> list[Floats]:
         """Every number that the next step depends on, for the state hash."""
 
+    def restore(self, state: list[Floats]) -> None:  # noqa: B027
+        """Goes back to a `state` that it once had, while a script rewinds the board."""
+
     def distance_to(self, x: float, y: float) -> float:
         """The distance from the place (`x`, `y`) to the nearest part that can be held."""
         return float("inf")

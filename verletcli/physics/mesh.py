@@ -275,6 +275,14 @@ class Mesh(Points):
         torn = [np.flatnonzero(~links.intact).astype(np.float64) for links in self.links]
         return [*super().state(), *torn]
 
+    def restore(self, state: list[Floats]) -> None:
+        """Goes back to a `state` that it once had, mending the links that have snapped since."""
+        super().restore(state)
+        for links, torn in zip(self.links, state[2:], strict=False):
+            links.intact[...] = True
+            links.intact.flat[torn.astype(np.intp)] = False
+        self._weighed = False
+
     def distance_to(self, x: float, y: float) -> float:
         """From the place (`x`, `y`) to its nearest point that is not pinned."""
         return float(self._distances(x, y).min())

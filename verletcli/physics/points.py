@@ -92,6 +92,10 @@ class Points(Body):
         """Where its points are, and where they were."""
         return [self._now, self._before]
 
+    def restore(self, state: list[Floats]) -> None:
+        """Goes back to a `state` that it once had."""
+        self._now[:], self._before[:] = state[:2]
+
     def _rows(self, vectors: ArrayLike) -> Floats:
         """One (x, y), or one for each point, as a row of x and a row of y."""
         array = np.asarray(vectors, dtype=np.float64)

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from verletcli.checks import limits
-from verletcli.maths.geometry import lengths, rolled, signed_area
+from verletcli.maths.geometry import lengths, normalised, rolled, signed_area
 from verletcli.maths.portable import Floats, total
 from verletcli.physics.checking import numbers
 
@@ -42,6 +42,7 @@ def second_moment(ring: Floats) -> float:
 
 def convex_pieces(ring: Floats) -> list[Floats]:
     """Hertel and Mehlhorn's way: triangles, less each cut that a convex piece can do without."""
+    ring = _without_straight_corners(ring)
     points: list[Point] = ring.tolist()
     if _is_convex(points):
         return [ring]
@@ -52,7 +53,15 @@ def convex_pieces(ring: Floats) -> list[Floats]:
         if _is_convex([points[corner] for corner in merged]):
             del owner[a, b], owner[b, a]
             owner.update(dict.fromkeys(_edges(merged), merged))
-    return [ring[list(piece)] for piece in dict.fromkeys(map(tuple, owner.values()))]
+    pieces = dict.fromkeys(map(tuple, owner.values()))
+    return [_without_straight_corners(ring[list(piece)]) for piece in pieces]
+
+
+def _without_straight_corners(ring: Floats) -> Floats:
+    """A face that is cut in two would hold up only what lies on one of its halves."""
+    onward = normalised(rolled(ring, 1) - ring)
+    bends = np.abs(_cross(rolled(onward, -1), onward)) > 1e-9
+    return ring[bends] if np.count_nonzero(bends) >= 3 else ring
 
 
 def _triangles(points: list[Point]) -> list[list[int]]:

@@ -279,6 +279,19 @@ class Scene(Body):
         motion = [getattr(layout.nodes, name)[rows] for name in MOTION if layout.solids]
         return motion + [array for body in (*layout.soft, *self._waters) for array in body.state()]
 
+    def restore(self, state: list[Floats]) -> None:
+        """Goes back to a `state` that it once had, if it still has the bodies that it had then."""
+        layout = self._layout()
+        if len(state) != len(self.state()) or (
+            layout.solids and len(state[0]) != len(layout.solids)
+        ):
+            return
+        arrays = iter(state)
+        for name in MOTION if layout.solids else ():
+            getattr(layout.nodes, name)[1 : len(layout.solids) + 1] = next(arrays)
+        for body in (*layout.soft, *self._waters):
+            body.restore([next(arrays) for _ in body.state()])
+
     def distance_to(self, x: float, y: float) -> float:
         """From the place (`x`, `y`) to the nearest thing that can be dragged."""
         return self._nearest(x, y)[0]

@@ -77,6 +77,7 @@ class Water:
         self._scene: Scene | None = None
         # The solids that were clear of the water in the last step, by their ids.
         self._dry: set[int] = set()
+        self._heights: list[float] = []
         self._raise_surface()
 
     def surface(self) -> Floats:
@@ -101,11 +102,16 @@ class Water:
         """Its surface, and the ripples on it."""
         return [self._y, self._ripple, self._ripple_speed]
 
+    def restore(self, state: list[Floats]) -> None:
+        """Goes back to a `state` that it once had."""
+        self._y, self._ripple[:], self._ripple_speed[:] = state
+        self._heights, self.splashes = self._y.tolist(), []
+
     def _raise_surface(self) -> None:
         (h0, k0, w0), (h1, k1, w1) = _SWELLS
         swell = sin(self._x * k0 + self._time * w0) * h0 + sin(self._x * k1 + self._time * w1) * h1
         self._y = self.level + swell * number(self.waves, "waves", 0) + self._ripple
-        self._heights: list[float] = self._y.tolist()
+        self._heights = self._y.tolist()
 
     def _move_surface(self, dt: float, solids: Sequence[Solid], *, makes_splashes: bool) -> None:
         self.splashes = [

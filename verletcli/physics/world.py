@@ -68,6 +68,10 @@ class World(Body):
         """Where each solid is, and how it moves."""
         return self._current().state()
 
+    def restore(self, state: list[Floats]) -> None:
+        """Goes back to a `state` that it once had."""
+        self._current().restore(state)
+
     def distance_to(self, x: float, y: float) -> float:
         """From the place (`x`, `y`) to the nearest solid."""
         return self._current().distance_to(x, y)

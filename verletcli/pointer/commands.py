@@ -37,7 +37,10 @@ class Wait(NamedTuple):
 
 
 class Action(NamedTuple):
-    """Something that takes no time. Only `set` has a name and a value."""
+    """Something that takes no time. `set` has a name and a value.
+
+    The value of a `reset` is the seconds that it rewinds for, if it does.
+    """
 
     line: Line
     kind: Literal["down", "up", "leave", "reset", "set"]

@@ -88,7 +88,7 @@ def _parse_line(line: Line, blocks: list[_Block]) -> None:
     verb, rest = words[0].lower(), "".join(words[1:]).strip()
     if verb not in _VERBS:
         raise unknown("command", words[0], _VERBS)
-    if rest and verb not in ("move", "wait", "set", "repeat"):
+    if rest and verb not in ("move", "wait", "set", "repeat", "reset"):
         raise VerletError(f"'{verb}' takes nothing after it")
     block = blocks[-1]
     match verb:
@@ -101,6 +101,10 @@ def _parse_line(line: Line, blocks: list[_Block]) -> None:
         case "click":
             block.add(Action(line, "down"))
             block.add(Action(line, "up"))
+        case "reset" if rest:
+            duration = _rewinding_time(rest)
+            block.add(Action(line, "reset", value=str(duration)))
+            block.add(Wait(line, duration))
         case "down" | "up" | "leave" | "reset":
             block.add(Action(line, verb))
         case "repeat":
@@ -131,6 +135,12 @@ def _time(text: str) -> Fraction:
     if not text.lower().endswith("s"):
         raise VerletError("a time needs its unit, as in 0.5s or 800ms")
     return values.seconds(text, "a time", zero=True)
+
+
+def _rewinding_time(text: str) -> Fraction:
+    if not (match := re.fullmatch(r"over\s+(.+)", text, re.IGNORECASE)):
+        raise VerletError("write 'reset', or 'reset over 0.8s' to rewind")
+    return _time(match[1])
 
 
 def _move(line: Line, text: str) -> Move:

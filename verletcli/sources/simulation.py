@@ -21,9 +21,10 @@ from verletcli.maths.generator import Generator
 from verletcli.maths.portable import Floats
 from verletcli.options.source import Options
 from verletcli.physics.body import Body
-from verletcli.pointer.commands import Action, Move, Position, Script, written
+from verletcli.pointer.commands import Action, Command, Move, Position, Script, written
 from verletcli.pointer.player import Player
 from verletcli.pointer.script import parse
+from verletcli.sources.rewinding import History
 
 _SWITCH = "reduced_motion"
 
@@ -35,6 +36,9 @@ class Simulation:
         self._parameters = parameters_of(found.board)
         self._held: Body | None = None
         self._built_at = 0
+        # Kept only if a script will rewind; and the steps at which a rewind starts and ends.
+        self._history: History | None = None
+        self._rewind: tuple[int, int] | None = None
         # The files that its parameters, its scripts and its shapes have named.
         self.files: set[Path] = set()
         with blaming(found.file):
@@ -56,8 +60,12 @@ class Simulation:
         board.pointer = self._player.pointer
         self._build()
         self.demo = dedent(board.demo).strip()
-        if options.demo and not self._demo_is_banned():
-            self._player.start_demo(parse(self.demo, f"the demo of {found.name}"))
+        is_played = options.demo and not self._demo_is_banned()
+        demo = parse(self.demo, f"the demo of {found.name}") if is_played else ()
+        if is_played:
+            self._player.start_demo(demo)
+        if any(map(_rewinds, written(script + demo))):
+            self._history = History(board._bodies)
         self._check_names(script)
 
     def checked(self, name: str, value: object, folder: Path) -> Any:
@@ -80,10 +88,7 @@ class Simulation:
         with blaming(self._found.file), np.errstate(all="ignore"):
             while self.steps < step:
                 self._player.advance(self._act)
-                if self._held:
-                    self._held.drag(board.pointer.x, board.pointer.y)
-                board.step()
-                self.steps += 1
+                self._step()
                 board.time = (self.steps - self._built_at) * board.dt
                 self._check_finite()
 
@@ -134,6 +139,22 @@ class Simulation:
             shapes += pointer_shapes(pointer.x, pointer.y, pointer.pressed, ink, paper)
         return shapes
 
+    def _step(self) -> None:
+        if self._rewind and self._history:
+            self.steps += 1
+            start, end = self._rewind
+            if self.steps < end:
+                self._history.rewind((self.steps - start) / (end - start))
+            else:
+                self._build()
+            return
+        if self._held:
+            self._held.drag(self.board.pointer.x, self.board.pointer.y)
+        self.board.step()
+        self.steps += 1
+        if self._history:
+            self._history.record()
+
     def _state(self) -> list[Floats]:
         with blaming(self._found.file):
             arrays = [array for body in self.board._bodies for array in body.state()]
@@ -154,6 +175,7 @@ class Simulation:
         with blaming(self._found.file), np.errstate(all="ignore"):
             board.build()
             finish_building(board)
+            self._history, self._rewind = self._history and History(board._bodies), None
         self._check_finite()
 
     def _act(self, action: Action) -> None:
@@ -167,6 +189,9 @@ class Simulation:
             self._held.drag(pointer.x, pointer.y)
             self._held.let_go(*pointer.throw)
             self._held = None
+        elif _rewinds(action):
+            self._held = None
+            self._rewind = self.steps, self.steps + self.steps_by(Fraction(action.value))
         elif action.kind == "reset":
             self._build()
         elif action.kind == "set":
@@ -204,6 +229,10 @@ class Simulation:
                     self._locate(handle)
             except VerletError as problem:
                 raise command.line.error(problem) from None
+
+
+def _rewinds(command: Command) -> bool:
+    return isinstance(command, Action) and command.kind == "reset" and bool(command.value)
 
 
 def _checked_shapes(given: Iterable[Shape], folder: Path) -> list[Shape]:

@@ -1,30 +1,32 @@
-from verletcli.kit import Board, Paint, Scene, Solid, Whole, spread
+from verletcli.kit import Board, Paint, Scene, Solid, Whole, sin, spread
 
 
 class Beads(Board):
     """A string of beads; drag any one."""
 
-    beads = Whole(11, 1, 60, "beads on the string", rebuilds=True)
+    beads = Whole(11, 1, 60, "beads on the string", rebuilds=True, fills="width")
     colours = {"bead": Paint(("#3fd0b8", "#14a08c"), "the beads")}
     demo = """
         repeat forever
-          move @middle over 0.6s ease in-out
+          move @middle over 1.2s ease in-out
           down
-          move by 70 -210 over 0.7s ease in-out
+          move by 50 -230 over 0.8s ease in-out
           up
-          wait 2.7s
+          move by 60 0 over 1.2s ease out
+          reset over 0.8s
         end
     """
 
     def build(self) -> None:
         scene = self.add(Scene())
-        left, right, top = 0.15 * self.width, 0.85 * self.width, 0.3 * self.height
-        radius = min(17, 0.45 * (right - left) / (self.beads + 1))
-        last: Solid | tuple[float, float] = (left, top)
+        left, span, level = 0.08 * self.width, 0.84 * self.width, 0.4 * self.height
+        radius = min(20 * self.unit, 0.45 * span / (self.beads + 1))
+        last = scene.add(Solid(left, level, radius=9, fixed=True))
         for index, share in enumerate(spread(0, 1, self.beads + 2)[1:-1]):
-            x, y = left + (right - left) * share, top + 500 * share * (1 - share)
-            bead = scene.add(Solid(x, y, radius=radius, colour="bead"))
+            # They start as a wave, which then falls.
+            y = level + 0.24 * min(self.height, self.width) * sin(6.283 * share)
+            bead = scene.add(Solid(left + span * share, y, radius=radius, colour="bead"))
             bead.name = "middle" if index == self.beads // 2 else None
             scene.rope(last, bead)
             last = bead
-        scene.rope(last, (right, top))
+        scene.rope(last, scene.add(Solid(left + span, level, radius=9, fixed=True)))

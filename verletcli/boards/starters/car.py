@@ -1,34 +1,31 @@
 from verletcli.kit import Board, Real, Scene, Solid, pairs, sin, spread
 
-BODY = [(-58, 6), (-58, -14), (-40, -18), (-26, -40), (14, -40), (32, -18), (58, -11), (60, 6)]
+BODY = [(-58, 6), (-58, -14), (-40, -18), (-26, -42), (14, -42), (32, -18), (58, -11), (60, 6)]
 
 
 class Car(Board):
     """A car on springs drives over hills and through a wall of crates."""
 
-    speed = Real(9, -20, 20, "how fast the wheels turn, in radians a second")
+    speed = Real(11, -30, 30, "how fast the wheels turn, in radians a second", rebuilds=True)
     damping = Real(0.998, 0.5, 1, "share of its speed that a body keeps each 1/60 s")
+    colours = {"paint": ("#f7705f", "#e5533f"), "tyre": ("#c9d2e6", "#3a4158")}
+    demo = "repeat forever\n wait 3s\n reset over 1s\n end"
 
     def build(self) -> None:
-        scene = self.add(Scene())
-        x = spread(-200, self.width + 400, 63)
-        hills = pairs(x, 320 - 17 * sin(x / 46 - 2) * (x > 92) * (x < 381))
-        land = [*hills.tolist(), (x[-1], 500), (x[0], 500)]
-        scene.add(Solid(0, 0, corners=land, fixed=True, friction=1))
-        for index in range(10):
-            scene.add(
-                Solid(470 + 25 * (index % 2), 308 - 24 * (index // 2), size=(24, 24), density=0.15)
-            )
-        body = scene.add(Solid(40, 285, corners=BODY, colour="coral", group=1, name="car"))
-        self.motors = []
-        for axle in (4, 78):
-            wheel = scene.add(Solid(axle, 302, radius=17, colour="ink", friction=1, group=1))
-            arm = scene.add(Solid(axle, 302, radius=6, density=8, group=1))
-            scene.hinge(arm, body, at=(41, 288), limits=(-0.3, 0.3))
-            scene.spring(arm, body.at(axle, 262), stiffness=400_000, damping=9000)
-            self.motors.append(scene.hinge(wheel, arm, motor=self.speed, strength=6e7))
-
-    def step(self) -> None:
-        for hinge in self.motors:
-            hinge.motor = self.speed
-        super().step()
+        scene = self.add(Scene(walls=(0, -400, self.width, self.height)))
+        level, wall, x = 0.76 * self.height, 0.7 * self.width, spread(-9, self.width + 9, 90)
+        hills = sin((x - 150) / (wall - 200) * 3.1416 * (self.width // 500))
+        road = pairs(x, level - 36 * hills * hills * (x > 150) * (x < wall - 50)).tolist()
+        road += [(x[-1], self.height + 9), (x[0], self.height + 9)]
+        scene.add(Solid(0, 0, corners=road, fixed=True))
+        for index in range(2 * int(0.6 * level / 28)):
+            y = level - 14 - 28 * (index // 2)
+            scene.add(Solid(wall + 29 * (index % 2), y, size=(28, 28), density=0.08))
+        car = scene.add(Solid(70, level - 38, corners=BODY, colour="paint", group=1, name="car"))
+        y, speed = level - 19, self.speed * self.width / 640
+        for axle in (34, 108):
+            wheel = scene.add(Solid(axle, y, radius=19, colour="tyre", friction=1.5, group=1))
+            arm = scene.add(Solid(axle, y, radius=6, density=8, colour="fixture", group=1))
+            scene.hinge(arm, car, at=(71, y - 12), limits=(-0.3, 0.3), colour="transparent")
+            scene.spring(arm, car.at(axle, y - 34), stiffness=400_000, damping=9000)
+            scene.hinge(wheel, arm, motor=speed, strength=4e7)

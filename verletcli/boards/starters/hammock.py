@@ -1,29 +1,24 @@
 from verletcli.kit import Board, Scene, Solid, Whole, chain
 
-POINTS = 30
-
 
 class Hammock(Board):
-    """A slack rope catches a shower of balls; pull it or toss one."""
+    """A slack rope catches a shower of balls; pull it, or toss one."""
 
-    balls = Whole(70, 1, 100, "balls in the shower", rebuilds=True)
-    demo = """
-        wait 2.2s
-        move 320 320 over 0.3s ease out
-        down
-        move by 0 -70 over 0.15s ease out
-        up
-        move by 60 90 over 0.6s ease out
-    """
+    balls = Whole(70, 1, 200, "balls in the shower", rebuilds=True, fills="width")
+    demo = "repeat forever\n wait 3s\n reset over 1s\n end"
 
     def build(self) -> None:
         scene = self.add(Scene())
-        left, right, top = 80, self.width - 80, 150
-        for post in (left - 8, right + 8):
-            scene.add(Solid(post, top + 125, size=(16, 290), fixed=True, group=1))
-        rope = scene.add(chain((left, top), (right, top), POINTS, slack=1.27, mass=60, thickness=7))
-        rope.group = 1
-        rope.pin(0, -1)
+        left, span, top = 0.1 * self.width, 0.8 * self.width, 0.4 * self.height
+        sag = min(0.44 * self.height, 0.7 * span)
+        for post in (left - 8, left + span + 8):
+            scene.add(Solid(post, top + self.height / 2 - 14, size=(16, self.height), fixed=True))
+        # About the length of a curve that sags this far.
+        slack = (1 + 5.5 * sag * sag / (span * span)) / (1 + 2 * sag * sag / (span * span))
+        rope = chain((left, top), (left + span, top), 30, slack=slack, mass=150, thickness=7)
+        scene.add(rope).pin(0, -1)
+        across = int(span / 52)
         for index in range(self.balls):
-            x = self.width / 2 + (index % 9 - 4) * 30 + self.random.uniform(-3, 3)
-            scene.add(Solid(x, 130 - 7 * index, radius=self.random.uniform(9, 13)))
+            x = self.width / 2 + (index % across - (across - 1) / 2) * 34
+            y = top - index // across * 62 - self.random.uniform(0, 32)
+            scene.add(Solid(x + self.random.uniform(-3, 3), y, radius=self.random.uniform(10, 14)))

@@ -4,17 +4,25 @@ from verletcli.kit import Board, Real, Scene, Solid, Whole, chain
 class Wrecker(Board):
     """A ball on a chain, and a tower in its way."""
 
-    floors = Whole(8, 1, 10, "boxes in each column of the tower", rebuilds=True)
+    floors = Whole(8, 1, 24, "boxes in each column", rebuilds=True, fills="height")
+    columns = Whole(2, 1, 8, "columns in the tower", rebuilds=True, fills="width")
     damping = Real(0.998, 0.5, 1, "share of its speed that a body keeps each 1/60 s")
+    colours = {"ball": ("#aab4cc", "#4b5470")}
+    demo = "repeat forever\n wait 3s\n reset over 1s\n end"
 
     def build(self) -> None:
-        scene = self.add(Scene(walls=(0, -400, self.width, self.height)))
-        floor = self.height - 30
+        scene = self.add(
+            Scene(gravity=1.5 * self.gravity, walls=(0, -400, self.width, self.height))
+        )
+        floor, side = self.height - 30, 34 * self.unit
         scene.add(Solid(self.width / 2, floor + 30, size=(self.width + 20, 60), fixed=True))
         for row in range(self.floors):
-            for x in (380, 411):
-                scene.add(Solid(x, floor - 15 - 30 * row, size=(30, 30)))
-        links = scene.add(chain((300, 30), (74, 50), 16, mass=40, thickness=6))
+            for column in range(self.columns):
+                x = 0.57 * self.width + (side + 1) * column
+                scene.add(Solid(x, floor - side * (row + 0.5), size=(side, side)))
+        length = min(0.34 * self.width, 0.6 * self.height)
+        x, y = 0.57 * self.width - 0.3 * length, max(floor - 2.7 * length, 0.08 * self.height)
+        links = scene.add(chain((x, y), (x - length, y + 30), 16, mass=40, thickness=6))
         links.pin(0)
-        ball = scene.add(Solid(46, 52, radius=28, density=6, colour="coral", name="ball"))
-        scene.hinge(links.at(-1), ball)
+        ball = Solid(x - length - side, y + 34, radius=side, density=8, colour="ball", name="ball")
+        scene.hinge(links.at(-1), scene.add(ball))

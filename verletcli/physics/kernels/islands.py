@@ -1,7 +1,8 @@
 """Groups bodies that can affect each other. An island sleeps and wakes as a whole."""
 
 from verletcli.physics.kernels.broadphase import body_of_target
-from verletcli.physics.kernels.tables import HUGE, UNUSED, Bodies, Islands, Nodes, State
+from verletcli.physics.kernels.shapes import is_ball
+from verletcli.physics.kernels.tables import HUGE, UNUSED, Bodies, Islands, Nodes, Pieces, State
 
 SECONDS_TO_SLEEP = 0.5
 # In pixels a second. What lies on something may creep, but a slow swing or drift must go on.
@@ -14,7 +15,7 @@ def find_islands(state: State, nodes: Nodes, bodies: Bodies, islands: Islands) -
         bodies.island[body] = body
         islands.touches[body] = 1 if state.has_walls and body >= bodies.first_mesh else 0
         islands.mass[body] = islands.total_size[body] = 0.0
-        islands.solids[body] = 0
+        islands.polygons[body] = 0
         islands.still_for[body], islands.top[body], islands.bottom[body] = HUGE, HUGE, -HUGE
     contacts, touches, joints = state.contacts, state.touches, state.joints
     for row in range(contacts.count):
@@ -30,7 +31,7 @@ def find_islands(state: State, nodes: Nodes, bodies: Bodies, islands: Islands) -
             _join(bodies, nodes.body[joints.a[row]], nodes.body[joints.b[row]])
     for body in range(bodies.first_fluid + 1, bodies.count):
         _join(bodies, body - 1, body)
-    _add_up(nodes, bodies, islands)
+    _add_up(nodes, bodies, state.pieces, islands)
     for body in range(bodies.count):
         _sleep_or_wake(nodes, bodies, islands, body)
 
@@ -53,15 +54,16 @@ def _join(bodies: Bodies, a: int, b: int) -> None:
         bodies.island[max(first, second)] = min(first, second)
 
 
-def _add_up(nodes: Nodes, bodies: Bodies, islands: Islands) -> None:
+def _add_up(nodes: Nodes, bodies: Bodies, pieces: Pieces, islands: Islands) -> None:
     for body in range(bodies.count):
         island = _root(bodies, body)
         bodies.island[body] = island
         islands.mass[island] += bodies.mass[body]
         islands.touches[island] |= islands.touches[body]
         islands.still_for[island] = min(islands.still_for[island], bodies.still_for[body])
-        if body < bodies.first_mesh:
-            islands.solids[island] += 1
+        # Only polygons can stand as a tower.
+        if 0 < body < bodies.first_mesh and not is_ball(pieces, bodies.first_piece[body]):
+            islands.polygons[island] += 1
             islands.total_size[island] += bodies.size[body]
             islands.top[island] = min(islands.top[island], nodes.y[body])
             islands.bottom[island] = max(islands.bottom[island], nodes.y[body])

@@ -23,14 +23,17 @@ def relax_links(x: Doubles, y: Doubles, links: Links, first: int, last: int) -> 
         dx, dy = x[b] - x[a], y[b] - y[a]
         length = sqrt(dx * dx + dy * dy)
         length = length if length > SHORTEST else SHORTEST
-        goal = longest[link] if length > longest[link] else length
-        goal = shortest[link] if goal < shortest[link] else goal
-        excess = 1.0 - goal / length
+        goal = longest[link]
+        if length < goal:
+            goal = shortest[link]
+            if length > goal:
+                continue
+        excess, to_a, to_b = 1.0 - goal / length, share_a[link], share_b[link]
         dx, dy = dx * excess, dy * excess
-        x[a] += dx * share_a[link]
-        y[a] += dy * share_a[link]
-        x[b] -= dx * share_b[link]
-        y[b] -= dy * share_b[link]
+        x[a] += dx * to_a
+        y[a] += dy * to_a
+        x[b] -= dx * to_b
+        y[b] -= dy * to_b
 
 
 def shake_links(nodes: Nodes, links: Links, first: int, last: int) -> None:

@@ -42,11 +42,11 @@ def _solid_rate(bodies: Bodies, islands: Islands, solid: int, gravity: float) ->
 
     Like a column's, the stiffness that it needs grows with the fourth power of its slenderness.
     """
-    if bodies.island[solid] != solid or islands.solids[solid] < 4:
+    if bodies.island[solid] != solid or islands.polygons[solid] < 4:
         return SOLIDS_RATE
-    size = 2.0 * islands.total_size[solid] / islands.solids[solid]
-    height = min((islands.bottom[solid] - islands.top[solid]) / size + 1.0, islands.solids[solid])
-    slenderness = min(height * height / islands.solids[solid], 40.0)
+    size = 2.0 * islands.total_size[solid] / islands.polygons[solid]
+    height = min((islands.bottom[solid] - islands.top[solid]) / size + 1.0, islands.polygons[solid])
+    slenderness = min(height * height / islands.polygons[solid], 40.0)
     return max(SOLIDS_RATE, TOWER_RATE * slenderness * slenderness * sqrt(gravity / size))
 
 

@@ -87,7 +87,8 @@ class Islands:
     mass: Doubles
     still_for: Doubles
     touches: Ints
-    solids: Ints
+    # How many polygons it has, their sizes added up, and the highest and the lowest of them.
+    polygons: Ints
     total_size: Doubles
     top: Doubles
     bottom: Doubles
