@@ -10,7 +10,7 @@ import verletcli
 from verletcli.drawing import outlines, view
 from verletcli.drawing.colours import parse_colour
 from verletcli.drawing.edges import steadied_rows
-from verletcli.drawing.glyphs import DEFAULT_FONT
+from verletcli.drawing.fonts import DEFAULT_FONT
 from verletcli.drawing.raster import Canvas
 from verletcli.kit import Circle, Glyphs, Line, Polygon, Stroke
 

@@ -2,6 +2,7 @@ import re
 import unicodedata
 import zlib
 from collections.abc import Iterator
+from itertools import cycle, islice
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +21,9 @@ from verletcli.kit import (
     Whole,
     grid,
     hang,
+    headings,
     lengths,
+    pairs,
     rail,
     read_text,
 )
@@ -46,10 +49,10 @@ class Curtain(Board):
     text = Text("", "what to weave; by default, this board's source", rebuilds=True)
     text_file = File("a text file to weave")
     font = File("a TTF or OTF file; by default, Space Mono Bold")
-    cols = Whole(46, 2, 500, "glyphs across", rebuilds=True, fills="width")
-    rows = Whole(16, 2, 500, "glyphs down", rebuilds=True, fills="height")
+    cols = Whole(40, 2, 500, "glyphs across", rebuilds=True, fills="width")
+    rows = Whole(14, 2, 500, "glyphs down", rebuilds=True, fills="height")
     passes = Whole(5, 1, 100, "times that every link is relaxed in a step")
-    gravity = Real(1400, 0, 4000, "downward pull, in pixels a second squared")
+    gravity = Real(1400, 0, 4000, "downward pull, in pixels a second squared", fills="height")
     damping = Real(0.93, 0.5, 1, "share of its speed that a body keeps each 1/60 s")
 
     colours = {
@@ -61,8 +64,8 @@ class Curtain(Board):
 
     def build(self) -> None:
         u = self.unit
-        width, drop = self.width - 160 * u, self.height - 134 * u
-        left, top = 80 * u, 52 * u
+        width, drop = self.width - 120 * u, self.height - 110 * u
+        left, top = 60 * u, 52 * u
         corners = (left, top), (left + width, top + drop)
         scene = self.add(Scene())
         sheet = grid(*corners, self.cols, self.rows, across=ACROSS, down=DOWN, give=GIVE)
@@ -72,17 +75,24 @@ class Curtain(Board):
         hang(scene, sheet, self.dt)
         self.type_size = min(width / self.cols / ADVANCE, drop / (self.rows - 1), 44 * u) * 0.96
         self.weave()
-        self.demo = f"""
+        self.demo = self.stroll(left, top, width, drop)
+
+    def stroll(self, left: float, top: float, width: float, drop: float) -> str:
+        """Four seconds: through the curtain and back, then time for it to hang straight again."""
+
+        def at(across: float, down: float) -> str:
+            return f"{left + across * width:.0f} {top + down * drop:.0f}"
+
+        return f"""
             repeat forever
-              move {left - 60 * u:.0f} {top + 0.7 * drop:.0f}
-              move {left + width + 75:.0f} {top + 0.6 * drop:.0f} over 0.75s
-              wait 0.6s
-              move {left + width:.0f} {top + drop + 66:.0f} over 0.3s ease in-out
-              move {left + 0.52 * width:.0f} {top + drop + 50:.0f} over 0.6s ease in-out
-              move {left + 0.48 * width:.0f} {top + 0.8 * drop:.0f} over 0.5s ease in-out
-              wait 1.7s
-              move {left + 0.4 * width:.0f} {top + drop + 66:.0f} over 0.2s
-              move {left - 60 * u:.0f} {top + drop + 40:.0f} over 0.8s ease in-out
+              move {at(-0.08, 0.5)}
+              move {at(0.92, 0.72)} over 0.9s
+              move {at(0.5, 0.95)} over 0.4s ease in-out
+              move {at(0.5, 0.4)} over 0.5s ease in-out
+              move {at(0.3, 1.0)} over 0.4s ease in
+              move {at(0.1, 1.0)} over 0.2s
+              leave
+              wait 1.6s
             end
         """
 
@@ -98,17 +108,30 @@ class Curtain(Board):
         )
         if not words.strip():
             raise VerletError("the curtain's text is blank; give it some characters to weave")
-        count = self.cols * self.rows
-        self.woven = ((words + " ") * (count // len(words) + 1))[:count]
+        lines = list(islice(self.lines(words.split()), self.rows))
+        self.woven = "".join(lines)
         palette = [self.colour[name] for name in ("text", "accent", "text", "second")]
         self.dyes = np.array(
             [
                 palette[zlib.crc32(word.encode()) % 4 if word[0].isalnum() else 0]
-                for word in re.findall(r"\w+|\W", self.woven)
+                for line in lines
+                for word in re.findall(r"\w+|\W", line)
                 for _ in word
             ],
             dtype=np.uint8,
         )
+
+    def lines(self, words: list[str]) -> Iterator[str]:
+        """Rows without end, each of `cols` characters. Only a word longer than a row is cut."""
+        line = ""
+        for word in cycle(words):
+            if line and len(line) + 1 + len(word) > self.cols:
+                yield line.ljust(self.cols)
+                line = ""
+            line = f"{line} {word}" if line else word
+            while len(line) > self.cols:
+                yield line[: self.cols]
+                line = line[self.cols :]
 
     def step(self) -> None:
         self.mesh.passes = self.passes
@@ -128,4 +151,11 @@ class Curtain(Board):
         top, rise = self.mesh.points[0], self.type_size * 0.6 + 7 * self.unit
         ends = top[0] - (26 * self.unit, rise), top[-1] + (26 * self.unit, -rise)
         yield from rail(self, *ends)
-        yield Glyphs(self.woven, self.mesh.points, self.type_size, self.dyes, self.font)
+        yield Glyphs(
+            self.woven, self.mesh.points, self.type_size, self.dyes, self.font, self.tilts()
+        )
+
+    def tilts(self) -> Floats:
+        """How far each knot's thread leans, between the knots above and below it."""
+        threads = np.gradient(self.mesh.points, axis=0)
+        return headings(pairs(threads[..., 1], -threads[..., 0]))

@@ -34,6 +34,7 @@ BOARDS = {
     "flag": Entry("flag-wind-grid", Figures(25.599, 109.2, 23)),
     "droplet": Entry("liquid-drop-sph", Figures(21.528, 44.5, 23)),
     "curtain": Entry("code-weave"),
+    "title": Entry(),
 }
 
 

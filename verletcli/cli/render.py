@@ -20,6 +20,7 @@ from verletcli.cli.options import path, value
 @click.option("--seamless", is_flag=True, help="Cut or crossfade so that it loops with no jump.")
 @value("--max-size", "SIZE", "Lower colours, rate and size until the GIF fits, as in 2MB.")
 @value("--quality", "1-100", "For video; it also makes a WebP lossy.")
+@value("--caption", "TEXT", "Words to show at the bottom of every frame; \\n breaks a line.")
 @options.group(options.running, options.drawing, options.pages, options.jobs)
 def render(source: str, **given: Any) -> None:
     """Write SOURCE as an animation, a video, a still or frames."""

@@ -7,7 +7,7 @@ from fractions import Fraction
 import numpy as np
 
 from verletcli.drawing import colours
-from verletcli.drawing.glyphs import ADVANCE
+from verletcli.drawing.fonts import ADVANCE
 from verletcli.drawing.raster import Canvas
 from verletcli.drawing.shapes import Label, Line, Shape, Stroke
 from verletcli.images.pixels import Pixels

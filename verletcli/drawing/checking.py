@@ -6,7 +6,8 @@ import numpy as np
 
 from verletcli.drawing.colours import parse_colour
 from verletcli.drawing.figures import figures_of
-from verletcli.drawing.shapes import Glyphs, Label, Outlined, Picture, Shape
+from verletcli.drawing.shapes import Glyphs, Label, Outlined, Picture, Shape, Sprite
+from verletcli.drawing.sprites import placements
 from verletcli.drawing.view import View, inks
 from verletcli.errors import VerletError, quoted, unknown
 from verletcli.images.stills import still_size
@@ -32,6 +33,8 @@ def checked(shape: object, folder: Path) -> Shape:
         figures_of([tidy], _ANY_VIEW)
     elif isinstance(tidy, Label | Glyphs):
         _check_text(tidy)
+    elif isinstance(tidy, Sprite):
+        _check_sprite(tidy)
     elif isinstance(tidy, Picture):
         size = _ANY_VIEW.fine(tidy.grid).shape
         if len(size) != 3 or size[2] != 2 or min(size) < 2:
@@ -60,10 +63,30 @@ def _colours(value: object) -> object:
 def _check_text(shape: Label | Glyphs) -> None:
     if not isinstance(shape.text, str) or not 0 < shape.size <= 4000:
         raise VerletError("text must be a string, with a size above 0 and at most 4000")
-    inks(shape.colour, len(shape.text))
+    inks(shape.colour, len(shape.text) - isinstance(shape, Label) * shape.text.count("\n"))
     if isinstance(shape, Label):
         if shape.align not in _ALIGNMENTS:
             raise unknown("alignment", str(shape.align), _ALIGNMENTS)
         _ANY_VIEW.fine(shape.at).reshape(2)
     elif (places := _ANY_VIEW.fine(shape.centres).size // 2) != len(shape.text):
         raise VerletError(f"Glyphs has {len(shape.text)} characters but {places} centres")
+    elif (angles := np.size(shape.angles)) not in (1, places):
+        raise VerletError(f"Glyphs has {places} characters but {angles} angles")
+    elif np.asarray(shape.angles).dtype.kind not in "iuf" or not np.isfinite(shape.angles).all():
+        raise VerletError("the angles of Glyphs must be finite numbers")
+
+
+def _check_sprite(shape: Sprite) -> None:
+    if not isinstance(shape.file, Path):
+        raise VerletError(f"a Sprite needs a file, not {quoted(shape.file)}")
+    still_size(shape.file)
+    try:
+        rows = placements(shape)
+    except (TypeError, ValueError):
+        raise VerletError(
+            "a Sprite needs (x, y) centres, with one (width, height) and angle for all or for each"
+        ) from None
+    if not (np.abs(rows) < 1e12).all() or (rows[:, 2:4] < 0).any():
+        raise VerletError(
+            "a Sprite's centre, size and angle must be finite, and its size 0 or more"
+        )

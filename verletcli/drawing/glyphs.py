@@ -3,53 +3,90 @@
 from functools import lru_cache
 from pathlib import Path
 
-import fontpkg_space_mono  # type: ignore[import-untyped]
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from numpy.typing import ArrayLike
+from PIL import Image, ImageDraw
 
+from verletcli.drawing.fonts import open_font, versioned
 from verletcli.drawing.pillow_core import Pen, Stencil, stencil
-from verletcli.drawing.shapes import Glyphs, Label
-from verletcli.drawing.view import FINE, View, inks
-from verletcli.errors import VerletError, notice
-from verletcli.maths.geometry import pairs
-
-DEFAULT_FONT = Path(fontpkg_space_mono.ROOT) / "files" / "SpaceMono-Bold.ttf"
-# Space Mono's advance, as a share of its size.
-ADVANCE = 0.612
+from verletcli.drawing.shapes import Glyphs
+from verletcli.drawing.turning import sampled, softened, turned_extent
+from verletcli.drawing.view import FINE, Integers, View, inks
+from verletcli.maths.portable import PI, cos, sin
 
 # At their final size, glyphs differ between Pillow versions; at 16 times it they do not.
 _ENLARGED = 16
 # Past this, larger glyphs gain nothing by it and cost too much memory.
 _LARGEST_MASTER = 2400
-_NEVER_A_CHARACTER = "\U0010ffff"
+# What an atlas may keep in stamps, and what each costs besides its pixels.
+_STAMP_BYTES, _BYTES_A_STAMP = 24_000_000, 600
 
-Sprite = tuple[Image.Image, int, int]
+# A fine-pixel picture, with the place of its corner from the character's centre.
+Master = tuple[Image.Image, int, int]
 Stamp = tuple[Stencil, int, int]
+# A character, its place within a pixel in fine pixels, and how many notches it is turned.
+Pose = tuple[str, int, int, int]
 
 
 class Atlas:
     def __init__(self, font: Path, size: float) -> None:
         self._enlarged = _ENLARGED if size * _ENLARGED <= _LARGEST_MASTER else FINE
-        self._font = _open_font(font, max(1, int(size * self._enlarged + 0.5)))
-        # Fine-pixel pictures, each with the place of its corner from the character's centre.
-        self.masters: dict[str, Sprite] = {}
-        self._sprites: dict[tuple[str, int, int], Stamp] = {}
+        self._font = open_font(font, max(1, int(size * self._enlarged + 0.5)))
+        # A notch moves a glyph's tip by about a fine pixel. Right angles fall on notches.
+        self._notches = 4 * max(int(size * 2.5), 16)
+        self._masters: dict[str, Master] = {}
+        self._textures: dict[str, Image.Image] = {}
+        self._axes: dict[int, tuple[float, float]] = {}
+        self.stamps: dict[Pose, Stamp] = {}
+        self._bytes = 0
 
-    def sprite(self, character: str, phase_x: int, phase_y: int) -> Stamp:
-        key = (character, phase_x, phase_y)
-        if (sprite := self._sprites.get(key)) is None:
-            master, left, top = self.masters.get(character) or self._rasterise(character)
-            box = (
-                -phase_x,
-                -phase_y,
-                master.width + FINE - phase_x,
-                master.height + FINE - phase_y,
-            )
-            mask = stencil(master.crop(box).reduce(FINE))
-            sprite = self._sprites[key] = (mask, left // FINE, top // FINE)
-        return sprite
+    def master(self, character: str) -> Master:
+        if character not in self._masters:
+            self._masters[character] = self._rasterise(character)
+        return self._masters[character]
 
-    def _rasterise(self, character: str) -> Sprite:
+    def notches(self, angles: ArrayLike) -> Integers:
+        turns = np.asarray(angles, dtype=np.float64) / (2 * PI)
+        nearest = np.floor((turns - np.floor(turns)) * self._notches + 0.5)
+        return nearest.astype(np.int64) % self._notches
+
+    def new_stamp(self, pose: Pose) -> Stamp:
+        mask, left, top = self._turned(*pose) if pose[3] else self._upright(*pose[:3])
+        if self._bytes > _STAMP_BYTES:
+            self.stamps.clear()
+            self._bytes = 0
+        self._bytes += mask.width * mask.height + _BYTES_A_STAMP
+        stamp = self.stamps[pose] = (stencil(mask), left, top)
+        return stamp
+
+    def _upright(self, character: str, phase_x: int, phase_y: int) -> tuple[Image.Image, int, int]:
+        master, left, top = self.master(character)
+        box = (-phase_x, -phase_y, master.width + FINE - phase_x, master.height + FINE - phase_y)
+        return master.crop(box).reduce(FINE), left // FINE, top // FINE
+
+    def _turned(
+        self, character: str, phase_x: int, phase_y: int, notch: int
+    ) -> tuple[Image.Image, int, int]:
+        master, left, top = self.master(character)
+        if character not in self._textures:
+            self._textures[character] = Image.fromarray(softened(np.asarray(master), FINE, FINE))
+        if notch not in self._axes:
+            angle = notch * 2 * PI / self._notches
+            self._axes[notch] = cos(angle), sin(angle)
+        texture, (c, s) = self._textures[character], self._axes[notch]
+        # The middle of the master, turned about the character's centre.
+        width, height = master.size
+        dx, dy = left + width / 2, top + height / 2
+        x, y = (phase_x + dx * c - dy * s) / FINE, (phase_y + dx * s + dy * c) / FINE
+        halves = width / (2 * FINE), height / (2 * FINE)
+        left, top, right, bottom = turned_extent((x, y), halves, (c, s))
+        size, pivot = (
+            (right - left, bottom - top),
+            ((width + FINE + 1) / 2, (height + FINE + 1) / 2),
+        )
+        return sampled(texture, size, pivot, (x - left, y - top), (c, s), (FINE, FINE)), left, top
+
+    def _rasterise(self, character: str) -> Master:
         step = self._enlarged
         box = self._font.getbbox(character, anchor="mm")
         left, top = (int(edge) // step * step for edge in box[:2])
@@ -57,66 +94,25 @@ class Atlas:
         large = Image.new("L", (right - left, bottom - top))
         ImageDraw.Draw(large).text((-left, -top), character, 255, self._font, anchor="mm")
         shrink = step // FINE
-        self.masters[character] = (large.reduce(shrink), left // shrink, top // shrink)
-        return self.masters[character]
+        return large.reduce(shrink), left // shrink, top // shrink
 
 
 def atlas(font: Path | None, size: float) -> Atlas:
-    font = font or DEFAULT_FONT
-    return _atlas(font, size, font.stat().st_mtime_ns)
+    return _atlas(*versioned(font), size)
 
 
 @lru_cache(maxsize=16)
-def _atlas(font: Path, size: float, modified: int) -> Atlas:
+def _atlas(font: Path, modified: int, size: float) -> Atlas:
     return Atlas(font, size)
 
 
-def warn_of_missing(characters: frozenset[str], font: Path | None) -> None:
-    if missing := _missing(characters, font):
-        names = ", ".join(f"{c} (U+{ord(c):04X})" for c in missing[:20])
-        more = f" and {len(missing) - 20} more" if len(missing) > 20 else ""
-        notice(f"the font has no {names}{more}; choose another font")
-
-
-@lru_cache(maxsize=256)
-def _missing(characters: frozenset[str], font: Path | None) -> list[str]:
-    """Those that the font draws with its placeholder."""
-    face = _open_font(font or DEFAULT_FONT, 24)
-
-    def drawn(character: str) -> bytes:
-        return bytes(face.getmask(character))
-
-    placeholder = drawn(_NEVER_A_CHARACTER)
-    # The default font has all of ASCII.
-    doubtful = (c for c in sorted(characters) if not c.isspace() and (font or not c.isascii()))
-    return [character for character in doubtful if drawn(character) == placeholder]
-
-
 def paint_glyphs(frame: Image.Image, shape: Glyphs, view: View) -> None:
-    sprite = atlas(shape.font, shape.size * view.scale).sprite
-    stamp = Pen(frame).stamp
+    glyphs, count = atlas(shape.font, shape.size * view.scale), len(shape.text)
     pixel, phase = np.divmod(view.fine(shape.centres).reshape(-1, 2), FINE)
-    places = np.hstack((pixel, phase)).tolist()
-    for character, (x, y, phase_x, phase_y), ink in zip(
-        shape.text, places, inks(shape.colour, len(places)), strict=True
-    ):
-        if character != " ":
-            mask, left, top = sprite(character, phase_x, phase_y)
+    notches = np.broadcast_to(glyphs.notches(shape.angles).reshape(-1), count)
+    poses = zip(shape.text, *phase.T.tolist(), notches.tolist(), strict=True)
+    known, stamp = glyphs.stamps.get, Pen(frame).stamp
+    for pose, (x, y), ink in zip(poses, pixel.tolist(), inks(shape.colour, count), strict=True):
+        if pose[0] != " ":
+            mask, left, top = known(pose) or glyphs.new_stamp(pose)
             stamp((x + left, y + top), mask, ink)
-
-
-def label_glyphs(label: Label) -> Glyphs:
-    x, y = np.asarray(label.at, dtype=np.float64)
-    count = len(label.text)
-    before = {"left": 0, "centre": count / 2, "right": count}[label.align]
-    centres = pairs(x + (np.arange(count) + 0.5 - before) * (ADVANCE * label.size), y)
-    return Glyphs(label.text, centres, label.size, label.colour)
-
-
-def _open_font(font: Path, size: int) -> ImageFont.FreeTypeFont:
-    try:
-        # An open file, because given a name Pillow would fall back on the system's fonts.
-        with font.open("rb") as file:
-            return ImageFont.truetype(file, size, layout_engine=ImageFont.Layout.BASIC)
-    except OSError as error:
-        raise VerletError(f"cannot use {font} as a font ({error}); give a TTF or OTF") from None

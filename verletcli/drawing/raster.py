@@ -10,7 +10,7 @@ from verletcli.checks.values import Size
 from verletcli.drawing.colours import BLACK, CLEAR, WHITE, Colour
 from verletcli.drawing.dots import add_dots
 from verletcli.drawing.outlines import paint_outlines
-from verletcli.drawing.shapes import Glyphs, Label, Liquid, Outlined, Picture, Shape, Wash
+from verletcli.drawing.shapes import Glyphs, Label, Liquid, Outlined, Picture, Shape, Sprite, Wash
 from verletcli.drawing.view import View
 from verletcli.images.pixels import Pixels, from_image
 
@@ -62,9 +62,14 @@ class Canvas(NamedTuple):
 def _paint_per_pixel(frame: Image.Image, shape: Shape, view: View) -> None:
     # Imported here because most boards need none of them, and start-up time counts.
     if isinstance(shape, Glyphs | Label):
-        from verletcli.drawing.glyphs import label_glyphs, paint_glyphs
+        from verletcli.drawing.glyphs import paint_glyphs
+        from verletcli.drawing.typesetting import label_glyphs
 
         paint_glyphs(frame, label_glyphs(shape) if isinstance(shape, Label) else shape, view)
+    elif isinstance(shape, Sprite):
+        from verletcli.drawing.sprites import paint_sprite
+
+        paint_sprite(frame, shape, view)
     elif isinstance(shape, Wash):
         from verletcli.drawing.water import paint_wash
 

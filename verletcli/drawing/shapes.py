@@ -82,14 +82,17 @@ class Polygon(NamedTuple):
 
 
 class Label(NamedTuple):
-    """One line of text, in the built-in monospaced font.
+    """Text, on one line or several. `text_size` measures it.
 
     Args:
-        text: The text to draw.
+        text: The text to draw. Each line break starts a new line, 1.25 times the size lower.
         at: The (x, y) that the text is aligned to. The y is half-way up the text.
         size: The font size in field units.
         colour: The colour, as CSS text or as (r, g, b, a) from 0 to 255.
         align: Which part of the text lies at `at`: its "left" end, "centre" or "right" end.
+            Every line is aligned in this way.
+        font: The path of a TTF or OTF file, or None for the built-in monospaced font. A path given
+            as text starts from the board's folder.
     """
 
     text: str
@@ -97,6 +100,7 @@ class Label(NamedTuple):
     size: float
     colour: Colour
     align: Literal["left", "centre", "right"] = "left"
+    font: Path | None = None
 
 
 class Glyphs(NamedTuple):
@@ -110,6 +114,8 @@ class Glyphs(NamedTuple):
             characters, or one for each.
         font: The path of a TTF or OTF file, or None for the built-in font. A path given as text
             starts from the board's folder.
+        angles: How far each character is turned clockwise about its centre, in radians. Give one
+            for all the characters, or one for each.
     """
 
     text: str
@@ -117,6 +123,27 @@ class Glyphs(NamedTuple):
     size: float
     colour: Colours
     font: Path | None = None
+    angles: ArrayLike = 0.0
+
+
+class Sprite(NamedTuple):
+    """An image file with its transparency, or many copies of it, at any size and angle.
+
+    To make it ride on a solid, give it the solid's `x`, `y` and `angle`.
+
+    Args:
+        file: The path of the image. A path given as text starts from the board's folder.
+        centre: The (x, y) of the image's middle, or an array of them.
+        size: The (width, height) to stretch it to, in field units. Give one for all the copies, or
+            one for each.
+        angle: How far it is turned clockwise about its middle, in radians. Give one for all the
+            copies, or one for each.
+    """
+
+    file: Path
+    centre: ArrayLike
+    size: ArrayLike
+    angle: ArrayLike = 0.0
 
 
 class Wash(NamedTuple):
@@ -181,5 +208,5 @@ class Picture(NamedTuple):
 
 
 Outlined = Circle | Line | Stroke | Polygon
-Shape = Outlined | Label | Glyphs | Wash | Liquid | Picture
+Shape = Outlined | Label | Glyphs | Wash | Liquid | Picture | Sprite
 """Anything that a board's `shapes` method may yield. Use it in type annotations."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from verletcli.checks import limits
 from verletcli.checks.values import Size
 from verletcli.drawing.colours import resolve
-from verletcli.drawing.glyphs import ADVANCE
+from verletcli.drawing.fonts import ADVANCE
 from verletcli.drawing.raster import Canvas
 from verletcli.drawing.shapes import Label
 from verletcli.images.pixels import Pixels

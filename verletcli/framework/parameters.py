@@ -66,19 +66,32 @@ class Real(Parameter[float]):
         high: The highest value that the user may set.
         meaning: A short description, which `verletcli info` shows.
         rebuilds: Whether a script that sets it in mid-run makes the board build its scene again.
+        fills: With "width" or "height", the default grows with the field, as for `Whole`.
     """
 
     kind = "number"
     range: tuple[float, float]
 
     def __init__(
-        self, default: float, low: float, high: float, meaning: str, *, rebuilds: bool = False
+        self,
+        default: float,
+        low: float,
+        high: float,
+        meaning: str,
+        *,
+        rebuilds: bool = False,
+        fills: Literal["width", "height"] | None = None,
     ) -> None:
         super().__init__(float(default), meaning, rebuilds=rebuilds)
-        self.range = (low, high)
+        self.range, self.fills = (low, high), fills
 
     def check(self, value: object, name: str, folder: Path) -> float:
         return float(values.within(value, name, *self.range))
+
+    def default_in(self, stretch: tuple[float, float]) -> float:
+        if not self.fills:
+            return self.default
+        return min(self.default * stretch[self.fills == "height"], float(self.range[1]))
 
 
 class Whole(Parameter[int]):

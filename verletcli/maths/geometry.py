@@ -31,6 +31,18 @@ def normals(directions: Floats) -> Floats:
     return normalised(directions)[..., ::-1] * (1.0, -1.0)
 
 
+def headings(vectors: Floats) -> Floats:
+    """The angle of each of the `vectors`, clockwise from the right: `atan2` for arrays, to 1e-6."""
+    x, y = vectors[..., 0], vectors[..., 1]
+    # The tangent of half the angle from the x axis, and then of an eighth, where a series is quick.
+    slope = y / np.maximum(lengths(vectors) + np.abs(x), 1e-300)
+    for _ in range(2):
+        slope = slope / (1 + np.sqrt(1 + slope * slope))
+    square = slope * slope
+    angle = 8 * slope * (1 - square * (1 / 3 - square * (1 / 5 - square / 7)))
+    return np.where(x < 0, np.where(y < 0, -PI, PI) - angle, angle)
+
+
 def rolled(points: Floats, by: int) -> Floats:
     """Each point of a ring replaced by the one `by` places on."""
     return np.concatenate((points[by:], points[:by]))

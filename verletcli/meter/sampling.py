@@ -1,13 +1,9 @@
 """Feeds the meter, from a source or from frames that a program supplies."""
 
 import math
-import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from fractions import Fraction
-
-import numpy as np
-from PIL import Image
 
 from verletcli.checks import limits
 from verletcli.errors import VerletError
@@ -18,10 +14,12 @@ from verletcli.options.declaring import FRAMES
 from verletcli.options.meter import Settings
 from verletcli.options.source import Options
 from verletcli.sources.base import Source, cropped, on_background
+from verletcli.sources.frames import frame_pixels, refuse_one_frame
 
 # Is handed each frame as it was measured: its time, its pixels, and whether it is a sample.
 Observer = Callable[[Fraction, Pixels, bool], None]
 _NAME = "frames"
+_IF_A_NAME = "measure takes one source, or frames; measure_each takes several sources"
 
 
 def measure_source(
@@ -58,22 +56,14 @@ def measure_frames(
 ) -> Meter:
     """Like a folder, they have no timing unless `fps` gives them a rate."""
     options.refuse_unless_for(FRAMES, FRAMES)
-    if (
-        isinstance(frames, np.ndarray)
-        and frames.dtype == np.uint8
-        and frames.shape[2:] in ((3,), (4,))
-    ):
-        # Its rows would pass for grey frames, three or four pixels wide.
-        raise VerletError(
-            f"an array of shape {frames.shape} is one colour frame, and measuring takes two; "
-            "pass a list of frames"
-        )
+    refuse_one_frame(frames, "measuring takes two")
     if not settings.fps:
         settings.refuse_times_for_stills("a series of frames")
     meter = Meter(_NAME, settings, options, timed=bool(settings.fps))
     for time, frame, is_sample in _timed(frames, settings):
         if is_sample or settings.asks_for_stillness:
-            pixels = on_background(cropped(_rgba(frame), options.crop, _NAME), options)
+            pixels = frame_pixels(frame, _IF_A_NAME)
+            pixels = on_background(cropped(pixels, options.crop, _NAME), options)
             observe(time, meter.add(time, pixels, is_sample), is_sample)
     return meter
 
@@ -96,25 +86,3 @@ def _timed(frames: Iterable[object], settings: Settings) -> Iterator[tuple[Fract
             return
     if wanted and taken < wanted:
         raise VerletError(f"the frames ran out after {taken} of {wanted} samples")
-
-
-def _rgba(frame: object) -> Pixels:
-    """A copy, since a program may draw every frame into one buffer."""
-    if isinstance(frame, Image.Image):
-        from verletcli.images.stills import rgba
-
-        return rgba(frame)
-    if isinstance(frame, str | os.PathLike):
-        raise VerletError("measure takes one source, or frames; measure_each takes several sources")
-    array = np.asarray(frame)
-    channels = array.shape[2] if array.ndim == 3 else 1
-    if array.dtype != np.uint8 or array.ndim not in (2, 3) or channels > 4 or not array.size:
-        raise VerletError(
-            "a frame must be a Pillow image or a uint8 array of (height, width[, channels]), "
-            f"not {array.dtype} of shape {array.shape}"
-        )
-    array = array.reshape(*array.shape[:2], channels)
-    pixels = np.empty((*array.shape[:2], 4), dtype=np.uint8)
-    pixels[..., :3] = array[..., : 3 if channels > 2 else 1]
-    pixels[..., 3] = 255 if channels % 2 else array[..., -1]
-    return pixels

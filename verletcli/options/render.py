@@ -3,9 +3,20 @@
 from fractions import Fraction
 from typing import Annotated, TypedDict
 
-from verletcli.checks import values
+from verletcli.checks import limits, values
 from verletcli.checks.values import Number, PathLike
+from verletcli.drawing.typesetting import typed_lines
+from verletcli.errors import VerletError, quoted
 from verletcli.options.declaring import Checked, Option, declarations
+
+
+def _caption(value: object, what: str) -> list[str]:
+    if not isinstance(value, str):
+        raise VerletError(f"{what} must be text, not {quoted(value)}")
+    limits.refuse_over(len(value), limits.CAPTION, f"characters in {what}", "shorten it")
+    if not (lines := typed_lines(value)):
+        raise VerletError(f"{what} is blank; give it some words, or leave it out")
+    return lines
 
 
 class RenderOptions(TypedDict, total=False):
@@ -21,6 +32,7 @@ class RenderOptions(TypedDict, total=False):
     quality: Annotated[int | str | None, Option(values.whole_in(1, 100))]
     seamless: Annotated[bool | None, Option(values.truth, False)]
     max_size: Annotated[int | str | None, Option(values.byte_count)]
+    caption: Annotated[str | None, Option(_caption)]
 
 
 class Request(Checked):

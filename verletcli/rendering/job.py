@@ -69,6 +69,10 @@ def run_render(
 
             loop = find_loop(source, timing, jobs)
             supply, timing = loop.frames, loop.timing
+        if request.caption:
+            from verletcli.rendering.caption import captioned
+
+            supply = captioned(supply, request.caption)
 
         outputs: list[Output] = []
         if sheet:

@@ -124,7 +124,7 @@ class Simulation:
         self.files.update(filter(None, named))
         for shape in shapes:
             if isinstance(shape, Glyphs | Label):
-                from verletcli.drawing.glyphs import warn_of_missing
+                from verletcli.drawing.fonts import warn_of_missing
 
                 warn_of_missing(frozenset(shape.text), getattr(shape, "font", None))
         ink, paper, pointer = board.colour["ink"], board.colour["background"], board.pointer

@@ -1,0 +1,305 @@
+import math
+from collections.abc import Iterator
+from enum import Enum, auto
+
+import numpy as np
+from numpy.typing import NDArray
+
+from verletcli.kit import (
+    Board,
+    File,
+    Glyphs,
+    Paint,
+    Real,
+    Scene,
+    Shape,
+    Solid,
+    Text,
+    VerletError,
+    glyph_outline,
+    ground,
+    hypot,
+    mix,
+    shades,
+    shadows,
+    text_size,
+    typed_lines,
+    wrapped,
+)
+
+Floats = NDArray[np.float64]
+
+MOST_CHARACTERS = 100
+# The most of the field's width and height that the title takes.
+WIDEST, TALLEST = 0.86, 0.6
+# From one line to the next, and how thick the letters look, in sizes of the type.
+LEADING, THICKNESS = 1.0, 0.05
+# Seconds: between the first letter's drop and the last one's, from landing to standing still,
+# from the last disturbance to the toss, and of the toss.
+RIPPLE, SETTLING, LULL, TOSS = 0.3, 0.55, 0.75, 0.5
+BOUNCE = 0.36
+# The spring that rocks a letter into place, in radians a second, and its damping ratio.
+ROCKING, ROCKING_DAMPING = 22.0, 0.45
+# A pointer scatters letters at this many pixels a second. Past this share of the field in a step,
+# it has jumped.
+BRISK, JUMP = 300.0, 0.3
+# Letters that are not loose share this group, so that none can block another's way home.
+IN_ORDER = 1
+
+
+class State(Enum):
+    FALLING = auto()
+    LANDING = auto()
+    SEATED = auto()
+    LOOSE = auto()
+    TOSSED = auto()
+
+
+class Letter:
+    """A solid with a place in the title. A pose is an x, a y and an angle."""
+
+    def __init__(self, character: str, centre: Floats, corners: Floats, scene: Scene) -> None:
+        self.character, self.scene = character, scene
+        solid = Solid(*centre, corners=corners, restitution=0.3, friction=0.5, group=IN_ORDER)
+        self.solid = scene.add(solid)
+        self.home = self.pose
+        # The glyph's centre is not its centre of mass.
+        self.glyph = solid.at(*centre)
+        # The pose and the velocity with which it starts to fall.
+        self.entry = self.home, np.zeros(3)
+        self.state, self.age = State.FALLING, 0.0
+
+    @property
+    def pose(self) -> Floats:
+        return np.array((self.solid.x, self.solid.y, self.solid.angle))
+
+    @property
+    def velocity(self) -> Floats:
+        return np.array((self.solid.vx, self.solid.vy, self.solid.spin))
+
+    def put(self, pose: Floats, velocity: Floats) -> None:
+        solid = self.solid
+        solid.x, solid.y, solid.angle = pose.tolist()
+        solid.vx, solid.vy, solid.spin = velocity.tolist()
+
+    def become(self, state: State) -> None:
+        if self.state is State.SEATED:
+            self.scene.remove(self.pin)
+        self.state, self.age = state, 0.0
+        self.solid.group = 0 if state is State.LOOSE else IN_ORDER
+        if state is State.FALLING:
+            self.put(*self.entry)
+        elif state is State.SEATED:
+            self.put(self.home, np.zeros(3))
+            self.pin = self.scene.hinge(self.solid, self.home[:2], limits=(0, 0))
+        elif state is State.TOSSED:
+            # It turns upright the short way, however often it has rolled over.
+            self.solid.angle -= 2 * math.pi * round(self.solid.angle / (2 * math.pi))
+
+    def guide(self, dt: float) -> None:
+        """After each step, helps it on its way home."""
+        self.age += dt
+        if self.state is State.FALLING and self.solid.y >= self.home[1] and self.solid.vy >= 0:
+            self.become(State.LANDING)
+        if self.state is State.LANDING:
+            self.land(dt)
+        elif self.state is State.TOSSED:
+            self.rise(dt)
+
+    def land(self, dt: float) -> None:
+        """Bounces on its line, while a spring rocks it upright and into place."""
+        pose, velocity = self.pose, self.velocity
+        pull = ROCKING * (ROCKING * (self.home - pose) - 2 * ROCKING_DAMPING * velocity)
+        velocity += pull * (dt, 0, dt)
+        if pose[1] > self.home[1]:
+            pose[1], velocity[1] = self.home[1], -BOUNCE * abs(velocity[1])
+        self.put(pose, velocity)
+        if self.age > SETTLING:
+            self.become(State.SEATED)
+
+    def rise(self, dt: float) -> None:
+        """Flies up to where it first came in, arriving just as it did, so that a clip loops."""
+        left = TOSS - self.age
+        if left < dt / 2:
+            self.become(State.FALLING)
+            return
+        pose, velocity = self.entry
+        # The speed of an even change from now until then, as under gravity.
+        self.put(
+            self.pose, 2 * (pose - self.pose) / (left + dt) - velocity * (left - dt) / (left + dt)
+        )
+
+
+class Title(Board):
+    """Solid letters drop into a title; a swipe scatters them, and they spring back."""
+
+    text = Text("Drop me a line", "the title; \\n breaks a line", rebuilds=True)
+    font = File("a TTF or OTF file; by default, Space Mono Bold")
+    gravity = Real(2200, 500, 4000, "downward pull for each 400 pixels of the field's height")
+    damping = Real(0.998, 0.9, 1, "share of its speed that a body keeps each 1/60 s")
+
+    colours = {
+        "text": Paint(("#ffc95e", "#f08c1a"), "the letters on the left"),
+        "accent": Paint(("#f75f96", "#dc2f73"), "the letters on the right; those between blend"),
+    }
+
+    def build(self) -> None:
+        self.world = self.add(Scene(gravity=self.gravity * self.height / 400))
+        self.letters = self.typeset()
+        self.world.walls = (0, -self.height, self.width, self.floor)
+        for order, letter in enumerate(sorted(self.letters, key=lambda each: each.home[0])):
+            letter.entry = self.entrance(letter, order)
+            letter.become(State.SEATED if self.reduced_motion else State.FALLING)
+        self.calm_for = 0.0
+        self.last_place: tuple[float, float] | None = None
+        level = self.floor - 0.5 * self.type_size
+        self.demo = f"""
+            repeat forever
+              wait 2.3s
+              move 0 {level:.0f}
+              move {self.width + 20} {level - 0.2 * self.type_size:.0f} over 0.45s
+              leave
+              wait 1.25s
+            end
+        """
+
+    def typeset(self) -> list[Letter]:
+        """Makes a solid of each letter, in its place: centred, and standing on the floor."""
+        lines, size = self.fitted_lines()
+        placed = [
+            (
+                character,
+                np.array((self.middle_of(line, column) * size, row * LEADING * size)),
+                corners,
+            )
+            for row, line in enumerate(lines)
+            for column, character in enumerate(line)
+            if len(corners := glyph_outline(character, size, self.font))
+        ]
+        if not placed:
+            raise VerletError("the title's text is blank; give it some characters to drop")
+        ink = np.concatenate([centre + corners for _, centre, corners in placed])
+        top, bottom = float(ink[:, 1].min()), float(ink[:, 1].max())
+        # A little below the middle, which leaves room to fall.
+        self.top = 0.56 * (self.height - (bottom - top))
+        self.type_size, self.floor = size, self.top + bottom - top + 0.5
+        shift = np.array(((self.width - THICKNESS * size) / 2, self.top - top))
+        return [Letter(c, centre + shift, corners, self.world) for c, centre, corners in placed]
+
+    def fitted_lines(self) -> tuple[list[str], float]:
+        """The lines and the largest type that fits. Text with no breaks is wrapped to suit."""
+        lines = typed_lines(self.text) or [""]
+        if (count := len("\n".join(lines))) > MOST_CHARACTERS:
+            raise VerletError(
+                f"the title's text has {count:,} characters, over the limit of {MOST_CHARACTERS}; "
+                "shorten it, or weave it into the curtain"
+            )
+
+        def size_of(lines: list[str]) -> float:
+            widest = max(text_size("\n".join(lines), 1, self.font)[0], 0.5)
+            return min(WIDEST * self.width / widest, TALLEST * self.height / (len(lines) * LEADING))
+
+        if len(lines) == 1:
+            whole = text_size(lines[0], 1, self.font)[0]
+            ways = (wrapped(lines, whole * share / 60, 1, self.font) for share in range(1, 62))
+            lines = max(ways, key=size_of)
+        return lines, size_of(lines)
+
+    def middle_of(self, line: str, column: int) -> float:
+        """From the middle of a line to that of one of its characters, in sizes of the type."""
+        before, after = (
+            text_size(part, 1, self.font)[0] for part in (line[:column], line[column + 1 :])
+        )
+        return (before - after) / 2
+
+    def entrance(self, letter: Letter, order: int) -> tuple[Floats, Floats]:
+        """A pose and a velocity in mid-air, from which it will fall on its place nearly upright."""
+        gravity, uniform = self.world.gravity, self.random.uniform
+        drop = self.top * uniform(0.78, 0.95)
+        fall = math.sqrt(2 * drop / gravity)
+        # Later letters are still on their way up.
+        climb = min(RIPPLE, 0.85 * fall) * order / len(self.letters)
+        lean = uniform(0.2, 0.5) * (1 if order % 2 else -1)
+        offset = np.array((0, gravity * climb * climb / 2 - drop, lean))
+        velocity = np.array((0, -gravity * climb, -1.25 * lean / (climb + fall)))
+        return letter.home + offset, velocity
+
+    def step(self) -> None:
+        self.world.gravity = self.gravity * self.height / 400
+        self.calm_for += self.dt
+        if self.pointer.pressed:
+            self.pluck()
+        elif self.pointer.present and self.last_place and not self.reduced_motion:
+            self.swipe(*self.last_place)
+        self.last_place = (self.pointer.x, self.pointer.y) if self.pointer.present else None
+        super().step()
+        if not self.reduced_motion:
+            for letter in self.letters:
+                if letter.state is State.LOOSE and self.calm_for > LULL - self.dt / 2:
+                    letter.become(State.TOSSED)
+                letter.guide(self.dt)
+
+    def pluck(self) -> None:
+        """Frees the letter that is pressed, and any that it is dragged over."""
+        self.calm_for = 0.0
+        gaps = [letter.solid.distance_to(self.pointer.x, self.pointer.y) for letter in self.letters]
+        for letter, gap in zip(self.letters, gaps, strict=True):
+            if gap <= max(min(gaps), 0) and gap < self.reach:
+                letter.become(State.LOOSE)
+
+    def swipe(self, from_x: float, from_y: float) -> None:
+        """A brisk pointer knocks loose the letters that it passes, and those stacked over them."""
+        x, y, size = self.pointer.x, self.pointer.y, self.type_size
+        distance = hypot(x - from_x, y - from_y)
+        if not BRISK * self.unit * self.dt < distance < JUMP * max(self.width, self.height):
+            return
+        self.calm_for = 0.0
+        left, right = min(x, from_x) - 0.3 * size, max(x, from_x) + 0.3 * size
+        # The speed that would carry a letter a quarter of the way up the field.
+        speed, uniform = math.sqrt(self.world.gravity * self.height / 2), self.random.uniform
+        for letter in self.letters:
+            solid = letter.solid
+            is_hit = left < solid.x < right and solid.y - 0.5 * size < y < self.floor + 0.3 * size
+            if is_hit and (letter.state is not State.LOOSE or letter.age > 0.4):
+                letter.become(State.LOOSE)
+                solid.vx = speed * ((x - from_x) / distance * 0.15 + uniform(-0.4, 0.4))
+                solid.vy, solid.spin = -speed * uniform(0.6, 1.15), uniform(-9, 9)
+
+    def handles(self) -> dict[str, Floats]:
+        chosen = {"first": 0, "middle": len(self.letters) // 2, "last": -1}
+        return {name: self.letters[number].pose[:2] for name, number in chosen.items()}
+
+    def stats(self) -> dict[str, float]:
+        seated = [letter for letter in self.letters if letter.state is State.SEATED]
+        return {"letters": len(self.letters), "seated": len(seated)}
+
+    def shapes(self) -> Iterator[Shape]:
+        yield from self.stage()
+        yield from self.block_letters()
+
+    def stage(self) -> Iterator[Shape]:
+        """The ground starts behind the letters, so that tails hang in front of it."""
+        yield from ground(self, self.floor - 0.3 * self.type_size)
+        outlines = [letter.solid.outline() for letter in self.letters]
+        (left, _), (right, foot) = (
+            np.array([end(outline, axis=0) for outline in outlines]).T for end in (np.min, np.max)
+        )
+        lift = (self.floor - foot) * 260 / self.type_size
+        yield shadows(
+            self, self.floor - 4 * self.unit, (left + right) / 2, 1.5 * (right - left), lift
+        )
+
+    def block_letters(self) -> Iterator[Shape]:
+        """Darker copies, each a step down and to the right, give the letters their sides."""
+        text = "".join(letter.character for letter in self.letters)
+        centres = np.array([letter.glyph.place() for letter in self.letters])
+        angles = [letter.solid.angle for letter in self.letters]
+        across = np.array([letter.home[0] for letter in self.letters])
+        shares = (across - across.min()) / max(np.ptp(across), 1)
+        faces = [mix(self.colour["text"], self.colour["accent"], share) for share in shares]
+        sides, size = shades(faces, -0.5), self.type_size
+        # Whole steps let every copy use the same stamp from the atlas.
+        stride = math.ceil(THICKNESS * size / 12)
+        for depth in range(max(round(THICKNESS * size / stride), 1), 0, -1):
+            yield Glyphs(text, centres + depth * stride, size, sides, self.font, angles)
+        yield Glyphs(text, centres, size, faces, self.font, angles)

@@ -1,0 +1,71 @@
+"""Paints an image with transparency, at any size and angle."""
+
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageChops
+
+from verletcli.drawing.shapes import Sprite
+from verletcli.drawing.turning import sampled, softened, turned_extent
+from verletcli.drawing.view import FINE, View
+from verletcli.images.stills import read_still
+from verletcli.maths.portable import Floats, cos, sin
+
+# In pixels. Anything smaller could not be seen.
+_SMALLEST = 0.01
+
+
+def placements(shape: Sprite) -> Floats:
+    """A row for each copy: x, y, width, height and angle."""
+    centres = np.asarray(shape.centre, dtype=np.float64).reshape(-1, 2)
+    rows = np.empty((len(centres), 5))
+    rows[:, :2], rows[:, 2:4], rows[:, 4] = centres, shape.size, shape.angle
+    return rows
+
+
+def paint_sprite(frame: Image.Image, shape: Sprite, view: View) -> None:
+    image = _premultiplied(shape.file, modified := shape.file.stat().st_mtime_ns)
+    for *box, angle in placements(shape).tolist():
+        x, y, width, height = (length * view.scale for length in box)
+        axis = cos(angle), sin(angle)
+        left, top, right, bottom = turned_extent((x, y), (width / 2 + 1, height / 2 + 1), axis)
+        left, top = max(left, 0), max(top, 0)
+        right, bottom = min(right, frame.width), min(bottom, frame.height)
+        if left >= right or top >= bottom or min(width, height) < _SMALLEST:
+            continue
+        shrink = (_shrink(image.width, width), _shrink(image.height, height))
+        wide, high = image.width / shrink[0], image.height / shrink[1]
+        density = wide / width, high / height
+        across, down = (min(max(int(texels + 0.5), 1), 2 * FINE) for texels in density)
+        texture = _texture(shape.file, modified, shrink, across, down)
+        pivot = (wide + across + 1) / 2, (high + down + 1) / 2
+        size = right - left, bottom - top
+        *colour, alpha = sampled(texture, size, pivot, (x - left, y - top), axis, density).split()
+        behind = frame.crop((left, top, right, bottom))
+        behind.paste((0, 0, 0), mask=alpha)
+        frame.paste(ImageChops.add(behind, Image.merge("RGB", colour)), (left, top))
+
+
+def _shrink(texels: int, pixels: float) -> int:
+    """The whole factor that leaves at least FINE texels to a pixel, where there are that many."""
+    return min(max(int(texels / (pixels * FINE)), 1), texels)
+
+
+@lru_cache(maxsize=32)
+def _premultiplied(file: Path, modified: int) -> Image.Image:
+    """So that the colour of a clear texel does not bleed into its neighbours."""
+    return Image.fromarray(read_still(file)).convert("RGBa")
+
+
+@lru_cache(maxsize=64)
+def _texture(
+    file: Path, modified: int, shrink: tuple[int, int], across: int, down: int
+) -> Image.Image:
+    image = _premultiplied(file, modified)
+    # Padded to whole boxes, since Pillow would give a part of one the weight of a whole.
+    padded = image.crop(
+        (0, 0, *(side + -side % n for side, n in zip(image.size, shrink, strict=True)))
+    )
+    texels = softened(np.asarray(padded.reduce(shrink)), across, down)
+    return Image.frombytes("RGBa", texels.shape[1::-1], texels.tobytes())

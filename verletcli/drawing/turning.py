@@ -1,0 +1,55 @@
+"""Turns a picture to any angle, with the same pixels on every machine."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+# Rounded to this, no sum or product in Pillow's bilinear sampling needs more bits than a double
+# has. Nothing is rounded there, so a processor that fuses a multiply and an add changes nothing.
+_GRAIN = 65536
+
+
+def softened(texels: NDArray[np.uint8], across: int, down: int) -> NDArray[np.uint8]:
+    """The mean of every box of that many texels that touches the picture, inside a clear border.
+
+    One sample of it then stands for all that a pixel of the box's size covers. The picture's
+    corner lies at ((across + 1) / 2, (down + 1) / 2) in it.
+    """
+    height, width = texels.shape[:2]
+    rows = np.zeros((height + down + 1, width, *texels.shape[2:]), dtype=np.uint16)
+    for shift in range(1, down + 1):
+        rows[shift : shift + height] += texels
+    boxes = np.zeros((len(rows), width + across + 1, *texels.shape[2:]), dtype=np.uint16)
+    for shift in range(1, across + 1):
+        boxes[:, shift : shift + width] += rows
+    return ((boxes + across * down // 2) // (across * down)).astype(np.uint8)
+
+
+def sampled(
+    texture: Image.Image,
+    size: tuple[int, int],
+    pivot: tuple[float, float],
+    place: tuple[float, float],
+    axis: tuple[float, float],
+    density: tuple[float, float],
+) -> Image.Image:
+    """A patch of `size` pixels, with the texture's `pivot` at `place` in it.
+
+    `axis` is the cosine and sine of the clockwise turn, and `density` the texels to a pixel.
+    """
+    (c, s), (x, y), (across, down) = axis, place, density
+    xx, xy, yx, yy = c * across, s * across, -s * down, c * down
+    matrix = xx, xy, pivot[0] - xx * x - xy * y, yx, yy, pivot[1] - yx * x - yy * y
+    exact = [math.floor(entry * _GRAIN + 0.5) / _GRAIN for entry in matrix]
+    return texture.transform(size, Image.Transform.AFFINE, exact, Image.Resampling.BILINEAR)
+
+
+def turned_extent(
+    centre: tuple[float, float], halves: tuple[float, float], axis: tuple[float, float]
+) -> tuple[int, int, int, int]:
+    """The left, top, right and bottom of the pixels that a turned box can touch."""
+    (x, y), (across, down), c, s = centre, halves, abs(axis[0]), abs(axis[1])
+    wide, high = across * c + down * s, across * s + down * c
+    return math.floor(x - wide), math.floor(y - high), math.ceil(x + wide), math.ceil(y + high)
