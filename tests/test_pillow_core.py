@@ -6,7 +6,7 @@ import pytest
 from helpers import ROOT
 from PIL import Image, ImageDraw
 
-from verletcli.drawing.pillow_core import Pen, paste, stencil
+from verletcli.drawing.pillow_core import Pen, paste, stencil, warped
 
 CHANGED = f"Pillow {Image.__version__} has changed a private call; mend drawing/pillow_core.py"
 TRIANGLE, EXTENT = [2, 1, 17, 6, 5, 18], (3, 2, 15, 11)
@@ -55,3 +55,12 @@ def test_no_other_module_fills_figures_or_uses_private_objects():
     assert [file.name for file in sources if private.search(file.read_text("utf-8"))] == [
         "pillow_core.py"
     ]
+
+
+def test_warping_does_as_the_public_call_does():
+    ours, theirs = (Image.new("RGB", (20, 20)) for _ in range(2))
+    matrix = (0.75, 0.5, -2, -0.5, 0.75, 3.25)
+    mask = MASK.transform((16, 14), Image.Transform.AFFINE, matrix, Image.Resampling.BILINEAR)
+    ImageDraw.Draw(theirs).bitmap((2, 3), mask, (200, 9, 9))
+    Pen(ours).stamp((2, 3), warped(MASK, (16, 14), matrix), ink((200, 9, 9, 255)))
+    assert ours.tobytes() == theirs.tobytes(), CHANGED

@@ -19,6 +19,7 @@ CONTRACT = {
     "flag": ("wind cols rows image", "tail_speed"),
     "droplet": ("particles", "clusters"),
     "curtain": ("text text_file font cols rows", "sprites"),
+    "title": ("text font", "letters seated"),
 }
 
 

@@ -1,3 +1,4 @@
+import math
 import re
 import unicodedata
 import zlib
@@ -41,6 +42,8 @@ ACROSS = (0.6, 1.5)
 GIVE = 0.2
 # The width of a character, as a share of its size.
 ADVANCE = 0.612
+# The demo's pointer. Any slower, in pixels a second, and it would sweep the threads into a tangle.
+STROLL_SPEED, STROLL_SECONDS = 690, 2.3
 
 
 class Curtain(Board):
@@ -49,22 +52,22 @@ class Curtain(Board):
     text = Text("", "what to weave; by default, this board's source", rebuilds=True)
     text_file = File("a text file to weave")
     font = File("a TTF or OTF file; by default, Space Mono Bold")
-    cols = Whole(40, 2, 500, "glyphs across", rebuilds=True, fills="width")
-    rows = Whole(14, 2, 500, "glyphs down", rebuilds=True, fills="height")
+    cols = Whole(36, 2, 500, "glyphs across", rebuilds=True, fills="width")
+    rows = Whole(13, 2, 500, "glyphs down", rebuilds=True, fills="height")
     passes = Whole(5, 1, 100, "times that every link is relaxed in a step")
     gravity = Real(1400, 0, 4000, "downward pull, in pixels a second squared", fills="height")
     damping = Real(0.93, 0.5, 1, "share of its speed that a body keeps each 1/60 s")
 
     colours = {
         "text": Paint(("#c9d2e6", "#2c3348"), "punctuation, and half of the words"),
-        "accent": Paint(("#f7b955", "#e39a1f"), "a quarter of the words"),
-        "second": Paint(("#3fd0b8", "#14a08c"), "another quarter of the words"),
+        "accent": Paint(("#f7b955", "#c4780a"), "a quarter of the words"),
+        "second": Paint(("#3fd0b8", "#0e8c7a"), "another quarter of the words"),
     }
     reach = 0.0
 
     def build(self) -> None:
         u = self.unit
-        width, drop = self.width - 120 * u, self.height - 110 * u
+        width, drop = self.width - 120 * u, 0.835 * (self.height - 52 * u)
         left, top = 60 * u, 52 * u
         corners = (left, top), (left + width, top + drop)
         scene = self.add(Scene())
@@ -75,26 +78,21 @@ class Curtain(Board):
         hang(scene, sheet, self.dt)
         self.type_size = min(width / self.cols / ADVANCE, drop / (self.rows - 1), 44 * u) * 0.96
         self.weave()
-        self.demo = self.stroll(left, top, width, drop)
+        self.demo = self.stroll(top, drop)
 
-    def stroll(self, left: float, top: float, width: float, drop: float) -> str:
-        """Four seconds: through the curtain and back, then time for it to hang straight again."""
-
-        def at(across: float, down: float) -> str:
-            return f"{left + across * width:.0f} {top + down * drop:.0f}"
-
-        return f"""
-            repeat forever
-              move {at(-0.08, 0.5)}
-              move {at(0.92, 0.72)} over 0.9s
-              move {at(0.5, 0.95)} over 0.4s ease in-out
-              move {at(0.5, 0.4)} over 0.5s ease in-out
-              move {at(0.3, 1.0)} over 0.4s ease in
-              move {at(0.1, 1.0)} over 0.2s
-              leave
-              wait 1.6s
-            end
-        """
+    def stroll(self, top: float, drop: float) -> str:
+        """Four seconds: to and fro from the hem up, then time for it to hang straight again."""
+        # A longer curtain is tauter, and gives way only to a slower pointer.
+        speed = STROLL_SPEED * min(math.sqrt(300 / drop), 1)
+        crossings = max(round(STROLL_SECONDS * speed / self.width), 1)
+        each = min(round(self.width / speed, 2), STROLL_SECONDS / crossings)
+        first, *rest = (
+            f"move {turn % 2 * self.width} {top + drop * (0.85 - 0.5 * turn / crossings):.0f}"
+            for turn in range(crossings + 1)
+        )
+        moves = [first, *(f"{move} over {each:.2f}s" for move in rest)]
+        pause = f"wait {4 - crossings * round(each, 2):.2f}s"
+        return "\n  ".join(["repeat forever", *moves, "leave", pause]) + "\nend"
 
     def weave(self) -> None:
         """Repeats the text over the knots, and gives each word one of the three colours."""

@@ -10,6 +10,7 @@ from verletcli.kit import (
     File,
     Glyphs,
     Paint,
+    Polygon,
     Real,
     Scene,
     Shape,
@@ -20,10 +21,11 @@ from verletcli.kit import (
     ground,
     hypot,
     mix,
+    pairs,
     shades,
-    shadows,
     text_size,
     typed_lines,
+    unit_circle,
     wrapped,
 )
 
@@ -31,9 +33,11 @@ Floats = NDArray[np.float64]
 
 MOST_CHARACTERS = 100
 # The most of the field's width and height that the title takes.
-WIDEST, TALLEST = 0.86, 0.6
+WIDEST, TALLEST = 0.86, 0.72
 # From one line to the next, and how thick the letters look, in sizes of the type.
-LEADING, THICKNESS = 1.0, 0.05
+LEADING, THICKNESS = 1.15, 0.055
+# The widest that a space may be, in sizes of the type. A monospaced one leaves a hole in a title.
+SPACE = 0.36
 # Seconds: between the first letter's drop and the last one's, from landing to standing still,
 # from the last disturbance to the toss, and of the toss.
 RIPPLE, SETTLING, LULL, TOSS = 0.3, 0.55, 0.75, 0.5
@@ -83,8 +87,7 @@ class Letter:
         solid.vx, solid.vy, solid.spin = velocity.tolist()
 
     def become(self, state: State) -> None:
-        if self.state is State.SEATED:
-            self.scene.remove(self.pin)
+        was_seated = self.state is State.SEATED
         self.state, self.age = state, 0.0
         self.solid.group = 0 if state is State.LOOSE else IN_ORDER
         if state is State.FALLING:
@@ -95,6 +98,8 @@ class Letter:
         elif state is State.TOSSED:
             # It turns upright the short way, however often it has rolled over.
             self.solid.angle -= 2 * math.pi * round(self.solid.angle / (2 * math.pi))
+        if was_seated:
+            self.scene.remove(self.pin)
 
     def guide(self, dt: float) -> None:
         """After each step, helps it on its way home."""
@@ -146,7 +151,7 @@ class Title(Board):
     def build(self) -> None:
         self.world = self.add(Scene(gravity=self.gravity * self.height / 400))
         self.letters = self.typeset()
-        self.world.walls = (0, -self.height, self.width, self.floor)
+        self.world.walls = (0, -self.height, self.width - THICKNESS * self.type_size, self.floor)
         for order, letter in enumerate(sorted(self.letters, key=lambda each: each.home[0])):
             letter.entry = self.entrance(letter, order)
             letter.become(State.SEATED if self.reduced_motion else State.FALLING)
@@ -181,8 +186,11 @@ class Title(Board):
         ink = np.concatenate([centre + corners for _, centre, corners in placed])
         top, bottom = float(ink[:, 1].min()), float(ink[:, 1].max())
         # A little below the middle, which leaves room to fall.
-        self.top = 0.56 * (self.height - (bottom - top))
+        self.top = 0.58 * (self.height - (bottom - top))
         self.type_size, self.floor = size, self.top + bottom - top + 0.5
+        # Most letters of the last line end on it, and the rest have tails or hang above it.
+        feet = sorted(corners[:, 1].max() for _, at, corners in placed if at[1] == placed[-1][1][1])
+        self.baseline = float(self.top - top + placed[-1][1][1] + feet[(len(feet) - 1) // 2])
         shift = np.array(((self.width - THICKNESS * size) / 2, self.top - top))
         return [Letter(c, centre + shift, corners, self.world) for c, centre, corners in placed]
 
@@ -196,7 +204,7 @@ class Title(Board):
             )
 
         def size_of(lines: list[str]) -> float:
-            widest = max(text_size("\n".join(lines), 1, self.font)[0], 0.5)
+            widest = max(0.5, *map(self.width_of, lines))
             return min(WIDEST * self.width / widest, TALLEST * self.height / (len(lines) * LEADING))
 
         if len(lines) == 1:
@@ -205,12 +213,14 @@ class Title(Board):
             lines = max(ways, key=size_of)
         return lines, size_of(lines)
 
+    def width_of(self, line: str) -> float:
+        """In sizes of the type."""
+        excess = max(text_size(" ", 1, self.font)[0] - SPACE, 0)
+        return text_size(line, 1, self.font)[0] - excess * line.count(" ")
+
     def middle_of(self, line: str, column: int) -> float:
         """From the middle of a line to that of one of its characters, in sizes of the type."""
-        before, after = (
-            text_size(part, 1, self.font)[0] for part in (line[:column], line[column + 1 :])
-        )
-        return (before - after) / 2
+        return (self.width_of(line[:column]) - self.width_of(line[column + 1 :])) / 2
 
     def entrance(self, letter: Letter, order: int) -> tuple[Floats, Floats]:
         """A pose and a velocity in mid-air, from which it will fall on its place nearly upright."""
@@ -262,8 +272,10 @@ class Title(Board):
             is_hit = left < solid.x < right and solid.y - 0.5 * size < y < self.floor + 0.3 * size
             if is_hit and (letter.state is not State.LOOSE or letter.age > 0.4):
                 letter.become(State.LOOSE)
-                solid.vx = speed * ((x - from_x) / distance * 0.15 + uniform(-0.4, 0.4))
-                solid.vy, solid.spin = -speed * uniform(0.6, 1.15), uniform(-9, 9)
+                # Outward, or they would come down in one heap.
+                outward = 0.9 * (2 * solid.x / self.width - 1)
+                solid.vx = speed * (outward + uniform(-0.3, 0.3))
+                solid.vy, solid.spin = -speed * uniform(0.7, 1.2), uniform(-11, 11)
 
     def handles(self) -> dict[str, Floats]:
         chosen = {"first": 0, "middle": len(self.letters) // 2, "last": -1}
@@ -278,16 +290,18 @@ class Title(Board):
         yield from self.block_letters()
 
     def stage(self) -> Iterator[Shape]:
-        """The ground starts behind the letters, so that tails hang in front of it."""
-        yield from ground(self, self.floor - 0.3 * self.type_size)
+        """Ground that starts behind the letters, so that tails hang in front of it, and shadows."""
+        size, earth = self.type_size, self.colour["ground"]
+        yield from ground(self, self.baseline - 0.17 * size)
         outlines = [letter.solid.outline() for letter in self.letters]
-        (left, _), (right, foot) = (
-            np.array([end(outline, axis=0) for outline in outlines]).T for end in (np.min, np.max)
-        )
-        lift = (self.floor - foot) * 260 / self.type_size
-        yield shadows(
-            self, self.floor - 4 * self.unit, (left + right) / 2, 1.5 * (right - left), lift
-        )
+        left, right, foot = np.array(
+            [(*np.sort(o[:, 0])[[0, -1]], o[:, 1].max()) for o in outlines]
+        ).T
+        level = np.maximum(foot, self.baseline)
+        reach = 0.75 * (right - left) / (1 + 1.5 * (level - foot) / size)
+        centres = pairs((left + right) / 2, level)[:, None] + THICKNESS * size
+        pools = centres + unit_circle(24) * pairs(reach, np.minimum(reach / 5, size / 14))[:, None]
+        yield Polygon(pools, mix(earth, "black", 0.4 if earth[1] < 128 else 0.1))
 
     def block_letters(self) -> Iterator[Shape]:
         """Darker copies, each a step down and to the right, give the letters their sides."""
@@ -297,7 +311,9 @@ class Title(Board):
         across = np.array([letter.home[0] for letter in self.letters])
         shares = (across - across.min()) / max(np.ptp(across), 1)
         faces = [mix(self.colour["text"], self.colour["accent"], share) for share in shares]
-        sides, size = shades(faces, -0.5), self.type_size
+        # Tinted, since a yellow that is only darkened turns muddy.
+        sides = shades([mix(face, self.colour["accent"], 0.5) for face in faces], -0.45)
+        size = self.type_size
         # Whole steps let every copy use the same stamp from the atlas.
         stride = math.ceil(THICKNESS * size / 12)
         for depth in range(max(round(THICKNESS * size / stride), 1), 0, -1):

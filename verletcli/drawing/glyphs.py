@@ -2,15 +2,16 @@
 
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image, ImageDraw
 
 from verletcli.drawing.fonts import open_font, versioned
-from verletcli.drawing.pillow_core import Pen, Stencil, stencil
+from verletcli.drawing.pillow_core import Pen, Stencil, stencil, warped
 from verletcli.drawing.shapes import Glyphs
-from verletcli.drawing.turning import sampled, softened, turned_extent
+from verletcli.drawing.turning import softened, texel_map, turned_extent
 from verletcli.drawing.view import FINE, Integers, View, inks
 from verletcli.maths.portable import PI, cos, sin
 
@@ -28,6 +29,17 @@ Stamp = tuple[Stencil, int, int]
 Pose = tuple[str, int, int, int]
 
 
+class Softened(NamedTuple):
+    """A character ready to be turned."""
+
+    texture: Image.Image
+    # The middle of its ink: in the texture, and in pixels from the character's centre.
+    pivot: tuple[float, float]
+    middle: tuple[float, float]
+    # Half the width and height of its ink, in pixels.
+    halves: tuple[float, float]
+
+
 class Atlas:
     def __init__(self, font: Path, size: float) -> None:
         self._enlarged = _ENLARGED if size * _ENLARGED <= _LARGEST_MASTER else FINE
@@ -35,8 +47,7 @@ class Atlas:
         # A notch moves a glyph's tip by about a fine pixel. Right angles fall on notches.
         self._notches = 4 * max(int(size * 2.5), 16)
         self._masters: dict[str, Master] = {}
-        self._textures: dict[str, Image.Image] = {}
-        self._axes: dict[int, tuple[float, float]] = {}
+        self._softened: dict[str, Softened] = {}
         self.stamps: dict[Pose, Stamp] = {}
         self._bytes = 0
 
@@ -51,40 +62,40 @@ class Atlas:
         return nearest.astype(np.int64) % self._notches
 
     def new_stamp(self, pose: Pose) -> Stamp:
-        mask, left, top = self._turned(*pose) if pose[3] else self._upright(*pose[:3])
         if self._bytes > _STAMP_BYTES:
             self.stamps.clear()
             self._bytes = 0
-        self._bytes += mask.width * mask.height + _BYTES_A_STAMP
-        stamp = self.stamps[pose] = (stencil(mask), left, top)
+        stamp = self.stamps[pose] = self._turned(*pose) if pose[3] else self._upright(*pose[:3])
         return stamp
 
-    def _upright(self, character: str, phase_x: int, phase_y: int) -> tuple[Image.Image, int, int]:
+    def _upright(self, character: str, phase_x: int, phase_y: int) -> Stamp:
         master, left, top = self.master(character)
         box = (-phase_x, -phase_y, master.width + FINE - phase_x, master.height + FINE - phase_y)
-        return master.crop(box).reduce(FINE), left // FINE, top // FINE
+        mask = master.crop(box).reduce(FINE)
+        self._bytes += mask.width * mask.height + _BYTES_A_STAMP
+        return stencil(mask), left // FINE, top // FINE
 
-    def _turned(
-        self, character: str, phase_x: int, phase_y: int, notch: int
-    ) -> tuple[Image.Image, int, int]:
+    def _turned(self, character: str, phase_x: int, phase_y: int, notch: int) -> Stamp:
+        texture, pivot, (dx, dy), halves = self._softened.get(character) or self._soften(character)
+        c, s = axis = _axis(notch, self._notches)
+        x, y = phase_x / FINE + dx * c - dy * s, phase_y / FINE + dx * s + dy * c
+        left, top, right, bottom = turned_extent((x, y), halves, axis)
+        self._bytes += (right - left) * (bottom - top) + _BYTES_A_STAMP
+        matrix = texel_map(pivot, (x - left, y - top), axis, (FINE, FINE))
+        return warped(texture, (right - left, bottom - top), matrix), left, top
+
+    def _soften(self, character: str) -> Softened:
         master, left, top = self.master(character)
-        if character not in self._textures:
-            self._textures[character] = Image.fromarray(softened(np.asarray(master), FINE, FINE))
-        if notch not in self._axes:
-            angle = notch * 2 * PI / self._notches
-            self._axes[notch] = cos(angle), sin(angle)
-        texture, (c, s) = self._textures[character], self._axes[notch]
-        # The middle of the master, turned about the character's centre.
-        width, height = master.size
-        dx, dy = left + width / 2, top + height / 2
-        x, y = (phase_x + dx * c - dy * s) / FINE, (phase_y + dx * s + dy * c) / FINE
-        halves = width / (2 * FINE), height / (2 * FINE)
-        left, top, right, bottom = turned_extent((x, y), halves, (c, s))
-        size, pivot = (
-            (right - left, bottom - top),
-            ((width + FINE + 1) / 2, (height + FINE + 1) / 2),
+        # Cut to its ink, since every clear pixel of a stamp costs time too.
+        box = master.getbbox() or (0, 0, 1, 1)
+        texture = Image.fromarray(softened(np.asarray(master.crop(box)), FINE, FINE))
+        self._softened[character] = Softened(
+            texture,
+            (texture.width / 2, texture.height / 2),
+            ((left + (box[0] + box[2]) / 2) / FINE, (top + (box[1] + box[3]) / 2) / FINE),
+            ((box[2] - box[0]) / (2 * FINE), (box[3] - box[1]) / (2 * FINE)),
         )
-        return sampled(texture, size, pivot, (x - left, y - top), (c, s), (FINE, FINE)), left, top
+        return self._softened[character]
 
     def _rasterise(self, character: str) -> Master:
         step = self._enlarged
@@ -95,6 +106,12 @@ class Atlas:
         ImageDraw.Draw(large).text((-left, -top), character, 255, self._font, anchor="mm")
         shrink = step // FINE
         return large.reduce(shrink), left // shrink, top // shrink
+
+
+@lru_cache(maxsize=1024)
+def _axis(notch: int, notches: int) -> tuple[float, float]:
+    angle = notch * 2 * PI / notches
+    return cos(angle), sin(angle)
 
 
 def atlas(font: Path | None, size: float) -> Atlas:

@@ -12,6 +12,7 @@ from PIL import Image, ImageDraw
 Extent = tuple[int, int, int, int]
 # A mask that is ready to be stamped.
 Stencil = object
+_AFFINE, _BILINEAR = int(Image.Transform.AFFINE), int(Image.Resampling.BILINEAR)
 
 
 class Pen:
@@ -37,6 +38,13 @@ class Pen:
 
 def stencil(mask: Image.Image) -> Stencil:
     return mask.im
+
+
+def warped(texture: Image.Image, size: tuple[int, int], matrix: Sequence[float]) -> Stencil:
+    """A mask sampled bilinearly from a grey `texture`, through an affine `matrix`."""
+    mask = Image.core.new("L", size)  # type: ignore[attr-defined]
+    mask.transform((0, 0, *size), texture.im, _AFFINE, matrix, _BILINEAR, 1)
+    return mask
 
 
 def paste(image: Image.Image, patch: Image.Image | tuple[int, ...], extent: Extent) -> None:

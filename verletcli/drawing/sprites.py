@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image, ImageChops
 
 from verletcli.drawing.shapes import Sprite
-from verletcli.drawing.turning import sampled, softened, turned_extent
+from verletcli.drawing.turning import softened, texel_map, turned_extent
 from verletcli.drawing.view import FINE, View
 from verletcli.images.stills import read_still
 from verletcli.maths.portable import Floats, cos, sin
@@ -40,8 +40,13 @@ def paint_sprite(frame: Image.Image, shape: Sprite, view: View) -> None:
         across, down = (min(max(int(texels + 0.5), 1), 2 * FINE) for texels in density)
         texture = _texture(shape.file, modified, shrink, across, down)
         pivot = (wide + across + 1) / 2, (high + down + 1) / 2
-        size = right - left, bottom - top
-        *colour, alpha = sampled(texture, size, pivot, (x - left, y - top), axis, density).split()
+        patch = texture.transform(
+            (right - left, bottom - top),
+            Image.Transform.AFFINE,
+            texel_map(pivot, (x - left, y - top), axis, density),
+            Image.Resampling.BILINEAR,
+        )
+        *colour, alpha = patch.split()
         behind = frame.crop((left, top, right, bottom))
         behind.paste((0, 0, 0), mask=alpha)
         frame.paste(ImageChops.add(behind, Image.merge("RGB", colour)), (left, top))
@@ -64,8 +69,7 @@ def _texture(
 ) -> Image.Image:
     image = _premultiplied(file, modified)
     # Padded to whole boxes, since Pillow would give a part of one the weight of a whole.
-    padded = image.crop(
-        (0, 0, *(side + -side % n for side, n in zip(image.size, shrink, strict=True)))
-    )
+    width, height = (side + -side % n for side, n in zip(image.size, shrink, strict=True))
+    padded = image.crop((0, 0, width, height))
     texels = softened(np.asarray(padded.reduce(shrink)), across, down)
     return Image.frombytes("RGBa", texels.shape[1::-1], texels.tobytes())

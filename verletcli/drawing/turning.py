@@ -4,11 +4,10 @@ import math
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 
-# Rounded to this, no sum or product in Pillow's bilinear sampling needs more bits than a double
-# has. Nothing is rounded there, so a processor that fuses a multiply and an add changes nothing.
-_GRAIN = 65536
+# Adding this and taking it away rounds to 1/65536. Then no sum or product in Pillow's bilinear
+# sampling needs more bits than a double has, so fusing a multiply and an add changes nothing.
+_ROUNDER = 1.5 * 2**36
 
 
 def softened(texels: NDArray[np.uint8], across: int, down: int) -> NDArray[np.uint8]:
@@ -24,26 +23,24 @@ def softened(texels: NDArray[np.uint8], across: int, down: int) -> NDArray[np.ui
     boxes = np.zeros((len(rows), width + across + 1, *texels.shape[2:]), dtype=np.uint16)
     for shift in range(1, across + 1):
         boxes[:, shift : shift + width] += rows
-    return ((boxes + across * down // 2) // (across * down)).astype(np.uint8)
+    means: NDArray[np.uint8] = ((boxes + across * down // 2) // (across * down)).astype(np.uint8)
+    return means
 
 
-def sampled(
-    texture: Image.Image,
-    size: tuple[int, int],
+def texel_map(
     pivot: tuple[float, float],
     place: tuple[float, float],
     axis: tuple[float, float],
     density: tuple[float, float],
-) -> Image.Image:
-    """A patch of `size` pixels, with the texture's `pivot` at `place` in it.
+) -> list[float]:
+    """The affine matrix that takes a pixel to its texel, when the texture's `pivot` is at `place`.
 
     `axis` is the cosine and sine of the clockwise turn, and `density` the texels to a pixel.
     """
     (c, s), (x, y), (across, down) = axis, place, density
     xx, xy, yx, yy = c * across, s * across, -s * down, c * down
     matrix = xx, xy, pivot[0] - xx * x - xy * y, yx, yy, pivot[1] - yx * x - yy * y
-    exact = [math.floor(entry * _GRAIN + 0.5) / _GRAIN for entry in matrix]
-    return texture.transform(size, Image.Transform.AFFINE, exact, Image.Resampling.BILINEAR)
+    return [(entry + _ROUNDER) - _ROUNDER for entry in matrix]
 
 
 def turned_extent(

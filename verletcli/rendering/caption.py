@@ -24,7 +24,7 @@ from verletcli.sources.base import Frames
 # Opaque, so that nothing moves behind the words and a GIF stores them once.
 _INK, _PLATE, _RIM = (250, 246, 236, 255), (11, 14, 23, 255), (86, 97, 125, 255)
 # The type's size as a share of the frame's mean side, and its limits in pixels.
-_TYPE, _LEAST_USUAL, _SMALLEST = 1 / 27, 11, 7
+_TYPE, _LEAST_USUAL, _SMALLEST = 1 / 30, 11, 7
 # In sizes of the type.
 _PAD_X, _PAD_Y, _MARGIN = 0.8, 0.35, 0.7
 # Smaller type is tried until the plate is this share of the height; the smallest may take more.
