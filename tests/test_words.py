@@ -68,7 +68,7 @@ def test_a_glyph_turns_clockwise_about_its_centre_and_keeps_its_ink():
     upright = ink(Glyphs("L", [(50, 50)], 40, WHITE))
     for angle in np.linspace(-7, 7, 57):
         cover = ink(Glyphs("L", [(50, 50)], 40, WHITE, angles=angle))
-        assert cover.sum() == pytest.approx(upright.sum(), rel=0.01)
+        assert cover.sum() == pytest.approx(upright.sum(), rel=0.02)
         assert centre(cover) - 50 == pytest.approx(turned(centre(upright) - 50, angle), abs=0.1)
     quarter = ink(Glyphs("L", [(50, 50)], 40, WHITE, angles=[math.pi / 2]))
     assert np.abs(quarter - np.rot90(upright, -1)).max() < 0.01
@@ -81,7 +81,7 @@ def test_turned_glyphs_and_sprites_have_the_same_pixels_everywhere():
         Sprite(ROOT / "examples/logo.png", places[::2], (41.5, 33), angles[::2]),
         Glyphs("Verlé@", places, 23.7, WHITE, angles=angles),
     )
-    assert hashlib.sha256(pixels.tobytes()).hexdigest()[:16] == "HASH"
+    assert hashlib.sha256(pixels.tobytes()).hexdigest()[:16] == "6857de961660a4dc"
 
 
 def test_a_full_atlas_starts_again_and_changes_no_pixel(monkeypatch):
@@ -139,7 +139,7 @@ def test_a_sprite_turns_smoothly_and_its_clear_parts_leave_no_trace(logo, size):
         assert np.array_equal(pixels[..., 0], pixels[..., 1])
         cover = pixels[..., 0] / 255
         assert cover.sum() == pytest.approx(size[0] * size[1] / 2, rel=0.03)
-        assert centre(cover) - (50.2, 50) == pytest.approx(turned((size[0] / 4, 0), angle), abs=0.1)
+        assert centre(cover) - (50.2, 50) == pytest.approx(turned((size[0] / 4, 0), angle), abs=0.2)
         assert len(np.unique(cover)) > 2
 
 

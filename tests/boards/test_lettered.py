@@ -14,7 +14,7 @@ TEXTS = ["I", ".", "Déjà vu, Åsa!", 'i j "%" ;', "one\n\nthree", "W" * 100, "
 def test_the_title_settles_is_scattered_and_loops(field):
     steps = list(verletcli.trace("title", field=field, duration=4))
     seated = [step.stats["seated"] for step in steps]
-    assert (seated[0], seated[90], seated[135], seated[180]) == (0, 11, 11, 0)
+    assert (seated[0], seated[105], seated[135], seated[180]) == (0, 11, 11, 0)
     assert np.array(steps[240].points) == pytest.approx(np.array(steps[0].points))
 
 

@@ -71,7 +71,7 @@ class Letter:
         self.glyph = solid.at(*centre)
         # The pose and the velocity with which it starts to fall.
         self.entry = self.home, np.zeros(3)
-        self.state, self.age = State.FALLING, 0.0
+        self.state, self.age, self.falling_speed = State.FALLING, 0.0, 0.0
 
     @property
     def pose(self) -> Floats:
@@ -92,6 +92,7 @@ class Letter:
         self.solid.group = 0 if state is State.LOOSE else IN_ORDER
         if state is State.FALLING:
             self.put(*self.entry)
+            self.falling_speed = self.solid.vy
         elif state is State.SEATED:
             self.put(self.home, np.zeros(3))
             self.pin = self.scene.hinge(self.solid, self.home[:2], limits=(0, 0))
@@ -104,8 +105,11 @@ class Letter:
     def guide(self, dt: float) -> None:
         """After each step, helps it on its way home."""
         self.age += dt
-        if self.state is State.FALLING and self.solid.y >= self.home[1] and self.solid.vy >= 0:
-            self.become(State.LANDING)
+        if self.state is State.FALLING:
+            # A letter that leans can meet the floor before it is down to its place.
+            has_struck, self.falling_speed = self.solid.vy < self.falling_speed - 1, self.solid.vy
+            if has_struck or (self.solid.y >= self.home[1] and self.solid.vy >= 0):
+                self.become(State.LANDING)
         if self.state is State.LANDING:
             self.land(dt)
         elif self.state is State.TOSSED:
@@ -119,7 +123,8 @@ class Letter:
         if pose[1] > self.home[1]:
             pose[1], velocity[1] = self.home[1], -BOUNCE * abs(velocity[1])
         self.put(pose, velocity)
-        if self.age > SETTLING:
+        is_down = self.home[1] - pose[1] < 1 and abs(velocity[1]) < self.scene.gravity / 20
+        if self.age > (SETTLING if is_down else 3 * SETTLING):
             self.become(State.SEATED)
 
     def rise(self, dt: float) -> None:
@@ -163,8 +168,9 @@ class Title(Board):
               wait 2.3s
               move 0 {level:.0f}
               move {self.width + 20} {level - 0.2 * self.type_size:.0f} over 0.45s
+              wait 0.05s
               leave
-              wait 1.25s
+              wait 1.2s
             end
         """
 
@@ -245,9 +251,9 @@ class Title(Board):
         super().step()
         if not self.reduced_motion:
             for letter in self.letters:
+                letter.guide(self.dt)
                 if letter.state is State.LOOSE and self.calm_for > LULL - self.dt / 2:
                     letter.become(State.TOSSED)
-                letter.guide(self.dt)
 
     def pluck(self) -> None:
         """Frees the letter that is pressed, and any that it is dragged over."""

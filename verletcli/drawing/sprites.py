@@ -29,7 +29,9 @@ def paint_sprite(frame: Image.Image, shape: Sprite, view: View) -> None:
     for *box, angle in placements(shape).tolist():
         x, y, width, height = (length * view.scale for length in box)
         axis = cos(angle), sin(angle)
-        left, top, right, bottom = turned_extent((x, y), (width / 2 + 1, height / 2 + 1), axis)
+        # Its edge fades over a pixel, or over a texel where those are larger.
+        halves = (width + width / image.width + 1) / 2, (height + height / image.height + 1) / 2
+        left, top, right, bottom = turned_extent((x, y), halves, axis)
         left, top = max(left, 0), max(top, 0)
         right, bottom = min(right, frame.width), min(bottom, frame.height)
         if left >= right or top >= bottom or min(width, height) < _SMALLEST:

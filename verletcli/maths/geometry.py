@@ -32,7 +32,11 @@ def normals(directions: Floats) -> Floats:
 
 
 def headings(vectors: Floats) -> Floats:
-    """The angle of each of the `vectors`, clockwise from the right: `atan2` for arrays, to 1e-6."""
+    """Returns the angle of each vector, as `atan2` does for one, to within 1e-6.
+
+    Args:
+        vectors: An array of (x, y).
+    """
     x, y = vectors[..., 0], vectors[..., 1]
     # The tangent of half the angle from the x axis, and then of an eighth, where a series is quick.
     slope = y / np.maximum(lengths(vectors) + np.abs(x), 1e-300)
