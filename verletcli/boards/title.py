@@ -154,9 +154,9 @@ class Title(Board):
     }
 
     def build(self) -> None:
-        self.world = self.add(Scene(gravity=self.gravity * self.height / 400))
+        self.scene = self.add(Scene(gravity=self.gravity * self.height / 400))
         self.letters = self.typeset()
-        self.world.walls = (0, -self.height, self.width - THICKNESS * self.type_size, self.floor)
+        self.scene.walls = (0, -self.height, self.width - THICKNESS * self.type_size, self.floor)
         for order, letter in enumerate(sorted(self.letters, key=lambda each: each.home[0])):
             letter.entry = self.entrance(letter, order)
             letter.become(State.SEATED if self.reduced_motion else State.FALLING)
@@ -198,7 +198,7 @@ class Title(Board):
         feet = sorted(corners[:, 1].max() for _, at, corners in placed if at[1] == placed[-1][1][1])
         self.baseline = float(self.top - top + placed[-1][1][1] + feet[(len(feet) - 1) // 2])
         shift = np.array(((self.width - THICKNESS * size) / 2, self.top - top))
-        return [Letter(c, centre + shift, corners, self.world) for c, centre, corners in placed]
+        return [Letter(c, centre + shift, corners, self.scene) for c, centre, corners in placed]
 
     def fitted_lines(self) -> tuple[list[str], float]:
         """The lines and the largest type that fits. Text with no breaks is wrapped to suit."""
@@ -230,7 +230,7 @@ class Title(Board):
 
     def entrance(self, letter: Letter, order: int) -> tuple[Floats, Floats]:
         """A pose and a velocity in mid-air, from which it will fall on its place nearly upright."""
-        gravity, uniform = self.world.gravity, self.random.uniform
+        gravity, uniform = self.scene.gravity, self.random.uniform
         drop = self.top * uniform(0.78, 0.95)
         fall = math.sqrt(2 * drop / gravity)
         # Later letters are still on their way up.
@@ -241,7 +241,7 @@ class Title(Board):
         return letter.home + offset, velocity
 
     def step(self) -> None:
-        self.world.gravity = self.gravity * self.height / 400
+        self.scene.gravity = self.gravity * self.height / 400
         self.calm_for += self.dt
         if self.pointer.pressed:
             self.pluck()
@@ -272,7 +272,7 @@ class Title(Board):
         self.calm_for = 0.0
         left, right = min(x, from_x) - 0.3 * size, max(x, from_x) + 0.3 * size
         # The speed that would carry a letter a quarter of the way up the field.
-        speed, uniform = math.sqrt(self.world.gravity * self.height / 2), self.random.uniform
+        speed, uniform = math.sqrt(self.scene.gravity * self.height / 2), self.random.uniform
         for letter in self.letters:
             solid = letter.solid
             is_hit = left < solid.x < right and solid.y - 0.5 * size < y < self.floor + 0.3 * size
