@@ -10,8 +10,11 @@ from verletcli.drawing.shapes import (
     Picture,
     Polygon,
     Shape,
+    Sprite,
     Stroke,
 )
+from verletcli.drawing.silhouettes import glyph_outline
+from verletcli.drawing.typesetting import text_size, typed_lines, wrapped
 from verletcli.errors import VerletError
 from verletcli.files.text import read_text
 from verletcli.framework.board import Board
@@ -21,6 +24,7 @@ from verletcli.framework.solid_art import solid_shapes
 from verletcli.maths.geometry import (
     cell_corners,
     curve,
+    headings,
     lengths,
     normalised,
     normals,
@@ -40,9 +44,10 @@ from verletcli.physics.world import World
 
 __all__ = [
     "Board", "Body", "Circle", "File", "Fluid", "Glyphs", "Label", "Line", "Liquid", "Mesh",
-    "Paint", "Picture", "Polygon", "Real", "Scene", "Shape", "Solid", "Stroke", "Text",
+    "Paint", "Picture", "Polygon", "Real", "Scene", "Shape", "Solid", "Sprite", "Stroke", "Text",
     "VerletError", "Water", "Whole", "World", "acos", "atan2", "block", "cell_corners", "chain",
-    "cos", "curve", "exp", "fade", "grid", "ground", "hang", "hypot", "kept", "lengths", "log",
-    "mean", "mix", "normalised", "normals", "pairs", "rail", "read_text", "ring", "shade", "shades",
-    "shadows", "sin", "solid_shapes", "spread", "total", "unit_circle",
+    "cos", "curve", "exp", "fade", "glyph_outline", "grid", "ground", "hang", "headings", "hypot",
+    "kept", "lengths", "log", "mean", "mix", "normalised", "normals", "pairs", "rail", "read_text",
+    "ring", "shade", "shades", "shadows", "sin", "solid_shapes", "spread", "text_size", "total",
+    "typed_lines", "unit_circle", "wrapped",
 ]  # fmt: skip
