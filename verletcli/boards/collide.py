@@ -60,7 +60,7 @@ class Collide(Board):
         for index, solid in enumerate(solids):
             self.scene.add(solid).colour = PAINTS[(index - 1) % len(PAINTS)]
         # A longer field gets a harder throw, and a taller one a higher.
-        throw, rise = 60 * u + 0.075 * width, 0.11 * floor - 37 * u
+        throw, rise = 110 * u + 0.12 * width, 0.11 * floor - 70 * u
         start = f"{ball.x:.0f} {ball.y:.0f}"
         self.demo = f"""
             move {start}
@@ -70,7 +70,10 @@ class Collide(Board):
               move by {throw:.0f} {-rise:.0f} over 0.14s ease in
               up
               move by {30 * u:.0f} {-70 * u:.0f} over 0.6s ease out
-              wait 0.63s
+              move @top over 0.45s ease in-out
+              down
+              move by {-0.09 * width:.0f} {-0.1 * floor:.0f} over 0.18s ease in
+              up
               move {start} over 1.3s ease in-out
               reset over 1.1s
               wait 0.1s

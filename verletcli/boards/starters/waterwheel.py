@@ -24,7 +24,7 @@ class Waterwheel(Board):
         corners = [(radius * u, radius * v) for u, v in outline]
         wheel = Solid(x, y, corners=corners, density=0.3, colour="wood", name="wheel", group=1)
         scene.hinge(scene.add(wheel), (x, y))
-        water = block((end - 1.2 * radius, -0.5 * radius), (end, 0), radius / 24)
+        water = block((max(end - 2.3 * radius, 4), -0.25 * radius), (end, 0), radius / 24)
         water += pairs(0, lip - 0.25 * (end - water[:, 0]))
         self.water = scene.add(Fluid(water, spacing=radius / 24))
 
