@@ -10,6 +10,7 @@ from verletcli.drawing.shapes import (
     Picture,
     Polygon,
     Shape,
+    Sheet,
     Stroke,
 )
 from verletcli.errors import VerletError
@@ -41,6 +42,7 @@ from verletcli.physics.world import World
 __all__ = [
     "Board", "Body", "Circle", "File", "Fluid", "Glyphs", "Label", "Line", "Liquid", "Mesh",
     "Paint", "Picture", "Polygon", "Real", "Scene", "Shape", "Solid", "Stroke", "Text",
+    "Sheet",
     "VerletError", "Water", "Whole", "World", "acos", "atan2", "block", "cell_corners", "chain",
     "cos", "curve", "exp", "fade", "grid", "ground", "hang", "hypot", "kept", "lengths", "log",
     "mean", "mix", "normalised", "normals", "pairs", "rail", "read_text", "ring", "shade", "shades",

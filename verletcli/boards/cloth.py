@@ -1,3 +1,4 @@
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -7,33 +8,45 @@ from verletcli.kit import (
     Board,
     File,
     Line,
+    Mesh,
     Paint,
     Picture,
     Polygon,
     Real,
     Scene,
     Shape,
+    Sheet,
     Whole,
     cell_corners,
     grid,
     hang,
     lengths,
+    mix,
     normalised,
+    pairs,
     rail,
     shade,
-    shades,
     sin,
     spread,
 )
 
 Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+Numbers = NDArray[np.intp]
 
 
 # Threads go slack rather than push, so the cloth can bunch and fold.
-SLACK = (0.3, 1.0)
-GIVE = 0.15
+SLACK = (0.6, 1.0)
+# Threads on the bias only stop the weave from shearing into a rag.
+BIAS = (0.8, 1.12)
+GIVE = 0.08
+# The stiffness of worn threads. They stretch further under a load, so a rip runs along them.
+WORN = 0.16
 PINCH = 32.0
+# A finer mesh is braced and drawn through knots that are about this far apart.
+KNOT_PITCH = 6.0
 CHECK = 30.0
+UNROLLING = 0.5
 DOWN = np.array((0.0, 1.0))
 
 
@@ -49,34 +62,57 @@ class Cloth(Board):
     damping = Real(0.985, 0.5, 1, "share of its speed that a body keeps each 1/60 s")
 
     colours = {
-        "cloth": Paint(("#177a7c", "#2aa79c"), "the weave, or the backing of a picture"),
-        "thread": Paint(("#4fa8a2", "#17665f"), "the fringe along the hem"),
+        "cloth": Paint(("#1fa39c", "#2aa79c"), "the weave, or the backing of a picture"),
+        "thread": Paint(("#bfeee2", "#17665f"), "the fringe along the hem, and loose threads"),
     }
 
     def build(self) -> None:
+        # After a reset, the new cloth unrolls over what was left of the old.
+        self.remains = list(self.hanging()) if hasattr(self, "mesh") else []
         self.size = width, drop = self.width - 190 * self.unit, self.height - 130 * self.unit
         left, top = (self.width - width) / 2, 40 * self.unit
         corners = (left, top), (left + width, top + drop)
+        self.mesh = grid(*corners, self.cols, self.rows, across=SLACK, down=SLACK, give=GIVE)
+        self.mesh.pinch, self.mesh.passes = PINCH * self.unit, self.passes
+        self.brace(self.mesh)
+        self.wear(self.mesh)
         scene = self.add(Scene())
-        sheet = grid(*corners, self.cols, self.rows, across=SLACK, down=SLACK, give=GIVE)
-        self.mesh = scene.add(sheet)
-        sheet.pinch, sheet.passes = PINCH * self.unit, self.passes
-        hang(scene, sheet, self.dt)
+        hang(scene, scene.add(self.mesh), self.dt)
         self.weave()
-        x, y, u = self.width / 2, top + drop / 2, self.unit
+        self.direct(left + width, top + drop)
+
+    def brace(self, mesh: Mesh) -> None:
+        self.knot_cols, self.knot_rows = (
+            (spread(0, n - 1, min(n, int(side / (KNOT_PITCH * self.unit)))) + 0.5).astype(np.intp)
+            for n, side in zip((self.cols, self.rows), self.size, strict=True)
+        )
+        self.knots = knots = self.knot_rows[:, None] * self.cols + self.knot_cols
+        mesh.link(knots[:-1, :-1], knots[1:, 1:], band=BIAS)
+        mesh.link(knots[:-1, 1:], knots[1:, :-1], band=BIAS)
+
+    def wear(self, mesh: Mesh) -> None:
+        """Weakens the threads that cross a ragged line, from the right side down to the hem."""
+        across, down = spread(0, 1, self.cols), spread(0, 1, self.rows)[:, None]
+        wander = self.random.uniform(0, 0.6) + across * 17 - down * 9
+        is_beyond = (across * 1.1 + down + sin(wander) * 0.05 > 1.38).ravel()
+        for links in mesh.links:
+            links.stiffness = np.where(is_beyond[links.a] != is_beyond[links.b], WORN, 1.0)
+
+    def direct(self, right: float, hem: float) -> None:
+        (width, drop), u = self.size, self.unit
+        x, y = right - 0.14 * width, hem - 0.42 * drop
         self.demo = f"""
+            move {x:.0f} {y:.0f}
             repeat forever
-              move {x - 30 * u:.0f} {y - 24 * u:.0f}
               down
-              move by {-8 * u:.0f} {7 * u:.0f} over 0.6s ease out
-              move by {10 * u:.0f} {-3 * u:.0f} over 0.7s ease in-out
-              move by {-6 * u:.0f} {-6 * u:.0f} over 0.5s ease in-out
-              move by {80 * u:.0f} {60 * u:.0f} over 0.07s
-              move by {40 * u:.0f} {10 * u:.0f} over 0.4s ease out
-              move {x + 265 * u:.0f} {y:.0f} over 0.7s ease in-out
+              move {x + 105 * u:.0f} {y + 70 * u:.0f} over 0.7s ease out
+              move {x + 130 * u:.0f} {y + 110 * u:.0f} over 0.5s ease in-out
+              move {x + 70 * u:.0f} {y - 20 * u:.0f} over 0.8s ease in-out
+              move {x + 90 * u:.0f} {y - 30 * u:.0f} over 0.3s ease in-out
               up
-              wait 3.5s
+              move {x + 110 * u:.0f} {y + 50 * u:.0f} over 1.1s ease in-out
               reset
+              move {x:.0f} {y:.0f} over 0.6s ease in-out
             end
         """
 
@@ -90,26 +126,54 @@ class Cloth(Board):
         return {"torn": self.mesh.torn}
 
     def shapes(self) -> Iterator[Shape]:
-        points, (width, drop), dye = self.mesh.points, self.size, self.colour["cloth"]
-        shown, cells = self.cells()
-        if self.mesh.torn:
-            yield from self.loose_threads(shown)
-        yield self.fringe()
-        light = self.light()
-        if self.image:
-            yield Picture(self.image, points, width / drop, dye, light, cells)
+        if self.remains and self.time < UNROLLING and not self.reduced_motion:
+            yield from self.unrolling(self.time / UNROLLING)
         else:
-            cell_light = (light[:-1, :-1] + light[1:, 1:]) / 2 + self.pattern
-            yield Polygon(self.mesh.positions()[cells], shades(dye, cell_light[shown]))
-        ends = points[0, 0] - (26 * self.unit, 0), points[0, -1] + (26 * self.unit, 0)
+            yield from self.hanging()
+        ends = self.mesh.points[0, [0, -1]] + pairs([-26 * self.unit, 26 * self.unit], 0)
         yield from rail(self, *ends)
 
-    def cells(self) -> tuple[NDArray[np.bool_], NDArray[np.intp]]:
+    def hanging(self, lowest: float = math.inf) -> Iterator[Shape]:
+        at = np.minimum(self.mesh.positions()[self.knots], (math.inf, lowest))
+        across, down = self.threads()
+        shown, cells = self.cells(across, down)
+        yield self.fabric(at, self.light(across), cells)
+        if self.mesh.torn:
+            yield self.loose_threads(at, across, down, shown)
+        if lowest == math.inf:
+            yield self.fringe(at, down)
+
+    def unrolling(self, share: float) -> Iterator[Shape]:
+        (left, top), right, u = self.mesh.points[0, 0], self.mesh.points[0, -1, 0], self.unit
+        level = top + (self.size[1] + 4 * u) * share * share * (3 - 2 * share)
+        if isinstance(old := self.remains[0], Sheet | Picture):
+            yield old._replace(grid=np.maximum(old.grid, (-math.inf, level)))
+        yield from self.hanging(level)
+        around = spread(-1, 1, 9)[:, None]
+        radius = (2 + 11 * math.sqrt(1 - share)) * u
+        roll = pairs((left - 2 * u, right + 2 * u), level + around * radius)
+        light = 0.3 - 0.5 * (around + 0.3) * (around + 0.3)
+        yield Sheet(roll, self.pattern[:1], light)
+
+    def fabric(self, at: Floats, light: Floats, cells: Numbers) -> Shape:
+        if self.image:
+            aspect = self.size[0] / self.size[1]
+            return Picture(self.image, at, aspect, self.colour["cloth"], light, cells)
+        return Sheet(at, self.pattern, light, cells)
+
+    def threads(self) -> tuple[Flags, Flags]:
+        """Whether the cloth is whole from each knot to the next across, and to the next down."""
+        rows, cols, (across, down, *_) = self.knot_rows, self.knot_cols, self.mesh.links
+        return (
+            np.logical_and.reduceat(across.intact[rows], cols[:-1], axis=1),
+            np.logical_and.reduceat(down.intact[:, cols], rows[:-1], axis=0),
+        )
+
+    def cells(self, across: Flags, down: Flags) -> tuple[Flags, Numbers]:
         """Which cells have cloth in them, and the numbers of their corners.
 
-        A torn cell keeps a triangle at any corner where two of its links still meet.
+        A torn cell keeps a triangle at any corner where two of its threads still meet.
         """
-        across, down = (links.intact for links in self.mesh.links)
         top, right, bottom, left = across[:-1], down[:, 1:], across[1:], down[:, :-1]
         sound = np.stack((left & top, top & right, right & bottom, bottom & left), axis=2)
         shown = sound.any(axis=2)
@@ -119,43 +183,32 @@ class Cloth(Board):
         cells[torn, (kept + 2) % 4] = cells[torn, kept - 1]
         return np.asarray(shown), cells
 
-    def loose_threads(self, shown: NDArray[np.bool_]) -> Iterator[Shape]:
-        """A hole's frayed edge: links with no cloth beside them, and the ends of snapped ones."""
-        at, filled = self.mesh.positions(), np.pad(shown, 1)
-        pitch = self.size[0] / self.cols
-        fine, colour = min(1.3 * self.unit, pitch), shade(self.colour["cloth"], 0.3)
-        beside = filled[:-1, 1:-1] | filled[1:, 1:-1], filled[1:-1, :-1] | filled[1:-1, 1:]
-        starts, ends = [], []
-        for links, covered, stride in zip(self.mesh.links, beside, (1, self.cols), strict=True):
-            bare, snapped = links.intact & ~covered, ~links.intact
-            starts.append(at[links.a[bare]])
-            ends.append(at[links.b[bare]])
-            for end, behind in ((links.a[snapped], -stride), (links.b[snapped], stride)):
-                onward = normalised(at[end] - at.take(end + behind, axis=0, mode="clip")) + DOWN / 2
-                starts.append(at[end])
-                ends.append(at[end] + onward * ((6 + end % 5) * min(self.unit, pitch / 5))[:, None])
-        yield Line(np.concatenate(starts), np.concatenate(ends), fine, colour, round_ends=False)
+    def loose_threads(self, at: Floats, across: Flags, down: Flags, shown: Flags) -> Shape:
+        u = self.unit
+        return Line(at[0, 0], at[0, 0], u, self.colour["thread"], round_ends=False)
 
-    def fringe(self) -> Shape:
-        above, hem = self.mesh.points[-2:, :: -(-self.cols // self.tassels)]
-        tips = hem + (normalised(hem - above) + DOWN) * (7 * self.unit)
+    def fringe(self, at: Floats, down: Flags) -> Shape:
+        step = -(-at.shape[1] // int(self.size[0] / (9 * self.unit)))
+        above, hem = at[-2:, ::step]
+        tips = hem + (normalised(hem - above) * down[-1, ::step, None] + DOWN) * (7 * self.unit)
         splay = (2.8 * self.unit, 0)
         return Polygon(np.stack((hem, tips - splay, tips + splay), axis=1), self.colour["thread"])
 
-    def light(self) -> Floats:
-        """At each point: soft standing folds, and shade wherever the weave has bunched."""
-        span = lengths(np.diff(self.mesh.points, axis=1)) * ((self.cols - 1) / self.size[0])
-        span = np.concatenate((span, span[:, -1:]), axis=1)
-        return np.clip((span - 1) * 0.8, -0.45, 0.25) + self.folds
+    def light(self, across: Flags) -> Floats:
+        """At each knot: soft standing folds, and shade wherever the weave has bunched."""
+        span = lengths(np.diff(self.mesh.positions()[self.knots], axis=1)) / np.diff(self.knot_cols)
+        bunching = np.clip(span * ((self.cols - 1) / self.size[0]) - 1, -0.4, 0.2) * across
+        padded = np.pad(bunching, ((1, 1), (1, 1)), mode="edge")
+        sideways = padded[:, :-1] + padded[:, 1:]
+        light: Floats = (sideways[:-2] + 2 * sideways[1:-1] + sideways[2:]) / 9 + self.folds
+        return light
 
     def weave(self) -> None:
         """What the drawing needs that never moves. It looks alike at any mesh size."""
-        self.corners = cell_corners(np.arange(self.rows * self.cols).reshape(self.rows, self.cols))
-        self.tassels = int(self.size[0] / (9 * self.unit))
-        ripple = sin(spread(0, self.size[0] / (15 * self.unit), self.cols))
-        self.folds = ripple * spread(0.1, 0.04, self.rows)[:, None] - 0.09
-        cols, rows = (
-            np.arange(count - 1) // max(1, round(CHECK * self.unit * (count - 1) / side)) % 2
-            for count, side in zip((self.cols, self.rows), self.size, strict=True)
-        )
-        self.pattern = (cols + rows[:, None]) * 0.075
+        rows, cols = self.knots.shape
+        self.corners = cell_corners(np.arange(rows * cols).reshape(rows, cols))
+        ripple = sin(self.knot_cols * (self.size[0] / (19 * self.unit) / (self.cols - 1)))
+        self.folds = ripple * spread(0.16, 0.08, rows)[:, None] - 0.16
+        across, down = (np.arange(round(side / (CHECK * self.unit)) | 1) % 2 for side in self.size)
+        dyes = np.array([shade(self.colour["cloth"], light) for light in (0, 0.13, 0.3)], np.uint8)
+        self.pattern = dyes[across + down[:, None]]

@@ -24,8 +24,10 @@ from verletcli.kit import (
 Floats = NDArray[np.float64]
 
 
-RADIUS = 102.0
-GOLDEN_ANGLE = 2.399963229728653
+# A drop's radius, as a share of the shorter side of its part of the field.
+RADIUS = 0.3
+# The field is divided along its length into parts about this many times as long as wide.
+PART_SHAPE = 1.15
 # The pointer's smoothing, how hard it pushes liquid aside, and how soon it drags liquid along.
 STIR_RADIUS = 48.0
 STIR_PUSH = 9000.0
@@ -43,47 +45,75 @@ class Droplet(Board):
     damping = Real(0.98, 0.5, 1, "share of its speed that a body keeps each 1/60 s")
 
     colours = {
-        "liquid": Paint(("#11273f", "#b5dcf0"), "its body"),
-        "rim": Paint(("#3a9ad6", "#3d97cf"), "its edge and inner glow"),
-        "gloss": Paint(("#c4e8fb", "#ffffff"), "the highlight"),
+        "liquid": Paint(("#1fa8f5d8", "#4dbdf5c0"), "its body"),
+        "rim": Paint(("#a5f0ff", "#d5f8ff"), "its edge and inner glow"),
+        "gloss": Paint(("#ffffff", "#ffffff"), "the highlight"),
     }
 
     reach = 0.0
 
     def build(self) -> None:
-        self.middle = x, y = self.width / 2, self.height / 2
-        radius = RADIUS * self.unit
-        # A sunflower's spiral fills a disc evenly with any number of seeds.
-        seeds = np.arange(self.particles, dtype=np.float64)
-        turn = seeds * GOLDEN_ANGLE + self.random.uniform(0, 2 * math.pi)
-        spacing = radius * math.sqrt(math.pi / max(self.particles, 40))
-        out = np.sqrt((seeds + 0.5) / math.pi) * spacing
-        points = pairs(x + cos(turn) * out, y + sin(turn) * out)
+        long, short = max(self.width, self.height), min(self.width, self.height)
+        parts = min(int(long / short / PART_SHAPE + 0.5), max(self.particles // 30, 1))
+        along = np.array((1.0, 0.0) if self.width >= self.height else (0.0, 1.0))
+        offsets = (np.arange(parts) + 0.5 - parts / 2) * (long / parts)
+        self.middles = (self.width / 2, self.height / 2) + offsets[:, None] * along
+        radius = RADIUS * min(short, long / parts)
+        spacing = radius * math.sqrt(math.pi / max(self.particles / parts, 40))
+        points = [
+            middle + self.rings((self.particles + part) // parts) * spacing
+            for part, middle in enumerate(self.middles)
+        ]
         scene = self.add(Scene(walls=(0, 0, self.width, self.height), essential=True))
-        self.fluid = scene.add(Fluid(points, spacing=spacing, stiffness=1))
+        self.fluid = scene.add(Fluid(np.concatenate(points), spacing=spacing, stiffness=1))
         self.last_pointer: tuple[float, float] | None = None
+        self.direct(along * radius, along[::-1] * radius)
+
+    def rings(self, count: int) -> Floats:
+        """A disc of points about 1 apart. They lie in rings, so that its edge is round."""
+        rings = max(round(math.sqrt(count / math.pi)), 1)
+        within = [round(count * ring * ring / (rings * rings)) for ring in range(rings + 1)]
+        points = []
+        for ring, members in enumerate(np.diff(within)):
+            turn = (np.arange(members) + self.random.uniform(0, 1)) * (2 * math.pi / members)
+            out = (ring + 0.5) / rings * math.sqrt(count / math.pi)
+            points.append(pairs(cos(turn), sin(turn)) * out)
+        return np.concatenate(points)
+
+    def direct(self, along: Floats, aside: Floats) -> None:
+        """One cut along the row of drops, and one back. Then they have time to round off."""
+        first, last = self.middles[[0, -1]]
+        start, turn = first - 1.5 * along - 0.35 * aside, last + 1.6 * along + 0.35 * aside
+        under, over = last + 0.5 * along + 1.5 * aside, first - 0.3 * along - 1.5 * aside
+        start_at, turn_at, under_at, over_at = (
+            f"{x:.0f} {y:.0f}" for x, y in (start, turn, under, over)
+        )
         self.demo = f"""
+            move {start_at}
             repeat forever
-              move {x - 0.2 * radius:.0f} {y - 1.5 * radius:.0f}
-              move {x + 0.2 * radius:.0f} {y + 1.7 * radius:.0f} over 0.6s ease in-out
-              move {x + 2.4 * radius:.0f} {y + 1.3 * radius:.0f} over 0.8s ease in-out
-              move {x + 2.1 * radius:.0f} {y + 0.4 * radius:.0f} over 0.7s ease in-out
-              move {x - 2.3 * radius:.0f} {y - 0.4 * radius:.0f} over 1s ease in-out
-              move {x - 2.0 * radius:.0f} {y - 1.7 * radius:.0f} over 1s ease in-out
-              move {x - 0.2 * radius:.0f} {y - 1.5 * radius:.0f} over 1.4s ease in-out
+              move {turn_at} over 0.9s
+              move {under_at} over 0.6s ease in-out
+              move {over_at} over 0.7s
+              move {start_at} over 1.8s ease in-out
             end
         """
 
     def step(self) -> None:
         fluid, pointer = self.fluid, self.pointer
         fluid.viscosity, fluid.tension = self.viscosity, self.tension
-        fluid.push = (self.middle - fluid.points) * self.gather + self.stirring()
+        fluid.push = self.homeward() * self.gather + self.stirring()
         self.last_pointer = (pointer.x, pointer.y) if pointer.present else None
         # Under reduced motion the liquid moves only while it is being stirred.
         if self.reduced_motion and not pointer.moved:
             fluid.velocities = (0, 0)
         else:
             super().step()
+
+    def homeward(self) -> Floats:
+        """From each particle to the nearest of the middles."""
+        offsets = self.middles[:, None] - self.fluid.points
+        nearest: Floats = offsets[lengths(offsets).argmin(axis=0), np.arange(self.particles)]
+        return nearest
 
     def stirring(self) -> Floats | float:
         if not self.pointer.present:

@@ -9,12 +9,11 @@ from verletcli.kit import (
     File,
     Paint,
     Picture,
-    Polygon,
     Real,
     Scene,
     Shape,
+    Sheet,
     Whole,
-    cell_corners,
     cos,
     curve,
     exp,
@@ -24,7 +23,6 @@ from verletcli.kit import (
     normalised,
     pairs,
     rail,
-    shades,
     sin,
     spread,
 )
@@ -43,6 +41,8 @@ GUST = 3200.0
 GUST_FADE = 90.0
 STRIPES = ("coral", "night", "amber", "night", "cloth", "night", "teal", "night", "sky")
 STRIPS = 60
+# A flag of up to this many points is flown for a second before the clip starts.
+MOST_TO_WARM_UP = 5000
 
 
 class Flag(Board):
@@ -68,37 +68,48 @@ class Flag(Board):
 
     def build(self) -> None:
         u = self.unit
-        self.size = length, drop = min(self.width - 270 * u, 640 * u), 204 * u
-        left, top = (self.width - length) / 2 - 5 * u, 70 * u
+        # A field taller than the usual one goes to a deeper flag, with narrower margins.
+        spare = self.height - 400 * u
+        margin = 135 * u - min(0.3 * spare, 75 * u)
+        self.size = length, drop = self.width - 2 * margin, 204 * u + 0.72 * spare
+        left, top = margin - 5 * u, 70 * u + 0.04 * spare
         corners = (left, top), (left + length, top + drop)
         scene = self.add(Scene(essential=True))
         self.mesh = scene.add(grid(*corners, self.cols, self.rows, across=(0.9, 1), give=0.1))
         self.mesh.pin(np.arange(self.rows) * self.cols)
-        # It starts in mid-wave, so that the first frame already shows a flag flying.
         self.along, down = spread(0, 1, self.cols), spread(0, 1, self.rows)[:, None]
-        self.phase = self.along * (RIPPLE_PHASE * length / (370 * u)) + down * 1.5
-        self.mesh.points += pairs(
-            -0.05 * length * self.along, sin(self.phase) * self.along * 16 * u
-        )
-        self.mesh.velocities = (0, 0)
+        self.phase = self.along * (RIPPLE_PHASE * length / (370 * u)) + down * (drop / (136 * u))
+        self.unfurl(scene)
+        x, y = left + length, top + drop
         self.demo = f"""
             repeat forever
-              wait 2.2s
-              move {left + 0.8 * length:.0f} {top + 1.5 * drop:.0f} over 0.3s ease out
-              move {left + 0.55 * length:.0f} {top + 1.08 * drop:.0f} over 0.6s ease in-out
-              move {left + 1.2 * length:.0f} {top + 1.4 * drop:.0f} over 0.8s ease in-out
+              wait 0.3s
+              move {x - 0.2 * length:.0f} {y + 100 * u:.0f} over 0.3s ease out
+              move {x - 0.45 * length:.0f} {y + 16 * u:.0f} over 0.7s ease in-out
+              move {x + 74 * u:.0f} {y + 80 * u:.0f} over 0.9s ease in-out
+              move {x + 74 * u:.0f} {self.height + 30 * u:.0f} over 0.3s ease in
               leave
-              wait 1.1s
+              wait 1.5s
             end
         """
 
+    def unfurl(self, scene: Scene) -> None:
+        """It starts in mid-wave, as it will be four seconds later, so that a clip loops."""
+        wave = sin(self.phase) * self.along * 16 * self.unit
+        self.mesh.points += pairs(-0.05 * self.size[0] * self.along, wave)
+        self.mesh.velocities, self.mesh.passes = (0, 0), self.passes
+        if self.cols * self.rows <= MOST_TO_WARM_UP:
+            for steps_left in range(round(1 / self.dt), 0, -1):
+                self.mesh.push = self.breeze(-steps_left * self.dt)
+                scene.step(self.dt)
+
     def step(self) -> None:
-        self.mesh.passes, self.mesh.push = self.passes, self.breeze() + self.gust()
+        self.mesh.passes, self.mesh.push = self.passes, self.breeze(self.time) + self.gust()
         super().step()
 
-    def breeze(self) -> Floats:
+    def breeze(self, time: float) -> Floats:
         strength = (0.35 + 0.65 * self.along) * self.wind
-        phase = self.time * RIPPLE_RATE - self.phase
+        phase = time * RIPPLE_RATE - self.phase
         along = sin(phase * 0.5) * FLUTTER_ALONG + CURRENT
         return pairs(along * strength, sin(phase) * (FLUTTER_ACROSS * self.unit) * strength)
 
@@ -134,19 +145,19 @@ class Flag(Board):
         # Drawn from a smooth sheet through the points, however many there are.
         sheet = curve(self.mesh.points, len(STRIPES) + 1)
         sheet = curve(sheet.swapaxes(0, 1), int(STRIPS * length / (370 * u)) + 1).swapaxes(0, 1)
-        # A flat sheet has no depth, so its slope stands in for the side of a fold.
-        light = np.clip(-normalised(np.diff(sheet, axis=1))[..., 1] * 0.6 - 0.08, -0.5, 0.3)
+        light = self.light(sheet)
         if self.image:
-            light = np.concatenate((light, light[:, -1:]), axis=1)
             yield Picture(self.image, sheet, length / drop, self.colour["cloth"], light)
         else:
-            yield self.stripes(sheet, (light[:-1] + light[1:]) / 2)
+            yield Sheet(sheet, [[self.colour[name]] for name in STRIPES], light)
         yield from self.pole(sheet[[1, -2], 0])
 
-    def stripes(self, sheet: Floats, light: Floats) -> Shape:
-        # Shade barely shows on the dark stripes, so a few steps of it do, and save GIF colours.
-        light[1::2] = np.where(light[1::2] < 0, np.round(light[1::2] * 8) / 8, light[1::2])
-        return Polygon(cell_corners(sheet), shades([[self.colour[n]] for n in STRIPES], light))
+    def light(self, sheet: Floats) -> Floats:
+        """A flat sheet has no depth, so its slope stands in for the side of a fold."""
+        slope = normalised(np.gradient(sheet, axis=1))[..., 1]
+        # It levels off gently, since a hard limit would show as a line.
+        light: Floats = -0.7 * slope / np.sqrt(1 + 2 * slope * slope) - 0.1
+        return light
 
     def pole(self, eyelets: Floats) -> Iterator[Shape]:
         u = self.unit

@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 
 from verletcli.drawing.colours import parse_colour
-from verletcli.drawing.figures import figures_of
-from verletcli.drawing.shapes import Glyphs, Label, Outlined, Picture, Shape
+from verletcli.drawing.figures import check_figures
+from verletcli.drawing.shapes import Glyphs, Label, Outlined, Picture, Shape, Sheet
 from verletcli.drawing.view import View, inks
 from verletcli.errors import VerletError, quoted, unknown
 from verletcli.images.stills import still_size
@@ -20,7 +20,7 @@ def checked(shape: object, folder: Path) -> Shape:
     if not isinstance(shape, Shape):
         raise VerletError(f"shapes() must give shapes, not {type(shape).__name__}")
     fields = shape._asdict()
-    for name in fields.keys() & {"colour", "backing", "rim", "gloss"}:
+    for name in fields.keys() & {"colour", "backing", "rim", "gloss", "pattern"}:
         fields[name] = _colours(fields[name])
     for name in fields.keys() & {"file", "font"}:
         if isinstance(fields[name], str):
@@ -29,23 +29,42 @@ def checked(shape: object, folder: Path) -> Shape:
         fields["align"] = "centre"
     tidy = type(shape)(**fields)
     if isinstance(tidy, Outlined):
-        figures_of([tidy], _ANY_VIEW)
+        check_figures(tidy, _ANY_VIEW)
     elif isinstance(tidy, Label | Glyphs):
         _check_text(tidy)
+    elif isinstance(tidy, Sheet):
+        _check_grid(tidy)
+        if not 1 <= np.ndim(tidy.pattern) <= 3 or not np.size(tidy.pattern):
+            raise VerletError("a Sheet's pattern must be one colour, or rows of them")
     elif isinstance(tidy, Picture):
-        size = _ANY_VIEW.fine(tidy.grid).shape
-        if len(size) != 3 or size[2] != 2 or min(size) < 2:
-            raise VerletError(f"a Picture needs a grid's (rows, cols, 2) points, not {size}")
+        _check_grid(tidy)
         if not isinstance(tidy.file, Path):
             raise VerletError(f"a Picture needs a file, not {quoted(tidy.file)}")
         still_size(tidy.file)
     return tidy
 
 
+def _check_grid(shape: Sheet | Picture) -> None:
+    kind, size = type(shape).__name__, _ANY_VIEW.fine(shape.grid).shape
+    if len(size) != 3 or size[2] != 2 or min(size) < 2:
+        raise VerletError(f"a {kind} needs a grid's (rows, cols, 2) points, not {size}")
+    if not np.isfinite(np.broadcast_to(np.asarray(shape.light, dtype=np.float64), size[:2])).all():
+        raise VerletError(f"a {kind} has a light that is not finite")
+    cells, points = np.asarray(() if shape.cells is None else shape.cells), size[0] * size[1]
+    if cells.size % 4 or (cells.size and not -points <= cells.min() <= cells.max() < points):
+        raise VerletError(f"each of a {kind}'s cells must be the numbers of four of its points")
+
+
+def _has_text(value: object) -> bool:
+    """Whether it is CSS text, or a row of colours that has some."""
+    items = value if isinstance(value, list | tuple) else [value]
+    return any(isinstance(item, str) for item in items)
+
+
 def _colours(value: object) -> object:
     if isinstance(value, str):
         return parse_colour(value)
-    if isinstance(value, list | tuple) and any(isinstance(item, str) for item in value):
+    if isinstance(value, list | tuple) and any(_has_text(item) for item in value):
         return [_colours(item) for item in value]
     channels = np.asarray(value)
     if channels.size and (

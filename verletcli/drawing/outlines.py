@@ -1,63 +1,135 @@
 """Fills circles, lines and polygons on a finer canvas, and averages it down.
 
-Only filled polygons on whole-number corners and ellipses are used: Pillow's wide lines differ
-between processors.
+Only stamps, ellipses and filled polygons on whole-number corners are used: Pillow's wide lines
+differ between processors.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import repeat
 from threading import get_ident
 
 import numpy as np
 from PIL import Image
 
-from verletcli.drawing.colours import Colour
-from verletcli.drawing.edges import steadied_rows
-from verletcli.drawing.figures import Figures, figures_of
-from verletcli.drawing.pillow_core import Pen, paste
-from verletcli.drawing.shapes import Outlined
-from verletcli.drawing.view import FINE, Integers, View
+from verletcli.drawing.colours import WHITE
+from verletcli.drawing.discs import stamp
+from verletcli.drawing.dots import Backdrop
+from verletcli.drawing.figures import POLYGON, THINNEST, Figures, figures_of
+from verletcli.drawing.pillow_core import Call, Extent, Pen, paste
+from verletcli.drawing.shapes import Outlined, Shape, Stroke
+from verletcli.drawing.view import FINE, Integers, View, inks
 
 # Averaging costs more than drawing, so only the used span of each strip of rows is averaged.
 _STRIP = 24
 _MOST_FIGURES_TO_TRACK = 3000
 
 
+def is_plain(shape: Shape, view: View) -> bool:
+    """Whether `paint_outlines` can draw it. A faint stroke's pieces would show where they meet."""
+    if not isinstance(shape, Stroke):
+        return isinstance(shape, Outlined)
+    is_opaque = np.asarray(shape.colour)[..., -1:].min(initial=255) == 255
+    is_even = np.ndim(shape.colour) == 1 and np.ndim(shape.width) == 0
+    return not is_even or bool(is_opaque and shape.width * view.scale * FINE >= THINNEST)
+
+
 def paint_outlines(
-    frame: Image.Image, shapes: Sequence[Outlined], view: View, blank: Colour | None
+    frame: Image.Image, shapes: Sequence[Outlined], view: View, bare: Backdrop | None
 ) -> None:
-    """`blank` is the frame's colour if nothing is on it yet, which saves enlarging it."""
-    groups, boxes = figures_of(shapes, view)
-    if not groups:
-        return
-    canvas = _canvas(view.size[0] * FINE, view.band_height * FINE, get_ident())
-    # Blending is five times slower than filling, so opaque colours get a pen that does not blend.
-    filler, blender = Pen(canvas), Pen(canvas, blends=True)
-    banded = view.band_height < view.size[1]
-    for top, bottom in view.bands(0, view.size[1]):
-        spans = [
-            (span, (span[0] * FINE, (span[1] - top) * FINE, span[2] * FINE, (span[3] - top) * FINE))
-            for span in _used_spans(boxes, top, bottom, view.size[0])
-        ]
+    """`bare` is the frame's backdrop if nothing is on it yet, which saves enlarging it."""
+    figures = figures_of(shapes, view)
+    for top, spans, canvas, calls in _bands(figures, view, "RGB"):
         for span, fine in spans:
-            if blank:
-                paste(canvas, blank[:3], fine)
+            if bare:
+                paste(canvas, bare.colour[:3], fine)
             else:
                 size = (fine[2] - fine[0], fine[3] - fine[1])
                 canvas.paste(frame.crop(span).resize(size, Image.Resampling.NEAREST), fine)
-        for group in groups:
-            is_round, corners, inks, unsteady = _within(group, top, bottom) if banded else group
-            pen = filler if all(ink >> 24 == -1 for ink in set(inks)) else blender
-            fill = pen.fill_ellipses if is_round else pen.fill_polygons
-            fill(steadied_rows(corners) if unsteady else corners.tolist(), inks)
+        if bare:
+            bare.add_fine_dots(canvas, top, [span for span, _ in spans])
+        Pen.run(calls)
         for span, fine in spans:
             paste(frame, canvas.reduce(FINE, fine), span)
 
 
-@lru_cache(maxsize=1)
-def _canvas(width: int, height: int, thread: int) -> Image.Image:
+def paint_faint_stroke(frame: Image.Image, shape: Stroke, view: View) -> None:
+    """Blends its colour in once, wherever any of its pieces lies."""
+    width = float(view.enlarged(shape.width))
+    if width <= 0:
+        return
+    colour = tuple(inks(shape.colour, 1)[0].to_bytes(4, "little", signed=True))
+    opacity = int(colour[3] * min(width / THINNEST, 1) + 0.5)
+    solid = shape._replace(colour=WHITE, width=shape.width * max(THINNEST / width, 1))
+    for _, spans, canvas, calls in _bands(figures_of([solid], view), view, "L"):
+        for _, fine in spans:
+            canvas.paste(0, fine)
+        Pen.run(calls)
+        for span, fine in spans:
+            frame.paste(colour[:3], span, canvas.reduce(FINE, fine).point(_dimmed(opacity)))
+
+
+@lru_cache(maxsize=256)
+def _dimmed(opacity: int) -> list[int]:
+    return [(level * opacity + 127) // 255 for level in range(256)]
+
+
+def _bands(
+    figures: list[Figures], view: View, mode: str
+) -> Iterator[tuple[int, list[tuple[Extent, Extent]], Image.Image, list[Call]]]:
+    """For each band: its top, its used spans in the frame and on the canvas, and what draws it."""
+    if not figures:
+        return
+    canvas = _canvas(mode, view.size[0] * FINE, view.band_height * FINE, get_ident())
+    boxes = np.concatenate([_boxes(each) for each in figures])
+    order = np.concatenate([each.turns for each in figures]).argsort()
+    in_order = boxes[order]
+    is_across = (in_order[:, 0] < view.size[0]) & (in_order[:, 2] >= 0)
+    for top, bottom in view.bands(0, view.size[1]):
+        seen = order[is_across & (in_order[:, 1] < bottom) & (in_order[:, 3] >= top)]
+        if not seen.size:
+            continue
+        spans = [
+            (span, (span[0] * FINE, (span[1] - top) * FINE, span[2] * FINE, (span[3] - top) * FINE))
+            for span in _used_spans(boxes[seen], top, bottom, view.size[0])
+        ]
+        calls = [call for each in figures for call in _calls(each, canvas, top)]
+        yield top, spans, canvas, [calls[index] for index in seen.tolist()]
+
+
+def _boxes(figures: Figures) -> Integers:
+    """The first and last pixels of each."""
+    if figures.kind != POLYGON:
+        return figures.points.reshape(-1, 4) // FINE
+    starts = figures.counts.cumsum() - figures.counts
+    extremes = [extreme.reduceat(figures.points, starts) for extreme in (np.minimum, np.maximum)]
+    return np.concatenate(extremes, axis=1) // FINE
+
+
+def _calls(figures: Figures, canvas: Image.Image, top: int) -> Iterator[Call]:
+    points = figures.points - (0, top * FINE) if top else figures.points
+    signed, opacities = figures.inks.astype(np.int32).tolist(), (figures.inks >> 24).tolist()
+    filler = Pen(canvas)
+    if figures.areas is not None:
+        stamps = map(stamp, figures.areas.tolist(), opacities)
+        return zip(repeat(filler.stamper), points[::2].tolist(), stamps, signed, strict=False)
+    # Blending is five times slower than filling, so opaque colours get a pen that does not blend.
+    pens = (filler, Pen(canvas, blends=canvas.mode == "RGB"))
+    if figures.kind == POLYGON:
+        fill, blend = (pen.polygon_filler for pen in pens)
+        flat, ends = points.ravel().tolist(), (2 * figures.counts.cumsum()).tolist()
+        outlines = [flat[start:end] for start, end in zip([0, *ends], ends, strict=False)]
+    else:
+        fill, blend = (pen.ellipse_filler for pen in pens)
+        outlines = points.reshape(-1, 4).tolist()
+    tools = [fill if opacity == 255 else blend for opacity in opacities]
+    return zip(tools, outlines, signed, repeat(1), strict=False)
+
+
+@lru_cache(maxsize=2)
+def _canvas(mode: str, width: int, height: int, thread: int) -> Image.Image:
     """Kept between one thread's frames. Whatever is read from it was first painted over."""
-    return Image.new("RGB", (width, height), None)
+    return Image.new(mode, (width, height), None)
 
 
 def _used_spans(
@@ -76,13 +148,3 @@ def _used_spans(
         )
     )
     return [span for span in spans if span[0] < span[2]]
-
-
-def _within(group: Figures, top: int, bottom: int) -> Figures:
-    heights = group.corners[:, 1::2]
-    kept = np.flatnonzero(
-        (heights.min(axis=1) < bottom * FINE) & (heights.max(axis=1) >= top * FINE)
-    )
-    corners = group.corners[kept]
-    corners[:, 1::2] -= top * FINE
-    return group._replace(corners=corners, inks=[group.inks[index] for index in kept.tolist()])

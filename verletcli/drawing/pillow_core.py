@@ -4,7 +4,7 @@ They skip checks and conversions that cost as much as a small figure does. Pillo
 to keep them, so tests/test_pillow_core.py compares each call with its public twin.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable
 
 from PIL import Image, ImageDraw
 
@@ -12,6 +12,9 @@ from PIL import Image, ImageDraw
 Extent = tuple[int, int, int, int]
 # A mask that is ready to be stamped.
 Stencil = object
+Tool = Callable[[object, object, int], None]
+# One of a pen's tools, and its arguments.
+Call = tuple[Tool, object, object, int]
 
 
 class Pen:
@@ -19,17 +22,16 @@ class Pen:
 
     def __init__(self, image: Image.Image, *, blends: bool = False) -> None:
         self._core = ImageDraw.ImageDraw(image, "RGBA" if blends else None).draw
+        # These two take x, y, x, y and so on; an ink; and 1, which means "filled".
+        self.polygon_filler: Tool = self._core.draw_polygon
+        self.ellipse_filler: Tool = self._core.draw_ellipse
+        # It takes what `stamp` does.
+        self.stamper: Tool = self._core.draw_bitmap
 
-    def fill_polygons(self, polygons: Iterable[Sequence[int]], inks: Iterable[int]) -> None:
-        """Each polygon is x, y, x, y and so on."""
-        fill = self._core.draw_polygon
-        for corners, ink in zip(polygons, inks, strict=True):
-            fill(corners, ink, 1)
-
-    def fill_ellipses(self, extents: Iterable[Sequence[int]], inks: Iterable[int]) -> None:
-        fill = self._core.draw_ellipse
-        for extent, ink in zip(extents, inks, strict=True):
-            fill(extent, ink, 1)
+    @staticmethod
+    def run(calls: Iterable[Call]) -> None:
+        for tool, place, first, second in calls:
+            tool(place, first, second)
 
     def stamp(self, corner: tuple[int, int], mask: Stencil, ink: int) -> None:
         self._core.draw_bitmap(corner, mask, ink)

@@ -1,6 +1,7 @@
 """Turns shapes into a frame. Its pixels depend on those shapes alone."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple, cast
 
@@ -8,9 +9,9 @@ from PIL import Image, ImageChops
 
 from verletcli.checks.values import Size
 from verletcli.drawing.colours import BLACK, CLEAR, WHITE, Colour
-from verletcli.drawing.dots import add_dots
-from verletcli.drawing.outlines import paint_outlines
-from verletcli.drawing.shapes import Glyphs, Label, Liquid, Outlined, Picture, Shape, Wash
+from verletcli.drawing.dots import Backdrop
+from verletcli.drawing.outlines import is_plain, paint_faint_stroke, paint_outlines
+from verletcli.drawing.shapes import Glyphs, Label, Liquid, Outlined, Picture, Shape, Sheet, Stroke, Wash
 from verletcli.drawing.view import View
 from verletcli.images.pixels import Pixels, from_image
 
@@ -29,11 +30,8 @@ class Canvas(NamedTuple):
 
     def draw(self, shapes: Sequence[Shape]) -> Pixels:
         if self.background[3]:
-            pixels = from_image(self._draw_on(self.background, shapes))
-            if self.dots[3]:
-                add_dots(pixels, self.scale, self.background, self.dots)
-            return pixels
-        on_black, on_white = (self._draw_on(backing, shapes) for backing in (BLACK, WHITE))
+            return from_image(self._draw_on(self.background, self.dots, shapes))
+        on_black, on_white = (self._draw_on(backing, CLEAR, shapes) for backing in (BLACK, WHITE))
         # A pixel is as transparent as it differs between the two. On black, its colour is
         # multiplied by its alpha, which is the mode "RGBa".
         let_through = ImageChops.subtract(on_white.getchannel("G"), on_black.getchannel("G"))
@@ -41,22 +39,26 @@ class Canvas(NamedTuple):
         channels = (*on_black.split(), ImageChops.invert(let_through))
         return from_image(Image.merge("RGBa", channels))
 
-    def _draw_on(self, background: Colour, shapes: Sequence[Shape]) -> Image.Image:
+    def _draw_on(self, background: Colour, dots: Colour, shapes: Sequence[Shape]) -> Image.Image:
         width, height = (max(1, int(side * self.scale + 0.5)) for side in self.field)
         view = View((width, height), self.scale)
-        frame = Image.new("RGB", view.size, background[:3])
-        for index, (outlined, run) in enumerate(groupby(shapes, lambda s: isinstance(s, Outlined))):
-            if outlined:
-                blank = None if index else background
-                paint_outlines(frame, cast("list[Outlined]", list(run)), view, blank)
+        backdrop = _backdrop(self.size, view, background, dots)
+        frame = backdrop.in_view()
+        for index, (plain, run) in enumerate(groupby(shapes, lambda shape: is_plain(shape, view))):
+            if plain:
+                bare = None if index else backdrop
+                paint_outlines(frame, cast("list[Outlined]", list(run)), view, bare)
             else:
                 for shape in run:
                     _paint_per_pixel(frame, shape, view)
         if view.size == self.size:
             return frame
-        whole = Image.new("RGB", self.size, background[:3])
-        whole.paste(frame, ((self.size[0] - width) // 2, (self.size[1] - height) // 2))
+        whole = backdrop.whole()
+        whole.paste(frame, backdrop.corner)
         return whole
+
+
+_backdrop = lru_cache(maxsize=2)(Backdrop)
 
 
 def _paint_per_pixel(frame: Image.Image, shape: Shape, view: View) -> None:
@@ -65,12 +67,18 @@ def _paint_per_pixel(frame: Image.Image, shape: Shape, view: View) -> None:
         from verletcli.drawing.glyphs import label_glyphs, paint_glyphs
 
         paint_glyphs(frame, label_glyphs(shape) if isinstance(shape, Label) else shape, view)
+    elif isinstance(shape, Stroke):
+        paint_faint_stroke(frame, shape, view)
+    elif isinstance(shape, Sheet):
+        from verletcli.drawing.patches import paint_sheet
+
+        paint_sheet(frame, shape, view)
     elif isinstance(shape, Wash):
         from verletcli.drawing.water import paint_wash
 
         paint_wash(frame, shape, view)
     elif isinstance(shape, Liquid):
-        from verletcli.drawing.water import paint_liquid
+        from verletcli.drawing.liquid import paint_liquid
 
         paint_liquid(frame, shape, view)
     elif isinstance(shape, Picture):

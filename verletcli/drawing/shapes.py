@@ -155,6 +155,24 @@ class Liquid(NamedTuple):
     gloss: Colour
 
 
+class Sheet(NamedTuple):
+    """Cloth of flat colours, stretched over a grid of points and smoothly lit.
+
+    Args:
+        grid: The points to stretch it over, as an array of shape (rows, cols, 2).
+        pattern: One colour, or rows of them, which divide the sheet into equal patches. Rows of one
+            colour each make stripes. They need not match the grid's rows and columns.
+        light: The lighting, from -1 for full shadow to 1 for full light. Give one number, or an
+            array of shape (rows, cols) with one for each point. It is blended between them.
+        cells: The cells to draw, for a sheet with holes, as for `Picture`.
+    """
+
+    grid: ArrayLike
+    pattern: Colours | Sequence[Sequence[Colour]]
+    light: ArrayLike = 0.0
+    cells: ArrayLike | None = None
+
+
 class Picture(NamedTuple):
     """An image file stretched over a grid of points, like a print on cloth.
 
@@ -181,5 +199,5 @@ class Picture(NamedTuple):
 
 
 Outlined = Circle | Line | Stroke | Polygon
-Shape = Outlined | Label | Glyphs | Wash | Liquid | Picture
+Shape = Outlined | Label | Glyphs | Wash | Liquid | Sheet | Picture
 """Anything that a board's `shapes` method may yield. Use it in type annotations."""

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from verletcli.checks.values import Size
 from verletcli.drawing.shapes import Colours
 from verletcli.errors import VerletError, quoted
+from verletcli.maths.portable import Floats
 
 # Edges are smoothed by drawing this many times larger each way, then averaging.
 FINE = 4
@@ -32,16 +33,20 @@ class View(NamedTuple):
         for start in range(top, bottom, self.band_height):
             yield start, min(start + self.band_height, bottom)
 
-    def fine(self, coordinates: ArrayLike) -> Integers:
-        """The fine pixels that field coordinates fall in."""
+    def enlarged(self, coordinates: ArrayLike) -> Floats:
+        """Field coordinates, measured in fine pixels."""
         scaled = np.asarray(coordinates, dtype=np.float64) * (self.scale * FINE)
         if scaled.size and not np.abs(scaled).max() < _FARTHEST:
             if not np.isfinite(scaled).all():
                 raise VerletError("a shape has a coordinate that is not finite")
             scaled = np.clip(scaled, -_FARTHEST, _FARTHEST)
-        return np.floor(scaled).astype(np.int64)
+        return scaled
 
-    def box_around(self, fine: Integers, margin: int = 0) -> tuple[int, int, int, int] | None:
+    def fine(self, coordinates: ArrayLike) -> Integers:
+        """The fine pixels that field coordinates fall in."""
+        return np.floor(self.enlarged(coordinates)).astype(np.int64)
+
+    def box_around(self, fine: Integers | Floats, margin: int = 0) -> tuple[int, int, int, int] | None:
         """Left, top, right and bottom in pixels, cut to the frame; None if nothing is left."""
         if not fine.size:
             return None
@@ -52,14 +57,26 @@ class View(NamedTuple):
         return (left, top, right, bottom) if left < right and top < bottom else None
 
 
+def runs(lengths: Integers) -> tuple[Integers, Integers]:
+    """For runs of these lengths laid end to end: each item's run, and its place within it."""
+    run = np.repeat(np.arange(len(lengths)), lengths)
+    return run, np.arange(len(run)) - (lengths.cumsum() - lengths)[run]
+
+
 def inks(colour: Colours, count: int) -> list[int]:
     """A colour for each of `count` figures, packed as Pillow takes them."""
+    signed: list[int] = ink_array(colour, count).astype(np.int32).tolist()
+    return signed
+
+
+def ink_array(colour: Colours, count: int) -> Integers:
+    """As `inks`, but with no sign, so that the top byte is the opacity."""
     if isinstance(colour, tuple) and len(colour) == 4 and isinstance(colour[0], int):
-        return [int.from_bytes(bytes(colour), "little", signed=True)] * count
+        return np.array([int.from_bytes(bytes(colour), "little")]).repeat(count)
     channels = np.ascontiguousarray(colour, dtype=np.uint8)
     if channels.shape[-1:] != (4,) and count:
         raise VerletError(f"a shape's colour must be (r, g, b, a), not {quoted(colour)}")
-    packed: list[int] = channels.reshape(-1).view("<i4").tolist()
+    packed = channels.reshape(-1).view("<u4").astype(np.int64)
     if len(packed) not in (1, count):
         raise VerletError(f"a shape has {count} figures but {len(packed)} colours")
-    return packed * count if len(packed) == 1 else packed
+    return packed.repeat(count) if len(packed) == 1 else packed

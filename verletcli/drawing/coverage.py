@@ -1,0 +1,38 @@
+"""How much of each pixel lies inside an outline."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from verletcli.drawing.pillow_core import Extent
+from verletcli.drawing.view import FINE, Integers, runs
+from verletcli.maths.portable import Floats
+
+FULL = 256
+
+
+def coverage(start: Floats, end: Floats, box: Extent) -> NDArray[np.int16]:
+    """From 0 to `FULL`, for each pixel in the `box`. The edges are in pixels, and in any order.
+
+    Along each fine row, cover begins at an edge that rises and ends at one that falls.
+    """
+    left, top, right, bottom = box
+    width, steps = right - left, FULL // FINE
+    first, last = (first_row_under(at[:, 1] * FINE, top * FINE, bottom * FINE) for at in (start, end))
+    edge, row = runs(np.abs(last - first))
+    row += np.minimum(first, last)[edge]
+    (x, y), (dx, dy) = start[edge].T, (end - start)[edge].T
+    crossing = np.clip(x + ((row + 0.5) / FINE - y) * dx / dy, left, right)
+    pixel, part = np.divmod((crossing * steps + 0.5).astype(np.int64), steps)
+    place = (row // FINE - top) * (width + 2) + pixel - left
+    sign = np.where(dy < 0, 1, -1)
+    changes = np.zeros((bottom - top) * (width + 2), dtype=np.int32)
+    np.add.at(changes, place, (sign * (steps - part)).astype(np.int32))
+    np.add.at(changes, place + 1, (sign * part).astype(np.int32))
+    inside = changes.cumsum(dtype=np.int32).reshape(-1, width + 2)[:, :width]
+    cover: NDArray[np.int16] = np.minimum(np.abs(inside), FULL).astype(np.int16)
+    return cover
+
+
+def first_row_under(y: Floats, top: int, bottom: int) -> Integers:
+    """The first row whose centre is not above each `y`, kept from `top` to `bottom`."""
+    return np.ceil(np.clip(y, top, bottom) - 0.5).astype(np.int64)

@@ -1,0 +1,188 @@
+"""Paints particles as a liquid.
+
+Their bumps are added up on a grid whose cells are a share of a bump's width, and the surface and
+its lighting are found there. So the cost hardly depends on how many there are, or how large.
+"""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from verletcli.drawing.colours import Colour, shade
+from verletcli.drawing.shapes import Liquid
+from verletcli.drawing.texels import Texels, between, faded, lay_over, texels_of
+from verletcli.drawing.view import FINE, View
+from verletcli.maths.portable import Floats, exp, hypot, spread
+
+Singles = NDArray[np.float32]
+
+# A bump is a bell, 1 high, whose deviation is this share of the shape's radius.
+_DEVIATION = 0.42
+# The surface is where the bumps add up to this.
+_SURFACE = 0.72
+# The least deviation, in cells, at which a bump keeps its shape as it moves across the grid.
+_FEWEST_CELLS = 1.35
+# The light follows a dome over the liquid, whose shoulder is this many deviations wide.
+_SHOULDER = 1.7
+# The body's colour is looked up by the dome's tilt, which runs from -1 to 1 in this many steps.
+_TILTS = 256
+_RIM_WIDTH = 1.5
+
+
+def paint_liquid(frame: Image.Image, shape: Liquid, view: View) -> None:
+    deviation = max(shape.radius * view.scale * _DEVIATION, 0.7)
+    margin = math.ceil(3 * deviation) + 1
+    centres = view.enlarged(shape.centres).reshape(-1, 2) / FINE
+    centres = centres[((centres > -margin) & (centres < np.add(view.size, margin))).all(axis=1)]
+    if shape.radius <= 0 or not (box := view.box_around(np.floor(centres * FINE), margin)):
+        return
+    cell = 1 << max(int(deviation / _FEWEST_CELLS).bit_length() - 1, 0)
+    # The grid holds still in the frame, and reaches past it as far as the liquid there matters.
+    pad = math.ceil(margin / cell) + 3
+    left, top = box[0] // cell, box[1] // cell
+    size = -(-box[2] // cell) - left + 2 * pad, -(-box[3] // cell) - top + 2 * pad
+    height = _sum_of_bumps(centres / cell - (left - pad, top - pad), deviation / cell, size)
+    depth = _depth(height)
+    fields = np.stack((depth * np.float32(cell), *_tilts(depth, _SHOULDER * deviation / cell)))
+    # Enlarging uses up one cell all round.
+    fields = fields[:, pad - 1 : 1 - pad, pad - 1 : 1 - pad]
+    rim_width = min(_RIM_WIDTH * view.scale, deviation / 4)
+    tables = _tables(*map(tuple, (shape.colour, shape.rim, shape.gloss)), round(deviation))
+    step = max(64 // cell, 1)
+    for row in range(0, fields.shape[1] - 2, step):
+        strip = fields[:, row : row + step + 2]
+        if (wet := np.flatnonzero((strip[0] > -0.5).any(axis=0))).size:
+            first = max(int(wet[0]) - 2, 0)
+            depth, towards, aside = _enlarged(strip[..., first : wet[-1] + 3], cell)
+            layer = _coloured(depth, towards, aside, tables, rim_width)
+            lay_over(frame, layer, ((left + first) * cell, (top + row) * cell))
+
+
+def _sum_of_bumps(centres: Floats, deviation: float, size: tuple[int, int]) -> Singles:
+    """Each particle is shared among nine cells, which blurs it equally wherever it is."""
+    nearest = np.floor(centres.T)
+    off = centres.T - nearest - 0.5
+    shares = np.stack(((0.5 - off) * (0.5 - off), 1.5 - 2 * off * off, (0.5 + off) * (0.5 + off)))
+    x, y = nearest.astype(np.intp)[:, None] + np.arange(-1, 2)[:, None]
+    weights = shares[:, None, 1] * shares[:, 0] * (math.pi * deviation * deviation / 2)
+    sums = np.bincount((y[:, None] * size[0] + x).ravel(), weights.ravel(), size[0] * size[1])
+    rest = math.sqrt(deviation * deviation - 0.25)
+    return _blurred(sums.astype(np.float32).reshape(size[::-1]), rest)
+
+
+def _blurred(field: Singles, deviation: float) -> Singles:
+    """By a bell. The grid's margins are empty or out of sight, so its rows may run on."""
+    weights, width = _bell(deviation), field.shape[1]
+    flat = field.ravel()
+    for stride in (1, width):
+        reach = (len(weights) - 1) * stride
+        padded = np.zeros(len(flat) + 2 * reach, dtype=np.float32)
+        padded[reach:-reach] = flat
+        flat = flat * weights[0]
+        for step, weight in enumerate(weights[1:], 1):
+            before, after = (padded[reach + at * stride :][: len(flat)] for at in (-step, step))
+            flat += (before + after) * weight
+    return flat.reshape(field.shape)
+
+
+@lru_cache(maxsize=8)
+def _bell(deviation: float) -> list[np.float32]:
+    out = np.arange(math.ceil(2.8 * deviation) + 1) / deviation
+    heights = exp(out * out / -2)
+    return list((heights / (2 * math.fsum(heights) - 1)).astype(np.float32))
+
+
+def _slopes(field: Singles) -> tuple[Singles, Singles]:
+    """Twice the rise in a cell, across and down."""
+    across, down = np.zeros_like(field), np.zeros_like(field)
+    across[:, 1:-1], down[1:-1] = field[:, 2:] - field[:, :-2], field[2:] - field[:-2]
+    return across, down
+
+
+def _depth(height: Singles) -> Singles:
+    """How many cells under the surface each is. It is true only near the surface."""
+    # The root rises more evenly, so that height over slope is close to a distance.
+    root = np.sqrt(height)
+    across, down = _slopes(root)
+    slope = np.sqrt(across * across + down * down + np.float32(0.01))
+    return np.clip((root - np.float32(math.sqrt(_SURFACE))) * 2 / slope, -3, 3)
+
+
+def _tilts(depth: Singles, shoulder: float) -> tuple[Singles, Singles]:
+    """Towards the light and aside from it, in the tables' steps.
+
+    Slope is divided by height, so that a small drop is as round as a large one.
+    """
+    dome = _blurred(np.clip(depth * np.float32(0.5) + np.float32(0.5), 0, 1), shoulder)
+    across, down = _slopes(dome)
+    scale = np.float32(shoulder * _TILTS / 4) / (dome + np.float32(1e-3))
+    towards, aside = (
+        np.clip((across * np.float32(x) + down * np.float32(y)) * scale + _TILTS // 2, 0, _TILTS - 1)
+        for x, y in ((0.6, 0.8), (0.8, -0.6))
+    )
+    return towards, aside
+
+
+def _enlarged(fields: Singles, times: int) -> Singles:
+    """Doubled again and again, which rounds them off as a spline would. The border is dropped."""
+    for _ in range(times.bit_length() - 1):
+        count, rows, cols = fields.shape
+        quarter = (fields[..., 1:] - fields[..., :-1]) * np.float32(0.25)
+        wide = np.empty((count, rows, 2 * cols - 2), dtype=np.float32)
+        np.add(fields[..., :-1], quarter, out=wide[..., ::2])
+        np.subtract(fields[..., 1:], quarter, out=wide[..., 1::2])
+        quarter = (wide[:, 1:] - wide[:, :-1]) * np.float32(0.25)
+        fields = np.empty((count, 2 * rows - 2, 2 * cols - 2), dtype=np.float32)
+        np.add(wide[:, :-1], quarter, out=fields[:, ::2])
+        np.subtract(wide[:, 1:], quarter, out=fields[:, 1::2])
+    return fields[:, 1:-1, 1:-1]
+
+
+def _coloured(
+    depth: Singles, towards: Singles, aside: Singles, tables: tuple[Texels, Texels], width: float
+) -> Texels:
+    body, rim = tables
+    tilt = towards.astype(np.int32) * _TILTS + aside.astype(np.int32)
+    is_wet = depth > -0.5
+    layer: Texels = body.take(tilt) * is_wet
+    edge = np.nonzero(is_wet & (depth < width + 0.5))
+    under = depth[edge].astype(np.float64)
+    on_rim, cover = (
+        (np.clip(share, 0, 1) * 256).astype(np.uint32) for share in (width + 0.5 - under, under + 0.5)
+    )
+    layer[edge] = faded(between(layer[edge], rim.take(tilt[edge]), on_rim), cover)
+    return layer
+
+
+@lru_cache(maxsize=8)
+def _tables(colour: Colour, rim: Colour, gloss: Colour, deviation: int) -> tuple[Texels, Texels]:
+    """The colours of the body and of the rim, for each tilt."""
+    aside = spread(-1, 1, _TILTS)
+    towards = aside[:, None]
+    steepness = hypot(towards, aside)
+    # A drop is a lens: it is deep in colour on the lit side, and gathers light on the far side.
+    deep = (*shade(colour, -0.22)[:3], colour[3] and (colour[3] + 255) // 2)
+    body = _blend(colour, deep, _stepped(steepness * 0.75 + towards * 0.5))
+    body = _blend(body, rim, _stepped(-towards * 1.25 - np.abs(aside) * 0.25))
+    # Its edge is about a pixel wide, however large the drop is.
+    sharpness = 1 + min(deviation, 24) / 4
+    for out, long, wide, strength in ((0.3, 0.15, 0.095, 1.0), (-0.42, 0.16, 0.05, 0.45)):
+        from_middle = hypot((steepness - abs(out)) / wide, aside / long)
+        glint = np.clip((1 - from_middle) * sharpness + 0.5, 0, 1) * (towards * out > 0)
+        body = _blend(body, gloss, glint * strength)
+    edge = _blend(body, rim, np.full(steepness.shape, 0.85))
+    first, second = (texels_of(Image.fromarray((t + 0.5).astype(np.uint8))) for t in (body, edge))
+    return first, second
+
+
+def _stepped(share: Floats) -> Floats:
+    """In steps too small to see, and few enough for a GIF's palette."""
+    return np.floor(np.clip(share, 0, 1) * 48 + 0.5) / 48
+
+
+def _blend(first: Colour | Floats, second: Colour, share: Floats) -> Floats:
+    start = np.asarray(first, dtype=np.float64)
+    return start + (np.asarray(second, dtype=np.float64) - start) * share[..., None]

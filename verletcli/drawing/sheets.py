@@ -1,0 +1,140 @@
+"""Paints a lit surface stretched over a grid of points, a pixel at a time."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from verletcli.drawing.colours import SHADOW, SUNLIGHT
+from verletcli.drawing.coverage import FULL, coverage, first_row_under
+from verletcli.drawing.pillow_core import Extent
+from verletcli.drawing.shapes import Picture, Sheet
+from verletcli.drawing.texels import Texels, between, faded, lay_over
+from verletcli.drawing.view import FINE, Integers, View, runs
+from verletcli.maths.geometry import cell_corners, pairs
+from verletcli.maths.portable import Floats, spread
+
+Singles = NDArray[np.float32]
+# The colours at places across and down the sheet, which run from 0 to about 1.
+Surface = Callable[[Singles, Singles], Texels]
+
+_HALVES = [[0, 1, 2], [0, 2, 3]]
+_SUN, _SHADE = (np.uint32(int.from_bytes((*rgb, 255), "little")) for rgb in (SUNLIGHT, SHADOW))
+# So many pixels' working arrays fit in the processor's cache.
+_PIXELS_AT_ONCE = 16_000
+
+
+def paint_surface(frame: Image.Image, shape: Sheet | Picture, surface: Surface, view: View) -> None:
+    points = view.enlarged(shape.grid) / FINE
+    rows, cols = points.shape[:2]
+    points = points.reshape(-1, 2)
+    cells = shape.cells
+    if cells is None:
+        cells = cell_corners(np.arange(rows * cols).reshape(rows, cols))
+    triangles, areas = _clockwise_halves(np.asarray(cells, dtype=np.int64) % len(points), points)
+    corners = points.T.take(triangles.T, axis=1)
+    if not (box := view.box_around(np.floor(corners.T * FINE))):
+        return
+    light = np.broadcast_to(np.asarray(shape.light, dtype=np.float64), (rows, cols))
+    carried = np.dstack((pairs(spread(0, 1, cols), spread(0, 1, rows)[:, None]), light * 256))
+    planes = _planes(corners, areas, carried.reshape(-1, 3).T.take(triangles.T, axis=1))
+    start, end = (points[ends] for ends in _rim(triangles, len(points)))
+    left, right = box[0], box[2]
+    x = np.arange(left, right, dtype=np.float32)
+    for top, bottom in view.bands(box[1], box[3]):
+        cover = coverage(start, end, (left, top, right, bottom))
+        owners = _owners(corners, (left, top, right, bottom), cover)
+        layer, step = np.zeros(cover.shape, dtype=np.uint32), _PIXELS_AT_ONCE // len(x) + 1
+        for first in range(0, bottom - top, step):
+            strip = slice(first, first + step)
+            if not (used := np.flatnonzero(owners[strip].any(axis=0))).size:
+                continue
+            across = slice(used[0], used[-1] + 1)
+            plane = planes.take(owners[strip, across], axis=0)
+            y = np.arange(top, bottom, dtype=np.float32)[strip, None]
+            u, v, lit = (
+                plane[..., at] * x[across] + plane[..., at + 1] * y + plane[..., at + 2]
+                for at in (0, 3, 6)
+            )
+            layer[strip, across] = _lit(surface(u, v), lit)
+        layer *= cover > 0
+        partial = np.flatnonzero((cover > 0) & (cover < FULL))
+        layer.put(partial, faded(layer.take(partial), cover.take(partial).astype(np.uint32)))
+        lay_over(frame, layer, (left, top))
+
+
+def _clockwise_halves(cells: Integers, points: Floats) -> tuple[Integers, Floats]:
+    """The triangles that are not edge-on, and twice the area of each."""
+    triangles = cells.reshape(-1, 4)[:, _HALVES].reshape(-1, 3)
+    (x0, x1, x2), (y0, y1, y2) = points.T.take(triangles.T, axis=1)
+    areas = (x1 - x0) * (y2 - y0) - (x2 - x0) * (y1 - y0)
+    seen = np.abs(areas) > 1e-6
+    return np.where(areas[:, None] > 0, triangles, triangles[:, ::-1])[seen], np.abs(areas[seen])
+
+
+def _rim(triangles: Integers, points: int) -> tuple[Integers, Integers]:
+    """The ends of the edges that no neighbour cancels: borders, tears and the crests of folds."""
+    start, end = triangles.ravel(), triangles[:, [1, 2, 0]].ravel()
+    keys = np.sort((np.minimum(start, end) * points + np.maximum(start, end)) * 2 + (start < end))
+    firsts = np.flatnonzero(np.diff(keys >> 1, prepend=-1))
+    balance = np.add.reduceat((keys & 1) * 2 - 1, firsts)
+    low, high = np.divmod(np.repeat(keys[firsts] >> 1, np.abs(balance)), points)
+    rises = np.repeat(balance > 0, np.abs(balance))
+    return np.where(rises, low, high), np.where(rises, high, low)
+
+
+def _planes(corners: Floats, areas: Floats, carried: Floats) -> Singles:
+    """For each triangle from 1: a, b and c, such that a value at the pixel (x, y) is ax + by + c."""
+    (x0, x1, x2), (y0, y1, y2) = corners - 0.5
+    first, second, third = carried.swapaxes(0, 1)
+    a = ((second - first) * (y2 - y0) - (third - first) * (y1 - y0)) / areas
+    b = ((third - first) * (x1 - x0) - (second - first) * (x2 - x0)) / areas
+    planes = np.zeros((len(areas) + 1, 9), dtype=np.float32)
+    planes[1:] = np.stack((a, b, first - a * x0 - b * y0), axis=1).reshape(9, -1).T
+    return planes
+
+
+def _owners(corners: Floats, box: Extent, cover: NDArray[np.int16]) -> NDArray[np.int32]:
+    """For each pixel, the last triangle on its centre or else beside it, counted from 1.
+
+    Where there is none, it clears the `cover`.
+    """
+    # One more pixel all round gives every pixel its neighbours.
+    left, top, right, bottom = box[0] - 1, box[1] - 1, box[2] + 1, box[3] + 1
+    width = right - left
+    (x0, x1, x2), (y0, y1, y2) = np.take_along_axis(
+        corners, corners[1].argsort(axis=0, kind="stable")[None], axis=1
+    )
+    first, middle, last = (first_row_under(y, top, bottom) for y in (y0, y1, y2))
+    long, upper, lower = (
+        dx / np.maximum(dy, 1e-9)
+        for dx, dy in ((x2 - x0, y2 - y0), (x1 - x0, y1 - y0), (x2 - x1, y2 - y1))
+    )
+    triangle, row = runs(last - first)
+    row += first[triangle]
+    bent = np.where(row < middle[triangle], upper[triangle], lower[triangle])
+    one, other = (
+        first_row_under(x[triangle] + (row + 0.5 - y[triangle]) * slope, left, right)
+        for x, y, slope in ((x0, y0, long[triangle]), (x1, y1, bent))
+    )
+    lengths = np.abs(one - other)
+    starts = (row - top) * width + np.minimum(one, other) - left
+    places = np.repeat(starts - (lengths.cumsum() - lengths), lengths)
+    places += np.arange(len(places))
+    padded = np.zeros((bottom - top) * width, dtype=np.int32)
+    np.maximum.at(padded, places, np.repeat(triangle.astype(np.int32) + 1, lengths))
+    owners = padded.reshape(-1, width)[1:-1, 1:-1]
+    y, x = np.divmod(np.flatnonzero((owners == 0) & (cover > 0)), width - 2)
+    around = (np.arange(3)[:, None] * width + np.arange(3)).reshape(-1, 1)
+    owners[y, x] = beside = padded.take(y * width + x + around).max(axis=0)
+    cover[y[beside == 0], x[beside == 0]] = 0
+    return owners
+
+
+def _lit(colours: Texels, light: Singles) -> Texels:
+    extreme = (light > 0) * (_SUN - _SHADE) + _SHADE
+    if colours.min() < 0xFF000000:
+        extreme = faded(extreme, (colours >> 24) + (colours >> 31))
+    share = np.minimum(np.abs(light), np.float32(256)).astype(np.int32).view(np.uint32)
+    return between(colours, extreme, share)

@@ -1,0 +1,30 @@
+"""Arithmetic on whole pixels, two channels at a time. A share runs from 0 to 256."""
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+# Each holds red in its low byte, and its colours are multiplied by its alpha.
+Texels = NDArray[np.uint32]
+
+_EVEN, _ODD, _HALF = np.uint32(0x00FF00FF), np.uint32(0xFF00FF00), np.uint32(0x00800080)
+
+
+def texels_of(image: Image.Image) -> Texels:
+    return np.ascontiguousarray(np.asarray(image.convert("RGBa")).view("<u4")[..., 0])
+
+
+def between(first: Texels, second: Texels, share: Texels) -> Texels:
+    rest = np.uint32(256) - share
+    even = (first & _EVEN) * rest + (second & _EVEN) * share + _HALF
+    odd = (first >> 8 & _EVEN) * rest + (second >> 8 & _EVEN) * share + _HALF
+    return (even >> 8 & _EVEN | odd & _ODD).astype(np.uint32, copy=False)
+
+
+def faded(texels: Texels, share: Texels) -> Texels:
+    return between(np.zeros(1, np.uint32), texels, share)
+
+
+def lay_over(frame: Image.Image, texels: Texels, corner: tuple[int, int]) -> None:
+    layer = Image.frombuffer("RGBa", texels.shape[::-1], texels, "raw", "RGBa", 0, 1)
+    frame.paste(layer, corner, layer)
