@@ -23,6 +23,7 @@ from verletcli.kit import (
     lengths,
     mix,
     normalised,
+    normals,
     pairs,
     rail,
     shade,
@@ -39,13 +40,16 @@ Numbers = NDArray[np.intp]
 SLACK = (0.6, 1.0)
 # Threads on the bias only stop the weave from shearing into a rag.
 BIAS = (0.8, 1.12)
-GIVE = 0.08
-# The stiffness of worn threads. They stretch further under a load, so a rip runs along them.
-WORN = 0.16
+GIVE = 0.15
+# Worn threads stretch further, so a rip runs along them. This is their stiffness at the hem, and
+# how much it rises over the height of the cloth.
+WORN = (0.04, 0.14)
+# The air stills a sideways swing, by this share of its speed a second.
+SWAY_DRAG = 8.0
 PINCH = 32.0
 # A finer mesh is braced and drawn through knots that are about this far apart.
 KNOT_PITCH = 6.0
-CHECK = 30.0
+CHECK = 38.0
 UNROLLING = 0.5
 DOWN = np.array((0.0, 1.0))
 
@@ -74,6 +78,8 @@ class Cloth(Board):
         corners = (left, top), (left + width, top + drop)
         self.mesh = grid(*corners, self.cols, self.rows, across=SLACK, down=SLACK, give=GIVE)
         self.mesh.pinch, self.mesh.passes = PINCH * self.unit, self.passes
+        # The sides of the corner that the demo tears off.
+        self.scrap = min(0.52 * width, 1.6 * drop), min(0.72 * drop, 0.85 * width)
         self.brace(self.mesh)
         self.wear(self.mesh)
         scene = self.add(Scene())
@@ -92,25 +98,28 @@ class Cloth(Board):
 
     def wear(self, mesh: Mesh) -> None:
         """Weakens the threads that cross a ragged line, from the right side down to the hem."""
-        across, down = spread(0, 1, self.cols), spread(0, 1, self.rows)[:, None]
-        wander = self.random.uniform(0, 0.6) + across * 17 - down * 9
-        is_beyond = (across * 1.1 + down + sin(wander) * 0.05 > 1.38).ravel()
+        inward, upward = np.moveaxis((mesh.points[-1, -1] - mesh.points) / self.scrap, 2, 0)
+        wander = sin(self.random.uniform(0, 0.6) + (inward - upward) * 7) * 0.05
+        is_beyond = (inward + upward + wander < 1).ravel()
+        # Those higher up are left strong enough for the weight below them.
+        worn = (WORN[0] + WORN[1] * upward * (self.scrap[1] / self.size[1])).ravel()
         for links in mesh.links:
-            links.stiffness = np.where(is_beyond[links.a] != is_beyond[links.b], WORN, 1.0)
+            links.stiffness = np.where(is_beyond[links.a] != is_beyond[links.b], worn[links.a], 1.0)
 
     def direct(self, right: float, hem: float) -> None:
-        (width, drop), u = self.size, self.unit
-        x, y = right - 0.14 * width, hem - 0.42 * drop
+        """Takes hold of the corner, rips it off, shows it and drops it."""
+        (wide, tall), u = self.scrap, self.unit
+        x, y = right - 0.2 * wide, hem - 0.42 * tall
         self.demo = f"""
             move {x:.0f} {y:.0f}
             repeat forever
               down
-              move {x + 105 * u:.0f} {y + 70 * u:.0f} over 0.7s ease out
-              move {x + 130 * u:.0f} {y + 110 * u:.0f} over 0.5s ease in-out
-              move {x + 70 * u:.0f} {y - 20 * u:.0f} over 0.8s ease in-out
-              move {x + 90 * u:.0f} {y - 30 * u:.0f} over 0.3s ease in-out
+              move by {14 * u:.0f} {0.18 * tall:.0f} over 0.35s
+              move by {58 * u:.0f} {0.34 * tall:.0f} over 0.65s ease out
+              move {x + 70 * u:.0f} {y - 0.04 * tall:.0f} over 0.8s ease in-out
+              move by {-10 * u:.0f} {8 * u:.0f} over 0.35s ease in-out
               up
-              move {x + 110 * u:.0f} {y + 50 * u:.0f} over 1.1s ease in-out
+              move by {50 * u:.0f} {-40 * u:.0f} over 1.25s ease in-out
               reset
               move {x:.0f} {y:.0f} over 0.6s ease in-out
             end
@@ -118,6 +127,7 @@ class Cloth(Board):
 
     def step(self) -> None:
         self.mesh.passes, self.mesh.tear = self.passes, self.tear
+        self.mesh.push = self.mesh.velocities * (-min(SWAY_DRAG, 0.5 / self.dt), 0)
         super().step()
         # Scraps that are torn free come to lie out of sight.
         self.mesh.confine(-self.width, -self.height, 2 * self.width, 2 * self.height)
@@ -136,10 +146,10 @@ class Cloth(Board):
     def hanging(self, lowest: float = math.inf) -> Iterator[Shape]:
         at = np.minimum(self.mesh.positions()[self.knots], (math.inf, lowest))
         across, down = self.threads()
-        shown, cells = self.cells(across, down)
+        cells = self.cells(across, down)
         yield self.fabric(at, self.light(across), cells)
         if self.mesh.torn:
-            yield self.loose_threads(at, across, down, shown)
+            yield self.fraying(at, cells)
         if lowest == math.inf:
             yield self.fringe(at, down)
 
@@ -169,23 +179,38 @@ class Cloth(Board):
             np.logical_and.reduceat(down.intact[:, cols], rows[:-1], axis=0),
         )
 
-    def cells(self, across: Flags, down: Flags) -> tuple[Flags, Numbers]:
-        """Which cells have cloth in them, and the numbers of their corners.
+    def cells(self, across: Flags, down: Flags) -> Numbers:
+        """The corners of each cell that has cloth in it, as numbers of knots.
 
         A torn cell keeps a triangle at any corner where two of its threads still meet.
         """
         top, right, bottom, left = across[:-1], down[:, 1:], across[1:], down[:, :-1]
         sound = np.stack((left & top, top & right, right & bottom, bottom & left), axis=2)
         shown = sound.any(axis=2)
-        cells, sound = self.corners[shown], sound[shown]
+        cells: Numbers = self.corners[shown]
+        sound = sound[shown]
         torn = np.flatnonzero(~sound.all(axis=1))
         kept = sound[torn].argmax(axis=1)
         cells[torn, (kept + 2) % 4] = cells[torn, kept - 1]
-        return np.asarray(shown), cells
+        return cells
 
-    def loose_threads(self, at: Floats, across: Flags, down: Flags, shown: Flags) -> Shape:
-        u = self.unit
-        return Line(at[0, 0], at[0, 0], u, self.colour["thread"], round_ends=False)
+    def fraying(self, at: Floats, cells: Numbers) -> Shape:
+        """A pale line along every torn edge, and the ends of threads that stick out from it."""
+        points, u = at.reshape(-1, 2), self.unit
+        a, b = cells.ravel(), cells[:, [1, 2, 3, 0]].ravel()
+        is_shared = np.isin(a * len(points) + b, b * len(points) + a, kind="sort")
+        is_torn = ~is_shared & (self.selvedges[a] & self.selvedges[b] == 0)
+        a, b = a[is_torn, None], b[is_torn, None]
+        start, edge = points[a], points[b] - points[a]
+        count = max(round(self.size[0] / at.shape[1] / (5 * u)), 1)
+        # Each thread keeps its length and lean from frame to frame.
+        whim = (a * 7 + b * 13 + np.arange(count) * 11)[..., None] % 17 / 17
+        roots = start + edge * (np.arange(count)[:, None] + whim) / count
+        lean = normals(edge) + normalised(edge) * (whim * 5 % 1 - 0.5) + DOWN / 2
+        tips = roots + lean * (2 + 7 * whim * whim) * u
+        starts, ends = np.hstack((start, roots)), np.hstack((start + edge, tips))
+        colour = mix(self.colour["cloth"], self.colour["thread"], 0.75)
+        return Line(starts, ends, u, colour, round_ends=False)
 
     def fringe(self, at: Floats, down: Flags) -> Shape:
         step = -(-at.shape[1] // int(self.size[0] / (9 * self.unit)))
@@ -200,15 +225,18 @@ class Cloth(Board):
         bunching = np.clip(span * ((self.cols - 1) / self.size[0]) - 1, -0.4, 0.2) * across
         padded = np.pad(bunching, ((1, 1), (1, 1)), mode="edge")
         sideways = padded[:, :-1] + padded[:, 1:]
-        light: Floats = (sideways[:-2] + 2 * sideways[1:-1] + sideways[2:]) / 9 + self.folds
+        light: Floats = (sideways[:-2] + 2 * sideways[1:-1] + sideways[2:]) / 12 + self.folds
         return light
 
     def weave(self) -> None:
         """What the drawing needs that never moves. It looks alike at any mesh size."""
         rows, cols = self.knots.shape
         self.corners = cell_corners(np.arange(rows * cols).reshape(rows, cols))
-        ripple = sin(self.knot_cols * (self.size[0] / (19 * self.unit) / (self.cols - 1)))
-        self.folds = ripple * spread(0.16, 0.08, rows)[:, None] - 0.16
+        # A bit for each side of the cloth that a knot lies on.
+        row, col = np.divmod(np.arange(rows * cols), cols)
+        self.selvedges = (row == 0) + 2 * (row == rows - 1) + 4 * (col == 0) + 8 * (col == cols - 1)
+        ripple = sin(self.knot_cols * (self.size[0] / (20.5 * self.unit) / (self.cols - 1)))
+        self.folds = ripple * spread(0.12, 0.05, rows)[:, None] - 0.13
         across, down = (np.arange(round(side / (CHECK * self.unit)) | 1) % 2 for side in self.size)
         dyes = np.array([shade(self.colour["cloth"], light) for light in (0, 0.13, 0.3)], np.uint8)
         self.pattern = dyes[across + down[:, None]]

@@ -28,25 +28,28 @@ Floats = NDArray[np.float64]
 RADIUS = 0.3
 # The field is divided along its length into parts about this many times as long as wide.
 PART_SHAPE = 1.15
-# The pointer's smoothing, how hard it pushes liquid aside, and how soon it drags liquid along.
-STIR_RADIUS = 48.0
+# How far the pointer reaches, as a share of a drop's radius; how hard it pushes liquid aside; and
+# how soon it drags liquid along.
+STIR_RADIUS = 0.5
 STIR_PUSH = 9000.0
 STIR_DRAG = 1.0
+# A pointer that is faster than the first of these pushes harder, as it is gone sooner.
+STIR_SPEEDS = (380.0, 2400.0)
 
 
 class Droplet(Board):
     """Free particles that clump, split and clump again; the pointer stirs."""
 
     particles = Whole(120, 2, 100_000, "how many; the drop stays the same size", rebuilds=True)
-    viscosity = Real(0.2, 0, 1, "how much neighbours share their speed")
+    viscosity = Real(0.3, 0, 1, "how much neighbours share their speed")
     tension = Real(1, 0, 2, "how hard the surface pulls itself in")
-    gather = Real(2, 0, 10, "pull towards the middle, a second squared")
+    gather = Real(5, 0, 10, "pull towards the middle, a second squared")
     gravity = Real(0, 0, 1500, "downward pull, in pixels a second squared")
-    damping = Real(0.98, 0.5, 1, "share of its speed that a body keeps each 1/60 s")
+    damping = Real(0.965, 0.5, 1, "share of its speed that a body keeps each 1/60 s")
 
     colours = {
-        "liquid": Paint(("#1fa8f5d8", "#4dbdf5c0"), "its body"),
-        "rim": Paint(("#a5f0ff", "#d5f8ff"), "its edge and inner glow"),
+        "liquid": Paint(("#22b4ffc8", "#1ea4f0b8"), "its body"),
+        "rim": Paint(("#a5f0ff", "#b4eeff"), "its edge and inner glow"),
         "gloss": Paint(("#ffffff", "#ffffff"), "the highlight"),
     }
 
@@ -58,7 +61,7 @@ class Droplet(Board):
         along = np.array((1.0, 0.0) if self.width >= self.height else (0.0, 1.0))
         offsets = (np.arange(parts) + 0.5 - parts / 2) * (long / parts)
         self.middles = (self.width / 2, self.height / 2) + offsets[:, None] * along
-        radius = RADIUS * min(short, long / parts)
+        self.radius = radius = RADIUS * min(short, 0.85 * long / parts)
         spacing = radius * math.sqrt(math.pi / max(self.particles / parts, 40))
         points = [
             middle + self.rings((self.particles + part) // parts) * spacing
@@ -84,17 +87,19 @@ class Droplet(Board):
         """One cut along the row of drops, and one back. Then they have time to round off."""
         first, last = self.middles[[0, -1]]
         start, turn = first - 1.5 * along - 0.35 * aside, last + 1.6 * along + 0.35 * aside
-        under, over = last + 0.5 * along + 1.5 * aside, first - 0.3 * along - 1.5 * aside
-        start_at, turn_at, under_at, over_at = (
-            f"{x:.0f} {y:.0f}" for x, y in (start, turn, under, over)
+        under, over = last + 0.2 * along + 1.4 * aside, first - 0.2 * along - 1.5 * aside
+        clear = first - 1.55 * along - 1.25 * aside
+        start_at, turn_at, under_at, over_at, clear_at = (
+            f"{x:.0f} {y:.0f}" for x, y in (start, turn, under, over, clear)
         )
         self.demo = f"""
             move {start_at}
             repeat forever
-              move {turn_at} over 0.9s
-              move {under_at} over 0.6s ease in-out
-              move {over_at} over 0.7s
-              move {start_at} over 1.8s ease in-out
+              move {turn_at} over 0.7s
+              move {under_at} over 1s ease in-out
+              move {over_at} over 0.6s
+              move {clear_at} over 0.7s ease in-out
+              move {start_at} over 1s ease in-out
             end
         """
 
@@ -119,11 +124,12 @@ class Droplet(Board):
         if not self.pointer.present:
             return 0.0
         at = np.array((self.pointer.x, self.pointer.y))
-        speed = np.clip((at - (self.last_pointer or at)) / self.dt, -900, 900)
+        speed = (at - (self.last_pointer or at)) / self.dt
+        haste = np.clip(lengths(speed), *STIR_SPEEDS) / STIR_SPEEDS[0]
         away = self.fluid.points - at
-        nearness = np.maximum(1 - lengths(away) / (STIR_RADIUS * self.unit), 0)[:, None]
-        drag = (speed - self.fluid.velocities) * STIR_DRAG
-        push: Floats = (normalised(away) * STIR_PUSH + drag) * nearness
+        nearness = np.maximum(1 - lengths(away) / (STIR_RADIUS * self.radius), 0)[:, None]
+        drag = (np.clip(speed, -900, 900) - self.fluid.velocities) * STIR_DRAG
+        push: Floats = (normalised(away) * (STIR_PUSH * haste) + drag) * nearness
         return push
 
     def handles(self) -> dict[str, Floats]:

@@ -1,3 +1,4 @@
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -70,15 +71,16 @@ class Flag(Board):
         u = self.unit
         # A field taller than the usual one goes to a deeper flag, with narrower margins.
         spare = self.height - 400 * u
-        margin = 135 * u - min(0.3 * spare, 75 * u)
-        self.size = length, drop = self.width - 2 * margin, 204 * u + 0.72 * spare
-        left, top = margin - 5 * u, 70 * u + 0.04 * spare
+        margin = 135 * u - min(0.2 * spare, 65 * u)
+        self.size = length, drop = self.width - 2 * margin, 204 * u + 0.62 * spare
+        left, top = margin - 5 * u, 70 * u + 0.08 * spare
         corners = (left, top), (left + length, top + drop)
         scene = self.add(Scene(essential=True))
         self.mesh = scene.add(grid(*corners, self.cols, self.rows, across=(0.9, 1), give=0.1))
         self.mesh.pin(np.arange(self.rows) * self.cols)
         self.along, down = spread(0, 1, self.cols), spread(0, 1, self.rows)[:, None]
-        self.phase = self.along * (RIPPLE_PHASE * length / (370 * u)) + down * (drop / (136 * u))
+        # A longer flag is pulled tighter, which makes its ripples longer.
+        self.phase = self.along * (RIPPLE_PHASE * math.sqrt(length / (370 * u))) + down * 1.5
         self.unfurl(scene)
         x, y = left + length, top + drop
         self.demo = f"""

@@ -1,7 +1,10 @@
 """The background, with the faint grid of dots that is behind every board."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -14,6 +17,14 @@ from verletcli.maths.portable import Floats, Indices, hypot
 
 _PITCH = 32.0
 _RADIUS = 1.5
+
+
+class _Stretches(NamedTuple):
+    """Along one side: where each dot starts and stops in the view, and which pixels are its own."""
+
+    starts: list[int]
+    stops: list[int]
+    parts: list[slice]
 
 
 class Backdrop:
@@ -42,13 +53,14 @@ class Backdrop:
 
     def add_fine_dots(self, canvas: Image.Image, top: int, spans: Sequence[Extent]) -> None:
         """Puts those that touch the `spans` on a fine canvas, whose first row is the view's `top`."""
-        for first, last, row in self._fine_dots:
-            if near := [span for span in spans if span[1] < last and span[3] > first]:
-                start, end = min(span[0] for span in near), max(span[2] for span in near)
-                upper, lower = (first - top) * FINE, (last - top) * FINE
-                for left, right, dot in row:
-                    if left < end and right > start:
-                        paste(canvas, dot, (left * FINE, upper, right * FINE, lower))
+        across, down = self._stretches
+        lefts, rights, tops, bottoms = across.starts, across.stops, down.starts, down.stops
+        for left, upper, right, lower in spans:
+            for row in range(bisect_right(bottoms, upper), bisect_left(tops, lower)):
+                first, last = (tops[row] - top) * FINE, (bottoms[row] - top) * FINE
+                dots = self._fine_dots[row]
+                for col in range(bisect_right(rights, left), bisect_left(lefts, right)):
+                    paste(canvas, dots[col], (lefts[col] * FINE, first, rights[col] * FINE, last))
 
     @cached_property
     def _dotted(self) -> Image.Image:
@@ -57,8 +69,11 @@ class Backdrop:
         return Image.fromarray(pixels)
 
     @cached_property
-    def _fine_dots(self) -> list[tuple[int, int, list[tuple[int, int, Image.Image]]]]:
-        """Each row of dots, with its top and bottom in the view; and each dot, with its sides."""
+    def _stretches(self) -> tuple[_Stretches, _Stretches]:
+        return _unbroken(self._columns - self.corner[0]), _unbroken(self._rows - self.corner[1])
+
+    @cached_property
+    def _fine_dots(self) -> list[list[Image.Image]]:
         alike: dict[tuple[tuple[int, ...], bytes], Image.Image] = {}
 
         def enlarged(rows: slice, columns: slice) -> Image.Image:
@@ -67,11 +82,8 @@ class Backdrop:
                 alike[key] = Image.fromarray(dot.repeat(FINE, axis=0).repeat(FINE, axis=1))
             return alike[key]
 
-        across = _stretches(self._columns - self.corner[0])
-        return [
-            (top, bottom, [(left, right, enlarged(rows, within)) for left, right, within in across])
-            for top, bottom, rows in _stretches(self._rows - self.corner[1])
-        ]
+        across, down = self._stretches
+        return [[enlarged(rows, columns) for columns in across.parts] for rows in down.parts]
 
 
 def _near_a_dot(length: int, scale: float) -> tuple[Indices, Floats]:
@@ -81,11 +93,8 @@ def _near_a_dot(length: int, scale: float) -> tuple[Indices, Floats]:
     return near, offset[near]
 
 
-def _stretches(places: Indices) -> list[tuple[int, int, slice]]:
-    """Where each unbroken run of them starts and stops, and which of them it is."""
+def _unbroken(places: Indices) -> _Stretches:
     cuts = [0, *(np.flatnonzero(np.diff(places) > 1) + 1).tolist(), len(places)]
-    return [
-        (int(places[start]), int(places[end - 1]) + 1, slice(start, end))
-        for start, end in zip(cuts, cuts[1:], strict=False)
-        if end > start
-    ]
+    parts = [slice(start, end) for start, end in pairwise(cuts) if end > start]
+    starts, stops = ([int(places[part][end]) + abs(end) for part in parts] for end in (0, -1))
+    return _Stretches(starts, stops, parts)

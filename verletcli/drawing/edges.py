@@ -43,7 +43,7 @@ def outlines_of(corners: Floats, sides: Integers, height: int) -> tuple[Integers
 
     # An edge stops on every tallest row, on its last, and before that if the last piece is even.
     whole = (last + _TALLEST - 1) // _TALLEST
-    is_even = (last > 0) & ((last - whole) & 1 == 1)
+    is_even = (last > 0) & ((last - whole) & 1 == 1) & (x0 != x1)
     stops = (whole + 1 + is_even) * (last >= 0)
     edge, stop = runs(stops)
     # Always reckoned from the top, whichever way the polygon runs along it.

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from verletcli.drawing.discs import LARGEST_STAMP, ellipse_boxes, stamp_boxes
 from verletcli.drawing.edges import outlines_of
@@ -44,7 +45,7 @@ class _Rows(NamedTuple):
     inks: Integers
     turns: Integers
 
-    def only(self, kept: np.ndarray[tuple[int, ...], np.dtype[np.bool_]]) -> "_Rows":
+    def only(self, kept: NDArray[np.bool_]) -> "_Rows":
         return self if kept.all() else _Rows(self.numbers[kept], self.inks[kept], self.turns[kept])
 
 

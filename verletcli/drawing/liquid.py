@@ -166,7 +166,7 @@ def _tables(colour: Colour, rim: Colour, gloss: Colour, deviation: int) -> tuple
     # A drop is a lens: it is deep in colour on the lit side, and gathers light on the far side.
     deep = (*shade(colour, -0.22)[:3], colour[3] and (colour[3] + 255) // 2)
     body = _blend(colour, deep, _stepped(steepness * 0.75 + towards * 0.5))
-    body = _blend(body, rim, _stepped(-towards * 1.25 - np.abs(aside) * 0.25))
+    body = _blend(body, rim, _stepped(0.06 - towards * 1.5 - np.abs(aside) * 0.3))
     # Its edge is about a pixel wide, however large the drop is.
     sharpness = 1 + min(deviation, 24) / 4
     for out, long, wide, strength in ((0.3, 0.15, 0.095, 1.0), (-0.42, 0.16, 0.05, 0.45)):

@@ -16,13 +16,12 @@ from verletcli.drawing.colours import WHITE
 from verletcli.drawing.discs import stamp
 from verletcli.drawing.dots import Backdrop
 from verletcli.drawing.figures import POLYGON, THINNEST, Figures, figures_of
-from verletcli.drawing.pillow_core import Call, Extent, Pen, paste
+from verletcli.drawing.pillow_core import Call, Extent, Pen, paste, paste_enlarged, paste_reduced
 from verletcli.drawing.shapes import Outlined, Shape, Stroke
 from verletcli.drawing.view import FINE, Integers, View, inks
 
-# Averaging costs more than drawing, so only the used span of each strip of rows is averaged.
-_STRIP = 24
-_MOST_FIGURES_TO_TRACK = 3000
+# Averaging costs more than drawing, so only the tiles that figures touch are averaged.
+_TILE_WIDTH, _TILE_HEIGHT = 8, 16
 
 
 def is_plain(shape: Shape, view: View) -> bool:
@@ -44,13 +43,12 @@ def paint_outlines(
             if bare:
                 paste(canvas, bare.colour[:3], fine)
             else:
-                size = (fine[2] - fine[0], fine[3] - fine[1])
-                canvas.paste(frame.crop(span).resize(size, Image.Resampling.NEAREST), fine)
+                paste_enlarged(canvas, frame, span, fine)
         if bare:
             bare.add_fine_dots(canvas, top, [span for span, _ in spans])
         Pen.run(calls)
         for span, fine in spans:
-            paste(frame, canvas.reduce(FINE, fine), span)
+            paste_reduced(frame, canvas, fine, span)
 
 
 def paint_faint_stroke(frame: Image.Image, shape: Stroke, view: View) -> None:
@@ -132,19 +130,23 @@ def _canvas(mode: str, width: int, height: int, thread: int) -> Image.Image:
     return Image.new(mode, (width, height), None)
 
 
-def _used_spans(
-    boxes: Integers, top: int, bottom: int, width: int
-) -> list[tuple[int, int, int, int]]:
-    if len(boxes) > _MOST_FIGURES_TO_TRACK:
-        boxes = np.hstack((boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0)))[None]
-    starts = np.arange(top, bottom, _STRIP)[:, None]
-    touches = (boxes[:, 1] < starts + _STRIP) & (boxes[:, 3] >= starts)
-    lefts = np.where(touches, boxes[:, 0], width).min(axis=1) - 1
-    rights = np.where(touches, boxes[:, 2], -2).max(axis=1) + 2
-    spans = (
-        (max(left, 0), start, min(right, width), min(start + _STRIP, bottom))
-        for left, start, right in zip(
-            lefts.tolist(), starts.ravel().tolist(), rights.tolist(), strict=True
+def _used_spans(boxes: Integers, top: int, bottom: int, width: int) -> list[Extent]:
+    """Each run of touched tiles in a row."""
+    tile = (_TILE_WIDTH, _TILE_HEIGHT)
+    cols, rows = -(-width // _TILE_WIDTH), -(-(bottom - top) // _TILE_HEIGHT)
+    tiles = (boxes.reshape(-1, 2, 2) - (0, top)) // tile
+    x, y = (np.minimum(np.maximum(tiles, 0), (cols - 1, rows - 1)) + np.array([[0], [1]])).T
+    # Marks at each box's corners add up to how many boxes are on each tile.
+    marks = [
+        np.bincount((y * (cols + 1) + sides).ravel(), minlength=(rows + 1) * (cols + 1))
+        for sides in (x, x[::-1])
+    ]
+    is_used = (marks[0] - marks[1]).reshape(rows + 1, -1).cumsum(axis=0).cumsum() > 0
+    changes = np.flatnonzero(np.diff(is_used, prepend=False))
+    row, sides = np.divmod(changes.reshape(-1, 2), cols + 1)
+    return [
+        (left, start, min(right, width), min(start + _TILE_HEIGHT, bottom))
+        for start, (left, right) in zip(
+            (top + row[:, 0] * _TILE_HEIGHT).tolist(), (sides * _TILE_WIDTH).tolist(), strict=True
         )
-    )
-    return [span for span in spans if span[0] < span[2]]
+    ]

@@ -6,10 +6,11 @@ import numpy as np
 from PIL import Image
 
 from verletcli.drawing.shapes import Sheet
-from verletcli.drawing.sheets import Singles, Surface, paint_surface
+from verletcli.drawing.sheets import ACROSS, DOWN, Singles, Surface, Values, paint_surface
 from verletcli.drawing.texels import Texels, between, texels_of
 from verletcli.drawing.view import FINE, Integers, View
 from verletcli.maths.geometry import lengths
+from verletcli.maths.portable import Floats
 
 
 def paint_sheet(frame: Image.Image, shape: Sheet, view: View) -> None:
@@ -20,7 +21,7 @@ def paint_sheet(frame: Image.Image, shape: Sheet, view: View) -> None:
     paint_surface(frame, shape, _surface(pattern.tobytes(), rows, cols, width, height), view)
 
 
-def _span(links: np.ndarray[tuple[int, ...], np.dtype[np.float64]], axis: int) -> int:
+def _span(links: Floats, axis: int) -> int:
     """About how many pixels long the sheet is. A torn link, however long, does not count."""
     spans = np.sort(lengths(links), axis=None)
     return int(min(spans[len(spans) // 2] * links.shape[axis], 8000)) // 8 * 8 + 8
@@ -35,8 +36,9 @@ def _surface(pattern: bytes, rows: int, cols: int, width: int, height: int) -> S
     def entry(entries: Integers, place: Singles) -> Integers:
         return entries.take((place * np.float32(len(entries))).astype(np.intp), mode="clip")
 
-    def surface(u: Singles, v: Singles) -> Texels:
-        return table.take(entry(down, v) + entry(across, u) if cols > 1 else entry(down, v))
+    def surface(value: Values) -> Texels:
+        row = entry(down, value(DOWN))
+        return table.take(row + entry(across, value(ACROSS)) if cols > 1 else row, mode="wrap")
 
     return surface
 

@@ -8,7 +8,7 @@ from PIL import Image
 
 from verletcli.drawing.colours import Colour
 from verletcli.drawing.shapes import Picture
-from verletcli.drawing.sheets import Singles, paint_surface
+from verletcli.drawing.sheets import ACROSS, DOWN, Values, paint_surface
 from verletcli.drawing.texels import Texels, between, texels_of
 from verletcli.drawing.view import View
 from verletcli.images.stills import read_still
@@ -24,12 +24,12 @@ def paint_picture(frame: Image.Image, shape: Picture, view: View) -> None:
     paint_surface(frame, shape, partial(_sample, sheet), view)
 
 
-def _sample(sheet: Texels, u: Singles, v: Singles) -> Texels:
+def _sample(sheet: Texels, value: Values) -> Texels:
     """Blended from the four nearest texels."""
     height, width = sheet.shape
     x, y = (
-        np.clip(place * np.float32(last), 0, last - 1).astype(np.int32).view(np.uint32)
-        for place, last in ((u, 256 * (width - 1)), (v, 256 * (height - 1)))
+        np.clip(value(way) * np.float32(last), 0, last - 1).astype(np.int32).view(np.uint32)
+        for way, last in ((ACROSS, 256 * (width - 1)), (DOWN, 256 * (height - 1)))
     )
     index, across = (y >> 8).astype(np.intp) * width + (x >> 8), x & 255
     above, below = (

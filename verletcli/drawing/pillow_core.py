@@ -6,7 +6,10 @@ to keep them, so tests/test_pillow_core.py compares each call with its public tw
 
 from collections.abc import Callable, Iterable
 
+import numpy as np
 from PIL import Image, ImageDraw
+
+from verletcli.images.pixels import ALPHA_BITS, Pixels, packed
 
 # Left, top, right and bottom.
 Extent = tuple[int, int, int, int]
@@ -37,6 +40,15 @@ class Pen:
         self._core.draw_bitmap(corner, mask, ink)
 
 
+def opaque_pixels(image: Image.Image) -> Pixels:
+    """Those of an RGB picture. It copies them once, where `from_image` does three times."""
+    pixels = np.empty((image.height, image.width, 4), dtype=np.uint8)
+    window = Image.frombuffer("RGBX", image.size, pixels, "raw", "RGBX", 0, 1)
+    window.im.paste(image.im, (0, 0, *image.size))
+    packed(pixels)[:] |= ALPHA_BITS
+    return pixels
+
+
 def stencil(mask: Image.Image) -> Stencil:
     return mask.im
 
@@ -44,3 +56,15 @@ def stencil(mask: Image.Image) -> Stencil:
 def paste(image: Image.Image, patch: Image.Image | tuple[int, ...], extent: Extent) -> None:
     """`patch` is a picture of the extent's size and the image's mode, or a colour."""
     image.im.paste(patch if isinstance(patch, tuple) else patch.im, extent)
+
+
+def paste_enlarged(image: Image.Image, source: Image.Image, part: Extent, extent: Extent) -> None:
+    """Fills the `extent` with a `part` of the `source`, by repeating its pixels."""
+    size = extent[2] - extent[0], extent[3] - extent[1]
+    image.im.paste(source.im.resize(size, Image.Resampling.NEAREST, part), extent)
+
+
+def paste_reduced(image: Image.Image, source: Image.Image, part: Extent, extent: Extent) -> None:
+    """Fills the `extent` with a `part` of the `source` that is a whole number of times as large."""
+    times = (part[2] - part[0]) // (extent[2] - extent[0])
+    image.im.paste(source.im.reduce((times, times), part), extent)

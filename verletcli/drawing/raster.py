@@ -11,6 +11,7 @@ from verletcli.checks.values import Size
 from verletcli.drawing.colours import BLACK, CLEAR, WHITE, Colour
 from verletcli.drawing.dots import Backdrop
 from verletcli.drawing.outlines import is_plain, paint_faint_stroke, paint_outlines
+from verletcli.drawing.pillow_core import opaque_pixels
 from verletcli.drawing.shapes import Glyphs, Label, Liquid, Outlined, Picture, Shape, Sheet, Stroke, Wash
 from verletcli.drawing.view import View
 from verletcli.images.pixels import Pixels, from_image
@@ -30,7 +31,7 @@ class Canvas(NamedTuple):
 
     def draw(self, shapes: Sequence[Shape]) -> Pixels:
         if self.background[3]:
-            return from_image(self._draw_on(self.background, self.dots, shapes))
+            return opaque_pixels(self._draw_on(self.background, self.dots, shapes))
         on_black, on_white = (self._draw_on(backing, CLEAR, shapes) for backing in (BLACK, WHITE))
         # A pixel is as transparent as it differs between the two. On black, its colour is
         # multiplied by its alpha, which is the mode "RGBa".

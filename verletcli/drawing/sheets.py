@@ -1,6 +1,7 @@
 """Paints a lit surface stretched over a grid of points, a pixel at a time."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,8 +17,12 @@ from verletcli.maths.geometry import cell_corners, pairs
 from verletcli.maths.portable import Floats, spread
 
 Singles = NDArray[np.float32]
-# The colours at places across and down the sheet, which run from 0 to about 1.
-Surface = Callable[[Singles, Singles], Texels]
+# What each point carries: its place across and down the sheet, from 0 to 1, and its light.
+ACROSS, DOWN, _LIGHT = range(3)
+# Gives one of those for each of some pixels.
+Values = Callable[[int], Singles]
+# Gives those pixels' colours.
+Surface = Callable[[Values], Texels]
 
 _HALVES = [[0, 1, 2], [0, 2, 3]]
 _SUN, _SHADE = (np.uint32(int.from_bytes((*rgb, 255), "little")) for rgb in (SUNLIGHT, SHADOW))
@@ -37,7 +42,10 @@ def paint_surface(frame: Image.Image, shape: Sheet | Picture, surface: Surface, 
     if not (box := view.box_around(np.floor(corners.T * FINE))):
         return
     light = np.broadcast_to(np.asarray(shape.light, dtype=np.float64), (rows, cols))
-    carried = np.dstack((pairs(spread(0, 1, cols), spread(0, 1, rows)[:, None]), light * 256))
+    # In a small frame, light moves in 256ths by fours. That cannot be seen where the steps are a
+    # pixel or two wide, and a GIF of it is a third smaller.
+    light_step = 4 if view.scale < 1.5 else 1
+    carried = np.dstack((pairs(spread(0, 1, cols), spread(0, 1, rows)[:, None]), light * (256 / light_step)))
     planes = _planes(corners, areas, carried.reshape(-1, 3).T.take(triangles.T, axis=1))
     start, end = (points[ends] for ends in _rim(triangles, len(points)))
     left, right = box[0], box[2]
@@ -48,19 +56,15 @@ def paint_surface(frame: Image.Image, shape: Sheet | Picture, surface: Surface, 
         layer, step = np.zeros(cover.shape, dtype=np.uint32), _PIXELS_AT_ONCE // len(x) + 1
         for first in range(0, bottom - top, step):
             strip = slice(first, first + step)
-            if not (used := np.flatnonzero(owners[strip].any(axis=0))).size:
+            if not (used := np.flatnonzero(cover[strip].any(axis=0))).size:
                 continue
             across = slice(used[0], used[-1] + 1)
-            plane = planes.take(owners[strip, across], axis=0)
             y = np.arange(top, bottom, dtype=np.float32)[strip, None]
-            u, v, lit = (
-                plane[..., at] * x[across] + plane[..., at + 1] * y + plane[..., at + 2]
-                for at in (0, 3, 6)
-            )
-            layer[strip, across] = _lit(surface(u, v), lit)
+            value = partial(_value, planes, owners[strip, across].copy(), x[across], y)
+            layer[strip, across] = _lit(surface(value), value(_LIGHT), light_step)
         layer *= cover > 0
-        partial = np.flatnonzero((cover > 0) & (cover < FULL))
-        layer.put(partial, faded(layer.take(partial), cover.take(partial).astype(np.uint32)))
+        edge = np.flatnonzero((cover > 0) & (cover < FULL))
+        layer.put(edge, faded(layer.take(edge), cover.take(edge).astype(np.uint32)))
         lay_over(frame, layer, (left, top))
 
 
@@ -90,12 +94,22 @@ def _planes(corners: Floats, areas: Floats, carried: Floats) -> Singles:
     first, second, third = carried.swapaxes(0, 1)
     a = ((second - first) * (y2 - y0) - (third - first) * (y1 - y0)) / areas
     b = ((third - first) * (x1 - x0) - (second - first) * (x2 - x0)) / areas
-    planes = np.zeros((len(areas) + 1, 9), dtype=np.float32)
-    planes[1:] = np.stack((a, b, first - a * x0 - b * y0), axis=1).reshape(9, -1).T
+    planes = np.zeros((3, 3, len(areas) + 1), dtype=np.float32)
+    planes[..., 1:] = np.stack((a, b, first - a * x0 - b * y0), axis=1)
     return planes
 
 
-def _owners(corners: Floats, box: Extent, cover: NDArray[np.int16]) -> NDArray[np.int32]:
+def _value(planes: Singles, owners: Integers, x: Singles, y: Singles, which: int) -> Singles:
+    a, b, c = (numbers.take(owners, mode="wrap") for numbers in planes[which])
+    a *= x
+    b *= y
+    a += b
+    a += c
+    value: Singles = a
+    return value
+
+
+def _owners(corners: Floats, box: Extent, cover: NDArray[np.int16]) -> Integers:
     """For each pixel, the last triangle on its centre or else beside it, counted from 1.
 
     Where there is none, it clears the `cover`.
@@ -120,10 +134,7 @@ def _owners(corners: Floats, box: Extent, cover: NDArray[np.int16]) -> NDArray[n
     )
     lengths = np.abs(one - other)
     starts = (row - top) * width + np.minimum(one, other) - left
-    places = np.repeat(starts - (lengths.cumsum() - lengths), lengths)
-    places += np.arange(len(places))
-    padded = np.zeros((bottom - top) * width, dtype=np.int32)
-    np.maximum.at(padded, places, np.repeat(triangle.astype(np.int32) + 1, lengths))
+    padded = _last_on_each(starts, starts + lengths, triangle + 1, (bottom - top) * width)
     owners = padded.reshape(-1, width)[1:-1, 1:-1]
     y, x = np.divmod(np.flatnonzero((owners == 0) & (cover > 0)), width - 2)
     around = (np.arange(3)[:, None] * width + np.arange(3)).reshape(-1, 1)
@@ -132,9 +143,25 @@ def _owners(corners: Floats, box: Extent, cover: NDArray[np.int16]) -> NDArray[n
     return owners
 
 
-def _lit(colours: Texels, light: Singles) -> Texels:
+def _last_on_each(starts: Integers, stops: Integers, numbers: Integers, count: int) -> Integers:
+    """For each of `count` places, the highest number among the spans that lie on it, or 0."""
+    # Between one span's end and the next, all places are alike.
+    is_cut = np.zeros(count + 1, dtype=bool)
+    is_cut[starts] = is_cut[stops] = is_cut[[0, -1]] = True
+    cuts = np.flatnonzero(is_cut)
+    piece_at = np.empty(count + 1, dtype=np.int32)
+    piece_at[cuts] = np.arange(len(cuts), dtype=np.int32)
+    first = piece_at[starts].astype(np.int64)
+    span, along = runs(piece_at[stops] - first)
+    highest = np.zeros(len(cuts) - 1, dtype=np.int64)
+    np.maximum.at(highest, first[span] + along, numbers[span])
+    return highest.repeat(np.diff(cuts))
+
+
+def _lit(colours: Texels, light: Singles, step: int) -> Texels:
+    """`light` is counted in steps, each of so many 256ths."""
     extreme = (light > 0) * (_SUN - _SHADE) + _SHADE
     if colours.min() < 0xFF000000:
         extreme = faded(extreme, (colours >> 24) + (colours >> 31))
-    share = np.minimum(np.abs(light), np.float32(256)).astype(np.int32).view(np.uint32)
+    share = np.minimum(np.rint(np.abs(light)) * step, 256).astype(np.int32).view(np.uint32)
     return between(colours, extreme, share)
