@@ -9,7 +9,7 @@ from PIL import Image
 import verletcli
 from verletcli.drawing import outlines, view
 from verletcli.drawing.colours import parse_colour
-from verletcli.drawing.edges import steadied_rows
+from verletcli.drawing.edges import outlines_of
 from verletcli.drawing.glyphs import DEFAULT_FONT
 from verletcli.drawing.raster import Canvas
 from verletcli.kit import Circle, Glyphs, Line, Polygon, Stroke
@@ -37,9 +37,8 @@ def centre(cover):
 )
 def test_a_shape_covers_its_true_area_in_its_true_place(shape, area):
     cover = ink(shape)
-    # Edges fall on quarter pixels, which is 4% of the thinnest shape here.
-    assert cover.sum() == pytest.approx(area, rel=0.03, abs=0)
-    assert centre(cover) == pytest.approx((50.3, 50), abs=0.2)
+    assert cover.sum() == pytest.approx(area, rel=0.005, abs=0)
+    assert centre(cover) == pytest.approx((50.3, 50), abs=0.1)
     assert len(np.unique(cover)) > 2
 
 
@@ -93,7 +92,9 @@ def test_polygons_fill_alike_with_and_without_fused_arithmetic():
         return sum(list(crossings(row, True)) != list(crossings(row, False)) for row in outlines)
 
     assert differing(polygons) > 5
-    assert differing(steadied_rows(polygons)) == 0
+    for fraction in (0, np.random.default_rng(3).random((4500, 2))):
+        points, counts = outlines_of(polygons.reshape(-1, 2) + fraction, np.full(1500, 3), 400)
+        assert differing(row for row in np.split(points, counts.cumsum()) if len(row)) == 0
 
 
 def test_a_pale_background_brings_the_light_theme():
@@ -159,7 +160,7 @@ def test_a_users_picture_tears_with_the_cloth():
     Image.new("RGB", (50, 30), "white").save("white.png")
     options = {"pointer": False, "background": "black"}
     plain, printed = (
-        frame("cloth", 3, set=given, **options)[90:260, 220:380].max(axis=2) == 0
+        frame("cloth", 3, set=given, **options)[150:300, 400:540].max(axis=2) == 0
         for given in ({}, {"image": "white.png"})
     )
     assert plain.sum() > 2000

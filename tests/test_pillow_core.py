@@ -6,7 +6,14 @@ import pytest
 from helpers import ROOT
 from PIL import Image, ImageDraw
 
-from verletcli.drawing.pillow_core import Pen, paste, stencil
+from verletcli.drawing.pillow_core import (
+    Pen,
+    opaque_pixels,
+    paste,
+    paste_enlarged,
+    paste_reduced,
+    stencil,
+)
 
 CHANGED = f"Pillow {Image.__version__} has changed a private call; mend drawing/pillow_core.py"
 TRIANGLE, EXTENT = [2, 1, 17, 6, 5, 18], (3, 2, 15, 11)
@@ -24,8 +31,8 @@ def ink(colour):
 @pytest.mark.parametrize(
     ("private", "public"),
     [
-        (lambda pen, c: pen.fill_polygons([TRIANGLE], [c]), lambda d, c: d.polygon(TRIANGLE, c)),
-        (lambda pen, c: pen.fill_ellipses([EXTENT], [c]), lambda d, c: d.ellipse(EXTENT, c)),
+        (lambda pen, c: pen.polygon_filler(TRIANGLE, c, 1), lambda d, c: d.polygon(TRIANGLE, c)),
+        (lambda pen, c: pen.ellipse_filler(EXTENT, c, 1), lambda d, c: d.ellipse(EXTENT, c)),
     ],
 )
 def test_a_pen_fills_as_the_public_one_does(mode, colour, private, public):
@@ -47,6 +54,16 @@ def test_stamping_and_pasting_do_as_the_public_calls_do():
     ImageDraw.Draw(theirs).bitmap((6, 8), MASK, (200, 9, 9))
     Pen(ours).stamp((6, 8), stencil(MASK), ink((200, 9, 9, 255)))
     assert ours.tobytes() == theirs.tobytes(), CHANGED
+
+
+def test_scaled_pastes_and_the_copy_to_an_array_do_as_the_public_calls_do():
+    source = Image.frombytes("RGB", (16, 16), bytes(range(256)) * 3)
+    ours, theirs = (Image.new("RGB", (20, 20)) for _ in range(2))
+    paste_enlarged(ours, source, (3, 2, 6, 4), (1, 1, 13, 9))
+    theirs.paste(source.crop((3, 2, 6, 4)).resize((12, 8), Image.Resampling.NEAREST), (1, 1))
+    paste_reduced(ours, source, (4, 0, 16, 8), (5, 12, 8, 14))
+    theirs.paste(source.reduce(4, (4, 0, 16, 8)), (5, 12))
+    assert opaque_pixels(ours).tobytes() == theirs.convert("RGBA").tobytes(), CHANGED
 
 
 def test_no_other_module_fills_figures_or_uses_private_objects():

@@ -41,10 +41,9 @@ from verletcli.physics.world import World
 
 __all__ = [
     "Board", "Body", "Circle", "File", "Fluid", "Glyphs", "Label", "Line", "Liquid", "Mesh",
-    "Paint", "Picture", "Polygon", "Real", "Scene", "Shape", "Solid", "Stroke", "Text",
-    "Sheet",
-    "VerletError", "Water", "Whole", "World", "acos", "atan2", "block", "cell_corners", "chain",
-    "cos", "curve", "exp", "fade", "grid", "ground", "hang", "hypot", "kept", "lengths", "log",
-    "mean", "mix", "normalised", "normals", "pairs", "rail", "read_text", "ring", "shade", "shades",
-    "shadows", "sin", "solid_shapes", "spread", "total", "unit_circle",
+    "Paint", "Picture", "Polygon", "Real", "Scene", "Shape", "Sheet", "Solid", "Stroke",
+    "Text", "VerletError", "Water", "Whole", "World", "acos", "atan2", "block", "cell_corners",
+    "chain", "cos", "curve", "exp", "fade", "grid", "ground", "hang", "hypot", "kept", "lengths",
+    "log", "mean", "mix", "normalised", "normals", "pairs", "rail", "read_text", "ring", "shade",
+    "shades", "shadows", "sin", "solid_shapes", "spread", "total", "unit_circle",
 ]  # fmt: skip

@@ -35,14 +35,14 @@ def test_nothing_tears_at_rest(options):
 
 
 def test_the_demo_leaves_a_hole_that_only_a_reset_mends():
-    torn = stat("cloth", "torn", duration=6.6)
+    torn = stat("cloth", "torn", duration=4)
     (mended,) = np.flatnonzero(np.diff(torn) < 0)
-    assert mended / 60 == pytest.approx(6.47, abs=0.03)
+    assert mended / 60 == pytest.approx(3.4, abs=0.03)
     assert torn[mended] > 10
     assert torn[mended + 1] == 0
-    middle = np.s_[90:260, 220:380]
+    corner = np.s_[150:300, 400:540]
     before, after = (
-        frame("cloth", at, pointer=False, background="black")[middle] for at in (0, 3.9)
+        frame("cloth", at, pointer=False, background="black")[corner] for at in (0, 3.3)
     )
     assert (before.max(axis=2) == 0).sum() == 0
     assert (after.max(axis=2) == 0).sum() > 2000

@@ -70,9 +70,11 @@ class Cloth(Board):
         "thread": Paint(("#bfeee2", "#17665f"), "the fringe along the hem, and loose threads"),
     }
 
+    mesh: Mesh
+
     def build(self) -> None:
         # After a reset, the new cloth unrolls over what was left of the old.
-        self.remains = list(self.hanging()) if hasattr(self, "mesh") else []
+        self.remains = self.fabric() if hasattr(self, "mesh") else None
         self.size = width, drop = self.width - 190 * self.unit, self.height - 130 * self.unit
         left, top = (self.width - width) / 2, 40 * self.unit
         corners = (left, top), (left + width, top + drop)
@@ -88,6 +90,7 @@ class Cloth(Board):
         self.direct(left + width, top + drop)
 
     def brace(self, mesh: Mesh) -> None:
+        """Picks the knots, and joins each to its neighbours on the bias."""
         self.knot_cols, self.knot_rows = (
             (spread(0, n - 1, min(n, int(side / (KNOT_PITCH * self.unit)))) + 0.5).astype(np.intp)
             for n, side in zip((self.cols, self.rows), self.size, strict=True)
@@ -137,35 +140,34 @@ class Cloth(Board):
 
     def shapes(self) -> Iterator[Shape]:
         if self.remains and self.time < UNROLLING and not self.reduced_motion:
-            yield from self.unrolling(self.time / UNROLLING)
+            yield from self.unrolling(self.remains, self.time / UNROLLING)
         else:
             yield from self.hanging()
         ends = self.mesh.points[0, [0, -1]] + pairs([-26 * self.unit, 26 * self.unit], 0)
         yield from rail(self, *ends)
 
-    def hanging(self, lowest: float = math.inf) -> Iterator[Shape]:
-        at = np.minimum(self.mesh.positions()[self.knots], (math.inf, lowest))
-        across, down = self.threads()
-        cells = self.cells(across, down)
-        yield self.fabric(at, self.light(across), cells)
+    def hanging(self) -> Iterator[Shape]:
+        yield (fabric := self.fabric())
+        at = np.asarray(fabric.grid)
         if self.mesh.torn:
-            yield self.fraying(at, cells)
-        if lowest == math.inf:
-            yield self.fringe(at, down)
+            yield self.fraying(at, np.asarray(fabric.cells))
+        yield self.fringe(at)
 
-    def unrolling(self, share: float) -> Iterator[Shape]:
+    def unrolling(self, old: Sheet | Picture, share: float) -> Iterator[Shape]:
         (left, top), right, u = self.mesh.points[0, 0], self.mesh.points[0, -1, 0], self.unit
         level = top + (self.size[1] + 4 * u) * share * share * (3 - 2 * share)
-        if isinstance(old := self.remains[0], Sheet | Picture):
-            yield old._replace(grid=np.maximum(old.grid, (-math.inf, level)))
-        yield from self.hanging(level)
+        new = self.fabric()
+        yield old._replace(grid=np.maximum(old.grid, (-math.inf, level)))
+        yield new._replace(grid=np.minimum(new.grid, (math.inf, level)))
         around = spread(-1, 1, 9)[:, None]
         radius = (2 + 11 * math.sqrt(1 - share)) * u
         roll = pairs((left - 2 * u, right + 2 * u), level + around * radius)
         light = 0.3 - 0.5 * (around + 0.3) * (around + 0.3)
-        yield Sheet(roll, self.pattern[:1], light)
+        yield Sheet(roll, self.colour["cloth"] if self.image else self.pattern[:1], light)
 
-    def fabric(self, at: Floats, light: Floats, cells: Numbers) -> Shape:
+    def fabric(self) -> Sheet | Picture:
+        at, (across, down) = self.mesh.positions()[self.knots], self.threads()
+        light, cells = self.light(at, across), self.cells(across, down)
         if self.image:
             aspect = self.size[0] / self.size[1]
             return Picture(self.image, at, aspect, self.colour["cloth"], light, cells)
@@ -198,7 +200,9 @@ class Cloth(Board):
         """A pale line along every torn edge, and the ends of threads that stick out from it."""
         points, u = at.reshape(-1, 2), self.unit
         a, b = cells.ravel(), cells[:, [1, 2, 3, 0]].ravel()
-        is_shared = np.isin(a * len(points) + b, b * len(points) + a, kind="sort")
+        # An edge's ends are at most a row and a knot apart, so this numbers each edge uniquely.
+        stride = 2 * at.shape[1] + 2
+        is_shared = np.isin(a * stride + b, b * stride + a, kind="table")
         is_torn = ~is_shared & (self.selvedges[a] & self.selvedges[b] == 0)
         a, b = a[is_torn, None], b[is_torn, None]
         start, edge = points[a], points[b] - points[a]
@@ -210,20 +214,20 @@ class Cloth(Board):
         tips = roots + lean * (2 + 7 * whim * whim) * u
         starts, ends = np.hstack((start, roots)), np.hstack((start + edge, tips))
         colour = mix(self.colour["cloth"], self.colour["thread"], 0.75)
-        return Line(starts, ends, u, colour, round_ends=False)
+        return Line(starts, ends, 0.9 * u, colour, round_ends=False)
 
-    def fringe(self, at: Floats, down: Flags) -> Shape:
+    def fringe(self, at: Floats) -> Shape:
         step = -(-at.shape[1] // int(self.size[0] / (9 * self.unit)))
         above, hem = at[-2:, ::step]
-        tips = hem + (normalised(hem - above) * down[-1, ::step, None] + DOWN) * (7 * self.unit)
+        tips = hem + (normalised(hem - above) + DOWN) * (7 * self.unit)
         splay = (2.8 * self.unit, 0)
         return Polygon(np.stack((hem, tips - splay, tips + splay), axis=1), self.colour["thread"])
 
-    def light(self, across: Flags) -> Floats:
+    def light(self, at: Floats, across: Flags) -> Floats:
         """At each knot: soft standing folds, and shade wherever the weave has bunched."""
-        span = lengths(np.diff(self.mesh.positions()[self.knots], axis=1)) / np.diff(self.knot_cols)
+        span = lengths(np.diff(at, axis=1)) / np.diff(self.knot_cols)
         bunching = np.clip(span * ((self.cols - 1) / self.size[0]) - 1, -0.4, 0.2) * across
-        padded = np.pad(bunching, ((1, 1), (1, 1)), mode="edge")
+        padded = bunching[np.ix_(*(np.arange(-1, n + 1).clip(0, n - 1) for n in bunching.shape))]
         sideways = padded[:, :-1] + padded[:, 1:]
         light: Floats = (sideways[:-2] + 2 * sideways[1:-1] + sideways[2:]) / 12 + self.folds
         return light
@@ -236,7 +240,7 @@ class Cloth(Board):
         row, col = np.divmod(np.arange(rows * cols), cols)
         self.selvedges = (row == 0) + 2 * (row == rows - 1) + 4 * (col == 0) + 8 * (col == cols - 1)
         ripple = sin(self.knot_cols * (self.size[0] / (20.5 * self.unit) / (self.cols - 1)))
-        self.folds = ripple * spread(0.12, 0.05, rows)[:, None] - 0.13
+        self.folds = ripple * spread(0.15, 0.07, rows)[:, None] - 0.15
         across, down = (np.arange(round(side / (CHECK * self.unit)) | 1) % 2 for side in self.size)
         dyes = np.array([shade(self.colour["cloth"], light) for light in (0, 0.13, 0.3)], np.uint8)
         self.pattern = dyes[across + down[:, None]]

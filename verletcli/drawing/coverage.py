@@ -17,7 +17,9 @@ def coverage(start: Floats, end: Floats, box: Extent) -> NDArray[np.int16]:
     """
     left, top, right, bottom = box
     width, steps = right - left, FULL // FINE
-    first, last = (first_row_under(at[:, 1] * FINE, top * FINE, bottom * FINE) for at in (start, end))
+    first, last = (
+        first_row_under(at[:, 1] * FINE, top * FINE, bottom * FINE) for at in (start, end)
+    )
     edge, row = runs(np.abs(last - first))
     row += np.minimum(first, last)[edge]
     (x, y), (dx, dy) = start[edge].T, (end - start)[edge].T

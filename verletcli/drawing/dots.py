@@ -52,7 +52,7 @@ class Backdrop:
         return Image.new("RGB", self._view.size, self.colour[:3])
 
     def add_fine_dots(self, canvas: Image.Image, top: int, spans: Sequence[Extent]) -> None:
-        """Puts those that touch the `spans` on a fine canvas, whose first row is the view's `top`."""
+        """Puts those that touch the `spans` on a fine canvas that starts at the row `top`."""
         across, down = self._stretches
         lefts, rights, tops, bottoms = across.starts, across.stops, down.starts, down.stops
         for left, upper, right, lower in spans:

@@ -37,7 +37,9 @@ def outlines_of(corners: Floats, sides: Integers, height: int) -> tuple[Integers
     for number in np.flatnonzero(is_flat & (sides > 3)).tolist():
         # The two lobes of a bow tie can cancel.
         arms = corners[ends[number] - sides[number] : ends[number]] - corners[ends[number] - 1]
-        is_flat[number] = np.abs(arms[1:, 0] * arms[:-1, 1] - arms[1:, 1] * arms[:-1, 0]).max() < 1e-6
+        is_flat[number] = (
+            np.abs(arms[1:, 0] * arms[:-1, 1] - arms[1:, 1] * arms[:-1, 0]).max() < 1e-6
+        )
     descent[is_flat[polygon]] = 0
     falls, last = descent > 0, np.abs(descent) - 1
 

@@ -102,7 +102,9 @@ class _Gathered:
                 self._add(self.polygons, corners.reshape(-1, 2 * corners.shape[-2]), shape.colour)
         elif isinstance(shape, Line):
             ends = _points(shape.start), _points(shape.end)
-            self._add(self.bars, _rows(shape.width, 0.5, *ends, flag=shape.round_ends), shape.colour)
+            self._add(
+                self.bars, _rows(shape.width, 0.5, *ends, flag=shape.round_ends), shape.colour
+            )
         else:
             points = _points(shape.points)
             ends = (points, rolled(points, 1)) if shape.closed else (points[:-1], points[1:])

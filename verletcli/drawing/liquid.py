@@ -120,7 +120,9 @@ def _tilts(depth: Singles, shoulder: float) -> tuple[Singles, Singles]:
     across, down = _slopes(dome)
     scale = np.float32(shoulder * _TILTS / 4) / (dome + np.float32(1e-3))
     towards, aside = (
-        np.clip((across * np.float32(x) + down * np.float32(y)) * scale + _TILTS // 2, 0, _TILTS - 1)
+        np.clip(
+            (across * np.float32(x) + down * np.float32(y)) * scale + _TILTS // 2, 0, _TILTS - 1
+        )
         for x, y in ((0.6, 0.8), (0.8, -0.6))
     )
     return towards, aside
@@ -151,7 +153,8 @@ def _coloured(
     edge = np.nonzero(is_wet & (depth < width + 0.5))
     under = depth[edge].astype(np.float64)
     on_rim, cover = (
-        (np.clip(share, 0, 1) * 256).astype(np.uint32) for share in (width + 0.5 - under, under + 0.5)
+        (np.clip(share, 0, 1) * 256).astype(np.uint32)
+        for share in (width + 0.5 - under, under + 0.5)
     )
     layer[edge] = faded(between(layer[edge], rim.take(tilt[edge]), on_rim), cover)
     return layer
@@ -165,8 +168,8 @@ def _tables(colour: Colour, rim: Colour, gloss: Colour, deviation: int) -> tuple
     steepness = hypot(towards, aside)
     # A drop is a lens: it is deep in colour on the lit side, and gathers light on the far side.
     deep = (*shade(colour, -0.22)[:3], colour[3] and (colour[3] + 255) // 2)
-    body = _blend(colour, deep, _stepped(steepness * 0.75 + towards * 0.5))
-    body = _blend(body, rim, _stepped(0.06 - towards * 1.5 - np.abs(aside) * 0.3))
+    body = _blend(colour, deep, _stepped(steepness * 0.75 + towards * 0.5, 14))
+    body = _blend(body, rim, _stepped(-towards * 1.5 - np.abs(aside) * 0.3, 36))
     # Its edge is about a pixel wide, however large the drop is.
     sharpness = 1 + min(deviation, 24) / 4
     for out, long, wide, strength in ((0.3, 0.15, 0.095, 1.0), (-0.42, 0.16, 0.05, 0.45)):
@@ -178,9 +181,9 @@ def _tables(colour: Colour, rim: Colour, gloss: Colour, deviation: int) -> tuple
     return first, second
 
 
-def _stepped(share: Floats) -> Floats:
+def _stepped(share: Floats, steps: int) -> Floats:
     """In steps too small to see, and few enough for a GIF's palette."""
-    return np.floor(np.clip(share, 0, 1) * 48 + 0.5) / 48
+    return np.floor(np.clip(share, 0, 1) * steps + 0.5) / steps
 
 
 def _blend(first: Colour | Floats, second: Colour, share: Floats) -> Floats:

@@ -7,6 +7,7 @@ differ between processors.
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import repeat
+from numbers import Real
 from threading import get_ident
 
 import numpy as np
@@ -28,9 +29,10 @@ def is_plain(shape: Shape, view: View) -> bool:
     """Whether `paint_outlines` can draw it. A faint stroke's pieces would show where they meet."""
     if not isinstance(shape, Stroke):
         return isinstance(shape, Outlined)
-    is_opaque = np.asarray(shape.colour)[..., -1:].min(initial=255) == 255
-    is_even = np.ndim(shape.colour) == 1 and np.ndim(shape.width) == 0
-    return not is_even or bool(is_opaque and shape.width * view.scale * FINE >= THINNEST)
+    if not (isinstance(shape.colour[0], Real) and isinstance(shape.width, Real)):
+        # Its pieces differ, so there is no one colour to blend in.
+        return True
+    return bool(shape.colour[3] == 255 and shape.width * view.scale * FINE >= THINNEST)
 
 
 def paint_outlines(

@@ -6,11 +6,23 @@ import numpy as np
 from PIL import Image
 
 from verletcli.drawing.shapes import Sheet
-from verletcli.drawing.sheets import ACROSS, DOWN, Singles, Surface, Values, paint_surface
+from verletcli.drawing.sheets import (
+    ACROSS,
+    BRIGHTEST,
+    DOWN,
+    Singles,
+    Surface,
+    Values,
+    lit,
+    paint_surface,
+)
 from verletcli.drawing.texels import Texels, between, texels_of
 from verletcli.drawing.view import FINE, Integers, View
 from verletcli.maths.geometry import lengths
 from verletcli.maths.portable import Floats
+
+# With no more colours than this, it is quicker to light them all beforehand.
+_MOST_COLOURS = 256
 
 
 def paint_sheet(frame: Image.Image, shape: Sheet, view: View) -> None:
@@ -29,18 +41,32 @@ def _span(links: Floats, axis: int) -> int:
 
 @lru_cache(maxsize=16)
 def _surface(pattern: bytes, rows: int, cols: int, width: int, height: int) -> Surface:
-    patches = texels_of(Image.frombytes("RGBA", (cols, rows), pattern))
-    table = _with_blends(_with_blends(patches).T).T.copy()
+    table, rungs, ladders = _tables(pattern, rows, cols)
     down, across = _entries(rows, height) * table.shape[1], _entries(cols, width)
 
     def entry(entries: Integers, place: Singles) -> Integers:
         return entries.take((place * np.float32(len(entries))).astype(np.intp), mode="clip")
 
-    def surface(value: Values) -> Texels:
-        row = entry(down, value(DOWN))
-        return table.take(row + entry(across, value(ACROSS)) if cols > 1 else row, mode="wrap")
+    def surface(value: Values, light: Integers) -> Texels:
+        patch = entry(down, value(DOWN))
+        if cols > 1:
+            patch += entry(across, value(ACROSS))
+        if not ladders.size:
+            return lit(table.take(patch), light)
+        return ladders.take(rungs.take(patch, mode="wrap") + light, mode="wrap")
 
     return surface
+
+
+@lru_cache(maxsize=4)
+def _tables(pattern: bytes, rows: int, cols: int) -> tuple[Texels, Integers, Texels]:
+    """The patches and their blends; where each is in the third; and each colour in every light."""
+    patches = texels_of(Image.frombytes("RGBA", (cols, rows), pattern))
+    table = _with_blends(_with_blends(patches).T).T.copy()
+    colours, numbers = np.unique(table.ravel(), return_inverse=True)
+    lights = np.arange(-BRIGHTEST, BRIGHTEST + 1)
+    ladders = lit(colours[:, None], lights) if len(colours) <= _MOST_COLOURS else colours[:0]
+    return table, numbers * len(lights) + BRIGHTEST, ladders
 
 
 def _with_blends(patches: Texels) -> Texels:

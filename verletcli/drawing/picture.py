@@ -8,9 +8,9 @@ from PIL import Image
 
 from verletcli.drawing.colours import Colour
 from verletcli.drawing.shapes import Picture
-from verletcli.drawing.sheets import ACROSS, DOWN, Values, paint_surface
+from verletcli.drawing.sheets import ACROSS, DOWN, Values, lit, paint_surface
 from verletcli.drawing.texels import Texels, between, texels_of
-from verletcli.drawing.view import View
+from verletcli.drawing.view import Integers, View
 from verletcli.images.stills import read_still
 
 # A picture nearly the sheet's shape is stretched to fill it, rather than leave slivers.
@@ -24,7 +24,7 @@ def paint_picture(frame: Image.Image, shape: Picture, view: View) -> None:
     paint_surface(frame, shape, partial(_sample, sheet), view)
 
 
-def _sample(sheet: Texels, value: Values) -> Texels:
+def _sample(sheet: Texels, value: Values, light: Integers) -> Texels:
     """Blended from the four nearest texels."""
     height, width = sheet.shape
     x, y = (
@@ -33,9 +33,10 @@ def _sample(sheet: Texels, value: Values) -> Texels:
     )
     index, across = (y >> 8).astype(np.intp) * width + (x >> 8), x & 255
     above, below = (
-        between(sheet.take(start), sheet.take(start + 1), across) for start in (index, index + width)
+        between(sheet.take(start), sheet.take(start + 1), across)
+        for start in (index, index + width)
     )
-    return between(above, below, y & 255)
+    return lit(between(above, below, y & 255), light)
 
 
 @lru_cache(maxsize=2)
@@ -44,7 +45,9 @@ def _sheet(file: Path, modified: int, aspect: float, backing: Colour, frame_widt
     pixels = read_still(file)
     height, width = pixels.shape[:2]
     is_cut_out = bool(pixels[[0, -1]][:, [0, -1], 3].max() < 255)
-    image = Image.alpha_composite(Image.new("RGBA", (width, height), backing), Image.fromarray(pixels))
+    image = Image.alpha_composite(
+        Image.new("RGBA", (width, height), backing), Image.fromarray(pixels)
+    )
     if is_cut_out or not 1 / _MOST_STRETCH < width / height / aspect < _MOST_STRETCH:
         margin = _LOGO_MARGIN if is_cut_out else 1
         width, height = max(width, height * aspect) * margin, max(height, width / aspect) * margin

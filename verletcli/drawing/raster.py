@@ -12,7 +12,17 @@ from verletcli.drawing.colours import BLACK, CLEAR, WHITE, Colour
 from verletcli.drawing.dots import Backdrop
 from verletcli.drawing.outlines import is_plain, paint_faint_stroke, paint_outlines
 from verletcli.drawing.pillow_core import opaque_pixels
-from verletcli.drawing.shapes import Glyphs, Label, Liquid, Outlined, Picture, Shape, Sheet, Stroke, Wash
+from verletcli.drawing.shapes import (
+    Glyphs,
+    Label,
+    Liquid,
+    Outlined,
+    Picture,
+    Shape,
+    Sheet,
+    Stroke,
+    Wash,
+)
 from verletcli.drawing.view import View
 from verletcli.images.pixels import Pixels, from_image
 

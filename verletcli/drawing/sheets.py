@@ -21,8 +21,9 @@ Singles = NDArray[np.float32]
 ACROSS, DOWN, _LIGHT = range(3)
 # Gives one of those for each of some pixels.
 Values = Callable[[int], Singles]
-# Gives those pixels' colours.
-Surface = Callable[[Values], Texels]
+# Gives those pixels' colours under their light, which runs from -BRIGHTEST to BRIGHTEST.
+Surface = Callable[[Values, Integers], Texels]
+BRIGHTEST = 256
 
 _HALVES = [[0, 1, 2], [0, 2, 3]]
 _SUN, _SHADE = (np.uint32(int.from_bytes((*rgb, 255), "little")) for rgb in (SUNLIGHT, SHADOW))
@@ -42,10 +43,9 @@ def paint_surface(frame: Image.Image, shape: Sheet | Picture, surface: Surface, 
     if not (box := view.box_around(np.floor(corners.T * FINE))):
         return
     light = np.broadcast_to(np.asarray(shape.light, dtype=np.float64), (rows, cols))
-    # In a small frame, light moves in 256ths by fours. That cannot be seen where the steps are a
-    # pixel or two wide, and a GIF of it is a third smaller.
-    light_step = 4 if view.scale < 1.5 else 1
-    carried = np.dstack((pairs(spread(0, 1, cols), spread(0, 1, rows)[:, None]), light * (256 / light_step)))
+    # In a small frame, coarser steps are only a pixel or two wide. They make a GIF much smaller.
+    steps = BRIGHTEST // (4 if view.scale < 1.5 else 1)
+    carried = np.dstack((pairs(spread(0, 1, cols), spread(0, 1, rows)[:, None]), light * steps))
     planes = _planes(corners, areas, carried.reshape(-1, 3).T.take(triangles.T, axis=1))
     start, end = (points[ends] for ends in _rim(triangles, len(points)))
     left, right = box[0], box[2]
@@ -61,7 +61,8 @@ def paint_surface(frame: Image.Image, shape: Sheet | Picture, surface: Surface, 
             across = slice(used[0], used[-1] + 1)
             y = np.arange(top, bottom, dtype=np.float32)[strip, None]
             value = partial(_value, planes, owners[strip, across].copy(), x[across], y)
-            layer[strip, across] = _lit(surface(value), value(_LIGHT), light_step)
+            levels = np.rint(value(_LIGHT)).clip(-steps, steps) * np.float32(BRIGHTEST / steps)
+            layer[strip, across] = surface(value, levels.astype(np.int64))
         layer *= cover > 0
         edge = np.flatnonzero((cover > 0) & (cover < FULL))
         layer.put(edge, faded(layer.take(edge), cover.take(edge).astype(np.uint32)))
@@ -89,7 +90,7 @@ def _rim(triangles: Integers, points: int) -> tuple[Integers, Integers]:
 
 
 def _planes(corners: Floats, areas: Floats, carried: Floats) -> Singles:
-    """For each triangle from 1: a, b and c, such that a value at the pixel (x, y) is ax + by + c."""
+    """For each value: every triangle's a, b and c, which make it ax + by + c at a pixel."""
     (x0, x1, x2), (y0, y1, y2) = corners - 0.5
     first, second, third = carried.swapaxes(0, 1)
     a = ((second - first) * (y2 - y0) - (third - first) * (y1 - y0)) / areas
@@ -158,10 +159,8 @@ def _last_on_each(starts: Integers, stops: Integers, numbers: Integers, count: i
     return highest.repeat(np.diff(cuts))
 
 
-def _lit(colours: Texels, light: Singles, step: int) -> Texels:
-    """`light` is counted in steps, each of so many 256ths."""
+def lit(colours: Texels, light: Integers) -> Texels:
     extreme = (light > 0) * (_SUN - _SHADE) + _SHADE
     if colours.min() < 0xFF000000:
         extreme = faded(extreme, (colours >> 24) + (colours >> 31))
-    share = np.minimum(np.rint(np.abs(light)) * step, 256).astype(np.int32).view(np.uint32)
-    return between(colours, extreme, share)
+    return between(colours, extreme, np.abs(light).astype(np.uint32))

@@ -18,7 +18,8 @@ def between(first: Texels, second: Texels, share: Texels) -> Texels:
     rest = np.uint32(256) - share
     even = (first & _EVEN) * rest + (second & _EVEN) * share + _HALF
     odd = (first >> 8 & _EVEN) * rest + (second >> 8 & _EVEN) * share + _HALF
-    return (even >> 8 & _EVEN | odd & _ODD).astype(np.uint32, copy=False)
+    blended: Texels = even >> 8 & _EVEN | odd & _ODD
+    return blended
 
 
 def faded(texels: Texels, share: Texels) -> Texels:

@@ -46,7 +46,9 @@ class View(NamedTuple):
         """The fine pixels that field coordinates fall in."""
         return np.floor(self.enlarged(coordinates)).astype(np.int64)
 
-    def box_around(self, fine: Integers | Floats, margin: int = 0) -> tuple[int, int, int, int] | None:
+    def box_around(
+        self, fine: Integers | Floats, margin: int = 0
+    ) -> tuple[int, int, int, int] | None:
         """Left, top, right and bottom in pixels, cut to the frame; None if nothing is left."""
         if not fine.size:
             return None
