@@ -1,5 +1,5 @@
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
@@ -43,12 +43,13 @@ BIAS = (0.8, 1.12)
 GIVE = 0.15
 # Worn threads stretch further, so a rip runs along them. This is their stiffness at the hem, and
 # how much it rises over the height of the cloth.
-WORN = (0.04, 0.14)
+WORN = (0.045, 0.17)
 # The air stills a sideways swing, by this share of its speed a second.
 SWAY_DRAG = 8.0
 PINCH = 32.0
 # A finer mesh is braced and drawn through knots that are about this far apart.
 KNOT_PITCH = 6.0
+MOST_TO_SETTLE, SETTLING_STEPS = 5000, 24
 CHECK = 38.0
 UNROLLING = 0.5
 DOWN = np.array((0.0, 1.0))
@@ -74,7 +75,7 @@ class Cloth(Board):
 
     def build(self) -> None:
         # After a reset, the new cloth unrolls over what was left of the old.
-        self.remains = self.fabric() if hasattr(self, "mesh") else None
+        self.remains = list(self.hanging()) if hasattr(self, "mesh") else []
         self.size = width, drop = self.width - 190 * self.unit, self.height - 130 * self.unit
         left, top = (self.width - width) / 2, 40 * self.unit
         corners = (left, top), (left + width, top + drop)
@@ -86,6 +87,7 @@ class Cloth(Board):
         self.wear(self.mesh)
         scene = self.add(Scene())
         hang(scene, scene.add(self.mesh), self.dt)
+        self.settle(scene)
         self.weave()
         self.direct(left + width, top + drop)
 
@@ -109,6 +111,14 @@ class Cloth(Board):
         for links in mesh.links:
             links.stiffness = np.where(is_beyond[links.a] != is_beyond[links.b], worn[links.a], 1.0)
 
+    def settle(self, scene: Scene) -> None:
+        """Lets the worn threads take up their load, so that the cloth starts still."""
+        if self.cols * self.rows <= MOST_TO_SETTLE:
+            for _ in range(SETTLING_STEPS):
+                scene.step(self.dt)
+                self.mesh.velocities = self.mesh.velocities * 0.75
+            self.mesh.velocities = (0, 0)
+
     def direct(self, right: float, hem: float) -> None:
         """Takes hold of the corner, rips it off, shows it and drops it."""
         (wide, tall), u = self.scrap, self.unit
@@ -118,9 +128,9 @@ class Cloth(Board):
             repeat forever
               down
               move by {14 * u:.0f} {0.18 * tall:.0f} over 0.35s
-              move by {58 * u:.0f} {0.34 * tall:.0f} over 0.65s ease out
-              move {x + 70 * u:.0f} {y - 0.04 * tall:.0f} over 0.8s ease in-out
-              move by {-10 * u:.0f} {8 * u:.0f} over 0.35s ease in-out
+              move by {72 * u:.0f} {0.32 * tall:.0f} over 0.55s ease out
+              move {x + 70 * u:.0f} {y - 0.08 * tall:.0f} over 0.65s ease in-out
+              move by {-10 * u:.0f} {8 * u:.0f} over 0.6s ease in-out
               up
               move by {50 * u:.0f} {-40 * u:.0f} over 1.25s ease in-out
               reset
@@ -140,7 +150,7 @@ class Cloth(Board):
 
     def shapes(self) -> Iterator[Shape]:
         if self.remains and self.time < UNROLLING and not self.reduced_motion:
-            yield from self.unrolling(self.remains, self.time / UNROLLING)
+            yield from self.unrolling(self.time / UNROLLING)
         else:
             yield from self.hanging()
         ends = self.mesh.points[0, [0, -1]] + pairs([-26 * self.unit, 26 * self.unit], 0)
@@ -153,17 +163,27 @@ class Cloth(Board):
             yield self.fraying(at, np.asarray(fabric.cells))
         yield self.fringe(at)
 
-    def unrolling(self, old: Sheet | Picture, share: float) -> Iterator[Shape]:
+    def unrolling(self, share: float) -> Iterator[Shape]:
         (left, top), right, u = self.mesh.points[0, 0], self.mesh.points[0, -1, 0], self.unit
-        level = top + (self.size[1] + 4 * u) * share * share * (3 - 2 * share)
-        new = self.fabric()
-        yield old._replace(grid=np.maximum(old.grid, (-math.inf, level)))
-        yield new._replace(grid=np.minimum(new.grid, (math.inf, level)))
+        level = top + (self.size[1] * 1.02 + 14 * u) * share * share * (3 - 2 * share)
+        yield from self.kept_between(self.remains, level, math.inf)
+        yield from self.kept_between(self.hanging(), -math.inf, level)
         around = spread(-1, 1, 9)[:, None]
-        radius = (2 + 11 * math.sqrt(1 - share)) * u
+        radius = 13 * math.sqrt(max(1 - (level - top) / self.size[1], 0)) * u
         roll = pairs((left - 2 * u, right + 2 * u), level + around * radius)
         light = 0.3 - 0.5 * (around + 0.3) * (around + 0.3)
         yield Sheet(roll, self.colour["cloth"] if self.image else self.pattern[:1], light)
+
+    def kept_between(self, shapes: Iterable[Shape], top: float, bottom: float) -> Iterator[Shape]:
+        low, high = (-math.inf, top), (math.inf, bottom)
+        for shape in shapes:
+            if isinstance(shape, Sheet | Picture):
+                yield shape._replace(grid=np.clip(shape.grid, low, high))
+            elif isinstance(shape, Polygon):
+                yield shape._replace(corners=np.clip(shape.corners, low, high))
+            elif isinstance(shape, Line):
+                start, end = (np.clip(at, low, high) for at in (shape.start, shape.end))
+                yield shape._replace(start=start, end=end)
 
     def fabric(self) -> Sheet | Picture:
         at, (across, down) = self.mesh.positions()[self.knots], self.threads()

@@ -42,7 +42,7 @@ GUST = 3200.0
 GUST_FADE = 90.0
 STRIPES = ("coral", "night", "amber", "night", "cloth", "night", "teal", "night", "sky")
 STRIPS = 60
-# A flag of up to this many points is flown for a second before the clip starts.
+# A flag of up to this many points is flown for a while before the clip starts.
 MOST_TO_WARM_UP = 5000
 
 
@@ -82,16 +82,16 @@ class Flag(Board):
         # A longer flag is pulled tighter, which makes its ripples longer.
         self.phase = self.along * (RIPPLE_PHASE * math.sqrt(length / (370 * u))) + down * 1.5
         self.unfurl(scene)
-        x, y = left + length, top + drop
+        # The pointer rests too far off to be felt, so the breeze alone closes the loop.
+        x, y, far = left + length, top + drop, self.height + 6 * GUST_FADE
         self.demo = f"""
+            move {x:.0f} {far:.0f}
             repeat forever
-              wait 0.3s
-              move {x - 0.2 * length:.0f} {y + 100 * u:.0f} over 0.3s ease out
-              move {x - 0.45 * length:.0f} {y + 16 * u:.0f} over 0.7s ease in-out
-              move {x + 74 * u:.0f} {y + 80 * u:.0f} over 0.9s ease in-out
-              move {x + 74 * u:.0f} {self.height + 30 * u:.0f} over 0.3s ease in
-              leave
-              wait 1.5s
+              move {x - 0.2 * length:.0f} {y + 100 * u:.0f} over 0.4s ease out
+              move {x - 0.45 * length:.0f} {y + 24 * u:.0f} over 0.7s ease in-out
+              move {x + 40 * u:.0f} {y + 80 * u:.0f} over 0.8s ease in-out
+              move {x:.0f} {far:.0f} over 0.5s ease in
+              wait 1.6s
             end
         """
 
@@ -101,7 +101,8 @@ class Flag(Board):
         self.mesh.points += pairs(-0.05 * self.size[0] * self.along, wave)
         self.mesh.velocities, self.mesh.passes = (0, 0), self.passes
         if self.cols * self.rows <= MOST_TO_WARM_UP:
-            for steps_left in range(round(1 / self.dt), 0, -1):
+            seconds = min(1.6 * self.size[0] / (370 * self.unit), 6)
+            for steps_left in range(round(seconds / self.dt), 0, -1):
                 self.mesh.push = self.breeze(-steps_left * self.dt)
                 scene.step(self.dt)
 
@@ -163,6 +164,6 @@ class Flag(Board):
 
     def pole(self, eyelets: Floats) -> Iterator[Shape]:
         u = self.unit
-        x, y = self.mesh.points[0, 0] - (4 * u, 16 * u)
+        x, y = self.mesh.points[0, 0] - (3.3 * u, 16 * u)
         yield from rail(self, (x, y), (x, self.height + 10 * u))
         yield Circle(eyelets - (2 * u, 0), 3 * u, self.colour["cloth"])

@@ -27,8 +27,8 @@ _SURFACE = 0.72
 _FEWEST_CELLS = 1.35
 # The light follows a dome over the liquid, whose shoulder is this many deviations wide.
 _SHOULDER = 1.7
-# The body's colour is looked up by the dome's tilt, which runs from -1 to 1 in this many steps.
-_TILTS = 256
+# In field units. Under a narrower one, a deep body of fine particles would look flat.
+_LEAST_SHOULDER = 9.0
 _RIM_WIDTH = 1.5
 
 
@@ -40,17 +40,24 @@ def paint_liquid(frame: Image.Image, shape: Liquid, view: View) -> None:
     if shape.radius <= 0 or not (box := view.box_around(np.floor(centres * FINE), margin)):
         return
     cell = 1 << max(int(deviation / _FEWEST_CELLS).bit_length() - 1, 0)
+    shoulder = max(_SHOULDER * deviation, min(_LEAST_SHOULDER * view.scale, 8 * deviation))
+    # The dome is smoother than the surface, so it is found on blocks of cells.
+    block = 1 << max(int(shoulder / cell / 2.4).bit_length() - 1, 0)
     # The grid holds still in the frame, and reaches past it as far as the liquid there matters.
-    pad = math.ceil(margin / cell) + 3
-    left, top = box[0] // cell, box[1] // cell
-    size = -(-box[2] // cell) - left + 2 * pad, -(-box[3] // cell) - top + 2 * pad
+    pad = (math.ceil(margin / cell / block) + 3) * block
+    left, top = (side // (cell * block) * block for side in box[:2])
+    right, bottom = (-(-side // (cell * block)) * block for side in box[2:])
+    size = right - left + 2 * pad, bottom - top + 2 * pad
     height = _sum_of_bumps(centres / cell - (left - pad, top - pad), deviation / cell, size)
     depth = _depth(height)
-    fields = np.stack((depth * np.float32(cell), *_tilts(depth, _SHOULDER * deviation / cell)))
-    # Enlarging uses up one cell all round.
-    fields = fields[:, pad - 1 : 1 - pad, pad - 1 : 1 - pad]
-    rim_width = min(_RIM_WIDTH * view.scale, deviation / 4)
-    tables = _tables(*map(tuple, (shape.colour, shape.rim, shape.gloss)), round(deviation))
+    tables = _tables(shape.colour, shape.rim, shape.gloss, round(shoulder))
+    tilts = _enlarged(
+        _tilts(_wetness(depth, block), shoulder / cell / block, len(tables[0])), block
+    )
+    # Enlarging uses up a border, so one cell of the padding is kept.
+    outer, inner = (slice(extra, -extra) for extra in (pad - 1, pad - 1 - block))
+    fields = np.concatenate((depth[None, outer, outer] * np.float32(cell), tilts[:, inner, inner]))
+    rim_width = min(_RIM_WIDTH * view.scale, shoulder / 7)
     step = max(64 // cell, 1)
     for row in range(0, fields.shape[1] - 2, step):
         strip = fields[:, row : row + step + 2]
@@ -111,21 +118,24 @@ def _depth(height: Singles) -> Singles:
     return np.clip((root - np.float32(math.sqrt(_SURFACE))) * 2 / slope, -3, 3)
 
 
-def _tilts(depth: Singles, shoulder: float) -> tuple[Singles, Singles]:
-    """Towards the light and aside from it, in the tables' steps.
+def _wetness(depth: Singles, block: int) -> Singles:
+    """How much of each block of cells is under the surface."""
+    wet = np.clip(depth * np.float32(0.5) + np.float32(0.5), 0, 1)
+    for _ in range(block.bit_length() - 1):
+        wet = (wet[::2, ::2] + wet[::2, 1::2] + wet[1::2, ::2] + wet[1::2, 1::2]) / 4
+    return wet
+
+
+def _tilts(wetness: Singles, shoulder: float, steps: int) -> Singles:
+    """Towards the light and aside from it, with -1 to 1 spread over so many steps.
 
     Slope is divided by height, so that a small drop is as round as a large one.
     """
-    dome = _blurred(np.clip(depth * np.float32(0.5) + np.float32(0.5), 0, 1), shoulder)
+    dome = _blurred(wetness, shoulder)
     across, down = _slopes(dome)
-    scale = np.float32(shoulder * _TILTS / 4) / (dome + np.float32(1e-3))
-    towards, aside = (
-        np.clip(
-            (across * np.float32(x) + down * np.float32(y)) * scale + _TILTS // 2, 0, _TILTS - 1
-        )
-        for x, y in ((0.6, 0.8), (0.8, -0.6))
-    )
-    return towards, aside
+    scale = np.float32(shoulder * steps / 4) / (dome + np.float32(1e-3))
+    tilts = np.stack((across * 0.6 + down * 0.8, across * 0.8 - down * 0.6)) * scale
+    return np.clip(tilts + steps // 2, 0, steps - 1)
 
 
 def _enlarged(fields: Singles, times: int) -> Singles:
@@ -147,7 +157,7 @@ def _coloured(
     depth: Singles, towards: Singles, aside: Singles, tables: tuple[Texels, Texels], width: float
 ) -> Texels:
     body, rim = tables
-    tilt = towards.astype(np.int32) * _TILTS + aside.astype(np.int32)
+    tilt = towards.astype(np.int32) * len(body) + aside.astype(np.int32)
     is_wet = depth > -0.5
     layer: Texels = body.take(tilt) * is_wet
     edge = np.nonzero(is_wet & (depth < width + 0.5))
@@ -161,9 +171,9 @@ def _coloured(
 
 
 @lru_cache(maxsize=8)
-def _tables(colour: Colour, rim: Colour, gloss: Colour, deviation: int) -> tuple[Texels, Texels]:
+def _tables(colour: Colour, rim: Colour, gloss: Colour, shoulder: int) -> tuple[Texels, Texels]:
     """The colours of the body and of the rim, for each tilt."""
-    aside = spread(-1, 1, _TILTS)
+    aside = spread(-1, 1, min(64 + 8 * shoulder, 768))
     towards = aside[:, None]
     steepness = hypot(towards, aside)
     # A drop is a lens: it is deep in colour on the lit side, and gathers light on the far side.
@@ -171,7 +181,7 @@ def _tables(colour: Colour, rim: Colour, gloss: Colour, deviation: int) -> tuple
     body = _blend(colour, deep, _stepped(steepness * 0.75 + towards * 0.5, 14))
     body = _blend(body, rim, _stepped(-towards * 1.5 - np.abs(aside) * 0.3, 36))
     # Its edge is about a pixel wide, however large the drop is.
-    sharpness = 1 + min(deviation, 24) / 4
+    sharpness = 1 + min(shoulder, 88) / 8
     for out, long, wide, strength in ((0.3, 0.15, 0.095, 1.0), (-0.42, 0.16, 0.05, 0.45)):
         from_middle = hypot((steepness - abs(out)) / wide, aside / long)
         glint = np.clip((1 - from_middle) * sharpness + 0.5, 0, 1) * (towards * out > 0)

@@ -43,8 +43,8 @@ def paint_surface(frame: Image.Image, shape: Sheet | Picture, surface: Surface, 
     if not (box := view.box_around(np.floor(corners.T * FINE))):
         return
     light = np.broadcast_to(np.asarray(shape.light, dtype=np.float64), (rows, cols))
-    # In a small frame, coarser steps are only a pixel or two wide. They make a GIF much smaller.
-    steps = BRIGHTEST // (4 if view.scale < 1.5 else 1)
+    # In a small frame, coarser steps do not show. They make a GIF much smaller.
+    steps = BRIGHTEST // (3 if view.scale < 1.5 else 1)
     carried = np.dstack((pairs(spread(0, 1, cols), spread(0, 1, rows)[:, None]), light * steps))
     planes = _planes(corners, areas, carried.reshape(-1, 3).T.take(triangles.T, axis=1))
     start, end = (points[ends] for ends in _rim(triangles, len(points)))

@@ -47,7 +47,7 @@ def scene_shapes(scene: Scene, named: Mapping[str, Colour]) -> Iterator[Shape]:
     loose = [solid for solid in scene.solids if not solid._is_immovable]
     for fluid in (body for body in bodies if isinstance(body, Fluid)):
         blue = palette.of(fluid.colour, _WATER)
-        clear, rim, gloss = fade(blue, 0.72), shade(blue, 0.55), shade(blue, 0.9)
+        clear, rim, gloss = fade(blue, 0.8), shade(blue, 0.55), shade(blue, 0.9)
         yield Liquid(fluid.points, fluid.spacing * 2.1, clear, rim, gloss)
     yield from _fixtures(fixed, palette)
     for joint in joints:
