@@ -11,6 +11,7 @@ from verletcli.drawing.pillow_core import (
     opaque_pixels,
     paste,
     paste_enlarged,
+    paste_part,
     paste_reduced,
     stencil,
 )
@@ -63,6 +64,8 @@ def test_scaled_pastes_and_the_copy_to_an_array_do_as_the_public_calls_do():
     theirs.paste(source.crop((3, 2, 6, 4)).resize((12, 8), Image.Resampling.NEAREST), (1, 1))
     paste_reduced(ours, source, (4, 0, 16, 8), (5, 12, 8, 14))
     theirs.paste(source.reduce(4, (4, 0, 16, 8)), (5, 12))
+    paste_part(ours, source, (9, 10, 15, 16))
+    theirs.paste(source.crop((9, 10, 15, 16)), (9, 10))
     assert opaque_pixels(ours).tobytes() == theirs.convert("RGBA").tobytes(), CHANGED
 
 

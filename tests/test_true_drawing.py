@@ -8,6 +8,7 @@ import pytest
 from helpers import frame
 from PIL import Image
 
+from verletcli.drawing import scenery
 from verletcli.drawing.checking import checked
 from verletcli.drawing.raster import Canvas
 from verletcli.drawing.shapes import Wash
@@ -141,6 +142,21 @@ def test_the_dots_are_behind_everything(scale):
     ):
         assert not drawn(shape, scale=scale, dots=RED)[..., :3].any()
     assert np.array_equal(drawn(Polygon(everywhere, CLEAR), scale=scale, dots=RED), bare)
+
+
+def test_a_frame_is_the_same_whatever_was_drawn_before_it(monkeypatch):
+    floor = np.array([(0, 70.3), (100, 72), (100, 100), (0, 100)])
+
+    def frames():
+        slab = floor.copy()
+        for step in range(8):
+            slab[0, 1] += step == 5
+            moon, ball = Circle((20, 20 + (step > 2)), 9, RED), Circle((9 * step, 70), 8, FAINT)
+            yield drawn(Polygon(slab, BLUE), moon, ball, dots=RED)
+
+    remembered = list(frames())
+    monkeypatch.setattr(scenery, "_LARGEST", 0)
+    assert np.array_equal(remembered, list(frames()))
 
 
 def test_a_sheet_has_its_true_area_its_pattern_and_its_holes():

@@ -109,7 +109,8 @@ class Cloth(Board):
         # Those higher up are left strong enough for the weight below them.
         worn = (WORN[0] + WORN[1] * upward * (self.scrap[1] / self.size[1])).ravel()
         for links in mesh.links:
-            links.stiffness = np.where(is_beyond[links.a] != is_beyond[links.b], worn[links.a], 1.0)
+            crosses = is_beyond[links.a] != is_beyond[links.b]
+            links.stiffness = np.where(crosses, worn[links.a], 1.0)  # type: ignore[assignment]
 
     def settle(self, scene: Scene) -> None:
         """Lets the worn threads take up their load, so that the cloth starts still."""
@@ -259,7 +260,7 @@ class Cloth(Board):
         # A bit for each side of the cloth that a knot lies on.
         row, col = np.divmod(np.arange(rows * cols), cols)
         self.selvedges = (row == 0) + 2 * (row == rows - 1) + 4 * (col == 0) + 8 * (col == cols - 1)
-        ripple = sin(self.knot_cols * (self.size[0] / (20.5 * self.unit) / (self.cols - 1)))
+        ripple = sin(spread(0, self.size[0] / (20.5 * self.unit), self.cols)[self.knot_cols])
         self.folds = ripple * spread(0.15, 0.07, rows)[:, None] - 0.15
         across, down = (np.arange(round(side / (CHECK * self.unit)) | 1) % 2 for side in self.size)
         dyes = np.array([shade(self.colour["cloth"], light) for light in (0, 0.13, 0.3)], np.uint8)

@@ -51,7 +51,8 @@ class _Rows(NamedTuple):
 
 def figures_of(shapes: Sequence[Outlined], view: View) -> list[Figures]:
     gathered = _Gathered(shapes)
-    discs, polygons = [], []
+    discs: list[_Rows] = []
+    polygons: list[_Rows] = []
     if gathered.discs:
         discs.append(_joined(gathered.discs, view))
     if gathered.bars:

@@ -135,7 +135,8 @@ def _tilts(wetness: Singles, shoulder: float, steps: int) -> Singles:
     across, down = _slopes(dome)
     scale = np.float32(shoulder * steps / 4) / (dome + np.float32(1e-3))
     tilts = np.stack((across * 0.6 + down * 0.8, across * 0.8 - down * 0.6)) * scale
-    return np.clip(tilts + steps // 2, 0, steps - 1)
+    in_steps: Singles = np.clip(tilts + steps // 2, 0, steps - 1)
+    return in_steps
 
 
 def _enlarged(fields: Singles, times: int) -> Singles:

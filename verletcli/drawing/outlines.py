@@ -17,7 +17,15 @@ from verletcli.drawing.colours import WHITE
 from verletcli.drawing.discs import stamp
 from verletcli.drawing.dots import Backdrop
 from verletcli.drawing.figures import POLYGON, THINNEST, Figures, figures_of
-from verletcli.drawing.pillow_core import Call, Extent, Pen, paste, paste_enlarged, paste_reduced
+from verletcli.drawing.pillow_core import (
+    Call,
+    Extent,
+    Pen,
+    paste,
+    paste_enlarged,
+    paste_part,
+    paste_reduced,
+)
 from verletcli.drawing.shapes import Outlined, Shape, Stroke
 from verletcli.drawing.view import FINE, Integers, View, inks
 
@@ -36,21 +44,31 @@ def is_plain(shape: Shape, view: View) -> bool:
 
 
 def paint_outlines(
-    frame: Image.Image, shapes: Sequence[Outlined], view: View, bare: Backdrop | None
+    frame: Image.Image, shapes: Sequence[Outlined], view: View, under: Backdrop | Image.Image | None
 ) -> None:
-    """`bare` is the frame's backdrop if nothing is on it yet, which saves enlarging it."""
-    figures = figures_of(shapes, view)
-    for top, spans, canvas, calls in _bands(figures, view, "RGB"):
+    """`under` is what the frame shows so far, as a backdrop or a fine picture, if that is known."""
+    for top, spans, canvas, calls in _bands(figures_of(shapes, view), view, "RGB"):
         for span, fine in spans:
-            if bare:
-                paste(canvas, bare.colour[:3], fine)
-            else:
+            if isinstance(under, Backdrop):
+                paste(canvas, under.colour[:3], fine)
+            elif under is None:
                 paste_enlarged(canvas, frame, span, fine)
-        if bare:
-            bare.add_fine_dots(canvas, top, [span for span, _ in spans])
+            else:
+                paste_part(canvas, under, fine)
+        if isinstance(under, Backdrop):
+            under.add_fine_dots(canvas, top, [span for span, _ in spans])
         Pen.run(calls)
         for span, fine in spans:
             paste_reduced(frame, canvas, fine, span)
+
+
+def fine_picture(shapes: Sequence[Outlined], view: View, backdrop: Backdrop) -> Image.Image:
+    """The whole of a view that fits in one band, before it is averaged."""
+    picture = Image.new("RGB", (view.size[0] * FINE, view.size[1] * FINE), backdrop.colour[:3])
+    backdrop.add_fine_dots(picture, 0, [(0, 0, *view.size)])
+    for *_, calls in _bands(figures_of(shapes, view), view, "RGB", picture):
+        Pen.run(calls)
+    return picture
 
 
 def paint_faint_stroke(frame: Image.Image, shape: Stroke, view: View) -> None:
@@ -75,12 +93,12 @@ def _dimmed(opacity: int) -> list[int]:
 
 
 def _bands(
-    figures: list[Figures], view: View, mode: str
+    figures: list[Figures], view: View, mode: str, canvas: Image.Image | None = None
 ) -> Iterator[tuple[int, list[tuple[Extent, Extent]], Image.Image, list[Call]]]:
     """For each band: its top, its used spans in the frame and on the canvas, and what draws it."""
     if not figures:
         return
-    canvas = _canvas(mode, view.size[0] * FINE, view.band_height * FINE, get_ident())
+    canvas = canvas or _canvas(mode, view.size[0] * FINE, view.band_height * FINE, get_ident())
     boxes = np.concatenate([_boxes(each) for each in figures])
     order = np.concatenate([each.turns for each in figures]).argsort()
     in_order = boxes[order]
@@ -103,7 +121,8 @@ def _boxes(figures: Figures) -> Integers:
         return figures.points.reshape(-1, 4) // FINE
     starts = figures.counts.cumsum() - figures.counts
     extremes = [extreme.reduceat(figures.points, starts) for extreme in (np.minimum, np.maximum)]
-    return np.concatenate(extremes, axis=1) // FINE
+    boxes: Integers = np.concatenate(extremes, axis=1) // FINE
+    return boxes
 
 
 def _calls(figures: Figures, canvas: Image.Image, top: int) -> Iterator[Call]:

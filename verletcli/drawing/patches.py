@@ -82,4 +82,5 @@ def _entries(patches: int, pixels: int) -> Integers:
     along = (np.arange(pixels * FINE) + 0.5) / FINE
     border = np.floor(along / size + 0.5)
     past = np.clip((along - border * size) / min(size, 1) + 0.5, 0, 1)
-    return np.clip((border - 1 + past) * FINE + 0.5, 0, (patches - 1) * FINE).astype(np.int64)
+    entries: Floats = np.clip((border - 1 + past) * FINE + 0.5, 0, (patches - 1) * FINE)
+    return entries.astype(np.int64)

@@ -58,6 +58,11 @@ def paste(image: Image.Image, patch: Image.Image | tuple[int, ...], extent: Exte
     image.im.paste(patch if isinstance(patch, tuple) else patch.im, extent)
 
 
+def paste_part(image: Image.Image, source: Image.Image, extent: Extent) -> None:
+    """Copies that `extent` of the `source` to the same place."""
+    image.im.paste(source.im.crop(extent), extent)
+
+
 def paste_enlarged(image: Image.Image, source: Image.Image, part: Extent, extent: Extent) -> None:
     """Fills the `extent` with a `part` of the `source`, by repeating its pixels."""
     size = extent[2] - extent[0], extent[3] - extent[1]

@@ -12,6 +12,7 @@ from verletcli.drawing.colours import BLACK, CLEAR, WHITE, Colour
 from verletcli.drawing.dots import Backdrop
 from verletcli.drawing.outlines import is_plain, paint_faint_stroke, paint_outlines
 from verletcli.drawing.pillow_core import opaque_pixels
+from verletcli.drawing.scenery import paint_first_outlines
 from verletcli.drawing.shapes import (
     Glyphs,
     Label,
@@ -56,9 +57,10 @@ class Canvas(NamedTuple):
         backdrop = _backdrop(self.size, view, background, dots)
         frame = backdrop.in_view()
         for index, (plain, run) in enumerate(groupby(shapes, lambda shape: is_plain(shape, view))):
-            if plain:
-                bare = None if index else backdrop
-                paint_outlines(frame, cast("list[Outlined]", list(run)), view, bare)
+            if plain and index == 0:
+                paint_first_outlines(frame, cast("list[Outlined]", list(run)), view, backdrop)
+            elif plain:
+                paint_outlines(frame, cast("list[Outlined]", list(run)), view, None)
             else:
                 for shape in run:
                     _paint_per_pixel(frame, shape, view)
