@@ -42,6 +42,8 @@ GUST = 3200.0
 GUST_FADE = 90.0
 STRIPES = ("coral", "night", "amber", "night", "cloth", "night", "teal", "night", "sky")
 STRIPS = 60
+# The tail of a longer flag would sag out of the field.
+LONGEST = 1250
 # A flag of up to this many points is flown for a while before the clip starts.
 MOST_TO_WARM_UP = 5000
 
@@ -72,8 +74,9 @@ class Flag(Board):
         # A field taller than the usual one goes to a deeper flag, with narrower margins.
         spare = self.height - 400 * u
         margin = 135 * u - min(0.2 * spare, 65 * u)
-        self.size = length, drop = self.width - 2 * margin, 204 * u + 0.62 * spare
-        left, top = margin - 5 * u, 70 * u + 0.08 * spare
+        length, drop = min(self.width - 2 * margin, LONGEST * u), 204 * u + 0.62 * spare
+        left, top = (self.width - length) / 2 - 5 * u, 70 * u + 0.08 * spare
+        self.size = length, drop
         corners = (left, top), (left + length, top + drop)
         scene = self.add(Scene(essential=True))
         self.mesh = scene.add(grid(*corners, self.cols, self.rows, across=(0.9, 1), give=0.1))
