@@ -10,6 +10,7 @@ from verletcli.drawing.shapes import (
     Picture,
     Polygon,
     Shape,
+    Sheet,
     Sprite,
     Stroke,
 )
@@ -44,10 +45,10 @@ from verletcli.physics.world import World
 
 __all__ = [
     "Board", "Body", "Circle", "File", "Fluid", "Glyphs", "Label", "Line", "Liquid", "Mesh",
-    "Paint", "Picture", "Polygon", "Real", "Scene", "Shape", "Solid", "Sprite", "Stroke", "Text",
-    "VerletError", "Water", "Whole", "World", "acos", "atan2", "block", "cell_corners", "chain",
-    "cos", "curve", "exp", "fade", "glyph_outline", "grid", "ground", "hang", "headings", "hypot",
-    "kept", "lengths", "log", "mean", "mix", "normalised", "normals", "pairs", "rail", "read_text",
-    "ring", "shade", "shades", "shadows", "sin", "solid_shapes", "spread", "text_size", "total",
-    "typed_lines", "unit_circle", "wrapped",
+    "Paint", "Picture", "Polygon", "Real", "Scene", "Shape", "Sheet", "Solid", "Sprite", "Stroke",
+    "Text", "VerletError", "Water", "Whole", "World", "acos", "atan2", "block", "cell_corners",
+    "chain", "cos", "curve", "exp", "fade", "glyph_outline", "grid", "ground", "hang", "headings",
+    "hypot", "kept", "lengths", "log", "mean", "mix", "normalised", "normals", "pairs", "rail",
+    "read_text", "ring", "shade", "shades", "shadows", "sin", "solid_shapes", "spread", "text_size",
+    "total", "typed_lines", "unit_circle", "wrapped",
 ]  # fmt: skip

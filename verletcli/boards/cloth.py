@@ -1,4 +1,5 @@
-from collections.abc import Iterator
+import math
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
@@ -7,33 +8,50 @@ from verletcli.kit import (
     Board,
     File,
     Line,
+    Mesh,
     Paint,
     Picture,
     Polygon,
     Real,
     Scene,
     Shape,
+    Sheet,
     Whole,
     cell_corners,
     grid,
     hang,
     lengths,
+    mix,
     normalised,
+    normals,
+    pairs,
     rail,
     shade,
-    shades,
     sin,
     spread,
 )
 
 Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+Numbers = NDArray[np.intp]
 
 
 # Threads go slack rather than push, so the cloth can bunch and fold.
-SLACK = (0.3, 1.0)
+SLACK = (0.6, 1.0)
+# Threads on the bias only stop the weave from shearing into a rag.
+BIAS = (0.8, 1.12)
 GIVE = 0.15
+# Worn threads stretch further, so a rip runs along them. This is their stiffness at the hem, and
+# how much it rises over the height of the cloth.
+WORN = (0.045, 0.17)
+# The air stills a sideways swing, by this share of its speed a second.
+SWAY_DRAG = 8.0
 PINCH = 32.0
-CHECK = 30.0
+# A finer mesh is braced and drawn through knots that are about this far apart.
+KNOT_PITCH = 6.0
+MOST_TO_SETTLE, SETTLING_STEPS = 5000, 24
+CHECK = 38.0
+UNROLLING = 0.5
 DOWN = np.array((0.0, 1.0))
 
 
@@ -49,39 +67,81 @@ class Cloth(Board):
     damping = Real(0.985, 0.5, 1, "share of its speed that a body keeps each 1/60 s")
 
     colours = {
-        "cloth": Paint(("#177a7c", "#2aa79c"), "the weave, or the backing of a picture"),
-        "thread": Paint(("#4fa8a2", "#17665f"), "the fringe along the hem"),
+        "cloth": Paint(("#1fa39c", "#2aa79c"), "the weave, or the backing of a picture"),
+        "thread": Paint(("#bfeee2", "#17665f"), "the fringe along the hem, and loose threads"),
     }
 
+    mesh: Mesh
+
     def build(self) -> None:
+        # After a reset, the new cloth unrolls over what was left of the old.
+        self.remains = list(self.hanging()) if hasattr(self, "mesh") else []
         self.size = width, drop = self.width - 190 * self.unit, self.height - 130 * self.unit
         left, top = (self.width - width) / 2, 40 * self.unit
         corners = (left, top), (left + width, top + drop)
+        self.mesh = grid(*corners, self.cols, self.rows, across=SLACK, down=SLACK, give=GIVE)
+        self.mesh.pinch, self.mesh.passes = PINCH * self.unit, self.passes
+        # The sides of the corner that the demo tears off.
+        self.scrap = min(0.52 * width, 1.6 * drop), min(0.72 * drop, 0.85 * width)
+        self.brace(self.mesh)
+        self.wear(self.mesh)
         scene = self.add(Scene())
-        sheet = grid(*corners, self.cols, self.rows, across=SLACK, down=SLACK, give=GIVE)
-        self.mesh = scene.add(sheet)
-        sheet.pinch, sheet.passes = PINCH * self.unit, self.passes
-        hang(scene, sheet, self.dt)
+        hang(scene, scene.add(self.mesh), self.dt)
+        self.settle(scene)
         self.weave()
-        x, y, u = self.width / 2, top + drop / 2, self.unit
+        self.direct(left + width, top + drop)
+
+    def brace(self, mesh: Mesh) -> None:
+        """Picks the knots, and joins each to its neighbours on the bias."""
+        self.knot_cols, self.knot_rows = (
+            (spread(0, n - 1, min(n, int(side / (KNOT_PITCH * self.unit)))) + 0.5).astype(np.intp)
+            for n, side in zip((self.cols, self.rows), self.size, strict=True)
+        )
+        self.knots = knots = self.knot_rows[:, None] * self.cols + self.knot_cols
+        mesh.link(knots[:-1, :-1], knots[1:, 1:], band=BIAS)
+        mesh.link(knots[:-1, 1:], knots[1:, :-1], band=BIAS)
+
+    def wear(self, mesh: Mesh) -> None:
+        """Weakens the threads that cross a ragged line, from the right side down to the hem."""
+        inward, upward = np.moveaxis((mesh.points[-1, -1] - mesh.points) / self.scrap, 2, 0)
+        wander = sin(self.random.uniform(0, 0.6) + (inward - upward) * 7) * 0.05
+        is_beyond = (inward + upward + wander < 1).ravel()
+        # Those higher up are left strong enough for the weight below them.
+        worn = (WORN[0] + WORN[1] * upward * (self.scrap[1] / self.size[1])).ravel()
+        for links in mesh.links:
+            crosses = is_beyond[links.a] != is_beyond[links.b]
+            links.stiffness = np.where(crosses, worn[links.a], 1.0)  # type: ignore[assignment]
+
+    def settle(self, scene: Scene) -> None:
+        """Lets the worn threads take up their load, so that the cloth starts still."""
+        if self.cols * self.rows <= MOST_TO_SETTLE:
+            for _ in range(SETTLING_STEPS):
+                scene.step(self.dt)
+                self.mesh.velocities = self.mesh.velocities * 0.75
+            self.mesh.velocities = (0, 0)
+
+    def direct(self, right: float, hem: float) -> None:
+        """Takes hold of the corner, rips it off, shows it and drops it."""
+        (wide, tall), u = self.scrap, self.unit
+        x, y = right - 0.2 * wide, hem - 0.42 * tall
         self.demo = f"""
+            move {x:.0f} {y:.0f}
             repeat forever
-              move {x - 30 * u:.0f} {y - 24 * u:.0f}
               down
-              move by {-8 * u:.0f} {7 * u:.0f} over 0.6s ease out
-              move by {10 * u:.0f} {-3 * u:.0f} over 0.7s ease in-out
-              move by {-6 * u:.0f} {-6 * u:.0f} over 0.5s ease in-out
-              move by {80 * u:.0f} {60 * u:.0f} over 0.07s
-              move by {40 * u:.0f} {10 * u:.0f} over 0.4s ease out
-              move {x + 265 * u:.0f} {y:.0f} over 0.7s ease in-out
+              move by {14 * u:.0f} {0.18 * tall:.0f} over 0.35s
+              move by {72 * u:.0f} {0.32 * tall:.0f} over 0.55s ease out
+              move {x + 70 * u:.0f} {y - 0.08 * tall:.0f} over 0.65s ease in-out
+              move by {-10 * u:.0f} {8 * u:.0f} over 0.6s ease in-out
               up
-              wait 3.5s
+              move by {50 * u:.0f} {-40 * u:.0f} over 1.25s ease in-out
               reset
+              move {x:.0f} {y:.0f} over 0.6s ease in-out
             end
         """
 
     def step(self) -> None:
         self.mesh.passes, self.mesh.tear = self.passes, self.tear
+        self.mesh.push = self.mesh.velocities * (-min(SWAY_DRAG, 0.5 / self.dt), 0)
         super().step()
         # Scraps that are torn free come to lie out of sight.
         self.mesh.confine(-self.width, -self.height, 2 * self.width, 2 * self.height)
@@ -90,72 +150,118 @@ class Cloth(Board):
         return {"torn": self.mesh.torn}
 
     def shapes(self) -> Iterator[Shape]:
-        points, (width, drop), dye = self.mesh.points, self.size, self.colour["cloth"]
-        shown, cells = self.cells()
-        if self.mesh.torn:
-            yield from self.loose_threads(shown)
-        yield self.fringe()
-        light = self.light()
-        if self.image:
-            yield Picture(self.image, points, width / drop, dye, light, cells)
+        if self.remains and self.time < UNROLLING and not self.reduced_motion:
+            yield from self.unrolling(self.time / UNROLLING)
         else:
-            cell_light = (light[:-1, :-1] + light[1:, 1:]) / 2 + self.pattern
-            yield Polygon(self.mesh.positions()[cells], shades(dye, cell_light[shown]))
-        ends = points[0, 0] - (26 * self.unit, 0), points[0, -1] + (26 * self.unit, 0)
+            yield from self.hanging()
+        ends = self.mesh.points[0, [0, -1]] + pairs([-26 * self.unit, 26 * self.unit], 0)
         yield from rail(self, *ends)
 
-    def cells(self) -> tuple[NDArray[np.bool_], NDArray[np.intp]]:
-        """Which cells have cloth in them, and the numbers of their corners.
+    def hanging(self) -> Iterator[Shape]:
+        yield (fabric := self.fabric())
+        at = np.asarray(fabric.grid)
+        if self.mesh.torn:
+            yield self.fraying(at, np.asarray(fabric.cells))
+        yield self.fringe(at)
 
-        A torn cell keeps a triangle at any corner where two of its links still meet.
+    def unrolling(self, share: float) -> Iterator[Shape]:
+        (left, top), right, u = self.mesh.points[0, 0], self.mesh.points[0, -1, 0], self.unit
+        level = top + (self.size[1] * 1.02 + 14 * u) * share * share * (3 - 2 * share)
+        yield from self.kept_between(self.remains, level, math.inf)
+        yield from self.kept_between(self.hanging(), -math.inf, level)
+        around = spread(-1, 1, 9)[:, None]
+        radius = 13 * math.sqrt(max(1 - (level - top) / self.size[1], 0)) * u
+        roll = pairs((left - 2 * u, right + 2 * u), level + around * radius)
+        light = 0.3 - 0.5 * (around + 0.3) * (around + 0.3)
+        yield Sheet(roll, self.colour["cloth"] if self.image else self.pattern[:1], light)
+
+    def kept_between(self, shapes: Iterable[Shape], top: float, bottom: float) -> Iterator[Shape]:
+        low, high = (-math.inf, top), (math.inf, bottom)
+        for shape in shapes:
+            if isinstance(shape, Sheet | Picture):
+                yield shape._replace(grid=np.clip(shape.grid, low, high))
+            elif isinstance(shape, Polygon):
+                yield shape._replace(corners=np.clip(shape.corners, low, high))
+            elif isinstance(shape, Line):
+                start, end = (np.clip(at, low, high) for at in (shape.start, shape.end))
+                yield shape._replace(start=start, end=end)
+
+    def fabric(self) -> Sheet | Picture:
+        at, (across, down) = self.mesh.positions()[self.knots], self.threads()
+        light, cells = self.light(at, across), self.cells(across, down)
+        if self.image:
+            aspect = self.size[0] / self.size[1]
+            return Picture(self.image, at, aspect, self.colour["cloth"], light, cells)
+        return Sheet(at, self.pattern, light, cells)
+
+    def threads(self) -> tuple[Flags, Flags]:
+        """Whether the cloth is whole from each knot to the next across, and to the next down."""
+        rows, cols, (across, down, *_) = self.knot_rows, self.knot_cols, self.mesh.links
+        return (
+            np.logical_and.reduceat(across.intact[rows], cols[:-1], axis=1),
+            np.logical_and.reduceat(down.intact[:, cols], rows[:-1], axis=0),
+        )
+
+    def cells(self, across: Flags, down: Flags) -> Numbers:
+        """The corners of each cell that has cloth in it, as numbers of knots.
+
+        A torn cell keeps a triangle at any corner where two of its threads still meet.
         """
-        across, down = (links.intact for links in self.mesh.links)
         top, right, bottom, left = across[:-1], down[:, 1:], across[1:], down[:, :-1]
         sound = np.stack((left & top, top & right, right & bottom, bottom & left), axis=2)
         shown = sound.any(axis=2)
-        cells, sound = self.corners[shown], sound[shown]
+        cells: Numbers = self.corners[shown]
+        sound = sound[shown]
         torn = np.flatnonzero(~sound.all(axis=1))
         kept = sound[torn].argmax(axis=1)
         cells[torn, (kept + 2) % 4] = cells[torn, kept - 1]
-        return np.asarray(shown), cells
+        return cells
 
-    def loose_threads(self, shown: NDArray[np.bool_]) -> Iterator[Shape]:
-        """A hole's frayed edge: links with no cloth beside them, and the ends of snapped ones."""
-        at, filled = self.mesh.positions(), np.pad(shown, 1)
-        pitch = self.size[0] / self.cols
-        fine, colour = min(1.3 * self.unit, pitch), shade(self.colour["cloth"], 0.3)
-        beside = filled[:-1, 1:-1] | filled[1:, 1:-1], filled[1:-1, :-1] | filled[1:-1, 1:]
-        starts, ends = [], []
-        for links, covered, stride in zip(self.mesh.links, beside, (1, self.cols), strict=True):
-            bare, snapped = links.intact & ~covered, ~links.intact
-            starts.append(at[links.a[bare]])
-            ends.append(at[links.b[bare]])
-            for end, behind in ((links.a[snapped], -stride), (links.b[snapped], stride)):
-                onward = normalised(at[end] - at.take(end + behind, axis=0, mode="clip")) + DOWN / 2
-                starts.append(at[end])
-                ends.append(at[end] + onward * ((6 + end % 5) * min(self.unit, pitch / 5))[:, None])
-        yield Line(np.concatenate(starts), np.concatenate(ends), fine, colour, round_ends=False)
+    def fraying(self, at: Floats, cells: Numbers) -> Shape:
+        """A pale line along every torn edge, and the ends of threads that stick out from it."""
+        points, u = at.reshape(-1, 2), self.unit
+        a, b = cells.ravel(), cells[:, [1, 2, 3, 0]].ravel()
+        # An edge's ends are at most a row and a knot apart, so this numbers each edge uniquely.
+        stride = 2 * at.shape[1] + 2
+        is_shared = np.isin(a * stride + b, b * stride + a, kind="table")
+        is_torn = ~is_shared & (self.selvedges[a] & self.selvedges[b] == 0)
+        a, b = a[is_torn, None], b[is_torn, None]
+        start, edge = points[a], points[b] - points[a]
+        count = max(round(self.size[0] / at.shape[1] / (5 * u)), 1)
+        # Each thread keeps its length and lean from frame to frame.
+        whim = (a * 7 + b * 13 + np.arange(count) * 11)[..., None] % 17 / 17
+        roots = start + edge * (np.arange(count)[:, None] + whim) / count
+        lean = normals(edge) + normalised(edge) * (whim * 5 % 1 - 0.5) + DOWN / 2
+        tips = roots + lean * (2 + 7 * whim * whim) * u
+        starts, ends = np.hstack((start, roots)), np.hstack((start + edge, tips))
+        colour = mix(self.colour["cloth"], self.colour["thread"], 0.75)
+        return Line(starts, ends, 0.9 * u, colour, round_ends=False)
 
-    def fringe(self) -> Shape:
-        above, hem = self.mesh.points[-2:, :: -(-self.cols // self.tassels)]
+    def fringe(self, at: Floats) -> Shape:
+        step = -(-at.shape[1] // int(self.size[0] / (9 * self.unit)))
+        above, hem = at[-2:, ::step]
         tips = hem + (normalised(hem - above) + DOWN) * (7 * self.unit)
         splay = (2.8 * self.unit, 0)
         return Polygon(np.stack((hem, tips - splay, tips + splay), axis=1), self.colour["thread"])
 
-    def light(self) -> Floats:
-        """At each point: soft standing folds, and shade wherever the weave has bunched."""
-        span = lengths(np.diff(self.mesh.points, axis=1)) * ((self.cols - 1) / self.size[0])
-        span = np.concatenate((span, span[:, -1:]), axis=1)
-        return np.clip((span - 1) * 0.8, -0.45, 0.25) + self.folds
+    def light(self, at: Floats, across: Flags) -> Floats:
+        """At each knot: soft standing folds, and shade wherever the weave has bunched."""
+        span = lengths(np.diff(at, axis=1)) / np.diff(self.knot_cols)
+        bunching = np.clip(span * ((self.cols - 1) / self.size[0]) - 1, -0.4, 0.2) * across
+        padded = bunching[np.ix_(*(np.arange(-1, n + 1).clip(0, n - 1) for n in bunching.shape))]
+        sideways = padded[:, :-1] + padded[:, 1:]
+        light: Floats = (sideways[:-2] + 2 * sideways[1:-1] + sideways[2:]) / 12 + self.folds
+        return light
 
     def weave(self) -> None:
         """What the drawing needs that never moves. It looks alike at any mesh size."""
-        self.corners = cell_corners(np.arange(self.rows * self.cols).reshape(self.rows, self.cols))
-        self.tassels = int(self.size[0] / (9 * self.unit))
-        ripple = sin(spread(0, self.size[0] / (15 * self.unit), self.cols))
-        self.folds = ripple * spread(0.1, 0.04, self.rows)[:, None] - 0.09
-        cols, rows = (
-            np.arange(count - 1) // max(1, round(CHECK * self.unit * (count - 1) / side)) % 2
-            for count, side in zip((self.cols, self.rows), self.size, strict=True)
-        )
-        self.pattern = (cols + rows[:, None]) * 0.075
+        rows, cols = self.knots.shape
+        self.corners = cell_corners(np.arange(rows * cols).reshape(rows, cols))
+        # A bit for each side of the cloth that a knot lies on.
+        row, col = np.divmod(np.arange(rows * cols), cols)
+        self.selvedges = (row == 0) + 2 * (row == rows - 1) + 4 * (col == 0) + 8 * (col == cols - 1)
+        ripple = sin(spread(0, self.size[0] / (20.5 * self.unit), self.cols)[self.knot_cols])
+        self.folds = ripple * spread(0.15, 0.07, rows)[:, None] - 0.15
+        across, down = (np.arange(round(side / (CHECK * self.unit)) | 1) % 2 for side in self.size)
+        dyes = np.array([shade(self.colour["cloth"], light) for light in (0, 0.13, 0.3)], np.uint8)
+        self.pattern = dyes[across + down[:, None]]
