@@ -244,7 +244,7 @@ def test_nothing_outside_the_folder_is_served():
         f"/{Path('secret.txt').resolve()}",
         "/%00",
     ]
-    with serving(Path("site").resolve()) as address:
+    with serving(Path("site").resolve(), set()) as address:
 
         def status(target, **headers):
             connection = HTTPConnection(address)

@@ -1,4 +1,4 @@
-"""Everything that a board is written with. docs/own-boards.md describes it."""
+"""Everything that a board is written with. docs/own-boards.md and scene.md describe it."""
 
 from verletcli.drawing.colours import Paint, fade, mix, shade, shades
 from verletcli.drawing.shapes import (

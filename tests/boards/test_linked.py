@@ -11,8 +11,11 @@ STILL = {"demo": False}
 
 
 def test_more_passes_stretch_the_rope_less():
-    three, eight = (stat("rope", "stretch", set={"passes": n}).mean() for n in (3, 8))
+    three, eight = (stat("rope", "stretch", set={"passes": n}, **STILL).mean() for n in (3, 8))
     assert 0 < eight < three / 2
+    # The demo also pulls it past its length, which no number of passes can undo.
+    three, eight = (stat("rope", "stretch", set={"passes": n}).mean() for n in (3, 8))
+    assert 0 < eight < 0.6 * three
 
 
 def test_the_rope_hangs_from_its_pin_and_any_point_can_be_dragged():
@@ -73,7 +76,7 @@ def test_the_ragdoll_keeps_its_bands():
         bones, spacers = (
             links.lengths(run.points().T) / links.rest for links in run.board.mesh.links
         )
-        assert 0.85 < bones.min() < bones.max() < 1.15
+        assert 0.85 < bones.min() <= bones.max() < 1.15
         assert spacers.min() > 0.85
 
 

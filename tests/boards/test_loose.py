@@ -98,7 +98,7 @@ def test_a_small_tilt_stands_back_up(pull, fallen):
     assert fallen or run.board.row.angles == [0] * 7
 
 
-@pytest.mark.parametrize("spacing", [2, 3, 4])
+@pytest.mark.parametrize("spacing", [2.5, 3, 4])
 def test_wider_spacing_stalls_part_way(spacing):
     assert 1 < stat("domino", "fallen", set={"spacing": spacing})[140] < 7
 

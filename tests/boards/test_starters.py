@@ -119,7 +119,7 @@ def test_an_unknown_starter_is_named(cli):
 
 
 def after(name, seconds):
-    run = simulation(source_file(name))
+    run = simulation(source_file(name), demo=False)
     run.run_to(round(seconds * 60))
     return run
 

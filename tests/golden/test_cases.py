@@ -56,9 +56,10 @@ def test_a_changed_constant_fails_as_physics(cli, guarded, monkeypatch):
     before = snapshot("golden")
     monkeypatch.setattr(jelly, "FIRMNESS", 151.0)
     (result,) = cli("golden check --json", code=1).json
-    assert (result["status"], result["cause"], result["first_step"]) == ("failed", "physics", 1)
+    # The jelly starts round, so its firmness has nothing to act on in the first step.
+    assert (result["status"], result["cause"], result["first_step"]) == ("failed", "physics", 2)
     assert snapshot("golden") == before
-    assert "updated: the physics changed, from step 1" in cli("golden update").out
+    assert "updated: the physics changed, from step 2" in cli("golden update").out
     cli("golden check")
     assert cli("golden update").out == "blob: unchanged\n"
 

@@ -4,7 +4,7 @@ They skip checks and conversions that cost as much as a small figure does. Pillo
 to keep them, so tests/test_pillow_core.py compares each call with its public twin.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 from PIL import Image, ImageDraw
