@@ -114,6 +114,24 @@ def test_a_board_uses_only_the_kit_so_a_copy_does_the_same(name):
         assert frame(copied, size="64x40").shape == (40, 64, 3)
 
 
+@pytest.mark.parametrize(
+    ("slip", "problem"),
+    [
+        (lambda board, scene: board.add(chain((0, 0), (9, 0), 3)), r"give it to scene\.add"),
+        (lambda board, scene: scene.add(Solid(9, 9, radius=5, colour="wod")), "own are .*wood"),
+    ],
+)
+def test_a_slip_in_a_scene_is_named(slip, problem):
+    class Slipped(Board):
+        colours = {"wood": "tan"}
+
+        def build(self):
+            slip(self, self.add(Scene()))
+
+    with pytest.raises(verletcli.VerletError, match=problem):
+        frame(Slipped)
+
+
 def test_an_unknown_starter_is_named(cli):
     assert "did you mean 'cradle'" in cli("new mine --from cradel", code=2).err
 

@@ -125,6 +125,12 @@ def rewire(mesh):
         ("setattr(scene, 'gravity', math.nan)", "gravity must be"),
         ("setattr(scene, 'walls', (9, 9, 0, 0))", "room inside"),
         ("scene.step(-1)", "dt must be"),
+        ("setattr(scene, 'walls', (640, 400))", r"walls must be \(left, top"),
+        ("setattr(scene, 'walls', True)", r"walls must be \(left, top"),
+        ("rope.pin(7)", "from 0 to 3, so there is no 7"),
+        ("rope.link(0, 7)", "from 0 to 3"),
+        ("chain((0, 0), (9, 0), 3, mass=[1, 2])", "one mass, or one for each"),
+        ("chain((0, 0), (9, 0), 3, thickness=[1, 2])", "one thickness, or one for each"),
     ],
 )
 def test_misuse_is_named_before_it_reaches_a_kernel(misuse, problem):

@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 
 from verletcli.kit import (
     Board,
+    Line,
     Paint,
     Real,
     Scene,
@@ -14,6 +15,8 @@ from verletcli.kit import (
     Whole,
     ground,
     mean,
+    mix,
+    pairs,
     shadows,
     total,
 )
@@ -23,10 +26,11 @@ Floats = NDArray[np.float64]
 
 # The article's coefficient, which here stands for the spin that true inertia gives.
 TRUE_TORQUE = 0.00013
+WALL = 14.0
 BOX = 70.0
 LOOSE_BOX = 44.0
 BALL_RADIUS = 30.0
-BALL_DENSITY = 9.0
+BALL_DENSITY = 12.0
 PAINTS = ("amber", "teal", "sky", "violet", "coral")
 
 
@@ -56,11 +60,11 @@ class Collide(Board):
         ball = Solid(70 * u, floor - 90 * u, radius=BALL_RADIUS * u, density=BALL_DENSITY)
         box = Solid(186 * u, floor - 76 * u, size=(LOOSE_BOX * u,) * 2, angle=0.35)
         solids = [ball, box, *self.stacks(self.bodies - 2)][: self.bodies]
-        self.scene = self.add(Scene(walls=(0, 0, width, floor), essential=True))
+        self.scene = self.add(Scene(walls=(WALL * u, 0, width - WALL * u, floor), essential=True))
         for index, solid in enumerate(solids):
             self.scene.add(solid).colour = PAINTS[(index - 1) % len(PAINTS)]
         # A longer field gets a harder throw, and a taller one a higher.
-        throw, rise = 110 * u + 0.12 * width, 0.11 * floor - 70 * u
+        throw, rise = 150 * u + 0.12 * width, 0.11 * floor - 70 * u
         start = f"{ball.x:.0f} {ball.y:.0f}"
         self.demo = f"""
             move {start}
@@ -127,6 +131,15 @@ class Collide(Board):
         solids = self.scene.solids
         x, y = self.scene.positions().T
         size = np.array([solid.half_width for solid in solids])
+        yield from self.sides()
         yield from ground(self, self.floor)
         yield shadows(self, self.floor, x, size * 2.1, self.floor - y - size)
         yield from super().shapes()
+
+    def sides(self) -> Iterator[Shape]:
+        """The walls that things bounce off, in the floor's colours."""
+        fill, wall = self.colour["ground"], WALL * self.unit
+        edge = mix(fill, self.colour["fixture"], 0.4)
+        x = np.array((0, self.width))
+        for width, colour in ((2 * wall, edge), (2 * wall - 2.5, fill)):
+            yield Line(pairs(x, 0), pairs(x, self.floor + 2), width, colour, round_ends=False)

@@ -17,7 +17,6 @@ from verletcli.kit import (
     Whole,
     curve,
     ground,
-    lengths,
     mean,
     mix,
     normalised,
@@ -68,6 +67,7 @@ JUMPER = curve(
               (-19, 14), (-14, -1)], dtype=np.float64), 40, closed=True,
 )  # fmt: skip
 STRIPES = [[(-19.3, y), (19.3, y), (19.3, y + 5), (-19.3, y + 5)] for y in (16, 26, 36)]
+PATCH = [(1, 31), (14, 33), (12, 46), (-1, 44)]
 SHOE = curve(
     np.array([(-7, -12), (5, -11), (8, -5), (16, -2), (17, 5), (4, 6), (-8, 5), (-8, -4)],
              dtype=np.float64), 24, closed=True,
@@ -84,7 +84,7 @@ class Ragdoll(Board):
     damping = Real(0.992, 0.5, 1, "share of its speed that a body keeps each 1/60 s")
 
     colours = {
-        "shirt": Paint(("#f7705f", "#e5533f"), "the jumper, and the soles"),
+        "shirt": Paint(("#f7705f", "#e5533f"), "the jumper, the soles and the nose"),
         "trousers": Paint(("#5b93d6", "#35619e"), "the trousers"),
         "skin": Paint(("#f0c9a0", "#dfa877"), "the face, neck and arms"),
         "hair": Paint(("#a5622f", "#4a2f27"), "the hair, eyes and mouth"),
@@ -104,7 +104,7 @@ class Ragdoll(Board):
         self.bones = self.mesh.link(*numbers(BONES), band=BONE_BAND)
         least = [spacer[2] * u for spacer in SPACERS]
         self.mesh.link(*numbers(SPACERS), length=least, band=(1, math.inf))
-        swing, high = min(0.33 * self.width, 420 * u), max(0.1 * self.height, self.floor - 460 * u)
+        swing, high = min(0.33 * self.width, 190 * u), max(0.1 * self.height, self.floor - 460 * u)
         self.demo = f"""
             move @right-foot
             repeat forever
@@ -188,6 +188,7 @@ class Ragdoll(Board):
         neck, hip, wool = self.joint("neck"), self.joint("hip"), self.colour["shirt"]
         yield Polygon(self.along(neck, hip - neck, JUMPER), wool)
         yield Polygon(self.along(neck, hip - neck, STRIPES), shade(wool, 0.75))
+        yield Polygon(self.along(neck, hip - neck, PATCH), shade(self.colour["trousers"], 0.2))
         hem = self.along(neck, hip - neck, [(-14, 55), (14, 55)])
         yield Stroke(hem, 7 * self.size, shade(wool, -0.2))
 
@@ -203,13 +204,15 @@ class Ragdoll(Board):
         yield Circle(on_face([(-21, 4), (21, 4)]), 4.5 * size, shade(skin, -0.1))
         yield Polygon(on_face(unit_circle(32) * (21, 21.5) + (0, 2)), skin)
         yield Circle(on_face(FRINGE[:, :2]), FRINGE[:, 2] * size, hair)
-        yield Circle(on_face([(-13, 10), (14, 10)]), 4 * size, mix(skin, self.colour["shirt"], 0.4))
-        eyes, dark = np.array([(-7.0, 2.5), (8.5, 2.5)]), shade(hair, -0.7)
-        yield Polygon(on_face(eyes[:, None] + unit_circle(12) * (2.4, 3.3)), dark)
-        yield Circle(on_face(eyes - (0.7, 1.2)), 0.9 * size, shade(skin, 1))
-        # The faster the ride, the wider the grin.
-        grin = 2.5 + min(float(lengths(self.mesh.velocities[0])) / 60, 5)
-        yield Polygon(on_face(unit_circle(20)[:11] * (5, grin) + (1, 11.5)), dark)
+        yield Circle(
+            on_face([(-15, 9), (15.5, 9)]), 3.4 * size, mix(skin, self.colour["shirt"], 0.4)
+        )
+        # Button eyes, a felt nose and a sewn smile say that it is a toy.
+        eyes, dark = np.array([[(-8.0, 1.0)], [(8.0, 1.0)]]), shade(hair, -0.7)
+        yield Circle(on_face(eyes), 3.9 * size, dark)
+        yield Circle(on_face(eyes - (1.1, 1.3)), 1.2 * size, shade(skin, 1))
+        yield Polygon(on_face([(0, 4.5), (3.6, 10.5), (-3.6, 10.5)]), self.colour["shirt"])
+        yield Stroke(on_face(unit_circle(20)[1:10] * (10, 7) + (0, 10)), 1.4 * size, dark)
 
 
 def numbers(links: list[tuple[str, str]] | list[tuple[str, str, int]]) -> list[list[int]]:

@@ -129,6 +129,9 @@ def finish_building(board: Board) -> None:
     for scene in scenes_of(board):
         # So that a fault shows at once, and the first frame has slack ropes already sagging.
         scene._loaded()
+    is_left_out = type(board).step is Board.step and scenes_of(board)
+    if is_left_out and any(isinstance(body, Mesh) and not body._scene for body in board._bodies):
+        raise VerletError("nothing would move a mesh given to self.add(); give it to scene.add()")
     # Only a scene steps and draws itself, so a misspelt method must not pass for a still board.
     needed = ["step", "shapes"] if not scenes_of(board) else []
     if missing := [name for name in needed if getattr(type(board), name) is getattr(Board, name)]:

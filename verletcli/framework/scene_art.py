@@ -9,6 +9,7 @@ import numpy as np
 from verletcli.drawing import colours
 from verletcli.drawing.colours import Colour, fade, mix, rgba, shade, shades
 from verletcli.drawing.shapes import Circle, Line, Liquid, Polygon, Shape, Stroke, Wash
+from verletcli.errors import VerletError
 from verletcli.framework.solid_art import solid_shapes
 from verletcli.maths.geometry import cell_corners, curve, lengths, normalised, normals, pairs
 from verletcli.maths.portable import Floats, mean, sin, spread
@@ -41,7 +42,10 @@ class _Palette:
             wish = usual[self._theme] if len(usual) == 2 else usual
         if isinstance(wish, str) and wish in self.named:
             return self.named[wish]
-        return rgba(wish)  # type: ignore[arg-type]
+        try:
+            return rgba(wish)  # type: ignore[arg-type]
+        except (VerletError, ValueError) as error:
+            raise VerletError(f"{error}; the board's own are {', '.join(self.named)}") from None
 
 
 def scene_shapes(scene: Scene, named: Mapping[str, Colour]) -> Iterator[Shape]:

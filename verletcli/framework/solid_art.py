@@ -31,7 +31,7 @@ def solid_shapes(
         marks: The colour of the spot that shows each ball's spin.
     """
     paints = _each(colours, len(bodies))
-    spots = shades(paints, -0.35) if marks is None else _each(marks, len(bodies))
+    spots = shades(paints, -0.2) if marks is None else _each(marks, len(bodies))
     is_round = np.array([solid.round for solid in bodies], dtype=bool)
     is_box = np.array([solid.is_box for solid in bodies], dtype=bool)
     poses = np.array([(solid.x, solid.y, solid.angle) for solid in bodies]).reshape(-1, 3)

@@ -6,9 +6,9 @@ from typing import TypedDict, Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-from verletcli.errors import unknown
+from verletcli.errors import quoted, unknown
 from verletcli.maths.geometry import lengths, pairs, signed_area
-from verletcli.maths.portable import Floats, hypot
+from verletcli.maths.portable import Floats, Indices, hypot
 from verletcli.physics.body import kept
 from verletcli.physics.bumping import push_off_links
 from verletcli.physics.checking import count
@@ -83,9 +83,10 @@ class Mesh(Points):
         """Whether a pinned or held end hands its share of a correction to the other end."""
         if not np.all(np.ravel(mass) > 0):
             raise ValueError("a mesh's mass must be above 0")
+        for name, values in (("mass", mass), ("thickness", self.thickness)):
+            if np.size(values) not in (1, self._now.shape[1]):
+                raise ValueError(f"give one {name}, or one for each point")
         self._inverse_mass = np.ones(self._now.shape[1]) / np.ravel(mass)
-        if self._inverse_mass.shape != self._now[0].shape:
-            raise ValueError("give one mass, or one for each point")
         # As above, but 0 for the held points too.
         self._free_inverse_mass: Floats = self._inverse_mass
         self._order: Order | None = None
@@ -140,8 +141,7 @@ class Mesh(Points):
             band: The shortest and the longest that a link may be, as multiples of its length.
             stiffness: The share of its error that a link takes back in each pass.
         """
-        numbers = np.arange(self._now.shape[1])
-        first, second = (numbers[ends] for ends in np.broadcast_arrays(*np.atleast_1d(a, b)))
+        first, second = map(self._numbered, np.broadcast_arrays(*np.atleast_1d(a, b)))
         if (first == second).any():
             raise ValueError("a link cannot join a point to itself")
         if length is None:
@@ -154,8 +154,18 @@ class Mesh(Points):
     def pin(self, *points: ArrayLike) -> None:
         """Fixes `points` where they are. Each is a point's number, or an array of them."""
         for numbers in points:
-            self._inverse_mass[np.asarray(numbers)] = 0.0
+            self._inverse_mass[self._numbered(numbers)] = 0.0
         self._weighed = False
+
+    def _numbered(self, points: ArrayLike) -> Indices:
+        numbers = np.arange(self._now.shape[1])
+        try:
+            chosen: Indices = numbers[np.asarray(points)]
+        except IndexError:
+            raise ValueError(
+                f"its points are numbered from 0 to {numbers[-1]}, so there is no {quoted(points)}"
+            ) from None
+        return chosen
 
     def step(
         self,

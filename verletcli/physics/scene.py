@@ -6,6 +6,7 @@ from typing import Protocol, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
+from verletcli.errors import quoted
 from verletcli.maths.geometry import lengths, pairs
 from verletcli.maths.portable import Floats, hypot, total
 from verletcli.physics.body import Body
@@ -413,6 +414,8 @@ def _overlap(solid: Solid, other: Solid) -> bool:
 def _checked_walls(walls: Walls | None) -> Walls | None:
     if walls is None:
         return None
+    if not hasattr(walls, "__len__") or len(walls) != 4:
+        raise ValueError(f"walls must be (left, top, right, bottom), not {quoted(walls)}")
     left, top, right, bottom = (number(side, "a wall", -1e9, 1e9) for side in walls)
     if right <= left or bottom <= top:
         raise ValueError("walls are the left, top, right and bottom of a box with room inside it")

@@ -5,7 +5,6 @@ class Hammock(Board):
     """A slack rope catches a shower of balls; pull it, or toss one."""
 
     balls = Whole(70, 1, 200, "balls in the shower", rebuilds=True, fills="width")
-    demo = "repeat forever\n wait 3s\n reset over 1s\n end"
 
     def build(self) -> None:
         scene = self.add(Scene())
@@ -20,5 +19,15 @@ class Hammock(Board):
         across = int(span / 52)
         for index in range(self.balls):
             x = self.width / 2 + (index % across - (across - 1) / 2) * 34
-            y = top - index // across * 62 - self.random.uniform(0, 32)
+            y = top - index // across * 62 - index % across * 23 % 62 - self.random.uniform(0, 32)
             scene.add(Solid(x + self.random.uniform(-3, 3), y, radius=self.random.uniform(10, 14)))
+        self.demo = f"""
+            repeat forever
+              move {self.width / 2:.0f} {top + sag + 12:.0f} over 1.7s
+              down
+              move by 0 {-0.5 * sag:.0f} over 0.22s ease in-out
+              up
+              wait 1.08s
+              reset over 1s
+            end
+        """

@@ -1,38 +1,40 @@
-from verletcli.kit import Board, Fluid, Real, Scene, Solid, block, pairs, unit_circle
+from collections.abc import Iterator
 
-# One paddle with a lip, as seen on the right of the hub, for a wheel of radius 1.
-PADDLE = [(0.3, -0.03), (0.84, -0.03), (0.97, -0.24), (1.02, -0.21), (0.87, 0.03), (0.3, 0.03)]
+from verletcli.kit import Board, Circle, Fluid, Line, Scene, Shape, Solid, Water, block, unit_circle
+
+VANE = [(0.64, -0.03), (0.84, -0.03), (0.97, -0.2), (1.01, -0.17), (0.87, 0.03), (0.64, 0.03)]
 
 
 class Waterwheel(Board):
     """Liquid pours from a chute, and turns a hinged wheel."""
 
-    damping = Real(0.99, 0.5, 1, "share of its speed that a body keeps each 1/60 s")
-    colours = {"wood": ("#d4a566", "#b57f36")}
+    colours = {"wood": "#d4a566", "shade": "#7d5429"}
 
     def build(self) -> None:
-        scene = self.add(Scene(walls=(0, -400, self.width, self.height)))
-        radius = min(0.31 * self.height, 0.36 * self.width)
-        x, y = 0.52 * self.width, 0.62 * self.height
-        end, lip = x - 0.3 * radius, y - radius - 30
-        self.spout = (end - radius, lip - 0.25 * radius - 20)
-        chute = [(-9, lip - end / 4), (end, lip), (end, lip + 12), (-9, lip + 12 - end / 4)]
-        scene.add(Solid(0, 0, corners=chute, fixed=True))
-        legs = [(-8, 0), (8, 0), (40, self.height - y + 9), (-40, self.height - y + 9)]
-        scene.add(Solid(x, y, corners=legs, fixed=True, group=1))
-        outline = [(u * c - v * s, u * s + v * c) for c, s in unit_circle(10) for u, v in PADDLE]
-        corners = [(radius * u, radius * v) for u, v in outline]
-        wheel = Solid(x, y, corners=corners, density=0.3, colour="wood", name="wheel", group=1)
-        scene.hinge(scene.add(wheel), (x, y))
-        water = block((max(end - 2.3 * radius, 4), -0.25 * radius), (end, 0), radius / 24)
-        water += pairs(0, lip - 0.25 * (end - water[:, 0]))
-        self.water = scene.add(Fluid(water, spacing=radius / 24))
+        self.scene = scene = self.add(Scene(walls=(-400, -400, self.width, self.height)))
+        self.radius = r = min(0.34 * self.height, 0.4 * self.width)
+        x, y = self.hub = self.width / 2, self.height - r - 28
+        end, lip = self.lip = x - 0.25 * r, y - r - 26
+        scene.add(Solid(end - 400, lip - 54, size=(809, 12), angle=0.15, fixed=True, colour="wood"))
+        corners = [(u * c - v * s, u * s + v * c) for c, s in r * unit_circle(14) for u, v in VANE]
+        self.wheel = Solid(x, y, corners=corners, density=0.2, colour="wood", name="wheel")
+        scene.hinge(scene.add(self.wheel), self.hub)
+        self.water = scene.add(Fluid(block((end - 390, lip - 100), (end, lip - 66), 6), spacing=6))
+        scene.add(Water(self.height - 24, width=self.width))
+        for _ in range(round(2.5 / self.dt)):  # It is already running when the clip starts.
+            self.step()
 
     def step(self) -> None:
-        # What reaches the floor goes back to the chute, a little at a time.
-        points, (x, y), spacing = self.water.points.copy(), self.spout, self.water.spacing
-        for place, drop in enumerate((points[:, 1] > self.height - spacing).nonzero()[0][:4]):
-            points[drop] = (x + spacing * (2 * place + self.random.uniform()), y)
-            self.water.velocities[drop] = (90, 60)
+        # What reaches the pond goes back to the top of the chute, a little at a time.
+        points, (x, y) = self.water.points.copy(), self.lip
+        for place, drop in enumerate((points[:, 1] > self.height - 20).nonzero()[0][:4]):
+            points[drop] = (x - 350 + 6 * self.random.uniform(), y - 58 - 6 * place)
+            self.water.velocities[drop] = (260, 40)
         self.water.points = points
-        super().step()
+        self.scene.step(self.dt)
+
+    def shapes(self) -> Iterator[Shape]:
+        yield Circle(self.hub, 0.95 * self.radius, self.colour["shade"])
+        yield from super().shapes()
+        yield Circle(self.hub, 0.55 * self.radius, self.colour["background"])
+        yield Line(self.hub, self.wheel.outline()[::12], 8, self.colour["wood"])

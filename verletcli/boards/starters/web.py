@@ -1,6 +1,10 @@
+from collections.abc import Iterator
+
 import numpy as np
 
-from verletcli.kit import Board, Mesh, Scene, Whole, spread, unit_circle
+from verletcli.kit import Board, Circle, Line, Mesh, Scene, Shape, Whole, spread, unit_circle
+
+LEGS = np.array([(12, -22, 9, -38), (21, -12, 31, -25), (22, 4, 33, 17), (17, 18, 16, 38)])
 
 
 class Web(Board):
@@ -8,6 +12,7 @@ class Web(Board):
 
     spokes = Whole(16, 5, 40, "threads from the middle", rebuilds=True)
     rings = Whole(11, 2, 30, "threads round it", rebuilds=True)
+    colours = {"spider": ("#f7705f", "#e5533f"), "dew": ("#62b3f5", "#2f86d6")}
 
     def build(self) -> None:
         scene, x, y = self.add(Scene(gravity=self.gravity / 9)), self.width / 2, self.height / 2
@@ -20,17 +25,16 @@ class Web(Board):
         number = np.arange(places.size // 2)
         web.link(number[: -self.spokes], number[self.spokes :], band=(0, 0.9), stiffness=0.4)
         web.link(number[: -self.spokes - 1], number[1 : -self.spokes], band=(0, 0.9), stiffness=0.1)
-        scene.add(web).pin(number[-self.spokes :])
-        self.demo = f"""
-            repeat forever
-              move {x + 0.3 * y:.0f} {y + 20:.0f} over 0.15s ease out
-              down
-              move by 70 55 over 0.5s ease out
-              up
-              move {x - 0.3 * y:.0f} {y - 30:.0f} over 1s ease in-out
-              down
-              move by -80 -50 over 0.5s ease out
-              up
-              move {x + 0.3 * y:.0f} {y + 20:.0f} over 1.85s ease in-out
-            end
-        """
+        web.pin(number[-self.spokes :])
+        self.web = scene.add(web)
+        pluck = "move {:.0f} {:.0f} over {}s\n down\n move by {} over 0.5s ease out\n up\n".format
+        there, back = pluck(x + 60, y + 20, 0.1, "50 40"), pluck(x - 60, y - 30, 1.4, "-60 -35")
+        self.demo = f"repeat forever\n{there}{back} move {x + 60:.0f} {y + 20:.0f} over 1.5s\n end"
+
+    def shapes(self) -> Iterator[Shape]:
+        yield from super().shapes()
+        yield Circle(self.web.points[3 * self.spokes : -self.spokes : 3], 3, self.colour["dew"])
+        hub = (self.web.points[0] + self.web.points[self.spokes // 2]) / 2
+        knees, feet = np.hsplit(np.vstack((LEGS, LEGS * (-1, 1, -1, 1))) + np.tile(hub, 2), 2)
+        yield Line((knees, knees), (feet, knees * 0 + hub), 3, self.colour["spider"])
+        yield Circle(np.add(hub, [(0, 9), (0, -9)]), (13, 8), self.colour["spider"])

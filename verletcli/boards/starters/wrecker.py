@@ -1,4 +1,6 @@
-from verletcli.kit import Board, Real, Scene, Solid, Whole, chain
+from collections.abc import Iterator
+
+from verletcli.kit import Board, Line, Real, Scene, Shape, Solid, Whole, chain, pairs, spread
 
 
 class Wrecker(Board):
@@ -7,22 +9,29 @@ class Wrecker(Board):
     floors = Whole(8, 1, 24, "boxes in each column", rebuilds=True, fills="height")
     columns = Whole(2, 1, 8, "columns in the tower", rebuilds=True, fills="width")
     damping = Real(0.998, 0.5, 1, "share of its speed that a body keeps each 1/60 s")
-    colours = {"ball": ("#aab4cc", "#4b5470")}
+    colours = {"ball": ("#aab4cc", "#4b5470"), "crane": ("#f0ab35", "#d98f14")}
     demo = "repeat forever\n wait 3s\n reset over 1s\n end"
 
     def build(self) -> None:
-        scene = self.add(
-            Scene(gravity=1.5 * self.gravity, walls=(0, -400, self.width, self.height))
-        )
+        scene = self.add(Scene(gravity=1.5 * self.gravity))
         floor, side = self.height - 30, 34 * self.unit
-        scene.add(Solid(self.width / 2, floor + 30, size=(self.width + 20, 60), fixed=True))
+        scene.add(Solid(self.width / 2, floor + 30, size=(5 * self.width, 60), fixed=True))
         for row in range(self.floors):
             for column in range(self.columns):
                 x = 0.57 * self.width + (side + 1) * column
                 scene.add(Solid(x, floor - side * (row + 0.5), size=(side, side)))
         length = min(0.34 * self.width, 0.6 * self.height)
-        x, y = 0.57 * self.width - 0.3 * length, max(floor - 2.7 * length, 0.08 * self.height)
-        links = scene.add(chain((x, y), (x - length, y + 30), 16, mass=40, thickness=6))
-        links.pin(0)
+        x, y = self.hook = 0.57 * self.width - 0.3 * length, max(floor - 2.7 * length, 44)
+        links = chain((x, y), (x - length, y + 30), 16, mass=40, thickness=4, colour="ball")
+        scene.add(links).pin(0)
         ball = Solid(x - length - side, y + 34, radius=side, density=8, colour="ball", name="ball")
         scene.hinge(links.at(-1), scene.add(ball))
+
+    def shapes(self) -> Iterator[Shape]:
+        """The crane's jib is only drawn, so nothing can hit it."""
+        x, y = self.hook
+        lower = pairs(x - spread(0, 960, 31), y)
+        upper = lower - (16, 24)
+        yield Line((lower[:-1], lower[1:]), (upper[:-1], upper[:-1]), 3, self.colour["crane"])
+        yield Line((lower[0], upper[0]), (lower[-1], upper[-1]), 5, self.colour["crane"])
+        yield from super().shapes()
