@@ -16,6 +16,10 @@ from verletcli.images.pixels import Mask, Pixels, difference, packed
 _TABLE_OFFSET = 13
 _KEEP, _CLEAR = 1, 2
 _SPARSE_LEAD = 1.3
+# Past one pixel in this many, it is quicker to compare whole frames than to pick pixels out.
+_DENSE = 12
+# So many pixels' neighbours fit in the processor's cache.
+_AT_ONCE = 16_000
 _RGB_BITS = np.uint32(0xFFFFFF)
 
 
@@ -81,9 +85,13 @@ class GifWriter(MergingWriter[bytes]):
             if changed is None:
                 is_flat |= _is_common(doubtful, flat.size)
             flats = palette.flats_among(doubtful[is_flat], flat.size, blended)
-            new = palette.look_up(doubtful) == 0
-            contrast = _contrast(flat, places[new], frame.shape[1])
-            if not palette.admit(flats, doubtful[new], contrast, flat.size, blended):
+
+            def contrast(which: NDArray[np.intp]) -> NDArray[np.uint8]:
+                starts = range(0, len(which), _AT_ONCE)
+                parts = (places[which[start : start + _AT_ONCE]] for start in starts)
+                return np.concatenate([_contrast(flat, part, frame.shape[1]) for part in parts])
+
+            if not palette.admit(flats, doubtful, contrast, flat.size, blended):
                 return False
         self._shown.reshape(-1)[where] = palette.look_up(colours)
         return True
@@ -99,6 +107,12 @@ class GifWriter(MergingWriter[bytes]):
 
 def _in_flat_patch(flat: Colours, places: NDArray[np.intp], width: int) -> Mask:
     """Which of `places` are a corner of a 2x2 patch of one colour."""
+    if len(places) * _DENSE > len(flat):
+        padded = np.pad(flat, width + 1, mode="edge")
+        is_pair = padded[:-1] == padded[1:]
+        is_patch = is_pair[:-width] & is_pair[width:] & (padded[: -width - 1] == padded[width:-1])
+        is_corner: Mask = is_patch[: len(flat)] | is_patch[width + 1 :]
+        return is_corner.take(places)
     colours = flat.take(places)
 
     def same(offset: int) -> Mask:

@@ -6,6 +6,7 @@ their own; the blends along edges share the nearest.
 
 import math
 import mmap
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -64,7 +65,9 @@ class Palette:
         order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts >= fewest)]
         most = int((self._capacity - 1) * (1 - _LEFT_FOR_BLENDS))
         if self.size == 1 and len(order) > most:
-            # They cannot all fit, so from now on only ones well above the cut may ask to.
+            # They cannot all fit, so the small ones are taken for the steps of a gradient, and
+            # from now on only ones well above the cut may ask to.
+            most = min(most, int(np.count_nonzero(counts >= pixels * _SMALL_SHARE)))
             self._fewest_flat, order = 2 * int(counts[order[most]]), order[:most]
         return flats[order]
 
@@ -72,14 +75,14 @@ class Palette:
         self,
         flats: Colours,
         others: Colours,
-        contrast: NDArray[np.uint8],
+        contrast_of: Callable[[NDArray[np.intp]], NDArray[np.uint8]],
         pixels: int,
         blended: float,
     ) -> bool:
         """Finds entries for the new colours of a frame. False if that needs a new palette.
 
-        `contrast` is how much each of `others` differs from the pixels around it. An error that
-        a sharp edge hides would show as a band in a gradient.
+        `contrast_of` says how much some of `others`, by number, differ from the pixels around them.
+        An error that a sharp edge hides would show as a band in a gradient.
         """
         budget = _PHOTOGRAPH_BUDGET if blended > _PHOTOGRAPHIC else _ERROR_BUDGET
         tolerance = min(budget / max(blended, 1e-9), _LOOSEST) * (255 / self._capacity)
@@ -92,11 +95,11 @@ class Palette:
         unseen = np.flatnonzero(self.look_up(others) == 0)
         if not len(unseen):
             return True
-        unseen = unseen[np.argsort(contrast[unseen], kind="stable")]
-        colours, faintest, counts = np.unique(others[unseen], return_index=True, return_counts=True)
-        hidden = np.square(
-            contrast[unseen[faintest]] * (_HIDDEN_SHARE * math.sqrt(255 / self._capacity))
-        )
+        # Sorted as one number, each colour's faintest use comes first.
+        keys = np.sort(others[unseen] << 8 | contrast_of(unseen))
+        firsts = np.flatnonzero(np.concatenate(([True], keys[1:] >> 8 != keys[:-1] >> 8)))
+        colours, counts = (keys[firsts] >> 8).astype(np.uint32), np.diff(firsts, append=len(keys))
+        hidden = np.square((keys[firsts] & 255) * (_HIDDEN_SHARE * math.sqrt(255 / self._capacity)))
         tolerances = np.clip(hidden, _TIGHTEST, tolerance)
         if 2 * self.size > self._capacity and blended <= _PHOTOGRAPHIC:
             # The rest of the palette is better kept for flat colours that are yet to come.

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from verletcli.maths.portable import Floats, hypot, mean
+from verletcli.maths.portable import Floats, hypot
 from verletcli.physics.body import kept
 from verletcli.physics.checking import numbers
 from verletcli.physics.engine import advise_if_slow, kernel
@@ -119,9 +119,10 @@ class Stepper:
                 nodes.push_x[rows] += push_x
                 nodes.push_y[rows] += push_y
                 layout.bodies.still_for[row], self._is_pushed = 0.0, True
-            if row < raw.bodies.first_fluid:
+            if row < raw.bodies.first_fluid and rows.stop > rows.start:
+                # A running sum adds in a fixed order, and is far quicker than an exact one.
                 x, y = (
-                    mean(push[rows]) if self._is_pushed else 0.0
+                    float(push[rows].cumsum()[-1]) / len(push[rows]) if self._is_pushed else 0.0
                     for push in (nodes.push_x, nodes.push_y)
                 )
                 layout.bodies.pull[row] = hypot(x, y + gravity)
