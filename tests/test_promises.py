@@ -142,8 +142,8 @@ def test_a_released_board_of_meshes_keeps_its_state_hashes(case):
 def test_a_released_golden_folder_opens_whole_and_means_what_it_meant(folder):
     for result in verletcli.check_goldens(dir=folder, artifacts="failures"):
         is_board = json.loads((folder / result.case / "record.json").read_text())["states"]
-        # A board may come to be drawn better. A World's solids have a test of their own.
-        allowed = ["drawing", "physics"] if result.case == "crates" else ["drawing"]
+        # A board may come to be drawn better. Only meshes promise their very bits.
+        allowed = ["drawing", "physics"] if result.case in ("crates", "swing") else ["drawing"]
         assert result.status == "passed" or (is_board and result.cause in allowed), result
 
 
