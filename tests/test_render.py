@@ -82,11 +82,11 @@ def test_seamless_cuts_where_the_clip_repeats(cli):
 
 
 def test_seamless_crossfades_when_it_never_repeats(cli):
-    said = cli("render ragdoll --seamless --duration 3 --out loop.apng", *SMALL).out
+    said = cli("render buoyancy --seamless --duration 2 --out loop.apng", *SMALL).out
     frames, delays = decoded("loop.apng")
-    plain = list(verletcli.Clip("ragdoll", duration=3, **TINY))
+    plain = list(verletcli.Clip("buoyancy", duration=2, **TINY))
     assert "crossfade" in said
-    assert sum(delays) == pytest.approx(3000)
+    assert sum(delays) == pytest.approx(2000)
     assert jump(said) == pytest.approx(changed(frames[-1], frames[0]), abs=0.001)
     assert jump(said) < changed(plain[-1], plain[0]) / 2
 

@@ -24,13 +24,13 @@ def deepest_overlap(solids):
     return max(depths, default=0)
 
 
-@pytest.mark.parametrize(("demo", "late"), [(True, 60), (False, 60)])
-def test_a_higher_restitution_stays_lively_longer(demo, late):
+@pytest.mark.parametrize("demo", [True, False])
+def test_a_higher_restitution_stays_lively_longer(demo):
     dull, lively = (
         stat("collide", "energy", set={"restitution": e}, demo=demo, duration=2.8)
         for e in (0.5, 0.85)
     )
-    assert lively[late:].mean() > 1.5 * dull[late:].mean()
+    assert lively[60:].mean() > 1.5 * dull[60:].mean()
 
 
 def test_more_torque_gives_more_spin():

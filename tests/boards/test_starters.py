@@ -106,6 +106,8 @@ def test_a_board_uses_only_the_kit_so_a_copy_does_the_same(name):
         assert not (
             isinstance(node, ast.Attribute)
             and node.attr.startswith("_")
+            # Despite its name, this is a public method of every named tuple.
+            and node.attr != "_replace"
             and ast.unparse(node.value) != "self"
         )
     if name in BOARDS:

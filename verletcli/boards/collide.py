@@ -30,7 +30,7 @@ WALL = 14.0
 BOX = 70.0
 LOOSE_BOX = 44.0
 BALL_RADIUS = 30.0
-BALL_DENSITY = 12.0
+BALL_DENSITY = 3.0
 PAINTS = ("amber", "teal", "sky", "violet", "coral")
 
 
@@ -63,8 +63,8 @@ class Collide(Board):
         self.scene = self.add(Scene(walls=(WALL * u, 0, width - WALL * u, floor), essential=True))
         for index, solid in enumerate(solids):
             self.scene.add(solid).colour = PAINTS[(index - 1) % len(PAINTS)]
-        # A longer field gets a harder throw, and a taller one a higher.
-        throw, rise = 150 * u + 0.12 * width, 0.11 * floor - 70 * u
+        # A longer field gets a harder throw, and a taller one aims it higher.
+        throw, rise = 150 * u + 0.12 * width, 0.11 * floor - 80 * u
         start = f"{ball.x:.0f} {ball.y:.0f}"
         self.demo = f"""
             move {start}

@@ -69,7 +69,7 @@ class Rope(Board):
             move @tip
             repeat forever
               down
-              move {x + 0.9 * side:.0f} {y - 0.55 * length:.0f} over 0.7s ease in-out
+              move {x + 0.9 * side:.0f} {y - 0.55 * side * side / length:.0f} over 0.7s ease in-out
               wait 0.25s
               up
               move by {-0.3 * side:.0f} {0.3 * length:.0f} over 0.9s ease in-out
