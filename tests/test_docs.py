@@ -64,7 +64,8 @@ def is_runnable(page):
 def test_every_example_runs(page, request):
     shutil.copytree(ROOT / "examples", "examples")
     if page.stem == "README":
-        shutil.copytree(ROOT / "golden", "golden")
+        for folder in ("golden", "verletcli/boards/starters"):
+            shutil.copytree(ROOT / folder, folder)
     environment = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
     # So that stdout and stderr come in the order that a terminal shows them.
     environment["PYTHONUNBUFFERED"] = "1"
