@@ -110,9 +110,10 @@ def links():
 
 
 def substeps(board, parameters):
-    """As many as its first step takes."""
-    source = open_board(board, check_options({"set": parameters}))
-    (scene,) = scenes_of(source.simulation().board)
+    """As many as its second step takes, once the board has applied its parameters."""
+    simulation = open_board(board, check_options({"set": parameters})).simulation()
+    simulation.run_to(1)
+    (scene,) = scenes_of(simulation.board)
     return scene.substeps(1 / 60)
 
 

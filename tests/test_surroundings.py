@@ -94,7 +94,7 @@ def test_a_page_runs_where_the_default_event_loop_cannot_start_programs(chromium
 ARRAY = np.full((40, 60, 3), 77, dtype=np.uint8)
 
 
-@pytest.mark.parametrize("array", [ARRAY, [ARRAY, ARRAY[..., :2]], ARRAY.tolist()], ids=type)
+@pytest.mark.parametrize("array", [ARRAY, [ARRAY, ARRAY[0, 0]], ARRAY.tolist()], ids=type)
 @pytest.mark.parametrize(
     "option",
     ["source", "set", "script", "size", "crop", "theme", "background", "seed", "dt", "demo", "fps",

@@ -18,7 +18,7 @@ KINDS = {
 }
 
 
-@pytest.mark.parametrize(("first", "second"), itertools.product(KINDS, repeat=2))
+@pytest.mark.parametrize(("first", "second"), [*itertools.product(KINDS, repeat=2)])
 def test_each_kind_pushes_each_other_and_momentum_is_kept(first, second):
     scene = Scene(gravity=0, damping=1)
     moving, struck = scene.add(KINDS[first](0)), scene.add(KINDS[second](100))

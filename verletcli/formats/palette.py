@@ -23,6 +23,8 @@ _CROWDED = 2.5
 # Once the palette is a quarter full, a flat patch this small may share an entry this near.
 _SMALL_SHARE, _NEAR = 1 / 400, 8 * 8
 _FEWEST_FLAT_PIXELS = 6
+# If flat colours of this many pixels do not all fit, the small ones are the steps of a gradient.
+_WIDE_STEP = 200
 # Past this share of blends a frame is a photograph, where only large areas count as flat.
 _PHOTOGRAPHIC = 0.4
 _LEFT_FOR_BLENDS = 0.2
@@ -65,9 +67,9 @@ class Palette:
         order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts >= fewest)]
         most = int((self._capacity - 1) * (1 - _LEFT_FOR_BLENDS))
         if self.size == 1 and len(order) > most:
-            # They cannot all fit, so the small ones are taken for the steps of a gradient, and
-            # from now on only ones well above the cut may ask to.
-            most = min(most, int(np.count_nonzero(counts >= pixels * _SMALL_SHARE)))
+            if counts[order[most]] > _WIDE_STEP:
+                most = min(most, int(np.count_nonzero(counts >= pixels * _SMALL_SHARE)))
+            # They cannot all fit, so from now on only ones well above the cut may ask to.
             self._fewest_flat, order = 2 * int(counts[order[most]]), order[:most]
         return flats[order]
 
