@@ -13,13 +13,14 @@ class CompileKernels(BuildHookInterface):
         script = runpy.run_path(str(Path(self.root, "scripts", "compile_kernels.py")))
         self.scratch = tempfile.TemporaryDirectory()
         is_editable = version == "editable"
+        root = Path(self.root if is_editable else self.scratch.name)
         try:
-            module = script["compile_into"](script["PHYSICS"] if is_editable else self.scratch.name)
+            modules = script["compile_into"](root)
         except Exception as error:
             if os.environ.get("VERLETCLI_MUST_COMPILE"):
                 raise
-            self.app.display_warning(f"the physics will run interpreted, and slowly: {error}")
+            self.app.display_warning(f"verletcli will run interpreted, and slowly: {error}")
             return
         if not is_editable:
-            build_data["force_include"][str(module)] = f"verletcli/physics/{module.name}"
+            build_data["force_include"] |= {str(root / path): path.as_posix() for path in modules}
             build_data.update(pure_python=False, infer_tag=True)

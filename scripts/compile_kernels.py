@@ -1,7 +1,7 @@
-"""Compiles verletcli/physics/kernels to C. Installing runs it; run it again after editing them.
+"""Compiles the kernels of the physics and the drawing. Installing runs it, and so must an edit.
 
-The kernels are plain typed Python. They are joined into one module, so that the C compiler can
-inline across them, and their annotations are respelled as Cython's.
+The physics kernels are plain typed Python. They are joined into one module, so that the C compiler
+can inline across them, and their annotations are respelled as Cython's.
 """
 
 import ast
@@ -12,8 +12,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-PHYSICS = Path(__file__).resolve().parents[1] / "verletcli" / "physics"
-NAME = "_compiled"
+ROOT = Path(__file__).resolve().parents[1]
+PHYSICS = ROOT / "verletcli" / "physics"
+COMPILED = runpy.run_path(str(ROOT / "verletcli" / "running" / "compiled.py"))
 TYPES = {
     "int": "cython.Py_ssize_t",
     "float": "cython.double",
@@ -109,32 +110,53 @@ def joined_source():
     respell = Respell(constants, about["EXPORTED"])
     parts = [ast.unparse(respell.visit(node)) for node in definitions.values()]
     header = "import cython\nfrom cython.cimports.libc.math import floor, sqrt"
-    return "\n\n".join([header, f"FINGERPRINT = {about['fingerprint']()}", *parts])
+    return "\n\n".join([header, *parts])
 
 
-def compile_into(folder):
-    """Returns the extension module that it wrote there."""
+def write_source(package, folder):
+    """All that goes into the package's compiled module, as one file for Cython."""
+    if package == "physics":
+        name, code = "_compiled.py", joined_source()
+    else:
+        files = map(Path, COMPILED["sources"](package))
+        name, code = "_compiled.pyx", "\n\n".join(file.read_text("utf-8") for file in files)
+    source = Path(folder, package, name)
+    source.parent.mkdir(exist_ok=True)
+    source.write_text(f"{code}\n\nFINGERPRINT = {COMPILED['fingerprint'](package)}\n", "utf-8")
+    return source
+
+
+def compile_into(root, packages=tuple(COMPILED["SOURCES"])):
+    """Returns the modules that it wrote, as paths from `root`."""
     from Cython.Build import cythonize
     from setuptools import Distribution, Extension
 
     for name in ("CC", "CFLAGS", "CPPFLAGS", "LDFLAGS"):
         if name in os.environ:
             os.environ[name] = " ".join(w for w in os.environ[name].split(" ") if w not in UNSAFE)
+    flags = EXACT_IN_MSVC if sys.platform == "win32" else EXACT + QUICK
     with tempfile.TemporaryDirectory() as scratch:
-        source = Path(scratch, f"{NAME}.py")
-        source.write_text(joined_source(), "utf-8")
-        flags = EXACT_IN_MSVC if sys.platform == "win32" else EXACT + QUICK
-        module = Extension(f"verletcli.physics.{NAME}", [str(source)], extra_compile_args=flags)
-        modules = cythonize([module], compiler_directives=DIRECTIVES, quiet=True)
+        modules = [
+            Extension(
+                f"verletcli.{package}._compiled",
+                [str(write_source(package, scratch))],
+                extra_compile_args=flags,
+            )
+            for package in packages
+        ]
+        modules = cythonize(modules, compiler_directives=DIRECTIVES, quiet=True)
         build = Distribution({"ext_modules": modules}).get_command_obj("build_ext")
-        build.build_lib = build.build_temp = scratch
+        build.build_lib, build.build_temp, build.parallel = scratch, scratch, True
         build.ensure_finalized()
         build.run()
-        built = Path(build.get_ext_fullpath(module.name))
-        # Writing over a library that a running program has loaded would crash that program.
-        Path(folder, built.name).unlink(missing_ok=True)
-        return Path(shutil.copy(built, folder))
+        built = [Path(build.get_ext_filename(module.name)) for module in modules]
+        for path in built:
+            Path(root, path).parent.mkdir(parents=True, exist_ok=True)
+            # Writing over a library that a running program has loaded would crash that program.
+            Path(root, path).unlink(missing_ok=True)
+            shutil.copy(Path(scratch, path), Path(root, path))
+        return built
 
 
 if __name__ == "__main__":
-    print(compile_into(PHYSICS))
+    print(*compile_into(ROOT, sys.argv[1:] or COMPILED["SOURCES"]), sep="\n")

@@ -11,7 +11,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from compile_kernels import DIRECTIVES, EXACT, NAME, QUICK, joined_source
+from compile_kernels import COMPILED, DIRECTIVES, EXACT, QUICK, write_source
 from Cython.Build import cythonize
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -71,21 +71,21 @@ def copy_package():
     """A copy of the package, with its kernels as C, for each Python's module to be built in."""
     shutil.rmtree(COPY, ignore_errors=True)
     shutil.copytree(
-        ROOT / "verletcli", COPY / "verletcli", ignore=shutil.ignore_patterns(f"{NAME}.*")
+        ROOT / "verletcli", COPY / "verletcli", ignore=shutil.ignore_patterns("_compiled.*")
     )
-    source = COPY / "verletcli" / "physics" / f"{NAME}.py"
-    source.write_text(joined_source(), "utf-8")
-    cythonize(str(source), compiler_directives=DIRECTIVES, quiet=True)
-    source.unlink()
+    for package in COMPILED["SOURCES"]:
+        source = write_source(package, COPY / "verletcli")
+        cythonize(str(source), compiler_directives=DIRECTIVES, quiet=True)
+        source.unlink()
 
 
 def compile_for(version, machine):
-    physics = COPY / "verletcli" / "physics"
-    module = physics / f"{NAME}.cpython-{version.replace('.', '')}-{machine}-linux-gnu.so"
-    if not module.exists():
-        headers = WORK / f"python-{version}-{machine}" / "include" / f"python{version}"
-        command = [f"{machine}-linux-gnu-gcc", "-shared", "-fPIC", f"-I{headers}", *EXACT, *QUICK]
-        subprocess.run([*command, physics / f"{NAME}.c", "-o", module], check=True)
+    headers = WORK / f"python-{version}-{machine}" / "include" / f"python{version}"
+    command = [f"{machine}-linux-gnu-gcc", "-shared", "-fPIC", f"-I{headers}", *EXACT, *QUICK]
+    for source in COPY.glob("verletcli/*/_compiled.c"):
+        module = source.with_suffix(f".cpython-{version.replace('.', '')}-{machine}-linux-gnu.so")
+        if not module.exists():
+            subprocess.run([*command, source, "-o", module], check=True)
 
 
 def holds(version, machine, packages, variables):

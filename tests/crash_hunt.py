@@ -1,4 +1,4 @@
-"""Runs random scenes with every index checked. Compiled as usual, a wrong one could crash.
+"""Runs and draws random scenes with every index checked, since a wrong one could crash.
 
 python tests/crash_hunt.py 500
 """
@@ -13,9 +13,8 @@ COMPILE = [sys.executable, Path(__file__).resolve().parents[1] / "scripts" / "co
 if __name__ == "__main__":
     subprocess.run(COMPILE, env=os.environ | {"VERLETCLI_CHECK_BOUNDS": "1"}, check=True)
     try:
-        scenes = Path(__file__).with_name("scenes.py")
-        subprocess.run(
-            [sys.executable, scenes, sys.argv[1], "90"], check=True, stdout=subprocess.DEVNULL
-        )
+        for script in ("scenes.py", "pictures.py"):
+            command = [sys.executable, Path(__file__).with_name(script), sys.argv[1], "90"]
+            subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
     finally:
         subprocess.run(COMPILE, check=True)

@@ -7,9 +7,8 @@ from helpers import BOARDS, frame, hashes
 from PIL import Image
 
 import verletcli
-from verletcli.drawing import outlines, view
+from verletcli.drawing import view
 from verletcli.drawing.colours import parse_colour
-from verletcli.drawing.edges import outlines_of
 from verletcli.drawing.fonts import DEFAULT_FONT
 from verletcli.drawing.raster import Canvas
 from verletcli.kit import Circle, Glyphs, Line, Polygon, Stroke
@@ -65,36 +64,10 @@ def test_glyphs_move_by_fractions_of_a_pixel():
 
 
 @pytest.mark.parametrize("board", BOARDS)
-def test_bands_and_skipped_regions_change_no_pixel(board, monkeypatch):
+def test_bands_change_no_pixel(board, monkeypatch):
     usual = frame(board, 1)
-    monkeypatch.setattr(view, "_BAND_AREA", 16 * 640 * 57)
-    monkeypatch.setattr(
-        outlines, "_used_spans", lambda _, top, bottom, width: [(0, top, width, bottom)]
-    )
+    monkeypatch.setattr(view, "_BAND_AREA", 640 * 57)
     assert np.array_equal(frame(board, 1), usual)
-
-
-def crossings(outline, fused):
-    """Where Pillow puts each edge on each row, with one rounding or with two."""
-    corners = np.reshape(outline, (-1, 2))
-    for (x0, y0), (x1, y1) in zip(corners, np.roll(corners, 1, axis=0), strict=True):
-        if y0 != y1:
-            rows = np.arange(min(y0, y1), max(y0, y1) + 1) - y0
-            product = rows * np.float64(np.float32(x1 - x0) / np.float32(y1 - y0))
-            x = ((product if fused else product.astype(np.float32).astype(float)) + x0).astype("f4")
-            yield np.maximum([np.floor(x + 0.5), np.ceil(x - 0.5)], -1).tolist()
-
-
-def test_polygons_fill_alike_with_and_without_fused_arithmetic():
-    polygons = np.random.default_rng(2).integers(-60, 400, (1500, 6))
-
-    def differing(outlines):
-        return sum(list(crossings(row, True)) != list(crossings(row, False)) for row in outlines)
-
-    assert differing(polygons) > 5
-    for fraction in (0, np.random.default_rng(3).random((4500, 2))):
-        points, counts = outlines_of(polygons.reshape(-1, 2) + fraction, np.full(1500, 3), 400)
-        assert differing(row for row in np.split(points, counts.cumsum()) if len(row)) == 0
 
 
 def test_a_pale_background_brings_the_light_theme():

@@ -8,7 +8,6 @@ import pytest
 from helpers import frame
 from PIL import Image
 
-from verletcli.drawing import scenery
 from verletcli.drawing.checking import checked
 from verletcli.drawing.raster import Canvas
 from verletcli.drawing.shapes import Wash
@@ -101,8 +100,18 @@ def test_what_has_no_size_draws_nothing(colour):
 
 def test_a_bow_tie_is_drawn_though_its_signed_area_is_nothing():
     tie = Polygon([(10, 10), (90, 90), (90, 10), (10, 90)], WHITE)
-    # The lobe that runs the other way is a quarter of a pixel too wide on each side.
-    assert area(tie) == pytest.approx(3200, abs=41)
+    assert area(tie) == pytest.approx(3200, abs=1)
+
+
+def test_the_middle_of_a_star_drawn_in_one_line_is_left_empty():
+    star = [(50 + 40 * math.sin(turn), 50 - 40 * math.cos(turn)) for turn in np.arange(5) * 2.5133]
+    assert drawn(Polygon(star, WHITE))[[20, 50], 50, 0].tolist() == [255, 0]
+
+
+@pytest.mark.parametrize("radius", [0.3, 0.6, 1.1, 2.5])
+def test_a_small_dot_keeps_its_area_as_it_moves(radius):
+    areas = [area(Circle(at, radius, WHITE)) for at, _ in placings()]
+    assert areas == pytest.approx([math.pi * radius * radius] * 16, rel=0.05)
 
 
 @pytest.mark.parametrize("grid", [LATTICE, CRUMPLED])
@@ -110,10 +119,7 @@ def test_polygons_that_share_an_edge_show_no_seam(grid):
     cells = cell_corners(grid)
     for corners in (cells, cells[:, :, [[0, 1, 2], [3, 2, 0]]]):
         assert (drawn(Polygon(corners, WHITE)) == 255).all()
-        faint = drawn(Polygon(corners, FAINT))[..., 0]
-        # Where sharp corners meet, a few fine pixels are blended twice.
-        assert faint.min() == 102
-        assert (faint > 102).mean() < 0.01
+        assert (drawn(Polygon(corners, FAINT))[..., 0] == 102).all()
     assert (drawn(Sheet(grid, FAINT))[..., 0] == 102).all()
 
 
@@ -142,21 +148,6 @@ def test_the_dots_are_behind_everything(scale):
     ):
         assert not drawn(shape, scale=scale, dots=RED)[..., :3].any()
     assert np.array_equal(drawn(Polygon(everywhere, CLEAR), scale=scale, dots=RED), bare)
-
-
-def test_a_frame_is_the_same_whatever_was_drawn_before_it(monkeypatch):
-    floor = np.array([(0, 70.3), (100, 72), (100, 100), (0, 100)])
-
-    def frames():
-        slab = floor.copy()
-        for step in range(8):
-            slab[0, 1] += step == 5
-            moon, ball = Circle((20, 20 + (step > 2)), 9, RED), Circle((9 * step, 70), 8, FAINT)
-            yield drawn(Polygon(slab, BLUE), moon, ball, dots=RED)
-
-    remembered = list(frames())
-    monkeypatch.setattr(scenery, "_LARGEST", 0)
-    assert np.array_equal(remembered, list(frames()))
 
 
 def test_a_sheet_has_its_true_area_its_pattern_and_its_holes():

@@ -7,7 +7,7 @@ from helpers import SMALL, decoded, process
 from PIL import Image
 
 import verletcli
-from verletcli.formats.gif_writer import GifWriter
+from verletcli.formats.gif_writer import GifWriter, _in_flat_patch
 from verletcli.formats.writing import Encoding
 
 RANDOM = np.random.default_rng(0)
@@ -104,3 +104,11 @@ def test_max_size_fits_and_says_what_it_chose(cli):
     before = Path("flag.gif").read_bytes()
     assert "does not fit" in cli("render flag --duration 0.2 --max-size 500B", *SMALL, code=2).err
     assert Path("flag.gif").read_bytes() == before
+
+
+def test_flat_patches_are_found_alike_among_few_pixels_and_among_many():
+    flat = RANDOM.integers(0, 2, 40 * 30).astype(np.uint32)
+    places = np.arange(len(flat))
+    one_by_one = [_in_flat_patch(flat, places[at : at + 1], 40)[0] for at in places]
+    assert 100 < sum(one_by_one) < 1000
+    assert _in_flat_patch(flat, places, 40).tolist() == one_by_one

@@ -12,7 +12,7 @@ from helpers import BOARDS, ROOT, hashes, need, process
 from scenes import fingerprints
 
 import verletcli
-from verletcli.physics import engine, kernels
+from verletcli.running import compiled
 
 
 @pytest.fixture(autouse=True)
@@ -47,8 +47,8 @@ def test_a_large_scene_run_interpreted_says_how_to_get_the_fast_one():
 
 
 def test_a_module_compiled_from_other_kernels_is_not_used(monkeypatch):
-    monkeypatch.setattr(kernels, "fingerprint", lambda: 0)
-    assert engine.compiled.__wrapped__() is None
+    monkeypatch.setattr(compiled, "fingerprint", lambda package: 0)
+    assert [compiled.compiled.__wrapped__(package) for package in compiled.SOURCES] == [None] * 2
 
 
 def test_no_kernel_works_on_python_objects():

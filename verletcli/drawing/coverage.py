@@ -3,8 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from verletcli.drawing.pillow_core import Extent
-from verletcli.drawing.view import FINE, Integers, runs
+from verletcli.drawing.view import FINE, Extent, Integers, runs
 from verletcli.maths.portable import Floats
 
 FULL = 256
@@ -30,9 +29,8 @@ def coverage(start: Floats, end: Floats, box: Extent) -> NDArray[np.int16]:
     changes = np.zeros((bottom - top) * (width + 2), dtype=np.int32)
     np.add.at(changes, place, (sign * (steps - part)).astype(np.int32))
     np.add.at(changes, place + 1, (sign * part).astype(np.int32))
-    inside = changes.cumsum(dtype=np.int32).reshape(-1, width + 2)[:, :width]
-    cover: NDArray[np.int16] = np.minimum(np.abs(inside), FULL).astype(np.int16)
-    return cover
+    np.abs(changes.cumsum(out=changes), out=changes)
+    return changes.clip(0, FULL, out=changes).reshape(-1, width + 2)[:, :width].astype(np.int16)
 
 
 def first_row_under(y: Floats, top: int, bottom: int) -> Integers:

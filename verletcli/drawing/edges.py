@@ -1,63 +1,81 @@
-"""Gives Pillow outlines that fill just the fine pixels whose centres are in a polygon.
+"""Restates figures as edges, each of which crosses a run of fine rows once."""
 
-Pillow takes whole-number corners, and fills the pixels on an outline as well as those inside it.
-So each edge is restated as the first and last rows whose centres it crosses, and a right-hand edge
-is moved one pixel left. Two polygons restate a shared edge alike, and neither part nor overlap.
-
-Pillow finds where an edge crosses a row in float32. If the answer is a whole number and a half,
-neither neighbour gets that pixel, and aarch64 rounds it otherwise than x86-64. So an edge is cut
-into pieces that each descend an odd number of rows, which has no such halves. Tall edges are cut
-too, as their crossings come too close to a half.
-"""
+from typing import NamedTuple
 
 import numpy as np
 
-from verletcli.drawing.view import Integers, runs
-from verletcli.maths.portable import Floats
+from verletcli.drawing.coverage import FULL, first_row_under
+from verletcli.drawing.figures import Figures
+from verletcli.drawing.view import FINE, Integers
+from verletcli.maths.portable import PI, Floats
 
-_TALLEST = 127
+# A crossing is placed to one part in this many of a pixel.
+STEPS = FULL // FINE
+_STEPS_A_FINE_PIXEL = STEPS // FINE
+# Up to this radius in fine pixels, a disc has too few rows to have its true area unaided.
+_SMALL = 16
 
 
-def outlines_of(corners: Floats, sides: Integers, height: int) -> tuple[Integers, Integers]:
-    """The outlines' points, and how many each polygon has. One that covers nothing has none.
+class Edges(NamedTuple):
+    """At the middle of a fine row that is `down` below its `y`, an edge crosses at this step:
 
-    `corners` holds every polygon's in turn, in fine pixels, and `sides` says how many each has.
-    Rows outside 0 to `height` are left out.
+    x + slope * down                       if it is straight, and its `square` is 0;
+    x + slope * sqrt(square - down ** 2)   if it is one side of a disc.
     """
-    polygon = np.repeat(np.arange(len(sides)), sides)
-    ends = sides.cumsum()
-    following = np.arange(1, len(corners) + 1)
-    following[ends - 1] = ends - sides
-    x0, y0 = corners.T
-    x1, y1 = x0[following], y0[following]
-    area = np.bincount(polygon, (x0 - x1) * (y0 + y1))
-    rows = np.ceil(np.minimum(np.maximum(y0, 0), height) - 0.5).astype(np.int64)
-    descent = rows[following] - rows
-    is_flat = np.abs(area) < 1e-6
-    for number in np.flatnonzero(is_flat & (sides > 3)).tolist():
-        # The two lobes of a bow tie can cancel.
-        arms = corners[ends[number] - sides[number] : ends[number]] - corners[ends[number] - 1]
-        is_flat[number] = (
-            np.abs(arms[1:, 0] * arms[:-1, 1] - arms[1:, 1] * arms[:-1, 0]).max() < 1e-6
-        )
-    descent[is_flat[polygon]] = 0
-    falls, last = descent > 0, np.abs(descent) - 1
 
-    # An edge stops on every tallest row, on its last, and before that if the last piece is even.
-    whole = (last + _TALLEST - 1) // _TALLEST
-    is_even = (last > 0) & ((last - whole) & 1 == 1) & (x0 != x1)
-    stops = (whole + 1 + is_even) * (last >= 0)
-    edge, stop = runs(stops)
-    # Always reckoned from the top, whichever way the polygon runs along it.
-    remaining = stops[edge] - 1
-    stop = np.where(falls[edge], stop, remaining - stop)
-    row = np.minimum(stop * _TALLEST, last[edge] - (remaining - stop > 0))
-    row += np.minimum(rows, rows + descent)[edge]
+    x: Floats
+    y: Floats
+    slope: Floats
+    square: Floats
+    # It crosses the rows from `top` up to, but not including, `bottom`.
+    top: Integers
+    bottom: Integers
+    figure: Integers
+    # 1 if crossing it to the right enters the figure, and -1 if that leaves it.
+    winding: Integers
 
-    slope = (x1 - x0) / np.where(descent == 0, 1, y1 - y0)
-    start = np.where(falls, x0 - (y0 - 0.5) * slope, x1 - (y1 - 0.5) * slope)
-    points = np.empty((len(edge), 2), dtype=np.int64)
-    points[:, 0] = np.ceil(start[edge] + row * slope[edge] - 0.5)
-    points[:, 0] -= (falls == (area > 0)[polygon])[edge]
-    points[:, 1] = row
-    return points, np.add.reduceat(stops, ends - sides)
+
+def edges_of(figures: Figures, height: int) -> Edges:
+    """Those that cross a fine row from 0 to `height`."""
+    columns = zip(_straight(figures, height), *_curved(figures, height), strict=True)
+    edges = Edges._make(map(np.concatenate, columns))
+    seen = np.flatnonzero(edges.top < edges.bottom)
+    return Edges._make(column.take(seen) for column in edges)
+
+
+def _straight(figures: Figures, height: int) -> Edges:
+    ends = figures.sides.cumsum()
+    following = np.arange(1, len(figures.corners) + 1)
+    following[ends - 1] = ends - figures.sides
+    start, end = figures.corners, figures.corners.take(following, axis=0)
+    rises = end[:, 1] < start[:, 1]
+    # Each is reckoned from its top, so two polygons that share it neither part nor overlap.
+    (x, y), (low_x, low_y) = (np.where(rises, a.T, b.T) for a, b in ((end, start), (start, end)))
+    return Edges(
+        x * _STEPS_A_FINE_PIXEL,
+        y,
+        (low_x - x) * _STEPS_A_FINE_PIXEL / np.maximum(low_y - y, 1e-9),
+        np.zeros(len(x)),
+        first_row_under(y, 0, height),
+        first_row_under(low_y, 0, height),
+        figures.outline_figures.repeat(figures.sides),
+        rises * 2 - 1,
+    )
+
+
+def _curved(figures: Figures, height: int) -> tuple[Edges, Edges]:
+    """The left sides of the discs, and the right."""
+    x, y, radius = figures.discs.T
+    # Centred between two rows, a disc keeps its shape as it moves.
+    y, reach = np.floor(y + 0.5), np.maximum(radius, 1)
+    square, stretch = reach * reach, np.full(len(x), float(_STEPS_A_FINE_PIXEL))
+    small = np.flatnonzero(radius < _SMALL)
+    down = np.arange(_SMALL)[:, None] + 0.5
+    quarters = np.sqrt(np.maximum(square[small] - down * down, 0)).cumsum(axis=0)[-1]
+    stretch[small] *= PI / 4 * np.square(np.maximum(radius[small], 0)) / quarters
+    top, bottom = (first_row_under(y + way * reach, 0, height) for way in (-1, 1))
+    enters = np.ones(len(x), dtype=np.int64)
+    left = Edges(
+        x * _STEPS_A_FINE_PIXEL, y, -stretch, square, top, bottom, figures.disc_figures, enters
+    )
+    return left, left._replace(slope=stretch, winding=-enters)

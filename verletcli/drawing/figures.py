@@ -1,189 +1,166 @@
-"""Breaks shapes down into discs and polygons on whole fine pixels.
+"""Breaks circles, lines and polygons down into figures, measured in fine pixels.
 
-All of a scene's shapes are converted together, since NumPy's cost is mostly per call.
+A figure is an area that one colour is blended into once, however its parts overlap. All of a
+scene's shapes are converted together, since NumPy's cost is mostly per call.
 """
 
-import math
 from collections.abc import Sequence
+from numbers import Real
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from verletcli.drawing.discs import LARGEST_STAMP, ellipse_boxes, stamp_boxes
-from verletcli.drawing.edges import outlines_of
-from verletcli.drawing.shapes import Circle, Colours, Line, Outlined, Polygon
-from verletcli.drawing.view import FINE, Integers, View, ink_array
-from verletcli.maths.geometry import normals, rolled, unit_circle
+from verletcli.drawing.shapes import Circle, Colours, Line, Outlined, Polygon, Stroke
+from verletcli.drawing.view import Integers, View, ink_array, runs
+from verletcli.maths.geometry import normals, rolled
 from verletcli.maths.portable import Floats
 
-POLYGON, ELLIPSE, STAMP = range(3)
-# In fine pixels. Pillow cannot fill less evenly, so a thinner line is drawn this wide, and fainter.
-THINNEST = 2.0
-# A line is a bar and then two ends, so each figure has this many turns in the drawing order.
-_TURNS = 3
+# In fine pixels. A thinner line would flicker as it crossed fine rows, so it is drawn this wide,
+# and fainter.
+_THINNEST = 2.0
 
 
 class Figures(NamedTuple):
-    """Figures of one kind."""
+    """Figures are numbered in the order in which they are drawn."""
 
-    kind: int
-    # Every figure's points in turn: an outline, or two corners of a box.
-    points: Integers
-    counts: Integers
     inks: Integers
-    # Each figure's place in the drawing order.
-    turns: Integers
-    # Of stamps, in fine pixels.
-    areas: Integers | None = None
+    # True for a polygon that may cross itself, where a place that is enclosed twice is outside.
+    alternates: Integers
+    # The x, y and radius of each disc, and its figure.
+    discs: Floats
+    disc_figures: Integers
+    # The corners of every outline in turn; how many each outline has; and its figure.
+    corners: Floats
+    sides: Integers
+    outline_figures: Integers
 
 
-class _Rows(NamedTuple):
-    """A row of numbers for each figure: x, y and radius; both ends and a radius; or corners."""
-
-    numbers: Floats
-    inks: Integers
-    turns: Integers
-
-    def only(self, kept: NDArray[np.bool_]) -> "_Rows":
-        return self if kept.all() else _Rows(self.numbers[kept], self.inks[kept], self.turns[kept])
-
-
-def figures_of(shapes: Sequence[Outlined], view: View) -> list[Figures]:
+def figures_of(shapes: Sequence[Outlined], view: View) -> Figures:
     gathered = _Gathered(shapes)
-    discs: list[_Rows] = []
-    polygons: list[_Rows] = []
-    if gathered.discs:
-        discs.append(_joined(gathered.discs, view))
-    if gathered.bars:
-        bars = _joined(gathered.bars, view)
-        _convert_bars(bars.only(bars.numbers[:, 4] > 0), discs, polygons)
-    sides = [np.full(len(rows.inks), rows.numbers.shape[1] // 2) for rows in polygons]
-    if gathered.polygons:
-        polygons.append(_joined(gathered.polygons, view, axis=None))
-        sizes = np.array([rows.numbers.shape for rows in gathered.polygons])
-        sides.append(np.repeat(sizes[:, 1] // 2, sizes[:, 0]))
-    figures = _disc_figures(_joined(discs)) if discs else []
-    if polygons:
-        corners, inks, turns = _joined(polygons, axis=None)
-        height = view.size[1] * FINE
-        points, counts = outlines_of(corners.reshape(-1, 2), np.concatenate(sides), height)
-        seen = counts > 0
-        figures.append(Figures(POLYGON, points, counts[seen], inks[seen], turns[seen]))
-    return [each for each in figures if len(each.inks)]
+    inks = np.concatenate(gathered.inks)
+    discs, disc_figures = gathered.discs.joined(view)
+    corners, outline_figures = gathered.polygons.joined(view)
+    sides = np.repeat(np.array(gathered.sides, dtype=np.int64), gathered.polygons.counts)
+    alternates = np.zeros(len(inks), dtype=np.int64)
+    alternates[outline_figures] = 1
+    bars, bar_figures = gathered.bars.joined(view)
+    if len(bars):
+        _widen_hairlines(bars[:, 4], bar_figures, inks)
+        start, end, radius = bars[:, :2], bars[:, 2:4], np.maximum(bars[:, 4:5], 0)
+        side = normals(end - start) * radius
+        boxes = np.concatenate((start + side, end + side, end - side, start - side), axis=1)
+        corners = np.concatenate((corners, boxes.reshape(-1, 2)))
+        sides = np.concatenate((sides, np.full(len(bars), 4)))
+        outline_figures = np.concatenate((outline_figures, bar_figures))
+        round_start, round_end = bars[:, 5] > 0, bars[:, 6] > 0
+        discs = np.concatenate((discs, bars[round_start][:, (0, 1, 4)], bars[round_end, 2:5]))
+        disc_figures = np.concatenate(
+            (disc_figures, bar_figures[round_start], bar_figures[round_end])
+        )
+    return Figures(inks, alternates, discs, disc_figures, corners, sides, outline_figures)
 
 
 def check_figures(shape: Outlined, view: View) -> None:
     """Raises whatever drawing it would."""
     gathered = _Gathered([shape])
-    for rows in (*gathered.discs, *gathered.bars, *gathered.polygons):
-        view.enlarged(rows.numbers)
+    for rows in (*gathered.discs.rows, *gathered.bars.rows, *gathered.polygons.rows):
+        view.enlarged(rows)
+
+
+class _Parts:
+    """Rows of `width` numbers in field units, in runs that belong to one figure or to several."""
+
+    def __init__(self, width: int) -> None:
+        self.rows = [np.empty((0, width))]
+        self.counts: list[int] = []
+        self._firsts: list[int] = []
+        self._strides: list[int] = []
+
+    def add(self, rows: Floats, count: int, first: int, stride: int) -> None:
+        self.rows.append(rows)
+        self.counts.append(count)
+        self._firsts.append(first)
+        self._strides.append(stride)
+
+    def joined(self, view: View) -> tuple[Floats, Integers]:
+        """The rows in fine pixels, and each part's figure."""
+        counts, firsts, strides = np.array((self.counts, self._firsts, self._strides), np.int64)
+        run, place = runs(counts)
+        return view.enlarged(np.concatenate(self.rows)), firsts[run] + place * strides[run]
 
 
 class _Gathered:
-    """The shapes' figures by kind, in field units."""
-
     def __init__(self, shapes: Sequence[Outlined]) -> None:
-        self.discs: list[_Rows] = []
-        # After its radius, a bar has a number that is 0 unless its ends are round.
-        self.bars: list[_Rows] = []
-        self.polygons: list[_Rows] = []
-        self._turn = 0
+        # A bar has both ends, a radius, and for each end a number that is 0 unless it is round.
+        self.discs, self.bars, self.polygons = _Parts(3), _Parts(7), _Parts(2)
+        self.sides: list[int] = []
+        self.inks = [np.empty(0, dtype=np.int64)]
+        self._figures = 0
         for shape in shapes:
-            self._add_shape(shape)
+            if isinstance(shape, Circle):
+                self._add(self.discs, _rows(3, shape.radius, 1, shape.centre), shape.colour)
+            elif isinstance(shape, Polygon):
+                self._add_polygons(shape)
+            elif isinstance(shape, Line):
+                bars = _rows(7, shape.width, 0.5, shape.start, shape.end)
+                bars[:, 5:] = bool(shape.round_ends)
+                self._add(self.bars, bars, shape.colour)
+            else:
+                self._add_stroke(shape)
 
-    def _add_shape(self, shape: Outlined) -> None:
-        if isinstance(shape, Circle):
-            self._add(self.discs, _rows(shape.radius, 1, _points(shape.centre)), shape.colour)
-        elif isinstance(shape, Polygon):
-            corners = np.asarray(shape.corners, dtype=np.float64)
-            if corners.size and (corners.ndim < 2 or corners.shape[-1] != 2):
-                raise ValueError("a polygon's corners must be (x, y) points")
-            if corners.size:
-                self._add(self.polygons, corners.reshape(-1, 2 * corners.shape[-2]), shape.colour)
-        elif isinstance(shape, Line):
-            ends = _points(shape.start), _points(shape.end)
-            self._add(
-                self.bars, _rows(shape.width, 0.5, *ends, flag=shape.round_ends), shape.colour
-            )
+    def _add_polygons(self, shape: Polygon) -> None:
+        corners = np.asarray(shape.corners, dtype=np.float64)
+        if not corners.size:
+            return
+        if corners.ndim < 2 or corners.shape[-1] != 2:
+            raise ValueError("a polygon's corners must be (x, y) points")
+        self.sides.append(corners.shape[-2])
+        points = corners.reshape(-1, 2)
+        self._add(self.polygons, points, shape.colour, len(points) // self.sides[-1])
+
+    def _add_stroke(self, shape: Stroke) -> None:
+        points = _points(shape.points)
+        is_ring = shape.closed or len(points) == 1
+        ends = (points, rolled(points, 1)) if is_ring else (points[:-1], points[1:])
+        bars = _rows(7, shape.width, 0.5, *ends)
+        bars[:, 5:] = 1, 0
+        bars[-1:, 6] = not is_ring
+        if isinstance(shape.colour[0], Real):
+            self.bars.add(bars, len(bars), self._figures, 0)
+            self.inks.append(ink_array(shape.colour, 1))
+            self._figures += 1
         else:
-            points = _points(shape.points)
-            ends = (points, rolled(points, 1)) if shape.closed else (points[:-1], points[1:])
-            self._add(self.bars, _rows(shape.width, 0.5, *ends, flag=False), shape.colour)
-            self._add(self.discs, _rows(shape.width, 0.5, points), shape.colour)
+            self._add(self.bars, bars, shape.colour)
 
-    def _add(self, kind: list[_Rows], numbers: Floats, colour: Colours) -> None:
-        if count := len(numbers):
-            first, self._turn = self._turn, self._turn + _TURNS * count
-            turns = np.arange(first, self._turn, _TURNS)
-            kind.append(_Rows(numbers, ink_array(colour, count), turns))
+    def _add(self, parts: _Parts, rows: Floats, colour: Colours, count: int = 0) -> None:
+        if count := count or len(rows):
+            parts.add(rows, count, self._figures, 1)
+            self.inks.append(ink_array(colour, count))
+            self._figures += count
 
 
 def _points(value: object) -> Floats:
     return np.asarray(value, dtype=np.float64).reshape(-1, 2)
 
 
-def _rows(size: object, to_radius: float, *points: Floats, flag: bool | None = None) -> Floats:
-    counts, radius = [len(column) for column in points], 2 * len(points)
-    rows = np.empty((min(counts) and max(counts), radius + 1 + (flag is not None)))
-    for index, column in enumerate(points):
+def _rows(width: int, size: object, to_radius: float, *places: object) -> Floats:
+    """The points at these `places` side by side, then a radius, then room for more."""
+    columns = [_points(place) for place in places]
+    counts = [len(column) for column in columns]
+    rows = np.empty((min(counts) and max(counts), width))
+    for index, column in enumerate(columns):
         rows[:, 2 * index : 2 * index + 2] = column
-    rows[:, radius] = np.asarray(size, dtype=np.float64).reshape(-1) * to_radius
-    if flag is not None:
-        rows[:, -1] = bool(flag)
+    if not isinstance(size, float | int):
+        size = np.asarray(size, dtype=np.float64).reshape(-1)
+    rows[:, 2 * len(columns)] = size * to_radius
     return rows
 
 
-def _joined(parts: list[_Rows], view: View | None = None, axis: int | None = 0) -> _Rows:
-    """With a `view`, field units become fine pixels."""
-    numbers, inks, turns = (np.concatenate(each, axis=axis) for each in zip(*parts, strict=True))
-    return _Rows(view.enlarged(numbers) if view else numbers, inks, turns)
-
-
-def _convert_bars(bars: _Rows, discs: list[_Rows], polygons: list[_Rows]) -> None:
-    radius = bars.numbers[:, 4]
-    if (2 * radius < THINNEST).any():
-        opacity = (bars.inks >> 24) * np.minimum(2 * radius / THINNEST, 1) + 0.5
-        bars.inks[:] = bars.inks & 0xFFFFFF | opacity.astype(np.int64) << 24
-        np.maximum(radius, THINNEST / 2, out=radius)
-    is_round = bars.numbers[:, 5] > 0
-    # Through a translucent line, the overlap of a bar with its ends would show.
-    is_whole = is_round & (bars.inks >> 24 < 255)
-    if is_whole.any():
-        polygons.append(_capsules(bars.only(is_whole)))
-    if (has_discs := is_round & ~is_whole).any():
-        numbers, inks, turns = bars.only(has_discs)
-        discs.append(_Rows(numbers.take((0, 1, 4), axis=1), inks, turns + 1))
-        discs.append(_Rows(numbers[:, 2:5], inks, turns + 2))
-    if not is_whole.all():
-        numbers, inks, turns = bars.only(~is_whole)
-        start, end = numbers[:, :2], numbers[:, 2:4]
-        side = normals(end - start) * numbers[:, 4:5]
-        corners = np.concatenate((start + side, end + side, end - side, start - side), axis=1)
-        polygons.append(_Rows(corners, inks, turns))
-
-
-def _capsules(bars: _Rows) -> _Rows:
-    start, end, radius = (bars.numbers[:, None, at] for at in (slice(2), slice(2, 4), slice(4, 5)))
-    # Enough sides to keep within a tenth of a fine pixel of a half circle.
-    sides = min(math.ceil(3.5 * math.sqrt(radius.max())), 200)
-    side = normals(np.where((start == end).all(axis=2, keepdims=True), (1, 0), end - start))
-    cosine, sine = unit_circle(2 * sides)[: sides + 1].T[..., None]
-    arc = (side * cosine + side[..., ::-1] * (-1, 1) * sine) * radius
-    corners = np.concatenate((end + arc, start - arc), axis=1)
-    return bars._replace(numbers=corners.reshape(len(corners), -1))
-
-
-def _disc_figures(discs: _Rows) -> list[Figures]:
-    figures, radius = [], discs.numbers[:, 2]
-    if (is_large := radius > LARGEST_STAMP).any():
-        numbers, inks, turns = discs.only(is_large)
-        boxes = ellipse_boxes(numbers).reshape(-1, 2)
-        figures.append(Figures(ELLIPSE, boxes, np.full(len(inks), 2), inks, turns))
-    if (is_small := (radius > 0) & ~is_large).any():
-        numbers, inks, turns = discs.only(is_small)
-        boxes, areas = stamp_boxes(numbers)
-        figures.append(
-            Figures(STAMP, boxes.reshape(-1, 2), np.full(len(inks), 2), inks, turns, areas)
-        )
-    return figures
+def _widen_hairlines(radius: Floats, figures: Integers, inks: Integers) -> None:
+    if (is_thin := (radius > 0) & (2 * radius < _THINNEST)).any():
+        thin = figures[is_thin]
+        opacity = (inks[thin] >> 24) * (2 * radius[is_thin] / _THINNEST) + 0.5
+        faintest = np.full(len(inks), 255)
+        np.minimum.at(faintest, thin, opacity.astype(np.int64))
+        inks[thin] = inks[thin] & 0xFFFFFF | faintest[thin] << 24
+        radius[is_thin] = _THINNEST / 2

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from PIL import Image, ImageDraw
 
 from verletcli.drawing.fonts import open_font, versioned
-from verletcli.drawing.pillow_core import Pen, Stencil, stencil, warped
+from verletcli.drawing.pillow_core import Stencil, stamper, stencil, warped
 from verletcli.drawing.shapes import Glyphs
 from verletcli.drawing.turning import softened, texel_map, turned_extent
 from verletcli.drawing.view import FINE, Integers, View, inks
@@ -128,7 +128,7 @@ def paint_glyphs(frame: Image.Image, shape: Glyphs, view: View) -> None:
     pixel, phase = np.divmod(view.fine(shape.centres).reshape(-1, 2), FINE)
     notches = np.broadcast_to(glyphs.notches(shape.angles).reshape(-1), count)
     poses = zip(shape.text, *phase.T.tolist(), notches.tolist(), strict=True)
-    known, stamp = glyphs.stamps.get, Pen(frame).stamp
+    known, stamp = glyphs.stamps.get, stamper(frame)
     for pose, (x, y), ink in zip(poses, pixel.tolist(), inks(shape.colour, count), strict=True):
         if pose[0] != " ":
             mask, left, top = known(pose) or glyphs.new_stamp(pose)

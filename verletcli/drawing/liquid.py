@@ -16,6 +16,7 @@ from verletcli.drawing.shapes import Liquid
 from verletcli.drawing.texels import Texels, between, faded, lay_over, texels_of
 from verletcli.drawing.view import FINE, View
 from verletcli.maths.portable import Floats, exp, hypot, spread
+from verletcli.running.compiled import compiled
 
 Singles = NDArray[np.float32]
 
@@ -141,33 +142,43 @@ def _tilts(wetness: Singles, shoulder: float, steps: int) -> Singles:
 
 def _enlarged(fields: Singles, times: int) -> Singles:
     """Doubled again and again, which rounds them off as a spline would. The border is dropped."""
+    double = kernels.double_fields if (kernels := compiled("drawing")) else _double_fields
     for _ in range(times.bit_length() - 1):
         count, rows, cols = fields.shape
-        quarter = (fields[..., 1:] - fields[..., :-1]) * np.float32(0.25)
-        wide = np.empty((count, rows, 2 * cols - 2), dtype=np.float32)
-        np.add(fields[..., :-1], quarter, out=wide[..., ::2])
-        np.subtract(fields[..., 1:], quarter, out=wide[..., 1::2])
-        quarter = (wide[:, 1:] - wide[:, :-1]) * np.float32(0.25)
-        fields = np.empty((count, 2 * rows - 2, 2 * cols - 2), dtype=np.float32)
-        np.add(wide[:, :-1], quarter, out=fields[:, ::2])
-        np.subtract(wide[:, 1:], quarter, out=fields[:, 1::2])
+        doubled = np.empty((count, 2 * rows - 2, 2 * cols - 2), dtype=np.float32)
+        double(fields, doubled)
+        fields = doubled
     return fields[:, 1:-1, 1:-1]
+
+
+def _double_fields(fields: Singles, doubled: Singles) -> None:
+    quarter = (fields[..., 1:] - fields[..., :-1]) * np.float32(0.25)
+    wide = np.empty((*fields.shape[:2], doubled.shape[2]), dtype=np.float32)
+    np.add(fields[..., :-1], quarter, out=wide[..., ::2])
+    np.subtract(fields[..., 1:], quarter, out=wide[..., 1::2])
+    quarter = (wide[:, 1:] - wide[:, :-1]) * np.float32(0.25)
+    np.add(wide[:, :-1], quarter, out=doubled[:, ::2])
+    np.subtract(wide[:, 1:], quarter, out=doubled[:, 1::2])
 
 
 def _coloured(
     depth: Singles, towards: Singles, aside: Singles, tables: tuple[Texels, Texels], width: float
 ) -> Texels:
     body, rim = tables
+    if kernels := compiled("drawing"):
+        texels = np.zeros(depth.shape, dtype=np.uint32)
+        kernels.colour_liquid(texels, depth, towards, aside, body, rim, width + 0.5)
+        return texels
     tilt = towards.astype(np.int32) * len(body) + aside.astype(np.int32)
     is_wet = depth > -0.5
-    layer: Texels = body.take(tilt) * is_wet
-    edge = np.nonzero(is_wet & (depth < width + 0.5))
-    under = depth[edge].astype(np.float64)
+    layer: Texels = body.take(tilt, mode="clip") * is_wet
+    edge = np.flatnonzero(is_wet & (depth < np.float32(width + 0.5)))
+    under = depth.flat[edge].astype(np.float64)
     on_rim, cover = (
         (np.clip(share, 0, 1) * 256).astype(np.uint32)
         for share in (width + 0.5 - under, under + 0.5)
     )
-    layer[edge] = faded(between(layer[edge], rim.take(tilt[edge]), on_rim), cover)
+    layer.put(edge, faded(between(layer.take(edge), rim.take(tilt.take(edge)), on_rim), cover))
     return layer
 
 

@@ -53,7 +53,7 @@ def _surface(pattern: bytes, rows: int, cols: int, width: int, height: int) -> S
             patch += entry(across, value(ACROSS))
         if not ladders.size:
             return lit(table.take(patch), light)
-        return ladders.take(rungs.take(patch, mode="wrap") + light, mode="wrap")
+        return ladders.take(rungs.take(patch, mode="clip") + light, mode="clip")
 
     return surface
 

@@ -1,18 +1,17 @@
 """Turns shapes into a frame. Its pixels depend on those shapes alone."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple, cast
 
-from PIL import Image, ImageChops
+import numpy as np
+from PIL import Image
 
 from verletcli.checks.values import Size
 from verletcli.drawing.colours import BLACK, CLEAR, WHITE, Colour
-from verletcli.drawing.dots import Backdrop
-from verletcli.drawing.outlines import is_plain, paint_faint_stroke, paint_outlines
-from verletcli.drawing.pillow_core import opaque_pixels
-from verletcli.drawing.scenery import paint_first_outlines
+from verletcli.drawing.dots import backdrop
+from verletcli.drawing.filling import paint_outlines
+from verletcli.drawing.pillow_core import image_on
 from verletcli.drawing.shapes import (
     Glyphs,
     Label,
@@ -22,11 +21,10 @@ from verletcli.drawing.shapes import (
     Shape,
     Sheet,
     Sprite,
-    Stroke,
     Wash,
 )
 from verletcli.drawing.view import View
-from verletcli.images.pixels import Pixels, from_image
+from verletcli.images.pixels import ALPHA_BITS, Pixels, from_image, packed
 
 
 class Canvas(NamedTuple):
@@ -43,36 +41,33 @@ class Canvas(NamedTuple):
 
     def draw(self, shapes: Sequence[Shape]) -> Pixels:
         if self.background[3]:
-            return opaque_pixels(self._draw_on(self.background, self.dots, shapes))
-        on_black, on_white = (self._draw_on(backing, CLEAR, shapes) for backing in (BLACK, WHITE))
+            return self._draw_on(self.background, self.dots, shapes)
+        pixels = self._draw_on(BLACK, CLEAR, shapes)
         # A pixel is as transparent as it differs between the two. On black, its colour is
         # multiplied by its alpha, which is the mode "RGBa".
-        let_through = ImageChops.subtract(on_white.getchannel("G"), on_black.getchannel("G"))
+        on_white = self._draw_on(WHITE, CLEAR, shapes)[..., 1]
+        pixels[..., 3] -= np.maximum(on_white, pixels[..., 1]) - pixels[..., 1]
         del on_white
-        channels = (*on_black.split(), ImageChops.invert(let_through))
-        return from_image(Image.merge("RGBa", channels))
+        return from_image(Image.frombuffer("RGBa", self.size, pixels, "raw", "RGBa", 0, 1))
 
-    def _draw_on(self, background: Colour, dots: Colour, shapes: Sequence[Shape]) -> Image.Image:
+    def _draw_on(self, background: Colour, dots: Colour, shapes: Sequence[Shape]) -> Pixels:
         width, height = (max(1, int(side * self.scale + 0.5)) for side in self.field)
         view = View((width, height), self.scale)
-        backdrop = _backdrop(self.size, view, background, dots)
-        frame = backdrop.in_view()
-        for index, (plain, run) in enumerate(groupby(shapes, lambda shape: is_plain(shape, view))):
-            if plain and index == 0:
-                paint_first_outlines(frame, cast("list[Outlined]", list(run)), view, backdrop)
-            elif plain:
-                paint_outlines(frame, cast("list[Outlined]", list(run)), view, None)
-            else:
-                for shape in run:
-                    _paint_per_pixel(frame, shape, view)
-        if view.size == self.size:
-            return frame
-        whole = backdrop.whole()
-        whole.paste(frame, backdrop.corner)
+        whole = backdrop(self.size, self.scale, background, dots)
+        left, top = (self.size[0] - width) // 2, (self.size[1] - height) // 2
+        in_view = whole[top : top + height, left : left + width]
+        pixels = np.ascontiguousarray(in_view)
+        for is_outlined, run in groupby(shapes, lambda shape: isinstance(shape, Outlined)):
+            if is_outlined:
+                paint_outlines(pixels, cast("list[Outlined]", list(run)), view)
+                continue
+            for shape in run:
+                _paint_per_pixel(image_on(pixels), shape, view)
+            # To Pillow, the fourth byte is padding.
+            packed(pixels)[:] |= ALPHA_BITS
+        if pixels is not in_view:
+            in_view[:] = pixels
         return whole
-
-
-_backdrop = lru_cache(maxsize=2)(Backdrop)
 
 
 def _paint_per_pixel(frame: Image.Image, shape: Shape, view: View) -> None:
@@ -86,8 +81,6 @@ def _paint_per_pixel(frame: Image.Image, shape: Shape, view: View) -> None:
         from verletcli.drawing.sprites import paint_sprite
 
         paint_sprite(frame, shape, view)
-    elif isinstance(shape, Stroke):
-        paint_faint_stroke(frame, shape, view)
     elif isinstance(shape, Sheet):
         from verletcli.drawing.patches import paint_sheet
 

@@ -8,13 +8,14 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from verletcli.drawing.colours import SHADOW, SUNLIGHT
-from verletcli.drawing.coverage import FULL, coverage, first_row_under
-from verletcli.drawing.pillow_core import Extent
+from verletcli.drawing.coverage import FULL, coverage
+from verletcli.drawing.owners import owners_of
 from verletcli.drawing.shapes import Picture, Sheet
 from verletcli.drawing.texels import Texels, between, faded, lay_over
-from verletcli.drawing.view import FINE, Integers, View, runs
+from verletcli.drawing.view import FINE, Integers, View
 from verletcli.maths.geometry import cell_corners, pairs
 from verletcli.maths.portable import Floats, spread
+from verletcli.running.compiled import compiled
 
 Singles = NDArray[np.float32]
 # What each point carries: its place across and down the sheet, from 0 to 1, and its light.
@@ -52,7 +53,7 @@ def paint_surface(frame: Image.Image, shape: Sheet | Picture, surface: Surface, 
     x = np.arange(left, right, dtype=np.float32)
     for top, bottom in view.bands(box[1], box[3]):
         cover = coverage(start, end, (left, top, right, bottom))
-        owners = _owners(corners, (left, top, right, bottom), cover)
+        owners = owners_of(corners, (left, top, right, bottom), cover)
         layer, step = np.zeros(cover.shape, dtype=np.uint32), _PIXELS_AT_ONCE // len(x) + 1
         for first in range(0, bottom - top, step):
             strip = slice(first, first + step)
@@ -60,7 +61,7 @@ def paint_surface(frame: Image.Image, shape: Sheet | Picture, surface: Surface, 
                 continue
             across = slice(used[0], used[-1] + 1)
             y = np.arange(top, bottom, dtype=np.float32)[strip, None]
-            value = partial(_value, planes, owners[strip, across].copy(), x[across], y)
+            value = partial(_value, planes, owners[strip, across], x[across], y)
             levels = np.rint(value(_LIGHT)).clip(-steps, steps) * np.float32(BRIGHTEST / steps)
             layer[strip, across] = surface(value, levels.astype(np.int64))
         layer *= cover > 0
@@ -101,62 +102,17 @@ def _planes(corners: Floats, areas: Floats, carried: Floats) -> Singles:
 
 
 def _value(planes: Singles, owners: Integers, x: Singles, y: Singles, which: int) -> Singles:
-    a, b, c = (numbers.take(owners, mode="wrap") for numbers in planes[which])
+    if kernels := compiled("drawing"):
+        values = np.empty(owners.shape, dtype=np.float32)
+        kernels.read_planes(values, planes[which], owners, x, y)
+        return values
+    a, b, c = (numbers.take(owners, mode="clip") for numbers in planes[which])
     a *= x
     b *= y
     a += b
     a += c
     value: Singles = a
     return value
-
-
-def _owners(corners: Floats, box: Extent, cover: NDArray[np.int16]) -> Integers:
-    """For each pixel, the last triangle on its centre or else beside it, counted from 1.
-
-    Where there is none, it clears the `cover`.
-    """
-    # One more pixel all round gives every pixel its neighbours.
-    left, top, right, bottom = box[0] - 1, box[1] - 1, box[2] + 1, box[3] + 1
-    width = right - left
-    (x0, x1, x2), (y0, y1, y2) = np.take_along_axis(
-        corners, corners[1].argsort(axis=0, kind="stable")[None], axis=1
-    )
-    first, middle, last = (first_row_under(y, top, bottom) for y in (y0, y1, y2))
-    long, upper, lower = (
-        dx / np.maximum(dy, 1e-9)
-        for dx, dy in ((x2 - x0, y2 - y0), (x1 - x0, y1 - y0), (x2 - x1, y2 - y1))
-    )
-    triangle, row = runs(last - first)
-    row += first[triangle]
-    bent = np.where(row < middle[triangle], upper[triangle], lower[triangle])
-    one, other = (
-        first_row_under(x[triangle] + (row + 0.5 - y[triangle]) * slope, left, right)
-        for x, y, slope in ((x0, y0, long[triangle]), (x1, y1, bent))
-    )
-    lengths = np.abs(one - other)
-    starts = (row - top) * width + np.minimum(one, other) - left
-    padded = _last_on_each(starts, starts + lengths, triangle + 1, (bottom - top) * width)
-    owners = padded.reshape(-1, width)[1:-1, 1:-1]
-    y, x = np.divmod(np.flatnonzero((owners == 0) & (cover > 0)), width - 2)
-    around = (np.arange(3)[:, None] * width + np.arange(3)).reshape(-1, 1)
-    owners[y, x] = beside = padded.take(y * width + x + around).max(axis=0)
-    cover[y[beside == 0], x[beside == 0]] = 0
-    return owners
-
-
-def _last_on_each(starts: Integers, stops: Integers, numbers: Integers, count: int) -> Integers:
-    """For each of `count` places, the highest number among the spans that lie on it, or 0."""
-    # Between one span's end and the next, all places are alike.
-    is_cut = np.zeros(count + 1, dtype=bool)
-    is_cut[starts] = is_cut[stops] = is_cut[[0, -1]] = True
-    cuts = np.flatnonzero(is_cut)
-    piece_at = np.empty(count + 1, dtype=np.int32)
-    piece_at[cuts] = np.arange(len(cuts), dtype=np.int32)
-    first = piece_at[starts].astype(np.int64)
-    span, along = runs(piece_at[stops] - first)
-    highest = np.zeros(len(cuts) - 1, dtype=np.int64)
-    np.maximum.at(highest, first[span] + along, numbers[span])
-    return highest.repeat(np.diff(cuts))
 
 
 def lit(colours: Texels, light: Integers) -> Texels:

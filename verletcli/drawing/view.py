@@ -1,6 +1,7 @@
 """How field units map to pixels."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -11,13 +12,15 @@ from verletcli.drawing.shapes import Colours
 from verletcli.errors import VerletError, quoted
 from verletcli.maths.portable import Floats
 
-# Edges are smoothed by drawing this many times larger each way, then averaging.
+# To smooth edges, a pixel is divided into this many fine ones each way.
 FINE = 4
-# The most fine pixels held at once; a larger frame is drawn in full-width bands.
-_BAND_AREA = 12_000_000
+# The most pixels worked on at once; a larger frame is drawn in bands.
+_BAND_AREA = 750_000
 _FARTHEST = 4_000_000.0
 
 Integers = NDArray[np.int64]
+# Left, top, right and bottom.
+Extent = tuple[int, int, int, int]
 
 
 class View(NamedTuple):
@@ -25,13 +28,8 @@ class View(NamedTuple):
     # Pixels to a field unit.
     scale: float
 
-    @property
-    def band_height(self) -> int:
-        return min(self.size[1], _BAND_AREA // (FINE * FINE * self.size[0]))
-
     def bands(self, top: int, bottom: int) -> Iterator[tuple[int, int]]:
-        for start in range(top, bottom, self.band_height):
-            yield start, min(start + self.band_height, bottom)
+        return pairwise((*range(top, bottom, _BAND_AREA // self.size[0]), bottom))
 
     def enlarged(self, coordinates: ArrayLike) -> Floats:
         """Field coordinates, measured in fine pixels."""
@@ -46,10 +44,8 @@ class View(NamedTuple):
         """The fine pixels that field coordinates fall in."""
         return np.floor(self.enlarged(coordinates)).astype(np.int64)
 
-    def box_around(
-        self, fine: Integers | Floats, margin: int = 0
-    ) -> tuple[int, int, int, int] | None:
-        """Left, top, right and bottom in pixels, cut to the frame; None if nothing is left."""
+    def box_around(self, fine: Integers | Floats, margin: int = 0) -> Extent | None:
+        """In pixels, cut to the frame; None if nothing is left."""
         if not fine.size:
             return None
         x, y = fine[..., 0], fine[..., 1]

@@ -75,7 +75,8 @@ class GifWriter(MergingWriter[bytes]):
         flat, palette = frame.reshape(-1), self._palette
         where = slice(None) if changed is None else np.flatnonzero(changed)
         colours = flat[where] & _RGB_BITS
-        inexact = palette.inexact(colours)
+        entries = palette.look_up(colours)
+        inexact = palette.inexact(colours, entries)
         if len(inexact):
             places = inexact if isinstance(where, slice) else where[inexact]
             some_rows = frame[::7]
@@ -93,7 +94,8 @@ class GifWriter(MergingWriter[bytes]):
 
             if not palette.admit(flats, doubtful, contrast, flat.size, blended):
                 return False
-        self._shown.reshape(-1)[where] = palette.look_up(colours)
+            entries[inexact] = palette.look_up(doubtful)
+        self._shown.reshape(-1)[where] = entries
         return True
 
     def _image(self, box: Box, entries: NDArray[np.uint8]) -> bytes:

@@ -48,12 +48,11 @@ class Palette:
         return _channels(self._entries[:length]).astype(np.uint8).tobytes()
 
     def look_up(self, colours: Colours) -> NDArray[np.uint8]:
-        return self._entry_of.take(colours)
+        return self._entry_of.take(colours, mode="clip")
 
-    def inexact(self, colours: Colours) -> NDArray[np.intp]:
-        """Where in `colours` there is one with no entry of its own."""
-        found = self.look_up(colours)
-        return np.flatnonzero((self._entries.take(found) != colours) | (found == 0))
+    def inexact(self, colours: Colours, found: NDArray[np.uint8]) -> NDArray[np.intp]:
+        """Where in `colours`, which were `found` at those entries, one has no entry of its own."""
+        return np.flatnonzero((self._entries.take(found, mode="clip") != colours) | (found == 0))
 
     def flats_among(self, samples: Colours, pixels: int, blended: float) -> Colours:
         """The colours, commonest first, that are flat in enough of `samples` to be kept exact."""

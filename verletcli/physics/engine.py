@@ -1,14 +1,13 @@
 """Picks the compiled kernels or the interpreted ones, and makes the tables that both work on."""
 
-import os
 from collections.abc import Callable
 from functools import cache
 from importlib import import_module
-from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from verletcli.errors import notice
 from verletcli.physics import kernels
+from verletcli.running.compiled import compiled
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -17,31 +16,20 @@ if TYPE_CHECKING:
 _LARGE_STEP = 100_000
 
 
-@cache
-def compiled() -> ModuleType | None:
-    if os.environ.get("VERLETCLI_INTERPRET"):
-        return None
-    try:
-        module = import_module("verletcli.physics._compiled")
-    except ImportError:
-        return None
-    return module if kernels.fingerprint() == module.FINGERPRINT else None
-
-
 def physics_is_compiled() -> bool:
     """Whether the physics runs compiled. Interpreted, it gives the same bits more slowly."""
-    return compiled() is not None
+    return compiled("physics") is not None
 
 
 @cache
 def kernel(name: str) -> Callable[..., Any]:
-    home = compiled() or import_module(f"{kernels.__name__}.{kernels.EXPORTED[name]}")
+    home = compiled("physics") or import_module(f"{kernels.__name__}.{kernels.EXPORTED[name]}")
     function: Callable[..., Any] = getattr(home, name)
     return function
 
 
 def advise_if_slow(updates: int) -> None:
-    if updates > _LARGE_STEP and not compiled():
+    if updates > _LARGE_STEP and not compiled("physics"):
         notice(
             "this scene is large, and the physics is running interpreted, about 100 times more "
             "slowly than compiled. Install a C compiler, then install verletcli again"
@@ -59,7 +47,7 @@ class Table:
 
         from verletcli.physics.kernels import tables
 
-        self.raw = getattr(compiled() or tables, kind)()
+        self.raw = getattr(compiled("physics") or tables, kind)()
         rows = count if rows is None else rows
         for name, column in getattr(tables, kind).__annotations__.items():
             if column in (tables.Doubles, tables.Ints):

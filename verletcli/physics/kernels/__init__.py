@@ -11,9 +11,6 @@ they run as they are, and give the same bits. For both to hold, code here must:
 Compiled, an index is not checked. Nothing may reach a table that `layout.py` has not checked.
 """
 
-import os
-import zlib
-
 # The functions that are called from outside, by the kernel that each is in.
 EXPORTED = {
     "survey": "loop",
@@ -23,12 +20,3 @@ EXPORTED = {
     "relax_links": "meshes",
     "tear_links": "meshes",
 }
-
-
-def fingerprint() -> int:
-    """Of these files, so that a module compiled from older ones is never used."""
-    folder, checksum = os.path.dirname(__file__), 0
-    for name in sorted(name for name in os.listdir(folder) if name.endswith(".py")):
-        with open(os.path.join(folder, name), "rb") as file:
-            checksum = zlib.crc32(file.read().replace(b"\r", b""), checksum)
-    return checksum
