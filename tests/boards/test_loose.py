@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 import pytest
-from helpers import hashes, lines, points, simulation, stat
+from helpers import frame, hashes, lines, points, simulation, stat
 
 import verletcli
 from verletcli.kit import Solid
@@ -163,3 +163,10 @@ def test_the_droplet_obeys_a_switch_to_reduced_motion_in_mid_run():
     states = hashes("droplet", script=lines("wait 0.5s", "set reduced_motion on"), duration=2)
     assert states[:30] == hashes("droplet", duration=0.5)[:30]
     assert len(set(states[33:])) == 1
+
+
+def test_the_droplet_keeps_clear_of_the_frames_edge():
+    for at in np.arange(0.4, 3.3, 0.2):
+        wet = frame("droplet", round(float(at), 1), pointer=False, background="black")[..., 2] > 80
+        assert not wet[[0, -1]].any()
+        assert not wet[:, [0, -1]].any()

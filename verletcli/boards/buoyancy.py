@@ -205,6 +205,8 @@ class Buoyancy(Board):
         yield Polygon(on(ice, ICE), shade(blue, -0.12))
         for corners, light in ICE_FACETS:
             yield Polygon(on(ice, corners), shade(blue, light))
+        # The top facet is nearly white, so a light backdrop needs an edge to part them.
+        yield Stroke(on(ice, ICE[:5]), 0.06 * ice.half_height, shade(blue, -0.12))
         cracks = on(ice, [[(0.3, -0.4), (0.5, -0.35)], [(0.05, 0.35), (0.38, 0.05)]])
         yield Line(cracks[0], cracks[1], 0.07 * ice.half_height, shade(blue, 0.95))
 

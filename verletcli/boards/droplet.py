@@ -67,7 +67,10 @@ class Droplet(Board):
             middle + self.rings((self.particles + part) // parts) * spacing
             for part, middle in enumerate(self.middles)
         ]
-        scene = self.add(Scene(walls=(0, 0, self.width, self.height), essential=True))
+        # Liquid is drawn beyond its particles, so the walls stand in from the frame's edge.
+        inset = min(1.6 * spacing, 0.12 * short)
+        walls = (inset, inset, self.width - inset, self.height - inset)
+        scene = self.add(Scene(walls=walls, essential=True))
         self.fluid = scene.add(Fluid(np.concatenate(points), spacing=spacing, stiffness=1))
         self.last_pointer: tuple[float, float] | None = None
         self.direct(along * radius, along[::-1] * radius)
