@@ -213,11 +213,13 @@ class Buoyancy(Board):
     def weeds(self) -> Shape:
         """Blades on the bed."""
         roots = np.array([0.045, 0.06, 0.078, 0.39, 0.405, 0.76, 0.915, 0.93, 0.95])[:, None]
-        tall = (52 + 26 * sin(roots * 310)) * self.unit
+        # They grow with the depth, so that a tall field's water is not bare.
+        growth = max(self.height / (400 * self.unit) * 1.7 - 0.7, 1)
+        tall = (52 + 26 * sin(roots * 310)) * self.unit * growth
         up = spread(0, 1, 8)
-        sway = sin(roots * 200 + up * 4) * up * 6 * self.unit
+        sway = sin(roots * 200 + up * 4) * up * 6 * self.unit * growth
         x, y = roots * self.width + sway, self.floor - up * tall
-        half = (1 - up * up) * 3.6 * self.unit
+        half = (1 - up * up) * 3.6 * self.unit * math.sqrt(growth)
         outline = np.concatenate((pairs(x - half, y), pairs(x + half, y)[:, ::-1]), axis=1)
         return Polygon(outline, mix(self.colour["background"], self.colour["buoy"], 0.34))
 
