@@ -232,7 +232,7 @@ class Domino(Board):
         widening = [min(2 * gap / max(self.count - 1, 1), 1) for gap in range(self.count - 1)]
         pitches = [THICKNESS + GAP * (1 + (self.spacing - 1) * share) for share in widening]
         offsets = list(accumulate(pitches, initial=0.0))
-        before, after = THICKNESS - DEPTH[0] + 0.07, 1.0
+        before, after = THICKNESS - DEPTH[0] + 0.07, 1.07
         span = before + offsets[-1] + after
         tall = min(float(self.width / span), 0.4 * self.height)
         first = float(self.width - span * tall) / 2 + float(before) * tall
