@@ -303,8 +303,10 @@ class Title(Board):
         left, right, foot = np.array(
             [(*np.sort(o[:, 0])[[0, -1]], o[:, 1].max()) for o in outlines]
         ).T
-        level = np.maximum(foot, self.baseline)
-        reach = 0.75 * (right - left) / (1 + 1.5 * (level - foot) / size)
+        lift = np.maximum(self.baseline - foot, 0)
+        reach = 0.75 * (right - left) / (1 + 1.5 * lift / size)
+        # All lie on the baseline, since a pool at the foot of a tail looks detached.
+        level = np.full(len(foot), self.baseline)
         centres = pairs((left + right) / 2, level)[:, None] + THICKNESS * size
         pools = centres + unit_circle(24) * pairs(reach, np.minimum(reach / 5, size / 14))[:, None]
         yield Polygon(pools, mix(earth, "black", 0.4 if earth[1] < 128 else 0.1))
