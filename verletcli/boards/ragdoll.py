@@ -74,6 +74,10 @@ SHOE = curve(
 )  # fmt: skip
 CURLS = np.array([(-19, -5, 8), (-15, -16, 10), (-3, -22, 11), (10, -20, 10), (19, -9, 9)])
 FRINGE = np.array([(-15, -11, 6.5), (-6, -15, 8), (6, -16, 8), (15, -11, 6)])
+FACE = unit_circle(32) * (21, 21.5) + (0, 2)
+SMILE = unit_circle(20)[1:10] * (10, 7) + (0, 10)
+# The head's speeds at which the face starts to gasp and is fully startled, at a size of 1.
+CALM, STARTLED = 90.0, 260.0
 
 
 class Ragdoll(Board):
@@ -149,8 +153,11 @@ class Ragdoll(Board):
 
     def along(self, origin: Floats, down: Floats, outline: ArrayLike) -> Floats:
         """An outline that is drawn upright about (0, 0), turned so that its y runs along `down`."""
-        points, down = np.asarray(outline, dtype=np.float64) * self.size, normalised(down)
-        placed: Floats = origin + points[..., :1] * normals(down) + points[..., 1:] * down
+        # Plain floats, since a NumPy call costs more than the sums for one direction.
+        x, y = down.tolist()
+        scale = self.size / max(math.sqrt(x * x + y * y), 1e-9)
+        x, y, points = x * scale, y * scale, np.asarray(outline, dtype=np.float64)
+        placed: Floats = origin + points[..., :1] * (y, -x) + points[..., 1:] * (x, y)
         return placed
 
     def limb(self, places: list[Floats], radii: list[float], colour: Colour) -> Iterator[Shape]:
@@ -202,17 +209,29 @@ class Ragdoll(Board):
         yield Stroke(on_face([(-7, 25), (7, 25)]), 9 * size, shade(self.colour["shirt"], -0.2))
         yield Circle(on_face(CURLS[:, :2]), CURLS[:, 2] * size, hair)
         yield Circle(on_face([(-21, 4), (21, 4)]), 4.5 * size, shade(skin, -0.1))
-        yield Polygon(on_face(unit_circle(32) * (21, 21.5) + (0, 2)), skin)
+        yield Polygon(on_face(FACE), skin)
         yield Circle(on_face(FRINGE[:, :2]), FRINGE[:, 2] * size, hair)
         yield Circle(
             on_face([(-15, 9), (15.5, 9)]), 3.4 * size, mix(skin, self.colour["shirt"], 0.4)
         )
         # Button eyes, a felt nose and a sewn smile say that it is a toy.
         eyes, dark = np.array([[(-8.0, 1.0)], [(8.0, 1.0)]]), shade(hair, -0.7)
+        fright = self.fright()
+        if fright:
+            yield Circle(on_face(eyes), (4.5 + 2.5 * fright) * size, shade(skin, 1))
         yield Circle(on_face(eyes), 3.9 * size, dark)
         yield Circle(on_face(eyes - (1.1, 1.3)), 1.2 * size, shade(skin, 1))
         yield Polygon(on_face([(0, 4.5), (3.6, 10.5), (-3.6, 10.5)]), self.colour["shirt"])
-        yield Stroke(on_face(unit_circle(20)[1:10] * (10, 7) + (0, 10)), 1.4 * size, dark)
+        if fright:
+            yield Circle(on_face((0, 16.5)), (2.5 + 2 * fright) * size, dark)
+        else:
+            yield Stroke(on_face(SMILE), 1.4 * size, dark)
+
+    def fright(self) -> float:
+        """From 0 to 1, by how fast the head is moving."""
+        vx, vy = self.mesh.velocities[NUMBER["head"]].tolist()
+        speed = math.sqrt(vx * vx + vy * vy) / self.size
+        return min(max((speed - CALM) / (STARTLED - CALM), 0.0), 1.0)
 
 
 def numbers(links: list[tuple[str, str]] | list[tuple[str, str, int]]) -> list[list[int]]:
