@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 from verletcli.kit import (
     Board,
     Circle,
+    Line,
     Mesh,
     Paint,
     Polygon,
@@ -18,16 +19,12 @@ from verletcli.kit import (
     curve,
     ground,
     mean,
-    mix,
-    normalised,
-    normals,
     shade,
     shadows,
     unit_circle,
 )
 
 Floats = NDArray[np.float64]
-Colour = tuple[int, int, int, int]
 
 
 # Each joint: where it stands, from between the feet, and how thick the body is there.
@@ -61,21 +58,24 @@ SPACERS += [
 ]  # fmt: skip
 
 FAR_SIDE = -0.16
-# Outlines, with y down the body from the neck or the foot. Curls are x, y and radius.
-JUMPER = curve(
-    np.array([(0, -5), (14, -1), (19, 14), (19, 38), (16, 55), (0, 57), (-16, 55), (-19, 38),
-              (-19, 14), (-14, -1)], dtype=np.float64), 40, closed=True,
+LIMB_STARTS, LIMB_ENDS = np.array([[NUMBER[name] for name in bone] for bone in BONES[2:]]).T
+# The share of each limb's bone left undrawn at the shoulder, and inside the shoe.
+INSETS = np.array((0.3, 0, 0, 0) * 2)[:, None]
+OUTSETS = np.array((0, 0, 0, 0.15) * 2)[:, None]
+# Outlines, with y down the body from the neck, the foot or the middle of the head.
+CHEST = curve(
+    np.array([(0, 0), (17, 1), (21, 14), (17, 34), (12, 43), (-12, 43), (-17, 34), (-21, 14),
+              (-17, 1)], dtype=np.float64), 24, closed=True,
 )  # fmt: skip
-STRIPES = [[(-19.3, y), (19.3, y), (19.3, y + 5), (-19.3, y + 5)] for y in (16, 26, 36)]
-PATCH = [(1, 31), (14, 33), (12, 46), (-1, 44)]
+PELVIS = np.array([(-13, 47), (13, 47), (16, 58), (8, 69), (-8, 69), (-16, 58)], dtype=np.float64)
+# Two opposite quarters of a disc make a crash-test marker.
+QUARTER = np.concatenate(([(0, 0)], unit_circle(20)[:6]))
+MARKER = np.array((QUARTER, -QUARTER))
 SHOE = curve(
     np.array([(-7, -12), (5, -11), (8, -5), (16, -2), (17, 5), (4, 6), (-8, 5), (-8, -4)],
              dtype=np.float64), 24, closed=True,
 )  # fmt: skip
-CURLS = np.array([(-19, -5, 8), (-15, -16, 10), (-3, -22, 11), (10, -20, 10), (19, -9, 9)])
-FRINGE = np.array([(-15, -11, 6.5), (-6, -15, 8), (6, -16, 8), (15, -11, 6)])
-FACE = unit_circle(32) * (21, 21.5) + (0, 2)
-SMILE = unit_circle(20)[1:10] * (10, 7) + (0, 10)
+SMILE = unit_circle(20)[1:10] * (9, 7) + (0, 6)
 # The head's speeds at which the face starts to gasp and is fully startled, at a size of 1.
 CALM, STARTLED = 90.0, 260.0
 
@@ -88,10 +88,10 @@ class Ragdoll(Board):
     damping = Real(0.992, 0.5, 1, "share of its speed that a body keeps each 1/60 s")
 
     colours = {
-        "shirt": Paint(("#f7705f", "#e5533f"), "the jumper, the soles and the nose"),
-        "trousers": Paint(("#5b93d6", "#35619e"), "the trousers"),
-        "skin": Paint(("#f0c9a0", "#dfa877"), "the face, neck and arms"),
-        "hair": Paint(("#a5622f", "#4a2f27"), "the hair, eyes and mouth"),
+        "shirt": Paint(("#f7705f", "#e5533f"), "the chest"),
+        "trousers": Paint(("#5b93d6", "#35619e"), "the pelvis and the joints"),
+        "skin": Paint(("#f7c548", "#eeb02a"), "the head and the limbs"),
+        "hair": Paint("#232838", "the eyes, the mouth and the marker"),
         "shoes": Paint(("#f4ecdc", "#232838"), "the shoes"),
     }
 
@@ -140,11 +140,8 @@ class Ragdoll(Board):
         middle, lift = (x.min() + x.max()) / 2, self.floor - y.max()
         yield from ground(self, self.floor)
         yield shadows(self, self.floor, middle, np.ptp(x) + 30 * self.size, lift)
-        yield from self.arm("left", FAR_SIDE)
-        yield from self.leg("left", FAR_SIDE)
-        yield from self.leg("right", 0)
-        yield from self.jumper()
-        yield from self.arm("right", 0)
+        yield from self.limbs()
+        yield from self.trunk()
         yield from self.head()
 
     def joint(self, name: str) -> Floats:
@@ -160,72 +157,40 @@ class Ragdoll(Board):
         placed: Floats = origin + points[..., :1] * (y, -x) + points[..., 1:] * (x, y)
         return placed
 
-    def limb(self, places: list[Floats], radii: list[float], colour: Colour) -> Iterator[Shape]:
-        """Rounded at each of `places`, and tapering from one to the next."""
-        at, radius = np.array(places), np.array(radii)[:, None] * self.size
-        side = normals(np.diff(at, axis=0))
-        start, end = side * radius[:-1], side * radius[1:]
-        corners = (at[:-1] + start, at[1:] + end, at[1:] - end, at[:-1] - start)
-        yield Polygon(np.stack(corners, axis=1), colour)
-        yield Circle(at, radius, colour)
+    def limbs(self) -> Iterator[Shape]:
+        """All four at once, since each shape has a cost of its own."""
+        points, size, near = self.mesh.points, self.size, self.colour["skin"]
+        far = shade(near, FAR_SIDE)
+        starts, ends = points[LIMB_STARTS], points[LIMB_ENDS]
+        starts, ends = starts + (ends - starts) * INSETS, ends + (starts - ends) * OUTSETS
+        yield Line(starts, ends, 14 * size, [far] * 4 + [near] * 4)
+        yield Circle(ends[::2], 4.2 * size, self.colour["trousers"])
+        shoes = []
+        for side, outline in zip(SIDES, (SHOE * (-1, 1), SHOE), strict=True):
+            foot = self.joint(f"{side}-foot")
+            shoes.append(self.along(foot, foot - self.joint(f"{side}-knee"), outline))
+        yield Polygon(np.array(shoes), self.colour["shoes"])
 
-    def arm(self, side: str, light: float) -> Iterator[Shape]:
-        neck, elbow, hand = (self.joint(n) for n in ("neck", f"{side}-elbow", f"{side}-hand"))
-        skin, wool = (shade(self.colour[name], light) for name in ("skin", "shirt"))
-        shoulder, cuff = neck + (elbow - neck) * 0.3, hand + (elbow - hand) * 0.3
-        thumb = self.along(hand, hand - elbow, (6 if side == "left" else -6, -3))
-        yield from self.limb([cuff, hand, thumb], [4.5, 7, 2.8], skin)
-        yield from self.limb([shoulder, elbow, cuff], [9.5, 7.5, 6.5], shade(wool, -0.08))
-        band = self.along(cuff, hand - elbow, [(-4.5, 2), (4.5, 2)])
-        yield Stroke(band, 6.5 * self.size, shade(wool, 0.75 + light))
-
-    def leg(self, side: str, light: float) -> Iterator[Shape]:
-        hip, knee, foot = (self.joint(n) for n in ("hip", f"{side}-knee", f"{side}-foot"))
-        denim, shoe = (shade(self.colour[name], light) for name in ("trousers", "shoes"))
-        down, outward = foot - knee, np.array((1 if side == "right" else -1, 1))
-        yield Polygon(self.along(foot, down, SHOE * outward), shoe)
-        sole = self.along(foot, down, np.array([(-7, 5), (16, 5)]) * outward)
-        yield Stroke(sole, 4 * self.size, shade(self.colour["shirt"], light))
-        ankle = foot - normalised(down) * 16 * self.size
-        yield from self.limb([hip, knee, ankle], [12.5, 9, 7], denim)
-        turn_up = self.along(ankle, down, [(-5, 4), (5, 4)])
-        yield Stroke(turn_up, 7 * self.size, shade(denim, 0.45))
-
-    def jumper(self) -> Iterator[Shape]:
-        neck, hip, wool = self.joint("neck"), self.joint("hip"), self.colour["shirt"]
-        yield Polygon(self.along(neck, hip - neck, JUMPER), wool)
-        yield Polygon(self.along(neck, hip - neck, STRIPES), shade(wool, 0.75))
-        yield Polygon(self.along(neck, hip - neck, PATCH), shade(self.colour["trousers"], 0.2))
-        hem = self.along(neck, hip - neck, [(-14, 55), (14, 55)])
-        yield Stroke(hem, 7 * self.size, shade(wool, -0.2))
+    def trunk(self) -> Iterator[Shape]:
+        neck, size = self.joint("neck"), self.size
+        down = self.joint("hip") - neck
+        yield Line(neck, neck + down, 14 * size, shade(self.colour["trousers"], -0.35))
+        yield Polygon(self.along(neck, down, PELVIS), self.colour["trousers"])
+        yield Polygon(self.along(neck, down, CHEST), self.colour["shirt"])
+        yield Circle(self.along(neck, down, (0, 21)), 11 * size, self.colour["skin"])
+        yield Polygon(self.along(neck, down, MARKER * 11 + (0, 21)), self.colour["hair"])
 
     def head(self) -> Iterator[Shape]:
-        head, neck, size = self.joint("head"), self.joint("neck"), self.size
-        skin, hair = self.colour["skin"], self.colour["hair"]
-
-        def on_face(outline: ArrayLike) -> Floats:
-            return self.along(head, neck - head, outline)
-
-        yield Stroke(on_face([(-7, 25), (7, 25)]), 9 * size, shade(self.colour["shirt"], -0.2))
-        yield Circle(on_face(CURLS[:, :2]), CURLS[:, 2] * size, hair)
-        yield Circle(on_face([(-21, 4), (21, 4)]), 4.5 * size, shade(skin, -0.1))
-        yield Polygon(on_face(FACE), skin)
-        yield Circle(on_face(FRINGE[:, :2]), FRINGE[:, 2] * size, hair)
-        yield Circle(
-            on_face([(-15, 9), (15.5, 9)]), 3.4 * size, mix(skin, self.colour["shirt"], 0.4)
-        )
-        # Button eyes, a felt nose and a sewn smile say that it is a toy.
-        eyes, dark = np.array([[(-8.0, 1.0)], [(8.0, 1.0)]]), shade(hair, -0.7)
-        fright = self.fright()
+        head, size, fright = self.joint("head"), self.size, self.fright()
+        down, skin, dark = self.joint("neck") - head, self.colour["skin"], self.colour["hair"]
+        spots = self.along(head, down, [(-8.5, -2), (8.5, -2), (0, 13)])
+        yield Circle(head, 24 * size, skin)
         if fright:
-            yield Circle(on_face(eyes), (4.5 + 2.5 * fright) * size, shade(skin, 1))
-        yield Circle(on_face(eyes), 3.9 * size, dark)
-        yield Circle(on_face(eyes - (1.1, 1.3)), 1.2 * size, shade(skin, 1))
-        yield Polygon(on_face([(0, 4.5), (3.6, 10.5), (-3.6, 10.5)]), self.colour["shirt"])
-        if fright:
-            yield Circle(on_face((0, 16.5)), (2.5 + 2 * fright) * size, dark)
+            yield Circle(spots[:2], (4.5 + 2.5 * fright) * size, shade(skin, 1))
+            yield Circle(spots, (3 + 0.6 * fright) * size, dark)
         else:
-            yield Stroke(on_face(SMILE), 1.4 * size, dark)
+            yield Circle(spots[:2], 3 * size, dark)
+            yield Stroke(self.along(head, down, SMILE), 1.8 * size, dark)
 
     def fright(self) -> float:
         """From 0 to 1, by how fast the head is moving."""
