@@ -226,3 +226,13 @@ def test_a_bad_caption_is_refused(caption, message):
     with pytest.raises(VerletError, match=message):
         verletcli.render(square_frames(), "a.gif", caption=caption)
     assert not Path("a.gif").exists()
+
+
+@pytest.mark.parametrize("angle", [0, 0.7])
+@pytest.mark.parametrize("opacity", [0, 51, 128])
+def test_translucent_letters_are_translucent(opacity, angle):
+    solid, faint = (
+        ink(Glyphs("H", [(50, 50)], 60, (255, 255, 255, alpha), angles=angle))
+        for alpha in (255, opacity)
+    )
+    assert faint == pytest.approx(solid * opacity / 255, abs=1 / 255)

@@ -1,4 +1,4 @@
-"""The default clips of the cloth, the flag and the droplet, as films that play on a loop."""
+"""The default clips as films that play on a loop."""
 
 import numpy as np
 import pytest
@@ -39,3 +39,15 @@ def test_the_droplet_starts_round():
     rows, columns = np.nonzero(frame("droplet", pointer=False, background="black")[..., 2] > 80)
     furthest = np.hypot(columns - 319.5, rows - 199.5).max()
     assert len(rows) == pytest.approx(np.pi * furthest**2, rel=0.02)
+
+
+@pytest.mark.parametrize("field", FIELDS)
+@pytest.mark.parametrize("board", ["collide", "ragdoll", "jelly"])
+def test_the_action_crosses_most_of_the_field(board, field):
+    at = points(board, field=field, duration=3).reshape(-1, 2)
+    assert (np.ptp(at, axis=0) > 0.45 * np.array(field)).all()
+
+
+def test_the_first_throw_sends_half_of_the_pyramid_flying():
+    at = points("collide", duration=0.7)
+    assert (at[0, 2:, 1] - at[-1, 2:, 1] > 40).mean() > 0.45

@@ -38,7 +38,7 @@ def test_more_torque_gives_more_spin():
     assert spins == sorted(set(spins))
 
 
-@pytest.mark.parametrize("bodies", [8, 30])
+@pytest.mark.parametrize("bodies", [8, 17, 30])
 def test_nothing_sinks_or_leaves_the_field(bodies):
     run = simulation("collide", set={"bodies": bodies})
     for step in range(0, 166, 3):

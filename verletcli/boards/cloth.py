@@ -129,9 +129,9 @@ class Cloth(Board):
             repeat forever
               down
               move by {14 * u:.0f} {0.18 * tall:.0f} over 0.35s
-              move by {72 * u:.0f} {0.32 * tall:.0f} over 0.55s ease out
-              move {x + 70 * u:.0f} {y - 0.08 * tall:.0f} over 0.65s ease in-out
-              move by {-10 * u:.0f} {8 * u:.0f} over 0.6s ease in-out
+              move by {72 * u:.0f} {0.09 * (tall + self.size[1]):.0f} over 0.4s ease out
+              move {x + 70 * u:.0f} {y - 0.16 * tall:.0f} over 0.5s ease in-out
+              move by {-10 * u:.0f} {8 * u:.0f} over 0.9s ease in-out
               up
               move by {50 * u:.0f} {-40 * u:.0f} over 1.25s ease in-out
               reset

@@ -27,10 +27,10 @@ Floats = NDArray[np.float64]
 # The article's coefficient, which here stands for the spin that true inertia gives.
 TRUE_TORQUE = 0.00013
 WALL = 14.0
-BOX = 70.0
+BOX = 56.0
 LOOSE_BOX = 44.0
 BALL_RADIUS = 30.0
-BALL_DENSITY = 3.0
+BALL_DENSITY = 5.0
 PAINTS = ("amber", "teal", "sky", "violet", "coral")
 
 
@@ -39,9 +39,9 @@ class Collide(Board):
 
     restitution = Real(0.5, 0, 1, "share of its approach speed that a hit gives back")
     torque = Real(TRUE_TORQUE, 0, 0.005, "spin from an off-centre hit; 0.00013 is true to life")
-    friction = Real(0.3, 0, 1.5, "grip between surfaces")
-    bodies = Whole(8, 1, 2000, "how many balls and boxes", rebuilds=True, fills="area")
-    gravity = Real(900, 0, 4000, "downward pull, in pixels a second squared")
+    friction = Real(0.5, 0, 1.5, "grip between surfaces")
+    bodies = Whole(17, 1, 2000, "how many balls and boxes", rebuilds=True, fills="area")
+    gravity = Real(600, 0, 4000, "downward pull, in pixels a second squared")
     damping = Real(0.997, 0.5, 1, "share of its speed that a body keeps each 1/60 s")
 
     colours = {
@@ -64,22 +64,23 @@ class Collide(Board):
         for index, solid in enumerate(solids):
             self.scene.add(solid).colour = PAINTS[(index - 1) % len(PAINTS)]
         # A longer field gets a harder throw, and a taller one aims it higher.
-        throw, rise = 150 * u + 0.12 * width, 0.11 * floor - 80 * u
+        throw, rise = 195 * u + 0.05 * width, 0.05 * floor - 34 * u
         start = f"{ball.x:.0f} {ball.y:.0f}"
         self.demo = f"""
             move {start}
             repeat forever
               down
-              move by {-30 * u:.0f} {-26 * u:.0f} over 0.13s ease out
-              move by {throw:.0f} {-rise:.0f} over 0.14s ease in
+              move by {-20 * u:.0f} {-6 * u:.0f} over 0.15s ease out
+              move by {throw:.0f} {-rise:.0f} over 0.1s ease in
               up
               move by {30 * u:.0f} {-70 * u:.0f} over 0.6s ease out
-              move @top over 0.45s ease in-out
+              move @ball over 0.4s ease in-out
               down
-              move by {-0.09 * width:.0f} {-0.1 * floor:.0f} over 0.18s ease in
+              move {0.95 * width:.0f} {0.64 * floor:.0f} over 0.45s ease in-out
+              move {0.1 * width:.0f} {0.58 * floor:.0f} over 0.2s ease in
               up
-              move {start} over 1.3s ease in-out
-              reset over 1.1s
+              move {start} over 1s ease in-out
+              reset over 1s
               wait 0.1s
             end
         """
@@ -90,8 +91,8 @@ class Collide(Board):
         stacks, repeats = max(int(shape / 1.3), 1), max(int(2.3 / shape), 1)
         each = -(-max(count, 1) // stacks)
         base = math.ceil((math.sqrt(8 * each / repeats + 1) - 1) / 2)
-        room = (self.width - 210 * u) / stacks
-        side = min(BOX * self.unit, 0.76 * room / base, 0.88 * self.floor / (base * repeats))
+        room, share = (self.width - 210 * u) / stacks, 0.475 if repeats == 1 else 0.66
+        side = min(BOX * u, share * room / base, 0.88 * self.floor / (base * repeats))
         solids = []
         for stack in range(stacks):
             middle = 210 * u + (stack + 0.493) * room
@@ -101,7 +102,7 @@ class Collide(Board):
             ]
             for index, (row, across) in enumerate(places[:each], start=1):
                 x, y = middle + across * side * 1.04, self.floor - (row + 0.5) * side
-                if index == min(each, len(places)) or (base > 4 and self.random.below(4) == 0):
+                if index == min(each, len(places)) or (base > 6 and self.random.below(4) == 0):
                     solids.append(Solid(x, y, radius=side / 2))
                 else:
                     solids.append(Solid(x, y, size=(side, side)))

@@ -77,6 +77,7 @@ class Curtain(Board):
         sheet.pins_pass_on, sheet.passes = False, self.passes
         hang(scene, sheet, self.dt)
         self.type_size = min(width / self.cols / ADVANCE, drop / (self.rows - 1), 44 * u) * 0.96
+        self.cell = width / (self.cols - 1) * drop / (self.rows - 1)
         self.weave()
         self.demo = self.stroll(top, drop)
 
@@ -149,9 +150,17 @@ class Curtain(Board):
         top, rise = self.mesh.points[0], self.type_size * 0.6 + 7 * self.unit
         ends = top[0] - (26 * self.unit, rise), top[-1] + (26 * self.unit, -rise)
         yield from rail(self, *ends)
-        yield Glyphs(
-            self.woven, self.mesh.points, self.type_size, self.dyes, self.font, self.tilts()
-        )
+        dyes = self.dyes.copy()
+        dyes[:, 3] = dyes[:, 3] * self.light().ravel()
+        yield Glyphs(self.woven, self.mesh.points, self.type_size, dyes, self.font, self.tilts())
+
+    def light(self) -> Floats:
+        """Letters fade into a fold, where they would otherwise pile up in a bright clot."""
+        down, across = (np.gradient(self.mesh.points, axis=axis) for axis in (0, 1))
+        room = (across[..., 0] * down[..., 1] - across[..., 1] * down[..., 0]) / self.cell
+        # A few levels are enough, and keep a GIF small.
+        light: Floats = np.clip(np.floor((room - 0.3) * 8) / 4, 0.25, 1)
+        return light
 
     def tilts(self) -> Floats:
         """How far each knot's thread leans, between the knots above and below it."""

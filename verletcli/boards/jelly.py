@@ -22,6 +22,7 @@ from verletcli.kit import (
 )
 
 Floats = NDArray[np.float64]
+Colour = tuple[int, int, int, int]
 
 
 POINTS = 32
@@ -31,6 +32,7 @@ FIRMNESS = 150.0
 LEAST_AREA = 0.45
 # Bubbles inside: the rim point that each lies towards, how far towards it, and its radius.
 BUBBLES = ((3, 0.55, 5.5), (5, 0.36, 3.0), (1, 0.42, 2.2), (12, 0.5, 3.6), (14, 0.62, 2.0))
+FLAVOURS = ("#9a7bf7", "#ffb13b", "#2fd3a5", "#4db2ff")
 
 
 class Jelly(Board):
@@ -47,9 +49,75 @@ class Jelly(Board):
 
     def build(self) -> None:
         self.floor = self.height - 44 * self.unit
-        self.reach = self.radius = radius = min(0.26 * self.height, 0.31 * self.width)
+        self.reach = radius = min(0.26 * self.height, 0.31 * self.width)
         x, y = self.width / 2, self.floor - radius
         scene = self.add(Scene(walls=(0, 0, self.width, self.floor)))
+        self.blobs = [Blob(scene, x, y, radius, self.colour["jelly"])]
+        # A wide field has room for smaller ones on each side.
+        for place in range(1, int(x / radius / 2.6 - 0.35) + 1):
+            for way in (-1, 1):
+                small = radius * (0.62 if (place + (way > 0)) % 2 else 0.78)
+                fruit = mix(self.colour["jelly"], FLAVOURS[len(self.blobs) % len(FLAVOURS)], 0.9)
+                across = x + way * place * 2.6 * radius
+                self.blobs.append(Blob(scene, across, self.floor - small, small, fruit))
+        self.mesh = self.blobs[0].mesh
+        swing = min(0.42 * self.width - radius, 3.4 * radius)
+        high = max(0.1 * self.height, y - 3.3 * radius)
+        # A long lift is spread over both moves, or the jelly would overtake the pointer and fold.
+        halfway = high + 0.5 * max(y - high - 2.1 * min(radius, 104), 0)
+        squash = f"""
+              move @top over 0.5s ease in-out
+              down
+              move {x:.0f} {y - 0.9 * radius:.0f} over 0.7s ease in-out
+              move by 0 {0.65 * radius:.0f} over 0.35s ease in-out
+              wait 0.1s
+              up
+              move by 0 {-0.75 * radius:.0f} over 0.25s ease out"""
+        # Those that it has knocked aside can only be put back by rewinding.
+        ending = squash.lstrip() if len(self.blobs) == 1 else "reset over 1.9s"
+        self.demo = f"""
+            move @top
+            repeat forever
+              down
+              move {x - swing:.0f} {halfway:.0f} over 0.6s ease in-out
+              move {x + 0.2 * swing:.0f} {high:.0f} over 0.45s ease in-out
+              up
+              move by {0.5 * radius:.0f} 0 over 0.65s ease out
+              {ending}
+              move @top over 0.4s ease in-out
+            end
+        """
+
+    def step(self) -> None:
+        for blob in self.blobs:
+            blob.mesh.pressure, blob.mesh.push = self.pressure, blob.towards_round() * FIRMNESS
+        super().step()
+        for blob in self.blobs:
+            blob.unfold()
+
+    def handles(self) -> dict[str, Floats]:
+        right, bottom, left, top = self.mesh.points[:: POINTS // 4]
+        centre = self.blobs[0].centroid()
+        return {"top": top, "left": left, "right": right, "bottom": bottom, "centre": centre}
+
+    def stats(self) -> dict[str, float]:
+        return {"area_ratio": self.blobs[0].area_ratio()}
+
+    def shapes(self) -> Iterator[Shape]:
+        yield from ground(self, self.floor)
+        for blob in self.blobs:
+            centre, rim = blob.centroid(), curve(blob.mesh.points, POINTS * 2, closed=True)
+            lift = self.floor - rim[:, 1].max()
+            yield shadows(self, self.floor, centre[0], np.ptp(rim[:, 0]) * 0.95, lift)
+            yield from blob.flesh(centre, rim - centre)
+            yield from blob.gloss(centre, rim - centre, self.colour["gloss"])
+            outline = mix(blob.fruit, self.colour["gloss"], 0.45)
+            yield Stroke(rim, 3 * self.unit, outline, closed=True)
+
+
+class Blob:
+    def __init__(self, scene: Scene, x: float, y: float, radius: float, fruit: Colour) -> None:
+        self.radius, self.fruit = radius, fruit
         self.mesh = scene.add(
             ring((x, y), radius, POINTS, passes=2, give=0.02, thickness=3, friction=0.6)
         )
@@ -57,29 +125,8 @@ class Jelly(Board):
         self.mesh.link(numbers, (numbers + 2) % POINTS, stiffness=0.5)
         self.round = self.mesh.points - (x, y)
         self.full_area = self.mesh.area
-        swing, high = 0.42 * self.width - radius, max(0.1 * self.height, y - 4.5 * radius)
-        self.demo = f"""
-            move @top
-            repeat forever
-              down
-              move {x - swing:.0f} {high:.0f} over 0.6s ease in-out
-              move {x + 0.2 * swing:.0f} {high:.0f} over 0.45s ease in-out
-              up
-              move by {0.5 * radius:.0f} 0 over 0.65s ease out
-              move @top over 0.5s ease in-out
-              down
-              move {x:.0f} {y - 0.9 * radius:.0f} over 0.7s ease in-out
-              move by 0 {0.65 * radius:.0f} over 0.35s ease in-out
-              wait 0.1s
-              up
-              move by 0 {-0.75 * radius:.0f} over 0.25s ease out
-              move @top over 0.4s ease in-out
-            end
-        """
 
-    def step(self) -> None:
-        self.mesh.pressure, self.mesh.push = self.pressure, self.towards_round() * FIRMNESS
-        super().step()
+    def unfold(self) -> None:
         while self.area_ratio() < LEAST_AREA or (not self.mesh.held and self.is_folded()):
             self.mesh.points = self.mesh.points + self.towards_round() * 0.2
             self.mesh.velocities *= 0.8
@@ -98,32 +145,9 @@ class Jelly(Board):
     def area_ratio(self) -> float:
         return self.mesh.area / self.full_area
 
-    def handles(self) -> dict[str, Floats]:
-        right, bottom, left, top = self.mesh.points[:: POINTS // 4]
-        return {
-            "top": top,
-            "left": left,
-            "right": right,
-            "bottom": bottom,
-            "centre": self.centroid(),
-        }
-
-    def stats(self) -> dict[str, float]:
-        return {"area_ratio": self.area_ratio()}
-
-    def shapes(self) -> Iterator[Shape]:
-        centre, rim = self.centroid(), curve(self.mesh.points, POINTS * 2, closed=True)
-        yield from ground(self, self.floor)
-        lift = self.floor - rim[:, 1].max()
-        yield shadows(self, self.floor, centre[0], np.ptp(rim[:, 0]) * 0.95, lift)
-        yield from self.flesh(centre, rim - centre)
-        yield from self.gloss(centre, rim - centre)
-        outline = mix(self.colour["jelly"], self.colour["gloss"], 0.45)
-        yield Stroke(rim, 3 * self.unit, outline, closed=True)
-
     def flesh(self, centre: Floats, arms: Floats) -> Iterator[Shape]:
         """Light enters at the top left and glows through to the far side."""
-        fruit, u = self.colour["jelly"], self.radius / 90
+        fruit, u = self.fruit, self.radius / 90
         yield Polygon(centre + arms, shade(fruit, -0.26))
         yield Polygon(centre + arms * 0.94 - (2 * u, 3.5 * u), fruit)
         yield Polygon(centre + crescent(arms[2:23], 0.82, 0.16), shade(fruit, 0.095))
@@ -131,9 +155,9 @@ class Jelly(Board):
         bubbles = centre + arms[towards.astype(int) * 2] * share[:, None]
         yield Circle(bubbles, radius * u, shade(fruit, 0.36))
 
-    def gloss(self, centre: Floats, arms: Floats) -> Iterator[Shape]:
-        yield Polygon(centre + crescent(arms[34:45], 0.8, 0.15), self.colour["gloss"])
-        yield Circle(centre + arms[47] * 0.75, 0.047 * self.radius, self.colour["gloss"])
+    def gloss(self, centre: Floats, arms: Floats, colour: Colour) -> Iterator[Shape]:
+        yield Polygon(centre + crescent(arms[34:45], 0.8, 0.15), colour)
+        yield Circle(centre + arms[47] * 0.75, 0.047 * self.radius, colour)
 
 
 def crescent(arms: Floats, edge: float, depth: float) -> Floats:

@@ -1,5 +1,6 @@
 import math
 from collections.abc import Iterator
+from itertools import cycle, islice, product
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,6 +15,7 @@ from verletcli.kit import (
     Real,
     Scene,
     Shape,
+    Solid,
     Stroke,
     Whole,
     curve,
@@ -21,6 +23,7 @@ from verletcli.kit import (
     mean,
     shade,
     shadows,
+    solid_shapes,
     unit_circle,
 )
 
@@ -108,7 +111,9 @@ class Ragdoll(Board):
         self.bones = self.mesh.link(*numbers(BONES), band=BONE_BAND)
         least = [spacer[2] * u for spacer in SPACERS]
         self.mesh.link(*numbers(SPACERS), length=least, band=(1, math.inf))
-        swing, high = min(0.33 * self.width, 190 * u), max(0.1 * self.height, self.floor - 460 * u)
+        self.crates = [scene.add(crate) for crate in self.towers()]
+        swing = 0.66 * self.width if self.crates else min(0.33 * self.width, 190 * u)
+        high = max(0.1 * self.height, self.floor - 460 * u)
         self.demo = f"""
             move @right-foot
             repeat forever
@@ -122,6 +127,14 @@ class Ragdoll(Board):
               move @right-foot over 0.2s ease out
             end
         """
+
+    def towers(self) -> Iterator[Solid]:
+        """Crates to crash through, where the field is wide enough to have room for them."""
+        side, pitch = 38 * self.size, 190 * self.size
+        each_side = int(self.width / 2 / pitch - 0.45) if self.width > 2.2 * self.height else 0
+        for place, way, row in product(range(each_side), (-1, 1), range(5)):
+            x, y = self.width / 2 + way * (place + 1.1) * pitch, self.floor - (row + 0.5) * side
+            yield Solid(x, y, size=(side, side), density=0.04)
 
     def step(self) -> None:
         self.mesh.passes = self.passes
@@ -140,6 +153,9 @@ class Ragdoll(Board):
         middle, lift = (x.min() + x.max()) / 2, self.floor - y.max()
         yield from ground(self, self.floor)
         yield shadows(self, self.floor, middle, np.ptp(x) + 30 * self.size, lift)
+        if self.crates:
+            paints = cycle(self.colour[name] for name in ("trousers", "shoes", "shirt"))
+            yield from solid_shapes(self.crates, list(islice(paints, len(self.crates))))
         yield from self.limbs()
         yield from self.trunk()
         yield from self.head()

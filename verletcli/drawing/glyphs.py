@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from PIL import Image, ImageDraw
 
 from verletcli.drawing.fonts import open_font, versioned
-from verletcli.drawing.pillow_core import Stencil, stamper, stencil, warped
+from verletcli.drawing.pillow_core import Stencil, faded, stamper, stencil, warped
 from verletcli.drawing.shapes import Glyphs
 from verletcli.drawing.turning import softened, texel_map, turned_extent
 from verletcli.drawing.view import FINE, Integers, View, inks
@@ -132,4 +132,5 @@ def paint_glyphs(frame: Image.Image, shape: Glyphs, view: View) -> None:
     for pose, (x, y), ink in zip(poses, pixel.tolist(), inks(shape.colour, count), strict=True):
         if pose[0] != " ":
             mask, left, top = known(pose) or glyphs.new_stamp(pose)
-            stamp((x + left, y + top), mask, ink)
+            opacity = ink >> 24 & 255
+            stamp((x + left, y + top), mask if opacity == 255 else faded(mask, opacity), ink)

@@ -5,6 +5,7 @@ promise to keep them, so tests/test_pillow_core.py compares each call with its p
 """
 
 from collections.abc import Callable, Sequence
+from functools import cache
 
 from PIL import Image
 
@@ -28,6 +29,16 @@ def stamper(image: Image.Image) -> Callable[[tuple[int, int], Stencil, int], Non
 
 def stencil(mask: Image.Image) -> Stencil:
     return mask.im
+
+
+def faded(mask: Stencil, opacity: int) -> Stencil:
+    """The mask at an opacity out of 255. A stamp takes no notice of its ink's own."""
+    return mask.point(_fading(opacity), "L")  # type: ignore[attr-defined]
+
+
+@cache
+def _fading(opacity: int) -> list[int]:
+    return [(level * opacity + 127) // 255 for level in range(256)]
 
 
 def warped(texture: Image.Image, size: tuple[int, int], matrix: Sequence[float]) -> Stencil:

@@ -1,5 +1,6 @@
 """How solids look. Light comes from the top left, whichever way they have turned."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -7,15 +8,25 @@ from numpy.typing import NDArray
 
 from verletcli.drawing.colours import ColourLike, rgba, shades
 from verletcli.drawing.shapes import Circle, Polygon, Shape
-from verletcli.maths.geometry import normalised, normals, rolled, rounded_box, turned
-from verletcli.maths.portable import Floats, cos, sin
+from verletcli.maths.geometry import normalised, normals, pairs, rolled, rounded_box, turned
+from verletcli.maths.portable import Floats, cos, sin, spread
 from verletcli.physics.solids import Solid
 
 Paints = NDArray[np.uint8]
 
 _TO_LIGHT = np.array((-0.6, -0.8))
 # A smaller radius, in field units, has no room for detail.
-_PLAIN = 4.0
+_PLAIN = 6.0
+
+
+def _parallel(height: float) -> Floats:
+    """A line of latitude on a ball of radius 1 that is seen from a little above."""
+    across = spread(-1, 1, 9)
+    half_chord = math.sqrt(1 - height * height)
+    return pairs(across * half_chord, height + 0.26 * (1 - across * across))
+
+
+_STRIPE = np.concatenate((_parallel(-0.04), _parallel(0.28)[::-1]))
 
 
 def solid_shapes(
@@ -28,10 +39,10 @@ def solid_shapes(
     Args:
         bodies: The solids.
         colours: One colour for all of them, or one for each.
-        marks: The colour of the spot that shows each ball's spin.
+        marks: The colour of the stripe that shows each ball's spin.
     """
     paints = _each(colours, len(bodies))
-    spots = shades(paints, -0.2) if marks is None else _each(marks, len(bodies))
+    stripes = shades(paints, 0.3) if marks is None else _each(marks, len(bodies))
     is_round = np.array([solid.round for solid in bodies], dtype=bool)
     is_box = np.array([solid.is_box for solid in bodies], dtype=bool)
     poses = np.array([(solid.x, solid.y, solid.angle) for solid in bodies]).reshape(-1, 3)
@@ -41,7 +52,8 @@ def solid_shapes(
     if is_box.any():
         yield from _boxes(poses[is_box], halves[is_box], paints[is_box])
     if is_round.any():
-        yield from _balls(poses[is_round], halves[is_round, 0], paints[is_round], spots[is_round])
+        balls = poses[is_round], halves[is_round, 0], paints[is_round], stripes[is_round]
+        yield from _balls(*balls)
 
 
 def _each(colours: ColourLike | Sequence[ColourLike], count: int) -> Paints:
@@ -51,15 +63,15 @@ def _each(colours: ColourLike | Sequence[ColourLike], count: int) -> Paints:
     return np.broadcast_to(np.array(parsed, dtype=np.uint8).reshape(-1, 4), (count, 4))
 
 
-def _balls(poses: Floats, radii: Floats, paints: Paints, spots: Paints) -> Iterator[Shape]:
+def _balls(poses: Floats, radii: Floats, paints: Paints, stripes: Paints) -> Iterator[Shape]:
     centres, radius = poses[:, :2], radii[:, None]
     yield Circle(centres, radii, shades(paints, -0.25))
     yield Circle(centres + _TO_LIGHT * radius * 0.13, radii * 0.87, paints)
     large = radii >= _PLAIN
     if large.any():
-        centres, radius, angles = centres[large], radius[large], poses[large, 2:] + 0.6
-        towards = np.hstack((cos(angles), sin(angles)))
-        yield Circle(centres + towards * radius * 0.55, radius * 0.15, spots[large])
+        centres, radius, angles = centres[large], radius[large], poses[large, 2:] - 0.45
+        band = turned(_STRIPE * (radius * 0.87)[:, None], cos(angles), sin(angles))
+        yield Polygon(band + (centres + _TO_LIGHT * radius * 0.13)[:, None], stripes[large])
         yield Circle(centres + _TO_LIGHT * radius * 0.52, radius * 0.2, shades(paints[large], 0.65))
 
 

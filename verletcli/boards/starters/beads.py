@@ -20,11 +20,11 @@ class Beads(Board):
     def build(self) -> None:
         scene = self.add(Scene())
         left, span, level = 0.08 * self.width, 0.84 * self.width, 0.4 * self.height
-        radius = min(20 * self.unit, 0.45 * span / (self.beads + 1))
+        radius = min(22, 0.45 * span / (self.beads + 1))
         last = scene.add(Solid(left, level, radius=9, fixed=True))
         for index, share in enumerate(spread(0, 1, self.beads + 2)[1:-1]):
             # They start as a wave, which then falls.
-            y = level + 0.24 * min(self.height, self.width) * sin(6.283 * share)
+            y = level + 0.26 * self.height * sin(6.283 * share)
             bead = scene.add(Solid(left + span * share, y, radius=radius, colour="bead"))
             bead.name = "middle" if index == self.beads // 2 else None
             scene.rope(last, bead)

@@ -16,8 +16,7 @@ class Web(Board):
 
     def build(self) -> None:
         scene, x, y = self.add(Scene(gravity=self.gravity / 9)), self.width / 2, self.height / 2
-        # The spiral is round, and the last ring of points is pinned at the field's edge.
-        out = unit_circle(self.spokes)
+        out = unit_circle(self.spokes)  # The last ring of points is pinned at the field's edge.
         spiral = spread(0.1, 0.92, self.rings * self.spokes).reshape(-1, self.spokes, 1) * out
         edge = out / np.abs(out / (x + 9, y + 9)).max(axis=1, keepdims=True)
         places = np.vstack((spiral * (min(x, 1.5 * y), min(y, 1.5 * x)), [edge])) + np.array((x, y))
@@ -36,5 +35,6 @@ class Web(Board):
         yield Circle(self.web.points[3 * self.spokes : -self.spokes : 3], 3, self.colour["dew"])
         hub = (self.web.points[0] + self.web.points[self.spokes // 2]) / 2
         knees, feet = np.hsplit(np.vstack((LEGS, LEGS * (-1, 1, -1, 1))) + np.tile(hub, 2), 2)
+        feet -= (0.03 * self.web.velocities[: self.spokes].repeat(8, 0)[:: self.spokes]).clip(-9, 9)
         yield Line((knees, knees), (feet, knees * 0 + hub), 3, self.colour["spider"])
         yield Circle(np.add(hub, [(0, 9), (0, -9)]), (13, 8), self.colour["spider"])
