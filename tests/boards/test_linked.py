@@ -81,10 +81,10 @@ def test_the_ragdoll_keeps_its_bands():
 
 
 @pytest.mark.parametrize(
-    "script", [None, lines("move @head", "down", "move 400 60 over 0.4s", "wait 0.2s", "up")]
+    "script", [None, lines("move @head", "down", "move 320 60 over 0.4s", "wait 0.2s", "up")]
 )
 def test_the_ragdoll_comes_to_rest_on_the_floor(script):
-    doll = points("ragdoll", script=script, duration=10, **STILL)
+    doll = points("ragdoll", script=script, duration=10, **STILL)[:, :11]
     assert (doll[-60:] == doll[-1]).all()
     assert doll[-1, :, 1].max() == pytest.approx(358 - 7, abs=1.5)
     assert doll[-1, :, 1].min() > 240

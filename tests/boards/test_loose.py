@@ -24,17 +24,23 @@ def deepest_overlap(solids):
     return max(depths, default=0)
 
 
-@pytest.mark.parametrize("demo", [True, False])
-def test_a_higher_restitution_stays_lively_longer(demo):
+# One throw. The demo goes on to sweep the ball back by hand, which adds energy of its own.
+THROW = lines("move @ball", "down", "move by 200 -10 over 0.15s ease in", "up")
+
+
+@pytest.mark.parametrize("script", [THROW, None])
+def test_a_higher_restitution_stays_lively_longer(script):
     dull, lively = (
-        stat("collide", "energy", set={"restitution": e}, demo=demo, duration=2.8)
+        stat("collide", "energy", set={"restitution": e}, script=script, demo=False, duration=2.8)
         for e in (0.5, 0.85)
     )
     assert lively[60:].mean() > 1.5 * dull[60:].mean()
 
 
 def test_more_torque_gives_more_spin():
-    spins = [stat("collide", "spin", set={"torque": t}).mean() for t in (0, 0.00013, 0.001)]
+    spins = [
+        stat("collide", "spin", set={"torque": t}, script=THROW).mean() for t in (0, 0.00013, 0.001)
+    ]
     assert spins == sorted(set(spins))
 
 

@@ -104,7 +104,7 @@ class Ragdoll(Board):
         x = self.width / 2 - 70 * self.unit
         joints = np.array(list(JOINTS.values())) * u
         self.girth = joints[:, 2]
-        scene = self.add(Scene(walls=(0, -self.height, self.width, self.floor)))
+        scene = self.add(Scene(walls=(0, 0, self.width, self.floor)))
         places = joints[:, :2] + (x, self.floor)
         self.mesh = scene.add(Mesh(places, thickness=2 * self.girth, friction=0.8, give=0.006))
         self.mesh.passes = self.passes
@@ -112,8 +112,8 @@ class Ragdoll(Board):
         least = [spacer[2] * u for spacer in SPACERS]
         self.mesh.link(*numbers(SPACERS), length=least, band=(1, math.inf))
         self.crates = [scene.add(crate) for crate in self.towers()]
-        swing = 0.66 * self.width if self.crates else min(0.33 * self.width, 190 * u)
-        high = max(0.1 * self.height, self.floor - 460 * u)
+        swing = 0.6 * self.width if self.crates else min(0.33 * self.width, 190 * u)
+        high = max((0.16 if self.crates else 0.1) * self.height, self.floor - 460 * u)
         self.demo = f"""
             move @right-foot
             repeat forever
@@ -129,12 +129,12 @@ class Ragdoll(Board):
         """
 
     def towers(self) -> Iterator[Solid]:
-        """Crates to crash through, where the field is wide enough to have room for them."""
+        """Light crates to crash through, where the field is wide enough to have room for them."""
         side, pitch = 38 * self.size, 190 * self.size
-        each_side = int(self.width / 2 / pitch - 0.45) if self.width > 2.2 * self.height else 0
-        for place, way, row in product(range(each_side), (-1, 1), range(5)):
-            x, y = self.width / 2 + way * (place + 1.1) * pitch, self.floor - (row + 0.5) * side
-            yield Solid(x, y, size=(side, side), density=0.04)
+        each_side = int(self.width / 2 / pitch - 0.3)
+        for place, way, row in product(range(each_side), (-1, 1), range(6)):
+            x, y = self.width / 2 + way * (place + 0.95) * pitch, self.floor - (row + 0.5) * side
+            yield Solid(x, y, size=(side, side), density=0.0004)
 
     def step(self) -> None:
         self.mesh.passes = self.passes
@@ -154,7 +154,7 @@ class Ragdoll(Board):
         yield from ground(self, self.floor)
         yield shadows(self, self.floor, middle, np.ptp(x) + 30 * self.size, lift)
         if self.crates:
-            paints = cycle(self.colour[name] for name in ("trousers", "shoes", "shirt"))
+            paints = cycle(self.colour[name] for name in ("trousers", "shirt"))
             yield from solid_shapes(self.crates, list(islice(paints, len(self.crates))))
         yield from self.limbs()
         yield from self.trunk()

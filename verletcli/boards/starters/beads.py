@@ -1,16 +1,17 @@
-from verletcli.kit import Board, Paint, Scene, Solid, Whole, sin, spread
+from verletcli.kit import Board, Paint, Real, Scene, Solid, Whole, sin, spread
 
 
 class Beads(Board):
     """A string of beads; drag any one."""
 
     beads = Whole(11, 1, 60, "beads on the string", rebuilds=True, fills="width")
+    damping = Real(0.975, 0.5, 1, "share of its speed that a body keeps each 1/60 s")
     colours = {"bead": Paint(("#3fd0b8", "#14a08c"), "the beads")}
     demo = """
         repeat forever
           move @middle over 1.2s ease in-out
           down
-          move by 50 -230 over 0.8s ease in-out
+          move by 0 -240 over 0.8s ease in-out
           up
           move by 60 0 over 1.2s ease out
           reset over 0.8s

@@ -27,7 +27,7 @@ class Waterwheel(Board):
 
     def step(self) -> None:
         points, (x, y) = self.water.points.copy(), self.lip  # What falls is pumped back up.
-        for place, drop in enumerate((points[:, 1] > self.height - 28).nonzero()[0][:5]):
+        for place, drop in enumerate((points[:, 1] > self.height - 28).nonzero()[0][:6]):
             points[drop] = (-60 + 2 * self.random.uniform(), y - 0.1 * x - 12 - 5 * place)
             self.water.velocities[drop] = (300, 30)
         self.water.points = points

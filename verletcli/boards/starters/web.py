@@ -17,18 +17,18 @@ class Web(Board):
     def build(self) -> None:
         scene, x, y = self.add(Scene(gravity=self.gravity / 9)), self.width / 2, self.height / 2
         out = unit_circle(self.spokes)  # The last ring of points is pinned at the field's edge.
-        spiral = spread(0.1, 0.92, self.rings * self.spokes).reshape(-1, self.spokes, 1) * out
+        spiral = spread(0.05, 0.92, self.rings * self.spokes).reshape(-1, self.spokes, 1) * out
         edge = out / np.abs(out / (x + 9, y + 9)).max(axis=1, keepdims=True)
         places = np.vstack((spiral * (min(x, 1.5 * y), min(y, 1.5 * x)), [edge])) + np.array((x, y))
-        web = Mesh(places.reshape(-1, 2), thickness=1.4, colour="ink", tear=9, passes=2, give=1)
+        web = Mesh(places.reshape(-1, 2), thickness=1.4, colour="ink", tear=14, passes=2, give=1)
         number = np.arange(places.size // 2)
         web.link(number[: -self.spokes], number[self.spokes :], band=(0, 0.9), stiffness=0.4)
         web.link(number[: -self.spokes - 1], number[1 : -self.spokes], band=(0, 0.9), stiffness=0.1)
         web.pin(number[-self.spokes :])
         self.web = scene.add(web)
         pluck = "move {:.0f} {:.0f} over {}s\n down\n move by {} over 0.5s ease out\n up\n".format
-        there, back = pluck(x + 60, y + 20, 0.1, "50 40"), pluck(x - 60, y - 30, 1.4, "-60 -35")
-        self.demo = f"repeat forever\n{there}{back} move {x + 60:.0f} {y + 20:.0f} over 1.5s\n end"
+        away, back = pluck(x + 60, y + 20, 0.1, "130 90"), pluck(x - 60, y - 30, 1.4, "-140 -80")
+        self.demo = f"repeat forever\n{away}{back} move {x + 60:.0f} {y + 20:.0f} over 1.5s\n end"
 
     def shapes(self) -> Iterator[Shape]:
         yield from super().shapes()

@@ -7,24 +7,24 @@ class Wrecker(Board):
     """A ball on a chain, and a tower in its way."""
 
     floors = Whole(8, 1, 24, "boxes in each column", rebuilds=True, fills="height")
-    columns = Whole(2, 1, 8, "columns in the tower", rebuilds=True, fills="width")
+    columns = Whole(4, 1, 12, "columns in the tower", rebuilds=True, fills="width")
     damping = Real(0.998, 0.5, 1, "share of its speed that a body keeps each 1/60 s")
     colours = {"ball": ("#aab4cc", "#4b5470"), "crane": ("#f0ab35", "#d98f14")}
     demo = "repeat forever\n wait 3s\n reset over 1s\n end"
 
     def build(self) -> None:
-        scene = self.add(Scene(gravity=1.5 * self.gravity))
+        scene = self.add(Scene(gravity=1.5 * self.gravity, walls=(-999, -999, self.width, 9999)))
         floor, side = self.height - 30, 34 * self.unit
         scene.add(Solid(self.width / 2, floor + 30, size=(5 * self.width, 60), fixed=True))
         for row in range(self.floors):
             for column in range(self.columns):
-                x = 0.57 * self.width + (side + 1) * column
+                x = 0.53 * self.width + (side + 1) * column
                 scene.add(Solid(x, floor - side * (row + 0.5), size=(side, side)))
-        length = min(0.34 * self.width, 0.6 * self.height)
-        x, y = self.hook = 0.57 * self.width - 0.3 * length, max(floor - 2.7 * length, 44)
-        links = chain((x, y), (x - length, y + 30), 16, mass=40, thickness=4, colour="ball")
+        length = min(0.32 * self.width, 0.6 * self.height)
+        x, y = self.hook = 0.53 * self.width - 0.3 * length, max(floor - 2.7 * length, 44)
+        links = chain((x, y), (x - length, y + 50), 16, mass=40, thickness=4, colour="ball")
         scene.add(links).pin(0)
-        ball = Solid(x - length - side, y + 34, radius=side, density=8, colour="ball", name="ball")
+        ball = Solid(x - length - side, y + 58, radius=side, density=9, colour="ball", name="ball")
         scene.hinge(links.at(-1), scene.add(ball))
 
     def shapes(self) -> Iterator[Shape]:
