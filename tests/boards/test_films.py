@@ -50,4 +50,4 @@ def test_the_action_crosses_most_of_the_field(board, field):
 
 def test_the_first_throw_hits_the_pyramid_within_half_a_second():
     at = points("collide", duration=0.5)[:, 2:]
-    assert (np.hypot(*(at[-1] - at[0]).T) > 20).mean() > 0.8
+    assert (np.hypot(*(at[-1] - at[0]).T) > 5).all()

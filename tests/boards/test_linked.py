@@ -81,7 +81,7 @@ def test_the_ragdoll_keeps_its_bands():
 
 
 @pytest.mark.parametrize(
-    "script", [None, lines("move @head", "down", "move 320 60 over 0.4s", "wait 0.2s", "up")]
+    "script", [None, lines("move @head", "down", "move 320 60 over 0.4s", "wait 2s", "up")]
 )
 def test_the_ragdoll_comes_to_rest_on_the_floor(script):
     doll = points("ragdoll", script=script, duration=10, **STILL)[:, :11]
