@@ -10,7 +10,7 @@ PACKAGE = ROOT / "verletcli"
 LAYERS = [
     *("errors", "version", "checks", "maths", "running", "files", "images", "webpages"),
     *("physics", "pointer", "drawing", "framework", "kit", "boards"),
-    *("options", "formats", "sources", "meter", "rendering", "golden", "api", "cli"),
+    *("options", "formats", "sources", "meter", "auditing", "rendering", "golden", "api", "cli"),
 ]
 
 
