@@ -1,5 +1,6 @@
 """The flash detector, on each side of every threshold of WCAG 2.3.1."""
 
+import itertools
 import math
 import tracemalloc
 from fractions import Fraction
@@ -7,7 +8,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from verletcli.auditing import transitions
+from verletcli.auditing import light, transitions
 from verletcli.auditing.area import fullest_window
 from verletcli.auditing.flashes import Flashing, FlashWatch
 from verletcli.checks.values import Box
@@ -245,6 +246,20 @@ def test_fullest_window_against_every_position(seed):
     assert np.count_nonzero(mask[fullest_window(mask).region]) == max(sums)
 
 
+def test_light_of_colours_across_the_gamut():
+    colours = list(itertools.product([0, 3, 11, 40, 64, 128, 200, 255], repeat=3))
+    row = np.array([r | g << 8 | b << 16 for r, g, b in colours], dtype=np.uint32)
+    palette = light.Palette()
+    for _ in ("worked out", "looked up"):
+        levels, tints = palette.light_of(row)
+        distances = np.sqrt(light.squared_distance(tints, tints[::-1])) / light.CHROMATICITY_UNIT
+        expected = list(map(apart, colours, colours[::-1]))
+        assert distances == pytest.approx(expected, abs=0.0003)
+        expected = list(map(luminance, colours))
+        assert levels / light.LUMINANCE_UNIT == pytest.approx(expected, abs=1e-6)
+        assert (tints < light.UNSATURATED).tolist() == [red_ratio(c) >= 0.8 for c in colours]
+
+
 def general_direction(seen, colour):
     levels, level = [luminance(earlier) for earlier in seen], luminance(colour)
     rose = any(level - earlier >= 0.1 and earlier < 0.8 for earlier in levels)
@@ -272,10 +287,14 @@ def reference_transitions(colours, directions):
 def test_transitions_against_a_plain_reference(changing, monkeypatch):
     monkeypatch.setattr(transitions, "_SLAB", 16)
     random = np.random.default_rng(7)
-    clip = random.integers(0, 256, (60, 70, 4), dtype=np.uint8)
-    clip[..., 1:3] >>= random.integers(0, 3, (60, 70, 1), dtype=np.uint8)
-    clip[:, :10] |= 0xC0
-    clip[:, 10:20] >>= 1
+    palette = random.integers(0, 256, (80, 4), dtype=np.uint8)
+    palette[:, 1:3] >>= random.integers(0, 3, (80, 1), dtype=np.uint8)
+    palette[:10] |= 0xC0
+    palette[10:20] >>= 1
+    # Distances from red are ranked to 0.001, so keep only one of any that are closer.
+    distances = np.array([apart(colour, RED) for colour in palette[:, :3].tolist()])
+    palette = palette[~np.tril(abs(distances - distances[:, None]) < 0.001, -1).any(axis=1)]
+    clip = random.choice(palette, (60, 70))
     for index in range(1, len(clip)):
         held = random.random(70) >= changing
         clip[index, held] = clip[index - 1, held]
