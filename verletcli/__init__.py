@@ -11,6 +11,7 @@ from verletcli.errors import VerletError, VerletWarning
 from verletcli.version import VERSION as __version__
 
 if TYPE_CHECKING:
+    from verletcli.api.auditing import audit, audit_each
     from verletcli.api.boards import Step, info, list_boards, new_board, trace
     from verletcli.api.goldens import (
         add_golden,
@@ -22,16 +23,19 @@ if TYPE_CHECKING:
     from verletcli.api.measuring import measure, measure_each
     from verletcli.api.rendering import Clip, Rendered, render
     from verletcli.api.sweeping import SweepRow, sweep
+    from verletcli.auditing.findings import Audit
     from verletcli.golden.running import GoldenResult
     from verletcli.meter.measurement import Measurement
     from verletcli.physics.engine import physics_is_compiled
 else:
     _HOMES = {
+        "api.auditing": "audit audit_each",
         "api.boards": "Step info list_boards new_board trace",
         "api.goldens": "add_golden assert_golden check_goldens golden_cases update_goldens",
         "api.measuring": "measure measure_each",
         "api.rendering": "Clip Rendered render",
         "api.sweeping": "SweepRow sweep",
+        "auditing.findings": "Audit",
         "golden.running": "GoldenResult",
         "meter.measurement": "Measurement",
         "physics.engine": "physics_is_compiled",
@@ -48,8 +52,8 @@ else:
 
 
 __all__ = [
-    "Clip", "GoldenResult", "Measurement", "Rendered", "Step", "SweepRow", "VerletError",
-    "VerletWarning", "__version__", "add_golden", "assert_golden", "check_goldens", "golden_cases",
-    "info", "list_boards", "measure", "measure_each", "new_board", "physics_is_compiled",
-    "render", "sweep", "trace", "update_goldens",
+    "Audit", "Clip", "GoldenResult", "Measurement", "Rendered", "Step", "SweepRow", "VerletError",
+    "VerletWarning", "__version__", "add_golden", "assert_golden", "audit", "audit_each",
+    "check_goldens", "golden_cases", "info", "list_boards", "measure", "measure_each", "new_board",
+    "physics_is_compiled", "render", "sweep", "trace", "update_goldens",
 ]  # fmt: skip

@@ -125,7 +125,9 @@ def measure_each(
         found = stack.enter_context(closing(ordered_map(work, each, len(each), outer, most=4)))
         for source, finding in zip(each, found, strict=True):
             refuse_to_replace(outputs.values(), finding.files)
-            findings.append(_naming(source, finding) if each[1:] else finding)
+            if isinstance(finding.result, VerletError) and each[1:]:
+                finding = finding._replace(result=naming(source, finding.result))
+            findings.append(finding)
             if tell:
                 tell(len(findings))
         if any(isinstance(finding.result, Measurement) for finding in findings):
@@ -181,12 +183,10 @@ def _measure(
     )
 
 
-def _naming(source: object, finding: _Finding) -> _Finding:
+def naming(source: object, error: VerletError) -> VerletError:
     """Among several sources, an error must say which it is about."""
-    error = finding.result
-    if isinstance(error, VerletError) and isinstance(source, str) and source not in str(error):
-        return finding._replace(result=VerletError(f"{source}: {error}"))
-    return finding
+    is_unnamed = isinstance(source, str) and source not in str(error)
+    return VerletError(f"{source}: {error}") if is_unnamed else error
 
 
 def _warn_of_skipped_motion(source: Source, settings: Settings, meter: Meter) -> None:
@@ -204,9 +204,7 @@ def _outputs(heatmap: object, report: object) -> Mapping[str, Path]:
     if heatmap is not None:
         outputs["heatmap"] = values.png_path(heatmap, "--heatmap")
     if report is not None:
-        outputs["report"] = values.path(report, "--report")
-        if outputs["report"].suffix.lower() not in (".html", ".htm"):
-            raise VerletError(f"--report writes a page, so {report} must end in .html")
+        outputs["report"] = values.html_path(report, "--report")
     return outputs
 
 

@@ -142,6 +142,7 @@ class Clip:
     def _drawn(self, numbers: Sequence[int]) -> Iterator[Pixels]:
         start, stride = self._timing.start, self._timing.stride
         times = [start + number * stride for number in numbers]
+        self._source.framed_until = start + (self._timing.frames - 1) * stride
         channels = 4 if self._source.transparent else 3
         with closing(self._source.frames(times, self._jobs)) as frames:
             for pixels in frames:

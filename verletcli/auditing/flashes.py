@@ -1,7 +1,4 @@
-"""Watches a stream of frames for flashing over the thresholds of WCAG 2.2, criterion 2.3.1.
-
-The exception for fine, balanced patterns is not applied, so strong noise counts as flashing.
-"""
+"""Watches a stream of frames for flashing over the thresholds of WCAG 2.2, criterion 2.3.1."""
 
 from fractions import Fraction
 from typing import Literal, NamedTuple
@@ -9,6 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from verletcli.auditing.area import WINDOW_AREA, fullest_window, middlemost
+from verletcli.auditing.patterns import discount_fine_patterns
 from verletcli.auditing.tally import TOO_MANY, Tally
 from verletcli.auditing.transitions import Transitions
 from verletcli.checks.values import Box
@@ -17,7 +15,7 @@ from verletcli.images.pixels import Mask, Pixels, bounds, packed
 Kind = Literal["general", "red"]
 
 _KINDS: tuple[Kind, Kind] = "general", "red"
-_SAFE_AREA = WINDOW_AREA // 4
+SAFE_AREA = WINDOW_AREA // 4
 # No transition of an even 3 Hz flash lasts longer.
 _OPENING = Fraction(1, 6)
 
@@ -58,7 +56,11 @@ class FlashWatch:
         changed = colours != packed(previous).ravel()
         turns = self._transitions.advance(colours, changed)
         for kind, tally, turned in zip(_KINDS, self._tallies, turns, strict=True):
-            may_be_over = tally.add(time, turned) > _SAFE_AREA
+            # Fewer than this could not add up to an area, so they are not worth examining.
+            if np.count_nonzero(turned) > SAFE_AREA // 16:
+                ways = turned, *self._transitions.directions(_KINDS.index(kind))
+                discount_fine_patterns(*(mask.reshape(pixels.shape[:2]) for mask in ways))
+            may_be_over = tally.add(time, turned) > SAFE_AREA
             if may_be_over and (found := _judge(kind, time, tally, pixels.shape[1])):
                 self._record(found)
         self._opening.add(time, changed)
@@ -105,11 +107,11 @@ class _Opening:
 
 def _judge(kind: Kind, time: Fraction, tally: Tally, width: int) -> Flashing | None:
     flashing = tally.flashing().reshape(-1, width)
-    if np.count_nonzero(flashing) <= _SAFE_AREA:
+    if np.count_nonzero(flashing) <= SAFE_AREA:
         return None
     window = fullest_window(flashing)
     area = int(np.count_nonzero(flashing[window.region]))
-    if area <= _SAFE_AREA or not (inner := bounds(flashing[window.region])):
+    if area <= SAFE_AREA or not (inner := bounds(flashing[window.region])):
         return None
     box = inner.moved(window.x, window.y)
     inside = flashing[box.region]

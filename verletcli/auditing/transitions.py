@@ -90,6 +90,11 @@ class Transitions:
             red[part] = self._red.step(part, tint, _red_rule)
         return general, red
 
+    def directions(self, kind: int) -> tuple[Mask, Mask]:
+        """The pixels whose last transition of that kind was up, and those whose last was down."""
+        swing = (self._general, self._red)[kind]
+        return ~swing.may_rise, ~swing.may_fall
+
 
 def _general_rule(luminance: Values, swing: _Swing) -> tuple[Mask, Mask]:
     rose = (luminance - swing.least >= _LUMINANCE_STEP) & (swing.least < _DARK_BELOW)

@@ -121,11 +121,13 @@ def box(value: object, what: str) -> Box:
     return found
 
 
-def boxes(value: object, what: str) -> tuple[Box, ...]:
-    """One box, or a list of them."""
-    if isinstance(value, list | tuple) and not (value and isinstance(value[0], int)):
-        return tuple(box(item, what) for item in value)
-    return (box(value, what),)
+def regions(value: object, what: str) -> tuple[Box | str, ...]:
+    """One box or "@selector", or a list of them."""
+    is_list = isinstance(value, list | tuple) and not (value and isinstance(value[0], int))
+    return tuple(
+        item if isinstance(item, str) and item.startswith("@") else box(item, what)
+        for item in (value if is_list and isinstance(value, list | tuple) else [value])
+    )
 
 
 def byte_count(value: object, what: str) -> int:
@@ -157,6 +159,12 @@ def real_path(path: Path) -> Path:
         if error.errno == errno.ELOOP:
             raise VerletError(f"cannot use {path}: its symbolic links form a loop") from None
     return Path(real)
+
+
+def html_path(value: object, what: str) -> Path:
+    if (file := path(value, what)).suffix.lower() not in (".html", ".htm"):
+        raise VerletError(f"{what} writes a page, so {value} must end in .html")
+    return file
 
 
 def png_path(value: object, what: str) -> Path:

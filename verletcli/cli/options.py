@@ -27,6 +27,11 @@ def path(flag: str, metavar: str, help: str, **more: Any) -> Callable[[Command],
     return value(flag, metavar, help, type=click.Path(readable=False), **more)
 
 
+def repeated(flag: str, metavar: str, help: str) -> Callable[[Command], Command]:
+    """None unless it is given, so that the library can tell."""
+    return value(flag, metavar, help, multiple=True, callback=lambda _, __, all: list(all) or None)
+
+
 def out(help: str) -> Callable[[Command], Command]:
     kind = click.Path(readable=False)
     return click.option("--out", "-o", metavar="PATH", multiple=True, type=kind, help=help)
@@ -57,28 +62,33 @@ field = value("--field", "WxH", "Lay the board out for another field. [default: 
 start = value("--start", "S", "Begin this far in. [default: 0]")
 theme = value("--theme", "dark|light", "A board's palette; a page's colour scheme.")
 
-running = group(
+playing = group(
     value(
         "--set", "NAME=VALUE", "Set a parameter; repeats. 'info' lists them.", multiple=True,
         callback=_pairs, shell_complete=completion.parameters,
     ),
-    path("--script", "FILE", "A pointer script, or a recording of pointer events."),
+    path("--script", "FILE", "A pointer script, or a recording of events."),
     click.option("--demo/--no-demo", default=None, help="Whether the board's own demo plays."),
     value("--seed", "N", "For all that is random. [default: 0]"),
     value("--dt", "S", "The fixed step, at most 0.033. [default: 1/60]"),
-    switch("--reduced-motion", help="Run as for someone who prefers reduced motion."),
     field,
 )  # fmt: skip
+running = group(
+    playing, switch("--reduced-motion", help="Run as for someone who prefers reduced motion.")
+)
 
-drawing = group(
+looks = group(
     value("--size", "WxH", "In pixels; for a page, the viewport."),
-    value("--crop", "X,Y,W,H", "Keep only this box of pixels."),
     theme,
     value("--background", "COLOUR", "A CSS colour, or 'transparent'."),
     click.option(
         "--colour", "--color", "colour", metavar="NAME=COLOUR", multiple=True, callback=_pairs,
         help="Override one of a board's colours; repeats.", shell_complete=completion.colours,
     ),
+)  # fmt: skip
+drawing = group(
+    looks,
+    value("--crop", "X,Y,W,H", "Keep only this box of pixels."),
     click.option(
         "--pointer/--no-pointer", default=None,
         help="Draw the pointer. [default: shown in pictures, hidden when measuring]",
@@ -86,13 +96,21 @@ drawing = group(
     switch("--guides", help="Draw coordinates and handle names, for writing scripts."),
 )  # fmt: skip
 
-pages = group(
-    value("--selector", "CSS", "Pages: capture only this element."),
+loading = group(
+    path("--setup", "FILE.js", "Pages: run this before the page's own scripts."),
+    path("--style", "FILE.css", "Pages: add this style sheet."),
+    path("--storage-state", "FILE", "Pages: a login that Playwright has saved."),
     path("--root", "DIR", "Pages: the folder to serve. [default: the page's own]"),
     switch("--allow-network", help="Pages: let requests to other hosts through."),
     switch("--allow-errors", help="Pages: go on after an uncaught error."),
     value("--timeout", "S", "Pages: how long one may take to answer. [default: 30]"),
     path("--browser", "PATH", "Pages: the Chromium to use."),
+)
+pages = group(
+    value("--selector", "CSS", "Pages: capture only this element."),
+    value("--padding", "N", "Pages: keep this many CSS pixels round --selector."),
+    value("--scale", "N", "Pages: pixels to a CSS pixel, from 1 to 4. [default: 1]"),
+    loading,
 )
 
 metering = group(
@@ -102,10 +120,7 @@ metering = group(
     value("--gap", "S", "Time between samples. [default: 0.1]"),
     value("--threshold", "N", "A pixel has changed if it differs by more. [default: 16]"),
     value("--noise", "PCT", "A gap is moving if more pixels changed. [default: 0]"),
-    value(
-        "--ignore", "X,Y,W,H", "Leave this box out; repeats.", multiple=True,
-        callback=lambda context, option, boxes: list(boxes) or None,
-    ),
+    repeated("--ignore", "X,Y,W,H", "Leave this box out, or on a page @SELECTOR; repeats."),
 )  # fmt: skip
 
 stored_frames = group(

@@ -64,7 +64,7 @@ class ApngWriter(MergingWriter[tuple[Box, bytes]]):
 def read_apng(path: Path) -> Stored | None:
     """None for a PNG that is not animated."""
     header = shared = b""
-    promised = None
+    promised, plays = None, 1
     # Each frame's control chunk, and the place and length of each piece of its data.
     frames: list[tuple[bytes, list[tuple[int, int]]]] = []
     with path.open("rb") as file:
@@ -74,7 +74,7 @@ def read_apng(path: Path) -> Stored | None:
             elif kind in (b"PLTE", b"tRNS"):
                 shared += _chunk(kind, data)
             elif kind == b"acTL":
-                promised = int.from_bytes(data[:4])
+                promised, plays = int.from_bytes(data[:4]), int.from_bytes(data[4:8])
             elif kind == b"fcTL":
                 frames.append((data, []))
             # Image data before any control chunk is a default picture, outside the animation.
@@ -99,7 +99,7 @@ def read_apng(path: Path) -> Stored | None:
         patches.append(
             Patch(Box(x, y, wide, tall), delay, blend == 1, _DISPOSALS[disposal], extract)
         )
-    return composited(path, (width, height), patches)
+    return composited(path, (width, height), patches, plays)
 
 
 def _alone(start: bytes, pieces: list[tuple[int, int]], file: BinaryIO) -> bytes:

@@ -30,7 +30,7 @@ class Patch(NamedTuple):
     extract: Callable[[BinaryIO], bytes]
 
 
-def composited(path: Path, size: Size, patches: Sequence[Patch]) -> Stored:
+def composited(path: Path, size: Size, patches: Sequence[Patch], plays: int) -> Stored:
     def decode() -> Generator[LazyFrame, None, None]:
         canvas = np.zeros((size[1], size[0], 4), dtype=np.uint8)
         with path.open("rb") as file:
@@ -48,7 +48,7 @@ def composited(path: Path, size: Size, patches: Sequence[Patch]) -> Stored:
                 if patch.disposal != "keep":
                     under[:] = saved
 
-    return as_played(path, size, [patch.delay for patch in patches], decode)
+    return as_played(path, size, [patch.delay for patch in patches], decode, plays)
 
 
 def _over(top: Pixels, under: Pixels) -> Pixels:

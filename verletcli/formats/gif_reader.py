@@ -13,6 +13,7 @@ from verletcli.formats.reading import Stored, check_decodable, damaged, read_exa
 # 4 is not in the standard, but browsers take it as 3.
 _DISPOSALS: dict[int, Disposal] = {2: "clear", 3: "restore", 4: "restore"}
 _HAS_TABLE, _INTERLACED = 0x80, 0x40
+_LOOPING = (b"NETSCAPE2.0", b"ANIMEXTS1.0")
 
 
 def read_gif(path: Path) -> Stored:
@@ -20,14 +21,17 @@ def read_gif(path: Path) -> Stored:
         width, height, flags = struct.unpack("<6xHHB2x", read_exactly(file, 13, path))
         shared_table = _table(file, flags, path)
         patches: list[Patch] = []
-        control = bytes(4)
+        control, plays = bytes(4), 1
         # Browsers play a file that lacks its trailer, but it cannot be told from a truncated one.
         while (kind := read_exactly(file, 1, path)) != b"\x3b":
             if kind == b"\x21":
                 label = read_exactly(file, 1, path)
-                first = _skip_blocks(file, path)
+                first, last = _skip_blocks(file, path)
                 if label == b"\xf9" and len(first) >= 4:
                     control = first[:4]
+                elif label == b"\xff" and first in _LOOPING and last.startswith(b"\x01"):
+                    # It counts the repeats, after the first play.
+                    plays = (repeats := int.from_bytes(last[1:3], "little")) and repeats + 1
             elif kind == b"\x2c":
                 patches.append(_patch(file, control, shared_table, path))
                 check_decodable(path, patches[-1].box[2:], len(patches))
@@ -38,7 +42,7 @@ def read_gif(path: Path) -> Stored:
         # Browsers grow the screen to hold the first frame.
         box = patches[0].box
         width, height = max(width, box.x + box.width), max(height, box.y + box.height)
-    return composited(path, (width, height), patches)
+    return composited(path, (width, height), patches, plays)
 
 
 def _patch(file: BinaryIO, control: bytes, shared_table: bytes, path: Path) -> Patch:
@@ -68,10 +72,10 @@ def _table(file: BinaryIO, flags: int, path: Path) -> bytes:
     return read_exactly(file, 6 << (flags & 7), path) if flags & _HAS_TABLE else b""
 
 
-def _skip_blocks(file: BinaryIO, path: Path) -> bytes:
-    """Passes a run of sub-blocks, and returns the first."""
-    first = b""
+def _skip_blocks(file: BinaryIO, path: Path) -> tuple[bytes, bytes]:
+    """Passes a run of sub-blocks, and returns the first and the last."""
+    first = block = b""
     while length := read_exactly(file, 1, path)[0]:
         block = read_exactly(file, length, path)
         first = first or block
-    return first
+    return first, block

@@ -58,7 +58,8 @@ def read_frames(path: Path) -> Stored | None:
         return untimed(size, len(indices), decode)
     # Each duration is rounded, so adding those up would drift.
     delays = [Fraction(after - start, 1000) for start, after in pairwise([*starts, end])]
-    return as_played(path, size, delays, decode)
+    # Pillow does not say how often an AVIF plays, and nearly all of them loop.
+    return as_played(path, size, delays, decode, plays=0)
 
 
 @contextmanager

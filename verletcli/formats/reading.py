@@ -29,6 +29,8 @@ class Stored(NamedTuple):
     timed: bool
     # Yields one whole picture, as a browser shows it, for each of `starts`.
     decode: Callable[[], Generator[LazyFrame, None, None]]
+    # How many times it plays. 0 is for ever.
+    plays: int = 1
 
 
 def as_played(
@@ -36,6 +38,7 @@ def as_played(
     size: Size,
     delays: Sequence[Fraction],
     decode: Callable[[], Generator[LazyFrame, None, None]],
+    plays: int,
 ) -> Stored:
     """An animated image, timed as browsers time it: 10 ms or less plays as 100 ms."""
     if not delays:
@@ -43,7 +46,7 @@ def as_played(
     check_decodable(path, size, len(delays))
     played = (delay if delay > Fraction(1, 100) else Fraction(1, 10) for delay in delays)
     *starts, length = accumulate(played, initial=Fraction(0))
-    return Stored(size, starts, length, True, decode)
+    return Stored(size, starts, length, True, decode, plays)
 
 
 def untimed(

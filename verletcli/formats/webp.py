@@ -60,7 +60,7 @@ class WebpWriter(MergingWriter[tuple[Box, bytes]]):
 
 def read_webp(path: Path) -> Stored | None:
     """None for a WebP that is not animated."""
-    size, patches = None, []
+    size, patches, plays = None, [], 1
     with path.open("rb") as file:
         end = 8 + int.from_bytes(read_exactly(file, 12, path)[4:8], "little")
         if end > path.stat().st_size:
@@ -69,6 +69,8 @@ def read_webp(path: Path) -> Stored | None:
             if kind == b"VP8X" and (data := read_exactly(file, 10, path))[0] & _ANIMATED:
                 width, height = _from_triples(data[4:])
                 size = (width + 1, height + 1)
+            elif kind == b"ANIM" and length >= 6:
+                plays = int.from_bytes(read_exactly(file, 6, path)[4:], "little")
             elif kind == b"ANMF" and length > _FRAME_HEADER:
                 data = read_exactly(file, _FRAME_HEADER, path)
                 x, y, width, height, delay = _from_triples(data[:-1])
@@ -77,7 +79,7 @@ def read_webp(path: Path) -> Stored | None:
                 extract = partial(_alone, box, offset + _FRAME_HEADER, length - _FRAME_HEADER)
                 blend = not data[-1] & _REPLACE
                 patches.append(Patch(box, Fraction(delay, 1000), blend, disposal, extract))
-    return composited(path, size, patches) if size else None
+    return composited(path, size, patches, plays) if size else None
 
 
 def _alone(box: Box, offset: int, length: int, file: BinaryIO) -> bytes:

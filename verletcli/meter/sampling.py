@@ -44,8 +44,11 @@ def feed(
     settings = meter.settings
     is_watched = every_frame or settings.asks_for_stillness
     times, sampled = every_time(source, samples, settings) if is_watched else samples, set(samples)
+    if selectors := settings.ignored_selectors:
+        source.ignore(selectors)
     with closing(source.frames(times, jobs)) as frames:
         for time, pixels in zip(times, frames, strict=True):
+            meter.elements = source.ignored_boxes
             measured = meter.add(time, pixels, time in sampled)
             if observe:
                 observe(time, measured, time in sampled)
@@ -56,6 +59,8 @@ def measure_frames(
 ) -> Meter:
     """Like a folder, they have no timing unless `fps` gives them a rate."""
     options.refuse_unless_for(FRAMES, FRAMES)
+    if selectors := settings.ignored_selectors:
+        raise VerletError(f"--ignore @{selectors[0]} needs a page, and not {FRAMES}")
     refuse_one_frame(frames, "measuring takes two")
     if not settings.fps:
         settings.refuse_times_for_stills("a series of frames")

@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import Annotated, TypedDict
 
 from verletcli.checks import limits, values
-from verletcli.checks.values import BoxLike, Number
+from verletcli.checks.values import Box, BoxLike, Number
 from verletcli.errors import VerletError
 from verletcli.options.declaring import Checked, Option, declarations, flag
 
@@ -47,8 +47,8 @@ class MeterOptions(GateOptions, total=False):
     """A pixel has changed if it differs by more than this."""
     noise: Annotated[Number | None, Option(_PERCENT, Fraction(0))]
     """A gap is moving if more than this percentage of its pixels changed."""
-    ignore: Annotated[Sequence[BoxLike] | None, Option(values.boxes, ())]
-    """Boxes to count as unchanged, each as x, y, width and height."""
+    ignore: Annotated[Sequence[BoxLike] | None, Option(values.regions, ())]
+    """Boxes to count as unchanged, each as x, y, width and height, or on a page "@selector"."""
 
 
 class Settings(Checked):
@@ -64,6 +64,14 @@ class Settings(Checked):
     @property
     def asks_for_stillness(self) -> bool:
         return 0 in (self.max_area, self.max_moving)
+
+    @property
+    def ignored_boxes(self) -> list[Box]:
+        return [region for region in self.ignore if isinstance(region, Box)]
+
+    @property
+    def ignored_selectors(self) -> list[str]:
+        return [region[1:] for region in self.ignore if isinstance(region, str)]
 
     def asked_samples(self) -> int | None:
         count: int | None = self.duration // self.gap + 1 if self.duration else self.frames

@@ -16,6 +16,7 @@ from verletcli.pointer.script import ScriptText
 LONGEST_STEP = Fraction(33, 1000)
 SHORTEST_STEP = Fraction(1, 10_000)
 _BOARDS, _PAGES, _RUNS = (BOARD,), (PAGE,), (BOARD, PAGE)
+_PAGE_FILE = Option(values.path, None, _PAGES, "content", "path")
 
 
 def _step(value: object, what: str) -> Fraction:
@@ -96,6 +97,16 @@ class SourceOptions(TypedDict, total=False):
     """Whether to draw coordinates and the names of handles."""
     selector: Annotated[str | None, Option(lambda value, _: str(value), None, _PAGES, form="text")]
     """A CSS selector for the only element of a page to capture."""
+    padding: Annotated[int | str | None, Option(values.whole_in(0, limits.SIDE), 0, _PAGES)]
+    """The CSS pixels to keep on each side of the `selector`'s element."""
+    scale: Annotated[Number | None, Option(values.number_in(1, 4), Fraction(1), _PAGES)]
+    """How many pixels a page has to each CSS pixel, as on a dense screen."""
+    setup: Annotated[PathLike | None, _PAGE_FILE]
+    """A JavaScript file to run before a page's own scripts."""
+    style: Annotated[PathLike | None, _PAGE_FILE]
+    """A CSS file to add to a page."""
+    storage_state: Annotated[PathLike | None, _PAGE_FILE]
+    """A login that Playwright has saved, with cookies and local storage."""
     root: Annotated[PathLike | None, Option(values.path, None, _PAGES, "setting", "path")]
     """The folder to serve a page from. By default, it is the page's own."""
     allow_network: Annotated[bool | None, Option(truth, False, _PAGES, "setting")]

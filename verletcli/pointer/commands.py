@@ -36,14 +36,29 @@ class Wait(NamedTuple):
     duration: Fraction
 
 
+class Scroll(NamedTuple):
+    line: Line
+    duration: Fraction
+    ease: str
+    # A place in the page, a distance if `relative`, or a selector.
+    target: Position | str
+    relative: bool
+
+
+class WaitFor(NamedTuple):
+    line: Line
+    selector: str
+
+
 class Action(NamedTuple):
     """Something that takes no time. `set` has a name and a value.
 
-    The value of a `reset` is the seconds that it rewinds for, if it does.
+    The value of a `reset` is the seconds that it rewinds for, if it does, and that of a key's
+    action is the key.
     """
 
     line: Line
-    kind: Literal["down", "up", "leave", "reset", "set"]
+    kind: Literal["down", "up", "leave", "reset", "set", "keydown", "keyup"]
     name: str = ""
     value: str = ""
 
@@ -55,7 +70,7 @@ class Repeat(NamedTuple):
     body: "Script"
 
 
-Command = Move | Wait | Action
+Command = Move | Wait | Scroll | WaitFor | Action
 Script = tuple[Command | Repeat, ...]
 
 
@@ -80,13 +95,36 @@ def played(script: Script) -> Iterator[Command]:
             yield command
 
 
+def once(script: Script) -> Script:
+    """With one round of each `repeat forever`."""
+    return tuple(
+        command._replace(times=command.times or 1, body=once(command.body))
+        if isinstance(command, Repeat)
+        else command
+        for command in script
+    )
+
+
+def refuse_page_commands(script: Script, name: str) -> None:
+    for command in written(script):
+        if isinstance(command, Scroll):
+            what = "scrolling"
+        elif isinstance(command, WaitFor):
+            what = "'wait for'"
+        elif isinstance(command, Action) and command.kind in ("keydown", "keyup"):
+            what = "the keyboard"
+        else:
+            continue
+        raise command.line.error(f"{what} is for pages, and {name} is a board")
+
+
 def length(script: Script) -> Fraction:
     """How long the script lasts, counting one round of a `repeat forever`."""
     total = Fraction(0)
     for command in script:
         if isinstance(command, Repeat):
             total += length(command.body) * (command.times or 1)
-        elif not isinstance(command, Action):
+        elif isinstance(command, Move | Wait | Scroll):
             total += command.duration
     return total
 

@@ -5,10 +5,22 @@ from collections import deque
 from collections.abc import Callable
 from fractions import Fraction
 from itertools import pairwise
+from typing import Protocol
 
 from verletcli.checks import limits
 from verletcli.errors import VerletError
-from verletcli.pointer.commands import Action, Command, Line, Move, Position, Script, Wait, played
+from verletcli.pointer.commands import (
+    Action,
+    Command,
+    Line,
+    Move,
+    Position,
+    Script,
+    Scroll,
+    Wait,
+    WaitFor,
+    played,
+)
 from verletcli.pointer.easing import EASINGS
 
 # Pixels a second. A faster drag is spread over steps, so that what it holds cannot tunnel.
@@ -40,6 +52,13 @@ class Pointer:
         self.throw = (0.0, 0.0)
 
 
+class Page(Protocol):
+    def scroll(self, scroll: Scroll, share: float, begins: bool) -> None:
+        """Goes that `share` of the way."""
+
+    def shows(self, selector: str) -> bool: ...
+
+
 class _Track:
     """A place in one script. Its clock is the time at which `command` is due to start."""
 
@@ -48,12 +67,13 @@ class _Track:
         self.clock = start
         self.command: Command | None = next(self._rest, None)
         self.origin: Position | None = None
+        self.has_begun = False
 
     def finish_command(self) -> None:
-        if isinstance(self.command, Move | Wait):
+        if isinstance(self.command, Move | Wait | Scroll):
             self.clock += self.command.duration
         self.command = next(self._rest, None)
-        self.origin = None
+        self.origin, self.has_begun = None, False
 
 
 class Player:
@@ -69,11 +89,12 @@ class Player:
         dt: Fraction,
         field: tuple[int, int],
         locate: Callable[[str], Position],
+        page: Page | None = None,
     ) -> None:
         self.pointer = Pointer()
         self._dt = dt
         self._field = field
-        self._locate = locate
+        self._locate, self._page = locate, page
         self._now = Fraction(0)
         self._script = _Track(script, self._now)
         self._demo: _Track | None = None
@@ -81,6 +102,17 @@ class Player:
         self._step_origin: Position = (0.0, 0.0)
         self._position_fixed = False
         self._drag: deque[tuple[float, float, float]] = deque()
+
+    @property
+    def script_end(self) -> Fraction | None:
+        """When the script ends, once its last command has been reached."""
+        return None if self._script.command else self._script.clock
+
+    @property
+    def awaited(self) -> str | None:
+        """The selector that the script is waiting for, if it is."""
+        command = self._script.command
+        return command.selector if isinstance(command, WaitFor) and self._script.has_begun else None
 
     def start_demo(self, demo: Script) -> None:
         """Plays `demo` until the script's first pointer event."""
@@ -125,11 +157,33 @@ class Player:
                 limits.refuse_over(count, limits.COMMANDS_A_STEP, "commands a step", "add waits")
                 if isinstance(command, Action):
                     self._perform(command, track.clock, act)
-                elif isinstance(command, Move) and not self._move(command, track):
+                elif not self._go_on(command, track):
+                    track.has_begun = True
                     return
             except VerletError as problem:
                 raise command.line.error(problem) from None
             track.finish_command()
+
+    def _go_on(self, command: Command, track: _Track) -> bool:
+        """Takes it as far as this step allows. True once it is over."""
+        elapsed = self._now - track.clock
+        if isinstance(command, Move):
+            return self._move(command, track)
+        if isinstance(command, Scroll) and self._page:
+            due = elapsed >= command.duration
+            share = 1.0 if due else EASINGS[command.ease](float(elapsed / command.duration))
+            self._page.scroll(command, share, not track.has_begun)
+            return due
+        if isinstance(command, WaitFor) and self._page:
+            if not self._page.shows(command.selector):
+                if elapsed > limits.WAIT_SECONDS:
+                    raise VerletError(
+                        f"'{command.selector}' did not appear in {limits.WAIT_SECONDS} s; "
+                        "if it takes longer, put a 'wait' with a time before this"
+                    )
+                return False
+            track.clock = max(track.clock, self._now - self._dt)
+        return True
 
     def _perform(self, action: Action, time: Fraction, act: Callable[[Action], None]) -> None:
         pointer = self.pointer

@@ -1,14 +1,24 @@
-"""Turns recorded DOM pointer events into the commands of a script."""
+"""Turns recorded DOM events into the commands of a script."""
 
 import json
 import re
 from collections.abc import Iterator
 from fractions import Fraction
-from typing import Literal
+from typing import Any, Literal
 
 from verletcli.checks import values
 from verletcli.errors import VerletError, unknown
-from verletcli.pointer.commands import COORDINATE_LIMIT, Action, Command, Line, Move, Script, Wait
+from verletcli.pointer.commands import (
+    COORDINATE_LIMIT,
+    Action,
+    Command,
+    Line,
+    Move,
+    Script,
+    Scroll,
+    Wait,
+)
+from verletcli.pointer.keys import known_key
 
 _EFFECTS: dict[str, Literal["down", "up", "leave"] | None] = {
     f"{device}{event}": None
@@ -19,6 +29,9 @@ _EFFECTS: dict[str, Literal["down", "up", "leave"] | None] = {
 _EFFECTS |= {"pointerdown": "down", "pointerup": "up", "pointerleave": "leave"}
 _EFFECTS |= {"mousedown": "down", "mouseup": "up", "mouseleave": "leave"}
 _EFFECTS |= {"pointercancel": "up", "click": None}
+_EFFECTS |= {"wheel": None, "keydown": None, "keyup": None}
+# The pixels in a wheel event's unit, by its deltaMode: a pixel, a line or a page.
+_WHEEL_UNITS = (1, 40, 400)
 
 # Browsers send nothing while the pointer rests, so a longer gap is a pause and then a move.
 _LONGEST_GLIDE = Fraction(1, 20)
@@ -34,6 +47,7 @@ def parse_recording(text: str, file: str) -> Script:
     for line, event in _events(text, file):
         try:
             time, effect, position = _read(event)
+            for_pages = _page_commands(line, event)
         except VerletError as problem:
             raise line.error(problem) from None
         if clock is None:
@@ -47,6 +61,7 @@ def parse_recording(text: str, file: str) -> Script:
             commands.append(Move(line, position, glide))
         if effect:
             commands.append(Action(line, effect))
+        commands += for_pages
         inside = effect != "leave" and (inside or position is not None)
         clock = time
     return tuple(commands)
@@ -91,3 +106,23 @@ def _read(
         values.within(event.get(a), f"'{a}'", -COORDINATE_LIMIT, COORDINATE_LIMIT) for a in "xy"
     )
     return time, _EFFECTS[kind], (float(x), float(y))
+
+
+def _page_commands(line: Line, event: Any) -> list[Command]:
+    kind = str(event["type"]).strip().lower()
+    if kind == "wheel":
+        unit = _WHEEL_UNITS[values.whole(event.get("deltaMode", 0), "'deltaMode'", 0, 2)]
+        if not event.keys() & {"deltaX", "deltaY"}:
+            raise VerletError("a wheel event needs 'deltaY' or 'deltaX'")
+        x, y = (
+            values.within(event.get(name, 0), f"'{name}'", -COORDINATE_LIMIT, COORDINATE_LIMIT)
+            for name in ("deltaX", "deltaY")
+        )
+        return [Scroll(line, Fraction(0), "linear", (float(x * unit), float(y * unit)), True)]
+    if kind not in ("keydown", "keyup"):
+        return []
+    if not isinstance(event.get("key"), str):
+        raise VerletError('a key event looks like {"t": 0, "type": "keydown", "key": "Enter"}')
+    # Browsers also record keys that do nothing by themselves, such as "Dead" before an accent.
+    key = known_key(event["key"])
+    return [Action(line, "keydown" if kind == "keydown" else "keyup", value=key)] if key else []

@@ -1,12 +1,14 @@
 """Parses pointer scripts. docs/scripts.md describes the language."""
 
 import re
+from collections.abc import Iterator
 from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
 
 from verletcli.checks import limits, values
 from verletcli.errors import VerletError, unknown
+from verletcli.files.text import composed
 from verletcli.pointer.commands import (
     COORDINATE_LIMIT,
     Action,
@@ -15,17 +17,21 @@ from verletcli.pointer.commands import (
     Move,
     Repeat,
     Script,
+    Scroll,
     Wait,
+    WaitFor,
     length,
 )
 from verletcli.pointer.easing import EASINGS
+from verletcli.pointer.keys import chord
 
-_VERBS = ("move", "down", "up", "click", "wait", "set", "reset", "leave", "repeat", "end")
+_ALONE = ("down", "up", "click", "leave", "end")
+_VERBS = (*_ALONE, "move", "wait", "set", "reset", "repeat", "scroll", "press", "type")
 _LONGEST_LINE = 10_000
 # A quoted string, or a comment. "#" inside a word is no comment, so that "@#id" is a handle.
 _QUOTED_OR_COMMENT = re.compile(r"""(?<![^\s@=])("[^"]*"|'[^']*')|(?<!\S)#.*""")
 _MOVE = re.compile(
-    r"""(?: @ (?P<handle> "[^"]+" | '[^']+' | \S+ )
+    r"""(?: (?:to\s+)? @ (?P<handle> "[^"]+" | '[^']+' | \S+ )
           | (?: to\s+ | (?P<by>by)\s+ )? (?P<x>[^\s,]+) (?:\s*,\s*|\s+) (?P<y>[^\s,]+) )
         (?: \s+ over \s+ (?P<time> \S+ (?:\s+m?s)? ) )?
         (?: \s+ ease [\s-]+ (?P<ease>\S+) )?""",
@@ -88,12 +94,19 @@ def _parse_line(line: Line, blocks: list[_Block]) -> None:
     verb, rest = words[0].lower(), "".join(words[1:]).strip()
     if verb not in _VERBS:
         raise unknown("command", words[0], _VERBS)
-    if rest and verb not in ("move", "wait", "set", "repeat", "reset"):
+    if rest and verb in _ALONE:
         raise VerletError(f"'{verb}' takes nothing after it")
     block = blocks[-1]
     match verb:
         case "move":
             block.add(_move(line, rest))
+        case "scroll":
+            block.add(_scroll(line, rest))
+        case "press" | "type":
+            for command in _press(line, rest) if verb == "press" else _type(line, rest):
+                block.add(command)
+        case "wait" if rest.lower().startswith("for"):
+            block.add(_wait_for(line, rest))
         case "wait":
             block.add(Wait(line, _time(rest)))
         case "set":
@@ -149,6 +162,45 @@ def _move(line: Line, text: str) -> Move:
             "write 'move X Y', 'move by DX DY' or 'move @handle', "
             "then optionally 'over 0.5s' and 'ease in-out'"
         )
+    return _as_move(line, match)
+
+
+def _scroll(line: Line, text: str) -> Scroll:
+    match = _MOVE.fullmatch(text)
+    if not match or not text.lower().startswith(("to", "by", "@")):
+        raise VerletError(
+            "write 'scroll by DX DY', 'scroll to X Y' or 'scroll to @selector', "
+            "then optionally 'over 0.5s' and 'ease in-out'"
+        )
+    _, target, duration, ease, relative = _as_move(line, match)
+    return Scroll(line, duration, ease, target, relative)
+
+
+def _wait_for(line: Line, text: str) -> WaitFor:
+    if not (match := re.fullmatch(r"for\s+@(.+)", text, re.IGNORECASE)):
+        raise VerletError("write 'wait for @selector', or a time, as in 'wait 0.5s'")
+    return WaitFor(line, _unquoted(match[1]))
+
+
+def _press(line: Line, text: str) -> list[Command]:
+    if not (keys := chord(_unquoted(text))):
+        raise VerletError("write 'press KEY', as in 'press Enter' or 'press Control+k'")
+    downs = [Action(line, "keydown", value=key) for key in keys]
+    return [*downs, *(down._replace(kind="keyup") for down in reversed(downs))]
+
+
+def _type(line: Line, text: str) -> Iterator[Command]:
+    if not (match := re.fullmatch(r"""(".*"|'.*')(?:\s+over\s+(.+))?""", text, re.IGNORECASE)):
+        raise VerletError("""write 'type "some text"', then optionally 'over 1s'""")
+    characters, duration = composed(match[1][1:-1]), _time(match[2] or "0s")
+    for character in characters:
+        key = "Tab" if character == "\t" else character
+        yield from (Action(line, "keydown", value=key), Action(line, "keyup", value=key))
+        if duration:
+            yield Wait(line, duration / len(characters))
+
+
+def _as_move(line: Line, match: re.Match[str]) -> Move:
     duration = _time(match["time"]) if match["time"] else Fraction(0)
     ease = (match["ease"] or "linear").lower()
     if ease not in EASINGS:

@@ -35,6 +35,10 @@ class Source(ABC):
     length: Fraction | None = None
     # False for stills, whose times count frames.
     timed = True
+    # A page's frame holds its element at least until this time, however few frames are drawn.
+    framed_until = Fraction(0)
+    # Where the elements that `ignore` named go, once a run has given its first frame.
+    ignored_boxes: Sequence[Box] = ()
 
     def __init__(self, name: str, options: Options) -> None:
         self.name = name
@@ -66,6 +70,9 @@ class Source(ABC):
     def play_at(self, fps: Fraction) -> None:
         """Gives stills a rate."""
         raise VerletError(f"--fps does not apply here: {self.name} has timing of its own")
+
+    def ignore(self, selectors: Sequence[str]) -> None:
+        raise VerletError(f"--ignore @{selectors[0]} needs a page, and {self.name} is {self.kind}")
 
     @abstractmethod
     def raw_frames(self, times: Sequence[Fraction], jobs: int | None) -> Frames: ...

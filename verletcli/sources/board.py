@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from pathlib import Path
 
-from verletcli.drawing.raster import Canvas
 from verletcli.drawing.shapes import Shape
 from verletcli.errors import VerletError
 from verletcli.files.text import composed, read_text
@@ -46,12 +45,10 @@ class BoardSource(Source):
         return super().files() | self.found.files() | self._latest.files
 
     def raw_frames(self, times: Sequence[Fraction], jobs: int | None) -> Frames:
-        run, options = self.simulation(), self.options
-        size, colour = options.size or options.field, run.board.colour
-        canvas = Canvas(
-            options.field, size, options.background or colour["background"], colour["dots"]
-        )
-        needs = _BYTES_A_WORKER + _BYTES_A_PIXEL * size[0] * size[1] * (1 + self.transparent)
+        run = self.simulation()
+        canvas = run.canvas()
+        width, height = canvas.size
+        needs = _BYTES_A_WORKER + _BYTES_A_PIXEL * width * height * (1 + self.transparent)
         most = _WORKER_MEMORY // (needs + _BYTES_A_POINT * len(run.points()))
         with blaming(self.found.file):
             yield from ordered_map(

@@ -29,6 +29,7 @@ class FileSource(Source):
         self._path = path
         self._stored = read_stored(as_pattern(path))
         self.starts, self.length, self.timed = self._stored[1:4]
+        self.plays = self._stored.plays
 
     def files(self) -> set[Path]:
         return files_at(self._path)

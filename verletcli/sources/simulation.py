@@ -5,7 +5,7 @@ from fractions import Fraction
 from pathlib import Path
 from textwrap import dedent
 from types import GeneratorType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -21,10 +21,21 @@ from verletcli.maths.generator import Generator
 from verletcli.maths.portable import Floats
 from verletcli.options.source import Options
 from verletcli.physics.body import Body
-from verletcli.pointer.commands import Action, Command, Move, Position, Script, written
+from verletcli.pointer.commands import (
+    Action,
+    Command,
+    Move,
+    Position,
+    Script,
+    refuse_page_commands,
+    written,
+)
 from verletcli.pointer.player import Player
 from verletcli.pointer.script import parse
 from verletcli.sources.rewinding import History
+
+if TYPE_CHECKING:
+    from verletcli.drawing.raster import Canvas
 
 _SWITCH = "reduced_motion"
 
@@ -62,6 +73,7 @@ class Simulation:
         self.demo = dedent(board.demo).strip()
         is_played = options.demo and not self._demo_is_banned()
         demo = parse(self.demo, f"the demo of {found.name}") if is_played else ()
+        refuse_page_commands(script + demo, found.name)
         if is_played:
             self._player.start_demo(demo)
         if any(map(_rewinds, written(script + demo))):
@@ -138,6 +150,13 @@ class Simulation:
         if options.pointer and pointer.present:
             shapes += pointer_shapes(pointer.x, pointer.y, pointer.pressed, ink, paper)
         return shapes
+
+    def canvas(self) -> "Canvas":
+        from verletcli.drawing.raster import Canvas
+
+        options, colour = self._options, self.board.colour
+        background = options.background or colour["background"]
+        return Canvas(options.field, options.size or options.field, background, colour["dots"])
 
     def _step(self) -> None:
         if self._rewind and self._history:

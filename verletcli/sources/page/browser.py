@@ -54,22 +54,30 @@ class Driver:
 
 
 @contextmanager
-def launched(chosen: Path | None, flags: list[str]) -> Iterator[tuple[Driver, Browser]]:
+def launched(chosen: Path | None, flags: list[str]) -> Iterator[tuple[Driver, Browser, bool]]:
+    """Also yields whether the browser has its sandbox."""
     driver = Driver()
     playwright = browser = None
     try:
         playwright = driver.call(async_playwright().start(), _LAUNCH_SECONDS)
         program = _find(chosen, playwright)
-        launch = playwright.chromium.launch(
-            executable_path=program, args=[*_FLAGS, *flags], handle_sigint=False
-        )
-        try:
-            browser = driver.call(launch, _LAUNCH_SECONDS)
-        except (Error, TimeoutError) as error:
-            raise VerletError(
-                f"{program} did not start as a Chromium: {first_line(error)}"
-            ) from None
-        yield driver, browser
+        # The sandbox cannot start as root, nor in many containers.
+        is_root = hasattr(os, "geteuid") and os.geteuid() == 0
+        for has_sandbox in (False,) if is_root else (True, False):
+            launch = playwright.chromium.launch(
+                executable_path=program,
+                args=[*_FLAGS, *flags],
+                chromium_sandbox=has_sandbox,
+                handle_sigint=False,
+            )
+            try:
+                browser = driver.call(launch, _LAUNCH_SECONDS)
+                break
+            except (Error, TimeoutError) as error:
+                problem = first_line(error)
+        else:
+            raise VerletError(f"{program} did not start as a Chromium: {problem}")
+        yield driver, browser, has_sandbox
     finally:
         # Stopping Playwright kills a browser that would not close.
         for closing in (browser and browser.close, playwright and playwright.stop):

@@ -1,6 +1,7 @@
 """Serves one folder over loopback. As the browser's proxy, it also refuses everything else."""
 
 import mimetypes
+import re
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -39,7 +40,14 @@ def serving(root: Path | None, served: set[Path]) -> Iterator[str]:
                 # Left to guess, a browser misreads UTF-8 that comes from a server.
                 if kind.startswith("text/") and data.decode():
                     kind += "; charset=utf-8"
-            self.send_response(HTTPStatus.OK)
+            # A video can be moved to another time only if it can be fetched in parts.
+            part = re.fullmatch(r"bytes=(\d{1,15})-(\d{0,15})", self.headers["Range"] or "")
+            if part and (first := int(part[1])) < len(data):
+                whole, data = len(data), data[first : int(part[2] or len(data)) + 1]
+                self.send_response(HTTPStatus.PARTIAL_CONTENT)
+                self.send_header("Content-Range", f"bytes {first}-{first + len(data) - 1}/{whole}")
+            else:
+                self.send_response(HTTPStatus.OK)
             self.send_header("Content-Type", kind)
             self.send_header("Content-Length", str(len(data)))
             self.end_headers()

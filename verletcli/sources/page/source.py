@@ -1,34 +1,37 @@
 """An HTML page as a source."""
 
 import atexit
-import math
-from collections.abc import Iterable, Sequence
+import pickle
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from fractions import Fraction
+from functools import cached_property
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import TYPE_CHECKING
 from urllib.parse import quote, urlsplit
 
 import numpy as np
-from PIL import Image
 
+from verletcli.checks import limits, values
 from verletcli.checks.values import real_path
-from verletcli.drawing.colours import BLACK, CLEAR, WHITE
-from verletcli.drawing.overlays import guide_shapes, pointer_shapes
-from verletcli.drawing.raster import Canvas
 from verletcli.errors import VerletError, needs_extra, notice
-from verletcli.images.pixels import Pixels, from_image
 from verletcli.options.declaring import PAGE
 from verletcli.options.source import Options
-from verletcli.pointer.commands import Action, Position, written
-from verletcli.pointer.player import Player, Pointer
+from verletcli.pointer.commands import Action, Script, Scroll, WaitFor, length, once, written
+from verletcli.pointer.player import Pointer
 from verletcli.running.progress import progress
 from verletcli.sources.base import Frames, Source
+from verletcli.sources.page.injecting import Additions
+from verletcli.sources.page.pictures import frame_of
 from verletcli.sources.page.server import serving
 
 if TYPE_CHECKING:
+    from verletcli.sources.page.playing import Playing
     from verletcli.sources.page.tab import Tab
 
-_CURSOR_BOX = 64
+# Loads the page afresh with those options, that script, and more code for the clock's scope.
+Visit = Callable[[Options, Script, Sequence[Path]], "Playing"]
 
 
 class PageSource(Source):
@@ -39,9 +42,13 @@ class PageSource(Source):
         super().__init__(name, options)
         for command in written(self.script):
             if isinstance(command, Action) and command.kind in ("set", "reset"):
-                raise command.line.error(
-                    f"'{command.kind}' is for boards; a page has only a pointer"
-                )
+                raise command.line.error(f"'{command.kind}' is for boards, and {name} is a page")
+        if "padding" in options.given and not options.selector:
+            raise VerletError("--padding needs --selector")
+        width, height = (round(side * options.scale) for side in options.size or options.field)
+        limits.check_size(width, height, "--size times --scale")
+        self._additions = Additions(options)
+        self._ignored: Sequence[str] = ()
         self._version = ""
         self._served: set[Path] = set()
         self._root, self._page = None, ""
@@ -59,11 +66,29 @@ class PageSource(Source):
         elif not _host_of(name):
             raise VerletError(f"{name} is not a valid URL")
 
+    @cached_property
+    def script_end(self) -> Fraction:
+        """Only a rehearsal can tell how long a script waits for something."""
+        if not any(isinstance(command, WaitFor) for command in written(self.script)):
+            return length(self.script)
+        self.check_time(length(self.script))
+        with self.browsing() as visit:
+            run = visit(self.options, once(self.script), ())
+            while run.player.script_end is None:
+                run.run_to(run.steps + 1)
+            return run.player.script_end
+
     def files(self) -> set[Path]:
-        return super().files() | self._served
+        return super().files() | self._served | self._additions.files
+
+    def inputs(self) -> dict[str, object]:
+        return super().inputs() | self._additions.inputs()
 
     def tools(self) -> dict[str, str]:
         return {"Chromium": self._version}
+
+    def ignore(self, selectors: Sequence[str]) -> None:
+        self._ignored = selectors
 
     def raw_frames(self, times: Sequence[Fraction], jobs: int | None) -> Frames:
         frames = self._run(times)
@@ -74,85 +99,90 @@ class PageSource(Source):
         finally:
             atexit.unregister(frames.close)
 
-    def _run(self, times: Sequence[Fraction]) -> Frames:
+    @contextmanager
+    def browsing(self) -> Iterator[Visit]:
+        """One browser, in which each visit replaces the one before."""
         try:
             from verletcli.sources.page.browser import launched
+            from verletcli.sources.page.playing import Playing
             from verletcli.sources.page.tab import Tab
         except ImportError:
             raise needs_extra("page", "Playwright", "playwright") from None
-        options = self.options
+        tabs: list[Tab] = []
+
+        def visit(options: Options, script: Script, more: Sequence[Path]) -> Playing:
+            if tabs:
+                tabs[-1].close()
+            tabs.append(tab := Tab(self.name, driver, options, self._additions))
+            tab.load(browser, address, bool(self._root), more)
+            return Playing(tab, script)
+
         with serving(self._root, self._served) as server:
             address = f"http://{server}/{self._page}" if self._root else self.name
             allowed = _allowed_hosts(address)
-            flags = [] if options.allow_network else _blocking_flags(server, allowed)
-            with launched(options.browser, flags) as (driver, browser):
+            flags = [] if self.options.allow_network else _blocking_flags(server, allowed)
+            with launched(self.options.browser, flags) as (driver, browser, has_sandbox):
                 self._version = browser.version
-                tab = Tab(self.name, driver, browser, options)
+                if not has_sandbox and not self._root:
+                    notice(f"{self.name} runs without Chromium's sandbox, which cannot start here")
                 try:
-                    tab.load(address)
-                    yield from self._play(tab, times)
+                    yield visit
                 finally:
-                    self._warn(tab, allowed)
+                    self._warn(tabs, allowed)
 
-    def _play(self, tab: "Tab", times: Sequence[Fraction]) -> Frames:
+    def _run(self, times: Sequence[Fraction]) -> Frames:
         options = self.options
-        box = tab.box_of(options.selector) if options.selector else None
-        steps = 0
-        if unclocked := tab.outside_the_clock():
-            notice(f"{self.name}: runs may differ, as the clock cannot step {_listed(unclocked)}")
+        if not (options.selector or self._ignored):
+            with self.browsing() as visit:
+                for png, pointer in self._captures(visit(options, self.script, ()), times):
+                    yield frame_of(png, pointer, options)
+            return
+        # Where an element goes is known only at the end, so the captures wait on disk.
+        self.framed_until = max(self.framed_until, times[-1])
+        with TemporaryFile() as spool:
+            with self.browsing() as visit:
+                from verletcli.sources.page.framing import Framing
 
-        # The page runs behind, and catches up only when it must be asked or told something.
-        def locate(selector: str) -> Position:
-            tab.run_to(steps)
-            return tab.centre_of(selector)
-
-        def follow_pointer() -> None:
-            tab.run_to(steps)
-            tab.move_mouse((pointer.x, pointer.y) if pointer.present else None)
-
-        def act(action: Action) -> None:
-            follow_pointer()
-            if action.kind == "down" or action.kind == "up":
-                tab.button(action.kind)
-
-        player = Player(self.script, options.dt, tab.size, locate)
-        pointer = player.pointer
-        with progress(self.name, math.floor(times[-1] / options.dt)) as report:
-            for time in times:
-                while steps < math.floor(time / options.dt):
-                    player.advance(act)
-                    if pointer.moved:
-                        follow_pointer()
-                    steps += 1
-                tab.run_to(steps)
-                report(steps)
-                pixels = self._overlaid(tab.picture(), pointer)
+                run = visit(options, self.script, ())
+                scrolls = any(isinstance(command, Scroll) for command in written(self.script))
+                framing = Framing(run.tab, self._ignored, may_scroll=not scrolls)
+                for capture in self._captures(run, times):
+                    pickle.dump(capture, spool)
+                run.run_to(self.framed_until // options.dt)
+                box, self.ignored_boxes = framing.boxes()
+            spool.seek(0)
+            for _ in times:
+                png, pointer = pickle.load(spool)
+                pixels = frame_of(png, pointer, options)
                 yield np.ascontiguousarray(pixels[box.region]) if box else pixels
 
-    def _overlaid(self, pixels: Pixels, pointer: Pointer) -> Pixels:
-        size = pixels.shape[1], pixels.shape[0]
-        layers = []
-        if self.options.guides:
-            grey = (128, 128, 128, 255)
-            layers.append((size, (0, 0), guide_shapes(size, {}, grey, grey)))
-        if self.options.pointer and pointer.present:
-            x, y = (math.floor(at) - _CURSOR_BOX // 2 for at in (pointer.x, pointer.y))
-            cursor = pointer_shapes(pointer.x - x, pointer.y - y, pointer.pressed, BLACK, WHITE)
-            layers.append(((_CURSOR_BOX, _CURSOR_BOX), (x, y), cursor))
-        for extent, corner, shapes in layers:
-            layer = Image.new("RGBA", size)
-            layer.paste(Image.fromarray(Canvas(extent, extent, CLEAR).draw(shapes)), corner)
-            pixels = from_image(Image.alpha_composite(Image.fromarray(pixels), layer))
-        return pixels
+    def _captures(
+        self, run: "Playing", times: Sequence[Fraction]
+    ) -> Iterator[tuple[bytes, Pointer]]:
+        dt = self.options.dt
+        with progress(self.name, times[-1] // dt) as report:
+            for time in times:
+                run.run_to(time // dt)
+                report(run.steps)
+                if time == times[-1] and (selector := run.player.awaited):
+                    at = values.show(time)
+                    notice(f"{self.name}: at {at} s, the script still waits for '{selector}'")
+                yield run.tab.png(), run.pointer
 
-    def _warn(self, tab: "Tab", allowed: list[str]) -> None:
-        others = [url for url in tab.requested if _host_of(url) not in (None, *allowed)]
-        if others and not self.options.allow_network:
-            notice(f"{self.name}: blocked {_listed(others)}; --allow-network lets them through")
-        if tab.missing:
-            notice(f"{self.name}: not found: {_listed(tab.missing)}")
-        if tab.errors and self.options.allow_errors:
-            notice(f"{self.name}: page errors: {_listed(tab.errors)}")
+    def _warn(self, tabs: Sequence["Tab"], allowed: list[str]) -> None:
+        def say(before: str, items: Iterable[str], after: str = "") -> None:
+            if listed := _listed(map(self._additions.redacted, items)):
+                notice(f"{self.name}: {before} {listed}{after}")
+
+        strays = (stray for tab in tabs for stray in tab.strays)
+        say("runs may differ, as the clock cannot step", strays)
+        if not self.options.allow_network:
+            asked = (url for tab in tabs for url in tab.requested)
+            others = (url for url in asked if _host_of(url) not in (None, *allowed))
+            say("blocked", others, "; --allow-network lets them through")
+        say("not found:", (path for tab in tabs for path in tab.missing))
+        if self.options.allow_errors:
+            say("page errors:", (error for tab in tabs for error in tab.errors))
 
 
 def _host_of(url: str) -> str | None:

@@ -1,131 +1,166 @@
 """One loaded page: steps its clock, sends it input, and takes its picture."""
 
 import base64
-import math
-from collections.abc import Coroutine
-from io import BytesIO
+import json
+from collections.abc import Coroutine, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 from urllib.parse import unquote, urlsplit
 
-from PIL import Image
 from playwright.async_api import Browser, Error, Request, Response
 
 from verletcli.checks import values
-from verletcli.checks.values import Box
 from verletcli.errors import VerletError
-from verletcli.images.pixels import Pixels, from_image
 from verletcli.options.source import Options
 from verletcli.pointer.commands import Position
 from verletcli.sources.page.browser import Driver, first_line
+from verletcli.sources.page.injecting import Additions
+from verletcli.sources.page.traffic import Traffic
 
 T = TypeVar("T")
 
-_CLOCK = Path(__file__).with_name("clock.js")
-_RUN_STEPS = """async ([first, last, milliseconds, parts, hovering]) => {
-    for (let step = first; step <= last; step++) {
-        await __verletcli.step(step * milliseconds / parts, hovering);
-    }
-}"""
-_FIND = """([selector, reveal]) => {
-    let element;
-    try { element = document.querySelector(selector); } catch { return "is not a CSS selector"; }
-    if (!element) return "matches nothing";
-    if (reveal) element.scrollIntoView({block: "nearest", inline: "nearest", behavior: "instant"});
-    const box = element.getBoundingClientRect();
-    return box.width && box.height ? [box.left, box.top, box.right, box.bottom] : "is not shown";
-}"""
-_UNCLOCKED = """() => [...document.querySelectorAll("video, img, iframe")]
-    .filter((e) => e.localName === "video" ? e.autoplay || !e.paused
-        : e.localName === "img" ? /\\.(gif|apng)($|\\?)/i.test(e.currentSrc) : !e.contentDocument)
-    .map((e) => `<${e.localName} ${(e.getAttribute("src") ?? "").slice(0, 60)}>`)"""
 _MOST_STEPS_A_CALL = 6
+# The real seconds that the clock waits for a script, a style sheet, an image or a font.
+_PATIENCE = 10.0
 
 
 class Tab:
-    def __init__(self, name: str, driver: Driver, browser: Browser, options: Options) -> None:
-        self.name = name
+    def __init__(self, name: str, driver: Driver, options: Options, additions: Additions) -> None:
+        self.name, self.options = name, options
         self.size = options.size or options.field
         self.steps = -1
         self.errors: list[str] = []
         self.requested: list[str] = []
         self.missing: list[str] = []
-        self._driver, self._options = driver, options
+        # What runs outside the clock.
+        self.strays: set[str] = set()
+        self._driver, self._additions, self.redacted = driver, additions, additions.redacted
         self._left_for: str | None = None
         self._mouse: Position | None = None
-        self._call(self._open(browser))
+        self._is_touched = False
 
-    def load(self, address: str) -> None:
+    def load(self, browser: Browser, address: str, is_local: bool, more: Sequence[Path]) -> None:
+        self._call(self._open(browser, address, is_local, more))
         response = self._call(self._page.goto(address, timeout=0))
         if response and not response.ok:
             raise VerletError(f"{self.name} answered {response.status} {response.status_text}")
+        self._call(self._open_closed_roots())
         self.run_to(0)
 
+    def close(self) -> None:
+        self._call(self._page.context.close())
+
+    def ask(self, name: str, *arguments: object) -> Any:
+        """Calls one of the functions that inside/stepping.js lists."""
+        call = f"__verletcli.ask({json.dumps(name)}, {json.dumps(arguments)})"
+        reply = self._call(self._evaluate(call))
+        if "problem" in reply:
+            raise VerletError(f"{reply['problem']} in {self.name}")
+        return reply.get("value")
+
     def run_to(self, step: int) -> None:
-        milliseconds = self._options.dt * 1000
         while self.steps < step:
-            last = min(step, self.steps + _MOST_STEPS_A_CALL)
-            timing = [self.steps + 1, last, float(milliseconds.numerator), milliseconds.denominator]
-            self._call(self._page.evaluate(_RUN_STEPS, [*timing, self._mouse is not None]))
-            self.steps = last
+            self.run_towards(step)
+
+    def run_towards(self, step: int) -> None:
+        """A few steps, or fewer if something in the page's scope asks for a pause."""
+        timing = (self.options.dt * 1000).as_integer_ratio()
+        span = self.steps + 1, min(step, self.steps + _MOST_STEPS_A_CALL)
+        state = self._is_touched, self._mouse is not None
+        self.steps, strays = self.ask("runSteps", *span, *map(float, timing), *state)
+        self._is_touched = False
+        self._note(strays)
 
     def move_mouse(self, to: Position | None) -> None:
         if to != self._mouse:
-            self._call(self._page.mouse.move(*(to or (-1, -1))))
+            self._touch(self._page.mouse.move(*(to or (-1, -1))))
             self._mouse = to
 
     def button(self, change: Literal["down", "up"]) -> None:
-        self._call(self._page.mouse.down() if change == "down" else self._page.mouse.up())
+        self._touch(self._page.mouse.down() if change == "down" else self._page.mouse.up())
+
+    def key(self, change: Literal["keydown", "keyup"], key: str) -> None:
+        keyboard = self._page.keyboard
+        if key.isascii():
+            self._touch(keyboard.down(key) if change == "keydown" else keyboard.up(key))
+        elif change == "keydown":
+            # The keyboard is a US one, so any other character arrives as from an input method.
+            self._touch(keyboard.insert_text(key))
+
+    def scroll(self, target: Position | str, relative: bool, share: float, begins: bool) -> None:
+        self.ask("scroll", target, relative, share, begins, self._mouse)
+        self._is_touched = True
 
     def centre_of(self, selector: str) -> Position:
-        left, top, right, bottom = self._find(selector, reveal=False)
+        left, top, right, bottom = self.ask("edgesAt", selector)
         x, y = (left + right) / 2, (top + bottom) / 2
         if not (0 <= x < self.size[0] and 0 <= y < self.size[1]):
             raise VerletError(
-                f"'{selector}' is outside the viewport, at {x:.0f},{y:.0f}; use a larger --size"
+                f"'{selector}' is outside the viewport, at {x:.0f},{y:.0f}; "
+                "scroll to it first, or use a larger --size"
             )
         return x, y
 
-    def outside_the_clock(self) -> list[str]:
-        found: list[str] = self._call(self._page.evaluate(_UNCLOCKED))
-        return found
-
-    def box_of(self, selector: str) -> Box:
-        left, top, right, bottom = self._find(selector, reveal=True)
-        # Layout works in 64ths of a pixel, and a hair over an edge is not worth another row.
-        x, y = math.floor(left + 0.05), math.floor(top + 0.05)
-        box = Box(x, y, max(math.ceil(right - 0.05) - x, 1), max(math.ceil(bottom - 0.05) - y, 1))
-        if min(x, y) < 0 or x + box.width > self.size[0] or y + box.height > self.size[1]:
-            raise VerletError(
-                f"'{selector}' is {box.width}x{box.height} and does not fit in the "
-                f"{self.size[0]}x{self.size[1]} viewport; use a larger --size"
-            )
-        return box
-
-    def picture(self) -> Pixels:
+    def png(self) -> bytes:
+        self._note(self.ask("readyPicture"))
         shot = self._call(self._session.send("Page.captureScreenshot", {"optimizeForSpeed": True}))
-        return from_image(Image.open(BytesIO(base64.b64decode(shot["data"]))))
+        return base64.b64decode(shot["data"])
 
-    async def _open(self, browser: Browser) -> None:
-        options = self._options
+    def _touch(self, work: Coroutine[Any, Any, None]) -> None:
+        self._call(work)
+        self._is_touched = True
+
+    def _note(self, strays: list[str]) -> None:
+        self.strays.update(strays, self._traffic.strays.copy())
+
+    async def _evaluate(self, expression: str) -> Any:
+        call = {"expression": expression, "awaitPromise": True, "returnByValue": True}
+        reply = await self._session.send("Runtime.evaluate", call)
+        if "exceptionDetails" in reply:
+            raise Error(reply["result"].get("description", "its clock stopped"))
+        return reply["result"].get("value")
+
+    async def _open_closed_roots(self) -> None:
+        """No script can find a closed shadow tree that was written in HTML."""
+        send = self._session.send
+        document = await send("DOM.getDocument", {"depth": -1, "pierce": True})
+        for number in _closed_roots(document["root"]):
+            root = (await send("DOM.resolveNode", {"backendNodeId": number}))["object"]["objectId"]
+            adding = "function () { __verletcli.addRoot(this) }"
+            await send("Runtime.callFunctionOn", {"objectId": root, "functionDeclaration": adding})
+        await send("DOM.disable")
+
+    async def _open(
+        self, browser: Browser, address: str, is_local: bool, more: Sequence[Path]
+    ) -> None:
+        options, origin = self.options, "http://" + urlsplit(address).netloc
         context = await browser.new_context(
             viewport={"width": self.size[0], "height": self.size[1]},
+            device_scale_factor=float(options.scale),
+            storage_state=self._additions.login(origin if is_local else None),
             reduced_motion="reduce" if options.reduced_motion else "no-preference",
             color_scheme="dark"
             if "theme" in options.given and options.theme == "dark"
             else "light",
             locale="en-US",
             timezone_id="UTC",
-            service_workers="block",
             accept_downloads=False,
         )
-        await context.add_init_script(f"({_CLOCK.read_text('utf-8')})('{options.seed}')")
+        for script in self._additions.scripts(more):
+            await context.add_init_script(script)
         self._page = page = await context.new_page()
         page.on("pageerror", self._on_error)
         page.on("websocket", lambda socket: self.requested.append(socket.url))
         context.on("request", self._on_request)
         context.on("response", self._on_response)
         self._session = session = await context.new_cdp_session(page)
+        self._traffic = Traffic(session, address, min(_PATIENCE, float(options.timeout) / 2))
+        await self._traffic.start()
+        if options.scale != 1:
+            # A capture is at the scale of the session that takes it.
+            metrics = {"width": self.size[0], "height": self.size[1], "mobile": False}
+            scale = {"deviceScaleFactor": float(options.scale)}
+            await session.send("Emulation.setDeviceMetricsOverride", metrics | scale)
         await session.send("Animation.enable")
         await session.send("Animation.setPlaybackRate", {"playbackRate": 0})
         if colour := options.background:
@@ -136,7 +171,8 @@ class Tab:
         place = (error.stack or "").partition("\n")[2].partition("\n")[0]
         line = unquote(place.rpartition("/")[2].rstrip(")")) if "/" in place else ""
         what = f"{error.name}: {error.message}" if error.name else error.message
-        self.errors.append(" ".join(what.split())[:300] + (f" ({line})" if line else ""))
+        what = " ".join(self.redacted(what).split())
+        self.errors.append(what[:300] + (f" ({line})" if line else ""))
 
     def _on_request(self, request: Request) -> None:
         self.requested.append(request.url)
@@ -156,17 +192,11 @@ class Tab:
             else:
                 self.missing.append(path)
 
-    def _find(self, selector: str, reveal: bool) -> list[float]:
-        found: list[float] | str = self._call(self._page.evaluate(_FIND, [selector, reveal]))
-        if isinstance(found, str):
-            raise VerletError(f"'{selector}' {found} in {self.name}")
-        return found
-
     def _call(self, work: Coroutine[Any, Any, T]) -> T:
-        timeout = self._options.timeout
+        timeout = self.options.timeout
         when = "while loading"
         if self.steps >= 0:
-            when = f"at {values.show(self.steps * self._options.dt)} s"
+            when = f"at {values.show(self.steps * self.options.dt)} s"
         try:
             result = self._driver.call(work, min(float(timeout), 1e6))
         except TimeoutError:
@@ -176,13 +206,25 @@ class Tab:
             ) from None
         except Error as error:
             if self._left_for is None:
-                raise VerletError(f"{self.name} failed {when}: {first_line(error)}") from None
+                raise VerletError(
+                    f"{self.name} failed {when}: {self.redacted(first_line(error))}"
+                ) from None
         if self._left_for is not None:
             raise VerletError(
                 f"{self.name} went to {self._left_for} {when}; a run follows one page"
             )
-        if self.errors and not self._options.allow_errors:
+        if self.errors and not self.options.allow_errors:
             raise VerletError(
                 f"{self.name} had an error {when}: {self.errors[0]}; --allow-errors goes on anyway"
             )
         return result
+
+
+def _closed_roots(document: dict[str, Any]) -> Iterator[int]:
+    nodes = [document]
+    while nodes:
+        node = nodes.pop()
+        if node.get("shadowRootType") == "closed":
+            yield node["backendNodeId"]
+        nodes += [*node.get("children", ()), *node.get("shadowRoots", ())]
+        nodes += [node["contentDocument"]] if "contentDocument" in node else []

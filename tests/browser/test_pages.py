@@ -2,67 +2,20 @@ import json
 import os
 import subprocess
 import sys
-import threading
-from contextlib import contextmanager
 from http.client import HTTPConnection
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import numpy as np
 import pytest
 from helpers import ROOT, frame, lines, process
+from pages import MOVERS, places, website, write_page
 
 import verletcli
 from verletcli.sources.page.server import serving
 
 EXAMPLES = ROOT / "examples"
-STYLE = """<!doctype html><meta charset="utf-8"><style>
-body { margin: 0; overflow: hidden } svg { position: absolute; top: 0; left: 0 }
-div { position: absolute; width: 20px; height: 20px; background: black }
-@keyframes slide { to { translate: 300px 0 } }
-</style><body>"""
-# Each moves a 20 px square, `box`, right at 100 px a second.
-MOVERS = {
-    "css": "box.style.animation = 'slide 3s linear'",
-    "transition": "box.offsetTop; box.style.transition = 'translate 3s linear'; at(300)",
-    "web animations": "box.animate({translate: '300px 0'}, 3000)",
-    "start time": """box.animate({translate: '300px 0'}, 3000).startTime =
-        document.timeline.currentTime""",
-    "frames": "requestAnimationFrame(function f(t) { at(t / 10); requestAnimationFrame(f) })",
-    "interval": "let x = 0; setInterval(() => at(++x), 10)",
-    "timeout": """(async () => {
-        for (let x = 5; ; x += 5) { await new Promise(r => setTimeout(r, 50)); at(x) } })()""",
-    "date": "const t0 = Date.now(); setInterval(() => at((new Date() - t0) / 10), 20)",
-    "performance": "setInterval(() => at(performance.now() / 10), 20)",
-    "event stamps": "setInterval(() => at(new Event('x').timeStamp / 10), 20)",
-    "smil": """box.style.background = 'none'; box.innerHTML = '<svg width="640" height="20">' +
-        '<rect width="20" height="20"><animate attributeName="x" to="300" dur="3s"/>'""",
-    "shadow": """box.style.background = 'none';
-        const inner = document.createElement('div');
-        box.attachShadow({mode: 'closed'}).append(inner);
-        inner.style = 'height: 20px; background: black';
-        inner.animate({translate: '300px 0'}, 3000)""",
-}  # fmt: skip
 
-
-def write_page(*scripts, name="page.html", extra=""):
-    """A row for each script, 30 px apart."""
-    rows = (
-        f'<div id="r{row}" style="top: {30 * row}px"></div><script>{{ const box = r{row},'
-        f" at = (x) => box.style.translate = Math.round(x) + 'px 0'; {script} }}</script>"
-        for row, script in enumerate(scripts)
-    )
-    Path(name).write_text(STYLE + "".join(rows) + extra, "utf-8")
-    return name
-
-
-def places(pixels, rows):
-    return [int((pixels[30 * row + 10, :, 0] < 128).argmax()) for row in range(rows)]
-
-
-@pytest.fixture(autouse=True)
-def _needs_a_browser(chromium):
-    pass
+pytestmark = pytest.mark.usefixtures("chromium")
 
 
 @pytest.mark.parametrize("mover", ["css", "frames", "interval"])
@@ -178,29 +131,6 @@ def test_a_selector_captures_one_element(cli):
     assert pixels.shape == (11, 33, 3)
     assert (pixels == (255, 0, 0)).all()
     assert "matches nothing" in cli("measure page.html --selector nav", code=2).err
-
-
-@contextmanager
-def website():
-    """A site on loopback, and the paths that it has been asked for."""
-    asked = []
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            asked.append(self.path)
-            self.send_response(404 if "gone" in self.path else 200)
-            self.send_header("Content-Type", "text/html")
-            self.send_header("Access-Control-Allow-Origin", "*")
-            self.end_headers()
-            self.wfile.write(Path("page.html").read_bytes())
-
-        def log_message(self, *args):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"127.0.0.1:{server.server_port}", asked
-        server.shutdown()
 
 
 def test_other_hosts_are_blocked_and_listed_unless_they_are_allowed(cli):

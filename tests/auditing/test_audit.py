@@ -1,0 +1,143 @@
+"""Audits of files, frames and boards, and the command that prints them."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from helpers import SMALL, save_animation, save_folder, square_frames
+
+import verletcli
+from verletcli.kit import Board, Circle, Label, mix
+
+SIZE = (200, 200, 3)
+DARK, LIGHT = np.zeros(SIZE, np.uint8), np.full(SIZE, 255, np.uint8)
+
+
+def status(source, name, **options):
+    return verletcli.audit(source, only=name, **options).checks[name].status
+
+
+@pytest.mark.parametrize("ending", ["gif", "apng", "webp", "mp4", "webm"])
+def test_a_strobe_fails_in_every_format(ending):
+    for fps, expected in ((6, "pass"), (7, "fail")):
+        verletcli.render(
+            [DARK, LIGHT] * 7, f"clip.{ending}", fps=fps, loop=1 if "m" not in ending else None
+        )
+        assert status(f"clip.{ending}", "flashes") == expected
+
+
+@pytest.mark.parametrize("ending", ["gif", "apng", "webp"])
+@pytest.mark.parametrize(
+    ("plays", "flashes", "endless"),
+    [(0, "fail", "review"), (1, "pass", "pass"), (3, "pass", "pass"), (4, "fail", "pass"),
+     (25, "fail", "pass"), (26, "fail", "review")],
+)  # fmt: skip
+def test_a_loop_is_judged_as_often_as_it_plays(ending, plays, flashes, endless):
+    verletcli.render([DARK, LIGHT], f"clip.{ending}", fps=10, loop=plays)
+    checks = verletcli.audit(f"clip.{ending}").checks
+    assert [check.status for check in checks.values()] == [flashes, endless, "not applicable"]
+
+
+@pytest.mark.parametrize(("moving", "expected"), [(51, "pass"), (52, "review")])
+def test_motion_for_over_five_seconds_is_for_review(moving, expected):
+    frames = [square_frames()[min(index, moving - 1) % 4] for index in range(70)]
+    assert status(frames, "endless", fps=10) == expected
+    assert status(frames, "endless", fps=10, ignore=(0, 20, 40, 10)) == "pass"
+
+
+def checkerboard(side):
+    rows, columns = np.indices(SIZE[:2]) // side
+    return ((rows + columns) % 2 * 255).astype(np.uint8)
+
+
+@pytest.mark.parametrize(("side", "expected"), [(1, "pass"), (3, "pass"), (4, "fail"), (9, "fail")])
+def test_a_balanced_checkerboard_is_excepted_only_if_it_is_fine(side, expected):
+    board = checkerboard(side)
+    assert status([board, ~board] * 6, "flashes", fps=10) == expected
+
+
+def test_noise_is_excepted_but_a_fine_pattern_that_flashes_as_one_is_not():
+    noise = np.random.default_rng(0).integers(0, 256, (40, 256, 341), dtype=np.uint8)
+    assert status(list(noise), "flashes", fps=30) == "pass"
+    dots = np.where(noise[0] < 90, 255, 0).astype(np.uint8)
+    assert status([dots, dots * 0] * 6, "flashes", fps=10) == "fail"
+
+
+def board_that(shape):
+    class Made(Board):
+        def build(self):
+            pass
+
+        def step(self):
+            pass
+
+        def shapes(self):
+            yield shape(self.time, self.reduced_motion)
+
+    return Made
+
+
+@pytest.mark.parametrize(
+    ("shape", "expected"),
+    [
+        (lambda t, _: Circle((50 + 2 * t, 50), 20, (255, 0, 0, 255)), "fail"),
+        (lambda t, _: Circle((50, 50), 20 + 9 * t, (255, 0, 0, 255)), "fail"),
+        (lambda t, calm: Circle((50 + 99 * t * (not calm), 50), 20, (255, 0, 0, 255)), "pass"),
+        (lambda t, _: Circle((50, 50), 20, mix((255, 0, 0, 255), (0, 0, 255, 255), t)), "pass"),
+        (lambda t, _: Circle((-99 - 99 * t, 50), 20, (255, 0, 0, 255)), "pass"),
+        (lambda t, _: Label(f"{t:.1f}", (50, 50), 30, (255, 0, 0, 255)), "review"),
+    ],
+    ids=["creeps", "grows", "obeys", "changes colour", "out of sight", "changes text"],
+)
+def test_a_boards_shapes_tell_motion_from_colour(shape, expected):
+    assert status(board_that(shape), "reduced-motion", duration=1) == expected
+
+
+def test_the_built_in_boards_do_as_the_manual_says(cli):
+    names = [board["name"] for board in verletcli.list_boards()]
+    found = cli("audit --json --only reduced-motion --duration 1", *names, *SMALL, code=1).json
+    assert {one["source"] for one in found if not one["ok"]} == {
+        *("collide", "buoyancy", "domino", "flag")
+    }
+
+
+def test_the_command_prints_each_check_and_exits_by_the_worst(cli):
+    save_animation("calm.gif", square_frames(), loop=0, duration=100)
+    save_folder("strobe", [DARK, LIGHT] * 5)
+    assert "endless: review; motion loops past 5 s" in cli("audit calm.gif").out
+    assert cli("audit strobe --fps 10 --only flashes", code=1).out.splitlines() == [
+        "strobe",
+        "  flashes: fail; it flashes more than three times in a second, over a large area",
+        "    flashes 4.5 times in a second, over 45.8% of a 341x256 window "
+        "(0.1 to 0.9 s, within 0,0,200,200)",
+    ]
+    outcome = cli("audit calm.gif absent.gif", code=2)
+    assert ("calm.gif" in outcome.out, "absent.gif" in outcome.err) == (True, True)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "problem"),
+    [
+        ("strobe", "give its rate with --fps"),
+        ("rope --only flash", "did you mean 'flashes'"),
+        ("rope --fps 10", "has timing of its own"),
+        ("rope --background transparent", "opaque --background"),
+        ("rope --ignore @x", "needs a page"),
+        ("rope --report r.png", "must end in .html"),
+        ("rope --duration 1e9", "steps"),
+    ],
+)
+def test_a_wrong_request_is_named(cli, arguments, problem):
+    save_folder("strobe", [DARK, LIGHT])
+    assert problem in cli(f"audit {arguments}", code=2).err
+
+
+def test_the_report_has_only_stills_and_keeps_names_as_text(cli, tab):
+    name = "&lt;i&gt; strobe.gif"
+    save_animation(name, [DARK, LIGHT], loop=0, duration=100)
+    cli("audit --report report.html", name, code=1)
+    tab.goto(Path("report.html").resolve().as_uri())
+    assert tab.locator("h2").inner_text() == name
+    assert tab.locator("h3").all_inner_texts()[0].split() == ["flashes", "fail"]
+    assert tab.evaluate("[...document.images].map((image) => image.naturalWidth)") == [200, 200]
+    assert verletcli.measure("report.html", max_area=0, frames=8, size="900x900").ok

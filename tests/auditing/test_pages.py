@@ -1,0 +1,184 @@
+"""Audits of pages. To be quick, each holds many cases, and the findings say which failed."""
+
+import pytest
+from helpers import lines, save_animation, square_frames
+from pages import html
+
+import verletcli
+
+pytestmark = pytest.mark.usefixtures("chromium")
+STYLE = """<style>div { width: 30px; height: 12px; background: #25e }
+@keyframes spin { to { rotate: 360deg } } @keyframes fade { from { opacity: 0 } }
+@keyframes grow { to { width: 90px } } @keyframes tint { to { background: red } }
+@keyframes shift { to { background-position: 40px } } @keyframes blink { 50% { opacity: 0 } }
+</style><script>const eachFrame = (f) => requestAnimationFrame((t) => (f(t), eachFrame(f)))</script>
+"""
+
+
+def reduced(body, **options):
+    options = {"duration": 1} | options
+    found = verletcli.audit(html(STYLE + body), only="reduced-motion", **options)
+    return found.checks["reduced-motion"]
+
+
+def statuses(check):
+    return {finding.element: finding.status for finding in check.findings}
+
+
+def test_whatever_moves_turns_or_changes_size_fails_and_is_named():
+    check = reduced("""
+        <div id="spin" style="animation: spin 1s infinite"><b>carried</b></div>
+        <div id="grow" style="animation: grow 1s infinite"></div>
+        <div id="ticks" style="animation: spin 1s steps(8) infinite"></div>
+        <div id="stripes" style="animation: shift 1s infinite;
+          background: linear-gradient(90deg, red, blue)"></div>
+        <div id="pseudo"></div>
+        <style>#pseudo::after { content: "x"; display: block; animation: spin 1s infinite }
+          #variable { translate: var(--x) }</style>
+        <div id="script" style="position: relative"></div><div id="variable"></div>
+        <div id="ticker" style="overflow: hidden; white-space: nowrap">a very long line</div>
+        <p id="host"></p>
+        <svg height="30"><g><circle id="smil" cy="9" r="9"><animate attributeName="cx" to="99"
+          dur="2s"/></circle></g><path id="path" stroke="red"/></svg>
+        <iframe id="frame" height="40" srcdoc="<p id=in>x<script>
+          document.all.in.animate({translate: '99px'}, 9000)</script>"></iframe>
+        <script>
+        host.attachShadow({mode: "closed"}).appendChild(document.createElement("hr"))
+          .animate({scale: 0.2}, 2000);
+        eachFrame((t) => {
+          script.style.left = t / 20 + "px";
+          document.body.style.setProperty("--x", t / 20 + "px");
+          ticker.scrollLeft = t / 20;
+          path.setAttribute("d", `M0 20h${t / 9}`);
+        })</script>""")
+    movers = "#spin #grow #ticks #stripes #pseudo::after #script #variable #ticker #smil #path"
+    expected = [*movers.split(), "#host >>> hr", "#frame >>> #in"]
+    assert statuses(check) == dict.fromkeys(expected, "fail")
+
+
+def test_fades_colours_cuts_and_what_cannot_be_seen_pass():
+    check = reduced(
+        """
+        <div style="animation: fade 0.5s infinite alternate"></div>
+        <div style="animation: tint 0.5s infinite alternate"></div>
+        <div style="animation: spin 0.01ms"></div>
+        <div style="animation: spin 1s infinite; visibility: hidden"></div>
+        <div style="animation: spin 1s infinite; position: absolute; left: -999px"></div>
+        <div id="cut"></div><p><span id="clock">1</span> <b>pushed along</b></p><canvas id="art">
+        </canvas><script>
+        setTimeout(() => (cut.style.translate = "200px"), 300);
+        setInterval(() => (clock.textContent += "0"), 1000);
+        eachFrame(() => art.getContext("2d").fillRect(0, 0, 9, 9))</script>""",
+        duration=2.5,
+    )
+    assert (check.status, check.findings) == ("pass", ())
+
+
+@pytest.mark.filterwarnings("ignore::verletcli.VerletWarning")
+def test_what_cannot_be_told_apart_is_for_review():
+    save_animation("loop.gif", square_frames(), loop=0, duration=50)
+    check = reduced("""<canvas id="flat" height=50></canvas><canvas id="deep" height=50></canvas>
+        <p id="text">-</p><img src="loop.gif"><script>const gl = deep.getContext("webgl");
+        eachFrame((t) => {
+          flat.getContext("2d").fillRect(t / 9, 0, 2, 9);
+          gl ? (gl.clearColor(t / 999, 0, 0, 1), gl.clear(gl.COLOR_BUFFER_BIT))
+             : deep.getContext("2d").fillRect(t / 9, 0, 2, 9);
+          text.textContent = "|/-"[Math.floor(t / 99) % 3];
+        })</script>""")
+    assert check.status == "review"
+    assert {"#flat", "#deep", "#text"} <= statuses(check).keys()
+    assert any("/loop.gif" in finding.message for finding in check.findings)
+
+
+@pytest.mark.parametrize("scroller", ["", "height: 400px; overflow: auto"])
+def test_scrolling_and_sticking_pass_but_motion_with_the_scroll_fails(scroller):
+    check = reduced(
+        f"""<main style="position: relative; {scroller}">
+        <header style="position: sticky; top: 0">sticky</header>
+        <div style="position: fixed; right: 0"></div>
+        <div id="pinned" style="position: absolute; left: 99px"></div><div id="parallax"></div>
+        <div id="timeline" style="animation: spin linear; animation-timeline: scroll()"></div>
+        <section style="height: 900px"></section><div id="reveal" style="transition: 0.4s"></div>
+        <div id="below" style="animation: spin 1s infinite"></div><p style="height: 50px"></main>
+        <script>addEventListener("scroll", ({{target}}) => {{
+          const y = target.scrollTop ?? scrollY;
+          pinned.style.top = y + "px"; parallax.style.translate = `0 ${{y / 2}}px` }}, true);
+        new IntersectionObserver(([seen]) => seen.isIntersecting && (reveal.style.scale = 2))
+          .observe(reveal)</script>""",
+        duration=0.2,
+    )
+    failed = dict.fromkeys(["#parallax", "#timeline", "#reveal", "#below"], "fail")
+    assert statuses(check) == failed
+    found = {finding.element: finding for finding in check.findings}
+    assert found["#parallax"].message == "moves with the scroll"
+    assert found["#below"].box[1] > 900
+
+
+def test_a_script_is_played_and_what_it_drags_is_not_motion():
+    body = """<div id="knob" style="position: absolute"></div><div id="panel"
+        style="margin-top: 99px; transition: 0.3s"></div><script>
+        onpointermove = (event) => (knob.style.left = event.x + "px");
+        onkeydown = () => (panel.style.translate = "99px")</script>"""
+    script = lines("move 9 9", "move 200 9 over 0.3s", "press k")
+    assert statuses(reduced(body, script=script)) == {"#panel": "fail"}
+    assert reduced(body, script=script, ignore=["@#panel"]).status == "pass"
+
+
+def test_the_preference_is_on_in_one_run_and_off_in_the_other():
+    check = reduced("""<style>div { animation: spin 0.3s }
+        @media (prefers-reduced-motion) { div { animation-name: fade } }</style><div></div>""")
+    assert (check.status, check.message) == (
+        "pass",
+        "it moves without the preference, and not with it",
+    )
+
+
+@pytest.mark.parametrize(
+    ("body", "elements"),
+    [
+        ('<div style="animation: spin 5s linear"></div>', []),
+        ('<div id="a" style="animation: spin 5.2s linear"></div>', ["#a"]),
+        ('<div style="animation: fade 0.3s 5.5s backwards"></div>', []),
+        (
+            """<div id="a" style="transition: 0.2s"></div><script>let n = 0;
+            setInterval(() => (a.style.translate = (++n % 2) * 99 + "px"), 3000)</script>""",
+            ["#a"],
+        ),
+    ],
+    ids=["5 s", "longer", "late but brief", "carousel"],
+)
+def test_motion_past_five_seconds_is_for_review(body, elements):
+    check = verletcli.audit(html(STYLE + body), only="endless", duration=6.5).checks["endless"]
+    assert statuses(check) == dict.fromkeys(elements, "review")
+
+
+def test_endless_motion_that_starts_on_being_scrolled_to_is_seen():
+    page = html(STYLE + """<p style="height: 500px"></p><div id="a"></div><script>
+        new IntersectionObserver(([seen]) => seen.isIntersecting &&
+          (a.style.animation = "fade 1s infinite")).observe(a)</script>""")  # fmt: skip
+    check = verletcli.audit(page, only="endless", duration=0.2).checks["endless"]
+    assert statuses(check) == {"#a": "review"}
+
+
+def test_flashes_are_found_below_the_fold(cli):
+    html(STYLE + """<div style="animation: blink 0.1s steps(1) infinite"></div>
+        <p style="height: 420px"></p><div id="&lt;b&gt;" style="width: 200px; height: 120px;
+        background: black; animation: blink 0.2s steps(1) infinite"></div>""")  # fmt: skip
+    (found,) = cli("audit page.html --only flashes --duration 1.2 --json", code=1).json
+    (finding,) = found["checks"]["flashes"]["findings"]
+    assert (finding["element"], finding["box"]) == (r"#\<b\>", [0, 464, 200, 120])
+    assert found["ok"] is False
+
+
+def test_flashing_from_an_unseen_cause_is_found():
+    page = html("""<style id="sheet">body { background: white }</style><script>let n = 0;
+        setInterval(() => (sheet.sheet.cssRules[0].style.background = ++n % 2 ? "black" : "white"),
+          100)</script>""")
+    assert verletcli.audit(page, only="flashes", duration=2).checks["flashes"].status == "fail"
+
+
+def test_a_page_with_no_end_is_for_review(monkeypatch):
+    monkeypatch.setattr("verletcli.checks.limits.AUDITED_SCREENS", 1)
+    check = reduced('<p style="height: 3000px">', duration=0.1)
+    assert check.status == "review"
+    assert "below 672 px was not reached" in check.findings[0].message

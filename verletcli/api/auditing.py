@@ -1,0 +1,182 @@
+"""Auditing one source, or several."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack, closing
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, Unpack
+
+from verletcli.api.arguments import several
+from verletcli.api.measuring import naming, share_jobs
+from verletcli.auditing import verdicts
+from verletcli.auditing.clips import audit_file, audit_frames
+from verletcli.auditing.findings import Audit, Finding
+from verletcli.auditing.report import Picture, pictures
+from verletcli.auditing.report import report as report_page
+from verletcli.auditing.verdicts import Judged
+from verletcli.checks import values
+from verletcli.checks.values import PathLike
+from verletcli.drawing.colours import CLEAR
+from verletcli.errors import VerletError
+from verletcli.files.staging import refuse_to_replace, staged_file
+from verletcli.options.audit import REDUCED_MOTION, Scope, ScopeOptions
+from verletcli.options.declaring import FRAMES, PAGE, flag
+from verletcli.options.source import Options, SourceOptions, check_jobs, check_options
+from verletcli.running.workers import ordered_map
+from verletcli.sources.base import Source
+from verletcli.sources.board import BoardSource
+from verletcli.sources.file import FileSource
+from verletcli.sources.frames import refuse_one_frame
+from verletcli.sources.naming import files_named
+from verletcli.sources.opening import open_source, sources_in
+
+if TYPE_CHECKING:
+    from verletcli.framework.board import Board
+
+# An audit sets the preference itself, and looks at the whole frame as a visitor sees it.
+_UNSUITED = {"reduced_motion", "selector", "padding", "scale", "crop", "guides", "pointer"}
+
+
+class AuditOptions(SourceOptions, ScopeOptions, total=False):
+    """Every option of an audit: those of the source, and those that say what it covers."""
+
+
+class _Outcome(NamedTuple):
+    result: Audit | VerletError
+    pictures: dict[Finding, Picture]
+    # What the source read.
+    files: set[Path]
+
+
+def audit(
+    source: "PathLike | type[Board] | Iterable[object]",
+    *,
+    report: PathLike | None = None,
+    jobs: int | str | None = None,
+    **options: Unpack[AuditOptions],
+) -> Audit:
+    """Checks a source for flashes, for endless motion, and for motion that is not reduced.
+
+    Args:
+        source: Anything that `measure` takes.
+        report: The path of an HTML page to write, with a still picture of each finding.
+        jobs: The number of processes to use. By default it is chosen automatically.
+        **options: The options of the audit, such as `only` and `duration`, and of the source.
+            `verletcli.options.audit.ScopeOptions` and `verletcli.options.source.SourceOptions`
+            describe each one.
+
+    Returns:
+        An `Audit`. A failed check does not raise, so look at its `ok`.
+
+    Raises:
+        VerletError: An option is wrong, or the source cannot be read or run.
+    """
+    if len(named := sources_in(source)) > 1:
+        raise VerletError(f"{source} names {len(named)} sources; audit_each takes several")
+    (result,) = audit_each([source], report=report, jobs=jobs, **options)
+    if isinstance(result, VerletError):
+        raise result
+    return result
+
+
+def audit_each(
+    sources: "Sequence[PathLike | type[Board] | Iterable[object]]",
+    *,
+    report: PathLike | None = None,
+    jobs: int | str | None = None,
+    **options: Unpack[AuditOptions],
+) -> list[Audit | VerletError]:
+    """Audits several sources with the same options.
+
+    Args:
+        sources: A list of anything that `audit` takes. A glob that matches animations, pages or
+            boards counts as one source for each match.
+        report: The path of an HTML page to write, which covers all the sources.
+        jobs: The number of processes to use. By default it is chosen automatically.
+        **options: As for `audit`.
+
+    Returns:
+        A result for each source, in order. A source that cannot be audited gives its `VerletError`
+        in place of an `Audit`, and the others are still audited.
+    """
+    scope = Scope({name: value for name, value in options.items() if name in Scope.declared})
+    checked = check_options({n: value for n, value in options.items() if n not in Scope.declared})
+    for name in sorted(checked.given & _UNSUITED):
+        raise VerletError(f"{flag(name)} does not apply to an audit")
+    if checked.background == CLEAR:
+        raise VerletError("an audit needs to know what is behind; give an opaque --background")
+    sources = several(sources, "sources", '["page.html", "a.gif"]')
+    each = [one for source in sources for one in sources_in(source)]
+    outer, inner = share_jobs(check_jobs(jobs), each)
+    outputs = [] if report is None else [values.html_path(report, "--report")]
+    refuse_to_replace(outputs, (file for one in each for file in files_named(one)))
+    work, outcomes = partial(_audit, checked, scope, inner, bool(outputs)), []
+    with ExitStack() as stack:
+        scratch = [stack.enter_context(staged_file(path)) for path in outputs]
+        done = stack.enter_context(closing(ordered_map(work, each, len(each), outer, most=4)))
+        for source, outcome in zip(each, done, strict=True):
+            refuse_to_replace(outputs, outcome.files)
+            if isinstance(outcome.result, VerletError) and each[1:]:
+                outcome = outcome._replace(result=naming(source, outcome.result))
+            outcomes.append(outcome)
+        audits = [(one.result, one.pictures) for one in outcomes if isinstance(one.result, Audit)]
+        errors = [str(one.result) for one in outcomes if isinstance(one.result, VerletError)]
+        for path in scratch:
+            if audits:
+                path.write_text(report_page(audits, errors), "utf-8", "replace")
+            else:
+                path.unlink()
+    return [outcome.result for outcome in outcomes]
+
+
+def _audit(
+    options: Options, scope: Scope, jobs: int | None, is_reported: bool, source: object
+) -> _Outcome:
+    opened = None
+    try:
+        if isinstance(source, Iterable) and not isinstance(source, str | type):
+            options.refuse_unless_for(FRAMES, FRAMES)
+            refuse_one_frame(source, "an audit takes a series")
+            _refuse_selectors(scope, FRAMES)
+            # A Clip knows its own rate.
+            if not scope.fps and hasattr(source, "fps"):
+                scope = scope.changed(fps=values.frame_rate(source.fps, "--fps"))
+            judged = audit_frames(source, options, scope)
+        else:
+            judged = _judge(opened := open_source(source, options), scope, jobs)
+    except VerletError as error:
+        return _Outcome(error, {}, opened.files() if opened else set())
+    judged = [one for one in judged if one.check.name in scope.only]
+    checks = {one.check.name: one.check for one in judged}
+    if REDUCED_MOTION in scope.only and REDUCED_MOTION not in checks:
+        reason = "finished frames cannot respond to the preference"
+        checks[REDUCED_MOTION] = verdicts.not_applicable(REDUCED_MOTION, reason)
+    return _Outcome(
+        Audit(source=opened.name if opened else "frames", checks=checks),
+        pictures(judged) if is_reported else {},
+        opened.files() if opened else set(),
+    )
+
+
+def _judge(source: Source, scope: Scope, jobs: int | None) -> list[Judged]:
+    if source.kind != PAGE:
+        _refuse_selectors(scope, source.name)
+    if isinstance(source, FileSource):
+        return audit_file(source, scope, jobs)
+    if scope.fps:
+        source.play_at(scope.fps)
+    if isinstance(source, BoardSource):
+        from verletcli.auditing.boards import audit_board
+
+        return audit_board(source, scope, jobs)
+    from verletcli.auditing.pages import audit_page
+    from verletcli.sources.page.source import PageSource
+
+    assert isinstance(source, PageSource)
+    return audit_page(source, scope)
+
+
+def _refuse_selectors(scope: Scope, name: str) -> None:
+    for region in scope.ignore:
+        if isinstance(region, str):
+            raise VerletError(f"--ignore {region} needs a page, and not {name}")

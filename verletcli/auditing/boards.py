@@ -1,0 +1,87 @@
+"""Audits a board. Its shapes tell what moves from what only changes colour."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from fractions import Fraction
+
+import numpy as np
+
+from verletcli.auditing import verdicts
+from verletcli.auditing.changes import Change, Kind, Spells, visibly_changed
+from verletcli.auditing.clips import ClipWatch, still
+from verletcli.auditing.endless import watching_time
+from verletcli.auditing.verdicts import Judged
+from verletcli.drawing.shapes import Shape
+from verletcli.framework.loading import blaming
+from verletcli.images.pixels import Pixels, bounds
+from verletcli.options.audit import ENDLESS, FLASHES, REDUCED_MOTION, Scope
+from verletcli.sources.board import BoardSource
+from verletcli.sources.simulation import Simulation
+
+# The fields of shapes that say how they are painted, and those that say what they show.
+_PAINT = {"colour", "top", "bottom", "rim", "gloss", "pattern", "light", "backing"}
+_CONTENT = {"text", "font", "file", "cells"}
+
+
+def audit_board(source: BoardSource, scope: Scope, jobs: int | None) -> list[Judged]:
+    duration, dt = watching_time(scope.duration, source.script_end), source.options.dt
+    source.check_time(duration)
+    judged = []
+    if {FLASHES, ENDLESS} & set(scope.only):
+        watch = ClipWatch(scope, min(source.script_end, duration))
+        times = [step * dt for step in range(duration // dt + 1)]
+        with closing(source.frames(times, jobs)) as frames:
+            watch.watch(zip(times, frames, strict=True))
+        judged += [watch.flashes(duration), watch.endless(is_cut_off=True)]
+    if REDUCED_MOTION in scope.only:
+        reduced, picture = _motion(source, scope, duration, is_reduced=True)
+        usual, _ = _motion(source, scope, duration, is_reduced=False)
+        judged.append(Judged(verdicts.reduced_motion(reduced, usual), lambda _: still(picture)))
+    return judged
+
+
+def _motion(
+    source: BoardSource, scope: Scope, duration: Fraction, is_reduced: bool
+) -> tuple[Spells, Pixels]:
+    """With no script, since what a hand drags does not move by itself."""
+    options, spells = source.options.changed(reduced_motion=is_reduced), Spells()
+    run = Simulation(source.found.afresh(), options, ())
+    with blaming(source.found.file):
+        draw = run.canvas().draw
+        shapes, points = run.shapes(), run.points().copy()
+        shown = pixels = draw(shapes)
+        for step in range(1, duration // options.dt + 1):
+            run.run_to(step)
+            now = run.shapes()
+            if not (box := bounds(visibly_changed(pixels, drawn := draw(now), scope.ignore))):
+                continue
+            kind: Kind = "redrawn"
+            if (repainted := _painted_as(now, shapes)) is not None:
+                moved = visibly_changed(pixels, draw(repainted), scope.ignore)
+                kind, box = ("moves", place) if (place := bounds(moved)) else ("fades", box)
+            elif points.shape == run.points().shape and (abs(points - run.points()) > 0.1).any():
+                kind = "moves"
+            spells.add(Change(step * options.dt, kind, box))
+            shapes, points, pixels = now, run.points().copy(), drawn
+            if kind != "fades" and not any(spell.onset for spell in spells):
+                shown = pixels
+            # Of the usual run, it only matters whether anything moves.
+            if not is_reduced and any(spell.onset for spell in spells if kind != "fades"):
+                break
+    return spells, shown
+
+
+def _painted_as(shapes: Sequence[Shape], earlier: Sequence[Shape]) -> list[Shape] | None:
+    """The shapes in their earlier colours, or None if they are not the same things."""
+    if list(map(type, shapes)) != list(map(type, earlier)):
+        return None
+    repainted = []
+    for shape, before in zip(shapes, earlier, strict=True):
+        old = before._asdict()
+        for name, value in shape._asdict().items():
+            if name in _CONTENT and not np.array_equal(value, old[name]):
+                return None
+            if name not in _PAINT and np.shape(value) != np.shape(old[name]):
+                return None
+        repainted.append(shape._replace(**{name: old[name] for name in _PAINT & old.keys()}))
+    return repainted

@@ -1,0 +1,116 @@
+"""Audits what can only be seen as pixels: a file, a program's frames, or a board as it plays."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from fractions import Fraction
+from itertools import count, takewhile
+
+from verletcli.auditing import verdicts
+from verletcli.auditing.changes import Change, Spell, visibly_changed
+from verletcli.auditing.endless import LONGEST, Stint
+from verletcli.auditing.findings import Finding
+from verletcli.auditing.flashes import FlashWatch
+from verletcli.auditing.verdicts import Judged, Still
+from verletcli.checks import limits
+from verletcli.checks.values import Box
+from verletcli.errors import VerletError
+from verletcli.images.pixels import Pixels, bounds, png_bytes, shrunk
+from verletcli.options.audit import ENDLESS, FLASHES, Scope
+from verletcli.options.source import Options
+from verletcli.sources.base import on_background
+from verletcli.sources.file import FileSource
+from verletcli.sources.frames import frame_pixels
+
+Timed = Iterable[tuple[Fraction, Pixels]]
+
+# A second that spans a loop's seam ends no later than this after it.
+_PAST_THE_SEAM = Fraction(11, 10)
+_MOST_STILLS = 20
+
+
+class ClipWatch:
+    def __init__(self, scope: Scope, untouched_from: Fraction = Fraction(0)) -> None:
+        self._scope, self._flashes, self._stint = scope, FlashWatch(), Stint(untouched_from)
+        # The frame of the last change. Slow changes add up against it.
+        self._settled: Pixels | None = None
+        self._flash_stills: list[Still] = []
+        self.end = Fraction(0)
+
+    def watch(self, frames: Timed) -> None:
+        for self.end, pixels in frames:
+            if FLASHES in self._scope.only:
+                self._flashes.add(self.end, pixels)
+                if len(self._flash_stills) < min(len(self._flashes.episodes), _MOST_STILLS):
+                    self._flash_stills.append(still(pixels))
+            if self._settled is None:
+                self._settled = pixels
+            elif ENDLESS in self._scope.only:
+                changed = visibly_changed(self._settled, pixels, self._scope.ignore)
+                if box := bounds(changed):
+                    self._stint.add(Change(self.end, "redrawn", box))
+                    self._settled = pixels
+
+    def flashes(self, watched: Fraction) -> Judged:
+        findings = list(map(verdicts.of_flashing, self._flashes.episodes))
+        stills = dict(zip(findings, self._flash_stills, strict=False))
+        return Judged(verdicts.flashes(findings, watched), stills.get)
+
+    def endless(self, is_cut_off: bool, repeats_until: Fraction | None = Fraction(0)) -> Judged:
+        """`repeats_until` is when a loop's last play ends, or None if it never does."""
+        spells: Iterable[Spell] = self._stint.endless(self.end if is_cut_off else None)
+        how = "goes on past 5 s"
+        if repeats_until is None or repeats_until > LONGEST:
+            spells, how = self._stint.spells, "loops past 5 s"
+        elif is_cut_off and self.end <= self._stint.start + LONGEST:
+            how = "outlasts this short run"
+
+        def still_of(finding: Finding) -> Still | None:
+            return None if self._settled is None else still(self._settled)
+
+        return Judged(verdicts.endless(spells, how=how), still_of)
+
+
+def still(pixels: Pixels) -> Still:
+    return Still(png_bytes(shrunk(pixels, 800, 800), effort=1), Box(0, 0, *pixels.shape[1::-1]))
+
+
+def audit_file(source: FileSource, scope: Scope, jobs: int | None) -> list[Judged]:
+    if scope.fps:
+        source.play_at(scope.fps)
+    if not source.timed and len(source.starts) > 1:
+        raise VerletError(f"{source.name} has no timing, so give its rate with --fps")
+    length, plays = source.length, source.plays
+    is_cut_off = bool(scope.duration and scope.duration < length)
+    end = scope.duration if is_cut_off else length + _PAST_THE_SEAM
+    watch = ClipWatch(scope)
+    for play in takewhile(lambda play: play * length < end, range(plays) or count()):
+        starts = [start for start in source.starts if play * length + start < end]
+        with closing(source.frames(starts, jobs)) as frames:
+            watch.watch(zip((play * length + start for start in starts), frames, strict=True))
+    repeats_until = None if plays == 0 else length * plays * (plays > 1)
+    return [watch.flashes(min(end, length)), watch.endless(is_cut_off, repeats_until)]
+
+
+def audit_frames(frames: Iterable[object], options: Options, scope: Scope) -> list[Judged]:
+    if not scope.fps:
+        raise VerletError("frames have no timing, so give their rate as fps")
+    watch = ClipWatch(scope)
+    watch.watch(_timed(frames, options, scope))
+    length = watch.end + 1 / scope.fps
+    return [watch.flashes(length), watch.endless(bool(scope.duration and length >= scope.duration))]
+
+
+def _timed(
+    frames: Iterable[object], options: Options, scope: Scope
+) -> Iterator[tuple[Fraction, Pixels]]:
+    shape = None
+    for number, frame in enumerate(frames):
+        limits.refuse_over(number + 1, limits.FRAMES, "frames", "give a duration")
+        pixels = frame_pixels(frame, "audit takes one source, or frames; audit_each takes several")
+        if pixels.shape != (shape := shape or pixels.shape):
+            raise VerletError(f"frame {number} is not the size of the first")
+        yield number / scope.fps, on_background(pixels, options)
+        if scope.duration and (number + 1) / scope.fps >= scope.duration:
+            break
+    if shape is None:
+        raise VerletError("there are no frames to audit; a generator can be used only once")

@@ -1,0 +1,46 @@
+"""Tells whether what starts by itself goes on past five seconds, as WCAG's 2.2.2 asks."""
+
+from fractions import Fraction
+
+from verletcli.auditing.changes import Change, Spell, Spells
+
+LONGEST = Fraction(5)
+# A change is seen up to a frame after it began, and the last may come a frame before the end.
+_FRAME = Fraction(1, 10)
+
+
+class Stint:
+    """The changes during a time in which nobody touches anything."""
+
+    def __init__(self, start: Fraction) -> None:
+        self.start, self.spells = start, Spells()
+        # Slides take turns, so all the changes are judged together.
+        self._all: Spell | None = None
+
+    def add(self, change: Change) -> None:
+        if change.time > self.start:
+            self.spells.add(change)
+            if self._all:
+                self._all.add(change._replace(kind="moves"))
+            else:
+                self._all = Spell(change)
+
+    def is_going_at(self, time: Fraction) -> bool:
+        return bool(self._all and self._all.onset and time - self._all.last.time <= 3 * _FRAME)
+
+    def endless(self, cut_off: Fraction | None) -> list[Spell]:
+        """`cut_off` is when the watching stopped, if the source itself had not."""
+        if not (whole := self._all):
+            return []
+        limit = self.start + LONGEST
+        is_long = whole.last.time - whole.first.time > LONGEST - _FRAME or whole.bursts > 1
+        if cut_off is not None and self.is_going_at(cut_off):
+            limit = min(limit, cut_off - 4 * _FRAME)
+        elif not is_long:
+            return []
+        return [spell for spell in self.spells if spell.last.time > limit]
+
+
+def watching_time(asked: Fraction | None, script_end: Fraction) -> Fraction:
+    """For a board, or the top of a page. By default there is time to see what outlasts a script."""
+    return asked or max(2 * LONGEST, script_end + LONGEST + 1)

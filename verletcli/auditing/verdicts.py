@@ -1,0 +1,119 @@
+"""Puts what was seen into words, as findings and checks."""
+
+from collections.abc import Callable, Iterable, Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from verletcli.auditing.changes import Spell, Spells
+from verletcli.auditing.findings import Check, Finding, Status
+from verletcli.auditing.flashes import Flashing
+from verletcli.checks.values import Box, show
+from verletcli.options.audit import ENDLESS, FLASHES, REDUCED_MOTION
+
+_MOST_FINDINGS = 20
+_VERBS = {
+    "moves": "moves",
+    "fades": "fades or changes colour",
+    "replaced": "has its content replaced",
+    "redrawn": "is redrawn",
+}
+
+
+class Still(NamedTuple):
+    """A picture to show a finding on."""
+
+    png: bytes
+    # The part of the frame or page that it covers.
+    view: Box
+
+
+class Judged(NamedTuple):
+    check: Check
+    still_of: Callable[[Finding], Still | None] = lambda finding: None
+
+
+def finding(
+    status: Status,
+    message: str,
+    span: tuple[Fraction, Fraction],
+    box: Box | None = None,
+    element: str | None = None,
+) -> Finding:
+    start, end = (round(float(time), 3) for time in span)
+    place = (box.x, box.y, box.width, box.height) if box else None
+    return Finding(status=status, message=message, start=start, end=end, box=place, element=element)
+
+
+def of_flashing(episode: Flashing, element: str | None = None, is_timed: bool = True) -> Finding:
+    red = "red " if episode.kind == "red" else ""
+    message = (
+        f"flashes {red}{show(episode.rate)} times in a second, "
+        f"over {100 * episode.share:.1f}% of a 341x256 window"
+    )
+    span = episode.start, episode.end
+    return finding("fail" if is_timed else "review", message, span, episode.box, element)
+
+
+def flashes(findings: Sequence[Finding], watched: Fraction) -> Check:
+    return _check(
+        FLASHES,
+        findings,
+        passed=f"no flashing over the thresholds in {show(round(float(watched), 2))} s",
+        failed="it flashes more than three times in a second, over a large area",
+        review="some of it could not be checked",
+    )
+
+
+def endless(
+    spells: Iterable[Spell], doubts: Sequence[Finding] = (), how: str = "goes on past 5 s"
+) -> Check:
+    findings: dict[str | None, Finding] = {}
+    for spell in sorted(spells, key=lambda spell: spell.first.kind != "moves"):
+        verb = _VERBS[spell.first.kind] if spell.first.element else "changes"
+        span = spell.first.time, spell.last.time
+        findings.setdefault(
+            spell.first.element, finding("review", verb, span, spell.box, spell.first.element)
+        )
+    review = f"motion {how}, so check that it can be paused"
+    return _check(
+        ENDLESS,
+        [*findings.values(), *doubts],
+        passed="nothing goes on by itself past 5 s",
+        review=review if findings else "some of it could not be checked",
+    )
+
+
+def reduced_motion(reduced: Spells, usual: Spells, doubts: Sequence[Finding] = ()) -> Check:
+    findings = []
+    for spell in reduced:
+        if (onset := spell.onset) and onset.kind != "fades":
+            verb = _VERBS[onset.kind] + (" with the scroll" if onset.with_scroll else "")
+            status: Status = "fail" if onset.kind == "moves" else "review"
+            findings.append(
+                finding(status, verb, (onset.time, spell.last.time), spell.box, onset.element)
+            )
+    moved = any(spell.onset and spell.onset.kind != "fades" for spell in usual)
+    return _check(
+        REDUCED_MOTION,
+        [*findings, *doubts],
+        passed="it moves without the preference, and not with it"
+        if moved
+        else "nothing moves, with the preference or without it",
+        failed="it still moves with the preference on",
+        review="with the preference on, there are changes that may be motion",
+    )
+
+
+def not_applicable(name: str, reason: str) -> Check:
+    return Check(name=name, status="not applicable", message=reason)
+
+
+def _check(
+    name: str, findings: Sequence[Finding], *, passed: str, review: str, failed: str = ""
+) -> Check:
+    ranked = sorted(findings, key=lambda found: found.status != "fail")
+    status = ranked[0].status if ranked else "pass"
+    message = {"pass": passed, "review": review, "fail": failed}[status]
+    if len(ranked) > _MOST_FINDINGS:
+        message += f" (the first {_MOST_FINDINGS} of {len(ranked)} findings)"
+    return Check(name=name, status=status, message=message, findings=tuple(ranked[:_MOST_FINDINGS]))

@@ -1,0 +1,153 @@
+"""Watches a page as its clock runs: from inside for what changes, and in pictures for the rest."""
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+from io import BytesIO
+from itertools import cycle
+from pathlib import Path
+from typing import Any
+
+from PIL import Image
+
+from verletcli.auditing.area import middlemost
+from verletcli.auditing.changes import SUSTAINED, Change, union, visibly_changed
+from verletcli.auditing.flashes import SAFE_AREA
+from verletcli.auditing.verdicts import Still
+from verletcli.checks.values import Box
+from verletcli.errors import VerletError
+from verletcli.images.pixels import Pixels, bounds, from_image
+from verletcli.options.audit import Scope
+from verletcli.sources.page.playing import Playing
+
+SCRIPT = Path(__file__).with_name("watching.js")
+
+# The steps between pictures while little is changing. They vary, so that nothing keeps time.
+_STRIDES = (11, 13, 7, 17)
+# How far a shadow or a blur commonly reaches outside an element's box.
+_HALO = 24
+# Changes in several steps can add up to one flash, so a smaller area is worth every picture.
+_WORTH_EVERY_PICTURE = SAFE_AREA * 2 // 3
+
+
+class Watcher:
+    """Tells `on_change` of every change, and `on_picture` of each picture that it takes."""
+
+    def __init__(self, run: Playing, scope: Scope, every_picture: bool) -> None:
+        self.on_change: Callable[[Change], None] = lambda change: None
+        self.on_picture: Callable[[Pixels], None] = lambda pixels: None
+        self.tab, self._run, self._every_picture = run.tab, run, every_picture
+        # How far the page is scrolled.
+        self.offset = (0, 0)
+        self._ignored_boxes = [region for region in scope.ignore if isinstance(region, Box)]
+        selectors = [region[1:] for region in scope.ignore if isinstance(region, str)]
+        self._unmatched = set(selectors)
+        self.tab.ask("startWatching", selectors, _WORTH_EVERY_PICTURE if every_picture else 1e99)
+        self._strides, self._due = cycle(_STRIDES), 0
+        self._png, self._pictured_at = b"", self.offset
+        self._pixels: Pixels | None = None
+        self._may_differ, self._alert_until = True, Fraction(-1)
+        # The boxes in the viewport that are known to have changed since the last picture.
+        self._known: list[Box] = []
+        self._lately: list[Change] = []
+
+    @property
+    def time(self) -> Fraction:
+        time: Fraction = self.tab.steps * self.tab.options.dt
+        return time
+
+    def hold(self, until: Fraction) -> None:
+        """Lets the page run, under its script if that has not ended."""
+        tab, last = self.tab, until // self.tab.options.dt
+        self._picture()
+        while tab.steps < last:
+            is_alert = self.time < self._alert_until
+            if self._run.player.script_end is None:
+                self._run.run_to(tab.steps + 1)
+            else:
+                tab.run_towards(tab.steps + 1 if is_alert else min(last, self._due))
+            is_large = self._take_changes() > _WORTH_EVERY_PICTURE and self._every_picture
+            if is_large or is_alert or tab.steps >= self._due:
+                self._picture()
+
+    def glide(self, to: tuple[float, float], steps: int) -> None:
+        for step in range(1, steps + 1):
+            self.tab.scroll(to, False, step / steps, step == 1)
+            self.tab.run_to(self.tab.steps + 1)
+            self._take_changes()
+
+    def still(self) -> Still:
+        return Still(self._png, Box(*self._pictured_at, *self.tab.size))
+
+    def element_at(self, x: int, y: int) -> tuple[str, bool]:
+        """What is at that place in the viewport, and whether it is known to be changing."""
+        spot = Box(x, y, 1, 1).moved(*self.offset)
+        known = [change for change in self._lately if _holds(change.box, spot) and change.element]
+        if known:
+            return str(min(known, key=lambda one: one.box.width * one.box.height).element), True
+        return self.tab.ask("nameAt", x, y), False
+
+    def finish(self) -> None:
+        for selector in self._unmatched:
+            raise VerletError(f"--ignore '@{selector}' matches nothing in {self.tab.name}")
+
+    def _take_changes(self) -> int:
+        """Returns the area of the viewport that the latest step changed."""
+        was_stirred, changes, offset, matched = self.tab.ask("takeChanges")
+        self._may_differ |= was_stirred
+        self._unmatched -= set(matched)
+        self.offset = round(offset[0]), round(offset[1])
+        self._lately = [change for change in self._lately if change.time == self._lately[-1].time]
+        area, dt = 0, self.tab.options.dt
+        for told in changes:
+            box, time = _box(told["edges"]), round(told["time"] / 1000 / dt) * dt
+            area += _area_within(box, *self.tab.size) * (time == self.time)
+            self._known.append(_grown(box))
+            self._tell(told, time, box.moved(*map(round, told["offset"] or self.offset)))
+        return area
+
+    def _tell(self, told: dict[str, Any], time: Fraction, box: Box) -> None:
+        change = Change(time, told["kind"], box, told["element"], told["isScrolling"])
+        self._lately.append(change)
+        if told["kind"] != "unknown" and not any(_holds(out, box) for out in self._ignored_boxes):
+            # A smooth scroll is made at once here, but a visitor would see it travel.
+            for _ in range(SUSTAINED if told.get("isSmooth") else 1):
+                self.on_change(change)
+
+    def _picture(self) -> None:
+        self._due = self.tab.steps + next(self._strides)
+        if self._pixels is not None and not (self._may_differ or self.tab.strays):
+            self.on_picture(self._pixels)
+            return
+        self._png, before = self.tab.png(), self._pixels
+        self._pixels = pixels = from_image(Image.open(BytesIO(self._png)))
+        if before is not None and self._pictured_at == self.offset:
+            left, top = self.offset
+            left_out = self._known + [box.moved(-left, -top) for box in self._ignored_boxes]
+            if box := bounds(changed := visibly_changed(before, pixels, left_out)):
+                x, y = middlemost(changed[box.region])
+                element = self.tab.ask("nameAt", box.x + x, box.y + y)
+                self.on_change(Change(self.time, "redrawn", box.moved(left, top), element))
+                if self._every_picture and box.width * box.height > _WORTH_EVERY_PICTURE:
+                    self._alert_until = self.time + 1
+        self._known, self._may_differ, self._pictured_at = [], False, self.offset
+        self.on_picture(pixels)
+
+
+def _box(edges: list[float]) -> Box:
+    left, top = map(math.floor, edges[:2])
+    return Box(left, top, math.ceil(edges[2]) - left, math.ceil(edges[3]) - top)
+
+
+def _grown(box: Box) -> Box:
+    return Box(box.x - _HALO, box.y - _HALO, box.width + 2 * _HALO, box.height + 2 * _HALO)
+
+
+def _holds(outer: Box, inner: Box) -> bool:
+    return union(outer, inner) == outer
+
+
+def _area_within(box: Box, width: int, height: int) -> int:
+    across = min(box.x + box.width, width) - max(box.x, 0)
+    down = min(box.y + box.height, height) - max(box.y, 0)
+    return max(across, 0) * max(down, 0)

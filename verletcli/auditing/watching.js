@@ -1,0 +1,211 @@
+// Notes what changes in each step, and whether that is motion. It shares the page clock's scope.
+// An element moves if its own style or geometry says so. One that is only pushed along by its
+// neighbours, carried by its parent or scrolled has not.
+
+const MOST_CHANGES_A_STEP = 200;
+const CANVAS_SAMPLE = 256;
+// In pixels. Layout works in 64ths.
+const LEAST_SHIFT = 0.02;
+
+const sides = (name) => ["top", "right", "bottom", "left"].map((side) => name + side);
+// These show in an element's box, so a change that leaves the box in its place is no motion.
+const PLACING = [
+  ...["transform", "translate", "rotate", "scale", "offset-distance", "offset-path", "zoom"],
+  ...[...sides(""), ...sides("margin-"), ...sides("padding-")],
+  ...["width", "height", "min-width", "min-height", "max-width", "max-height"],
+  ...["flex-basis", "flex-grow", "grid-template-rows", "grid-template-columns"],
+];
+const WITHIN = [
+  ...["background-position", "background-size", "object-position", "mask-position", "mask-size"],
+  ...["clip-path", "stroke-dashoffset", "stroke-dasharray", "d", "perspective-origin"],
+  ...["font-size", "letter-spacing", "text-indent", "column-gap", "row-gap", "border-top-left-radius"],
+];
+// These mix colours with geometry.
+const MIXED = ["background-image", "mask-image", "box-shadow", "text-shadow", "outline-width", "content"];
+const TONES = ["opacity", "visibility", "display", "color", "background-color", "border-color", "outline-color", "filter", "backdrop-filter", "fill", "stroke", "fill-opacity", "stroke-opacity", "stop-color"];
+const COLOUR = /(rgba?|hsla?|oklab|oklch|lab|lch|color)\([^)]*\)/g;
+
+const geometryOf = (shape) => {
+  const [own, outer] = [shape.getCTM(), shape.parentNode.getCTM?.()];
+  const { a, b, c, d, e, f } = own && outer && outer.a * outer.d !== outer.b * outer.c ? outer.inverse().multiply(own) : {};
+  // A group's extent follows its children, which are watched for themselves.
+  const { x, y, width, height } = shape instanceof SVGGeometryElement || !shape.firstElementChild ? shape.getBBox() : {};
+  return [a, b, c, d, e, f, x, y, width, height].map((number) => Math.round(number * 1000)).join() + shape.getAttribute("points");
+};
+const lookOf = (element, pseudo) => {
+  // Unlike getComputedStyle, the map leaves "auto" as it is, whatever layout makes of it.
+  const style = pseudo ? getComputedStyle(element, pseudo) : element.computedStyleMap();
+  const read = (names) => names.map((name) => (pseudo ? style.getPropertyValue(name) : style.getAll(name))).join("|");
+  const [mixed, isShape] = [read(MIXED), !pseudo && element.ownerSVGElement && element.getBBox];
+  return {
+    placing: read(PLACING),
+    within: read(WITHIN) + (isShape ? geometryOf(element) : element.getAttribute("viewBox")),
+    mixed: mixed.replace(COLOUR, ""),
+    tone: read(TONES) + mixed,
+  };
+};
+
+replace(HTMLCanvasElement.prototype, "getContext", (original, kind, options) =>
+  original(kind, /webgl/.test(kind) ? { ...options, preserveDrawingBuffer: true } : options),
+);
+let sampler = null;
+const hashOf = (canvas) => {
+  sampler ??= new OffscreenCanvas(CANVAS_SAMPLE, CANVAS_SAMPLE).getContext("2d", { willReadFrequently: true });
+  try {
+    sampler.clearRect(0, 0, CANVAS_SAMPLE, CANVAS_SAMPLE);
+    sampler.drawImage(canvas, 0, 0, CANVAS_SAMPLE, CANVAS_SAMPLE);
+    const pixels = new Int32Array(sampler.getImageData(0, 0, CANVAS_SAMPLE, CANVAS_SAMPLE).data.buffer);
+    return pixels.reduce((hash, pixel) => (Math.imul(hash, 31) + pixel + (hash >>> 15)) | 0, 0);
+  } catch {
+    // One that is empty, or holds another origin's picture, is left to the screenshots.
+    return (sampler = null);
+  }
+};
+
+const restyled = new Set();
+const refilled = new Set();
+mutationListeners.push((records) => {
+  for (const { type, target, attributeName } of records) {
+    const element = type === "characterData" ? target.parentElement : target;
+    if (element instanceof Element) (type !== "attributes" || /^(src|srcset|href)$/.test(attributeName) ? refilled : restyled).add(element);
+  }
+});
+// The boxes that the page has scrolled, and whether it asked for that to be smooth.
+const selfScrolled = new Map();
+scrollListeners.push((box, behaviour) =>
+  selfScrolled.set(box, behaviour === "smooth" || (behaviour !== "instant" && getComputedStyle(box).scrollBehavior === "smooth")),
+);
+// What follows a pointer does not move by itself.
+let isHandled = false;
+for (const name of ["pointermove", "pointerup"]) addEventListener(name, ({ isTrusted }) => (isHandled ||= isTrusted), true);
+
+const memories = new WeakMap();
+const memoryOf = (element) => memories.get(element) ?? memories.set(element, { looks: {} }).get(element);
+const watch = { ignored: [], pauseAbove: Infinity, changes: [], stirrings: -1, wasStirred: false, scroller: null, offset: [0, 0] };
+
+// With all that hangs out of it, as an array of four edges.
+const extentOf = (element) =>
+  [element, ...element.querySelectorAll("*")]
+    .flatMap((part) => [memories.get(part)?.edges, memories.get(part)?.earlier])
+    .filter((edges) => edges && edges[2] > edges[0] && edges[3] > edges[1])
+    .reduce((all, edges) => all?.map((edge, side) => (side < 2 ? Math.min : Math.max)(edge, edges[side])) ?? edges, null);
+const areaInView = ([left, top, right, bottom]) =>
+  Math.max(Math.min(right, innerWidth) - Math.max(left, 0), 0) * Math.max(Math.min(bottom, innerHeight) - Math.max(top, 0), 0);
+
+const animatedParts = () => {
+  const parts = new Map(everywhere("animate, animateMotion, animateTransform, set").map(({ targetElement }) => [targetElement, new Set([""])]));
+  for (const { effect } of [...roots].flatMap((root) => root.getAnimations())) {
+    if (effect?.target) parts.set(effect.target, (parts.get(effect.target) ?? new Set()).add(effect.pseudoElement ?? ""));
+  }
+  return parts;
+};
+
+const kindOfChange = (element, pseudo, isDisplaced, isScrolling) => {
+  const { looks } = memoryOf(element);
+  const [before, now] = [looks[pseudo], (looks[pseudo] = lookOf(element, pseudo))];
+  if (!before) return "unknown";
+  // Perspective makes a distant layer scroll more slowly, with no change to its style.
+  const isParallax = isScrolling && /translateZ|translate3d|matrix3d/.test(now.placing.split("|")[0]) && getComputedStyle(element).transform.startsWith("matrix3d");
+  if (now.within !== before.within || ((isDisplaced || pseudo) && (now.placing !== before.placing || isParallax))) return "moves";
+  if (now.mixed !== before.mixed) return "redrawn";
+  return now.tone !== before.tone ? "fades" : null;
+};
+
+const watchStep = (time) => {
+  if (watch.stirrings === stirrings) return false;
+  Object.assign(watch, { stirrings, wasStirred: true });
+  const scroller = mainScroller();
+  const offset = offsetOf(scroller);
+  const shift = offset.map((now, axis) => (scroller === watch.scroller ? watch.offset[axis] - now : 0));
+  const isScrolling = shift.some(Boolean) && !selfScrolled.has(scroller);
+  Object.assign(watch, { scroller, offset });
+
+  const [animated, found, carried] = [animatedParts(), [], new Set()];
+  for (const element of everywhere("html, svg:root, body, body *, :host *, svg:root *")) {
+    const memory = memoryOf(element);
+    const { left, top, right, bottom } = element.getBoundingClientRect();
+    // A level or upright line has no area until its stroke is counted.
+    const stroke = element instanceof SVGGeometryElement && right + bottom > left + top ? 1 : 0;
+    const [before, edges] = [memory.edges, [left - stroke, top - stroke, right + stroke, bottom + stroke]];
+    const isOffBy = (by) => edges.some((edge, side) => Math.abs(edge - before[side] - by[side % 2]) > LEAST_SHIFT);
+    const isDisplaced = Boolean(before) && isOffBy([0, 0]) && isOffBy(shift);
+    Object.assign(memory, { edges, earlier: isDisplaced ? before : null });
+    if (carried.has(parentOf(element))) {
+      carried.add(element);
+      continue;
+    }
+    const parts = new Set(animated.get(element));
+    // An animation that has just ended is no longer listed.
+    if (isDisplaced || restyled.has(element) || memory.wasAnimated) parts.add("");
+    memory.wasAnimated = animated.has(element);
+    for (const pseudo of parts) {
+      const kind = kindOfChange(element, pseudo, isDisplaced, isScrolling);
+      if (kind) found.push({ element, pseudo, kind });
+      if (kind === "moves" && !pseudo && isDisplaced && memory.isCarrier) carried.add(element);
+      memory.isCarrier ||= kind === "moves";
+    }
+    if (refilled.has(element)) found.push({ element, kind: "replaced" });
+    const isCanvas = element instanceof HTMLCanvasElement && areaInView(edges);
+    const frame = isCanvas ? hashOf(element) : players.get(element)?.time;
+    if ((frame ?? null) !== null) {
+      if (frame !== (memory.frame ?? frame)) found.push({ element, kind: "redrawn" });
+      memory.frame = frame;
+    }
+    if (selfScrolled.has(element)) {
+      const hasScrolled = element === scroller ? shift.some(Boolean) : `${offsetOf(element)}` !== (memory.offset ?? "0,0");
+      memory.offset = `${offsetOf(element)}`;
+      if (hasScrolled) found.push({ element, kind: "moves", isSmooth: selfScrolled.get(element) });
+    }
+  }
+  const area = noteChanges(found, time, isScrolling);
+  for (const each of [restyled, refilled, selfScrolled]) each.clear();
+  isHandled = false;
+  return area > watch.pauseAbove;
+};
+stepListeners.push(watchStep);
+
+// Returns how much of the viewport they cover.
+const noteChanges = (found, time, isScrolling) => {
+  const viewport = [0, 0, innerWidth, innerHeight];
+  const [x, y] = watch.offset;
+  const [right, bottom] = roomOf(watch.scroller).map((room, axis) => room + viewport[axis + 2]);
+  const corner = window.frameElement?.getBoundingClientRect() ?? { x: 0, y: 0 };
+  let area = 0;
+  const shown = found.filter(({ element }) => element.checkVisibility({ visibilityProperty: true, opacityProperty: true }) || element.ownerSVGElement || memoryOf(element).wasShown);
+  for (const { element, pseudo, kind, isSmooth } of shown.sort((a, b) => (b.kind === "moves") - (a.kind === "moves")).slice(0, MOST_CHANGES_A_STEP)) {
+    const memory = memoryOf(element);
+    memory.wasShown = element.checkVisibility({ visibilityProperty: true, opacityProperty: true });
+    const fillsView = /^(html|body)$/.test(element.localName) || pseudo === "::backdrop";
+    const edges = fillsView ? viewport : (extentOf(element) ?? (pseudo ? memory.edges : null));
+    // Nobody can scroll to what lies outside the page.
+    if (!edges || edges[2] + x < 0 || edges[3] + y < 0 || edges[0] + x > right || edges[1] + y > bottom) continue;
+    area += areaInView(edges);
+    const isIgnored = ancestorsOf(element).some((outer) => watch.ignored.some((selector) => outer.matches(selector)));
+    watch.changes.push({
+      time,
+      kind: isIgnored || (isHandled && kind === "moves") ? "unknown" : kind,
+      element: (memory.name ??= nameOf(element)) + (pseudo ?? ""),
+      edges: edges.map((edge, side) => edge + (side % 2 ? corner.y : corner.x)),
+      offset: window === top ? watch.offset : null,
+      isScrolling,
+      isSmooth,
+    });
+  }
+  return area;
+};
+
+Object.assign(calls, {
+  startWatching(ignored, pauseAbove) {
+    ignored.forEach(matches);
+    Object.assign(watch, { ignored, pauseAbove });
+  },
+  // Whether anything may look different since the last call, and the changes that are known.
+  takeChanges() {
+    const children = childFrames().map((child) => (child.startWatching(watch.ignored, watch.pauseAbove), child.takeChanges()));
+    const taken = [watch.wasStirred || children.some(([was]) => was), [...watch.changes, ...children.flatMap(([, changes]) => changes)]];
+    Object.assign(watch, { wasStirred: false, changes: [] });
+    return [...taken, watch.offset, watch.ignored.filter((selector) => matches(selector).length)];
+  },
+  scrollRoom: () => [...offsetOf(mainScroller()), roomOf(mainScroller())[1] * axesOf(mainScroller())[1]],
+  nameAt: (x, y) => nameOf(elementAt(x, y)),
+});

@@ -1,0 +1,35 @@
+from typing import Any
+
+import click
+
+import verletcli
+from verletcli.cli import completion, options
+from verletcli.cli.printing import complain, print_json
+
+
+@click.command()
+@click.argument(
+    "sources", metavar="SOURCE...", nargs=-1, required=True, shell_complete=completion.sources
+)
+@options.repeated("--only", "CHECK", "Run only flashes, endless or reduced-motion; repeats.")
+@options.as_json
+@options.path("--report", "PATH.html", "Write a page with a still picture of each finding.")
+@options.value("--duration", "S", "How long to watch. [default: 10; all of a file]")
+@options.value("--fps", "N", "The rate of a folder of frames.")
+@options.repeated(
+    "--ignore", "X,Y,W,H", "Allow motion in this box, or on a page in @SELECTOR; repeats."
+)
+@options.group(options.playing, options.looks, options.loading, options.jobs)
+def audit(sources: tuple[str, ...], as_json: bool, **given: Any) -> int:
+    """Check each SOURCE for flashes, endless motion and unreduced motion."""
+    results = verletcli.audit_each(sources, **given)
+    audits = [result for result in results if isinstance(result, verletcli.Audit)]
+    for found in audits:
+        if as_json:
+            print_json(found.to_dict())
+        else:
+            click.echo(found)
+    errors = [result for result in results if isinstance(result, verletcli.VerletError)]
+    for error in errors:
+        complain(error)
+    return 2 if errors else 0 if all(found.ok for found in audits) else 1

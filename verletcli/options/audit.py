@@ -1,0 +1,40 @@
+"""The options of an audit, besides those of its source."""
+
+from collections.abc import Sequence
+from typing import Annotated, TypedDict
+
+from verletcli.checks import values
+from verletcli.checks.values import BoxLike, Number
+from verletcli.errors import VerletError, quoted, unknown
+from verletcli.options.declaring import Checked, Option, declarations
+
+FLASHES, ENDLESS, REDUCED_MOTION = CHECKS = ("flashes", "endless", "reduced-motion")
+
+
+def _checks(value: object, what: str) -> tuple[str, ...]:
+    texts = [value] if isinstance(value, str) else value
+    if not isinstance(texts, list | tuple) or not texts:
+        raise VerletError(f"{what} takes the name of a check, or a list, not {quoted(value)}")
+    names = {
+        name.strip().lower().replace("_", "-") for name in ",".join(map(str, texts)).split(",")
+    }
+    if strange := sorted(names - set(CHECKS)):
+        raise unknown("check", strange[0], CHECKS)
+    return tuple(name for name in CHECKS if name in names)
+
+
+class ScopeOptions(TypedDict, total=False):
+    """The keywords that say what an audit covers."""
+
+    only: Annotated[str | Sequence[str] | None, Option(_checks, CHECKS)]
+    """The checks to run: "flashes", "endless" or "reduced-motion". By default, all of them."""
+    duration: Annotated[Number | None, Option(values.seconds)]
+    """The seconds to watch: by default all of a file, and 10 of a board or the top of a page."""
+    fps: Annotated[Number | None, Option(values.frame_rate)]
+    """The rate of frames that have no timing of their own."""
+    ignore: Annotated[Sequence[BoxLike] | None, Option(values.regions, ())]
+    """Boxes, or on a page "@selector", whose motion is essential. Their flashes still count."""
+
+
+class Scope(Checked):
+    declared = declarations(ScopeOptions)

@@ -1,0 +1,67 @@
+// The document and its shadow trees, each of which keeps its own animations and styles.
+
+const roots = new Set();
+// Whether the page may look different since it was last settled, and how often it has been so.
+let stirred = true;
+let stirrings = 0;
+const stir = () => void ((stirred = true), stirrings++);
+
+const sheetOf = (text) => {
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(text);
+  return sheet;
+};
+// A caret blinks in real time.
+const ourSheet = sheetOf("* { caret-color: transparent !important }");
+const usersSheet = sheetOf(settings.style);
+const keepSheets = (root) => {
+  for (const sheet of root === document ? [ourSheet, usersSheet] : [ourSheet]) {
+    if (!root.adoptedStyleSheets.includes(sheet)) root.adoptedStyleSheets.push(sheet);
+  }
+};
+
+let mayHaveNewRoots = true;
+const mutationListeners = [];
+const mutations = new real.MutationObserver((records) => {
+  stir();
+  for (const listener of mutationListeners) listener(records);
+  mayHaveNewRoots ||= records.some((record) => record.addedNodes.length);
+});
+const addRoot = (root) => {
+  if (!root || roots.has(root)) return root;
+  roots.add(root);
+  mutations.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+  mayHaveNewRoots = true;
+  return root;
+};
+keepSheets(addRoot(document));
+wrap(Element.prototype, "attachShadow", addRoot);
+wrap(HTMLElement.prototype, "attachInternals", (internals) => (addRoot(internals.shadowRoot), internals));
+
+const findRoots = () => {
+  // Those that are written in HTML, or cloned, come with no call. A set visits what is added to it.
+  for (const root of mayHaveNewRoots ? roots : []) {
+    for (const element of root.querySelectorAll("*")) addRoot(element.shadowRoot);
+  }
+  mayHaveNewRoots = false;
+  roots.forEach(keepSheets);
+};
+const everywhere = (selector) => [...roots].flatMap((root) => [...root.querySelectorAll(selector)]);
+
+const elementAt = (x, y) => {
+  let found = document.elementFromPoint(x, y);
+  for (const root of roots) if (root.host && root.host === found) found = root.elementFromPoint(x, y) ?? found;
+  return found ?? document.documentElement;
+};
+const parentOf = (element) => element.assignedSlot ?? element.parentElement ?? element.getRootNode().host;
+
+const childFrames = () =>
+  [...new Set([...Array.from({ length: window.length }, (_, at) => window[at]), ...everywhere("iframe").map((frame) => frame.contentWindow)])]
+    .map((child) => {
+      try {
+        return child.__verletcli;
+      } catch {
+        return null; // Another origin's frame stays at its first moment.
+      }
+    })
+    .filter(Boolean);

@@ -1,0 +1,53 @@
+// Names what runs outside the clock, so that it can be warned of.
+
+const strays = new Set();
+const shortened = (address) => (/^(blob|data):/.test(address) ? "(inline)" : String(address).slice(0, 60));
+const tagOf = (element) => `<${element.localName} ${shortened(element.getAttribute("src") ?? element.getAttribute("data") ?? nameOf(element))}>`;
+
+// One that never sends a message cannot change the page.
+const noteHeard = (name, what) => {
+  window[name] &&= new Proxy(window[name], {
+    construct: (...args) => {
+      const made = Reflect.construct(...args);
+      (made.port ?? made).addEventListener("message", () => strays.add(`${what} ${shortened(args[1][0])}`));
+      return made;
+    },
+  });
+};
+noteHeard("Worker", "the worker");
+noteHeard("SharedWorker", "the worker");
+noteHeard("WebSocket", "the socket");
+noteHeard("EventSource", "the event stream");
+
+const offscreen = new WeakMap();
+wrap(HTMLCanvasElement.prototype, "transferControlToOffscreen", function (canvas) {
+  return offscreen.set(canvas, this), canvas;
+});
+for (const port of [Worker, MessagePort]) {
+  wrap(port.prototype, "postMessage", (_, message, options) => {
+    for (const sent of (Array.isArray(options) ? options : options?.transfer) ?? []) {
+      if (offscreen.has(sent)) strays.add(`a worker's <canvas ${nameOf(offscreen.get(sent))}>`);
+    }
+  });
+}
+
+const findStrays = () => {
+  for (const element of everywhere("iframe, marquee, progress:indeterminate")) {
+    if (!element.contentDocument && element.checkVisibility()) strays.add(tagOf(element));
+  }
+};
+
+// A service worker would answer requests in real time, so it is registered in name only.
+if (window.ServiceWorkerContainer) {
+  ServiceWorkerContainer.prototype.register = async (address, options) =>
+    Object.assign(new EventTarget(), {
+      scope: new URL(options?.scope ?? ".", options?.scope ? location : new URL(address, location)).href,
+      installing: null,
+      waiting: null,
+      active: null,
+      async update() {
+        return this;
+      },
+      unregister: async () => true,
+    });
+}
