@@ -83,6 +83,20 @@ def video():
     )
 
 
+def audit():
+    table("Auditing 10 s of 1080p at 30 fps", "video", "s", "memory, MB")
+    for name, picture in (
+        ("a test card", "testsrc2=size=1920x1080"),
+        ("a red strobe", "color=red:size=1920x1080,geq=r='255*mod(N,2)':g=0:b=0"),
+        ("noise", "color=gray:size=1920x1080,noise=alls=100:allf=t"),
+    ):
+        encoding = "-c:v libx264 -preset ultrafast -crf 30 -pix_fmt yuv420p"
+        source = picture.replace("1920x1080", "1920x1080:rate=30:duration=10")
+        run(f'ffmpeg -v error -y -f lavfi -i "{source}" {encoding} audited.mp4')
+        took, peak = seconds_and_megabytes(f"{VERLETCLI} audit audited.mp4", codes=(0, 1))
+        row(name, verdict(took, most=20), verdict(peak, most=500))
+
+
 def page():
     table("24 samples of a page", "page", "measure, s", "bare Playwright, s", "ratio")
     for name in ("loader.html", "rope.html"):
@@ -222,7 +236,7 @@ def memory():
 
 SECTIONS = {
     f.__name__: f
-    for f in (render, measure, gif, video, page, links, rigid, release, large, scale, memory)
+    for f in (render, measure, gif, video, audit, page, links, rigid, release, large, scale, memory)
 }
 
 if __name__ == "__main__":

@@ -29,14 +29,14 @@ def medians(commands, rounds):
     return {name: statistics.median(round_[name] for round_ in times) for name in commands}
 
 
-def seconds_and_megabytes(command):
+def seconds_and_megabytes(command, codes=(0,)):
     """The memory is the peak of the process and its workers together. Linux only."""
     started, peak = time.perf_counter(), 0
     with subprocess.Popen(shlex.split(command), stdout=subprocess.DEVNULL) as process:
         while process.poll() is None:
             peak = max(peak, _kilobytes(process.pid))
             time.sleep(0.05)
-    if process.returncode:
+    if process.returncode not in codes:
         raise SystemExit(f"failed: {command}")
     return time.perf_counter() - started, peak / 1000
 

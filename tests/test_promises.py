@@ -14,6 +14,7 @@ import verletcli
 from verletcli import kit
 from verletcli.api.measuring import MeasureOptions
 from verletcli.cli.commands import cli
+from verletcli.options.audit import ScopeOptions
 
 RELEASED = ROOT / "tests" / "released"
 # Nothing in these was wrong, so no later release may change a bit of their state.
@@ -36,7 +37,12 @@ def documented_members():
     board = simulation(RELEASED / "golden-1/beads.py").board
     solid = kit.Solid(0, 0, radius=1)
     measurement = verletcli.measure("rope", frames=2, size="16x10")
+    audit = verletcli.audit("flag", duration=0.2, size="64x40")
+    check = audit.checks["reduced-motion"]
     return {
+        "Audit": (audit, "to_dict ok"),
+        "Audit.checks": (check, "name status message findings"),
+        "Audit.checks.findings": (check.findings[0], "status message start end box element"),
         "kit.Board": (
             board,
             "build step shapes handles stats positions add demo colours reach width height unit dt "
@@ -95,6 +101,7 @@ def surface():
         for member in members.split():
             yield from described(f"verletcli.{owner}.{member}", getattr(instance, member))
     yield from (f"option {name}" for name in MeasureOptions.__annotations__)
+    yield from (f"audit option {name}" for name in ScopeOptions.__annotations__)
     commands = [("verletcli", cli)]
     for path, command in commands:
         if isinstance(command, click.Group):

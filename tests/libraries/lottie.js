@@ -12,7 +12,8 @@ const square = {
   ],
 };
 
-document.body.innerHTML = '<div id="player" style="width: 200px"></div><p style="height: 500px">';
+document.body.innerHTML = `<div id="player" style="position: sticky; top: 0; width: 200px"></div>
+  <p style="height: 500px"></p>`;
 lottie.loadAnimation({
   container: document.getElementById("player"),
   animationData: { v: "5.7.0", fr: 30, ip: 0, op: 60, w: 200, h: 200, layers: [square] },

@@ -1,6 +1,7 @@
 """Checks pages made with the newest GSAP, Motion and Lottie. It needs npm, and is too slow for CI.
 
-Each page looks after reduced motion only if its address ends in "?careful".
+Each page looks after reduced motion only if its address ends in "?careful". Name scripts to run only
+those.
 """
 
 import hashlib
@@ -67,5 +68,5 @@ if __name__ == "__main__":
         os.chdir(shutil.copytree(Path(__file__).parent, Path(scratch, "pages")))
         subprocess.run(["npm", "install", "--silent"], check=True)
         subprocess.run(["npm", "ls"], check=True)
-        wrong = [entry for entry, expected in PAGES.items() if not check(entry, *expected)]
+        wrong = [entry for entry in sys.argv[1:] or PAGES if not check(entry, *PAGES[entry])]
     sys.exit(f"wrong: {', '.join(wrong)}" if wrong else 0)
