@@ -1,7 +1,7 @@
 """Checks pages made with the newest GSAP, Motion and Lottie. It needs npm, and is too slow for CI.
 
-Each page looks after reduced motion only if its address ends in "?careful". Name scripts to run only
-those.
+Each page looks after reduced motion only if its address ends in "?careful".
+Name scripts to run only those.
 """
 
 import hashlib

@@ -36,5 +36,7 @@ const nameOf = (element) => {
     }
     if (root.querySelectorAll?.(steps.join(" > ")).length === 1) break;
   }
+  const landmark = steps.some((step) => step.startsWith("#")) ? null : element.closest("[id]");
+  if (landmark) return `${nameOf(landmark)} ${steps.join(" > ")}`;
   return (outside ? `${nameOf(outside)} >>> ` : "") + steps.join(" > ");
 };
