@@ -14,6 +14,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+from live import megabytes_by_minute, responsiveness
 from rigid import pile, pyramid, race
 from timing import PYTHON, VERLETCLI, medians, row, run, seconds_and_megabytes, table, verdict
 
@@ -94,7 +95,7 @@ def audit():
         source = picture.replace("1920x1080", "1920x1080:rate=30:duration=10")
         run(f'ffmpeg -v error -y -f lavfi -i "{source}" {encoding} audited.mp4')
         took, peak = seconds_and_megabytes(f"{VERLETCLI} audit audited.mp4", codes=(0, 1))
-        row(name, verdict(took, most=20), verdict(peak, most=500))
+        row(name, verdict(took, most=20, places=1), verdict(peak, most=500, places=0))
 
 
 def page():
@@ -105,6 +106,22 @@ def page():
         took = medians(commands | {"peer": f"{PYTHON} {PEER}/screenshots.py {file}"}, 5)
         ratio = verdict(took["ours"] / took["peer"], most=1.5)
         row(f"`examples/{name}`", f"{took['ours']:.2f}", f"{took['peer']:.2f}", ratio)
+
+
+def play():
+    columns = "frames a second", "share of real time", "pixels across", "press, ms", "slowest, ms"
+    table("Playing live", "board", *columns)
+    for name in BOARDS:
+        rate, pace, width, delays = responsiveness(name)
+        press = verdict(statistics.median(delays), most=100, places=0), f"{max(delays):.0f}"
+        row(name, verdict(rate, least=30, places=0), f"{pace:.2f}", f"{width:.0f}", *press)
+
+
+def endurance():
+    table("Ten minutes of play", "after", "verletcli, MB", "the page's heap, MB")
+    for minute, (ours, page) in enumerate(megabytes_by_minute("jelly", 10), start=1):
+        if minute in (1, 5, 10):
+            row(f"{minute} min", f"{ours:.0f}", f"{page:.1f}")
 
 
 def links():
@@ -235,8 +252,11 @@ def memory():
 
 
 SECTIONS = {
-    f.__name__: f
-    for f in (render, measure, gif, video, audit, page, links, rigid, release, large, scale, memory)
+    section.__name__: section
+    for section in (
+        *(release, gif, render, measure, play, endurance, page, audit),
+        *(video, rigid, links, large, scale, memory),
+    )
 }
 
 if __name__ == "__main__":

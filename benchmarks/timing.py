@@ -34,21 +34,21 @@ def seconds_and_megabytes(command, codes=(0,)):
     started, peak = time.perf_counter(), 0
     with subprocess.Popen(shlex.split(command), stdout=subprocess.DEVNULL) as process:
         while process.poll() is None:
-            peak = max(peak, _kilobytes(process.pid))
+            peak = max(peak, kilobytes(process.pid))
             time.sleep(0.05)
     if process.returncode not in codes:
         raise SystemExit(f"failed: {command}")
     return time.perf_counter() - started, peak / 1000
 
 
-def _kilobytes(pid):
+def kilobytes(pid):
     try:
         children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
         memory = Path(f"/proc/{pid}/smaps_rollup").read_text()
         own = int(memory.split("\nPss:")[1].split()[0])
     except (OSError, IndexError):
         return 0
-    return own + sum(map(_kilobytes, children))
+    return own + sum(map(kilobytes, children))
 
 
 def table(title, *columns):
@@ -59,7 +59,7 @@ def row(*cells):
     print(f"| {' | '.join(map(str, cells))} |", flush=True)
 
 
-def verdict(ratio, most=None, least=None):
+def verdict(ratio, most=None, least=None, places=2):
     met = ratio <= most if least is None else ratio >= least
     target = f"at most {most}" if least is None else f"at least {least}"
-    return f"{ratio:.2f} ({target}{'' if met else '; missed'})"
+    return f"{ratio:.{places}f} ({target}{'' if met else '; missed'})"

@@ -1,12 +1,36 @@
 """Regenerates every picture in the README and the docs."""
 
 import os
+import shutil
+import subprocess
+import sys
 from pathlib import Path
+
+from playwright.sync_api import expect, sync_playwright
 
 import verletcli
 from verletcli.boards.registry import source_file
 
 SMALL = {"size": "256x160", "fps": 16}
+
+
+def picture_of_play():
+    command = [sys.executable, "-m", "verletcli", "play", "cloth", "--no-open"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as play:
+        with sync_playwright() as playwright:
+            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+            tab = browser.new_page(viewport={"width": 1100, "height": 700})
+            tab.goto(play.stdout.readline())
+            tab.click("#record")
+            expect(tab.locator("#hint")).to_have_text("Recording")
+            tab.mouse.move(600, 350)
+            tab.mouse.down()
+            tab.mouse.move(630, 400, steps=12)
+            tab.mouse.move(690, 390, steps=12)
+            tab.wait_for_timeout(300)
+            tab.screenshot(path="play.png")
+        play.terminate()
+
 
 if __name__ == "__main__":
     os.chdir(Path(__file__).resolve().parents[1] / "docs" / "gallery")
@@ -32,3 +56,4 @@ if __name__ == "__main__":
             **run,
             **SMALL,
         )
+    picture_of_play()

@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -103,3 +104,13 @@ def edit(path, old, new):
 
 def snapshot(folder="."):
     return {file: file.read_bytes() for file in Path(folder).rglob("*") if file.is_file()}
+
+
+def processes_in(folder):
+    """Those, besides this one, that are working there. Linux only."""
+    found = []
+    for entry in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):
+            if os.readlink(entry / "cwd") == str(folder) and entry.name != str(os.getpid()):
+                found.append(entry.name)
+    return found

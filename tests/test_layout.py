@@ -10,7 +10,18 @@ PACKAGE = ROOT / "verletcli"
 LAYERS = [
     *("errors", "version", "checks", "maths", "running", "files", "images", "webpages"),
     *("physics", "pointer", "drawing", "framework", "kit", "boards"),
-    *("options", "formats", "sources", "meter", "auditing", "rendering", "golden", "api", "cli"),
+    *(
+        "options",
+        "formats",
+        "sources",
+        "meter",
+        "auditing",
+        "rendering",
+        "golden",
+        "playing",
+        "api",
+        "cli",
+    ),
 ]
 
 
@@ -36,7 +47,7 @@ def test_few_modules_lie_at_the_top():
 def test_importing_changes_nothing_in_the_process():
     code = """
 import gc, importlib, os, pkgutil, signal, sys, threading, tracemalloc, warnings
-import av, click, imageio.v3, numpy, PIL.Image, playwright.async_api
+import aiohttp.web, watchfiles, av, click, imageio.v3, numpy, PIL.Image, playwright.async_api
 
 def process():
     handlers = [signal.getsignal(number) for number in signal.valid_signals()]

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
         update_goldens,
     )
     from verletcli.api.measuring import measure, measure_each
+    from verletcli.api.playing import play
     from verletcli.api.rendering import Clip, Rendered, render
     from verletcli.api.sweeping import SweepRow, sweep
     from verletcli.auditing.findings import Audit
@@ -33,6 +34,7 @@ else:
         "api.boards": "Step info list_boards new_board trace",
         "api.goldens": "add_golden assert_golden check_goldens golden_cases update_goldens",
         "api.measuring": "measure measure_each",
+        "api.playing": "play",
         "api.rendering": "Clip Rendered render",
         "api.sweeping": "SweepRow sweep",
         "auditing.findings": "Audit",
@@ -55,5 +57,5 @@ __all__ = [
     "Audit", "Clip", "GoldenResult", "Measurement", "Rendered", "Step", "SweepRow", "VerletError",
     "VerletWarning", "__version__", "add_golden", "assert_golden", "audit", "audit_each",
     "check_goldens", "golden_cases", "info", "list_boards", "measure", "measure_each", "new_board",
-    "physics_is_compiled", "render", "sweep", "trace", "update_goldens",
+    "physics_is_compiled", "play", "render", "sweep", "trace", "update_goldens",
 ]  # fmt: skip

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import ROOT, frame, lines, process
+from helpers import ROOT, frame, lines, process, processes_in
 from pages import MOVERS, places, website, write_page
 
 import verletcli
@@ -210,13 +210,7 @@ def test_a_page_that_hangs_times_out_and_leaves_no_browser(tmp_path):
     assert (result.returncode, len(result.stderr.splitlines())) == (2, 1)
     assert "timed out" in result.stderr
 
-    def is_ours(entry):
-        try:
-            return os.readlink(entry / "cwd") == str(tmp_path) and entry.name != str(os.getpid())
-        except OSError:
-            return False
-
-    assert not list(filter(is_ours, Path("/proc").glob("[0-9]*")))
+    assert not processes_in(tmp_path)
 
 
 def test_with_no_browser_the_message_says_how_to_get_one(tmp_path):

@@ -7,7 +7,7 @@ import sys
 import click
 
 import verletcli
-from verletcli.cli import audit, boards, golden, measure, render, sweep
+from verletcli.cli import audit, boards, golden, measure, play, render, sweep
 
 _BROKEN_PIPE = 141
 
@@ -55,6 +55,6 @@ def cli() -> None:
 
 for command in (
     *(boards.list_boards, boards.info, boards.trace, boards.new),
-    *(render.render, measure.measure, audit.audit, sweep.sweep, golden.golden),
+    *(play.play, render.render, measure.measure, audit.audit, sweep.sweep, golden.golden),
 ):
     cli.add_command(command)

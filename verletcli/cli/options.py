@@ -86,15 +86,14 @@ looks = group(
         help="Override one of a board's colours; repeats.", shell_complete=completion.colours,
     ),
 )  # fmt: skip
-drawing = group(
-    looks,
-    value("--crop", "X,Y,W,H", "Keep only this box of pixels."),
+marks = group(
     click.option(
         "--pointer/--no-pointer", default=None,
         help="Draw the pointer. [default: shown in pictures, hidden when measuring]",
     ),
     switch("--guides", help="Draw coordinates and handle names, for writing scripts."),
 )  # fmt: skip
+drawing = group(looks, value("--crop", "X,Y,W,H", "Keep only this box of pixels."), marks)
 
 loading = group(
     path("--setup", "FILE.js", "Pages: run this before the page's own scripts."),

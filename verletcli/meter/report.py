@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from verletcli.images.pixels import Pixels, png_bytes, shrunk, to_image
 from verletcli.meter.heatmap import RAMP, heat_layer
 from verletcli.meter.measurement import Measurement, moment
-from verletcli.options.declaring import flag, is_given
+from verletcli.options.declaring import as_typed
 from verletcli.webpages.filling import data_url, filled
 
 _MOST_FRAMES = 100
@@ -64,22 +64,11 @@ def entry(found: Measurement, reel: Reel, heat: NDArray[np.uint32]) -> Entry:
 
 
 def report(entries: Sequence[Entry], errors: Sequence[str], options: Mapping[str, object]) -> str:
-    typed = [text for name, value in options.items() for text in _as_typed(name, value)]
+    typed = [
+        shlex.join(word[:_LONGEST_VALUE] for word in words)
+        for name, value in options.items()
+        for words in as_typed(name, value)
+    ]
     return filled(
         "report.html", entries=entries, errors=errors, options=typed, ramp=RAMP, moment=moment
     )
-
-
-def _as_typed(name: str, value: object) -> list[str]:
-    """An option as it is written on the command line."""
-    if not is_given(value):
-        return []
-    if isinstance(value, bool):
-        return [flag(name, value)]
-    if isinstance(value, Mapping):
-        words = [f"{key}={item}" for key, item in value.items()]
-    elif isinstance(value, list | tuple) and not all(isinstance(item, int) for item in value):
-        return [text for item in value for text in _as_typed(name, item)]
-    else:
-        words = [",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)]
-    return [f"{flag(name)} {shlex.quote(word[:_LONGEST_VALUE])}" for word in words]

@@ -45,6 +45,21 @@ def is_given(value: object) -> bool:
     return value is not None and not (isinstance(value, Mapping) and not value)
 
 
+def as_typed(name: str, value: object) -> list[list[str]]:
+    """An option as it is written on the command line: its words, for each time that it is given."""
+    if not is_given(value):
+        return []
+    if isinstance(value, bool):
+        return [[flag(name, value)]]
+    if isinstance(value, Mapping):
+        return [[flag(name), f"{key}={item}"] for key, item in value.items()]
+    if not isinstance(value, list | tuple):
+        return [[flag(name), str(value)]]
+    if all(isinstance(item, int) for item in value):
+        return [[flag(name), ("x" if len(value) == 2 else ",").join(map(str, value))]]
+    return [words for item in value for words in as_typed(name, item)]
+
+
 class Checked:
     """One family's options as attributes: checked where they were given, and else the default."""
 

@@ -64,6 +64,7 @@ class _Track:
 
     def __init__(self, script: Script, start: Fraction) -> None:
         self._rest = played(script)
+        self._appended: deque[Command] = deque()
         self.clock = start
         self.command: Command | None = next(self._rest, None)
         self.origin: Position | None = None
@@ -73,7 +74,14 @@ class _Track:
         if isinstance(self.command, Move | Wait | Scroll):
             self.clock += self.command.duration
         self.command = next(self._rest, None)
+        if self.command is None and self._appended:
+            self.command = self._appended.popleft()
         self.origin, self.has_begun = None, False
+
+    def append(self, script: Script) -> None:
+        self._appended += played(script)
+        if self.command is None:
+            self.finish_command()
 
 
 class Player:
@@ -113,6 +121,13 @@ class Player:
         """The selector that the script is waiting for, if it is."""
         command = self._script.command
         return command.selector if isinstance(command, WaitFor) and self._script.has_begun else None
+
+    def append(self, script: Script) -> None:
+        """Plays this as if it had always followed the script, so long as none of it is overdue."""
+        self._script.append(script)
+
+    def drop_script(self) -> None:
+        self._script = _Track((), self._now)
 
     def start_demo(self, demo: Script) -> None:
         """Plays `demo` until the script's first pointer event."""

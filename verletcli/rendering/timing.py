@@ -37,7 +37,11 @@ class Timing(NamedTuple):
 def usual_duration(source: Source, start: Fraction) -> Fraction:
     if source.length is not None:
         return source.length - start
-    return max(USUAL_DURATION, source.script_end + _AFTER_SCRIPT - start)
+    return duration_after(source.script_end - start)
+
+
+def duration_after(script_end: Fraction) -> Fraction:
+    return max(USUAL_DURATION, script_end + _AFTER_SCRIPT)
 
 
 def timing_for(source: Source, request: Request) -> Timing:

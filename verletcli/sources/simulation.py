@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from verletcli.checks import values
+from verletcli.checks.values import Size
 from verletcli.drawing import colours
 from verletcli.drawing.overlays import guide_shapes, pointer_shapes
 from verletcli.drawing.shapes import Glyphs, Label, Shape
@@ -43,7 +44,7 @@ _SWITCH = "reduced_motion"
 class Simulation:
     def __init__(self, found: Found, options: Options, script: Script) -> None:
         self.steps = 0
-        self._found, self._options = found, options
+        self._found, self.options = found, options
         self._parameters = parameters_of(found.board)
         self._held: Body | None = None
         self._built_at = 0
@@ -67,15 +68,15 @@ class Simulation:
         vars(board).update(self.defaults)
         for name, value in options.set.items():
             setattr(board, name, self.checked(name, value, options.folder))
-        self._player = Player(script, options.dt, options.field, self._locate)
-        board.pointer = self._player.pointer
+        self.player = Player(script, options.dt, options.field, self._locate)
+        board.pointer = self.player.pointer
         self._build()
         self.demo = dedent(board.demo).strip()
         is_played = options.demo and not self._demo_is_banned()
         demo = parse(self.demo, f"the demo of {found.name}") if is_played else ()
         refuse_page_commands(script + demo, found.name)
         if is_played:
-            self._player.start_demo(demo)
+            self.player.start_demo(demo)
         if any(map(_rewinds, written(script + demo))):
             self._history = History(board._bodies)
         self._check_names(script)
@@ -99,13 +100,13 @@ class Simulation:
         # A state that overflows is reported below, which says more than NumPy's warnings do.
         with blaming(self._found.file), np.errstate(all="ignore"):
             while self.steps < step:
-                self._player.advance(self._act)
+                self.player.advance(self.act)
                 self._step()
                 board.time = (self.steps - self._built_at) * board.dt
                 self._check_finite()
 
     def steps_by(self, time: Fraction) -> int:
-        return int(time // self._options.dt)
+        return int(time // self.options.dt)
 
     def points(self) -> Floats:
         with blaming(self._found.file):
@@ -133,7 +134,7 @@ class Simulation:
             return {name.lower(): (float(x), float(y)) for name, (x, y) in places.items()}
 
     def shapes(self) -> Sequence[Shape]:
-        board, options = self.board, self._options
+        board, options = self.board, self.options
         with blaming(self._found.file):
             file = self._found.file
             shapes = _checked_shapes(board.shapes(), file.parent) if file else list(board.shapes())
@@ -151,12 +152,14 @@ class Simulation:
             shapes += pointer_shapes(pointer.x, pointer.y, pointer.pressed, ink, paper)
         return shapes
 
-    def canvas(self) -> "Canvas":
+    def canvas(self, size: Size | None = None) -> "Canvas":
         from verletcli.drawing.raster import Canvas
 
-        options, colour = self._options, self.board.colour
+        options, colour = self.options, self.board.colour
         background = options.background or colour["background"]
-        return Canvas(options.field, options.size or options.field, background, colour["dots"])
+        return Canvas(
+            options.field, size or options.size or options.field, background, colour["dots"]
+        )
 
     def _step(self) -> None:
         if self._rewind and self._history:
@@ -183,13 +186,13 @@ class Simulation:
         if not all(np.isfinite(array).all() for array in self._state()):
             raise VerletError(
                 f"{self._found.name} stopped being finite at step {self.steps} "
-                f"({values.show(self.steps * self._options.dt)} s). The likely cause is a division "
+                f"({values.show(self.steps * self.options.dt)} s). The likely cause is a division "
                 "by zero, or a force too strong for the step; try a smaller --dt or milder values"
             )
 
     def _build(self) -> None:
         board = self.board
-        board._bodies, board.time, board.random = [], 0.0, Generator(self._options.seed)
+        board._bodies, board.time, board.random = [], 0.0, Generator(self.options.seed)
         self._held, self._built_at = None, self.steps
         with blaming(self._found.file), np.errstate(all="ignore"):
             board.build()
@@ -197,7 +200,7 @@ class Simulation:
             self._history, self._rewind = self._history and History(board._bodies), None
         self._check_finite()
 
-    def _act(self, action: Action) -> None:
+    def act(self, action: Action) -> None:
         board, pointer = self.board, self.board.pointer
         if action.kind == "down":
             distances = [body.distance_to(pointer.x, pointer.y) for body in board._bodies]
@@ -218,11 +221,11 @@ class Simulation:
             if action.name != _SWITCH and self._parameters[action.name].rebuilds:
                 self._build()
             if self._demo_is_banned():
-                self._player.stop_demo()
+                self.player.stop_demo()
 
     def checked_in_script(self, action: Action) -> Any:
-        script = self._options.script
-        folder = script.file.parent if script and script.file else self._options.folder
+        script = self.options.script
+        folder = script.file.parent if script and script.file else self.options.folder
         return self.checked(action.name, action.value, folder)
 
     def _demo_is_banned(self) -> bool:

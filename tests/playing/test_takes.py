@@ -1,0 +1,124 @@
+"""Takes and requests, with no browser."""
+
+import random
+import tracemalloc
+from pathlib import Path
+
+import pytest
+from helpers import BOARDS, hashes, snapshot
+
+import verletcli
+from verletcli.playing.requests import Requests
+from verletcli.playing.session import Session
+
+
+def started(board="rope", **options):
+    session = Session(board, options)
+    return session, Requests(session)
+
+
+@pytest.mark.parametrize(
+    ("board", "dt"), [*((board, "1/60") for board in BOARDS), ("rope", "0.013"), ("rope", "1/240")]
+)
+def test_any_hand_at_any_pace_plays_back_exactly(board, dt):
+    session, requests = started(board, dt=dt)
+    chance, live = random.Random(board), []
+    requests.set("damping", "0.98")
+    requests.record()
+    while len(live) < 90:
+        for _ in range(chance.choice((0, 0, 1, 2, 9))):
+            event = chance.choice(["move"] * 9 + ["down", "down", "up", "leave"])
+            handle = chance.choice([*session.run.handles().values(), (-300, 900), (320, 200)])
+            requests.pointer(event, *(at + chance.uniform(-20, 20) for at in handle))
+        if chance.random() < 0.1:
+            requests.set("gravity", chance.randrange(500, 900))
+        if chance.random() < 0.04:
+            requests.set("reduced_motion", chance.choice(("on", "off")))
+        if chance.random() < 0.03:
+            requests.theme(chance.choice(("light", "dark")))
+        requests.is_paused = chance.random() < 0.2
+        for due in range(chance.randint(1, 4), 0, -1):
+            session.step(due)
+            live.append(session.run.state_hash())
+    requests.save([])
+    assert "--set damping=0.98 --" in requests.command
+    replayed = hashes(board, script=f"{board}.pointer", dt=dt, set={"damping": 0.98})
+    assert replayed[1 : len(live) + 1] == live
+
+
+@pytest.mark.parametrize("text", ["two words", "#1 it's", 'say "a" #b', "=x", " é ", "'q'"])
+def test_text_is_recorded_as_it_was_typed(text):
+    session, requests = started("title")
+    requests.record()
+    requests.set("text", text)
+    session.step(1)
+    assert session.run.board.text == text
+
+
+@pytest.mark.parametrize(
+    "stem", ["../up", "/tmp/x", "a/b", "a\\b", "", ".hidden", "-x", "link", "a\0"]
+)
+def test_nothing_is_written_outside_the_working_folder(stem, monkeypatch):
+    Path("work").mkdir()
+    for ending in ("pointer", "gif"):
+        Path(f"work/link.{ending}").symlink_to(Path(f"elsewhere.{ending}").resolve())
+    monkeypatch.chdir("work")
+    _, requests = started()
+    requests.record()
+    requests.name(stem, ".gif")
+    for request in (requests.save, requests.export):
+        with pytest.raises(verletcli.VerletError, match=r"plain name|outside the working folder"):
+            request(["link.pointer", "link.gif"])
+    assert snapshot("..") == {}
+
+
+def test_the_page_can_name_no_file_outside_the_working_folder(monkeypatch):
+    Path("work").mkdir()
+    Path("secret.txt").write_text("secret")
+    verletcli.new_board("other")
+    monkeypatch.chdir("work")
+    _, requests = started("curtain")
+    with pytest.raises(verletcli.VerletError, match="outside the working folder"):
+        requests.set("text_file", "../secret.txt")
+    with pytest.raises(verletcli.VerletError, match="unknown board"):
+        requests.board("../other.py")
+
+
+def test_a_save_asks_before_it_replaces():
+    Path("rope.pointer").write_text("precious")
+    _, requests = started()
+    requests.record()
+    requests.save([])
+    assert Path("rope.pointer").read_text() == "precious"
+    requests.save(requests.reply["confirm"]["replacing"])
+    assert (
+        Path("rope.pointer").read_text().startswith("# verletcli render rope --script rope.pointer")
+    )
+
+
+def test_a_setting_that_breaks_the_board_can_be_taken_back():
+    session, requests = started("curtain")
+    requests.set("text", " ")
+    assert "blank" in str(session.error)
+    requests.set("text", "mended")
+    assert session.run.board.woven.startswith("mended")
+
+
+def test_a_setting_that_an_edit_removes_is_dropped():
+    board = verletcli.new_board("mine")
+    session, _ = started("mine.py", set={"beads": 7}, colour={"bead": "red"})
+    board.write_text(board.read_text().replace("bead", "pearl"))
+    session.reload()
+    assert session.run.board.pearls == 11
+
+
+def test_free_play_keeps_nothing():
+    session, requests = started(demo=False)
+    tracemalloc.start()
+    used = []
+    for step in range(1500):
+        requests.pointer("move" if step else "down", 300 + step % 40, 300)
+        session.step(1)
+        used += [tracemalloc.get_traced_memory()[0]] * (step in (700, 1499))
+    tracemalloc.stop()
+    assert used[1] - used[0] < 20_000

@@ -1,0 +1,45 @@
+"""What the page shows of a session, as JSON."""
+
+from typing import Any
+
+from verletcli.boards.registry import BOARDS, built_in_name
+from verletcli.drawing.colours import paints, to_hex
+from verletcli.framework.board import parameters_of, summary_of
+from verletcli.playing.session import Session
+
+
+def described(session: Session) -> dict[str, Any]:
+    found, run, take = session.found, session.run, session.take
+    own = [] if built_in_name(session.own_board) else [session.own_board]
+    about: dict[str, Any] = {
+        "boards": [*own, *BOARDS],
+        "board": built_in_name(session.board) or session.board,
+        "mode": session.mode,
+        "take": take and {"isSaved": bool(take.file)},
+    }
+    if found and run:
+        board, options = run.board, run.options
+        about["controls"] = {
+            "summary": summary_of(found.board),
+            "field": options.field,
+            "parameters": [
+                {"name": name, "kind": one.kind, "range": one.range, "meaning": one.meaning}
+                | {"default": run.defaults[name]}
+                for name, one in parameters_of(found.board).items()
+            ],
+            "colours": {name: paint.meaning for name, paint in paints(board.colours).items()},
+        }
+        about["live"] = {
+            "settings": run.settings(),
+            "colours": {name: to_hex(colour) for name, colour in board.colour.items()},
+            "theme": options.theme,
+            "guides": options.guides,
+            "reducedMotion": board.reduced_motion,
+            "isTouched": session.is_touched,
+            "isPressed": board.pointer.pressed,
+            "followsHover": not board.reach,
+            "step": run.steps,
+            "time": float(run.steps * options.dt),
+            "stats": run.stats(),
+        }
+    return about | {"error": session.error and str(session.error)}

@@ -1,0 +1,202 @@
+"""One board being played: its settings, its run, and the take that is being made or replayed."""
+
+import math
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from fractions import Fraction
+from pathlib import Path
+from typing import Any, Literal
+
+from verletcli.checks.values import real_path
+from verletcli.drawing.colours import paints
+from verletcli.errors import VerletError
+from verletcli.files.text import read_text
+from verletcli.framework.board import parameters_of
+from verletcli.framework.loading import Found
+from verletcli.options.source import Options, check_options
+from verletcli.playing.hand import LEAVE, Gesture, Hand, setting
+from verletcli.playing.take import Take
+from verletcli.pointer.commands import Action, Line, length
+from verletcli.pointer.script import ScriptText, parse
+from verletcli.rendering.timing import duration_after
+from verletcli.sources.opening import find_board
+from verletcli.sources.simulation import Simulation
+
+Mode = Literal["free", "recording", "replaying"]
+
+
+class Session:
+    """While there is an `error`, there is no `run`. Any restart tries again."""
+
+    def __init__(self, board: str, given: Mapping[str, Any]) -> None:
+        options = check_options(given)
+        self.board, self.own_board = board, board
+        # The options as a user would give them. Those that are off are left out.
+        self.given = {name: given[name] for name in options.given - {"script"}}
+        self.given["set"] = dict(options.set)
+        self.given["colour"] = {name.lower(): c for name, c in (given.get("colour") or {}).items()}
+        script = options.script
+        self.take = Take(script.text, self._start(), file=script.file) if script else None
+        self.found: Found | None = None
+        self.run: Simulation | None = None
+        self.error: VerletError | None = None
+        self.mode: Mode = "free"
+        self.is_touched = False
+        # All that the board and its take have been seen to read.
+        self.files: set[Path] = set()
+        self._lines: list[str] = []
+        self._hand, self._end = Hand(options.dt, 0), 0
+        self.restart("replaying" if self.take else "free", is_strict=True)
+
+    def restart(self, mode: Mode, *, is_strict: bool = False) -> None:
+        """Unless it `is_strict`, settings that an edited board no longer has are dropped."""
+        self.mode, self.run, self.error, self.is_touched = mode, None, None, mode == "recording"
+        take = self.take if mode != "free" else None
+        with self.guarded():
+            if self.board.lower().endswith(".py"):
+                self.files.add(Path(self.board))
+            self.found = found = find_board(self.board, Path())
+            if not is_strict:
+                self._drop_unknown(found)
+            options = check_options(self.given | (take.start if take else {})).for_pictures()
+            if take and mode == "replaying":
+                self._replay(found, options, take)
+            else:
+                self.run = Simulation(found, options, ())
+            self._hand = Hand(options.dt, 0)
+
+    def redraw(self) -> None:
+        """After a change of colours, which a board may use as it is built."""
+        if self.mode == "recording" and self.run:
+            hand, steps = self._hand, self.run.steps
+            self.restart("recording")
+            with self.guarded():
+                if self.run:
+                    self.run.player.append(parse("\n".join(self._lines), "the take"))
+                    self.run.run_to(steps)
+                    self._hand = hand
+        else:
+            self.restart(self.mode)
+
+    def choose(self, board: str) -> None:
+        self.board, self.take, self.files = board, None, set()
+        self.given |= {"set": {}, "colour": {}}
+        self.restart("free")
+
+    def reload(self) -> None:
+        self.stop_recording()
+        take = self.take
+        try:
+            if take and take.file and (text := read_text(take.file)) != take.text:
+                take.text, take.duration = text, None
+        except VerletError as error:
+            self.run, self.error = None, error
+        else:
+            self.restart("replaying" if take else "free")
+
+    def record(self) -> None:
+        # The first line sends the demo's pointer away, so that the board waits for the hand.
+        self.take, self._lines = Take("", self._start()), [LEAVE.line]
+        self.restart("recording")
+        if self.run:
+            self.run.player.append(parse(LEAVE.line, "the take"))
+
+    def stop_recording(self) -> None:
+        if self.mode == "recording" and self.take:
+            steps = max(self._hand.clock, self.run.steps if self.run else 0, 1)
+            self.take.text = "\n".join([*self._lines, *self._hand.waiting_until(steps), ""])
+            self.take.duration = f"{math.ceil(steps * self._hand.dt * 10) / 10:g}"
+            self.mode, self._lines = "free", []
+
+    def touch(self, gesture: Gesture, is_paused: bool) -> None:
+        """The first touch takes over from the demo, or from the take that is playing."""
+        if not self.run:
+            return
+        if not self.is_touched:
+            self.run.player.drop_script()
+            self.mode, self.is_touched = "free", True
+            self._hand = Hand(self.run.options.dt, self.run.steps)
+            self._hand.make(LEAVE, is_paused)
+        self._hand.make(gesture, is_paused)
+
+    def adjust(self, name: str, value: str, is_paused: bool) -> None:
+        run = self.run
+        checked = run.checked(name, value, Path()) if run else None
+        if self.mode == "recording":
+            self._hand.make(setting(name, value), is_paused)
+        is_default = bool(run and checked == run.defaults.get(name))
+        _set_in(self.given, name, value, is_default)
+        if self.take and self.mode == "replaying":
+            _set_in(self.take.start, name, value, is_default)
+        if self.mode == "recording":
+            return
+        if run and name != "reduced_motion" and not isinstance(checked, Path):
+            with self.guarded():
+                run.act(Action(Line("the page", 0, ""), "set", name, value))
+        else:
+            self.restart(self.mode)
+
+    def step(self, steps_due: int) -> None:
+        if self.mode == "replaying" and self.run and self.run.steps >= self._end:
+            self.restart("replaying")
+        elif run := self.run:
+            with self.guarded():
+                if lines := self._hand.lines_for(run.steps + 1, steps_due):
+                    run.player.append(parse("\n".join(lines), "the take"))
+                    self._lines += lines if self.mode == "recording" else ()
+                run.run_to(run.steps + 1)
+
+    @contextmanager
+    def guarded(self) -> Iterator[None]:
+        try:
+            yield
+        except VerletError as error:
+            self.stop_recording()
+            self.run, self.error = None, error
+            # A neighbour that failed as it was imported is known only by this.
+            if place := re.match(r"(.+?\.py):\d+: ", str(error)):
+                self.files.add(Path(place[1]))
+        finally:
+            self.files |= self.found.files() if self.found else set()
+            self.files |= self.run.files if self.run else set()
+
+    def watched(self) -> frozenset[Path]:
+        script = [self.take.file] if self.take and self.take.file else []
+        return frozenset(map(real_path, (*self.files, *script)))
+
+    def is_affected_by(self, saved: set[Path]) -> bool:
+        """A board that is broken may be waiting for a neighbour that did not exist."""
+        script = self.take and self.take.file
+        # Saving a take is not a reason to start again.
+        if self.take and script and not self.error:
+            with suppress(VerletError):
+                saved = (
+                    saved - {real_path(script)} if read_text(script) == self.take.text else saved
+                )
+        return bool(saved & self.watched() or (self.error and ".py" in {f.suffix for f in saved}))
+
+    def _start(self) -> dict[str, Any]:
+        return {"set": dict(self.given["set"]), "reduced_motion": self.given.get("reduced_motion")}
+
+    def _replay(self, found: Found, options: Options, take: Take) -> None:
+        text = ScriptText(take.text, take.file)
+        script = parse(text.text, text.name)
+        self.run = Simulation(found, options.changed(script=text), script)
+        duration = Fraction(take.duration) if take.duration else duration_after(length(script))
+        self._end = duration // options.dt
+
+    def _drop_unknown(self, found: Found) -> None:
+        known = {"set": {*parameters_of(found.board)}, "colour": {*paints(found.board.colours)}}
+        for given in (self.given, self.take.start if self.take else {}):
+            for option in known.keys() & given.keys():
+                given[option] = {n: v for n, v in given[option].items() if n in known[option]}
+
+
+def _set_in(given: dict[str, Any], name: str, value: str, is_default: bool) -> None:
+    if name == "reduced_motion":
+        given[name] = value == "on" or None
+    elif is_default:
+        given["set"].pop(name, None)
+    else:
+        given["set"][name] = value

@@ -1,0 +1,69 @@
+// A control for each of the board's parameters and colours.
+
+// For this many milliseconds after a control is used, frames may still tell of its old value.
+const ECHO = 400;
+const usedAt = new WeakMap();
+const onUse = (control, event, then) => control.addEventListener(event, () => (usedAt.set(control, performance.now()), then(control)));
+const follow = (control, value, property = "value") => {
+  const isTyping = control === document.activeElement && /text|number/.test(control.type);
+  if (isTyping || performance.now() - usedAt.get(control) < ECHO) return;
+  if (`${control[property]}` !== `${value}`) control[property] = value;
+};
+
+// A wide range is bent so that its default lies near the middle.
+const scaleOf = ({ kind, range: [low, high], default: usual }) => {
+  const span = high - low || 1;
+  if (kind === "integer" && span <= 60) return { notches: span, valueAt: (notch) => low + notch, notchOf: (value) => value - low };
+  const share = (usual - low) / span;
+  const bend = share > 0 && share < 1 ? Math.min(Math.max(Math.log(share) / Math.log(0.5), 0.05), 7) : 1;
+  const rounded = (value) => (kind === "integer" ? Math.round(value) : +value.toPrecision(bend < 0.3 ? 4 : 3));
+  return {
+    notches: 100,
+    valueAt: (notch) => Math.min(Math.max(rounded(low + span * (notch / 100) ** bend), low), high),
+    notchOf: (value) => Math.round(100 * ((value - low) / span) ** (1 / bend)),
+  };
+};
+
+const parameterRow = (parameter) => {
+  const { name, kind, range, meaning } = parameter;
+  const set = (value) => ask("set", { name, value: `${value}` });
+  const box = make("input", { id: `set-${name}`, type: range ? "number" : "text", spellcheck: false });
+  const row = make("div", { className: "parameter", title: meaning }, make("label", { htmlFor: box.id }, name));
+  onUse(box, "change", () => set(box.value));
+  if (!range) {
+    box.placeholder = kind === "file" ? "a file in this folder" : "";
+    row.append(box);
+    return [row, (value) => follow(box, value ?? "")];
+  }
+  Object.assign(box, { min: range[0], max: range[1], step: kind === "integer" ? 1 : "any" });
+  const { notches, valueAt, notchOf } = scaleOf(parameter);
+  const slider = make("input", { type: "range", max: notches, ariaLabel: `${name} slider` });
+  const fill = () => slider.style.setProperty("--filled", `${(100 * slider.value) / notches}%`);
+  onUse(slider, "input", () => (fill(), set(valueAt(+slider.value))));
+  row.append(slider, box);
+  const show = (value) => {
+    follow(box, value);
+    // Several notches may share a value, and the arrow keys must be able to pass them.
+    if (slider !== document.activeElement || valueAt(+slider.value) !== value) follow(slider, notchOf(value));
+    slider.ariaValueText = value;
+    fill();
+  };
+  return [row, show];
+};
+
+const colourRow = ([name, meaning]) => {
+  const well = make("input", { type: "color" });
+  onUse(well, "input", () => ask("colour", { name, value: well.value }));
+  return [make("label", { title: meaning }, well, name), (hex) => follow(well, hex.slice(0, 7))];
+};
+
+let built = { from: "", parameters: [], colours: [] };
+const showControls = (controls, live) => {
+  const from = JSON.stringify(controls);
+  if (from !== built.from) {
+    built = { from, parameters: controls.parameters.map(parameterRow), colours: Object.entries(controls.colours).map(colourRow) };
+    for (const part of ["parameters", "colours"]) byId(part).replaceChildren(...built[part].map(([row]) => row));
+  }
+  built.parameters.forEach(([, show], index) => show(live.settings[controls.parameters[index].name]));
+  built.colours.forEach(([, show], index) => show(Object.values(live.colours)[index]));
+};

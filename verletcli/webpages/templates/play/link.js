@@ -1,0 +1,36 @@
+// The socket to verletcli. Each frame comes as a description, and then its pixels.
+
+const byId = (id) => document.getElementById(id);
+const make = (tag, properties = {}, ...children) => {
+  const element = Object.assign(document.createElement(tag), properties);
+  element.append(...children);
+  return element;
+};
+const write = (element, text) => void (element.textContent !== text && (element.textContent = text));
+
+let socket = null;
+const ask = (request, details = {}) => {
+  if (socket?.readyState === WebSocket.OPEN) socket.send(JSON.stringify({ do: request, ...details }));
+};
+
+const connect = (onOpen, onFrame) => {
+  const own = (socket = new WebSocket(`ws://${location.host}/socket${location.search}`));
+  own.binaryType = "arraybuffer";
+  let about = null;
+  own.onopen = () => ((byId("gone").hidden = true), onOpen());
+  own.onmessage = ({ data }) => {
+    if (typeof data === "string") {
+      about = JSON.parse(data);
+      return void (about.isReplaced && own.close());
+    }
+    onFrame(about, data);
+    // A hidden tab gets no frames of its own, so the board waits for it.
+    requestAnimationFrame(() => own === socket && ask("shown"));
+  };
+  own.onclose = () => {
+    const gone = byId("gone");
+    gone.hidden = false;
+    gone.firstElementChild.textContent = about?.isReplaced ? "The board is playing in another tab." : "verletcli play has stopped.";
+    byId("reconnect").hidden = !about?.isReplaced;
+  };
+};

@@ -1,0 +1,121 @@
+// Shows each frame, and wires up the rest of the page.
+
+// In milliseconds. Laying the page out for every frame would take time from the board.
+const READOUT_PERIOD = 90;
+const ICONS = { Pause: "M5 3v10M11 3v10", Play: "M4 3v10l9-5z" };
+
+const context = picture.getContext("2d");
+let latest = null;
+let readoutDue = null;
+
+const say = (text, isBad = false) => {
+  byId("said").textContent = text;
+  byId("said").className = isBad ? "bad" : "";
+};
+
+const hintFor = ({ mode, live }) => {
+  if (mode === "recording") return "Recording";
+  if (mode === "replaying") return "Replaying the take";
+  return live.isTouched ? "" : `${live.followsHover ? "Move over" : "Press"} the board to take over`;
+};
+
+const showLive = (about) => {
+  const { controls, live } = about;
+  hand.field = controls.field;
+  picture.classList.toggle("held", live.isTouched && live.isPressed);
+  write(byId("summary"), controls.summary);
+  write(byId("time"), `step ${live.step} · ${live.time.toFixed(1)} s`);
+  write(byId("hint"), hintFor(about));
+  document.documentElement.className = live.theme;
+  byId("stage").style.setProperty("--backdrop", live.colours.background);
+  follow(byId("theme"), live.theme === "light", "checked");
+  follow(byId("reduced"), live.reducedMotion, "checked");
+  follow(byId("guides"), live.guides, "checked");
+  showControls(controls, live);
+  showStats(live.stats, live.step);
+};
+
+const showReadouts = () => {
+  const about = latest;
+  const isRecording = about.mode === "recording";
+  if (!byId("board").length) byId("board").append(...about.boards.map((name) => new Option(name, name)));
+  for (const name of ["board", "speed", "stem", "ending"]) follow(byId(name), about[name]);
+  document.title = `${about.board} · verletcli play`;
+  if (about.live) showLive(about);
+  byId("hint").hidden = !about.live || !byId("hint").textContent;
+  byId("error").hidden = !about.error;
+  write(byId("error").firstElementChild, about.error ?? "");
+  byId("slow").hidden = about.shortfall === null || !about.live;
+  write(byId("slow"), `Too heavy for real time: playing at ${Math.round(100 * about.shortfall)}%, with no step skipped`);
+  const pausing = about.isPaused ? "Play" : "Pause";
+  write(byId("pause").lastChild, pausing);
+  byId("pause").querySelector("path").setAttribute("d", ICONS[pausing]);
+  write(byId("record").lastChild, isRecording ? "Stop" : "Record");
+  byId("record").classList.toggle("on", isRecording);
+  byId("stage").classList.toggle("recording", isRecording);
+  for (const name of ["save", "replay", "discard"]) byId(name).disabled = !about.take;
+  write(byId("export"), about.exporting ? "Exporting…" : "Export");
+  write(byId("command"), about.command);
+};
+
+const confirmReplacing = ({ request, replacing }) => {
+  const dialog = byId("confirm");
+  dialog.querySelector("p").textContent = `Replace ${replacing.join(" and ")}?`;
+  dialog.returnValue = "";
+  dialog.onclose = () => dialog.returnValue && ask(request, { replacing });
+  dialog.showModal();
+};
+
+const showFrame = (about, pixels) => {
+  if (about.size) {
+    const [width, height] = about.size;
+    if (picture.width !== width || picture.height !== height) {
+      Object.assign(picture, { width, height });
+      const shape = +byId("stage").style.getPropertyValue("--shape");
+      if (Math.abs(shape / (width / height) - 1) > 0.01) byId("stage").style.setProperty("--shape", width / height);
+    }
+    context.putImageData(new ImageData(new Uint8ClampedArray(pixels), width, height), 0, 0);
+  }
+  if (about.notice || about.problem) say(about.notice ?? about.problem, !about.notice);
+  if (about.confirm) confirmReplacing(about.confirm);
+  const isNews = ["mode", "isPaused", "error", "board"].some((key) => about[key] !== latest?.[key]);
+  latest = about;
+  if (isNews) showReadouts();
+  readoutDue ??= setTimeout(() => ((readoutDue = null), showReadouts()), READOUT_PERIOD);
+};
+
+const tellRoom = () => ask("fit", { value: Math.round(picture.clientWidth * devicePixelRatio) });
+new ResizeObserver(tellRoom).observe(picture);
+
+const losesNothing = () => !latest?.take || latest.take.isSaved || confirm("Discard the take that you have not saved?");
+const CLICKS = {
+  pause: () => ask("pause", { value: !latest.isPaused }),
+  step: () => ask("step"),
+  reset: () => ask("reset"),
+  defaults: () => ask("defaults"),
+  record: () => (say(""), ask(latest.mode === "recording" ? "replay" : "record")),
+  replay: () => ask("replay"),
+  discard: () => ask("discard"),
+  save: () => (say(""), ask("save", { replacing: [] })),
+  export: () => (say(""), ask("export", { replacing: [] })),
+  copy: () => navigator.clipboard.writeText(latest.command).then(() => say("copied")),
+  reconnect: () => connect(tellRoom, showFrame),
+};
+for (const [id, action] of Object.entries(CLICKS)) byId(id).onclick = action;
+
+const tellName = () => ask("name", { stem: byId("stem").value, ending: byId("ending").value });
+onUse(byId("stem"), "input", tellName);
+onUse(byId("ending"), "change", tellName);
+onUse(byId("board"), "change", (picker) => (losesNothing() ? ask("board", { value: picker.value }) : (picker.value = latest.board)));
+onUse(byId("speed"), "change", ({ value }) => ask("speed", { value }));
+onUse(byId("theme"), "change", ({ checked }) => ask("theme", { value: checked ? "light" : "dark" }));
+onUse(byId("guides"), "change", ({ checked }) => ask("guides", { value: checked }));
+onUse(byId("reduced"), "change", ({ checked }) => ask("set", { name: "reduced_motion", value: checked ? "on" : "off" }));
+
+const SHORTCUTS = { p: "pause", ".": "step", r: "reset", t: "record" };
+onkeydown = ({ key, target, ctrlKey, metaKey, altKey }) => {
+  const isTyping = /text|number|select/.test(target.type) || byId("confirm").open;
+  if (!(isTyping || ctrlKey || metaKey || altKey)) byId(SHORTCUTS[key.toLowerCase()])?.click();
+};
+
+connect(tellRoom, showFrame);
