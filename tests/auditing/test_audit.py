@@ -141,3 +141,8 @@ def test_the_report_has_only_stills_and_keeps_names_as_text(cli, tab):
     assert tab.locator("h3").all_inner_texts()[0].split() == ["flashes", "fail"]
     assert tab.evaluate("[...document.images].map((image) => image.naturalWidth)") == [200, 200]
     assert verletcli.measure("report.html", max_area=0, frames=8, size="900x900").ok
+
+
+def test_less_than_a_second_of_a_longer_clip_cannot_pass():
+    assert status([DARK, LIGHT] * 9, "flashes", fps=10, duration=0.5) == "review"
+    assert status([DARK, LIGHT] * 2, "flashes", fps=10) == "pass"

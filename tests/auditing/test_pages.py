@@ -32,6 +32,8 @@ def test_whatever_moves_turns_or_changes_size_fails_and_is_named():
         <div id="ticks" style="animation: spin 1s steps(8) infinite"></div>
         <div id="stripes" style="animation: shift 1s infinite;
           background: linear-gradient(90deg, red, blue)"></div>
+        <section style="height: 0; overflow: hidden">
+          <div id="escaped" style="position: absolute; animation: spin 1s"></div></section>
         <div id="pseudo"></div>
         <style>#pseudo::after { content: "x"; display: block; animation: spin 1s infinite }
           #variable { translate: var(--x) }</style>
@@ -52,7 +54,7 @@ def test_whatever_moves_turns_or_changes_size_fails_and_is_named():
           path.setAttribute("d", `M0 20h${t / 9}`);
         })</script>""")
     movers = "#spin #grow #ticks #stripes #pseudo::after #script #variable #ticker #smil #path"
-    expected = [*movers.split(), "#host >>> hr", "#frame >>> #in"]
+    expected = [*movers.split(), "#escaped", "#host >>> hr", "#frame >>> #in"]
     assert statuses(check) == dict.fromkeys(expected, "fail")
 
 
@@ -64,6 +66,7 @@ def test_fades_colours_cuts_and_what_cannot_be_seen_pass():
         <div style="animation: spin 0.01ms"></div>
         <div style="animation: spin 1s infinite; visibility: hidden"></div>
         <div style="animation: spin 1s infinite; position: absolute; left: -999px"></div>
+        <section style="height: 0; overflow: hidden"><div style="animation: spin 1s"></section>
         <div id="cut"></div><p><span id="clock">1</span> <b>pushed along</b></p><canvas id="art">
         </canvas><script>
         setTimeout(() => (cut.style.translate = "200px"), 300);
@@ -138,14 +141,15 @@ def test_the_preference_is_on_in_one_run_and_off_in_the_other():
     [
         ('<div style="animation: spin 5s linear"></div>', []),
         ('<div id="a" style="animation: spin 5.2s linear"></div>', ["#a"]),
-        ('<div style="animation: fade 0.3s 5.5s backwards"></div>', []),
+        ('<div id="a" style="animation: spin 0.3s 5.5s"></div>', ["#a"]),
+        ('<p id="a"><script>setTimeout(() => (a.textContent = "saved"), 5500)</script>', []),
         (
             """<div id="a" style="transition: 0.2s"></div><script>let n = 0;
             setInterval(() => (a.style.translate = (++n % 2) * 99 + "px"), 3000)</script>""",
             ["#a"],
         ),
     ],
-    ids=["5 s", "longer", "late but brief", "carousel"],
+    ids=["5 s", "longer", "late", "one cut", "carousel"],
 )
 def test_motion_past_five_seconds_is_for_review(body, elements):
     check = verletcli.audit(html(STYLE + body), only="endless", duration=6.5).checks["endless"]
@@ -182,3 +186,26 @@ def test_a_page_with_no_end_is_for_review(monkeypatch):
     check = reduced('<p style="height: 3000px">', duration=0.1)
     assert check.status == "review"
     assert "below 672 px was not reached" in check.findings[0].message
+
+
+@pytest.mark.parametrize(
+    ("body", "doubt"),
+    [
+        ('<style>body { overflow: hidden }</style><p style="height: 900px">', "is locked"),
+        ('<style>body { position: fixed; inset: 0 }</style><p style="height: 900px">', "is locked"),
+        (
+            '<nav style="height: 300px; overflow: auto"><p style="height: 900px"></nav><br>' * 2,
+            "was not tried",
+        ),
+    ],
+)
+def test_what_could_not_be_scrolled_to_is_for_review(body, doubt):
+    check = reduced(body, duration=0.1)
+    assert (check.status, doubt in check.findings[0].message) == ("review", True)
+
+
+def test_a_script_outlasts_a_short_duration_and_typing_is_not_motion():
+    body = """<style>html { scroll-behavior: smooth }</style><input autofocus><a href="#end">go</a>
+        <p style="height: 440px"></p><p id="end">end</p>"""
+    script = lines('type "a few words" over 1s', "press Tab", "press Enter")
+    assert statuses(reduced(body, script=script, duration=0.1)) == {"html": "fail"}

@@ -137,3 +137,25 @@ def test_a_selector_may_name_what_a_key_opens_later():
     pixels = frame(page, 1, selector="dialog", script=lines("wait 0.3s", "press k"))
     assert pixels.shape == (100, 200, 3)
     assert (pixels == (255, 0, 0)).all()
+
+
+def test_an_ignored_element_may_differ_in_size_between_a_goldens_runs(cli):
+    html('<p>Order <b id="number">1</b>')
+    cli("golden add page page.html --frames 2 --ignore @#number")
+    html('<p>Order <b id="number">987654</b>')
+    cli("golden check")
+    html('<p>Ordre <b id="number">1</b>')
+    cli("golden check", code=1)
+
+
+def test_a_slip_in_an_addition_is_named(cli):
+    write_page("")
+    Path("setup.js").write_text("// Ours.\nwindow.api = {]")
+    Path("extra.css").write_text('@import "more.css";')
+    write_login()
+    Path("login.json").write_text(Path("login.json").read_text().replace("localhost", "a.invalid"))
+    measure = "measure page.html --frames 2"
+    assert "setup.js:2: SyntaxError" in cli(f"{measure} --setup setup.js", code=2).err
+    assert "cannot follow" in cli(f"{measure} --style extra.css", code=2).err
+    assert "for another host" in cli(f"{measure} --storage-state login.json").err
+    assert "'@#r0'" in cli(f"{measure} --ignore #r0", code=2).err

@@ -28,11 +28,11 @@ def audit_board(source: BoardSource, scope: Scope, jobs: int | None) -> list[Jud
     source.check_time(duration)
     judged = []
     if {FLASHES, ENDLESS} & set(scope.only):
-        watch = ClipWatch(scope, min(source.script_end, duration))
+        watch = ClipWatch(scope, source.script_end)
         times = [step * dt for step in range(duration // dt + 1)]
         with closing(source.frames(times, jobs)) as frames:
             watch.watch(zip(times, frames, strict=True))
-        judged += [watch.flashes(duration), watch.endless(is_cut_off=True)]
+        judged += [watch.flashes(duration, is_cut_off=True), watch.endless(is_cut_off=True)]
     if REDUCED_MOTION in scope.only:
         reduced, picture = _motion(source, scope, duration, is_reduced=True)
         usual, _ = _motion(source, scope, duration, is_reduced=False)

@@ -50,10 +50,10 @@ class ClipWatch:
                     self._stint.add(Change(self.end, "redrawn", box))
                     self._settled = pixels
 
-    def flashes(self, watched: Fraction) -> Judged:
+    def flashes(self, watched: Fraction, is_cut_off: bool) -> Judged:
         findings = list(map(verdicts.of_flashing, self._flashes.episodes))
         stills = dict(zip(findings, self._flash_stills, strict=False))
-        return Judged(verdicts.flashes(findings, watched), stills.get)
+        return Judged(verdicts.flashes(findings, watched, is_cut_off and watched < 1), stills.get)
 
     def endless(self, is_cut_off: bool, repeats_until: Fraction | None = Fraction(0)) -> Judged:
         """`repeats_until` is when a loop's last play ends, or None if it never does."""
@@ -88,7 +88,7 @@ def audit_file(source: FileSource, scope: Scope, jobs: int | None) -> list[Judge
         with closing(source.frames(starts, jobs)) as frames:
             watch.watch(zip((play * length + start for start in starts), frames, strict=True))
     repeats_until = None if plays == 0 else length * plays * (plays > 1)
-    return [watch.flashes(min(end, length)), watch.endless(is_cut_off, repeats_until)]
+    return [watch.flashes(min(end, length), is_cut_off), watch.endless(is_cut_off, repeats_until)]
 
 
 def audit_frames(frames: Iterable[object], options: Options, scope: Scope) -> list[Judged]:
@@ -97,7 +97,8 @@ def audit_frames(frames: Iterable[object], options: Options, scope: Scope) -> li
     watch = ClipWatch(scope)
     watch.watch(_timed(frames, options, scope))
     length = watch.end + 1 / scope.fps
-    return [watch.flashes(length), watch.endless(bool(scope.duration and length >= scope.duration))]
+    is_cut_off = bool(scope.duration and length >= scope.duration)
+    return [watch.flashes(length, is_cut_off), watch.endless(is_cut_off)]
 
 
 def _timed(

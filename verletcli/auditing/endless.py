@@ -5,7 +5,8 @@ from fractions import Fraction
 from verletcli.auditing.changes import Change, Spell, Spells
 
 LONGEST = Fraction(5)
-# A change is seen up to a frame after it began, and the last may come a frame before the end.
+# Long enough to count a second's flashes.
+A_SECOND_AND_MORE = Fraction(6, 5)
 _FRAME = Fraction(1, 10)
 
 
@@ -33,14 +34,16 @@ class Stint:
         if not (whole := self._all):
             return []
         limit = self.start + LONGEST
-        is_long = whole.last.time - whole.first.time > LONGEST - _FRAME or whole.bursts > 1
         if cut_off is not None and self.is_going_at(cut_off):
             limit = min(limit, cut_off - 4 * _FRAME)
-        elif not is_long:
+        elif not whole.onset and whole.bursts == 1:
+            # One cut, however late, is over at once.
             return []
         return [spell for spell in self.spells if spell.last.time > limit]
 
 
 def watching_time(asked: Fraction | None, script_end: Fraction) -> Fraction:
-    """For a board, or the top of a page. By default there is time to see what outlasts a script."""
-    return asked or max(2 * LONGEST, script_end + LONGEST + 1)
+    """For a board, or the top of a page. There is always time to see what a script sets off."""
+    if asked:
+        return max(asked, script_end and script_end + A_SECOND_AND_MORE)
+    return max(2 * LONGEST, script_end + LONGEST + 1)

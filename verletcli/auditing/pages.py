@@ -11,7 +11,7 @@ from verletcli.sources.page.source import PageSource
 def audit_page(source: PageSource, scope: Scope) -> list[Judged]:
     duration = watching_time(scope.duration, source.script_end)
     source.check_time(duration)
-    untouched_from = min(source.script_end, duration)
+    untouched_from = source.script_end
     with source.browsing() as visit:
         # These need Playwright, which `browsing` has now found.
         from verletcli.auditing.tour import Tour
@@ -30,8 +30,9 @@ def audit_page(source: PageSource, scope: Scope) -> list[Judged]:
         usual = toured(is_reduced=False)
         is_short = duration <= untouched_from + LONGEST
         how = "outlasts this short run" if is_short else "goes on past 5 s"
+        flashing = verdicts.flashes(usual.flashes + usual.doubts, usual.time_at_rest, duration < 1)
         judged = [
-            Judged(verdicts.flashes(usual.flashes + usual.doubts, usual.time), usual.still_of),
+            Judged(flashing, usual.still_of),
             Judged(verdicts.endless(usual.endless, usual.doubts, how), usual.still_of),
         ]
         if REDUCED_MOTION in scope.only:

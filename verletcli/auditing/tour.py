@@ -4,7 +4,7 @@ from fractions import Fraction
 
 from verletcli.auditing import verdicts
 from verletcli.auditing.changes import Change, Spell, Spells
-from verletcli.auditing.endless import LONGEST, Stint
+from verletcli.auditing.endless import A_SECOND_AND_MORE, LONGEST, Stint
 from verletcli.auditing.findings import Finding
 from verletcli.auditing.flashes import FlashWatch
 from verletcli.auditing.verdicts import Still
@@ -14,8 +14,6 @@ from verletcli.checks.values import Box
 from verletcli.images.pixels import Pixels
 
 _GLIDE_STEPS = 12
-# Long enough to count a second's flashes.
-_STOP = Fraction(6, 5)
 # Screens overlap by half of the window that flashes are measured in.
 _OVERLAP = 128
 
@@ -28,6 +26,8 @@ class Tour:
         # What it could not see.
         self.doubts: list[Finding] = []
         self._watcher, self._for_endless = watcher, for_endless
+        # The time for which it was not scrolling, which is when flashes are counted.
+        self.time_at_rest = self._pictured_at = Fraction(0)
         self._stills: list[Still] = []
         self._stint: Stint | None = None
         self._flashing, self._flashing_at = FlashWatch(), (0, 0)
@@ -49,12 +49,15 @@ class Tour:
         target = 0 if reached else stride
         while room and (target < room + stride) and stops < limits.AUDITED_SCREENS:
             watcher.glide((left, min(target, room)), _GLIDE_STEPS)
-            self._stop(self.time, self.time + _STOP)
+            self._stop(self.time, self.time + A_SECOND_AND_MORE)
             _, reached, room = watcher.tab.ask("scrollRoom")
             target, stops = target + stride, stops + 1
         # What turns or grows at the foot of a page makes its length waver.
         if room - reached > _OVERLAP:
             self._doubt(f"the page below {round(reached) + height} px was not reached")
+        for name, is_locked in watcher.tab.ask("unscrolled"):
+            why = "is locked; close what covers it with --script" if is_locked else "was not tried"
+            self._doubt(f"there is more in {name}, but its scrolling {why}")
         for stray in sorted(watcher.tab.strays):
             self._doubt(f"the clock cannot step {watcher.tab.redacted(stray)}")
         watcher.finish()
@@ -86,6 +89,9 @@ class Tour:
         # Scrolling sweeps the whole picture past, and is the visitor's own doing.
         if self._watcher.offset != self._flashing_at:
             self._close_flashing()
+        else:
+            self.time_at_rest += self.time - self._pictured_at
+        self._pictured_at = self.time
         self._flashing.add(self.time, pixels)
         for episode in self._flashing.episodes[len(self._culprits) :]:
             self._culprits.append(self._watcher.element_at(*episode.spot))

@@ -54,7 +54,9 @@ def of_flashing(episode: Flashing, element: str | None = None, is_timed: bool = 
     return finding("fail" if is_timed else "review", message, span, episode.box, element)
 
 
-def flashes(findings: Sequence[Finding], watched: Fraction) -> Check:
+def flashes(findings: Sequence[Finding], watched: Fraction, is_cut_short: bool) -> Check:
+    if is_cut_short:
+        findings = [*findings, finding("review", "under a second was seen", (Fraction(0), watched))]
     return _check(
         FLASHES,
         findings,

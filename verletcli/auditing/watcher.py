@@ -67,7 +67,7 @@ class Watcher:
             else:
                 tab.run_towards(tab.steps + 1 if is_alert else min(last, self._due))
             is_large = self._take_changes() > _WORTH_EVERY_PICTURE and self._every_picture
-            if is_large or is_alert or tab.steps >= self._due:
+            if is_large or is_alert or tab.steps >= min(self._due, last):
                 self._picture()
 
     def glide(self, to: tuple[float, float], steps: int) -> None:

@@ -75,6 +75,10 @@ const selfScrolled = new Map();
 scrollListeners.push((box, behaviour) =>
   selfScrolled.set(box, behaviour === "smooth" || (behaviour !== "instant" && getComputedStyle(box).scrollBehavior === "smooth")),
 );
+addEventListener("hashchange", () => noteScroll(window));
+// The browser repaints a field that is typed in, with no change that a script could see.
+const used = new Set();
+for (const name of ["input", "focusin", "focusout"]) addEventListener(name, (event) => used.add(event.composedPath()[0]), true);
 // What follows a pointer does not move by itself.
 let isHandled = false;
 for (const name of ["pointermove", "pointerup"]) addEventListener(name, ({ isTrusted }) => (isHandled ||= isTrusted), true);
@@ -89,6 +93,22 @@ const extentOf = (element) =>
     .flatMap((part) => [memories.get(part)?.edges, memories.get(part)?.earlier])
     .filter((edges) => edges && edges[2] > edges[0] && edges[3] > edges[1])
     .reduce((all, edges) => all?.map((edge, side) => (side < 2 ? Math.min : Math.max)(edge, edges[side])) ?? edges, null);
+// What is left of it inside the boxes that cut it off for good.
+const clipped = (element, edges) => {
+  let { position } = getComputedStyle(element);
+  for (const outer of ancestorsOf(parentOf(element)).slice(0, -2)) {
+    const style = getComputedStyle(outer);
+    if (!edges || position === "fixed") break;
+    if (position === "absolute" && style.position === "static" && style.transform === "none") continue;
+    ({ position } = style);
+    const box = memories.get(outer)?.edges;
+    const isEmpty = box && (box[2] <= box[0] || box[3] <= box[1]);
+    if (!box || style.display === "inline" || !(isEmpty ? style.overflow !== "visible" : /^(hidden|clip)$/.test(style.overflow))) continue;
+    edges = edges.map((edge, side) => (side < 2 ? Math.max : Math.min)(edge, box[side]));
+    if (edges[2] <= edges[0] || edges[3] <= edges[1]) return null;
+  }
+  return edges;
+};
 const areaInView = ([left, top, right, bottom]) =>
   Math.max(Math.min(right, innerWidth) - Math.max(left, 0), 0) * Math.max(Math.min(bottom, innerHeight) - Math.max(top, 0), 0);
 
@@ -144,6 +164,7 @@ const watchStep = (time) => {
       if (kind === "moves" && !pseudo && isDisplaced && memory.isCarrier) carried.add(element);
       memory.isCarrier ||= kind === "moves";
     }
+    if (used.has(element)) found.push({ element, kind: "unknown" });
     if (refilled.has(element)) found.push({ element, kind: "replaced" });
     const isCanvas = element instanceof HTMLCanvasElement && areaInView(edges);
     const frame = isCanvas ? hashOf(element) : players.get(element)?.time;
@@ -158,7 +179,7 @@ const watchStep = (time) => {
     }
   }
   const area = noteChanges(found, time, isScrolling);
-  for (const each of [restyled, refilled, selfScrolled]) each.clear();
+  for (const each of [restyled, refilled, used, selfScrolled]) each.clear();
   isHandled = false;
   return area > watch.pauseAbove;
 };
@@ -176,7 +197,7 @@ const noteChanges = (found, time, isScrolling) => {
     const memory = memoryOf(element);
     memory.wasShown = element.checkVisibility({ visibilityProperty: true, opacityProperty: true });
     const fillsView = /^(html|body)$/.test(element.localName) || pseudo === "::backdrop";
-    const edges = fillsView ? viewport : (extentOf(element) ?? (pseudo ? memory.edges : null));
+    const edges = fillsView ? viewport : clipped(element, extentOf(element) ?? (pseudo ? memory.edges : null));
     // Nobody can scroll to what lies outside the page.
     if (!edges || edges[2] + x < 0 || edges[3] + y < 0 || edges[0] + x > right || edges[1] + y > bottom) continue;
     area += areaInView(edges);
@@ -207,5 +228,14 @@ Object.assign(calls, {
     return [...taken, watch.offset, watch.ignored.filter((selector) => matches(selector).length)];
   },
   scrollRoom: () => [...offsetOf(mainScroller()), roomOf(mainScroller())[1] * axesOf(mainScroller())[1]],
+  // Boxes with much more in them than the tour has seen, and whether their scrolling is locked.
+  unscrolled() {
+    const [page, toured] = [document.scrollingElement, mainScroller()];
+    const hasMore = (box) => roomOf(box)[1] > innerHeight / 2;
+    const isLarge = (box) => box.clientWidth * box.clientHeight > (innerWidth * innerHeight) / 4;
+    const isLocked = !axesOf(toured)[1] && [page, document.body].some((box) => box && hasMore(box));
+    const panes = everywhere("body *").filter((box) => box !== toured && hasMore(box) && isLarge(box) && axesOf(box)[1]);
+    return [...(isLocked ? [["the page", true]] : []), ...panes.map((box) => [nameOf(box), false])];
+  },
   nameAt: (x, y) => nameOf(elementAt(x, y)),
 });

@@ -123,11 +123,15 @@ def box(value: object, what: str) -> Box:
 
 def regions(value: object, what: str) -> tuple[Box | str, ...]:
     """One box or "@selector", or a list of them."""
-    is_list = isinstance(value, list | tuple) and not (value and isinstance(value[0], int))
-    return tuple(
-        item if isinstance(item, str) and item.startswith("@") else box(item, what)
-        for item in (value if is_list and isinstance(value, list | tuple) else [value])
-    )
+    if isinstance(value, list | tuple) and not (value and isinstance(value[0], int)):
+        return tuple(_region(item, what) for item in value)
+    return (_region(value, what),)
+
+
+def _region(value: object, what: str) -> Box | str:
+    if isinstance(value, str) and re.match(r"[#.\[][^\d]", value):
+        raise VerletError(f"{what} takes a selector after an @, as in {quoted('@' + value)}")
+    return value if isinstance(value, str) and value.startswith("@") else box(value, what)
 
 
 def byte_count(value: object, what: str) -> int:

@@ -1,13 +1,11 @@
 """Counts what changes from one sample to the next. All its sums are whole numbers."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
 from numpy.typing import NDArray
 
-from verletcli.checks.values import Box
 from verletcli.drawing.colours import CLEAR
 from verletcli.errors import VerletError
 from verletcli.images.pixels import Pixels, bounds, difference, packed, premultiplied
@@ -27,8 +25,6 @@ class Meter:
         self._name, self.settings, self._timed = name, settings, timed
         self._origin = options.crop[:2] if options.crop else (0, 0)
         self._boxes = settings.ignored_boxes
-        # Where a page's ignored elements go.
-        self.elements: Sequence[Box] = ()
         self._alpha = options.background == CLEAR
         self.stillness = Stillness(settings.threshold, settings.noise, self._origin)
         self._previous: Pixels | None = None
@@ -117,13 +113,13 @@ class Meter:
         return count, total
 
     def _blanked(self, pixels: Pixels) -> Pixels:
-        if self._boxes or self.elements:
+        if self._boxes:
             pixels = pixels.copy()
         left, top = self._origin
-        for box in (*self._boxes, *self.elements):
+        for box in self._boxes:
             rows = slice(max(box.y - top, 0), max(box.y + box.height - top, 0))
             inside = pixels[rows, max(box.x - left, 0) : max(box.x + box.width - left, 0)]
-            if not inside.size and box in self._boxes:
+            if not inside.size:
                 raise VerletError(
                     f"--ignore {box} lies wholly outside what is measured of {self._name}"
                 )

@@ -48,7 +48,6 @@ def feed(
         source.ignore(selectors)
     with closing(source.frames(times, jobs)) as frames:
         for time, pixels in zip(times, frames, strict=True):
-            meter.elements = source.ignored_boxes
             measured = meter.add(time, pixels, time in sampled)
             if observe:
                 observe(time, measured, time in sampled)

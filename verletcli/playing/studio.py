@@ -8,9 +8,10 @@ from inspect import isfunction
 from queue import Empty
 from typing import Any
 
-from verletcli.checks.values import Size
+from verletcli.checks.values import Box, Size
 from verletcli.errors import VerletError
 from verletcli.framework.loading import blaming
+from verletcli.images.pixels import Pixels, bounds, packed
 from verletcli.playing.describing import described
 from verletcli.playing.hand import LEAVE
 from verletcli.playing.pacing import SHARPEST
@@ -32,6 +33,7 @@ class Studio:
         # None while no page is open. The board then waits.
         self._unshown: int | None = None
         self._is_stale = False
+        self._sent: Pixels | None = None
 
     def run(self, goes_on: Callable[[], bool] = lambda: True) -> None:
         try:
@@ -76,7 +78,7 @@ class Studio:
             if session.is_touched:
                 session.touch(LEAVE, requests.is_paused)
             session.stop_recording()
-            self._unshown = 0 if isinstance(event, Opened) else None
+            self._unshown, self._sent = 0 if isinstance(event, Opened) else None, None
             requests.pacer.resume()
         elif isinstance(event, Saved):
             if session.is_affected_by(event.files):
@@ -129,13 +131,20 @@ class Studio:
         width, height = (round(side * self._sharpness(run)) for side in run.options.field)
         return run.options.size or (width, height)
 
+    def _news(self, pixels: Pixels) -> Box:
+        """The part of a picture that the page does not have yet."""
+        if self._sent is None or self._sent.shape != pixels.shape:
+            return Box(0, 0, *pixels.shape[1::-1])
+        return bounds(packed(pixels) != packed(self._sent)) or Box(0, 0, 1, 1)
+
     def _send(self) -> None:
-        session, requests, pixels, about = self._session, self._requests, b"", None
+        session, requests, patch, about = self._session, self._requests, b"", None
         with session.guarded():
             if (run := session.run) and session.found:
                 with blaming(session.found.file):
-                    pixels = run.canvas(size := self._size(run)).draw(run.shapes()).tobytes()
-                about = described(session) | {"size": size}
+                    pixels = run.canvas(size := self._size(run)).draw(run.shapes())
+                about = described(session) | {"size": size, "patch": (box := self._news(pixels))}
+                patch, self._sent = pixels[box.region].tobytes(), pixels
         about = (about or described(session)) | requests.reply
         about |= {
             "isPaused": requests.is_paused,
@@ -146,7 +155,7 @@ class Studio:
             "command": requests.command,
             "exporting": requests.running_export and str(requests.running_export.out),
         }
-        self._server.send(json.dumps(about, default=str), pixels)
+        self._server.send(json.dumps(about, default=str), patch)
         requests.reply, self._is_stale, self._unshown = {}, False, (self._unshown or 0) + 1
 
 

@@ -95,7 +95,8 @@ def _parse_line(line: Line, blocks: list[_Block]) -> None:
     if verb not in _VERBS:
         raise unknown("command", words[0], _VERBS)
     if rest and verb in _ALONE:
-        raise VerletError(f"'{verb}' takes nothing after it")
+        hint = "; 'move' the pointer first" if verb in ("down", "click") else ""
+        raise VerletError(f"'{verb}' takes nothing after it{hint}")
     block = blocks[-1]
     match verb:
         case "move":
@@ -207,6 +208,8 @@ def _as_move(line: Line, match: re.Match[str]) -> Move:
         raise unknown("easing", ease, EASINGS)
     if match["handle"]:
         return Move(line, _unquoted(match["handle"]), duration, ease)
+    if match["x"].startswith("@"):
+        raise VerletError('put a selector that has spaces in quotes, as in @"nav a"')
     x, y = (values.within(match[a], a.upper(), -COORDINATE_LIMIT, COORDINATE_LIMIT) for a in "xy")
     return Move(line, (float(x), float(y)), duration, ease, relative=bool(match["by"]))
 

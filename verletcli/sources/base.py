@@ -37,8 +37,6 @@ class Source(ABC):
     timed = True
     # A page's frame holds its element at least until this time, however few frames are drawn.
     framed_until = Fraction(0)
-    # Where the elements that `ignore` named go, once a run has given its first frame.
-    ignored_boxes: Sequence[Box] = ()
 
     def __init__(self, name: str, options: Options) -> None:
         self.name = name

@@ -4,13 +4,16 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
-from verletcli.errors import VerletError
+from verletcli.errors import VerletError, notice
 from verletcli.files.text import read_text
 from verletcli.maths.digest import digest
 from verletcli.options.source import Options
+
+if TYPE_CHECKING:
+    from playwright.async_api import BrowserContext, CDPSession
 
 _SCRIPTS = [
     Path(__file__).with_name("inside") / f"{name}.js"
@@ -33,6 +36,9 @@ class Additions:
         self._setup, self._style = (
             read_text(file) if file else None for file in (options.setup, options.style)
         )
+        self._setup_file = options.setup
+        if re.search(r"(?m)^\s*@import\b", self._style or ""):
+            raise VerletError(f"{options.style} has an @import, which --style cannot follow")
         self._state = _saved_login(options.storage_state) if options.storage_state else None
 
     def scripts(self, more: Sequence[Path] = ()) -> list[str]:
@@ -41,6 +47,22 @@ class Additions:
         settings = json.dumps({"seed": str(self._seed), "style": self._style or ""})
         ours = f"((settings) => {{\n{code}\n}})({settings})"
         return [ours, f"{self._setup}\n//# sourceURL=/setup"] if self._setup else [ours]
+
+    async def check_setup(self, session: "CDPSession") -> None:
+        """Otherwise a slip in it would be reported as the page's."""
+        if self._setup:
+            script = {"expression": self._setup, "sourceURL": "", "persistScript": False}
+            if fault := (await session.send("Runtime.compileScript", script)).get(
+                "exceptionDetails"
+            ):
+                problem = fault["exception"]["description"]
+                raise VerletError(f"{self._setup_file}:{fault['lineNumber'] + 1}: {problem}")
+
+    async def check_login(self, context: "BrowserContext", address: str, is_local: bool) -> None:
+        if self._state and not await context.cookies(address):
+            hosts = {urlsplit(site["origin"]).hostname for site in self._state["origins"]}
+            if not hosts & set(_LOOPBACK if is_local else [urlsplit(address).hostname]):
+                notice("nothing in --storage-state applies: it is for another host, or has expired")
 
     def login(self, served_at: str | None) -> Any:
         """A local page's port changes from run to run, so it gets what any local port had."""

@@ -132,7 +132,7 @@ class PageSource(Source):
 
     def _run(self, times: Sequence[Fraction]) -> Frames:
         options = self.options
-        if not (options.selector or self._ignored):
+        if not options.selector:
             with self.browsing() as visit:
                 for png, pointer in self._captures(visit(options, self.script, ()), times):
                     yield frame_of(png, pointer, options)
@@ -141,33 +141,41 @@ class PageSource(Source):
         self.framed_until = max(self.framed_until, times[-1])
         with TemporaryFile() as spool:
             with self.browsing() as visit:
-                from verletcli.sources.page.framing import Framing
+                from verletcli.sources.page.framing import follow, followed_box
 
                 run = visit(options, self.script, ())
                 scrolls = any(isinstance(command, Scroll) for command in written(self.script))
-                framing = Framing(run.tab, self._ignored, may_scroll=not scrolls)
+                follow(run.tab, may_scroll=not scrolls)
                 for capture in self._captures(run, times):
                     pickle.dump(capture, spool)
                 run.run_to(self.framed_until // options.dt)
-                box, self.ignored_boxes = framing.boxes()
+                box = followed_box(run.tab)
             spool.seek(0)
             for _ in times:
                 png, pointer = pickle.load(spool)
                 pixels = frame_of(png, pointer, options)
-                yield np.ascontiguousarray(pixels[box.region]) if box else pixels
+                yield np.ascontiguousarray(pixels[box.region])
 
     def _captures(
         self, run: "Playing", times: Sequence[Fraction]
     ) -> Iterator[tuple[bytes, Pointer]]:
         dt = self.options.dt
+        for selector in self._ignored:
+            run.tab.ask("hide", selector)
         with progress(self.name, times[-1] // dt) as report:
             for time in times:
                 run.run_to(time // dt)
                 report(run.steps)
-                if time == times[-1] and (selector := run.player.awaited):
-                    at = values.show(time)
-                    notice(f"{self.name}: at {at} s, the script still waits for '{selector}'")
+                if time == times[-1]:
+                    self._check_selectors(run)
                 yield run.tab.png(), run.pointer
+
+    def _check_selectors(self, run: "Playing") -> None:
+        if awaited := run.player.awaited:
+            at = values.show(run.time)
+            notice(f"{self.name}: at {at} s, the script still waits for '{awaited}'")
+        for selector in run.tab.ask("neverMatched") if self._ignored else ():
+            raise VerletError(f"--ignore '@{selector}' matches nothing in {self.name}")
 
     def _warn(self, tabs: Sequence["Tab"], allowed: list[str]) -> None:
         def say(before: str, items: Iterable[str], after: str = "") -> None:

@@ -156,6 +156,8 @@ class Tab:
         self._session = session = await context.new_cdp_session(page)
         self._traffic = Traffic(session, address, min(_PATIENCE, float(options.timeout) / 2))
         await self._traffic.start()
+        await self._additions.check_setup(session)
+        await self._additions.check_login(context, address, is_local)
         if options.scale != 1:
             # A capture is at the scale of the session that takes it.
             metrics = {"width": self.size[0], "height": self.size[1], "mobile": False}

@@ -31,11 +31,19 @@ const edgesAt = (selector) => {
 const shows = (selector) =>
   matches(selector).some((element) => edgesOf(element) && element.checkVisibility({ visibilityProperty: true, opacityProperty: true }));
 
-const followed = [];
-// A `subject` is what is captured: the first match alone. It may be scrolled into view.
-const follow = (selector, subject, reveal) => {
-  matches(selector);
-  followed.push({ selector, subject, reveal, matched: false, boxes: new Map(), size: null });
+// A mask hides an element and its shadow, but leaves its layout and its events as they are.
+const unmatched = new Set();
+const hide = (selector) => {
+  if (!matches(selector).length) unmatched.add(selector);
+  const number = ourSheet.insertRule("x { mask: linear-gradient(#0000 0 0) !important }");
+  ourSheet.cssRules[number].selectorText = selector;
+};
+const neverMatched = () => [...unmatched];
+
+// What --selector captures. Unless `margin` is null, it is scrolled into view when it appears.
+let subject = null;
+const follow = (selector, margin) => {
+  subject = { selector, margin, hasMatched: false, size: null, edges: null };
   followAll();
 };
 const reveal = (element, margin) => {
@@ -48,18 +56,14 @@ const reveal = (element, margin) => {
   stir();
 };
 const followAll = () => {
-  for (const each of followed) {
-    const elements = matches(each.selector).slice(0, each.subject ? 1 : undefined);
-    each.matched ||= elements.length > 0;
-    for (const element of elements.filter(edgesOf)) {
-      if (each.reveal !== null && !each.size) reveal(element, each.reveal);
-      const key = each.subject ? null : element;
-      const edges = edgesOf(element);
-      const before = each.boxes.get(key) ?? edges;
-      each.size = [edges[2] - edges[0], edges[3] - edges[1]];
-      const isInView = edges[2] > 0 && edges[3] > 0 && edges[0] < innerWidth && edges[1] < innerHeight;
-      if (isInView) each.boxes.set(key, edges.map((edge, side) => (side < 2 ? Math.min : Math.max)(edge, before[side])));
-    }
-  }
+  for (const selector of unmatched) if (matches(selector).length) unmatched.delete(selector);
+  const [element] = subject ? matches(subject.selector) : [];
+  if (element) subject.hasMatched = true;
+  if (!element || !edgesOf(element)) return;
+  if (subject.margin !== null && !subject.size) reveal(element, subject.margin);
+  const edges = edgesOf(element);
+  subject.size = [edges[2] - edges[0], edges[3] - edges[1]];
+  const isInView = edges[2] > 0 && edges[3] > 0 && edges[0] < innerWidth && edges[1] < innerHeight;
+  if (isInView) subject.edges = edges.map((edge, side) => (side < 2 ? Math.min : Math.max)(edge, (subject.edges ?? edges)[side]));
 };
-const followedBoxes = () => followed.map(({ matched, boxes, size }) => [matched, size, [...boxes.values()]]);
+const followed = () => subject;

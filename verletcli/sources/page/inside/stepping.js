@@ -113,7 +113,7 @@ const prepare = async () => {
 const allStrays = () => [...strays, ...childFrames().flatMap((child) => child.allStrays())];
 const calls = {
   ...{ step, prepare, allStrays, addRoot, requestsArrived },
-  ...{ scroll, shows, edgesAt, follow, followedBoxes },
+  ...{ scroll, shows, edgesAt, follow, followed, hide, neverMatched },
   realFrame: () => new Promise(real.nextFrame),
   answerRequests: (wereAny) => answerRequests(wereAny),
   async runSteps(first, last, milliseconds, parts, isTouched, isHovering) {

@@ -2,7 +2,10 @@
 
 const strays = new Set();
 const shortened = (address) => (/^(blob|data):/.test(address) ? "(inline)" : String(address).slice(0, 60));
-const tagOf = (element) => `<${element.localName} ${shortened(element.getAttribute("src") ?? element.getAttribute("data") ?? nameOf(element))}>`;
+const tagOf = (element) => {
+  const mark = shortened(element.getAttribute("src") ?? element.getAttribute("data") ?? nameOf(element));
+  return `<${[...new Set([element.localName, mark])].join(" ")}>`;
+};
 
 // One that never sends a message cannot change the page.
 const noteHeard = (name, what) => {

@@ -1,4 +1,4 @@
-// The socket to verletcli. Each frame comes as a description, and then its pixels.
+// The socket to verletcli. Each frame comes as a description, and then the pixels that changed.
 
 const byId = (id) => document.getElementById(id);
 const make = (tag, properties = {}, ...children) => {

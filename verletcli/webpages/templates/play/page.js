@@ -74,7 +74,8 @@ const showFrame = (about, pixels) => {
       const shape = +byId("stage").style.getPropertyValue("--shape");
       if (Math.abs(shape / (width / height) - 1) > 0.01) byId("stage").style.setProperty("--shape", width / height);
     }
-    context.putImageData(new ImageData(new Uint8ClampedArray(pixels), width, height), 0, 0);
+    const [x, y, across, down] = about.patch;
+    context.putImageData(new ImageData(new Uint8ClampedArray(pixels), across, down), x, y);
   }
   if (about.notice || about.problem) say(about.notice ?? about.problem, !about.notice);
   if (about.confirm) confirmReplacing(about.confirm);
