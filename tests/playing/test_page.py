@@ -123,7 +123,7 @@ def test_a_paused_frame_is_the_renderers_and_each_control_changes_it(tab):
         tab.keyboard.press("Enter")
         tab.get_by_label("Reduced motion").check()
         paused_frame_matches(
-            flag="--colour 'jelly=#2266ee' --guides --reduced-motion --set gravity=20",
+            flag="--colour 'jelly=#2266ee' --reduced-motion --set gravity=20",
             theme="light",
             guides=True,
             reduced_motion=True,
@@ -170,7 +170,7 @@ def test_an_export_is_the_shown_commands_output_and_replaces_nothing_unasked(tab
         tab.get_by_label("File name").fill("mine")
         press(tab, "Export")
         expect(tab.locator("#confirm")).to_contain_text("Replace mine.gif?")
-        press(tab, "Keep it")
+        press(tab, "Cancel")
         assert (Path("mine.gif").read_text(), Path("mine.pointer").exists()) == ("precious", False)
         press(tab, "Export")
         press(tab, "Replace")

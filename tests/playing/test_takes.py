@@ -55,9 +55,7 @@ def test_text_is_recorded_as_it_was_typed(text):
     assert session.run.board.text == text
 
 
-@pytest.mark.parametrize(
-    "stem", ["../up", "/tmp/x", "a/b", "a\\b", "", ".hidden", "-x", "link", "a\0"]
-)
+@pytest.mark.parametrize("stem", ["../up", "/x", "a/b", "a\\b", "", ".hidden", "-x", "link", "a\0"])
 def test_nothing_is_written_outside_the_working_folder(stem, monkeypatch):
     Path("work").mkdir()
     for ending in ("pointer", "gif"):
@@ -122,3 +120,31 @@ def test_free_play_keeps_nothing():
         used += [tracemalloc.get_traced_memory()[0]] * (step in (700, 1499))
     tracemalloc.stop()
     assert used[1] - used[0] < 20_000
+
+
+def test_a_retake_starts_as_the_first_did_and_the_command_follows_the_controls():
+    session, requests = started()
+    requests.record()
+    requests.set("gravity", 400)
+    session.step(1)
+    requests.record()
+    assert session.run.board.gravity == 900
+    requests.replay()
+    requests.reset()
+    requests.set("gravity", 100)
+    assert "--set gravity=100 --script" in requests.command
+    requests.defaults()
+    assert "--set" not in requests.command
+
+
+def test_a_take_outlives_an_attempt_to_record_a_broken_board():
+    board = verletcli.new_board("mine")
+    session, requests = started("mine.py")
+    requests.record()
+    for _ in range(30):
+        session.step(1)
+    board.write_text("(")
+    session.reload()
+    with pytest.raises(verletcli.VerletError, match="mend the board"):
+        requests.record()
+    assert session.take.text == "leave\nwait 0.5s\n"

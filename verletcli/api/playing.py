@@ -7,7 +7,7 @@ from typing import Unpack
 
 from verletcli.checks import values
 from verletcli.checks.values import PathLike
-from verletcli.errors import VerletError, needs_extra, quoted
+from verletcli.errors import VerletError, needs_extra, notice, quoted
 from verletcli.options.declaring import BOARD
 from verletcli.options.source import SourceOptions, check_options
 from verletcli.playing.session import Session
@@ -56,4 +56,8 @@ def play(
         if open:
             # Some browsers do not return until they are closed.
             threading.Thread(target=webbrowser.open, args=[server.address], daemon=True).start()
-        Studio(session, server).run()
+        try:
+            Studio(session, server).run()
+        finally:
+            if session.take and not session.take.file:
+                notice("the last take was not saved")

@@ -78,11 +78,13 @@ class Requests:
     def defaults(self) -> None:
         self._session.stop_recording()
         self._session.given |= {"set": {}, "colour": {}}
-        self._session.restart("free")
+        self._session.restart(self._session.mode)
 
     def reset(self) -> None:
-        self._session.stop_recording()
-        self._session.restart("free")
+        if self._session.mode == "recording":
+            self._session.record()
+        else:
+            self._session.restart("free")
 
     def pause(self, value: bool) -> None:
         self.is_paused = bool(value)
@@ -120,6 +122,8 @@ class Requests:
     def save(self, replacing: list[str]) -> None:
         if not self._session.take:
             raise VerletError("there is no take to save; record one first")
+        if self._session.mode == "recording":
+            self.replay()
         script = output_named(self.stem, SCRIPT_ENDING)
         if self._may_write([script], replacing, "save"):
             self._write_script(script)
@@ -128,6 +132,8 @@ class Requests:
     def export(self, replacing: list[str]) -> None:
         if self.running_export:
             raise VerletError(f"{self.running_export.out} is still being written")
+        if self._session.mode == "recording":
+            self.replay()
         take, out = self._session.take, output_named(self.stem, self.ending)
         unsaved = [output_named(self.stem, SCRIPT_ENDING)] if take and not take.file else []
         if self._may_write([*unsaved, out], replacing, "export"):
@@ -146,9 +152,9 @@ class Requests:
         given, take = dict(sorted(self._session.given.items())), self._session.take
         if take:
             script = take.file or output_named(self.stem, SCRIPT_ENDING)
-            given |= take.start | {"script": script, "duration": take.duration}
-        # These are only switches on the command line, with no way to say that they are off.
-        given |= {name: given.get(name) or None for name in ("guides", "reduced_motion")}
+            given |= {"script": script, "duration": take.duration}
+        # Guides only help one to aim, and a switch has no way to say that it is off.
+        given |= {"guides": None, "reduced_motion": given.get("reduced_motion") or None}
         given["out"] = output_named(self.stem, self.ending)
         return render_arguments(self._session.board, given)
 
@@ -159,8 +165,6 @@ class Requests:
         return True
 
     def _write_script(self, file: Path) -> None:
-        if self._session.mode == "recording":
-            self.replay()
         if take := self._session.take:
             before, take.file = take.file, file
             command = "".join(c if c.isprintable() else " " for c in self.command)

@@ -37,7 +37,7 @@ class Session:
         self.given["set"] = dict(options.set)
         self.given["colour"] = {name.lower(): c for name, c in (given.get("colour") or {}).items()}
         script = options.script
-        self.take = Take(script.text, self._start(), file=script.file) if script else None
+        self.take = Take(script.text, file=script.file) if script else None
         self.found: Found | None = None
         self.run: Simulation | None = None
         self.error: VerletError | None = None
@@ -59,7 +59,7 @@ class Session:
             self.found = found = find_board(self.board, Path())
             if not is_strict:
                 self._drop_unknown(found)
-            options = check_options(self.given | (take.start if take else {})).for_pictures()
+            options = check_options(self.given).for_pictures()
             if take and mode == "replaying":
                 self._replay(found, options, take)
             else:
@@ -96,8 +96,10 @@ class Session:
             self.restart("replaying" if take else "free")
 
     def record(self) -> None:
+        if not self.run:
+            raise VerletError("mend the board before you record")
         # The first line sends the demo's pointer away, so that the board waits for the hand.
-        self.take, self._lines = Take("", self._start()), [LEAVE.line]
+        self.take, self._lines = Take(""), [LEAVE.line]
         self.restart("recording")
         if self.run:
             self.run.player.append(parse(LEAVE.line, "the take"))
@@ -124,13 +126,15 @@ class Session:
         run = self.run
         checked = run.checked(name, value, Path()) if run else None
         if self.mode == "recording":
+            # It belongs to the take, so the next one starts as this one did.
             self._hand.make(setting(name, value), is_paused)
-        is_default = bool(run and checked == run.defaults.get(name))
-        _set_in(self.given, name, value, is_default)
-        if self.take and self.mode == "replaying":
-            _set_in(self.take.start, name, value, is_default)
-        if self.mode == "recording":
             return
+        if name == "reduced_motion":
+            self.given[name] = value == "on" or None
+        elif run and checked == run.defaults[name]:
+            self.given["set"].pop(name, None)
+        else:
+            self.given["set"][name] = value
         if run and name != "reduced_motion" and not isinstance(checked, Path):
             with self.guarded():
                 run.act(Action(Line("the page", 0, ""), "set", name, value))
@@ -176,9 +180,6 @@ class Session:
                 )
         return bool(saved & self.watched() or (self.error and ".py" in {f.suffix for f in saved}))
 
-    def _start(self) -> dict[str, Any]:
-        return {"set": dict(self.given["set"]), "reduced_motion": self.given.get("reduced_motion")}
-
     def _replay(self, found: Found, options: Options, take: Take) -> None:
         text = ScriptText(take.text, take.file)
         script = parse(text.text, text.name)
@@ -188,15 +189,5 @@ class Session:
 
     def _drop_unknown(self, found: Found) -> None:
         known = {"set": {*parameters_of(found.board)}, "colour": {*paints(found.board.colours)}}
-        for given in (self.given, self.take.start if self.take else {}):
-            for option in known.keys() & given.keys():
-                given[option] = {n: v for n, v in given[option].items() if n in known[option]}
-
-
-def _set_in(given: dict[str, Any], name: str, value: str, is_default: bool) -> None:
-    if name == "reduced_motion":
-        given[name] = value == "on" or None
-    elif is_default:
-        given["set"].pop(name, None)
-    else:
-        given["set"][name] = value
+        for option, names in known.items():
+            self.given[option] = {n: v for n, v in self.given[option].items() if n in names}

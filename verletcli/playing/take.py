@@ -6,7 +6,6 @@ import subprocess
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from verletcli.options.declaring import as_typed
 
@@ -14,8 +13,6 @@ from verletcli.options.declaring import as_typed
 @dataclass
 class Take:
     text: str
-    # The options `set` and `reduced_motion`, as they were when it began.
-    start: dict[str, Any]
     # As it is typed. None leaves it to the script's length.
     duration: str | None = None
     # None until it is saved.

@@ -7,7 +7,7 @@ GLASS = [(-33, -20), (-23, -37), (11, -37), (24, -20)]
 
 
 class Car(Board):
-    """A car on springs drives over hills, and jumps through a wall of crates."""
+    """A car on springs drives over hills and through a wall of crates."""
 
     speed = Real(19, -30, 30, "how fast the wheels turn, in radians a second", rebuilds=True)
     damping = Real(0.998, 0.5, 1, "share of its speed that a body keeps each 1/60 s")

@@ -17,7 +17,7 @@ const connect = (onOpen, onFrame) => {
   const own = (socket = new WebSocket(`ws://${location.host}/socket${location.search}`));
   own.binaryType = "arraybuffer";
   let about = null;
-  own.onopen = () => ((byId("gone").hidden = true), onOpen());
+  own.onopen = () => ((byId("gone").hidden = true), (byId("keeping").inert = false), onOpen());
   own.onmessage = ({ data }) => {
     if (typeof data === "string") {
       about = JSON.parse(data);
@@ -30,6 +30,7 @@ const connect = (onOpen, onFrame) => {
   own.onclose = () => {
     const gone = byId("gone");
     gone.hidden = false;
+    byId("keeping").inert = true;
     gone.firstElementChild.textContent = about?.isReplaced ? "The board is playing in another tab." : "verletcli play has stopped.";
     byId("reconnect").hidden = !about?.isReplaced;
   };

@@ -55,6 +55,9 @@ const showReadouts = () => {
   byId("stage").classList.toggle("recording", isRecording);
   for (const name of ["save", "replay", "discard"]) byId(name).disabled = !about.take;
   write(byId("export"), about.exporting ? "Exporting…" : "Export");
+  byId("record").disabled = !about.live;
+  byId("defaults").disabled = isRecording;
+  write(byId("renders"), about.take ? (about.take.isSaved ? "The take" : "The take, once saved") : "The demo");
   write(byId("command"), about.command);
 };
 
@@ -94,15 +97,18 @@ const CLICKS = {
   step: () => ask("step"),
   reset: () => ask("reset"),
   defaults: () => ask("defaults"),
-  record: () => (say(""), ask(latest.mode === "recording" ? "replay" : "record")),
+  record: () => (latest.mode === "recording" ? ask("replay") : losesNothing() && ask("record")),
   replay: () => ask("replay"),
-  discard: () => ask("discard"),
-  save: () => (say(""), ask("save", { replacing: [] })),
-  export: () => (say(""), ask("export", { replacing: [] })),
+  discard: () => losesNothing() && ask("discard"),
+  save: () => ask("save", { replacing: [] }),
+  export: () => ask("export", { replacing: [] }),
   copy: () => navigator.clipboard.writeText(latest.command).then(() => say("copied")),
   reconnect: () => connect(tellRoom, showFrame),
 };
 for (const [id, action] of Object.entries(CLICKS)) byId(id).onclick = action;
+
+// A message is about the last thing that was done.
+for (const event of ["click", "input"]) addEventListener(event, ({ target }) => target.closest("button, input, select") && say(""), true);
 
 const tellName = () => ask("name", { stem: byId("stem").value, ending: byId("ending").value });
 onUse(byId("stem"), "input", tellName);
@@ -114,9 +120,13 @@ onUse(byId("guides"), "change", ({ checked }) => ask("guides", { value: checked 
 onUse(byId("reduced"), "change", ({ checked }) => ask("set", { name: "reduced_motion", value: checked ? "on" : "off" }));
 
 const SHORTCUTS = { p: "pause", ".": "step", r: "reset", t: "record" };
-onkeydown = ({ key, target, ctrlKey, metaKey, altKey }) => {
-  const isTyping = /text|number|select/.test(target.type) || byId("confirm").open;
-  if (!(isTyping || ctrlKey || metaKey || altKey)) byId(SHORTCUTS[key.toLowerCase()])?.click();
+onkeydown = (event) => {
+  const { key, target, ctrlKey, metaKey, altKey } = event;
+  const isTyping = /text|number/.test(target.type) || byId("confirm").open;
+  if (isTyping || ctrlKey || metaKey || altKey || !SHORTCUTS[key.toLowerCase()]) return;
+  // A menu would otherwise jump to the entry with that initial.
+  event.preventDefault();
+  byId(SHORTCUTS[key.toLowerCase()]).click();
 };
 
 connect(tellRoom, showFrame);

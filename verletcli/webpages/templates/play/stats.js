@@ -3,7 +3,7 @@
 const KEPT = 60;
 
 const traces = new Map();
-const shortly = (number) => (Math.abs(number) >= 1000 ? number.toFixed(0) : `${+number.toPrecision(3)}`);
+const shortly = (number) => (Math.abs(number) >= 1e6 ? number.toExponential(2) : `${+number.toPrecision(Math.abs(number) >= 1000 ? 6 : 3)}`);
 
 const traceFor = (name) => {
   const row = make("div", { className: "stat" }, make("span", {}, name), make("output", { ariaLive: "off" }));
