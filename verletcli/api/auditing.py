@@ -177,6 +177,5 @@ def _judge(source: Source, scope: Scope, jobs: int | None) -> list[Judged]:
 
 
 def _refuse_selectors(scope: Scope, name: str) -> None:
-    for region in scope.ignore:
-        if isinstance(region, str):
-            raise VerletError(f"--ignore {region} needs a page, and not {name}")
+    if selectors := scope.ignored_selectors:
+        raise VerletError(f"--ignore @{selectors[0]} needs a page, and not {name}")

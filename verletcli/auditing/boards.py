@@ -53,11 +53,13 @@ def _motion(
         for step in range(1, duration // options.dt + 1):
             run.run_to(step)
             now = run.shapes()
-            if not (box := bounds(visibly_changed(pixels, drawn := draw(now), scope.ignore))):
+            if not (
+                box := bounds(visibly_changed(pixels, drawn := draw(now), scope.ignored_boxes))
+            ):
                 continue
             kind: Kind = "redrawn"
             if (repainted := _painted_as(now, shapes)) is not None:
-                moved = visibly_changed(pixels, draw(repainted), scope.ignore)
+                moved = visibly_changed(pixels, draw(repainted), scope.ignored_boxes)
                 kind, box = ("moves", place) if (place := bounds(moved)) else ("fades", box)
             elif points.shape == run.points().shape and (abs(points - run.points()) > 0.1).any():
                 kind = "moves"

@@ -45,7 +45,7 @@ class ClipWatch:
             if self._settled is None:
                 self._settled = pixels
             elif ENDLESS in self._scope.only:
-                changed = visibly_changed(self._settled, pixels, self._scope.ignore)
+                changed = visibly_changed(self._settled, pixels, self._scope.ignored_boxes)
                 if box := bounds(changed):
                     self._stint.add(Change(self.end, "redrawn", box))
                     self._settled = pixels

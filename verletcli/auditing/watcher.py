@@ -39,8 +39,8 @@ class Watcher:
         self.tab, self._run, self._every_picture = run.tab, run, every_picture
         # How far the page is scrolled.
         self.offset = (0, 0)
-        self._ignored_boxes = [region for region in scope.ignore if isinstance(region, Box)]
-        selectors = [region[1:] for region in scope.ignore if isinstance(region, str)]
+        self._ignored_boxes = scope.ignored_boxes
+        selectors = scope.ignored_selectors
         self._unmatched = set(selectors)
         self.tab.ask("startWatching", selectors, _WORTH_EVERY_PICTURE if every_picture else 1e99)
         self._strides, self._due = cycle(_STRIDES), 0

@@ -6,7 +6,8 @@ from typing import Annotated, TypedDict
 from verletcli.checks import values
 from verletcli.checks.values import BoxLike, Number
 from verletcli.errors import VerletError, quoted, unknown
-from verletcli.options.declaring import Checked, Option, declarations
+from verletcli.options.declaring import Option, declarations
+from verletcli.options.meter import Ignoring
 
 FLASHES, ENDLESS, REDUCED_MOTION = CHECKS = ("flashes", "endless", "reduced-motion")
 
@@ -36,5 +37,5 @@ class ScopeOptions(TypedDict, total=False):
     """Boxes, or on a page "@selector", whose motion is essential. Their flashes still count."""
 
 
-class Scope(Checked):
+class Scope(Ignoring):
     declared = declarations(ScopeOptions)

@@ -51,7 +51,19 @@ class MeterOptions(GateOptions, total=False):
     """Boxes to count as unchanged, each as x, y, width and height, or on a page "@selector"."""
 
 
-class Settings(Checked):
+class Ignoring(Checked):
+    """A family of options that has `ignore`."""
+
+    @property
+    def ignored_boxes(self) -> list[Box]:
+        return [region for region in self.ignore if isinstance(region, Box)]
+
+    @property
+    def ignored_selectors(self) -> list[str]:
+        return [region[1:] for region in self.ignore if isinstance(region, str)]
+
+
+class Settings(Ignoring):
     declared = declarations(MeterOptions)
 
     @property
@@ -64,14 +76,6 @@ class Settings(Checked):
     @property
     def asks_for_stillness(self) -> bool:
         return 0 in (self.max_area, self.max_moving)
-
-    @property
-    def ignored_boxes(self) -> list[Box]:
-        return [region for region in self.ignore if isinstance(region, Box)]
-
-    @property
-    def ignored_selectors(self) -> list[str]:
-        return [region[1:] for region in self.ignore if isinstance(region, str)]
 
     def asked_samples(self) -> int | None:
         count: int | None = self.duration // self.gap + 1 if self.duration else self.frames
