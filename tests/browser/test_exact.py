@@ -21,27 +21,31 @@ BLACK_SQUARE = (
 )
 
 
-def test_a_capture_waits_for_the_frame_that_draws_the_latest_step():
+def test_a_capture_does_not_depend_on_when_the_browser_drew_by_itself():
     groups = "".join(
-        f'<g clip-path="url(#c)" style="animation: skew 1.{n}s infinite alternate">'
-        f'<circle cx="{40 * n}" cy="90" r="50" fill="hsl({40 * n} 80% 50%)"/></g>'
+        f'<g style="animation: skew 1.{n}s infinite alternate, fade 1s infinite">'
+        f'<circle cx="{40 * n}" cy="90" r="50" fill="hsl({40 * n} 80% 50%)"/>'
+        f'<text x="{40 * n}" y="90">Hi</text></g>'
         for n in range(1, 8)
     )
-    page = html(f"""<style>@keyframes skew {{ to {{ transform: skewX(25deg) }} }}</style>
-        <svg width="640" height="400"><clipPath id="c"><circle cx="170" cy="99" r="130"/></clipPath>
-        {groups}</svg>""")
-    source, pictures = open_source(page, check_options({})), set()
-    # Forces the race both ways: a capture at once, and one after the browser has drawn by itself.
+    page = html(f"""<style>@keyframes fade {{ to {{ opacity: 0.3 }} }}
+        @keyframes skew {{ to {{ transform: skewX(25deg) scale(1.3) translate(13.3px, 7px) }} }}
+        </style><svg width="640" height="400">
+        <clipPath id="c"><rect x="20" y="50" width="300" height="80" rx="9"/></clipPath>
+        <g transform="skewY(-11) translate(20 60)"><g clip-path="url(#c)">{groups}</g></g></svg>""")
+    source, results = open_source(page, check_options({})), set()
+    # Forces the race both ways: with a real frame after every step, and with none at all.
     with source.browsing() as visit:
-        for frames_before in (0, 1, 0, 3, 0, 2):
-            run = visit(source.options, (), ())
-            for step in range(6, 37, 6):
-                run.run_to(step)
-                for _ in range(frames_before):
+        for steps_a_frame in (1, None, 5, None):
+            run, pictures = visit(source.options, (), ()), []
+            for sample in range(12, 61, 12):
+                for step in range(sample - 11, sample + 1, steps_a_frame) if steps_a_frame else ():
+                    run.run_to(step)
                     run.tab.ask("realFrame")
-                picture = run.tab.png()
-            pictures.add(picture)
-    assert len(pictures) == 1
+                run.run_to(sample)
+                pictures.append(run.tab.png())
+            results.add(tuple(pictures))
+    assert len(results) == 1
 
 
 def test_time_is_virtual_wherever_it_is_read():

@@ -47,13 +47,16 @@ const requestsArrived = () =>
 // Resolves after the tasks that are already queued, and those that they queue.
 const tasksDone = () =>
   new Promise((resolve) => {
+    // Layout asks for fonts and background images. It must not be left to a frame that may or may
+    // not come: fonts of nearly one size are shared, so text depends on what was laid out before.
+    document.documentElement?.getBoundingClientRect();
     real.postTask(resolve, { priority: "background" });
     real.setTimeout(resolve, LONGEST_WAIT_MS);
   });
 
 // True if there was anything to wait for.
 const loadsDone = async () => {
-  // Layout is what asks for fonts and background images.
+  // A task may have changed the page since it was laid out.
   document.documentElement?.getBoundingClientRect();
   if (document.fonts.status === "loading") waitFor(document.fonts.ready, "a font");
   const waited = (await top.__verletcli.requestsArrived()) || loading.size > 0;
