@@ -146,3 +146,29 @@ def test_the_report_has_only_stills_and_keeps_names_as_text(cli, tab):
 def test_less_than_a_second_of_a_longer_clip_cannot_pass():
     assert status([DARK, LIGHT] * 9, "flashes", fps=10, duration=0.5) == "review"
     assert status([DARK, LIGHT] * 2, "flashes", fps=10) == "pass"
+
+
+def test_a_run_too_short_to_tell_is_not_passed_as_ending():
+    save_animation("slides.gif", [DARK, LIGHT], duration=4000, loop=0)
+    assert status("slides.gif", "endless", duration=3) == "review"
+    assert status([DARK] * 9, "endless", fps=1, duration=3) == "review"
+    assert status([DARK] * 9, "endless", fps=1, duration=6) == "pass"
+    assert status([DARK] * 3, "endless", fps=1) == "pass"
+
+
+@pytest.mark.parametrize(("level", "hidden_by"), [(255, "white"), (0, "black")])
+def test_transparent_frames_are_tried_on_white_and_on_black(level, hidden_by):
+    opaque = np.full((200, 200, 4), (level, level, level, 255), np.uint8)
+    frames = [opaque, 0 * opaque] * 4
+    verletcli.render(frames, "clip.apng", fps=10, background="transparent")
+    for source, options in ((frames, {"fps": 10}), ("clip.apng", {})):
+        assert status(source, "flashes", **options) == "fail"
+        assert status(source, "flashes", background=hidden_by, **options) == "pass"
+
+
+def test_a_board_that_flashes_only_with_reduced_motion_fails():
+    def shape(time, is_reduced):
+        is_lit = is_reduced and round(time * 60) % 12 < 6
+        return Circle((320, 200), 150, (255, 255, 255, 255) if is_lit else (0, 0, 0, 255))
+
+    assert status(board_that(shape), "flashes", duration=1.2) == "fail"

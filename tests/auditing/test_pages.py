@@ -181,6 +181,51 @@ def test_flashing_from_an_unseen_cause_is_found():
     assert verletcli.audit(page, only="flashes", duration=2).checks["flashes"].status == "fail"
 
 
+def flashes(body, **options):
+    options = {"duration": 1.2, "only": "flashes"} | options
+    return verletcli.audit(html(STYLE + body), **options).checks["flashes"]
+
+
+def test_a_strobe_that_only_reduced_motion_sets_off_fails():
+    check = flashes("""<div style="width: 200px; height: 200px; background: black;
+        animation: blink 4s steps(1) infinite"></div><style>@media (prefers-reduced-motion) {
+        * { animation-duration: 0.2s !important } }</style>""")
+    assert statuses(check) == {"div": "fail"}
+    assert check.message.startswith("with reduced motion preferred")
+
+
+STRIPES = """width: 700px; height: 700px;
+    background: repeating-linear-gradient(var(--angle, 0deg), #000 0 20px, #fff 0 40px)"""
+SLIDING = f"""<div id="a" style="{STRIPES}; position: fixed; --angle: {{1}}deg"></div>
+    <script>onscroll = () => (a.style.{{0}} = -0.6 * scrollY + "px")</script>"""
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        (f'<div style="{STRIPES}"></div>', {}),
+        (f'<div style="{STRIPES}; position: fixed"></div>', {}),
+        (
+            """<div style="position: fixed; width: 100%; height: 100%; background: black;
+            animation: blink 0.2s steps(1) 5"></div>""",
+            {"div": "fail"},
+        ),
+        (
+            """<script>onscroll = () =>
+            (document.body.style.background = scrollY % 60 < 30 ? "#fff" : "#000")</script>""",
+            {"body": "fail"},
+        ),
+        (SLIDING.format("top", 0), {}),
+        (SLIDING.format("left", 90), {"#a": "review"}),
+    ],
+    ids=["stripes", "fixed stripes", "strobe", "strobe from the scroll", "parallax", "sideways"],
+)
+def test_flashes_are_counted_during_a_scroll_but_what_scrolls_past_is_not(body, expected):
+    tall = '<p style="position: absolute; top: 0; margin: 0; width: 1px; height: 700px"></p>'
+    check = flashes(tall + body, script="scroll by 0 300 over 1s\n", duration=0.1)
+    assert statuses(check) == expected
+
+
 def test_a_page_with_no_end_is_for_review(monkeypatch):
     monkeypatch.setattr("verletcli.checks.limits.AUDITED_SCREENS", 1)
     check = reduced('<p style="height: 3000px">', duration=0.1)
@@ -209,3 +254,10 @@ def test_a_script_outlasts_a_short_duration_and_typing_is_not_motion():
         <p style="height: 440px"></p><p id="end">end</p>"""
     script = lines('type "a few words" over 1s', "press Tab", "press Enter")
     assert statuses(reduced(body, script=script, duration=0.1)) == {"html": "fail"}
+
+
+@pytest.mark.parametrize(("behaviour", "expected"), [("smooth", {"html": "fail"}), ("auto", {})])
+def test_a_smooth_scroll_that_a_click_starts_is_motion(behaviour, expected):
+    body = f"""<style>html {{ scroll-behavior: {behaviour} }}</style><a href="#end">go</a>
+        <p style="height: 440px"></p><p id="end">end</p>"""
+    assert statuses(reduced(body, script=lines("move @a", "click"), duration=0.1)) == expected

@@ -24,20 +24,32 @@ _CONTENT = {"text", "font", "file", "cells"}
 
 
 def audit_board(source: BoardSource, scope: Scope, jobs: int | None) -> list[Judged]:
-    duration, dt = watching_time(scope.duration, source.script_end), source.options.dt
+    duration = watching_time(scope.duration, source.script_end)
     source.check_time(duration)
     judged = []
     if {FLASHES, ENDLESS} & set(scope.only):
-        watch = ClipWatch(scope, source.script_end)
-        times = [step * dt for step in range(duration // dt + 1)]
-        with closing(source.frames(times, jobs)) as frames:
-            watch.watch(zip(times, frames, strict=True))
-        judged += [watch.flashes(duration, is_cut_off=True), watch.endless(is_cut_off=True)]
+        watch = _watched(source, scope, duration, jobs)
+        flashes = watch.flashes(duration, is_cut_off=True)
+        if FLASHES in scope.only and flashes.check.status != "fail":
+            options = source.options.changed(reduced_motion=True)
+            calmed = BoardSource(source.name, source.found.afresh(), options)
+            other = _watched(calmed, scope, duration, jobs).flashes(duration, is_cut_off=True)
+            flashes = verdicts.worse(flashes, other, verdicts.WHEN_REDUCED)
+        judged += [flashes, watch.endless(duration, is_cut_off=True)]
     if REDUCED_MOTION in scope.only:
         reduced, picture = _motion(source, scope, duration, is_reduced=True)
         usual, _ = _motion(source, scope, duration, is_reduced=False)
         judged.append(Judged(verdicts.reduced_motion(reduced, usual), lambda _: still(picture)))
     return judged
+
+
+def _watched(source: BoardSource, scope: Scope, duration: Fraction, jobs: int | None) -> ClipWatch:
+    watch, dt = ClipWatch(scope, source.script_end), source.options.dt
+    times = [step * dt for step in range(duration // dt + 1)]
+    with closing(source.frames(times, jobs)) as frames:
+        for time, pixels in zip(times, frames, strict=True):
+            watch.add(time, pixels)
+    return watch
 
 
 def _motion(

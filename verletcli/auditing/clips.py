@@ -1,7 +1,8 @@
 """Audits what can only be seen as pixels: a file, a program's frames, or a board as it plays."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
+from copy import deepcopy
 from fractions import Fraction
 from itertools import count, takewhile
 
@@ -10,22 +11,22 @@ from verletcli.auditing.changes import Change, Spell, visibly_changed
 from verletcli.auditing.endless import LONGEST, Stint
 from verletcli.auditing.findings import Finding
 from verletcli.auditing.flashes import FlashWatch
-from verletcli.auditing.verdicts import Judged, Still
+from verletcli.auditing.verdicts import MOST_PICTURES_A_CHECK, Judged, Still
 from verletcli.checks import limits
 from verletcli.checks.values import Box
+from verletcli.drawing.colours import BLACK
 from verletcli.errors import VerletError
-from verletcli.images.pixels import Pixels, bounds, png_bytes, shrunk
+from verletcli.images.pixels import Pixels, bounds, flatten, keep_freed_frames, png_bytes, shrunk
 from verletcli.options.audit import ENDLESS, FLASHES, Scope
 from verletcli.options.source import Options
 from verletcli.sources.base import on_background
 from verletcli.sources.file import FileSource
 from verletcli.sources.frames import frame_pixels
 
-Timed = Iterable[tuple[Fraction, Pixels]]
+Timed = Generator[tuple[Fraction, Pixels], None, None]
 
 # A second that spans a loop's seam ends no later than this after it.
 _PAST_THE_SEAM = Fraction(11, 10)
-_MOST_STILLS = 20
 
 
 class ClipWatch:
@@ -36,38 +37,39 @@ class ClipWatch:
         self._flash_stills: list[Still] = []
         self.end = Fraction(0)
 
-    def watch(self, frames: Timed) -> None:
-        for self.end, pixels in frames:
-            if FLASHES in self._scope.only:
-                self._flashes.add(self.end, pixels)
-                if len(self._flash_stills) < min(len(self._flashes.episodes), _MOST_STILLS):
-                    self._flash_stills.append(still(pixels))
-            if self._settled is None:
+    def add(self, time: Fraction, pixels: Pixels) -> None:
+        self.end = time
+        if FLASHES in self._scope.only:
+            self._flashes.add(time, pixels)
+            if len(self._flash_stills) < min(len(self._flashes.episodes), MOST_PICTURES_A_CHECK):
+                self._flash_stills.append(still(pixels))
+        if self._settled is None:
+            self._settled = pixels
+        elif ENDLESS in self._scope.only:
+            changed = visibly_changed(self._settled, pixels, self._scope.ignored_boxes)
+            if box := bounds(changed):
+                self._stint.add(Change(time, "redrawn", box))
                 self._settled = pixels
-            elif ENDLESS in self._scope.only:
-                changed = visibly_changed(self._settled, pixels, self._scope.ignored_boxes)
-                if box := bounds(changed):
-                    self._stint.add(Change(self.end, "redrawn", box))
-                    self._settled = pixels
 
     def flashes(self, watched: Fraction, is_cut_off: bool) -> Judged:
         findings = list(map(verdicts.of_flashing, self._flashes.episodes))
         stills = dict(zip(findings, self._flash_stills, strict=False))
         return Judged(verdicts.flashes(findings, watched, is_cut_off and watched < 1), stills.get)
 
-    def endless(self, is_cut_off: bool, repeats_until: Fraction | None = Fraction(0)) -> Judged:
+    def endless(
+        self, watched: Fraction, is_cut_off: bool, repeats_until: Fraction | None = Fraction(0)
+    ) -> Judged:
         """`repeats_until` is when a loop's last play ends, or None if it never does."""
         spells: Iterable[Spell] = self._stint.endless(self.end if is_cut_off else None)
-        how = "goes on past 5 s"
-        if repeats_until is None or repeats_until > LONGEST:
-            spells, how = self._stint.spells, "loops past 5 s"
-        elif is_cut_off and self.end <= self._stint.start + LONGEST:
-            how = "outlasts this short run"
+        if loops := repeats_until is None or repeats_until > LONGEST:
+            spells = self._stint.spells
+        is_short = is_cut_off and watched <= self._stint.start + LONGEST
+        check = verdicts.endless(spells, loops=loops, cut_short_at=watched if is_short else None)
 
         def still_of(finding: Finding) -> Still | None:
             return None if self._settled is None else still(self._settled)
 
-        return Judged(verdicts.endless(spells, how=how), still_of)
+        return Judged(check, still_of)
 
 
 def still(pixels: Pixels) -> Still:
@@ -82,35 +84,61 @@ def audit_file(source: FileSource, scope: Scope, jobs: int | None) -> list[Judge
     length, plays = source.length, source.plays
     is_cut_off = bool(scope.duration and scope.duration < length)
     end = scope.duration if is_cut_off else length + _PAST_THE_SEAM
-    watch = ClipWatch(scope)
-    for play in takewhile(lambda play: play * length < end, range(plays) or count()):
-        starts = [start for start in source.starts if play * length + start < end]
-        with closing(source.frames(starts, jobs)) as frames:
-            watch.watch(zip((play * length + start for start in starts), frames, strict=True))
-    repeats_until = None if plays == 0 else length * plays * (plays > 1)
-    return [watch.flashes(min(end, length), is_cut_off), watch.endless(is_cut_off, repeats_until)]
+
+    def timed() -> Timed:
+        for play in takewhile(lambda play: play * length < end, range(plays) or count()):
+            starts = [start for start in source.starts if play * length + start < end]
+            with closing(source.raw_frames(starts, jobs)) as frames:
+                yield from zip((play * length + start for start in starts), frames, strict=True)
+
+    def judge(watch: ClipWatch) -> list[Judged]:
+        repeats_until = None if plays == 0 else length * plays * (plays > 1)
+        seen = min(end, length)
+        return [watch.flashes(seen, is_cut_off), watch.endless(seen, is_cut_off, repeats_until)]
+
+    return _on_each_background(timed(), source.options, scope, judge)
 
 
 def audit_frames(frames: Iterable[object], options: Options, scope: Scope) -> list[Judged]:
     if not scope.fps:
         raise VerletError("frames have no timing, so give their rate as fps")
-    watch = ClipWatch(scope)
-    watch.watch(_timed(frames, options, scope))
-    length = watch.end + 1 / scope.fps
-    is_cut_off = bool(scope.duration and length >= scope.duration)
-    return [watch.flashes(length, is_cut_off), watch.endless(is_cut_off)]
+
+    def judge(watch: ClipWatch) -> list[Judged]:
+        length = watch.end + 1 / scope.fps
+        is_cut_off = bool(scope.duration and length >= scope.duration)
+        return [watch.flashes(length, is_cut_off), watch.endless(length, is_cut_off)]
+
+    return _on_each_background(_timed(frames, scope), options, scope, judge)
 
 
-def _timed(
-    frames: Iterable[object], options: Options, scope: Scope
-) -> Iterator[tuple[Fraction, Pixels]]:
+def _on_each_background(
+    frames: Timed, options: Options, scope: Scope, judge: Callable[[ClipWatch], list[Judged]]
+) -> list[Judged]:
+    """Unless it is told what lies behind transparent frames, it tries both white and black."""
+    keep_freed_frames()
+    watch, on_black = ClipWatch(scope), None
+    with closing(frames):
+        for time, pixels in frames:
+            flat = on_background(pixels, options)
+            if flat is not pixels and not options.background and not on_black:
+                on_black = deepcopy(watch)
+            watch.add(time, flat)
+            if on_black:
+                on_black.add(time, flatten(pixels, BLACK))
+    if not on_black:
+        return judge(watch)
+    pairs = zip(judge(watch), judge(on_black), strict=True)
+    return [verdicts.worse(*pair, "on a black background") for pair in pairs]
+
+
+def _timed(frames: Iterable[object], scope: Scope) -> Timed:
     shape = None
     for number, frame in enumerate(frames):
         limits.refuse_over(number + 1, limits.FRAMES, "frames", "give a duration")
         pixels = frame_pixels(frame, "audit takes one source, or frames; audit_each takes several")
         if pixels.shape != (shape := shape or pixels.shape):
             raise VerletError(f"frame {number} is not the size of the first")
-        yield number / scope.fps, on_background(pixels, options)
+        yield number / scope.fps, pixels
         if scope.duration and (number + 1) / scope.fps >= scope.duration:
             break
     if shape is None:

@@ -19,24 +19,24 @@ def audit_page(source: PageSource, scope: Scope) -> list[Judged]:
 
         def toured(is_reduced: bool) -> Tour:
             options = source.options.changed(reduced_motion=is_reduced)
-            flashes, endless = (
-                not is_reduced and name in scope.only for name in (FLASHES, ENDLESS)
-            )
+            flashes, endless = FLASHES in scope.only, ENDLESS in scope.only and not is_reduced
             run = visit(options, once(source.script), [SCRIPT])
             tour = Tour(Watcher(run, scope, every_picture=flashes), flashes, endless)
             tour.make(untouched_from, duration)
             return tour
 
+        def flashing(tour: Tour) -> Judged:
+            findings = [*tour.flashes.values(), *tour.doubts]
+            return Judged(verdicts.flashes(findings, tour.time, duration < 1), tour.still_of)
+
         usual = toured(is_reduced=False)
-        is_short = duration <= untouched_from + LONGEST
-        how = "outlasts this short run" if is_short else "goes on past 5 s"
-        flashing = verdicts.flashes(usual.flashes + usual.doubts, usual.time_at_rest, duration < 1)
-        judged = [
-            Judged(flashing, usual.still_of),
-            Judged(verdicts.endless(usual.endless, usual.doubts, how), usual.still_of),
-        ]
-        if REDUCED_MOTION in scope.only:
+        cut_short_at = duration if duration <= untouched_from + LONGEST else None
+        endless = verdicts.endless(usual.endless, usual.doubts, cut_short_at=cut_short_at)
+        judged = [Judged(endless, usual.still_of)]
+        if {FLASHES, REDUCED_MOTION} & set(scope.only):
+            # A reset that shortens every animation turns a slow pulse into a strobe.
             reduced = toured(is_reduced=True)
-            check = verdicts.reduced_motion(reduced.spells, usual.spells, reduced.doubts)
-            judged.append(Judged(check, reduced.still_of))
+            flashes = verdicts.worse(flashing(usual), flashing(reduced), verdicts.WHEN_REDUCED)
+            motion = verdicts.reduced_motion(reduced.spells, usual.spells, reduced.doubts)
+            judged = [flashes, *judged, Judged(motion, reduced.still_of)]
     return judged

@@ -4,10 +4,8 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from verletcli.auditing.findings import Audit, Finding
-from verletcli.auditing.verdicts import Judged
+from verletcli.auditing.verdicts import MOST_PICTURES_A_CHECK, Judged
 from verletcli.webpages.filling import data_url, filled
-
-_MOST_PICTURES_A_CHECK = 6
 
 
 class Picture(NamedTuple):
@@ -19,7 +17,7 @@ class Picture(NamedTuple):
 def pictures(judged: Iterable[Judged]) -> dict[Finding, Picture]:
     found = {}
     for check, still_of in judged:
-        for finding in check.findings[:_MOST_PICTURES_A_CHECK]:
+        for finding in check.findings[:MOST_PICTURES_A_CHECK]:
             if finding.box and (still := still_of(finding)):
                 (x, y, width, height), view = finding.box, still.view
                 place = x - view.x, y - view.y, width, height

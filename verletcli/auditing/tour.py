@@ -1,16 +1,17 @@
 """One visit to a page: a wait at the top, and then down to the bottom a screen at a time."""
 
 from fractions import Fraction
+from typing import NamedTuple
 
 from verletcli.auditing import verdicts
 from verletcli.auditing.changes import Change, Spell, Spells
 from verletcli.auditing.endless import A_SECOND_AND_MORE, LONGEST, Stint
 from verletcli.auditing.findings import Finding
 from verletcli.auditing.flashes import FlashWatch
+from verletcli.auditing.unscrolled import Offset, Unscrolled
 from verletcli.auditing.verdicts import Still
 from verletcli.auditing.watcher import Watcher
 from verletcli.checks import limits
-from verletcli.checks.values import Box
 from verletcli.images.pixels import Pixels
 
 _GLIDE_STEPS = 12
@@ -18,20 +19,27 @@ _GLIDE_STEPS = 12
 _OVERLAP = 128
 
 
+class _Culprit(NamedTuple):
+    element: str
+    # How far the page was scrolled.
+    offset: Offset
+    is_sure: bool
+
+
 class Tour:
     def __init__(self, watcher: Watcher, for_flashes: bool, for_endless: bool) -> None:
         self.spells = Spells()
         self.endless: list[Spell] = []
-        self.flashes: list[Finding] = []
+        # The worst finding of each element.
+        self.flashes: dict[str, Finding] = {}
         # What it could not see.
         self.doubts: list[Finding] = []
         self._watcher, self._for_endless = watcher, for_endless
-        # The time for which it was not scrolling, which is when flashes are counted.
-        self.time_at_rest = self._pictured_at = Fraction(0)
         self._stills: list[Still] = []
         self._stint: Stint | None = None
-        self._flashing, self._flashing_at = FlashWatch(), (0, 0)
-        self._culprits: list[tuple[str, bool]] = []
+        self._flashing, self._unscrolled = FlashWatch(), Unscrolled()
+        self._culprits: list[_Culprit] = []
+        self._offset, self._scrolled_at = (0, 0), Fraction(-1)
         watcher.on_change = self._on_change
         if for_flashes:
             watcher.on_picture = self._on_picture
@@ -49,6 +57,7 @@ class Tour:
         target = 0 if reached else stride
         while room and (target < room + stride) and stops < limits.AUDITED_SCREENS:
             watcher.glide((left, min(target, room)), _GLIDE_STEPS)
+            self._close_flashing()
             self._stop(self.time, self.time + A_SECOND_AND_MORE)
             _, reached, room = watcher.tab.ask("scrollRoom")
             target, stops = target + stride, stops + 1
@@ -86,28 +95,26 @@ class Tour:
             self._stint.add(change)
 
     def _on_picture(self, pixels: Pixels) -> None:
-        # Scrolling sweeps the whole picture past, and is the visitor's own doing.
-        if self._watcher.offset != self._flashing_at:
-            self._close_flashing()
-        else:
-            self.time_at_rest += self.time - self._pictured_at
-        self._pictured_at = self.time
-        self._flashing.add(self.time, pixels)
+        watcher = self._watcher
+        if watcher.offset != self._offset:
+            self._offset, self._scrolled_at = watcher.offset, self.time
+        self._flashing.add(self.time, self._unscrolled.picture(pixels, self._offset))
         for episode in self._flashing.episodes[len(self._culprits) :]:
-            self._culprits.append(self._watcher.element_at(*episode.spot))
+            element, kind = watcher.element_at(*episode.spot)
+            # What runs in real time seems faster or slower than it is, and a layer that slides
+            # past with the scroll does so at whatever speed the visitor chooses.
+            is_timed = bool(kind) or not watcher.tab.strays
+            may_slide = self._scrolled_at > episode.start and kind != "fades"
+            self._culprits.append(_Culprit(element, self._offset, is_timed and not may_slide))
 
     def _close_flashing(self) -> None:
-        for episode, (element, is_known) in zip(
-            self._flashing.episodes, self._culprits, strict=True
-        ):
-            box: Box = episode.box.moved(*self._flashing_at)
-            # What runs in real time seems faster or slower than it is.
-            is_timed = is_known or not self._watcher.tab.strays
-            if all(found.element != element for found in self.flashes):
-                self.flashes.append(
-                    verdicts.of_flashing(episode._replace(box=box), element, is_timed)
-                )
-        self._flashing, self._flashing_at, self._culprits = FlashWatch(), self._watcher.offset, []
+        for episode, culprit in zip(self._flashing.episodes, self._culprits, strict=True):
+            element, offset, is_sure = culprit
+            known = self.flashes.get(element)
+            if not known or (is_sure and known.status != "fail"):
+                placed = episode._replace(box=episode.box.moved(*offset))
+                self.flashes[element] = verdicts.of_flashing(placed, element, is_sure)
+        self._flashing, self._unscrolled, self._culprits = FlashWatch(), Unscrolled(), []
 
     def _doubt(self, message: str) -> None:
-        self.doubts.append(verdicts.finding("review", message, (Fraction(0), self.time)))
+        self.doubts.append(verdicts.unseen(message, self.time))

@@ -1,6 +1,7 @@
 """Puts what was seen into words, as findings and checks."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -10,7 +11,11 @@ from verletcli.auditing.flashes import Flashing
 from verletcli.checks.values import Box, show
 from verletcli.options.audit import ENDLESS, FLASHES, REDUCED_MOTION
 
+MOST_PICTURES_A_CHECK = 6
+WHEN_REDUCED = "with reduced motion preferred"
+
 _MOST_FINDINGS = 20
+_BEST_TO_WORST = ("not applicable", "pass", "review", "fail")
 _VERBS = {
     "moves": "moves",
     "fades": "fades or changes colour",
@@ -44,31 +49,40 @@ def finding(
     return Finding(status=status, message=message, start=start, end=end, box=place, element=element)
 
 
-def of_flashing(episode: Flashing, element: str | None = None, is_timed: bool = True) -> Finding:
+def of_flashing(episode: Flashing, element: str | None = None, is_sure: bool = True) -> Finding:
     red = "red " if episode.kind == "red" else ""
     message = (
         f"flashes {red}{show(episode.rate)} times in a second, "
         f"over {100 * episode.share:.1f}% of a 341x256 window"
     )
     span = episode.start, episode.end
-    return finding("fail" if is_timed else "review", message, span, episode.box, element)
+    return finding("fail" if is_sure else "review", message, span, episode.box, element)
+
+
+def unseen(message: str, watched: Fraction) -> Finding:
+    return finding("review", message, (Fraction(0), watched))
 
 
 def flashes(findings: Sequence[Finding], watched: Fraction, is_cut_short: bool) -> Check:
     if is_cut_short:
-        findings = [*findings, finding("review", "under a second was seen", (Fraction(0), watched))]
+        findings = [*findings, unseen("under a second was seen", watched)]
     return _check(
         FLASHES,
         findings,
         passed=f"no flashing over the thresholds in {show(round(float(watched), 2))} s",
         failed="it flashes more than three times in a second, over a large area",
-        review="some of it could not be checked",
+        review="it may flash, or some of it could not be checked",
     )
 
 
 def endless(
-    spells: Iterable[Spell], doubts: Sequence[Finding] = (), how: str = "goes on past 5 s"
+    spells: Iterable[Spell],
+    doubts: Sequence[Finding] = (),
+    *,
+    loops: bool = False,
+    cut_short_at: Fraction | None = None,
 ) -> Check:
+    """`cut_short_at` is when the watching stopped, if that was before 5 s had passed."""
     findings: dict[str | None, Finding] = {}
     for spell in sorted(spells, key=lambda spell: spell.first.kind != "moves"):
         verb = _VERBS[spell.first.kind] if spell.first.element else "changes"
@@ -76,6 +90,11 @@ def endless(
         findings.setdefault(
             spell.first.element, finding("review", verb, span, spell.box, spell.first.element)
         )
+    how = "loops past 5 s" if loops else "goes on past 5 s"
+    if cut_short_at is not None and not loops:
+        how = "outlasts this short run"
+    if cut_short_at is not None and not findings:
+        doubts = [*doubts, unseen("no more than 5 s were seen", cut_short_at)]
     review = f"motion {how}, so check that it can be paused"
     return _check(
         ENDLESS,
@@ -104,6 +123,13 @@ def reduced_motion(reduced: Spells, usual: Spells, doubts: Sequence[Finding] = (
         failed="it still moves with the preference on",
         review="with the preference on, there are changes that may be motion",
     )
+
+
+def worse(usual: Judged, other: Judged, condition: str) -> Judged:
+    """Of one check made twice. `condition` says how the other run differed."""
+    if _BEST_TO_WORST.index(other.check.status) <= _BEST_TO_WORST.index(usual.check.status):
+        return usual
+    return other._replace(check=replace(other.check, message=f"{condition}, {other.check.message}"))
 
 
 def not_applicable(name: str, reason: str) -> Check:

@@ -11,7 +11,7 @@ from typing import Any
 from PIL import Image
 
 from verletcli.auditing.area import middlemost
-from verletcli.auditing.changes import SUSTAINED, Change, union, visibly_changed
+from verletcli.auditing.changes import SUSTAINED, Change, Kind, union, visibly_changed
 from verletcli.auditing.flashes import SAFE_AREA
 from verletcli.auditing.verdicts import Still
 from verletcli.checks.values import Box
@@ -74,18 +74,20 @@ class Watcher:
         for step in range(1, steps + 1):
             self.tab.scroll(to, False, step / steps, step == 1)
             self.tab.run_to(self.tab.steps + 1)
-            self._take_changes()
+            if self._take_changes() > _WORTH_EVERY_PICTURE and self._every_picture:
+                self._picture()
 
     def still(self) -> Still:
         return Still(self._png, Box(*self._pictured_at, *self.tab.size))
 
-    def element_at(self, x: int, y: int) -> tuple[str, bool]:
-        """What is at that place in the viewport, and whether it is known to be changing."""
+    def element_at(self, x: int, y: int) -> tuple[str, Kind | None]:
+        """What is at that place in the viewport, and how it is known to be changing."""
         spot = Box(x, y, 1, 1).moved(*self.offset)
         known = [change for change in self._lately if _holds(change.box, spot) and change.element]
         if known:
-            return str(min(known, key=lambda one: one.box.width * one.box.height).element), True
-        return self.tab.ask("nameAt", x, y), False
+            least = min(known, key=lambda one: one.box.width * one.box.height)
+            return str(least.element), least.kind
+        return self.tab.ask("nameAt", x, y), None
 
     def finish(self) -> None:
         for selector in self._unmatched:

@@ -204,7 +204,7 @@ const noteChanges = (found, time, isScrolling) => {
     const isIgnored = ancestorsOf(element).some((outer) => watch.ignored.some((selector) => outer.matches(selector)));
     watch.changes.push({
       time,
-      kind: isIgnored || (isHandled && kind === "moves") ? "unknown" : kind,
+      kind: isIgnored || (isHandled && kind === "moves" && !isSmooth) ? "unknown" : kind,
       element: (memory.name ??= nameOf(element)) + (pseudo ?? ""),
       edges: edges.map((edge, side) => edge + (side % 2 ? corner.y : corner.x)),
       offset: window === top ? watch.offset : null,
