@@ -23,6 +23,7 @@ from verletcli.kit import (
     glyph_outline,
     headings,
     text_size,
+    typed_lines,
 )
 
 BLACK, WHITE = (0, 0, 0, 255), (255, 255, 255, 255)
@@ -236,3 +237,7 @@ def test_translucent_letters_are_translucent(opacity, angle):
         for alpha in (255, opacity)
     )
     assert faint == pytest.approx(solid * opacity / 255, abs=1 / 255)
+
+
+def test_a_doubled_backslash_shows_the_break_as_typed():
+    assert typed_lines(r"C:\\new\nline \t") == [r"C:\new", r"line \t"]

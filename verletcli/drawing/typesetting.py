@@ -30,9 +30,11 @@ def typed_lines(text: str) -> list[str]:
 
     Args:
         text: The text. A backslash and an n break a line too, since shells make a real break hard
-            to type. Blank lines at either end, and characters that cannot be printed, are dropped.
+            to type; with the backslash doubled, they are shown. Blank lines at either end, and
+            characters that cannot be printed, are dropped.
     """
-    lines = unicodedata.normalize("NFC", text).replace("\\n", "\n").splitlines()
+    parts = unicodedata.normalize("NFC", text).split(r"\\n")
+    lines = r"\n".join(part.replace(r"\n", "\n") for part in parts).splitlines()
     printable = ("".join(c for c in line if c.isprintable() or c.isspace()) for line in lines)
     return "\n".join(" ".join(line.split()) for line in printable).strip().splitlines()
 

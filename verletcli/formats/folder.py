@@ -50,7 +50,9 @@ def pictures_among(files: Iterable[Path]) -> list[Path]:
 
 def read_stills(name: object, files: list[Path]) -> Stored:
     if not files:
-        problem = "has no pictures in it" if Path(str(name)).is_dir() else "matches no pictures"
+        problem = (
+            "has no pictures in it" if Path(str(name)).is_dir() else "matches no pictures or pages"
+        )
         raise VerletError(f"{name} {problem}")
     size = still_size(files[0])
     check_decodable(name, size, len(files))
