@@ -29,7 +29,8 @@ def test_a_new_board_works_with_every_command(cli, name):
     file = name.removesuffix(".py") + ".py"
     assert "already exists" in cli("new", name, code=2).err
     assert cli("info --json", file).json[0]["parameters"]["beads"]["default"] == 11
-    assert len(cli("trace --set beads=3 --duration 0", file).json[0]["points"]) == 5
+    (start,) = cli("trace --set beads=3 --set strings=1 --duration 0", file).json
+    assert len(start["points"]) == 4  # The bar is one.
     cli("measure --min-moving 23", file, *SMALL)
     assert len(cli("sweep --vary beads=2,9 --frames 2 --json --jobs 2", file, *SMALL).json) == 2
     cli("render --duration 0.2 --jobs 2", file, *SMALL)

@@ -185,7 +185,7 @@ def test_an_export_is_the_shown_commands_output_and_replaces_nothing_unasked(tab
 def test_a_board_is_edited_broken_and_mended_while_its_take_plays(tab):
     board = verletcli.new_board("mine")
     edit(board, "from verletcli", "from sizes import LEVEL\nfrom verletcli")
-    edit(board, "0.4 * self.height", "LEVEL")
+    edit(board, "top - 7", "LEVEL")
     Path("sizes.py").write_text("LEVEL = 160\n")
     Path("pull.pointer").write_text(lines("move 100 100"))
     error = tab.locator("#error")
@@ -196,7 +196,7 @@ def test_a_board_is_edited_broken_and_mended_while_its_take_plays(tab):
             tab.wait_for_timeout(10)
         assert (read(session.run), session.mode) == (expected, "replaying")
 
-    with playing(tab, "mine.py", script="pull.pointer", set={"beads": 7}) as session:
+    with playing(tab, "mine.py", script="pull.pointer", set={"beads": 7, "strings": 1}) as session:
         edit(board, "A string of beads", "Pearls <b>")
         expect(tab.locator("#summary")).to_contain_text("Pearls <b>")
         Path("sizes.py").write_text("\nLEVEL = 1 / 0\n")
@@ -205,7 +205,7 @@ def test_a_board_is_edited_broken_and_mended_while_its_take_plays(tab):
         Path("sizes.new").write_text("LEVEL = 99\n")
         Path("sizes.new").replace("sizes.py")
         expect(error).to_be_hidden()
-        settles_at(lambda run: (run.points()[0, 1], len(run.points())), (99, 9))
+        settles_at(lambda run: (run.points()[0, 1], len(run.points())), (99, 8))
         edit(board, "def build(self) -> None:", "def build(self)")
         expect(error).to_contain_text("mine.py:")
         edit(board, "def build(self)", "def build(self):")

@@ -133,8 +133,10 @@ class Collide(Board):
         x, y = self.scene.positions().T
         size = np.array([solid.half_width for solid in solids])
         yield from self.sides()
-        yield from ground(self, self.floor)
-        yield shadows(self, self.floor, x, size * 2.1, self.floor - y - size)
+        # The floor starts behind them, so that they stand on their shadows.
+        horizon = self.floor - 9 * self.unit
+        yield from ground(self, horizon)
+        yield shadows(self, horizon, x, size * 2.5, self.floor - y - size)
         yield from super().shapes()
 
     def sides(self) -> Iterator[Shape]:

@@ -303,8 +303,11 @@ class Domino(Board):
         front = self.height if row is self.rows[-1] else row.floor + 0.22 * tall
         yield Polygon([(0, back), (self.width, back), (self.width, front), (0, front)], wood)
         yield Line((0, back), (self.width, back), 1.25, mix(wood, self.colour["fixture"], 0.4))
-        mirrored = pairs(edges[..., 0], np.minimum(1.45 * row.floor - 0.45 * edges[..., 1], front))
-        yield Polygon(mirrored, [mix(wood, paint, 0.16) for paint in paints])
+        faces = edges[:, [0, 1, 1, 0]], DEPTH * tall * np.array([[0], [0], [1], [1]])
+        for outlines, behind, sheen in ((*faces, 0.08), (edges, 0, 0.16)):
+            mirrored = pairs(outlines[..., 0], 1.45 * row.floor - 0.45 * outlines[..., 1]) + behind
+            mirrored[..., 1] = np.minimum(mirrored[..., 1], front)
+            yield Polygon(mirrored, [mix(wood, paint, sheen) for paint in paints])
 
     def piece(self, edge: Floats, paint: Colour, pips: Floats, angle: float) -> Iterator[Shape]:
         heel, crown, nose, _ = edge

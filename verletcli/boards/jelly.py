@@ -79,8 +79,8 @@ class Jelly(Board):
             move @top
             repeat forever
               down
-              move {x - swing:.0f} {halfway:.0f} over 0.6s ease in-out
-              move {x + 0.2 * swing:.0f} {high:.0f} over 0.45s ease in-out
+              move {x - 0.85 * swing:.0f} {halfway:.0f} over 0.6s ease in-out
+              move {x - 0.3 * swing:.0f} {high:.0f} over 0.45s ease in-out
               up
               move by {0.5 * radius:.0f} 0 over 0.65s ease out
               {ending}
@@ -104,11 +104,13 @@ class Jelly(Board):
         return {"area_ratio": self.blobs[0].area_ratio()}
 
     def shapes(self) -> Iterator[Shape]:
-        yield from ground(self, self.floor)
+        # The floor starts behind them, so that they stand on their shadows.
+        horizon = self.floor - 9 * self.unit
+        yield from ground(self, horizon)
         for blob in self.blobs:
             centre, rim = blob.centroid(), curve(blob.mesh.points, POINTS * 2, closed=True)
             lift = self.floor - rim[:, 1].max()
-            yield shadows(self, self.floor, centre[0], np.ptp(rim[:, 0]) * 0.95, lift)
+            yield shadows(self, horizon, centre[0], np.ptp(rim[:, 0]) * 1.05, lift)
             yield from blob.flesh(centre, rim - centre)
             yield from blob.gloss(centre, rim - centre, self.colour["gloss"])
             outline = mix(blob.fruit, self.colour["gloss"], 0.45)

@@ -151,8 +151,10 @@ class Ragdoll(Board):
     def shapes(self) -> Iterator[Shape]:
         x, y = self.mesh.points.T
         middle, lift = (x.min() + x.max()) / 2, self.floor - y.max()
-        yield from ground(self, self.floor)
-        yield shadows(self, self.floor, middle, np.ptp(x) + 30 * self.size, lift)
+        # The floor starts behind the figure, so that it stands on its shadow.
+        horizon = self.floor - 9 * self.unit
+        yield from ground(self, horizon)
+        yield shadows(self, horizon, middle, np.ptp(x) + 30 * self.size, lift)
         if self.crates:
             paints = cycle(self.colour[name] for name in ("trousers", "shirt"))
             yield from solid_shapes(self.crates, list(islice(paints, len(self.crates))))

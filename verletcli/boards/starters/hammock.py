@@ -23,11 +23,11 @@ class Hammock(Board):
             scene.add(Solid(x + self.random.uniform(-3, 3), y, radius=self.random.uniform(10, 14)))
         self.demo = f"""
             repeat forever
-              move {self.width / 2:.0f} {top + sag + 12:.0f} over 1.7s
+              move {self.width / 2:.0f} {top + sag + 12:.0f} over 1.4s
               down
-              move by 0 {-0.5 * sag:.0f} over 0.22s ease in-out
+              move by 0 {-0.85 * sag:.0f} over 0.3s ease in-out
               up
-              wait 1.08s
+              wait 1.3s
               reset over 1s
             end
         """

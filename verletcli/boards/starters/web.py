@@ -10,9 +10,9 @@ LEGS = np.array([(12, -22, 9, -38), (21, -12, 31, -25), (22, 4, 33, 17), (17, 18
 class Web(Board):
     """A spider's web. Pluck it, or pull until it tears."""
 
-    spokes = Whole(16, 5, 40, "threads from the middle", rebuilds=True)
-    rings = Whole(11, 2, 30, "threads round it", rebuilds=True)
-    colours = {"spider": ("#f7705f", "#e5533f"), "dew": ("#62b3f5", "#2f86d6")}
+    spokes = Whole(14, 5, 40, "threads from the middle", rebuilds=True)
+    rings = Whole(9, 2, 30, "threads round it", rebuilds=True)
+    colours = {"spider": "#f0604d", "dew": ("#7cc4ff", "#2f86d6"), "silk": ("#8f9bbd", "#7d859e")}
 
     def build(self) -> None:
         scene, x, y = self.add(Scene(gravity=self.gravity / 9)), self.width / 2, self.height / 2
@@ -20,7 +20,7 @@ class Web(Board):
         spiral = spread(0.05, 0.92, self.rings * self.spokes).reshape(-1, self.spokes, 1) * out
         edge = out / np.abs(out / (x + 9, y + 9)).max(axis=1, keepdims=True)
         places = np.vstack((spiral * (min(x, 1.5 * y), min(y, 1.5 * x)), [edge])) + np.array((x, y))
-        web = Mesh(places.reshape(-1, 2), thickness=1.4, colour="ink", tear=14, passes=2, give=1)
+        web = Mesh(places.reshape(-1, 2), thickness=1.4, colour="silk", tear=14, passes=2, give=1)
         number = np.arange(places.size // 2)
         web.link(number[: -self.spokes], number[self.spokes :], band=(0, 0.9), stiffness=0.4)
         web.link(number[: -self.spokes - 1], number[1 : -self.spokes], band=(0, 0.9), stiffness=0.1)

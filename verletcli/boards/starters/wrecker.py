@@ -13,18 +13,20 @@ class Wrecker(Board):
     demo = "repeat forever\n wait 3s\n reset over 1s\n end"
 
     def build(self) -> None:
-        scene = self.add(Scene(gravity=1.5 * self.gravity, walls=(-999, -999, self.width, 9999)))
+        scene = self.add(Scene(gravity=1.5 * self.gravity))
         floor, side = self.height - 30, 34 * self.unit
         scene.add(Solid(self.width / 2, floor + 30, size=(5 * self.width, 60), fixed=True))
         for row in range(self.floors):
             for column in range(self.columns):
-                x = 0.53 * self.width + (side + 1) * column
+                x = 0.44 * self.width + (side + 1) * column
                 scene.add(Solid(x, floor - side * (row + 0.5), size=(side, side)))
-        length = min(0.32 * self.width, 0.6 * self.height)
-        x, y = self.hook = 0.53 * self.width - 0.3 * length, max(floor - 2.7 * length, 44)
-        links = chain((x, y), (x - length, y + 50), 16, mass=40, thickness=4, colour="ball")
+        length = min(0.31 * self.width, 0.5 * self.height)
+        x, y = self.hook = 0.44 * self.width - 0.06 * length, max(floor - 2.7 * length, 44)
+        heft = max(9, 9 * self.columns - 27)  # A wider tower takes a heavier ball.
+        links = chain((x, y), (x - length, y + 50), 16, mass=4 * heft, thickness=4, colour="ball")
         scene.add(links).pin(0)
-        ball = Solid(x - length - side, y + 58, radius=side, density=9, colour="ball", name="ball")
+        ball = Solid(x - length - side, y + 58, radius=side, density=heft, name="ball")
+        ball.colour = "ball"
         scene.hinge(links.at(-1), scene.add(ball))
 
     def shapes(self) -> Iterator[Shape]:
