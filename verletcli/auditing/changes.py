@@ -19,6 +19,8 @@ _SOON = Fraction(21, 20)
 _SOON_FOR_CONTENT = Fraction(1, 3)
 # As the meter's default threshold.
 _VISIBLE = 16
+# Few enough rows to stay in the cache.
+_BAND = 32
 
 
 class Change(NamedTuple):
@@ -77,7 +79,8 @@ def union(first: Box, second: Box) -> Box:
 def visibly_changed(before: Pixels, after: Pixels, left_out: list[Box]) -> Mask:
     if before is after or np.array_equal(packed(before), packed(after)):
         return np.zeros(after.shape[:2], dtype=np.bool_)
-    changed = difference(before, after) > _VISIBLE
+    bands = (slice(top, top + _BAND) for top in range(0, len(after), _BAND))
+    changed: Mask = np.vstack([difference(before[rows], after[rows]) > _VISIBLE for rows in bands])
     for x, y, width, height in left_out:
         changed[max(y, 0) : max(y + height, 0), max(x, 0) : max(x + width, 0)] = False
     return changed
