@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from verletcli.checks.values import Box
-from verletcli.images.pixels import Mask, Pixels, difference, packed
+from verletcli.images.pixels import Mask, Pixels, difference, packed, slabs
 
 # "replaced" is new content in an element, and "redrawn" is new pixels with no known cause.
 Kind = Literal["moves", "fades", "replaced", "redrawn"]
@@ -19,8 +19,6 @@ _SOON = Fraction(21, 20)
 _SOON_FOR_CONTENT = Fraction(1, 3)
 # As the meter's default threshold.
 _VISIBLE = 16
-# Few enough rows to stay in the cache.
-_BAND = 32
 
 
 class Change(NamedTuple):
@@ -79,8 +77,9 @@ def union(first: Box, second: Box) -> Box:
 def visibly_changed(before: Pixels, after: Pixels, left_out: list[Box]) -> Mask:
     if before is after or np.array_equal(packed(before), packed(after)):
         return np.zeros(after.shape[:2], dtype=np.bool_)
-    bands = (slice(top, top + _BAND) for top in range(0, len(after), _BAND))
-    changed: Mask = np.vstack([difference(before[rows], after[rows]) > _VISIBLE for rows in bands])
+    changed = np.empty(after.shape[:2], dtype=np.bool_)
+    for slab in slabs(after):
+        changed[slab] = difference(before[slab], after[slab]) > _VISIBLE
     for x, y, width, height in left_out:
         changed[max(y, 0) : max(y + height, 0), max(x, 0) : max(x + width, 0)] = False
     return changed

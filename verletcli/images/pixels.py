@@ -4,6 +4,7 @@ Four bytes a pixel let a whole pixel be compared as one integer. Frames are shar
 stages, so nothing writes to one that it was given.
 """
 
+from collections.abc import Iterator
 from io import BytesIO
 
 import numpy as np
@@ -17,6 +18,7 @@ Mask = NDArray[np.bool_]
 RGBA = tuple[int, int, int, int]
 
 ALPHA_BITS = np.uint32(0xFF000000)
+_SLAB = 64_000
 
 
 def keep_freed_frames() -> None:
@@ -86,6 +88,12 @@ def shrunk(pixels: Pixels, widest: int, tallest: int) -> Pixels:
 def premultiplied(pixels: Pixels) -> Pixels:
     """With each colour scaled by its alpha, so that what cannot be seen counts for nothing."""
     return pixels if is_opaque(pixels) else np.asarray(Image.fromarray(pixels).convert("RGBa"))
+
+
+def slabs(pixels: Pixels) -> Iterator[slice]:
+    """Runs of rows that cover the frame, each small enough to stay in the processor's cache."""
+    rows = max(1, _SLAB // pixels.shape[1])
+    return (slice(top, top + rows) for top in range(0, len(pixels), rows))
 
 
 def difference(first: Pixels, second: Pixels, *, alpha: bool = False) -> NDArray[np.uint8]:

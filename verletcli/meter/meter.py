@@ -8,15 +8,13 @@ from numpy.typing import NDArray
 
 from verletcli.drawing.colours import CLEAR
 from verletcli.errors import VerletError
-from verletcli.images.pixels import Pixels, bounds, difference, packed, premultiplied
+from verletcli.images.pixels import Pixels, bounds, difference, packed, premultiplied, slabs
 from verletcli.meter.gates import judged
 from verletcli.meter.measurement import Gap, Measurement
 from verletcli.meter.stillness import Stillness
 from verletcli.options.meter import Settings
 from verletcli.options.source import Options
 
-# Frames are compared in slabs of this many pixels, which stay in the processor's cache.
-_SLAB = 64_000
 _IGNORED = (128, 128, 128, 255)
 
 
@@ -99,9 +97,7 @@ class Meter:
 
     def _compare(self, before: Pixels, after: Pixels) -> tuple[int, int]:
         count = total = 0
-        rows = max(1, _SLAB // after.shape[1])
-        for top in range(0, len(after), rows):
-            slab = slice(top, top + rows)
+        for slab in slabs(after):
             if np.array_equal(packed(before[slab]), packed(after[slab])):
                 continue
             change = difference(before[slab], after[slab], alpha=self._alpha)
