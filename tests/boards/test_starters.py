@@ -98,12 +98,6 @@ def test_a_starter_is_short_moves_and_can_be_copied(cli, name):
     assert name in verletcli.golden_cases(dir=ROOT / "golden")
 
 
-@pytest.mark.parametrize("name", STARTERS)
-def test_a_starters_default_gif_is_small_enough_to_publish(name):
-    verletcli.render(source_file(name), "clip.gif")
-    assert Path("clip.gif").stat().st_size < 2_500_000
-
-
 def test_the_beads_start_almost_at_rest():
     path = points(source_file("beads"), demo=False, duration=2)
     assert np.abs(path - path[0]).max() < 5

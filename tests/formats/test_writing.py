@@ -9,6 +9,7 @@ from helpers import BOARDS, SMALL, decoded, frame, picture, program
 from PIL import Image
 
 import verletcli
+from verletcli.boards.registry import STARTERS, source_file
 from verletcli.formats.registry import read_stored
 from verletcli.formats.video_writer import Mp4Writer
 
@@ -29,10 +30,10 @@ def test_every_format_measures_like_its_board(board):
     assert video.area_pct == pytest.approx(true.area_pct, rel=0.1)
 
 
-@pytest.mark.parametrize("board", BOARDS)
+@pytest.mark.parametrize("board", [*BOARDS, *map(source_file, STARTERS)], ids=[*BOARDS, *STARTERS])
 def test_the_default_gif_is_small_enough_to_publish(board):
     (path,) = verletcli.render(board).paths
-    assert path.stat().st_size <= 2_500_000
+    assert path.stat().st_size < 2_500_000
 
 
 @pytest.mark.parametrize("name", ["a.apng", "a.webp"])
