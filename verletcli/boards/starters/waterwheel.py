@@ -25,11 +25,11 @@ class Waterwheel(Board):
             self.step()
 
     def step(self) -> None:
-        points, (x, y) = self.water.points.copy(), self.lip  # The deepest drops are pumped up.
-        for place, drop in enumerate(points[:, 1].argsort(kind="stable")[-3:]):
+        points, (x, y), pumped = self.water.points.copy(), self.lip, 0 if self.reduced_motion else 3
+        for place, drop in enumerate(points[:, 1].argsort(kind="stable")[len(points) - pumped :]):
             points[drop] = (-140 + 2 * self.random.uniform(), y - 0.1 * x - 20 - 5 * place)
             self.water.velocities[drop] = (300, 30)
-        self.water.points = self.water.points if self.reduced_motion else points
+        self.water.points = points  # The deepest drops go back up to the chute.
         super().step()
 
     def shapes(self) -> Iterator[Shape]:
