@@ -58,6 +58,7 @@ def _pairs(
 jobs = value("--jobs", "N", "Processes to use. [default: automatic]")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, an object a line.")
 as_csv = click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
+junit = path("--junit", "PATH", "Write the results as JUnit XML, for CI to show.")
 field = value("--field", "WxH", "Lay the board out for another field. [default: 640x400]")
 start = value("--start", "S", "Begin this far in. [default: 0]")
 theme = value("--theme", "dark|light", "A board's palette; a page's colour scheme.")
