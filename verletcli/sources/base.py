@@ -37,6 +37,12 @@ class Source(ABC):
     timed = True
     # A page's frame holds its element at least until this time, however few frames are drawn.
     framed_until = Fraction(0)
+    # True runs a page as versions up to 0.3.0 did, for the baselines that they wrote.
+    old_rules = False
+    # The ignored selectors that matched nothing in the last run. That is an error unless it is
+    # tolerated, as when other pages share the list.
+    unmatched: frozenset[str] = frozenset()
+    tolerates_unmatched = False
 
     def __init__(self, name: str, options: Options) -> None:
         self.name = name

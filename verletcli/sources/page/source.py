@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import TYPE_CHECKING
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote
 
 import numpy as np
 
@@ -22,6 +22,8 @@ from verletcli.pointer.commands import Action, Script, Scroll, WaitFor, length, 
 from verletcli.pointer.player import Pointer
 from verletcli.running.progress import progress
 from verletcli.sources.base import Frames, Source
+from verletcli.sources.ignoring import refuse_unmatched
+from verletcli.sources.page.hosts import allowed_hosts, blocking_flags, host_of
 from verletcli.sources.page.injecting import Additions
 from verletcli.sources.page.pictures import frame_of
 from verletcli.sources.page.server import serving
@@ -63,7 +65,7 @@ class PageSource(Source):
             self._page = quote(path.relative_to(self._root).as_posix()) + query
         elif options.root:
             raise VerletError(f"--root does not apply to {name}, which is a URL")
-        elif not _host_of(name):
+        elif not host_of(name):
             raise VerletError(f"{name} is not a valid URL")
 
     @cached_property
@@ -113,14 +115,14 @@ class PageSource(Source):
         def visit(options: Options, script: Script, more: Sequence[Path]) -> Playing:
             if tabs:
                 tabs[-1].close()
-            tabs.append(tab := Tab(self.name, driver, options, self._additions))
+            tabs.append(tab := Tab(self.name, driver, options, self._additions, self.old_rules))
             tab.load(browser, address, bool(self._root), more)
             return Playing(tab, script)
 
         with serving(self._root, self._served) as server:
             address = f"http://{server}/{self._page}" if self._root else self.name
-            allowed = _allowed_hosts(address)
-            flags = [] if self.options.allow_network else _blocking_flags(server, allowed)
+            allowed = allowed_hosts(address)
+            flags = [] if self.options.allow_network else blocking_flags(server, allowed)
             with launched(self.options.browser, flags) as (driver, browser, has_sandbox):
                 self._version = browser.version
                 if not has_sandbox and not self._root:
@@ -128,7 +130,7 @@ class PageSource(Source):
                 try:
                     yield visit
                 finally:
-                    self._warn(tabs, allowed)
+                    self._warn(tabs)
 
     def _run(self, times: Sequence[Fraction]) -> Frames:
         options = self.options
@@ -174,50 +176,22 @@ class PageSource(Source):
         if awaited := run.player.awaited:
             at = values.show(run.time)
             notice(f"{self.name}: at {at} s, the script still waits for '{awaited}'")
-        for selector in run.tab.ask("neverMatched") if self._ignored else ():
-            raise VerletError(f"--ignore '@{selector}' matches nothing in {self.name}")
+        self.unmatched = frozenset(run.tab.ask("neverMatched") if self._ignored else ())
+        if not self.tolerates_unmatched:
+            refuse_unmatched(self.name, [self.unmatched])
 
-    def _warn(self, tabs: Sequence["Tab"], allowed: list[str]) -> None:
+    def _warn(self, tabs: Sequence["Tab"]) -> None:
         def say(before: str, items: Iterable[str], after: str = "") -> None:
             if listed := _listed(map(self._additions.redacted, items)):
                 notice(f"{self.name}: {before} {listed}{after}")
 
         strays = (stray for tab in tabs for stray in tab.strays)
         say("runs may differ, as the clock cannot step", strays)
-        if not self.options.allow_network:
-            asked = (url for tab in tabs for url in tab.requested)
-            others = (url for url in asked if _host_of(url) not in (None, *allowed))
-            say("blocked", others, "; --allow-network lets them through")
+        blocked = (url for tab in tabs for url in tab.blocked)
+        say("blocked", blocked, "; --allow-network lets them through")
         say("not found:", (path for tab in tabs for path in tab.missing))
         if self.options.allow_errors:
             say("page errors:", (error for tab in tabs for error in tab.errors))
-
-
-def _host_of(url: str) -> str | None:
-    """Host and port, for an address on a network."""
-    try:
-        parts = urlsplit(url)
-        port = parts.port or {"http": 80, "ws": 80, "https": 443, "wss": 443}.get(parts.scheme)
-    except ValueError:
-        return None
-    if not parts.hostname or not port:
-        return None
-    return f"[{parts.hostname}]:{port}" if ":" in parts.hostname else f"{parts.hostname}:{port}"
-
-
-def _allowed_hosts(address: str) -> list[str]:
-    host = _host_of(address) or ""
-    # A site may send a visitor on from http to https.
-    return [host, host.removesuffix(":80") + ":443"] if host.endswith(":80") else [host]
-
-
-def _blocking_flags(server: str, allowed: list[str]) -> list[str]:
-    """A proxy catches what request interception misses: sockets, workers and redirects."""
-    return [
-        f"--proxy-server=http://{server}",
-        f"--proxy-bypass-list=<-loopback>;{';'.join(allowed)}",
-        "--webrtc-ip-handling-policy=disable_non_proxied_udp",
-    ]
 
 
 def _listed(items: Iterable[str]) -> str:

@@ -14,6 +14,7 @@ from verletcli.errors import VerletError
 from verletcli.options.source import Options
 from verletcli.pointer.commands import Position
 from verletcli.sources.page.browser import Driver, first_line
+from verletcli.sources.page.hosts import allowed_hosts, host_of
 from verletcli.sources.page.injecting import Additions
 from verletcli.sources.page.traffic import Traffic
 
@@ -25,12 +26,14 @@ _PATIENCE = 10.0
 
 
 class Tab:
-    def __init__(self, name: str, driver: Driver, options: Options, additions: Additions) -> None:
-        self.name, self.options = name, options
+    def __init__(
+        self, name: str, driver: Driver, options: Options, additions: Additions, old_rules: bool
+    ) -> None:
+        self.name, self.options, self.old_rules = name, options, old_rules
         self.size = options.size or options.field
         self.steps = -1
         self.errors: list[str] = []
-        self.requested: list[str] = []
+        self.blocked: list[str] = []
         self.missing: list[str] = []
         # What runs outside the clock.
         self.strays: set[str] = set()
@@ -40,6 +43,7 @@ class Tab:
         self._is_touched = False
 
     def load(self, browser: Browser, address: str, is_local: bool, more: Sequence[Path]) -> None:
+        self._allowed_hosts = allowed_hosts(address)
         self._call(self._open(browser, address, is_local, more))
         response = self._call(self._page.goto(address, timeout=0))
         if response and not response.ok:
@@ -150,7 +154,7 @@ class Tab:
             await context.add_init_script(script)
         self._page = page = await context.new_page()
         page.on("pageerror", self._on_error)
-        page.on("websocket", lambda socket: self.requested.append(socket.url))
+        page.on("websocket", lambda socket: self._note_if_blocked(socket.url))
         context.on("request", self._on_request)
         context.on("response", self._on_response)
         self._session = session = await context.new_cdp_session(page)
@@ -176,8 +180,12 @@ class Tab:
         what = " ".join(self.redacted(what).split())
         self.errors.append(what[:300] + (f" ({line})" if line else ""))
 
+    def _note_if_blocked(self, url: str) -> None:
+        if not self.options.allow_network and host_of(url) not in (None, *self._allowed_hosts):
+            self.blocked.append(url)
+
     def _on_request(self, request: Request) -> None:
-        self.requested.append(request.url)
+        self._note_if_blocked(request.url)
         if (
             self.steps >= 0
             and request.is_navigation_request()
