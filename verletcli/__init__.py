@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from verletcli.golden.running import GoldenResult
     from verletcli.meter.measurement import Measurement
     from verletcli.physics.engine import physics_is_compiled
+    from verletcli.running.shell import quote_command
 else:
     _HOMES = {
         "api.auditing": "audit audit_each",
@@ -41,6 +42,7 @@ else:
         "golden.running": "GoldenResult",
         "meter.measurement": "Measurement",
         "physics.engine": "physics_is_compiled",
+        "running.shell": "quote_command",
     }
 
     def __getattr__(name: str) -> object:
@@ -57,5 +59,5 @@ __all__ = [
     "Audit", "Clip", "GoldenResult", "Measurement", "Rendered", "Step", "SweepRow", "VerletError",
     "VerletWarning", "__version__", "add_golden", "assert_golden", "audit", "audit_each",
     "check_goldens", "golden_cases", "info", "list_boards", "measure", "measure_each", "new_board",
-    "physics_is_compiled", "play", "render", "sweep", "trace", "update_goldens",
+    "physics_is_compiled", "play", "quote_command", "render", "sweep", "trace", "update_goldens",
 ]  # fmt: skip

@@ -1,6 +1,5 @@
 """list, info, trace and new."""
 
-import shlex
 from textwrap import indent
 from typing import Any
 
@@ -78,7 +77,8 @@ def trace(board: str, as_json: bool, as_csv: bool, **given: Any) -> None:
 def new(name: str, starter: str) -> None:
     """Write NAME.py, a working board to start from."""
     path = verletcli.new_board(name, starter=starter)
-    click.echo(f"wrote {path}; try: verletcli render {shlex.quote(str(path))}")
+    command = verletcli.quote_command(["verletcli", "render", str(path)])
+    click.echo(f"wrote {path}; try: {command}")
 
 
 def _default(value: object) -> str:
