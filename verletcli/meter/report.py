@@ -1,6 +1,5 @@
 """The meter's report: one HTML page with the figures, a scrubber, the heat map and a chart."""
 
-import shlex
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from io import BytesIO
@@ -13,6 +12,7 @@ from verletcli.images.pixels import Pixels, png_bytes, shrunk, to_image
 from verletcli.meter.heatmap import RAMP, heat_layer
 from verletcli.meter.measurement import Measurement, moment
 from verletcli.options.declaring import as_typed
+from verletcli.running.shell import quote_command
 from verletcli.webpages.filling import data_url, filled
 
 _MOST_FRAMES = 100
@@ -65,7 +65,7 @@ def entry(found: Measurement, reel: Reel, heat: NDArray[np.uint32]) -> Entry:
 
 def report(entries: Sequence[Entry], errors: Sequence[str], options: Mapping[str, object]) -> str:
     typed = [
-        shlex.join(word[:_LONGEST_VALUE] for word in words)
+        quote_command(word[:_LONGEST_VALUE] for word in words)
         for name, value in options.items()
         for words in as_typed(name, value)
     ]
