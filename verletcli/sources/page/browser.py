@@ -18,6 +18,8 @@ T = TypeVar("T")
 
 SETTING = "VERLETCLI_BROWSER"
 _NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+# Playwright knows where these are installed, which on Windows and macOS is not on the PATH.
+_CHANNELS = ("chrome", "msedge")
 _LAUNCH_SECONDS, _CLOSE_SECONDS = 120, 10
 _FLAGS = (
     # Anything drawn in parts, or on another thread, could land in a different screenshot.
@@ -60,23 +62,7 @@ def launched(chosen: Path | None, flags: list[str]) -> Iterator[tuple[Driver, Br
     playwright = browser = None
     try:
         playwright = driver.call(async_playwright().start(), _LAUNCH_SECONDS)
-        program = _find(chosen, playwright)
-        # The sandbox cannot start as root, nor in many containers.
-        is_root = hasattr(os, "geteuid") and os.geteuid() == 0
-        for has_sandbox in (False,) if is_root else (True, False):
-            launch = playwright.chromium.launch(
-                executable_path=program,
-                args=[*_FLAGS, *flags],
-                chromium_sandbox=has_sandbox,
-                handle_sigint=False,
-            )
-            try:
-                browser = driver.call(launch, _LAUNCH_SECONDS)
-                break
-            except (Error, TimeoutError) as error:
-                problem = first_line(error)
-        else:
-            raise VerletError(f"{program} did not start as a Chromium: {problem}")
+        browser, has_sandbox = _start(driver, playwright, chosen, flags)
         yield driver, browser, has_sandbox
     finally:
         # Stopping Playwright kills a browser that would not close.
@@ -91,7 +77,39 @@ def first_line(error: Exception) -> str:
     return str(error).partition("\n")[0].split(": ", 1)[-1] or "it timed out"
 
 
-def _find(chosen: Path | None, playwright: Playwright) -> str:
+def _start(
+    driver: Driver, playwright: Playwright, chosen: Path | None, flags: list[str]
+) -> tuple[Browser, bool]:
+    program = _find(chosen, playwright)
+    # The sandbox cannot start as root, nor in many containers.
+    is_root = hasattr(os, "geteuid") and os.geteuid() == 0
+    problems = []
+    for channel in (None,) if program else _CHANNELS:
+        for has_sandbox in (False,) if is_root else (True, False):
+            launch = playwright.chromium.launch(
+                executable_path=program,
+                channel=channel,
+                args=[*_FLAGS, *flags],
+                chromium_sandbox=has_sandbox,
+                handle_sigint=False,
+            )
+            try:
+                return driver.call(launch, _LAUNCH_SECONDS), has_sandbox
+            except (Error, TimeoutError) as error:
+                # Playwright has no other way to say whether a channel is installed.
+                if f"distribution '{channel}' is not" in str(error):
+                    break
+                name = program or channel
+                problems.append(f"{name} did not start as a Chromium: {first_line(error)}")
+    if problems:
+        raise VerletError(problems[-1])
+    raise VerletError(
+        "no Chromium, Chrome or Edge was found; run 'playwright install chromium' or "
+        f"'apt install chromium', or name one with --browser or {SETTING}"
+    )
+
+
+def _find(chosen: Path | None, playwright: Playwright) -> str | None:
     if wanted := chosen or os.environ.get(SETTING):
         if found := shutil.which(wanted):
             return found
@@ -99,7 +117,4 @@ def _find(chosen: Path | None, playwright: Playwright) -> str:
     for candidate in (*_NAMES, playwright.chromium.executable_path):
         if found := shutil.which(candidate):
             return found
-    raise VerletError(
-        "no Chromium was found; run 'playwright install chromium' or 'apt install chromium', "
-        f"or name one with --browser or {SETTING}"
-    )
+    return None
