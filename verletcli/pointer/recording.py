@@ -19,6 +19,7 @@ from verletcli.pointer.commands import (
     Wait,
 )
 from verletcli.pointer.keys import known_key
+from verletcli.pointer.script import opening_comments
 
 _EFFECTS: dict[str, Literal["down", "up", "leave"] | None] = {
     f"{device}{event}": None
@@ -70,7 +71,8 @@ def parse_recording(text: str, file: str) -> Script:
 def _events(text: str, file: str) -> Iterator[tuple[Line, object]]:
     """The items of a JSON array or of JSON Lines, each with the line that it starts on."""
     text = text.rstrip()
-    at = len(text) - len(text.lstrip())
+    # A recording that was saved as a take has its settings in comments.
+    at = len(opening_comments(text))
     end = len(text)
     if text[at] == "[":
         if not text.endswith("]"):

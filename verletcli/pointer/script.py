@@ -30,6 +30,7 @@ _VERBS = (*_ALONE, "move", "wait", "set", "reset", "repeat", "scroll", "press", 
 _LONGEST_LINE = 10_000
 # A quoted string, or a comment. "#" inside a word is no comment, so that "@#id" is a handle.
 _QUOTED_OR_COMMENT = re.compile(r"""(?<![^\s@=])("[^"]*"|'[^']*')|(?<!\S)#.*""")
+_OPENING_COMMENTS = re.compile(r"(?:\s+|#.*)++")
 _MOVE = re.compile(
     r"""(?: (?:to\s+)? @ (?P<handle> "[^"]+" | '[^']+' | \S+ )
           | (?: to\s+ | (?P<by>by)\s+ )? (?P<x>[^\s,]+) (?:\s*,\s*|\s+) (?P<y>[^\s,]+) )
@@ -52,7 +53,7 @@ class ScriptText(NamedTuple):
 
 
 def parse(text: str, file: str) -> Script:
-    if text.lstrip().startswith(("[", "{")):
+    if text.removeprefix(opening_comments(text)).startswith(("[", "{")):
         from verletcli.pointer.recording import parse_recording
 
         return parse_recording(text, file)
@@ -68,6 +69,12 @@ def parse(text: str, file: str) -> Script:
     if len(blocks) > 1:
         raise blocks[-1].line.error("this repeat has no 'end'")
     return tuple(blocks[0].body)
+
+
+def opening_comments(text: str) -> str:
+    """All that comes before the first command or event."""
+    match = _OPENING_COMMENTS.match(text)
+    return match[0] if match else ""
 
 
 class _Block:
