@@ -45,7 +45,7 @@ def test_most_commands_suit_cmd_and_powershell_alike(shell):
     [
         (CMD, 'say "R&D"', '"say ""R&D"""'),
         (CMD, "my clips\\", '"my clips\\\\"'),
-        (CMD, "a %OS% b", '"a "^%"OS"^%" b"'),
+        (CMD, "a %OS% b", '"a "%"OS"%" b"'),
         (CMD, "a\nb", '"a"^\n\n"b"'),
         (CMD, "$5", '"$5"'),
         (POWERSHELL_5, "it's $5", "'it''s $5'"),

@@ -22,7 +22,7 @@ def quote_command(words: Iterable[str]) -> str:
     Elsewhere it is written for a POSIX shell.
 
     Args:
-        words: The program's name, and then its arguments.
+        words: The words of the command, or of a part of one.
     """
     return quoted_for(users_shell(), list(words))
 
@@ -51,9 +51,10 @@ def quoted_for(shell: Shell, words: list[str]) -> str:
 
 
 def _for_cmd(words: list[str]) -> str:
-    # Quotes guard neither a line break nor %NAME%. A caret does, but only outside them.
+    # Quotes guard neither %NAME% nor a line break, so these go outside them. %"NAME"% is no
+    # variable, and a caret with a blank line stands for a line break.
     unguarded = "([%\n])" if "".join(words).count("%") > 1 else "(\n)"
-    escapes = {"%": "^%", "\n": "^\n\n"}
+    escapes = {"%": "%", "\n": "^\n\n"}
 
     def escaped(word: str) -> str:
         if len(pieces := re.split(unguarded, word)) == 1:
