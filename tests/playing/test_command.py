@@ -17,6 +17,8 @@ import aiohttp
 import pytest
 from helpers import processes_in
 
+from verletcli.playing.exporting import Export
+
 
 @contextmanager
 def launched(*arguments, **environment):
@@ -99,6 +101,31 @@ def test_stopping_it_in_mid_export_leaves_no_process_and_no_file(stop, tmp_path)
         assert (process.wait(60), process.stderr.read().strip()) == (130, "verletcli: interrupted")
     assert os.listdir() == ["long.pointer"]
     assert not processes_in(tmp_path)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="this reads /proc")
+def test_an_export_tidies_up_even_if_play_is_given_no_time_to(tmp_path):
+    """That is how Windows ends any process."""
+    Path("long.pointer").write_text("wait 900s")
+    with launched("--no-open", "--script", "long.pointer") as (process, address):
+        exchange(address, [{"do": "export", "replacing": []}], lambda about: about["exporting"])
+        while len(os.listdir()) == 1:
+            time.sleep(0.02)
+        process.kill()
+    while processes_in(tmp_path):
+        time.sleep(0.02)
+    assert os.listdir() == ["long.pointer"]
+
+
+def test_stopping_an_export_needs_no_signal(monkeypatch):
+    """On Windows, to terminate a process is to kill it."""
+    monkeypatch.setattr(subprocess.Popen, "terminate", subprocess.Popen.kill)
+    export = Export(["render", "rope", "--duration", "900", "--out", "a.gif"], Path("a.gif"))
+    while not os.listdir():
+        assert export.outcome() is None
+        time.sleep(0.02)
+    export.stop()
+    assert os.listdir() == []
 
 
 @pytest.mark.skipif(os.name != "posix", reason="this stands a shell script in for the browser")

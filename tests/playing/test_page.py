@@ -1,6 +1,7 @@
 """The page, in a real browser."""
 
 import shlex
+import shutil
 import threading
 import time
 from contextlib import contextmanager
@@ -8,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import decoded, edit, frame, hashes, lines
+from helpers import ROOT, decoded, edit, frame, hashes, lines
 from playwright.sync_api import expect
 
 import verletcli
@@ -99,6 +100,155 @@ def test_a_saved_take_gives_the_live_runs_state_at_every_step(tab, cli, monkeypa
     assert list(live) == list(range(1, len(live) + 1))
     assert [one["hash"] for one in traced[1 : len(live) + 1]] == list(live.values())
     assert max(one["points"][-1][0] for one in traced) > 480
+
+
+def enter(tab, name, value):
+    tab.locator(f"#set-{name}").fill(value)
+    tab.keyboard.press("Enter")
+
+
+def first_frame_of_the_take(tab):
+    expect(tab.locator("#hint")).to_have_text("Replaying the take")
+    press(tab, "Pause")
+    expect(tab.locator("#pause")).to_have_text("Play")
+    press(tab, "Step")
+    press(tab, "Reset")
+    expect(tab.locator("#time")).to_contain_text("step 0 ")
+    tab.wait_for_timeout(100)
+    return shown(tab)
+
+
+def test_a_take_that_is_tuned_recorded_and_saved_comes_back_whole(tab, monkeypatch):
+    states, step = {"recording": {}, "replaying": {}, "free": {}}, Session.step
+
+    def watched(session, steps_due):
+        step(session, steps_due)
+        states[session.mode][session.run.steps] = session.run.state_hash()
+
+    monkeypatch.setattr(Session, "step", watched)
+    with playing(tab, "cloth", size="160x100") as session:
+        enter(tab, "cols", "12")
+        tab.get_by_label("cloth", exact=True).fill("#dd2222")
+        tab.get_by_label("Light theme").check()
+        start_recording(tab)
+        tab.mouse.move(*on_screen(tab, 320, 200))
+        tab.mouse.down()
+        tab.mouse.move(*on_screen(tab, 420, 260), steps=6)
+        tab.mouse.up()
+        enter(tab, "gravity", "300")
+        steps_pass(tab, session, 10)
+        press(tab, "Stop")
+        tab.get_by_label("File name").fill("red")
+        press(tab, "Save take")
+        expect(tab.locator("#said")).to_have_text("wrote red.pointer")
+        first, command = first_frame_of_the_take(tab), tab.locator("#command").inner_text()
+    tuned = {"set": {"cols": 12}, "colour": {"cloth": "#dd2222"}, "theme": "light"}
+    assert np.array_equal(first, frame("cloth", size="160x100", **tuned))
+    recorded, states["replaying"] = states["recording"], {}
+    with playing(tab, "cloth", script="red.pointer") as session:
+        expect(tab.locator("#restored")).to_contain_text("cols 12, cloth colour #dd2222")
+        expect(tab.get_by_label("cols", exact=True)).to_have_value("12")
+        expect(tab.get_by_label("File name")).to_have_value("red")
+        expect(tab.locator("#command")).to_have_text(command)
+        while not recorded.keys() <= set(states["replaying"].copy()):
+            steps_pass(tab, session, 1)
+        assert np.array_equal(first_frame_of_the_take(tab), first)
+        press(tab, "Export")
+        expect(tab.locator("#said")).to_contain_text("wrote red.gif")
+    assert len(recorded) > 10
+    assert {number: states["replaying"][number] for number in recorded} == recorded
+    assert np.abs(decoded("red.gif")[0][0].astype(int) - first).mean() < 2
+
+
+def test_a_take_saved_by_0_3_0_comes_back_red(tab):
+    script = shutil.copy(ROOT / "tests/released/takes-0.3.0/red cloth.pointer", ".")
+    with playing(tab, "cloth", script=script, size="160x100"):
+        expect(tab.locator("#restored")).to_contain_text("length 2.6 s, name “red cloth”")
+        expect(tab.get_by_label("Format")).to_have_value(".webp")
+        tuned = {"set": {"cols": 12}, "colour": {"cloth": "#dd2222"}, "theme": "light"}
+        assert np.array_equal(first_frame_of_the_take(tab), frame("cloth", size="160x100", **tuned))
+
+
+def test_typing_in_the_picker_picks_a_board(tab):
+    with playing(tab) as session:
+        tab.get_by_label("Board", exact=True).focus()
+        tab.keyboard.type("title")
+        expect(tab.locator("#command")).to_contain_text("render title")
+        assert session.take is None
+
+
+def test_a_box_shows_the_value_in_use(tab):
+    with playing(tab) as session:
+        gravity = tab.get_by_label("gravity", exact=True)
+        press(tab, "Pause")
+        enter(tab, "gravity", "99999")
+        expect(tab.locator("#said")).to_contain_text("must be from")
+        expect(gravity).to_have_value("900")
+        enter(tab, "gravity", "")
+        expect(gravity).to_have_value("900")
+        gravity.fill("12")
+        tab.wait_for_timeout(600)
+        assert gravity.input_value() == "12"
+        tab.keyboard.press("Escape")
+        expect(gravity).to_have_value("900")
+        start_recording(tab)
+        press(tab, "Pause")
+        enter(tab, "gravity", "123")
+        tab.get_by_label("Reduced motion").check()
+        tab.wait_for_timeout(600)
+        expect(gravity).to_have_value("123")
+        expect(tab.get_by_label("Reduced motion")).to_be_checked()
+        press(tab, "Stop")
+        expect(tab.locator("#hint")).to_have_text("Replaying the take")
+        assert session.take.text.endswith("set gravity 123\nset reduced_motion on\n")
+
+
+def test_a_reload_that_ends_a_recording_says_so(tab):
+    board = verletcli.new_board("mine")
+    tab.on("dialog", lambda dialog: dialog.accept())
+    with playing(tab, "mine.py"):
+        start_recording(tab)
+        edit(board, "A string of beads", "Pearls")
+        expect(tab.locator("#said")).to_contain_text("ended because the board was loaded again")
+        start_recording(tab)
+        tab.reload()
+        expect(tab.locator("#said")).to_contain_text("ended because the page was reloaded")
+
+
+def test_a_warning_is_shown_while_it_applies(tab, recwarn):
+    warnings = tab.locator("#warnings")
+    with playing(tab, "title", dt=0.5):
+        expect(warnings).to_contain_text("--dt 0.5 is clamped")
+        enter(tab, "text", "<b>漢")
+        expect(warnings).to_contain_text("the font has no 漢")
+        enter(tab, "text", "plain")
+        expect(warnings).not_to_contain_text("the font has no")
+    assert any("the font has no" in str(warning.message) for warning in recwarn)
+
+
+@pytest.mark.parametrize("value", ["nan", "inf"])
+def test_a_parameter_that_stops_being_finite_does_not_freeze_the_page(tab, value):
+    board = verletcli.new_board("mine")
+    edit(board, "    def build(self) -> None:\n", lines(
+        "    level = Real(1, 0, 5, 'unused')",
+        "    def build(self) -> None:",
+        f"        self.level = float('{value}')",
+    ))  # fmt: skip
+    with playing(tab, "mine.py") as session:
+        steps_pass(tab, session, 10)
+        expect(tab.get_by_label("level", exact=True)).to_have_attribute("placeholder", value)
+
+
+@pytest.mark.parametrize(("width", "height"), [(400, 700), (800, 400)])
+def test_in_a_small_window_the_board_stays_in_view_and_covers_no_control(tab, width, height):
+    tab.set_viewport_size({"width": width, "height": height})
+    with playing(tab, "cloth"):
+        controls = tab.locator("aside input").all()
+        for control in [*controls, *reversed(controls)]:
+            control.focus()
+            board, box = tab.locator("#picture").bounding_box(), control.bounding_box()
+            assert board["y"] >= 0
+            assert board["y"] + board["height"] <= box["y"] < height
 
 
 def test_a_paused_frame_is_the_renderers_and_each_control_changes_it(tab):

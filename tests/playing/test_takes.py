@@ -106,7 +106,8 @@ def test_a_setting_that_an_edit_removes_is_dropped():
     board = verletcli.new_board("mine")
     session, _ = started("mine.py", set={"beads": 7}, colour={"bead": "red"})
     board.write_text(board.read_text().replace("bead", "pearl"))
-    session.reload()
+    with pytest.warns(verletcli.VerletWarning, match="has no (parameter 'beads'|colour 'bead')"):
+        session.reload()
     assert session.run.board.pearls == 11
 
 
@@ -135,6 +136,33 @@ def test_a_retake_starts_as_the_first_did_and_the_command_follows_the_controls()
     assert "--set gravity=100 --script" in requests.command
     requests.defaults()
     assert "--set" not in requests.command
+
+
+def test_reset_during_a_replay_starts_the_take_again():
+    session, requests = started(script="move 123 45\nwait 2s\n")
+    for _ in range(9):
+        session.step(1)
+    requests.reset()
+    session.step(1)
+    assert (session.mode, session.run.steps, session.run.board.pointer.x) == ("replaying", 1, 123)
+
+
+@pytest.mark.parametrize("steps_after", [0, 5])
+def test_values_set_while_a_recording_is_paused_are_kept(steps_after):
+    session, requests = started()
+    requests.record()
+    session.step(1)
+    requests.pause(True)
+    requests.set("damping", 0.9)
+    for gravity in range(500):
+        requests.set("gravity", gravity)
+        requests.pointer("down" if gravity % 2 else "up", 9, 9)
+    for _ in range(steps_after):
+        session.step(1)
+    requests.replay()
+    for _ in range(6):
+        session.step(1)
+    assert (session.run.board.damping, session.run.board.gravity) == (0.9, 499)
 
 
 def test_a_take_outlives_an_attempt_to_record_a_broken_board():

@@ -32,13 +32,13 @@ def moving(x: object, y: object) -> Gesture:
     return Gesture(f"move {across} {down}", "move")
 
 
-def setting(name: str, value: str) -> Gesture:
+def _set_line(name: str, value: str) -> str:
     for spelling in (value, f'"{value}"', f"'{value}'") if value else ('""',):
         line = f"set {name} {spelling}"
         if line.isprintable() and not value.isspace():
             commands = parse(line, "the take") if spelling[0] not in " #=" else ()
             if commands and isinstance(commands[0], Action) and commands[0].value == value:
-                return Gesture(line)
+                return line
     raise VerletError(f"a script cannot hold that {name}; set it before you record")
 
 
@@ -46,6 +46,8 @@ class Hand:
     def __init__(self, dt: Fraction, step: int) -> None:
         self.dt, self.clock = dt, step
         self._waiting: deque[Gesture] = deque(maxlen=_MOST_WAITING)
+        # The values that the next step will set. They are kept apart so that none is ever dropped.
+        self.settings: dict[str, str] = {}
         # The last move, or None while the pointer is outside.
         self._place: Gesture | None = None
 
@@ -54,11 +56,16 @@ class Hand:
             self._waiting.pop()
         self._waiting.append(gesture)
 
+    def set(self, name: str, value: str) -> None:
+        # A value that no script can hold is refused now, and not at the step.
+        _set_line(name, value)
+        self.settings[name] = value
+
     def lines_for(self, step: int, steps_due: int) -> list[str]:
         """What has been waiting is shared among the steps that are due, to keep a drag smooth."""
         count = math.ceil(len(self._waiting) / steps_due)
         gestures = [self._waiting.popleft() for _ in range(count)]
-        lines = []
+        lines, self.settings = self._setting_lines(step), {}
         for gesture, following in zip(gestures, [*gestures[1:], LEAVE], strict=False):
             if gesture.kind == following.kind == "move" or gesture == self._place:
                 continue
@@ -70,6 +77,14 @@ class Hand:
             if gesture.kind != "other":
                 self._place = None if gesture == LEAVE else gesture
         return lines
+
+    def last_lines(self, step: int) -> list[str]:
+        """Those that end a take after `step`. A value that is still waiting gets one step more."""
+        return self._setting_lines(step + 1) or self.waiting_until(max(step, self.clock, 1))
+
+    def _setting_lines(self, step: int) -> list[str]:
+        lines = [_set_line(name, value) for name, value in self.settings.items()]
+        return [*self.waiting_until(step), *lines] if lines else []
 
     def waiting_until(self, step: int) -> list[str]:
         steps, self.clock = step - self.clock, step

@@ -1,5 +1,6 @@
 """Does what the page asks for. Each public method is a request of that name."""
 
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
@@ -9,18 +10,21 @@ from verletcli.drawing.colours import THEMES, parse_colour
 from verletcli.errors import VerletError, unknown
 from verletcli.files.staging import write_file
 from verletcli.framework.board import parameters_of
+from verletcli.playing.exporting import Export
 from verletcli.playing.hand import LEAVE, Gesture, moving
+from verletcli.playing.header import read_header, with_header
 from verletcli.playing.pacing import Pacer
 from verletcli.playing.saving import (
     CLIP_ENDINGS,
     SCRIPT_ENDING,
-    Export,
     existing,
     inside_folder,
     output_named,
 )
 from verletcli.playing.session import Session
-from verletcli.playing.take import as_command, render_arguments
+from verletcli.playing.settings import Settings
+from verletcli.playing.take import Take, render_arguments
+from verletcli.running.shell import quote_command
 
 
 class Requests:
@@ -31,6 +35,10 @@ class Requests:
         # The pixels across that the page has room for.
         self.room = 0
         self.stem, self.ending = Path(session.board).stem, CLIP_ENDINGS[0]
+        if (take := session.take) and take.header:
+            # The file's own name, as it may have been renamed since.
+            self.stem = take.file.stem if take.file else self.stem
+            self.ending = take.header.ending if take.header.ending in CLIP_ENDINGS else self.ending
         self.running_export: Export | None = None
         # What to tell the page once, with the next frame.
         self.reply: dict[str, Any] = {}
@@ -48,13 +56,13 @@ class Requests:
         parameter = parameters_of(found.board).get(name) if found else None
         if parameter and parameter.kind == "file":
             inside_folder(text)
-        self._session.adjust(name, text, self.is_paused)
+        self._session.notices.clear()
+        self._session.adjust(name, text)
 
     def colour(self, name: str, value: str) -> None:
         parse_colour(value, name)
-        self._session.given["colour"][name] = value
-        if name == "background":
-            self._session.given.pop("background", None)
+        given = self._session.given
+        (given if name == "background" else given["colour"])[name] = value
         self._session.redraw()
 
     def theme(self, value: str) -> None:
@@ -71,20 +79,25 @@ class Requests:
     def board(self, value: str) -> None:
         if value not in (*BOARDS, self._session.own_board):
             raise unknown("board", str(value), BOARDS)
+        self._session.notices.clear()
         self._session.choose(value)
         self.stem = Path(value).stem
         self.pacer.sharpen()
 
     def defaults(self) -> None:
         self._session.stop_recording()
+        self._session.notices.clear()
         self._session.given |= {"set": {}, "colour": {}}
+        # A transparent background is a kind of output, which no control could bring back.
+        if self._session.given.get("background") != "transparent":
+            self._session.given.pop("background", None)
         self._session.restart(self._session.mode)
 
     def reset(self) -> None:
         if self._session.mode == "recording":
             self._session.record()
         else:
-            self._session.restart("free")
+            self._session.restart(self._session.mode)
 
     def pause(self, value: bool) -> None:
         self.is_paused = bool(value)
@@ -120,13 +133,13 @@ class Requests:
         self.stem, self.ending = str(stem), ending
 
     def save(self, replacing: list[str]) -> None:
-        if not self._session.take:
+        if not (take := self._session.take):
             raise VerletError("there is no take to save; record one first")
         if self._session.mode == "recording":
             self.replay()
         script = output_named(self.stem, SCRIPT_ENDING)
         if self._may_write([script], replacing, "save"):
-            self._write_script(script)
+            self._write_script(take, script)
             self.reply = {"notice": f"wrote {script}"}
 
     def export(self, replacing: list[str]) -> None:
@@ -135,28 +148,37 @@ class Requests:
         if self._session.mode == "recording":
             self.replay()
         take, out = self._session.take, output_named(self.stem, self.ending)
-        unsaved = [output_named(self.stem, SCRIPT_ENDING)] if take and not take.file else []
+        unsaved = [output_named(self.stem, SCRIPT_ENDING)] if take and self._is_behind(take) else []
         if self._may_write([*unsaved, out], replacing, "export"):
-            for script in unsaved:
-                self._write_script(script)
+            if take and unsaved:
+                self._write_script(take, unsaved[0])
             self.running_export = Export(self._arguments(), out)
 
     @property
     def command(self) -> str:
         try:
-            return as_command(self._arguments())
+            return quote_command(["verletcli", *self._arguments()])
         except VerletError:
             return ""
 
+    def _is_behind(self, take: Take) -> bool:
+        """Whether its file would bring back another clip. A script of the user's own never is."""
+        if take.settings is None:
+            return not take.file
+        return not take.file or _rendered(take.settings) != _rendered(self._session.given)
+
     def _arguments(self) -> list[str]:
-        given, take = dict(sorted(self._session.given.items())), self._session.take
-        if take:
-            script = take.file or output_named(self.stem, SCRIPT_ENDING)
-            given |= {"script": script, "duration": take.duration}
-        # Guides only help one to aim, and a switch has no way to say that it is off.
-        given |= {"guides": None, "reduced_motion": given.get("reduced_motion") or None}
-        given["out"] = output_named(self.stem, self.ending)
-        return render_arguments(self._session.board, given)
+        take = self._session.take
+        script = (take.file or output_named(self.stem, SCRIPT_ENDING)) if take else None
+        return render_arguments(self._session.board, self._options(script))
+
+    def _options(self, script: Path | None) -> dict[str, Any]:
+        take = self._session.take
+        return _rendered(self._session.given) | {
+            "script": script,
+            "duration": take and take.duration,
+            "out": output_named(self.stem, self.ending),
+        }
 
     def _may_write(self, paths: list[Path], agreed: list[str], request: str) -> bool:
         if (there := existing(paths)) and any(name not in agreed for name in there):
@@ -164,14 +186,19 @@ class Requests:
             return False
         return True
 
-    def _write_script(self, file: Path) -> None:
-        if take := self._session.take:
-            before, take.file = take.file, file
-            command = "".join(c if c.isprintable() else " " for c in self.command)
-            text = take.text if before else f"# {command[:1000]}\n{take.text}"
-            try:
-                write_file(file, text)
-            except VerletError:
-                take.file = before
-                raise
-            take.text = text
+    def _write_script(self, take: Take, file: Path) -> None:
+        if take.header and take.settings is None:
+            raise VerletError("mend the board before you save, or the take's settings will be lost")
+        board, options = self._session.board, self._options(file)
+        command = quote_command(["verletcli", *render_arguments(board, options)])
+        text = with_header(take.text, command, board, options | {"script": None})
+        write_file(file, text)
+        take.text, take.file, take.header = text, file, read_header(text, str(file))
+        take.settings, take.restored = deepcopy(self._session.given), ""
+
+
+def _rendered(settings: Settings) -> Settings:
+    """Those that `render` is given."""
+    # Guides only help one to aim, and a switch has no way to say that it is off.
+    left_out = ("guides",) if settings.get("reduced_motion") else ("guides", "reduced_motion")
+    return {name: settings[name] for name in sorted(settings) if name not in left_out}

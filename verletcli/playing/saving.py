@@ -1,11 +1,8 @@
-"""Writes takes and clips, in the working folder alone."""
+"""Names the files of takes and clips, in the working folder alone."""
 
 import os
-import subprocess
-import sys
 from collections.abc import Sequence
 from pathlib import Path
-from tempfile import TemporaryFile
 
 from verletcli.checks.values import real_path
 from verletcli.errors import VerletError, quoted
@@ -35,34 +32,3 @@ def output_named(stem: str, ending: str) -> Path:
 
 def existing(paths: Sequence[Path]) -> list[str]:
     return [str(path) for path in paths if os.path.lexists(path)]
-
-
-class Export:
-    """The command that the page shows, run in a process of its own so that the board plays on."""
-
-    def __init__(self, arguments: list[str], out: Path) -> None:
-        self.out = out
-        # With -P, no file in the folder can stand in for a module. In a session of its own it
-        # gets one request to stop, from us, and a second cannot cut its tidying short.
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "verletcli", *arguments],
-            stdin=subprocess.DEVNULL,
-            stdout=(log := TemporaryFile()),  # noqa: SIM115
-            stderr=log,
-            start_new_session=True,
-        )
-        self._log = log
-
-    def outcome(self) -> tuple[bool, str] | None:
-        """Once it has ended: whether it worked, and the last thing that it said."""
-        if (code := self._process.poll()) is None:
-            return None
-        with self._log as log:
-            log.seek(0)
-            said = log.read().decode(errors="replace").strip()
-        return code == 0, said.rpartition("verletcli: " if code else "\n")[2]
-
-    def stop(self) -> None:
-        self._process.terminate()
-        self._process.wait()
-        self._log.close()

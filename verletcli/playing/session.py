@@ -1,22 +1,21 @@
 """One board being played: its settings, its run, and the take that is being made or replayed."""
 
-import math
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from fractions import Fraction
+from copy import deepcopy
 from pathlib import Path
 from typing import Any, Literal
 
-from verletcli.checks.values import real_path
-from verletcli.drawing.colours import paints
+from verletcli.checks.values import real_path, seconds
 from verletcli.errors import VerletError
 from verletcli.files.text import read_text
-from verletcli.framework.board import parameters_of
 from verletcli.framework.loading import Found
 from verletcli.options.source import Options, check_options
-from verletcli.playing.hand import LEAVE, Gesture, Hand, setting
-from verletcli.playing.take import Take
+from verletcli.playing.hand import LEAVE, Gesture, Hand
+from verletcli.playing.notices import Notices
+from verletcli.playing.settings import drop_unknown, restore, settings_from
+from verletcli.playing.take import Take, duration_of, opened
 from verletcli.pointer.commands import Action, Line, length
 from verletcli.pointer.script import ScriptText, parse
 from verletcli.rendering.timing import duration_after
@@ -30,14 +29,15 @@ class Session:
     """While there is an `error`, there is no `run`. Any restart tries again."""
 
     def __init__(self, board: str, given: Mapping[str, Any]) -> None:
-        options = check_options(given)
+        self.notices = Notices()
+        with self.notices.collecting():
+            options = check_options(given)
         self.board, self.own_board = board, board
-        # The options as a user would give them. Those that are off are left out.
-        self.given = {name: given[name] for name in options.given - {"script"}}
-        self.given["set"] = dict(options.set)
-        self.given["colour"] = {name.lower(): c for name, c in (given.get("colour") or {}).items()}
-        script = options.script
-        self.take = Take(script.text, file=script.file) if script else None
+        # Those that it was started with, which win over a take's; and those that are in use.
+        self._typed, self.given = settings_from(given), settings_from(given)
+        self.take = opened(options.script) if options.script else None
+        # Why a recording ended that the user did not stop. It waits here until a page is told.
+        self.interruption: str | None = None
         self.found: Found | None = None
         self.run: Simulation | None = None
         self.error: VerletError | None = None
@@ -47,7 +47,8 @@ class Session:
         self.files: set[Path] = set()
         self._lines: list[str] = []
         self._hand, self._end = Hand(options.dt, 0), 0
-        self.restart("replaying" if self.take else "free", is_strict=True)
+        with self.notices.collecting():
+            self.restart("replaying" if self.take else "free", is_strict=True)
 
     def restart(self, mode: Mode, *, is_strict: bool = False) -> None:
         """Unless it `is_strict`, settings that an edited board no longer has are dropped."""
@@ -57,8 +58,10 @@ class Session:
             if self.board.lower().endswith(".py"):
                 self.files.add(Path(self.board))
             self.found = found = find_board(self.board, Path())
+            # Only now, since the board may have been broken when the take was opened.
+            self._restore(found)
             if not is_strict:
-                self._drop_unknown(found)
+                drop_unknown(self.given, found)
             options = check_options(self.given).for_pictures()
             if take and mode == "replaying":
                 self._replay(found, options, take)
@@ -82,14 +85,19 @@ class Session:
     def choose(self, board: str) -> None:
         self.board, self.take, self.files = board, None, set()
         self.given |= {"set": {}, "colour": {}}
+        self._typed |= {"set": {}, "colour": {}}
         self.restart("free")
 
     def reload(self) -> None:
-        self.stop_recording()
+        self.stop_recording("the board was loaded again")
+        self.notices.clear()
         take = self.take
         try:
             if take and take.file and (text := read_text(take.file)) != take.text:
-                take.text, take.duration = text, None
+                self.take = edited = opened(ScriptText(text, take.file))
+                # What was tuned on the page stays, unless the saved settings were edited.
+                if edited.header == take.header:
+                    edited.settings, edited.restored = take.settings, take.restored
         except VerletError as error:
             self.run, self.error = None, error
         else:
@@ -104,12 +112,20 @@ class Session:
         if self.run:
             self.run.player.append(parse(LEAVE.line, "the take"))
 
-    def stop_recording(self) -> None:
+    def stop_recording(self, because: str | None = None) -> None:
+        """`because` is for the page, if it was not the user who stopped it."""
         if self.mode == "recording" and self.take:
-            steps = max(self._hand.clock, self.run.steps if self.run else 0, 1)
-            self.take.text = "\n".join([*self._lines, *self._hand.waiting_until(steps), ""])
-            self.take.duration = f"{math.ceil(steps * self._hand.dt * 10) / 10:g}"
+            last = self._hand.last_lines(self.run.steps if self.run else self._hand.clock)
+            self.take.text = "\n".join([*self._lines, *last, ""])
+            self.take.duration = duration_of(self._hand.clock * self._hand.dt)
             self.mode, self._lines = "free", []
+            if because:
+                self.interruption = f"The recording ended because {because}. The take is kept."
+
+    def waiting_settings(self) -> dict[str, Any]:
+        """Those that were changed in a recording, and that its next step will use."""
+        run, waiting = self.run, self._hand.settings.items()
+        return {name: run.checked(name, value, Path()) for name, value in waiting} if run else {}
 
     def touch(self, gesture: Gesture, is_paused: bool) -> None:
         """The first touch takes over from the demo, or from the take that is playing."""
@@ -122,12 +138,12 @@ class Session:
             self._hand.make(LEAVE, is_paused)
         self._hand.make(gesture, is_paused)
 
-    def adjust(self, name: str, value: str, is_paused: bool) -> None:
+    def adjust(self, name: str, value: str) -> None:
         run = self.run
         checked = run.checked(name, value, Path()) if run else None
         if self.mode == "recording":
             # It belongs to the take, so the next one starts as this one did.
-            self._hand.make(setting(name, value), is_paused)
+            self._hand.set(name, value)
             return
         if name == "reduced_motion":
             self.given[name] = value == "on" or None
@@ -156,7 +172,7 @@ class Session:
         try:
             yield
         except VerletError as error:
-            self.stop_recording()
+            self.stop_recording("the board failed")
             self.run, self.error = None, error
             # A neighbour that failed as it was imported is known only by this.
             if place := re.match(r"(.+?\.py):\d+: ", str(error)):
@@ -184,10 +200,17 @@ class Session:
         text = ScriptText(take.text, take.file)
         script = parse(text.text, text.name)
         self.run = Simulation(found, options.changed(script=text), script)
-        duration = Fraction(take.duration) if take.duration else duration_after(length(script))
-        self._end = duration // options.dt
+        duration = seconds(take.duration or duration_after(length(script)), "the take's length")
+        self._end = max(duration // options.dt, 1)
 
-    def _drop_unknown(self, found: Found) -> None:
-        known = {"set": {*parameters_of(found.board)}, "colour": {*paints(found.board.colours)}}
-        for option, names in known.items():
-            self.given[option] = {n: v for n, v in self.given[option].items() if n in names}
+    def _restore(self, found: Found) -> None:
+        take = self.take
+        if not take or not take.header or take.settings is not None:
+            return
+        self.given, words = restore(take.header, take.file, found, self._typed)
+        take.settings = deepcopy(self.given)
+        if take.duration:
+            words.append(f"length {take.duration} s")
+        if take.file:
+            words.append(f"name “{take.file.stem}”")
+        take.restored = f"Restored from {take.file or 'the script'}: {', '.join(words) or 'moves'}."

@@ -1,6 +1,5 @@
 """The live loop: takes the page's requests, steps the board in time, and sends its pictures."""
 
-import json
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -9,10 +8,10 @@ from queue import Empty
 from typing import Any
 
 from verletcli.checks.values import Box, Size
-from verletcli.errors import VerletError
+from verletcli.errors import VerletError, notice
 from verletcli.framework.loading import blaming
 from verletcli.images.pixels import Pixels, bounds, packed
-from verletcli.playing.describing import described
+from verletcli.playing.describing import as_json, described
 from verletcli.playing.hand import LEAVE
 from verletcli.playing.pacing import SHARPEST
 from verletcli.playing.requests import Requests
@@ -38,7 +37,8 @@ class Studio:
     def run(self, goes_on: Callable[[], bool] = lambda: True) -> None:
         try:
             while goes_on():
-                self._turn()
+                with self._session.notices.collecting():
+                    self._turn()
         finally:
             if self._requests.running_export:
                 self._requests.running_export.stop()
@@ -77,7 +77,7 @@ class Studio:
         if isinstance(event, Opened | Closed):
             if session.is_touched:
                 session.touch(LEAVE, requests.is_paused)
-            session.stop_recording()
+            session.stop_recording("the page was reloaded, closed or opened elsewhere")
             self._unshown, self._sent = 0 if isinstance(event, Opened) else None, None
             requests.pacer.resume()
         elif isinstance(event, Saved):
@@ -106,7 +106,9 @@ class Studio:
     def _check_export(self) -> None:
         requests = self._requests
         if requests.running_export and (outcome := requests.running_export.outcome()):
-            requests.reply = {"notice" if outcome[0] else "problem": outcome[1]}
+            requests.reply = {"notice" if outcome.has_worked else "problem": outcome.message}
+            for warning in outcome.warnings:
+                notice(warning)
             requests.running_export, self._is_stale = None, True
             requests.pacer.sharpen()
 
@@ -146,6 +148,8 @@ class Studio:
                 about = described(session) | {"size": size, "patch": (box := self._news(pixels))}
                 patch, self._sent = pixels[box.region].tobytes(), pixels
         about = (about or described(session)) | requests.reply
+        if session.interruption:
+            about["problem"], session.interruption = session.interruption, None
         about |= {
             "isPaused": requests.is_paused,
             "speed": requests.pacer.speed,
@@ -155,7 +159,7 @@ class Studio:
             "command": requests.command,
             "exporting": requests.running_export and str(requests.running_export.out),
         }
-        self._server.send(json.dumps(about, default=str), patch)
+        self._server.send(as_json(about), patch)
         requests.reply, self._is_stale, self._unshown = {}, False, (self._unshown or 0) + 1
 
 

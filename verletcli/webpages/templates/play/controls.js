@@ -3,12 +3,33 @@
 // For this many milliseconds after a control is used, frames may still tell of its old value.
 const ECHO = 400;
 const usedAt = new WeakMap();
-const onUse = (control, event, then) => control.addEventListener(event, () => (usedAt.set(control, performance.now()), then(control)));
+const onUse = (control, event, then) =>
+  control.addEventListener(event, () => {
+    usedAt.set(control, performance.now());
+    // The value may be refused, and a paused board sends no later frame to put it back.
+    setTimeout(() => showReadouts(), ECHO + 20);
+    then(control);
+  });
+
+// The box with typing in it that has not been entered yet. Escape gives that up.
+let beingTyped = null;
+addEventListener("input", ({ target }) => (beingTyped = /text|number/.test(target.type) ? target : null));
+const endTyping = ({ target }) => {
+  if (target !== beingTyped) return;
+  beingTyped = null;
+  showReadouts();
+};
+addEventListener("change", endTyping);
+addEventListener("focusout", endTyping);
+addEventListener("keydown", (event) => /^(Enter|Escape)$/.test(event.key) && !event.isComposing && setTimeout(endTyping, 0, { target: event.target }));
+
 const follow = (control, value, property = "value") => {
-  const isTyping = control === document.activeElement && /text|number/.test(control.type);
-  if (isTyping || performance.now() - usedAt.get(control) < ECHO) return;
+  if (control === beingTyped || performance.now() - usedAt.get(control) < ECHO) return;
   if (`${control[property]}` !== `${value}`) control[property] = value;
 };
+
+// A box has one line, so this stands for a line break.
+const LINE_BREAK = "↵";
 
 // A wide range is bent so that its default lies near the middle.
 const scaleOf = ({ kind, range: [low, high], default: usual }) => {
@@ -29,11 +50,11 @@ const parameterRow = (parameter) => {
   const set = (value) => ask("set", { name, value: `${value}` });
   const box = make("input", { id: `set-${name}`, type: range ? "number" : "text", spellcheck: false });
   const row = make("div", { className: "parameter", title: meaning }, make("label", { htmlFor: box.id }, name));
-  onUse(box, "change", () => set(box.value));
+  onUse(box, "change", () => set(box.value.replaceAll(LINE_BREAK, "\n")));
   if (!range) {
     box.placeholder = kind === "file" ? "a file in this folder" : "";
     row.append(box);
-    return [row, (value) => follow(box, value ?? "")];
+    return [row, (value) => follow(box, `${value ?? ""}`.replaceAll("\n", LINE_BREAK))];
   }
   Object.assign(box, { min: range[0], max: range[1], step: kind === "integer" ? 1 : "any" });
   const { notches, valueAt, notchOf } = scaleOf(parameter);
@@ -42,7 +63,11 @@ const parameterRow = (parameter) => {
   onUse(slider, "input", () => (fill(), set(valueAt(+slider.value))));
   row.append(slider, box);
   const show = (value) => {
-    follow(box, value);
+    // A board can set its own parameter to something that is no number, such as "nan".
+    const isNumber = typeof value === "number";
+    box.placeholder = isNumber ? "" : value;
+    follow(box, isNumber ? value : "");
+    if (!isNumber) return;
     // Several notches may share a value, and the arrow keys must be able to pass them.
     if (slider !== document.activeElement || valueAt(+slider.value) !== value) follow(slider, notchOf(value));
     slider.ariaValueText = value;

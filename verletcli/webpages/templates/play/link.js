@@ -23,9 +23,10 @@ const connect = (onOpen, onFrame) => {
       about = JSON.parse(data);
       return void (about.isReplaced && own.close());
     }
-    onFrame(about, data);
     // A hidden tab gets no frames of its own, so the board waits for it.
+    // This comes first so that a frame that cannot be shown does not hold up the rest.
     requestAnimationFrame(() => own === socket && ask("shown"));
+    onFrame(about, data);
   };
   own.onclose = () => {
     const gone = byId("gone");

@@ -35,13 +35,23 @@ const showLive = (about) => {
   showStats(live.stats, live.step);
 };
 
+const showNotes = ({ take, warnings }) => {
+  write(byId("restored"), take?.restored ?? "");
+  byId("restored").hidden = !take?.restored;
+  const list = byId("warnings");
+  if (list.textContent !== warnings.join("")) list.replaceChildren(...warnings.map((text) => make("li", {}, text)));
+  list.hidden = !warnings.length;
+};
+
 const showReadouts = () => {
   const about = latest;
+  if (!about) return;
   const isRecording = about.mode === "recording";
   if (!byId("board").length) byId("board").append(...about.boards.map((name) => new Option(name, name)));
   for (const name of ["board", "speed", "stem", "ending"]) follow(byId(name), about[name]);
   document.title = `${about.board} · verletcli play`;
   if (about.live) showLive(about);
+  showNotes(about);
   byId("hint").hidden = !about.live || !byId("hint").textContent;
   byId("error").hidden = !about.error;
   write(byId("error").firstElementChild, about.error ?? "");
@@ -80,7 +90,7 @@ const showFrame = (about, pixels) => {
     const [x, y, across, down] = about.patch;
     context.putImageData(new ImageData(new Uint8ClampedArray(pixels), across, down), x, y);
   }
-  if (about.notice || about.problem) say(about.notice ?? about.problem, !about.notice);
+  if (about.notice || about.problem) say(about.problem ?? about.notice, Boolean(about.problem));
   if (about.confirm) confirmReplacing(about.confirm);
   const isNews = ["mode", "isPaused", "error", "board"].some((key) => about[key] !== latest?.[key]);
   latest = about;
@@ -122,9 +132,9 @@ onUse(byId("reduced"), "change", ({ checked }) => ask("set", { name: "reduced_mo
 const SHORTCUTS = { p: "pause", ".": "step", r: "reset", t: "record" };
 onkeydown = (event) => {
   const { key, target, ctrlKey, metaKey, altKey } = event;
-  const isTyping = /text|number/.test(target.type) || byId("confirm").open;
-  if (isTyping || ctrlKey || metaKey || altKey || !SHORTCUTS[key.toLowerCase()]) return;
-  // A menu would otherwise jump to the entry with that initial.
+  // Shortcuts still work on a button, since one has the focus after most clicks.
+  const isForControl = target.matches("input, select") || byId("confirm").open;
+  if (isForControl || ctrlKey || metaKey || altKey || !SHORTCUTS[key.toLowerCase()]) return;
   event.preventDefault();
   byId(SHORTCUTS[key.toLowerCase()]).click();
 };
