@@ -60,7 +60,8 @@ def read_stored(path: Path) -> Stored:
         if path.is_dir():
             return read_stills(path, pictures_among(path.iterdir()))
         if not path.exists():
-            return read_stills(path, pictures_among(map(Path, glob.glob(str(path)))))
+            matched = set(map(Path, glob.glob(str(path), recursive=True)))
+            return read_stills(path, pictures_among(matched))
         return _read_animation(path) or read_stills(path, [path])
     except OSError as error:
         raise VerletError(f"cannot read {error.filename or path}: {error.strerror}") from None

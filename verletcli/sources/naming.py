@@ -8,7 +8,8 @@ from pathlib import Path
 from verletcli.boards.registry import built_in_name
 from verletcli.checks import values
 
-_PAGE_ENDINGS = (".html", ".htm", ".xhtml", ".svg")
+HTML_ENDINGS = (".html", ".htm", ".xhtml")
+_PAGE_ENDINGS = (*HTML_ENDINGS, ".svg")
 
 
 def is_board(source: object) -> bool:
@@ -53,8 +54,8 @@ def as_pattern(path: Path) -> Path:
 
 
 def matches(path: Path) -> list[Path]:
-    """The files that a glob names, in order."""
-    return sorted(map(Path, glob.glob(str(as_pattern(path)))))
+    """The files that a glob names, in order. A ** goes down every folder."""
+    return sorted(set(map(Path, glob.glob(str(as_pattern(path)), recursive=True))))
 
 
 def files_at(path: Path) -> set[Path]:

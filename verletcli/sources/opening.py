@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 from verletcli.boards.registry import BOARDS, built_in, built_in_name
 from verletcli.checks import values
-from verletcli.errors import VerletError, quoted, unknown
+from verletcli.errors import VerletError, notice, quoted, unknown
 from verletcli.options.source import Options
 from verletcli.sources.base import Source
-from verletcli.sources.naming import is_board, is_page, is_url, matches, split_query
+from verletcli.sources.naming import HTML_ENDINGS, is_board, is_page, is_url, matches, split_query
 
 if TYPE_CHECKING:
     from verletcli.framework.loading import Found
@@ -28,36 +28,75 @@ def open_source(source: object, options: Options) -> Source:
     if is_page(source, options.folder):
         return _open_page(text, path, query, options)
     if os.path.exists(path) or glob.has_magic(str(file)):
-        from verletcli.sources.file import FileSource
-
-        return FileSource(text, path, options)
+        return _open_files(text, path, query, options)
     if path.suffix or os.sep in text or "/" in text:
         raise VerletError(f"cannot read {path}: there is no such file or folder")
     raise unknown("board", text, BOARDS)
 
 
 def sources_in(source: object) -> list[object]:
-    """A glob of stills is one source, and a glob of animations, pages or boards is several.
+    """A folder or glob of stills is one source. One of pages is several, as is a glob of
+    animations or boards.
 
     Windows' shells leave every glob to the program, so quotes cannot tell the two apart.
     """
-    if not isinstance(source, str) or is_url(source) or not glob.has_magic(source):
+    if not isinstance(source, str | os.PathLike):
         return [source]
-    path = split_query(source, Path())[0]
-    files = [] if os.path.exists(path) else matches(path)
+    text = str(source)
+    if is_url(text) or built_in_name(text) or not (glob.has_magic(text) or os.path.isdir(text)):
+        return [source]
+    path, query = split_query(source, Path())
+    if os.path.isfile(path):
+        return [source]
+    from verletcli.sources.sites import is_stills_despite, pages_at
+
+    files = [] if os.path.isdir(path) else matches(path)
+    if "**" in path.parts:
+        files = [file for file in files if not os.path.isdir(file)]
+    if (pages := pages_at(path)) and not is_stills_despite(pages, path):
+        sites = {folder for page in pages for folder in page.parents}
+        others = (file for file in files if file not in sites and _is_source_beside_pages(file))
+        return [f"{file}{query}" for file in sorted({*pages, *others})]
     whole = sum(map(_is_whole_source, files))
-    return [*map(str, files)] if files and 2 * whole >= len(files) else [source]
+    return [f"{file}{query}" for file in files] if files and 2 * whole >= len(files) else [source]
 
 
 def _is_whole_source(file: Path) -> bool:
+    return is_board(file) or is_page(file, Path()) or _frames_in(file) > 1
+
+
+def _is_source_beside_pages(file: Path) -> bool:
+    """A site's style sheets and pictures are not. A broken animation is, so that it fails."""
+    from verletcli.formats.registry import BY_ENDING
+
+    if file.suffix.lower() in BY_ENDING:
+        return _frames_in(file) != 1
+    return file.suffix.lower() not in HTML_ENDINGS and _is_whole_source(file)
+
+
+def _frames_in(file: Path) -> int:
+    """It is 0 if the file cannot be read."""
     from verletcli.formats.registry import read_stored
 
-    if is_board(file) or is_page(file, Path()):
-        return True
     try:
-        return len(read_stored(file).starts) > 1
+        return len(read_stored(file).starts)
     except VerletError:
-        return False
+        return 0
+
+
+def _open_files(name: str, path: Path, query: str, options: Options) -> Source:
+    from verletcli.sources.file import FileSource
+    from verletcli.sources.sites import is_stills_despite, pages_at
+
+    pages = [] if os.path.isfile(path) else pages_at(path)
+    if not pages:
+        return FileSource(name, path, options)
+    if is_stills_despite(pages, path):
+        notice(f"{name} is read as stills; to use its pages, such as {pages[0]}, name them")
+        return FileSource(name, path, options)
+    if len(pages) > 1:
+        raise VerletError(f"{name} names {len(pages)} pages; name one of them, such as {pages[0]}")
+    return _open_page(name, pages[0], query, options)
 
 
 def _open_page(name: str, path: Path | None, query: str, options: Options) -> Source:
@@ -91,5 +130,9 @@ def open_board(board: object, options: Options) -> "BoardSource":
 def short_name(source: Source) -> str:
     """What to call an output that the user has not named."""
     path = Path(source.name.partition("?")[0])
-    stem = Path(os.path.abspath(path.parent if glob.has_magic(path.name) else path)).stem
+    if glob.has_magic(path.name):
+        path = path.parent
+    while path.name == "**":
+        path = path.parent
+    stem = Path(os.path.abspath(path)).stem
     return "".join(c if c.isalnum() or c in " ._-" else "-" for c in stem) or "clip"
