@@ -22,6 +22,7 @@ from verletcli.options.source import Options, SourceOptions, check_jobs, check_o
 from verletcli.running.progress import progress
 from verletcli.running.workers import ordered_map
 from verletcli.sources.base import Source
+from verletcli.sources.ignoring import refuse_unmatched
 from verletcli.sources.naming import files_named
 from verletcli.sources.opening import open_source, sources_in
 
@@ -43,6 +44,8 @@ class _Finding(NamedTuple):
     files: set[Path]
     heatmap: Pixels | None = None
     entry: "Entry | None" = None
+    # The selectors of --ignore that matched nothing in it.
+    unmatched: frozenset[str] = frozenset()
 
 
 def measure(
@@ -50,6 +53,7 @@ def measure(
     *,
     heatmap: PathLike | None = None,
     report: PathLike | None = None,
+    junit: PathLike | None = None,
     jobs: int | str | None = None,
     **options: Unpack[MeasureOptions],
 ) -> Measurement:
@@ -61,6 +65,7 @@ def measure(
             of frames, each a Pillow image or a uint8 array of grey, RGB or RGBA.
         heatmap: The path of a PNG to write, which colours each pixel by how often it changed.
         report: The path of an HTML page to write, with the figures, the samples and a chart.
+        junit: The path of a JUnit XML file to write, with a test case for each gate.
         jobs: The number of processes to use. By default it is chosen automatically. The result is
             the same for any number.
         **options: The options of the source, of the meter and of its gates, such as `size`,
@@ -75,7 +80,9 @@ def measure(
     """
     if len(named := sources_in(source)) > 1:
         raise VerletError(f"{source} names {len(named)} sources; measure_each takes several")
-    (result,) = measure_each([source], heatmap=heatmap, report=report, jobs=jobs, **options)
+    (result,) = measure_each(
+        [source], heatmap=heatmap, report=report, junit=junit, jobs=jobs, **options
+    )
     if isinstance(result, VerletError):
         raise result
     return result
@@ -86,6 +93,7 @@ def measure_each(
     *,
     heatmap: PathLike | None = None,
     report: PathLike | None = None,
+    junit: PathLike | None = None,
     jobs: int | str | None = None,
     **options: Unpack[MeasureOptions],
 ) -> list[Measurement | VerletError]:
@@ -93,11 +101,13 @@ def measure_each(
 
     Args:
         sources: A list of anything that `measure` takes. A glob that matches animations, pages or
-            boards counts as one source for each match.
+            boards counts as one source for each match, and a folder of pages as one for each page.
         heatmap: The path of a PNG to write, which colours each pixel by how often it changed. The
             sources are shown side by side.
         report: The path of an HTML page to write, with the figures, the samples and a chart. It
             covers all the sources.
+        junit: The path of a JUnit XML file to write, with a test case for each gate of each source,
+            and an error for each source that could not be measured.
         jobs: The number of processes to use. By default it is chosen automatically. The result is
             the same for any number.
         **options: The options of the source, of the meter and of its gates, such as `size`,
@@ -112,7 +122,7 @@ def measure_each(
     sources = several(sources, "sources", '["rope", "a.gif"]')
     each = [one for source in sources for one in sources_in(source)]
     outer, inner = share_jobs(check_jobs(jobs), each)
-    outputs = _outputs(heatmap, report)
+    outputs = _outputs(heatmap, report, junit)
     work = partial(
         _measure, check_options(rest), settings, inner, "heatmap" in outputs, "report" in outputs
     )
@@ -130,6 +140,9 @@ def measure_each(
             findings.append(finding)
             if tell:
                 tell(len(findings))
+        findings = _refusing_unmatched(findings)
+        if "junit" in scratch:
+            scratch.pop("junit").write_bytes(_junit(each, findings))
         if any(isinstance(finding.result, Measurement) for finding in findings):
             _write(scratch, findings, options)
         else:
@@ -152,15 +165,16 @@ def _measure(
     opened = None
     if report or heat:
         from verletcli.meter.heatmap import heatmap
-        from verletcli.meter.report import Reel, entry
+        from verletcli.meter.reel import Reel
+        from verletcli.meter.report import entry
 
         reel = Reel()
 
-    def observe(time: Fraction, pixels: Pixels, is_sample: bool) -> None:
+    def observe(time: Fraction, pixels: Pixels, changed: int) -> None:
         if not first:
             first.append(pixels)
-        if report and is_sample:
-            reel.add(time, pixels)
+        if report:
+            reel.add(time, pixels, changed)
 
     try:
         if isinstance(source, Iterable) and not isinstance(source, str | type):
@@ -170,6 +184,7 @@ def _measure(
             meter = measure_frames(source, options, settings, observe)
         else:
             opened = open_source(source, options)
+            opened.tolerates_unmatched = True
             meter = measure_source(opened, settings, jobs, observe)
             _warn_of_skipped_motion(opened, settings, meter)
         found = meter.result()
@@ -180,7 +195,22 @@ def _measure(
         opened.files() if opened else set(),
         heatmap(meter.heat, first[0]) if heat else None,
         entry(found, reel, meter.heat) if report else None,
+        opened.unmatched if opened else frozenset(),
     )
+
+
+def _refusing_unmatched(findings: Sequence[_Finding]) -> list[_Finding]:
+    """An ignored selector that matches on none of the pages is an error for each of them."""
+    unmatched = [one.unmatched for one in findings if isinstance(one.result, Measurement)]
+    checked = []
+    for finding in findings:
+        try:
+            if isinstance(finding.result, Measurement):
+                refuse_unmatched(finding.result.source, unmatched)
+        except VerletError as error:
+            finding = _Finding(error, finding.files)
+        checked.append(finding)
+    return checked
 
 
 def naming(source: object, error: VerletError) -> VerletError:
@@ -199,13 +229,26 @@ def _warn_of_skipped_motion(source: Source, settings: Settings, meter: Meter) ->
         notice(f"{source.name} moves, but only between the samples; try --every-frame")
 
 
-def _outputs(heatmap: object, report: object) -> Mapping[str, Path]:
+def _outputs(heatmap: object, report: object, junit: object) -> Mapping[str, Path]:
     outputs = {}
     if heatmap is not None:
         outputs["heatmap"] = values.png_path(heatmap, "--heatmap")
     if report is not None:
         outputs["report"] = values.html_path(report, "--report")
+    if junit is not None:
+        path = values.path(junit, "--junit")
+        if values.real_path(path) in map(values.real_path, outputs.values()):
+            raise VerletError(f"--junit and another output are both {path}; give each its own name")
+        outputs["junit"] = path
     return outputs
+
+
+def _junit(sources: Sequence[object], findings: Sequence[_Finding]) -> bytes:
+    from verletcli.files.junit import junit_xml
+    from verletcli.meter.junit import cases_for
+
+    pairs = zip(sources, findings, strict=True)
+    return junit_xml([case for source, one in pairs for case in cases_for(source, one.result)])
 
 
 def _write(
@@ -227,9 +270,9 @@ def _heatmaps(findings: Sequence[_Finding]) -> Pixels:
     from verletcli.images.pixels import fitted, flatten
 
     maps = [
-        (found.source, heatmap)
-        for found, _, heatmap, _ in findings
-        if heatmap is not None and isinstance(found, Measurement)
+        (one.result.source, one.heatmap)
+        for one in findings
+        if one.heatmap is not None and isinstance(one.result, Measurement)
     ]
     if len(maps) == 1:
         return maps[0][1]

@@ -1,5 +1,6 @@
 """Counts what changes from one sample to the next. All its sums are whole numbers."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
 
@@ -15,11 +16,21 @@ from verletcli.meter.stillness import Stillness
 from verletcli.options.meter import Settings
 from verletcli.options.source import Options
 
+# Is handed each sample: its time, its pixels, and how many of them changed since the last.
+SampleObserver = Callable[[Fraction, Pixels, int], None]
 _IGNORED = (128, 128, 128, 255)
 
 
 class Meter:
-    def __init__(self, name: str, settings: Settings, options: Options, timed: bool) -> None:
+    def __init__(
+        self,
+        name: str,
+        settings: Settings,
+        options: Options,
+        timed: bool,
+        on_sample: SampleObserver | None = None,
+    ) -> None:
+        self._on_sample = on_sample
         self._name, self.settings, self._timed = name, settings, timed
         self._origin = options.crop[:2] if options.crop else (0, 0)
         self._boxes = settings.ignored_boxes
@@ -53,6 +64,8 @@ class Meter:
         if is_sample:
             self._previous = pixels
             self._times.append(time)
+            if self._on_sample:
+                self._on_sample(time, blanked, self._gaps[-1][0] if self._gaps else 0)
         return blanked
 
     def watched_pixels(self) -> int:

@@ -1,50 +1,36 @@
 """The meter's report: one HTML page with the figures, a scrubber, the heat map and a chart."""
 
 from collections.abc import Mapping, Sequence
-from fractions import Fraction
-from io import BytesIO
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from verletcli.images.pixels import Pixels, png_bytes, shrunk, to_image
+from verletcli.images.pixels import png_bytes, shrunk
 from verletcli.meter.heatmap import RAMP, heat_layer
 from verletcli.meter.measurement import Measurement, moment
+from verletcli.meter.reel import LARGEST_PICTURE, Reel, Shot
 from verletcli.options.declaring import as_typed
 from verletcli.running.shell import quote_command
 from verletcli.webpages.filling import data_url, filled
 
-_MOST_FRAMES = 100
-_LARGEST = (800, 800)
 _LONGEST_VALUE = 200
-
-
-class Reel:
-    """Keeps small copies of the samples; of a long clip, an even spread of them."""
-
-    def __init__(self) -> None:
-        self.frames: list[tuple[int, float, str]] = []
-        self._seen, self._every = 0, 1
-
-    def add(self, time: Fraction, pixels: Pixels) -> None:
-        if self._seen % self._every == 0:
-            file = BytesIO()
-            to_image(shrunk(pixels, *_LARGEST)).save(file, "WEBP", quality=85, method=1)
-            self.frames.append((self._seen, float(time), data_url("image/webp", file.getvalue())))
-            if len(self.frames) > _MOST_FRAMES:
-                self.frames, self._every = self.frames[::2], self._every * 2
-        self._seen += 1
 
 
 class Entry(NamedTuple):
     """One source's part of the page. Its pictures are data URLs."""
 
     measurement: Measurement
-    frames: list[tuple[int, float, str]]
+    shots: list[Shot]
     heat: str
     # The most gaps that any pixel changed in.
     hottest: int
+
+    @property
+    def changes_shown(self) -> tuple[int, int]:
+        """How many of the samples that changed are in the scrubber, and how many there are."""
+        changes = sum(gap.area_pct > 0 for gap in self.measurement.per_gap)
+        return sum(shot.changed > 0 for shot in self.shots), changes
 
     @property
     def bars(self) -> str:
@@ -59,8 +45,8 @@ class Entry(NamedTuple):
 
 
 def entry(found: Measurement, reel: Reel, heat: NDArray[np.uint32]) -> Entry:
-    layer = data_url("image/png", png_bytes(shrunk(heat_layer(heat), *_LARGEST)))
-    return Entry(found, reel.frames, layer, max(int(heat.max()), 1))
+    layer = data_url("image/png", png_bytes(shrunk(heat_layer(heat), *LARGEST_PICTURE)))
+    return Entry(found, reel.shots(), layer, max(int(heat.max()), 1))
 
 
 def report(entries: Sequence[Entry], errors: Sequence[str], options: Mapping[str, object]) -> str:

@@ -8,7 +8,7 @@ from fractions import Fraction
 from verletcli.checks import limits
 from verletcli.errors import VerletError
 from verletcli.images.pixels import Pixels
-from verletcli.meter.meter import Meter
+from verletcli.meter.meter import Meter, SampleObserver
 from verletcli.meter.window import every_time, sample_times
 from verletcli.options.declaring import FRAMES
 from verletcli.options.meter import Settings
@@ -23,11 +23,11 @@ _IF_A_NAME = "measure takes one source, or frames; measure_each takes several so
 
 
 def measure_source(
-    source: Source, settings: Settings, jobs: int | None, observe: Observer | None = None
+    source: Source, settings: Settings, jobs: int | None, on_sample: SampleObserver | None = None
 ) -> Meter:
     samples = sample_times(source, settings)
-    meter = Meter(source.name, settings, source.options, source.timed)
-    feed(meter, source, samples, jobs, observe)
+    meter = Meter(source.name, settings, source.options, source.timed, on_sample)
+    feed(meter, source, samples, jobs)
     return meter
 
 
@@ -54,7 +54,7 @@ def feed(
 
 
 def measure_frames(
-    frames: Iterable[object], options: Options, settings: Settings, observe: Observer
+    frames: Iterable[object], options: Options, settings: Settings, on_sample: SampleObserver
 ) -> Meter:
     """Like a folder, they have no timing unless `fps` gives them a rate."""
     options.refuse_unless_for(FRAMES, FRAMES)
@@ -63,12 +63,12 @@ def measure_frames(
     refuse_one_frame(frames, "measuring takes two")
     if not settings.fps:
         settings.refuse_times_for_stills("a series of frames")
-    meter = Meter(_NAME, settings, options, timed=bool(settings.fps))
+    meter = Meter(_NAME, settings, options, timed=bool(settings.fps), on_sample=on_sample)
     for time, frame, is_sample in _timed(frames, settings):
         if is_sample or settings.asks_for_stillness:
             pixels = frame_pixels(frame, _IF_A_NAME)
             pixels = on_background(cropped(pixels, options.crop, _NAME), options)
-            observe(time, meter.add(time, pixels, is_sample), is_sample)
+            meter.add(time, pixels, is_sample)
     return meter
 
 

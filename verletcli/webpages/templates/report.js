@@ -1,3 +1,5 @@
+const REACH = 4;
+
 for (const section of document.querySelectorAll("section.clip")) {
   const find = (selector) => section.querySelector(selector);
   const frames = [...section.querySelectorAll(".frame")];
@@ -8,12 +10,19 @@ for (const section of document.querySelectorAll("section.clip")) {
     find("output").value = frames[index].dataset.time;
     find(".reading").textContent = frames[index].dataset.reading;
     find(".cursor").setAttribute("x", frames[index].dataset.sample - 1);
+    find(".cursor").style.visibility = index ? "visible" : "hidden";
   };
   scrubber.oninput = () => show(+scrubber.value);
   find(".opacity").oninput = (event) => (find(".heat").style.opacity = event.target.value);
   find("svg").onclick = (event) => {
     const box = event.currentTarget.getBoundingClientRect();
-    show(Math.ceil(((event.clientX - box.left) / box.width) * (frames.length - 1)));
+    const barWidth = box.width / event.currentTarget.viewBox.baseVal.width;
+    const distance = (frame) => Math.abs(box.left + (frame.dataset.sample - 0.5) * barWidth - event.clientX);
+    const byDistance = frames.slice(1).sort((a, b) => distance(a) - distance(b));
+    // A long clip's bars are too thin to hit, so the tallest within reach is taken.
+    const inReach = byDistance.filter((frame) => barWidth < REACH && distance(frame) <= REACH);
+    const tallest = inReach.sort((a, b) => b.dataset.changed - a.dataset.changed)[0];
+    show(frames.indexOf(tallest ?? byDistance[0]));
   };
   let timer = null;
   find(".play").onclick = (event) => {
