@@ -31,7 +31,9 @@ def main() -> NoReturn:
     for name in ("stdout", "stderr"):
         # It is None if it was closed before we started.
         stream = getattr(sys, name) or open(os.devnull, "w")  # noqa: SIM115
-        stream.reconfigure(errors="backslashreplace")
+        # Windows would write to a pipe or a file in its legacy code page.
+        encoding = stream.encoding if stream.isatty() else "utf-8"
+        stream.reconfigure(encoding=encoding, errors="backslashreplace")
         setattr(sys, name, stream)
     code = run(sys.argv[1:])
     gc.freeze()

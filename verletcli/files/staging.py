@@ -128,11 +128,14 @@ def _scratch_name() -> str:
     return f".verletcli-{os.urandom(6).hex()}"
 
 
-def _identity(path: Path) -> tuple[int, int] | None:
+def _identity(path: Path) -> tuple[int, int] | str | None:
     try:
         status = path.stat()
     except (OSError, ValueError):
         return None
+    if not status.st_ino:
+        # Some network and cloud drives give every file the number 0.
+        return os.path.normcase(os.path.realpath(path))
     return status.st_dev, status.st_ino
 
 
