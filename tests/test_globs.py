@@ -97,3 +97,12 @@ def test_a_golden_of_a_deep_glob_notices_a_deep_change(cli, shots):
 def test_an_output_may_not_replace_a_deep_input(cli, shots, site):
     assert "is the source" in cli("measure 'shots/**' --heatmap shots/day/2/0.png", code=2).err
     assert "is the source" in cli("measure dist --report dist/blog/index.html", code=2).err
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_a_deep_page_finds_the_sites_style_sheet(chromium, jobs):
+    write("dist/index.html", "dist/blog/post.html")
+    Path("dist/blog/post.html").write_text('<link rel="stylesheet" href="/site.css"><p>Hello')
+    Path("dist/site.css").write_text("p { animation: a 1s } @keyframes a { to { opacity: 0 } }")
+    post, index = verletcli.measure_each(["dist"], frames=2, gap=0.5, jobs=jobs)
+    assert (post.moving_gaps, index.moving_gaps) == (1, 0)

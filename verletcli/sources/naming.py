@@ -12,6 +12,12 @@ HTML_ENDINGS = (".html", ".htm", ".xhtml")
 _PAGE_ENDINGS = (*HTML_ENDINGS, ".svg")
 
 
+class SitePage(str):
+    """The name of a page that was found in a folder, which is the root of its site."""
+
+    site: Path
+
+
 def is_board(source: object) -> bool:
     """A built-in name wins over a file or folder called the same; write ./rope for that."""
     if isinstance(source, type) or (isinstance(source, str) and built_in_name(source)):

@@ -10,7 +10,15 @@ from verletcli.checks import values
 from verletcli.errors import VerletError, notice, quoted, unknown
 from verletcli.options.source import Options
 from verletcli.sources.base import Source
-from verletcli.sources.naming import HTML_ENDINGS, is_board, is_page, is_url, matches, split_query
+from verletcli.sources.naming import (
+    HTML_ENDINGS,
+    SitePage,
+    is_board,
+    is_page,
+    is_url,
+    matches,
+    split_query,
+)
 
 if TYPE_CHECKING:
     from verletcli.framework.loading import Found
@@ -26,6 +34,8 @@ def open_source(source: object, options: Options) -> Source:
     file, query = split_query(source, options.folder)
     path = options.folder / file
     if is_page(source, options.folder):
+        if isinstance(source, SitePage):
+            options = _served_from(source.site, path, options)
         return _open_page(text, path, query, options)
     if os.path.exists(path) or glob.has_magic(str(file)):
         return _open_files(text, path, query, options)
@@ -54,11 +64,25 @@ def sources_in(source: object) -> list[object]:
     if "**" in path.parts:
         files = [file for file in files if not os.path.isdir(file)]
     if (pages := pages_at(path)) and not is_stills_despite(pages, path):
+        if os.path.isdir(path):
+            return [_site_page(page, path) for page in pages]
         sites = {folder for page in pages for folder in page.parents}
         others = (file for file in files if file not in sites and _is_source_beside_pages(file))
         return [f"{file}{query}" for file in sorted({*pages, *others})]
     whole = sum(map(_is_whole_source, files))
     return [f"{file}{query}" for file in files] if files and 2 * whole >= len(files) else [source]
+
+
+def _site_page(page: Path, site: Path) -> SitePage:
+    name = SitePage(page)
+    name.site = site
+    return name
+
+
+def _served_from(site: Path, page: Path, options: Options) -> Options:
+    """A deep page asks for /site.css or ../site.css. One that a link leads out to is on its own."""
+    is_inside = values.real_path(page).is_relative_to(values.real_path(site))
+    return options.changed(root=site) if is_inside and not options.root else options
 
 
 def _is_whole_source(file: Path) -> bool:
@@ -96,6 +120,8 @@ def _open_files(name: str, path: Path, query: str, options: Options) -> Source:
         return FileSource(name, path, options)
     if len(pages) > 1:
         raise VerletError(f"{name} names {len(pages)} pages; name one of them, such as {pages[0]}")
+    if os.path.isdir(path):
+        options = _served_from(path, pages[0], options)
     return _open_page(name, pages[0], query, options)
 
 
