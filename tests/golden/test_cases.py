@@ -102,8 +102,9 @@ def test_another_version_is_mentioned_but_is_no_failure(cli, guarded, monkeypatc
         lambda: Path("golden/blob/record.json").write_text("[]"),
         lambda: Path("golden/blob/record.json").write_text("{"),
         lambda: edit("golden/blob/record.json", "[0.4, ", "[0.5, "),
-        lambda: edit("golden/blob/record.json", '"format": 2', '"format": 3'),
-        lambda: edit("golden/blob/record.json", '"format": 2', '"format": 1'),
+        lambda: edit("golden/blob/record.json", '"format": 3', '"format": 4'),
+        lambda: edit("golden/blob/record.json", '"format": 3', '"format": 1'),
+        lambda: edit("golden/blob/record.json", '"format": 3', '"format": 2'),
         lambda: save_animation("golden/blob/frames.png", decoded("golden/blob/frames.png")[0][1:]),
     ],
 )

@@ -1,10 +1,11 @@
 """What a failed check leaves to look at."""
 
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from helpers import edit, picture, save_animation, square_frames
+from helpers import edit, picture, save_animation, snapshot, square_frames
 
 ROLES = ("expected", "actual", "difference")
 
@@ -84,3 +85,82 @@ def test_the_page_in_a_browser(cli, clip, tab):
     assert case.locator(".state").inner_text() == "this frame passes"
     case.get_by_role("button", name="Play").click()
     tab.wait_for_function("document.querySelector(':target output').value !== '0.4 s'")
+
+
+def open_failures(tab):
+    tab.goto(Path("golden-failures/index.html").resolve().as_uri())
+
+
+@pytest.mark.parametrize(
+    ("count", "opens_at", "state", "marks"),
+    [(5, "0.5 s", "the clip ended early", 3), (9, "0.8 s", "the clip outlasts its baseline", 1)],
+)
+def test_the_page_opens_where_a_clip_ends(cli, clip, tab, count, opens_at, state, marks):
+    save_animation("clip.apng", square_frames(count), duration=100)
+    assert f"there are {count} samples, not 8" in cli("golden check", code=1).out
+    open_failures(tab)
+    assert tab.locator("output").inner_text() == opens_at
+    assert tab.locator(".state").inner_text() == state
+    assert tab.locator(".differs").count() == marks
+
+
+def test_every_differing_frame_of_a_long_clip_is_reached(cli, tab):
+    frames = np.concatenate([square_frames(4)] * 50)
+    save_animation("clip.apng", frames, duration=100)
+    cli("golden add clip clip.apng")
+    frames[[7, 101, 102, 199], :10] = (255, 0, 0)
+    save_animation("clip.apng", frames, duration=100)
+    cli("golden check", code=1)
+    open_failures(tab)
+    assert tab.locator(".differs").count() == 4
+    for time in ("10.1 s", "10.2 s", "19.9 s", "0.7 s"):
+        tab.get_by_role("button", name="Next difference").click()
+        assert tab.locator("output").inner_text() == time
+        file = tab.locator("img[data-role=actual]").get_attribute("src")
+        assert picture(f"golden-failures/{file}")[0, 0].tolist() == [255, 0, 0]
+
+
+def test_a_case_that_cannot_run_is_listed(cli, clip, tab):
+    edit("golden/cases.toml", "clip.apng", "<gone>.apng")
+    assert "update" not in cli("golden check", code=2).out
+    open_failures(tab)
+    assert "<gone>.apng: there is no such file" in tab.locator(".errors").inner_text()
+
+
+@pytest.mark.parametrize("also_differs", [False, True])
+def test_a_failed_gate_gets_no_advice_to_update(cli, clip, also_differs):
+    edit("golden/cases.toml", '.apng"', '.apng"\nmin_moving = 9')
+    if also_differs:
+        redden(3)
+    assert "update" not in cli("golden check", code=1).out
+    assert "golden update" not in Path("golden-failures/index.html").read_text()
+
+
+def test_a_pass_removes_the_old_page_and_nothing_else(cli, clip):
+    for others in ([], ["notes.txt"]):
+        redden(3)
+        cli("golden check", code=1)
+        for name in others:
+            Path("golden-failures", name).touch()
+        redden()
+        cli("golden check")
+        assert [file.name for file in Path().glob("golden-failures/*")] == others
+    Path("golden-failures/index.html").write_text("mine")
+    cli("golden check")
+    assert Path("golden-failures/index.html").read_text() == "mine"
+
+
+def test_junit_has_a_test_for_each_case(cli, clip):
+    cli("golden add same clip.apng --crop 0,20,100,30")
+    edit("golden/cases.toml", "[cases.same]", '[cases.gone]\nsource = "a&b.gif"\n[cases.same]')
+    redden(3)
+    cli("golden check --junit out.xml", code=2)
+    cases = {case.get("name"): case for case in ElementTree.parse("out.xml").iter("testcase")}
+    tags = {name: [child.tag for child in case] for name, case in cases.items()}
+    assert tags == {"clip": ["failure"], "gone": ["error"], "same": []}
+    assert "1 of 8 frames differ" in cases["clip"][0].get("message")
+    assert "a&b.gif" in cases["gone"][0].text
+    before = snapshot(".")
+    for taken in ("golden/cases.toml", "golden/same/record.json", "clip.apng"):
+        assert "or another input" in cli("golden check --junit", taken, code=2).err
+    assert snapshot(".") == before

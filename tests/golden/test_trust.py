@@ -123,7 +123,20 @@ def test_format_1_checks_as_it_did_and_says_what_it_cannot_see(cli, format_1):
 
 def test_an_update_migrates_format_1(cli, format_1):
     told = cli("golden update slide slide-tolerant").out.splitlines()
-    assert told[0] == "slide: updated: migrated from format 1 to 2"
+    assert told[0] == "slide: updated: migrated from format 1 to 3"
     assert {file.name for file in Path("golden/slide").iterdir()} == {"frames.png", "record.json"}
-    assert json.loads(Path("golden/slide/record.json").read_text())["format"] == 2
+    assert json.loads(Path("golden/slide/record.json").read_text())["format"] == 3
     assert cli("golden check slide slide-tolerant").err == ""
+
+
+def test_a_boards_case_goes_on_after_its_script(cli):
+    Path("a.pointer").write_text("wait 2.5s\nreset\n")
+    cli("golden add a rope --script a.pointer --size 32x20")
+    record = json.loads(Path("golden/a/record.json").read_text())
+    assert (len(record["states"]), record["frames"][-1][0]) == (211, 3.5)
+    assert record["measurement"]["end"] == 2.5
+
+
+def test_an_update_leaves_format_2_alone_where_it_checks_as_much(cli):
+    shutil.copytree(ROOT / "tests/released/golden-2", "golden")
+    assert cli("golden update slide").out == "slide: unchanged\n"

@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Callable, Generator, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, nullcontext
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -15,11 +15,20 @@ from verletcli.api.measuring import MeasureOptions, share_jobs
 from verletcli.checks import values
 from verletcli.checks.values import Number, PathLike
 from verletcli.errors import VerletError, notice
-from verletcli.files.staging import locked, refuse_to_replace, scratch_in, staged_folder, write_file
+from verletcli.files.junit import junit_xml
+from verletcli.files.staging import (
+    locked,
+    refuse_to_replace,
+    scratch_in,
+    staged_file,
+    staged_folder,
+    write_file,
+)
 from verletcli.files.text import composed
 from verletcli.golden.adding import table_for, with_case
-from verletcli.golden.artifacts import write_artifacts
+from verletcli.golden.artifacts import remove_artifacts, write_artifacts
 from verletcli.golden.cases import CASES_FILE, Case, cases_text, parse_cases, select_cases
+from verletcli.golden.junit import junit_case
 from verletcli.golden.record import BASELINE_FILES, RECORD_FILE
 from verletcli.golden.running import GoldenResult, Outcome, check_case, renew_case, warn_if_unsteady
 from verletcli.options.meter import split_settings
@@ -45,6 +54,7 @@ def check_goldens(
     *cases: str,
     dir: PathLike = "golden",
     artifacts: PathLike | None = None,
+    junit: PathLike | None = None,
     jobs: int | str | None = None,
 ) -> list[GoldenResult]:
     """Runs golden cases and compares each with its baseline.
@@ -53,7 +63,9 @@ def check_goldens(
         *cases: The names of the cases to check. With none, every case is checked.
         dir: The golden folder, which holds `cases.toml` and the baselines.
         artifacts: The folder for the pictures and the page that show any failures. It must be
-            outside `dir`. By default it is beside `dir`, with "-failures" added to the name.
+            outside `dir`. By default it is beside `dir`, with "-failures" added to the name. A
+            check that passes removes the page and pictures that an earlier one left there.
+        junit: A file to write the results to as JUnit XML, with a test case for each golden case.
         jobs: The number of processes to use. By default it is chosen automatically. The result is
             the same for any number.
 
@@ -69,15 +81,20 @@ def check_goldens(
     selected = select_cases(folder, cases)
     if Path(os.path.realpath(shown_in)).is_relative_to(values.real_path(folder)):
         raise VerletError(f"--artifacts must be outside {folder}, which holds only baselines")
-    page = None
-    with TemporaryDirectory() as scratch:
+    xml = None if junit is None else values.path(junit, "--junit")
+    if xml:
+        stored = (file for case in selected for file in case.baseline.glob("*"))
+        refuse_to_replace([xml], [folder / CASES_FILE, *stored])
+    # The file is staged first, so that a path that cannot be written is refused before the work.
+    with staged_file(xml) if xml else nullcontext() as staged, TemporaryDirectory() as scratch:
         outcomes = list(_each(check_case, selected, jobs, Path(scratch)))
-        if any(outcome.exhibit for outcome in outcomes):
-            try:
-                page = write_artifacts(shown_in, outcomes, Path(scratch))
-            except VerletError as problem:
-                notice(f"the failures cannot be shown: {problem}")
-    return [replace(one.result, report=page if one.exhibit else None) for one in outcomes]
+        page = _show(shown_in, outcomes, Path(scratch))
+        results = [replace(one.result, report=None if one.result.ok else page) for one in outcomes]
+        if xml and staged:
+            sources = (folder / case.source for case in selected)
+            refuse_to_replace([xml], [*sources, *(file for one in outcomes for file in one.files)])
+            staged.write_bytes(junit_xml([junit_case(folder, result) for result in results]))
+    return results
 
 
 def assert_golden(*cases: str, dir: PathLike = "golden") -> None:
@@ -105,8 +122,8 @@ def update_goldens(
 ) -> list[GoldenResult]:
     """Records new baselines for golden cases.
 
-    A baseline that still matches is left alone, unless it is in an older format. A run that fails
-    one of its case's gates is not recorded.
+    A baseline that still matches is left alone, unless its format is an older one that checks less.
+    A run that fails one of its case's gates is not recorded.
 
     Args:
         *cases: The names of the cases to update. With none, every case is updated.
@@ -147,8 +164,9 @@ def add_golden(
             video, or a folder or glob of stills.
         dir: The golden folder, which holds `cases.toml` and the baselines. It is created if it does
             not exist.
-        tolerance: A pair of a pixel difference and a percentage. `(8, 0.5)` lets up to 0.5% of each
-            frame's pixels differ by more than 8. By default the comparison is exact.
+        tolerance: A pair of a pixel difference and a percentage. `(8, 0.1)` lets up to 0.1% of each
+            frame's pixels differ by more than 8, but lets no motion stop. By default the
+            comparison is exact.
         jobs: The number of processes to use. By default it is chosen automatically. The result is
             the same for any number.
         **options: The options of the source, of the meter and of its gates, such as `size`,
@@ -164,7 +182,7 @@ def add_golden(
     """
     check_case_names(name)
     if tolerance is not None:
-        tolerance = pair(tolerance, "tolerance", "(8, 0.5)")
+        tolerance = pair(tolerance, "tolerance", "(8, 0.1)")
     folder, name = values.path(dir, "--dir"), composed(name)
     checked = check_options(split_settings(options)[1])
     table = table_for(source, options, checked, tolerance, folder)
@@ -184,6 +202,22 @@ def add_golden(
             _store(case, outcome)
             write_file(folder / CASES_FILE, text)
     return GoldenResult(case=name, status="created")
+
+
+def _show(folder: Path, outcomes: Sequence[Outcome], pictures: Path) -> Path | None:
+    """Returns the page of failures, if there is one."""
+    for outcome in outcomes:
+        if outcome.result.ok:
+            # This is where `assert_golden` shows a case.
+            remove_artifacts(folder / values.file_name(outcome.result.case), outcomes)
+    if all(outcome.result.ok for outcome in outcomes):
+        remove_artifacts(folder, outcomes)
+        return None
+    try:
+        return write_artifacts(folder, outcomes, pictures)
+    except VerletError as problem:
+        notice(f"the failures cannot be shown: {problem}")
+        return None
 
 
 def _listed(name: str, table: Mapping[str, object], folder: Path) -> tuple[Case, str]:

@@ -25,6 +25,7 @@ def golden() -> None:
 @golden.command()
 @_cases
 @path("--artifacts", "DIR", "Where to show failures. [default: golden-failures]")
+@options.junit
 @_shared
 def check(cases: tuple[str, ...], as_json: bool, **given: Any) -> int:
     """Compare the cases named, or all, with their baselines."""
@@ -65,6 +66,9 @@ def _tell(results: "Sequence[verletcli.GoldenResult]", as_json: bool) -> int:
     if not as_json:
         if len(results) > 1:
             click.echo(", ".join(f"{count} {status}" for status, count in counts.items()))
+        # An update refuses a run that fails a gate.
+        can_update = any(one.status == "failed" and not one.failed_gates for one in results)
+        advice = "; if the change is right, run 'verletcli golden update'" if can_update else ""
         for page in {result.report for result in results if result.report}:
-            click.echo(f"see {page}; if the change is right, run 'verletcli golden update'")
+            click.echo(f"see {page}{advice}")
     return 2 if counts["error"] else 1 if counts["failed"] else 0

@@ -1,10 +1,13 @@
 """The folder and the page that explain a failed check."""
 
+import os
 import shutil
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
-from verletcli.errors import VerletError
+from verletcli.checks.values import real_path
+from verletcli.errors import VerletError, notice
 from verletcli.files.staging import make_folder, refuse_to_replace, staged_folder
 from verletcli.golden.exhibit import PICTURE_FILES
 from verletcli.golden.running import Outcome
@@ -26,6 +29,25 @@ def write_artifacts(folder: Path, outcomes: Sequence[Outcome], pictures: Path) -
         for file in pictures.iterdir():
             shutil.move(file, scratch)
         failures = [outcome for outcome in outcomes if outcome.result.status == "failed"]
-        html = filled("failures.html", failures=failures, checked=len(outcomes))
+        errors = [outcome.result for outcome in outcomes if outcome.result.status == "error"]
+        html = filled("failures.html", failures=failures, errors=errors, checked=len(outcomes))
         (scratch / _PAGE).write_text(html, "utf-8", "replace")
     return page
+
+
+def remove_artifacts(folder: Path, outcomes: Sequence[Outcome]) -> None:
+    """Removes an earlier check's page and pictures, and nothing else."""
+    page = folder / _PAGE
+    try:
+        if not os.path.isfile(page) or _TITLE not in page.read_bytes():
+            return
+        files = [page, *folder.glob(PICTURE_FILES)]
+        # A case may be using one of the pictures as its source.
+        inputs = {real_path(file) for outcome in outcomes for file in outcome.files}
+        for file in files:
+            if real_path(file) not in inputs:
+                file.unlink(missing_ok=True)
+    except OSError as error:
+        notice(f"{page} is out of date, and cannot be removed: {error.strerror}")
+    with suppress(OSError):
+        folder.rmdir()

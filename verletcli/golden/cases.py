@@ -105,7 +105,7 @@ def _case(name: str, table: object, folder: Path) -> Case:
 
 def _tolerance(table: object) -> Tolerance:
     if not isinstance(table, dict) or not table or table.keys() - set(Tolerance._fields):
-        raise VerletError("write tolerance = { difference = 8, percent = 0.5 }")
+        raise VerletError("write tolerance = { difference = 8, percent = 0.1 }")
     return Tolerance(
         values.whole(table.get("difference", 0), "the tolerance's difference", 0, 255),
         values.within(table.get("percent", 0), "the tolerance's percent", 0, 100),

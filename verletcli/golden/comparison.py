@@ -4,13 +4,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
-
-from verletcli.checks.values import show
-from verletcli.golden.cases import Tolerance
-from verletcli.golden.pictures import Album
 from verletcli.golden.record import Record
-from verletcli.images.pixels import difference, premultiplied
 from verletcli.meter.measurement import FIGURES, moment
 
 # Containers round times to the millisecond, so frames this near in seconds are the same moment.
@@ -36,6 +30,11 @@ class Verdict(NamedTuple):
 
 def paired(old: Record, new: Record) -> list[Pair]:
     """Sample by sample; or by the clock, if a file has frames of its own between them."""
+    if old.journal and new.journal:
+        # A check pictures only some of a page's steps.
+        beyond = [frame for frame in old.frames if frame[0] > new.frames[-1][0]]
+        times = [time for time, _ in new.frames + beyond]
+        return [Pair(t, showing_at(old.frames, t), showing_at(new.frames, t)) for t in times]
     if all(len(record.frames) == record.measurement["frames"] for record in (old, new)):
         count = max(len(old.frames), len(new.frames))
         times = [time for time, _ in (new.frames if len(new.frames) == count else old.frames)]
@@ -58,41 +57,31 @@ def compare(old: Record, new: Record) -> Verdict | None:
     if unlike := [pair for pair in pairs if pair.expected != pair.actual]:
         since = moment(unlike[0].time, new.measurement["unit"])
         pictures = f"{len(unlike)} of {len(pairs)} frames differ, from {since}"
-        return _verdict(old, new, pictures, unlike)
+        return verdict_on(old, new, pictures, unlike)
     if (
         old.inputs != new.inputs
         or old.measurement != new.measurement
         or _step(old, new) is not None
     ):
-        return _verdict(old, new, "the frames are the same", [])
+        return verdict_on(old, new, "the frames are the same", [])
     return None
 
 
-def compare_loosely(old: Record, new: Record, tolerance: Tolerance, album: Album) -> Verdict | None:
-    """None if the pictures, which decide alone, are within `tolerance`."""
-    pairs = paired(old, new)
-    if old.format == 1:
-        pairs = [pairs[sample] for sample in old.pictures]
-    unlike = [pair for pair in pairs if pair.expected != pair.actual]
-    if _reshaped(old, new):
-        return _verdict(old, new, "", unlike)
-    beyond = {}
-    for pair in unlike:
-        expected, actual = (premultiplied(album[hashed]) for hashed in pair[1:])
-        over = difference(expected, actual, alpha=True) > tolerance.difference
-        if 100 * (count := int(np.count_nonzero(over))) > tolerance.percent * over.size:
-            beyond[pair] = 100 * count / over.size
-    if not beyond:
+def length_change(old: Record, new: Record) -> str | None:
+    was, now = old.measurement["frames"], new.measurement["frames"]
+    if was == now:
         return None
-    first, percent = next(iter(beyond.items()))
-    pictures = (
-        f"at {moment(first.time, new.measurement['unit'])}, {percent:.3f}% of pixels differ by "
-        f"more than {tolerance.difference}, and {show(tolerance.percent)}% may"
-    )
-    return _verdict(old, new, pictures, list(beyond))
+    then, end = (moment(record.frames[-1][0], record.measurement["unit"]) for record in (old, new))
+    what = f"ended early, after {end}" if now < was else f"goes on past {then}"
+    return f"the clip {what}: there are {now} samples, not {was}"
 
 
-def _verdict(old: Record, new: Record, pictures: str, unlike: list[Pair]) -> Verdict:
+def is_reshaped(old: Record, new: Record) -> bool:
+    """No tolerance allows another size or length."""
+    return _reshaped(old, new) is not None
+
+
+def verdict_on(old: Record, new: Record, pictures: str, unlike: list[Pair]) -> Verdict:
     changes = [
         f"{name}: {_shown(old.inputs.get(name))} -> {_shown(new.inputs.get(name))}"
         for name in sorted(old.inputs.keys() | new.inputs.keys())
@@ -118,8 +107,7 @@ def _step(old: Record, new: Record) -> int | None:
 def _reshaped(old: Record, new: Record) -> str | None:
     if old.size != new.size:
         return f"the size changed from {old.size} to {new.size}"
-    was, now = old.measurement["frames"], new.measurement["frames"]
-    return f"there are {now} samples, not {was}" if was != now else None
+    return length_change(old, new)
 
 
 def _figures(old: Record, new: Record) -> list[str]:

@@ -1,6 +1,6 @@
 """The pictures that show how a case failed."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,19 +8,22 @@ import numpy as np
 
 from verletcli.checks.values import Size, file_name
 from verletcli.golden.comparison import Pair
+from verletcli.golden.differences import change_between
 from verletcli.golden.pictures import Album
-from verletcli.images.pixels import Pixels, difference, packed, png_bytes, premultiplied
+from verletcli.images.pixels import Pixels, packed, png_bytes
 from verletcli.meter.heatmap import heatmap
 from verletcli.meter.measurement import moment
 
 PICTURE_FILES = "*--sample-[0-9][0-9][0-9]*-*.png"
-_MOST_SLIDES = 60
+_MOST_PASSING_SLIDES = 60
 
 
 class Slide(NamedTuple):
     time: float
     label: str
     differs: bool
+    # The role whose clip is over by this time, if either is.
+    ended: str | None
     # File names by role: "expected", "actual" and "difference". One that does not differ has
     # only the first, and a picture that the baseline lacks has only the second.
     files: dict[str, str]
@@ -38,35 +41,51 @@ def exhibit(
     name: str,
     pairs: Sequence[Pair],
     unlike: Collection[Pair],
+    ends: Mapping[str, float],
     unit: str,
     album: Album,
     folder: Path,
 ) -> Exhibit:
-    """Writes the pictures into `folder`: of a long clip, the first difference and a spread."""
-    unlike = set(unlike)
+    """Writes the pictures into `folder`: of every frame that differs, and a spread of the rest.
+
+    If the clips differ in length, `ends` has the time of each role's last frame.
+    """
+    ended = {pair: role for pair in pairs for role, end in ends.items() if pair.time > end}
+    unlike = {*unlike, *ended}
     differing = [number for number, pair in enumerate(pairs) if pair in unlike]
     stored = [number for number, pair in enumerate(pairs) if pair.expected in album]
     comparable = sorted({*differing} & {*stored})
     opening = (comparable or differing or [0])[0]
     spread = stored or range(len(pairs))
-    chosen = {*spread[:: -(-len(spread) // _MOST_SLIDES)], *differing[:1], opening}
+    chosen = sorted({*spread[:: -(-len(spread) // _MOST_PASSING_SLIDES)], *differing, opening})
     # So that a failure has all three pictures even if none that is stored differs.
     in_full = next(iter(comparable or stored), None)
     slides = []
     sizes: dict[str, Size] = {}
-    for number in sorted(chosen):
+    # Frames that show the same pictures share their files.
+    written: dict[tuple[tuple[str, str], ...], dict[str, str]] = {}
+    for number in chosen:
         time, expected, actual = pair = pairs[number]
-        pictures = {"expected": album[expected]} if expected in album else {}
-        if actual != expected or number == in_full:
-            pictures["actual"] = album[actual]
-        sizes |= {role: (pixels.shape[1], pixels.shape[0]) for role, pixels in pictures.items()}
-        if len(pictures) == 2:
-            pictures["difference"] = _difference(*pictures.values())
-        files = {role: f"{name}--sample-{number:03d}-{role}.png" for role in pictures}
-        for role, pixels in pictures.items():
-            (folder / file_name(files[role])).write_bytes(png_bytes(pixels, effort=1))
-        slides.append(Slide(time, moment(time, unit), pair in unlike, files))
-    return Exhibit(slides, sorted(chosen).index(opening), sizes)
+        hashes = {"expected": expected} if expected in album else {}
+        if actual in album and (actual != expected or number == in_full or pair in ended):
+            hashes["actual"] = actual
+        hashes.pop(ended.get(pair, ""), None)
+        if (shown := tuple(hashes.items())) not in written:
+            pictures = {role: album[hashed] for role, hashed in shown}
+            sizes |= {role: (each.shape[1], each.shape[0]) for role, each in pictures.items()}
+            written[shown] = _write(pictures, f"{name}--sample-{number:03d}", folder)
+        label = moment(time, unit)
+        slides.append(Slide(time, label, pair in unlike, ended.get(pair), written[shown]))
+    return Exhibit(slides, chosen.index(opening), sizes)
+
+
+def _write(pictures: dict[str, Pixels], stem: str, folder: Path) -> dict[str, str]:
+    if len(pictures) == 2:
+        pictures = pictures | {"difference": _difference(*pictures.values())}
+    files = {role: f"{stem}-{role}.png" for role in pictures}
+    for role, pixels in pictures.items():
+        (folder / file_name(files[role])).write_bytes(png_bytes(pixels, effort=1))
+    return files
 
 
 def _difference(expected: Pixels, actual: Pixels) -> Pixels:
@@ -76,7 +95,7 @@ def _difference(expected: Pixels, actual: Pixels) -> Pixels:
         np.pad(pixels, ((0, height - len(pixels)), (0, width - pixels.shape[1]), (0, 0)))
         for pixels in (expected, actual)
     )
-    change = difference(premultiplied(expected), premultiplied(actual), alpha=True)
+    change = change_between(expected, actual)
     # Lifted, so that a difference of one level is as easy to find as a large one.
     lifted = (change.astype(np.uint32) + 128) * (packed(expected) != packed(actual))
     return heatmap(lifted, expected)

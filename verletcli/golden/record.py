@@ -1,7 +1,7 @@
 """A case's record, and the folder that stores it as a baseline."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,7 +11,7 @@ from verletcli.golden.pictures import Album, read_pictures, write_pictures
 from verletcli.images.pixels import Pixels
 from verletcli.maths.digest import digest
 
-FORMAT = 2
+FORMAT = 3
 RECORD_FILE, PICTURES_FILE = "record.json", "frames.png"
 # Globs for the files of a baseline, in every format.
 BASELINE_FILES = (RECORD_FILE, PICTURES_FILE, "sample-[0-9][0-9][0-9]*.png")
@@ -19,7 +19,11 @@ BASELINE_FILES = (RECORD_FILE, PICTURES_FILE, "sample-[0-9][0-9][0-9]*.png")
 _EVIDENCE = {
     1: ("inputs", "states", "frames", "pictures", "measurement"),
     2: ("inputs", "states", "frames", "measurement"),
+    3: ("inputs", "states", "frames", "measurement", "journal", "pictures_hash"),
 }
+
+# A time, and the hash of the pixels at that time.
+Frame = tuple[float, str]
 
 
 class Record(NamedTuple):
@@ -29,9 +33,12 @@ class Record(NamedTuple):
     inputs: dict[str, Any]
     # A hash for each step, from 0. Only boards have them.
     states: list[str]
-    # The time and pixel hash of each sample, and of each change that a file makes between them.
-    frames: list[tuple[float, str]]
+    # The samples, each change that a file makes between them, and from format 3 every step of a
+    # page and what follows a script. A check of a page has only those that it pictured.
+    frames: list[Frame]
     measurement: dict[str, Any]
+    # For a page, from format 3: a hash of what changed in each step, from 0.
+    journal: Sequence[str] = ()
     # Format 1 stores the pictures of these few samples only.
     pictures: tuple[int, ...] = ()
 
@@ -49,9 +56,10 @@ class Record(NamedTuple):
 def write_baseline(record: Record, album: Album, folder: Path) -> None:
     content = record._asdict()
     del content["pictures"]
+    write_pictures(folder / PICTURES_FILE, record.frames, album)
+    content["pictures_hash"] = digest((folder / PICTURES_FILE).read_bytes())
     content["checksum"] = _checksum(content)
     lines = (f" {json.dumps(key)}: {json.dumps(value)}" for key, value in content.items())
-    write_pictures(folder / PICTURES_FILE, record.frames, album)
     (folder / RECORD_FILE).write_bytes(("{\n" + ",\n".join(lines) + "\n}\n").encode())
 
 
@@ -76,6 +84,9 @@ def load_baseline(folder: Path) -> Record:
             pictures=tuple(record.pictures),
         )
         for picture, hashes in _picture_files(record, folder).items():
+            # Decoding every step of a page would take longer than running it.
+            if _file_hash(picture) == content.get("pictures_hash", ""):
+                continue
             if {hashed for hashed, _ in read_pictures(picture)} != hashes:
                 raise VerletError(f"{picture} is damaged: it is not as recorded")
     except (ValueError, LookupError, TypeError, RecursionError):
@@ -93,6 +104,13 @@ def _picture_files(record: Record, folder: Path) -> dict[Path, set[str]]:
     if record.format == 1:
         return {folder / f"sample-{n:03d}.png": {record.frames[n][1]} for n in record.pictures}
     return {folder / PICTURES_FILE: record.stored}
+
+
+def _file_hash(file: Path) -> str | None:
+    try:
+        return digest(file.read_bytes())
+    except OSError:
+        return None
 
 
 def _checksum(content: dict[str, Any]) -> str:

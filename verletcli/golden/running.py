@@ -8,7 +8,7 @@ from typing import NamedTuple
 from verletcli.drawing.colours import CLEAR
 from verletcli.errors import VerletError, notice
 from verletcli.golden.cases import Case
-from verletcli.golden.comparison import Pair, Verdict, compare, compare_loosely, paired
+from verletcli.golden.comparison import Pair, Verdict, compare, length_change, paired
 from verletcli.golden.exhibit import Exhibit, exhibit
 from verletcli.golden.pictures import Album
 from verletcli.golden.record import (
@@ -19,6 +19,7 @@ from verletcli.golden.record import (
     write_baseline,
 )
 from verletcli.golden.taking import Take, take
+from verletcli.golden.tolerating import warn_if_motion_is_tolerated, weighed
 from verletcli.options.declaring import FILE
 from verletcli.sources.naming import is_page
 
@@ -37,6 +38,8 @@ class GoldenResult:
         message: An explanation for people to read, which may be empty or have several lines.
         first_step: The first step at which a board's state differs from the baseline, or None.
         report: The path of the page that shows this failure, or None if there is no such page.
+        failed_gates: The message of each gate that the run failed. An update cannot record a run
+            that has any.
     """
 
     case: str
@@ -45,6 +48,7 @@ class GoldenResult:
     message: str = ""
     first_step: int | None = None
     report: Path | None = None
+    failed_gates: tuple[str, ...] = ()
 
     @property
     def ok(self) -> bool:
@@ -70,17 +74,17 @@ def check_case(case: Case, jobs: int | None, scratch: Path) -> Outcome:
     old, problem = _baseline(case)
     with Album() as album:
         try:
-            new = (
-                take(case, jobs, album, old.stored, old.format) if old else take(case, jobs, album)
-            )
+            new = take(case, jobs, album, old)
         except VerletError as error:
             return _error(case, error)
         verdict = compare(old, new.record) if old else _unusable(problem)
         if old and (verdict or new.failed_gates):
+            compared = {hashed for pair in paired(old, new.record) for hashed in pair[1:]}
             for hashed, pixels in baseline_pictures(old, case.baseline):
-                album.add(hashed, pixels)
-        if old and verdict and case.tolerance:
-            verdict = compare_loosely(old, new.record, case.tolerance, album)
+                if hashed in compared:
+                    album.add(hashed, pixels)
+        if old and verdict:
+            verdict = weighed(case, old, new, verdict, album)
         if old and old.format == 1:
             _warn_of_format_1(case, new.record)
         if not (verdict or new.failed_gates):
@@ -95,14 +99,16 @@ def renew_case(case: Case, jobs: int | None, scratch: Path) -> Outcome:
     with Album() as album:
         try:
             new = take(case, jobs, album)
-            verdict = _change(case, jobs, old, new.record) if old else _unusable(problem)
+            verdict = _change(case, jobs, old, new) if old else _unusable(problem)
         except VerletError as error:
             return _error(case, error)
         if new.failed_gates:
-            reasons = [*new.failed_gates, "a run that fails a gate is not recorded"]
-            return Outcome(_result(case, "failed", None, reasons))
-        if old and not verdict and old.format == FORMAT:
+            result = _result(case, "failed", None, new.failed_gates)
+            refusal = f"{result.message}\na run that fails a gate is not recorded"
+            return Outcome(replace(result, message=refusal))
+        if old and not verdict and not _is_outdated(case, old, new):
             return Outcome(GoldenResult(case=case.name, status="unchanged"))
+        warn_if_motion_is_tolerated(case, new.record, album)
         folder = scratch / case.baseline.name
         folder.mkdir()
         write_baseline(new.record, album, folder)
@@ -122,12 +128,14 @@ def warn_if_unsteady(case: Case, baseline: Path) -> None:
     """Runs a page once more, since it may move by something that the clock does not govern."""
     if not is_page(case.source, case.folder):
         return
+    old = load_baseline(baseline)
     with Album() as album:
-        verdict = compare(load_baseline(baseline), take(case, None, album).record)
+        verdict = compare(old, take(case, None, album, old).record)
     if verdict:
         notice(
             f"two runs of case '{case.name}' differ, so its check may fail by chance "
-            f"({verdict.message.splitlines()[0]}); give it a --tolerance, or --ignore what varies"
+            f"({verdict.message.splitlines()[0]}); --ignore what varies, or give it the least "
+            "tolerance that a failed check names"
         )
 
 
@@ -145,11 +153,16 @@ def _warn_of_format_1(case: Case, record: Record) -> None:
         )
 
 
-def _change(case: Case, jobs: int | None, old: Record, new: Record) -> Verdict | None:
-    if old.format != new.format:
+def _is_outdated(case: Case, old: Record, new: Take) -> bool:
+    """Whether the newest format would check more than the baseline's does."""
+    return old.format == 1 or (old.format < FORMAT and bool(new.sees_more or case.tolerance))
+
+
+def _change(case: Case, jobs: int | None, old: Record, new: Take) -> Verdict | None:
+    if _is_outdated(case, old, new):
         with Album() as album:
-            new = take(case, jobs, album, format=old.format).record
-    return compare(old, new)
+            new = take(case, jobs, album, old)
+    return compare(old, new.record)
 
 
 def _exhibit(
@@ -162,14 +175,22 @@ def _exhibit(
         # What a demand for stillness expects is the first frame.
         unlike = [Pair(new.moved[0], frames[0][1], new.moved[1])]
         pairs = sorted([*(pair for pair in pairs if pair.time != new.moved[0]), *unlike])
-    return exhibit(case.name, pairs, unlike, new.record.measurement["unit"], album, folder)
+    ends = {}
+    if old and length_change(old, new.record):
+        ends = {"expected": old.frames[-1][0], "actual": frames[-1][0]}
+    return exhibit(case.name, pairs, unlike, ends, new.record.measurement["unit"], album, folder)
 
 
 def _result(case: Case, status: str, verdict: Verdict | None, gates: list[str]) -> GoldenResult:
     cause, message, step, _ = verdict or ("gate" if gates else None, "", None, [])
     message = "\n".join([message, *gates]).strip()
     return GoldenResult(
-        case=case.name, status=status, cause=cause, message=message, first_step=step
+        case=case.name,
+        status=status,
+        cause=cause,
+        message=message,
+        first_step=step,
+        failed_gates=tuple(gates),
     )
 
 

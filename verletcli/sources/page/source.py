@@ -25,6 +25,7 @@ from verletcli.sources.base import Frames, Source
 from verletcli.sources.ignoring import refuse_unmatched
 from verletcli.sources.page.hosts import allowed_hosts, blocking_flags, host_of
 from verletcli.sources.page.injecting import Additions
+from verletcli.sources.page.journal import JOURNAL_SCRIPTS, Journal, read_journal
 from verletcli.sources.page.pictures import frame_of
 from verletcli.sources.page.server import serving
 
@@ -52,6 +53,10 @@ class PageSource(Source):
         self._additions = Additions(options)
         self._ignored: Sequence[str] = ()
         self._version = ""
+        self._visit: Visit | None = None
+        # While this is set, each run leaves its journal here.
+        self.keeps_journal = False
+        self.journal = Journal([], set())
         self._served: set[Path] = set()
         self._root, self._page = None, ""
         if path:
@@ -103,7 +108,10 @@ class PageSource(Source):
 
     @contextmanager
     def browsing(self) -> Iterator[Visit]:
-        """One browser, in which each visit replaces the one before."""
+        """One browser, in which each visit replaces the one before. Runs inside it share it."""
+        if self._visit:
+            yield self._visit
+            return
         try:
             from verletcli.sources.page.browser import launched
             from verletcli.sources.page.playing import Playing
@@ -127,16 +135,19 @@ class PageSource(Source):
                 self._version = browser.version
                 if not has_sandbox and not self._root:
                     notice(f"{self.name} runs without Chromium's sandbox, which cannot start here")
+                self._visit = visit
                 try:
                     yield visit
                 finally:
+                    self._visit = None
                     self._warn(tabs)
 
     def _run(self, times: Sequence[Fraction]) -> Frames:
         options = self.options
+        more = JOURNAL_SCRIPTS if self.keeps_journal else ()
         if not options.selector:
             with self.browsing() as visit:
-                for png, pointer in self._captures(visit(options, self.script, ()), times):
+                for png, pointer in self._captures(visit(options, self.script, more), times):
                     yield frame_of(png, pointer, options)
             return
         # Where an element goes is known only at the end, so the captures wait on disk.
@@ -145,7 +156,7 @@ class PageSource(Source):
             with self.browsing() as visit:
                 from verletcli.sources.page.framing import follow, followed_box
 
-                run = visit(options, self.script, ())
+                run = visit(options, self.script, more)
                 scrolls = any(isinstance(command, Scroll) for command in written(self.script))
                 follow(run.tab, may_scroll=not scrolls)
                 for capture in self._captures(run, times):
@@ -164,12 +175,17 @@ class PageSource(Source):
         dt = self.options.dt
         for selector in self._ignored:
             run.tab.ask("hide", selector)
+        if self.keeps_journal:
+            run.tab.ask("leaveOutOfJournal", self._ignored)
         with progress(self.name, times[-1] // dt) as report:
             for time in times:
                 run.run_to(time // dt)
                 report(run.steps)
                 if time == times[-1]:
                     self._check_selectors(run)
+                    if self.keeps_journal:
+                        pictured = {each // dt for each in times}
+                        self.journal = read_journal(run.tab, pictured, self._served)
                 yield run.tab.png(), run.pointer
 
     def _check_selectors(self, run: "Playing") -> None:

@@ -1,27 +1,44 @@
+const NOT_STORED = "No picture of this moment is stored.";
+const ABSENT = { expected: NOT_STORED, actual: NOT_STORED, difference: "There is nothing to compare this with." };
+const ENDED = { expected: "The baseline has ended.", actual: "The clip has ended." };
+const ENDINGS = { expected: "the clip outlasts its baseline", actual: "the clip ended early" };
+
 for (const section of document.querySelectorAll("section.case")) {
   const find = (selector) => section.querySelector(selector);
   const slides = [...section.querySelectorAll(".marks i")];
   const scrubber = find(".scrubber");
+  const differing = slides.flatMap((slide, index) => (slide.classList.contains("differs") ? [index] : []));
 
   const show = (index) => {
-    const { expected, actual, difference, label } = slides[index].dataset;
+    const { expected, actual, difference, label, ended } = slides[index].dataset;
     // A frame that has not changed is stored once.
-    const files = { expected, actual: actual ?? expected, difference: difference ?? expected };
+    const same = ended ? undefined : expected;
+    const files = { expected, actual: actual ?? same, difference: difference ?? same };
     for (const [role, file] of Object.entries(files)) {
       const image = find(`img[data-role=${role}]`);
       const link = find(`a[data-role=${role}]`);
       image.hidden = !file;
       image.nextElementSibling.hidden = Boolean(file);
+      image.nextElementSibling.textContent = role === ended ? ENDED[role] : ABSENT[role];
       if (file) image.src = link.href = file;
       else link.removeAttribute("href");
     }
     find("img[data-role=difference]").classList.toggle("unchanged", !difference);
-    const differs = slides[index].classList.contains("differs");
-    find(".state").textContent = differs ? "this frame differs" : expected ? "this frame passes" : "";
-    find(".state").classList.toggle("bad", differs);
+    const place = differing.indexOf(index);
+    const verdict = place >= 0 ? "this frame differs" : expected ? "this frame passes" : "";
+    find(".state").textContent = ended ? ENDINGS[ended] : verdict;
+    find(".state").classList.toggle("bad", place >= 0);
     find("output").value = label;
     scrubber.value = index;
+    if (!differing.length) return;
+    const total = differing.length;
+    find(".count").textContent =
+      place >= 0 ? `difference ${place + 1} of ${total}` : `${total} ${total > 1 ? "frames differ" : "frame differs"}`;
   };
+  if (differing.length) {
+    find(".next").onclick = () => show(differing.find((index) => index > +scrubber.value) ?? differing[0]);
+    find(".previous").onclick = () => show(differing.findLast((index) => index < +scrubber.value) ?? differing.at(-1));
+  }
 
   let timer = null;
   const playOn = () => {
@@ -31,7 +48,7 @@ for (const section of document.querySelectorAll("section.case")) {
     timer = setTimeout(() => {
       show(next);
       playOn();
-    }, Math.min(Math.max(seconds, 0.03), 0.5) * 1000);
+    }, Math.min(Math.max(seconds, 0.016), 0.5) * 1000);
   };
   find(".play").onclick = (event) => {
     if (timer) timer = clearTimeout(timer);
