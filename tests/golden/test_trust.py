@@ -64,12 +64,12 @@ def test_transparency_counts_and_what_it_hides_does_not(cli, tolerance):
     cli("golden check", code=1)
 
 
-def test_a_tolerance_checks_every_sample_of_a_page(cli, chromium):
+def test_a_tolerance_checks_every_step_of_a_page(cli, chromium):
     style = "div{width:40px;height:40px;background:blue;animation:a .5s ease-out both}"
     Path("a.html").write_text(f"<style>{style}@keyframes a{{to{{translate:90px}}}}</style><div>")
     assert cli("golden add a a.html --tolerance 0,0", *SMALL).err == ""
     edit("a.html", ".5s ease-out", ".1s linear")
-    assert "at 0.1 s" in cli("golden check", code=1).out
+    assert "at 0.017 s" in cli("golden check", code=1).out
 
 
 def test_a_page_that_differs_from_run_to_run_gets_a_warning(cli, chromium):
