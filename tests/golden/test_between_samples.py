@@ -23,7 +23,7 @@ def briefly(start, stop):
     return f"<script>setTimeout(() => {{{start}}}, 120); setTimeout(() => {{{stop}}}, 170)</script>"
 
 
-# Each moves something by SHIFT pixels, and puts it back, between the samples at 0.1 and 0.2 s.
+# Each changes something by SHIFT, and puts it back, between the samples at 0.1 and 0.2 s.
 NUDGES = {
     "keyframes": f"{BOX}<style>@keyframes a {{ 50% {{ translate: SHIFTpx }} }}"
     "#box { animation: a 60ms 120ms }</style>",
@@ -37,6 +37,13 @@ NUDGES = {
     const draw = (now) => { pen.clearRect(0, 0, 60, 20); pen.fillRect(now / 20, 0, 4, 4);
       pen.fillRect(now > 120 && now < 170 ? SHIFT : 0, 8, 9, 9); requestAnimationFrame(draw) };
     draw(0)</script>""",
+    "webgl": """<canvas id=c width=60 height=20></canvas><script>const gl = c.getContext("webgl2");
+    const memory = new Float32Array(1e6), draw = (now) => {
+      memory.set([now > 120 && now < 170 ? SHIFT : 0, 0, 0, 1], 9e5);
+      gl.clearBufferfv(gl.COLOR, 0, memory, 9e5); requestAnimationFrame(draw) };
+    draw(0)</script>""",
+    "frame": """<iframe width=60 height=40 srcdoc="<style>@keyframes a { to { translate: SHIFTpx } }
+    hr { border: 4px solid; animation: a 60ms 120ms }</style><hr>"></iframe>""",
     "svg": """<svg width=60 height=20><rect width=9 height=9>
     <animate attributeName=x values="0;SHIFT;0" begin=120ms dur=60ms /></rect></svg>""",
 }

@@ -29,8 +29,20 @@ const mixArgument = (hash, value) => {
   return mix(hash, callHistories.get(contexts.get(value) ?? value) ?? 0);
 };
 
+// WebGL 2 takes an array with an offset and perhaps a length, and compiled programs pass their whole
+// memory that way. Only the part in use is worth hashing.
+const LARGE_ARRAY = 1 << 18;
+const partInUse = (value, place, args) => {
+  if (!ArrayBuffer.isView(value) || !(value.length > LARGE_ARRAY)) return value;
+  const rest = args.slice(place + 1);
+  // A lone number may be a usage rather than an offset, but then the array is all in use.
+  if (rest.length === 1 && place > 1) return value.subarray(rest[0], rest[0] + LARGE_ARRAY);
+  const [offset, length] = rest.slice(-2);
+  return rest.length > 1 ? value.subarray(offset, offset + (length || LARGE_ARRAY)) : value;
+};
+
 const logCall = (owner, nameHash, args, result) => {
-  const hash = args.reduce(mixArgument, nameHash);
+  const hash = args.map(partInUse).reduce(mixArgument, nameHash);
   callHistories.set(owner, mix(callHistories.get(owner) ?? 1, hash));
   if (owner.canvas) stepCalls.set(owner, mix(stepCalls.get(owner) ?? 1, hash));
   // A gradient or a pattern starts from the call that made it.
