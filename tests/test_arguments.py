@@ -16,7 +16,7 @@ TINY = {"size": "32x20", "frames": 2}
     "tolerance", ["85", 8, 0, (8,), (8, 1, 1), {"difference": 8, "percent": 1}]
 )
 def test_a_tolerance_is_a_pair(tolerance):
-    with pytest.raises(VerletError, match=r"tolerance must be a pair, such as \(8, 0.5\)"):
+    with pytest.raises(VerletError, match=r"tolerance must be a pair, such as \(8, 0.1\)"):
         verletcli.add_golden("a", "domino", tolerance=tolerance, **TINY)
     assert not Path("golden").exists()
 
