@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from generated_pages import generated_page, pictures
 from helpers import frame, save_animation, square_frames
 from pages import html, places, website, write_page
 from PIL import Image
@@ -33,19 +34,39 @@ def test_a_capture_does_not_depend_on_when_the_browser_drew_by_itself():
         </style><svg width="640" height="400">
         <clipPath id="c"><rect x="20" y="50" width="300" height="80" rx="9"/></clipPath>
         <g transform="skewY(-11) translate(20 60)"><g clip-path="url(#c)">{groups}</g></g></svg>""")
-    source, results = open_source(page, check_options({})), set()
-    # Forces the race both ways: with a real frame after every step, and with none at all.
+    source, samples = open_source(page, check_options({})), range(12, 61, 12)
     with source.browsing() as visit:
-        for steps_a_frame in (1, None, 5, None):
-            run, pictures = visit(source.options, (), ()), []
-            for sample in range(12, 61, 12):
-                for step in range(sample - 11, sample + 1, steps_a_frame) if steps_a_frame else ():
-                    run.run_to(step)
-                    run.tab.ask("realFrame")
-                run.run_to(sample)
-                pictures.append(run.tab.png())
-            results.add(tuple(pictures))
-    assert len(results) == 1
+        assert len({pictures(source, visit, steps, samples) for steps in (1, None, 5, None)}) == 1
+
+
+@pytest.mark.parametrize("seed", [1, 3])
+def test_the_edges_of_layers_do_not_depend_on_what_was_drawn_before(seed):
+    Path("page.html").write_text(generated_page(seed))
+    source = open_source("page.html", check_options({}))
+    with source.browsing() as visit:
+        assert len({pictures(source, visit, steps) for steps in (None, 2, 5)}) == 1
+
+
+def test_taking_a_picture_leaves_no_trace_in_the_page():
+    page = write_page("""box.style.cssText += 'translate: 0.5px; transition: box-shadow 1s';
+        let traces = 0;
+        box.ontransitionrun = () => traces++;
+        new MutationObserver(() => traces++).observe(box, {attributeFilter: ['class']});
+        setInterval(() => (traces += document.getAnimations().length +
+          (getComputedStyle(box).boxShadow !== 'none')), 10);
+        setTimeout(() => at(50 + traces), 250)""")
+    assert places(list(verletcli.Clip(page, fps=10, duration=0.4))[-1], 1) == [50]
+
+
+@pytest.mark.parametrize(
+    "field",
+    [
+        "<style>#a { caret-color: red !important }</style><input id=a autofocus>",
+        '<input autofocus style="caret-color: red !important">',
+    ],
+)
+def test_a_caret_never_blinks(field):
+    assert verletcli.measure(html(field), max_area=0, duration=1).ok
 
 
 def test_time_is_virtual_wherever_it_is_read():

@@ -137,6 +137,10 @@ class Player:
         """The demo lets go and leaves in the next step."""
         self._demo_wanted = False
 
+    def wait(self) -> None:
+        """Lets a step go by with no input. The script catches up afterwards."""
+        self._now += self._dt
+
     def advance(self, act: Callable[[Action], None]) -> None:
         """Moves the pointer on by a step, and hands `act` the step's actions in order."""
         pointer = self.pointer

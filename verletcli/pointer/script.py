@@ -30,9 +30,14 @@ _VERBS = (*_ALONE, "move", "wait", "set", "reset", "repeat", "scroll", "press", 
 _LONGEST_LINE = 10_000
 # A quoted string, or a comment. "#" inside a word is no comment, so that "@#id" is a handle.
 _QUOTED_OR_COMMENT = re.compile(r"""(?<![^\s@=])("[^"]*"|'[^']*')|(?<!\S)#.*""")
+# In a selector, nor is one that follows ">" or ">>>".
+_QUOTED_OR_COMMENT_AFTER_SELECTOR = re.compile(
+    r"""(?<![^\s@=])("[^"]*"|'[^']*')|(?<!\S)(?:(?<!>\s)#|#(?!\S)).*"""
+)
 _OPENING_COMMENTS = re.compile(r"(?:\s+|#.*)++")
 _MOVE = re.compile(
-    r"""(?: (?:to\s+)? @ (?P<handle> "[^"]+" | '[^']+' | \S+ )
+    r"""(?: (?:to\s+)? @ (?P<handle> "[^"]+" | '[^']+'
+                                    | \S+ (?: \s+ (?! over\b | ease\b | [-+.]?\d ) \S+ )* )
           | (?: to\s+ | (?P<by>by)\s+ )? (?P<x>[^\s,]+) (?:\s*,\s*|\s+) (?P<y>[^\s,]+) )
         (?: \s+ over \s+ (?P<time> \S+ (?:\s+m?s)? ) )?
         (?: \s+ ease [\s-]+ (?P<ease>\S+) )?""",
@@ -95,7 +100,9 @@ class _Block:
 
 def _parse_line(line: Line, blocks: list[_Block]) -> None:
     limits.refuse_over(len(line.text), _LONGEST_LINE, "characters in a line", "shorten it")
-    code = _QUOTED_OR_COMMENT.sub(lambda match: match[1] or "", line.text)
+    has_selector = re.match(r"\s*(move|scroll|wait)\b", line.text, re.IGNORECASE)
+    pattern = _QUOTED_OR_COMMENT_AFTER_SELECTOR if has_selector else _QUOTED_OR_COMMENT
+    code = pattern.sub(lambda match: match[1] or "", line.text)
     if not (words := code.split(maxsplit=1)):
         return
     verb, rest = words[0].lower(), "".join(words[1:]).strip()
@@ -216,7 +223,7 @@ def _as_move(line: Line, match: re.Match[str]) -> Move:
     if match["handle"]:
         return Move(line, _unquoted(match["handle"]), duration, ease)
     if match["x"].startswith("@"):
-        raise VerletError('put a selector that has spaces in quotes, as in @"nav a"')
+        raise VerletError("a time goes after 'over', as in 'move @tip over 0.5s'")
     x, y = (values.within(match[a], a.upper(), -COORDINATE_LIMIT, COORDINATE_LIMIT) for a in "xy")
     return Move(line, (float(x), float(y)), duration, ease, relative=bool(match["by"]))
 

@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 _SCRIPTS = [
     Path(__file__).with_name("inside") / f"{name}.js"
     for name in (
-        *("patching", "time", "timers", "roots", "animations", "strays"),
-        *("loading", "media", "scrolling", "boxes", "stepping"),
+        *("patching", "time", "timers", "roots", "naming", "animations", "strays", "loading"),
+        *("media", "scrolling", "boxes", "hiding", "pressing", "layers", "stepping"),
     )
 ]
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")

@@ -96,7 +96,7 @@ class Tab:
         self._is_touched = True
 
     def centre_of(self, selector: str) -> Position:
-        left, top, right, bottom = self.ask("edgesAt", selector)
+        left, top, right, bottom = self.ask("edgesAt" if self.old_rules else "aimAt", selector)
         x, y = (left + right) / 2, (top + bottom) / 2
         if not (0 <= x < self.size[0] and 0 <= y < self.size[1]):
             raise VerletError(
@@ -106,8 +106,9 @@ class Tab:
         return x, y
 
     def png(self) -> bytes:
-        self._note(self.ask("readyPicture"))
+        self._note(self.ask("readyPicture", not self.old_rules))
         shot = self._call(self._session.send("Page.captureScreenshot", {"optimizeForSpeed": True}))
+        self.ask("removeMargins")
         return base64.b64decode(shot["data"])
 
     def _touch(self, work: Coroutine[Any, Any, None]) -> None:
@@ -157,6 +158,7 @@ class Tab:
         page.on("websocket", lambda socket: self._note_if_blocked(socket.url))
         context.on("request", self._on_request)
         context.on("response", self._on_response)
+        context.on("requestfailed", self._on_failure)
         self._session = session = await context.new_cdp_session(page)
         self._traffic = Traffic(session, address, min(_PATIENCE, float(options.timeout) / 2))
         await self._traffic.start()
@@ -180,8 +182,11 @@ class Tab:
         what = " ".join(self.redacted(what).split())
         self.errors.append(what[:300] + (f" ({line})" if line else ""))
 
+    def _is_blocked(self, url: str) -> bool:
+        return not self.options.allow_network and host_of(url) not in (None, *self._allowed_hosts)
+
     def _note_if_blocked(self, url: str) -> None:
-        if not self.options.allow_network and host_of(url) not in (None, *self._allowed_hosts):
+        if self._is_blocked(url):
             self.blocked.append(url)
 
     def _on_request(self, request: Request) -> None:
@@ -194,13 +199,22 @@ class Tab:
             self._left_for = urlsplit(request.url).path
 
     def _on_response(self, response: Response) -> None:
-        path = unquote(urlsplit(response.url).path)
+        path, kind = unquote(urlsplit(response.url).path), response.request.resource_type
         is_own = urlsplit(response.url).netloc == urlsplit(self._page.url).netloc
-        if response.status >= 400 and is_own and path != "/favicon.ico":
-            if response.request.resource_type == "script":
-                self.errors.append(f"its script {path} is missing")
-            else:
-                self.missing.append(path)
+        # Many servers answer any unknown path with their front page.
+        is_html = response.ok and "text/html" in response.headers.get("content-type", "")
+        is_missing = response.status >= 400 or (kind == "stylesheet" and is_html)
+        if not is_missing or path == "/favicon.ico" or self._is_blocked(response.url):
+            return
+        if is_own and kind == "script":
+            self.errors.append(f"its script {path} is missing")
+        else:
+            self.missing.append(path if is_own else response.url)
+
+    def _on_failure(self, request: Request) -> None:
+        # A page may cancel its own requests, and a seek in a video does.
+        if "ERR_ABORTED" not in (request.failure or "") and not self._is_blocked(request.url):
+            self.missing.append(request.url)
 
     def _call(self, work: Coroutine[Any, Any, T]) -> T:
         timeout = self.options.timeout

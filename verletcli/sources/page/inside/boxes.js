@@ -1,22 +1,18 @@
-// Finds elements by their selectors, and follows where they go.
+// Finds where elements are, and follows where they go.
 
-// It is the user's selector that is at fault, and not the page.
-class BadSelector {
-  constructor(selector, problem) {
-    this.message = `'${selector}' ${problem}`;
-  }
-}
-
-const matches = (selector) => {
-  try {
-    return [...document.querySelectorAll(selector)];
-  } catch {
-    throw new BadSelector(selector, "is not a CSS selector");
-  }
+// Where the page in a frame begins, in the page around it.
+const cornerOf = (frame) => {
+  const { left, top } = frame.getBoundingClientRect();
+  const { paddingLeft, paddingTop } = getComputedStyle(frame);
+  return [left + frame.clientLeft + parseFloat(paddingLeft), top + frame.clientTop + parseFloat(paddingTop)];
 };
-const edgesOf = (element) => {
-  const { left, top, right, bottom, width, height } = element.getBoundingClientRect();
-  return width && height ? [left, top, right, bottom] : null;
+const edgesOf = (element, { left, top, right, bottom, width, height } = element.getBoundingClientRect()) => {
+  let edges = [left, top, right, bottom];
+  for (let view = element.ownerDocument.defaultView; view !== window; view = view.parent) {
+    const corner = cornerOf(view.frameElement);
+    edges = edges.map((edge, side) => edge + corner[side % 2]);
+  }
+  return width && height ? edges : null;
 };
 const shownElement = (selector) => {
   const [element] = matches(selector);
@@ -31,20 +27,11 @@ const edgesAt = (selector) => {
 const shows = (selector) =>
   matches(selector).some((element) => edgesOf(element) && element.checkVisibility({ visibilityProperty: true, opacityProperty: true }));
 
-// A mask hides an element and its shadow, but leaves its layout and its events as they are.
-const unmatched = new Set();
-const hide = (selector) => {
-  if (!matches(selector).length) unmatched.add(selector);
-  const number = ourSheet.insertRule("x { mask: linear-gradient(#0000 0 0) !important }");
-  ourSheet.cssRules[number].selectorText = selector;
-};
-const neverMatched = () => [...unmatched];
-
 // What --selector captures. Unless `margin` is null, it is scrolled into view when it appears.
 let subject = null;
 const follow = (selector, margin) => {
   subject = { selector, margin, hasMatched: false, size: null, edges: null };
-  followAll();
+  followSubject();
 };
 const reveal = (element, margin) => {
   const [left, top, right, bottom] = edgesOf(element);
@@ -55,8 +42,7 @@ const reveal = (element, margin) => {
   scrolled = true;
   stir();
 };
-const followAll = () => {
-  for (const selector of unmatched) if (matches(selector).length) unmatched.delete(selector);
+const followSubject = () => {
   const [element] = subject ? matches(subject.selector) : [];
   if (element) subject.hasMatched = true;
   if (!element || !edgesOf(element)) return;

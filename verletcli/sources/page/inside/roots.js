@@ -11,8 +11,9 @@ const sheetOf = (text) => {
   sheet.replaceSync(text);
   return sheet;
 };
-// A caret blinks in real time.
-const ourSheet = sheetOf("* { caret-color: transparent !important }");
+// A caret blinks in real time. An important rule in a layer outranks the page's important rules,
+// and a caret that an important inline style still shows is at least kept steady.
+const ourSheet = sheetOf("@layer { * { caret-color: transparent !important; caret-animation: manual !important } }");
 const usersSheet = sheetOf(settings.style);
 const keepSheets = (root) => {
   for (const sheet of root === document ? [ourSheet, usersSheet] : [ourSheet]) {

@@ -69,12 +69,13 @@ const wheelBy = (distance, pointer) => {
 };
 
 const scrollTowards = (target, share) => {
-  const boxes = target instanceof Element ? ancestorsOf(parentOf(target)) : [mainScroller()];
+  const isPlace = Array.isArray(target);
+  const boxes = isPlace ? [mainScroller()] : outerElementsOf(target).slice(1);
   gesture.starts ??= new Map();
   for (const box of boxes) if (!gesture.starts.has(box)) gesture.starts.set(box, offsetOf(box));
   // The browser knows where it ends, with margins, padding and snapping. That may change on the way.
-  if (target instanceof Element) nativeScrollIntoView.call(target, { block: "start", behavior: "instant" });
-  else place(boxes[0], target);
+  if (isPlace) place(boxes[0], target);
+  else nativeScrollIntoView.call(target, { block: "start", behavior: "instant" });
   for (const box of boxes) {
     const [start, end] = [gesture.starts.get(box), offsetOf(box)];
     place(box, start.map((offset, axis) => offset + (end[axis] - offset) * share));

@@ -47,12 +47,15 @@ const moveTo = (time) => {
   moveDrawings(elapsed);
 };
 
+// Each is told of a timer just before it runs.
+const timerListeners = [];
 const runTimers = async (until) => {
   const next = () => {
     const timer = earliestTimer(until);
     moveTo(timer ? Math.min(timer.due, until) : until);
     if (!timer) return null;
     nesting = timer.nesting;
+    for (const listener of timerListeners) listener(timer);
     if (timer.repeats) arm(timer);
     else timers.delete(timer.id);
     return timer.run;
@@ -84,7 +87,7 @@ const runFrames = async () => {
 };
 
 // Each is called at the end of each step, and returns true to ask for a pause there.
-const stepListeners = [followAll];
+const stepListeners = [keepHidden, followSubject];
 let origin = null;
 const step = async (time, length, isTouched, isHovering) => {
   const isFirst = origin === null;
@@ -105,6 +108,14 @@ const step = async (time, length, isTouched, isHovering) => {
   return stepListeners.filter((listener) => listener(time)).length > 0 || wantsPause;
 };
 
+// Pages often finish starting in a brief timer, or in the frame after their first. Nobody's hand is
+// quick enough to come before that.
+const START_UP_MS = 100;
+const isStarting = (isFirstStep) =>
+  (isFirstStep && frames.size > 0) ||
+  [...timers.values()].some((timer) => !timer.repeats && timer.due <= START_UP_MS) ||
+  childFrames().some((child) => child.isStarting(isFirstStep));
+
 const prepare = async () => {
   await showPlayers();
   findStrays();
@@ -112,8 +123,9 @@ const prepare = async () => {
 };
 const allStrays = () => [...strays, ...childFrames().flatMap((child) => child.allStrays())];
 const calls = {
-  ...{ step, prepare, allStrays, addRoot, requestsArrived },
-  ...{ scroll, shows, edgesAt, follow, followed, hide, neverMatched },
+  ...{ step, prepare, allStrays, addRoot, requestsArrived, isStarting, addMargins, removeMargins },
+  ...{ scroll, shows, edgesAt, aimAt, coverOf, follow, followed, hide, neverMatched },
+  ...{ shadowRootOf, innermostAt, frameElement: window.frameElement },
   realFrame: () => new Promise(real.nextFrame),
   answerRequests: (wereAny) => answerRequests(wereAny),
   async runSteps(first, last, milliseconds, parts, isTouched, isHovering) {
@@ -124,9 +136,10 @@ const calls = {
     }
   },
   // A capture that races the browser's next frame may be drawn in either of two ways.
-  async readyPicture() {
+  async readyPicture(withMargins) {
     await prepare();
     await settle(true, true);
+    if (withMargins) addMargins();
     return allStrays();
   },
   async ask(name, args) {
