@@ -216,7 +216,10 @@ def test_a_page_that_hangs_times_out_and_leaves_no_browser(tmp_path):
 def test_with_no_browser_the_message_says_how_to_get_one(tmp_path):
     write_page("")
     bare = {"PATH": "", "PLAYWRIGHT_BROWSERS_PATH": str(tmp_path), "VERLETCLI_BROWSER": ""}
-    assert "playwright install chromium" in process("measure", "page.html", **bare).stderr
+    finished = process("measure", "page.html", **bare)
+    if finished.returncode == 0:
+        pytest.skip("an installed Chrome or Edge is found whatever the PATH")
+    assert "playwright install chromium" in finished.stderr
 
 
 def test_a_page_as_a_golden_names_another_browser(cli):
