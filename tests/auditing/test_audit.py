@@ -63,6 +63,23 @@ def test_noise_is_excepted_but_a_fine_pattern_that_flashes_as_one_is_not():
     assert status([dots, dots * 0] * 6, "flashes", fps=10) == "fail"
 
 
+@pytest.mark.parametrize(
+    ("lit_share", "wave", "expected"),
+    [
+        (0.5, [0, 1], "pass"),
+        (0.48, [0, 1], "pass"),
+        (0.4, [0, 1], "fail"),
+        (0.37, [0, 0.25, 0.5, 0.75, 1, 0.75, 0.5, 0.25], "fail"),
+    ],
+)
+def test_a_fine_pattern_is_excepted_only_while_its_mean_is_steady(lit_share, wave, expected):
+    """The grains swap between black and white, so the mean swings by 1 - 2 * lit_share."""
+    grains = np.random.default_rng(5).random((256, 341)) < lit_share
+    luminances = [np.where(grains, level, 1 - level) for level in wave]
+    frames = [np.rint(255 * light ** (1 / 2.2)).astype(np.uint8) for light in luminances]
+    assert status(frames * 8, "flashes", fps=5 * len(wave)) == expected
+
+
 def board_that(shape):
     class Made(Board):
         def build(self):
@@ -110,6 +127,7 @@ def test_the_command_prints_each_check_and_exits_by_the_worst(cli):
         "  flashes: fail; it flashes more than three times in a second, over a large area",
         "    flashes 4.5 times in a second, over 45.8% of a 341x256 window "
         "(0.1 to 0.9 s, within 0,0,200,200)",
+        "checks of 1 source: 0 pass, 0 review, 1 fail",
     ]
     outcome = cli("audit calm.gif absent.gif", code=2)
     assert ("calm.gif" in outcome.out, "absent.gif" in outcome.err) == (True, True)

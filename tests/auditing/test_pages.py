@@ -58,6 +58,31 @@ def test_whatever_moves_turns_or_changes_size_fails_and_is_named():
     assert statuses(check) == dict.fromkeys(expected, "fail")
 
 
+def test_blurring_and_sliding_by_padding_are_motion():
+    check = reduced("""<style>p { margin: 0; animation: 1s infinite alternate }
+        @keyframes haze { to { filter: brightness(2) blur(6px) } }
+        @keyframes frost { to { backdrop-filter: blur(6px) } }
+        @keyframes glow { to { filter: brightness(2) } }
+        @keyframes push { to { padding-left: 90px } } @keyframes room { to { padding-right: 90px } }
+        @keyframes edge { to { border-left-width: 90px } }</style>
+        <p id="haze" style="animation-name: haze">a<p id="frost" style="animation-name: frost">a
+        <p style="animation-name: glow">a<p id="push" style="animation-name: push">a
+        <p id="edge" style="animation-name: edge; border: 0 solid #0000">a
+        <p style="animation-name: room">a""")
+    assert statuses(check) == dict.fromkeys(["#haze", "#frost", "#push", "#edge"], "fail")
+
+
+def test_only_what_paints_can_move():
+    check = reduced("""<style>p { width: 30px; height: 20px; margin: 0; animation: spin 1s }
+        #marked::before { content: "x" } #unmarked::before { content: "" }</style>
+        <p></p><p><span> </span></p><p style="border: 2px solid #0000; color: #0000">x</p>
+        <p id="unmarked"></p><p><b hidden>x</b><svg><rect width="9" height="9" fill="none"/></svg>
+        <p id="marked"></p><p id="bordered" style="border-top: 1px solid"></p>
+        <p id="holder"><span><b>x</b></span></p><p id="host"></p>
+        <script>host.attachShadow({mode: "closed"}).innerHTML = "x"</script>""")
+    assert statuses(check) == dict.fromkeys(["#marked", "#bordered", "#holder", "#host"], "fail")
+
+
 def test_fades_colours_cuts_and_what_cannot_be_seen_pass():
     check = reduced(
         """

@@ -1,33 +1,30 @@
 """Auditing one source, or several."""
 
 from collections.abc import Iterable, Sequence
-from contextlib import ExitStack, closing
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Unpack
 
 from verletcli.api.arguments import several
-from verletcli.api.measuring import naming, share_jobs
+from verletcli.api.batches import Outcome, output_paths, run_each, source_name, staged_outputs
 from verletcli.auditing import verdicts
 from verletcli.auditing.clips import audit_file, audit_frames
-from verletcli.auditing.findings import Audit, Finding
-from verletcli.auditing.report import Picture, pictures
+from verletcli.auditing.findings import Audit
+from verletcli.auditing.junit import cases_for
+from verletcli.auditing.report import Pictures, pictures
 from verletcli.auditing.report import report as report_page
 from verletcli.auditing.verdicts import Judged
 from verletcli.checks import values
 from verletcli.checks.values import PathLike
 from verletcli.drawing.colours import CLEAR
 from verletcli.errors import VerletError
-from verletcli.files.staging import refuse_to_replace, staged_file
+from verletcli.files.junit import junit_xml
 from verletcli.options.audit import REDUCED_MOTION, Scope, ScopeOptions
 from verletcli.options.declaring import FRAMES, PAGE, flag
 from verletcli.options.source import Options, SourceOptions, check_jobs, check_options
-from verletcli.running.workers import ordered_map
 from verletcli.sources.base import Source
 from verletcli.sources.board import BoardSource
 from verletcli.sources.file import FileSource
 from verletcli.sources.frames import refuse_one_frame
-from verletcli.sources.naming import files_named
 from verletcli.sources.opening import open_source, sources_in
 
 if TYPE_CHECKING:
@@ -41,17 +38,16 @@ class AuditOptions(SourceOptions, ScopeOptions, total=False):
     """Every option of an audit: those of the source, and those that say what it covers."""
 
 
-class _Outcome(NamedTuple):
-    result: Audit | VerletError
-    pictures: dict[Finding, Picture]
-    # What the source read.
-    files: set[Path]
+class _Audited(NamedTuple):
+    result: Audit
+    pictures: Pictures
 
 
 def audit(
     source: "PathLike | type[Board] | Iterable[object]",
     *,
     report: PathLike | None = None,
+    junit: PathLike | None = None,
     jobs: int | str | None = None,
     **options: Unpack[AuditOptions],
 ) -> Audit:
@@ -60,6 +56,7 @@ def audit(
     Args:
         source: Anything that `measure` takes.
         report: The path of an HTML page to write, with a still picture of each finding.
+        junit: The path of a JUnit XML file to write, with a test case for each check.
         jobs: The number of processes to use. By default it is chosen automatically.
         **options: The options of the audit, such as `only` and `duration`, and of the source.
             `verletcli.options.audit.ScopeOptions` and `verletcli.options.source.SourceOptions`
@@ -73,7 +70,7 @@ def audit(
     """
     if len(named := sources_in(source)) > 1:
         raise VerletError(f"{source} names {len(named)} sources; audit_each takes several")
-    (result,) = audit_each([source], report=report, jobs=jobs, **options)
+    (result,) = audit_each([source], report=report, junit=junit, jobs=jobs, **options)
     if isinstance(result, VerletError):
         raise result
     return result
@@ -83,6 +80,7 @@ def audit_each(
     sources: "Sequence[PathLike | type[Board] | Iterable[object]]",
     *,
     report: PathLike | None = None,
+    junit: PathLike | None = None,
     jobs: int | str | None = None,
     **options: Unpack[AuditOptions],
 ) -> list[Audit | VerletError]:
@@ -90,8 +88,10 @@ def audit_each(
 
     Args:
         sources: A list of anything that `audit` takes. A glob that matches animations, pages or
-            boards counts as one source for each match.
+            boards counts as one source for each match, and a folder of pages as one for each page.
         report: The path of an HTML page to write, which covers all the sources.
+        junit: The path of a JUnit XML file to write, with a test case for each check of each
+            source, and an error for each source that could not be audited.
         jobs: The number of processes to use. By default it is chosen automatically.
         **options: As for `audit`.
 
@@ -107,31 +107,25 @@ def audit_each(
         raise VerletError("an audit needs to know what is behind; give an opaque --background")
     sources = several(sources, "sources", '["page.html", "a.gif"]')
     each = [one for source in sources for one in sources_in(source)]
-    outer, inner = share_jobs(check_jobs(jobs), each)
-    outputs = [] if report is None else [values.html_path(report, "--report")]
-    refuse_to_replace(outputs, (file for one in each for file in files_named(one)))
-    work, outcomes = partial(_audit, checked, scope, inner, bool(outputs)), []
-    with ExitStack() as stack:
-        scratch = [stack.enter_context(staged_file(path)) for path in outputs]
-        done = stack.enter_context(closing(ordered_map(work, each, len(each), outer, most=4)))
-        for source, outcome in zip(each, done, strict=True):
-            refuse_to_replace(outputs, outcome.files)
-            if isinstance(outcome.result, VerletError) and each[1:]:
-                outcome = outcome._replace(result=naming(source, outcome.result))
-            outcomes.append(outcome)
-        audits = [(one.result, one.pictures) for one in outcomes if isinstance(one.result, Audit)]
-        errors = [str(one.result) for one in outcomes if isinstance(one.result, VerletError)]
-        for path in scratch:
-            if audits:
-                path.write_text(report_page(audits, errors), "utf-8", "replace")
-            else:
-                path.unlink()
-    return [outcome.result for outcome in outcomes]
+    outputs = output_paths(
+        junit, report=None if report is None else values.html_path(report, "--report")
+    )
+    work = partial(_audit, checked, scope.changed(is_pictured="report" in outputs))
+    with staged_outputs(outputs, each) as scratch:
+        found = run_each(work, each, check_jobs(jobs), outputs, "auditing")
+        results = [one if isinstance(one, VerletError) else one.result for one in found]
+        if "junit" in scratch:
+            pairs = zip(map(source_name, each), results, strict=True)
+            cases = [case for name, result in pairs for case in cases_for(name, result)]
+            scratch["junit"].write_bytes(junit_xml(cases))
+        audits = [one for one in found if isinstance(one, _Audited)]
+        if audits and "report" in scratch:
+            errors = [str(one) for one in found if isinstance(one, VerletError)]
+            scratch["report"].write_text(report_page(audits, errors), "utf-8", "replace")
+    return results
 
 
-def _audit(
-    options: Options, scope: Scope, jobs: int | None, is_reported: bool, source: object
-) -> _Outcome:
+def _audit(options: Options, scope: Scope, jobs: int | None, source: object) -> Outcome[_Audited]:
     opened = None
     try:
         if isinstance(source, Iterable) and not isinstance(source, str | type):
@@ -145,17 +139,15 @@ def _audit(
         else:
             judged = _judge(opened := open_source(source, options), scope, jobs)
     except VerletError as error:
-        return _Outcome(error, {}, opened.files() if opened else set())
+        return Outcome(error, opened.files() if opened else set())
     judged = [one for one in judged if one.check.name in scope.only]
     checks = {one.check.name: one.check for one in judged}
     if REDUCED_MOTION in scope.only and REDUCED_MOTION not in checks:
         reason = "finished frames cannot respond to the preference"
         checks[REDUCED_MOTION] = verdicts.not_applicable(REDUCED_MOTION, reason)
-    return _Outcome(
-        Audit(source=opened.name if opened else "frames", checks=checks),
-        pictures(judged) if is_reported else {},
-        opened.files() if opened else set(),
-    )
+    result = Audit(source=opened.name if opened else "frames", checks=checks, fail_on=scope.fail_on)
+    audited = _Audited(result, pictures(judged) if scope.is_pictured else {})
+    return Outcome(audited, opened.files(), opened.unmatched) if opened else Outcome(audited)
 
 
 def _judge(source: Source, scope: Scope, jobs: int | None) -> list[Judged]:

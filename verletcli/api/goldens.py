@@ -11,7 +11,8 @@ from tempfile import TemporaryDirectory
 from typing import Unpack
 
 from verletcli.api.arguments import check_case_names, pair
-from verletcli.api.measuring import MeasureOptions, share_jobs
+from verletcli.api.batches import share_jobs
+from verletcli.api.measuring import MeasureOptions
 from verletcli.checks import values
 from verletcli.checks.values import Number, PathLike
 from verletcli.errors import VerletError, notice

@@ -1,29 +1,23 @@
 """Measuring one source, or several."""
 
-import os
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import ExitStack, closing
 from fractions import Fraction
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Unpack
 
 from verletcli.api.arguments import several
+from verletcli.api.batches import Outcome, output_paths, run_each, source_name, staged_outputs
 from verletcli.checks import values
 from verletcli.checks.values import PathLike
 from verletcli.errors import VerletError, notice
-from verletcli.files.staging import refuse_to_replace, staged_file
 from verletcli.images.pixels import Pixels, png_bytes
 from verletcli.meter.measurement import Measurement
 from verletcli.meter.meter import Meter
 from verletcli.meter.sampling import measure_frames, measure_source
 from verletcli.options.meter import MeterOptions, Settings, split_settings
 from verletcli.options.source import Options, SourceOptions, check_jobs, check_options
-from verletcli.running.progress import progress
-from verletcli.running.workers import ordered_map
 from verletcli.sources.base import Source
-from verletcli.sources.ignoring import refuse_unmatched
-from verletcli.sources.naming import files_named
 from verletcli.sources.opening import open_source, sources_in
 
 if TYPE_CHECKING:
@@ -38,14 +32,10 @@ class MeasureOptions(SourceOptions, MeterOptions, total=False):
     """Every option of a measurement: those of the source, of the meter and of its gates."""
 
 
-class _Finding(NamedTuple):
-    result: Measurement | VerletError
-    # What the source read.
-    files: set[Path]
-    heatmap: Pixels | None = None
-    entry: "Entry | None" = None
-    # The selectors of --ignore that matched nothing in it.
-    unmatched: frozenset[str] = frozenset()
+class _Measured(NamedTuple):
+    result: Measurement
+    heatmap: Pixels | None
+    entry: "Entry | None"
 
 
 def measure(
@@ -121,46 +111,26 @@ def measure_each(
     settings, rest = split_settings(options)
     sources = several(sources, "sources", '["rope", "a.gif"]')
     each = [one for source in sources for one in sources_in(source)]
-    outer, inner = share_jobs(check_jobs(jobs), each)
-    outputs = _outputs(heatmap, report, junit)
-    work = partial(
-        _measure, check_options(rest), settings, inner, "heatmap" in outputs, "report" in outputs
+    outputs = output_paths(
+        junit,
+        heatmap=None if heatmap is None else values.png_path(heatmap, "--heatmap"),
+        report=None if report is None else values.html_path(report, "--report"),
     )
-    if outputs:
-        refuse_to_replace(outputs.values(), (file for one in each for file in files_named(one)))
-    findings: list[_Finding] = []
-    with ExitStack() as stack:
-        scratch = {role: stack.enter_context(staged_file(path)) for role, path in outputs.items()}
-        tell = stack.enter_context(progress("measuring", len(each))) if each[1:] else None
-        found = stack.enter_context(closing(ordered_map(work, each, len(each), outer, most=4)))
-        for source, finding in zip(each, found, strict=True):
-            refuse_to_replace(outputs.values(), finding.files)
-            if isinstance(finding.result, VerletError) and each[1:]:
-                finding = finding._replace(result=naming(source, finding.result))
-            findings.append(finding)
-            if tell:
-                tell(len(findings))
-        findings = _refusing_unmatched(findings)
+    work = partial(
+        _measure, check_options(rest), settings, "heatmap" in outputs, "report" in outputs
+    )
+    with staged_outputs(outputs, each) as scratch:
+        found = run_each(work, each, check_jobs(jobs), outputs, "measuring")
+        results = [one if isinstance(one, VerletError) else one.result for one in found]
         if "junit" in scratch:
-            scratch.pop("junit").write_bytes(_junit(each, findings))
-        if any(isinstance(finding.result, Measurement) for finding in findings):
-            _write(scratch, findings, options)
-        else:
-            for path in scratch.values():
-                path.unlink()
-    return [finding.result for finding in findings]
-
-
-def share_jobs(jobs: int | None, sources: Sequence[object]) -> tuple[int | None, int | None]:
-    """The jobs for a list of sources, and for the frames of each. Only names can go to workers."""
-    if len(sources) > 1 and all(isinstance(source, str | os.PathLike) for source in sources):
-        return jobs, 1
-    return 1, jobs
+            scratch["junit"].write_bytes(_junit(each, results))
+        _write(scratch, found, options)
+    return results
 
 
 def _measure(
-    options: Options, settings: Settings, jobs: int | None, heat: bool, report: bool, source: object
-) -> _Finding:
+    options: Options, settings: Settings, heat: bool, report: bool, jobs: int | None, source: object
+) -> Outcome[_Measured]:
     first: list[Pixels] = []
     opened = None
     if report or heat:
@@ -189,34 +159,13 @@ def _measure(
             _warn_of_skipped_motion(opened, settings, meter)
         found = meter.result()
     except VerletError as error:
-        return _Finding(error, opened.files() if opened else set())
-    return _Finding(
+        return Outcome(error, opened.files() if opened else set())
+    measured = _Measured(
         found,
-        opened.files() if opened else set(),
         heatmap(meter.heat, first[0]) if heat else None,
         entry(found, reel, meter.heat) if report else None,
-        opened.unmatched if opened else frozenset(),
     )
-
-
-def _refusing_unmatched(findings: Sequence[_Finding]) -> list[_Finding]:
-    """An ignored selector that matches on none of the pages is an error for each of them."""
-    unmatched = [one.unmatched for one in findings if isinstance(one.result, Measurement)]
-    checked = []
-    for finding in findings:
-        try:
-            if isinstance(finding.result, Measurement):
-                refuse_unmatched(finding.result.source, unmatched)
-        except VerletError as error:
-            finding = _Finding(error, finding.files)
-        checked.append(finding)
-    return checked
-
-
-def naming(source: object, error: VerletError) -> VerletError:
-    """Among several sources, an error must say which it is about."""
-    is_unnamed = isinstance(source, str) and source not in str(error)
-    return VerletError(f"{source}: {error}") if is_unnamed else error
+    return Outcome(measured, opened.files(), opened.unmatched) if opened else Outcome(measured)
 
 
 def _warn_of_skipped_motion(source: Source, settings: Settings, meter: Meter) -> None:
@@ -229,51 +178,36 @@ def _warn_of_skipped_motion(source: Source, settings: Settings, meter: Meter) ->
         notice(f"{source.name} moves, but only between the samples; try --every-frame")
 
 
-def _outputs(heatmap: object, report: object, junit: object) -> Mapping[str, Path]:
-    outputs = {}
-    if heatmap is not None:
-        outputs["heatmap"] = values.png_path(heatmap, "--heatmap")
-    if report is not None:
-        outputs["report"] = values.html_path(report, "--report")
-    if junit is not None:
-        path = values.path(junit, "--junit")
-        if values.real_path(path) in map(values.real_path, outputs.values()):
-            raise VerletError(f"--junit and another output are both {path}; give each its own name")
-        outputs["junit"] = path
-    return outputs
-
-
-def _junit(sources: Sequence[object], findings: Sequence[_Finding]) -> bytes:
+def _junit(sources: Sequence[object], results: Sequence[Measurement | VerletError]) -> bytes:
     from verletcli.files.junit import junit_xml
     from verletcli.meter.junit import cases_for
 
-    pairs = zip(sources, findings, strict=True)
-    return junit_xml([case for source, one in pairs for case in cases_for(source, one.result)])
+    pairs = zip(map(source_name, sources), results, strict=True)
+    return junit_xml([case for name, result in pairs for case in cases_for(name, result)])
 
 
 def _write(
-    outputs: Mapping[str, Path], findings: Sequence[_Finding], options: Mapping[str, object]
+    outputs: Mapping[str, Path],
+    found: Sequence[_Measured | VerletError],
+    options: Mapping[str, object],
 ) -> None:
-    if "heatmap" in outputs:
-        outputs["heatmap"].write_bytes(png_bytes(_heatmaps(findings)))
-    if "report" in outputs:
+    measured = [one for one in found if isinstance(one, _Measured)]
+    if measured and "heatmap" in outputs:
+        outputs["heatmap"].write_bytes(png_bytes(_heatmaps(measured)))
+    if measured and "report" in outputs:
         from verletcli.meter.report import report
 
-        entries = [finding.entry for finding in findings if finding.entry]
-        errors = [str(one.result) for one in findings if isinstance(one.result, VerletError)]
+        entries = [one.entry for one in measured if one.entry]
+        errors = [str(one) for one in found if isinstance(one, VerletError)]
         outputs["report"].write_text(report(entries, errors, options), "utf-8", "replace")
 
 
-def _heatmaps(findings: Sequence[_Finding]) -> Pixels:
+def _heatmaps(measured: Sequence[_Measured]) -> Pixels:
     """One source's at full size, or several side by side."""
     from verletcli.drawing.tiles import tile
     from verletcli.images.pixels import fitted, flatten
 
-    maps = [
-        (one.result.source, one.heatmap)
-        for one in findings
-        if one.heatmap is not None and isinstance(one.result, Measurement)
-    ]
+    maps = [(one.result.source, one.heatmap) for one in measured if one.heatmap is not None]
     if len(maps) == 1:
         return maps[0][1]
     tiles = [flatten(fitted(pixels, (480, 300)), (0, 0, 0, 255)) for _, pixels in maps]

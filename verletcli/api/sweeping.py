@@ -12,8 +12,9 @@ from typing import Any, NamedTuple, Unpack
 import numpy as np
 
 from verletcli.api.arguments import output_paths, pair, several
+from verletcli.api.batches import share_jobs
 from verletcli.api.boards import BoardLike
-from verletcli.api.measuring import MeasureOptions, share_jobs
+from verletcli.api.measuring import MeasureOptions
 from verletcli.checks import limits, values
 from verletcli.checks.values import Number, PathLike
 from verletcli.drawing.chart import line_chart

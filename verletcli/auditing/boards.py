@@ -3,17 +3,19 @@
 from collections.abc import Sequence
 from contextlib import closing
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 
 from verletcli.auditing import verdicts
 from verletcli.auditing.changes import Change, Kind, Spells, visibly_changed
-from verletcli.auditing.clips import ClipWatch, still
+from verletcli.auditing.clips import ClipWatch
 from verletcli.auditing.endless import watching_time
+from verletcli.auditing.stills import still
 from verletcli.auditing.verdicts import Judged
 from verletcli.drawing.shapes import Shape
 from verletcli.framework.loading import blaming
-from verletcli.images.pixels import Pixels, bounds
+from verletcli.images.pixels import bounds
 from verletcli.options.audit import ENDLESS, FLASHES, REDUCED_MOTION, Scope
 from verletcli.sources.board import BoardSource
 from verletcli.sources.simulation import Simulation
@@ -37,9 +39,9 @@ def audit_board(source: BoardSource, scope: Scope, jobs: int | None) -> list[Jud
             flashes = verdicts.worse(flashes, other, verdicts.WHEN_REDUCED)
         judged += [flashes, watch.endless(duration, is_cut_off=True)]
     if REDUCED_MOTION in scope.only:
-        reduced, picture = _motion(source, scope, duration, is_reduced=True)
-        usual, _ = _motion(source, scope, duration, is_reduced=False)
-        judged.append(Judged(verdicts.reduced_motion(reduced, usual), lambda _: still(picture)))
+        reduced = _motion(source, scope, duration, is_reduced=True)
+        usual = _motion(source, scope, duration, is_reduced=False)
+        judged.append(verdicts.reduced_motion(reduced, usual, {}))
     return judged
 
 
@@ -52,16 +54,14 @@ def _watched(source: BoardSource, scope: Scope, duration: Fraction, jobs: int | 
     return watch
 
 
-def _motion(
-    source: BoardSource, scope: Scope, duration: Fraction, is_reduced: bool
-) -> tuple[Spells, Pixels]:
+def _motion(source: BoardSource, scope: Scope, duration: Fraction, is_reduced: bool) -> Spells:
     """With no script, since what a hand drags does not move by itself."""
     options, spells = source.options.changed(reduced_motion=is_reduced), Spells()
     run = Simulation(source.found.afresh(), options, ())
     with blaming(source.found.file):
         draw = run.canvas().draw
         shapes, points = run.shapes(), run.points().copy()
-        shown = pixels = draw(shapes)
+        pixels = draw(shapes)
         for step in range(1, duration // options.dt + 1):
             run.run_to(step)
             now = run.shapes()
@@ -75,14 +75,14 @@ def _motion(
                 kind, box = ("moves", place) if (place := bounds(moved)) else ("fades", box)
             elif points.shape == run.points().shape and (abs(points - run.points()) > 0.1).any():
                 kind = "moves"
-            spells.add(Change(step * options.dt, kind, box))
+            time = step * options.dt
+            camera = partial(still, drawn, time) if scope.is_pictured and is_reduced else None
+            spells.add(Change(time, kind, box, prominence=box.width * box.height, camera=camera))
             shapes, points, pixels = now, run.points().copy(), drawn
-            if kind != "fades" and not any(spell.onset for spell in spells):
-                shown = pixels
             # Of the usual run, it only matters whether anything moves.
             if not is_reduced and any(spell.onset for spell in spells if kind != "fades"):
                 break
-    return spells, shown
+    return spells
 
 
 def _painted_as(shapes: Sequence[Shape], earlier: Sequence[Shape]) -> list[Shape] | None:

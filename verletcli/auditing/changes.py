@@ -1,16 +1,17 @@
 """Adds single changes up into spells of activity, and tells which of those are motion."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from typing import Literal, NamedTuple
 
 import numpy as np
 
+from verletcli.auditing.stills import Still
 from verletcli.checks.values import Box
 from verletcli.images.pixels import Mask, Pixels, difference, packed, slabs
 
 # "replaced" is new content in an element, and "redrawn" is new pixels with no known cause.
-Kind = Literal["moves", "fades", "replaced", "redrawn"]
+Kind = Literal["moves", "blurs", "fades", "replaced", "redrawn"]
 
 # One jump is a cut, and not motion. It takes this many changes, each soon after the last.
 SUSTAINED = 3
@@ -19,6 +20,8 @@ _SOON = Fraction(21, 20)
 _SOON_FOR_CONTENT = Fraction(1, 3)
 # As the meter's default threshold.
 _VISIBLE = 16
+# A spell is pictured again when it shows this many times as well.
+_CLEARER = 1.5
 
 
 class Change(NamedTuple):
@@ -27,28 +30,43 @@ class Change(NamedTuple):
     box: Box
     element: str | None = None
     with_scroll: bool = False
+    # How well it can be seen now, in pixels, and a way to take its picture if one is wanted.
+    prominence: float = 0
+    camera: Callable[[], Still] | None = None
 
 
 class Spell:
     """The changes of one thing. A pause of over a second ends a burst of them."""
 
     def __init__(self, first: Change) -> None:
-        self.first = self.last = self._opening = first
+        self.first = self.last = self._opening = first._replace(camera=None)
         self.box, self.bursts, self._count = first.box, 1, 1
         # The first change of the first burst that was sustained.
         self.onset: Change | None = None
+        self.still: Still | None = None
+        self._pictured_prominence = 0.0
+        self._picture(first)
 
-    def add(self, change: Change) -> None:
+    def add(self, seen: Change) -> None:
+        # A camera holds a whole frame, so it is not kept.
+        change = seen._replace(camera=None)
         soon = _SOON_FOR_CONTENT if change.kind == "replaced" else _SOON
         if change.time - self.last.time > soon:
             self.bursts, self._count, self._opening = self.bursts + 1, 0, change
         self._count += 1
-        if self._count >= SUSTAINED:
-            self.onset = self.onset or self._opening
+        if self._count >= SUSTAINED and not self.onset:
+            self.onset = self._opening
+            # A picture of its first change alone may be from before it could be called motion.
+            self._pictured_prominence = 0
         # A fixed element goes down the page with the viewport, which says nothing of its place.
         if not self.onset or change.time - self.onset.time < 2 * _SOON:
             self.box = union(self.box, change.box)
         self.last = change
+        self._picture(seen)
+
+    def _picture(self, change: Change) -> None:
+        if change.camera and change.prominence > _CLEARER * self._pictured_prominence:
+            self.still, self._pictured_prominence = change.camera(), change.prominence
 
 
 class Spells:

@@ -4,19 +4,18 @@ from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
 from copy import deepcopy
 from fractions import Fraction
-from itertools import count, takewhile
+from itertools import count, takewhile, zip_longest
 
 from verletcli.auditing import verdicts
 from verletcli.auditing.changes import Change, Spell, visibly_changed
 from verletcli.auditing.endless import LONGEST, Stint
-from verletcli.auditing.findings import Finding
 from verletcli.auditing.flashes import FlashWatch
-from verletcli.auditing.verdicts import MOST_PICTURES_A_CHECK, Judged, Still
+from verletcli.auditing.stills import Flicker, Still
+from verletcli.auditing.verdicts import MOST_FINDINGS, Judged
 from verletcli.checks import limits
-from verletcli.checks.values import Box
 from verletcli.drawing.colours import BLACK
 from verletcli.errors import VerletError
-from verletcli.images.pixels import Pixels, bounds, flatten, keep_freed_frames, png_bytes, shrunk
+from verletcli.images.pixels import Pixels, bounds, flatten, keep_freed_frames
 from verletcli.options.audit import ENDLESS, FLASHES, Scope
 from verletcli.options.source import Options
 from verletcli.sources.base import on_background
@@ -34,27 +33,31 @@ class ClipWatch:
         self._scope, self._flashes, self._stint = scope, FlashWatch(), Stint(untouched_from)
         # The frame of the last change. Slow changes add up against it.
         self._settled: Pixels | None = None
+        self._flicker = Flicker()
         self._flash_stills: list[Still] = []
         self.end = Fraction(0)
 
     def add(self, time: Fraction, pixels: Pixels) -> None:
         self.end = time
+        self._flicker.add(pixels, time)
         if FLASHES in self._scope.only:
             self._flashes.add(time, pixels)
-            if len(self._flash_stills) < min(len(self._flashes.episodes), MOST_PICTURES_A_CHECK):
-                self._flash_stills.append(still(pixels))
+            while len(self._flash_stills) < min(len(self._flashes.episodes), MOST_FINDINGS):
+                self._flash_stills.append(self._flicker.still())
         if self._settled is None:
             self._settled = pixels
         elif ENDLESS in self._scope.only:
             changed = visibly_changed(self._settled, pixels, self._scope.ignored_boxes)
             if box := bounds(changed):
-                self._stint.add(Change(time, "redrawn", box))
+                area = box.width * box.height
+                camera = self._flicker.still if self._scope.is_pictured else None
+                self._stint.add(Change(time, "redrawn", box, prominence=area, camera=camera))
                 self._settled = pixels
 
     def flashes(self, watched: Fraction, is_cut_off: bool) -> Judged:
-        findings = list(map(verdicts.of_flashing, self._flashes.episodes))
-        stills = dict(zip(findings, self._flash_stills, strict=False))
-        return Judged(verdicts.flashes(findings, watched, is_cut_off and watched < 1), stills.get)
+        findings = map(verdicts.of_flashing, self._flashes.episodes)
+        pictured = dict(zip_longest(findings, self._flash_stills))
+        return self._completed(verdicts.flashes(pictured, watched, is_cut_off and watched < 1))
 
     def endless(
         self, watched: Fraction, is_cut_off: bool, repeats_until: Fraction | None = Fraction(0)
@@ -64,16 +67,12 @@ class ClipWatch:
         if loops := repeats_until is None or repeats_until > LONGEST:
             spells = self._stint.spells
         is_short = is_cut_off and watched <= self._stint.start + LONGEST
-        check = verdicts.endless(spells, loops=loops, cut_short_at=watched if is_short else None)
+        cut_short_at = watched if is_short else None
+        return self._completed(verdicts.endless(spells, {}, loops=loops, cut_short_at=cut_short_at))
 
-        def still_of(finding: Finding) -> Still | None:
-            return None if self._settled is None else still(self._settled)
-
-        return Judged(check, still_of)
-
-
-def still(pixels: Pixels) -> Still:
-    return Still(png_bytes(shrunk(pixels, 800, 800), effort=1), Box(0, 0, *pixels.shape[1::-1]))
+    def _completed(self, judged: Judged) -> Judged:
+        is_wanted = self._scope.is_pictured and judged.stills
+        return verdicts.completed(judged, self._flicker.still()) if is_wanted else judged
 
 
 def audit_file(source: FileSource, scope: Scope, jobs: int | None) -> list[Judged]:

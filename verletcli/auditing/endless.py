@@ -21,10 +21,11 @@ class Stint:
     def add(self, change: Change) -> None:
         if change.time > self.start:
             self.spells.add(change)
+            counted = change._replace(kind="moves", camera=None)
             if self._all:
-                self._all.add(change._replace(kind="moves"))
+                self._all.add(counted)
             else:
-                self._all = Spell(change)
+                self._all = Spell(counted)
 
     def is_going_at(self, time: Fraction) -> bool:
         return bool(self._all and self._all.onset and time - self._all.last.time <= 3 * _FRAME)
@@ -38,8 +39,13 @@ class Stint:
             limit = min(limit, cut_off - 4 * _FRAME)
         elif not whole.onset and whole.bursts == 1:
             # One cut, however late, is over at once.
-            return []
-        return [spell for spell in self.spells if spell.last.time > limit]
+            return [*filter(_is_updating, self.spells)]
+        return [spell for spell in self.spells if spell.last.time > limit or _is_updating(spell)]
+
+
+def _is_updating(spell: Spell) -> bool:
+    """Content that is replaced more than once. The criterion gives that no five seconds' grace."""
+    return spell.first.kind == "replaced" and spell.last.time > spell.first.time
 
 
 def watching_time(asked: Fraction | None, script_end: Fraction) -> Fraction:

@@ -60,15 +60,17 @@ class Audit:
     Attributes:
         source: The name of the source.
         checks: Each check that was run, by its name.
+        fail_on: The mildest status that makes `ok` false, which is "fail" or "review".
     """
 
     source: str
     checks: dict[str, Check]
+    fail_on: Literal["fail", "review"] = "fail"
 
     @property
     def ok(self) -> bool:
-        """Whether no check failed. One that is for review has not failed."""
-        return all(check.status != "fail" for check in self.checks.values())
+        """Whether no check failed. One that is for review has not, unless `fail_on` says so."""
+        return all(check.status not in ("fail", self.fail_on) for check in self.checks.values())
 
     def __str__(self) -> str:
         lines = [self.source]
@@ -78,6 +80,8 @@ class Audit:
         return "\n".join(lines)
 
     def to_dict(self) -> dict[str, Any]:
-        """Returns the attributes and `ok` as plain dicts and lists, as `audit --json` prints."""
-        plain: dict[str, Any] = json.loads(json.dumps(asdict(self) | {"ok": self.ok}))
+        """Returns `source`, `checks` and `ok` as plain dicts and lists, as `--json` prints them."""
+        checks = {name: asdict(check) for name, check in self.checks.items()}
+        parts = {"source": self.source, "checks": checks, "ok": self.ok}
+        plain: dict[str, Any] = json.loads(json.dumps(parts))
         return plain

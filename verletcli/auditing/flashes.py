@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from verletcli.auditing.area import WINDOW_AREA, fullest_window, middlemost
-from verletcli.auditing.patterns import discount_fine_patterns
+from verletcli.auditing.patterns import FinePatterns
 from verletcli.auditing.tally import TOO_MANY, Tally
 from verletcli.auditing.transitions import Transitions
 from verletcli.checks.values import Box
@@ -51,6 +51,8 @@ class FlashWatch:
         if previous is None:
             self._transitions = Transitions(colours)
             self._tallies = [Tally(len(colours)) for _ in _KINDS]
+            luminance = self._transitions.luminance.reshape(pixels.shape[:2])
+            self._patterns = {kind: FinePatterns(luminance) for kind in _KINDS}
             self._opening = _Opening(time, self._tallies)
             return
         changed = colours != packed(previous).ravel()
@@ -59,7 +61,9 @@ class FlashWatch:
             # Fewer than this could not add up to an area, so they are not worth examining.
             if np.count_nonzero(turned) > SAFE_AREA // 16:
                 ways = turned, *self._transitions.directions(_KINDS.index(kind))
-                discount_fine_patterns(*(mask.reshape(pixels.shape[:2]) for mask in ways))
+                now, up, down = (mask.reshape(pixels.shape[:2]) for mask in ways)
+                luminance = self._transitions.luminance.reshape(pixels.shape[:2])
+                self._patterns[kind].discount(now, up, down, luminance)
             may_be_over = tally.add(time, turned) > SAFE_AREA
             if may_be_over and (found := _judge(kind, time, tally, pixels.shape[1])):
                 self._record(found)

@@ -4,27 +4,42 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from verletcli.auditing.findings import Audit, Finding
-from verletcli.auditing.verdicts import MOST_PICTURES_A_CHECK, Judged
+from verletcli.auditing.stills import Still
+from verletcli.auditing.verdicts import Judged
 from verletcli.webpages.filling import data_url, filled
 
 
 class Picture(NamedTuple):
     url: str
-    # The finding's left, top, width and height, as percentages of the picture.
-    mark: tuple[float, ...]
+    time: float
+    # The finding's left, top, width and height as percentages of the picture, if it has a place.
+    mark: tuple[float, ...] | None
 
 
-def pictures(judged: Iterable[Judged]) -> dict[Finding, Picture]:
-    found = {}
-    for check, still_of in judged:
-        for finding in check.findings[:MOST_PICTURES_A_CHECK]:
-            if finding.box and (still := still_of(finding)):
-                (x, y, width, height), view = finding.box, still.view
-                place = x - view.x, y - view.y, width, height
-                mark = (100 * side / view[2 + axis % 2] for axis, side in enumerate(place))
-                found[finding] = Picture(data_url("image/png", still.png), tuple(mark))
-    return found
+# By the name of the check, and the finding.
+Pictures = dict[tuple[str, Finding], Picture]
 
 
-def report(audits: Sequence[tuple[Audit, dict[Finding, Picture]]], errors: Sequence[str]) -> str:
+def pictures(judged: Iterable[Judged]) -> Pictures:
+    return {
+        (check.name, finding): _picture(finding, still)
+        for check, stills in judged
+        for finding, still in stills.items()
+        if still
+    }
+
+
+def _picture(finding: Finding, still: Still) -> Picture:
+    mark, view = None, still.view
+    if finding.box:
+        x, y, width, height = finding.box
+        left, top = max(x - view.x, 0), max(y - view.y, 0)
+        right, bottom = min(x + width - view.x, view.width), min(y + height - view.y, view.height)
+        if left < right and top < bottom:
+            place = left, top, right - left, bottom - top
+            mark = tuple(100 * side / view[2 + axis % 2] for axis, side in enumerate(place))
+    return Picture(data_url("image/png", still.png), round(float(still.time), 3), mark)
+
+
+def report(audits: Sequence[tuple[Audit, Pictures]], errors: Sequence[str]) -> str:
     return filled("audit.html", audits=audits, errors=errors)

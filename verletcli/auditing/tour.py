@@ -5,13 +5,16 @@ from typing import NamedTuple
 
 from verletcli.auditing import verdicts
 from verletcli.auditing.changes import Change, Spell, Spells
+from verletcli.auditing.doubts import doubts_about
 from verletcli.auditing.endless import A_SECOND_AND_MORE, LONGEST, Stint
 from verletcli.auditing.findings import Finding
 from verletcli.auditing.flashes import FlashWatch
+from verletcli.auditing.stills import Flicker, Still
 from verletcli.auditing.unscrolled import Offset, Unscrolled
-from verletcli.auditing.verdicts import Still
+from verletcli.auditing.verdicts import Judged
 from verletcli.auditing.watcher import Watcher
 from verletcli.checks import limits
+from verletcli.checks.values import show
 from verletcli.images.pixels import Pixels
 
 _GLIDE_STEPS = 12
@@ -24,18 +27,25 @@ class _Culprit(NamedTuple):
     # How far the page was scrolled.
     offset: Offset
     is_sure: bool
+    still: Still | None
 
 
 class Tour:
     def __init__(self, watcher: Watcher, for_flashes: bool, for_endless: bool) -> None:
         self.spells = Spells()
         self.endless: list[Spell] = []
-        # The worst finding of each element.
-        self.flashes: dict[str, Finding] = {}
+        # Content that was replaced while nobody touched the page, if only once.
+        self.replaced: list[Spell] = []
         # What it could not see.
-        self.doubts: list[Finding] = []
+        self.doubts: dict[Finding, Still | None] = {}
+        # The repeating timers that were still due at the end, and whether each had run by then.
+        self.timers: dict[Finding, bool] = {}
+        # The worst finding of each element.
+        self._flashes: dict[str, tuple[Finding, Still | None]] = {}
         self._watcher, self._for_endless = watcher, for_endless
+        # The page as it was at the end of each stop.
         self._stills: list[Still] = []
+        self._flicker = Flicker()
         self._stint: Stint | None = None
         self._flashing, self._unscrolled = FlashWatch(), Unscrolled()
         self._culprits: list[_Culprit] = []
@@ -48,9 +58,17 @@ class Tour:
     def time(self) -> Fraction:
         return self._watcher.time
 
+    @property
+    def flashes(self) -> dict[Finding, Still | None]:
+        return dict(self._flashes.values())
+
+    @property
+    def unmatched(self) -> set[str]:
+        return self._watcher.unmatched
+
     def make(self, untouched_from: Fraction, duration: Fraction) -> None:
         watcher, height = self._watcher, self._watcher.tab.size[1]
-        self._stop(untouched_from, duration)
+        self._stop(untouched_from, duration, is_first=True)
         left, reached, room = watcher.tab.ask("scrollRoom")
         stride, stops = max(height - _OVERLAP, height // 2), 0
         # A script may have left it part of the way down.
@@ -58,34 +76,43 @@ class Tour:
         while room and (target < room + stride) and stops < limits.AUDITED_SCREENS:
             watcher.glide((left, min(target, room)), _GLIDE_STEPS)
             self._close_flashing()
-            self._stop(self.time, self.time + A_SECOND_AND_MORE)
+            self._stop(self.time, self.time + A_SECOND_AND_MORE, is_first=False)
             _, reached, room = watcher.tab.ask("scrollRoom")
             target, stops = target + stride, stops + 1
         # What turns or grows at the foot of a page makes its length waver.
         if room - reached > _OVERLAP:
-            self._doubt(f"the page below {round(reached) + height} px was not reached")
-        for name, is_locked in watcher.tab.ask("unscrolled"):
-            why = "is locked; close what covers it with --script" if is_locked else "was not tried"
-            self._doubt(f"there is more in {name}, but its scrolling {why}")
-        for stray in sorted(watcher.tab.strays):
-            self._doubt(f"the clock cannot step {watcher.tab.redacted(stray)}")
-        watcher.finish()
+            unreached = f"the page below {round(reached) + height} px was not reached"
+            self._doubt(unreached, self._stills[-1] if self._stills else None)
+        for doubt in doubts_about(watcher.tab, watcher.is_flat):
+            self._doubt(doubt)
+        for delay, has_run in watcher.tab.ask("repeatingTimers"):
+            message = f"a timer that repeats every {show(delay / 1000)} s is still due"
+            advice = "" if has_run else ", and has not run yet; try a longer --duration"
+            self.timers[verdicts.unseen(message + advice, self.time)] = has_run
 
-    def still_of(self, finding: Finding) -> Still | None:
-        if not finding.box:
-            return None
-        middle = finding.box[1] + finding.box[3] / 2
-        return min(self._stills, key=lambda one: abs(one.view.y + one.view.height / 2 - middle))
+    def completed(self, judged: Judged) -> Judged:
+        """What happened out of view is pictured at the stop that came nearest to its place."""
+        stills = {found: own or self._nearest_still(found) for found, own in judged.stills.items()}
+        return judged._replace(stills=stills)
 
-    def _stop(self, start: Fraction, end: Fraction) -> None:
+    def _nearest_still(self, finding: Finding) -> Still | None:
+        middle = finding.box[1] + finding.box[3] / 2 if finding.box else 0
+        return min(
+            self._stills,
+            key=lambda one: abs(one.view.y + one.view.height / 2 - middle),
+            default=None,
+        )
+
+    def _stop(self, start: Fraction, end: Fraction, is_first: bool) -> None:
         watcher, self._stint = self._watcher, Stint(start)
-        is_first = not self._stills
         watcher.hold(end)
         if self._for_endless and not is_first and self._stint.is_going_at(self.time):
             watcher.hold(start + LONGEST + Fraction(1, 2))
         self.endless += self._stint.endless(self.time if is_first or self._for_endless else None)
+        self.replaced += [spell for spell in self._stint.spells if spell.first.kind == "replaced"]
         self._stint = None
-        self._stills.append(watcher.still())
+        if watcher.is_pictured:
+            self._stills.append(watcher.still())
         self._close_flashing()
 
     def _on_change(self, change: Change) -> None:
@@ -98,6 +125,7 @@ class Tour:
         watcher = self._watcher
         if watcher.offset != self._offset:
             self._offset, self._scrolled_at = watcher.offset, self.time
+        self._flicker.add(pixels, self.time, self._offset)
         self._flashing.add(self.time, self._unscrolled.picture(pixels, self._offset))
         for episode in self._flashing.episodes[len(self._culprits) :]:
             element, kind = watcher.element_at(*episode.spot)
@@ -105,16 +133,18 @@ class Tour:
             # past with the scroll does so at whatever speed the visitor chooses.
             is_timed = bool(kind) or not watcher.tab.strays
             may_slide = self._scrolled_at > episode.start and kind != "fades"
-            self._culprits.append(_Culprit(element, self._offset, is_timed and not may_slide))
+            still = self._flicker.still() if watcher.is_pictured else None
+            is_sure = is_timed and not may_slide
+            self._culprits.append(_Culprit(element, self._offset, is_sure, still))
 
     def _close_flashing(self) -> None:
         for episode, culprit in zip(self._flashing.episodes, self._culprits, strict=True):
-            element, offset, is_sure = culprit
-            known = self.flashes.get(element)
+            element, offset, is_sure, still = culprit
+            known, _ = self._flashes.get(element, (None, None))
             if not known or (is_sure and known.status != "fail"):
                 placed = episode._replace(box=episode.box.moved(*offset))
-                self.flashes[element] = verdicts.of_flashing(placed, element, is_sure)
+                self._flashes[element] = verdicts.of_flashing(placed, element, is_sure), still
         self._flashing, self._unscrolled, self._culprits = FlashWatch(), Unscrolled(), []
 
-    def _doubt(self, message: str) -> None:
-        self.doubts.append(verdicts.unseen(message, self.time))
+    def _doubt(self, message: str, still: Still | None = None) -> None:
+        self.doubts[verdicts.unseen(message, self.time)] = still

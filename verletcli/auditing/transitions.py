@@ -79,6 +79,8 @@ class Transitions:
         luminance, tint = np.empty_like(first), np.empty_like(first)
         for slab in _slabs(len(first)):
             luminance[slab], tint[slab] = self._palette.light_of(first[slab])
+        # Of each pixel in the latest frame.
+        self.luminance = luminance.copy()
         self._general, self._red = _Swing.at_rest(luminance), _Swing.at_rest(tint)
 
     def advance(self, colours: NDArray[np.uint32], changed: Mask) -> tuple[Mask, Mask]:
@@ -86,6 +88,7 @@ class Transitions:
         general, red = np.zeros_like(changed), np.zeros_like(changed)
         for part in _parts(changed):
             luminance, tint = self._palette.light_of(colours[part])
+            self.luminance[part] = luminance
             general[part] = self._general.step(part, luminance, _general_rule)
             red[part] = self._red.step(part, tint, _red_rule)
         return general, red

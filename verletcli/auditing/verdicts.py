@@ -1,6 +1,6 @@
 """Puts what was seen into words, as findings and checks."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
@@ -8,33 +8,31 @@ from typing import NamedTuple
 from verletcli.auditing.changes import Spell, Spells
 from verletcli.auditing.findings import Check, Finding, Status
 from verletcli.auditing.flashes import Flashing
+from verletcli.auditing.stills import Still
 from verletcli.checks.values import Box, show
 from verletcli.options.audit import ENDLESS, FLASHES, REDUCED_MOTION
 
-MOST_PICTURES_A_CHECK = 6
+MOST_FINDINGS = 20
 WHEN_REDUCED = "with reduced motion preferred"
 
-_MOST_FINDINGS = 20
+_UNCHECKED = "some of it could not be checked"
 _BEST_TO_WORST = ("not applicable", "pass", "review", "fail")
 _VERBS = {
     "moves": "moves",
+    "blurs": "blurs or sharpens",
     "fades": "fades or changes colour",
     "replaced": "has its content replaced",
     "redrawn": "is redrawn",
 }
 
 
-class Still(NamedTuple):
-    """A picture to show a finding on."""
-
-    png: bytes
-    # The part of the frame or page that it covers.
-    view: Box
+# Findings in order, each with its picture if one was taken.
+Pictured = Mapping[Finding, Still | None]
 
 
 class Judged(NamedTuple):
     check: Check
-    still_of: Callable[[Finding], Still | None] = lambda finding: None
+    stills: Pictured
 
 
 def finding(
@@ -63,10 +61,10 @@ def unseen(message: str, watched: Fraction) -> Finding:
     return finding("review", message, (Fraction(0), watched))
 
 
-def flashes(findings: Sequence[Finding], watched: Fraction, is_cut_short: bool) -> Check:
+def flashes(findings: Pictured, watched: Fraction, is_cut_short: bool) -> Judged:
     if is_cut_short:
-        findings = [*findings, unseen("under a second was seen", watched)]
-    return _check(
+        findings = {**findings, unseen("under a second was seen", watched): None}
+    return _judged(
         FLASHES,
         findings,
         passed=f"no flashing over the thresholds in {show(round(float(watched), 2))} s",
@@ -77,52 +75,60 @@ def flashes(findings: Sequence[Finding], watched: Fraction, is_cut_short: bool) 
 
 def endless(
     spells: Iterable[Spell],
-    doubts: Sequence[Finding] = (),
+    doubts: Pictured,
     *,
     loops: bool = False,
     cut_short_at: Fraction | None = None,
-) -> Check:
+) -> Judged:
     """`cut_short_at` is when the watching stopped, if that was before 5 s had passed."""
-    findings: dict[str | None, Finding] = {}
+    by_element: dict[str | None, Spell] = {}
     for spell in sorted(spells, key=lambda spell: spell.first.kind != "moves"):
-        verb = _VERBS[spell.first.kind] if spell.first.element else "changes"
+        by_element.setdefault(spell.first.element, spell)
+    findings = {}
+    for element, spell in by_element.items():
+        verb = _VERBS[spell.first.kind] if element else "changes"
         span = spell.first.time, spell.last.time
-        findings.setdefault(
-            spell.first.element, finding("review", verb, span, spell.box, spell.first.element)
-        )
-    how = "loops past 5 s" if loops else "goes on past 5 s"
+        findings[finding("review", verb, span, spell.box, element)] = spell.still
+    what = "motion loops past 5 s" if loops else "motion goes on past 5 s"
     if cut_short_at is not None and not loops:
-        how = "outlasts this short run"
+        what = "motion outlasts this short run"
+    if all(spell.first.kind == "replaced" for spell in by_element.values()):
+        what = "content updates by itself"
     if cut_short_at is not None and not findings:
-        doubts = [*doubts, unseen("no more than 5 s were seen", cut_short_at)]
-    review = f"motion {how}, so check that it can be paused"
-    return _check(
+        doubts = {**doubts, unseen("no more than 5 s were seen", cut_short_at): None}
+    return _judged(
         ENDLESS,
-        [*findings.values(), *doubts],
+        {**findings, **doubts},
         passed="nothing goes on by itself past 5 s",
-        review=review if findings else "some of it could not be checked",
+        review=f"{what}, so check that it can be paused" if findings else _UNCHECKED,
     )
 
 
-def reduced_motion(reduced: Spells, usual: Spells, doubts: Sequence[Finding] = ()) -> Check:
-    findings = []
+def reduced_motion(reduced: Spells, usual: Spells, doubts: Pictured) -> Judged:
+    findings = {}
     for spell in reduced:
         if (onset := spell.onset) and onset.kind != "fades":
             verb = _VERBS[onset.kind] + (" with the scroll" if onset.with_scroll else "")
-            status: Status = "fail" if onset.kind == "moves" else "review"
-            findings.append(
-                finding(status, verb, (onset.time, spell.last.time), spell.box, onset.element)
-            )
+            status: Status = "fail" if onset.kind in ("moves", "blurs") else "review"
+            span = onset.time, spell.last.time
+            findings[finding(status, verb, span, spell.box, onset.element)] = spell.still
     moved = any(spell.onset and spell.onset.kind != "fades" for spell in usual)
-    return _check(
+    return _judged(
         REDUCED_MOTION,
-        [*findings, *doubts],
+        {**findings, **doubts},
         passed="it moves without the preference, and not with it"
         if moved
         else "nothing moves, with the preference or without it",
         failed="it still moves with the preference on",
-        review="with the preference on, there are changes that may be motion",
+        review="with the preference on, there are changes that may be motion"
+        if findings
+        else _UNCHECKED,
     )
+
+
+def completed(judged: Judged, still: Still | None) -> Judged:
+    """Gives that picture to each finding that has none of its own."""
+    return judged._replace(stills={found: own or still for found, own in judged.stills.items()})
 
 
 def worse(usual: Judged, other: Judged, condition: str) -> Judged:
@@ -136,12 +142,12 @@ def not_applicable(name: str, reason: str) -> Check:
     return Check(name=name, status="not applicable", message=reason)
 
 
-def _check(
-    name: str, findings: Sequence[Finding], *, passed: str, review: str, failed: str = ""
-) -> Check:
+def _judged(name: str, findings: Pictured, *, passed: str, review: str, failed: str = "") -> Judged:
     ranked = sorted(findings, key=lambda found: found.status != "fail")
     status = ranked[0].status if ranked else "pass"
     message = {"pass": passed, "review": review, "fail": failed}[status]
-    if len(ranked) > _MOST_FINDINGS:
-        message += f" (the first {_MOST_FINDINGS} of {len(ranked)} findings)"
-    return Check(name=name, status=status, message=message, findings=tuple(ranked[:_MOST_FINDINGS]))
+    if len(ranked) > MOST_FINDINGS:
+        message += f" (the first {MOST_FINDINGS} of {len(ranked)} findings)"
+    listed = tuple(ranked[:MOST_FINDINGS])
+    check = Check(name=name, status=status, message=message, findings=listed)
+    return Judged(check, {found: findings[found] for found in listed})

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from fractions import Fraction
+from functools import partial
 from io import BytesIO
 from itertools import cycle
 from pathlib import Path
@@ -13,14 +14,16 @@ from PIL import Image
 from verletcli.auditing.area import middlemost
 from verletcli.auditing.changes import SUSTAINED, Change, Kind, union, visibly_changed
 from verletcli.auditing.flashes import SAFE_AREA
-from verletcli.auditing.verdicts import Still
+from verletcli.auditing.stills import Still, still
 from verletcli.checks.values import Box
-from verletcli.errors import VerletError
 from verletcli.images.pixels import Pixels, bounds, from_image
 from verletcli.options.audit import Scope
 from verletcli.sources.page.playing import Playing
 
-SCRIPT = Path(__file__).with_name("watching.js")
+SCRIPTS = [
+    Path(__file__).with_name("inside") / f"{name}.js"
+    for name in ("looks", "painting", "repeating", "watching")
+]
 
 # The steps between pictures while little is changing. They vary, so that nothing keeps time.
 _STRIDES = (11, 13, 7, 17)
@@ -40,11 +43,21 @@ class Watcher:
         # How far the page is scrolled.
         self.offset = (0, 0)
         self._ignored_boxes = scope.ignored_boxes
-        selectors = scope.ignored_selectors
-        self._unmatched = set(selectors)
-        self.tab.ask("startWatching", selectors, _WORTH_EVERY_PICTURE if every_picture else 1e99)
+        # The ignored selectors that have matched nothing so far.
+        self.unmatched = set(scope.ignored_selectors)
+        self.is_pictured = scope.is_pictured
+        wishes = {
+            "ignored": scope.ignored_selectors,
+            "pauseAbove": _WORTH_EVERY_PICTURE if every_picture else 1e99,
+            "pausesForStills": scope.is_pictured,
+            "sustained": SUSTAINED,
+        }
+        self.tab.ask("startWatching", wishes)
         self._strides, self._due = cycle(_STRIDES), 0
-        self._png, self._pictured_at = b"", self.offset
+        self._pictured_at = self.offset
+        self._still: Still | None = None
+        # True for as long as every picture has been of one colour.
+        self.is_flat = True
         self._pixels: Pixels | None = None
         self._may_differ, self._alert_until = True, Fraction(-1)
         # The boxes in the viewport that are known to have changed since the last picture.
@@ -78,7 +91,10 @@ class Watcher:
                 self._picture()
 
     def still(self) -> Still:
-        return Still(self._png, Box(*self._pictured_at, *self.tab.size))
+        """A picture for the report. It plays no part in what is found."""
+        if not self._still or self._still.time != self.time:
+            self._still = still(self._capture(), self.time, self.offset)
+        return self._still
 
     def element_at(self, x: int, y: int) -> tuple[str, Kind | None]:
         """What is at that place in the viewport, and how it is known to be changing."""
@@ -89,22 +105,18 @@ class Watcher:
             return str(least.element), least.kind
         return self.tab.ask("nameAt", x, y), None
 
-    def finish(self) -> None:
-        for selector in self._unmatched:
-            raise VerletError(f"--ignore '@{selector}' matches nothing in {self.tab.name}")
-
     def _take_changes(self) -> int:
         """Returns the area of the viewport that the latest step changed."""
         was_stirred, changes, offset, matched = self.tab.ask("takeChanges")
         self._may_differ |= was_stirred
-        self._unmatched -= set(matched)
+        self.unmatched -= set(matched)
         self.offset = round(offset[0]), round(offset[1])
         self._lately = [change for change in self._lately if change.time == self._lately[-1].time]
         area, dt = 0, self.tab.options.dt
         for told in changes:
             box, time = _box(told["edges"]), round(told["time"] / 1000 / dt) * dt
             area += _area_within(box, *self.tab.size) * (time == self.time)
-            self._known.append(_grown(box))
+            self._known.append(_grown(box, _HALO + math.ceil(told["reach"])))
             self._tell(told, time, box.moved(*map(round, told["offset"] or self.offset)))
         return area
 
@@ -112,6 +124,8 @@ class Watcher:
         change = Change(time, told["kind"], box, told["element"], told["isScrolling"])
         self._lately.append(change)
         if told["kind"] != "unknown" and not any(_holds(out, box) for out in self._ignored_boxes):
+            if self.is_pictured and time == self.time:
+                change = change._replace(prominence=told["prominence"], camera=self.still)
             # A smooth scroll is made at once here, but a visitor would see it travel.
             for _ in range(SUSTAINED if told.get("isSmooth") else 1):
                 self.on_change(change)
@@ -121,19 +135,26 @@ class Watcher:
         if self._pixels is not None and not (self._may_differ or self.tab.strays):
             self.on_picture(self._pixels)
             return
-        self._png, before = self.tab.png(), self._pixels
-        self._pixels = pixels = from_image(Image.open(BytesIO(self._png)))
+        before = self._pixels
+        self._pixels = pixels = self._capture()
+        self.is_flat = self.is_flat and bool((pixels == pixels[0, 0]).all())
         if before is not None and self._pictured_at == self.offset:
             left, top = self.offset
             left_out = self._known + [box.moved(-left, -top) for box in self._ignored_boxes]
             if box := bounds(changed := visibly_changed(before, pixels, left_out)):
                 x, y = middlemost(changed[box.region])
                 element = self.tab.ask("nameAt", box.x + x, box.y + y)
-                self.on_change(Change(self.time, "redrawn", box.moved(left, top), element))
-                if self._every_picture and box.width * box.height > _WORTH_EVERY_PICTURE:
+                area = box.width * box.height
+                camera = partial(still, pixels, self.time, self.offset)
+                change = Change(self.time, "redrawn", box.moved(left, top), element, False, area)
+                self.on_change(change._replace(camera=camera if self.is_pictured else None))
+                if self._every_picture and area > _WORTH_EVERY_PICTURE:
                     self._alert_until = self.time + 1
         self._known, self._may_differ, self._pictured_at = [], False, self.offset
         self.on_picture(pixels)
+
+    def _capture(self) -> Pixels:
+        return from_image(Image.open(BytesIO(self.tab.png())))
 
 
 def _box(edges: list[float]) -> Box:
@@ -141,8 +162,8 @@ def _box(edges: list[float]) -> Box:
     return Box(left, top, math.ceil(edges[2]) - left, math.ceil(edges[3]) - top)
 
 
-def _grown(box: Box) -> Box:
-    return Box(box.x - _HALO, box.y - _HALO, box.width + 2 * _HALO, box.height + 2 * _HALO)
+def _grown(box: Box, margin: int) -> Box:
+    return Box(box.x - margin, box.y - margin, box.width + 2 * margin, box.height + 2 * margin)
 
 
 def _holds(outer: Box, inner: Box) -> bool:

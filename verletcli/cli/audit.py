@@ -1,3 +1,5 @@
+from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 import click
@@ -14,6 +16,8 @@ from verletcli.cli.printing import complain, print_json
 @options.repeated("--only", "CHECK", "Run only flashes, endless or reduced-motion; repeats.")
 @options.as_json
 @options.path("--report", "PATH.html", "Write a page with a still picture of each finding.")
+@options.junit
+@options.value("--fail-on", "fail|review", "The mildest status that exits with 1. [default: fail]")
 @options.value("--duration", "S", "How long to watch. [default: 10; all of a file]")
 @options.value("--fps", "N", "The rate of a folder of frames.")
 @options.repeated(
@@ -32,4 +36,16 @@ def audit(sources: tuple[str, ...], as_json: bool, **given: Any) -> int:
     errors = [result for result in results if isinstance(result, verletcli.VerletError)]
     for error in errors:
         complain(error)
+    if audits and not as_json:
+        click.echo(_totals(audits, len(errors)))
     return 2 if errors else 0 if all(found.ok for found in audits) else 1
+
+
+def _totals(audits: "Sequence[verletcli.Audit]", errors: int) -> str:
+    counts = Counter(check.status for found in audits for check in found.checks.values())
+    statuses = [f"{counts[status]} {status}" for status in ("pass", "review", "fail")]
+    if counts["not applicable"]:
+        statuses.append(f"{counts['not applicable']} not applicable")
+    sources = f"{len(audits)} source{'s' if audits[1:] else ''}"
+    unaudited = f"; {errors} could not be audited" if errors else ""
+    return f"checks of {sources}: {', '.join(statuses)}{unaudited}"

@@ -37,12 +37,9 @@ def feed(
     samples: Sequence[Fraction],
     jobs: int | None,
     observe: Observer | None = None,
-    *,
-    every_frame: bool = False,
 ) -> None:
-    """With `every_frame`, the observer also sees all that lies between the samples."""
     settings = meter.settings
-    is_watched = every_frame or settings.asks_for_stillness
+    is_watched = settings.asks_for_stillness
     times, sampled = every_time(source, samples, settings) if is_watched else samples, set(samples)
     if selectors := settings.ignored_selectors:
         source.ignore(selectors)

@@ -24,6 +24,12 @@ def _checks(value: object, what: str) -> tuple[str, ...]:
     return tuple(name for name in CHECKS if name in names)
 
 
+def _failing_status(value: object, what: str) -> str:
+    if (status := str(value).strip().lower()) not in ("fail", "review"):
+        raise VerletError(f"{what} takes 'fail' or 'review', not {quoted(value)}")
+    return status
+
+
 class ScopeOptions(TypedDict, total=False):
     """The keywords that say what an audit covers."""
 
@@ -35,7 +41,11 @@ class ScopeOptions(TypedDict, total=False):
     """The rate of frames that have no timing of their own."""
     ignore: Annotated[Sequence[BoxLike] | None, Option(values.regions, ())]
     """Boxes, or on a page "@selector", whose motion is essential. Their flashes still count."""
+    fail_on: Annotated[str | None, Option(_failing_status, "fail")]
+    """With "review", a check that is for review makes the audit's `ok` false, as a failure does."""
 
 
 class Scope(Ignoring):
     declared = declarations(ScopeOptions)
+    # True if a report needs a picture of each finding.
+    is_pictured = False

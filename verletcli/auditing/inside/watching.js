@@ -3,69 +3,15 @@
 // neighbours, carried by its parent or scrolled has not.
 
 const MOST_CHANGES_A_STEP = 200;
-const CANVAS_SAMPLE = 256;
 // In pixels. Layout works in 64ths.
 const LEAST_SHIFT = 0.02;
 
-const sides = (name) => ["top", "right", "bottom", "left"].map((side) => name + side);
-// These show in an element's box, so a change that leaves the box in its place is no motion.
-const PLACING = [
-  ...["transform", "translate", "rotate", "scale", "offset-distance", "offset-path", "zoom"],
-  ...[...sides(""), ...sides("margin-"), ...sides("padding-")],
-  ...["width", "height", "min-width", "min-height", "max-width", "max-height"],
-  ...["flex-basis", "flex-grow", "grid-template-rows", "grid-template-columns"],
-];
-const WITHIN = [
-  ...["background-position", "background-size", "object-position", "mask-position", "mask-size"],
-  ...["clip-path", "stroke-dashoffset", "stroke-dasharray", "d", "perspective-origin"],
-  ...["font-size", "letter-spacing", "text-indent", "column-gap", "row-gap", "border-top-left-radius"],
-];
-// These mix colours with geometry.
-const MIXED = ["background-image", "mask-image", "box-shadow", "text-shadow", "outline-width", "content"];
-const TONES = ["opacity", "visibility", "display", "color", "background-color", "border-color", "outline-color", "filter", "backdrop-filter", "fill", "stroke", "fill-opacity", "stroke-opacity", "stop-color"];
-const COLOUR = /(rgba?|hsla?|oklab|oklch|lab|lch|color)\([^)]*\)/g;
-
-const geometryOf = (shape) => {
-  const [own, outer] = [shape.getCTM(), shape.parentNode.getCTM?.()];
-  const { a, b, c, d, e, f } = own && outer && outer.a * outer.d !== outer.b * outer.c ? outer.inverse().multiply(own) : {};
-  // A group's extent follows its children, which are watched for themselves.
-  const { x, y, width, height } = shape instanceof SVGGeometryElement || !shape.firstElementChild ? shape.getBBox() : {};
-  return [a, b, c, d, e, f, x, y, width, height].map((number) => Math.round(number * 1000)).join() + shape.getAttribute("points");
-};
-const lookOf = (element, pseudo) => {
-  // Unlike getComputedStyle, the map leaves "auto" as it is, whatever layout makes of it.
-  const style = pseudo ? getComputedStyle(element, pseudo) : element.computedStyleMap();
-  const read = (names) => names.map((name) => (pseudo ? style.getPropertyValue(name) : style.getAll(name))).join("|");
-  const [mixed, isShape] = [read(MIXED), !pseudo && element.ownerSVGElement && element.getBBox];
-  return {
-    placing: read(PLACING),
-    within: read(WITHIN) + (isShape ? geometryOf(element) : element.getAttribute("viewBox")),
-    mixed: mixed.replace(COLOUR, ""),
-    tone: read(TONES) + mixed,
-  };
-};
-
-replace(HTMLCanvasElement.prototype, "getContext", (original, kind, options) =>
-  original(kind, /webgl/.test(kind) ? { ...options, preserveDrawingBuffer: true } : options),
-);
-let sampler = null;
-const hashOf = (canvas) => {
-  sampler ??= new OffscreenCanvas(CANVAS_SAMPLE, CANVAS_SAMPLE).getContext("2d", { willReadFrequently: true });
-  try {
-    sampler.clearRect(0, 0, CANVAS_SAMPLE, CANVAS_SAMPLE);
-    sampler.drawImage(canvas, 0, 0, CANVAS_SAMPLE, CANVAS_SAMPLE);
-    const pixels = new Int32Array(sampler.getImageData(0, 0, CANVAS_SAMPLE, CANVAS_SAMPLE).data.buffer);
-    return pixels.reduce((hash, pixel) => (Math.imul(hash, 31) + pixel + (hash >>> 15)) | 0, 0);
-  } catch {
-    // One that is empty, or holds another origin's picture, is left to the screenshots.
-    return (sampler = null);
-  }
-};
-
 const restyled = new Set();
 const refilled = new Set();
+const isContent = (node) => (node instanceof Element ? !node.matches("script, style, link, meta, template") : node instanceof Text && node.data.trim());
 mutationListeners.push((records) => {
-  for (const { type, target, attributeName } of records) {
+  for (const { type, target, attributeName, addedNodes, removedNodes } of records) {
+    if (type === "childList" && ![...addedNodes, ...removedNodes].some(isContent)) continue;
     const element = type === "characterData" ? target.parentElement : target;
     if (element instanceof Element) (type !== "attributes" || /^(src|srcset|href)$/.test(attributeName) ? refilled : restyled).add(element);
   }
@@ -84,8 +30,11 @@ let isHandled = false;
 for (const name of ["pointermove", "pointerup"]) addEventListener(name, ({ isTrusted }) => (isHandled ||= isTrusted), true);
 
 const memories = new WeakMap();
-const memoryOf = (element) => memories.get(element) ?? memories.set(element, { looks: {} }).get(element);
-const watch = { ignored: [], pauseAbove: Infinity, changes: [], stirrings: -1, wasStirred: false, scroller: null, offset: [0, 0] };
+const memoryOf = (element) => memories.get(element) ?? memories.set(element, { looks: {}, painted: {}, runs: {} }).get(element);
+const watch = {
+  ...{ ignored: [], pauseAbove: Infinity, pausesForStills: false, sustained: 0 },
+  ...{ changes: [], steps: 0, stirrings: -1, wasStirred: false, scroller: null, offset: [0, 0] },
+};
 
 // With all that hangs out of it, as an array of four edges.
 const extentOf = (element) =>
@@ -126,12 +75,22 @@ const kindOfChange = (element, pseudo, isDisplaced, isScrolling) => {
   if (!before) return "unknown";
   // Perspective makes a distant layer scroll more slowly, with no change to its style.
   const isParallax = isScrolling && /translateZ|translate3d|matrix3d/.test(now.placing.split("|")[0]) && getComputedStyle(element).transform.startsWith("matrix3d");
-  if (now.within !== before.within || ((isDisplaced || pseudo) && (now.placing !== before.placing || isParallax))) return "moves";
+  const contentsSlid = before.contents && now.contents?.some((at, axis) => Math.abs(at - before.contents[axis]) > LEAST_SHIFT);
+  if (now.within !== before.within || ((isDisplaced || pseudo || contentsSlid) && (now.placing !== before.placing || isParallax))) return "moves";
+  if (now.blur !== before.blur) return "blurs";
   if (now.mixed !== before.mixed) return "redrawn";
   return now.tone !== before.tone ? "fades" : null;
 };
+// The step in which something stops painting still changes the picture.
+const paintsOrPainted = (element, pseudo) => {
+  const { painted } = memoryOf(element);
+  const before = painted[pseudo];
+  painted[pseudo] = paints(element, pseudo);
+  return painted[pseudo] || before;
+};
 
 const watchStep = (time) => {
+  watch.steps++;
   if (watch.stirrings === stirrings) return false;
   Object.assign(watch, { stirrings, wasStirred: true });
   const scroller = mainScroller();
@@ -160,7 +119,8 @@ const watchStep = (time) => {
     memory.wasAnimated = animated.has(element);
     for (const pseudo of parts) {
       const kind = kindOfChange(element, pseudo, isDisplaced, isScrolling);
-      if (kind) found.push({ element, pseudo, kind });
+      if (!kind || !paintsOrPainted(element, pseudo)) continue;
+      found.push({ element, pseudo, kind });
       if (kind === "moves" && !pseudo && isDisplaced && memory.isCarrier) carried.add(element);
       memory.isCarrier ||= kind === "moves";
     }
@@ -178,20 +138,45 @@ const watchStep = (time) => {
       if (hasScrolled) found.push({ element, kind: "moves", isSmooth: selfScrolled.get(element) });
     }
   }
-  const area = noteChanges(found, time, isScrolling);
+  const wantsPause = noteChanges(found, time, isScrolling);
   for (const each of [restyled, refilled, used, selfScrolled]) each.clear();
   isHandled = false;
-  return area > watch.pauseAbove;
+  return wantsPause;
 };
-stepListeners.push(watchStep);
+stepListeners.push(watchStep, forgetLatestTimers);
 
-// Returns how much of the viewport they cover.
+// A selector with no ">>>" applies inside shadow trees and frames too.
+const isIgnored = (element, pseudo) =>
+  watch.ignored.some((selector) => {
+    const part = selector.match(PSEUDO_ELEMENT)?.[0];
+    if (part) return part === pseudo && matches(selector).includes(element);
+    const isNamed = selector.includes(">>>") ? Set.prototype.has.bind(new Set(matches(selector))) : (outer) => outer.matches(selector);
+    return outerElementsOf(element).some(isNamed);
+  });
+// How many steps in a row it has now changed in that way.
+const runOf = (memory, way) => {
+  const { count = 0, step = -1 } = memory.runs[way] ?? {};
+  memory.runs[way] = { count: step === watch.steps - 1 ? count + 1 : 1, step: watch.steps };
+  return memory.runs[way].count;
+};
+const opacityOf = (element, pseudo) =>
+  ancestorsOf(element).reduce((all, outer) => all * getComputedStyle(outer).opacity, pseudo ? +getComputedStyle(element, pseudo).opacity : 1);
+// No script can get a pseudo-element's box, so this is how far outside its owner it may be.
+const reachOf = (element, pseudo) => {
+  const style = getComputedStyle(element, pseudo);
+  const { a, b, c, d, e, f } = new DOMMatrix(style.transform);
+  const size = Math.hypot(parseFloat(style.width) || 0, parseFloat(style.height) || 0);
+  const lengths = `${style.translate} ${style.left} ${style.top}`.split(" ").map((length) => (parseFloat(length) || 0) * (length.endsWith("%") ? size / 100 : 1));
+  return size * Math.hypot(a, b, c, d) * (parseFloat(style.scale) || 1) + [e, f, ...lengths].reduce((sum, length) => sum + Math.abs(length), 0);
+};
+
+// Returns whether a picture should be taken now.
 const noteChanges = (found, time, isScrolling) => {
   const viewport = [0, 0, innerWidth, innerHeight];
   const [x, y] = watch.offset;
   const [right, bottom] = roomOf(watch.scroller).map((room, axis) => room + viewport[axis + 2]);
   const corner = window.frameElement?.getBoundingClientRect() ?? { x: 0, y: 0 };
-  let area = 0;
+  let [area, isAnyNew] = [0, false];
   const shown = found.filter(({ element }) => element.checkVisibility({ visibilityProperty: true, opacityProperty: true }) || element.ownerSVGElement || memoryOf(element).wasShown);
   for (const { element, pseudo, kind, isSmooth } of shown.sort((a, b) => (b.kind === "moves") - (a.kind === "moves")).slice(0, MOST_CHANGES_A_STEP)) {
     const memory = memoryOf(element);
@@ -201,10 +186,15 @@ const noteChanges = (found, time, isScrolling) => {
     // Nobody can scroll to what lies outside the page.
     if (!edges || edges[2] + x < 0 || edges[3] + y < 0 || edges[0] + x > right || edges[1] + y > bottom) continue;
     area += areaInView(edges);
-    const isIgnored = ancestorsOf(element).some((outer) => watch.ignored.some((selector) => outer.matches(selector)));
+    const isAllowed = top.__verletcli.isIgnored(element, pseudo);
+    if (isAllowed) allowLatestTimers();
+    // A brief motion could be over before the next picture that is due.
+    isAnyNew ||= runOf(memory, pseudo + kind) <= watch.sustained && !isAllowed;
     watch.changes.push({
       time,
-      kind: isIgnored || (isHandled && kind === "moves" && !isSmooth) ? "unknown" : kind,
+      kind: isAllowed || (isHandled && kind === "moves" && !isSmooth) ? "unknown" : kind,
+      prominence: watch.pausesForStills ? areaInView(edges) * opacityOf(element, pseudo) : 0,
+      reach: pseudo && (isAllowed || kind === "moves") ? reachOf(element, pseudo) : 0,
       element: (memory.name ??= nameOf(element)) + (pseudo ?? ""),
       edges: edges.map((edge, side) => edge + (side % 2 ? corner.y : corner.x)),
       offset: window === top ? watch.offset : null,
@@ -212,17 +202,18 @@ const noteChanges = (found, time, isScrolling) => {
       isSmooth,
     });
   }
-  return area;
+  return area > watch.pauseAbove || (isAnyNew && watch.pausesForStills);
 };
 
 Object.assign(calls, {
-  startWatching(ignored, pauseAbove) {
-    ignored.forEach(matches);
-    Object.assign(watch, { ignored, pauseAbove });
+  isIgnored,
+  startWatching(wishes) {
+    wishes.ignored.forEach(matches);
+    Object.assign(watch, wishes, { wishes });
   },
   // Whether anything may look different since the last call, and the changes that are known.
   takeChanges() {
-    const children = childFrames().map((child) => (child.startWatching(watch.ignored, watch.pauseAbove), child.takeChanges()));
+    const children = childFrames().map((child) => (child.startWatching(watch.wishes), child.takeChanges()));
     const taken = [watch.wasStirred || children.some(([was]) => was), [...watch.changes, ...children.flatMap(([, changes]) => changes)]];
     Object.assign(watch, { wasStirred: false, changes: [] });
     return [...taken, watch.offset, watch.ignored.filter((selector) => matches(selector).length)];
@@ -237,5 +228,7 @@ Object.assign(calls, {
     const panes = everywhere("body *").filter((box) => box !== toured && hasMore(box) && isLarge(box) && axesOf(box)[1]);
     return [...(isLocked ? [["the page", true]] : []), ...panes.map((box) => [nameOf(box), false])];
   },
-  nameAt: (x, y) => nameOf(elementAt(x, y)),
+  nameAt: (x, y) => nameOf(innermostAt(x, y)),
+  isBlank: () => !paints(document.body ?? document.documentElement, ""),
+  repeatingTimers,
 });

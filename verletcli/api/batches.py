@@ -1,0 +1,107 @@
+"""What measuring and auditing share: the same work on each of several sources, and its outputs."""
+
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager, nullcontext
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from verletcli.checks import values
+from verletcli.errors import VerletError
+from verletcli.files.staging import refuse_to_replace, staged_file
+from verletcli.running.progress import progress
+from verletcli.running.workers import ordered_map
+from verletcli.sources.ignoring import refuse_unmatched
+from verletcli.sources.naming import files_named
+
+Found = TypeVar("Found")
+
+
+@dataclass
+class Outcome(Generic[Found]):
+    """What came of one source."""
+
+    found: Found | VerletError
+    # What the source read.
+    files: set[Path] = field(default_factory=set)
+    # The selectors of --ignore that matched nothing in it.
+    unmatched: frozenset[str] = frozenset()
+
+
+def output_paths(junit: object, **checked: Path | None) -> dict[str, Path]:
+    """The outputs that were asked for, by their roles."""
+    outputs = {role: path for role, path in checked.items() if path}
+    if junit is not None:
+        path = values.path(junit, "--junit")
+        if values.real_path(path) in map(values.real_path, outputs.values()):
+            raise VerletError(f"--junit and another output are both {path}; give each its own name")
+        outputs["junit"] = path
+    return outputs
+
+
+@contextmanager
+def staged_outputs(
+    outputs: Mapping[str, Path], sources: Sequence[object]
+) -> Iterator[dict[str, Path]]:
+    """Yields a scratch file for each output. One that is left empty is not written."""
+    if outputs:
+        refuse_to_replace(outputs.values(), (file for one in sources for file in files_named(one)))
+    with ExitStack() as stack:
+        scratch = {role: stack.enter_context(staged_file(path)) for role, path in outputs.items()}
+        yield scratch
+        for path in scratch.values():
+            if not path.stat().st_size:
+                path.unlink()
+
+
+def run_each(
+    work: Callable[[int | None, object], Outcome[Found]],
+    sources: Sequence[object],
+    jobs: int | None,
+    outputs: Mapping[str, Path],
+    activity: str,
+) -> list[Found | VerletError]:
+    """`work` is given the jobs that it may use, and a source."""
+    outer, inner = share_jobs(jobs, sources)
+    outcomes: list[Outcome[Found]] = []
+    with (
+        progress(activity, len(sources)) if sources[1:] else nullcontext() as tell,
+        closing(ordered_map(partial(work, inner), sources, len(sources), outer, most=4)) as done,
+    ):
+        for outcome in done:
+            refuse_to_replace(outputs.values(), outcome.files)
+            outcomes.append(outcome)
+            if tell:
+                tell(len(outcomes))
+    unmatched = [one.unmatched for one in outcomes if not isinstance(one.found, VerletError)]
+    results: list[Found | VerletError] = []
+    for source, outcome in zip(sources, outcomes, strict=True):
+        try:
+            if isinstance(outcome.found, VerletError):
+                raise outcome.found
+            refuse_unmatched(source_name(source), unmatched)
+            results.append(outcome.found)
+        except VerletError as error:
+            results.append(_naming(source, error) if sources[1:] else error)
+    return results
+
+
+def share_jobs(jobs: int | None, sources: Sequence[object]) -> tuple[int | None, int | None]:
+    """The jobs for a list of sources, and for the frames of each. Only names can go to workers."""
+    if len(sources) > 1 and all(isinstance(source, str | os.PathLike) for source in sources):
+        return jobs, 1
+    return 1, jobs
+
+
+def source_name(source: object) -> str:
+    if isinstance(source, str | os.PathLike):
+        return str(source)
+    return source.__name__ if isinstance(source, type) else "frames"
+
+
+def _naming(source: object, error: VerletError) -> VerletError:
+    """Among several sources, an error must say which it is about."""
+    is_unnamed = isinstance(source, str) and source not in str(error)
+    return VerletError(f"{source}: {error}") if is_unnamed else error
