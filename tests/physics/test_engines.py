@@ -26,7 +26,7 @@ def test_the_version_says_which_is_running():
 
 
 def test_jumbles_of_every_kind():
-    command = [sys.executable, ROOT / "tests/scenes.py", "6", "10"]
+    command = [sys.executable, ROOT / "tests/support/scenes.py", "6", "10"]
     told = subprocess.check_output(
         command, text=True, env=os.environ | {"VERLETCLI_INTERPRET": "1"}
     )

@@ -1,7 +1,7 @@
 """Every call to Pillow's private objects.
 
 They skip copies, checks and conversions that cost as much as the drawing does. Pillow does not
-promise to keep them, so tests/test_pillow_core.py compares each call with its public twin.
+promise to keep them, so tests/drawing/test_pillow_core.py compares each call with its public twin.
 """
 
 from collections.abc import Callable, Sequence

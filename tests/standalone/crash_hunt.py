@@ -1,6 +1,6 @@
 """Runs and draws random scenes with every index checked, since a wrong one could crash.
 
-python tests/crash_hunt.py 500
+python tests/standalone/crash_hunt.py 500
 """
 
 import os
@@ -8,13 +8,14 @@ import subprocess
 import sys
 from pathlib import Path
 
-COMPILE = [sys.executable, Path(__file__).resolve().parents[1] / "scripts" / "compile_kernels.py"]
+ROOT = Path(__file__).resolve().parents[2]
+COMPILE = [sys.executable, ROOT / "scripts" / "compile_kernels.py"]
 
 if __name__ == "__main__":
     subprocess.run(COMPILE, env=os.environ | {"VERLETCLI_CHECK_BOUNDS": "1"}, check=True)
     try:
         for script in ("scenes.py", "pictures.py"):
-            command = [sys.executable, Path(__file__).with_name(script), sys.argv[1], "90"]
+            command = [sys.executable, ROOT / "tests/support" / script, sys.argv[1], "90"]
             subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
     finally:
         subprocess.run(COMPILE, check=True)

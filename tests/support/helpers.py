@@ -15,7 +15,7 @@ import verletcli
 from verletcli.options.source import check_options
 from verletcli.sources.opening import open_board
 
-ROOT = Path(__file__).resolve().parents[1]
+ROOT = Path(__file__).resolve().parents[2]
 BOARDS = [board["name"] for board in verletcli.list_boards()]
 SMALL = ("--size", "160x100")
 

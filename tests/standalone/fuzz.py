@@ -11,6 +11,8 @@ import time
 import zlib
 from pathlib import Path
 
+sys.path.append(str(Path(__file__).resolve().parents[1] / "support"))
+
 from helpers import program
 from PIL import Image
 

@@ -1,12 +1,14 @@
 """Runs many generated pages several times each, and lists those whose pictures differ.
 
-Usage: python tests/repeat_pages.py [PAGES] [BUSY_PROCESSES]
+Usage: python tests/standalone/repeat_pages.py [PAGES] [BUSY_PROCESSES]
 """
 
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
+
+sys.path.append(str(Path(__file__).resolve().parents[1] / "support"))
 
 from generated_pages import generated_page, pictures
 
