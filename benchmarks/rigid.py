@@ -7,6 +7,7 @@ import time
 import pymunk
 
 from verletcli.kit import Scene, Solid
+from verletcli.physics.scene import wake_all
 
 DT, GRAVITY, FRICTION = 1 / 60, 900, 0.6
 SUBSTEPS = ITERATIONS = 4
@@ -50,7 +51,7 @@ class Ours:
         ]
 
     def step(self):
-        self.scene._wake_all()
+        wake_all(self.scene)
         self.scene.step(DT)
 
     def motion(self):

@@ -33,15 +33,15 @@ from verletcli.maths.geometry import (
     unit_circle,
 )
 from verletcli.maths.portable import acos, atan2, cos, exp, hypot, log, mean, sin, spread, total
-from verletcli.physics.body import Body, kept
-from verletcli.physics.builders import chain, grid, ring
-from verletcli.physics.fluid import Fluid, block
+from verletcli.physics.bodies.body import Body, kept
+from verletcli.physics.bodies.builders import chain, grid, ring
+from verletcli.physics.bodies.fluid import Fluid, block
+from verletcli.physics.bodies.mesh import Mesh
+from verletcli.physics.bodies.solids import Solid
+from verletcli.physics.bodies.water import Water
 from verletcli.physics.hanging import hang
-from verletcli.physics.mesh import Mesh
 from verletcli.physics.scene import Scene
-from verletcli.physics.solids import Solid
-from verletcli.physics.water import Water
-from verletcli.physics.world import World
+from verletcli.physics.superseded.world import World
 
 __all__ = [
     "Board", "Body", "Circle", "File", "Fluid", "Glyphs", "Label", "Line", "Liquid", "Mesh",

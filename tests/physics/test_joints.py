@@ -6,7 +6,11 @@ import numpy as np
 import pytest
 from scenes import floor, run
 
+from verletcli import VerletWarning
+from verletcli.framework.joint_art import joint_shapes
 from verletcli.kit import Scene, Solid, chain
+from verletcli.physics.bodies.spots import Spot
+from verletcli.physics.joints import Joint
 
 
 def period_of(swing, dt):
@@ -136,3 +140,26 @@ def test_a_removed_joint_lets_go():
     scene.remove(rod)
     run(scene, 1)
     assert bob.y == pytest.approx(50 + 450, rel=0.005)
+
+
+def test_a_setting_of_another_kind_of_joint_warns_and_changes_nothing():
+    scene = Scene(gravity=0)
+    box = scene.add(Solid(50, 0, size=(9, 9)))
+    rod = scene.rod((0, 0), box)
+    assert rod.motor == 0
+    with pytest.warns(VerletWarning, match="a rod has no motor"):
+        rod.motor = 3
+    run(scene, 0.2)
+    assert (rod.motor, box.angle) == (3, 0)
+
+
+def test_a_kind_of_joint_with_no_kernel_or_no_painter_raises():
+    class Slider(Joint):
+        kind, _KERNEL = "slider", 99
+
+    scene = Scene()
+    joint = scene._join(Slider(Spot(None), Spot(scene.add(Solid(50, 0, radius=5)))))
+    with pytest.raises(NotImplementedError, match="joints of kind 99"):
+        scene.step(1 / 60)
+    with pytest.raises(NotImplementedError, match="a slider has no painter"):
+        joint_shapes(joint, None)

@@ -15,12 +15,13 @@ from verletcli.framework.parameters import Parameter
 from verletcli.framework.scene_art import scene_shapes
 from verletcli.maths.generator import Generator
 from verletcli.maths.portable import Floats, total
-from verletcli.physics.body import Body
-from verletcli.physics.fluid import Fluid
-from verletcli.physics.mesh import Mesh
-from verletcli.physics.scene import Scene
-from verletcli.physics.solids import Solid
-from verletcli.physics.water import Water
+from verletcli.physics.bodies.body import Body
+from verletcli.physics.bodies.fluid import Fluid
+from verletcli.physics.bodies.mesh import Mesh
+from verletcli.physics.bodies.parts import host_of
+from verletcli.physics.bodies.solids import Solid
+from verletcli.physics.bodies.water import Water
+from verletcli.physics.scene import Scene, make_ready, put_on_board
 from verletcli.pointer.player import Pointer
 
 USUAL_FIELD = (640, 400)
@@ -112,7 +113,7 @@ class Board(ABC):
         if isinstance(body, Solid | Fluid | Water):
             raise TypeError(f"add a {type(body).__name__} to a Scene, and the scene to the board")
         if isinstance(body, Scene):
-            body._board = self
+            put_on_board(body, self)
         self._bodies.append(body)
         return body
 
@@ -128,9 +129,9 @@ def scenes_of(board: Board) -> list[Scene]:
 def finish_building(board: Board) -> None:
     for scene in scenes_of(board):
         # So that a fault shows at once, and the first frame has slack ropes already sagging.
-        scene._loaded()
+        make_ready(scene)
     is_left_out = type(board).step is Board.step and scenes_of(board)
-    if is_left_out and any(isinstance(body, Mesh) and not body._scene for body in board._bodies):
+    if is_left_out and any(isinstance(body, Mesh) and not host_of(body) for body in board._bodies):
         raise VerletError("nothing would move a mesh given to self.add(); give it to scene.add()")
     # Only a scene steps and draws itself, so a misspelt method must not pass for a still board.
     needed = ["step", "shapes"] if not scenes_of(board) else []

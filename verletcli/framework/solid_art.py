@@ -10,7 +10,7 @@ from verletcli.drawing.colours import ColourLike, rgba, shades
 from verletcli.drawing.shapes import Circle, Polygon, Shape
 from verletcli.maths.geometry import normalised, normals, pairs, rolled, rounded_box, turned
 from verletcli.maths.portable import Floats, cos, sin, spread
-from verletcli.physics.solids import Solid
+from verletcli.physics.bodies.solids import Solid, geometry_of
 
 Paints = NDArray[np.uint8]
 
@@ -96,7 +96,7 @@ def _polygon(solid: Solid, paint: Paints) -> Iterator[Shape]:
     outward = normals(rolled(outline, 1) - outline)
     mitre = normalised(outward + rolled(outward, -1))
     lean = np.maximum(mitre[:, :1] * outward[:, :1] + mitre[:, 1:] * outward[:, 1:], 0.35)
-    face = outline - mitre / lean * min(solid._half_thickness * 0.2, 2.5)
+    face = outline - mitre / lean * min(geometry_of(solid).half_thickness * 0.2, 2.5)
     facing = outward[:, 0] * _TO_LIGHT[0] + outward[:, 1] * _TO_LIGHT[1]
     yield Polygon(outline, paint)
     facets = np.stack((outline, rolled(outline, 1), rolled(face, 1), face), axis=1)

@@ -1,1 +1,4 @@
-"""Points, links, rigid bodies and fluid. Knows no pixels and no pointer."""
+"""The engine, which knows nothing of pixels. docs/engine.md explains it.
+
+Imports point one way: the kernels, then bodies and joints, the tables, stepping, and the scene.
+"""

@@ -48,6 +48,7 @@ class Table:
         from verletcli.physics.kernels import tables
 
         self.raw = getattr(compiled("physics") or tables, kind)()
+        self._views: dict[str, memoryview] = {}
         rows = count if rows is None else rows
         for name, column in getattr(tables, kind).__annotations__.items():
             if column in (tables.Doubles, tables.Ints):
@@ -61,7 +62,12 @@ class Table:
     def put(self, name: str, column: "NDArray[Any]") -> None:
         setattr(self, name, column)
         # Indexing a memoryview gives Python's own numbers, which are far quicker than NumPy's.
-        setattr(self.raw, name, column.data)
+        self._views[name] = column.data
+        setattr(self.raw, name, self._views[name])
+
+    def column(self, name: str) -> Any:
+        """As the kernels take it."""
+        return self._views[name]
 
     if TYPE_CHECKING:
 

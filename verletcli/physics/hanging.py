@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from verletcli.physics.layout import USUAL_PASSES
-from verletcli.physics.mesh import Mesh
+from verletcli.physics.bodies.mesh import Mesh
 from verletcli.physics.scene import Scene
+from verletcli.physics.tables.mirror import USUAL_PASSES
 
 
 def hang(scene: Scene, sheet: Mesh, dt: float) -> None:

@@ -9,16 +9,21 @@ from numpy.typing import ArrayLike
 from verletcli.errors import quoted
 from verletcli.maths.geometry import lengths, pairs
 from verletcli.maths.portable import Floats, hypot, total
-from verletcli.physics.body import Body
+from verletcli.physics.bodies.body import Body
+from verletcli.physics.bodies.fluid import Fluid
+from verletcli.physics.bodies.mesh import Mesh, masses_of, take_area_as_full
+from verletcli.physics.bodies.parts import Host, host_of, set_host
+from verletcli.physics.bodies.rows import move_out_of_table
+from verletcli.physics.bodies.solids import MOTION, Solid, is_immovable
+from verletcli.physics.bodies.spots import Spot, distance_between
+from verletcli.physics.bodies.water import Water
 from verletcli.physics.checking import LARGEST, number, place
-from verletcli.physics.fluid import Fluid
-from verletcli.physics.hand import Hand, take_hold
-from verletcli.physics.joints import Joint, Spot
-from verletcli.physics.layout import Layout, Walls
-from verletcli.physics.mesh import Mesh
-from verletcli.physics.solids import MOTION, Solid
-from verletcli.physics.stepping import Conditions, Stepper
-from verletcli.physics.water import Water
+from verletcli.physics.joints import Hinge, Joint, Rod, Rope, Spring
+from verletcli.physics.joints.hinges import pinned_at, zero_length_rod
+from verletcli.physics.joints.springs import stored_energy
+from verletcli.physics.stepping.grips import Grip, take_hold
+from verletcli.physics.stepping.stepper import Conditions, Stepper
+from verletcli.physics.tables.layout import Layout, Walls
 
 Member = TypeVar("Member", bound=Solid | Mesh | Fluid | Water)
 End = Solid | Spot | ArrayLike
@@ -71,8 +76,11 @@ class Scene(Body):
         self._members: dict[int, Solid | Mesh | Fluid | Water] = {}
         self._joints: list[Joint] = []
         self._board: Setting | None = None
-        self._stepper = Stepper()
-        self._hand: Hand | None = None
+        self._stepper = stepper = Stepper()
+        self._as_host = Host(
+            self.remove, stepper.before_move, stepper.before_material_change, stepper.wake_all
+        )
+        self._grip: Grip | None = None
         self._is_laid_out = False
 
     @property
@@ -118,22 +126,23 @@ class Scene(Body):
             raise TypeError(
                 f"a scene takes a Solid, a Mesh, a Fluid or Water, not {type(body).__name__}"
             )
-        if body._scene:
+        if host_of(body):
             raise ValueError(f"this {type(body).__name__.lower()} is already in a scene")
         if isinstance(body, Fluid) and any(
             isinstance(other, Fluid) and other.spacing != body.spacing for other in self.bodies
         ):
             raise ValueError("all the fluids in a scene must have the same spacing")
         if isinstance(body, Mesh):
-            body._full_area = body.area if body.links else 0.0
-        body._scene, self._members[id(body)], self._is_laid_out = self, body, False
+            take_area_as_full(body)
+        set_host(body, self._as_host)
+        self._members[id(body)], self._is_laid_out = body, False
         return body
 
     def remove(self, part: Solid | Mesh | Fluid | Water | Joint) -> None:
         """Takes out `part`: a joint, or a body together with its joints."""
-        if getattr(part, "_scene", None) is not self:
+        if host_of(part) is not self._as_host:
             raise ValueError("that is not in this scene")
-        if self._hand and self._hand.body is part:
+        if self._grip and self._grip.body is part:
             self.let_go(0.0, 0.0)
         if isinstance(part, Joint):
             self._joints.remove(part)
@@ -143,10 +152,11 @@ class Scene(Body):
                     self.remove(joint)
             del self._members[id(part)]
         if isinstance(part, Solid | Joint):
-            part._leave_scene()
+            move_out_of_table(part)
         elif isinstance(part, Mesh):
-            part._weighed = False
-        part._scene, self._is_laid_out = None, False
+            masses_of(part).are_in_table = False
+        set_host(part, None)
+        self._is_laid_out = False
 
     def rod(self, a: End, b: End, *, colour: object = None) -> Joint:
         """Keeps two ends at their present distance.
@@ -156,7 +166,10 @@ class Scene(Body):
             b: The other end.
             colour: The name of one of the board's colours, or a CSS colour.
         """
-        return self._tie("rod", a, b, colour)
+        first, second = self._spot(a), self._spot(b)
+        if distance_between(first, second) < 1e-6:
+            return self._join(zero_length_rod(first, second, colour))
+        return self._join(Rod(first, second, colour))
 
     def rope(self, a: End, b: End, *, colour: object = None) -> Joint:
         """Keeps two ends no farther apart than they are now. Nothing collides with it.
@@ -166,7 +179,7 @@ class Scene(Body):
             b: The other end.
             colour: The name of one of the board's colours, or a CSS colour.
         """
-        return self._tie("rope", a, b, colour)
+        return self._join(Rope(self._spot(a), self._spot(b), colour))
 
     def spring(
         self, a: End, b: End, *, stiffness: float, damping: float = 0.0, colour: object = None
@@ -181,7 +194,9 @@ class Scene(Body):
             damping: Its force for each pixel a second that it stretches.
             colour: The name of one of the board's colours, or a CSS colour.
         """
-        return self._tie("spring", a, b, colour, stiffness=stiffness, damping=damping)
+        spring = Spring(self._spot(a), self._spot(b), colour)
+        spring.stiffness, spring.damping = stiffness, damping
+        return self._join(spring)
 
     def hinge(
         self,
@@ -210,36 +225,22 @@ class Scene(Body):
         ends = [self._spot(a), self._spot(b)]
         if at is None:
             at = ends[isinstance(a, Solid) and not isinstance(b, Solid)].place()
-        x, y = place(at, "at")
-        ends = [
-            end
-            if isinstance(end.body, Mesh)
-            else end.body.at(x, y)
-            if end.body
-            else Spot(None, 0, x, y)
-            for end in ends
-        ]
-        ends.sort(key=lambda end: not isinstance(end.body, Solid) or end.body._is_immovable)
-        joint = Joint("hinge", ends[0], ends[1], colour)
+        first, second = pinned_at(ends, *place(at, "at"))
+        hinge = Hinge(first, second, colour, limits)
         if motor is not None:
-            joint.motor, joint.strength = motor, min(strength, LARGEST)
-        if limits is not None:
-            first, second = (getattr(end.body, "angle", 0.0) for end in ends)
-            lower = number(limits[0], "the lower limit", -math.inf, math.inf)
-            upper = number(limits[1], "the upper limit", lower, math.inf)
-            joint._limits = (first - second + lower, first - second + upper)
-        return self._join(joint)
+            hinge.motor, hinge.strength = motor, min(strength, LARGEST)
+        return self._join(hinge)
 
     def step(self, dt: float) -> None:
         """Moves everything on by `dt` seconds, in as many substeps as the scene needs."""
         is_reduced = bool(self._board and self._board.reduced_motion)
-        self._stepper.step(
-            self._layout(), self._conditions(dt), self._hand, is_reduced, self.essential
-        )
+        self._layout()
+        self._stepper.step(self._conditions(dt), self._grip, is_reduced, self.essential)
 
     def substeps(self, dt: float) -> int:
         """How many substeps a step of `dt` seconds would take now."""
-        return self._stepper.plan(self._layout(), self._conditions(dt))
+        self._layout()
+        return self._stepper.plan(self._conditions(dt))
 
     def energy(self, *, kinetic_only: bool = False) -> float:
         """The energy of motion, and unless `kinetic_only` that of height and of springs too.
@@ -256,9 +257,8 @@ class Scene(Body):
         if not kinetic_only:
             heights = (self._board.height if self._board else 0) - nodes.y[moves]
             parts.append(heights * self.gravity / nodes.inv_mass[moves])
-            for spring in (joint for joint in self._joints if joint.kind == "spring"):
-                stretch = _distance(spring.a, spring.b) - spring.length
-                parts.append(np.array([spring.stiffness * stretch * stretch / 2]))
+            springs = (joint for joint in self._joints if isinstance(joint, Spring))
+            parts.append(np.array([stored_energy(spring) for spring in springs]))
         return total(np.concatenate(parts))
 
     def positions(self) -> Floats:
@@ -302,25 +302,25 @@ class Scene(Body):
         self.let_go(0.0, 0.0)
         if (body := self._nearest(x, y)[1]) is not None:
             is_tied = any(body is end.body for joint in self._joints for end in (joint.a, joint.b))
-            self._hand = take_hold(body, *place((x, y), "the hand"), is_tied)
+            self._grip = take_hold(body, *place((x, y), "the hand"), is_tied)
 
     def drag(self, x: float, y: float) -> None:
         """Says that the hand will be at (`x`, `y`) by the end of the next step."""
-        if self._hand:
-            self._hand.move(*place((x, y), "the hand"))
+        if self._grip:
+            self._grip.move(*place((x, y), "the hand"))
 
     def let_go(self, vx: float, vy: float) -> None:
         """Throws what is held, at (`vx`, `vy`) pixels a second."""
-        if hand := self._hand:
-            self._hand = None
-            hand.let_go(vx, vy, self._layout())
+        if grip := self._grip:
+            self._grip = None
+            grip.let_go(vx, vy, self._layout())
 
     def _nearest(self, x: float, y: float) -> tuple[float, Solid | Mesh | Fluid | None]:
         distance, nearest = math.inf, None
         for body in self._members.values():
             if isinstance(body, Solid):
                 is_far = hypot(body.x - x, body.y - y) - body.bounding_radius > distance
-                away = math.inf if is_far or body._is_immovable else body.distance_to(x, y)
+                away = math.inf if is_far or is_immovable(body) else body.distance_to(x, y)
             elif isinstance(body, Water):
                 continue
             elif isinstance(body, Fluid):
@@ -338,27 +338,16 @@ class Scene(Body):
             end = Spot(end)
         if not isinstance(end, Spot):
             return Spot(None, 0, *place(end, "a fixed end"))
-        if end.body and end.body._scene is not self:
+        if end.body and host_of(end.body) is not self._as_host:
             raise ValueError("add a body to the scene before you join it")
         if isinstance(end.body, Mesh):
             return end.body.at(end.point)
         return Spot(end.body, 0, *place(end[2:], "a spot"))
 
-    def _tie(self, kind: str, a: End, b: End, colour: object, **numbers: float) -> Joint:
-        first, second = self._spot(a), self._spot(b)
-        length = _distance(first, second)
-        # A rod of no length has no direction, and is a hinge.
-        kind = "hinge" if kind == "rod" and length < 1e-6 else kind
-        joint = Joint(kind, first, second, colour, length=length, **numbers)
-        if isinstance(first.body, Solid) and isinstance(second.body, Solid):
-            joint._excludes = _overlap(first.body, second.body) or _overlap(second.body, first.body)
-        return self._join(joint)
-
     def _join(self, joint: Joint) -> Joint:
-        if joint.a[:2] == joint.b[:2]:
-            raise ValueError("a joint needs ends on two different bodies or points")
-        joint._scene, self._is_laid_out = self, False
+        set_host(joint, self._as_host)
         self._joints.append(joint)
+        self._is_laid_out = False
         return joint
 
     def _conditions(self, dt: float) -> Conditions:
@@ -378,37 +367,31 @@ class Scene(Body):
         members = self._members.values()
         soft = [body for kind in (Mesh, Fluid) for body in members if isinstance(body, kind)]
         self._waters = [body for body in members if isinstance(body, Water)]
-        self._stepper.layout = layout = Layout(self.solids, soft, self._joints, walls)
-        if old:
-            layout.inherit_contacts(old)
+        self._stepper.adopt(layout := Layout(self.solids, soft, self._joints, walls))
         self._is_laid_out = True
         return layout
 
     def _loaded(self) -> Layout:
         layout = self._layout()
-        self._stepper.load_changes(layout)
+        self._stepper.load_changes()
         return layout
 
-    def _disturb(self, solid: Solid) -> None:
-        self._stepper.disturb(solid)
 
-    def _refresh(self, solid: Solid) -> None:
-        self._stepper.refreshed[id(solid)] = solid
-
-    def _wake_all(self) -> None:
-        self._stepper.wake_all()
+def put_on_board(scene: Scene, board: Setting) -> None:
+    scene._board = board
 
 
-def _distance(a: Spot, b: Spot) -> float:
-    (x0, y0), (x1, y1) = a.place(), b.place()
-    return hypot(x1 - x0, y1 - y0)
+def board_of(scene: Scene) -> Setting | None:
+    return scene._board
 
 
-def _overlap(solid: Solid, other: Solid) -> bool:
-    """Whether the centre or a corner of one, or the rim of a ball, lies well inside the other."""
-    rim = solid.bounding_radius if solid.round else 0.0
-    spots = [(solid.x, solid.y), *solid.outline().tolist()]
-    return any(other.distance_to(x, y) < rim - 0.5 for x, y in spots)
+def make_ready(scene: Scene) -> None:
+    """Checks its bodies and eases its meshes, as its first step would."""
+    scene._loaded()
+
+
+def wake_all(scene: Scene) -> None:
+    scene._stepper.wake_all()
 
 
 def _checked_walls(walls: Walls | None) -> Walls | None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from verletcli.maths.portable import Floats
-from verletcli.physics.body import Body
+from verletcli.physics.bodies.body import Body
 from verletcli.pointer.easing import EASINGS
 
 _MOST_MOMENTS, _MOST_NUMBERS = 600, 20_000_000

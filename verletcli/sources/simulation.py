@@ -21,7 +21,7 @@ from verletcli.maths.digest import digest
 from verletcli.maths.generator import Generator
 from verletcli.maths.portable import Floats
 from verletcli.options.source import Options
-from verletcli.physics.body import Body
+from verletcli.physics.bodies.body import Body
 from verletcli.pointer.commands import (
     Action,
     Command,

@@ -8,15 +8,15 @@ they run as they are, and give the same bits. For both to hold, code here must:
 - annotate each local `bool`, which Cython would otherwise keep as a Python object;
 - give every function and constant a name that no other kernel has.
 
-Compiled, an index is not checked. Nothing may reach a table that `layout.py` has not checked.
+Compiled, an index is not checked. Nothing may reach a table that `physics/tables/` has not checked.
 """
 
 # The functions that are called from outside, by the kernel that each is in.
 EXPORTED = {
-    "survey": "loop",
+    "broad_phase": "loop",
     "advance": "loop",
     "substep_rate": "substeps",
-    "time_stillness": "islands",
+    "update_sleep_timers": "islands",
     "relax_links": "meshes",
     "tear_links": "meshes",
 }

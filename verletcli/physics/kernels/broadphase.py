@@ -1,4 +1,4 @@
-"""Finds what is near enough to collide soon, at a cost linear in the size of the scene."""
+"""The broad phase: a spatial hash of fat boxes finds the pairs that may collide soon."""
 
 from math import floor
 
@@ -31,7 +31,7 @@ def cell_index(grid: Grid, column: int, row: int) -> int:
     return (row & (grid.side - 1)) * grid.side + (column & (grid.side - 1))
 
 
-def find_pairs(state: State) -> bool:
+def pair_targets(state: State) -> bool:
     """False if a table is too small. Its `count` then says how many rows it needs."""
     _box_pieces(state.targets, state.nodes, state.pieces, state.vertices, state.skin)
     _box_links(state.targets, state.nodes, state.links, state.pieces.count, state.skin)

@@ -1,4 +1,4 @@
-"""The impulses that keep solids out of each other, and the friction between them."""
+"""Contact and friction between solids, by sequential impulses with warm starting."""
 
 from verletcli.physics.kernels.tables import Contacts, Nodes
 
@@ -42,10 +42,10 @@ def apply_impulses(
     nodes.spin[b] += (moment_b + contacts.tangent_lever_b[row] * tangent) * nodes.inv_inertia[b]
 
 
-def stopping_impulses(
+def block_impulses(
     contacts: Contacts, row: int, closing1: float, closing2: float
 ) -> tuple[float, float]:
-    """The least impulses, none of them pulling, that take away both points' closing speeds.
+    """The block solver: the least impulses, none pulling, that stop both points from closing.
 
     The two ends of a face are solved at once, since taken in turn they rock a stack over.
     """
@@ -72,7 +72,7 @@ def warm_start(contacts: Contacts, nodes: Nodes) -> None:
 
 
 def solve_contacts(contacts: Contacts, nodes: Nodes) -> None:
-    """One pass. Each contact's impulses are totals for the substep, so it may take some back."""
+    """One pass. Impulses are accumulated over the substep, and it is the total that is clamped."""
     for index in range(contacts.active_count):
         row = contacts.active[index]
         old1, old2, closing2 = contacts.impulse1[row], contacts.impulse2[row], 0.0
@@ -80,16 +80,16 @@ def solve_contacts(contacts: Contacts, nodes: Nodes) -> None:
         parting = parting_speed(
             contacts, nodes, row, contacts.lever1_a[row], contacts.lever1_b[row]
         )
-        closing1 = contacts.k11[row] * old1 - parting - contacts.allowed1[row]
+        closing1 = contacts.k11[row] * old1 - parting - contacts.speculative1[row]
         if contacts.points[row] == 2:
             lever_a, lever_b = contacts.lever2_a[row], contacts.lever2_b[row]
             parting = parting_speed(contacts, nodes, row, lever_a, lever_b)
             closing1 += contacts.k12[row] * old2
             closing2 = contacts.k12[row] * old1 + contacts.k22[row] * old2
-            closing2 -= parting + contacts.allowed2[row]
+            closing2 -= parting + contacts.speculative2[row]
         elif old1 == 0.0 and closing1 <= 0.0:
             continue
-        first, second = stopping_impulses(contacts, row, closing1, closing2)
+        first, second = block_impulses(contacts, row, closing1, closing2)
         contacts.impulse1[row], contacts.impulse2[row] = first, second
         first, second = first - old1, second - old2
         tangent = (
@@ -113,8 +113,8 @@ def friction_impulse(
     return -sliding * contacts.tangent_mass[row]
 
 
-def separate_solids(contacts: Contacts, nodes: Nodes, h: float) -> None:
-    """Moves solids out of each other at the end of a substep, without giving them speed."""
+def resolve_overlaps(contacts: Contacts, nodes: Nodes, h: float) -> None:
+    """Position correction: moves solids out of each other without giving them speed."""
     for index in range(contacts.active_count):
         row = contacts.active[index]
         a, b, nx, ny = contacts.a[row], contacts.b[row], contacts.nx[row], contacts.ny[row]
@@ -131,7 +131,7 @@ def separate_solids(contacts: Contacts, nodes: Nodes, h: float) -> None:
         if deepest <= 0.0:
             continue
         share = min(OVERLAP_REMOVED, FASTEST_REMOVAL * h / deepest)
-        first, second = stopping_impulses(contacts, row, overlap1 * share, overlap2 * share)
+        first, second = block_impulses(contacts, row, overlap1 * share, overlap2 * share)
         x, y = nx * (first + second), ny * (first + second)
         moment_a = contacts.lever1_a[row] * first + contacts.lever2_a[row] * second
         moment_b = contacts.lever1_b[row] * first + contacts.lever2_b[row] * second

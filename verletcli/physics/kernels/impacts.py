@@ -1,4 +1,4 @@
-"""Bounces, taken a pair at a time and each at its own moment within the substep.
+"""Restitution, taken a pair at a time and each at its own time of impact within the substep.
 
 One pair at a time is how a hit runs down a row of balls. At its own moment, an elastic bounce
 keeps the energy exactly.
@@ -8,20 +8,20 @@ from math import sqrt
 
 from verletcli.physics.kernels.contacts import (
     apply_impulses,
+    block_impulses,
     friction_impulse,
     parting_speed,
-    stopping_impulses,
 )
 from verletcli.physics.kernels.tables import Contacts, Impacts, Nodes, State
 
 MOST_SWEEPS = 64
-# A dead hit slower than gravity makes in this many seconds is a resting contact.
+# The restitution threshold: a hit no faster than a fall of this many seconds does not bounce.
 SETTLING_TIME = 0.05
 # Two points of a face that land within this many pixels of each other land together.
 TOGETHER = 0.2
 
 
-def bounce(state: State, contacts: Contacts, nodes: Nodes, impacts: Impacts) -> None:
+def apply_restitution(state: State, contacts: Contacts, nodes: Nodes, impacts: Impacts) -> None:
     for solid in range(impacts.count):
         impacts.sweep[solid] = 0
         impacts.shift_x[solid] = impacts.shift_y[solid] = impacts.shift_angle[solid] = 0.0
@@ -54,12 +54,12 @@ def _shifted(
     return dx * contacts.nx[row] + dy * contacts.ny[row] + turned
 
 
-def _arrival(
+def _time_of_impact(
     state: State,
     contacts: Contacts,
     nodes: Nodes,
     row: int,
-    allowed: float,
+    speculative: float,
     lever_a: float,
     lever_b: float,
 ) -> tuple[float, float]:
@@ -67,7 +67,7 @@ def _arrival(
     h, closing = state.h, -parting_speed(contacts, nodes, row, lever_a, lever_b)
     if closing <= 0.0:
         return 0.0, h
-    gap = allowed * h + _shifted(contacts, state.impacts, row, lever_a, lever_b)
+    gap = speculative * h + _shifted(contacts, state.impacts, row, lever_a, lever_b)
     if closing * h <= gap:
         return 0.0, h
     # Gravity closes the gap only if just one of the two can fall.
@@ -89,20 +89,22 @@ def _strike(state: State, contacts: Contacts, nodes: Nodes, impacts: Impacts, ro
     if restitution == 0.0:
         return False
     lever_a, lever_b = contacts.lever1_a[row], contacts.lever1_b[row]
-    speed1, time1 = _arrival(state, contacts, nodes, row, contacts.allowed1[row], lever_a, lever_b)
+    speed1, time1 = _time_of_impact(
+        state, contacts, nodes, row, contacts.speculative1[row], lever_a, lever_b
+    )
     speed2, time2 = 0.0, state.h
     if contacts.points[row] == 2:
-        allowed, lever_a, lever_b = (
-            contacts.allowed2[row],
+        speculative, lever_a, lever_b = (
+            contacts.speculative2[row],
             contacts.lever2_a[row],
             contacts.lever2_b[row],
         )
-        speed2, time2 = _arrival(state, contacts, nodes, row, allowed, lever_a, lever_b)
+        speed2, time2 = _time_of_impact(state, contacts, nodes, row, speculative, lever_a, lever_b)
     if speed1 == 0.0 and speed2 == 0.0:
         return False
     rebound = 1.0 + restitution
     if min(speed1, speed2) > 0.0 and abs(time1 - time2) * max(speed1, speed2) < TOGETHER:
-        first, second = stopping_impulses(contacts, row, rebound * speed1, rebound * speed2)
+        first, second = block_impulses(contacts, row, rebound * speed1, rebound * speed2)
     elif speed2 == 0.0 or (speed1 > 0.0 and time1 <= time2):
         first, second = rebound * speed1 / contacts.k11[row], 0.0
     else:
@@ -124,7 +126,11 @@ def _strike(state: State, contacts: Contacts, nodes: Nodes, impacts: Impacts, ro
 
 
 def _shift(nodes: Nodes, impacts: Impacts, solid: int, time: float) -> None:
-    """A solid is run on to the moment of a hit, and then back again at its new velocity."""
+    """Adds the solid's travel in that time to its shift.
+
+    Called with the time of impact before an impulse, and with minus that after it. What is left is
+    how far the old velocity took it beyond where the new one would have.
+    """
     impacts.shift_x[solid] += nodes.vx[solid] * time
     impacts.shift_y[solid] += nodes.vy[solid] * time
     impacts.shift_angle[solid] += nodes.spin[solid] * time
@@ -136,9 +142,9 @@ def _allow_for_shifts(contacts: Contacts, impacts: Impacts, h: float) -> None:
         if impacts.sweep[contacts.a[row]] or impacts.sweep[contacts.b[row]]:
             # Never below 0, which would turn an overlap into speed.
             shift = _shifted(contacts, impacts, row, contacts.lever1_a[row], contacts.lever1_b[row])
-            contacts.allowed1[row] = max(contacts.allowed1[row] + shift / h, 0.0)
+            contacts.speculative1[row] = max(contacts.speculative1[row] + shift / h, 0.0)
             shift = _shifted(contacts, impacts, row, contacts.lever2_a[row], contacts.lever2_b[row])
-            contacts.allowed2[row] = max(contacts.allowed2[row] + shift / h, 0.0)
+            contacts.speculative2[row] = max(contacts.speculative2[row] + shift / h, 0.0)
 
 
 def _scale_spins(nodes: Nodes, impacts: Impacts, scale: float) -> None:

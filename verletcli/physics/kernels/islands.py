@@ -86,14 +86,12 @@ def squared_speed(nodes: Nodes, node: int) -> float:
     return vx * vx + vy * vy + rim * rim
 
 
-def time_stillness(state: State) -> bool:
-    """Call after each step. Returns whether anything is still awake."""
+def update_sleep_timers(state: State) -> None:
+    """Call after each step."""
     nodes, bodies = state.nodes, state.bodies
-    is_awake = False
     for body in range(bodies.count):
         if bodies.asleep[body]:
             continue
-        is_awake = True
         rests: bool = state.gravity != 0.0 and state.islands.touches[bodies.island[body]] != 0
         limit = 0.0 if bodies.fixed[body] else RESTING_SPEED if rests else FREE_SPEED
         bodies.still_for[body] += state.dt
@@ -101,4 +99,3 @@ def time_stillness(state: State) -> bool:
             if squared_speed(nodes, node) > limit * limit:
                 bodies.still_for[body] = 0.0
                 break
-    return is_awake

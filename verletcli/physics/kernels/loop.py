@@ -2,13 +2,13 @@
 
 from math import sqrt
 
-from verletcli.physics.kernels.broadphase import find_pairs
-from verletcli.physics.kernels.contacts import separate_solids, solve_contacts, warm_start
+from verletcli.physics.kernels.broadphase import pair_targets
+from verletcli.physics.kernels.contacts import resolve_overlaps, solve_contacts, warm_start
 from verletcli.physics.kernels.fluids import relax_fluid
-from verletcli.physics.kernels.impacts import bounce
+from verletcli.physics.kernels.impacts import apply_restitution
 from verletcli.physics.kernels.islands import find_islands
 from verletcli.physics.kernels.joints import prepare_joints, solve_joints
-from verletcli.physics.kernels.manifolds import TOUCHING, find_points
+from verletcli.physics.kernels.manifolds import TOUCHING, find_manifolds
 from verletcli.physics.kernels.materials import pair_friction, pair_restitution
 from verletcli.physics.kernels.meshes import (
     inflate,
@@ -17,7 +17,7 @@ from verletcli.physics.kernels.meshes import (
     shake_links,
     tear_links,
 )
-from verletcli.physics.kernels.shapes import face_solid, is_ball, place_piece
+from verletcli.physics.kernels.shapes import is_ball, place_piece, update_rotation
 from verletcli.physics.kernels.substeps import JOINT_PASSES
 from verletcli.physics.kernels.tables import Bodies, Contacts, Impacts, Nodes, State
 from verletcli.physics.kernels.touches import find_touches, solve_touches
@@ -27,15 +27,15 @@ from verletcli.physics.kernels.walls import confine_points, confine_solid
 FASTEST = 6000.0
 # Radians a substep.
 WIDEST_TURN = 0.5
-# A light point can be jerked this many pixels farther in a substep than it was going.
+# Added to a touch's speculative distance, in pixels, since links can jerk a light point suddenly.
 JERK = 1.0
 
 
-def survey(state: State) -> bool:
+def broad_phase(state: State) -> bool:
     """Finds the pairs and islands for the next few substeps. False if a table must grow."""
     nodes, bodies = state.nodes, state.bodies
     for solid in range(1, bodies.first_mesh):
-        face_solid(nodes, solid)
+        update_rotation(nodes, solid)
     state.drift = 0.0
     if state.targets.count:
         state.fastest = _top_speed(state, nodes, bodies) + abs(state.gravity) * state.dt
@@ -43,14 +43,14 @@ def survey(state: State) -> bool:
         state.skin = max(state.skin, min(1.5 * state.travel, 50.0))
         for piece in range(state.pieces.count):
             place_piece(nodes, state.pieces, state.vertices, piece)
-        if not find_pairs(state):
+        if not pair_targets(state):
             return False
-        _choose_materials(state.contacts, bodies)
+        _mix_materials(state.contacts, bodies)
     find_islands(state, nodes, bodies, state.islands)
     return True
 
 
-def _choose_materials(contacts: Contacts, bodies: Bodies) -> None:
+def _mix_materials(contacts: Contacts, bodies: Bodies) -> None:
     for row in range(contacts.count):
         contacts.friction[row] = pair_friction(bodies, contacts.a[row], contacts.b[row])
         contacts.restitution[row] = pair_restitution(bodies, contacts.a[row], contacts.b[row])
@@ -70,11 +70,11 @@ def advance(state: State, substeps: int) -> int:
 def _substep(state: State, nodes: Nodes, bodies: Bodies, is_last: bool) -> None:
     for body in range(1, bodies.count):
         if not bodies.asleep[body]:
-            _accelerate(state, nodes, bodies, body)
+            _integrate_velocities(state, nodes, bodies, body)
     has_joints = prepare_joints(state, state.joints, nodes)
     if state.targets.count:
         state.travel = _top_speed(state, nodes, bodies) * state.h
-        _collide_solids(state, nodes, bodies)
+        _narrow_phase(state, nodes, bodies)
     _predict_solids(nodes, state.impacts, state.h)
     for body in range(bodies.first_mesh, bodies.count):
         _predict_points(state, nodes, bodies, body, is_last)
@@ -82,10 +82,10 @@ def _substep(state: State, nodes: Nodes, bodies: Bodies, is_last: bool) -> None:
         relax_fluid(state, nodes, bodies, state.particles)
     find_touches(state, state.touches, nodes, 2.0 * state.travel + JERK)
     _solve(state, nodes, bodies, has_joints)
-    separate_solids(state.contacts, nodes, state.h)
+    resolve_overlaps(state.contacts, nodes, state.h)
     for body in range(1, bodies.count):
         if not bodies.asleep[body]:
-            _arrive(state, nodes, bodies, body)
+            _commit_positions(state, nodes, bodies, body)
 
 
 def _top_speed(state: State, nodes: Nodes, bodies: Bodies) -> float:
@@ -100,7 +100,7 @@ def _top_speed(state: State, nodes: Nodes, bodies: Bodies) -> float:
     return sqrt(squared) + rim
 
 
-def _accelerate(state: State, nodes: Nodes, bodies: Bodies, body: int) -> None:
+def _integrate_velocities(state: State, nodes: Nodes, bodies: Bodies, body: int) -> None:
     h, keep, gravity = state.h, state.keep, state.gravity
     if body < bodies.first_mesh:
         if nodes.inv_mass[body] > 0.0:
@@ -125,15 +125,15 @@ def _accelerate(state: State, nodes: Nodes, bodies: Bodies, body: int) -> None:
         inflate(nodes, bodies, body, h)
 
 
-def _collide_solids(state: State, nodes: Nodes, bodies: Bodies) -> None:
+def _narrow_phase(state: State, nodes: Nodes, bodies: Bodies) -> None:
     pieces, vertices, contacts = state.pieces, state.vertices, state.contacts
     for piece in range(pieces.count):
         if not bodies.asleep[pieces.node[piece]]:
             place_piece(nodes, pieces, vertices, piece)
     # A solid that is hit in this substep may then travel as far as what hit it.
     margin = 2.0 * (state.travel + TOUCHING)
-    find_points(contacts, nodes, bodies, pieces, vertices, margin, state.h)
-    bounce(state, contacts, nodes, state.impacts)
+    find_manifolds(contacts, nodes, bodies, pieces, vertices, margin, state.h)
+    apply_restitution(state, contacts, nodes, state.impacts)
     warm_start(contacts, nodes)
 
 
@@ -145,8 +145,8 @@ def _predict_solids(nodes: Nodes, impacts: Impacts, h: float) -> None:
         nodes.next_angle[solid] = nodes.angle[solid] + turn
 
 
-def _absorb_corrections(nodes: Nodes, impacts: Impacts, h: float) -> None:
-    """Turns what has been done to the solids' predicted places into velocity."""
+def _corrections_to_velocities(nodes: Nodes, impacts: Impacts, h: float) -> None:
+    """Turns the position-based corrections to solids into velocity, which their contacts need."""
     for solid in range(impacts.count):
         x = nodes.x[solid] + nodes.vx[solid] * h + impacts.shift_x[solid]
         y = nodes.y[solid] + nodes.vy[solid] * h + impacts.shift_y[solid]
@@ -169,7 +169,7 @@ def _predict_points(state: State, nodes: Nodes, bodies: Bodies, body: int, is_la
 
 
 def _solve(state: State, nodes: Nodes, bodies: Bodies, has_joints: bool) -> None:
-    """Solids' contacts work on velocities and all else on positions. They take turns."""
+    """Solids' contacts use sequential impulses, and all else is position-based. They alternate."""
     contacts, touches, impacts, h = state.contacts, state.touches, state.impacts, state.h
     is_coupled: bool = has_joints or touches.active_count > 0
     passes = state.contact_passes if contacts.active_count or touches.active_count else 1
@@ -179,7 +179,7 @@ def _solve(state: State, nodes: Nodes, bodies: Bodies, has_joints: bool) -> None
     for left in range(passes, 0, -1):
         if contacts.active_count and left <= state.contact_passes:
             if is_coupled:
-                _absorb_corrections(nodes, impacts, h)
+                _corrections_to_velocities(nodes, impacts, h)
             solve_contacts(contacts, nodes)
             if is_coupled or left == 1:
                 _predict_solids(nodes, impacts, h)
@@ -193,12 +193,12 @@ def _solve(state: State, nodes: Nodes, bodies: Bodies, has_joints: bool) -> None
             for body in range(bodies.first_mesh, bodies.count):
                 confine_points(state, nodes, bodies, body)
     if is_coupled:
-        _absorb_corrections(nodes, impacts, h)
+        _corrections_to_velocities(nodes, impacts, h)
 
 
 def _relax_mesh(state: State, nodes: Nodes, bodies: Bodies, mesh: int) -> None:
     first, last = bodies.first_link[mesh], bodies.first_link[mesh + 1]
-    if bodies.keeps_energy[mesh]:
+    if bodies.uses_shake[mesh]:
         shake_links(nodes, state.links, first, last)
         if bodies.pressure[mesh] > 0.0:
             resist_crushing(nodes, bodies, mesh)
@@ -206,12 +206,12 @@ def _relax_mesh(state: State, nodes: Nodes, bodies: Bodies, mesh: int) -> None:
         relax_links(nodes.next_x, nodes.next_y, state.links, first, last)
 
 
-def _arrive(state: State, nodes: Nodes, bodies: Bodies, body: int) -> None:
+def _commit_positions(state: State, nodes: Nodes, bodies: Bodies, body: int) -> None:
     if body < bodies.first_mesh:
         nodes.x[body], nodes.y[body] = nodes.next_x[body], nodes.next_y[body]
         if nodes.angle[body] != nodes.next_angle[body]:
             nodes.angle[body] = nodes.next_angle[body]
-            face_solid(nodes, body)
+            update_rotation(nodes, body)
         if state.has_walls and not bodies.fixed[body]:
             confine_solid(state, nodes, body)
         return

@@ -1,4 +1,7 @@
-"""Finds the points at which two pieces touch, or are about to."""
+"""The narrow phase: the manifold of points at which two pieces touch, or are about to.
+
+`margin` is the speculative distance: the widest gap that could close within the substep.
+"""
 
 from verletcli.physics.kernels.shapes import direction, is_ball, nearest_on_piece
 from verletcli.physics.kernels.tables import HUGE, Bodies, Contacts, Nodes, Pieces, Vertices
@@ -6,12 +9,13 @@ from verletcli.physics.kernels.tables import HUGE, Bodies, Contacts, Nodes, Piec
 # A gap this small counts as none. Chasing it shut would feed a rocking stack.
 TOUCHING = 0.05
 # Faces that overlap by less than this slide past each other, as at the seam of two floor tiles.
-SHORTEST_FACE = 0.2
-# This keeps the choice from flickering between two faces that lie flush.
-FACE_BIAS = 0.02
+SHORTEST_MANIFOLD = 0.2
+# The first piece keeps the reference edge unless the other's separates them better by this much,
+# so that the choice does not flicker between two faces that lie flush.
+REFERENCE_BIAS = 0.02
 
 
-def find_points(
+def find_manifolds(
     contacts: Contacts,
     nodes: Nodes,
     bodies: Bodies,
@@ -27,18 +31,18 @@ def find_points(
         if bodies.asleep[a] and bodies.asleep[b]:
             continue
         if is_ball(pieces, contacts.piece_a[row]) or is_ball(pieces, contacts.piece_b[row]):
-            _meet_ball(contacts, nodes, pieces, vertices, row, margin)
+            _collide_ball(contacts, nodes, pieces, vertices, row, margin)
         else:
-            _meet_polygons(contacts, nodes, pieces, vertices, row, margin)
+            _collide_polygons(contacts, nodes, pieces, vertices, row, margin)
         if contacts.points[row]:
-            _weigh_points(contacts, nodes, row, 1.0 / h)
+            _set_effective_masses(contacts, nodes, row, 1.0 / h)
             contacts.active[contacts.active_count] = row
             contacts.active_count += 1
         else:
             contacts.impulse1[row] = contacts.impulse2[row] = contacts.tangent_impulse[row] = 0.0
 
 
-def _meet_ball(
+def _collide_ball(
     contacts: Contacts, nodes: Nodes, pieces: Pieces, vertices: Vertices, row: int, margin: float
 ) -> None:
     a, b = contacts.a[row], contacts.b[row]
@@ -63,10 +67,10 @@ def _meet_ball(
         _set_friction_point(contacts, nodes, row, x, y, gap)
 
 
-def _best_face(
+def _separating_axis(
     pieces: Pieces, vertices: Vertices, piece: int, other: int, margin: float
 ) -> tuple[int, float]:
-    """The face of `piece` that `other` lies farthest outside, and how far."""
+    """The edge of `piece` whose normal separates it most from `other`, and that separation."""
     face, best = pieces.first_vertex[piece], -HUGE
     for v in range(pieces.first_vertex[piece], pieces.first_vertex[piece + 1]):
         nx, ny, least = vertices.nx[v], vertices.ny[v], HUGE
@@ -80,40 +84,51 @@ def _best_face(
     return face, best
 
 
-def _after(pieces: Pieces, piece: int, vertex: int) -> int:
+def _next_vertex(pieces: Pieces, piece: int, vertex: int) -> int:
     return vertex + 1 if vertex + 1 < pieces.first_vertex[piece + 1] else pieces.first_vertex[piece]
 
 
-def _meet_polygons(
+def _collide_polygons(
     contacts: Contacts, nodes: Nodes, pieces: Pieces, vertices: Vertices, row: int, margin: float
 ) -> None:
-    """Takes the face that separates them best, and cuts the other's nearest edge to its length."""
+    """By the separating axis test, and clipping.
+
+    The edge with the greatest separation is the reference edge. The other piece's edge that faces
+    it most squarely is the incident edge, which is clipped to the reference edge's length.
+    """
     contacts.points[row] = 0
     owner, other = contacts.piece_a[row], contacts.piece_b[row]
-    face, gap = _best_face(pieces, vertices, owner, other, margin)
+    reference, gap = _separating_axis(pieces, vertices, owner, other, margin)
     if gap >= margin:
         return
-    other_face, other_gap = _best_face(pieces, vertices, other, owner, margin)
+    other_edge, other_gap = _separating_axis(pieces, vertices, other, owner, margin)
     if other_gap >= margin:
         return
-    is_flipped: bool = other_gap > gap + FACE_BIAS
+    is_flipped: bool = other_gap > gap + REFERENCE_BIAS
     if is_flipped:
-        owner, other, face = other, owner, other_face
-    nx, ny, x, y = vertices.nx[face], vertices.ny[face], vertices.x[face], vertices.y[face]
-    edge, facing = pieces.first_vertex[other], HUGE
+        owner, other, reference = other, owner, other_edge
+    nx, ny, x, y = (
+        vertices.nx[reference],
+        vertices.ny[reference],
+        vertices.x[reference],
+        vertices.y[reference],
+    )
+    incident, facing = pieces.first_vertex[other], HUGE
     for v in range(pieces.first_vertex[other], pieces.first_vertex[other + 1]):
         if vertices.nx[v] * nx + vertices.ny[v] * ny < facing:
-            edge, facing = v, vertices.nx[v] * nx + vertices.ny[v] * ny
+            incident, facing = v, vertices.nx[v] * nx + vertices.ny[v] * ny
 
-    # The edge's two ends, as distances along the face and out from it.
-    end, start = _after(pieces, owner, face), _after(pieces, other, edge)
+    # The incident edge's two ends, as distances along the reference edge and out from it.
+    end, start = _next_vertex(pieces, owner, reference), _next_vertex(pieces, other, incident)
     length = (vertices.y[end] - y) * nx - (vertices.x[end] - x) * ny
     dx, dy = vertices.x[start] - x, vertices.y[start] - y
     start_along, start_out = dy * nx - dx * ny, dx * nx + dy * ny
-    dx, dy = vertices.x[edge] - x, vertices.y[edge] - y
+    dx, dy = vertices.x[incident] - x, vertices.y[incident] - y
     end_along, end_out = dy * nx - dx * ny, dx * nx + dy * ny
     along1, along2 = max(start_along, 0.0), min(end_along, length)
-    if not along2 - along1 > min(SHORTEST_FACE, 0.5 * length, 0.5 * abs(end_along - start_along)):
+    if not along2 - along1 > min(
+        SHORTEST_MANIFOLD, 0.5 * length, 0.5 * abs(end_along - start_along)
+    ):
         return
     slope = (end_out - start_out) / (end_along - start_along)
     gap1 = start_out + slope * (along1 - start_along)
@@ -121,7 +136,7 @@ def _meet_polygons(
     if min(gap1, gap2) >= margin:
         return
 
-    # Points lie on b, in an order that does not depend on whose face it is.
+    # Points lie on b, in an order that does not depend on which has the reference edge.
     if is_flipped:
         along1, along2, gap1, gap2 = along2, along1, gap2, gap1
     out1, out2 = (0.0 if is_flipped else gap1), (0.0 if is_flipped else gap2)
@@ -164,7 +179,7 @@ def _set_friction_point(
     contacts.tangent_mass[row] = 1.0 / (nodes.inv_mass[a] + nodes.inv_mass[b] + turning)
 
 
-def _weigh_points(contacts: Contacts, nodes: Nodes, row: int, rate: float) -> None:
+def _set_effective_masses(contacts: Contacts, nodes: Nodes, row: int, rate: float) -> None:
     """k_ij = 1/m_a + 1/m_b + lever_i lever_j / I, for each of the two solids."""
     a, b = contacts.a[row], contacts.b[row]
     inv_mass = nodes.inv_mass[a] + nodes.inv_mass[b]
@@ -179,7 +194,7 @@ def _weigh_points(contacts: Contacts, nodes: Nodes, row: int, rate: float) -> No
         if determinant > 1e-4 * k11 * k22:
             contacts.k12[row], contacts.k22[row] = k12, k22
             contacts.inv_determinant[row] = 1.0 / determinant
-            contacts.allowed2[row] = max(contacts.gap2[row] - TOUCHING, 0.0) * rate
+            contacts.speculative2[row] = max(contacts.gap2[row] - TOUCHING, 0.0) * rate
         else:
             # Points that nearly coincide are as good as the deeper one.
             contacts.points[row] = 1
@@ -191,5 +206,5 @@ def _weigh_points(contacts: Contacts, nodes: Nodes, row: int, rate: float) -> No
         contacts.impulse2[row] = contacts.lever2_a[row] = contacts.lever2_b[row] = 0.0
         contacts.inv_determinant[row] = 1.0 / k11
     contacts.k11[row] = k11
-    # Solids that are still apart may close the gap, and no more, so nothing tunnels.
-    contacts.allowed1[row] = max(contacts.gap1[row] - TOUCHING, 0.0) * rate
+    # A speculative contact: solids that are apart may close the gap and no more, so none tunnels.
+    contacts.speculative1[row] = max(contacts.gap1[row] - TOUCHING, 0.0) * rate

@@ -20,7 +20,7 @@ def sine(angle: float) -> float:
     return -x * series if int(half_turns) & 1 else x * series
 
 
-def face_solid(nodes: Nodes, node: int) -> None:
+def update_rotation(nodes: Nodes, node: int) -> None:
     nodes.sin[node] = sine(nodes.angle[node])
     nodes.cos[node] = sine(nodes.angle[node] + PI / 2.0)
 

@@ -3,8 +3,10 @@
 from math import sqrt
 
 from verletcli.physics.kernels.meshes import PRESSURE
+from verletcli.physics.kernels.mouse import MOUSE
 from verletcli.physics.kernels.shapes import PI
-from verletcli.physics.kernels.tables import HAND, SPRING, UNUSED, Bodies, Islands, State
+from verletcli.physics.kernels.springs import SPRING, spring_rate
+from verletcli.physics.kernels.tables import UNUSED, Bodies, Islands, State
 
 SOLIDS_RATE = 240.0
 SWINGING_RATE = 480.0
@@ -38,7 +40,7 @@ def substep_rate(state: State) -> float:
 
 
 def _solid_rate(bodies: Bodies, islands: Islands, solid: int, gravity: float) -> float:
-    """Unfinished passes make a tower springy, so it buckles unless they come often enough.
+    """The solver's leftover error makes a tower springy, so it buckles if substeps are long.
 
     Like a column's, the stiffness that it needs grows with the fourth power of its slenderness.
     """
@@ -62,29 +64,19 @@ def _mesh_rate(bodies: Bodies, islands: Islands, mesh: int, gravity: float) -> f
     if bodies.pressure[mesh] > 0.0:
         radius = sqrt(abs(bodies.full_area[mesh]) / PI)
         rate = max(rate, 2.0 * sqrt(2.0 * PRESSURE * bodies.pressure[mesh] / radius))
-    return max(rate, SWINGING_RATE) if bodies.keeps_energy[mesh] else rate
+    return max(rate, SWINGING_RATE) if bodies.uses_shake[mesh] else rate
 
 
 def _joint_rate(state: State, row: int) -> float:
     joints, nodes, bodies = state.joints, state.nodes, state.bodies
     a, b, kind = joints.a[row], joints.b[row], joints.kind[row]
-    if kind == UNUSED or kind == HAND:
+    if kind == UNUSED or kind == MOUSE:
         return 0.0
     if bodies.asleep[nodes.body[a]] and bodies.asleep[nodes.body[b]]:
         return 0.0
-    inv_mass = nodes.inv_mass[a] + nodes.inv_mass[b]
     if kind == SPRING:
-        # Verlet's period is short by (omega h)² / 24, which this keeps under 0.1%.
-        arm_a = (
-            joints.local_ax[row] * joints.local_ax[row]
-            + joints.local_ay[row] * joints.local_ay[row]
-        )
-        arm_b = (
-            joints.local_bx[row] * joints.local_bx[row]
-            + joints.local_by[row] * joints.local_by[row]
-        )
-        inv_mass += arm_a * nodes.inv_inertia[a] + arm_b * nodes.inv_inertia[b]
-        return max(SOLIDS_RATE, 7.0 * sqrt(joints.stiffness[row] * inv_mass))
+        return max(SOLIDS_RATE, spring_rate(joints, nodes, row))
+    inv_mass = nodes.inv_mass[a] + nodes.inv_mass[b]
     body = nodes.body[a if nodes.inv_mass[a] > 0.0 else b]
     if nodes.inv_mass[a] > 0.0 and nodes.inv_mass[b] > 0.0:
         # The lighter end is tugged to and fro by all that hangs on the heavier.

@@ -7,8 +7,9 @@ Ints = MutableSequence[int]
 
 # Body 0 and node 0 are the ground: immovable, at the origin, and the owner of the walls.
 GROUND = 0
-# The kinds of joint. Row 0 of the joints is kept for the hand.
-UNUSED, ROD, ROPE, SPRING, HINGE, HAND = 0, 1, 2, 3, 4, 5
+# Row 0 of the joints is kept for the mouse joint, and this is its kind while nothing is held.
+# Each other kind has its number in its own kernel.
+UNUSED = 0
 # In place of a friction or a restitution that a body leaves to whatever it touches.
 UNSET = -1.0
 HUGE = 1e300
@@ -27,7 +28,7 @@ class Nodes:
     vx: Doubles
     vy: Doubles
     spin: Doubles
-    # Where it will be at the end of this substep.
+    # Its predicted position: where it will be at the end of this substep.
     next_x: Doubles
     next_y: Doubles
     next_angle: Doubles
@@ -65,7 +66,7 @@ class Bodies:
     island: Ints
     # For meshes.
     passes: Ints
-    keeps_energy: Ints
+    uses_shake: Ints
     give: Doubles
     own_load: Doubles
     pull: Doubles
@@ -134,6 +135,8 @@ class Links:
 
 class Joints:
     count: int
+    # The last kind met that has no kernel. Compiled code cannot raise, so the stepper does.
+    unsolved_kind: int
     kind: Ints
     a: Ints
     b: Ints
@@ -164,7 +167,7 @@ class Joints:
 
 
 class Contacts:
-    """Pairs of pieces that are near each other, with up to two points of contact.
+    """Pairs of pieces that are near each other, each with a manifold of up to two points.
 
     The normal runs from a to b. A lever is an arm crossed with the normal or with the tangent.
     """
@@ -191,10 +194,10 @@ class Contacts:
     lever2_b: Doubles
     tangent_lever_a: Doubles
     tangent_lever_b: Doubles
-    # The speed at which each point may close in this substep.
-    allowed1: Doubles
-    allowed2: Doubles
-    # The change of speed at point i from a unit impulse at point j.
+    # Each point's speculative distance over the substep: the speed at which it may still close.
+    speculative1: Doubles
+    speculative2: Doubles
+    # The inverse mass matrix: the change of speed at point i from a unit impulse at point j.
     k11: Doubles
     k12: Doubles
     k22: Doubles
@@ -258,7 +261,7 @@ class Targets:
     top: Doubles
     right: Doubles
     bottom: Doubles
-    # The last piece whose search met it.
+    # The last piece or point whose search met it, so that no pair is added twice.
     seen_by: Ints
 
 
@@ -338,7 +341,8 @@ class State:
     smoothing: float
     # The least size of anything that moves and collides.
     smallest: float
-    # Boxes are this much larger than what they hold, so that their pairs last several substeps.
+    # The fat margin. Boxes are this much larger than what they hold, so that their pairs last
+    # several substeps.
     skin: float
     # The farthest that anything moves in this substep, and may have since the pairs were found.
     travel: float

@@ -1,7 +1,7 @@
 """Contact between a mesh or a fluid and anything else.
 
-It is solved on positions, together with the links. Impulses carried over from the last substep,
-which solids use, would fling a light point far away under a heavy load.
+It is position-based, and is solved together with the links. Warm starting, which solids use,
+would fling a light point far away under a heavy load.
 """
 
 from verletcli.physics.kernels.contacts import FASTEST_REMOVAL, move_node
@@ -46,14 +46,14 @@ def find_touches(state: State, touches: Touches, nodes: Nodes, margin: float) ->
         dx, dy = x - nodes.x[b], y - nodes.y[b]
         touches.lever_b[row] = dx * ny - dy * nx
         touches.tangent_lever_b[row] = dx * nx + dy * ny - distance
-        if _weigh_touch(touches, nodes, row):
+        if _set_touch_masses(touches, nodes, row):
             touches.gap[row] = max(distance - radius, -FASTEST_REMOVAL * state.h)
             _set_materials(touches, nodes, bodies, row, state.h)
             touches.active[touches.active_count] = row
             touches.active_count += 1
 
 
-def _weigh_touch(touches: Touches, nodes: Nodes, row: int) -> bool:
+def _set_touch_masses(touches: Touches, nodes: Nodes, row: int) -> bool:
     """False if neither side can move."""
     a, b, c, along = touches.a[row], touches.b[row], touches.c[row], touches.along[row]
     inv_mass = nodes.inv_mass[a] + nodes.inv_mass[c] * along * along

@@ -1,36 +1,41 @@
-"""Objects whose numbers live in a row of their scene's tables, so that a step copies nothing."""
+"""Parts whose numbers live in a row of their scene's tables, so that a step copies nothing."""
 
-from collections.abc import MutableSequence
+from collections.abc import Callable, MutableSequence
 from typing import Any, Self, overload
 
+from verletcli.physics.bodies.parts import Part
 from verletcli.physics.checking import LARGEST, number
 
-Columns = dict[str, MutableSequence[float]]
+Column = MutableSequence[float]
 
 
-class Row:
+class Row(Part):
     """Until it is in a scene, it keeps its numbers in columns of its own, one row long."""
 
-    _columns: Columns
+    _columns: dict[str, Column]
     _row = 0
-
-    def _move_to(self, columns: Columns, row: int) -> None:
-        for name, column in self._columns.items():
-            columns[name][row] = column[self._row]
-        self._columns, self._row = {name: columns[name] for name in self._columns}, row
-
-    def _own_columns(self) -> Columns:
-        return {name: [column[self._row]] for name, column in self._columns.items()}
-
-    def _leave_scene(self) -> None:
-        self._columns, self._row = self._own_columns(), 0
 
     def _before_change(self, name: str) -> None:
         """Called when the board is about to set one of its numbers."""
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy has numbers of its own, and is in no scene."""
-        return vars(self) | {"_columns": self._own_columns(), "_row": 0, "_scene": None}
+        return vars(self) | {"_columns": _own_columns(self), "_row": 0, "_host": None}
+
+
+def move_into_table(part: Row, column_named: Callable[[str], Column], row: int) -> None:
+    columns = {name: column_named(name) for name in part._columns}
+    for name, column in columns.items():
+        column[row] = part._columns[name][part._row]
+    part._columns, part._row = columns, row
+
+
+def move_out_of_table(part: Row) -> None:
+    part._columns, part._row = _own_columns(part), 0
+
+
+def _own_columns(part: Row) -> dict[str, Column]:
+    return {name: [column[part._row]] for name, column in part._columns.items()}
 
 
 class Cell:

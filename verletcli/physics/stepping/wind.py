@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from verletcli.physics.layout import Layout
+from verletcli.physics.tables.layout import Layout
 
 # The force on each pixel of width, for each pixel a second of wind.
 _AIR = 0.15
@@ -14,7 +14,7 @@ def blow(layout: Layout, wind: tuple[float, float], dt: float) -> None:
     for mesh in layout.meshes:
         # A point stands for a link's length of its mesh.
         if mesh.links:
-            width[layout.nodes_of(mesh)] = bodies.size[layout.number[id(mesh)]]
+            width[layout.nodes_of(mesh)] = bodies.size[layout.row_of(mesh)]
     # No more than would bring it to the wind's speed within the step.
     rate = np.minimum(_AIR * width * nodes.inv_mass, 0.5 / dt)
     nodes.push_x[:] += (wind[0] - nodes.vx) * rate

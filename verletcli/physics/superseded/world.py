@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterable
 
 from verletcli.maths.portable import Floats
-from verletcli.physics.body import Body
+from verletcli.physics.bodies.body import Body
+from verletcli.physics.bodies.parts import host_of
+from verletcli.physics.bodies.solids import Solid
 from verletcli.physics.scene import Scene
-from verletcli.physics.solids import Solid
 
 
 class World(Body):
@@ -100,7 +101,7 @@ class World(Body):
                 scene.remove(solid)
             for solid in self.solids[same:]:
                 # A board may hand a solid from one world to another.
-                if solid._scene:
-                    solid._scene.remove(solid)
+                if host := host_of(solid):
+                    host.remove(solid)
                 scene.add(solid)
         return scene

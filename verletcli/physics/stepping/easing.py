@@ -3,21 +3,25 @@
 import numpy as np
 
 from verletcli.maths.portable import hypot
-from verletcli.physics.engine import Table, kernel
+from verletcli.physics.bodies.mesh import Mesh
+from verletcli.physics.engine import kernel
+from verletcli.physics.tables.layout import Layout
 
 _ROUNDS, _PASSES, _DAMPING = 500, 6, 0.96
 # As shares of a link's length: the error worth easing, and the fall that each round adds.
 _NOTICEABLE, _FALL = 0.03, 0.004
 
 
-def ease(
-    nodes: Table, links: Table, joints: Table, points: slice, rows: slice, size: float
-) -> bool:
-    """Returns whether it moved anything. `size` is the usual length of the mesh's links.
+def ease(layout: Layout, mesh: Mesh) -> bool:
+    """Returns whether it moved anything.
 
     A slack chain is built straight, with its links squeezed. Left to the short substeps, it would
     spring out into a zigzag. Here it sags between its anchors instead, and gains no speed.
     """
+    nodes, links, joints, row = layout.nodes, layout.links, layout.joints, layout.row_of(mesh)
+    points, rows = layout.nodes_of(mesh), slice(*layout.bodies.first_link[row : row + 2].tolist())
+    # The usual length of its links.
+    size = layout.bodies.raw.size[row]
     a, b, is_stiff = links.a[rows], links.b[rows], links.share_a[rows] + links.share_b[rows] > 0.9
     length = hypot(nodes.x[b] - nodes.x[a], nodes.y[b] - nodes.y[a])
     squeeze, stretch = (

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from verletcli.checks import limits
 from verletcli.maths.geometry import pairs, unit_circle
 from verletcli.maths.portable import spread
-from verletcli.physics.mesh import Fabric, Mesh
+from verletcli.physics.bodies.mesh import Fabric, Mesh
 
 
 def chain(

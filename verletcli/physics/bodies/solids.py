@@ -2,28 +2,25 @@
 
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from verletcli.maths.geometry import lengths, normals, rolled, signed_area, turned
-from verletcli.maths.portable import PI, Floats, cos, hypot, sin, total
-from verletcli.physics import polygons
+from verletcli.maths.geometry import lengths, rolled, turned
+from verletcli.maths.portable import Floats, cos, hypot, sin
+from verletcli.physics.bodies import geometry, polygons
+from verletcli.physics.bodies.geometry import Geometry
+from verletcli.physics.bodies.rows import Cell, Row
+from verletcli.physics.bodies.spots import Joinable, Spot
 from verletcli.physics.checking import friction_of, group_of, number, place, restitution_of
-from verletcli.physics.joints import Spot
-from verletcli.physics.rows import Cell, Row
-
-if TYPE_CHECKING:
-    from verletcli.physics.scene import Scene
 
 _SMALLEST = 1e-3
-_BOX = np.array([(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)])
 # The columns of the nodes' table that a solid keeps from one layout to the next.
 MOTION = ("x", "y", "angle", "vx", "vy", "spin")
 
 
-class Solid(Row):
+class Solid(Row, Joinable):
     """A rigid ball, box or polygon. Give it one of `radius`, `size` and `corners`.
 
     Args:
@@ -68,30 +65,33 @@ class Solid(Row):
         group: int = 0,
         name: str | None = None,
     ) -> None:
-        self._scene: Scene | None = None
         self._columns = {column: [0.0] for column in MOTION}
         self.x, self.y, self.angle = x, y, angle
         if [radius is None, size is None, corners is None].count(False) != 1:
             raise ValueError("a solid needs either a radius or a size, or corners")
         self.round, self.is_box = radius is not None, size is not None
         if radius is not None:
-            self._shape_as_ball(number(radius, "radius", _SMALLEST))
+            self._set_geometry(geometry.ball(number(radius, "radius", _SMALLEST)))
         elif size is not None:
-            self._shape_as_box(*(number(side, "size", _SMALLEST) for side in place(size, "size")))
+            width, height = (number(side, "size", _SMALLEST) for side in place(size, "size"))
+            self._set_geometry(geometry.box(width, height))
         elif corners is not None:
-            self._shape_as_polygon(polygons.simple_polygon(corners))
+            ring = polygons.simple_polygon(corners)
+            centre = polygons.centroid(ring)
+            self.x, self.y = turned(centre, *self._axis()) + np.array((self.x, self.y))
+            self._set_geometry(geometry.polygon(ring - centre))
         self.density = math.inf if density == math.inf else number(density, "density", 1e-9)
         self.mass = self.area * self.density
         """Its area times its density, unless it is set."""
-        self.inertia = self.mass * self._gyration_squared
+        self.inertia = self.mass * self._geometry.gyration_squared
         self.fixed, self.restitution, self.friction = fixed, restitution, friction
         self.colour, self.group, self.name = colour, group, name
 
     def __setattr__(self, name: str, value: object) -> None:
         if name in _MATERIAL and getattr(self, name, ...) != value:
             _MATERIAL[name](value)
-            if self._scene:
-                self._scene._refresh(self)
+            if self._host:
+                self._host.before_material_change(self)
         super().__setattr__(name, value)
 
     def at(self, x: float, y: float) -> Spot:
@@ -102,7 +102,7 @@ class Solid(Row):
 
     def outline(self) -> Floats:
         """Its corners in the field, clockwise on the screen. A ball has only its centre."""
-        corners: Floats = turned(self._outline, *self._axis()) + np.array((self.x, self.y))
+        corners: Floats = turned(self._geometry.outline, *self._axis()) + np.array((self.x, self.y))
         return corners
 
     def distance_to(self, x: float, y: float) -> float:
@@ -125,46 +125,33 @@ class Solid(Row):
     def _axis(self) -> tuple[float, float]:
         return (cos(self.angle), sin(self.angle)) if self.angle else (1.0, 0.0)
 
-    @property
-    def _is_immovable(self) -> bool:
-        return bool(self.fixed) or self.mass == math.inf
-
     def _before_change(self, name: str) -> None:
-        if self._scene:
-            self._scene._disturb(self)
+        if self._host:
+            self._host.before_move(self)
 
-    def _shape_as_ball(self, radius: float) -> None:
-        self.half_width = self.half_height = self.bounding_radius = self._half_thickness = radius
-        self.area, self._gyration_squared = PI * radius * radius, radius * radius / 2
-        self._outline = np.zeros((1, 2))
-        # Each convex piece, as rows of a vertex and the outward normal of the edge that it starts.
-        self._pieces = [np.zeros((1, 4))]
-
-    def _shape_as_box(self, width: float, height: float) -> None:
-        self.half_width, self.half_height = width / 2, height / 2
-        self.bounding_radius, self._half_thickness = (
-            hypot(width, height) / 2,
-            min(width, height) / 2,
-        )
-        self.area, self._gyration_squared = width * height, (width * width + height * height) / 12
-        self._outline = _BOX * (self.half_width, self.half_height)
-        self._pieces = [np.hstack((self._outline, _BOX_NORMALS))]
-
-    def _shape_as_polygon(self, ring: Floats) -> None:
-        centre = polygons.centroid(ring)
-        self.x, self.y = turned(centre, *self._axis()) + np.array((self.x, self.y))
-        self._outline = ring = ring - centre
-        self.half_width, self.half_height = np.abs(ring).max(axis=0).tolist()
-        self.bounding_radius, self.area = float(lengths(ring).max()), signed_area(ring)
-        self._half_thickness = 2 * self.area / total(lengths(rolled(ring, 1) - ring))
-        self._gyration_squared = polygons.second_moment(ring) / self.area
-        self._pieces = [
-            np.hstack((piece, normals(rolled(piece, 1) - piece)))
-            for piece in polygons.convex_pieces(ring)
-        ]
+    def _set_geometry(self, shape: Geometry) -> None:
+        self._geometry, self.area, self.bounding_radius = shape, shape.area, shape.bounding_radius
+        self.half_width, self.half_height = shape.half_width, shape.half_height
 
 
-_BOX_NORMALS = np.array([(0.0, -1.0), (1.0, 0.0), (0.0, 1.0), (-1.0, 0.0)])
+def geometry_of(solid: Solid) -> Geometry:
+    return solid._geometry
+
+
+def is_immovable(solid: Solid) -> bool:
+    return bool(solid.fixed) or solid.mass == math.inf
+
+
+def overlap(first: Solid, second: Solid) -> bool:
+    """Whether the centre or a corner of one, or the rim of a ball, lies well inside the other."""
+    for solid, other in ((first, second), (second, first)):
+        rim = solid.bounding_radius if solid.round else 0.0
+        spots = [(solid.x, solid.y), *solid.outline().tolist()]
+        if any(other.distance_to(x, y) < rim - 0.5 for x, y in spots):
+            return True
+    return False
+
+
 # What a scene must hear of when it is set, and how each is checked.
 _MATERIAL: dict[str, Callable[[Any], object]] = {
     "mass": lambda value: number(value, "mass", 1e-15, math.inf),

@@ -2,21 +2,16 @@
 
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from verletcli.maths.geometry import pairs
 from verletcli.maths.portable import PI, Floats, acos, clamp, cos, hypot, sin, spread
-from verletcli.physics.body import kept
+from verletcli.physics.bodies.body import kept
+from verletcli.physics.bodies.parts import Part
+from verletcli.physics.bodies.solids import Solid, geometry_of
 from verletcli.physics.checking import number
-from verletcli.physics.fluid import Fluid
-from verletcli.physics.layout import Layout
-from verletcli.physics.mesh import Mesh
-from verletcli.physics.solids import Solid
-
-if TYPE_CHECKING:
-    from verletcli.physics.scene import Scene
 
 # Height (pixels), wavenumber (radians a pixel) and rate (radians a second) of each swell.
 _SWELLS = ((3.6, 0.017, PI / 2), (1.6, 0.039, -PI))
@@ -24,12 +19,8 @@ _COLUMN = 8.0
 _RIPPLE_SPEED = 130.0
 _RIPPLE_DAMPING = 0.975
 _TALLEST_RIPPLE = 22.0
-_SLOPE_PUSH = 0.16
-_MOST_LIFT = 6.0
 _SPLASH_SPEED = 120.0
 SPLASH_LIFE = 0.7
-# A point goes from dry to sunken over at least this depth, so that a light rope does not chatter.
-_SHALLOWEST = 12.0
 
 
 class Splash(NamedTuple):
@@ -38,7 +29,7 @@ class Splash(NamedTuple):
     speed: float
 
 
-class Water:
+class Water(Part):
     """Deep water with a density of 1, which lifts and slows whatever is under its surface.
 
     Unlike a `Fluid` it cannot be poured, and it costs almost nothing. The last three arguments are
@@ -74,7 +65,6 @@ class Water:
         self._x = spread(0, width, int(width / _COLUMN) + 1)
         self._ripple, self._ripple_speed = np.zeros((2, len(self._x)))
         self._pitch, self._time = float(self._x[1]), 0.0
-        self._scene: Scene | None = None
         # The solids that were clear of the water in the last step, by their ids.
         self._dry: set[int] = set()
         self._heights: list[float] = []
@@ -92,7 +82,7 @@ class Water:
 
     def submerged(self, solid: Solid) -> float:
         """The share of `solid` that is under water."""
-        return self._immersion(solid, 0.0)[0]
+        return immersion(self, solid, 0.0)[0]
 
     def positions(self) -> Floats:
         """Water adds no points to a trace."""
@@ -113,21 +103,6 @@ class Water:
         self._y = self.level + swell * number(self.waves, "waves", 0) + self._ripple
         self._heights = self._y.tolist()
 
-    def _move_surface(self, dt: float, solids: Sequence[Solid], *, makes_splashes: bool) -> None:
-        self.splashes = [
-            s._replace(age=s.age + dt) for s in self.splashes if s.age + dt < SPLASH_LIFE
-        ]
-        was_dry = self._dry
-        self._dry = {id(s) for s in solids if s.y + s.half_height < self.height(s.x)}
-        for solid in solids if makes_splashes else ():
-            if id(solid) in was_dry and id(solid) not in self._dry and solid.vy > _SPLASH_SPEED:
-                self._splash(solid.x, solid.bounding_radius * 1.2, min(solid.vy, 600.0))
-        parts = math.ceil(dt * 2 * _RIPPLE_SPEED / self._pitch)
-        for _ in range(parts):
-            self._spread_ripples(dt / parts)
-        self._time += dt
-        self._raise_surface()
-
     def _spread_ripples(self, dt: float) -> None:
         ripple = np.concatenate((self._ripple[:1], self._ripple, self._ripple[-1:]))
         bend = (ripple[2:] + ripple[:-2] - 2 * self._ripple) / (self._pitch * self._pitch)
@@ -144,59 +119,46 @@ class Water:
         self._ripple_speed += 0.35 * speed * bell * bell * (1 - 1.75 * distance * distance)
         self.splashes.append(Splash(0.0, x, speed))
 
-    def _immersion(self, solid: Solid, ahead: float) -> tuple[float, float, float]:
-        """The share under water, how far right of its centre that lies, and the surface's slope.
 
-        They are as they will be `ahead` seconds from now.
-        """
-        x, y, radius = solid.x, solid.y + solid.vy * ahead, solid.bounding_radius
-        left, right = self.height(x - radius), self.height(x + radius)
-        level, slope = (left + right) / 4 + self.height(x) / 2, (right - left) / (2 * radius)
-        depth = (y - level) / hypot(1.0, slope)
-        if abs(depth) >= radius:
-            return float(depth > 0), 0.0, slope
-        if solid.round:
-            return cap_share(depth / radius), 0.0, slope
-        angle = solid.angle + solid.spin * ahead
-        c, s = cos(angle), sin(angle)
-        arms = [(u * c - v * s, u * s + v * c) for u, v in solid._outline.tolist()]
-        area, lever = _part_below_zero([(dx, y + dy - level - slope * dx) for dx, dy in arms])
-        return area / solid.area, lever, slope
+def move_surface(water: Water, dt: float, solids: Sequence[Solid], makes_splashes: bool) -> None:
+    water.splashes = [
+        s._replace(age=s.age + dt) for s in water.splashes if s.age + dt < SPLASH_LIFE
+    ]
+    was_dry = water._dry
+    water._dry = {id(s) for s in solids if s.y + s.half_height < water.height(s.x)}
+    for solid in solids if makes_splashes else ():
+        if id(solid) in was_dry and id(solid) not in water._dry and solid.vy > _SPLASH_SPEED:
+            water._splash(solid.x, solid.bounding_radius * 1.2, min(solid.vy, 600.0))
+    parts = math.ceil(dt * 2 * _RIPPLE_SPEED / water._pitch)
+    for _ in range(parts):
+        water._spread_ripples(dt / parts)
+    water._time += dt
+    water._raise_surface()
 
-    def _carry(self, layout: Layout, gravity: float, dt: float) -> None:
-        """Adds its lift and drag to the pushes. Taken in mid-step, they add no energy."""
-        nodes, lift = layout.nodes.raw, gravity * number(self.strength, "strength", 0)
-        slowing = (1 - kept(number(self.drag, "drag", 0, 1), dt)) / dt
-        for row, solid in enumerate(layout.solids, start=1):
-            share, lever, slope = self._immersion(solid, dt / 2)
-            if share > 0 and not solid._is_immovable:
-                rise = lift * min(share * solid.area / solid.mass, _MOST_LIFT)
-                drag = slowing * math.sqrt(share)
-                nodes.push_x[row] += rise * slope * _SLOPE_PUSH - drag * solid.vx
-                nodes.push_y[row] -= rise + drag * solid.vy
-                nodes.push_spin[row] -= (
-                    rise * lever * solid.mass / solid.inertia + drag * solid.spin
-                )
-        for body in layout.soft:
-            self._carry_points(layout, body, lift, slowing, dt)
 
-    def _carry_points(
-        self, layout: Layout, body: Mesh | Fluid, lift: float, slowing: float, dt: float
-    ) -> None:
-        nodes, rows = layout.nodes, layout.nodes_of(body)
-        width = 2 * nodes.radius[rows]
-        if isinstance(body, Fluid):
-            area = np.full_like(width, body.spacing * body.spacing)
-        elif body.pressure:
-            area = np.full_like(width, abs(body._full_area) / len(width))
-        else:
-            area = width * (layout.bodies.size[layout.number[id(body)]] if body.links else width)
-        column = np.clip(nodes.x[rows] / self._pitch + 0.5, 0, len(self._y) - 1).astype(np.intp)
-        depth = nodes.y[rows] + nodes.vy[rows] * (dt / 2) - self._y[column]
-        share = np.clip(depth / np.maximum(width, _SHALLOWEST) + 0.5, 0, 1)
-        rise = lift * share * np.minimum(area * nodes.inv_mass[rows], _MOST_LIFT)
-        nodes.push_x[rows] -= slowing * np.sqrt(share) * nodes.vx[rows]
-        nodes.push_y[rows] -= rise + slowing * np.sqrt(share) * nodes.vy[rows]
+def heights_near(water: Water, x: Floats) -> Floats:
+    """The y of its surface at the column nearest each x."""
+    return water._y[np.clip(x / water._pitch + 0.5, 0, len(water._y) - 1).astype(np.intp)]
+
+
+def immersion(water: Water, solid: Solid, ahead: float) -> tuple[float, float, float]:
+    """The share under water, how far right of its centre that lies, and the surface's slope.
+
+    They are as they will be `ahead` seconds from now.
+    """
+    x, y, radius = solid.x, solid.y + solid.vy * ahead, solid.bounding_radius
+    left, right = water.height(x - radius), water.height(x + radius)
+    level, slope = (left + right) / 4 + water.height(x) / 2, (right - left) / (2 * radius)
+    depth = (y - level) / hypot(1.0, slope)
+    if abs(depth) >= radius:
+        return float(depth > 0), 0.0, slope
+    if solid.round:
+        return cap_share(depth / radius), 0.0, slope
+    angle = solid.angle + solid.spin * ahead
+    c, s = cos(angle), sin(angle)
+    arms = [(u * c - v * s, u * s + v * c) for u, v in geometry_of(solid).outline.tolist()]
+    area, lever = _part_below_zero([(dx, y + dy - level - slope * dx) for dx, dy in arms])
+    return area / solid.area, lever, slope
 
 
 def cap_share(depth: float) -> float:

@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike
 from verletcli.checks import limits
 from verletcli.maths.geometry import pairs
 from verletcli.maths.portable import Floats
+from verletcli.physics.bodies.neighbours import close_pairs, count_clusters
+from verletcli.physics.bodies.points import Points
 from verletcli.physics.checking import number, place
-from verletcli.physics.neighbours import close_pairs, count_clusters
-from verletcli.physics.points import Points
 
 # With the kernel 1 - r/H, the rest density is reached at about this many particles to H squared.
 _PACKING = 6.4
@@ -69,7 +69,7 @@ class Fluid(Points):
 
     def clusters(self) -> int:
         """How many separate drops it is in."""
-        x, y = self._now
+        x, y = self._motion.now
         return count_clusters(len(x), *close_pairs(x, y, self.smoothing * 0.8))
 
 

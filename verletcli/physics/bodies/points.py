@@ -1,17 +1,15 @@
 """What meshes and fluids share: points that move by Verlet integration."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from verletcli.checks import limits
 from verletcli.maths.portable import Floats
-from verletcli.physics.body import Body
-
-if TYPE_CHECKING:
-    from verletcli.physics.scene import Scene
+from verletcli.physics.bodies.body import Body
+from verletcli.physics.bodies.parts import Part
 
 
 class _Velocities(np.ndarray[Any, np.dtype[np.float64]]):
@@ -33,18 +31,31 @@ class _Velocities(np.ndarray[Any, np.dtype[np.float64]]):
             self.pass_back()
 
 
-class Points(Body):
+class Motion:
+    """Verlet's state, as a row of x and a row of y: where points are, and where they just were."""
+
+    def __init__(self, now: Floats) -> None:
+        self.now, self.before = now, now.copy()
+        # The seconds between the two.
+        self.interval = 1 / 60
+        self.count: int = now.shape[1]
+
+    def rows(self, vectors: ArrayLike) -> Floats:
+        """One (x, y), or one for each point, as a row of x and a row of y."""
+        array = np.asarray(vectors, dtype=np.float64)
+        if array.size not in (2, self.now.size):
+            raise ValueError(f"give one (x, y) or {self.count}, not a shape of {array.shape}")
+        return array.reshape(-1, 2).T
+
+
+class Points(Body, Part):
     def __init__(self, points: ArrayLike) -> None:
         given = np.asarray(points, dtype=np.float64)
         if given.shape[-1:] != (2,) or not given.size:
             raise ValueError(f"a {type(self).__name__.lower()} needs one or more (x, y) points")
         limits.refuse_over(given.size // 2, limits.ELEMENTS, "points", "use fewer")
         self._shape = given.shape
-        # A row of x and a row of y: where they are, and where they were `_interval` seconds ago.
-        self._now = given.reshape(-1, 2).T.copy()
-        self._before = self._now.copy()
-        self._interval = 1 / 60
-        self._scene: Scene | None = None
+        self._motion = Motion(given.reshape(-1, 2).T.copy())
         self.push: ArrayLike | None = None
         """In a scene, an acceleration for all its points or for each, until it is set again."""
 
@@ -55,25 +66,26 @@ class Points(Body):
         Changing them in place also changes their velocities, as in any Verlet scheme. Assigning a
         new array moves them and keeps their velocities.
         """
-        return self._now.T.reshape(self._shape)
+        return self._motion.now.T.reshape(self._shape)
 
     @points.setter
     def points(self, places: ArrayLike) -> None:
-        rows = self._rows(places)
+        rows = self._motion.rows(places)
         # `points += offset` assigns the same array back.
-        if not np.array_equal(rows, self._now, equal_nan=True):
-            self._before += rows - self._now
-            self._now[:] = rows
+        if not np.array_equal(rows, self._motion.now, equal_nan=True):
+            self._motion.before += rows - self._motion.now
+            self._motion.now[:] = rows
 
     @property
     def velocities(self) -> Floats:
         """In pixels a second, in the shape of `points`. Set all of them, or any by its index."""
-        rows = (self._now - self._before) / self._interval
+        motion = self._motion
+        rows = (motion.now - motion.before) / motion.interval
         told = rows.copy()
 
         def pass_back() -> None:
             changed = rows != told
-            self._before[changed] = (self._now - rows * self._interval)[changed]
+            motion.before[changed] = (motion.now - rows * motion.interval)[changed]
             told[:] = rows
 
         velocities = rows.T.reshape(self._shape).view(_Velocities)
@@ -82,25 +94,21 @@ class Points(Body):
 
     @velocities.setter
     def velocities(self, velocity: ArrayLike) -> None:
-        self._before[:] = self._now - self._rows(velocity) * self._interval
+        motion = self._motion
+        motion.before[:] = motion.now - motion.rows(velocity) * motion.interval
 
     def positions(self) -> Floats:
         """Its points as one (point, 2) array, in the order that they are numbered."""
-        return self._now.T
+        return self._motion.now.T
 
     def state(self) -> list[Floats]:
         """Where its points are, and where they were."""
-        return [self._now, self._before]
+        return [self._motion.now, self._motion.before]
 
     def restore(self, state: list[Floats]) -> None:
         """Goes back to a `state` that it once had."""
-        self._now[:], self._before[:] = state[:2]
+        self._motion.now[:], self._motion.before[:] = state[:2]
 
-    def _rows(self, vectors: ArrayLike) -> Floats:
-        """One (x, y), or one for each point, as a row of x and a row of y."""
-        array = np.asarray(vectors, dtype=np.float64)
-        if array.size not in (2, self._now.size):
-            raise ValueError(
-                f"give one (x, y) or {self._now.shape[1]}, not a shape of {array.shape}"
-            )
-        return array.reshape(-1, 2).T
+
+def motion_of(body: Points) -> Motion:
+    return body._motion

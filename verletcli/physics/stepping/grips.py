@@ -6,13 +6,15 @@ from abc import ABC, abstractmethod
 import numpy as np
 
 from verletcli.maths.portable import hypot
-from verletcli.physics.body import kept
-from verletcli.physics.fluid import Fluid
-from verletcli.physics.joints import Spot
-from verletcli.physics.kernels.tables import HAND, UNUSED
-from verletcli.physics.layout import Layout
-from verletcli.physics.mesh import Mesh
-from verletcli.physics.solids import Solid
+from verletcli.physics.bodies.body import kept
+from verletcli.physics.bodies.fluid import Fluid
+from verletcli.physics.bodies.mesh import Mesh, Scheme, hold_on, masses_of, nearest_point, scheme_of
+from verletcli.physics.bodies.points import motion_of
+from verletcli.physics.bodies.solids import Solid
+from verletcli.physics.bodies.spots import Spot
+from verletcli.physics.kernels.mouse import MOUSE
+from verletcli.physics.kernels.tables import UNUSED
+from verletcli.physics.tables.layout import Layout
 
 # In pixels a second squared. A hand is gentler with what is tied, or it would pull joints apart.
 _FREE_PULL, _TIED_PULL = 60_000.0, 9000.0
@@ -21,7 +23,7 @@ _HELD_SPIN_DAMPING = 0.8
 _STIR_RADIUS = 30.0
 
 
-class Hand(ABC):
+class Grip(ABC):
     # The share of its speed that a body keeps each 1/60 s while it follows under reduced motion.
     follow_damping = 0.0
 
@@ -42,19 +44,19 @@ class Hand(ABC):
         """Throws what it holds."""
 
 
-def take_hold(body: Solid | Mesh | Fluid, x: float, y: float, is_tied: bool) -> Hand:
+def take_hold(body: Solid | Mesh | Fluid, x: float, y: float, is_tied: bool) -> Grip:
     if isinstance(body, Fluid):
-        return _Stirring(body, x, y)
+        return _Stir(body, x, y)
     if isinstance(body, Solid):
         # A free solid is carried level, and one that is tied is pulled where it was pressed.
-        return _Pulling(body, x, y, body.at(x, y) if is_tied else Spot(body), is_tied)
-    if body.passes is None and body.tear is None:
-        return _Pulling(body, x, y, body.at(int(body._distances(x, y).argmin())), True)
-    return _Carrying(body, x, y)
+        return _Pull(body, x, y, body.at(x, y) if is_tied else Spot(body), is_tied)
+    if scheme_of(body) is Scheme.SHAKE and body.tear is None:
+        return _Pull(body, x, y, body.at(nearest_point(body, x, y)), True)
+    return _Carry(body, x, y)
 
 
-class _Pulling(Hand):
-    """Pulls with a limited force, so that other bodies and taut links can stop it."""
+class _Pull(Grip):
+    """A mouse joint. Its force is limited, so that other bodies and taut links can stop it."""
 
     follow_damping = 0.75
 
@@ -65,7 +67,7 @@ class _Pulling(Hand):
         self._offset = held_x - x, held_y - y
 
     def steer(self, layout: Layout, dt: float) -> None:
-        row, joints, (x, y) = layout.number[id(self.body)], layout.joints, self._spot.place()
+        row, joints, (x, y) = layout.row_of(self.body), layout.joints, self._spot.place()
         own = layout.bodies.mass[row]
         tied = max(layout.islands.mass[layout.bodies.island[row]], own) if self._is_tied else own
         is_loose = isinstance(self.body, Mesh) or not self._is_tied
@@ -79,7 +81,7 @@ class _Pulling(Hand):
             math.sqrt(force / max(tied, 1e-30) * distance),
         )
         layout.raw.hand_vx, layout.raw.hand_vy = dx / distance * speed, dy / distance * speed
-        joints.kind[0], joints.b[0], joints.strength[0] = HAND, layout.node_at(self._spot), force
+        joints.kind[0], joints.b[0], joints.strength[0] = MOUSE, layout.node_at(self._spot), force
         joints.local_bx[0], joints.local_by[0] = self._spot.x, self._spot.y
         if not self._is_tied:
             layout.nodes.spin[row] *= kept(_HELD_SPIN_DAMPING, dt)
@@ -92,7 +94,7 @@ class _Pulling(Hand):
             self.body.vx, self.body.vy = vx, vy
 
 
-class _Carrying(Hand):
+class _Carry(Grip):
     """Puts a mesh's points where the hand is, however far that stretches it, so it can tear."""
 
     def __init__(self, mesh: Mesh, x: float, y: float) -> None:
@@ -103,21 +105,22 @@ class _Carrying(Hand):
     def steer(self, layout: Layout, dt: float) -> None:
         mesh, nodes = self._mesh, layout.nodes
         mesh.drag(self._x, self._y)
-        mesh._tighten_grip(math.inf if layout.raw.follows_hand else dt)
-        held, goals = mesh._held + layout.nodes_of(mesh).start, mesh._held_goals()
+        hold_on(mesh).tighten(math.inf if layout.raw.follows_hand else dt)
+        points = masses_of(mesh).held
+        held, goals = points + layout.nodes_of(mesh).start, hold_on(mesh).goals()
         if layout.walls:
             low, high = np.reshape(layout.walls, (2, 2, 1))
             goals = np.minimum(
                 np.maximum(goals, low + nodes.radius[held]), high - nodes.radius[held]
             )
-        nodes.vx[held], nodes.vy[held] = (goals - mesh._now[:, mesh._held]) / dt
+        nodes.vx[held], nodes.vy[held] = (goals - motion_of(mesh).now[:, points]) / dt
         self.is_ahead = False
 
     def let_go(self, vx: float, vy: float, layout: Layout) -> None:
         self._mesh.let_go(vx, vy)
 
 
-class _Stirring(Hand):
+class _Stir(Grip):
     """Takes the liquid around it along."""
 
     follow_damping = 0.75
@@ -128,7 +131,8 @@ class _Stirring(Hand):
 
     def steer(self, layout: Layout, dt: float) -> None:
         (x, y), self._last_place = self._last_place, (self._x, self._y)
-        is_near = hypot(self._fluid._now[0] - x, self._fluid._now[1] - y) < _STIR_RADIUS
+        now = motion_of(self._fluid).now
+        is_near = hypot(now[0] - x, now[1] - y) < _STIR_RADIUS
         near = np.flatnonzero(is_near) + layout.nodes_of(self._fluid).start
         layout.nodes.vx[near], layout.nodes.vy[near] = (self._x - x) / dt, (self._y - y) / dt
         self.is_ahead = False

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from verletcli.maths.geometry import lengths
 from verletcli.maths.portable import Floats, Indices
+from verletcli.physics.bodies.holding import Masses
 
 
 class Links:
@@ -61,8 +62,9 @@ class Order:
         for name in ("rest", "shortest", "longest"):
             getattr(table, name)[rows] = self.column(name)
 
-    def weigh(self, table: Any, first: int, inverse_mass: Floats, pins_pass_on: bool) -> None:
-        """Call after any change to the masses or to what is intact."""
+    def set_shares(self, table: Any, first: int, masses: Masses, pins_pass_on: bool) -> None:
+        """Works out each end's share of a correction, from the masses and from what is intact."""
+        inverse_mass, masses.are_in_table = masses.current_free_inverse(), True
         rows, intact = slice(first, first + self.count), self.column("intact")
         at_a, at_b = inverse_mass[self._a], inverse_mass[self._b]
         both = at_a + at_b

@@ -1,0 +1,1 @@
+"""Solids, meshes, fluid and water, as a board makes and changes them."""

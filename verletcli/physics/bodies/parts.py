@@ -1,0 +1,29 @@
+"""How a body or a joint tells its scene of a change, without knowing what a scene is."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+
+class Host(NamedTuple):
+    """The scene that a part is in, as the calls that the part may make on it."""
+
+    remove: Callable[[Any], None]
+    # The board is about to set a solid's place or velocity.
+    before_move: Callable[[Any], None]
+    # The board is about to set a solid's mass or surface.
+    before_material_change: Callable[[Any], None]
+    wake_all: Callable[[], None]
+
+
+class Part:
+    """Anything that can be in a scene."""
+
+    _host: Host | None = None
+
+
+def host_of(part: object) -> Host | None:
+    return part._host if isinstance(part, Part) else None
+
+
+def set_host(part: Part, host: Host | None) -> None:
+    part._host = host

@@ -1,0 +1,1 @@
+"""One step of a scene: all that happens around the kernels' substeps."""

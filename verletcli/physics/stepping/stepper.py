@@ -1,0 +1,168 @@
+"""One step of a scene: what comes before the substeps, their number, and what comes after."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from verletcli.maths.portable import hypot
+from verletcli.physics.bodies.body import kept
+from verletcli.physics.bodies.mesh import Mesh, claim_easing
+from verletcli.physics.bodies.points import motion_of
+from verletcli.physics.bodies.solids import Solid, is_immovable
+from verletcli.physics.bodies.water import Water, move_surface
+from verletcli.physics.checking import numbers
+from verletcli.physics.engine import advise_if_slow, kernel
+from verletcli.physics.stepping.buoyancy import add_buoyancy
+from verletcli.physics.stepping.easing import ease
+from verletcli.physics.stepping.grips import Grip
+from verletcli.physics.stepping.sweeps import Sweeps
+from verletcli.physics.stepping.wind import blow
+from verletcli.physics.tables.layout import Layout
+from verletcli.physics.tables.mirror import Mirror
+from verletcli.physics.tables.pairs import find_pairs
+
+# Substeps a second.
+_FASTEST_RATE = 15_360.0
+# Under reduced motion, what follows the hand gets this long to do so in each step.
+_FOLLOW_SECONDS, _FOLLOW_RATE = 0.25, 120.0
+_CONTACT_PASSES = 4
+
+
+class Conditions(NamedTuple):
+    dt: float
+    gravity: float
+    damping: float
+    wind: tuple[float, float] | None
+    waters: Sequence[Water]
+    impact_spin: float
+
+
+class Stepper:
+    def __init__(self) -> None:
+        self._mirror: Mirror | None = None
+        # Solids whose mass or surface the board has changed, by their ids.
+        self._changed: dict[int, Solid] = {}
+        self._sweeps = Sweeps()
+        self._substeps, self._dt = 0, 0.0
+        self._has_stepped = self._is_pushed = False
+
+    @property
+    def layout(self) -> Layout | None:
+        return self._mirror.layout if self._mirror else None
+
+    def adopt(self, layout: Layout) -> None:
+        old, self._mirror = self.layout, Mirror(layout)
+        if old:
+            layout.inherit_contacts(old)
+
+    def before_move(self, solid: Solid) -> None:
+        if (layout := self.layout) and solid in layout:
+            layout.bodies.still_for[layout.row_of(solid)] = 0.0
+            if is_immovable(solid) and self._has_stepped:
+                self._sweeps.note(solid)
+
+    def before_material_change(self, solid: Solid) -> None:
+        self._changed[id(solid)] = solid
+
+    def wake_all(self) -> None:
+        if self.layout:
+            self.layout.wake_all()
+
+    def load_changes(self) -> Mirror:
+        """Takes in what the board has done to its bodies."""
+        mirror = self._mirror
+        assert mirror, "a scene lays itself out before it does anything else"
+        while self._changed:
+            if (solid := self._changed.popitem()[1]) in mirror.layout:
+                mirror.load_solid(solid)
+        for body in mirror.layout.soft:
+            mirror.load_soft(body)
+            if isinstance(body, Mesh) and claim_easing(body) and ease(mirror.layout, body):
+                mirror.store(body, motion_of(body).interval)
+        return mirror
+
+    def plan(self, conditions: Conditions) -> int:
+        """How many substeps a step would take."""
+        layout = self.load_changes().layout
+        self._load_conditions(layout, conditions)
+        return self._count_substeps(layout, conditions.dt, 0.0)
+
+    def step(
+        self, conditions: Conditions, grip: Grip | None, is_reduced: bool, is_essential: bool
+    ) -> None:
+        mirror = self.load_changes()
+        layout, dt = mirror.layout, conditions.dt
+        layout.raw.follows_hand = int(follows := is_reduced and not is_essential)
+        if follows:
+            damping = grip.follow_damping if grip else 0.0
+            conditions = conditions._replace(dt=_FOLLOW_SECONDS, gravity=0.0, damping=damping)
+        else:
+            for water in conditions.waters:
+                move_surface(water, dt, layout.solids, makes_splashes=not is_reduced)
+        self._load_conditions(layout, conditions)
+        if not follows or (grip and grip.is_ahead):
+            if grip:
+                layout.bodies.still_for[layout.row_of(grip.body)] = 0.0
+                grip.steer(layout, conditions.dt)
+            self._run(layout, conditions, _FOLLOW_RATE if follows else 0.0)
+        self._sweeps.end(layout)
+        if follows:
+            layout.nodes.vx[:] = layout.nodes.vy[:] = layout.nodes.spin[:] = 0.0
+        for body in layout.soft:
+            mirror.store(body, dt)
+        self._has_stepped = True
+
+    def _load_conditions(self, layout: Layout, conditions: Conditions) -> None:
+        raw, nodes, gravity = layout.raw, layout.nodes, conditions.gravity
+        if gravity != raw.gravity:
+            layout.wake_all()
+        raw.dt, raw.gravity, raw.impact_spin = conditions.dt, gravity, conditions.impact_spin
+        if self._is_pushed:
+            nodes.push_x[:] = nodes.push_y[:] = nodes.push_spin[:] = 0.0
+        self._is_pushed = bool(conditions.wind or conditions.waters) and not raw.follows_hand
+        if self._is_pushed:
+            layout.wake_all()
+            if conditions.wind:
+                blow(layout, conditions.wind, conditions.dt)
+            for water in conditions.waters:
+                add_buoyancy(layout, water, gravity, conditions.dt)
+        for body in layout.soft:
+            row, rows = layout.row_of(body), layout.nodes_of(body)
+            if body.push is not None:
+                push_x, push_y = numbers(motion_of(body).rows(body.push), "a push")
+                nodes.push_x[rows] += push_x
+                nodes.push_y[rows] += push_y
+                layout.bodies.still_for[row], self._is_pushed = 0.0, True
+            if isinstance(body, Mesh):
+                # A running sum adds in a fixed order, and is far quicker than an exact one.
+                x, y = (
+                    float(push[rows].cumsum()[-1]) / len(push[rows]) if self._is_pushed else 0.0
+                    for push in (nodes.push_x, nodes.push_y)
+                )
+                layout.bodies.pull[row] = hypot(x, y + gravity)
+
+    def _count_substeps(self, layout: Layout, dt: float, least_rate: float) -> int:
+        find_pairs(layout)
+        rate = kernel("substep_rate")(layout.raw)
+        rate = max(rate, least_rate) if rate < _FASTEST_RATE else _FASTEST_RATE
+        needed = max(math.ceil(rate * dt - 1e-9), 1)
+        # A change of substep jolts whatever is stretched, so they grow fewer only by a lot.
+        is_near = dt == self._dt and needed <= self._substeps < 1.6 * needed
+        return self._substeps if is_near else needed
+
+    def _run(self, layout: Layout, conditions: Conditions, least_rate: float) -> None:
+        raw, dt = layout.raw, conditions.dt
+        self._sweeps.begin(layout, dt)
+        left = self._substeps = self._count_substeps(layout, dt, least_rate)
+        self._dt, raw.h = dt, dt / left
+        raw.keep, raw.contact_passes = kept(conditions.damping, raw.h), _CONTACT_PASSES
+        updates = 4 * raw.links.count + 25 * raw.particles.count + 40 * raw.contacts.count
+        advise_if_slow(updates * left)
+        advance = kernel("advance")
+        while left := advance(raw, left):
+            find_pairs(layout)
+        if raw.joints.unsolved_kind:
+            kind = raw.joints.unsolved_kind
+            raise NotImplementedError(f"kernels/joints.py does not solve joints of kind {kind}")
+        self._sweeps.end(layout)
+        kernel("update_sleep_timers")(raw)

@@ -1,0 +1,49 @@
+"""Turns the board's moves of a fixed solid into a velocity, so that it pushes what it meets."""
+
+from verletcli.maths.portable import hypot
+from verletcli.physics.bodies.solids import MOTION, Solid, is_immovable
+from verletcli.physics.tables.layout import Layout
+
+# A fixed solid that the board moves faster than this, in pixels a second, has jumped.
+_FASTEST_SWEEP = 6000.0
+
+Pose = tuple[float, float, float]
+
+
+class Sweeps:
+    def __init__(self) -> None:
+        # By its id, each fixed solid that the board has moved, and where the last step left it.
+        self._moved: dict[int, tuple[Solid, Pose]] = {}
+        # By its row, the place and velocity that the board gave each one that is being swept.
+        self._goals: dict[int, list[float]] = {}
+
+    def note(self, solid: Solid) -> None:
+        """Call before the board moves it."""
+        self._moved.setdefault(id(solid), (solid, (solid.x, solid.y, solid.angle)))
+
+    def begin(self, layout: Layout, dt: float) -> None:
+        """Puts each back where it was, with the velocity that takes it to its new place in `dt`."""
+        self._goals.clear()
+        columns = [getattr(layout.nodes, name) for name in MOTION]
+        for solid, before in self._moved.values():
+            if solid not in layout or not is_immovable(solid):
+                continue
+            row = layout.row_of(solid)
+            goal = [float(column[row]) for column in columns]
+            speeds = [(now - then) / dt for now, then in zip(goal[:3], before, strict=True)]
+            rim = abs(speeds[2]) * solid.bounding_radius
+            if 0 < hypot(speeds[0], speeds[1]) + rim < _FASTEST_SWEEP:
+                self._goals[row], layout.bodies.still_for[row] = goal, 0.0
+                for column, value in zip(columns, (*before, *speeds), strict=True):
+                    column[row] = value
+            elif any(speeds):
+                # What lay on it is no longer near it, and must still fall.
+                layout.wake_all()
+
+    def end(self, layout: Layout) -> None:
+        """Leaves each exactly as the board set it."""
+        for row, goal in self._goals.items():
+            for name, value in zip(MOTION, goal, strict=True):
+                getattr(layout.nodes, name)[row] = value
+        self._moved.clear()
+        self._goals.clear()
