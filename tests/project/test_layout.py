@@ -40,6 +40,11 @@ def test_imports_point_one_way():
             assert set(layers_used(file)) <= set(allowed), file
 
 
+def test_drawing_knows_no_physics():
+    for file in (PACKAGE / "drawing").rglob("*.py"):
+        assert "physics" not in layers_used(file), file
+
+
 def test_few_modules_lie_at_the_top():
     assert len(list(PACKAGE.glob("*.py"))) <= 5
 
