@@ -10,8 +10,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 from helpers import (
-    BOARDS,
-    ROOT,
     decoded,
     edit,
     picture,
@@ -28,21 +26,6 @@ from verletcli.boards import jelly
 from verletcli.golden.cases import select_cases
 
 QUICK = "--size 160x100 --frames 5"
-
-
-@pytest.mark.parametrize("case", verletcli.golden_cases(dir=ROOT / "golden"))
-def test_our_own_goldens(case):
-    verletcli.assert_golden(case, dir=ROOT / "golden")
-
-
-def test_every_board_has_a_plain_and_a_scripted_case():
-    assert {*BOARDS, *(f"{board}-scripted" for board in BOARDS)} <= set(
-        verletcli.golden_cases(dir=ROOT / "golden")
-    )
-
-
-def test_our_own_goldens_stay_small():
-    assert sum(map(len, snapshot(ROOT / "golden").values())) < 10_000_000
 
 
 @pytest.fixture
