@@ -1,12 +1,12 @@
 """Prints the tables of docs/performance.md. Name sections to run only those.
 
+The targets are here, beside what they judge. Those that were missed are listed last, on stderr.
 Needs Linux, the dev and bench extras, and chromium, ffmpeg, gifsicle and node on PATH.
 """
 
 import compileall
 import os
 import shlex
-import shutil
 import statistics
 import sys
 import tempfile
@@ -16,7 +16,8 @@ from pathlib import Path
 import numpy as np
 from live import megabytes_by_minute, responsiveness
 from rigid import pile, pyramid, race
-from timing import PYTHON, VERLETCLI, medians, row, run, seconds_and_megabytes, table, verdict
+from tables import print_misses, row, table, verdict
+from timing import PYTHON, VERLETCLI, medians, run, seconds_and_megabytes
 
 import verletcli
 from verletcli.framework.board import scenes_of
@@ -26,7 +27,6 @@ from verletcli.sources.opening import open_board
 
 HERE = Path(__file__).resolve().parent
 PEER = shlex.quote(str(HERE / "peer"))
-RELEASE = "5e3bfd2"
 BOARDS = [board["name"] for board in verletcli.list_boards()]
 
 
@@ -69,7 +69,8 @@ def gif():
         pairs = zip(verletcli.Clip("ours.gif"), verletcli.Clip("frames/"), strict=True)
         error = max(np.mean(np.square(got - true.astype(float))) for got, true in pairs)
         psnr = 10 * np.log10(255**2 / error)
-        row(name, f"{ours:.0f}", f"{theirs:.0f}", verdict(ours / theirs, most=1), f"{psnr:.1f}")
+        ratio, quality = verdict(ours / theirs, most=1), verdict(psnr, least=40, places=1)
+        row(name, f"{ours:.0f}", f"{theirs:.0f}", ratio, quality)
 
 
 def video():
@@ -79,9 +80,8 @@ def video():
     took = medians({"ours": ours, "peer": "ffmpeg -v error -i long.mp4 -f null -"}, 3)
     table("A 60 s 1080p video", "measure, s", "ffmpeg's decode, s", "ratio", "memory, MB")
     ratio = verdict(took["ours"] / took["peer"], most=2.5)
-    row(
-        f"{took['ours']:.2f}", f"{took['peer']:.2f}", ratio, f"{seconds_and_megabytes(ours)[1]:.0f}"
-    )
+    peak = verdict(seconds_and_megabytes(ours)[1], most=400, places=0)
+    row(f"{took['ours']:.2f}", f"{took['peer']:.2f}", ratio, peak)
 
 
 def audit():
@@ -168,52 +168,12 @@ def rigid():
         row(name, f"{ours:.2f}", f"{theirs:.2f}", verdict(ours / theirs, most=1), *rest)
 
 
-def released():
-    """The command that runs release 0.1.0, from this repository's history."""
-    repository, archive = (shlex.quote(str(path)) for path in (HERE.parent, Path.cwd() / "old.tar"))
-    run(f"git -C {repository} archive -o {archive} {RELEASE} verletcli")
-    shutil.unpack_archive("old.tar", "old")
-    compileall.compile_dir("old", quiet=1)
-    return f"env PYTHONPATH=old {PYTHON} -m verletcli"
-
-
-def release():
-    old, now = released(), f"env {PYTHON} -m verletcli"
-    slow = f"env VERLETCLI_INTERPRET=1 {PYTHON} -m verletcli"
-    table(
-        "Default GIFs against 0.1.0",
-        "board",
-        "0.1.0, s",
-        "compiled, s",
-        "ratio",
-        "interpreted, s",
-        "ratio",
-    )
-    for name in run(f"{old} list").splitlines():
-        name = name.split()[0]
-        was, new, interpreted = medians(
-            {c: f"{c} render {name}" for c in (old, now, slow)}, 5
-        ).values()
-        row(
-            name,
-            f"{was:.2f}",
-            f"{new:.2f}",
-            verdict(new / was, most=1),
-            f"{interpreted:.2f}",
-            verdict(interpreted / was, most=3),
-        )
-
-
-def large():
-    old = released()
-    table("Large GIFs against 0.1.0", "scene", "0.1.0, s", "now, s", "times faster")
-    for name, scene, least in (
-        ("500 bodies", "collide --set bodies=500", 12),
-        ("20,000 particles", "droplet --set particles=20000", 4),
-        ("300x300 cloth", "cloth --set cols=300 --set rows=300", 2.5),
-    ):
-        was, now = medians({c: f"{c} render {scene}" for c in (old, VERLETCLI)}, 1).values()
-        row(name, f"{was:.1f}", f"{now:.1f}", verdict(was / now, least=least))
+def interpreted():
+    table("Without a C compiler", "board", "compiled, s", "interpreted, s")
+    for name in ("rope", "cloth", "collide", "droplet"):
+        command = f"{VERLETCLI} render {name}"
+        took = medians({"compiled": command, "plain": f"env VERLETCLI_INTERPRET=1 {command}"}, 5)
+        row(name, f"{took['compiled']:.2f}", f"{took['plain']:.2f}")
 
 
 def scale():
@@ -238,7 +198,8 @@ def scale():
             runs.append((took, substeps(board, parameters)))
         (small, few), (large, many) = runs
         ratio = verdict(large / many / (small / few), most=13)
-        row(name, f"{small:.1f}", f"{large:.1f}", f"{few}, {many}", ratio, f"{peak:.0f}")
+        megabytes = verdict(peak, most=1000, places=0)
+        row(name, f"{small:.1f}", f"{large:.1f}", f"{few}, {many}", ratio, megabytes)
 
 
 def memory():
@@ -254,8 +215,8 @@ def memory():
 SECTIONS = {
     section.__name__: section
     for section in (
-        *(release, gif, render, measure, play, endurance, page, audit),
-        *(video, rigid, links, large, scale, memory),
+        *(render, gif, interpreted, measure, play, endurance, page, audit),
+        *(video, rigid, links, scale, memory),
     )
 }
 
@@ -266,3 +227,4 @@ if __name__ == "__main__":
         os.chdir(scratch)
         for section in sys.argv[1:] or SECTIONS:
             SECTIONS[section]()
+    print_misses()

@@ -49,17 +49,3 @@ def kilobytes(pid):
     except (OSError, IndexError):
         return 0
     return own + sum(map(kilobytes, children))
-
-
-def table(title, *columns):
-    print(f"\n## {title}\n\n| {' | '.join(columns)} |\n|{'---|' * len(columns)}")
-
-
-def row(*cells):
-    print(f"| {' | '.join(map(str, cells))} |", flush=True)
-
-
-def verdict(ratio, most=None, least=None, places=2):
-    met = ratio <= most if least is None else ratio >= least
-    target = f"at most {most}" if least is None else f"at least {least}"
-    return f"{ratio:.{places}f} ({target}{'' if met else '; missed'})"
