@@ -38,7 +38,8 @@ if __name__ == "__main__":
         verletcli.render(board, **SMALL | ({"fps": 12.5} if board == "curtain" else {}))
     for starter in ("wrecker", "hammock", "galton", "pendulum", "car"):
         verletcli.render(source_file(starter), f"{starter}.gif", **SMALL)
-    verletcli.render("../../examples/bridge.py", **SMALL)
+    for example in ("bridge", "smash"):
+        verletcli.render(f"../../examples/{example}.py", **SMALL)
     verletcli.render(
         "flag", "logo.gif", set={"image": "../../examples/logo.png"}, duration=2, start=5, **SMALL
     )

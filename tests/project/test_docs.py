@@ -63,9 +63,6 @@ def is_runnable(page):
 @pytest.mark.parametrize("page", [*filter(is_runnable, PAGES)], ids=lambda page: page.stem)
 def test_every_example_runs(page, request):
     shutil.copytree(ROOT / "examples", "examples")
-    if page.stem == "README":
-        for folder in ("golden", "verletcli/boards/starters"):
-            shutil.copytree(ROOT / folder, folder)
     environment = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
     # So that stdout and stderr come in the order that a terminal shows them.
     environment["PYTHONUNBUFFERED"] = "1"
@@ -88,9 +85,12 @@ def test_every_example_runs(page, request):
                 assert ENCODED_SIZE.sub("", result.stdout) == ENCODED_SIZE.sub("", output), code
 
 
-def test_the_bridge_in_the_docs_is_the_example():
-    (code,) = (one.code for one in blocks(ROOT / "docs/tutorial.md") if one.title == "bridge.py")
-    assert code == (ROOT / "examples/bridge.py").read_text("utf-8")
+@pytest.mark.parametrize(
+    ("page", "board"), [("README.md", "smash.py"), ("docs/tutorial.md", "bridge.py")]
+)
+def test_a_pictured_board_in_the_docs_is_the_example(page, board):
+    (code,) = (one.code for one in blocks(ROOT / page) if one.title == board)
+    assert code == (ROOT / "examples" / board).read_text("utf-8")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
