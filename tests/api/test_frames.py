@@ -38,6 +38,7 @@ def test_endless_frames_stop_at_the_duration_or_the_still():
     assert verletcli.render(itertools.cycle(SQUARES), at=1).paths == (Path("frames.png"),)
 
 
+@pytest.mark.slow
 def test_frames_are_not_held_in_memory():
     frames = (np.full((400, 400, 3), n % 256, np.uint8) for n in range(300))
     tracemalloc.start()

@@ -110,6 +110,7 @@ def test_a_boards_shapes_tell_motion_from_colour(shape, expected):
     assert status(board_that(shape), "reduced-motion", duration=1) == expected
 
 
+@pytest.mark.slow
 def test_the_built_in_boards_do_as_the_manual_says(cli):
     names = [board["name"] for board in verletcli.list_boards()]
     found = cli("audit --json --only reduced-motion --duration 1", *names, *SMALL, code=1).json

@@ -283,6 +283,7 @@ def reference_transitions(colours, directions):
         yield bool(ways)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("changing", [0.15, 1])
 def test_transitions_against_a_plain_reference(changing, monkeypatch):
     monkeypatch.setattr(transitions, "_SLAB", 16)

@@ -37,6 +37,7 @@ def test_the_articles_slugs_are_aliases():
     assert hashes("verlet-rope-chain", duration=0.1) == hashes("rope", duration=0.1)
 
 
+@pytest.mark.slow
 def test_the_moving_gaps_are_the_articles():
     found = verletcli.measure_each(list(ARTICLE))
     assert {one.source: one.moving_gaps for one in found} == {
@@ -44,6 +45,7 @@ def test_the_moving_gaps_are_the_articles():
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("board", BOARDS)
 def test_the_action_starts_within_half_a_second(board):
     assert verletcli.measure(board, duration=0.5).area_pct > 2
@@ -64,6 +66,7 @@ def test_a_press_where_a_handle_was_released_still_takes_hold_of_that_part(board
         assert x1 - x0 > 30, name
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("board", BOARDS)
 def test_the_demo_cycles(board):
     late = points(board, start=20, duration=7)
@@ -96,6 +99,7 @@ def test_whether_the_demo_runs_under_reduced_motion(board, demo):
     assert (with_demo != without) == demo
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("board", BOARDS)
 @pytest.mark.parametrize("field", [(1600, 400), (300, 700), (200, 200), (4000, 200)])
 def test_it_is_laid_out_for_any_field(board, field):
@@ -106,6 +110,7 @@ def test_it_is_laid_out_for_any_field(board, field):
     assert len(np.unique(pixels.reshape(-1, 3), axis=0)) > 10
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("board", BOARDS)
 @pytest.mark.parametrize("seed", range(6))
 @pytest.mark.filterwarnings("error::RuntimeWarning")

@@ -7,6 +7,7 @@ from helpers import frame, points, simulation
 FIELDS = [(640, 400), (600, 600), (540, 960), (1600, 400)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("field", FIELDS)
 @pytest.mark.parametrize(("board", "most"), [("cloth", 1.5), ("flag", 4), ("droplet", 5)])
 def test_the_clip_ends_as_it_began(board, field, most):
@@ -41,6 +42,7 @@ def test_the_droplet_starts_round():
     assert len(rows) == pytest.approx(np.pi * furthest**2, rel=0.02)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("field", FIELDS)
 @pytest.mark.parametrize("board", ["collide", "ragdoll", "jelly"])
 def test_the_action_crosses_most_of_the_field(board, field):

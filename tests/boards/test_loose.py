@@ -109,6 +109,7 @@ def test_wider_spacing_stalls_part_way(spacing):
     assert 1 < stat("domino", "fallen", set={"spacing": spacing})[140] < 7
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("spacing", [0.4, 1, 1.5, 1.8, 2.5])
 @pytest.mark.parametrize(
     "script",

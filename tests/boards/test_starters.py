@@ -89,6 +89,7 @@ def test_every_kind_of_body_is_drawn_in_the_colour_that_it_is_given(theme):
     assert np.abs(pixels[225, 325] - pixels[390, 630]).max() > 40
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", STARTERS)
 def test_a_starter_is_short_moves_and_can_be_copied(cli, name):
     cli(f"new mine --from {name}")

@@ -80,6 +80,7 @@ def fail():
     raise PermissionError(13, "Permission denied")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("moves", range(7))
 @pytest.mark.parametrize("mishap", [fail, lambda: signal.raise_signal(signal.SIGINT)])
 def test_a_folder_of_frames_is_all_old_or_all_new(monkeypatch, moves, mishap):

@@ -49,6 +49,7 @@ def test_two_runs_give_the_same_bytes():
     assert Path("a.gif").read_bytes() == Path("b.gif").read_bytes()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("board", ["jelly", "flag"])
 def test_large_flat_colours_are_exact_and_nothing_flickers(board):
     true = list(verletcli.Clip(board, fps=10))
@@ -95,6 +96,7 @@ def test_a_transparent_gif_leaves_no_trail(cli):
     assert np.array_equal(decoded("clear.gif", "RGBA")[0][-1][..., 3], shown[..., 3])
 
 
+@pytest.mark.slow
 def test_max_size_fits_and_says_what_it_chose(cli):
     said = cli("render flag --duration 1 --size 320x200 --max-size 40kB").out
     assert 15_000 < Path("flag.gif").stat().st_size <= 40_000

@@ -93,6 +93,7 @@ def test_hdr_gets_a_notice(name, transfer, kind):
         frame(name)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("codec", ["libvpx", "libvpx-vp9 -bsf:v vp9_superframe_split"])
 def test_hidden_frames_are_not_counted(codec):
     for run in (1, 2):

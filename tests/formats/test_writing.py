@@ -18,6 +18,7 @@ def figures(found):
     return found.area_pct, found.intensity, found.moving_gaps, found.per_gap
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("board", BOARDS)
 def test_every_format_measures_like_its_board(board):
     verletcli.render(board, ["a.apng", "a.gif", "a.mp4", "frames/"], pointer=False, duration=2.4)
@@ -30,6 +31,7 @@ def test_every_format_measures_like_its_board(board):
     assert video.area_pct == pytest.approx(true.area_pct, rel=0.1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("board", [*BOARDS, *map(source_file, STARTERS)], ids=[*BOARDS, *STARTERS])
 def test_the_default_gif_is_small_enough_to_publish(board):
     (path,) = verletcli.render(board).paths
@@ -53,6 +55,7 @@ def test_apng_and_webp_are_lossless(name, background):
         assert image.info["loop"] == 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["a.webp", "a.mp4", "a.webm"])
 def test_quality_trades_size(name):
     sizes = []
@@ -63,6 +66,7 @@ def test_quality_trades_size(name):
     assert sizes[0] < sizes[1] / 1.5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["a.gif", "a.apng", "a.webp"])
 def test_a_clip_that_never_moves_keeps_its_length_and_measures_as_still(name):
     verletcli.render("rope", name, reduced_motion=True, duration=25, fps=5, size="32x20")
@@ -84,6 +88,7 @@ def test_video_is_the_same_on_every_run():
         assert Path(f"a.{ending}").read_bytes() == Path(f"b.{ending}").read_bytes()
 
 
+@pytest.mark.slow
 def test_mp4_does_not_depend_on_the_processor(monkeypatch):
     name, options = Mp4Writer.codec
     for out, more in (("a.mp4", ""), ("b.mp4", ":asm=0")):
@@ -93,6 +98,7 @@ def test_mp4_does_not_depend_on_the_processor(monkeypatch):
     assert Path("a.mp4").read_bytes() == Path("b.mp4").read_bytes()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fps", [7, 60, 90])
 def test_apng_delays_are_whole_milliseconds_that_add_up(fps):
     verletcli.render("flag", "a.apng", duration=4, fps=fps, size="32x20")
@@ -108,6 +114,7 @@ def odd(cli):
     return names
 
 
+@pytest.mark.slow
 def test_ffprobe_agrees(odd):
     for name in odd[:2] + odd[3:]:
         command = [

@@ -23,6 +23,7 @@ class Mine(Board):
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["my beads", "Circle", "3d.py"])
 def test_a_new_board_works_with_every_command(cli, name):
     cli("new", name)

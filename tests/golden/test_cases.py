@@ -75,6 +75,7 @@ def test_another_version_is_mentioned_but_is_no_failure(cli, guarded, monkeypatc
     assert "made by verletcli 0.0.1" in cli("golden check", code=1).out
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "damage",
     [
@@ -211,6 +212,7 @@ def test_the_record_holds_every_step_and_every_sample(cli, guarded):
     assert np.array_equal(stored, list(drawn))
 
 
+@pytest.mark.slow
 def test_several_adds_at_once_all_land():
     names = ["a", "b", "c", "d", "e", "e", "bad"]
     with ThreadPoolExecutor(len(names)) as pool:
@@ -252,6 +254,7 @@ def test_a_link_loop_as_the_folder(cli, command):
     assert "links form a loop" in cli(f"golden {command} --dir loop", code=2).err
 
 
+@pytest.mark.slow
 def test_names_with_accents_in_the_c_locale():
     ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     save_animation("thé.apng", square_frames(), duration=100)

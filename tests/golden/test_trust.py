@@ -22,6 +22,7 @@ def logo(x, hidden=0):
     return save_animation("logo.apng", frames, duration=100)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("tolerance", ["", "--tolerance 8,0.5"])
 def test_every_stored_frame_of_a_file_is_checked(cli, tolerance):
     save_animation("clip.apng", sliding(), duration=40)

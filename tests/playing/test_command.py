@@ -89,6 +89,7 @@ def test_a_wrong_request_is_answered_and_the_board_plays_on():
         assert exchange(address, [], lambda about: about["live"]["step"] > 5)["error"] is None
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="this reads /proc")
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_stopping_it_in_mid_export_leaves_no_process_and_no_file(stop, tmp_path):

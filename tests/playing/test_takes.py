@@ -17,6 +17,7 @@ def started(board="rope", **options):
     return session, Requests(session)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("board", "dt"), [*((board, "1/60") for board in BOARDS), ("rope", "0.013"), ("rope", "1/240")]
 )
@@ -111,6 +112,7 @@ def test_a_setting_that_an_edit_removes_is_dropped():
     assert session.run.board.pearls == 11
 
 
+@pytest.mark.slow
 def test_free_play_keeps_nothing():
     session, requests = started(demo=False)
     tracemalloc.start()

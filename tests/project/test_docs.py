@@ -60,6 +60,7 @@ def is_runnable(page):
     return any(map(is_run, blocks(page)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", [*filter(is_runnable, PAGES)], ids=lambda page: page.stem)
 def test_every_example_runs(page, request):
     shutil.copytree(ROOT / "examples", "examples")
@@ -132,6 +133,7 @@ def test_the_colours_in_the_docs_are_accepted_or_refused_as_they_say():
             parse_colour(colour)
 
 
+@pytest.mark.slow
 def test_the_figures_in_the_docs_are_todays():
     text = (ROOT / "docs/boards.md").read_text("utf-8")
     for board in verletcli.list_boards():

@@ -4,6 +4,7 @@ import pytest
 from fuzz import TARGETS, attempt, damage, samples
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("target", TARGETS)
 def test_damaged_input_gives_only_clear_errors(target):
     clean, pick = samples(target), random.Random(target)

@@ -4,6 +4,7 @@ import ast
 import subprocess
 import sys
 
+import pytest
 from helpers import ROOT
 
 PACKAGE = ROOT / "verletcli"
@@ -49,6 +50,7 @@ def test_few_modules_lie_at_the_top():
     assert len(list(PACKAGE.glob("*.py"))) <= 5
 
 
+@pytest.mark.slow
 def test_importing_changes_nothing_in_the_process():
     code = """
 import gc, importlib, os, pkgutil, signal, sys, threading, tracemalloc, warnings

@@ -72,6 +72,7 @@ def test_the_guard_sees_each_kind_of_fault(code):
     assert list(faults(code))
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="these features are x86-64's")
 def test_the_goldens_hold_with_cpu_features_masked():
     masks = {

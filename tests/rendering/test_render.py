@@ -81,6 +81,7 @@ def test_seamless_cuts_where_the_clip_repeats(cli):
     assert jump(said) == 4
 
 
+@pytest.mark.slow
 def test_seamless_crossfades_when_it_never_repeats(cli):
     said = cli("render buoyancy --seamless --duration 2 --out loop.apng", *SMALL).out
     frames, delays = decoded("loop.apng")
@@ -91,11 +92,13 @@ def test_seamless_crossfades_when_it_never_repeats(cli):
     assert jump(said) < changed(plain[-1], plain[0]) / 2
 
 
+@pytest.mark.slow
 def test_seamless_does_not_cut_the_motion_out(cli):
     cli("render domino --seamless --out loop.gif", *SMALL)
     assert verletcli.measure("loop.gif").area_pct > 10
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "command",
     ["render flag --duration 0.5 -o a.gif -o a.mp4", "render curtain --duration 0.3 -o a.apng",
@@ -138,6 +141,7 @@ def wait_until(condition):
     pytest.fail("it never happened")
 
 
+@pytest.mark.slow
 @linux_only
 @pytest.mark.parametrize("spawn", ["", "1"])
 @pytest.mark.parametrize("sign", ["SIGINT", "SIGTERM", "SIGHUP"])
@@ -160,6 +164,7 @@ def test_an_interrupt_leaves_no_workers_and_the_old_file(spawn, sign):
     assert {file.name: file.read_text() for file in Path().iterdir()} == {"rope.gif": "old"}
 
 
+@pytest.mark.slow
 @linux_only
 def test_long_work_shows_progress_on_a_terminal():
     terminal, its_end = os.openpty()
@@ -173,6 +178,7 @@ def test_long_work_shows_progress_on_a_terminal():
     assert re.match(r"\rrope: \d+%, \d+:\d\d left", shown)
 
 
+@pytest.mark.slow
 @linux_only
 def test_memory_does_not_grow_with_length():
     def peak(seconds):
