@@ -118,7 +118,7 @@ def write_source(package, folder):
     if package == "physics":
         name, code = "_compiled.py", joined_source()
     else:
-        files = map(Path, COMPILED["sources"](package))
+        files = [Path(file) for file in COMPILED["sources"](package) if file.endswith(".pyx")]
         name, code = "_compiled.pyx", "\n\n".join(file.read_text("utf-8") for file in files)
     source = Path(folder, package, name)
     source.parent.mkdir(exist_ok=True)
@@ -144,7 +144,9 @@ def compile_into(root, packages=tuple(COMPILED["SOURCES"])):
             )
             for package in packages
         ]
-        modules = cythonize(modules, compiler_directives=DIRECTIVES, quiet=True)
+        modules = cythonize(
+            modules, include_path=[str(ROOT)], compiler_directives=DIRECTIVES, quiet=True
+        )
         build = Distribution({"ext_modules": modules}).get_command_obj("build_ext")
         build.build_lib, build.build_temp, build.parallel = scratch, scratch, True
         build.ensure_finalized()

@@ -5,21 +5,11 @@ import numpy as np
 from libc.math cimport sqrt
 from libc.stdint cimport int64_t, uint32_t, uint64_t
 
+from verletcli.drawing.wide_colours cimport HALVES, LOW_BYTES, narrowed, widened
+
 cdef enum:
     FINE = 4
     STEPS = 64
-
-cdef uint64_t LOW_BYTES = 0x00FF00FF00FF00FFULL, HALVES = 0x0080008000800080ULL
-
-
-cdef inline uint64_t widened(uint64_t colour) noexcept:
-    colour = (colour | colour << 16) & 0x0000FFFF0000FFFFULL
-    return (colour | colour << 8) & LOW_BYTES
-
-
-cdef inline uint32_t narrowed(uint64_t colour) noexcept:
-    colour = (colour | colour >> 8) & 0x0000FFFF0000FFFFULL
-    return <uint32_t>(colour | colour >> 16)
 
 
 cdef inline uint64_t over_255(uint64_t sums) noexcept:

@@ -4,6 +4,8 @@ import numpy as np
 
 from libc.stdint cimport uint32_t, uint64_t
 
+from verletcli.drawing.wide_colours cimport HALVES, LOW_BYTES, narrowed, widened
+
 
 def double_fields(const float[:, :, :] fields, float[:, :, ::1] doubled):
     cdef float[:, ::1] wide = np.empty((fields.shape[1], doubled.shape[2]), np.float32)

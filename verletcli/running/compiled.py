@@ -7,7 +7,7 @@ from importlib import import_module
 from types import ModuleType
 
 # For each package that has one, the folder of its sources and how their names end.
-SOURCES = {"physics": ("physics/kernels", ".py"), "drawing": ("drawing", ".pyx")}
+SOURCES = {"physics": ("physics/kernels", ".py"), "drawing": ("drawing", (".pyx", ".pxd"))}
 
 
 @cache

@@ -1,0 +1,18 @@
+# Colours with 16 bits for each channel, so that all four are scaled and added at once.
+
+from libc.stdint cimport uint32_t, uint64_t
+
+# A .pxd file cannot give a variable a value, so each constant's name in C is its value.
+cdef extern from *:
+    const uint64_t LOW_BYTES "0x00FF00FF00FF00FFULL"
+    const uint64_t HALVES "0x0080008000800080ULL"
+
+
+cdef inline uint64_t widened(uint64_t colour) noexcept:
+    colour = (colour | colour << 16) & 0x0000FFFF0000FFFFULL
+    return (colour | colour << 8) & LOW_BYTES
+
+
+cdef inline uint32_t narrowed(uint64_t colour) noexcept:
+    colour = (colour | colour >> 8) & 0x0000FFFF0000FFFFULL
+    return <uint32_t>(colour | colour >> 16)
