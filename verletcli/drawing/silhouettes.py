@@ -11,8 +11,8 @@ from verletcli.drawing.view import FINE
 from verletcli.errors import VerletError, quoted
 from verletcli.images.pixels import Mask
 from verletcli.maths.geometry import lengths, normals, signed_area
+from verletcli.maths.polygons import simple_polygon
 from verletcli.maths.portable import Floats, spread
-from verletcli.physics.bodies.polygons import simple_polygon
 
 if TYPE_CHECKING:
     from verletcli.drawing.glyphs import Atlas

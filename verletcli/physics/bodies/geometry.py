@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from verletcli.maths import polygons
 from verletcli.maths.geometry import lengths, normals, rolled, signed_area
 from verletcli.maths.portable import PI, Floats, hypot, total
-from verletcli.physics.bodies import polygons
 
 _BOX = np.array([(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)])
 _BOX_NORMALS = np.array([(0.0, -1.0), (1.0, 0.0), (0.0, 1.0), (-1.0, 0.0)])

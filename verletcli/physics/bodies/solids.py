@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from verletcli.maths import polygons
 from verletcli.maths.geometry import lengths, rolled, turned
 from verletcli.maths.portable import Floats, cos, hypot, sin
-from verletcli.physics.bodies import geometry, polygons
+from verletcli.physics.bodies import geometry
 from verletcli.physics.bodies.geometry import Geometry
 from verletcli.physics.bodies.rows import Cell, Row
 from verletcli.physics.bodies.spots import Joinable, Spot
-from verletcli.physics.checking import friction_of, group_of, number, place, restitution_of
+from verletcli.physics.checking import friction_of, group_of, number, numbers, place, restitution_of
 
 _SMALLEST = 1e-3
 # The columns of the nodes' table that a solid keeps from one layout to the next.
@@ -76,7 +77,7 @@ class Solid(Row, Joinable):
             width, height = (number(side, "size", _SMALLEST) for side in place(size, "size"))
             self._set_geometry(geometry.box(width, height))
         elif corners is not None:
-            ring = polygons.simple_polygon(corners)
+            ring = polygons.simple_polygon(numbers(corners, "corners"))
             centre = polygons.centroid(ring)
             self.x, self.y = turned(centre, *self._axis()) + np.array((self.x, self.y))
             self._set_geometry(geometry.polygon(ring - centre))

@@ -1,19 +1,16 @@
 """A simple polygon's area and inertia, and its division into convex pieces."""
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from verletcli.checks import limits
 from verletcli.maths.geometry import lengths, normalised, rolled, signed_area
 from verletcli.maths.portable import Floats, total
-from verletcli.physics.checking import numbers
 
 Point = list[float]
 
 
-def simple_polygon(corners: ArrayLike) -> Floats:
+def simple_polygon(ring: Floats) -> Floats:
     """Clockwise on the screen, with no corner repeated."""
-    ring = numbers(corners, "corners")
     if ring.ndim != 2 or ring.shape[1] != 2:
         raise ValueError("corners must be a list of (x, y) points")
     limits.refuse_over(len(ring), limits.CORNERS, "corners", "use fewer")
