@@ -11,7 +11,6 @@ from verletcli.errors import VerletError, unknown
 from verletcli.files.staging import write_file
 from verletcli.framework.board import parameters_of
 from verletcli.playing.exporting import Export
-from verletcli.playing.hand import LEAVE, Gesture, moving
 from verletcli.playing.header import read_header, with_header
 from verletcli.playing.pacing import Pacer
 from verletcli.playing.saving import (
@@ -21,6 +20,7 @@ from verletcli.playing.saving import (
     inside_folder,
     output_named,
 )
+from verletcli.playing.scribe import LEAVE, Gesture, moving
 from verletcli.playing.session import Session
 from verletcli.playing.settings import Settings
 from verletcli.playing.take import Take, render_arguments

@@ -12,8 +12,8 @@ from verletcli.errors import VerletError
 from verletcli.files.text import read_text
 from verletcli.framework.loading import Found
 from verletcli.options.source import Options, check_options
-from verletcli.playing.hand import LEAVE, Gesture, Hand
 from verletcli.playing.notices import Notices
+from verletcli.playing.scribe import LEAVE, Gesture, Scribe
 from verletcli.playing.settings import drop_unknown, restore, settings_from
 from verletcli.playing.take import Take, duration_of, opened
 from verletcli.pointer.commands import Action, Line, length
@@ -46,7 +46,7 @@ class Session:
         # All that the board and its take have been seen to read.
         self.files: set[Path] = set()
         self._lines: list[str] = []
-        self._hand, self._end = Hand(options.dt, 0), 0
+        self._scribe, self._end = Scribe(options.dt, 0), 0
         with self.notices.collecting():
             self.restart("replaying" if self.take else "free", is_strict=True)
 
@@ -67,18 +67,18 @@ class Session:
                 self._replay(found, options, take)
             else:
                 self.run = Simulation(found, options, ())
-            self._hand = Hand(options.dt, 0)
+            self._scribe = Scribe(options.dt, 0)
 
     def redraw(self) -> None:
         """After a change of colours, which a board may use as it is built."""
         if self.mode == "recording" and self.run:
-            hand, steps = self._hand, self.run.steps
+            scribe, steps = self._scribe, self.run.steps
             self.restart("recording")
             with self.guarded():
                 if self.run:
                     self.run.player.append(parse("\n".join(self._lines), "the take"))
                     self.run.run_to(steps)
-                    self._hand = hand
+                    self._scribe = scribe
         else:
             self.restart(self.mode)
 
@@ -115,16 +115,16 @@ class Session:
     def stop_recording(self, because: str | None = None) -> None:
         """`because` is for the page, if it was not the user who stopped it."""
         if self.mode == "recording" and self.take:
-            last = self._hand.last_lines(self.run.steps if self.run else self._hand.clock)
+            last = self._scribe.last_lines(self.run.steps if self.run else self._scribe.clock)
             self.take.text = "\n".join([*self._lines, *last, ""])
-            self.take.duration = duration_of(self._hand.clock * self._hand.dt)
+            self.take.duration = duration_of(self._scribe.clock * self._scribe.dt)
             self.mode, self._lines = "free", []
             if because:
                 self.interruption = f"The recording ended because {because}. The take is kept."
 
     def waiting_settings(self) -> dict[str, Any]:
         """Those that were changed in a recording, and that its next step will use."""
-        run, waiting = self.run, self._hand.settings.items()
+        run, waiting = self.run, self._scribe.settings.items()
         return {name: run.checked(name, value, Path()) for name, value in waiting} if run else {}
 
     def touch(self, gesture: Gesture, is_paused: bool) -> None:
@@ -134,16 +134,16 @@ class Session:
         if not self.is_touched:
             self.run.player.drop_script()
             self.mode, self.is_touched = "free", True
-            self._hand = Hand(self.run.options.dt, self.run.steps)
-            self._hand.make(LEAVE, is_paused)
-        self._hand.make(gesture, is_paused)
+            self._scribe = Scribe(self.run.options.dt, self.run.steps)
+            self._scribe.make(LEAVE, is_paused)
+        self._scribe.make(gesture, is_paused)
 
     def adjust(self, name: str, value: str) -> None:
         run = self.run
         checked = run.checked(name, value, Path()) if run else None
         if self.mode == "recording":
             # It belongs to the take, so the next one starts as this one did.
-            self._hand.set(name, value)
+            self._scribe.set(name, value)
             return
         if name == "reduced_motion":
             self.given[name] = value == "on" or None
@@ -162,7 +162,7 @@ class Session:
             self.restart("replaying")
         elif run := self.run:
             with self.guarded():
-                if lines := self._hand.lines_for(run.steps + 1, steps_due):
+                if lines := self._scribe.lines_for(run.steps + 1, steps_due):
                     run.player.append(parse("\n".join(lines), "the take"))
                     self._lines += lines if self.mode == "recording" else ()
                 run.run_to(run.steps + 1)

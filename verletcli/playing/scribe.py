@@ -42,7 +42,7 @@ def _set_line(name: str, value: str) -> str:
     raise VerletError(f"a script cannot hold that {name}; set it before you record")
 
 
-class Hand:
+class Scribe:
     def __init__(self, dt: Fraction, step: int) -> None:
         self.dt, self.clock = dt, step
         self._waiting: deque[Gesture] = deque(maxlen=_MOST_WAITING)
