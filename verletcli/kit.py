@@ -1,6 +1,6 @@
 """Everything that a board is written with. docs/own-boards.md and scene.md describe it."""
 
-from verletcli.drawing.colours import Paint, fade, mix, shade, shades
+from verletcli.drawing.colours import Colour, Paint, fade, mix, shade, shades
 from verletcli.drawing.shapes import (
     Circle,
     Glyphs,
@@ -32,7 +32,19 @@ from verletcli.maths.geometry import (
     pairs,
     unit_circle,
 )
-from verletcli.maths.portable import acos, atan2, cos, exp, hypot, log, mean, sin, spread, total
+from verletcli.maths.portable import (
+    Floats,
+    acos,
+    atan2,
+    cos,
+    exp,
+    hypot,
+    log,
+    mean,
+    sin,
+    spread,
+    total,
+)
 from verletcli.physics.bodies.body import Body, kept
 from verletcli.physics.bodies.builders import chain, grid, ring
 from verletcli.physics.bodies.fluid import Fluid, block
@@ -40,15 +52,16 @@ from verletcli.physics.bodies.mesh import Mesh
 from verletcli.physics.bodies.solids import Solid
 from verletcli.physics.bodies.water import Water
 from verletcli.physics.hanging import hang
+from verletcli.physics.joints import Joint, Spot
 from verletcli.physics.scene import Scene
 from verletcli.physics.superseded.world import World
 
 __all__ = [
-    "Board", "Body", "Circle", "File", "Fluid", "Glyphs", "Label", "Line", "Liquid", "Mesh",
-    "Paint", "Picture", "Polygon", "Real", "Scene", "Shape", "Sheet", "Solid", "Sprite", "Stroke",
-    "Text", "VerletError", "Water", "Whole", "World", "acos", "atan2", "block", "cell_corners",
-    "chain", "cos", "curve", "exp", "fade", "glyph_outline", "grid", "ground", "hang", "headings",
-    "hypot", "kept", "lengths", "log", "mean", "mix", "normalised", "normals", "pairs", "rail",
-    "read_text", "ring", "shade", "shades", "shadows", "sin", "solid_shapes", "spread", "text_size",
-    "total", "typed_lines", "unit_circle", "wrapped",
+    "Board", "Body", "Circle", "Colour", "File", "Floats", "Fluid", "Glyphs", "Joint", "Label",
+    "Line", "Liquid", "Mesh", "Paint", "Picture", "Polygon", "Real", "Scene", "Shape", "Sheet",
+    "Solid", "Spot", "Sprite", "Stroke", "Text", "VerletError", "Water", "Whole", "World", "acos",
+    "atan2", "block", "cell_corners", "chain", "cos", "curve", "exp", "fade", "glyph_outline",
+    "grid", "ground", "hang", "headings", "hypot", "kept", "lengths", "log", "mean", "mix",
+    "normalised", "normals", "pairs", "rail", "read_text", "ring", "shade", "shades", "shadows",
+    "sin", "solid_shapes", "spread", "text_size", "total", "typed_lines", "unit_circle", "wrapped",
 ]  # fmt: skip

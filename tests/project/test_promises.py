@@ -4,6 +4,7 @@ import inspect
 import json
 import shutil
 from pathlib import Path
+from typing import get_origin
 
 import click
 import numpy as np
@@ -82,6 +83,9 @@ def documented_members():
 def described(name, value):
     """The name, and all that a caller relies on: each argument, its place and its default."""
     yield name
+    # Users annotate with these, and never call them.
+    if get_origin(value) or value is kit.Joint:
+        return
     if not callable(value) or (isinstance(value, type) and issubclass(value, Exception)):
         return
     for place, argument in enumerate(inspect.signature(value).parameters.values(), start=1):

@@ -3,11 +3,12 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from verletcli.kit import (
     Board,
     Circle,
+    Floats,
     Line,
     Paint,
     Polygon,
@@ -27,8 +28,6 @@ from verletcli.kit import (
     spread,
     unit_circle,
 )
-
-Floats = NDArray[np.float64]
 
 # Each body's place across the field, size (a radius, or width and height) and density.
 BODIES: dict[str, tuple[float, float | tuple[float, float], float]] = {

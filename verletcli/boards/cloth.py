@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from verletcli.kit import (
     Board,
     File,
+    Floats,
     Line,
     Mesh,
     Paint,
@@ -31,7 +32,6 @@ from verletcli.kit import (
     spread,
 )
 
-Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 Numbers = NDArray[np.intp]
 

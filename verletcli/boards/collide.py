@@ -2,10 +2,10 @@ import math
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 
 from verletcli.kit import (
     Board,
+    Floats,
     Line,
     Paint,
     Real,
@@ -20,9 +20,6 @@ from verletcli.kit import (
     shadows,
     total,
 )
-
-Floats = NDArray[np.float64]
-
 
 # The article's coefficient, which here stands for the spin that true inertia gives.
 TRUE_TORQUE = 0.00013

@@ -7,11 +7,11 @@ from itertools import cycle, islice
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from verletcli.kit import (
     Board,
     File,
+    Floats,
     Glyphs,
     Paint,
     Real,
@@ -28,9 +28,6 @@ from verletcli.kit import (
     rail,
     read_text,
 )
-
-Floats = NDArray[np.float64]
-
 
 # The article counts time in frames of 16.7 ms; its force of 4 is pixels a frame squared.
 FRAME = 0.0167

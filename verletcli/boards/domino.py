@@ -3,11 +3,12 @@ from collections.abc import Iterator
 from itertools import accumulate, pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
 from verletcli.kit import (
     Board,
     Body,
+    Colour,
+    Floats,
     Line,
     Paint,
     Polygon,
@@ -25,10 +26,6 @@ from verletcli.kit import (
     sin,
     unit_circle,
 )
-
-Floats = NDArray[np.float64]
-Colour = tuple[int, int, int, int]
-
 
 FLAT = 1.485
 # Radians a second that a piece is given to start the run, under reduced motion.

@@ -2,10 +2,10 @@ import math
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 
 from verletcli.kit import (
     Board,
+    Floats,
     Fluid,
     Liquid,
     Paint,
@@ -20,9 +20,6 @@ from verletcli.kit import (
     pairs,
     sin,
 )
-
-Floats = NDArray[np.float64]
-
 
 # A drop's radius, as a share of the shorter side of its part of the field.
 RADIUS = 0.3

@@ -2,12 +2,12 @@ import math
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 
 from verletcli.kit import (
     Board,
     Circle,
     File,
+    Floats,
     Paint,
     Picture,
     Real,
@@ -27,9 +27,6 @@ from verletcli.kit import (
     sin,
     spread,
 )
-
-Floats = NDArray[np.float64]
-
 
 # Accelerations at a wind of 1, in pixels a second squared.
 CURRENT = 1900.0

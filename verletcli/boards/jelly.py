@@ -1,11 +1,12 @@
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 
 from verletcli.kit import (
     Board,
     Circle,
+    Colour,
+    Floats,
     Paint,
     Polygon,
     Real,
@@ -20,10 +21,6 @@ from verletcli.kit import (
     shade,
     shadows,
 )
-
-Floats = NDArray[np.float64]
-Colour = tuple[int, int, int, int]
-
 
 POINTS = 32
 # The rim's pull towards a round shape, a second squared.

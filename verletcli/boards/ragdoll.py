@@ -3,11 +3,12 @@ from collections.abc import Iterator
 from itertools import cycle, islice, product
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from verletcli.kit import (
     Board,
     Circle,
+    Floats,
     Line,
     Mesh,
     Paint,
@@ -26,9 +27,6 @@ from verletcli.kit import (
     solid_shapes,
     unit_circle,
 )
-
-Floats = NDArray[np.float64]
-
 
 # Each joint: where it stands, from between the feet, and how thick the body is there.
 JOINTS = {

@@ -1,11 +1,11 @@
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 
 from verletcli.kit import (
     Board,
     Circle,
+    Floats,
     Line,
     Paint,
     Polygon,
@@ -24,9 +24,6 @@ from verletcli.kit import (
     spread,
     total,
 )
-
-Floats = NDArray[np.float64]
-
 
 THICKNESS = 11.0
 TWIST_PITCH = 0.64

@@ -3,11 +3,11 @@ from collections.abc import Iterator
 from enum import Enum, auto
 
 import numpy as np
-from numpy.typing import NDArray
 
 from verletcli.kit import (
     Board,
     File,
+    Floats,
     Glyphs,
     Paint,
     Polygon,
@@ -28,8 +28,6 @@ from verletcli.kit import (
     unit_circle,
     wrapped,
 )
-
-Floats = NDArray[np.float64]
 
 MOST_CHARACTERS = 100
 # The most of the field's width and height that the title takes.
