@@ -13,16 +13,14 @@ from verletcli.auditing.clips import ClipWatch
 from verletcli.auditing.endless import watching_time
 from verletcli.auditing.stills import still
 from verletcli.auditing.verdicts import Judged
+from verletcli.drawing.kinds import kind_of
 from verletcli.drawing.shapes import Shape
+from verletcli.drawing.shot import Shot
 from verletcli.framework.loading import blaming
 from verletcli.images.pixels import bounds
 from verletcli.options.audit import ENDLESS, FLASHES, REDUCED_MOTION, Scope
 from verletcli.sources.board import BoardSource
 from verletcli.sources.simulation import Simulation
-
-# The fields of shapes that say how they are painted, and those that say what they show.
-_PAINT = {"colour", "top", "bottom", "rim", "gloss", "pattern", "light", "backing"}
-_CONTENT = {"text", "font", "file", "cells"}
 
 
 def audit_board(source: BoardSource, scope: Scope, jobs: int | None) -> list[Judged]:
@@ -59,18 +57,18 @@ def _motion(source: BoardSource, scope: Scope, duration: Fraction, is_reduced: b
     options, spells = source.options.changed(reduced_motion=is_reduced), Spells()
     run = Simulation(source.found.afresh(), options, ())
     with blaming(source.found.file):
-        draw = run.canvas().draw
-        shapes, points = run.shapes(), run.points().copy()
-        pixels = draw(shapes)
+        draw = run.canvas().draw_shot
+        shot, points = run.shot(), run.points().copy()
+        pixels = draw(shot)
         for step in range(1, duration // options.dt + 1):
             run.run_to(step)
-            now = run.shapes()
+            now = run.shot()
             if not (
                 box := bounds(visibly_changed(pixels, drawn := draw(now), scope.ignored_boxes))
             ):
                 continue
             kind: Kind = "redrawn"
-            if (repainted := _painted_as(now, shapes)) is not None:
+            if (repainted := _shot_painted_as(now, shot)) is not None:
                 moved = visibly_changed(pixels, draw(repainted), scope.ignored_boxes)
                 kind, box = ("moves", place) if (place := bounds(moved)) else ("fades", box)
             elif points.shape == run.points().shape and (abs(points - run.points()) > 0.1).any():
@@ -78,11 +76,17 @@ def _motion(source: BoardSource, scope: Scope, duration: Fraction, is_reduced: b
             time = step * options.dt
             camera = partial(still, drawn, time) if scope.is_pictured and is_reduced else None
             spells.add(Change(time, kind, box, prominence=box.width * box.height, camera=camera))
-            shapes, points, pixels = now, run.points().copy(), drawn
+            shot, points, pixels = now, run.points().copy(), drawn
             # Of the usual run, it only matters whether anything moves.
             if not is_reduced and any(spell.onset for spell in spells if kind != "fades"):
                 break
     return spells
+
+
+def _shot_painted_as(shot: Shot, earlier: Shot) -> Shot | None:
+    shapes = _painted_as(shot.shapes, earlier.shapes)
+    overlays = _painted_as(shot.overlays, earlier.overlays)
+    return None if shapes is None or overlays is None else Shot(shapes, shot.transform, overlays)
 
 
 def _painted_as(shapes: Sequence[Shape], earlier: Sequence[Shape]) -> list[Shape] | None:
@@ -91,11 +95,12 @@ def _painted_as(shapes: Sequence[Shape], earlier: Sequence[Shape]) -> list[Shape
         return None
     repainted = []
     for shape, before in zip(shapes, earlier, strict=True):
-        old = before._asdict()
-        for name, value in shape._asdict().items():
-            if name in _CONTENT and not np.array_equal(value, old[name]):
-                return None
-            if name not in _PAINT and np.shape(value) != np.shape(old[name]):
-                return None
-        repainted.append(shape._replace(**{name: old[name] for name in _PAINT & old.keys()}))
+        kind, new, old = kind_of(shape), shape._asdict(), before._asdict()
+        content = (*kind.text, *kind.files, *kind.content)
+        if not all(np.array_equal(new[name], old[name]) for name in content):
+            return None
+        if any(np.shape(new[name]) != np.shape(old[name]) for name in kind.geometry):
+            return None
+        paint = {name: old[name] for name in (*kind.colours, *kind.light)}
+        repainted.append(shape._replace(**paint))
     return repainted

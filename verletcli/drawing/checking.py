@@ -1,12 +1,14 @@
 """Checks a shape from a user's board as it is made, when the line that made it is still known."""
 
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 
 from verletcli.drawing.colours import parse_colour
 from verletcli.drawing.figures import check_figures
-from verletcli.drawing.shapes import Glyphs, Label, Outlined, Picture, Shape, Sheet, Sprite
+from verletcli.drawing.kinds import function_named, kind_of
+from verletcli.drawing.shapes import Glyphs, Label, Picture, Shape, Sheet, Sprite
 from verletcli.drawing.sprites import placements
 from verletcli.drawing.view import View, inks
 from verletcli.errors import VerletError, quoted, unknown
@@ -18,33 +20,35 @@ _ALIGNMENTS = ("left", "centre", "right")
 
 def checked(shape: object, folder: Path) -> Shape:
     """The shape with CSS colours parsed, and file names made into paths from `folder`."""
-    if not isinstance(shape, Shape):
-        raise VerletError(f"shapes() must give shapes, not {type(shape).__name__}")
-    fields = shape._asdict()
-    for name in fields.keys() & {"colour", "backing", "rim", "gloss", "pattern"}:
+    kind, given = kind_of(shape), cast("Shape", shape)
+    fields = given._asdict()
+    for name in kind.colours:
         fields[name] = _colours(fields[name])
-    for name in fields.keys() & {"file", "font"}:
+    for name in kind.files:
         if isinstance(fields[name], str):
             fields[name] = folder / fields[name]
-    if fields.get("align") == "center":
-        fields["align"] = "centre"
-    tidy = type(shape)(**fields)
-    if isinstance(tidy, Outlined):
-        check_figures(tidy, _ANY_VIEW)
-    elif isinstance(tidy, Label | Glyphs):
-        _check_text(tidy)
-    elif isinstance(tidy, Sprite):
-        _check_sprite(tidy)
-    elif isinstance(tidy, Sheet):
-        _check_grid(tidy)
-        if not 1 <= np.ndim(tidy.pattern) <= 3 or not np.size(tidy.pattern):
-            raise VerletError("a Sheet's pattern must be one colour, or rows of them")
-    elif isinstance(tidy, Picture):
-        _check_grid(tidy)
-        if not isinstance(tidy.file, Path):
-            raise VerletError(f"a Picture needs a file, not {quoted(tidy.file)}")
-        still_size(tidy.file)
-    return tidy
+    tidy: Shape = type(given)(**fields)
+    return cast("Shape", function_named(kind.check)(tidy)) if kind.check else tidy
+
+
+def check_outlined(shape: Shape) -> Shape:
+    check_figures(shape, _ANY_VIEW)
+    return shape
+
+
+def check_sheet(shape: Sheet) -> Sheet:
+    _check_grid(shape)
+    if not 1 <= np.ndim(shape.pattern) <= 3 or not np.size(shape.pattern):
+        raise VerletError("a Sheet's pattern must be one colour, or rows of them")
+    return shape
+
+
+def check_picture(shape: Picture) -> Picture:
+    _check_grid(shape)
+    if not isinstance(shape.file, Path):
+        raise VerletError(f"a Picture needs a file, not {quoted(shape.file)}")
+    still_size(shape.file)
+    return shape
 
 
 def _check_grid(shape: Sheet | Picture) -> None:
@@ -83,19 +87,30 @@ def _check_text(shape: Label | Glyphs) -> None:
     if not isinstance(shape.text, str) or not 0 < shape.size <= 4000:
         raise VerletError("text must be a string, with a size above 0 and at most 4000")
     inks(shape.colour, len(shape.text) - isinstance(shape, Label) * shape.text.count("\n"))
-    if isinstance(shape, Label):
-        if shape.align not in _ALIGNMENTS:
-            raise unknown("alignment", str(shape.align), _ALIGNMENTS)
-        _ANY_VIEW.fine(shape.at).reshape(2)
-    elif (places := _ANY_VIEW.fine(shape.centres).size // 2) != len(shape.text):
+
+
+def check_label(shape: Label) -> Label:
+    _check_text(shape)
+    if str(shape.align) == "center":
+        shape = shape._replace(align="centre")
+    if shape.align not in _ALIGNMENTS:
+        raise unknown("alignment", str(shape.align), _ALIGNMENTS)
+    _ANY_VIEW.fine(shape.at).reshape(2)
+    return shape
+
+
+def check_glyphs(shape: Glyphs) -> Glyphs:
+    _check_text(shape)
+    if (places := _ANY_VIEW.fine(shape.centres).size // 2) != len(shape.text):
         raise VerletError(f"Glyphs has {len(shape.text)} characters but {places} centres")
-    elif (angles := np.size(shape.angles)) not in (1, places):
+    if (angles := np.size(shape.angles)) not in (1, places):
         raise VerletError(f"Glyphs has {places} characters but {angles} angles")
-    elif np.asarray(shape.angles).dtype.kind not in "iuf" or not np.isfinite(shape.angles).all():
+    if np.asarray(shape.angles).dtype.kind not in "iuf" or not np.isfinite(shape.angles).all():
         raise VerletError("the angles of Glyphs must be finite numbers")
+    return shape
 
 
-def _check_sprite(shape: Sprite) -> None:
+def check_sprite(shape: Sprite) -> Sprite:
     if not isinstance(shape.file, Path):
         raise VerletError(f"a Sprite needs a file, not {quoted(shape.file)}")
     still_size(shape.file)
@@ -109,3 +124,4 @@ def _check_sprite(shape: Sprite) -> None:
         raise VerletError(
             "a Sprite's centre, size and angle must be finite, and its size 0 or more"
         )
+    return shape

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from verletcli.drawing.shapes import Circle, Colours, Line, Outlined, Polygon, Stroke
+from verletcli.drawing.kinds import function_named, kind_of
+from verletcli.drawing.shapes import Circle, Colours, Line, Polygon, Shape, Stroke
 from verletcli.drawing.view import Integers, View, ink_array, runs
 from verletcli.maths.geometry import normals, rolled
 from verletcli.maths.portable import Floats
@@ -35,8 +36,8 @@ class Figures(NamedTuple):
     outline_figures: Integers
 
 
-def figures_of(shapes: Sequence[Outlined], view: View) -> Figures:
-    gathered = _Gathered(shapes)
+def figures_of(shapes: Sequence[Shape], view: View) -> Figures:
+    gathered = Gathered(shapes)
     inks = np.concatenate(gathered.inks)
     discs, disc_figures = gathered.discs.joined(view)
     corners, outline_figures = gathered.polygons.joined(view)
@@ -60,17 +61,18 @@ def figures_of(shapes: Sequence[Outlined], view: View) -> Figures:
     return Figures(inks, alternates, discs, disc_figures, corners, sides, outline_figures)
 
 
-def check_figures(shape: Outlined, view: View) -> None:
+def check_figures(shape: Shape, view: View) -> None:
     """Raises whatever drawing it would."""
-    gathered = _Gathered([shape])
+    gathered = Gathered([shape])
     for rows in (*gathered.discs.rows, *gathered.bars.rows, *gathered.polygons.rows):
         view.enlarged(rows)
 
 
 class _Parts:
-    """Rows of `width` numbers in field units, in runs that belong to one figure or to several."""
+    """Rows of `width` numbers that start with (x, y) `points`, in runs of one figure or several."""
 
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, points: int) -> None:
+        self._points = points
         self.rows = [np.empty((0, width))]
         self.counts: list[int] = []
         self._firsts: list[int] = []
@@ -86,57 +88,63 @@ class _Parts:
         """The rows in fine pixels, and each part's figure."""
         counts, firsts, strides = np.array((self.counts, self._firsts, self._strides), np.int64)
         run, place = runs(counts)
-        return view.enlarged(np.concatenate(self.rows)), firsts[run] + place * strides[run]
+        rows = view.enlarged_rows(np.concatenate(self.rows), self._points)
+        return rows, firsts[run] + place * strides[run]
 
 
-class _Gathered:
-    def __init__(self, shapes: Sequence[Outlined]) -> None:
+class Gathered:
+    def __init__(self, shapes: Sequence[Shape]) -> None:
         # A bar has both ends, a radius, and for each end a number that is 0 unless it is round.
-        self.discs, self.bars, self.polygons = _Parts(3), _Parts(7), _Parts(2)
+        self.discs, self.bars, self.polygons = _Parts(3, 1), _Parts(7, 2), _Parts(2, 1)
         self.sides: list[int] = []
         self.inks = [np.empty(0, dtype=np.int64)]
         self._figures = 0
         for shape in shapes:
-            if isinstance(shape, Circle):
-                self._add(self.discs, _rows(3, shape.radius, 1, shape.centre), shape.colour)
-            elif isinstance(shape, Polygon):
-                self._add_polygons(shape)
-            elif isinstance(shape, Line):
-                bars = _rows(7, shape.width, 0.5, shape.start, shape.end)
-                bars[:, 5:] = bool(shape.round_ends)
-                self._add(self.bars, bars, shape.colour)
-            else:
-                self._add_stroke(shape)
+            function_named(kind_of(shape).outliner)(self, shape)
 
-    def _add_polygons(self, shape: Polygon) -> None:
-        corners = np.asarray(shape.corners, dtype=np.float64)
-        if not corners.size:
-            return
-        if corners.ndim < 2 or corners.shape[-1] != 2:
-            raise ValueError("a polygon's corners must be (x, y) points")
-        self.sides.append(corners.shape[-2])
-        points = corners.reshape(-1, 2)
-        self._add(self.polygons, points, shape.colour, len(points) // self.sides[-1])
+    def add_as_one(self, parts: _Parts, rows: Floats, colour: Colours) -> None:
+        """Adds rows that make a single figure."""
+        parts.add(rows, len(rows), self._figures, 0)
+        self.inks.append(ink_array(colour, 1))
+        self._figures += 1
 
-    def _add_stroke(self, shape: Stroke) -> None:
-        points = _points(shape.points)
-        is_ring = shape.closed or len(points) == 1
-        ends = (points, rolled(points, 1)) if is_ring else (points[:-1], points[1:])
-        bars = _rows(7, shape.width, 0.5, *ends)
-        bars[:, 5:] = 1, 0
-        bars[-1:, 6] = not is_ring
-        if isinstance(shape.colour[0], Real):
-            self.bars.add(bars, len(bars), self._figures, 0)
-            self.inks.append(ink_array(shape.colour, 1))
-            self._figures += 1
-        else:
-            self._add(self.bars, bars, shape.colour)
-
-    def _add(self, parts: _Parts, rows: Floats, colour: Colours, count: int = 0) -> None:
+    def add(self, parts: _Parts, rows: Floats, colour: Colours, count: int = 0) -> None:
         if count := count or len(rows):
             parts.add(rows, count, self._figures, 1)
             self.inks.append(ink_array(colour, count))
             self._figures += count
+
+
+def add_circle(gathered: Gathered, shape: Circle) -> None:
+    gathered.add(gathered.discs, _rows(3, shape.radius, 1, shape.centre), shape.colour)
+
+
+def add_line(gathered: Gathered, shape: Line) -> None:
+    bars = _rows(7, shape.width, 0.5, shape.start, shape.end)
+    bars[:, 5:] = bool(shape.round_ends)
+    gathered.add(gathered.bars, bars, shape.colour)
+
+
+def add_polygon(gathered: Gathered, shape: Polygon) -> None:
+    corners = np.asarray(shape.corners, dtype=np.float64)
+    if not corners.size:
+        return
+    if corners.ndim < 2 or corners.shape[-1] != 2:
+        raise ValueError("a polygon's corners must be (x, y) points")
+    gathered.sides.append(corners.shape[-2])
+    points = corners.reshape(-1, 2)
+    gathered.add(gathered.polygons, points, shape.colour, len(points) // gathered.sides[-1])
+
+
+def add_stroke(gathered: Gathered, shape: Stroke) -> None:
+    points = _points(shape.points)
+    is_ring = shape.closed or len(points) == 1
+    ends = (points, rolled(points, 1)) if is_ring else (points[:-1], points[1:])
+    bars = _rows(7, shape.width, 0.5, *ends)
+    bars[:, 5:] = 1, 0
+    bars[-1:, 6] = not is_ring
+    add = gathered.add_as_one if isinstance(shape.colour[0], Real) else gathered.add
+    add(gathered.bars, bars, shape.colour)
 
 
 def _points(value: object) -> Floats:

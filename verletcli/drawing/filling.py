@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from verletcli.drawing.edges import STEPS, Edges, edges_of
 from verletcli.drawing.figures import Figures, figures_of
 from verletcli.drawing.pillow_core import image_on
-from verletcli.drawing.shapes import Outlined
+from verletcli.drawing.shapes import Shape
 from verletcli.drawing.texels import Texels, lay_over
 from verletcli.drawing.view import FINE, Integers, View, runs
 from verletcli.images.pixels import Pixels, packed
@@ -28,7 +28,7 @@ _LOW_BYTES, _HALVES = np.uint64(0x00FF00FF00FF00FF), np.uint64(0x008000800080008
 _AT_ONCE = 60_000
 
 
-def paint_outlines(pixels: Pixels, shapes: Sequence[Outlined], view: View) -> None:
+def paint_outlines(pixels: Pixels, shapes: Sequence[Shape], view: View) -> None:
     figures = figures_of(shapes, view)
     edges = edges_of(figures, view.size[1] * FINE)
     if not len(edges.x):

@@ -10,8 +10,9 @@ from PIL import Image, ImageDraw
 
 from verletcli.drawing.fonts import open_font, versioned
 from verletcli.drawing.pillow_core import Stencil, faded, stamper, stencil, warped
-from verletcli.drawing.shapes import Glyphs
+from verletcli.drawing.shapes import Glyphs, Label
 from verletcli.drawing.turning import softened, texel_map, turned_extent
+from verletcli.drawing.typesetting import label_glyphs
 from verletcli.drawing.view import FINE, Integers, View, inks
 from verletcli.maths.portable import PI, cos, sin
 
@@ -121,6 +122,10 @@ def atlas(font: Path | None, size: float) -> Atlas:
 @lru_cache(maxsize=16)
 def _atlas(font: Path, modified: int, size: float) -> Atlas:
     return Atlas(font, size)
+
+
+def paint_label(frame: Image.Image, shape: Label, view: View) -> None:
+    paint_glyphs(frame, label_glyphs(shape), view)
 
 
 def paint_glyphs(frame: Image.Image, shape: Glyphs, view: View) -> None:

@@ -20,7 +20,8 @@ _LOGO_MARGIN = 1.18
 
 def paint_picture(frame: Image.Image, shape: Picture, view: View) -> None:
     modified = shape.file.stat().st_mtime_ns
-    sheet = _sheet(shape.file, modified, shape.aspect, tuple(shape.backing), view.size[0])
+    field_width = int(view.size[0] * view.zoom) or 1
+    sheet = _sheet(shape.file, modified, shape.aspect, tuple(shape.backing), field_width)
     paint_surface(frame, shape, partial(_sample, sheet), view)
 
 
@@ -40,7 +41,7 @@ def _sample(sheet: Texels, value: Values, light: Integers) -> Texels:
 
 
 @lru_cache(maxsize=2)
-def _sheet(file: Path, modified: int, aspect: float, backing: Colour, frame_width: int) -> Texels:
+def _sheet(file: Path, modified: int, aspect: float, backing: Colour, field_width: int) -> Texels:
     """The picture centred on its backing, with about as many texels as it will cover pixels."""
     pixels = read_still(file)
     height, width = pixels.shape[:2]
@@ -51,7 +52,7 @@ def _sheet(file: Path, modified: int, aspect: float, backing: Colour, frame_widt
     if is_cut_out or not 1 / _MOST_STRETCH < width / height / aspect < _MOST_STRETCH:
         margin = _LOGO_MARGIN if is_cut_out else 1
         width, height = max(width, height * aspect) * margin, max(height, width / aspect) * margin
-    shrink = max(1, int(width / (0.55 * frame_width)))
+    shrink = max(1, int(width / (0.55 * field_width)))
     image = image.reduce(shrink)
     size = (max(2, image.width, int(width / shrink)), max(2, image.height, int(height / shrink)))
     sheet = Image.new("RGBA", size, backing)

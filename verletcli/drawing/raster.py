@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import groupby
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -11,18 +11,11 @@ from verletcli.checks.values import Size
 from verletcli.drawing.colours import BLACK, CLEAR, WHITE, Colour
 from verletcli.drawing.dots import backdrop
 from verletcli.drawing.filling import paint_outlines
+from verletcli.drawing.kinds import function_named, kind_of
 from verletcli.drawing.pillow_core import image_on
-from verletcli.drawing.shapes import (
-    Glyphs,
-    Label,
-    Liquid,
-    Outlined,
-    Picture,
-    Shape,
-    Sheet,
-    Sprite,
-    Wash,
-)
+from verletcli.drawing.shapes import Shape
+from verletcli.drawing.shot import Shot
+from verletcli.drawing.transform import IDENTITY, Transform
 from verletcli.drawing.view import View
 from verletcli.images.pixels import ALPHA_BITS, Pixels, from_image, packed
 
@@ -40,60 +33,49 @@ class Canvas(NamedTuple):
         return min(self.size[0] / self.field[0], self.size[1] / self.field[1])
 
     def draw(self, shapes: Sequence[Shape]) -> Pixels:
+        return self.draw_shot(Shot(shapes))
+
+    def draw_shot(self, shot: Shot) -> Pixels:
         if self.background[3]:
-            return self._draw_on(self.background, self.dots, shapes)
-        pixels = self._draw_on(BLACK, CLEAR, shapes)
+            return self._draw_on(self.background, self.dots, shot)
+        pixels = self._draw_on(BLACK, CLEAR, shot)
         # A pixel is as transparent as it differs between the two. On black, its colour is
         # multiplied by its alpha, which is the mode "RGBa".
-        on_white = self._draw_on(WHITE, CLEAR, shapes)[..., 1]
+        on_white = self._draw_on(WHITE, CLEAR, shot)[..., 1]
         pixels[..., 3] -= np.maximum(on_white, pixels[..., 1]) - pixels[..., 1]
         del on_white
         return from_image(Image.frombuffer("RGBa", self.size, pixels, "raw", "RGBa", 0, 1))
 
-    def _draw_on(self, background: Colour, dots: Colour, shapes: Sequence[Shape]) -> Pixels:
+    def _draw_on(self, background: Colour, dots: Colour, shot: Shot) -> Pixels:
         width, height = (max(1, int(side * self.scale + 0.5)) for side in self.field)
-        view = View((width, height), self.scale)
-        whole = backdrop(self.size, self.scale, background, dots)
+        view = View((width, height), self.scale, shot.transform)
+        whole = backdrop(self.size, self._dot_grid(shot.transform), background, dots)
         left, top = (self.size[0] - width) // 2, (self.size[1] - height) // 2
         in_view = whole[top : top + height, left : left + width]
         pixels = np.ascontiguousarray(in_view)
-        for is_outlined, run in groupby(shapes, lambda shape: isinstance(shape, Outlined)):
-            if is_outlined:
-                paint_outlines(pixels, cast("list[Outlined]", list(run)), view)
-                continue
-            for shape in run:
-                _paint_per_pixel(image_on(pixels), shape, view)
-            # To Pillow, the fourth byte is padding.
-            packed(pixels)[:] |= ALPHA_BITS
+        if shot.transform == IDENTITY:
+            # Outlines that are filled together are quicker, and show no seams.
+            _paint(pixels, [*shot.shapes, *shot.overlays], view)
+        else:
+            _paint(pixels, shot.shapes, view)
+            _paint(pixels, shot.overlays, View(view.size, self.scale))
         if pixels is not in_view:
             in_view[:] = pixels
         return whole
 
+    def _dot_grid(self, transform: Transform) -> Transform:
+        """The dots belong to the world, and are laid out from where the field's middle starts."""
+        middle = self.field[0] / 2, self.field[1] / 2
+        x, y = transform.point(*middle)
+        return Transform(transform.scale, (x - middle[0], y - middle[1])).scaled(self.scale)
 
-def _paint_per_pixel(frame: Image.Image, shape: Shape, view: View) -> None:
-    # Imported here because most boards need none of them, and start-up time counts.
-    if isinstance(shape, Glyphs | Label):
-        from verletcli.drawing.glyphs import paint_glyphs
-        from verletcli.drawing.typesetting import label_glyphs
 
-        paint_glyphs(frame, label_glyphs(shape) if isinstance(shape, Label) else shape, view)
-    elif isinstance(shape, Sprite):
-        from verletcli.drawing.sprites import paint_sprite
-
-        paint_sprite(frame, shape, view)
-    elif isinstance(shape, Sheet):
-        from verletcli.drawing.patches import paint_sheet
-
-        paint_sheet(frame, shape, view)
-    elif isinstance(shape, Wash):
-        from verletcli.drawing.water import paint_wash
-
-        paint_wash(frame, shape, view)
-    elif isinstance(shape, Liquid):
-        from verletcli.drawing.liquid import paint_liquid
-
-        paint_liquid(frame, shape, view)
-    elif isinstance(shape, Picture):
-        from verletcli.drawing.picture import paint_picture
-
-        paint_picture(frame, shape, view)
+def _paint(pixels: Pixels, shapes: Sequence[Shape], view: View) -> None:
+    for painter, run in groupby(shapes, lambda shape: kind_of(shape).painter):
+        if not painter:
+            paint_outlines(pixels, list(run), view)
+            continue
+        for shape in run:
+            function_named(painter)(image_on(pixels), shape, view)
+        # To Pillow, the fourth byte is padding.
+        packed(pixels)[:] |= ALPHA_BITS

@@ -12,10 +12,17 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from verletcli.drawing.colours import Colour
+from verletcli.drawing.kinds import shape
 
 Colours = Colour | Sequence[Colour] | NDArray[np.uint8]
 
 
+@shape(
+    outliner="figures.add_circle",
+    check="checking.check_outlined",
+    colours="colour",
+    geometry="centre radius",
+)
 class Circle(NamedTuple):
     """A filled circle, or many of them.
 
@@ -31,6 +38,12 @@ class Circle(NamedTuple):
     colour: Colours
 
 
+@shape(
+    outliner="figures.add_line",
+    check="checking.check_outlined",
+    colours="colour",
+    geometry="start end width round_ends",
+)
 class Line(NamedTuple):
     """A straight line, or many separate ones.
 
@@ -50,6 +63,12 @@ class Line(NamedTuple):
     round_ends: bool = True
 
 
+@shape(
+    outliner="figures.add_stroke",
+    check="checking.check_outlined",
+    colours="colour",
+    geometry="points width closed",
+)
 class Stroke(NamedTuple):
     """One continuous line through many points.
 
@@ -67,6 +86,12 @@ class Stroke(NamedTuple):
     closed: bool = False
 
 
+@shape(
+    outliner="figures.add_polygon",
+    check="checking.check_outlined",
+    colours="colour",
+    geometry="corners",
+)
 class Polygon(NamedTuple):
     """A filled polygon, or many with the same number of corners.
 
@@ -81,6 +106,14 @@ class Polygon(NamedTuple):
     colour: Colours
 
 
+@shape(
+    painter="glyphs.paint_label",
+    check="checking.check_label",
+    colours="colour",
+    geometry="at size align",
+    text="text",
+    files="font",
+)
 class Label(NamedTuple):
     """Text, on one line or several. `text_size` measures it.
 
@@ -103,6 +136,14 @@ class Label(NamedTuple):
     font: Path | None = None
 
 
+@shape(
+    painter="glyphs.paint_glyphs",
+    check="checking.check_glyphs",
+    colours="colour",
+    geometry="centres size angles",
+    text="text",
+    files="font",
+)
 class Glyphs(NamedTuple):
     """Characters that each have a position of their own.
 
@@ -126,6 +167,12 @@ class Glyphs(NamedTuple):
     angles: ArrayLike = 0.0
 
 
+@shape(
+    painter="sprites.paint_sprite",
+    check="checking.check_sprite",
+    geometry="centre size angle",
+    files="file",
+)
 class Sprite(NamedTuple):
     """An image file with its transparency, or many copies of it, at any size and angle.
 
@@ -146,6 +193,7 @@ class Sprite(NamedTuple):
     angle: ArrayLike = 0.0
 
 
+@shape(painter="water.paint_wash", colours="top bottom", geometry="corners")
 class Wash(NamedTuple):
     """A large see-through polygon with a vertical gradient, such as a body of water.
 
@@ -163,6 +211,7 @@ class Wash(NamedTuple):
     bottom: Colour
 
 
+@shape(painter="liquid.paint_liquid", colours="colour rim gloss", geometry="centres radius")
 class Liquid(NamedTuple):
     """Particles drawn as a glossy liquid, which merges where they are close together.
 
@@ -182,6 +231,14 @@ class Liquid(NamedTuple):
     gloss: Colour
 
 
+@shape(
+    painter="patches.paint_sheet",
+    check="checking.check_sheet",
+    colours="pattern",
+    geometry="grid",
+    light="light",
+    content="cells",
+)
 class Sheet(NamedTuple):
     """Cloth of flat colours, stretched over a grid of points and smoothly lit.
 
@@ -200,6 +257,15 @@ class Sheet(NamedTuple):
     cells: ArrayLike | None = None
 
 
+@shape(
+    painter="picture.paint_picture",
+    check="checking.check_picture",
+    colours="backing",
+    geometry="grid aspect",
+    light="light",
+    files="file",
+    content="cells",
+)
 class Picture(NamedTuple):
     """An image file stretched over a grid of points, like a print on cloth.
 
@@ -225,6 +291,5 @@ class Picture(NamedTuple):
     cells: ArrayLike | None = None
 
 
-Outlined = Circle | Line | Stroke | Polygon
-Shape = Outlined | Label | Glyphs | Wash | Liquid | Sheet | Picture | Sprite
+Shape = Circle | Line | Stroke | Polygon | Label | Glyphs | Wash | Liquid | Sheet | Picture | Sprite
 """Anything that a board's `shapes` method may yield. Use it in type annotations."""

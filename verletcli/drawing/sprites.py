@@ -26,8 +26,9 @@ def placements(shape: Sprite) -> Floats:
 
 def paint_sprite(frame: Image.Image, shape: Sprite, view: View) -> None:
     image = _premultiplied(shape.file, modified := shape.file.stat().st_mtime_ns)
-    for *box, angle in placements(shape).tolist():
-        x, y, width, height = (length * view.scale for length in box)
+    rows = placements(shape)
+    boxes, angles = view.to_pixels.rows(rows[:, :4], 1).tolist(), rows[:, 4].tolist()
+    for (x, y, width, height), angle in zip(boxes, angles, strict=True):
         axis = cos(angle), sin(angle)
         # Its edge fades over a pixel, or over a texel where those are larger.
         halves = (width + width / image.width + 1) / 2, (height + height / image.height + 1) / 2

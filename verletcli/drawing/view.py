@@ -1,14 +1,14 @@
-"""How field units map to pixels."""
+"""How the world maps to pixels."""
 
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from verletcli.checks.values import Size
 from verletcli.drawing.shapes import Colours
+from verletcli.drawing.transform import IDENTITY, Transform
 from verletcli.errors import VerletError, quoted
 from verletcli.maths.portable import Floats
 
@@ -23,25 +23,29 @@ Integers = NDArray[np.int64]
 Extent = tuple[int, int, int, int]
 
 
-class View(NamedTuple):
-    size: Size
-    # Pixels to a field unit.
-    scale: float
+class View:
+    """A frame of `size` pixels, with `density` to a field unit. `transform` leads to the field."""
+
+    def __init__(self, size: Size, density: float, transform: Transform = IDENTITY) -> None:
+        self.size, self.zoom = size, transform.scale
+        self.to_pixels = transform.scaled(density)
+        self._to_fine = self.to_pixels.scaled(FINE)
+        # Pixels to a unit of the world.
+        self.scale = self.to_pixels.scale
 
     def bands(self, top: int, bottom: int) -> Iterator[tuple[int, int]]:
         return pairwise((*range(top, bottom, _BAND_AREA // self.size[0]), bottom))
 
     def enlarged(self, coordinates: ArrayLike) -> Floats:
-        """Field coordinates, measured in fine pixels."""
-        scaled = np.asarray(coordinates, dtype=np.float64) * (self.scale * FINE)
-        if scaled.size and not np.abs(scaled).max() < _FARTHEST:
-            if not np.isfinite(scaled).all():
-                raise VerletError("a shape has a coordinate that is not finite")
-            scaled = np.clip(scaled, -_FARTHEST, _FARTHEST)
-        return scaled
+        """Points of the world, measured in fine pixels."""
+        return _within_reach(self._to_fine.points(coordinates))
+
+    def enlarged_rows(self, rows: Floats, points: int) -> Floats:
+        """The same for rows of that many points, followed by lengths."""
+        return _within_reach(self._to_fine.rows(rows, points))
 
     def fine(self, coordinates: ArrayLike) -> Integers:
-        """The fine pixels that field coordinates fall in."""
+        """The fine pixels that points of the world fall in."""
         return np.floor(self.enlarged(coordinates)).astype(np.int64)
 
     def box_around(self, fine: Integers | Floats, margin: int = 0) -> Extent | None:
@@ -53,6 +57,14 @@ class View(NamedTuple):
         right = min(int(x.max()) // FINE + margin + 1, self.size[0])
         bottom = min(int(y.max()) // FINE + margin + 1, self.size[1])
         return (left, top, right, bottom) if left < right and top < bottom else None
+
+
+def _within_reach(fine: Floats) -> Floats:
+    if fine.size and not np.abs(fine).max() < _FARTHEST:
+        if not np.isfinite(fine).all():
+            raise VerletError("a shape has a coordinate that is not finite")
+        return np.clip(fine, -_FARTHEST, _FARTHEST)
+    return fine
 
 
 def runs(lengths: Integers) -> tuple[Integers, Integers]:

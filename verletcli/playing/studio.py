@@ -12,9 +12,9 @@ from verletcli.errors import VerletError, notice
 from verletcli.framework.loading import blaming
 from verletcli.images.pixels import Pixels, bounds, packed
 from verletcli.playing.describing import as_json, described
-from verletcli.playing.hand import LEAVE
 from verletcli.playing.pacing import SHARPEST
 from verletcli.playing.requests import Requests
+from verletcli.playing.scribe import LEAVE
 from verletcli.playing.server import Closed, Event, Opened, Saved, Server
 from verletcli.playing.session import Session
 from verletcli.sources.simulation import Simulation
@@ -144,7 +144,7 @@ class Studio:
         with session.guarded():
             if (run := session.run) and session.found:
                 with blaming(session.found.file):
-                    pixels = run.canvas(size := self._size(run)).draw(run.shapes())
+                    pixels = run.canvas(size := self._size(run)).draw_shot(run.shot())
                 about = described(session) | {"size": size, "patch": (box := self._news(pixels))}
                 patch, self._sent = pixels[box.region].tobytes(), pixels
         about = (about or described(session)) | requests.reply

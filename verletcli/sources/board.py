@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from pathlib import Path
 
-from verletcli.drawing.shapes import Shape
+from verletcli.drawing.shot import Shot
 from verletcli.errors import VerletError
 from verletcli.files.text import composed, read_text
 from verletcli.framework.loading import Found, blaming
@@ -52,7 +52,7 @@ class BoardSource(Source):
         most = _WORKER_MEMORY // (needs + _BYTES_A_POINT * len(run.points()))
         with blaming(self.found.file):
             yield from ordered_map(
-                canvas.draw, self._scenes(run, times), len(times), jobs, most=most
+                canvas.draw_shot, self._shots(run, times), len(times), jobs, most=most
             )
 
     def inputs(self) -> dict[str, object]:
@@ -67,7 +67,7 @@ class BoardSource(Source):
                     found[f"script file {command.value}"] = _stand_in(value)
         return found
 
-    def _scenes(self, run: Simulation, times: Sequence[Fraction]) -> Iterator[Sequence[Shape]]:
+    def _shots(self, run: Simulation, times: Sequence[Fraction]) -> Iterator[Shot]:
         if self.watch:
             self.watch(run)
         with progress(self.name, run.steps_by(times[-1])) as report:
@@ -77,7 +77,7 @@ class BoardSource(Source):
                     report(step)
                     if self.watch:
                         self.watch(run)
-                yield run.shapes()
+                yield run.shot()
 
 
 def _stand_in(value: object) -> object:

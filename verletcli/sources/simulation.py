@@ -1,6 +1,6 @@
 """One run of a board: fixed steps, driven by the pointer."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from fractions import Fraction
 from pathlib import Path
 from textwrap import dedent
@@ -12,8 +12,11 @@ import numpy as np
 from verletcli.checks import values
 from verletcli.checks.values import Size
 from verletcli.drawing import colours
+from verletcli.drawing.kinds import kind_of
 from verletcli.drawing.overlays import guide_shapes, pointer_shapes
-from verletcli.drawing.shapes import Glyphs, Label, Shape
+from verletcli.drawing.shapes import Shape
+from verletcli.drawing.shot import Shot
+from verletcli.drawing.transform import IDENTITY
 from verletcli.errors import VerletError, quoted, unknown
 from verletcli.framework.board import USUAL_FIELD, finish_building, parameters_of
 from verletcli.framework.loading import Found, blaming
@@ -31,7 +34,7 @@ from verletcli.pointer.commands import (
     refuse_page_commands,
     written,
 )
-from verletcli.pointer.player import Player
+from verletcli.pointer.player import Player, Pointer
 from verletcli.pointer.script import parse
 from verletcli.sources.rewinding import History
 
@@ -44,6 +47,9 @@ _SWITCH = "reduced_motion"
 class Simulation:
     def __init__(self, found: Found, options: Options, script: Script) -> None:
         self.steps = 0
+        # From the world to the field. Scripts and the player work in the field, and the board in
+        # the world.
+        self.transform = self._stepped_under = IDENTITY
         self._found, self.options = found, options
         self._parameters = parameters_of(found.board)
         self._held: Body | None = None
@@ -69,7 +75,7 @@ class Simulation:
         for name, value in options.set.items():
             setattr(board, name, self.checked(name, value, options.folder))
         self.player = Player(script, options.dt, options.field, self._locate)
-        board.pointer = self.player.pointer
+        board.pointer = Pointer()
         self._build()
         self.demo = dedent(board.demo).strip()
         is_played = options.demo and not self._demo_is_banned()
@@ -101,6 +107,8 @@ class Simulation:
         with blaming(self._found.file), np.errstate(all="ignore"):
             while self.steps < step:
                 self.player.advance(self.act)
+                self._map_pointer()
+                self._stepped_under = self.transform
                 self._step()
                 board.time = (self.steps - self._built_at) * board.dt
                 self._check_finite()
@@ -129,28 +137,36 @@ class Simulation:
             return {name: (value + 0).tolist() for name, value in stats.items()}
 
     def handles(self) -> dict[str, Position]:
+        """Where each is in the field."""
+        to_field = self.transform.point
         with blaming(self._found.file):
             places = {name: np.asarray(at).tolist() for name, at in self.board.handles().items()}
-            return {name.lower(): (float(x), float(y)) for name, (x, y) in places.items()}
+            return {name.lower(): to_field(float(x), float(y)) for name, (x, y) in places.items()}
 
-    def shapes(self) -> Sequence[Shape]:
+    def shot(self) -> Shot:
         board, options = self.board, self.options
         with blaming(self._found.file):
             file = self._found.file
             shapes = _checked_shapes(board.shapes(), file.parent) if file else list(board.shapes())
-        named = (getattr(shape, field, None) for shape in shapes for field in ("file", "font"))
-        self.files.update(filter(None, named))
         for shape in shapes:
-            if isinstance(shape, Glyphs | Label):
-                from verletcli.drawing.fonts import warn_of_missing
-
-                warn_of_missing(frozenset(shape.text), getattr(shape, "font", None))
-        ink, paper, pointer = board.colour["ink"], board.colour["background"], board.pointer
+            self._note_files_and_text(shape)
+        ink, paper, pointer = board.colour["ink"], board.colour["background"], self.player.pointer
+        overlays: list[Shape] = []
         if options.guides:
-            shapes += guide_shapes(options.field, self.handles(), ink, paper)
+            overlays += guide_shapes(options.field, self.handles(), ink, paper)
         if options.pointer and pointer.present:
-            shapes += pointer_shapes(pointer.x, pointer.y, pointer.pressed, ink, paper)
-        return shapes
+            overlays += pointer_shapes(pointer.x, pointer.y, pointer.pressed, ink, paper)
+        return Shot(shapes, self.transform, overlays)
+
+    def _note_files_and_text(self, shape: Shape) -> None:
+        kind = kind_of(shape)
+        for name in kind.files:
+            if file := getattr(shape, name):
+                self.files.add(file)
+        for name in kind.text:
+            from verletcli.drawing.fonts import warn_of_missing
+
+            warn_of_missing(frozenset(getattr(shape, name)), getattr(shape, "font", None))
 
     def canvas(self, size: Size | None = None) -> "Canvas":
         from verletcli.drawing.raster import Canvas
@@ -160,6 +176,14 @@ class Simulation:
         return Canvas(
             options.field, size or options.size or options.field, background, colour["dots"]
         )
+
+    def _map_pointer(self) -> None:
+        """Gives the board the player's pointer, as it lies in the world."""
+        played, pointer, back = self.player.pointer, self.board.pointer, self.transform.inverse()
+        pointer.x, pointer.y = back.point(played.x, played.y)
+        pointer.throw = played.throw[0] * back.scale, played.throw[1] * back.scale
+        pointer.present, pointer.pressed = played.present, played.pressed
+        pointer.moved = played.moved or (played.present and self.transform != self._stepped_under)
 
     def _step(self) -> None:
         if self._rewind and self._history:
@@ -201,10 +225,11 @@ class Simulation:
         self._check_finite()
 
     def act(self, action: Action) -> None:
+        self._map_pointer()
         board, pointer = self.board, self.board.pointer
         if action.kind == "down":
             distances = [body.distance_to(pointer.x, pointer.y) for body in board._bodies]
-            if distances and min(distances) < board.reach:
+            if distances and min(distances) * self.transform.scale < board.reach:
                 self._held = board._bodies[distances.index(min(distances))]
                 self._held.hold(pointer.x, pointer.y)
         elif action.kind == "up" and self._held:
@@ -232,6 +257,7 @@ class Simulation:
         return self.board.reduced_motion and not self.board.demo_under_reduced_motion
 
     def _locate(self, name: str) -> Position:
+        self._map_pointer()
         handles = self.handles()
         for spelling in (name.lower(), name.lower().replace("center", "centre").replace("_", "-")):
             if spelling in handles:
