@@ -7,7 +7,10 @@ from importlib import import_module
 from types import ModuleType
 
 # For each package that has one, the folder of its sources and how their names end.
-SOURCES = {"physics": ("physics/kernels", ".py"), "drawing": ("drawing", (".pyx", ".pxd"))}
+SOURCES: dict[str, tuple[str, tuple[str, ...]]] = {
+    "physics": ("physics/kernels", (".py",)),
+    "drawing": ("drawing", (".pyx", ".pxd")),
+}
 
 
 @cache
@@ -31,7 +34,7 @@ def fingerprint(package: str) -> int:
 
 
 def sources(package: str) -> list[str]:
-    place, ending = SOURCES[package]
+    place, endings = SOURCES[package]
     folder = os.path.join(os.path.dirname(os.path.dirname(__file__)), place)
-    names = sorted(name for name in os.listdir(folder) if name.endswith(ending))
+    names = sorted(name for name in os.listdir(folder) if name.endswith(endings))
     return [os.path.join(folder, name) for name in names]
