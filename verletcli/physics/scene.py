@@ -58,6 +58,8 @@ class Scene(Body):
             there is none.
         wind: The (x, y) velocity of the air, in pixels a second. Light things follow it soonest.
         essential: Whether it goes on moving under reduced motion. Otherwise only a drag moves it.
+        substep_rate: The substeps a second, in place of the scene's own choice. With it, a body
+            changes no bit of any other that it does not come near.
     """
 
     def __init__(
@@ -68,7 +70,9 @@ class Scene(Body):
         walls: Walls | None = None,
         wind: ArrayLike | None = None,
         essential: bool = False,
+        substep_rate: float | None = None,
     ) -> None:
+        self.substep_rate = substep_rate
         self._gravity, self._damping = gravity, damping
         self.walls, self.wind, self.essential = walls, wind, essential
         self.impact_spin = 1.0
@@ -135,6 +139,7 @@ class Scene(Body):
         if isinstance(body, Mesh):
             take_area_as_full(body)
         set_host(body, self._as_host)
+        self._stepper.keep_places()
         self._members[id(body)], self._is_laid_out = body, False
         return body
 
@@ -358,6 +363,7 @@ class Scene(Body):
             None if self.wind is None else place(self.wind, "wind"),
             self._waters,
             number(self.impact_spin, "impact_spin", 0),
+            None if (rate := self.substep_rate) is None else number(rate, "substep_rate", 1, 1e6),
         )
 
     def _layout(self) -> Layout:
@@ -387,6 +393,7 @@ def board_of(scene: Scene) -> Setting | None:
 
 def make_ready(scene: Scene) -> None:
     """Checks its bodies and eases its meshes, as its first step would."""
+    scene._stepper.keep_places()
     scene._loaded()
 
 

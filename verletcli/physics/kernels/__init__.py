@@ -16,7 +16,9 @@ EXPORTED = {
     "broad_phase": "loop",
     "advance": "loop",
     "substep_rate": "substeps",
-    "update_sleep_timers": "islands",
+    "update_sleep_timers": "sleep",
+    "begin_step": "half_kicks",
+    "end_step": "half_kicks",
     "relax_links": "meshes",
     "tear_links": "meshes",
 }

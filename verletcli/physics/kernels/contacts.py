@@ -72,33 +72,32 @@ def warm_start(contacts: Contacts, nodes: Nodes) -> None:
 
 
 def solve_contacts(contacts: Contacts, nodes: Nodes) -> None:
-    """One pass. Impulses are accumulated over the substep, and it is the total that is clamped."""
     for index in range(contacts.active_count):
-        row = contacts.active[index]
-        old1, old2, closing2 = contacts.impulse1[row], contacts.impulse2[row], 0.0
-        # How fast each point would close, beyond what it may, without this contact's impulses.
-        parting = parting_speed(
-            contacts, nodes, row, contacts.lever1_a[row], contacts.lever1_b[row]
-        )
-        closing1 = contacts.k11[row] * old1 - parting - contacts.speculative1[row]
-        if contacts.points[row] == 2:
-            lever_a, lever_b = contacts.lever2_a[row], contacts.lever2_b[row]
-            parting = parting_speed(contacts, nodes, row, lever_a, lever_b)
-            closing1 += contacts.k12[row] * old2
-            closing2 = contacts.k12[row] * old1 + contacts.k22[row] * old2
-            closing2 -= parting + contacts.speculative2[row]
-        elif old1 == 0.0 and closing1 <= 0.0:
-            continue
-        first, second = block_impulses(contacts, row, closing1, closing2)
-        contacts.impulse1[row], contacts.impulse2[row] = first, second
-        first, second = first - old1, second - old2
-        tangent = (
-            friction_impulse(contacts, nodes, row, first, second) + contacts.tangent_impulse[row]
-        )
-        most = contacts.friction[row] * (contacts.impulse1[row] + contacts.impulse2[row])
-        tangent = min(max(tangent, -most), most)
-        apply_impulses(contacts, nodes, row, first, second, tangent - contacts.tangent_impulse[row])
-        contacts.tangent_impulse[row] = tangent
+        solve_contact(contacts, nodes, contacts.active[index])
+
+
+def solve_contact(contacts: Contacts, nodes: Nodes, row: int) -> None:
+    """Impulses are accumulated over the substep, and it is the total that is clamped."""
+    old1, old2, closing2 = contacts.impulse1[row], contacts.impulse2[row], 0.0
+    # How fast each point would close, beyond what it may, without this contact's impulses.
+    parting = parting_speed(contacts, nodes, row, contacts.lever1_a[row], contacts.lever1_b[row])
+    closing1 = contacts.k11[row] * old1 - parting - contacts.speculative1[row]
+    if contacts.points[row] == 2:
+        lever_a, lever_b = contacts.lever2_a[row], contacts.lever2_b[row]
+        parting = parting_speed(contacts, nodes, row, lever_a, lever_b)
+        closing1 += contacts.k12[row] * old2
+        closing2 = contacts.k12[row] * old1 + contacts.k22[row] * old2
+        closing2 -= parting + contacts.speculative2[row]
+    elif old1 == 0.0 and closing1 <= 0.0:
+        return
+    first, second = block_impulses(contacts, row, closing1, closing2)
+    contacts.impulse1[row], contacts.impulse2[row] = first, second
+    first, second = first - old1, second - old2
+    tangent = friction_impulse(contacts, nodes, row, first, second) + contacts.tangent_impulse[row]
+    most = contacts.friction[row] * (contacts.impulse1[row] + contacts.impulse2[row])
+    tangent = min(max(tangent, -most), most)
+    apply_impulses(contacts, nodes, row, first, second, tangent - contacts.tangent_impulse[row])
+    contacts.tangent_impulse[row] = tangent
 
 
 def friction_impulse(

@@ -5,7 +5,7 @@ Within the smoothing radius H, a neighbour at a distance r has the weight w = 1 
 
 from math import sqrt
 
-from verletcli.physics.kernels.broadphase import cell_index, cell_number
+from verletcli.physics.kernels.grid import cell_index, cell_number
 from verletcli.physics.kernels.tables import Bodies, Grid, Neighbours, Nodes, Particles, State
 
 REST_DENSITY = 5.5

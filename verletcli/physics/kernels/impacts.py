@@ -12,7 +12,7 @@ from verletcli.physics.kernels.contacts import (
     friction_impulse,
     parting_speed,
 )
-from verletcli.physics.kernels.tables import Contacts, Impacts, Nodes, State
+from verletcli.physics.kernels.tables import HUGE, Contacts, Impacts, Nodes, State
 
 MOST_SWEEPS = 64
 # The restitution threshold: a hit no faster than a fall of this many seconds does not bounce.
@@ -23,25 +23,85 @@ TOGETHER = 0.2
 
 def apply_restitution(state: State, contacts: Contacts, nodes: Nodes, impacts: Impacts) -> None:
     for solid in range(impacts.count):
-        impacts.sweep[solid] = 0
+        impacts.sweep[solid] = impacts.earliest_sweep[solid] = 0
         impacts.shift_x[solid] = impacts.shift_y[solid] = impacts.shift_angle[solid] = 0.0
         impacts.spin_before[solid], impacts.energy_lost[solid] = nodes.spin[solid], 0.0
-    sweep, is_struck = 0, True
+    sweep = 0
+    is_struck: bool = True
     while is_struck and sweep < MOST_SWEEPS:
-        sweep, is_struck = sweep + 1, False
-        for index in range(contacts.active_count):
-            # Each way in turn, so that a hit runs quickly down a row whichever way it is numbered.
-            row = contacts.active[index if sweep & 1 else contacts.active_count - 1 - index]
-            a, b = contacts.a[row], contacts.b[row]
-            is_due: bool = max(impacts.sweep[a], impacts.sweep[b]) >= sweep - 1
-            if is_due and _strike(state, contacts, nodes, impacts, row):
-                impacts.sweep[a] = sweep if nodes.inv_mass[a] > 0.0 else 0
-                impacts.sweep[b] = sweep if nodes.inv_mass[b] > 0.0 else 0
-                is_struck = True
+        sweep += 1
+        is_struck = _time_impacts(state, contacts, nodes, impacts, sweep) and _strike_earliest(
+            state, contacts, nodes, impacts, sweep
+        )
     if sweep > 1:
         _allow_for_shifts(contacts, impacts, state.h)
         if state.impact_spin != 1.0:
             _scale_spins(nodes, impacts, state.impact_spin)
+
+
+def _time_impacts(
+    state: State, contacts: Contacts, nodes: Nodes, impacts: Impacts, sweep: int
+) -> bool:
+    """Finds each solid's next impact. Returns whether there is any."""
+    is_any: bool = False
+    for index in range(contacts.active_count):
+        row = contacts.active[index]
+        a, b = contacts.a[row], contacts.b[row]
+        is_stale: bool = max(impacts.sweep[a], impacts.sweep[b]) >= sweep - 1
+        if is_stale:
+            contacts.impact_time[row] = _first_impact(state, contacts, nodes, row)
+        if contacts.impact_time[row] < HUGE:
+            is_any = True
+            _note_impact(nodes, impacts, a, contacts.impact_time[row], sweep)
+            _note_impact(nodes, impacts, b, contacts.impact_time[row], sweep)
+    return is_any
+
+
+def _note_impact(nodes: Nodes, impacts: Impacts, solid: int, time: float, sweep: int) -> None:
+    if nodes.inv_mass[solid] == 0.0:
+        impacts.earliest[solid] = HUGE
+    elif impacts.earliest_sweep[solid] != sweep or time < impacts.earliest[solid]:
+        impacts.earliest[solid], impacts.earliest_sweep[solid] = time, sweep
+
+
+def _strike_earliest(
+    state: State, contacts: Contacts, nodes: Nodes, impacts: Impacts, sweep: int
+) -> bool:
+    """An impact waits while either of its solids has an earlier one, which may well prevent it."""
+    is_struck: bool = False
+    for index in range(contacts.active_count):
+        # Each way in turn, so that a hit runs quickly down a row whichever way it is numbered.
+        row = contacts.active[index if sweep & 1 else contacts.active_count - 1 - index]
+        a, b, time = contacts.a[row], contacts.b[row], contacts.impact_time[row]
+        is_next: bool = time < HUGE and time <= min(impacts.earliest[a], impacts.earliest[b])
+        is_due: bool = is_next or max(impacts.sweep[a], impacts.sweep[b]) == sweep
+        if is_due and _strike(state, contacts, nodes, impacts, row):
+            impacts.sweep[a] = sweep if nodes.inv_mass[a] > 0.0 else 0
+            impacts.sweep[b] = sweep if nodes.inv_mass[b] > 0.0 else 0
+            is_struck = True
+    return is_struck
+
+
+def _first_impact(state: State, contacts: Contacts, nodes: Nodes, row: int) -> float:
+    if contacts.restitution[row] == 0.0:
+        return HUGE
+    speed1, time1, speed2, time2 = _impacts_of(state, contacts, nodes, row)
+    return HUGE if speed1 == 0.0 and speed2 == 0.0 else min(time1, time2)
+
+
+def _impacts_of(
+    state: State, contacts: Contacts, nodes: Nodes, row: int
+) -> tuple[float, float, float, float]:
+    """The speed and the time of impact of each of its points."""
+    room = contacts.speculative1[row]
+    lever_a, lever_b = contacts.lever1_a[row], contacts.lever1_b[row]
+    speed1, time1 = _time_of_impact(state, contacts, nodes, row, room, lever_a, lever_b)
+    if contacts.points[row] == 1:
+        return speed1, time1, 0.0, state.h
+    room = contacts.speculative2[row]
+    lever_a, lever_b = contacts.lever2_a[row], contacts.lever2_b[row]
+    speed2, time2 = _time_of_impact(state, contacts, nodes, row, room, lever_a, lever_b)
+    return speed1, time1, speed2, time2
 
 
 def _shifted(
@@ -88,18 +148,7 @@ def _strike(state: State, contacts: Contacts, nodes: Nodes, impacts: Impacts, ro
     restitution = contacts.restitution[row]
     if restitution == 0.0:
         return False
-    lever_a, lever_b = contacts.lever1_a[row], contacts.lever1_b[row]
-    speed1, time1 = _time_of_impact(
-        state, contacts, nodes, row, contacts.speculative1[row], lever_a, lever_b
-    )
-    speed2, time2 = 0.0, state.h
-    if contacts.points[row] == 2:
-        speculative, lever_a, lever_b = (
-            contacts.speculative2[row],
-            contacts.lever2_a[row],
-            contacts.lever2_b[row],
-        )
-        speed2, time2 = _time_of_impact(state, contacts, nodes, row, speculative, lever_a, lever_b)
+    speed1, time1, speed2, time2 = _impacts_of(state, contacts, nodes, row)
     if speed1 == 0.0 and speed2 == 0.0:
         return False
     rebound = 1.0 + restitution

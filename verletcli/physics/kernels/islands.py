@@ -1,13 +1,10 @@
 """Groups bodies that can affect each other. An island sleeps and wakes as a whole."""
 
 from verletcli.physics.kernels.broadphase import body_of_target
+from verletcli.physics.kernels.heavy import is_heavy
 from verletcli.physics.kernels.shapes import is_ball
+from verletcli.physics.kernels.sleep import SECONDS_TO_SLEEP
 from verletcli.physics.kernels.tables import HUGE, UNUSED, Bodies, Islands, Nodes, Pieces, State
-
-SECONDS_TO_SLEEP = 0.5
-# In pixels a second. What lies on something may creep, but a slow swing or drift must go on.
-RESTING_SPEED = 2.0
-FREE_SPEED = 0.02
 
 
 def find_islands(state: State, nodes: Nodes, bodies: Bodies, islands: Islands) -> None:
@@ -16,6 +13,7 @@ def find_islands(state: State, nodes: Nodes, bodies: Bodies, islands: Islands) -
         islands.touches[body] = 1 if state.has_walls and body >= bodies.first_mesh else 0
         islands.mass[body] = islands.total_size[body] = 0.0
         islands.polygons[body] = 0
+        islands.heaviest[body], islands.lightest[body] = 0.0, HUGE
         islands.still_for[body], islands.top[body], islands.bottom[body] = HUGE, HUGE, -HUGE
     contacts, touches, joints = state.contacts, state.touches, state.joints
     for row in range(contacts.count):
@@ -32,8 +30,11 @@ def find_islands(state: State, nodes: Nodes, bodies: Bodies, islands: Islands) -
     for body in range(bodies.first_fluid + 1, bodies.count):
         _join(bodies, body - 1, body)
     _add_up(nodes, bodies, state.pieces, islands)
+    state.has_heavy_islands = 0
     for body in range(bodies.count):
         _sleep_or_wake(nodes, bodies, islands, body)
+        if not bodies.asleep[body] and is_heavy(islands, body):
+            state.has_heavy_islands = 1
 
 
 def _root(bodies: Bodies, body: int) -> int:
@@ -61,6 +62,9 @@ def _add_up(nodes: Nodes, bodies: Bodies, pieces: Pieces, islands: Islands) -> N
         islands.mass[island] += bodies.mass[body]
         islands.touches[island] |= islands.touches[body]
         islands.still_for[island] = min(islands.still_for[island], bodies.still_for[body])
+        if body < bodies.first_mesh and not bodies.fixed[body]:
+            islands.heaviest[island] = max(islands.heaviest[island], bodies.mass[body])
+            islands.lightest[island] = min(islands.lightest[island], bodies.mass[body])
         # Only polygons can stand as a tower.
         if 0 < body < bodies.first_mesh and not is_ball(pieces, bodies.first_piece[body]):
             islands.polygons[island] += 1
@@ -76,26 +80,6 @@ def _sleep_or_wake(nodes: Nodes, bodies: Bodies, islands: Islands, body: int) ->
         bodies.asleep[body] = 0
     elif not bodies.asleep[body]:
         bodies.asleep[body] = 1
+        bodies.driven_for[body] = bodies.last_speed[body] = 0.0
         for node in range(bodies.first_node[body], bodies.first_node[body + 1]):
             nodes.vx[node] = nodes.vy[node] = nodes.spin[node] = 0.0
-
-
-def squared_speed(nodes: Nodes, node: int) -> float:
-    """Of its centre and its rim together."""
-    vx, vy, rim = nodes.vx[node], nodes.vy[node], nodes.spin[node] * nodes.radius[node]
-    return vx * vx + vy * vy + rim * rim
-
-
-def update_sleep_timers(state: State) -> None:
-    """Call after each step."""
-    nodes, bodies = state.nodes, state.bodies
-    for body in range(bodies.count):
-        if bodies.asleep[body]:
-            continue
-        rests: bool = state.gravity != 0.0 and state.islands.touches[bodies.island[body]] != 0
-        limit = 0.0 if bodies.fixed[body] else RESTING_SPEED if rests else FREE_SPEED
-        bodies.still_for[body] += state.dt
-        for node in range(bodies.first_node[body], bodies.first_node[body + 1]):
-            if squared_speed(nodes, node) > limit * limit:
-                bodies.still_for[body] = 0.0
-                break

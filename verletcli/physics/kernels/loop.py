@@ -5,10 +5,12 @@ from math import sqrt
 from verletcli.physics.kernels.broadphase import pair_targets
 from verletcli.physics.kernels.contacts import resolve_overlaps, solve_contacts, warm_start
 from verletcli.physics.kernels.fluids import relax_fluid
+from verletcli.physics.kernels.half_kicks import leave_out, note_forces, note_velocities
+from verletcli.physics.kernels.heavy import converge_heavy_islands
 from verletcli.physics.kernels.impacts import apply_restitution
 from verletcli.physics.kernels.islands import find_islands
 from verletcli.physics.kernels.joints import prepare_joints, solve_joints
-from verletcli.physics.kernels.manifolds import TOUCHING, find_manifolds
+from verletcli.physics.kernels.manifolds import find_manifolds
 from verletcli.physics.kernels.materials import pair_friction, pair_restitution
 from verletcli.physics.kernels.meshes import (
     inflate,
@@ -17,18 +19,18 @@ from verletcli.physics.kernels.meshes import (
     shake_links,
     tear_links,
 )
-from verletcli.physics.kernels.shapes import is_ball, place_piece, update_rotation
+from verletcli.physics.kernels.shapes import TOUCHING, is_ball, place_piece, update_rotation
 from verletcli.physics.kernels.substeps import JOINT_PASSES
 from verletcli.physics.kernels.tables import Bodies, Contacts, Impacts, Nodes, State
-from verletcli.physics.kernels.touches import find_touches, solve_touches
+from verletcli.physics.kernels.touches import JERK, find_touches, solve_touches
 from verletcli.physics.kernels.walls import confine_points, confine_solid
 
 # Pixels a second. Nothing real on a board comes near it; it stops a violent drag from exploding.
 FASTEST = 6000.0
 # Radians a substep.
 WIDEST_TURN = 0.5
-# Added to a touch's speculative distance, in pixels, since links can jerk a light point suddenly.
-JERK = 1.0
+# Pixels added to each body's own travel when that is all that is known of what may hit it.
+LOCAL_TRAVEL = 0.5
 
 
 def broad_phase(state: State) -> bool:
@@ -41,6 +43,10 @@ def broad_phase(state: State) -> bool:
         state.fastest = _top_speed(state, nodes, bodies) + abs(state.gravity) * state.dt
         state.skin = min(1.25 * state.fastest * state.dt, 0.75 * state.smallest) + 2.0 * TOUCHING
         state.skin = max(state.skin, min(1.5 * state.travel, 50.0))
+        if state.is_local:
+            _measure_travel(state, nodes, bodies)
+        for body in range(bodies.count):
+            bodies.skin[body] = 2.0 * bodies.travel[body] + JERK if state.is_local else state.skin
         for piece in range(state.pieces.count):
             place_piece(nodes, state.pieces, state.vertices, piece)
         if not pair_targets(state):
@@ -62,25 +68,29 @@ def advance(state: State, substeps: int) -> int:
         substeps -= 1
         _substep(state, state.nodes, state.bodies, substeps == 0)
         state.drift += state.travel
-        if state.drift + state.travel > state.skin:
+        if state.is_local or state.drift + state.travel > state.skin:
             break
     return substeps
 
 
 def _substep(state: State, nodes: Nodes, bodies: Bodies, is_last: bool) -> None:
+    if is_last:
+        note_velocities(nodes)
     for body in range(1, bodies.count):
         if not bodies.asleep[body]:
             _integrate_velocities(state, nodes, bodies, body)
     has_joints = prepare_joints(state, state.joints, nodes)
+    if is_last:
+        note_forces(nodes, bodies.first_mesh)
     if state.targets.count:
-        state.travel = _top_speed(state, nodes, bodies) * state.h
-        _narrow_phase(state, nodes, bodies)
+        _measure_travel(state, nodes, bodies)
+        _narrow_phase(state, nodes, bodies, is_last)
     _predict_solids(nodes, state.impacts, state.h)
     for body in range(bodies.first_mesh, bodies.count):
         _predict_points(state, nodes, bodies, body, is_last)
     if state.particles.count and not bodies.asleep[bodies.first_fluid]:
         relax_fluid(state, nodes, bodies, state.particles)
-    find_touches(state, state.touches, nodes, 2.0 * state.travel + JERK)
+    find_touches(state, state.touches, nodes)
     _solve(state, nodes, bodies, has_joints)
     resolve_overlaps(state.contacts, nodes, state.h)
     for body in range(1, bodies.count):
@@ -98,6 +108,23 @@ def _top_speed(state: State, nodes: Nodes, bodies: Bodies) -> float:
         if not is_ball(state.pieces, bodies.first_piece[solid]):
             rim = max(rim, abs(nodes.spin[solid]) * nodes.radius[solid])
     return sqrt(squared) + rim
+
+
+def _measure_travel(state: State, nodes: Nodes, bodies: Bodies) -> None:
+    """Anything may be hit by the fastest body, unless each must ignore what is far from it."""
+    if not state.is_local:
+        state.travel = _top_speed(state, nodes, bodies) * state.h
+        for body in range(bodies.count):
+            bodies.travel[body] = state.travel
+        return
+    for body in range(bodies.count):
+        squared = rim = 0.0
+        for node in range(bodies.first_node[body], bodies.first_node[body + 1]):
+            vx, vy = nodes.vx[node], nodes.vy[node]
+            squared = max(squared, vx * vx + vy * vy)
+        if 0 < body < bodies.first_mesh and not is_ball(state.pieces, bodies.first_piece[body]):
+            rim = abs(nodes.spin[body]) * nodes.radius[body]
+        bodies.travel[body] = (sqrt(squared) + rim) * state.h + LOCAL_TRAVEL
 
 
 def _integrate_velocities(state: State, nodes: Nodes, bodies: Bodies, body: int) -> None:
@@ -125,16 +152,20 @@ def _integrate_velocities(state: State, nodes: Nodes, bodies: Bodies, body: int)
         inflate(nodes, bodies, body, h)
 
 
-def _narrow_phase(state: State, nodes: Nodes, bodies: Bodies) -> None:
+def _narrow_phase(state: State, nodes: Nodes, bodies: Bodies, is_last: bool) -> None:
     pieces, vertices, contacts = state.pieces, state.vertices, state.contacts
     for piece in range(pieces.count):
         if not bodies.asleep[pieces.node[piece]]:
             place_piece(nodes, pieces, vertices, piece)
-    # A solid that is hit in this substep may then travel as far as what hit it.
-    margin = 2.0 * (state.travel + TOUCHING)
-    find_manifolds(contacts, nodes, bodies, pieces, vertices, margin, state.h)
+    find_manifolds(contacts, nodes, bodies, pieces, vertices, state.h)
+    if is_last:
+        leave_out(nodes, bodies.first_mesh, -1.0)
     apply_restitution(state, contacts, nodes, state.impacts)
+    if is_last:
+        leave_out(nodes, bodies.first_mesh, 1.0)
     warm_start(contacts, nodes)
+    if state.has_heavy_islands:
+        converge_heavy_islands(state, contacts, bodies, state.islands)
 
 
 def _predict_solids(nodes: Nodes, impacts: Impacts, h: float) -> None:
@@ -162,6 +193,9 @@ def _predict_points(state: State, nodes: Nodes, bodies: Bodies, body: int, is_la
     for node in range(bodies.first_node[body], bodies.first_node[body + 1]):
         next_x[node] = x[node] + vx[node] * h
         next_y[node] = y[node] + vy[node] * h
+    if bodies.has_soft_links[body]:
+        for link in range(bodies.first_link[body], bodies.first_link[body + 1]):
+            state.links.taken_back[link] = 0.0
     # Before relaxing, which would spread a yank evenly along the whole thread.
     if bodies.tear[body] > 0.0 and (is_last or not state.follows_hand):
         first, last = bodies.first_link[body], bodies.first_link[body + 1]
@@ -171,13 +205,15 @@ def _predict_points(state: State, nodes: Nodes, bodies: Bodies, body: int, is_la
 def _solve(state: State, nodes: Nodes, bodies: Bodies, has_joints: bool) -> None:
     """Solids' contacts use sequential impulses, and all else is position-based. They alternate."""
     contacts, touches, impacts, h = state.contacts, state.touches, state.impacts, state.h
-    is_coupled: bool = has_joints or touches.active_count > 0
-    passes = state.contact_passes if contacts.active_count or touches.active_count else 1
-    passes = max(passes, JOINT_PASSES) if has_joints else passes
+    # What is far away must not change the passes that a body gets, so all then get the same.
+    is_coupled: bool = has_joints or touches.active_count > 0 or state.is_local != 0
+    has_contacts: bool = contacts.active_count > 0 or state.is_local != 0
+    passes = state.contact_passes if has_contacts or touches.active_count else 1
+    passes = max(passes, JOINT_PASSES) if has_joints or state.is_local else passes
     for mesh in range(bodies.first_mesh, bodies.first_fluid):
         passes = max(passes, bodies.passes[mesh])
     for left in range(passes, 0, -1):
-        if contacts.active_count and left <= state.contact_passes:
+        if has_contacts and left <= state.contact_passes:
             if is_coupled:
                 _corrections_to_velocities(nodes, impacts, h)
             solve_contacts(contacts, nodes)
@@ -186,6 +222,8 @@ def _solve(state: State, nodes: Nodes, bodies: Bodies, has_joints: bool) -> None
         for mesh in range(bodies.first_mesh, bodies.first_fluid):
             if left <= bodies.passes[mesh] and not bodies.asleep[mesh]:
                 _relax_mesh(state, nodes, bodies, mesh)
+        if state.is_local and left > JOINT_PASSES:
+            continue
         if has_joints:
             solve_joints(state.joints, nodes, h)
         solve_touches(touches, nodes)
@@ -199,7 +237,7 @@ def _solve(state: State, nodes: Nodes, bodies: Bodies, has_joints: bool) -> None
 def _relax_mesh(state: State, nodes: Nodes, bodies: Bodies, mesh: int) -> None:
     first, last = bodies.first_link[mesh], bodies.first_link[mesh + 1]
     if bodies.uses_shake[mesh]:
-        shake_links(nodes, state.links, first, last)
+        shake_links(nodes, state.links, first, last, state.h)
         if bodies.pressure[mesh] > 0.0:
             resist_crushing(nodes, bodies, mesh)
     else:

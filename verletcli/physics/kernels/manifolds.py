@@ -3,16 +3,29 @@
 `margin` is the speculative distance: the widest gap that could close within the substep.
 """
 
-from verletcli.physics.kernels.shapes import direction, is_ball, nearest_on_piece
+from verletcli.physics.kernels.shapes import (
+    TOUCHING,
+    direction,
+    is_ball,
+    next_vertex,
+)
+from verletcli.physics.kernels.surfaces import (
+    faces_outward,
+    flush_span,
+    is_exposed,
+    is_inside,
+    nearest_on_surface,
+    way_out,
+)
 from verletcli.physics.kernels.tables import HUGE, Bodies, Contacts, Nodes, Pieces, Vertices
 
-# A gap this small counts as none. Chasing it shut would feed a rocking stack.
-TOUCHING = 0.05
 # Faces that overlap by less than this slide past each other, as at the seam of two floor tiles.
 SHORTEST_MANIFOLD = 0.2
 # The first piece keeps the reference edge unless the other's separates them better by this much,
 # so that the choice does not flicker between two faces that lie flush.
 REFERENCE_BIAS = 0.02
+# In pixels. An overlap deeper than this is not the give of a resting contact.
+DEEP = 0.5
 
 
 def find_manifolds(
@@ -21,17 +34,20 @@ def find_manifolds(
     bodies: Bodies,
     pieces: Pieces,
     vertices: Vertices,
-    margin: float,
     h: float,
 ) -> None:
-    """Makes the pairs that are within `margin` of touching the active ones."""
+    """Makes the pairs that are within the speculative distance of touching the active ones."""
     contacts.active_count = 0
     for row in range(contacts.count):
         a, b = contacts.a[row], contacts.b[row]
         if bodies.asleep[a] and bodies.asleep[b]:
             continue
+        # A solid that is hit in this substep may then travel as far as what hit it.
+        margin = 2.0 * (max(bodies.travel[a], bodies.travel[b]) + TOUCHING)
         if is_ball(pieces, contacts.piece_a[row]) or is_ball(pieces, contacts.piece_b[row]):
-            _collide_ball(contacts, nodes, pieces, vertices, row, margin)
+            _collide_ball(contacts, nodes, bodies, pieces, vertices, row, margin)
+        elif pieces.has_seams[contacts.piece_a[row]] or pieces.has_seams[contacts.piece_b[row]]:
+            _collide_at_seams(contacts, nodes, bodies, pieces, vertices, row, margin)
         else:
             _collide_polygons(contacts, nodes, pieces, vertices, row, margin)
         if contacts.points[row]:
@@ -43,21 +59,27 @@ def find_manifolds(
 
 
 def _collide_ball(
-    contacts: Contacts, nodes: Nodes, pieces: Pieces, vertices: Vertices, row: int, margin: float
+    contacts: Contacts,
+    nodes: Nodes,
+    bodies: Bodies,
+    pieces: Pieces,
+    vertices: Vertices,
+    row: int,
+    margin: float,
 ) -> None:
     a, b = contacts.a[row], contacts.b[row]
     if not is_ball(pieces, contacts.piece_b[row]):
-        piece = contacts.piece_b[row]
-        nx, ny, gap = nearest_on_piece(nodes, pieces, vertices, piece, nodes.x[a], nodes.y[a])
-        x, y = nodes.x[a] - nx * gap, nodes.y[a] - ny * gap
+        piece, x, y = contacts.piece_b[row], nodes.x[a], nodes.y[a]
+        nx, ny, gap = nearest_on_surface(nodes, bodies, pieces, vertices, piece, x, y)
+        x, y = x - nx * gap, y - ny * gap
         nx, ny, gap = -nx, -ny, gap - nodes.radius[a]
     else:
         if is_ball(pieces, contacts.piece_a[row]):
             nx, ny, gap = direction(nodes.x[b] - nodes.x[a], nodes.y[b] - nodes.y[a])
             gap -= nodes.radius[a]
         else:
-            piece = contacts.piece_a[row]
-            nx, ny, gap = nearest_on_piece(nodes, pieces, vertices, piece, nodes.x[b], nodes.y[b])
+            piece, x, y = contacts.piece_a[row], nodes.x[b], nodes.y[b]
+            nx, ny, gap = nearest_on_surface(nodes, bodies, pieces, vertices, piece, x, y)
         x, y = nodes.x[b] - nx * nodes.radius[b], nodes.y[b] - ny * nodes.radius[b]
         gap -= nodes.radius[b]
     contacts.points[row] = 1 if gap < margin else 0
@@ -84,8 +106,84 @@ def _separating_axis(
     return face, best
 
 
-def _next_vertex(pieces: Pieces, piece: int, vertex: int) -> int:
-    return vertex + 1 if vertex + 1 < pieces.first_vertex[piece + 1] else pieces.first_vertex[piece]
+def _exposed_axis(pieces: Pieces, vertices: Vertices, piece: int, other: int) -> tuple[int, float]:
+    """As `_separating_axis`, but leaving out buried edges, and those that meet a ghost corner."""
+    face, best = pieces.first_vertex[piece], -HUGE
+    for v in range(pieces.first_vertex[piece], pieces.first_vertex[piece + 1]):
+        if pieces.has_seams[piece] and not is_exposed(vertices, v):
+            continue
+        nx, ny, least, support = vertices.nx[v], vertices.ny[v], HUGE, pieces.first_vertex[other]
+        for w in range(pieces.first_vertex[other], pieces.first_vertex[other + 1]):
+            if vertices.x[w] * nx + vertices.y[w] * ny < least:
+                least, support = vertices.x[w] * nx + vertices.y[w] * ny, w
+        least -= vertices.x[v] * nx + vertices.y[v] * ny
+        if least > best and (
+            not pieces.has_seams[other] or faces_outward(pieces, vertices, other, support, -nx, -ny)
+        ):
+            face, best = v, least
+    return face, best
+
+
+def _collide_at_seams(
+    contacts: Contacts,
+    nodes: Nodes,
+    bodies: Bodies,
+    pieces: Pieces,
+    vertices: Vertices,
+    row: int,
+    margin: float,
+) -> None:
+    """As `_collide_polygons`, for pieces of which one is part of a larger surface."""
+    contacts.points[row] = 0
+    first, second = contacts.piece_a[row], contacts.piece_b[row]
+    _, gap = _separating_axis(pieces, vertices, first, second, margin)
+    _, other_gap = _separating_axis(pieces, vertices, second, first, margin)
+    separation = max(gap, other_gap)
+    if separation >= margin:
+        return
+    if separation < -DEEP and _expel(contacts, nodes, bodies, pieces, vertices, row):
+        return
+    reference, gap = _exposed_axis(pieces, vertices, first, second)
+    other_edge, other_gap = _exposed_axis(pieces, vertices, second, first)
+    # If only hidden axes keep them apart, the pieces that hide those have the contact.
+    if max(gap, other_gap) < min(separation, 0.0) - DEEP:
+        return
+    # The surface keeps the reference edge, which can then reach across its seams.
+    bias = REFERENCE_BIAS if pieces.has_seams[first] else -REFERENCE_BIAS
+    if other_gap > gap + bias:
+        _clip(contacts, nodes, pieces, vertices, row, other_edge, True, margin)
+    else:
+        _clip(contacts, nodes, pieces, vertices, row, reference, False, margin)
+
+
+def _expel(
+    contacts: Contacts, nodes: Nodes, bodies: Bodies, pieces: Pieces, vertices: Vertices, row: int
+) -> bool:
+    """Pushes a piece whose middle is inside the other solid towards that solid's nearest edge.
+
+    Left to themselves, the pieces on either side of a seam would push it at each other for ever.
+    """
+    a, b = contacts.a[row], contacts.b[row]
+    is_b_guest: bool = not bodies.fixed[b] and (
+        bodies.fixed[a] != 0 or nodes.radius[b] <= nodes.radius[a]
+    )
+    guest = contacts.piece_b[row] if is_b_guest else contacts.piece_a[row]
+    host = contacts.piece_a[row] if is_b_guest else contacts.piece_b[row]
+    first, last = pieces.first_vertex[guest], pieces.first_vertex[guest + 1]
+    x = y = 0.0
+    for v in range(first, last):
+        x, y = x + vertices.x[v] / (last - first), y + vertices.y[v] / (last - first)
+    solid = pieces.node[host]
+    if not pieces.has_seams[host] or not is_inside(bodies, pieces, vertices, solid, x, y):
+        return False
+    nx, ny, depth = way_out(bodies, pieces, vertices, solid, x, y)
+    if depth == HUGE:
+        return False
+    contacts.nx[row], contacts.ny[row] = (nx if is_b_guest else -nx), (ny if is_b_guest else -ny)
+    contacts.points[row], gap = 1, -depth - bodies.size[pieces.node[guest]]
+    _set_first_point(contacts, nodes, row, x, y, gap)
+    _set_friction_point(contacts, nodes, row, x, y, 0.0)
+    return True
 
 
 def _collide_polygons(
@@ -104,23 +202,34 @@ def _collide_polygons(
     other_edge, other_gap = _separating_axis(pieces, vertices, other, owner, margin)
     if other_gap >= margin:
         return
-    is_flipped: bool = other_gap > gap + REFERENCE_BIAS
-    if is_flipped:
-        owner, other, reference = other, owner, other_edge
-    nx, ny, x, y = (
-        vertices.nx[reference],
-        vertices.ny[reference],
-        vertices.x[reference],
-        vertices.y[reference],
-    )
+    if other_gap > gap + REFERENCE_BIAS:
+        _clip(contacts, nodes, pieces, vertices, row, other_edge, True, margin)
+    else:
+        _clip(contacts, nodes, pieces, vertices, row, reference, False, margin)
+
+
+def _clip(
+    contacts: Contacts,
+    nodes: Nodes,
+    pieces: Pieces,
+    vertices: Vertices,
+    row: int,
+    reference: int,
+    is_flipped: bool,
+    margin: float,
+) -> None:
+    """Makes the manifold. If `is_flipped`, the reference edge is the second piece's."""
+    owner = contacts.piece_b[row] if is_flipped else contacts.piece_a[row]
+    other = contacts.piece_a[row] if is_flipped else contacts.piece_b[row]
+    nx, ny = vertices.nx[reference], vertices.ny[reference]
+    x, y = vertices.x[reference], vertices.y[reference]
     incident, facing = pieces.first_vertex[other], HUGE
     for v in range(pieces.first_vertex[other], pieces.first_vertex[other + 1]):
         if vertices.nx[v] * nx + vertices.ny[v] * ny < facing:
             incident, facing = v, vertices.nx[v] * nx + vertices.ny[v] * ny
 
     # The incident edge's two ends, as distances along the reference edge and out from it.
-    end, start = _next_vertex(pieces, owner, reference), _next_vertex(pieces, other, incident)
-    length = (vertices.y[end] - y) * nx - (vertices.x[end] - x) * ny
+    start, length = next_vertex(pieces, other, incident), vertices.length[reference]
     dx, dy = vertices.x[start] - x, vertices.y[start] - y
     start_along, start_out = dy * nx - dx * ny, dx * nx + dy * ny
     dx, dy = vertices.x[incident] - x, vertices.y[incident] - y
@@ -130,6 +239,8 @@ def _collide_polygons(
         SHORTEST_MANIFOLD, 0.5 * length, 0.5 * abs(end_along - start_along)
     ):
         return
+    if pieces.has_seams[owner]:
+        along1, along2 = flush_span(vertices, reference, start_along, end_along)
     slope = (end_out - start_out) / (end_along - start_along)
     gap1 = start_out + slope * (along1 - start_along)
     gap2 = start_out + slope * (along2 - start_along)

@@ -36,7 +36,7 @@ def relax_links(x: Doubles, y: Doubles, links: Links, first: int, last: int) -> 
         y[b] -= dy * to_b
 
 
-def shake_links(nodes: Nodes, links: Links, first: int, last: int) -> None:
+def shake_links(nodes: Nodes, links: Links, first: int, last: int, h: float) -> None:
     """As `relax_links`, but along the direction that a link had at the start of the substep.
 
     That is SHAKE, the classic Verlet constraint. It keeps a swing's energy, where a correction
@@ -47,8 +47,10 @@ def shake_links(nodes: Nodes, links: Links, first: int, last: int) -> None:
         dx, dy = nodes.next_x[b] - nodes.next_x[a], nodes.next_y[b] - nodes.next_y[a]
         squared = dx * dx + dy * dy
         length = max(sqrt(squared), SHORTEST)
-        goal = max(min(length, links.longest[link]), links.shortest[link])
-        excess = 1.0 - goal / length
+        if links.compliance[link] > 0.0:
+            excess = _soft_correction(links, link, length, h) / length
+        else:
+            excess = 1.0 - max(min(length, links.longest[link]), links.shortest[link]) / length
         old_dx, old_dy = nodes.x[b] - nodes.x[a], nodes.y[b] - nodes.y[a]
         aligned = dx * old_dx + dy * old_dy
         if abs(excess) < MOST_STRAIN and aligned > 0.9 * squared:
@@ -58,6 +60,16 @@ def shake_links(nodes: Nodes, links: Links, first: int, last: int) -> None:
         nodes.next_y[a] += dy * links.share_a[link]
         nodes.next_x[b] -= dx * links.share_b[link]
         nodes.next_y[b] -= dy * links.share_b[link]
+
+
+def _soft_correction(links: Links, link: int, length: float, h: float) -> float:
+    """As in XPBD, it is a spring whose strength depends on neither the substep nor the passes."""
+    free = length + links.taken_back[link]
+    stretch = free - max(min(free, links.longest[link]), links.shortest[link])
+    old = links.taken_back[link]
+    links.taken_back[link] = stretch / (1.0 + links.compliance[link] / (h * h))
+    # The ends' shares have the stiffness in them, for relaxation mode.
+    return (links.taken_back[link] - old) / links.stiffness[link]
 
 
 def tear_links(x: Doubles, y: Doubles, links: Links, first: int, last: int, ratio: float) -> int:

@@ -5,6 +5,8 @@ from math import floor, sqrt
 from verletcli.physics.kernels.tables import HUGE, Nodes, Pieces, Vertices
 
 PI = 3.141592653589793
+# A gap this small counts as none. Chasing it shut would feed a rocking stack.
+TOUCHING = 0.05
 
 
 def sine(angle: float) -> float:
@@ -39,6 +41,14 @@ def is_ball(pieces: Pieces, piece: int) -> bool:
     return pieces.first_vertex[piece + 1] - pieces.first_vertex[piece] == 1
 
 
+def next_vertex(pieces: Pieces, piece: int, vertex: int) -> int:
+    return vertex + 1 if vertex + 1 < pieces.first_vertex[piece + 1] else pieces.first_vertex[piece]
+
+
+def previous_vertex(pieces: Pieces, piece: int, vertex: int) -> int:
+    return vertex - 1 if vertex > pieces.first_vertex[piece] else pieces.first_vertex[piece + 1] - 1
+
+
 def rounding(nodes: Nodes, pieces: Pieces, piece: int) -> float:
     """How far a piece's surface lies outside its vertices."""
     return nodes.radius[pieces.node[piece]] if is_ball(pieces, piece) else 0.0
@@ -62,6 +72,18 @@ def nearest_along(x: float, y: float, ax: float, ay: float, bx: float, by: float
     return min(max(((x - ax) * dx + (y - ay) * dy) / squared, 0.0), 1.0)
 
 
+def outermost_edge(
+    pieces: Pieces, vertices: Vertices, piece: int, x: float, y: float
+) -> tuple[int, float]:
+    """The edge that (x, y) is farthest in front of, and how far."""
+    edge, distance = pieces.first_vertex[piece], -HUGE
+    for v in range(pieces.first_vertex[piece], pieces.first_vertex[piece + 1]):
+        beyond = (x - vertices.x[v]) * vertices.nx[v] + (y - vertices.y[v]) * vertices.ny[v]
+        if beyond > distance:
+            edge, distance = v, beyond
+    return edge, distance
+
+
 def nearest_on_piece(
     nodes: Nodes, pieces: Pieces, vertices: Vertices, piece: int, x: float, y: float
 ) -> tuple[float, float, float]:
@@ -70,11 +92,7 @@ def nearest_on_piece(
     if last - first == 1:
         nx, ny, distance = direction(x - vertices.x[first], y - vertices.y[first])
         return nx, ny, distance - nodes.radius[pieces.node[piece]]
-    face, distance = first, -HUGE
-    for v in range(first, last):
-        beyond = (x - vertices.x[v]) * vertices.nx[v] + (y - vertices.y[v]) * vertices.ny[v]
-        if beyond > distance:
-            face, distance = v, beyond
+    face, distance = outermost_edge(pieces, vertices, piece, x, y)
     if distance > 1e-9:
         after = face + 1 if face + 1 < last else first
         ax, ay, bx, by = vertices.x[face], vertices.y[face], vertices.x[after], vertices.y[after]

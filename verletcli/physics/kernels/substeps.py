@@ -24,18 +24,23 @@ def substep_rate(state: State) -> float:
     bodies, islands = state.bodies, state.islands
     # Nothing may move more than half its size in a substep, or contacts would be misjudged.
     rate = 2.0 * state.fastest / state.smallest if state.targets.count else 0.0
+    state.hardest_body = state.hardest_joint = 0
     for body in range(1, bodies.count):
         if bodies.asleep[body] or bodies.fixed[body]:
             continue
         if body < bodies.first_mesh:
-            rate = max(rate, _solid_rate(bodies, islands, body, abs(state.gravity)))
+            needed = _solid_rate(bodies, islands, body, abs(state.gravity))
         elif body < bodies.first_fluid:
-            rate = max(rate, _mesh_rate(bodies, islands, body, abs(state.gravity)))
+            needed = _mesh_rate(bodies, islands, body, abs(state.gravity))
         else:
             stiffness = max((1.0 + bodies.stiffness[body]) / 2.0, 1.0)
-            rate = max(rate, FLUID_SPEED * sqrt(stiffness) / state.smoothing)
+            needed = FLUID_SPEED * sqrt(stiffness) / state.smoothing
+        if needed > rate:
+            rate, state.hardest_body = needed, body
     for row in range(state.joints.count):
-        rate = max(rate, _joint_rate(state, row))
+        needed = _joint_rate(state, row)
+        if needed > rate:
+            rate, state.hardest_body, state.hardest_joint = needed, 0, row
     return rate
 
 

@@ -13,6 +13,8 @@ UNUSED = 0
 # In place of a friction or a restitution that a body leaves to whatever it touches.
 UNSET = -1.0
 HUGE = 1e300
+NO_ROW = -1
+NO_EDGE = -1
 
 
 class Nodes:
@@ -38,6 +40,16 @@ class Nodes:
     push_x: Doubles
     push_y: Doubles
     push_spin: Doubles
+    # The rest of its acceleration in the last substep: from springs, damping and what holds it.
+    reaction_x: Doubles
+    reaction_y: Doubles
+    reaction_spin: Doubles
+    # Its velocity as that substep began, and by how much forces alone then changed it.
+    start_vx: Doubles
+    start_vy: Doubles
+    start_spin: Doubles
+    kick: Doubles
+    spin_kick: Doubles
     # Of a point, or of the circle that holds a solid.
     radius: Doubles
 
@@ -61,12 +73,24 @@ class Bodies:
     mass: Doubles
     # Half of a solid's least width, the usual length of a mesh's links, or a fluid's spacing.
     size: Doubles
+    # The farthest that it may move in this substep, and the fat margin of its boxes.
+    travel: Doubles
+    skin: Doubles
     still_for: Doubles
     asleep: Ints
+    # Its mean velocity after the last step, what that step added to it, and for how long it has
+    # been gaining steadily.
+    last_vx: Doubles
+    last_vy: Doubles
+    last_speed: Doubles
+    last_gain_x: Doubles
+    last_gain_y: Doubles
+    driven_for: Doubles
     island: Ints
     # For meshes.
     passes: Ints
     uses_shake: Ints
+    has_soft_links: Ints
     give: Doubles
     own_load: Doubles
     pull: Doubles
@@ -88,6 +112,12 @@ class Islands:
     mass: Doubles
     still_for: Doubles
     touches: Ints
+    # The masses of its heaviest and its lightest solid.
+    heaviest: Doubles
+    lightest: Doubles
+    # If those differ greatly, its active contacts, as a linked list.
+    first_contact: Ints
+    contacts: Ints
     # How many polygons it has, their sizes added up, and the highest and the lowest of them.
     polygons: Ints
     total_size: Doubles
@@ -104,12 +134,18 @@ class Pieces:
     # Its run in the contacts: those in which it is the first piece.
     first_contact: Ints
     old_first_contact: Ints
+    # Whether another piece hides any of it, and whether one of another fixed solid is near.
+    has_seams: Ints
+    has_fixed_neighbour: Ints
+    # Room for a list of pieces.
+    neighbours: Ints
 
 
 class Vertices:
     """Clockwise on the screen, each with the outward normal of the edge that it starts."""
 
     count: int
+    piece: Ints
     local_x: Doubles
     local_y: Doubles
     local_nx: Doubles
@@ -118,6 +154,17 @@ class Vertices:
     y: Doubles
     nx: Doubles
     ny: Doubles
+    length: Doubles
+    # Its cone of normals runs from that of the edge before, at 0, to that of its own, at 1. Only
+    # this part of it is the whole surface's.
+    cone_from: Doubles
+    cone_to: Doubles
+    # The part of its edge that no other piece buries, in pixels from the vertex.
+    exposed_from: Doubles
+    exposed_to: Doubles
+    # The edges of other pieces that are flush with its own, and carry it on at either end.
+    edge_before: Ints
+    edge_after: Ints
 
 
 class Links:
@@ -131,6 +178,11 @@ class Links:
     # How much of a correction each end takes.
     share_a: Doubles
     share_b: Doubles
+    # For a soft link: 1 / omega², which is 0 for a rigid one, and its stiffness as it was given.
+    compliance: Doubles
+    stiffness: Doubles
+    # How much of its stretch a soft link has taken back in this substep.
+    taken_back: Doubles
 
 
 class Joints:
@@ -206,6 +258,16 @@ class Contacts:
     impulse1: Doubles
     impulse2: Doubles
     tangent_impulse: Doubles
+    # When in the substep it is due to bounce, or HUGE.
+    impact_time: Doubles
+    # In an island with heavy solids: what the last pass did to the impulses, and where they head.
+    next_in_island: Ints
+    change1: Doubles
+    change2: Doubles
+    tangent_change: Doubles
+    search1: Doubles
+    search2: Doubles
+    tangent_search: Doubles
 
 
 class Impacts:
@@ -214,6 +276,9 @@ class Impacts:
     count: int
     # The last sweep in which it was struck.
     sweep: Ints
+    # The time of its next impact, and the sweep in which that was found.
+    earliest: Doubles
+    earliest_sweep: Ints
     # An impulse that comes part-way through a substep moves it less than one at the start.
     shift_x: Doubles
     shift_y: Doubles
@@ -327,6 +392,14 @@ class State:
     gravity: float
     # The share of a velocity that a substep keeps.
     keep: float
+    step_keep: float
+    # With a fixed rate of substeps, nothing that a body does may depend on what is far from it.
+    is_local: int
+    # The body, or else the joint, that asked for the most substeps. With neither, it was speed.
+    hardest_body: int
+    hardest_joint: int
+    are_seams_marked: int
+    has_heavy_islands: int
     impact_spin: float
     # Under reduced motion, nothing keeps its speed and only the hand moves things.
     follows_hand: int

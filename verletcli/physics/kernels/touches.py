@@ -6,15 +6,18 @@ would fling a light point far away under a heavy load.
 
 from verletcli.physics.kernels.contacts import FASTEST_REMOVAL, move_node
 from verletcli.physics.kernels.materials import pair_friction, pair_restitution
-from verletcli.physics.kernels.shapes import direction, nearest_along, nearest_on_piece
+from verletcli.physics.kernels.shapes import direction, nearest_along
+from verletcli.physics.kernels.surfaces import faces_outward, nearest_on_surface
 from verletcli.physics.kernels.tables import UNSET, Bodies, Nodes, State, Touches
 
 # A slower hit than this, in pixels a second, does not bounce.
 SLOWEST_BOUNCE = 40.0
+# Added to a touch's speculative distance, in pixels, since links can jerk a light point suddenly.
+JERK = 1.0
 
 
-def find_touches(state: State, touches: Touches, nodes: Nodes, margin: float) -> None:
-    """Makes those that are within `margin` of touching the active ones."""
+def find_touches(state: State, touches: Touches, nodes: Nodes) -> None:
+    """Makes those that are within the speculative distance of touching the active ones."""
     pieces, vertices, links, bodies = state.pieces, state.vertices, state.links, state.bodies
     touches.active_count = 0
     for row in range(touches.count):
@@ -24,7 +27,7 @@ def find_touches(state: State, touches: Touches, nodes: Nodes, margin: float) ->
             x, y, radius = vertices.x[vertex], vertices.y[vertex], 0.0
         if target < pieces.count:
             b, c, along = pieces.node[target], pieces.node[target], 0.0
-            nx, ny, distance = nearest_on_piece(nodes, pieces, vertices, target, x, y)
+            nx, ny, distance = nearest_on_surface(nodes, bodies, pieces, vertices, target, x, y)
         else:
             link = target - pieces.count
             if not links.intact[link]:
@@ -34,7 +37,10 @@ def find_touches(state: State, touches: Touches, nodes: Nodes, margin: float) ->
             along = nearest_along(x, y, bx, by, cx, cy)
             nx, ny, distance = direction(x - bx - (cx - bx) * along, y - by - (cy - by) * along)
             distance -= nodes.radius[b] + (nodes.radius[c] - nodes.radius[b]) * along
-        if distance - radius >= margin:
+        travel = max(bodies.travel[nodes.body[a]], bodies.travel[nodes.body[b]])
+        if distance - radius >= 2.0 * travel + JERK:
+            continue
+        if vertex >= 0 and _is_ghost(state, vertex, -nx, -ny):
             continue
         if bodies.asleep[nodes.body[a]] and bodies.asleep[nodes.body[b]]:
             continue
@@ -51,6 +57,13 @@ def find_touches(state: State, touches: Touches, nodes: Nodes, margin: float) ->
             _set_materials(touches, nodes, bodies, row, state.h)
             touches.active[touches.active_count] = row
             touches.active_count += 1
+
+
+def _is_ghost(state: State, vertex: int, nx: float, ny: float) -> bool:
+    pieces, piece = state.pieces, state.vertices.piece[vertex]
+    return pieces.has_seams[piece] != 0 and not faces_outward(
+        pieces, state.vertices, piece, vertex, nx, ny
+    )
 
 
 def _set_touch_masses(touches: Touches, nodes: Nodes, row: int) -> bool:

@@ -12,6 +12,7 @@ from verletcli.physics.bodies.solids import Solid, is_immovable
 from verletcli.physics.bodies.water import Water, move_surface
 from verletcli.physics.checking import numbers
 from verletcli.physics.engine import advise_if_slow, kernel
+from verletcli.physics.stepping.advice import VERY_MANY, advise_on_substeps
 from verletcli.physics.stepping.buoyancy import add_buoyancy
 from verletcli.physics.stepping.easing import ease
 from verletcli.physics.stepping.grips import Grip
@@ -35,6 +36,7 @@ class Conditions(NamedTuple):
     wind: tuple[float, float] | None
     waters: Sequence[Water]
     impact_spin: float
+    substep_rate: float | None
 
 
 class Stepper:
@@ -44,7 +46,7 @@ class Stepper:
         self._changed: dict[int, Solid] = {}
         self._sweeps = Sweeps()
         self._substeps, self._dt = 0, 0.0
-        self._has_stepped = self._is_pushed = False
+        self._has_stepped = self._is_pushed = self._has_advised = False
 
     @property
     def layout(self) -> Layout | None:
@@ -58,8 +60,14 @@ class Stepper:
     def before_move(self, solid: Solid) -> None:
         if (layout := self.layout) and solid in layout:
             layout.bodies.still_for[layout.row_of(solid)] = 0.0
-            if is_immovable(solid) and self._has_stepped:
-                self._sweeps.note(solid)
+            layout.forget_reactions(layout.row_of(solid))
+        if is_immovable(solid) and (not self._has_stepped or (layout and solid in layout)):
+            self._sweeps.note(solid)
+
+    def keep_places(self) -> None:
+        """Before the first step, moves that come before a body is added are part of building."""
+        if not self._has_stepped:
+            self._sweeps.forget()
 
     def before_material_change(self, solid: Solid) -> None:
         self._changed[id(solid)] = solid
@@ -85,7 +93,7 @@ class Stepper:
         """How many substeps a step would take."""
         layout = self.load_changes().layout
         self._load_conditions(layout, conditions)
-        return self._count_substeps(layout, conditions.dt, 0.0)
+        return self._count_substeps(layout, conditions, 0.0)
 
     def step(
         self, conditions: Conditions, grip: Grip | None, is_reduced: bool, is_essential: bool
@@ -141,9 +149,18 @@ class Stepper:
                 )
                 layout.bodies.pull[row] = hypot(x, y + gravity)
 
-    def _count_substeps(self, layout: Layout, dt: float, least_rate: float) -> int:
+    def _count_substeps(self, layout: Layout, conditions: Conditions, least_rate: float) -> int:
+        dt, layout.raw.is_local = conditions.dt, int(bool(conditions.substep_rate))
+        if conditions.substep_rate:
+            count = max(math.ceil(conditions.substep_rate * dt - 1e-9), 1)
+            layout.raw.h = dt / count
+            find_pairs(layout)
+            return count
         find_pairs(layout)
         rate = kernel("substep_rate")(layout.raw)
+        if rate > VERY_MANY and not self._has_advised:
+            self._has_advised = True
+            advise_on_substeps(layout, min(rate, _FASTEST_RATE))
         rate = max(rate, least_rate) if rate < _FASTEST_RATE else _FASTEST_RATE
         needed = max(math.ceil(rate * dt - 1e-9), 1)
         # A change of substep jolts whatever is stretched, so they grow fewer only by a lot.
@@ -153,12 +170,13 @@ class Stepper:
     def _run(self, layout: Layout, conditions: Conditions, least_rate: float) -> None:
         raw, dt = layout.raw, conditions.dt
         self._sweeps.begin(layout, dt)
-        left = self._substeps = self._count_substeps(layout, dt, least_rate)
+        left = self._substeps = self._count_substeps(layout, conditions, least_rate)
         self._dt, raw.h = dt, dt / left
         raw.keep, raw.contact_passes = kept(conditions.damping, raw.h), _CONTACT_PASSES
         updates = 4 * raw.links.count + 25 * raw.particles.count + 40 * raw.contacts.count
         advise_if_slow(updates * left)
-        advance = kernel("advance")
+        raw.step_keep, advance = kept(conditions.damping, dt), kernel("advance")
+        kernel("begin_step")(raw)
         while left := advance(raw, left):
             find_pairs(layout)
         if raw.joints.unsolved_kind:
@@ -166,3 +184,4 @@ class Stepper:
             raise NotImplementedError(f"kernels/joints.py does not solve joints of kind {kind}")
         self._sweeps.end(layout)
         kernel("update_sleep_timers")(raw)
+        kernel("end_step")(raw)

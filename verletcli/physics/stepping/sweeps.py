@@ -1,5 +1,7 @@
 """Turns the board's moves of a fixed solid into a velocity, so that it pushes what it meets."""
 
+import math
+
 from verletcli.maths.portable import hypot
 from verletcli.physics.bodies.solids import MOTION, Solid, is_immovable
 from verletcli.physics.tables.layout import Layout
@@ -21,6 +23,10 @@ class Sweeps:
         """Call before the board moves it."""
         self._moved.setdefault(id(solid), (solid, (solid.x, solid.y, solid.angle)))
 
+    def forget(self) -> None:
+        """The moves so far were only to put things in their places."""
+        self._moved.clear()
+
     def begin(self, layout: Layout, dt: float) -> None:
         """Puts each back where it was, with the velocity that takes it to its new place in `dt`."""
         self._goals.clear()
@@ -30,9 +36,10 @@ class Sweeps:
                 continue
             row = layout.row_of(solid)
             goal = [float(column[row]) for column in columns]
-            speeds = [(now - then) / dt for now, then in zip(goal[:3], before, strict=True)]
-            rim = abs(speeds[2]) * solid.bounding_radius
-            if 0 < hypot(speeds[0], speeds[1]) + rim < _FASTEST_SWEEP:
+            dx, dy, turn = (now - then for now, then in zip(goal[:3], before, strict=True))
+            # The short way round, since a board may keep its angles within one turn.
+            speeds = [dx / dt, dy / dt, math.remainder(turn, math.tau) / dt]
+            if any(speeds) and hypot(speeds[0], speeds[1]) < _FASTEST_SWEEP:
                 self._goals[row], layout.bodies.still_for[row] = goal, 0.0
                 for column, value in zip(columns, (*before, *speeds), strict=True):
                     column[row] = value

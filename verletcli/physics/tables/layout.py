@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from verletcli.checks import limits
-from verletcli.maths.portable import Floats
+from verletcli.maths.portable import Floats, hypot
 from verletcli.physics.bodies.fluid import Fluid
 from verletcli.physics.bodies.geometry import box
 from verletcli.physics.bodies.mesh import Mesh, full_area_of, order_of
@@ -19,6 +19,9 @@ from verletcli.physics.joints.base import Joint, collides_connected, kernel_of
 from verletcli.physics.kernels.tables import GROUND, HUGE, UNSET
 
 Walls = tuple[float, float, float, float]
+
+# The columns of the nodes' table that say how each was being held when the last step ended.
+REACTIONS = ("reaction_x", "reaction_y", "reaction_spin")
 
 _WALL_THICKNESS = 2000.0
 # As a share of the spacing. It is over a half because particles crowd against a wall, where they
@@ -39,6 +42,7 @@ class Layout:
     ) -> None:
         """`soft` is the meshes, and then the fluids."""
         self.solids, self.soft, self.walls = list(solids), list(soft), walls
+        self.joint_list = list(joints)
         self.meshes = [body for body in soft if isinstance(body, Mesh)]
         self._rows = {id(body): row for row, body in enumerate([*solids, *soft], start=1)}
         self.state = Table("State")
@@ -66,6 +70,11 @@ class Layout:
             return GROUND
         return int(self.bodies.first_node[self.row_of(spot.body)]) + spot.point
 
+    def forget_reactions(self, rows: int | slice) -> None:
+        """What the board has moved or thrown may no longer be held."""
+        self.nodes.reaction_x[rows] = self.nodes.reaction_y[rows] = 0.0
+        self.nodes.reaction_spin[rows] = 0.0
+
     def wake_all(self) -> None:
         self.bodies.still_for[1:] = 0.0
 
@@ -78,6 +87,9 @@ class Layout:
         """Keeps their impulses, so that a pile does not slump each time that a solid is added."""
         if old.solids == self.solids[: len(old.solids)] and old.raw.has_walls == self.raw.has_walls:
             self.install("contacts", old.contacts)
+            for name in REACTIONS:
+                solids = slice(len(old.solids) + 1)
+                getattr(self.nodes, name)[solids] = getattr(old.nodes, name)[solids]
             pieces = old.pieces.raw.count
             self.pieces.first_contact[: pieces + 1] = old.pieces.first_contact
             self.pieces.first_contact[pieces:] = old.pieces.first_contact[pieces]
@@ -124,6 +136,11 @@ class Layout:
         vertices = self.install("vertices", Table("Vertices", columns.shape[1]))
         for name, column in zip(("x", "y", "nx", "ny"), columns, strict=True):
             getattr(vertices, f"local_{name}")[:-1] = column
+        vertices.piece[:-1] = np.repeat(np.arange(len(every)), [len(piece) for piece in every])
+        # Each vertex's edge ends at the next, or at its piece's first.
+        ends = np.arange(1, columns.shape[1] + 1)
+        ends[pieces.first_vertex[1:] - 1] = pieces.first_vertex[:-1]
+        vertices.length[:-1] = hypot(*(columns[:2, ends] - columns[:2]))
         self.raw.has_walls = int(walls is not None)
         self.raw.left, self.raw.top, self.raw.right, self.raw.bottom = walls or (0.0,) * 4
 

@@ -14,6 +14,7 @@ from verletcli.physics.bodies.mesh import Mesh, Scheme, masses_of, order_of, sch
 from verletcli.physics.bodies.points import motion_of
 from verletcli.physics.bodies.solids import Solid, is_immovable
 from verletcli.physics.checking import count, friction_of, group_of, number, numbers, restitution_of
+from verletcli.physics.kernels.substeps import SWINGING_RATE
 from verletcli.physics.kernels.tables import HUGE
 from verletcli.physics.tables.layout import Layout
 
@@ -41,6 +42,7 @@ class Mirror:
         nodes.inv_inertia[row] = 0.0 if is_fixed else 1 / solid.inertia
         bodies.fixed[row], bodies.mass[row] = int(is_fixed), 0.0 if is_fixed else float(solid.mass)
         self._load_surface(row, solid)
+        self.layout.raw.are_seams_marked = 0
 
     def load_soft(self, body: Mesh | Fluid) -> None:
         """Takes in whatever the board has changed since the last step."""
@@ -83,6 +85,7 @@ class Mirror:
             velocity = (motion.now - motion.before) / motion.interval
             nodes.vx[rows], nodes.vy[rows] = numbers(velocity, "its velocities")
             self.layout.bodies.still_for[row] = 0.0
+            self.layout.forget_reactions(rows)
 
     def _load_surface(self, row: int, body: Solid | Mesh | Fluid) -> None:
         bodies = self.layout.bodies.raw
@@ -98,6 +101,7 @@ class Mirror:
         order_of(mesh).set_shares(links, first, masses, mesh.pins_pass_on)
         if not np.all(np.abs(links.share_a[first:last] + links.share_b[first:last] - 0.5) < 0.51):
             raise ValueError("in a scene, a link's stiffness must be from 0 to 1")
+        self._load_compliance(row, mesh)
         free_inverse = numbers(masses.free_inverse, "a mesh's masses", 0)
         layout.nodes.inv_mass[layout.nodes_of(mesh)] = free_inverse
         unpinned = numbers(1 / masses.inverse[masses.inverse > 0], "a mesh's masses")
@@ -106,6 +110,17 @@ class Mirror:
         # What its most loaded link carries: a pin's share, or of a loose heap one column's.
         bodies.own_load[row] = bodies.mass[row] / (pins or math.sqrt(len(unpinned)))
         bodies.still_for[row] = 0.0
+
+    def _load_compliance(self, row: int, mesh: Mesh) -> None:
+        """A soft link is the spring that its stiffness makes with the usual substeps and passes."""
+        stiffness, first = order_of(mesh).column("stiffness"), self.layout.bodies.first_link[row]
+        is_soft, left = (stiffness > 1e-12) & (stiffness < 1), np.ones(len(stiffness))
+        for _ in range(USUAL_PASSES):
+            left = left * (1 - stiffness)
+        links, rows = self.layout.links, slice(first, first + len(stiffness))
+        compliance = left / (np.where(is_soft, 1 - left, 1) * SWINGING_RATE * SWINGING_RATE)
+        links.compliance[rows], links.stiffness[rows] = compliance * is_soft, stiffness
+        self.layout.bodies.has_soft_links[row] = is_soft.any()
 
     def _load_fabric(self, row: int, mesh: Mesh) -> None:
         layout, bodies = self.layout, self.layout.bodies.raw

@@ -1,0 +1,81 @@
+"""Makes the substeps velocity Verlet, so that places and velocities are exact under a steady pull.
+
+A substep kicks a velocity and then drifts with it, so its velocities belong half-way between its
+places. A board's must belong with the places. They are therefore put back by half a substep's
+acceleration as a step begins, and on by as much as it ends.
+"""
+
+from math import sqrt
+
+from verletcli.physics.kernels.tables import Bodies, Nodes, State
+
+
+def begin_step(state: State) -> None:
+    _half_kick(state, state.nodes, state.bodies, -0.5 * state.h)
+
+
+def end_step(state: State) -> None:
+    nodes, bodies = state.nodes, state.bodies
+    for body in range(1, bodies.count):
+        if _takes_half_kicks(state, bodies, body):
+            for node in range(bodies.first_node[body], bodies.first_node[body + 1]):
+                _measure_reaction(state, nodes, node, body < bodies.first_mesh)
+    _half_kick(state, nodes, bodies, 0.5 * state.h)
+
+
+def note_velocities(nodes: Nodes) -> None:
+    """Call as the last substep begins."""
+    for node in range(nodes.count):
+        nodes.start_vx[node], nodes.start_vy[node] = nodes.vx[node], nodes.vy[node]
+        nodes.start_spin[node] = nodes.spin[node]
+
+
+def note_forces(nodes: Nodes, solids: int) -> None:
+    """Call when gravity, pushes and springs have acted in it, but no contact has."""
+    for solid in range(solids):
+        dx, dy = nodes.vx[solid] - nodes.start_vx[solid], nodes.vy[solid] - nodes.start_vy[solid]
+        nodes.kick[solid] = sqrt(dx * dx + dy * dy)
+        nodes.spin_kick[solid] = abs(nodes.spin[solid] - nodes.start_spin[solid])
+
+
+def leave_out(nodes: Nodes, solids: int, sign: float) -> None:
+    """Call with -1 before the bounces and with 1 after them, since they are no acceleration."""
+    for solid in range(solids):
+        nodes.start_vx[solid] += sign * nodes.vx[solid]
+        nodes.start_vy[solid] += sign * nodes.vy[solid]
+        nodes.start_spin[solid] += sign * nodes.spin[solid]
+
+
+def _takes_half_kicks(state: State, bodies: Bodies, body: int) -> bool:
+    """A mesh in relaxation mode keeps the articles' plain scheme."""
+    if state.follows_hand or bodies.asleep[body] or bodies.fixed[body]:
+        return False
+    return not bodies.first_mesh <= body < bodies.first_fluid or bodies.uses_shake[body] != 0
+
+
+def _half_kick(state: State, nodes: Nodes, bodies: Bodies, time: float) -> None:
+    for body in range(1, bodies.count):
+        if not _takes_half_kicks(state, bodies, body):
+            continue
+        for node in range(bodies.first_node[body], bodies.first_node[body + 1]):
+            if nodes.inv_mass[node] > 0.0:
+                pull = nodes.push_y[node] + state.gravity
+                nodes.vx[node] += (nodes.push_x[node] + nodes.reaction_x[node]) * time
+                nodes.vy[node] += (pull + nodes.reaction_y[node]) * time
+                nodes.spin[node] += (nodes.push_spin[node] + nodes.reaction_spin[node]) * time
+
+
+def _measure_reaction(state: State, nodes: Nodes, node: int, is_solid: bool) -> None:
+    """A contact may cancel or turn a force. Any more than that was a blow, which is over."""
+    pull_x, pull_y, rate = nodes.push_x[node], nodes.push_y[node] + state.gravity, 1.0 / state.h
+    ax = (nodes.vx[node] - nodes.start_vx[node]) * rate
+    ay = (nodes.vy[node] - nodes.start_vy[node]) * rate
+    most = nodes.kick[node] * rate if is_solid else sqrt(pull_x * pull_x + pull_y * pull_y)
+    size = sqrt(ax * ax + ay * ay)
+    share = most / size if size > most else 1.0
+    nodes.reaction_x[node], nodes.reaction_y[node] = ax * share - pull_x, ay * share - pull_y
+    if is_solid:
+        # What rolls or swings turns about as fast at its rim as its centre moves.
+        most = nodes.spin_kick[node] * rate + 2.0 * size * share / nodes.radius[node]
+        turning = (nodes.spin[node] - nodes.start_spin[node]) * rate
+        nodes.reaction_spin[node] = min(max(turning, -most), most) - nodes.push_spin[node]
