@@ -4,8 +4,10 @@ from verletcli.physics.kernels.tables import Contacts, Nodes
 
 # Solids may overlap this much, so that a resting contact is not lost and found again.
 SLOP = 0.02
-# The share of an overlap that a substep removes, and the most pixels a second that it may.
+# The share of an overlap that a substep removes, and at most a second, since friction does not
+# resist it and it would walk a stack apart. Then the most pixels a second that it may remove.
 OVERLAP_REMOVED = 0.3
+REMOVAL_RATE = 300.0
 FASTEST_REMOVAL = 300.0
 
 
@@ -129,7 +131,7 @@ def resolve_overlaps(contacts: Contacts, nodes: Nodes, h: float) -> None:
         deepest = max(overlap1, overlap2)
         if deepest <= 0.0:
             continue
-        share = min(OVERLAP_REMOVED, FASTEST_REMOVAL * h / deepest)
+        share = min(OVERLAP_REMOVED, REMOVAL_RATE * h, FASTEST_REMOVAL * h / deepest)
         first, second = block_impulses(contacts, row, overlap1 * share, overlap2 * share)
         x, y = nx * (first + second), ny * (first + second)
         moment_a = contacts.lever1_a[row] * first + contacts.lever2_a[row] * second

@@ -23,27 +23,34 @@ def end_step(state: State) -> None:
     _half_kick(state, nodes, bodies, 0.5 * state.h)
 
 
-def note_velocities(nodes: Nodes) -> None:
-    """Call as the last substep begins."""
-    for node in range(nodes.count):
-        nodes.start_vx[node], nodes.start_vy[node] = nodes.vx[node], nodes.vy[node]
-        nodes.start_spin[node] = nodes.spin[node]
+def note_point_velocities(state: State, nodes: Nodes) -> None:
+    """Call as the last substep begins. Each is noted as it would be if nothing held it."""
+    for node in range(state.bodies.first_mesh, nodes.count):
+        nodes.free_vx[node] = nodes.vx[node] + nodes.push_x[node] * state.h
+        nodes.free_vy[node] = nodes.vy[node] + (nodes.push_y[node] + state.gravity) * state.h
 
 
-def note_forces(nodes: Nodes, solids: int) -> None:
-    """Call when gravity, pushes and springs have acted in it, but no contact has."""
+def note_solid_velocities(nodes: Nodes, solids: int) -> None:
+    """Call when gravity, pushes and damping have acted in it."""
     for solid in range(solids):
-        dx, dy = nodes.vx[solid] - nodes.start_vx[solid], nodes.vy[solid] - nodes.start_vy[solid]
-        nodes.kick[solid] = sqrt(dx * dx + dy * dy)
-        nodes.spin_kick[solid] = abs(nodes.spin[solid] - nodes.start_spin[solid])
+        nodes.free_vx[solid], nodes.free_vy[solid] = nodes.vx[solid], nodes.vy[solid]
+        nodes.free_spin[solid] = nodes.spin[solid]
+
+
+def note_forces(state: State, nodes: Nodes, solids: int) -> None:
+    """Call when springs have acted too, but no contact has."""
+    for solid in range(solids):
+        ax, ay = _acceleration(state, nodes, solid)
+        nodes.forced[solid] = sqrt(ax * ax + ay * ay)
+        nodes.forced_spin[solid] = abs(_turning(state, nodes, solid))
 
 
 def leave_out(nodes: Nodes, solids: int, sign: float) -> None:
     """Call with -1 before the bounces and with 1 after them, since they are no acceleration."""
     for solid in range(solids):
-        nodes.start_vx[solid] += sign * nodes.vx[solid]
-        nodes.start_vy[solid] += sign * nodes.vy[solid]
-        nodes.start_spin[solid] += sign * nodes.spin[solid]
+        nodes.free_vx[solid] += sign * nodes.vx[solid]
+        nodes.free_vy[solid] += sign * nodes.vy[solid]
+        nodes.free_spin[solid] += sign * nodes.spin[solid]
 
 
 def _takes_half_kicks(state: State, bodies: Bodies, body: int) -> bool:
@@ -65,17 +72,26 @@ def _half_kick(state: State, nodes: Nodes, bodies: Bodies, time: float) -> None:
                 nodes.spin[node] += (nodes.push_spin[node] + nodes.reaction_spin[node]) * time
 
 
+def _acceleration(state: State, nodes: Nodes, node: int) -> tuple[float, float]:
+    ax = nodes.push_x[node] + (nodes.vx[node] - nodes.free_vx[node]) / state.h
+    ay = nodes.push_y[node] + state.gravity + (nodes.vy[node] - nodes.free_vy[node]) / state.h
+    return ax, ay
+
+
+def _turning(state: State, nodes: Nodes, solid: int) -> float:
+    return nodes.push_spin[solid] + (nodes.spin[solid] - nodes.free_spin[solid]) / state.h
+
+
 def _measure_reaction(state: State, nodes: Nodes, node: int, is_solid: bool) -> None:
     """A contact may cancel or turn a force. Any more than that was a blow, which is over."""
-    pull_x, pull_y, rate = nodes.push_x[node], nodes.push_y[node] + state.gravity, 1.0 / state.h
-    ax = (nodes.vx[node] - nodes.start_vx[node]) * rate
-    ay = (nodes.vy[node] - nodes.start_vy[node]) * rate
-    most = nodes.kick[node] * rate if is_solid else sqrt(pull_x * pull_x + pull_y * pull_y)
+    pull_x, pull_y = nodes.push_x[node], nodes.push_y[node] + state.gravity
+    ax, ay = _acceleration(state, nodes, node)
+    most = nodes.forced[node] if is_solid else sqrt(pull_x * pull_x + pull_y * pull_y)
     size = sqrt(ax * ax + ay * ay)
     share = most / size if size > most else 1.0
     nodes.reaction_x[node], nodes.reaction_y[node] = ax * share - pull_x, ay * share - pull_y
     if is_solid:
         # What rolls or swings turns about as fast at its rim as its centre moves.
-        most = nodes.spin_kick[node] * rate + 2.0 * size * share / nodes.radius[node]
-        turning = (nodes.spin[node] - nodes.start_spin[node]) * rate
-        nodes.reaction_spin[node] = min(max(turning, -most), most) - nodes.push_spin[node]
+        most = nodes.forced_spin[node] + 2.0 * size * share / nodes.radius[node]
+        turning = min(max(_turning(state, nodes, node), -most), most)
+        nodes.reaction_spin[node] = turning - nodes.push_spin[node]

@@ -35,14 +35,19 @@ def converge_heavy_islands(
     tolerance = CONVERGED * abs(state.gravity) * state.h + 1e-3
     for island in range(bodies.first_mesh):
         if islands.contacts[island] > 1:
-            ratio = islands.heaviest[island] / islands.lightest[island]
+            ratio = _stiffness_ratio(islands, island)
             passes = min(PASSES_A_ROOT_RATIO * sqrt(ratio), ratio)
             passes = min(passes, MOST_SOLVES / islands.contacts[island], 4000.0)
             _converge(contacts, state.nodes, islands.first_contact[island], int(passes), tolerance)
 
 
 def is_heavy(islands: Islands, island: int) -> bool:
-    return islands.heaviest[island] > EASY_RATIO * islands.lightest[island]
+    return _stiffness_ratio(islands, island) > EASY_RATIO
+
+
+def _stiffness_ratio(islands: Islands, island: int) -> float:
+    """Thin cards that lean on each other are as slow to converge as unequal masses."""
+    return max(islands.heaviest[island] / islands.lightest[island], islands.thinnest[island] / 3.0)
 
 
 def _converge(contacts: Contacts, nodes: Nodes, first: int, passes: int, tolerance: float) -> None:

@@ -4,14 +4,14 @@ from verletcli.physics.kernels.broadphase import body_of_target
 from verletcli.physics.kernels.heavy import is_heavy
 from verletcli.physics.kernels.shapes import is_ball
 from verletcli.physics.kernels.sleep import SECONDS_TO_SLEEP
-from verletcli.physics.kernels.tables import HUGE, UNUSED, Bodies, Islands, Nodes, Pieces, State
+from verletcli.physics.kernels.tables import HUGE, UNUSED, Bodies, Islands, Nodes, State
 
 
 def find_islands(state: State, nodes: Nodes, bodies: Bodies, islands: Islands) -> None:
     for body in range(bodies.count):
         bodies.island[body] = body
         islands.touches[body] = 1 if state.has_walls and body >= bodies.first_mesh else 0
-        islands.mass[body] = islands.total_size[body] = 0.0
+        islands.mass[body] = islands.total_size[body] = islands.thinnest[body] = 0.0
         islands.polygons[body] = 0
         islands.heaviest[body], islands.lightest[body] = 0.0, HUGE
         islands.still_for[body], islands.top[body], islands.bottom[body] = HUGE, HUGE, -HUGE
@@ -29,7 +29,7 @@ def find_islands(state: State, nodes: Nodes, bodies: Bodies, islands: Islands) -
             _join(bodies, nodes.body[joints.a[row]], nodes.body[joints.b[row]])
     for body in range(bodies.first_fluid + 1, bodies.count):
         _join(bodies, body - 1, body)
-    _add_up(nodes, bodies, state.pieces, islands)
+    _add_up(state, nodes, bodies, islands)
     state.has_heavy_islands = 0
     for body in range(bodies.count):
         _sleep_or_wake(nodes, bodies, islands, body)
@@ -55,7 +55,8 @@ def _join(bodies: Bodies, a: int, b: int) -> None:
         bodies.island[max(first, second)] = min(first, second)
 
 
-def _add_up(nodes: Nodes, bodies: Bodies, pieces: Pieces, islands: Islands) -> None:
+def _add_up(state: State, nodes: Nodes, bodies: Bodies, islands: Islands) -> None:
+    pieces, targets = state.pieces, state.targets
     for body in range(bodies.count):
         island = _root(bodies, body)
         bodies.island[body] = island
@@ -65,10 +66,15 @@ def _add_up(nodes: Nodes, bodies: Bodies, pieces: Pieces, islands: Islands) -> N
         if body < bodies.first_mesh and not bodies.fixed[body]:
             islands.heaviest[island] = max(islands.heaviest[island], bodies.mass[body])
             islands.lightest[island] = min(islands.lightest[island], bodies.mass[body])
+            thinness = nodes.radius[body] / bodies.size[body]
+            islands.thinnest[island] = max(islands.thinnest[island], thinness)
         # Only polygons can stand as a tower.
-        if 0 < body < bodies.first_mesh and not is_ball(pieces, bodies.first_piece[body]):
+        is_solid: bool = 0 < body < bodies.first_mesh and targets.count > 0
+        if is_solid and not is_ball(pieces, bodies.first_piece[body]):
             islands.polygons[island] += 1
-            islands.total_size[island] += bodies.size[body]
+            piece = bodies.first_piece[body]
+            tall = targets.bottom[piece] - targets.top[piece] - 2.0 * bodies.skin[body]
+            islands.total_size[island] += max(0.5 * tall, bodies.size[body])
             islands.top[island] = min(islands.top[island], nodes.y[body])
             islands.bottom[island] = max(islands.bottom[island], nodes.y[body])
 

@@ -5,7 +5,12 @@ from math import sqrt
 from verletcli.physics.kernels.broadphase import pair_targets
 from verletcli.physics.kernels.contacts import resolve_overlaps, solve_contacts, warm_start
 from verletcli.physics.kernels.fluids import relax_fluid
-from verletcli.physics.kernels.half_kicks import leave_out, note_forces, note_velocities
+from verletcli.physics.kernels.half_kicks import (
+    leave_out,
+    note_forces,
+    note_point_velocities,
+    note_solid_velocities,
+)
 from verletcli.physics.kernels.heavy import converge_heavy_islands
 from verletcli.physics.kernels.impacts import apply_restitution
 from verletcli.physics.kernels.islands import find_islands
@@ -75,13 +80,15 @@ def advance(state: State, substeps: int) -> int:
 
 def _substep(state: State, nodes: Nodes, bodies: Bodies, is_last: bool) -> None:
     if is_last:
-        note_velocities(nodes)
+        note_point_velocities(state, nodes)
     for body in range(1, bodies.count):
         if not bodies.asleep[body]:
             _integrate_velocities(state, nodes, bodies, body)
+    if is_last:
+        note_solid_velocities(nodes, bodies.first_mesh)
     has_joints = prepare_joints(state, state.joints, nodes)
     if is_last:
-        note_forces(nodes, bodies.first_mesh)
+        note_forces(state, nodes, bodies.first_mesh)
     if state.targets.count:
         _measure_travel(state, nodes, bodies)
         _narrow_phase(state, nodes, bodies, is_last)

@@ -40,16 +40,16 @@ class Nodes:
     push_x: Doubles
     push_y: Doubles
     push_spin: Doubles
-    # The rest of its acceleration in the last substep: from springs, damping and what holds it.
+    # The rest of its acceleration in the last substep, which came from whatever holds it.
     reaction_x: Doubles
     reaction_y: Doubles
     reaction_spin: Doubles
-    # Its velocity as that substep began, and by how much forces alone then changed it.
-    start_vx: Doubles
-    start_vy: Doubles
-    start_spin: Doubles
-    kick: Doubles
-    spin_kick: Doubles
+    # Its velocity in that substep if nothing had held it, and how hard forces alone drove it.
+    free_vx: Doubles
+    free_vy: Doubles
+    free_spin: Doubles
+    forced: Doubles
+    forced_spin: Doubles
     # Of a point, or of the circle that holds a solid.
     radius: Doubles
 
@@ -115,10 +115,12 @@ class Islands:
     # The masses of its heaviest and its lightest solid.
     heaviest: Doubles
     lightest: Doubles
-    # If those differ greatly, its active contacts, as a linked list.
+    # The greatest length over thickness among its solids.
+    thinnest: Doubles
+    # If it needs more passes for those, its active contacts, as a linked list.
     first_contact: Ints
     contacts: Ints
-    # How many polygons it has, their sizes added up, and the highest and the lowest of them.
+    # How many polygons it has, half their heights added up, and the highest and the lowest.
     polygons: Ints
     total_size: Doubles
     top: Doubles
