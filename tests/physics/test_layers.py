@@ -13,7 +13,7 @@ LAYERS = [
     ("joints",),
     ("tables",),
     ("stepping",),
-    ("scene", "hanging"),
+    ("scene", "setting", "hanging"),
     ("superseded",),
 ]
 MODULES = {

@@ -56,7 +56,8 @@ def documented_members():
             "points velocities torn link pin step follow confine bump at area "
             "links push pinch held",
         ),
-        "kit.Solid": (solid, "x y angle vx vy spin mass at outline distance_to"),
+        "kit.Solid": (solid, "x y angle vx vy spin mass radius density at outline distance_to"),
+        "kit.Solid.box": (kit.Solid(0, 0, size=(1, 1)), "size"),
         "kit.Scene": (
             scene := kit.Scene(),
             "add remove rod rope spring hinge step substeps energy bodies solids joints gravity "
@@ -66,9 +67,10 @@ def documented_members():
             scene.rod(scene.add(kit.Solid(9, 9, radius=1)), (0, 0)),
             "length stiffness damping motor strength",
         ),
+        "kit.Scene.hinge.joint": (scene.hinge(scene.solids[0], (0, 0)), "limits"),
         "kit.Fluid": (
             kit.Fluid([(0, 0)]),
-            "points velocities push clusters particle_mass spacing smoothing",
+            "points velocities push clusters particle_mass spacing smoothing density",
         ),
         "kit.Water": (kit.Water(0), "submerged height"),
         "kit.Body": (Still(), "positions state distance_to hold drag let_go"),

@@ -47,7 +47,7 @@ def _fixtures(solids: Sequence[Solid], palette: Palette) -> Iterator[Shape]:
     """Flat and quiet, with a lit edge, so that what moves stands out."""
     fixture = palette.named["fixture"]
     slab = mix(palette.named["ground"], fixture, 0.3)
-    for solid in (solid for solid in solids if not solid.round):
+    for solid in (solid for solid in solids if not geometry_of(solid).is_ball):
         paint, outline = (
             palette.of(solid.colour, slab if geometry_of(solid).half_thickness > 5 else fixture),
             solid.outline(),
@@ -56,9 +56,9 @@ def _fixtures(solids: Sequence[Solid], palette: Palette) -> Iterator[Shape]:
         if geometry_of(solid).half_thickness > 5:
             edge = fixture if solid.colour is None else shade(paint, 0.3)
             yield Stroke(outline, 1.25, edge, closed=True)
-    if pegs := [solid for solid in solids if solid.round]:
+    if pegs := [solid for solid in solids if geometry_of(solid).is_ball]:
         centres = np.array([(peg.x, peg.y) for peg in pegs])
-        radii = np.array([peg.bounding_radius for peg in pegs])
+        radii = np.array([geometry_of(peg).bounding_radius for peg in pegs])
         paints = [palette.of(peg.colour, fixture) for peg in pegs]
         yield Circle(centres, radii, paints)
         yield Circle(centres - 0.3 * radii[:, None], 0.3 * radii, shades(paints, 0.35))

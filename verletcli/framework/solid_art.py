@@ -43,10 +43,12 @@ def solid_shapes(
     """
     paints = _each(colours, len(bodies))
     stripes = shades(paints, 0.3) if marks is None else _each(marks, len(bodies))
-    is_round = np.array([solid.round for solid in bodies], dtype=bool)
-    is_box = np.array([solid.is_box for solid in bodies], dtype=bool)
+    is_round = np.array([geometry_of(solid).is_ball for solid in bodies], dtype=bool)
+    is_box = np.array([geometry_of(solid).is_box for solid in bodies], dtype=bool)
     poses = np.array([(solid.x, solid.y, solid.angle) for solid in bodies]).reshape(-1, 3)
-    halves = np.array([(solid.half_width, solid.half_height) for solid in bodies])
+    halves = np.array(
+        [(geometry_of(solid).half_width, geometry_of(solid).half_height) for solid in bodies]
+    )
     for index in np.flatnonzero(~is_round & ~is_box).tolist():
         yield from _polygon(bodies[index], paints[index])
     if is_box.any():

@@ -47,7 +47,7 @@ class Table:
 
         from verletcli.physics.kernels import tables
 
-        self.raw = getattr(compiled("physics") or tables, kind)()
+        self._kind, self.raw = kind, getattr(compiled("physics") or tables, kind)()
         self._views: dict[str, memoryview] = {}
         rows = count if rows is None else rows
         for name, column in getattr(tables, kind).__annotations__.items():
@@ -58,6 +58,23 @@ class Table:
                 )
             elif column in (int, float):
                 setattr(self.raw, name, {"count": count, "capacity": rows}.get(name, column()))
+
+    def __getstate__(self) -> tuple[str, dict[str, Any], dict[str, float]]:
+        """Its columns and single numbers. The tables inside it are for their owner to install."""
+        from verletcli.physics.kernels import tables
+
+        fields = getattr(tables, self._kind).__annotations__
+        singles = {name: getattr(self.raw, name) for name in fields if fields[name] in (int, float)}
+        return self._kind, {name: getattr(self, name) for name in self._views}, singles
+
+    def __setstate__(self, state: tuple[str, dict[str, Any], dict[str, float]]) -> None:
+        kind, columns, singles = state
+        Table.__init__(self, kind)
+        for name, column in columns.items():
+            # An unpickled array may name its byte order, and a memoryview cannot index that.
+            self.put(name, column.astype(column.dtype.type))
+        for name, value in singles.items():
+            setattr(self.raw, name, value)
 
     def put(self, name: str, column: "NDArray[Any]") -> None:
         setattr(self, name, column)

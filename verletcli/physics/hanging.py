@@ -15,6 +15,8 @@ def hang(scene: Scene, sheet: Mesh, dt: float) -> None:
         sheet: The grid.
         dt: The step that the scene will take, on which the sag depends.
     """
+    if not isinstance(sheet, Mesh) or sheet.points.ndim != 3:
+        raise ValueError("hang() needs a grid; to hang a chain, pin its end with chain.pin(0)")
     rows, cols = sheet.points.shape[:2]
     sheet.pin(np.arange(cols))
     interval, passes = dt / scene.substeps(dt), sheet.passes or USUAL_PASSES

@@ -1,7 +1,8 @@
 """One world in which solids, meshes and fluid all touch each other."""
 
 import math
-from typing import Protocol, TypeVar
+from copy import deepcopy
+from typing import Any, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,18 +10,22 @@ from numpy.typing import ArrayLike
 from verletcli.errors import quoted
 from verletcli.maths.geometry import lengths, pairs
 from verletcli.maths.portable import Floats, hypot, total
-from verletcli.physics.bodies.body import Body
+from verletcli.physics.bodies.body import Body, Unhashed
 from verletcli.physics.bodies.fluid import Fluid
+from verletcli.physics.bodies.listing import Listing
 from verletcli.physics.bodies.mesh import Mesh, masses_of, take_area_as_full
 from verletcli.physics.bodies.parts import Host, host_of, set_host
-from verletcli.physics.bodies.rows import move_out_of_table
-from verletcli.physics.bodies.solids import MOTION, Solid, is_immovable
+from verletcli.physics.bodies.rows import move_out_of_table, seat_in_table, take_seat
+from verletcli.physics.bodies.slips import Watched
+from verletcli.physics.bodies.solids import MOTION, Solid, geometry_of, is_immovable
 from verletcli.physics.bodies.spots import Spot, distance_between
 from verletcli.physics.bodies.water import Water
 from verletcli.physics.checking import LARGEST, number, place
 from verletcli.physics.joints import Hinge, Joint, Rod, Rope, Spring
+from verletcli.physics.joints.base import SETTINGS
 from verletcli.physics.joints.hinges import pinned_at, zero_length_rod
 from verletcli.physics.joints.springs import stored_energy
+from verletcli.physics.setting import FrozenSetting, Setting
 from verletcli.physics.stepping.grips import Grip, take_hold
 from verletcli.physics.stepping.stepper import Conditions, Stepper
 from verletcli.physics.tables.layout import Layout, Walls
@@ -31,23 +36,12 @@ End = Solid | Spot | ArrayLike
 _USUAL_GRAVITY, _USUAL_DAMPING = 900.0, 0.99
 
 
-class Setting(Protocol):
-    """What a scene takes from its board."""
-
-    @property
-    def gravity(self) -> float: ...
-    @property
-    def damping(self) -> float: ...
-
-    reduced_motion: bool
-    height: int
-
-
-class Scene(Body):
+class Scene(Body, Watched):
     """Solids, meshes and fluid, which collide with each other and can be joined.
 
     On a board it is stepped, dragged and drawn with no more code. It also works with no board.
-    Each argument is an attribute too, which can be set at any time.
+    Each argument is an attribute too, which can be set at any time. A copy or a pickle of a scene
+    has bodies of its own, and steps to the same bits.
 
     Args:
         gravity: The downward pull, in pixels a second squared. By default it is the board's,
@@ -61,6 +55,9 @@ class Scene(Body):
         substep_rate: The substeps a second, in place of the scene's own choice. With it, a body
             changes no bit of any other that it does not come near.
     """
+
+    impact_spin: float
+    """Scales the spin that an off-centre hit gives. 1 is true to life."""
 
     def __init__(
         self,
@@ -76,16 +73,40 @@ class Scene(Body):
         self._gravity, self._damping = gravity, damping
         self.walls, self.wind, self.essential = walls, wind, essential
         self.impact_spin = 1.0
-        """Scales the spin that an off-centre hit gives. 1 is true to life."""
         self._members: dict[int, Solid | Mesh | Fluid | Water] = {}
         self._joints: list[Joint] = []
+        # A number for each joint that no other has had, by which a state knows it.
+        self._serials: list[int] = []
+        self._joints_made = 0
         self._board: Setting | None = None
-        self._stepper = stepper = Stepper()
-        self._as_host = Host(
-            self.remove, stepper.before_move, stepper.before_material_change, stepper.wake_all
-        )
+        self._stepper = Stepper()
+        self._as_host = self._new_host()
         self._grip: Grip | None = None
         self._is_laid_out = False
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Each part is copied as if it were in no scene, so this notes where each belongs."""
+        seats = []
+        if layout := self._stepper.layout:
+            for table, parts in (("nodes", self.solids), ("joints", self._joints)):
+                for part in parts:
+                    if seat := seat_in_table(part, getattr(layout, table).column):
+                        seats.append((part, table, seat))
+        board = FrozenSetting(self._board) if self._board else None
+        return vars(self) | {"_as_host": None, "_board": board, "_seats": seats}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._members = {id(body): body for body in self._members.values()}
+        self._as_host = self._new_host()
+        for part in (*self._members.values(), *self._joints):
+            set_host(part, self._as_host)
+        for part, table, seat in vars(self).pop("_seats"):
+            take_seat(part, getattr(self._stepper.layout, table).column, seat)
+
+    def __copy__(self) -> Self:
+        """Two scenes cannot share a body, so every copy is deep."""
+        return deepcopy(self)
 
     @property
     def gravity(self) -> float:
@@ -112,17 +133,17 @@ class Scene(Body):
     @property
     def bodies(self) -> list[Solid | Mesh | Fluid | Water]:
         """All that has been added, in that order."""
-        return list(self._members.values())
+        return Listing(self._members.values())
 
     @property
     def solids(self) -> list[Solid]:
         """Its solids, in the order that they were added."""
-        return [body for body in self._members.values() if isinstance(body, Solid)]
+        return Listing([body for body in self._members.values() if isinstance(body, Solid)])
 
     @property
     def joints(self) -> list[Joint]:
         """Its rods, ropes, springs and hinges, in the order that they were made."""
-        return list(self._joints)
+        return Listing(self._joints)
 
     def add(self, body: Member) -> Member:
         """Adds `body`, which is a `Solid`, a `Mesh`, a `Fluid` or `Water`, and returns it."""
@@ -150,7 +171,8 @@ class Scene(Body):
         if self._grip and self._grip.body is part:
             self.let_go(0.0, 0.0)
         if isinstance(part, Joint):
-            self._joints.remove(part)
+            index = self._joints.index(part)
+            del self._joints[index], self._serials[index]
         else:
             for joint in self.joints:
                 if part is joint.a.body or part is joint.b.body:
@@ -231,9 +253,9 @@ class Scene(Body):
         if at is None:
             at = ends[isinstance(a, Solid) and not isinstance(b, Solid)].place()
         first, second = pinned_at(ends, *place(at, "at"))
-        hinge = Hinge(first, second, colour, limits)
+        hinge = Hinge(first, second, colour, limits, min(strength, LARGEST))
         if motor is not None:
-            hinge.motor, hinge.strength = motor, min(strength, LARGEST)
+            hinge.motor = motor
         return self._join(hinge)
 
     def step(self, dt: float) -> None:
@@ -279,11 +301,14 @@ class Scene(Body):
         return np.concatenate(parts)
 
     def state(self) -> list[Floats]:
-        """Every number that describes where its bodies are and how they move."""
+        """Every number that describes its bodies' places and motion, and its joints' settings."""
         layout = self._layout()
         rows = slice(1, len(layout.solids) + 1)
         motion = [getattr(layout.nodes, name)[rows] for name in MOTION if layout.solids]
-        return motion + [array for body in (*layout.soft, *self._waters) for array in body.state()]
+        others = [array for body in (*layout.soft, *self._waters) for array in body.state()]
+        settings = [self._serials, *(getattr(layout.joints, name)[1:-1] for name in SETTINGS)]
+        # A setting shows in the hash by what it does to the bodies.
+        return [*motion, *others, np.array(settings, dtype=np.float64).view(Unhashed)]
 
     def restore(self, state: list[Floats]) -> None:
         """Goes back to a `state` that it once had, if it still has the bodies that it had then."""
@@ -297,6 +322,11 @@ class Scene(Body):
             getattr(layout.nodes, name)[1 : len(layout.solids) + 1] = next(arrays)
         for body in (*layout.soft, *self._waters):
             body.restore([next(arrays) for _ in body.state()])
+        serials, *settings = next(arrays)
+        _, now, then = np.intersect1d(self._serials, serials, return_indices=True)
+        for name, values in zip(SETTINGS, settings, strict=True):
+            getattr(layout.joints, name)[now + 1] = values[then]
+        layout.wake_all()
 
     def distance_to(self, x: float, y: float) -> float:
         """From the place (`x`, `y`) to the nearest thing that can be dragged."""
@@ -320,11 +350,26 @@ class Scene(Body):
             self._grip = None
             grip.let_go(vx, vy, self._layout())
 
+    def _new_host(self) -> Host:
+        stepper = self._stepper
+        return Host(
+            self.remove,
+            stepper.before_move,
+            stepper.before_material_change,
+            stepper.wake_all,
+            self._lay_out_again,
+        )
+
+    def _lay_out_again(self) -> None:
+        self._is_laid_out = False
+
     def _nearest(self, x: float, y: float) -> tuple[float, Solid | Mesh | Fluid | None]:
         distance, nearest = math.inf, None
         for body in self._members.values():
             if isinstance(body, Solid):
-                is_far = hypot(body.x - x, body.y - y) - body.bounding_radius > distance
+                is_far = (
+                    hypot(body.x - x, body.y - y) - geometry_of(body).bounding_radius > distance
+                )
                 away = math.inf if is_far or is_immovable(body) else body.distance_to(x, y)
             elif isinstance(body, Water):
                 continue
@@ -352,6 +397,8 @@ class Scene(Body):
     def _join(self, joint: Joint) -> Joint:
         set_host(joint, self._as_host)
         self._joints.append(joint)
+        self._serials.append(self._joints_made)
+        self._joints_made += 1
         self._is_laid_out = False
         return joint
 

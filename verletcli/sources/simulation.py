@@ -24,7 +24,7 @@ from verletcli.maths.digest import digest
 from verletcli.maths.generator import Generator
 from verletcli.maths.portable import Floats
 from verletcli.options.source import Options
-from verletcli.physics.bodies.body import Body
+from verletcli.physics.bodies.body import Body, Unhashed
 from verletcli.pointer.commands import (
     Action,
     Command,
@@ -204,7 +204,7 @@ class Simulation:
     def _state(self) -> list[Floats]:
         with blaming(self._found.file):
             arrays = [array for body in self.board._bodies for array in body.state()]
-        return [self.points(), *arrays]
+        return [self.points(), *(array for array in arrays if not isinstance(array, Unhashed))]
 
     def _check_finite(self) -> None:
         if not all(np.isfinite(array).all() for array in self._state()):

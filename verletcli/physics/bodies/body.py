@@ -2,8 +2,15 @@
 
 from abc import ABC, abstractmethod
 from functools import lru_cache
+from typing import Any
+
+import numpy as np
 
 from verletcli.maths.portable import Floats, exp, log
+
+
+class Unhashed(np.ndarray[Any, np.dtype[np.float64]]):
+    """An array in a `state` that is there to be restored, and is left out of the state hash."""
 
 
 class Body(ABC):

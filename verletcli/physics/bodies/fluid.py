@@ -1,11 +1,14 @@
 """A liquid of free particles."""
 
 import math
+from collections.abc import Mapping
+from typing import ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from verletcli.checks import limits
+from verletcli.errors import notice
 from verletcli.maths.geometry import pairs
 from verletcli.maths.portable import Floats
 from verletcli.physics.bodies.neighbours import close_pairs, count_clusters
@@ -32,6 +35,10 @@ class Fluid(Points):
     """
 
     restitution = None
+    density: float
+    """Its mass for each square pixel, which can be set at any time."""
+
+    _CANNOT_BE_SET: ClassVar[Mapping[str, str]] = {"mass": "set its density"}
 
     def __init__(
         self,
@@ -48,9 +55,22 @@ class Fluid(Points):
     ) -> None:
         super().__init__(points)
         self._spacing = number(spacing, "spacing", 0.05, 1000)
-        self._density = number(density, "density", 1e-6, 1e6)
+        self._density = _checked_density(density)
+        vars(self).setdefault("density", self._density)
         self.viscosity, self.tension, self.stiffness = viscosity, tension, stiffness
         self.friction, self.colour, self.group = friction, colour, group
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if name == "density" and hasattr(self, "_density"):
+            try:
+                old, self._density = self._density, _checked_density(value)
+            except ValueError as fault:
+                # Released boards may keep a value of their own under this name.
+                notice(f"setting `density` does not change this fluid: {fault}")
+            else:
+                if self._host and self._density != old:
+                    self._host.lay_out_again()
+        super().__setattr__(name, value)
 
     @property
     def spacing(self) -> float:
@@ -71,6 +91,10 @@ class Fluid(Points):
         """How many separate drops it is in."""
         x, y = self._motion.now
         return count_clusters(len(x), *close_pairs(x, y, self.smoothing * 0.8))
+
+
+def _checked_density(density: object) -> float:
+    return number(density, "density", 1e-6, 1e6)
 
 
 def block(top_left: ArrayLike, bottom_right: ArrayLike, spacing: float = 6.0) -> Floats:

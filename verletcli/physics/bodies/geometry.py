@@ -25,6 +25,8 @@ class Geometry(NamedTuple):
     bounding_radius: float
     # Half of its least width. For a polygon it is twice the area over the perimeter.
     half_thickness: float
+    is_ball: bool = False
+    is_box: bool = False
 
 
 def ball(radius: float) -> Geometry:
@@ -37,6 +39,7 @@ def ball(radius: float) -> Geometry:
         half_height=radius,
         bounding_radius=radius,
         half_thickness=radius,
+        is_ball=True,
     )
 
 
@@ -51,6 +54,7 @@ def box(width: float, height: float) -> Geometry:
         half_height=height / 2,
         bounding_radius=hypot(width, height) / 2,
         half_thickness=min(width, height) / 2,
+        is_box=True,
     )
 
 

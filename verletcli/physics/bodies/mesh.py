@@ -1,8 +1,9 @@
 """Points joined by links: ropes, cloth, soft bodies and figures."""
 
+from collections.abc import Mapping
 from copy import copy
 from enum import Enum, auto
-from typing import TypedDict, Unpack
+from typing import ClassVar, TypedDict, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -72,6 +73,17 @@ class Mesh(SteppedByHand, Joinable):
     give = 0.005
     colour: object = None
     group = 0
+    links: list[Links]
+    """What each call of `link` made. Each has arrays `a`, `b`, `rest` and `intact`."""
+    pinch: float
+    """Points within this distance of a held one are held with it."""
+
+    _CANNOT_BE_SET: ClassVar[Mapping[str, str]] = {
+        "mass": "give the mass when you make it",
+        "density": "give it a mass when you make it",
+        "fixed": "use pin()",
+        "links": "use link()",
+    }
 
     def __init__(
         self, points: ArrayLike, *, mass: ArrayLike = 1.0, **fabric: Unpack[Fabric]
@@ -79,11 +91,8 @@ class Mesh(SteppedByHand, Joinable):
         super().__init__(points)
         if strays := fabric.keys() - Fabric.__annotations__.keys():
             raise unknown("mesh argument", min(strays), Fabric.__annotations__)
-        vars(self).update(fabric)
-        self.links: list[Links] = []
-        """What each call of `link` made. Each has arrays `a`, `b`, `rest` and `intact`."""
+        vars(self).update(fabric, links=[])
         self.pinch = 0.0
-        """Points within this distance of a held one are held with it."""
         self.pins_pass_on = True
         """Whether a pinned or held end hands its share of a correction to the other end."""
         if not np.all(np.ravel(mass) > 0):
@@ -98,10 +107,8 @@ class Mesh(SteppedByHand, Joinable):
         self._is_eased = False
 
     def __getstate__(self) -> dict[str, object]:
-        """A copy is in no scene, and builds a table of its own."""
-        masses = copy(self._masses)
-        masses.are_in_table = False
-        return vars(self) | {"_table": None, "_masses": masses, "_host": None}
+        """A copy builds a table of its own."""
+        return super().__getstate__() | {"_table": None, "_masses": copy(self._masses)}
 
     @property
     def held(self) -> bool:
@@ -141,7 +148,13 @@ class Mesh(SteppedByHand, Joinable):
             band: The shortest and the longest that a link may be, as multiples of its length.
             stiffness: The share of its error that a link takes back in each pass.
         """
-        first, second = map(self._numbered, np.broadcast_arrays(*np.atleast_1d(a, b)))
+        starts, ends = np.atleast_1d(self._numbered(a), self._numbered(b))
+        try:
+            first, second = (np.array(side) for side in np.broadcast_arrays(starts, ends))
+        except ValueError:
+            raise ValueError(
+                f"cannot link {starts.size} points to {ends.size}; give as many of each, or one"
+            ) from None
         if (first == second).any():
             raise ValueError("a link cannot join a point to itself")
         if length is None:
@@ -162,8 +175,14 @@ class Mesh(SteppedByHand, Joinable):
         try:
             chosen: Indices = numbers[np.asarray(points)]
         except IndexError:
+            given = np.ravel(points)
+            if given.dtype.kind not in "iu":
+                raise ValueError(
+                    f"a point's number must be an integer, not {quoted(points)}"
+                ) from None
+            stray = given[(given >= len(numbers)) | (given < -len(numbers))][0]
             raise ValueError(
-                f"its points are numbered from 0 to {numbers[-1]}, so there is no {quoted(points)}"
+                f"the mesh's points are numbered from 0 to {numbers[-1]}, so there is no {stray}"
             ) from None
         return chosen
 

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from verletcli.physics.bodies.slips import Watched
+
 
 class Host(NamedTuple):
     """The scene that a part is in, as the calls that the part may make on it."""
@@ -13,12 +15,22 @@ class Host(NamedTuple):
     # The board is about to set a solid's mass or surface.
     before_material_change: Callable[[Any], None]
     wake_all: Callable[[], None]
+    # The board has changed something that the tables are built from, such as a shape.
+    lay_out_again: Callable[[], None]
 
 
-class Part:
+class Part(Watched):
     """Anything that can be in a scene."""
 
     _host: Host | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy is in no scene, unless a copy of its scene claims it."""
+        return vars(self) | {"_host": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # A part that refers to its own scene is claimed before it gets here.
+        vars(self).update(state | vars(self))
 
 
 def host_of(part: object) -> Host | None:

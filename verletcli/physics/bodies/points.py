@@ -49,6 +49,9 @@ class Motion:
 
 
 class Points(Body, Part):
+    push: ArrayLike | None
+    """In a scene, an acceleration for all its points or for each, until it is set again."""
+
     def __init__(self, points: ArrayLike) -> None:
         given = np.asarray(points, dtype=np.float64)
         if given.shape[-1:] != (2,) or not given.size:
@@ -56,8 +59,7 @@ class Points(Body, Part):
         limits.refuse_over(given.size // 2, limits.ELEMENTS, "points", "use fewer")
         self._shape = given.shape
         self._motion = Motion(given.reshape(-1, 2).T.copy())
-        self.push: ArrayLike | None = None
-        """In a scene, an acceleration for all its points or for each, until it is set again."""
+        self.push = None
 
     @property
     def points(self) -> Floats:

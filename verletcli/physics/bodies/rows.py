@@ -7,6 +7,8 @@ from verletcli.physics.bodies.parts import Part
 from verletcli.physics.checking import LARGEST, number
 
 Column = MutableSequence[float]
+# The names of a part's columns, and its row.
+Seat = tuple[list[str], int]
 
 
 class Row(Part):
@@ -19,8 +21,8 @@ class Row(Part):
         """Called when the board is about to set one of its numbers."""
 
     def __getstate__(self) -> dict[str, Any]:
-        """A copy has numbers of its own, and is in no scene."""
-        return vars(self) | {"_columns": _own_columns(self), "_row": 0, "_host": None}
+        """A copy has numbers of its own."""
+        return super().__getstate__() | {"_columns": _own_columns(self), "_row": 0}
 
 
 def move_into_table(part: Row, column_named: Callable[[str], Column], row: int) -> None:
@@ -32,6 +34,18 @@ def move_into_table(part: Row, column_named: Callable[[str], Column], row: int) 
 
 def move_out_of_table(part: Row) -> None:
     part._columns, part._row = _own_columns(part), 0
+
+
+def seat_in_table(part: Row, column_named: Callable[[str], Column]) -> Seat | None:
+    """Where its numbers are in that table, or None if they are not in it."""
+    is_there = all(column is column_named(name) for name, column in part._columns.items())
+    return (list(part._columns), part._row) if is_there else None
+
+
+def take_seat(part: Row, column_named: Callable[[str], Column], seat: Seat) -> None:
+    """Points it at a table that already has its numbers."""
+    names, row = seat
+    part._columns, part._row = {name: column_named(name) for name in names}, row
 
 
 def _own_columns(part: Row) -> dict[str, Column]:

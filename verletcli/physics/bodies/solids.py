@@ -1,12 +1,13 @@
 """Rigid balls, boxes and polygons."""
 
 import math
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from verletcli.errors import notice
 from verletcli.maths import polygons
 from verletcli.maths.geometry import lengths, rolled, turned
 from verletcli.maths.portable import Floats, cos, hypot, sin
@@ -23,6 +24,9 @@ MOTION = ("x", "y", "angle", "vx", "vy", "spin")
 
 class Solid(Row, Joinable):
     """A rigid ball, box or polygon. Give it one of `radius`, `size` and `corners`.
+
+    A ball's `radius`, a box's `size` and the `density` can be set at any time, and the mass and
+    the inertia follow.
 
     Args:
         x: How far right it starts.
@@ -48,6 +52,27 @@ class Solid(Row, Joinable):
     vx = Cell("Its speed to the right, in pixels a second.")
     vy = Cell("Its speed downward, in pixels a second.")
     spin = Cell("How fast it turns clockwise, in radians a second.")
+    radius: float
+    """A ball's radius. Other solids have none."""
+    size: tuple[float, float]
+    """A box's width and height. Other solids have none."""
+    density: float
+    """Its mass for each square pixel."""
+    mass: float
+    """Its area times its density, unless it is set."""
+    inertia: float
+    # These follow from its shape. A board may overwrite them, so the engine reads `geometry_of`.
+    area: float
+    bounding_radius: float
+    half_width: float
+    half_height: float
+    round: bool
+    is_box: bool
+
+    _CANNOT_BE_SET: ClassVar[Mapping[str, str]] = dict.fromkeys(
+        ("corners", "area", "bounding_radius", "half_width", "half_height", "round", "is_box"),
+        "set a ball's radius or a box's size, or remove it and add another",
+    )
 
     def __init__(
         self,
@@ -70,29 +95,42 @@ class Solid(Row, Joinable):
         self.x, self.y, self.angle = x, y, angle
         if [radius is None, size is None, corners is None].count(False) != 1:
             raise ValueError("a solid needs either a radius or a size, or corners")
-        self.round, self.is_box = radius is not None, size is not None
         if radius is not None:
-            self._set_geometry(geometry.ball(number(radius, "radius", _SMALLEST)))
+            self._set_geometry(_ball(radius))
         elif size is not None:
-            width, height = (number(side, "size", _SMALLEST) for side in place(size, "size"))
-            self._set_geometry(geometry.box(width, height))
+            self._set_geometry(_box(size))
         elif corners is not None:
             ring = polygons.simple_polygon(numbers(corners, "corners"))
             centre = polygons.centroid(ring)
             self.x, self.y = turned(centre, *self._axis()) + np.array((self.x, self.y))
             self._set_geometry(geometry.polygon(ring - centre))
-        self.density = math.inf if density == math.inf else number(density, "density", 1e-9)
-        self.mass = self.area * self.density
-        """Its area times its density, unless it is set."""
-        self.inertia = self.mass * self._geometry.gyration_squared
+        self._density = _checked_density(density)
+        self.mass, self.inertia = self._mass_and_inertia()
+        for argument, value in (("radius", radius), ("size", size), ("density", self._density)):
+            # A board's subclass may have a value of its own by that name.
+            if value is not None and not hasattr(type(self), argument):
+                vars(self).setdefault(argument, value)
         self.fixed, self.restitution, self.friction = fixed, restitution, friction
         self.colour, self.group, self.name = colour, group, name
 
     def __setattr__(self, name: str, value: object) -> None:
+        if name in MOTION:
+            # Boards set these in every step, and their cells check them.
+            object.__setattr__(self, name, value)
+            return
         if name in _MATERIAL and getattr(self, name, ...) != value:
             _MATERIAL[name](value)
             if self._host:
                 self._host.before_material_change(self)
+        elif name in ("radius", "size", "density") and hasattr(self, "_density"):
+            try:
+                if name == "density":
+                    self._set_density(value)
+                else:
+                    self._resize(name, value)
+            except (TypeError, ValueError) as fault:
+                # Released boards may keep values of their own under these names.
+                notice(f"setting `{name}` does not change this solid: {fault}")
         super().__setattr__(name, value)
 
     def at(self, x: float, y: float) -> Spot:
@@ -108,8 +146,8 @@ class Solid(Row, Joinable):
 
     def distance_to(self, x: float, y: float) -> float:
         """From its surface to the place (`x`, `y`), which is negative inside it."""
-        if self.round:
-            return hypot(x - self.x, y - self.y) - self.bounding_radius
+        if self._geometry.is_ball:
+            return hypot(x - self.x, y - self.y) - self._geometry.bounding_radius
         start = self.outline() - (x, y)
         edge = rolled(start, 1) - start
         along = -(start[:, 0] * edge[:, 0] + start[:, 1] * edge[:, 1]) / np.square(lengths(edge))
@@ -131,8 +169,61 @@ class Solid(Row, Joinable):
             self._host.before_move(self)
 
     def _set_geometry(self, shape: Geometry) -> None:
-        self._geometry, self.area, self.bounding_radius = shape, shape.area, shape.bounding_radius
-        self.half_width, self.half_height = shape.half_width, shape.half_height
+        self._geometry = shape
+        vars(self).update(
+            area=shape.area,
+            bounding_radius=shape.bounding_radius,
+            half_width=shape.half_width,
+            half_height=shape.half_height,
+            round=shape.is_ball,
+            is_box=shape.is_box,
+        )
+
+    def _mass_and_inertia(self) -> tuple[float, float]:
+        """As its shape and density give them."""
+        mass = self._geometry.area * self._density
+        return mass, mass * self._geometry.gyration_squared
+
+    def _resize(self, name: str, value: object) -> None:
+        old = self._geometry
+        if name == "radius" and not old.is_ball:
+            raise ValueError("only a ball has a radius")
+        if name == "size" and not old.is_box:
+            raise ValueError("only a box has a size")
+        shape = _ball(value) if old.is_ball else _box(value)
+        if (shape.half_width, shape.half_height) != (old.half_width, old.half_height):
+            before = self._mass_and_inertia()
+            self._set_geometry(shape)
+            self._weigh_again(*before)
+            if self._host:
+                self._host.lay_out_again()
+
+    def _set_density(self, value: object) -> None:
+        if (density := _checked_density(value)) != self._density:
+            _, inertia = self._mass_and_inertia()
+            self._density = density
+            self._weigh_again(self.mass, inertia)
+
+    def _weigh_again(self, old_mass: float, old_inertia: float) -> None:
+        """One that differs from its old value was set by the board, and stays."""
+        mass, inertia = self._mass_and_inertia()
+        if self.mass == old_mass:
+            self.mass = mass
+        if self.inertia == old_inertia:
+            self.inertia = inertia
+
+
+def _ball(radius: object) -> Geometry:
+    return geometry.ball(number(radius, "radius", _SMALLEST))
+
+
+def _box(size: Any) -> Geometry:
+    width, height = (number(side, "size", _SMALLEST) for side in place(size, "size"))
+    return geometry.box(width, height)
+
+
+def _checked_density(density: object) -> float:
+    return math.inf if density == math.inf else number(density, "density", 1e-9)
 
 
 def geometry_of(solid: Solid) -> Geometry:
@@ -146,7 +237,7 @@ def is_immovable(solid: Solid) -> bool:
 def overlap(first: Solid, second: Solid) -> bool:
     """Whether the centre or a corner of one, or the rim of a ball, lies well inside the other."""
     for solid, other in ((first, second), (second, first)):
-        rim = solid.bounding_radius if solid.round else 0.0
+        rim = geometry_of(solid).bounding_radius if geometry_of(solid).is_ball else 0.0
         spots = [(solid.x, solid.y), *solid.outline().tolist()]
         if any(other.distance_to(x, y) < rim - 0.5 for x, y in spots):
             return True

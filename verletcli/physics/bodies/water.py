@@ -1,8 +1,8 @@
 """A wavy surface, and the lift and drag that the water under it gives."""
 
 import math
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -45,6 +45,11 @@ class Water(Part):
         drag: The share of its speed that a sunken body keeps each 1/60 s.
     """
 
+    _CANNOT_BE_SET: ClassVar[Mapping[str, str]] = {
+        "width": "give the width when you make it",
+        "density": "set its strength",
+    }
+
     def __init__(
         self,
         level: float,
@@ -66,9 +71,13 @@ class Water(Part):
         self._ripple, self._ripple_speed = np.zeros((2, len(self._x)))
         self._pitch, self._time = float(self._x[1]), 0.0
         # The solids that were clear of the water in the last step, by their ids.
-        self._dry: set[int] = set()
+        self._dry: dict[int, Solid] = {}
         self._heights: list[float] = []
         self._raise_surface()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        self._dry = {id(solid): solid for solid in self._dry.values()}
 
     def surface(self) -> Floats:
         """The (x, y) of points along its surface, from the left."""
@@ -125,10 +134,10 @@ def move_surface(water: Water, dt: float, solids: Sequence[Solid], makes_splashe
         s._replace(age=s.age + dt) for s in water.splashes if s.age + dt < SPLASH_LIFE
     ]
     was_dry = water._dry
-    water._dry = {id(s) for s in solids if s.y + s.half_height < water.height(s.x)}
+    water._dry = {id(s): s for s in solids if s.y + geometry_of(s).half_height < water.height(s.x)}
     for solid in solids if makes_splashes else ():
         if id(solid) in was_dry and id(solid) not in water._dry and solid.vy > _SPLASH_SPEED:
-            water._splash(solid.x, solid.bounding_radius * 1.2, min(solid.vy, 600.0))
+            water._splash(solid.x, geometry_of(solid).bounding_radius * 1.2, min(solid.vy, 600.0))
     parts = math.ceil(dt * 2 * _RIPPLE_SPEED / water._pitch)
     for _ in range(parts):
         water._spread_ripples(dt / parts)
@@ -146,19 +155,19 @@ def immersion(water: Water, solid: Solid, ahead: float) -> tuple[float, float, f
 
     They are as they will be `ahead` seconds from now.
     """
-    x, y, radius = solid.x, solid.y + solid.vy * ahead, solid.bounding_radius
+    x, y, radius = solid.x, solid.y + solid.vy * ahead, geometry_of(solid).bounding_radius
     left, right = water.height(x - radius), water.height(x + radius)
     level, slope = (left + right) / 4 + water.height(x) / 2, (right - left) / (2 * radius)
     depth = (y - level) / hypot(1.0, slope)
     if abs(depth) >= radius:
         return float(depth > 0), 0.0, slope
-    if solid.round:
+    if geometry_of(solid).is_ball:
         return cap_share(depth / radius), 0.0, slope
     angle = solid.angle + solid.spin * ahead
     c, s = cos(angle), sin(angle)
     arms = [(u * c - v * s, u * s + v * c) for u, v in geometry_of(solid).outline.tolist()]
     area, lever = _part_below_zero([(dx, y + dy - level - slope * dx) for dx, dy in arms])
-    return area / solid.area, lever, slope
+    return area / geometry_of(solid).area, lever, slope
 
 
 def cap_share(depth: float) -> float:

@@ -1,11 +1,15 @@
 """What every kind of joint has."""
 
+from collections.abc import Mapping
 from typing import Any, ClassVar, Self, overload
 
 from verletcli.errors import notice
 from verletcli.physics.bodies.rows import Cell, Row
 from verletcli.physics.bodies.solids import Solid, overlap
 from verletcli.physics.bodies.spots import Spot
+
+# The columns of the joints' table that a board can change, and a rewind restores.
+SETTINGS = ("length", "stiffness", "damping", "motor", "strength", "lower", "upper")
 
 
 class _Unused(Cell):
@@ -46,14 +50,26 @@ class Joint(Row):
     motor: Cell = _Unused("The speed of a hinge's motor, in radians a second.")
     strength: Cell = _Unused("The most torque of a hinge's motor. With 0, the hinge turns freely.")
 
+    a: Spot
+    b: Spot
+
+    _CANNOT_BE_SET: ClassVar[Mapping[str, str]] = {"limits": "only a hinge has limits"}
+
     def __init__(self, a: Spot, b: Spot, colour: object = None) -> None:
         if a[:2] == b[:2]:
             raise ValueError("a joint needs ends on two different bodies or points")
-        self.a, self.b, self.colour = a, b, colour
+        vars(self).update(a=a, b=b)
+        self.colour = colour
         # Each cell that its kind declares is a column of the joints' table.
         cells = (name for name in dir(type(self)) if type(getattr(type(self), name)) is Cell)
         self._columns = {name: [0.0] for name in cells}
         self._collides_connected = False
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if name in ("a", "b", "kind"):
+            notice(f"a joint's `{name}` cannot be changed; remove the joint and make another")
+        else:
+            super().__setattr__(name, value)
 
     def _before_change(self, name: str) -> None:
         if self._host:

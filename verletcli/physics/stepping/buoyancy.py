@@ -10,7 +10,7 @@ import numpy as np
 from verletcli.physics.bodies.body import kept
 from verletcli.physics.bodies.fluid import Fluid
 from verletcli.physics.bodies.mesh import Mesh, full_area_of
-from verletcli.physics.bodies.solids import is_immovable
+from verletcli.physics.bodies.solids import geometry_of, is_immovable
 from verletcli.physics.bodies.water import Water, heights_near, immersion
 from verletcli.physics.checking import number
 from verletcli.physics.tables.layout import Layout
@@ -27,7 +27,7 @@ def add_buoyancy(layout: Layout, water: Water, gravity: float, dt: float) -> Non
     for row, solid in enumerate(layout.solids, start=1):
         share, lever, slope = immersion(water, solid, dt / 2)
         if share > 0 and not is_immovable(solid):
-            rise = lift * min(share * solid.area / solid.mass, _MOST_LIFT)
+            rise = lift * min(share * geometry_of(solid).area / solid.mass, _MOST_LIFT)
             drag = slowing * math.sqrt(share)
             nodes.push_x[row] += rise * slope * _SLOPE_PUSH - drag * solid.vx
             nodes.push_y[row] -= rise + drag * solid.vy

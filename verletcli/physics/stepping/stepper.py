@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from verletcli.maths.portable import hypot
 from verletcli.physics.bodies.body import kept
@@ -47,6 +47,9 @@ class Stepper:
         self._sweeps = Sweeps()
         self._substeps, self._dt = 0, 0.0
         self._has_stepped = self._is_pushed = self._has_advised = False
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _changed={id(s): s for s in state["_changed"].values()})
 
     @property
     def layout(self) -> Layout | None:

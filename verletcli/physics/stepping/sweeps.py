@@ -1,6 +1,7 @@
 """Turns the board's moves of a fixed solid into a velocity, so that it pushes what it meets."""
 
 import math
+from typing import Any
 
 from verletcli.maths.portable import hypot
 from verletcli.physics.bodies.solids import MOTION, Solid, is_immovable
@@ -18,6 +19,9 @@ class Sweeps:
         self._moved: dict[int, tuple[Solid, Pose]] = {}
         # By its row, the place and velocity that the board gave each one that is being swept.
         self._goals: dict[int, list[float]] = {}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _moved={id(move[0]): move for move in state["_moved"].values()})
 
     def note(self, solid: Solid) -> None:
         """Call before the board moves it."""

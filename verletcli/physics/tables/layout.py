@@ -1,6 +1,7 @@
 """Builds the kernels' tables from a scene's bodies and joints."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from verletcli.physics.bodies.spots import Spot
 from verletcli.physics.checking import number, numbers
 from verletcli.physics.engine import Table
 from verletcli.physics.joints.base import Joint, collides_connected, kernel_of
-from verletcli.physics.kernels.tables import GROUND, HUGE, UNSET
+from verletcli.physics.kernels.tables import GROUND, HUGE, UNSET, State
 
 Walls = tuple[float, float, float, float]
 
@@ -53,6 +54,16 @@ class Layout:
         self._lay_out_joints(joints)
         self._lay_out_fluids()
         self._make_room(walls is not None)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"raw": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, raw=state["state"].raw)
+        self._rows = {id(body): row for row, body in enumerate([*self.solids, *self.soft], start=1)}
+        for name in state.keys() & State.__annotations__.keys():
+            if isinstance(state[name], Table):
+                self.install(name, state[name])
 
     def __contains__(self, body: object) -> bool:
         return id(body) in self._rows
@@ -112,7 +123,7 @@ class Layout:
         bodies.friction[GROUND] = bodies.restitution[GROUND] = UNSET
         self.nodes = nodes = self.install("nodes", Table("Nodes", int(bodies.first_node[-1])))
         nodes.body[:-1], nodes.cos[:] = np.repeat(np.arange(len(sizes)), sizes), 1.0
-        nodes.radius[1:first_mesh] = [solid.bounding_radius for solid in self.solids]
+        nodes.radius[1:first_mesh] = [geometry_of(solid).bounding_radius for solid in self.solids]
         bodies.size[1:first_mesh] = [geometry_of(solid).half_thickness for solid in self.solids]
         for row, solid in enumerate(self.solids, start=1):
             move_into_table(solid, nodes.column, row)

@@ -1,0 +1,253 @@
+"""A write to a body, a joint or a scene works, or says that it does not."""
+
+import copy
+import math
+
+import numpy as np
+import pytest
+from helpers import simulation
+
+from verletcli import VerletWarning
+from verletcli.kit import Fluid, Scene, Solid, Water, block, chain, hang
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+def run(scene, seconds):
+    for _ in range(round(seconds * 60)):
+        scene.step(1 / 60)
+
+
+def one_of_each():
+    scene = Scene()
+    ball, box = scene.add(Solid(0, 0, radius=9)), scene.add(Solid(50, 0, size=(8, 6)))
+    return {
+        "scene": scene,
+        "ball": ball,
+        "box": box,
+        "mesh": scene.add(chain((0, 90), (40, 90), 5)),
+        "fluid": scene.add(Fluid([(200, 0)])),
+        "water": scene.add(Water(500)),
+        "rod": scene.rod(ball, (0, -30)),
+        "hinge": scene.hinge(box, (45, 0)),
+    }
+
+
+@pytest.mark.parametrize(
+    ("name", "first", "then", "height"),
+    [("radius", 12, 31, 62), ("radius", 25, 7, 14), ("size", (30, 20), (70, 44), 44)],
+)
+def test_a_resized_solid_wakes_and_lifts_or_drops_what_sleeps_on_it(name, first, then, height):
+    scene = Scene(walls=(-200, -300, 200, 0))
+    solid = scene.add(Solid(0, -26, density=3, **{name: first}))
+    lid = scene.add(Solid(0, -60, size=(20, 10)))
+    run(scene, 3)
+    assert getattr(solid, name) == first
+    setattr(solid, name, then)
+    run(scene, 1.5)
+    fresh = Solid(0, 0, density=3, **{name: then})
+    assert (getattr(solid, name), solid.mass, solid.inertia) == (then, fresh.mass, fresh.inertia)
+    assert (solid.y, lid.y) == pytest.approx((-height / 2, -height - 5), abs=0.5)
+
+
+def test_a_mass_that_was_set_outlasts_a_resize_but_not_a_new_density():
+    box = Solid(0, 0, size=(10, 10))
+    box.mass, box.inertia = 7, math.inf
+    box.size = (20, 10)
+    assert (box.mass, box.inertia) == (7, math.inf)
+    box.density = 2
+    assert (box.mass, box.inertia) == (400, math.inf)
+
+
+def test_a_new_density_changes_how_deep_a_solid_floats():
+    scene = Scene()
+    water, raft = scene.add(Water(0, waves=0)), scene.add(Solid(300, 0, size=(90, 20), density=0.3))
+    run(scene, 1)
+    raft.density = 0.7
+    run(scene, 6)
+    assert water.submerged(raft) == pytest.approx(0.7, abs=0.03)
+
+
+def test_a_new_density_changes_a_fluids_energy_in_proportion():
+    scene = Scene()
+    fluid = scene.add(Fluid(block((0, -60), (30, -30)), density=0.5))
+    run(scene, 0.1)
+    before = scene.energy()
+    fluid.density *= 4
+    assert scene.energy() == pytest.approx(4 * before)
+
+
+def test_new_limits_wake_a_hinge_and_count_from_how_it_was_made():
+    scene = Scene(damping=0.9)
+    arm = scene.add(Solid(40, 0, size=(80, 6), angle=0.3))
+    hinge = scene.hinge(arm, (0, 0), limits=(-0.1, 0.1))
+    run(scene, 2)
+    assert hinge.limits == (-0.1, 0.1)
+    hinge.limits = (-0.1, 0.6)
+    run(scene, 2)
+    assert arm.angle == pytest.approx(0.9, abs=0.01)
+    hinge.limits = None
+    run(scene, 2)
+    assert arm.angle > 1.5
+
+
+def test_a_motor_that_is_set_later_turns_with_the_strength_that_was_given():
+    scene = Scene(gravity=0, damping=1)
+    wheels = [scene.add(Solid(x, 0, radius=10)) for x in (0, 50, 100)]
+    usual, off = scene.hinge(wheels[0], (0, 0)), scene.hinge(wheels[2], (100, 0))
+    weak = scene.hinge(wheels[1], (50, 0), strength=2 * wheels[1].inertia)
+    off.strength = 0
+    run(scene, 1)
+    usual.motor = weak.motor = off.motor = 5
+    run(scene, 1)
+    assert [wheel.spin for wheel in wheels] == pytest.approx([5, 2, 0], abs=0.01)
+    weak.motor = None
+    run(scene, 1)
+    assert wheels[1].spin == pytest.approx(2, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("part", "slip", "meant"),
+    [
+        ("ball", "color", "colour"),
+        ("ball", "velocity", "`vx` and `vy`"),
+        ("box", "angel", "angle"),
+        ("box", "restitusion", "restitution"),
+        ("box", "Mass", "mass"),
+        ("mesh", "velocity", "velocities"),
+        ("mesh", "presure", "pressure"),
+        ("fluid", "viscocity", "viscosity"),
+        ("water", "strenght", "strength"),
+        ("rod", "lenght", "length"),
+        ("hinge", "limit", "limits"),
+        ("scene", "gravty", "gravity"),
+        ("scene", "dampping", "damping"),
+    ],
+)
+def test_a_slip_gets_one_warning_and_keeps_its_value(part, slip, meant):
+    part = one_of_each()[part]
+    with pytest.warns(VerletWarning, match=f"no `{slip}`.*{meant}") as said:
+        for value in range(3):
+            setattr(part, slip, value)
+    assert (len(said), getattr(part, slip)) == (1, 2)
+
+
+@pytest.mark.parametrize("part", one_of_each())
+def test_ordinary_names_pass_in_silence(part):
+    names = (
+        "score vel label hits index x0 y0 vz angle0 radius2 angles colours balls ball wall joint "
+        "point fraction fired mixed passed paused lever rotor winch ground speed age life team "
+        "home start trail tag value text phase rest owner target lengths _color"
+    )
+    part = one_of_each()[part]
+    for name in names.split():
+        setattr(part, name, 4)
+        assert getattr(part, name) == 4
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        *("box.radius", "ball.size", "box.size", "ball.radius", "ball.density", "box.corners"),
+        *("box.half_width", "ball.area", "ball.bounding_radius", "box.round", "mesh.mass"),
+        *("fluid.density", "water.width", "rod.limits", "hinge.limits", "hinge.at"),
+    ],
+)
+def test_a_write_that_cannot_work_warns_keeps_the_value_and_changes_nothing(write):
+    (owner, name), parts, untouched = write.split("."), one_of_each(), one_of_each()
+    with pytest.warns(VerletWarning, match=f"setting `{name}` does not change"):
+        setattr(parts[owner], name, -5)
+    assert getattr(parts[owner], name) == -5
+    for each in (parts, untouched):
+        each["water"].level = 0
+        run(each["scene"], 0.2)
+    assert np.array_equal(parts["scene"].positions(), untouched["scene"].positions())
+
+
+def test_a_joint_keeps_its_ends():
+    parts = one_of_each()
+    with pytest.warns(VerletWarning, match="remove the joint"):
+        parts["rod"].a = parts["box"].at(50, 0)
+    assert parts["rod"].a.body is parts["ball"]
+
+
+def test_a_subclass_keeps_its_own_names():
+    class Coin(Solid):
+        color = "gold"
+
+        def __init__(self):
+            self.size = "large"
+            super().__init__(0, 0, size=(4, 4))
+            self.color = "silver"
+
+    assert (Coin().size, Coin().color, Coin().mass) == ("large", "silver", 16)
+
+
+@pytest.mark.parametrize("name", ["bodies", "solids", "joints"])
+def test_changing_a_scenes_list_warns_and_reading_it_does_not(name):
+    scene = one_of_each()["scene"]
+    parts = list(getattr(scene, name))
+    for method, *arguments in [("append", 1), ("remove", parts[0]), ("clear",), ("__delitem__", 0)]:
+        with pytest.warns(VerletWarning, match=r"scene\.remove"):
+            getattr(getattr(scene, name), method)(*arguments)
+    listed = getattr(scene, name)
+    assert listed == parts
+    for own in (listed.copy(), listed[:], listed + parts, copy.copy(listed)):
+        own.sort(key=id)
+    for part in listed:
+        scene.remove(part)
+    assert getattr(scene, name) == []
+
+
+def test_restoring_a_state_restores_the_settings_of_the_joints_that_it_had():
+    parts = one_of_each()
+    scene, rod, hinge = parts["scene"], parts["rod"], parts["hinge"]
+    hinge.limits = (-1, 2)
+    state = [np.array(array) for array in scene.state()]
+    hinge.motor, hinge.limits = 3, None
+    scene.remove(rod)
+    rope = scene.rope(parts["ball"], (0, -70))
+    run(scene, 0.2)
+    scene.restore(state)
+    assert (hinge.motor, hinge.strength, hinge.limits, rope.length) == (0, 0, (-1, 2), 70)
+    assert parts["ball"].y == 0
+
+
+WINCH = """
+from verletcli.kit import Board, Scene, Solid
+
+class Winch(Board):
+    def build(self):
+        self.scene = self.add(Scene(gravity=0))
+        self.rope = self.scene.rope((0, 0), self.scene.add(Solid(0, 100, radius=5)))
+
+    def step(self):
+        self.rope.length += 1
+        super().step()
+"""
+
+
+def test_a_rewind_winds_a_rope_back_and_its_length_is_not_hashed(tmp_path):
+    (file := tmp_path / "winch.py").write_text(WINCH)
+    played = simulation(file, script="wait 1s\nreset over 1s")
+    first = played.state_hash()
+    played.run_to(60)
+    assert (played.board.rope.length, played.state_hash()) == (160, first)
+    played.run_to(90)
+    assert played.board.rope.length == pytest.approx(130, abs=2)
+
+
+def test_wrong_points_and_a_wrong_mesh_are_named():
+    scene = Scene()
+    line = scene.add(chain((0, 0), (50, 0), 6))
+    for a, b, message in [
+        (0, 41, "from 0 to 5, so there is no 41"),
+        ([0, -7], [1, 2], "there is no -7"),
+        (0, 1.5, "must be an integer, not 1.5"),
+        ([0, 1], [2, 3, 4], "cannot link 2 points to 3"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            line.link(a, b)
+    with pytest.raises(ValueError, match="needs a grid"):
+        hang(scene, line, 1 / 60)
+    assert len(line.links) == 1
