@@ -50,8 +50,7 @@ def test_a_swing_has_a_level_energy(join):
     scene = Scene(damping=1)
     bob = scene.add(Solid(200, 0, radius=10))
     getattr(scene, join)((0, 0), bob, **({"stiffness": 20 * bob.mass} if join == "spring" else {}))
-    energies = run(scene, 5, scene.energy)
-    assert np.ptp(energies) < 0.001 * bob.mass * 900 * 200
+    assert run(scene, 5, scene.energy) == pytest.approx(0, abs=0.001 * bob.mass * 900 * 200)
 
 
 @pytest.mark.parametrize("gravity", [5, 100, 900, 5000])
@@ -90,3 +89,35 @@ def test_a_slow_topple_goes_on():
     pole = scene.add(Solid(x, y, size=(10, 100), angle=angle, friction=1))
     run(scene, 20)
     assert pole.angle == pytest.approx(math.pi / 2, abs=0.01)
+
+
+def take_away(scene, support):
+    scene.remove(support)
+
+
+def carry_off(scene, support):
+    support.x += 5000
+
+
+def let_through(scene, support):
+    support.group = 1
+
+
+def remove_after_another_change(scene, support):
+    scene.add(Solid(900, -10, radius=10))
+    scene.positions()
+    scene.remove(support)
+
+
+@pytest.mark.parametrize("change", [take_away, carry_off, let_through, remove_after_another_change])
+@pytest.mark.parametrize("fixed", [True, False])
+@pytest.mark.parametrize("is_mesh", [True, False])
+def test_what_sleeps_falls_when_its_support_goes(is_mesh, fixed, change):
+    scene = Scene()
+    floor(scene)
+    support = scene.add(Solid(0, -30, size=(60, 60), fixed=fixed))
+    scene.add(Mesh([(0, -62)], group=1) if is_mesh else Solid(0, -62, radius=2, group=1))
+    run(scene, 1.5)
+    change(scene, support)
+    run(scene, 1.5)
+    assert scene.positions()[-2 if change is remove_after_another_change else -1, 1] > -2.1

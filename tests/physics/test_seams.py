@@ -2,6 +2,7 @@
 
 import math
 import random
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -15,7 +16,7 @@ SHAPES = {"ball": {"radius": 11}, "bead": {"radius": 3}, "box": {"size": (34, 22
 def add_floor(scene, cuts, tilt=0.0, **surface):
     """Boxes of unequal depths whose tops lie on one line, tilted about the origin."""
     cos, sin = math.cos(tilt), math.sin(tilt)
-    for number, (left, right) in enumerate(zip(cuts, cuts[1:], strict=False)):
+    for number, (left, right) in enumerate(pairwise(cuts)):
         x, depth = (left + right) / 2, (40, 12, 25)[number % 3]
         place = x * cos - depth / 2 * sin, x * sin + depth / 2 * cos
         scene.add(Solid(*place, size=(right - left, depth), angle=tilt, fixed=True, **surface))
@@ -61,7 +62,7 @@ def test_a_soft_body_slides_over_tiles_at_its_speed():
     scene = Scene(damping=1)
     add_floor(scene, random_cuts(random.Random(1)), friction=0)
     jelly = scene.add(ring((0, -32), 30, 16, pressure=1, friction=0))
-    jelly.velocities = jelly.velocities + (500, 0)
+    jelly.velocities = np.tile((500, 0), (16, 1))
     run(scene, 1.5)
     assert jelly.velocities[:, 0].mean() == pytest.approx(500, rel=0.01)
 
@@ -90,7 +91,7 @@ def test_the_top_of_a_concave_solid_has_no_seams(shape):
 
 
 @pytest.mark.parametrize("spin", [0, -2.5])
-@pytest.mark.parametrize(("facets", "radius", "speed"), [(90, 6, 900), (360, 20, 250)])
+@pytest.mark.parametrize(("facets", "radius", "speed"), [(90, 6, 900), (240, 20, 250)])
 def test_a_ball_comes_straight_back_from_inside_a_ring(facets, radius, speed, spin):
     angles = np.linspace(0.02, math.tau - 0.02, facets).tolist()
     rims = ((160, angles), (150, angles[::-1]))

@@ -183,7 +183,7 @@ class Scene(Body, Watched):
         elif isinstance(part, Mesh):
             masses_of(part).are_in_table = False
         set_host(part, None)
-        self._is_laid_out = False
+        self._lay_out_again(part)
 
     def rod(self, a: End, b: End, *, colour: object = None) -> Joint:
         """Keeps two ends at their present distance.
@@ -356,12 +356,20 @@ class Scene(Body, Watched):
             self.remove,
             stepper.before_move,
             stepper.before_material_change,
-            stepper.wake_all,
+            stepper.wake,
             self._lay_out_again,
         )
 
-    def _lay_out_again(self) -> None:
+    def _lay_out_again(self, part: object) -> None:
+        """Call when that part has come, gone or changed its shape."""
         self._is_laid_out = False
+        if isinstance(part, Joint):
+            self._stepper.wake(part.a.body)
+            self._stepper.wake(part.b.body)
+        elif isinstance(part, Water):
+            self._stepper.wake_all()
+        elif layout := self._stepper.layout:
+            layout.outdate(part)
 
     def _nearest(self, x: float, y: float) -> tuple[float, Solid | Mesh | Fluid | None]:
         distance, nearest = math.inf, None
@@ -399,7 +407,7 @@ class Scene(Body, Watched):
         self._joints.append(joint)
         self._serials.append(self._joints_made)
         self._joints_made += 1
-        self._is_laid_out = False
+        self._lay_out_again(joint)
         return joint
 
     def _conditions(self, dt: float) -> Conditions:
@@ -415,7 +423,7 @@ class Scene(Body, Watched):
 
     def _layout(self) -> Layout:
         old, walls = self._stepper.layout, _checked_walls(self.walls)
-        if old and self._is_laid_out and old.walls == walls and old.is_current():
+        if old and self._is_laid_out and old.walls == walls and not old.relinked_meshes():
             return old
         members = self._members.values()
         soft = [body for kind in (Mesh, Fluid) for body in members if isinstance(body, kind)]

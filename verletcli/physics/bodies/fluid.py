@@ -69,7 +69,7 @@ class Fluid(Points):
                 notice(f"setting `density` does not change this fluid: {fault}")
             else:
                 if self._host and self._density != old:
-                    self._host.lay_out_again()
+                    self._host.lay_out_again(self)
         super().__setattr__(name, value)
 
     @property

@@ -14,9 +14,9 @@ class Host(NamedTuple):
     before_move: Callable[[Any], None]
     # The board is about to set a solid's mass or surface.
     before_material_change: Callable[[Any], None]
-    wake_all: Callable[[], None]
+    wake: Callable[[Any], None]
     # The board has changed something that the tables are built from, such as a shape.
-    lay_out_again: Callable[[], None]
+    lay_out_again: Callable[[Any], None]
 
 
 class Part(Watched):

@@ -196,7 +196,7 @@ class Solid(Row, Joinable):
             self._set_geometry(shape)
             self._weigh_again(*before)
             if self._host:
-                self._host.lay_out_again()
+                self._host.lay_out_again(self)
 
     def _set_density(self, value: object) -> None:
         if (density := _checked_density(value)) != self._density:

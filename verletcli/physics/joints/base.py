@@ -73,7 +73,8 @@ class Joint(Row):
 
     def _before_change(self, name: str) -> None:
         if self._host:
-            self._host.wake_all()
+            self._host.wake(self.a.body)
+            self._host.wake(self.b.body)
 
 
 def kernel_of(joint: Joint) -> int:

@@ -12,7 +12,7 @@ from verletcli.physics.kernels.tables import NO_ROW, Bodies, Contacts, Islands, 
 
 # The usual passes cope with a ratio of masses up to this.
 EASY_RATIO = 8.0
-PASSES_A_ROOT_RATIO = 20.0
+PASSES_A_ROOT_RATIO = 40.0
 # The contacts that one island may solve in a substep, so that a large heap stays quick.
 MOST_SOLVES = 40_000.0
 # It has converged when no pass changes a speed by more than this share of a substep's fall.
@@ -36,7 +36,7 @@ def converge_heavy_islands(
     for island in range(bodies.first_mesh):
         if islands.contacts[island] > 1:
             ratio = _stiffness_ratio(islands, island)
-            passes = min(PASSES_A_ROOT_RATIO * sqrt(ratio), ratio)
+            passes = min(PASSES_A_ROOT_RATIO * sqrt(ratio), ratio * ratio / EASY_RATIO)
             passes = min(passes, MOST_SOLVES / islands.contacts[island], 4000.0)
             _converge(contacts, state.nodes, islands.first_contact[island], int(passes), tolerance)
 
@@ -63,7 +63,8 @@ def _converge(contacts: Contacts, nodes: Nodes, first: int, passes: int, toleran
 
 def _measured_pass(contacts: Contacts, nodes: Nodes, row: int) -> tuple[float, float]:
     """The squared size of its changes to the impulses, and its largest change to a speed."""
-    size = fastest = 0.0
+    size: float = 0.0
+    fastest: float = 0.0
     while row != NO_ROW:
         first, second = contacts.impulse1[row], contacts.impulse2[row]
         tangent = contacts.tangent_impulse[row]

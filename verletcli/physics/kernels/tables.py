@@ -78,6 +78,10 @@ class Bodies:
     skin: Doubles
     still_for: Doubles
     asleep: Ints
+    # Whether the board has moved or changed it since the last step, and whether by so much that
+    # these tables no longer describe it.
+    is_disturbed: Ints
+    is_outdated: Ints
     # Its mean velocity after the last step, what that step added to it, and for how long it has
     # been gaining steadily.
     last_vx: Doubles
@@ -401,6 +405,7 @@ class State:
     hardest_body: int
     hardest_joint: int
     are_seams_marked: int
+    has_disturbed: int
     has_heavy_islands: int
     impact_spin: float
     # Under reduced motion, nothing keeps its speed and only the hand moves things.

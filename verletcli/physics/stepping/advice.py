@@ -9,14 +9,27 @@ from verletcli.physics.joints import Spring
 from verletcli.physics.tables.layout import Layout
 
 # Substeps a second: 25 times what a few solids take.
-VERY_MANY = 6000.0
+_VERY_MANY = 6000.0
+# A hard hit needs that many for a moment, which is no cause for a warning.
+_SECONDS_OF_SPEED = 0.5
 
 
-def advise_on_substeps(layout: Layout, rate: float) -> None:
-    notice(
-        f"this scene takes {rate:,.0f} substeps a second, and so runs slowly, because "
-        f"{_cause_and_cure(layout)}, or choose the rate yourself with Scene(substep_rate=)"
-    )
+class Adviser:
+    """It speaks once in a scene's life."""
+
+    def __init__(self) -> None:
+        self._seconds, self._has_spoken = 0.0, False
+
+    def watch(self, layout: Layout, rate: float, dt: float) -> None:
+        if rate <= _VERY_MANY or self._has_spoken:
+            return
+        self._seconds += dt
+        if layout.raw.hardest_joint or layout.raw.hardest_body or self._seconds > _SECONDS_OF_SPEED:
+            self._has_spoken = True
+            notice(
+                f"this scene takes {rate:,.0f} substeps a second, and so runs slowly, because "
+                f"{_cause_and_cure(layout)}, or choose the rate yourself with Scene(substep_rate=)"
+            )
 
 
 def _cause_and_cure(layout: Layout) -> str:

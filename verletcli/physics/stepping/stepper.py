@@ -12,12 +12,13 @@ from verletcli.physics.bodies.solids import Solid, is_immovable
 from verletcli.physics.bodies.water import Water, move_surface
 from verletcli.physics.checking import numbers
 from verletcli.physics.engine import advise_if_slow, kernel
-from verletcli.physics.stepping.advice import VERY_MANY, advise_on_substeps
+from verletcli.physics.stepping.advice import Adviser
 from verletcli.physics.stepping.buoyancy import add_buoyancy
 from verletcli.physics.stepping.easing import ease
 from verletcli.physics.stepping.grips import Grip
 from verletcli.physics.stepping.sweeps import Sweeps
 from verletcli.physics.stepping.wind import blow
+from verletcli.physics.tables.inheritance import inherit
 from verletcli.physics.tables.layout import Layout
 from verletcli.physics.tables.mirror import Mirror
 from verletcli.physics.tables.pairs import find_pairs
@@ -46,7 +47,8 @@ class Stepper:
         self._changed: dict[int, Solid] = {}
         self._sweeps = Sweeps()
         self._substeps, self._dt = 0, 0.0
-        self._has_stepped = self._is_pushed = self._has_advised = False
+        self._has_stepped = self._is_pushed = False
+        self._adviser = Adviser()
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, _changed={id(s): s for s in state["_changed"].values()})
@@ -56,13 +58,13 @@ class Stepper:
         return self._mirror.layout if self._mirror else None
 
     def adopt(self, layout: Layout) -> None:
-        old, self._mirror = self.layout, Mirror(layout)
+        old, self._mirror = self._mirror, Mirror(layout)
         if old:
-            layout.inherit_contacts(old)
+            inherit(old, self._mirror)
 
     def before_move(self, solid: Solid) -> None:
         if (layout := self.layout) and solid in layout:
-            layout.bodies.still_for[layout.row_of(solid)] = 0.0
+            layout.disturb(layout.row_of(solid))
             layout.forget_reactions(layout.row_of(solid))
         if is_immovable(solid) and (not self._has_stepped or (layout and solid in layout)):
             self._sweeps.note(solid)
@@ -74,6 +76,14 @@ class Stepper:
 
     def before_material_change(self, solid: Solid) -> None:
         self._changed[id(solid)] = solid
+
+    def wake(self, body: object) -> None:
+        if (
+            (layout := self.layout)
+            and body in layout
+            and not layout.bodies.fixed[layout.row_of(body)]
+        ):
+            layout.bodies.still_for[layout.row_of(body)] = 0.0
 
     def wake_all(self) -> None:
         if self.layout:
@@ -161,9 +171,7 @@ class Stepper:
             return count
         find_pairs(layout)
         rate = kernel("substep_rate")(layout.raw)
-        if rate > VERY_MANY and not self._has_advised:
-            self._has_advised = True
-            advise_on_substeps(layout, min(rate, _FASTEST_RATE))
+        self._adviser.watch(layout, min(rate, _FASTEST_RATE), dt)
         rate = max(rate, least_rate) if rate < _FASTEST_RATE else _FASTEST_RATE
         needed = max(math.ceil(rate * dt - 1e-9), 1)
         # A change of substep jolts whatever is stretched, so they grow fewer only by a lot.

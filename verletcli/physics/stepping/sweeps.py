@@ -47,9 +47,6 @@ class Sweeps:
                 self._goals[row], layout.bodies.still_for[row] = goal, 0.0
                 for column, value in zip(columns, (*before, *speeds), strict=True):
                     column[row] = value
-            elif any(speeds):
-                # What lay on it is no longer near it, and must still fall.
-                layout.wake_all()
 
     def end(self, layout: Layout) -> None:
         """Leaves each exactly as the board set it."""

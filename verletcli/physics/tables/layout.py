@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from verletcli.checks import limits
-from verletcli.maths.portable import Floats, hypot
+from verletcli.maths.portable import Floats, Indices, hypot
 from verletcli.physics.bodies.fluid import Fluid
 from verletcli.physics.bodies.geometry import box
 from verletcli.physics.bodies.mesh import Mesh, full_area_of, order_of
@@ -20,9 +20,6 @@ from verletcli.physics.joints.base import Joint, collides_connected, kernel_of
 from verletcli.physics.kernels.tables import GROUND, HUGE, UNSET, State
 
 Walls = tuple[float, float, float, float]
-
-# The columns of the nodes' table that say how each was being held when the last step ended.
-REACTIONS = ("reaction_x", "reaction_y", "reaction_spin")
 
 _WALL_THICKNESS = 2000.0
 # As a share of the spacing. It is over a half because particles crowd against a wall, where they
@@ -47,6 +44,8 @@ class Layout:
         self.meshes = [body for body in soft if isinstance(body, Mesh)]
         self._rows = {id(body): row for row, body in enumerate([*solids, *soft], start=1)}
         self.state = Table("State")
+        # The bodies that were near each other in the layout before, until this one has its own.
+        self.inherited_pairs: Indices | None = None
         self.raw = self.state.raw
         self._lay_out_nodes()
         self._lay_out_pieces(walls)
@@ -89,21 +88,20 @@ class Layout:
     def wake_all(self) -> None:
         self.bodies.still_for[1:] = 0.0
 
-    def is_current(self) -> bool:
-        return all(
-            order_of(mesh) is order for mesh, order in zip(self.meshes, self._orders, strict=True)
-        )
+    def disturb(self, row: int) -> None:
+        """It wakes, and so will whatever it has been near, which may have been resting on it."""
+        self.bodies.raw.still_for[row] = 0.0
+        self.bodies.raw.is_disturbed[row] = self.raw.has_disturbed = 1
 
-    def inherit_contacts(self, old: "Layout") -> None:
-        """Keeps their impulses, so that a pile does not slump each time that a solid is added."""
-        if old.solids == self.solids[: len(old.solids)] and old.raw.has_walls == self.raw.has_walls:
-            self.install("contacts", old.contacts)
-            for name in REACTIONS:
-                solids = slice(len(old.solids) + 1)
-                getattr(self.nodes, name)[solids] = getattr(old.nodes, name)[solids]
-            pieces = old.pieces.raw.count
-            self.pieces.first_contact[: pieces + 1] = old.pieces.first_contact
-            self.pieces.first_contact[pieces:] = old.pieces.first_contact[pieces]
+    def outdate(self, body: object) -> None:
+        """The next layout is to take it as a new body, if it is there at all."""
+        if body in self:
+            self.disturb(self.row_of(body))
+            self.bodies.is_outdated[self.row_of(body)] = 1
+
+    def relinked_meshes(self) -> list[Mesh]:
+        orders = zip(self.meshes, self._orders, strict=True)
+        return [mesh for mesh, order in orders if order_of(mesh) is not order]
 
     def install(self, name: str, table: Table) -> Table:
         setattr(self, name, table)

@@ -59,6 +59,15 @@ class Mirror:
                 self._load_liquid(row, body)
             self._materials[row] = material
 
+    def has_latest(self, body: Mesh | Fluid) -> bool:
+        """Whether `load_soft` would find nothing new."""
+        row, motion = self.layout.row_of(body), motion_of(body)
+        return (
+            (isinstance(body, Fluid) or masses_of(body).are_in_table)
+            and self._points.get(row) == (motion.now.tobytes(), motion.before.tobytes())
+            and self._materials.get(row) == self._material_of(row, body)
+        )
+
     def store(self, body: Mesh | Fluid, dt: float) -> None:
         layout, motion = self.layout, motion_of(body)
         row, rows, nodes = layout.row_of(body), layout.nodes_of(body), layout.nodes
@@ -84,14 +93,15 @@ class Mirror:
             nodes.x[rows], nodes.y[rows] = numbers(motion.now, "its points")
             velocity = (motion.now - motion.before) / motion.interval
             nodes.vx[rows], nodes.vy[rows] = numbers(velocity, "its velocities")
-            self.layout.bodies.still_for[row] = 0.0
+            self.layout.disturb(row)
             self.layout.forget_reactions(rows)
 
     def _load_surface(self, row: int, body: Solid | Mesh | Fluid) -> None:
         bodies = self.layout.bodies.raw
         bodies.friction[row] = friction_of(body.friction)
         bodies.restitution[row] = restitution_of(body.restitution)
-        bodies.group[row], bodies.still_for[row] = group_of(body.group), 0.0
+        bodies.group[row] = group_of(body.group)
+        self.layout.disturb(row)
 
     def _load_masses(self, row: int, mesh: Mesh) -> None:
         layout, masses = self.layout, masses_of(mesh)

@@ -3,13 +3,15 @@
 import numpy as np
 
 from verletcli.checks import limits
+from verletcli.maths.portable import Indices
 from verletcli.physics.engine import Table, kernel
 from verletcli.physics.tables.layout import Layout
 
 
 def find_pairs(layout: Layout) -> None:
     """Runs the broad phase, and grows the tables until all that it finds fits."""
-    old = layout.contacts
+    wake_neighbours(layout)
+    old, layout.inherited_pairs = layout.contacts, None
     layout.install("contacts", layout.old_contacts)
     layout.install("old_contacts", old)
     layout.pieces.old_first_contact[:] = layout.pieces.first_contact
@@ -18,6 +20,27 @@ def find_pairs(layout: Layout) -> None:
             table = getattr(layout, name).raw
             if (needed := table.count) > table.capacity:
                 _grow(layout, name, needed)
+
+
+def near_bodies(layout: Layout) -> Indices:
+    """Two rows of body numbers: the pairs that the last broad phase found."""
+    if layout.inherited_pairs is not None:
+        return layout.inherited_pairs
+    contacts, touches = layout.contacts, layout.touches
+    solids, points = slice(contacts.raw.count), slice(touches.raw.count)
+    owners = np.append(layout.pieces.node[:-1], layout.nodes.body[layout.links.a[:-1]])
+    first = np.append(contacts.a[solids], layout.nodes.body[touches.a[points]])
+    return np.array((first, np.append(contacts.b[solids], owners[touches.target[points]])), np.intp)
+
+
+def wake_neighbours(layout: Layout) -> None:
+    """Of the bodies that the board has disturbed, which may by now be far from them."""
+    bodies = layout.bodies
+    if layout.raw.has_disturbed:
+        pairs = near_bodies(layout)
+        near = pairs[::-1][bodies.is_disturbed[pairs] != 0]
+        bodies.still_for[near[bodies.fixed[near] == 0]] = 0.0
+        bodies.is_disturbed[:] = layout.raw.has_disturbed = 0
 
 
 def _grow(layout: Layout, name: str, needed: int) -> None:
