@@ -28,7 +28,8 @@ class Fluid(Points):
         density: Its mass for each square pixel. A solid that is less dense floats on it.
         viscosity: How much neighbours share their speed, from 0 to 1.
         tension: How hard its surface pulls itself in, from 0 to 2.
-        stiffness: How hard it resists being squeezed. 1 is springy, and takes the fewest substeps.
+        stiffness: How hard it resists being squeezed. From 4 up it keeps its volume at any
+            depth. 1 is springy, and takes the fewest substeps.
         friction: Its grip on what it touches.
         colour: The name of one of the board's colours, or a CSS colour.
         group: Bodies that share a group other than 0 pass through each other.

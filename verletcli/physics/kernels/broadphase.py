@@ -116,7 +116,9 @@ def _search_round_point(
     state: State, nodes: Nodes, grid: Grid, targets: Targets, node: int
 ) -> None:
     body = nodes.body[node]
-    margin = nodes.radius[node] + state.bodies.skin[body]
+    # A particle feels its shores from afar.
+    reach = state.smoothing if body >= state.bodies.first_fluid else nodes.radius[node]
+    margin = reach + state.bodies.skin[body]
     left, top = nodes.x[node] - margin, nodes.y[node] - margin
     right, bottom = nodes.x[node] + margin, nodes.y[node] + margin
     first_column, last_column = cells_of(grid, left, right)

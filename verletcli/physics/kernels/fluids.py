@@ -1,11 +1,14 @@
 """Liquid as free particles, after Clavet, Beaudoin and Poulin's double density relaxation.
 
-Within the smoothing radius H, a neighbour at a distance r has the weight w = 1 - r/H.
+Within the smoothing radius H, a neighbour at a distance r has the weight w = 1 - r/H. A springy
+liquid's density is the sum of w. A firm one's is the sum of w², whose slope is the force between
+particles, so that however stiff it is, it comes to rest.
 """
 
 from math import sqrt
 
 from verletcli.physics.kernels.grid import cell_index, cell_number
+from verletcli.physics.kernels.shores import displaced_densities, find_shores
 from verletcli.physics.kernels.tables import Bodies, Grid, Neighbours, Nodes, Particles, State
 
 REST_DENSITY = 5.5
@@ -13,6 +16,20 @@ REST_DENSITY = 5.5
 FLUID_PRESSURE = 9000.0
 NEAR_PRESSURE = 42000.0
 VISCOSITY = 420.0
+# The sum of w² where particles lie at their spacing, and the sum of w that each unit of it is worth.
+FIRM_DENSITY = 2.45
+FIRM_SCALE = 2.3
+# The near pressure puffs a liquid up and locks its particles together, so a firm one has less of
+# it, and an even pull takes back some of the swelling.
+FIRM_NEAR_PRESSURE = 16800.0
+EVEN_PULL = 0.2
+# But it has at least this times gravity times its spacing, or its top layer would be crowded.
+NEAR_PRESSURE_FOR_WEIGHT = 3.0
+# A hardened liquid is stable while a substep is no longer than H over this many times the root of
+# its pressure for each unit of density.
+HARDENED_SPEED = 8.0
+# The share of the virial that a particle lacks, for each unit of closeness to a shore.
+SHORE_VIRIAL = 0.2
 
 
 def relax_fluid(state: State, nodes: Nodes, bodies: Bodies, particles: Particles) -> None:
@@ -20,12 +37,8 @@ def relax_fluid(state: State, nodes: Nodes, bodies: Bodies, particles: Particles
     _sort_particles(grid, particles, nodes, bodies, first)
     _find_neighbours(state.neighbours, grid, particles, state.smoothing)
     _find_densities(state.neighbours, particles, state.smoothing)
-    for index in range(particles.count):
-        body, excess = nodes.body[grid.entries[index]], particles.pressure[index] - REST_DENSITY
-        # Too few neighbours makes a particle pull them in: that is the surface tension.
-        strength = bodies.tension[body] if excess < 0.0 else bodies.stiffness[body]
-        particles.pressure[index] = excess * strength * FLUID_PRESSURE
-        particles.near_pressure[index] *= NEAR_PRESSURE
+    find_shores(state, nodes, state.shores, first)
+    _find_pressures(state, nodes, bodies, particles, first)
     _repel(state.neighbours, particles, state.smoothing)
     # Forces are those on the lightest fluid, so a denser one gives way less and momentum is kept.
     scale = state.h * state.h / state.smoothing * bodies.lightest[bodies.first_fluid]
@@ -57,6 +70,7 @@ def _sort_particles(
         particles.vx[place], particles.vy[place] = nodes.vx[node], nodes.vy[node]
         particles.viscosity[place] = bodies.viscosity[nodes.body[node]] * (VISCOSITY / 2.0)
         particles.pressure[place] = particles.near_pressure[place] = 0.0
+        particles.squared_weights[place] = 0.0
         particles.move_x[place] = particles.move_y[place] = 0.0
 
 
@@ -108,7 +122,7 @@ def _find_densities(neighbours: Neighbours, particles: Particles, smoothing: flo
     """The sums of w and of w³ go where the two pressures will be."""
     x, y, density, near = particles.x, particles.y, particles.pressure, particles.near_pressure
     ends_a, ends_b, distances = neighbours.a, neighbours.b, neighbours.distance
-    inverse = 1.0 / smoothing
+    squares, inverse = particles.squared_weights, 1.0 / smoothing
     for pair in range(neighbours.count):
         a, b = ends_a[pair], ends_b[pair]
         dx, dy = x[b] - x[a], y[b] - y[a]
@@ -117,8 +131,44 @@ def _find_densities(neighbours: Neighbours, particles: Particles, smoothing: flo
         weight = 1.0 - distance * inverse
         density[a] += weight
         density[b] += weight
+        squares[a] += weight * weight
+        squares[b] += weight * weight
         near[a] += weight * weight * weight
         near[b] += weight * weight * weight
+
+
+def _find_pressures(
+    state: State, nodes: Nodes, bodies: Bodies, particles: Particles, first: int
+) -> None:
+    shores, spacing = state.shores, bodies.size[bodies.first_fluid]
+    density = bodies.lightest[bodies.first_fluid] / (spacing * spacing)
+    firm_near = max(FIRM_NEAR_PRESSURE, NEAR_PRESSURE_FOR_WEIGHT * abs(state.gravity) * spacing)
+    # A scene with a fixed rate of substeps may not allow all the hardening.
+    speed = state.smoothing / (HARDENED_SPEED * state.h)
+    hardest = speed * speed / FLUID_PRESSURE
+    for index in range(particles.count):
+        node = state.particle_grid.entries[index]
+        body, shore = nodes.body[node], 2 * (node - first)
+        firmness, closeness = bodies.firmness[body], shores.closeness[shore]
+        weights, cubes = particles.pressure[index], particles.near_pressure[index]
+        squares = particles.squared_weights[index]
+        more_squares = more_cubes = 0.0
+        if closeness > 0.0:
+            more_squares, more_cubes = displaced_densities(shores, shore)
+        excess = (weights - REST_DENSITY) * (1.0 - firmness)
+        excess += (squares + more_squares - FIRM_DENSITY) * FIRM_SCALE * firmness
+        near = cubes + more_cubes * firmness
+        near *= NEAR_PRESSURE + (firm_near - NEAR_PRESSURE) * firmness
+        stiffness = max(min(bodies.hardened[body], hardest), bodies.stiffness[body])
+        # Too few neighbours makes a particle pull them in: that is the surface tension.
+        strength = bodies.tension[body] if excess < 0.0 else stiffness
+        pressure = excess * strength * FLUID_PRESSURE - near * EVEN_PULL * firmness
+        particles.pressure[index], particles.near_pressure[index] = pressure, near
+        if closeness > 0.0:
+            # The true pressure is the virial: each neighbour's force times its distance, 1 - w.
+            virial = (pressure * (weights - squares) + near * (squares - cubes)) / 2.0
+            true_pressure = virial * (1.0 + SHORE_VIRIAL * closeness) * density
+            shores.pressure[shore] = shores.pressure[shore + 1] = true_pressure
 
 
 def _repel(neighbours: Neighbours, particles: Particles, smoothing: float) -> None:

@@ -2,8 +2,10 @@
 
 from math import sqrt
 
+from verletcli.physics.kernels.archimedes import make_up_lift
 from verletcli.physics.kernels.broadphase import pair_targets
 from verletcli.physics.kernels.contacts import resolve_overlaps, solve_contacts, warm_start
+from verletcli.physics.kernels.firmness import set_firmness
 from verletcli.physics.kernels.fluids import relax_fluid
 from verletcli.physics.kernels.half_kicks import (
     leave_out,
@@ -58,6 +60,8 @@ def broad_phase(state: State) -> bool:
             return False
         _mix_materials(state.contacts, bodies)
     find_islands(state, nodes, bodies, state.islands)
+    if state.particles.count:
+        set_firmness(state, nodes, bodies)
     return True
 
 
@@ -95,7 +99,8 @@ def _substep(state: State, nodes: Nodes, bodies: Bodies, is_last: bool) -> None:
     _predict_solids(nodes, state.impacts, state.h)
     for body in range(bodies.first_mesh, bodies.count):
         _predict_points(state, nodes, bodies, body, is_last)
-    if state.particles.count and not bodies.asleep[bodies.first_fluid]:
+    has_liquid: bool = state.particles.count > 0 and not bodies.asleep[bodies.first_fluid]
+    if has_liquid:
         relax_fluid(state, nodes, bodies, state.particles)
     find_touches(state, state.touches, nodes)
     _solve(state, nodes, bodies, has_joints)
@@ -103,6 +108,8 @@ def _substep(state: State, nodes: Nodes, bodies: Bodies, is_last: bool) -> None:
     for body in range(1, bodies.count):
         if not bodies.asleep[body]:
             _commit_positions(state, nodes, bodies, body)
+    if has_liquid:
+        make_up_lift(state, nodes, bodies, state.immersions)
 
 
 def _top_speed(state: State, nodes: Nodes, bodies: Bodies) -> float:

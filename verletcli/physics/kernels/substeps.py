@@ -2,6 +2,7 @@
 
 from math import sqrt
 
+from verletcli.physics.kernels.fluids import FLUID_PRESSURE, HARDENED_SPEED
 from verletcli.physics.kernels.meshes import PRESSURE
 from verletcli.physics.kernels.mouse import MOUSE
 from verletcli.physics.kernels.shapes import PI
@@ -31,10 +32,9 @@ def substep_rate(state: State) -> float:
         if body < bodies.first_mesh:
             needed = _solid_rate(bodies, islands, body, abs(state.gravity))
         elif body < bodies.first_fluid:
-            needed = _mesh_rate(bodies, islands, body, abs(state.gravity))
+            needed = _mesh_rate(state, bodies, islands, body)
         else:
-            stiffness = max((1.0 + bodies.stiffness[body]) / 2.0, 1.0)
-            needed = FLUID_SPEED * sqrt(stiffness) / state.smoothing
+            needed = _fluid_rate(bodies, body, state.smoothing)
         if needed > rate:
             rate, state.hardest_body = needed, body
     for row in range(state.joints.count):
@@ -57,13 +57,30 @@ def _solid_rate(bodies: Bodies, islands: Islands, solid: int, gravity: float) ->
     return max(SOLIDS_RATE, TOWER_RATE * slenderness * slenderness * sqrt(gravity / size))
 
 
-def _mesh_rate(bodies: Bodies, islands: Islands, mesh: int, gravity: float) -> float:
+def _fluid_rate(bodies: Bodies, fluid: int, smoothing: float) -> float:
+    usual = FLUID_SPEED * sqrt(max((1.0 + bodies.stiffness[fluid]) / 2.0, 1.0))
+    return max(usual, HARDENED_SPEED * sqrt(FLUID_PRESSURE * bodies.hardened[fluid])) / smoothing
+
+
+def _carried_weight(state: State, bodies: Bodies, islands: Islands, mesh: int) -> float:
+    """A mesh may have to bear its whole island, but most of a liquid rests on something else."""
+    island, liquid = bodies.island[mesh], 0.0
+    for fluid in range(bodies.first_fluid, bodies.count):
+        if bodies.island[fluid] == island:
+            liquid += bodies.mass[fluid]
+    pull = max(abs(state.gravity), LEAST_PULL)
+    others = max(islands.mass[island] - bodies.mass[mesh] - liquid, 0.0)
+    x, y = state.immersions.load_x[mesh], state.immersions.load_y[mesh]
+    return others * pull + min(sqrt(x * x + y * y), liquid * pull)
+
+
+def _mesh_rate(state: State, bodies: Bodies, islands: Islands, mesh: int) -> float:
     """A tension T moves a link's two ends T h² / m each in a substep, which its passes take back.
 
     So it stretches by 2 T h² / (m passes), and that may be at most `give` of its length.
     """
-    carried = max(islands.mass[bodies.island[mesh]] - bodies.mass[mesh], 0.0)
-    tension = bodies.own_load[mesh] * bodies.pull[mesh] + carried * max(gravity, LEAST_PULL)
+    carried = _carried_weight(state, bodies, islands, mesh)
+    tension = bodies.own_load[mesh] * bodies.pull[mesh] + carried
     stretch = bodies.give[mesh] * bodies.size[mesh]
     rate = sqrt(2.0 * tension / (bodies.lightest[mesh] * bodies.passes[mesh] * stretch))
     if bodies.pressure[mesh] > 0.0:

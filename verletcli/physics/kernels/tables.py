@@ -105,6 +105,9 @@ class Bodies:
     full_area: Doubles
     # For fluids.
     stiffness: Doubles
+    # From 0 for a springy one to 1, and its stiffness with what its depth adds.
+    firmness: Doubles
+    hardened: Doubles
     tension: Doubles
     viscosity: Doubles
 
@@ -360,6 +363,7 @@ class Particles:
     viscosity: Doubles
     pressure: Doubles
     near_pressure: Doubles
+    squared_weights: Doubles
     move_x: Doubles
     move_y: Doubles
 
@@ -370,6 +374,63 @@ class Neighbours:
     a: Ints
     b: Ints
     distance: Doubles
+
+
+class Shores:
+    """Two rows for each particle: its nearest surface, and the other side of a corner."""
+
+    count: int
+    body: Ints
+    # From 0, where there is no shore, to 1.
+    closeness: Doubles
+    # In smoothing radii, along the normal that runs from the surface to the particle.
+    distance: Doubles
+    nx: Doubles
+    ny: Doubles
+    # The liquid's, as a force on each pixel.
+    pressure: Doubles
+
+
+class Immersions:
+    """The liquid round each solid and mesh, in the row of its body."""
+
+    count: int
+    # The weights of the particles that have it as a shore, and four sums with those weights.
+    weight: Doubles
+    density: Doubles
+    pressure: Doubles
+    y: Doubles
+    vy: Doubles
+    # How much of its outline they wet.
+    length: Doubles
+    # The liquid's force on it in this substep, and for a mesh the recent mean of that.
+    push_x: Doubles
+    push_y: Doubles
+    load_x: Doubles
+    load_y: Doubles
+    # The force that it was last given besides, and that from the gaps of bodies that lie on it.
+    lift_x: Doubles
+    lift_y: Doubles
+    recoil_x: Doubles
+    recoil_y: Doubles
+    # The momentum along y that bodies have been given, and the liquid has yet to lose.
+    borrowed: float
+
+
+class Gaps:
+    """Where a body in liquid lies against a solid. It has a row for each way along each axis."""
+
+    count: int
+    wall: Ints
+    # The most force that liquid in the gap could give it.
+    most: Doubles
+
+
+class Columns:
+    """Upright strips, a smoothing radius wide, which wrap around. Their count is a power of two."""
+
+    count: int
+    particles: Doubles
 
 
 class State:
@@ -389,6 +450,10 @@ class State:
     particles: Particles
     particle_grid: Grid
     neighbours: Neighbours
+    shores: Shores
+    immersions: Immersions
+    gaps: Gaps
+    columns: Columns
     # For each body in turn, those that it is joined to and so passes through.
     excluded: Ints
 

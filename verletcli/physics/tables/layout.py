@@ -17,14 +17,12 @@ from verletcli.physics.bodies.spots import Spot
 from verletcli.physics.checking import number, numbers
 from verletcli.physics.engine import Table
 from verletcli.physics.joints.base import Joint, collides_connected, kernel_of
+from verletcli.physics.kernels.firmness import SPRINGY_RADIUS
 from verletcli.physics.kernels.tables import GROUND, HUGE, UNSET, State
 
 Walls = tuple[float, float, float, float]
 
 _WALL_THICKNESS = 2000.0
-# As a share of the spacing. It is over a half because particles crowd against a wall, where they
-# have fewer neighbours.
-_PARTICLE_RADIUS = 0.62
 _NEIGHBOURS_EACH = 48
 
 
@@ -210,12 +208,17 @@ class Layout:
         # Only the rows in use are ever given memory.
         self.install("neighbours", Table("Neighbours", rows=_NEIGHBOURS_EACH * particles))
         grid = self.install("particle_grid", _grid(particles / 3, particles))
+        self.install("shores", Table("Shores", 2 * particles))
+        self.install("immersions", Table("Immersions", self.bodies.raw.first_fluid))
+        self.install("gaps", Table("Gaps", 4 * self.bodies.raw.first_fluid))
+        self.install("columns", Table("Columns", 4 * grid.raw.side * grid.raw.side))
         self.raw.smoothing = fluids[0].smoothing if fluids else 1.0
         grid.raw.cells_a_pixel = 1 / self.raw.smoothing
         for row, fluid in enumerate(fluids, start=self.bodies.raw.first_fluid):
             rows = self.nodes_of(fluid)
             self.nodes.inv_mass[rows] = 1 / fluid.particle_mass
-            self.nodes.radius[rows] = _PARTICLE_RADIUS * fluid.spacing
+            self.nodes.radius[rows] = SPRINGY_RADIUS * fluid.spacing
+            self.bodies.size[row] = fluid.spacing
             self.bodies.mass[row] = fluid.particle_mass * (rows.stop - rows.start)
             self.bodies.lightest[row] = min(other.particle_mass for other in fluids)
 
