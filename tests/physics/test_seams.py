@@ -102,7 +102,9 @@ def test_a_ball_comes_straight_back_from_inside_a_ring(facets, radius, speed, sp
         ball = scene.add(Solid(-1.3 * start, 0, radius=radius, restitution=1, friction=0))
         ball.vx = -speed
         run(scene, 220 / speed)
-        assert math.hypot(ball.vx, ball.vy) == pytest.approx(speed, rel=0.03)
+        # A turning facet moves along its own normal, this fast at its ends, and so bats the ball.
+        batting = abs(spin) * 150 * math.sin(math.pi / facets)
+        assert math.hypot(ball.vx, ball.vy) == pytest.approx(speed, abs=2.5 * batting + 1e-6)
         # A facet's normal is at most half of its angle from the radius, and a bounce doubles that.
         assert abs(math.atan2(ball.vy, ball.vx)) < 2 * math.tau / facets
 

@@ -6,9 +6,9 @@ from verletcli.physics.kernels.tables import Bodies, Nodes, State
 # A liquid is wholly springy at a stiffness of 1 or with no gravity, and wholly firm from these up.
 FIRM_STIFFNESS = 4.0
 FIRM_GRAVITY = 100.0
-# A firm liquid gains 1 of stiffness for this much gravity times depth, so no depth squeezes it much.
+# A firm liquid gains 1 of stiffness for this much gravity times depth, to keep its volume.
 HARDENING_HEAD = 4000.0
-# A particle's radius, in spacings. Springy ones crowd against a wall, so theirs is well over a half.
+# A particle's radius, in spacings. Springy ones crowd against a wall, so theirs is over a half.
 SPRINGY_RADIUS = 0.62
 # Firm ones differ. In a straight row along a wall, none could be squeezed out if it grew crowded.
 LEAST_FIRM_RADIUS = 0.38

@@ -16,7 +16,7 @@ REST_DENSITY = 5.5
 FLUID_PRESSURE = 9000.0
 NEAR_PRESSURE = 42000.0
 VISCOSITY = 420.0
-# The sum of w² where particles lie at their spacing, and the sum of w that each unit of it is worth.
+# The sum of w² where particles lie at their spacing, and the sum of w that a unit of it is worth.
 FIRM_DENSITY = 2.45
 FIRM_SCALE = 2.3
 # The near pressure puffs a liquid up and locks its particles together, so a firm one has less of

@@ -18,6 +18,7 @@ _OF_BODIES = (
     "last_vx", "last_vy", "last_speed", "last_gain_x", "last_gain_y",
 )  # fmt: skip
 _OF_NODES = ("vx", "vy", "reaction_x", "reaction_y", "reaction_spin")
+_OF_IMMERSIONS = ("lift_x", "lift_y", "load_x", "load_y", "recoil_x", "recoil_y")
 _OF_CONTACTS = ("impulse1", "impulse2", "tangent_impulse")
 
 
@@ -34,6 +35,8 @@ def inherit(old_mirror: Mirror, mirror: Mirror) -> None:
     nodes = _surviving_runs(rows, old.bodies.first_node, new.bodies.first_node)
     _copy(_OF_BODIES, old.bodies, new.bodies, rows)
     _copy(_OF_NODES, old.nodes, new.nodes, nodes)
+    _copy(_OF_IMMERSIONS, old.immersions, new.immersions, rows[: old.bodies.raw.first_fluid])
+    new.raw.gravity, new.immersions.raw.borrowed = old.raw.gravity, old.immersions.raw.borrowed
     _inherit_contacts(old, new, rows[: old.bodies.raw.first_mesh])
     pairs = rows[near_bodies(old)]
     new.inherited_pairs = pairs[:, (pairs != NO_ROW).all(axis=0)]

@@ -89,12 +89,13 @@ class Mirror:
 
     def _load_points(self, row: int, body: Mesh | Fluid) -> None:
         motion, nodes, rows = motion_of(body), self.layout.nodes, self.layout.nodes_of(body)
-        if self._points.get(row) != (motion.now.tobytes(), motion.before.tobytes()):
+        if self._points.get(row) != (latest := (motion.now.tobytes(), motion.before.tobytes())):
             nodes.x[rows], nodes.y[rows] = numbers(motion.now, "its points")
             velocity = (motion.now - motion.before) / motion.interval
             nodes.vx[rows], nodes.vy[rows] = numbers(velocity, "its velocities")
             self.layout.disturb(row)
             self.layout.forget_reactions(rows)
+            self._points[row] = latest
 
     def _load_surface(self, row: int, body: Solid | Mesh | Fluid) -> None:
         bodies = self.layout.bodies.raw
