@@ -21,6 +21,8 @@ from verletcli.kit import (
     Whole,
     curve,
     ground,
+    kept,
+    lengths,
     mean,
     shade,
     shadows,
@@ -79,6 +81,8 @@ SHOE = curve(
 SMILE = unit_circle(20)[1:10] * (9, 7) + (0, 6)
 # The head's speeds at which the face starts to gasp and is fully startled, at a size of 1.
 CALM, STARTLED = 90.0, 260.0
+# Joints stop a slow sway this many times as quickly as the air does, once the head is this low.
+STIFFNESS, LYING = 12, 140.0
 
 
 class Ragdoll(Board):
@@ -102,7 +106,7 @@ class Ragdoll(Board):
         x = self.width / 2 - 70 * self.unit
         joints = np.array(list(JOINTS.values())) * u
         self.girth = joints[:, 2]
-        scene = self.add(Scene(walls=(0, 0, self.width, self.floor)))
+        self.scene = scene = self.add(Scene(walls=(0, 0, self.width, self.floor)))
         places = joints[:, :2] + (x, self.floor)
         self.mesh = scene.add(Mesh(places, thickness=2 * self.girth, friction=0.8, give=0.006))
         self.mesh.passes = self.passes
@@ -136,7 +140,15 @@ class Ragdoll(Board):
 
     def step(self) -> None:
         self.mesh.passes = self.passes
+        self.scene.damping = kept(self.damping, STIFFNESS / 60) if self.is_settling() else None
         super().step()
+
+    def is_settling(self) -> bool:
+        """Whether the figure lies on something, and all that is left is a slow sway."""
+        speeds = [(crate.vx, crate.vy) for crate in self.crates]
+        fastest = lengths(np.array([*self.mesh.velocities, *speeds])).max()
+        is_down = self.floor - self.joint("head")[1] < LYING * self.size
+        return bool(is_down and fastest < CALM * self.size and not self.mesh.held)
 
     def handles(self) -> dict[str, Floats]:
         return dict(zip(JOINTS, self.mesh.points, strict=True))

@@ -12,7 +12,7 @@ def find_islands(state: State, nodes: Nodes, bodies: Bodies, islands: Islands) -
         bodies.island[body] = body
         islands.touches[body] = 1 if state.has_walls and body >= bodies.first_mesh else 0
         islands.mass[body] = islands.total_size[body] = islands.thinnest[body] = 0.0
-        islands.polygons[body] = 0
+        islands.polygons[body] = islands.has_soft_contact[body] = 0
         islands.heaviest[body], islands.lightest[body] = 0.0, HUGE
         islands.still_for[body], islands.top[body], islands.bottom[body] = HUGE, HUGE, -HUGE
     contacts, touches, joints = state.contacts, state.touches, state.joints
@@ -24,6 +24,8 @@ def find_islands(state: State, nodes: Nodes, bodies: Bodies, islands: Islands) -
         other = body_of_target(nodes, state.pieces, state.links, touches.target[row])
         _join(bodies, body, other)
         islands.touches[body] = islands.touches[other] = 1
+        if not (bodies.fixed[body] or bodies.fixed[other]):
+            islands.has_soft_contact[body] = 1
     for row in range(joints.count):
         if joints.kind[row] != UNUSED:
             _join(bodies, nodes.body[joints.a[row]], nodes.body[joints.b[row]])
@@ -62,6 +64,7 @@ def _add_up(state: State, nodes: Nodes, bodies: Bodies, islands: Islands) -> Non
         bodies.island[body] = island
         islands.mass[island] += bodies.mass[body]
         islands.touches[island] |= islands.touches[body]
+        islands.has_soft_contact[island] |= islands.has_soft_contact[body]
         islands.still_for[island] = min(islands.still_for[island], bodies.still_for[body])
         if body < bodies.first_mesh and not bodies.fixed[body]:
             islands.heaviest[island] = max(islands.heaviest[island], bodies.mass[body])

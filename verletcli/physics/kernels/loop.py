@@ -178,8 +178,6 @@ def _narrow_phase(state: State, nodes: Nodes, bodies: Bodies, is_last: bool) -> 
     if is_last:
         leave_out(nodes, bodies.first_mesh, 1.0)
     warm_start(contacts, nodes)
-    if state.has_heavy_islands:
-        converge_heavy_islands(state, contacts, bodies, state.islands)
 
 
 def _predict_solids(nodes: Nodes, impacts: Impacts, h: float) -> None:
@@ -207,6 +205,9 @@ def _predict_points(state: State, nodes: Nodes, bodies: Bodies, body: int, is_la
     for node in range(bodies.first_node[body], bodies.first_node[body + 1]):
         next_x[node] = x[node] + vx[node] * h
         next_y[node] = y[node] + vy[node] * h
+    if state.has_walls:
+        for node in range(bodies.first_node[body], bodies.first_node[body + 1]):
+            nodes.floor_push[node] = nodes.floor_grip[node] = 0.0
     if bodies.has_soft_links[body]:
         for link in range(bodies.first_link[body], bodies.first_link[body + 1]):
             state.links.taken_back[link] = 0.0
@@ -231,6 +232,9 @@ def _solve(state: State, nodes: Nodes, bodies: Bodies, has_joints: bool) -> None
             if is_coupled:
                 _corrections_to_velocities(nodes, impacts, h)
             solve_contacts(contacts, nodes)
+            # By now joints and touches have pressed, so the contacts converge under their load too.
+            if state.has_heavy_islands and left == state.contact_passes - 1:
+                converge_heavy_islands(state, contacts, bodies, state.islands)
             if is_coupled or left == 1:
                 _predict_solids(nodes, impacts, h)
         for mesh in range(bodies.first_mesh, bodies.first_fluid):
@@ -246,6 +250,10 @@ def _solve(state: State, nodes: Nodes, bodies: Bodies, has_joints: bool) -> None
                 confine_points(state, nodes, bodies, body)
     if is_coupled:
         _corrections_to_velocities(nodes, impacts, h)
+    if is_coupled and has_contacts:
+        # Contacts go last. What the others leave over they take back later, but a slip is for good.
+        solve_contacts(contacts, nodes)
+        _predict_solids(nodes, impacts, h)
 
 
 def _relax_mesh(state: State, nodes: Nodes, bodies: Bodies, mesh: int) -> None:

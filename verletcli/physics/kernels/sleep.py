@@ -61,4 +61,7 @@ def _is_driven(state: State, nodes: Nodes, bodies: Bodies, body: int) -> bool:
     is_faster: bool = speed - bodies.last_speed[body] > LEAST_GAIN * fall + 1e-12
     bodies.last_vx[body], bodies.last_vy[body], bodies.last_speed[body] = vx, vy, speed
     bodies.last_gain_x[body], bodies.last_gain_y[body] = gain_x, gain_y
+    if state.islands.has_soft_contact[bodies.island[body]]:
+        # Touches have no warm start, so what they press on can creep steadily with nothing driving.
+        return is_faster
     return is_faster or (gain > LEAST_STEADY * fall + 1e-12 and jerk < 1e-3 * gain)

@@ -50,6 +50,9 @@ class Nodes:
     free_spin: Doubles
     forced: Doubles
     forced_spin: Doubles
+    # How far the floor has pushed a point up in this substep, and how far its friction has held it.
+    floor_push: Doubles
+    floor_grip: Doubles
     # Of a point, or of the circle that holds a solid.
     radius: Doubles
 
@@ -119,6 +122,8 @@ class Islands:
     mass: Doubles
     still_for: Doubles
     touches: Ints
+    # Whether a mesh or a liquid touches another of its bodies.
+    has_soft_contact: Ints
     # The masses of its heaviest and its lightest solid.
     heaviest: Doubles
     lightest: Doubles

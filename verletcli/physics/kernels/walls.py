@@ -11,14 +11,17 @@ def confine_points(state: State, nodes: Nodes, bodies: Bodies, body: int) -> Non
     next_x, next_y, radii = nodes.next_x, nodes.next_y, nodes.radius
     for node in range(bodies.first_node[body], bodies.first_node[body + 1]):
         x, y, radius = next_x[node], next_y[node], radii[node]
-        if left + radius <= x <= right - radius and top + radius <= y <= bottom - radius:
+        is_clear: bool = left + radius <= x <= right - radius
+        is_clear = is_clear and top + radius <= y <= bottom - radius
+        if (is_clear and nodes.floor_push[node] == 0.0) or nodes.inv_mass[node] == 0.0:
             continue
-        if nodes.inv_mass[node] > 0.0:
-            # Coulomb: the floor takes back as much sliding as it is being pressed.
-            grip = max(y + radius - bottom, 0.0) * friction
-            x -= min(max(x - nodes.x[node], -grip), grip)
-            next_x[node] = min(max(x, left + radius), right - radius)
-            next_y[node] = min(max(y, top + radius), bottom - radius)
+        # Coulomb: the floor takes back as much sliding as it has been pressed, in all the passes.
+        nodes.floor_push[node] += max(y + radius - bottom, 0.0)
+        old, most = nodes.floor_grip[node], nodes.floor_push[node] * friction
+        nodes.floor_grip[node] = min(max(old + x - nodes.x[node], -most), most)
+        x -= nodes.floor_grip[node] - old
+        next_x[node] = min(max(x, left + radius), right - radius)
+        next_y[node] = min(max(y, top + radius), bottom - radius)
 
 
 def confine_solid(state: State, nodes: Nodes, solid: int) -> None:
