@@ -50,6 +50,11 @@ def test_the_action_crosses_most_of_the_field(board, field):
     assert (np.ptp(at, axis=0) > 0.45 * np.array(field)).all()
 
 
+def test_the_first_throw_sends_half_of_the_pyramid_flying():
+    at = points("collide", duration=0.7)
+    assert (at[0, 2:, 1] - at[-1, 2:, 1] > 40).mean() > 0.45
+
+
 def test_the_first_throw_hits_the_pyramid_within_half_a_second():
     at = points("collide", duration=0.5)[:, 2:]
     assert (np.hypot(*(at[-1] - at[0]).T) > 5).all()

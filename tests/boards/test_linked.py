@@ -1,10 +1,13 @@
 """What must hold on the boards made of links."""
 
+import random
+
 import numpy as np
 import pytest
 from helpers import frame, hashes, lines, points, simulation, stat
 
 import verletcli
+from verletcli.boards.ragdoll import JOINTS
 from verletcli.drawing import glyphs
 
 STILL = {"demo": False}
@@ -88,6 +91,26 @@ def test_the_ragdoll_comes_to_rest_on_the_floor(script):
     assert (doll[-60:] == doll[-1]).all()
     assert doll[-1, :, 1].max() == pytest.approx(358 - 7, abs=1.5)
     assert doll[-1, :, 1].min() > 240
+
+
+def seeded_throw(seed):
+    pick = random.Random(seed)
+    joint, x, y = pick.choice(list(JOINTS)), pick.uniform(60, 580), pick.uniform(40, 200)
+    swing = f"move {x:.0f} {y:.0f} over {pick.uniform(0.15, 0.6):.2f}s"
+    return lines(f"move @{joint}", "down", swing, "up")
+
+
+@pytest.mark.parametrize(
+    "script",
+    [lines("move @head", "down", "move 500 60 over 0.4s", "up"), *map(seeded_throw, range(20))],
+    ids=range(21),
+)
+def test_the_ragdoll_comes_to_rest_from_any_throw(script):
+    doll = points("ragdoll", script=script, duration=10, **STILL)[:, :11]
+    assert np.ptp(doll, axis=0).max() > 80
+    assert (doll[-60:] == doll[-1]).all()
+    # It lies on the floor, or on crates that do.
+    assert 200 < doll[-1, :, 1].max() < 358 - 6
 
 
 def test_a_stronger_wind_whips_harder():

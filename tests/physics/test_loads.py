@@ -1,6 +1,7 @@
 """Heavy solids rest on light ones, and thin ones stand."""
 
 import math
+import random
 
 import pytest
 from scenes import floor, run
@@ -66,3 +67,17 @@ def test_a_house_of_cards_stands(storeys, length, thickness):
     start = scene.positions()
     run(scene, 4)
     assert scene.positions() == pytest.approx(start, abs=4 * thickness + 1)
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("boxes", [4, 6, 8])
+def test_a_nudged_tower_stops_rocking(boxes, seed):
+    pick, scene = random.Random(seed), Scene(walls=(0, -400, 640, 358))
+    tower = [
+        scene.add(Solid(300 + pick.uniform(-1, 1), 335 - 46 * level, size=(46, 46)))
+        for level in range(boxes)
+    ]
+    nudged = pick.choice(tower)
+    nudged.vx, nudged.spin = pick.uniform(20, 120), pick.uniform(-1, 1)
+    run(scene, 15)
+    assert scene.energy(kinetic_only=True) == 0

@@ -61,7 +61,7 @@ class Collide(Board):
         for index, solid in enumerate(solids):
             self.scene.add(solid).colour = PAINTS[(index - 1) % len(PAINTS)]
         # A longer field gets a harder throw, and a taller one aims it higher.
-        throw, rise = 195 * u + 0.05 * width, 0.05 * floor - 34 * u
+        throw, rise = 195 * u + 0.05 * width, 0.05 * floor - 49 * u
         start = f"{ball.x:.0f} {ball.y:.0f}"
         self.demo = f"""
             move {start}

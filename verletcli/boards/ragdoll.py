@@ -83,6 +83,8 @@ SMILE = unit_circle(20)[1:10] * (9, 7) + (0, 6)
 CALM, STARTLED = 90.0, 260.0
 # Joints stop a slow sway this many times as quickly as the air does, once the head is this low.
 STIFFNESS, LYING = 12, 140.0
+# Bones that give would let a figure that is wedged among crates creep.
+GIVE, RESTING_GIVE = 0.006, 0.00005
 
 
 class Ragdoll(Board):
@@ -108,7 +110,7 @@ class Ragdoll(Board):
         self.girth = joints[:, 2]
         self.scene = scene = self.add(Scene(walls=(0, 0, self.width, self.floor)))
         places = joints[:, :2] + (x, self.floor)
-        self.mesh = scene.add(Mesh(places, thickness=2 * self.girth, friction=0.8, give=0.006))
+        self.mesh = scene.add(Mesh(places, thickness=2 * self.girth, friction=0.8, give=GIVE))
         self.mesh.passes = self.passes
         self.bones = self.mesh.link(*numbers(BONES), band=BONE_BAND)
         least = [spacer[2] * u for spacer in SPACERS]
@@ -140,7 +142,9 @@ class Ragdoll(Board):
 
     def step(self) -> None:
         self.mesh.passes = self.passes
-        self.scene.damping = kept(self.damping, STIFFNESS / 60) if self.is_settling() else None
+        is_settling = self.is_settling()
+        self.scene.damping = kept(self.damping, STIFFNESS / 60) if is_settling else None
+        self.mesh.give = RESTING_GIVE if is_settling else GIVE
         super().step()
 
     def is_settling(self) -> bool:

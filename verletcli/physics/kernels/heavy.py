@@ -13,6 +13,8 @@ from verletcli.physics.kernels.tables import NO_ROW, Bodies, Contacts, Islands, 
 # The usual passes cope with a ratio of masses up to this.
 EASY_RATIO = 8.0
 PASSES_A_ROOT_RATIO = 40.0
+# The most that a tower counts as. A taller one gets more substeps instead.
+TOWER_RATIO = 14.0
 # The contacts that one island may solve in a substep, so that a large heap stays quick.
 MOST_SOLVES = 40_000.0
 # It has converged when no pass changes a speed by more than this share of a substep's fall.
@@ -46,8 +48,23 @@ def is_heavy(islands: Islands, island: int) -> bool:
 
 
 def _stiffness_ratio(islands: Islands, island: int) -> float:
-    """Thin cards that lean on each other are as slow to converge as unequal masses."""
-    return max(islands.heaviest[island] / islands.lightest[island], islands.thinnest[island] / 3.0)
+    """Thin cards that lean on each other are as slow to converge as unequal masses.
+
+    So is a tower, whose leftover error would keep it rocking for ever.
+    """
+    tall = slenderness(islands, island)
+    shapes = max(islands.thinnest[island] / 3.0, min(tall * tall, TOWER_RATIO))
+    return max(islands.heaviest[island] / islands.lightest[island], shapes)
+
+
+def slenderness(islands: Islands, island: int) -> float:
+    """Its height over its width, counted in polygons."""
+    polygons = islands.polygons[island]
+    if polygons == 0:
+        return 0.0
+    size = 2.0 * islands.total_size[island] / polygons
+    height = min((islands.bottom[island] - islands.top[island]) / size + 1.0, polygons)
+    return height * height / polygons
 
 
 def _converge(contacts: Contacts, nodes: Nodes, first: int, passes: int, tolerance: float) -> None:

@@ -8,6 +8,8 @@ SECONDS_TO_SLEEP = 0.5
 # In pixels a second. What lies on something may creep, but a slow swing or drift must go on.
 RESTING_SPEED = 2.0
 FREE_SPEED = 0.02
+# A mesh that is wedged among solids can shake faster than that, but within this many pixels.
+CHATTER = 0.75
 # A heap's jitter turns about within a few steps. What goes one way for this long is being driven.
 SECONDS_DRIVEN = 0.25
 # As shares of gravity: the least gain of speed that counts, and the least steady acceleration.
@@ -23,17 +25,36 @@ def update_sleep_timers(state: State) -> None:
             continue
         rests: bool = state.gravity != 0.0 and state.islands.touches[bodies.island[body]] != 0
         limit = 0.0 if bodies.fixed[body] else RESTING_SPEED if rests else FREE_SPEED
-        bodies.still_for[body] += state.dt
-        for node in range(bodies.first_node[body], bodies.first_node[body + 1]):
-            if _squared_speed(nodes, node) > limit * limit:
-                bodies.still_for[body] = 0.0
-                break
+        _time_stillness(state, nodes, bodies, body, limit)
         is_driven: bool = _is_driven(state, nodes, bodies, body)
         bodies.driven_for[body] = bodies.driven_for[body] + state.dt if is_driven else 0.0
         if bodies.driven_for[body] > SECONDS_DRIVEN:
             # Should a bounce interrupt it, there is time to see it being driven again.
             latest = SECONDS_TO_SLEEP - 1.2 * SECONDS_DRIVEN
             bodies.still_for[body] = min(bodies.still_for[body], latest)
+
+
+def _time_stillness(state: State, nodes: Nodes, bodies: Bodies, body: int, limit: float) -> None:
+    first, last = bodies.first_node[body], bodies.first_node[body + 1]
+    may_chatter: bool = limit == RESTING_SPEED and bodies.still_for[body] > 0.0
+    may_chatter = may_chatter and state.islands.has_soft_contact[bodies.island[body]] != 0
+    if bodies.still_for[body] == 0.0:
+        for node in range(first, last):
+            nodes.rest_x[node], nodes.rest_y[node] = nodes.x[node], nodes.y[node]
+            nodes.rest_angle[node] = nodes.angle[node]
+    bodies.still_for[body] += state.dt
+    for node in range(first, last):
+        is_moving: bool = _squared_speed(nodes, node) > limit * limit
+        if is_moving and not (may_chatter and _strayed(nodes, node) < CHATTER):
+            bodies.still_for[body] = 0.0
+            return
+
+
+def _strayed(nodes: Nodes, node: int) -> float:
+    turned = abs(nodes.angle[node] - nodes.rest_angle[node]) * nodes.radius[node]
+    return (
+        abs(nodes.x[node] - nodes.rest_x[node]) + abs(nodes.y[node] - nodes.rest_y[node]) + turned
+    )
 
 
 def _squared_speed(nodes: Nodes, node: int) -> float:

@@ -3,6 +3,7 @@
 from math import sqrt
 
 from verletcli.physics.kernels.fluids import FLUID_PRESSURE, HARDENED_SPEED
+from verletcli.physics.kernels.heavy import slenderness
 from verletcli.physics.kernels.meshes import PRESSURE
 from verletcli.physics.kernels.mouse import MOUSE
 from verletcli.physics.kernels.shapes import PI
@@ -52,9 +53,8 @@ def _solid_rate(bodies: Bodies, islands: Islands, solid: int, gravity: float) ->
     if bodies.island[solid] != solid or islands.polygons[solid] < 4:
         return SOLIDS_RATE
     size = 2.0 * islands.total_size[solid] / islands.polygons[solid]
-    height = min((islands.bottom[solid] - islands.top[solid]) / size + 1.0, islands.polygons[solid])
-    slenderness = min(height * height / islands.polygons[solid], 40.0)
-    return max(SOLIDS_RATE, TOWER_RATE * slenderness * slenderness * sqrt(gravity / size))
+    tall = min(slenderness(islands, solid), 40.0)
+    return max(SOLIDS_RATE, TOWER_RATE * tall * tall * sqrt(gravity / size))
 
 
 def _fluid_rate(bodies: Bodies, fluid: int, smoothing: float) -> float:

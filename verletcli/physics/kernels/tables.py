@@ -53,6 +53,10 @@ class Nodes:
     # How far the floor has pushed a point up in this substep, and how far its friction has held it.
     floor_push: Doubles
     floor_grip: Doubles
+    # Where it was when its body began to be still.
+    rest_x: Doubles
+    rest_y: Doubles
+    rest_angle: Doubles
     # Of a point, or of the circle that holds a solid.
     radius: Doubles
 

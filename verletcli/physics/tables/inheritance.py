@@ -17,7 +17,9 @@ _OF_BODIES = (
     "still_for", "asleep", "driven_for", "is_disturbed",
     "last_vx", "last_vy", "last_speed", "last_gain_x", "last_gain_y",
 )  # fmt: skip
-_OF_NODES = ("vx", "vy", "reaction_x", "reaction_y", "reaction_spin")
+_OF_NODES = (
+    "vx", "vy", "reaction_x", "reaction_y", "reaction_spin", "rest_x", "rest_y", "rest_angle",
+)  # fmt: skip
 _OF_IMMERSIONS = ("lift_x", "lift_y", "load_x", "load_y", "recoil_x", "recoil_y")
 _OF_CONTACTS = ("impulse1", "impulse2", "tangent_impulse")
 
