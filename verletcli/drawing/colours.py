@@ -15,6 +15,7 @@ from verletcli.errors import VerletError, quoted, unknown
 from verletcli.images.pixels import RGBA
 
 Colour = RGBA
+"""Red, green, blue and alpha, each from 0 to 255."""
 ColourLike = str | Sequence[int]
 # A colour for the dark theme and one for the light, or one for both.
 Themed = str | tuple[str, str]

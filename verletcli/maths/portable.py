@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
+"""A NumPy array of doubles."""
 Indices = NDArray[np.intp]
 Value = TypeVar("Value", float, Floats)
 

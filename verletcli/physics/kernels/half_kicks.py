@@ -26,8 +26,9 @@ def end_step(state: State) -> None:
 def note_point_velocities(state: State, nodes: Nodes) -> None:
     """Call as the last substep begins. Each is noted as it would be if nothing held it."""
     for node in range(state.bodies.first_mesh, nodes.count):
-        nodes.free_vx[node] = nodes.vx[node] + nodes.push_x[node] * state.h
-        nodes.free_vy[node] = nodes.vy[node] + (nodes.push_y[node] + state.gravity) * state.h
+        vx, vy = nodes.vx[node] * state.keep, nodes.vy[node] * state.keep
+        nodes.free_vx[node] = vx + nodes.push_x[node] * state.h
+        nodes.free_vy[node] = vy + (nodes.push_y[node] + state.gravity) * state.h
 
 
 def note_solid_velocities(nodes: Nodes, solids: int) -> None:

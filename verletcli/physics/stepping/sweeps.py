@@ -1,9 +1,8 @@
 """Turns the board's moves of a fixed solid into a velocity, so that it pushes what it meets."""
 
-import math
 from typing import Any
 
-from verletcli.maths.portable import hypot
+from verletcli.maths.portable import PI, hypot
 from verletcli.physics.bodies.solids import MOTION, Solid, is_immovable
 from verletcli.physics.tables.layout import Layout
 
@@ -42,7 +41,8 @@ class Sweeps:
             goal = [float(column[row]) for column in columns]
             dx, dy, turn = (now - then for now, then in zip(goal[:3], before, strict=True))
             # The short way round, since a board may keep its angles within one turn.
-            speeds = [dx / dt, dy / dt, math.remainder(turn, math.tau) / dt]
+            turn -= round(turn / (2 * PI)) * (2 * PI)
+            speeds = [dx / dt, dy / dt, turn / dt]
             if any(speeds) and hypot(speeds[0], speeds[1]) < _FASTEST_SWEEP:
                 self._goals[row], layout.bodies.still_for[row] = goal, 0.0
                 for column, value in zip(columns, (*before, *speeds), strict=True):

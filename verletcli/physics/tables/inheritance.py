@@ -75,5 +75,5 @@ def _inherit_contacts(old: Layout, new: Layout, solids: Indices) -> None:
     is_kept = (first != NO_ROW) & (second != NO_ROW)
     new.contacts = new.install("contacts", Table("Contacts", rows=old.contacts.raw.capacity))
     _copy(_OF_CONTACTS, old.contacts, new.contacts, np.where(is_kept, is_kept.cumsum() - 1, NO_ROW))
-    new.contacts.piece_b[: is_kept.sum()] = second[is_kept]
+    new.contacts.piece_b[: np.count_nonzero(is_kept)] = second[is_kept]
     new.pieces.first_contact[:] = first[is_kept].searchsorted(np.arange(new.pieces.raw.count + 1))

@@ -209,7 +209,9 @@ class Layout:
         self.install("neighbours", Table("Neighbours", rows=_NEIGHBOURS_EACH * particles))
         grid = self.install("particle_grid", _grid(particles / 3, particles))
         self.install("shores", Table("Shores", 2 * particles))
-        self.install("immersions", Table("Immersions", self.bodies.raw.first_fluid))
+        self.immersions = self.install(
+            "immersions", Table("Immersions", self.bodies.raw.first_fluid)
+        )
         self.install("gaps", Table("Gaps", 4 * self.bodies.raw.first_fluid))
         self.install("columns", Table("Columns", 4 * grid.raw.side * grid.raw.side))
         self.raw.smoothing = fluids[0].smoothing if fluids else 1.0
