@@ -85,9 +85,12 @@ def advance(state: State, substeps: int) -> int:
 def _substep(state: State, nodes: Nodes, bodies: Bodies, is_last: bool) -> None:
     if is_last:
         note_point_velocities(state, nodes)
-    for body in range(1, bodies.count):
+    for solid in range(1, bodies.first_mesh):
+        if not bodies.asleep[solid] and nodes.inv_mass[solid] > 0.0:
+            _accelerate_solid(state, nodes, solid)
+    for body in range(bodies.first_mesh, bodies.count):
         if not bodies.asleep[body]:
-            _integrate_velocities(state, nodes, bodies, body)
+            _accelerate_points(state, nodes, bodies, body)
     if is_last:
         note_solid_velocities(nodes, bodies.first_mesh)
     has_joints = prepare_joints(state, state.joints, nodes)
@@ -105,9 +108,12 @@ def _substep(state: State, nodes: Nodes, bodies: Bodies, is_last: bool) -> None:
     find_touches(state, state.touches, nodes)
     _solve(state, nodes, bodies, has_joints)
     resolve_overlaps(state.contacts, nodes, state.h)
-    for body in range(1, bodies.count):
+    for solid in range(1, bodies.first_mesh):
+        if not bodies.asleep[solid]:
+            _commit_solid(state, nodes, bodies, solid)
+    for body in range(bodies.first_mesh, bodies.count):
         if not bodies.asleep[body]:
-            _commit_positions(state, nodes, bodies, body)
+            _commit_points(state, nodes, bodies, body)
     if has_liquid:
         make_up_lift(state, nodes, bodies, state.immersions)
 
@@ -141,17 +147,18 @@ def _measure_travel(state: State, nodes: Nodes, bodies: Bodies) -> None:
         bodies.travel[body] = (sqrt(squared) + rim) * state.h + LOCAL_TRAVEL
 
 
-def _integrate_velocities(state: State, nodes: Nodes, bodies: Bodies, body: int) -> None:
+def _accelerate_solid(state: State, nodes: Nodes, solid: int) -> None:
+    h, keep = state.h, state.keep
+    vx = nodes.vx[solid] * keep + nodes.push_x[solid] * h
+    vy = nodes.vy[solid] * keep + (nodes.push_y[solid] + state.gravity) * h
+    spin = nodes.spin[solid] * keep + nodes.push_spin[solid] * h
+    nodes.vx[solid] = min(max(vx, -FASTEST), FASTEST)
+    nodes.vy[solid] = min(max(vy, -FASTEST), FASTEST)
+    nodes.spin[solid] = min(max(spin, -WIDEST_TURN / h), WIDEST_TURN / h)
+
+
+def _accelerate_points(state: State, nodes: Nodes, bodies: Bodies, body: int) -> None:
     h, keep, gravity = state.h, state.keep, state.gravity
-    if body < bodies.first_mesh:
-        if nodes.inv_mass[body] > 0.0:
-            vx = nodes.vx[body] * keep + nodes.push_x[body] * h
-            vy = nodes.vy[body] * keep + (nodes.push_y[body] + gravity) * h
-            spin = nodes.spin[body] * keep + nodes.push_spin[body] * h
-            nodes.vx[body] = min(max(vx, -FASTEST), FASTEST)
-            nodes.vy[body] = min(max(vy, -FASTEST), FASTEST)
-            nodes.spin[body] = min(max(spin, -WIDEST_TURN / h), WIDEST_TURN / h)
-        return
     # A particle that crosses much of its smoothing radius in a substep lands inside a neighbour.
     fastest = FASTEST if body < bodies.first_fluid else min(0.45 * state.smoothing / h, FASTEST)
     all_vx, all_vy, push_x, push_y = nodes.vx, nodes.vy, nodes.push_x, nodes.push_y
@@ -266,15 +273,16 @@ def _relax_mesh(state: State, nodes: Nodes, bodies: Bodies, mesh: int) -> None:
         relax_links(nodes.next_x, nodes.next_y, state.links, first, last)
 
 
-def _commit_positions(state: State, nodes: Nodes, bodies: Bodies, body: int) -> None:
-    if body < bodies.first_mesh:
-        nodes.x[body], nodes.y[body] = nodes.next_x[body], nodes.next_y[body]
-        if nodes.angle[body] != nodes.next_angle[body]:
-            nodes.angle[body] = nodes.next_angle[body]
-            update_rotation(nodes, body)
-        if state.has_walls and not bodies.fixed[body]:
-            confine_solid(state, nodes, body)
-        return
+def _commit_solid(state: State, nodes: Nodes, bodies: Bodies, solid: int) -> None:
+    nodes.x[solid], nodes.y[solid] = nodes.next_x[solid], nodes.next_y[solid]
+    if nodes.angle[solid] != nodes.next_angle[solid]:
+        nodes.angle[solid] = nodes.next_angle[solid]
+        update_rotation(nodes, solid)
+    if state.has_walls and not bodies.fixed[solid]:
+        confine_solid(state, nodes, solid)
+
+
+def _commit_points(state: State, nodes: Nodes, bodies: Bodies, body: int) -> None:
     x, y, vx, vy, next_x, next_y = nodes.x, nodes.y, nodes.vx, nodes.vy, nodes.next_x, nodes.next_y
     rate = 1.0 / state.h
     for node in range(bodies.first_node[body], bodies.first_node[body + 1]):
