@@ -28,13 +28,20 @@ def deepest_overlap(solids):
 THROW = lines("move @ball", "down", "move by 200 -10 over 0.15s ease in", "up")
 
 
-@pytest.mark.parametrize("script", [THROW, None])
-def test_a_higher_restitution_stays_lively_longer(script):
-    dull, lively = (
-        stat("collide", "energy", set={"restitution": e}, script=script, demo=False, duration=2.8)
-        for e in (0.5, 0.85)
-    )
-    assert lively[60:].mean() > 1.5 * dull[60:].mean()
+def liveliness(restitution, script):
+    options = {"set": {"restitution": restitution}, "script": script, "demo": False}
+    return stat("collide", "energy", duration=2.8, **options)[60:].mean()
+
+
+def test_a_higher_restitution_stays_lively_longer():
+    assert liveliness(0.85, None) > 1.5 * liveliness(0.5, None)
+
+
+def test_a_higher_restitution_stays_lively_longer_after_a_throw():
+    """One throw is chaotic, and a few pixels of aim can reverse its result."""
+    throws = [THROW.replace("-10", str(-rise)) for rise in range(4, 20, 3)]
+    dull, lively = (np.mean([liveliness(e, throw) for throw in throws]) for e in (0.5, 0.95))
+    assert lively > 2 * dull
 
 
 def test_more_torque_gives_more_spin():
