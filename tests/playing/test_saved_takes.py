@@ -72,8 +72,18 @@ def test_options_that_are_given_win_one_by_one():
     assert (board.points, board.gravity, session.run.options.theme) == (9, 100, "dark")
     assert (board.colour["ink"], board.colour["background"]) == ((255, 0, 0, 255), (0, 0, 68, 255))
     assert session.take.restored == (
-        "Restored from rope.pointer: gravity 100, ink colour red, length 0.5 s, name “rope”."
+        "Restored from rope.pointer: gravity 100, ink colour red, length 0.5 s, name “rope”, "
+        "format .gif."
     )
+
+
+def test_the_format_that_came_back_is_named():
+    _, requests = recorded()
+    requests.name("rope", ".webp")
+    save(requests)
+    session, requests = started(script="rope.pointer")
+    assert requests.ending == ".webp"
+    assert session.take.restored.endswith("name “rope”, format .webp.")
 
 
 def test_every_save_writes_the_current_settings_once():

@@ -147,6 +147,15 @@ def path(value: object, what: str) -> Path:
     return Path(os.path.expanduser(file_name(text)))
 
 
+def joined(folder: Path, relative: Path) -> Path:
+    """As `folder / relative`, but a.txt and not golden/../a.txt, since messages show it."""
+    parts = relative.parts
+    # The parent of a link's target is somewhere else.
+    while parts[:1] == ("..",) and folder.name not in ("", "..") and not os.path.islink(folder):
+        folder, parts = folder.parent, parts[1:]
+    return folder.joinpath(*parts)
+
+
 def file_name(text: str) -> str:
     """In the C locale Python cannot encode an accent, so it is handed the name's UTF-8 bytes."""
     if sys.getfilesystemencoding() == "ascii":

@@ -65,7 +65,8 @@ def _tell(results: "Sequence[verletcli.GoldenResult]", as_json: bool) -> int:
     counts = Counter(result.status for result in results)
     if not as_json:
         if len(results) > 1:
-            click.echo(", ".join(f"{count} {status}" for status, count in counts.items()))
+            plurals = {"error": "errors"} if counts["error"] > 1 else {}
+            click.echo(", ".join(f"{n} {plurals.get(word, word)}" for word, n in counts.items()))
         # An update refuses a run that fails a gate.
         can_update = any(one.status == "failed" and not one.failed_gates for one in results)
         advice = "; if the change is right, run 'verletcli golden update'" if can_update else ""

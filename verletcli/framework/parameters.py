@@ -170,7 +170,7 @@ class File(Parameter[Path | None]):
     def check(self, value: object, name: str, folder: Path) -> Path | None:
         if value is None or value == "":
             return None
-        path = folder / values.path(value, name)
+        path = values.joined(folder, values.path(value, name))
         try:
             path.open("rb").close()
         except OSError as error:

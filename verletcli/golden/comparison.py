@@ -1,9 +1,12 @@
 """Says what differs between a baseline and a new record."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Sequence
+from fractions import Fraction
 from typing import NamedTuple
 
+from verletcli.checks.values import show
 from verletcli.golden.record import Record
 from verletcli.meter.measurement import FIGURES, moment
 
@@ -83,7 +86,7 @@ def is_reshaped(old: Record, new: Record) -> bool:
 
 def verdict_on(old: Record, new: Record, pictures: str, unlike: list[Pair]) -> Verdict:
     changes = [
-        f"{name}: {_shown(old.inputs.get(name))} -> {_shown(new.inputs.get(name))}"
+        f"{name}: {_shown(name, old.inputs.get(name))} -> {_shown(name, new.inputs.get(name))}"
         for name in sorted(old.inputs.keys() | new.inputs.keys())
         if old.inputs.get(name) != new.inputs.get(name)
     ]
@@ -124,5 +127,26 @@ def _makers(old: Record, new: Record) -> list[str]:
     ]
 
 
-def _shown(value: object) -> str:
-    return "not given" if value is None else " ".join(str(value).split())[:60]
+def _shown(name: str, value: object) -> str:
+    return "not given" if value is None else " ".join(_as_typed(name, value).split())[:60]
+
+
+def _as_typed(name: str, value: object) -> str:
+    """An input as a user writes it, and not as a record holds it."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if name.startswith("set "):
+        return str(value)
+    if isinstance(value, dict):
+        return " ".join(f"{key}={_as_typed(name, item)}" for key, item in value.items())
+    if isinstance(value, list):
+        if name in ("background", "colour"):
+            return "#" + bytes(value).removesuffix(b"\xff").hex()
+        between = " " if not all(isinstance(item, int) for item in value) else ","
+        between = "x" if name in ("size", "field") else between
+        return between.join(_as_typed(name, item) for item in value)
+    if isinstance(value, str) and re.fullmatch("[0-9]+/[1-9][0-9]*", value):
+        # No decimal is exactly 1/60, and rounding could make two values read alike.
+        decimal = show(Fraction(value))
+        return decimal if Fraction(decimal) == Fraction(value) else value
+    return str(value)

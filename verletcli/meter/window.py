@@ -63,5 +63,6 @@ def _stored_times(source: Source, settings: Settings) -> Sequence[Fraction]:
     times = [start for start in source.starts if settings.start <= start <= end]
     needed = settings.frames or 2
     if len(times) < needed:
-        raise VerletError(f"{source.name} has {len(times)} frames in that window, not {needed}")
+        frames = "1 frame" if len(times) == 1 else f"{len(times)} frames"
+        raise VerletError(f"{source.name} has {frames} in that window, not {needed}")
     return times[: settings.frames]

@@ -9,6 +9,7 @@ from copy import copy
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self, get_type_hints
 
+from verletcli.checks.values import joined
 from verletcli.errors import unknown
 
 # The kinds of source, as messages and records name them.
@@ -77,8 +78,9 @@ class Checked:
             if name in self.given:
                 option = self.declared[name]
                 checked = option.check(value, flag(name))
-                is_path = option.form == "path" and isinstance(checked, Path)
-                setattr(self, name, folder / str(checked) if is_path else checked)
+                if option.form == "path" and isinstance(checked, Path):
+                    checked = joined(folder, checked)
+                setattr(self, name, checked)
 
     if TYPE_CHECKING:
 

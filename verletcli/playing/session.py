@@ -13,6 +13,7 @@ from verletcli.files.text import read_text
 from verletcli.framework.loading import Found
 from verletcli.options.source import Options, check_options
 from verletcli.playing.notices import Notices
+from verletcli.playing.saving import CLIP_ENDINGS
 from verletcli.playing.scribe import LEAVE, Gesture, Scribe
 from verletcli.playing.settings import drop_unknown, restore, settings_from
 from verletcli.playing.take import Take, duration_of, opened
@@ -213,4 +214,6 @@ class Session:
             words.append(f"length {take.duration} s")
         if take.file:
             words.append(f"name “{take.file.stem}”")
+        if take.header.ending in CLIP_ENDINGS:
+            words.append(f"format {take.header.ending}")
         take.restored = f"Restored from {take.file or 'the script'}: {', '.join(words) or 'moves'}."

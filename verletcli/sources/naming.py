@@ -32,7 +32,7 @@ def is_url(text: str) -> bool:
 def is_page(source: object, folder: Path) -> bool:
     if is_url(str(source)):
         return True
-    path = folder / split_query(source, folder)[0]
+    path = values.joined(folder, split_query(source, folder)[0])
     return path.suffix.lower() in _PAGE_ENDINGS and os.path.isfile(path)
 
 
@@ -45,7 +45,7 @@ def split_query(source: object, folder: Path) -> tuple[Path, str]:
         address, query = re.split(r"(?=[?#]|$)", str(source)[len("file://") :], maxsplit=1)
         return Path(url2pathname(address)), query
     match = re.fullmatch(r"(.*?\.(?:x?html?|svg))([?#].*)", str(source), re.IGNORECASE)
-    if match and not os.path.exists(folder / path):
+    if match and not os.path.exists(values.joined(folder, path)):
         return values.path(match[1], "a source"), match[2]
     return path, ""
 

@@ -32,13 +32,15 @@ def open_source(source: object, options: Options) -> Source:
     if is_url(text):
         return _open_page(text, None, "", options)
     file, query = split_query(source, options.folder)
-    path = options.folder / file
+    path = values.joined(options.folder, file)
+    # A golden case's path starts from its folder, and one in a message from the working folder.
+    name = text if path == file else f"{path}{query}"
     if is_page(source, options.folder):
         if isinstance(source, SitePage):
             options = _served_from(source.site, path, options)
-        return _open_page(text, path, query, options)
+        return _open_page(name, path, query, options)
     if os.path.exists(path) or glob.has_magic(str(file)):
-        return _open_files(text, path, query, options)
+        return _open_files(name, path, query, options)
     if path.suffix or os.sep in text or "/" in text:
         raise VerletError(f"cannot read {path}: there is no such file or folder")
     raise unknown("board", text, BOARDS)
@@ -141,7 +143,7 @@ def find_board(board: object, folder: Path) -> "Found":
     if name := built_in_name(text):
         return Found(name, built_in(name))
     if text.lower().endswith(".py"):
-        return from_file(folder / values.path(text, "a board"))
+        return from_file(values.joined(folder, values.path(text, "a board")))
     raise unknown("board", text, BOARDS)
 
 
