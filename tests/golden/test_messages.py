@@ -1,9 +1,10 @@
 """What the golden commands say is written as a user would type it."""
 
+from html import unescape
 from pathlib import Path
 
 import pytest
-from helpers import edit, lines
+from helpers import edit, lines, save_animation, square_frames
 
 
 @pytest.mark.parametrize(
@@ -51,3 +52,26 @@ def test_a_path_out_of_a_linked_folder_leads_from_its_target(cli):
     Path("deep/still.pointer").write_text("wait 0.1s\n")
     cli("golden add rope rope --size 64x40 --frames 2 --script deep/still.pointer")
     assert cli("golden check").out == "rope: passed\n"
+
+
+def test_the_suggested_command_updates_the_failed_cases_and_no_others(cli):
+    where = "--dir 'my goldens'"
+    save_animation("a.apng", square_frames(), duration=100)
+    save_animation("b.apng", square_frames(), duration=100)
+    for case in ("one a.apng", "'two é' a.apng", "gated a.apng --min-moving 3", "same b.apng"):
+        cli(f"golden add {case} {where}")
+    save_animation("a.apng", square_frames(3), duration=100)
+    command = cli(f"golden check {where}", code=1).out.rpartition("run: ")[2]
+    assert command == f"verletcli golden update one 'two é' {where}\n"
+    page = unescape(Path("my goldens-failures/index.html").read_text("utf-8"))
+    assert f"<code>verletcli golden update 'two é' {where}</code>" in page
+    assert cli(command.removeprefix("verletcli")).out.endswith("2 updated\n")
+
+
+def test_every_other_suggestion_names_its_folder(cli):
+    assert cli("golden check --dir g", code=2).err.endswith("golden add NAME SOURCE --dir g\n")
+    adding, update = "golden add r rope --size 64x40 --frames 2 --dir g", "golden update r --dir g"
+    cli(adding)
+    assert cli(adding, code=2).err.endswith(f"{update}\n")
+    Path("g/r/record.json").unlink()
+    assert cli("golden check --dir g --json", code=1).json[0]["message"].endswith(update)

@@ -28,7 +28,14 @@ from verletcli.files.staging import (
 from verletcli.files.text import composed
 from verletcli.golden.adding import table_for, with_case
 from verletcli.golden.artifacts import remove_artifacts, write_artifacts
-from verletcli.golden.cases import CASES_FILE, Case, cases_text, parse_cases, select_cases
+from verletcli.golden.cases import (
+    CASES_FILE,
+    Case,
+    cases_text,
+    golden_command,
+    parse_cases,
+    select_cases,
+)
 from verletcli.golden.junit import junit_case
 from verletcli.golden.record import BASELINE_FILES, RECORD_FILE
 from verletcli.golden.running import GoldenResult, Outcome, check_case, renew_case, warn_if_unsteady
@@ -89,7 +96,7 @@ def check_goldens(
     # The file is staged first, so that a path that cannot be written is refused before the work.
     with staged_file(xml) if xml else nullcontext() as staged, TemporaryDirectory() as scratch:
         outcomes = list(_each(check_case, selected, jobs, Path(scratch)))
-        page = _show(shown_in, outcomes, Path(scratch))
+        page = _show(shown_in, outcomes, Path(scratch), folder)
         results = [replace(one.result, report=None if one.result.ok else page) for one in outcomes]
         if xml and staged:
             sources = (folder / case.source for case in selected)
@@ -205,7 +212,7 @@ def add_golden(
     return GoldenResult(case=name, status="created")
 
 
-def _show(folder: Path, outcomes: Sequence[Outcome], pictures: Path) -> Path | None:
+def _show(folder: Path, outcomes: Sequence[Outcome], pictures: Path, golden: Path) -> Path | None:
     """Returns the page of failures, if there is one."""
     for outcome in outcomes:
         if outcome.result.ok:
@@ -215,7 +222,7 @@ def _show(folder: Path, outcomes: Sequence[Outcome], pictures: Path) -> Path | N
         remove_artifacts(folder, outcomes)
         return None
     try:
-        return write_artifacts(folder, outcomes, pictures)
+        return write_artifacts(folder, outcomes, pictures, golden)
     except VerletError as problem:
         notice(f"the failures cannot be shown: {problem}")
         return None
@@ -226,7 +233,8 @@ def _listed(name: str, table: Mapping[str, object], folder: Path) -> tuple[Case,
     text = cases_text(folder)
     if name in parse_cases(text, folder):
         raise VerletError(
-            f"{folder / CASES_FILE} already has '{name}'; edit it there and run 'golden update'"
+            f"{folder / CASES_FILE} already has '{name}'; edit it there, and run: "
+            + golden_command(folder, "update", name)
         )
     text = with_case(text, name, table)
     case = parse_cases(text, folder)[name]

@@ -1,5 +1,7 @@
+import os
 from collections import Counter
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import click
@@ -29,7 +31,12 @@ def golden() -> None:
 @_shared
 def check(cases: tuple[str, ...], as_json: bool, **given: Any) -> int:
     """Compare the cases named, or all, with their baselines."""
-    return _tell(verletcli.check_goldens(*cases, **given), as_json)
+    results = verletcli.check_goldens(*cases, **given)
+    code = _tell(results, as_json)
+    if not as_json:
+        for page in {result.report for result in results if result.report}:
+            click.echo(f"see {page}{_advice(results, Path(given['dir']))}")
+    return code
 
 
 @golden.command()
@@ -63,13 +70,15 @@ def _tell(results: "Sequence[verletcli.GoldenResult]", as_json: bool) -> int:
         elif not as_json:
             click.echo(result)
     counts = Counter(result.status for result in results)
-    if not as_json:
-        if len(results) > 1:
-            plurals = {"error": "errors"} if counts["error"] > 1 else {}
-            click.echo(", ".join(f"{n} {plurals.get(word, word)}" for word, n in counts.items()))
-        # An update refuses a run that fails a gate.
-        can_update = any(one.status == "failed" and not one.failed_gates for one in results)
-        advice = "; if the change is right, run 'verletcli golden update'" if can_update else ""
-        for page in {result.report for result in results if result.report}:
-            click.echo(f"see {page}{advice}")
+    if len(results) > 1 and not as_json:
+        plurals = {"error": "errors"} if counts["error"] > 1 else {}
+        click.echo(", ".join(f"{n} {plurals.get(word, word)}" for word, n in counts.items()))
     return 2 if counts["error"] else 1 if counts["failed"] else 0
+
+
+def _advice(results: "Sequence[verletcli.GoldenResult]", folder: Path) -> str:
+    # An update refuses a run that fails a gate.
+    names = [one.case for one in results if one.status == "failed" and not one.failed_gates]
+    elsewhere = [] if folder == Path("golden") else ["--dir", os.path.expanduser(folder)]
+    command = verletcli.quote_command(["verletcli", "golden", "update", *names, *elsewhere])
+    return f"; if the change is right, run: {command}" if names else ""

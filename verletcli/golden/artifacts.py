@@ -4,11 +4,13 @@ import os
 import shutil
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from verletcli.checks.values import real_path
 from verletcli.errors import VerletError, notice
 from verletcli.files.staging import make_folder, refuse_to_replace, staged_folder
+from verletcli.golden.cases import golden_command
 from verletcli.golden.exhibit import PICTURE_FILES
 from verletcli.golden.running import Outcome
 from verletcli.webpages.filling import filled
@@ -17,7 +19,9 @@ _PAGE = "index.html"
 _TITLE = b"<title>Golden failures</title>"
 
 
-def write_artifacts(folder: Path, outcomes: Sequence[Outcome], pictures: Path) -> Path:
+def write_artifacts(
+    folder: Path, outcomes: Sequence[Outcome], pictures: Path, golden: Path
+) -> Path:
     """`pictures` is the folder that holds the exhibits' files. Returns the page."""
     page = folder / _PAGE
     make_folder(folder.parent)
@@ -30,7 +34,13 @@ def write_artifacts(folder: Path, outcomes: Sequence[Outcome], pictures: Path) -
             shutil.move(file, scratch)
         failures = [outcome for outcome in outcomes if outcome.result.status == "failed"]
         errors = [outcome.result for outcome in outcomes if outcome.result.status == "error"]
-        html = filled("failures.html", failures=failures, errors=errors, checked=len(outcomes))
+        html = filled(
+            "failures.html",
+            failures=failures,
+            errors=errors,
+            checked=len(outcomes),
+            update_command=partial(golden_command, golden, "update"),
+        )
         (scratch / _PAGE).write_text(html, "utf-8", "replace")
     return page
 

@@ -13,6 +13,7 @@ from verletcli.errors import VerletError, unknown
 from verletcli.files.text import composed, read_text
 from verletcli.options.meter import Settings
 from verletcli.options.source import Options
+from verletcli.running.shell import quote_command
 
 CASES_FILE = "cases.toml"
 FORMAT = 2
@@ -40,14 +41,19 @@ class Case(NamedTuple):
         return self.folder / values.file_name(self.name)
 
 
+def golden_command(folder: Path, *words: str) -> str:
+    """A command to suggest. It must end its line, since it may have quotes of its own."""
+    elsewhere = [] if folder == Path("golden") else ["--dir", str(folder)]
+    return quote_command(["verletcli", "golden", *words, *elsewhere])
+
+
 def select_cases(folder: Path, names: Sequence[str]) -> list[Case]:
     """Those named, or all."""
     file = folder / CASES_FILE
     cases = parse_cases(cases_text(folder), folder)
     if not cases:
-        raise VerletError(
-            f"there are no golden cases in {file}; add one with 'verletcli golden add'"
-        )
+        adding = golden_command(folder, "add", "NAME", "SOURCE")
+        raise VerletError(f"there are no golden cases in {file}; to add one, run: {adding}")
     for name in names:
         if composed(name) not in cases:
             raise unknown("golden case", name, cases)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from verletcli.drawing.colours import CLEAR
 from verletcli.errors import VerletError, notice
-from verletcli.golden.cases import Case
+from verletcli.golden.cases import Case, golden_command
 from verletcli.golden.comparison import Pair, Verdict, compare, length_change, paired
 from verletcli.golden.exhibit import Exhibit, exhibit
 from verletcli.golden.pictures import Album
@@ -77,7 +77,7 @@ def check_case(case: Case, jobs: int | None, scratch: Path) -> Outcome:
             new = take(case, jobs, album, old)
         except VerletError as error:
             return _error(case, error)
-        verdict = compare(old, new.record) if old else _unusable(problem)
+        verdict = compare(old, new.record) if old else _unusable(case, problem)
         if old and (verdict or new.failed_gates):
             compared = {hashed for pair in paired(old, new.record) for hashed in pair[1:]}
             for hashed, pixels in baseline_pictures(old, case.baseline):
@@ -99,7 +99,7 @@ def renew_case(case: Case, jobs: int | None, scratch: Path) -> Outcome:
     with Album() as album:
         try:
             new = take(case, jobs, album)
-            verdict = _change(case, jobs, old, new) if old else _unusable(problem)
+            verdict = _change(case, jobs, old, new) if old else _unusable(case, problem)
         except VerletError as error:
             return _error(case, error)
         if new.failed_gates:
@@ -149,7 +149,7 @@ def _warn_of_format_1(case: Case, record: Record) -> None:
     if told := [spot for spot, applies in blind_spots.items() if applies]:
         notice(
             f"case '{case.name}' has a format 1 baseline, so {', and '.join(told)}; "
-            "'verletcli golden update' migrates it"
+            f"to migrate it, run: {golden_command(case.folder, 'update', case.name)}"
         )
 
 
@@ -198,8 +198,9 @@ def _error(case: Case, error: VerletError) -> Outcome:
     return Outcome(GoldenResult(case=case.name, status="error", message=str(error)))
 
 
-def _unusable(problem: str) -> Verdict:
-    message = f"no usable baseline: {problem}\n'verletcli golden update' records a new one"
+def _unusable(case: Case, problem: str) -> Verdict:
+    update = golden_command(case.folder, "update", case.name)
+    message = f"no usable baseline: {problem}\nto record a new one, run: {update}"
     return Verdict("baseline", message, None, [])
 
 
