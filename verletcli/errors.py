@@ -1,9 +1,12 @@
 """The one error and the one warning that users see."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 _LONGEST_QUOTE = 80
+_noted: ContextVar[list[str] | None] = ContextVar("noted", default=None)
 
 
 class VerletError(Exception):
@@ -23,7 +26,20 @@ class VerletWarning(UserWarning):
 
 
 def notice(message: str) -> None:
+    if (noted := _noted.get()) is not None and message not in noted:
+        noted.append(message)
     warnings.warn(message, VerletWarning, stacklevel=2)
+
+
+@contextmanager
+def noting() -> Iterator[list[str]]:
+    """Lists each distinct notice that is given inside it, whatever the warning filters say."""
+    noted: list[str] = []
+    token = _noted.set(noted)
+    try:
+        yield noted
+    finally:
+        _noted.reset(token)
 
 
 def quoted(value: object) -> str:

@@ -164,3 +164,56 @@ def test_junit_has_a_test_for_each_case(cli, clip):
     for taken in ("golden/cases.toml", "golden/same/record.json", "clip.apng"):
         assert "or another input" in cli("golden check --junit", taken, code=2).err
     assert snapshot(".") == before
+
+
+@pytest.mark.parametrize(
+    ("tolerance", "worst", "box"),
+    [("", "0.6 s", [0, 40, 100, 10]), ("--tolerance 8,0", "0.5 s", [70, 4, 6, 8])],
+)
+def test_a_small_difference_is_outlined_and_the_worst_frame_is_linked(
+    cli, tab, tolerance, worst, box
+):
+    frames = square_frames(8)
+    save_animation("clip.apng", frames, duration=100)
+    cli(f"golden add clip clip.apng {tolerance}")
+    frames[2, 5, 71], frames[5, 4:12, 70:76], frames[6, 40:] = 20, 255, 3
+    save_animation("clip.apng", frames, duration=100)
+    assert f"%, at {worst}\n" in cli("golden check", code=1).out
+    open_failures(tab)
+
+    def outlined():
+        for stage in tab.locator(".stage").all():
+            whole, part = stage.bounding_box(), stage.locator(".outline").bounding_box()
+            sides = part["x"] - whole["x"], part["y"] - whole["y"], part["width"], part["height"]
+            yield [round(100 * side / whole["width"]) for side in sides]
+
+    assert [*outlined()] == [[71, 5, 1, 1]] * 2
+    tab.get_by_role("link", name=f"Worst frame, at {worst}").click()
+    assert tab.locator("output").inner_text() == worst
+    assert [*outlined()] == [box] * 2
+    tab.locator(".scrubber").fill("0")
+    assert tab.locator(".outline:visible").count() == 0
+
+
+def test_a_missing_style_sheet_is_told_of_everywhere(cli, tab):
+    Path("site").mkdir()
+    Path("shared.css").write_text("p { color: red }")
+    Path("site/a.html").write_text('<link rel="stylesheet" href="../shared.css"><p>Hello')
+    quick = "site/a.html --frames 2 --size 200x100 --json"
+    added = cli(f"golden add bare {quick}")
+    (warning,) = added.json[0]["warnings"]
+    assert warning.startswith("site/a.html: not found: /shared.css; a baseline does not guard")
+    assert "--root" in warning
+    assert added.err == f"verletcli: warning: {warning}\n"
+    assert cli(f"golden add whole {quick} --root .").json[0]["warnings"] == []
+    for file, old, new, status in (
+        ("shared.css", "red", "blue", "passed"),
+        ("site/a.html", "Hello", "Bye", "failed"),
+    ):
+        edit(file, old, new)
+        bare, whole = cli("golden check --json --junit out.xml --jobs 2", code=1).json
+        assert (bare["status"], bare["warnings"]) == (status, [warning])
+        assert (whole["status"], whole["warnings"]) == ("failed", [])
+        assert warning in ElementTree.parse("out.xml").find(".//testcase[@name='bare']")[0].text
+        open_failures(tab)
+        assert tab.locator(".warning").all_inner_texts() == [f"Warning: {warning}"]

@@ -15,7 +15,7 @@ from verletcli.api.batches import share_jobs
 from verletcli.api.measuring import MeasureOptions
 from verletcli.checks import values
 from verletcli.checks.values import Number, PathLike
-from verletcli.errors import VerletError, notice
+from verletcli.errors import VerletError, notice, noting
 from verletcli.files.junit import junit_xml
 from verletcli.files.staging import (
     locked,
@@ -38,7 +38,14 @@ from verletcli.golden.cases import (
 )
 from verletcli.golden.junit import junit_case
 from verletcli.golden.record import BASELINE_FILES, RECORD_FILE
-from verletcli.golden.running import GoldenResult, Outcome, check_case, renew_case, warn_if_unsteady
+from verletcli.golden.running import (
+    GoldenResult,
+    Outcome,
+    check_case,
+    renew_case,
+    warn_if_unsteady,
+    with_warnings,
+)
 from verletcli.options.meter import split_settings
 from verletcli.options.source import check_jobs, check_options
 from verletcli.running.interrupts import uninterrupted
@@ -196,12 +203,12 @@ def add_golden(
     table = table_for(source, options, checked, tolerance, folder)
     case = _listed(name, table, folder)[0]
     # The case's paths lead through the folder, so that must exist before it can run.
-    with scratch_in(folder) as scratch:
+    with scratch_in(folder) as scratch, noting() as noted:
         outcome = renew_case(case, check_jobs(jobs), scratch)
         if outcome.result.status == "error":
             raise VerletError(outcome.result.message)
         if not outcome.result.ok:
-            return outcome.result
+            return replace(outcome.result, warnings=tuple(noted))
         if outcome.baseline:
             warn_if_unsteady(case, outcome.baseline)
         with locked(folder / CASES_FILE), uninterrupted():
@@ -209,7 +216,7 @@ def add_golden(
             text = _listed(name, table, folder)[1]
             _store(case, outcome)
             write_file(folder / CASES_FILE, text)
-    return GoldenResult(case=name, status="created")
+    return GoldenResult(case=name, status="created", warnings=tuple(noted))
 
 
 def _show(folder: Path, outcomes: Sequence[Outcome], pictures: Path, golden: Path) -> Path | None:
@@ -256,7 +263,7 @@ def _each(
     work: Callable[..., Outcome], cases: Sequence[Case], jobs: object, scratch: Path
 ) -> Generator[Outcome, None, None]:
     outer, inner = share_jobs(check_jobs(jobs), [case.name for case in cases])
-    run = partial(work, jobs=inner, scratch=scratch)
+    run = partial(with_warnings, work, jobs=inner, scratch=scratch)
     outcomes = ordered_map(run, cases, len(cases), outer, most=4)
     with closing(outcomes), progress("goldens", len(cases)) as tell:
         for done, outcome in enumerate(outcomes, start=1):

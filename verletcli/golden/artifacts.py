@@ -34,10 +34,12 @@ def write_artifacts(
             shutil.move(file, scratch)
         failures = [outcome for outcome in outcomes if outcome.result.status == "failed"]
         errors = [outcome.result for outcome in outcomes if outcome.result.status == "error"]
+        warned = [one.result for one in outcomes if one.result.ok and one.result.warnings]
         html = filled(
             "failures.html",
             failures=failures,
             errors=errors,
+            warned=warned,
             checked=len(outcomes),
             update_command=partial(golden_command, golden, "update"),
         )

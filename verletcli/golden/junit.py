@@ -10,6 +10,7 @@ _OUTCOMES: dict[str, Outcome] = {"passed": "passed", "failed": "failed", "error"
 
 def junit_case(folder: Path, result: GoldenResult) -> Case:
     summary, *details = result.message.splitlines() or [""]
+    details += (f"warning: {warning}" for warning in result.warnings)
     if result.report:
         details.append(f"see {result.report}")
     outcome = _OUTCOMES[result.status]

@@ -1,12 +1,12 @@
 """Checks or updates one case. These run in workers, so they write only to a scratch folder."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
 from verletcli.drawing.colours import CLEAR
-from verletcli.errors import VerletError, notice
+from verletcli.errors import VerletError, notice, noting
 from verletcli.golden.cases import Case, golden_command
 from verletcli.golden.comparison import Pair, Verdict, compare, length_change, paired
 from verletcli.golden.exhibit import Exhibit, exhibit
@@ -40,6 +40,7 @@ class GoldenResult:
         report: The path of the page that shows this failure, or None if there is no such page.
         failed_gates: The message of each gate that the run failed. An update cannot record a run
             that has any.
+        warnings: The message of each warning about this case, such as for a file that did not load.
     """
 
     case: str
@@ -49,6 +50,7 @@ class GoldenResult:
     first_step: int | None = None
     report: Path | None = None
     failed_gates: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
 
     @property
     def ok(self) -> bool:
@@ -67,6 +69,15 @@ class Outcome(NamedTuple):
     exhibit: Exhibit | None = None
     # A folder with the files of a new baseline.
     baseline: Path | None = None
+
+
+def with_warnings(
+    work: Callable[[Case, int | None, Path], Outcome], case: Case, jobs: int | None, scratch: Path
+) -> Outcome:
+    """Warnings are kept in the result too, since the log of a CI run is seldom read."""
+    with noting() as noted:
+        outcome = work(case, jobs, scratch)
+    return outcome._replace(result=replace(outcome.result, warnings=tuple(noted)))
 
 
 def check_case(case: Case, jobs: int | None, scratch: Path) -> Outcome:
@@ -178,7 +189,8 @@ def _exhibit(
     ends = {}
     if old and length_change(old, new.record):
         ends = {"expected": old.frames[-1][0], "actual": frames[-1][0]}
-    return exhibit(case.name, pairs, unlike, ends, new.record.measurement["unit"], album, folder)
+    unit, level = new.record.measurement["unit"], case.tolerance.difference if case.tolerance else 0
+    return exhibit(case.name, pairs, unlike, ends, unit, level, album, folder)
 
 
 def _result(case: Case, status: str, verdict: Verdict | None, gates: list[str]) -> GoldenResult:

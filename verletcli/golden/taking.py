@@ -53,7 +53,7 @@ def take(case: Case, jobs: int | None, album: Album, baseline: Record | None = N
     format = baseline.format if baseline else FORMAT
     settings, rest = split_settings(case.options)
     source = open_source(case.source, check_options(rest, case.folder))
-    source.old_rules = format < 3
+    source.old_rules, source.is_golden = format < 3, True
     if selectors := settings.ignored_selectors:
         source.ignore(selectors)
     inputs = _inputs(source, settings)

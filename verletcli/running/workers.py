@@ -18,7 +18,7 @@ from contextlib import suppress
 from functools import partial
 from typing import IO, Any, TypeVar
 
-from verletcli.errors import VerletError
+from verletcli.errors import VerletError, VerletWarning, notice
 from verletcli.running import interrupts, progress
 
 Item = TypeVar("Item")
@@ -109,8 +109,11 @@ class _Worker:
             result, error, notices = pickle.loads(reply, buffers=arrays)
         except (EOFError, pickle.UnpicklingError):
             raise _lost() from None
-        for notice in notices:
-            warnings.warn(notice, stacklevel=2)
+        for warning in notices:
+            if type(warning) is VerletWarning:
+                notice(str(warning))
+            else:
+                warnings.warn(warning, stacklevel=2)
         if error:
             raise error
         return result

@@ -43,6 +43,8 @@ class Source(ABC):
     # tolerated, as when other pages share the list.
     unmatched: frozenset[str] = frozenset()
     tolerates_unmatched = False
+    # True in a golden case, whose warnings say what its baseline then leaves out.
+    is_golden = False
 
     def __init__(self, name: str, options: Options) -> None:
         self.name = name

@@ -204,8 +204,15 @@ class PageSource(Source):
         strays = (stray for tab in tabs for stray in tab.strays)
         say("runs may differ, as the clock cannot step", strays)
         blocked = (url for tab in tabs for url in tab.blocked)
-        say("blocked", blocked, "; --allow-network lets them through")
-        say("not found:", (path for tab in tabs for path in tab.missing))
+        unguarded = "; a baseline does not guard a file that did not load" if self.is_golden else ""
+        say("blocked", blocked, f"{unguarded}; --allow-network lets them through")
+        missing = [path for tab in tabs for path in tab.missing]
+        advice = ""
+        # Another host's files are listed by their whole addresses.
+        if self._root and any(path.startswith("/") for path in missing):
+            in_case = " (root in cases.toml)" if self.is_golden else ""
+            advice = f"; for a file outside the folder that is served, give a --root{in_case}"
+        say("not found:", missing, unguarded + advice)
         if self.options.allow_errors:
             say("page errors:", (error for tab in tabs for error in tab.errors))
 

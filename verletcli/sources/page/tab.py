@@ -43,7 +43,7 @@ class Tab:
         self._is_touched = False
 
     def load(self, browser: Browser, address: str, is_local: bool, more: Sequence[Path]) -> None:
-        self._allowed_hosts = allowed_hosts(address)
+        self._allowed_hosts, self._is_local = allowed_hosts(address), is_local
         self._call(self._open(browser, address, is_local, more))
         response = self._call(self._page.goto(address, timeout=0))
         if response and not response.ok:
@@ -207,7 +207,8 @@ class Tab:
         if not is_missing or path == "/favicon.ico" or self._is_blocked(response.url):
             return
         if is_own and kind == "script":
-            self.errors.append(f"its script {path} is missing")
+            hint = " (is a --root needed?)" if self._is_local else ""
+            self.errors.append(f"its script {path} is missing{hint}")
         else:
             self.missing.append(path if is_own else response.url)
 
