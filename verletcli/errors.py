@@ -14,7 +14,13 @@ class VerletError(Exception):
 
     The message names the cause and, where there is one, the remedy. The command line prints it and
     exits with code 2.
+
+    Attributes:
+        source: In the results of `audit_each` or `measure_each`, the name of the source that could
+            not be run. It is None for an error that is about no one source.
     """
+
+    source: str | None = None
 
 
 class VerletWarning(UserWarning):

@@ -1,5 +1,8 @@
 """The names that an audit gives to elements, and their use in --ignore and in scripts."""
 
+from pathlib import Path
+from xml.etree import ElementTree
+
 import pytest
 from helpers import frame, lines
 from pages import html
@@ -63,5 +66,22 @@ def test_a_selector_need_match_on_only_one_page(cli):
     html("still", "b.html")
     line = "audit a.html b.html --only reduced-motion --duration 0.2 --ignore @i"
     assert cli(line).out.endswith("2 pass, 0 review, 0 fail\n")
-    said = cli(f"{line} --ignore @nav", code=2).err
-    assert "'@nav' matches nothing in a.html, or in any of the other pages" in said
+    outcome = cli(f"{line} --ignore @nav --junit out.xml --report out.html", code=2)
+    assert outcome.err == "verletcli: --ignore '@nav' matches nothing in any of the pages\n"
+    assert outcome.out.endswith("checks of 2 sources: 2 pass, 0 review, 0 fail\n")
+    cases = ElementTree.parse("out.xml").iter("testcase")
+    erred = [(case.get("classname"), case.find("error") is not None) for case in cases]
+    assert erred == [("a.html", False), ("b.html", False), ("--ignore", True)]
+    report = Path("out.html").read_text("utf-8")
+    assert (report.count("matches nothing"), report.count("<h2>")) == (1, 3)
+
+
+def test_selectors_that_match_nowhere_leave_the_measurements_too(cli):
+    html("still", "a.html")
+    html("still", "b.html")
+    line = "measure a.html b.html --frames 2 --ignore @nav --ignore @b --json"
+    outcome = cli(f"{line} --junit out.xml --report out.html", code=2)
+    assert [found["source"] for found in outcome.json] == ["a.html", "b.html"]
+    assert outcome.err == "verletcli: --ignore '@b', '@nav' match nothing in any of the pages\n"
+    assert ElementTree.parse("out.xml").getroot().get("errors") == "1"
+    assert Path("out.html").read_text("utf-8").count("match nothing") == 1

@@ -49,3 +49,49 @@ def test_a_flash_is_pictured_while_it_is_lit(tab, phase):
     verletcli.audit(frames[phase:], fps=10, only="flashes", report="report.html")
     ((_, pixels),) = outlined(tab)
     assert pixels.min() == 255
+
+
+def test_a_page_that_could_not_run_is_in_the_json_and_has_a_card(cli, tab):
+    html("still", "a&amp;.html")
+    html('<p title="<b>">still', "b.html")
+    Path("go.pointer").write_text("move @[title='<b>']\n")
+    line = "audit a&amp;.html b.html --only reduced-motion --duration 0.2 --script go.pointer"
+    broken, whole = cli(f"{line} --json --report report.html", code=2).json
+    said = "go.pointer:1: '[title='<b>']' matches nothing in a&amp;.html"
+    error = f"{said}\n    move @[title='<b>']"
+    assert broken == {"source": "a&amp;.html", "checks": {}, "ok": False, "error": error}
+    assert (whole["source"], whole["ok"], len(whole)) == ("b.html", True, 3)
+    tab.goto(Path("report.html").resolve().as_uri())
+    card = tab.locator(".error")
+    assert card.locator("h2").inner_text() == "a&amp;.html could not run"
+    assert card.locator("p").inner_text() == said
+    assert card.locator("pre").inner_text() == "move @[title='<b>']"
+
+
+def test_there_is_a_report_even_if_none_of_the_sources_could_run(cli):
+    cli("audit a.gif b.gif --report report.html", code=2)
+    assert Path("report.html").read_text("utf-8").count("there is no such file") == 2
+
+
+@pytest.mark.parametrize(("window", "width"), [(400, 320), (1280, 1040)])
+def test_a_picture_fills_its_card_and_its_outline_hides_nothing(cli, tab, window, width):
+    html("""<style>p { margin: 200px; width: 40px; height: 12px; background: blue;
+        animation: a 1s infinite } @keyframes a { to { translate: 4px } }</style><p>""")
+    line = "audit page.html gone.html --only reduced-motion --duration 0.3 --size 1280x720"
+    cli(f"{line} --report report.html", code=2)
+    tab.set_viewport_size({"width": window, "height": 900})
+    tab.goto(Path("report.html").resolve().as_uri())
+    tally = tab.locator("h1 + .tally").inner_text()
+    assert tally == "Checks of 1 source: 1 fail 1 source could not run"
+    assert tab.evaluate("document.documentElement.scrollWidth") == window
+    image, box = tab.locator("img").bounding_box(), tab.locator(".outline").bounding_box()
+    assert image["width"] == width
+
+    def shot(**area):
+        return np.array(Image.open(BytesIO(tab.screenshot(clip=area))).convert("RGB"))
+
+    assert shot(x=image["x"] - 1, y=image["y"] + 5, width=1, height=1).max() < 200
+    whole, inside = shot(**image), shot(**box)
+    tab.add_style_tag(content=".outline { display: none }")
+    assert np.array_equal(inside, shot(**box))
+    assert not np.array_equal(whole, shot(**image))

@@ -5,7 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, Unpack
 
 from verletcli.api.arguments import several
-from verletcli.api.batches import Outcome, output_paths, run_each, source_name, staged_outputs
+from verletcli.api.batches import Outcome, output_paths, result_names, run_each, staged_outputs
 from verletcli.auditing import verdicts
 from verletcli.auditing.clips import audit_file, audit_frames
 from verletcli.auditing.findings import Audit
@@ -97,7 +97,8 @@ def audit_each(
 
     Returns:
         A result for each source, in order. A source that cannot be audited gives its `VerletError`
-        in place of an `Audit`, and the others are still audited.
+        in place of an `Audit`, and the others are still audited. If a selector in `ignore`
+        matches in none of several sources, one more `VerletError` follows their results.
     """
     scope = Scope({name: value for name, value in options.items() if name in Scope.declared})
     checked = check_options({n: value for n, value in options.items() if n not in Scope.declared})
@@ -115,12 +116,12 @@ def audit_each(
         found = run_each(work, each, check_jobs(jobs), outputs, "auditing")
         results = [one if isinstance(one, VerletError) else one.result for one in found]
         if "junit" in scratch:
-            pairs = zip(map(source_name, each), results, strict=True)
+            pairs = zip(result_names(each, results), results, strict=True)
             cases = [case for name, result in pairs for case in cases_for(name, result)]
             scratch["junit"].write_bytes(junit_xml(cases))
         audits = [one for one in found if isinstance(one, _Audited)]
-        if audits and "report" in scratch:
-            errors = [str(one) for one in found if isinstance(one, VerletError)]
+        if (audits or each[1:]) and "report" in scratch:
+            errors = [one for one in found if isinstance(one, VerletError)]
             scratch["report"].write_text(report_page(audits, errors), "utf-8", "replace")
     return results
 

@@ -13,7 +13,7 @@ from verletcli.errors import VerletError
 from verletcli.files.staging import refuse_to_replace, staged_file
 from verletcli.running.progress import progress
 from verletcli.running.workers import ordered_map
-from verletcli.sources.ignoring import refuse_unmatched
+from verletcli.sources.ignoring import unmatched_error
 from verletcli.sources.naming import files_named
 
 Found = TypeVar("Found")
@@ -63,7 +63,10 @@ def run_each(
     outputs: Mapping[str, Path],
     activity: str,
 ) -> list[Found | VerletError]:
-    """`work` is given the jobs that it may use, and a source."""
+    """`work` is given the jobs that it may use, and a source.
+
+    If there are several sources and a selector matched in none, its error follows their results.
+    """
     outer, inner = share_jobs(jobs, sources)
     outcomes: list[Outcome[Found]] = []
     with (
@@ -75,17 +78,24 @@ def run_each(
             outcomes.append(outcome)
             if tell:
                 tell(len(outcomes))
-    unmatched = [one.unmatched for one in outcomes if not isinstance(one.found, VerletError)]
-    results: list[Found | VerletError] = []
-    for source, outcome in zip(sources, outcomes, strict=True):
-        try:
-            if isinstance(outcome.found, VerletError):
-                raise outcome.found
-            refuse_unmatched(source_name(source), unmatched)
-            results.append(outcome.found)
-        except VerletError as error:
-            results.append(_naming(source, error) if sources[1:] else error)
+    results = [outcome.found for outcome in outcomes]
+    ran = [one for one in outcomes if not isinstance(one.found, VerletError)]
+    unmatched = frozenset.intersection(*(one.unmatched for one in ran)) if ran else frozenset()
+    if unmatched and not sources[1:]:
+        results = [unmatched_error(unmatched, source_name(sources[0]))]
+    for place, (source, result) in enumerate(zip(sources, results, strict=True)):
+        if isinstance(result, VerletError):
+            results[place] = error = _naming(source, result) if sources[1:] else result
+            error.source = source_name(source)
+    if unmatched and sources[1:]:
+        pages = "any of the pages" if len(ran) == len(sources) else "any page that could be run"
+        results.append(unmatched_error(unmatched, pages))
     return results
+
+
+def result_names(sources: Sequence[object], results: Sequence[object]) -> list[str]:
+    """What to list each result of `run_each` under."""
+    return [*map(source_name, sources), "--ignore"][: len(results)]
 
 
 def share_jobs(jobs: int | None, sources: Sequence[object]) -> tuple[int | None, int | None]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Unpack
 
 from verletcli.api.arguments import several
-from verletcli.api.batches import Outcome, output_paths, run_each, source_name, staged_outputs
+from verletcli.api.batches import Outcome, output_paths, result_names, run_each, staged_outputs
 from verletcli.checks import values
 from verletcli.checks.values import PathLike
 from verletcli.errors import VerletError, notice
@@ -106,7 +106,8 @@ def measure_each(
 
     Returns:
         A result for each source, in order. A source that cannot be measured gives its `VerletError`
-        in place of a `Measurement`, and the others are still measured.
+        in place of a `Measurement`, and the others are still measured. If a selector in `ignore`
+        matches in none of several sources, one more `VerletError` follows their results.
     """
     settings, rest = split_settings(options)
     sources = several(sources, "sources", '["rope", "a.gif"]')
@@ -182,7 +183,7 @@ def _junit(sources: Sequence[object], results: Sequence[Measurement | VerletErro
     from verletcli.files.junit import junit_xml
     from verletcli.meter.junit import cases_for
 
-    pairs = zip(map(source_name, sources), results, strict=True)
+    pairs = zip(result_names(sources, results), results, strict=True)
     return junit_xml([case for name, result in pairs for case in cases_for(name, result)])
 
 
@@ -198,7 +199,7 @@ def _write(
         from verletcli.meter.report import report
 
         entries = [one.entry for one in measured if one.entry]
-        errors = [str(one) for one in found if isinstance(one, VerletError)]
+        errors = [one for one in found if isinstance(one, VerletError)]
         outputs["report"].write_text(report(entries, errors, options), "utf-8", "replace")
 
 

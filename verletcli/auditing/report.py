@@ -1,11 +1,13 @@
 """An audit's report: one HTML page. It has only still pictures, so nothing in it can flash."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from verletcli.auditing.findings import Audit, Finding
 from verletcli.auditing.stills import Still
 from verletcli.auditing.verdicts import Judged
+from verletcli.errors import VerletError
 from verletcli.webpages.filling import data_url, filled
 
 
@@ -41,5 +43,6 @@ def _picture(finding: Finding, still: Still) -> Picture:
     return Picture(data_url("image/png", still.png), round(float(still.time), 3), mark)
 
 
-def report(audits: Sequence[tuple[Audit, Pictures]], errors: Sequence[str]) -> str:
-    return filled("audit.html", audits=audits, errors=errors)
+def report(audits: Sequence[tuple[Audit, Pictures]], errors: Sequence[VerletError]) -> str:
+    counts = Counter(check.status for audit, _ in audits for check in audit.checks.values())
+    return filled("audit.html", audits=audits, errors=errors, counts=counts)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from verletcli.checks.values import Box
 from verletcli.images.pixels import Pixels, png_bytes, shrunk
 
-_LONGEST_SIDE = 800
+_LONGEST_SIDE = 1280
 
 
 class Still(NamedTuple):

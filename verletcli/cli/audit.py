@@ -28,16 +28,19 @@ def audit(sources: tuple[str, ...], as_json: bool, **given: Any) -> int:
     """Check each SOURCE for flashes, endless motion and unreduced motion."""
     results = verletcli.audit_each(sources, **given)
     audits = [result for result in results if isinstance(result, verletcli.Audit)]
-    for found in audits:
-        if as_json:
-            print_json(found.to_dict())
-        else:
-            click.echo(found)
+    for result in results:
+        if isinstance(result, verletcli.Audit):
+            if as_json:
+                print_json(result.to_dict())
+            else:
+                click.echo(result)
+        elif as_json and result.source:
+            print_json({"source": result.source, "checks": {}, "ok": False, "error": str(result)})
     errors = [result for result in results if isinstance(result, verletcli.VerletError)]
     for error in errors:
         complain(error)
     if audits and not as_json:
-        click.echo(_totals(audits, len(errors)))
+        click.echo(_totals(audits, sum(1 for error in errors if error.source)))
     return 2 if errors else 0 if all(found.ok for found in audits) else 1
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from verletcli.errors import VerletError
 from verletcli.images.pixels import png_bytes, shrunk
 from verletcli.meter.heatmap import RAMP, heat_layer
 from verletcli.meter.measurement import Measurement, moment
@@ -49,7 +50,9 @@ def entry(found: Measurement, reel: Reel, heat: NDArray[np.uint32]) -> Entry:
     return Entry(found, reel.shots(), layer, max(int(heat.max()), 1))
 
 
-def report(entries: Sequence[Entry], errors: Sequence[str], options: Mapping[str, object]) -> str:
+def report(
+    entries: Sequence[Entry], errors: Sequence[VerletError], options: Mapping[str, object]
+) -> str:
     typed = [
         quote_command(word[:_LONGEST_VALUE] for word in words)
         for name, value in options.items()

@@ -22,7 +22,7 @@ from verletcli.pointer.commands import Action, Script, Scroll, WaitFor, length, 
 from verletcli.pointer.player import Pointer
 from verletcli.running.progress import progress
 from verletcli.sources.base import Frames, Source
-from verletcli.sources.ignoring import refuse_unmatched
+from verletcli.sources.ignoring import unmatched_error
 from verletcli.sources.page.hosts import allowed_hosts, blocking_flags, host_of
 from verletcli.sources.page.injecting import Additions
 from verletcli.sources.page.journal import JOURNAL_SCRIPTS, Journal, read_journal
@@ -193,8 +193,8 @@ class PageSource(Source):
             at = values.show(run.time)
             notice(f"{self.name}: at {at} s, the script still waits for '{awaited}'")
         self.unmatched = frozenset(run.tab.ask("neverMatched") if self._ignored else ())
-        if not self.tolerates_unmatched:
-            refuse_unmatched(self.name, [self.unmatched])
+        if self.unmatched and not self.tolerates_unmatched:
+            raise unmatched_error(self.unmatched, self.name)
 
     def _warn(self, tabs: Sequence["Tab"]) -> None:
         def say(before: str, items: Iterable[str], after: str = "") -> None:
