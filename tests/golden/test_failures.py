@@ -168,7 +168,7 @@ def test_junit_has_a_test_for_each_case(cli, clip):
 
 @pytest.mark.parametrize(
     ("tolerance", "worst", "box"),
-    [("", "0.6 s", [0, 40, 100, 10]), ("--tolerance 8,0", "0.5 s", [70, 4, 6, 8])],
+    [("", "0.6 s", [0, 4, 100, 46]), ("--tolerance 8,0", "0.5 s", [70, 4, 6, 8])],
 )
 def test_a_small_difference_is_outlined_and_the_worst_frame_is_linked(
     cli, tab, tolerance, worst, box
@@ -187,10 +187,9 @@ def test_a_small_difference_is_outlined_and_the_worst_frame_is_linked(
             sides = part["x"] - whole["x"], part["y"] - whole["y"], part["width"], part["height"]
             yield [round(100 * side / whole["width"]) for side in sides]
 
-    assert [*outlined()] == [[71, 5, 1, 1]] * 2
+    assert [*outlined()] == [box] * 2
     tab.get_by_role("link", name=f"Worst frame, at {worst}").click()
     assert tab.locator("output").inner_text() == worst
-    assert [*outlined()] == [box] * 2
     tab.locator(".scrubber").fill("0")
     assert tab.locator(".outline:visible").count() == 0
 

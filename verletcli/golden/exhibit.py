@@ -44,6 +44,8 @@ class Exhibit(NamedTuple):
     opening: int
     # The slide in which most pixels differ, if any do.
     worst: int | None
+    # It holds what differs in all the slides. One slide's own may be too small to outline.
+    box: Box | None
     # Of the expected pictures and of the actual ones.
     sizes: dict[str, Size]
 
@@ -94,9 +96,17 @@ def exhibit(
             written[shown] = _write(pictures, f"{name}--sample-{number:03d}", folder), change
         label = moment(time, unit)
         slides.append(Slide(time, label, pair in unlike, ended.get(pair), *written[shown]))
-    weights = {n: one.change.weight for n, one in enumerate(slides) if one.differs and one.change}
-    worst = max(weights, key=weights.__getitem__, default=None)
-    return Exhibit(slides, chosen.index(opening), worst, sizes)
+    changes = {n: one.change for n, one in enumerate(slides) if one.differs and one.change}
+    worst = max(changes, key=lambda n: changes[n].weight, default=None)
+    box = _around([change.box for change in changes.values()]) if changes else None
+    return Exhibit(slides, chosen.index(opening), worst, box, sizes)
+
+
+def _around(boxes: Sequence[Box]) -> Box:
+    left, top = min(box.x for box in boxes), min(box.y for box in boxes)
+    right = max(box.x + box.width for box in boxes)
+    bottom = max(box.y + box.height for box in boxes)
+    return Box(left, top, right - left, bottom - top)
 
 
 def _write(pictures: dict[str, Pixels], stem: str, folder: Path) -> dict[str, str]:

@@ -2,7 +2,6 @@ const NOT_STORED = "No picture of this moment is stored.";
 const ABSENT = { expected: NOT_STORED, actual: NOT_STORED, difference: "There is nothing to compare this with." };
 const ENDED = { expected: "The baseline has ended.", actual: "The clip has ended." };
 const ENDINGS = { expected: "the clip outlasts its baseline", actual: "the clip ended early" };
-const SIDES = ["left", "top", "width", "height"];
 
 for (const section of document.querySelectorAll("section.case")) {
   const find = (selector) => section.querySelector(selector);
@@ -11,7 +10,7 @@ for (const section of document.querySelectorAll("section.case")) {
   const differing = slides.flatMap((slide, index) => (slide.classList.contains("differs") ? [index] : []));
 
   const show = (index) => {
-    const { expected, actual, difference, label, ended, box } = slides[index].dataset;
+    const { expected, actual, difference, label, ended } = slides[index].dataset;
     // A frame that has not changed is stored once.
     const same = ended ? undefined : expected;
     const files = { expected, actual: actual ?? same, difference: difference ?? same };
@@ -25,16 +24,11 @@ for (const section of document.querySelectorAll("section.case")) {
       else link.removeAttribute("href");
     }
     find("img[data-role=difference]").classList.toggle("unchanged", !difference);
-    for (const outline of section.querySelectorAll(".outline")) {
-      outline.hidden = !box;
-      box?.split(",").forEach((pixels, side) => {
-        outline.style[SIDES[side]] = `calc(100% * ${pixels} / var(${side % 2 ? "--height" : "--width"}))`;
-      });
-    }
     const place = differing.indexOf(index);
     const verdict = place >= 0 ? "this frame differs" : expected ? "this frame passes" : "";
     find(".state").textContent = ended ? ENDINGS[ended] : verdict;
     find(".state").classList.toggle("bad", place >= 0);
+    for (const outline of section.querySelectorAll(".outline")) outline.hidden = place < 0;
     find("output").value = label;
     scrubber.value = index;
     if (!differing.length) return;
