@@ -13,7 +13,7 @@ LAYERS = [
     ("joints",),
     ("tables",),
     ("stepping",),
-    ("scene", "setting", "hanging"),
+    ("scene", "joining", "setting", "hanging"),
     ("superseded",),
 ]
 MODULES = {

@@ -16,7 +16,7 @@ from verletcli.physics.bodies.fluid import Fluid
 from verletcli.physics.bodies.mesh import Mesh, masses_of
 from verletcli.physics.bodies.solids import Solid, geometry_of, is_immovable
 from verletcli.physics.bodies.water import SPLASH_LIFE, Water
-from verletcli.physics.scene import Scene, board_of
+from verletcli.physics.scene import Scene, board_of, gravity_of
 
 _WATER = ("#2f9df0", "#2b93e0")
 _DROPS = 9
@@ -122,7 +122,7 @@ def _water(water: Water, scene: Scene, palette: Palette) -> Iterator[Shape]:
     yield Line(surface[:-1], surface[1:], 2.4, foam, round_ends=False)
     fan = spread(-1, 1, _DROPS)
     for age, x, speed in water.splashes:
-        rise = speed * (0.62 + 0.2 * sin(fan * 9)) * age - scene.gravity * age * age / 2
+        rise = speed * (0.62 + 0.2 * sin(fan * 9)) * age - gravity_of(scene)[1] * age * age / 2
         drops = pairs(x + fan * (18 + speed * age * 0.3), water.level - rise)[rise > 0]
         yield Circle(drops, 3.2 * (1 - age / SPLASH_LIFE) + 0.6, foam)
     bottom = board.height if (board := board_of(scene)) else water.level + 1000

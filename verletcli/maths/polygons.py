@@ -1,6 +1,10 @@
 """A simple polygon's area and inertia, and its division into convex pieces."""
 
+from collections.abc import Sequence
+from itertools import pairwise
+
 import numpy as np
+from numpy.typing import NDArray
 
 from verletcli.checks import limits
 from verletcli.maths.geometry import lengths, normalised, rolled, signed_area
@@ -37,21 +41,81 @@ def second_moment(ring: Floats) -> float:
     return total(_cross(ring, after) * (squares[:, 0] + squares[:, 1])) / 12
 
 
-def convex_pieces(ring: Floats) -> list[Floats]:
-    """Hertel and Mehlhorn's way: triangles, less each cut that a convex piece can do without."""
-    ring = _without_straight_corners(ring)
+def convex_pieces(ring: Floats, holes: Sequence[Floats] = ()) -> list[Floats]:
+    """Hertel and Mehlhorn's way: triangles, less each cut that a convex piece can do without.
+
+    Holes run anticlockwise.
+    """
+    rings = [_without_straight_corners(each) for each in (ring, *holes)]
+    ring = np.concatenate(rings)
     points: list[Point] = ring.tolist()
-    if _is_convex(points):
+    if not holes and _is_convex(points):
         return [ring]
     # Each piece is a list of corner numbers, and is found by any of its directed edges.
-    owner = {edge: piece for piece in _triangles(points) for edge in _edges(piece)}
+    triangles = _triangles(points, bridged(rings))
+    owner = {edge: piece for piece in triangles for edge in _edges(piece)}
     for a, b in [edge for edge in owner if edge[0] < edge[1] and edge[::-1] in owner]:
         merged = _from(owner[a, b], b)[:-1] + _from(owner[b, a], a)[:-1]
-        if _is_convex([points[corner] for corner in merged]):
+        if len(set(merged)) == len(merged) and _is_convex([points[corner] for corner in merged]):
             del owner[a, b], owner[b, a]
             owner.update(dict.fromkeys(_edges(merged), merged))
     pieces = dict.fromkeys(map(tuple, owner.values()))
     return [_without_straight_corners(ring[list(piece)]) for piece in pieces]
+
+
+def check_holes(ring: Floats, holes: Sequence[Floats]) -> None:
+    rings = [ring, *holes]
+    limits.refuse_over(len(np.concatenate(rings)), limits.CORNERS, "corners", "use fewer")
+    for index, hole in enumerate(holes, start=1):
+        others = rings[:index] + rings[index + 1 :]
+        is_placed = signed_distance([ring], hole[0]) < 0 and all(
+            signed_distance([other], hole[0]) > 0 for other in others[1:]
+        )
+        if not is_placed or any(_edges_meet(hole, other).any() for other in others):
+            raise ValueError("each hole must lie inside the outline, and clear of the other holes")
+
+
+def signed_distance(rings: Sequence[Floats], place: Floats) -> float:
+    """From the edge of an outline or of any of its holes. It is negative inside."""
+    start = np.concatenate(rings) - place
+    edge = np.concatenate([rolled(ring, 1) for ring in rings]) - place - start
+    along = -(start[:, 0] * edge[:, 0] + start[:, 1] * edge[:, 1]) / np.square(lengths(edge))
+    distance = float(lengths(start + edge * np.clip(along, 0, 1)[:, None]).min())
+    # A ray to the right crosses the outline an odd number of times from inside it.
+    straddles = (start[:, 1] > 0) != (start[:, 1] + edge[:, 1] > 0)
+    is_right = _cross(start, edge) * edge[:, 1] > 0
+    return -distance if np.count_nonzero(straddles & is_right) % 2 else distance
+
+
+def bridged(rings: Sequence[Floats]) -> list[int]:
+    """The numbers of their corners in one loop, which crosses to each hole and back by a slit."""
+    points, ends = np.concatenate(rings), np.cumsum([0, *map(len, rings)]).tolist()
+    loop, *holes = (list(range(first, last)) for first, last in pairwise(ends))
+    edges = [edge for each in (loop, *holes) for edge in _edges(each)]
+    while holes:
+        place, corner = _shortest_slit(points, loop, [n for hole in holes for n in hole], edges)
+        holes.remove(hole := next(hole for hole in holes if corner in hole))
+        edges.append((loop[place], corner))
+        loop[place + 1 : place + 1] = [*_from(hole, corner), corner, loop[place]]
+    return loop
+
+
+def _shortest_slit(
+    points: Floats, loop: list[int], corners: list[int], edges: list[tuple[int, int]]
+) -> tuple[int, int]:
+    """A place in the loop, and one of the corners that can be seen from it."""
+    numbers, spans = np.array(edges), lengths(points[loop][:, None] - points[corners])
+    for index in spans.ravel().argsort(kind="stable").tolist():
+        place, corner = index // len(corners), corners[index % len(corners)]
+        before, at, after = (points[loop[(place + n) % len(loop)]].tolist() for n in (-1, 0, 1))
+        target = points[corner].tolist()
+        sides = _turn(before, at, target) > 0, _turn(at, after, target) > 0
+        # A corner that already has a slit comes twice, and only one of the two faces the target.
+        if all(sides) if _turn(before, at, after) > 0 else any(sides):
+            start, end = points[numbers[~np.isin(numbers, (loop[place], corner)).any(axis=1)].T]
+            if not _segments_meet(np.array([at]), np.array([target]), start, end).any():
+                return place, corner
+    raise ValueError("a hole is too near the outline or another hole")
 
 
 def _without_straight_corners(ring: Floats) -> Floats:
@@ -61,9 +125,9 @@ def _without_straight_corners(ring: Floats) -> Floats:
     return ring[bends] if np.count_nonzero(bends) >= 3 else ring
 
 
-def _triangles(points: list[Point]) -> list[list[int]]:
+def _triangles(points: list[Point], outline: list[int]) -> list[list[int]]:
     """By clipping ears: corners whose triangle holds no other corner. The fattest goes first."""
-    left, triangles = list(range(len(points))), []
+    left, triangles = list(outline), []
 
     def ear_at(place: int) -> list[int]:
         return [left[place - 1], left[place], left[(place + 1) % len(left)]]
@@ -112,10 +176,23 @@ def _cross(first: Floats, second: Floats) -> Floats:
 
 
 def _crosses_itself(ring: Floats) -> bool:
-    """Two edges meet if each has the other's ends on both sides of it, and their boxes overlap."""
-    after, count = rolled(ring, 1), len(ring)
-    along = (after - ring)[:, None]
-    straddles = _cross(along, ring - ring[:, None]) * _cross(along, after - ring[:, None]) <= 0
-    overlaps = (np.minimum(ring, after)[:, None] <= np.maximum(ring, after)).all(axis=2)
+    count = len(ring)
     apart = (np.arange(count) - np.arange(count)[:, None] + 1) % count > 2
-    return bool((straddles & straddles.T & overlaps & overlaps.T & apart).any())
+    return bool((_edges_meet(ring, ring) & apart).any())
+
+
+def _edges_meet(ring: Floats, other: Floats) -> NDArray[np.bool_]:
+    return _segments_meet(ring, rolled(ring, 1), other, rolled(other, 1))
+
+
+def _segments_meet(start: Floats, end: Floats, start2: Floats, end2: Floats) -> NDArray[np.bool_]:
+    """Two meet if each has the other's ends on both sides of it, and their boxes overlap."""
+
+    def reach(a: Floats, b: Floats, c: Floats, d: Floats) -> NDArray[np.bool_]:
+        along = (b - a)[:, None]
+        straddles = _cross(along, c - a[:, None]) * _cross(along, d - a[:, None]) <= 0
+        overlaps = (np.minimum(a, b)[:, None] <= np.maximum(c, d)).all(axis=2)
+        both: NDArray[np.bool_] = straddles & overlaps
+        return both
+
+    return reach(start, end, start2, end2) & reach(start2, end2, start, end).T

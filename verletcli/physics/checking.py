@@ -1,12 +1,13 @@
 """Checks the numbers that boards hand to the physics. The compiled kernels check nothing."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from verletcli.errors import quoted
+from verletcli.errors import notice, quoted
 from verletcli.maths.portable import Floats
 from verletcli.physics.kernels.tables import UNSET
 
@@ -57,3 +58,25 @@ def count(value: object, name: str, low: int, high: int) -> int:
     if not (checked := number(value, name, low, high)).is_integer():
         raise ValueError(f"{name} must be a whole number, not {checked}")
     return int(checked)
+
+
+def fits(name: str, value: Any, check: Callable[[Any], object]) -> bool:
+    """Whether a write to a setting is meant as one. Released boards may keep anything there.
+
+    So only NaN or infinity is an error. Any other misfit gets a warning, and has no effect.
+    """
+    try:
+        check(value)
+    except (TypeError, ValueError) as fault:
+        parts = value if isinstance(value, tuple | list | np.ndarray) else [value]
+        if any(isinstance(part, float) and not math.isfinite(part) for part in parts):
+            raise
+        notice(f"setting `{name}` has no effect: {fault}")
+        return False
+    return True
+
+
+def switch(value: object, name: str) -> bool:
+    if not isinstance(value, int | np.bool_):
+        raise ValueError(f"{name} must be True or False, not {quoted(value)}")
+    return bool(value)

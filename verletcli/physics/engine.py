@@ -82,6 +82,9 @@ class Table:
         self._views[name] = column.data
         setattr(self.raw, name, self._views[name])
 
+    def column_names(self) -> list[str]:
+        return list(self._views)
+
     def column(self, name: str) -> Any:
         """As the kernels take it."""
         return self._views[name]

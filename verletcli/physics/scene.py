@@ -2,7 +2,7 @@
 
 import math
 from copy import deepcopy
-from typing import Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,33 +10,39 @@ from numpy.typing import ArrayLike
 from verletcli.errors import quoted
 from verletcli.maths.geometry import lengths, pairs
 from verletcli.maths.portable import Floats, hypot, total
-from verletcli.physics.bodies.body import Body, Unhashed
-from verletcli.physics.bodies.fluid import Fluid
+from verletcli.physics.bodies.body import Body
+from verletcli.physics.bodies.fluid import Fluid, run_plumbing
 from verletcli.physics.bodies.listing import Listing
 from verletcli.physics.bodies.mesh import Mesh, masses_of, take_area_as_full
 from verletcli.physics.bodies.parts import Host, host_of, set_host
+from verletcli.physics.bodies.points import motion_of
+from verletcli.physics.bodies.reading import Reading
 from verletcli.physics.bodies.rows import move_out_of_table, seat_in_table, take_seat
 from verletcli.physics.bodies.slips import Watched
-from verletcli.physics.bodies.solids import MOTION, Solid, geometry_of, is_immovable
-from verletcli.physics.bodies.spots import Spot, distance_between
+from verletcli.physics.bodies.solids import Solid, geometry_of, is_immovable
+from verletcli.physics.bodies.spots import Spot
 from verletcli.physics.bodies.water import Water
-from verletcli.physics.checking import LARGEST, number, place
-from verletcli.physics.joints import Hinge, Joint, Rod, Rope, Spring
-from verletcli.physics.joints.base import SETTINGS
-from verletcli.physics.joints.hinges import pinned_at, zero_length_rod
+from verletcli.physics.checking import fits, number, place
+from verletcli.physics.engine import kernel
+from verletcli.physics.joining import End, Joining
+from verletcli.physics.joints import Joint, Spring, Wheel
+from verletcli.physics.joints.base import checked_breaks, is_broken
+from verletcli.physics.joints.sliders import travel_of
 from verletcli.physics.joints.springs import stored_energy
 from verletcli.physics.setting import FrozenSetting, Setting
 from verletcli.physics.stepping.grips import Grip, take_hold
+from verletcli.physics.stepping.rays import Sighting, cast
+from verletcli.physics.stepping.readings import Hit
+from verletcli.physics.stepping.snapshots import Roster, go_back, snapshot
 from verletcli.physics.stepping.stepper import Conditions, Stepper
 from verletcli.physics.tables.layout import Layout, Walls
 
 Member = TypeVar("Member", bound=Solid | Mesh | Fluid | Water)
-End = Solid | Spot | ArrayLike
 
 _USUAL_GRAVITY, _USUAL_DAMPING = 900.0, 0.99
 
 
-class Scene(Body, Watched):
+class Scene(Body, Joining, Watched):
     """Solids, meshes and fluid, which collide with each other and can be joined.
 
     On a board it is stepped, dragged and drawn with no more code. It also works with no board.
@@ -44,8 +50,8 @@ class Scene(Body, Watched):
     has bodies of its own, and steps to the same bits.
 
     Args:
-        gravity: The downward pull, in pixels a second squared. By default it is the board's,
-            or 900.
+        gravity: The downward pull, or an (x, y) pull, in pixels a second squared. By default it is
+            the board's, or 900.
         damping: The share of its speed that a body keeps each 1/60 s. By default it is the board's,
             or 0.99.
         walls: The left, top, right and bottom of an unseen box that nothing can leave. By default
@@ -54,35 +60,49 @@ class Scene(Body, Watched):
         essential: Whether it goes on moving under reduced motion. Otherwise only a drag moves it.
         substep_rate: The substeps a second, in place of the scene's own choice. With it, a body
             changes no bit of any other that it does not come near.
+        attraction: The G with which each pair of solids pulls together, by G m₁ m₂ / r².
     """
 
     impact_spin: float
     """Scales the spin that an off-centre hit gives. 1 is true to life."""
+    attraction = 0.0
 
     def __init__(
         self,
         *,
-        gravity: float | None = None,
+        gravity: float | tuple[float, float] | None = None,
         damping: float | None = None,
         walls: Walls | None = None,
         wind: ArrayLike | None = None,
         essential: bool = False,
         substep_rate: float | None = None,
+        attraction: float = 0.0,
     ) -> None:
+        self._attraction = _checked_attraction(attraction)
+        if attraction:
+            self.attraction = attraction
         self.substep_rate = substep_rate
         self._gravity, self._damping = gravity, damping
         self.walls, self.wind, self.essential = walls, wind, essential
         self.impact_spin = 1.0
         self._members: dict[int, Solid | Mesh | Fluid | Water] = {}
         self._joints: list[Joint] = []
-        # A number for each joint that no other has had, by which a state knows it.
-        self._serials: list[int] = []
-        self._joints_made = 0
+        # By its id, a number for each part that no other has had.
+        self._serials: dict[int, int] = {}
+        self._parts_made = 0
         self._board: Setting | None = None
         self._stepper = Stepper()
         self._as_host = self._new_host()
         self._grip: Grip | None = None
         self._is_laid_out = False
+
+    # Seen by a type checker, this would let any misspelt name pass.
+    if not TYPE_CHECKING:
+
+        def __setattr__(self, name: str, value: object) -> None:
+            if name == "attraction":
+                self._attraction = float(value) if fits(name, value, _checked_attraction) else 0.0
+            super().__setattr__(name, value)
 
     def __getstate__(self) -> dict[str, Any]:
         """Each part is copied as if it were in no scene, so this notes where each belongs."""
@@ -93,13 +113,21 @@ class Scene(Body, Watched):
                     if seat := seat_in_table(part, getattr(layout, table).column):
                         seats.append((part, table, seat))
         board = FrozenSetting(self._board) if self._board else None
-        return vars(self) | {"_as_host": None, "_board": board, "_seats": seats}
+        serials = [self._serials[id(part)] for part in (*self._members.values(), *self._joints)]
+        return vars(self) | {
+            "_as_host": None,
+            "_board": board,
+            "_seats": seats,
+            "_serials": serials,
+        }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         self._members = {id(body): body for body in self._members.values()}
         self._as_host = self._new_host()
-        for part in (*self._members.values(), *self._joints):
+        parts = [*self._members.values(), *self._joints]
+        self._serials = dict(zip(map(id, parts), state["_serials"], strict=True))
+        for part in parts:
             set_host(part, self._as_host)
         for part, table, seat in vars(self).pop("_seats"):
             take_seat(part, getattr(self._stepper.layout, table).column, seat)
@@ -109,14 +137,14 @@ class Scene(Body, Watched):
         return deepcopy(self)
 
     @property
-    def gravity(self) -> float:
-        """The downward pull, in pixels a second squared."""
+    def gravity(self) -> Any:
+        """The downward pull, or the (x, y) pull if it was given so, in pixels a second squared."""
         if self._gravity is not None:
             return self._gravity
         return self._board.gravity if self._board else _USUAL_GRAVITY
 
     @gravity.setter
-    def gravity(self, gravity: float | None) -> None:
+    def gravity(self, gravity: float | tuple[float, float] | None) -> None:
         self._gravity = gravity
 
     @property
@@ -142,8 +170,34 @@ class Scene(Body, Watched):
 
     @property
     def joints(self) -> list[Joint]:
-        """Its rods, ropes, springs and hinges, in the order that they were made."""
+        """Its joints, broken ones too, in the order that they were made."""
         return Listing(self._joints)
+
+    @Reading
+    def hits(self) -> list[Hit]:
+        """The contacts that began in the last step, in order of time.
+
+        Each has `a`, `b`, `x`, `y`, `speed`, `impulse` and `time`. For a wall, `b` is None.
+        """
+        return list(self._stepper.readings.hits) if self._stepper.readings else []
+
+    def touching(self, body: Solid | Mesh | Fluid | Water) -> list[Solid | Mesh | Fluid | Water]:
+        """The bodies in contact with `body` as the last step ended, in the order added."""
+        if id(body) not in self._members:
+            raise ValueError("that is not in this scene")
+        found = self._stepper.readings.touching(body) if self._stepper.readings else []
+        present = {id(other): other for other in found if id(other) in self._members}
+        return [present[key] for key in sorted(present, key=self._serials.__getitem__)]
+
+    def ray(self, start: ArrayLike, end: ArrayLike) -> Sighting | None:
+        """The first thing that a line enters, with its `body`, `x` and `y`, or else None.
+
+        Args:
+            start: The (x, y) that it starts from. It passes out of any body that this is inside.
+            end: The (x, y) at which it ends.
+        """
+        first, last = place(start, "a ray's start"), place(end, "a ray's end")
+        return cast(self._loaded(), self._waters, first, last) if first != last else None
 
     def add(self, body: Member) -> Member:
         """Adds `body`, which is a `Solid`, a `Mesh`, a `Fluid` or `Water`, and returns it."""
@@ -159,7 +213,7 @@ class Scene(Body, Watched):
             raise ValueError("all the fluids in a scene must have the same spacing")
         if isinstance(body, Mesh):
             take_area_as_full(body)
-        set_host(body, self._as_host)
+        self._enrol(body)
         self._stepper.keep_places()
         self._members[id(body)], self._is_laid_out = body, False
         return body
@@ -171,8 +225,7 @@ class Scene(Body, Watched):
         if self._grip and self._grip.body is part:
             self.let_go(0.0, 0.0)
         if isinstance(part, Joint):
-            index = self._joints.index(part)
-            del self._joints[index], self._serials[index]
+            self._joints.remove(part)
         else:
             for joint in self.joints:
                 if part is joint.a.body or part is joint.b.body:
@@ -183,86 +236,22 @@ class Scene(Body, Watched):
         elif isinstance(part, Mesh):
             masses_of(part).are_in_table = False
         set_host(part, None)
+        del self._serials[id(part)]
+        if (layout := self._stepper.layout) and part in layout:
+            layout.gone.add(layout.row_of(part))
         self._lay_out_again(part)
-
-    def rod(self, a: End, b: End, *, colour: object = None) -> Joint:
-        """Keeps two ends at their present distance.
-
-        Args:
-            a: One end: a solid (its centre), `solid.at(x, y)`, `mesh.at(number)` or a fixed (x, y).
-            b: The other end.
-            colour: The name of one of the board's colours, or a CSS colour.
-        """
-        first, second = self._spot(a), self._spot(b)
-        if distance_between(first, second) < 1e-6:
-            return self._join(zero_length_rod(first, second, colour))
-        return self._join(Rod(first, second, colour))
-
-    def rope(self, a: End, b: End, *, colour: object = None) -> Joint:
-        """Keeps two ends no farther apart than they are now. Nothing collides with it.
-
-        Args:
-            a: One end, as for `rod`.
-            b: The other end.
-            colour: The name of one of the board's colours, or a CSS colour.
-        """
-        return self._join(Rope(self._spot(a), self._spot(b), colour))
-
-    def spring(
-        self, a: End, b: End, *, stiffness: float, damping: float = 0.0, colour: object = None
-    ) -> Joint:
-        """Pulls two ends towards their present distance.
-
-        Args:
-            a: One end, as for `rod`.
-            b: The other end.
-            stiffness: Its force for each pixel of stretch. A mass m swings with a period of
-                2π√(m / stiffness).
-            damping: Its force for each pixel a second that it stretches.
-            colour: The name of one of the board's colours, or a CSS colour.
-        """
-        spring = Spring(self._spot(a), self._spot(b), colour)
-        spring.stiffness, spring.damping = stiffness, damping
-        return self._join(spring)
-
-    def hinge(
-        self,
-        a: End,
-        b: End,
-        *,
-        at: ArrayLike | None = None,
-        limits: tuple[float, float] | None = None,
-        motor: float | None = None,
-        strength: float = LARGEST,
-        colour: object = None,
-    ) -> Joint:
-        """Pins two ends together, and lets them turn. They no longer collide with each other.
-
-        Args:
-            a: One end, as for `rod`.
-            b: The other end.
-            at: The (x, y) of the pin. By default it is whichever end is a spot or a fixed place,
-                or else the centre of `a`.
-            limits: The least and the most that the hinge may turn from how it is now, in radians.
-            motor: Turns the hinge at this many radians a second. Both this and `limits` mean the
-                first end that can turn, clockwise, compared with the other.
-            strength: The most torque that the motor has. By default, nothing can stop it.
-            colour: The name of one of the board's colours, or a CSS colour.
-        """
-        ends = [self._spot(a), self._spot(b)]
-        if at is None:
-            at = ends[isinstance(a, Solid) and not isinstance(b, Solid)].place()
-        first, second = pinned_at(ends, *place(at, "at"))
-        hinge = Hinge(first, second, colour, limits, min(strength, LARGEST))
-        if motor is not None:
-            hinge.motor = motor
-        return self._join(hinge)
 
     def step(self, dt: float) -> None:
         """Moves everything on by `dt` seconds, in as many substeps as the scene needs."""
         is_reduced = bool(self._board and self._board.reduced_motion)
-        self._layout()
-        self._stepper.step(self._conditions(dt), self._grip, is_reduced, self.essential)
+        layout, conditions = self._layout(), self._conditions(dt)
+        self._stepper.step(conditions, self._grip, is_reduced, self.essential)
+        if layout.joints.raw.has_broken:
+            # Its two bodies collide again.
+            self._is_laid_out = False
+        for _, body in self._roster.others:
+            if isinstance(body, Fluid) and not layout.raw.follows_hand:
+                run_plumbing(body, conditions.dt, conditions.gravity)
 
     def substeps(self, dt: float) -> int:
         """How many substeps a step of `dt` seconds would take now."""
@@ -270,11 +259,12 @@ class Scene(Body, Watched):
         return self._stepper.plan(self._conditions(dt))
 
     def energy(self, *, kinetic_only: bool = False) -> float:
-        """The energy of motion, and unless `kinetic_only` that of height and of springs too.
+        """The energy of motion, and unless `kinetic_only` that of height, springs and attraction.
 
         Height counts from the bottom of the board's field, or with no board from y = 0.
         """
-        nodes = self._loaded().nodes
+        layout = self._loaded()
+        nodes = layout.nodes
         moves, turns = nodes.inv_mass > 0, nodes.inv_inertia > 0
         vx, vy, spin = nodes.vx[moves], nodes.vy[moves], nodes.spin[turns]
         parts = [
@@ -283,9 +273,11 @@ class Scene(Body, Watched):
         ]
         if not kinetic_only:
             heights = (self._board.height if self._board else 0) - nodes.y[moves]
-            parts.append(heights * self.gravity / nodes.inv_mass[moves])
-            springs = (joint for joint in self._joints if isinstance(joint, Spring))
-            parts.append(np.array([stored_energy(spring) for spring in springs]))
+            gravity_x, gravity_y = gravity_of(self)
+            parts.append((heights * gravity_y - nodes.x[moves] * gravity_x) / nodes.inv_mass[moves])
+            parts.append(np.array([_sprung_energy(joint) for joint in self._joints]))
+            if self._attraction:
+                parts.append(np.array([self._attraction * kernel("attraction_energy")(layout.raw)]))
         return total(np.concatenate(parts))
 
     def positions(self) -> Floats:
@@ -302,31 +294,13 @@ class Scene(Body, Watched):
 
     def state(self) -> list[Floats]:
         """Every number that describes its bodies' places and motion, and its joints' settings."""
-        layout = self._layout()
-        rows = slice(1, len(layout.solids) + 1)
-        motion = [getattr(layout.nodes, name)[rows] for name in MOTION if layout.solids]
-        others = [array for body in (*layout.soft, *self._waters) for array in body.state()]
-        settings = [self._serials, *(getattr(layout.joints, name)[1:-1] for name in SETTINGS)]
-        # A setting shows in the hash by what it does to the bodies.
-        return [*motion, *others, np.array(settings, dtype=np.float64).view(Unhashed)]
+        return snapshot(self._layout(), self._roster)
 
     def restore(self, state: list[Floats]) -> None:
-        """Goes back to a `state` that it once had, if it still has the bodies that it had then."""
-        layout = self._layout()
-        if len(state) != len(self.state()) or (
-            layout.solids and len(state[0]) != len(layout.solids)
-        ):
-            return
-        arrays = iter(state)
-        for name in MOTION if layout.solids else ():
-            getattr(layout.nodes, name)[1 : len(layout.solids) + 1] = next(arrays)
-        for body in (*layout.soft, *self._waters):
-            body.restore([next(arrays) for _ in body.state()])
-        serials, *settings = next(arrays)
-        _, now, then = np.intersect1d(self._serials, serials, return_indices=True)
-        for name, values in zip(SETTINGS, settings, strict=True):
-            getattr(layout.joints, name)[now + 1] = values[then]
-        layout.wake_all()
+        """Goes back to a `state` that it once had, with those of its parts that it had then."""
+        if go_back(self._layout(), self._roster, state):
+            self._is_laid_out = False
+        self._stepper.readings = None
 
     def distance_to(self, x: float, y: float) -> float:
         """From the place (`x`, `y`) to the nearest thing that can be dragged."""
@@ -336,7 +310,8 @@ class Scene(Body, Watched):
         """Takes hold of whatever is nearest (`x`, `y`)."""
         self.let_go(0.0, 0.0)
         if (body := self._nearest(x, y)[1]) is not None:
-            is_tied = any(body is end.body for joint in self._joints for end in (joint.a, joint.b))
+            whole = (joint for joint in self._joints if not is_broken(joint))
+            is_tied = any(body is end.body for joint in whole for end in (joint.a, joint.b))
             self._grip = take_hold(body, *place((x, y), "the hand"), is_tied)
 
     def drag(self, x: float, y: float) -> None:
@@ -358,6 +333,7 @@ class Scene(Body, Watched):
             stepper.before_material_change,
             stepper.wake,
             self._lay_out_again,
+            stepper.contact_force,
         )
 
     def _lay_out_again(self, part: object) -> None:
@@ -382,7 +358,7 @@ class Scene(Body, Watched):
             elif isinstance(body, Water):
                 continue
             elif isinstance(body, Fluid):
-                away = float(lengths(body.positions() - (x, y)).min())
+                away = float(lengths(body.positions() - (x, y)).min(initial=math.inf))
             else:
                 away = body.distance_to(x, y)
             if away < distance:
@@ -402,18 +378,23 @@ class Scene(Body, Watched):
             return end.body.at(end.point)
         return Spot(end.body, 0, *place(end[2:], "a spot"))
 
-    def _join(self, joint: Joint) -> Joint:
-        set_host(joint, self._as_host)
+    def _join(self, joint: Joint, breaks: float | None) -> Joint:
+        joint.breaks = checked_breaks(breaks)
+        self._enrol(joint)
         self._joints.append(joint)
-        self._serials.append(self._joints_made)
-        self._joints_made += 1
         self._lay_out_again(joint)
         return joint
+
+    def _enrol(self, part: Solid | Mesh | Fluid | Water | Joint) -> None:
+        set_host(part, self._as_host)
+        self._serials[id(part)] = self._parts_made
+        self._parts_made += 1
 
     def _conditions(self, dt: float) -> Conditions:
         return Conditions(
             number(dt, "dt", 1e-6, 1),
-            number(self.gravity, "gravity", -1e9, 1e9),
+            gravity_of(self),
+            self._attraction,
             number(self.damping, "damping", 0, 1),
             None if self.wind is None else place(self.wind, "wind"),
             self._waters,
@@ -428,7 +409,14 @@ class Scene(Body, Watched):
         members = self._members.values()
         soft = [body for kind in (Mesh, Fluid) for body in members if isinstance(body, kind)]
         self._waters = [body for body in members if isinstance(body, Water)]
-        self._stepper.adopt(layout := Layout(self.solids, soft, self._joints, walls))
+        solids, serials = self.solids, self._serials
+        self._roster = Roster(
+            np.array([serials[id(solid)] for solid in solids], np.float64),
+            np.array([serials[id(joint)] for joint in self._joints], np.float64),
+            [(serials[id(body)], body) for body in (*soft, *self._waters)],
+        )
+        soft = [body for body in soft if motion_of(body).count]
+        self._stepper.adopt(layout := Layout(solids, soft, self._joints, walls))
         self._is_laid_out = True
         return layout
 
@@ -444,6 +432,13 @@ def put_on_board(scene: Scene, board: Setting) -> None:
 
 def board_of(scene: Scene) -> Setting | None:
     return scene._board
+
+
+def gravity_of(scene: Scene) -> tuple[float, float]:
+    gravity = scene.gravity
+    is_pair = isinstance(gravity, tuple | list) or np.ndim(gravity) > 0
+    x, y = place(gravity, "gravity") if is_pair else (0.0, gravity)
+    return number(x, "gravity", -1e9, 1e9), number(y, "gravity", -1e9, 1e9)
 
 
 def make_ready(scene: Scene) -> None:
@@ -465,3 +460,15 @@ def _checked_walls(walls: Walls | None) -> Walls | None:
     if right <= left or bottom <= top:
         raise ValueError("walls are the left, top, right and bottom of a box with room inside it")
     return left, top, right, bottom
+
+
+def _checked_attraction(attraction: object) -> float:
+    return number(attraction, "attraction")
+
+
+def _sprung_energy(joint: Joint) -> float:
+    if is_broken(joint):
+        return 0.0
+    if isinstance(joint, Wheel):
+        return joint.stiffness * travel_of(joint) * travel_of(joint) / 2
+    return stored_energy(joint) if isinstance(joint, Spring) else 0.0

@@ -11,7 +11,9 @@ from verletcli.checks import limits
 from verletcli.errors import notice
 from verletcli.maths.geometry import pairs
 from verletcli.maths.portable import Floats
+from verletcli.physics.bodies.body import Unhashed
 from verletcli.physics.bodies.neighbours import close_pairs, count_clusters
+from verletcli.physics.bodies.plumbing import Drain, Tap, caught_by, has_room, poured_by
 from verletcli.physics.bodies.points import Points
 from verletcli.physics.checking import number, place
 
@@ -23,7 +25,8 @@ class Fluid(Points):
     """A liquid, for a scene. Its `points` are its particles.
 
     Args:
-        points: The (x, y) of each particle. `block` fills a box with them.
+        points: The (x, y) of each particle. `block` fills a box with them. With none, it
+            starts empty, and `pour` fills it.
         spacing: How far apart particles lie at rest. All fluids in a scene must share it.
         density: Its mass for each square pixel. A solid that is less dense floats on it.
         viscosity: How much neighbours share their speed, from 0 to 1.
@@ -40,10 +43,11 @@ class Fluid(Points):
     """Its mass for each square pixel, which can be set at any time."""
 
     _CANNOT_BE_SET: ClassVar[Mapping[str, str]] = {"mass": "set its density"}
+    _MAY_BE_EMPTY = True
 
     def __init__(
         self,
-        points: ArrayLike,
+        points: ArrayLike = (),
         *,
         spacing: float = 6.0,
         density: float = 1.0,
@@ -60,6 +64,11 @@ class Fluid(Points):
         vars(self).setdefault("density", self._density)
         self.viscosity, self.tension, self.stiffness = viscosity, tension, stiffness
         self.friction, self.colour, self.group = friction, colour, group
+        self._taps: list[Tap] = []
+        self._drains: list[Drain] = []
+        # How many rows each tap has poured, and the number that each particle was given.
+        self._rows_poured: list[float] = []
+        self._serials: Floats = np.arange(self._motion.count, dtype=np.float64)
 
     def __setattr__(self, name: str, value: object) -> None:
         if name == "density" and hasattr(self, "_density"):
@@ -91,7 +100,80 @@ class Fluid(Points):
     def clusters(self) -> int:
         """How many separate drops it is in."""
         x, y = self._motion.now
-        return count_clusters(len(x), *close_pairs(x, y, self.smoothing * 0.8))
+        return count_clusters(len(x), *close_pairs(x, y, self.smoothing * 0.8)) if len(x) else 0
+
+    def pour(self, at: ArrayLike, velocity: ArrayLike, *, width: float | None = None) -> Tap:
+        """Makes a tap, which adds to it at every step. Its arguments are the tap's attributes.
+
+        Args:
+            at: The (x, y) of the tap's mouth.
+            velocity: The (x, y) velocity at which liquid leaves it.
+            width: How wide the stream is. By default it is three particles.
+        """
+        self._taps.append(Tap(at, velocity, 3 * self._spacing if width is None else width))
+        self._rows_poured.append(0.0)
+        return self._taps[-1]
+
+    def drain(self, top_left: ArrayLike, bottom_right: ArrayLike) -> Drain:
+        """Makes a drain, which takes out any particle that ends a step inside a box.
+
+        Args:
+            top_left: The (x, y) of the box's top left corner.
+            bottom_right: The (x, y) of the opposite corner.
+        """
+        self._drains.append(Drain(top_left, bottom_right))
+        return self._drains[-1]
+
+    def state(self) -> list[Floats]:
+        """Where its particles are and were, and how much its taps have poured."""
+        if not (self._taps or self._drains):
+            return super().state()
+        kept = self._serials, np.array(self._rows_poured)
+        return [*super().state(), *(array.view(Unhashed) for array in kept)]
+
+    def restore(self, state: list[Floats]) -> None:
+        """Goes back to a `state` that it once had, with the particles that it had then."""
+        now, before, *plumbing = state
+        serials, rows = plumbing or (np.arange(now.shape[1], dtype=np.float64), np.empty(0))
+        self._rows_poured = [*rows.tolist(), *[0.0] * (len(self._taps) - len(rows))]
+        if np.array_equal(serials, self._serials):
+            super().restore(state)
+        else:
+            self._replace_particles(now, before, serials)
+
+    def _replace_particles(self, now: Floats, before: Floats, serials: Floats) -> None:
+        motion = self._motion
+        motion.now, motion.before = (np.array(rows, order="C") for rows in (now, before))
+        motion.count, self._shape, self._serials = (
+            len(serials),
+            (len(serials), 2),
+            np.array(serials),
+        )
+        if self._host:
+            self._host.lay_out_again(self)
+
+
+def run_plumbing(fluid: Fluid, dt: float, gravity: tuple[float, float]) -> None:
+    """Call after each step."""
+    now, before, serials = fluid._motion.now, fluid._motion.before, fluid._serials
+    for drain in fluid._drains:
+        if (is_caught := caught_by(drain, now.T)).any():
+            now, before, serials = now[:, ~is_caught], before[:, ~is_caught], serials[~is_caught]
+    for index, tap in enumerate(fluid._taps):
+        poured = poured_by(tap, fluid._rows_poured[index], fluid.spacing, dt, gravity)
+        places, velocities, fluid._rows_poured[index] = poured
+        if len(places) and (is_clear := has_room(places, now.T, fluid.spacing)).any():
+            places, last = places[is_clear], serials[-1] if len(serials) else -1.0
+            earlier = places - velocities[is_clear] * fluid._motion.interval
+            now, before = np.hstack((now, places.T)), np.hstack((before, earlier.T))
+            serials = np.append(serials, last + 1 + np.arange(len(places)))
+    if serials is not fluid._serials:
+        limits.refuse_over(len(serials), limits.ELEMENTS, "particles", "give the fluid a drain")
+        fluid._replace_particles(now, before, serials)
+
+
+def serials_of(fluid: Fluid) -> Floats:
+    return fluid._serials
 
 
 def _checked_density(density: object) -> float:

@@ -1,5 +1,6 @@
 """The shape of a solid, in its own frame, with its centre of mass at the origin."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,24 @@ from verletcli.maths.portable import PI, Floats, hypot, total
 
 _BOX = np.array([(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)])
 _BOX_NORMALS = np.array([(0.0, -1.0), (1.0, 0.0), (0.0, 1.0), (-1.0, 0.0)])
+
+
+class Curve(NamedTuple):
+    """What makes a piece round, as the columns of `Pieces` of the same names have it."""
+
+    radius: float = 0.0
+    inner: float = 0.0
+    outer: float = 0.0
+    centre_x: float = 0.0
+    centre_y: float = 0.0
+
+
+class Figure(NamedTuple):
+    """A part of a solid as it is seen: its outline, and then its holes, which run anticlockwise."""
+
+    rings: list[Floats]
+    half_thickness: float
+    colour: object = None
 
 
 class Geometry(NamedTuple):
@@ -27,6 +46,10 @@ class Geometry(NamedTuple):
     half_thickness: float
     is_ball: bool = False
     is_box: bool = False
+    # One for each piece, or none if no piece is round.
+    curves: tuple[Curve, ...] = ()
+    # None for a ball, a box or a simple polygon.
+    figures: tuple[Figure, ...] = ()
 
 
 def ball(radius: float) -> Geometry:
@@ -40,6 +63,7 @@ def ball(radius: float) -> Geometry:
         bounding_radius=radius,
         half_thickness=radius,
         is_ball=True,
+        curves=(Curve(radius),),
     )
 
 
@@ -58,19 +82,35 @@ def box(width: float, height: float) -> Geometry:
     )
 
 
-def polygon(outline: Floats) -> Geometry:
+def polygon(outline: Floats, holes: Sequence[Floats] = ()) -> Geometry:
     half_width, half_height = np.abs(outline).max(axis=0).tolist()
-    area = signed_area(outline)
+    rings = [outline, *holes]
+    area = total([signed_area(ring) for ring in rings])
+    perimeter = total([total(lengths(rolled(ring, 1) - ring)) for ring in rings])
     return Geometry(
         outline=outline,
-        pieces=[
-            np.hstack((piece, normals(rolled(piece, 1) - piece)))
-            for piece in polygons.convex_pieces(outline)
-        ],
+        pieces=[with_normals(piece) for piece in polygons.convex_pieces(outline, holes)],
         area=area,
-        gyration_squared=polygons.second_moment(outline) / area,
+        gyration_squared=total([polygons.second_moment(ring) for ring in rings]) / area,
         half_width=half_width,
         half_height=half_height,
         bounding_radius=float(lengths(outline).max()),
-        half_thickness=2 * area / total(lengths(rolled(outline, 1) - outline)),
+        half_thickness=2 * area / perimeter,
+        figures=(Figure(rings, 2 * area / perimeter),) if holes else (),
     )
+
+
+def with_normals(corners: Floats) -> Floats:
+    return np.hstack((corners, normals(rolled(corners, 1) - corners)))
+
+
+def curves_of(shape: Geometry) -> tuple[Curve, ...]:
+    return shape.curves or (Curve(),) * len(shape.pieces)
+
+
+def overlap_share(shape: Geometry) -> float:
+    """Its area over that of all its pieces."""
+    if not (shape.figures and shape.curves):
+        return 1.0
+    discs = [PI * curve.radius * curve.radius for curve in shape.curves]
+    return shape.area / total([*discs, *(signed_area(piece) for piece in shape.pieces)])

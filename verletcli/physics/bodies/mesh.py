@@ -48,6 +48,8 @@ class Fabric(TypedDict, total=False):
     fewer passes stretch more and a swing dies down. Without it, the mesh keeps its energy."""
     give: float
     """The share by which its links may stretch under load. Less takes more substeps."""
+    self_collision: bool
+    """Whether a chain or a ring collides with itself."""
     colour: object
     """The name of one of the board's colours, or a CSS colour."""
     group: int
@@ -61,7 +63,7 @@ class Mesh(SteppedByHand, Joinable):
         points: An array of (x, y) places. They are numbered in the order given.
         mass: The mass of every point, or of each.
         **fabric: How it behaves in a scene: `thickness`, `friction`, `restitution`, `tear`,
-            `pressure`, `passes`, `give`, `colour` and `group`.
+            `pressure`, `passes`, `give`, `self_collision`, `colour` and `group`.
     """
 
     thickness: ArrayLike = 4.0
@@ -71,6 +73,7 @@ class Mesh(SteppedByHand, Joinable):
     pressure = 0.0
     passes: int | None = None
     give = 0.005
+    self_collision = False
     colour: object = None
     group = 0
     links: list[Links]

@@ -17,6 +17,7 @@ class Host(NamedTuple):
     wake: Callable[[Any], None]
     # The board has changed something that the tables are built from, such as a shape.
     lay_out_again: Callable[[Any], None]
+    contact_force: Callable[[Any], tuple[float, float]]
 
 
 class Part(Watched):

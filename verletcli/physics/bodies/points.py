@@ -1,7 +1,7 @@
 """What meshes and fluids share: points that move by Verlet integration."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -51,10 +51,13 @@ class Motion:
 class Points(Body, Part):
     push: ArrayLike | None
     """In a scene, an acceleration for all its points or for each, until it is set again."""
+    _MAY_BE_EMPTY: ClassVar[bool] = False
 
     def __init__(self, points: ArrayLike) -> None:
         given = np.asarray(points, dtype=np.float64)
-        if given.shape[-1:] != (2,) or not given.size:
+        if self._MAY_BE_EMPTY and not given.size:
+            given = given.reshape(0, 2)
+        elif given.shape[-1:] != (2,) or not given.size:
             raise ValueError(f"a {type(self).__name__.lower()} needs one or more (x, y) points")
         limits.refuse_over(given.size // 2, limits.ELEMENTS, "points", "use fewer")
         self._shape = given.shape

@@ -1,29 +1,38 @@
-"""Rigid balls, boxes and polygons."""
+"""Rigid bodies."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from verletcli.checks import limits
 from verletcli.errors import notice
 from verletcli.maths import polygons
-from verletcli.maths.geometry import lengths, rolled, turned
-from verletcli.maths.portable import Floats, cos, hypot, sin
-from verletcli.physics.bodies import geometry
+from verletcli.maths.geometry import turned
+from verletcli.maths.portable import Floats, cos, hypot, sin, total
+from verletcli.physics.bodies import compounds, shaping
 from verletcli.physics.bodies.geometry import Geometry
+from verletcli.physics.bodies.reading import Reading
 from verletcli.physics.bodies.rows import Cell, Row
 from verletcli.physics.bodies.spots import Joinable, Spot
-from verletcli.physics.checking import friction_of, group_of, number, numbers, place, restitution_of
+from verletcli.physics.checking import (
+    fits,
+    friction_of,
+    group_of,
+    number,
+    place,
+    restitution_of,
+    switch,
+)
 
-_SMALLEST = 1e-3
 # The columns of the nodes' table that a solid keeps from one layout to the next.
 MOTION = ("x", "y", "angle", "vx", "vy", "spin")
 
 
 class Solid(Row, Joinable):
-    """A rigid ball, box or polygon. Give it one of `radius`, `size` and `corners`.
+    """A rigid body. Give it one of `radius`, `size`, `corners` and `parts`.
 
     A ball's `radius`, a box's `size` and the `density` can be set at any time, and the mass and
     the inertia follow.
@@ -35,6 +44,11 @@ class Solid(Row, Joinable):
         size: The width and height of a box.
         corners: The outline of any simple polygon, measured from (`x`, `y`). The solid's `x` and
             `y` then become its centre of mass.
+        parts: Other solids, measured from (`x`, `y`), whose shapes, masses and colours it takes.
+        holes: With `corners` or `size`, the outline of each hole, measured from (`x`, `y`).
+        capsule: With `size`, whether its two ends are round.
+        thickness: With `radius`, makes it a ring whose wall is this thick, inward from that radius.
+        arc: With `thickness`, the angles from which and to which it runs, clockwise from the right.
         angle: How far it starts turned clockwise, in radians.
         density: Its mass for each square pixel. Liquid and water have a density of 1.
         fixed: Whether nothing but the board can move it. Moved by the board, it pushes others.
@@ -44,6 +58,9 @@ class Solid(Row, Joinable):
         colour: The name of one of the board's colours, or a CSS colour. Without it, one is chosen.
         group: Bodies that share a group other than 0 pass through each other.
         name: Makes it a handle, so that a script can say `move @name`.
+        sensor: Whether it only shows in the scene's `hits` and `touching`, and stops nothing.
+        belt: The speed at which its surface runs clockwise, in pixels a second.
+        fixed_rotation: Whether nothing can turn it.
     """
 
     x = Cell("How far right its centre of mass is.")
@@ -61,6 +78,11 @@ class Solid(Row, Joinable):
     mass: float
     """Its area times its density, unless it is set."""
     inertia: float
+    push: ArrayLike | None = None
+    """An (x, y) acceleration, which acts until it is set again."""
+    sensor = False
+    belt = 0.0
+    fixed_rotation = False
     # These follow from its shape. A board may overwrite them, so the engine reads `geometry_of`.
     area: float
     bounding_radius: float
@@ -82,6 +104,11 @@ class Solid(Row, Joinable):
         radius: float | None = None,
         size: tuple[float, float] | None = None,
         corners: ArrayLike | None = None,
+        parts: Sequence["Solid"] | None = None,
+        holes: Sequence[ArrayLike] = (),
+        capsule: bool = False,
+        thickness: float | None = None,
+        arc: tuple[float, float] | None = None,
         angle: float = 0.0,
         density: float = 1.0,
         fixed: bool = False,
@@ -90,21 +117,33 @@ class Solid(Row, Joinable):
         colour: object = None,
         group: int = 0,
         name: str | None = None,
+        sensor: bool = False,
+        belt: float = 0.0,
+        fixed_rotation: bool = False,
     ) -> None:
-        self._columns = {column: [0.0] for column in MOTION}
+        self._columns = {column: [0.0] for column in (*MOTION, "travelled")}
         self.x, self.y, self.angle = x, y, angle
-        if [radius is None, size is None, corners is None].count(False) != 1:
-            raise ValueError("a solid needs either a radius or a size, or corners")
-        if radius is not None:
-            self._set_geometry(_ball(radius))
-        elif size is not None:
-            self._set_geometry(_box(size))
-        elif corners is not None:
-            ring = polygons.simple_polygon(numbers(corners, "corners"))
-            centre = polygons.centroid(ring)
-            self.x, self.y = turned(centre, *self._axis()) + np.array((self.x, self.y))
-            self._set_geometry(geometry.polygon(ring - centre))
         self._density = _checked_density(density)
+        if [radius is None, size is None, corners is None, parts is None].count(False) != 1:
+            raise ValueError("a solid needs either a radius or a size, or corners, or parts")
+        if radius is None and not (thickness is None and arc is None):
+            raise ValueError("a thickness or an arc needs a radius")
+        if capsule and (size is None or len(holes)):
+            raise ValueError("a capsule needs a size, and has no holes")
+        if len(holes) and size is None and corners is None:
+            raise ValueError("holes need corners or a size; for a ring, give a thickness")
+        if parts is not None:
+            self._set_about_origin(*compounds.compound(_placed(parts)), fixed)
+            self._density *= total([part.mass for part in parts]) / self._geometry.area
+        elif not (thickness is None and arc is None):
+            self._set_about_origin(*shaping.band(radius, thickness, arc), fixed)
+        elif radius is not None:
+            self._set_geometry(shaping.ball(radius))
+        elif corners is None and not len(holes):
+            self._set_geometry(shaping.capsule(size) if capsule else shaping.box(size))
+        else:
+            outline = shaping.box(size).outline if corners is None else corners
+            self._set_about_centre(*shaping.polygon(outline, holes))
         self.mass, self.inertia = self._mass_and_inertia()
         for argument, value in (("radius", radius), ("size", size), ("density", self._density)):
             # A board's subclass may have a value of its own by that name.
@@ -112,6 +151,14 @@ class Solid(Row, Joinable):
                 vars(self).setdefault(argument, value)
         self.fixed, self.restitution, self.friction = fixed, restitution, friction
         self.colour, self.group, self.name = colour, group, name
+        self._extras: dict[str, Any] = {}
+        for extra, value in (
+            ("sensor", sensor),
+            ("belt", belt),
+            ("fixed_rotation", fixed_rotation),
+        ):
+            if _EXTRAS[extra](value):
+                setattr(self, extra, value)
 
     def __setattr__(self, name: str, value: object) -> None:
         if name in MOTION:
@@ -122,7 +169,9 @@ class Solid(Row, Joinable):
             _MATERIAL[name](value)
             if self._host:
                 self._host.before_material_change(self)
-        elif name in ("radius", "size", "density") and hasattr(self, "_density"):
+        elif name in _EXTRAS and hasattr(self, "_extras"):
+            self._set_extra(name, value)
+        elif name in ("radius", "size", "density") and hasattr(self, "_extras"):
             try:
                 if name == "density":
                     self._set_density(value)
@@ -133,6 +182,25 @@ class Solid(Row, Joinable):
                 notice(f"setting `{name}` does not change this solid: {fault}")
         super().__setattr__(name, value)
 
+    @Reading
+    def contact_force(self) -> tuple[float, float]:
+        """The mean (x, y) force over the last step, from all that touches it."""
+        return self._host.contact_force(self) if self._host else (0.0, 0.0)
+
+    def kick(self, impulse: ArrayLike, at: ArrayLike | None = None) -> None:
+        """Changes its momentum at once. A fixed solid takes no notice.
+
+        Args:
+            impulse: The (x, y) impulse, which is a mass times a velocity.
+            at: The place in the field where it lands. By default, that is its centre.
+        """
+        x, y = place(impulse, "a kick's impulse")
+        at_x, at_y = (self.x, self.y) if at is None else place(at, "a kick's place")
+        if not is_immovable(self):
+            self.vx, self.vy = self.vx + x / self.mass, self.vy + y / self.mass
+            if not extra_of(self, "fixed_rotation"):
+                self.spin += ((at_x - self.x) * y - (at_y - self.y) * x) / self.inertia
+
     def at(self, x: float, y: float) -> Spot:
         """The spot on it that is now at (`x`, `y`) in the field, as one end of a joint."""
         c, s = self._axis()
@@ -141,21 +209,15 @@ class Solid(Row, Joinable):
 
     def outline(self) -> Floats:
         """Its corners in the field, clockwise on the screen. A ball has only its centre."""
-        corners: Floats = turned(self._geometry.outline, *self._axis()) + np.array((self.x, self.y))
-        return corners
+        return in_field(self, self._geometry.outline)
 
     def distance_to(self, x: float, y: float) -> float:
         """From its surface to the place (`x`, `y`), which is negative inside it."""
         if self._geometry.is_ball:
             return hypot(x - self.x, y - self.y) - self._geometry.bounding_radius
-        start = self.outline() - (x, y)
-        edge = rolled(start, 1) - start
-        along = -(start[:, 0] * edge[:, 0] + start[:, 1] * edge[:, 1]) / np.square(lengths(edge))
-        distance = float(lengths(start + edge * np.clip(along, 0, 1)[:, None]).min())
-        # A ray to the right crosses the outline an odd number of times from inside it.
-        straddles = (start[:, 1] > 0) != (start[:, 1] + edge[:, 1] > 0)
-        is_right = (start[:, 0] * edge[:, 1] - start[:, 1] * edge[:, 0]) * edge[:, 1] > 0
-        return -distance if np.count_nonzero(straddles & is_right) % 2 else distance
+        spot = np.array(self.at(x, y)[2:]) if self._geometry.figures else np.array((x, y))
+        figures = [figure.rings for figure in self._geometry.figures] or [[self.outline()]]
+        return min(polygons.signed_distance(rings, spot) for rings in figures)
 
     def _place_of(self, spot: Spot) -> tuple[float, float]:
         c, s = self._axis()
@@ -167,6 +229,29 @@ class Solid(Row, Joinable):
     def _before_change(self, name: str) -> None:
         if self._host:
             self._host.before_move(self)
+
+    def _set_extra(self, name: str, value: object) -> None:
+        old = self._extras.get(name)
+        new = self._extras[name] = value if fits(name, value, _EXTRAS[name]) else None
+        if name == "fixed_rotation" and new and not is_immovable(self):
+            self.spin = 0.0
+        # A push is read at each step, so the scene needs to hear only that there is one.
+        is_same = (old is None) == (new is None) if name == "push" else old == new
+        if self._host and not is_same:
+            (self._host.lay_out_again if name == "sensor" else self._host.before_material_change)(
+                self
+            )
+
+    def _set_about_origin(self, shape: Geometry, centre: Floats, is_fixed: bool) -> None:
+        """A fixed solid turns about the place that it was given, as a drum does on its axle."""
+        if is_fixed:
+            self._set_geometry(shape)
+        else:
+            self._set_about_centre(compounds.centred(shape, centre), centre)
+
+    def _set_about_centre(self, shape: Geometry, centre: Floats) -> None:
+        self.x, self.y = in_field(self, centre)
+        self._set_geometry(shape)
 
     def _set_geometry(self, shape: Geometry) -> None:
         self._geometry = shape
@@ -190,7 +275,7 @@ class Solid(Row, Joinable):
             raise ValueError("only a ball has a radius")
         if name == "size" and not old.is_box:
             raise ValueError("only a box has a size")
-        shape = _ball(value) if old.is_ball else _box(value)
+        shape = shaping.ball(value) if old.is_ball else shaping.box(value)
         if (shape.half_width, shape.half_height) != (old.half_width, old.half_height):
             before = self._mass_and_inertia()
             self._set_geometry(shape)
@@ -213,13 +298,19 @@ class Solid(Row, Joinable):
             self.inertia = inertia
 
 
-def _ball(radius: object) -> Geometry:
-    return geometry.ball(number(radius, "radius", _SMALLEST))
-
-
-def _box(size: Any) -> Geometry:
-    width, height = (number(side, "size", _SMALLEST) for side in place(size, "size"))
-    return geometry.box(width, height)
+def _placed(parts: Sequence[Solid]) -> list[compounds.Placed]:
+    if isinstance(parts, Solid) or not parts or not all(isinstance(part, Solid) for part in parts):
+        raise ValueError("parts must be a list of one or more solids")
+    if any(part._host or is_immovable(part) for part in parts):
+        raise ValueError("a part must not be fixed or in a scene; fix and add the whole solid")
+    pieces = sum(len(part._geometry.pieces) for part in parts)
+    limits.refuse_over(pieces, limits.PIECES, "pieces in one solid", "use fewer parts")
+    return [
+        compounds.Placed(
+            part._geometry, np.array((part.x, part.y)), part.angle, part.mass, part.colour
+        )
+        for part in parts
+    ]
 
 
 def _checked_density(density: object) -> float:
@@ -230,6 +321,21 @@ def geometry_of(solid: Solid) -> Geometry:
     return solid._geometry
 
 
+def in_field(solid: Solid, points: Floats) -> Floats:
+    """From its own frame."""
+    placed: Floats = turned(points, *solid._axis()) + np.array((solid.x, solid.y))
+    return placed
+
+
+def extra_of(solid: Solid, name: str) -> Any:
+    """Its `push`, `sensor`, `belt` or `fixed_rotation`, or None if the board has not set it."""
+    return solid._extras.get(name)
+
+
+def belt_travel(solid: Solid) -> float:
+    return solid._columns["travelled"][solid._row]
+
+
 def is_immovable(solid: Solid) -> bool:
     return bool(solid.fixed) or solid.mass == math.inf
 
@@ -238,7 +344,8 @@ def overlap(first: Solid, second: Solid) -> bool:
     """Whether the centre or a corner of one, or the rim of a ball, lies well inside the other."""
     for solid, other in ((first, second), (second, first)):
         rim = geometry_of(solid).bounding_radius if geometry_of(solid).is_ball else 0.0
-        spots = [(solid.x, solid.y), *solid.outline().tolist()]
+        rings = [in_field(solid, figure.rings[0]) for figure in geometry_of(solid).figures]
+        spots = np.concatenate(rings or [np.array([(solid.x, solid.y)]), solid.outline()]).tolist()
         if any(other.distance_to(x, y) < rim - 0.5 for x, y in spots):
             return True
     return False
@@ -252,4 +359,11 @@ _MATERIAL: dict[str, Callable[[Any], object]] = {
     "restitution": restitution_of,
     "friction": friction_of,
     "group": group_of,
+}
+# Settings whose names a released board may be using for values of its own.
+_EXTRAS: dict[str, Callable[[Any], object]] = {
+    "push": lambda value: value is None or place(value, "a solid's push"),
+    "sensor": lambda value: switch(value, "sensor"),
+    "belt": lambda value: number(value, "belt", -6000, 6000),
+    "fixed_rotation": lambda value: switch(value, "fixed_rotation"),
 }

@@ -165,9 +165,20 @@ def immersion(water: Water, solid: Solid, ahead: float) -> tuple[float, float, f
         return cap_share(depth / radius), 0.0, slope
     angle = solid.angle + solid.spin * ahead
     c, s = cos(angle), sin(angle)
-    arms = [(u * c - v * s, u * s + v * c) for u, v in geometry_of(solid).outline.tolist()]
-    area, lever = _part_below_zero([(dx, y + dy - level - slope * dx) for dx, dy in arms])
-    return area / geometry_of(solid).area, lever, slope
+    shape, area, moment = geometry_of(solid), 0.0, 0.0
+
+    def sunken(ring: Floats) -> tuple[float, float]:
+        arms = [(u * c - v * s, u * s + v * c) for u, v in ring.tolist()]
+        return _part_below_zero([(dx, y + dy - level - slope * dx) for dx, dy in arms])
+
+    if not shape.figures:
+        area, lever = sunken(shape.outline)
+        return area / shape.area, lever, slope
+    for outline, *holes in (figure.rings for figure in shape.figures):
+        for sign, ring in ((1, outline), *((-1, hole[::-1]) for hole in holes)):
+            part, lever = sunken(ring)
+            area, moment = area + sign * part, moment + sign * part * lever
+    return (min(area / shape.area, 1.0), moment / area, slope) if area > 1e-9 else (0.0, 0.0, slope)
 
 
 def cap_share(depth: float) -> float:

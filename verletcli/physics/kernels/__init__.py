@@ -20,6 +20,8 @@ EXPORTED = {
     "update_sleep_timers": "sleep",
     "begin_step": "half_kicks",
     "end_step": "half_kicks",
+    "attraction_energy": "falls",
+    "cast_ray": "rays",
     "relax_links": "meshes",
     "tear_links": "meshes",
 }

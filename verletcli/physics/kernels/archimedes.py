@@ -6,7 +6,7 @@ force, but only as much as those two faults can explain. A hard blow or a strong
 the particles.
 """
 
-from verletcli.physics.kernels.outlines import span_along, sunken_part
+from verletcli.physics.kernels.outlines import span_along, sunken_part, tilted, upright
 from verletcli.physics.kernels.seepage import note_gap, seep
 from verletcli.physics.kernels.tables import Bodies, Immersions, Nodes, Shores, State
 
@@ -33,21 +33,22 @@ RECOIL_SECONDS = 0.5
 def make_up_lift(state: State, nodes: Nodes, bodies: Bodies, wet: Immersions) -> None:
     """Call as a substep ends. The lift changes velocities, and so acts in the next."""
     _add_up_pushes(state, nodes, bodies, wet)
-    if abs(state.gravity) < LEAST_GRAVITY:
+    if state.gravity < LEAST_GRAVITY:
         return
     _survey_shores(state, nodes, bodies, state.shores, wet)
     for body in range(1, bodies.first_fluid):
         if wet.weight[body] > 0.0:
             _find_lift(state, nodes, bodies, wet, body)
-            _apply_lift(nodes, bodies, wet, body, state.h)
+            _apply_lift(state, nodes, bodies, wet, body)
         else:
             wet.lift_x[body] = wet.lift_y[body] = 0.0
     if wet.borrowed != 0.0:
         repaid = wet.borrowed * min(state.h / RECOIL_SECONDS, 1.0)
         wet.borrowed -= repaid
-        each = repaid / state.particles.count
+        x, y = tilted(state, 0.0, repaid / state.particles.count)
         for node in range(bodies.first_node[bodies.first_fluid], nodes.count):
-            nodes.vy[node] -= each * nodes.inv_mass[node]
+            nodes.vx[node] -= x * nodes.inv_mass[node]
+            nodes.vy[node] -= y * nodes.inv_mass[node]
 
 
 def _add_up_pushes(state: State, nodes: Nodes, bodies: Bodies, wet: Immersions) -> None:
@@ -60,8 +61,9 @@ def _add_up_pushes(state: State, nodes: Nodes, bodies: Bodies, wet: Immersions) 
         row = touches.active[index]
         if touches.a[row] >= first:
             body, force = nodes.body[touches.b[row]], touches.impulse[row] * to_force
-            wet.push_x[body] -= touches.nx[row] * force
-            wet.push_y[body] -= touches.ny[row] * force
+            nx, ny = upright(state, touches.nx[row], touches.ny[row])
+            wet.push_x[body] -= nx * force
+            wet.push_y[body] -= ny * force
     share = min(state.h / LOAD_SECONDS, 1.0)
     for mesh in range(bodies.first_mesh, bodies.first_fluid):
         wet.load_x[mesh] += (wet.push_x[mesh] - wet.load_x[mesh]) * share
@@ -73,7 +75,7 @@ def _survey_shores(
 ) -> None:
     for body in range(bodies.first_fluid):
         wet.weight[body] = wet.density[body] = wet.pressure[body] = 0.0
-        wet.y[body] = wet.vy[body] = wet.length[body] = 0.0
+        wet.depth[body] = wet.sinking[body] = wet.length[body] = 0.0
     for row in range(state.gaps.count):
         state.gaps.most[row] = 0.0
     first, spacing = bodies.first_node[bodies.first_fluid], bodies.size[bodies.first_fluid]
@@ -86,8 +88,8 @@ def _survey_shores(
         wet.weight[body] += weight
         wet.density[body] += weight / (nodes.inv_mass[node] * spacing * spacing)
         wet.pressure[body] += weight * shores.pressure[row]
-        wet.y[body] += weight * nodes.y[node]
-        wet.vy[body] += weight * nodes.vy[node]
+        wet.depth[body] += weight * upright(state, nodes.x[node], nodes.y[node])[1]
+        wet.sinking[body] += weight * upright(state, nodes.vx[node], nodes.vy[node])[1]
         wall = shores.body[other]
         is_counted: bool = other < row and wall == body
         if shores.distance[row] < WETTING and not is_counted:
@@ -104,12 +106,11 @@ def _can_float(bodies: Bodies, body: int) -> bool:
 
 def _find_lift(state: State, nodes: Nodes, bodies: Bodies, wet: Immersions, body: int) -> None:
     gravity, weight, spacing = state.gravity, wet.weight[body], bodies.size[bodies.first_fluid]
-    down = 1.0 if gravity > 0.0 else -1.0
     density, pressure = wet.density[body] / weight, max(wet.pressure[body] / weight, 0.0)
     # Unlike the highest particle, the pressure is not misled by a splash or a wet top.
-    level = wet.y[body] / weight - pressure / (density * gravity)
-    area, sunken_length = sunken_part(state, body, level * down, down)
-    drift = _mean_vy(nodes, bodies, body) - wet.vy[body] / weight
+    level = wet.depth[body] / weight - pressure / (density * gravity)
+    area, sunken_length = sunken_part(state, body, level)
+    drift = _mean_sinking(state, nodes, bodies, body) - wet.sinking[body] / weight
     wanted = -density * area * (gravity + DRIFT_DRAG * drift)
     share = min(state.h / LIFT_SECONDS, 1.0)
     lacking_x = wet.lift_x[body] + (-wet.push_x[body] - wet.lift_x[body]) * share
@@ -117,7 +118,7 @@ def _find_lift(state: State, nodes: Nodes, bodies: Bodies, wet: Immersions, body
     seeped_x, seeped_y = seep(state, body, lacking_x, lacking_y)
     wet_length = wet.length[body]
     if seeped_y != 0.0:
-        left, right = span_along(state, body, 1.0, 0.0)
+        left, right = span_along(state, body, state.down_y, -state.down_x)
         wet_length += right - left
     surrounded = (wet_length / max(sunken_length, spacing) - HALF_WET) / (ALL_WET - HALF_WET)
     most = LOCKED_SHARE * pressure * wet.length[body] * min(max(surrounded, 0.0), 1.0)
@@ -126,15 +127,19 @@ def _find_lift(state: State, nodes: Nodes, bodies: Bodies, wet: Immersions, body
     wet.borrowed += unlocked * state.h
 
 
-def _mean_vy(nodes: Nodes, bodies: Bodies, body: int) -> float:
-    first, last, vy = bodies.first_node[body], bodies.first_node[body + 1], 0.0
+def _mean_sinking(state: State, nodes: Nodes, bodies: Bodies, body: int) -> float:
+    first, last, sinking = bodies.first_node[body], bodies.first_node[body + 1], 0.0
     for node in range(first, last):
-        vy += nodes.vy[node]
-    return vy / (last - first)
+        sinking += upright(state, nodes.vx[node], nodes.vy[node])[1]
+    return sinking / (last - first)
 
 
-def _apply_lift(nodes: Nodes, bodies: Bodies, wet: Immersions, body: int, h: float) -> None:
+def _apply_lift(state: State, nodes: Nodes, bodies: Bodies, wet: Immersions, body: int) -> None:
+    x, y = tilted(state, wet.lift_x[body] * state.h, wet.lift_y[body] * state.h)
     for node in range(bodies.first_node[body], bodies.first_node[body + 1]):
         if nodes.inv_mass[node] > 0.0:
-            nodes.vx[node] += wet.lift_x[body] * h / bodies.mass[body]
-            nodes.vy[node] += wet.lift_y[body] * h / bodies.mass[body]
+            nodes.vx[node] += x / bodies.mass[body]
+            nodes.vy[node] += y / bodies.mass[body]
+    if body < bodies.first_mesh:
+        nodes.contact_x[body] += x
+        nodes.contact_y[body] += y

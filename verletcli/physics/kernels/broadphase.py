@@ -3,7 +3,6 @@
 from verletcli.physics.kernels.grid import cell_index, cells_of, fill_grid, overlaps, size_cells
 from verletcli.physics.kernels.materials import may_collide
 from verletcli.physics.kernels.seams import mark_seams
-from verletcli.physics.kernels.shapes import rounding
 from verletcli.physics.kernels.tables import (
     GROUND,
     HUGE,
@@ -22,7 +21,7 @@ from verletcli.physics.kernels.tables import (
 
 def pair_targets(state: State) -> bool:
     """False if a table is too small. Its `count` then says how many rows it needs."""
-    _box_pieces(state.targets, state.nodes, state.bodies, state.pieces, state.vertices)
+    _box_pieces(state.targets, state.bodies, state.pieces, state.vertices)
     _box_links(state.targets, state.nodes, state.bodies, state.links, state.pieces.count)
     size_cells(state.grid, state.targets)
     if not fill_grid(state.grid, state.targets):
@@ -46,15 +45,13 @@ def pair_targets(state: State) -> bool:
     return True
 
 
-def _box_pieces(
-    targets: Targets, nodes: Nodes, bodies: Bodies, pieces: Pieces, vertices: Vertices
-) -> None:
+def _box_pieces(targets: Targets, bodies: Bodies, pieces: Pieces, vertices: Vertices) -> None:
     for piece in range(pieces.count):
         left, top, right, bottom = HUGE, HUGE, -HUGE, -HUGE
         for v in range(pieces.first_vertex[piece], pieces.first_vertex[piece + 1]):
             left, right = min(left, vertices.x[v]), max(right, vertices.x[v])
             top, bottom = min(top, vertices.y[v]), max(bottom, vertices.y[v])
-        margin = rounding(nodes, pieces, piece) + bodies.skin[pieces.node[piece]]
+        margin = pieces.radius[piece] + bodies.skin[pieces.node[piece]]
         _set_box(targets, piece, left, top, right, bottom, margin)
 
 
@@ -123,9 +120,11 @@ def _search_round_point(
     right, bottom = nodes.x[node] + margin, nodes.y[node] + margin
     first_column, last_column = cells_of(grid, left, right)
     first_row, last_row = cells_of(grid, top, bottom)
-    # A mesh does not collide with itself, so the only one in a scene looks at no links.
+    # Most meshes do not collide with themselves, so the only one in a scene looks at no links.
     is_alone: bool = state.bodies.count - state.bodies.first_mesh == 1
-    last_target = state.pieces.count if is_alone else targets.count
+    last_target = (
+        state.pieces.count if is_alone and not state.bodies.self_reach[body] else targets.count
+    )
     for row in range(first_row, last_row):
         for column in range(first_column, last_column):
             cell = cell_index(grid, column, row)
@@ -141,8 +140,20 @@ def _search_round_point(
 
 def _pair_point(state: State, pieces: Pieces, node: int, body: int, target: int) -> None:
     other = body_of_target(state.nodes, pieces, state.links, target)
-    if other != GROUND and may_collide(state.bodies, state.excluded, body, other):
+    if other == body:
+        link, reach = target - pieces.count, state.bodies.self_reach[body]
+        to_a = _points_between(state.bodies, body, node, state.links.a[link])
+        if 0 < reach <= min(to_a, _points_between(state.bodies, body, node, state.links.b[link])):
+            _add_touch(state.touches, node, -1, target)
+    elif other != GROUND and may_collide(state.bodies, state.excluded, body, other):
         _add_touch(state.touches, node, -1, target)
+
+
+def _points_between(bodies: Bodies, mesh: int, node: int, other: int) -> int:
+    apart = max(node - other, other - node)
+    if bodies.is_loop[mesh]:
+        return min(apart, bodies.first_node[mesh + 1] - bodies.first_node[mesh] - apart)
+    return apart
 
 
 def body_of_target(nodes: Nodes, pieces: Pieces, links: Links, target: int) -> int:
@@ -175,8 +186,12 @@ def _complete_contacts(contacts: Contacts, old: Contacts, pieces: Pieces, piece:
         if was < old_end and old.piece_b[was] == other:
             contacts.impulse1[row], contacts.impulse2[row] = old.impulse1[was], old.impulse2[was]
             contacts.tangent_impulse[row] = old.tangent_impulse[was]
+            contacts.nx[row], contacts.ny[row] = old.nx[was], old.ny[was]
+            contacts.touched_at[row] = old.touched_at[was]
+            contacts.struck_at[row] = old.struck_at[was]
         else:
             contacts.impulse1[row] = contacts.impulse2[row] = contacts.tangent_impulse[row] = 0.0
+            contacts.touched_at[row] = contacts.struck_at[row] = 0.0
 
 
 def _sort_touches(touches: Touches, first_row: int) -> None:

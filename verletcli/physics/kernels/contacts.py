@@ -1,5 +1,7 @@
 """Contact and friction between solids, by sequential impulses with warm starting."""
 
+from math import sqrt
+
 from verletcli.physics.kernels.tables import Contacts, Nodes
 
 # Solids may overlap this much, so that a resting contact is not lost and found again.
@@ -25,7 +27,25 @@ def sliding_speed(contacts: Contacts, nodes: Nodes, row: int) -> float:
     vx, vy = nodes.vx[b] - nodes.vx[a], nodes.vy[b] - nodes.vy[a]
     turning = nodes.spin[b] * contacts.tangent_lever_b[row]
     turning -= nodes.spin[a] * contacts.tangent_lever_a[row]
-    return vy * contacts.nx[row] - vx * contacts.ny[row] + turning
+    return vy * contacts.nx[row] - vx * contacts.ny[row] + turning - contacts.belt[row]
+
+
+def closing_pull(contacts: Contacts, nodes: Nodes, row: int) -> float:
+    """The acceleration with which free fall would close its gap."""
+    a, b, nx, ny = contacts.a[row], contacts.b[row], contacts.nx[row], contacts.ny[row]
+    on_a = nodes.fall_x[a] * nx + nodes.fall_y[a] * ny if nodes.inv_mass[a] > 0.0 else 0.0
+    on_b = nodes.fall_x[b] * nx + nodes.fall_y[b] * ny if nodes.inv_mass[b] > 0.0 else 0.0
+    return on_a - on_b
+
+
+def landing(closing: float, gap: float, pull: float, h: float) -> tuple[float, float]:
+    """The speed at which a gap shuts, and when in the substep. The speed is 0 if it does not."""
+    # A Verlet velocity is the one half-way through the substep. Then v² = u² + 2as.
+    start = closing - 0.5 * pull * h
+    speed = sqrt(max(start * start + 2.0 * pull * gap, 0.0))
+    if start + speed <= 0.0:
+        return 0.0, 0.0
+    return speed, min(2.0 * gap / (start + speed), h)
 
 
 def apply_impulses(

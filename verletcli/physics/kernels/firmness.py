@@ -1,6 +1,7 @@
 """How firm each liquid is. A springy one is a soft gas that clumps. A firm one keeps its volume."""
 
 from verletcli.physics.kernels.grid import cell_number
+from verletcli.physics.kernels.outlines import upright
 from verletcli.physics.kernels.tables import Bodies, Nodes, State
 
 # A liquid is wholly springy at a stiffness of 1 or with no gravity, and wholly firm from these up.
@@ -16,7 +17,7 @@ MOST_FIRM_RADIUS = 0.68
 
 
 def set_firmness(state: State, nodes: Nodes, bodies: Bodies) -> None:
-    gravity = abs(state.gravity)
+    gravity = state.gravity
     hardening = gravity * _usual_depth(state, nodes, bodies) / HARDENING_HEAD
     for fluid in range(bodies.first_fluid, bodies.count):
         firmness = min(max((bodies.stiffness[fluid] - 1.0) / (FIRM_STIFFNESS - 1.0), 0.0), 1.0)
@@ -31,7 +32,7 @@ def _size_particles(nodes: Nodes, bodies: Bodies, fluid: int) -> None:
     first = bodies.first_node[fluid]
     for index in range(bodies.first_node[fluid + 1] - first):
         # Steps of the golden ratio, 633/1024, so that particles in a row all differ.
-        share = ((index * 633) & 1023) / 1023.0
+        share = (((nodes.serial[first + index] & 1023) * 633) & 1023) / 1023.0
         firm = LEAST_FIRM_RADIUS + (MOST_FIRM_RADIUS - LEAST_FIRM_RADIUS) * share
         radius = SPRINGY_RADIUS + (firm - SPRINGY_RADIUS) * bodies.firmness[fluid]
         nodes.radius[first + index] = radius * bodies.size[fluid]
@@ -46,8 +47,9 @@ def _usual_depth(state: State, nodes: Nodes, bodies: Bodies) -> float:
     for column in range(last + 1):
         counts[column] = 0.0
     for node in range(bodies.first_node[bodies.first_fluid], nodes.count):
-        column = cell_number(grid, nodes.x[node])
-        share = min(max(nodes.x[node] * grid.cells_a_pixel - column, 0.0), 1.0)
+        across, _ = upright(state, nodes.x[node], nodes.y[node])
+        column = cell_number(grid, across)
+        share = min(max(across * grid.cells_a_pixel - column, 0.0), 1.0)
         counts[column & last] += 1.0 - share
         counts[(column + 1) & last] += share
     squares = 0.0

@@ -142,7 +142,7 @@ def _find_pressures(
 ) -> None:
     shores, spacing = state.shores, bodies.size[bodies.first_fluid]
     density = bodies.lightest[bodies.first_fluid] / (spacing * spacing)
-    firm_near = max(FIRM_NEAR_PRESSURE, NEAR_PRESSURE_FOR_WEIGHT * abs(state.gravity) * spacing)
+    firm_near = max(FIRM_NEAR_PRESSURE, NEAR_PRESSURE_FOR_WEIGHT * state.gravity * spacing)
     # A scene with a fixed rate of substeps may not allow all the hardening.
     speed = state.smoothing / (HARDENED_SPEED * state.h)
     hardest = speed * speed / FLUID_PRESSURE

@@ -7,10 +7,12 @@ acceleration as a step begins, and on by as much as it ends.
 
 from math import sqrt
 
+from verletcli.physics.kernels.falls import find_falls
 from verletcli.physics.kernels.tables import Bodies, Nodes, State
 
 
 def begin_step(state: State) -> None:
+    find_falls(state, state.nodes, state.nodes.count)
     _half_kick(state, state.nodes, state.bodies, -0.5 * state.h)
 
 
@@ -20,6 +22,8 @@ def end_step(state: State) -> None:
         if _takes_half_kicks(state, bodies, body):
             for node in range(bodies.first_node[body], bodies.first_node[body + 1]):
                 _measure_reaction(state, nodes, node, body < bodies.first_mesh)
+    if state.attraction != 0.0:
+        find_falls(state, nodes, bodies.first_mesh)
     _half_kick(state, nodes, bodies, 0.5 * state.h)
 
 
@@ -27,8 +31,8 @@ def note_point_velocities(state: State, nodes: Nodes) -> None:
     """Call as the last substep begins. Each is noted as it would be if nothing held it."""
     for node in range(state.bodies.first_mesh, nodes.count):
         vx, vy = nodes.vx[node] * state.keep, nodes.vy[node] * state.keep
-        nodes.free_vx[node] = vx + nodes.push_x[node] * state.h
-        nodes.free_vy[node] = vy + (nodes.push_y[node] + state.gravity) * state.h
+        nodes.free_vx[node] = vx + (nodes.push_x[node] + state.gravity_x) * state.h
+        nodes.free_vy[node] = vy + (nodes.push_y[node] + state.gravity_y) * state.h
 
 
 def note_solid_velocities(nodes: Nodes, solids: int) -> None:
@@ -67,15 +71,20 @@ def _half_kick(state: State, nodes: Nodes, bodies: Bodies, time: float) -> None:
             continue
         for node in range(bodies.first_node[body], bodies.first_node[body + 1]):
             if nodes.inv_mass[node] > 0.0:
-                pull = nodes.push_y[node] + state.gravity
-                nodes.vx[node] += (nodes.push_x[node] + nodes.reaction_x[node]) * time
-                nodes.vy[node] += (pull + nodes.reaction_y[node]) * time
+                pull_x, pull_y = _pull_on(nodes, node)
+                nodes.vx[node] += (pull_x + nodes.reaction_x[node]) * time
+                nodes.vy[node] += (pull_y + nodes.reaction_y[node]) * time
                 nodes.spin[node] += (nodes.push_spin[node] + nodes.reaction_spin[node]) * time
 
 
+def _pull_on(nodes: Nodes, node: int) -> tuple[float, float]:
+    return nodes.push_x[node] + nodes.fall_x[node], nodes.push_y[node] + nodes.fall_y[node]
+
+
 def _acceleration(state: State, nodes: Nodes, node: int) -> tuple[float, float]:
-    ax = nodes.push_x[node] + (nodes.vx[node] - nodes.free_vx[node]) / state.h
-    ay = nodes.push_y[node] + state.gravity + (nodes.vy[node] - nodes.free_vy[node]) / state.h
+    pull_x, pull_y = _pull_on(nodes, node)
+    ax = pull_x + (nodes.vx[node] - nodes.free_vx[node]) / state.h
+    ay = pull_y + (nodes.vy[node] - nodes.free_vy[node]) / state.h
     return ax, ay
 
 
@@ -85,7 +94,7 @@ def _turning(state: State, nodes: Nodes, solid: int) -> float:
 
 def _measure_reaction(state: State, nodes: Nodes, node: int, is_solid: bool) -> None:
     """A contact may cancel or turn a force. Any more than that was a blow, which is over."""
-    pull_x, pull_y = nodes.push_x[node], nodes.push_y[node] + state.gravity
+    pull_x, pull_y = _pull_on(nodes, node)
     ax, ay = _acceleration(state, nodes, node)
     most = nodes.forced[node] if is_solid else sqrt(pull_x * pull_x + pull_y * pull_y)
     size = sqrt(ax * ax + ay * ay)

@@ -34,7 +34,7 @@ def converge_heavy_islands(
             contacts.next_in_island[row] = islands.first_contact[island]
             islands.first_contact[island] = row
             islands.contacts[island] += 1
-    tolerance = CONVERGED * abs(state.gravity) * state.h + 1e-3
+    tolerance = CONVERGED * state.gravity * state.h + 1e-3
     for island in range(bodies.first_mesh):
         if islands.contacts[island] > 1:
             ratio = _stiffness_ratio(islands, island)

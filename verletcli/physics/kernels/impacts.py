@@ -9,9 +9,12 @@ from math import sqrt
 from verletcli.physics.kernels.contacts import (
     apply_impulses,
     block_impulses,
+    closing_pull,
     friction_impulse,
+    landing,
     parting_speed,
 )
+from verletcli.physics.kernels.hits import note_bounce
 from verletcli.physics.kernels.tables import HUGE, Contacts, Impacts, Nodes, State
 
 MOST_SWEEPS = 64
@@ -130,18 +133,12 @@ def _time_of_impact(
     gap = speculative * h + _shifted(contacts, state.impacts, row, lever_a, lever_b)
     if closing * h <= gap:
         return 0.0, h
-    # Gravity closes the gap only if just one of the two can fall.
-    falls_a: bool = nodes.inv_mass[contacts.a[row]] > 0.0
-    falls_b: bool = nodes.inv_mass[contacts.b[row]] > 0.0
-    pull = 0.0 if falls_a == falls_b else state.gravity * contacts.ny[row]
-    pull = -pull if falls_b else pull
-    # A Verlet velocity is the one half-way through the substep. Then v² = u² + 2as.
-    start, gap = closing - 0.5 * pull * h, max(gap, 0.0)
-    speed = sqrt(max(start * start + 2.0 * pull * gap, 0.0))
-    slowest = abs(state.gravity) * (h + (1.0 - contacts.restitution[row]) * SETTLING_TIME)
-    if speed <= slowest + 1e-9 or start + speed <= 0.0:
+    pull = closing_pull(contacts, nodes, row)
+    speed, time = landing(closing, max(gap, 0.0), pull, h)
+    slowest = max(state.gravity, pull) * (h + (1.0 - contacts.restitution[row]) * SETTLING_TIME)
+    if speed <= slowest + 1e-9:
         return 0.0, h
-    return speed, min(2.0 * gap / (start + speed), h)
+    return speed, time
 
 
 def _strike(state: State, contacts: Contacts, nodes: Nodes, impacts: Impacts, row: int) -> bool:
@@ -163,6 +160,8 @@ def _strike(state: State, contacts: Contacts, nodes: Nodes, impacts: Impacts, ro
     tangent = min(max(friction_impulse(contacts, nodes, row, first, second), -most), most)
 
     a, b, time = contacts.a[row], contacts.b[row], min(time1, time2)
+    speed = speed1 if first >= second else speed2
+    note_bounce(state, contacts, row, speed, time, first, second, tangent)
     _shift(nodes, impacts, a, time)
     _shift(nodes, impacts, b, time)
     apply_impulses(contacts, nodes, row, first, second, tangent)
@@ -189,9 +188,10 @@ def _allow_for_shifts(contacts: Contacts, impacts: Impacts, h: float) -> None:
     for index in range(contacts.active_count):
         row = contacts.active[index]
         if impacts.sweep[contacts.a[row]] or impacts.sweep[contacts.b[row]]:
-            # Never below 0, which would turn an overlap into speed.
+            # Never made negative, which would turn an overlap into speed.
             shift = _shifted(contacts, impacts, row, contacts.lever1_a[row], contacts.lever1_b[row])
-            contacts.speculative1[row] = max(contacts.speculative1[row] + shift / h, 0.0)
+            least = min(contacts.speculative1[row], 0.0)
+            contacts.speculative1[row] = max(contacts.speculative1[row] + shift / h, least)
             shift = _shifted(contacts, impacts, row, contacts.lever2_a[row], contacts.lever2_b[row])
             contacts.speculative2[row] = max(contacts.speculative2[row] + shift / h, 0.0)
 

@@ -2,7 +2,6 @@
 
 from verletcli.physics.kernels.broadphase import body_of_target
 from verletcli.physics.kernels.heavy import is_heavy
-from verletcli.physics.kernels.shapes import is_ball
 from verletcli.physics.kernels.sleep import SECONDS_TO_SLEEP
 from verletcli.physics.kernels.tables import HUGE, UNUSED, Bodies, Islands, Nodes, State
 
@@ -12,13 +11,15 @@ def find_islands(state: State, nodes: Nodes, bodies: Bodies, islands: Islands) -
         bodies.island[body] = body
         islands.touches[body] = 1 if state.has_walls and body >= bodies.first_mesh else 0
         islands.mass[body] = islands.total_size[body] = islands.thinnest[body] = 0.0
-        islands.polygons[body] = islands.has_soft_contact[body] = 0
+        islands.polygons[body] = islands.has_soft_contact[body] = islands.is_powered[body] = 0
         islands.heaviest[body], islands.lightest[body] = 0.0, HUGE
         islands.still_for[body], islands.top[body], islands.bottom[body] = HUGE, HUGE, -HUGE
     contacts, touches, joints = state.contacts, state.touches, state.joints
     for row in range(contacts.count):
         _join(bodies, contacts.a[row], contacts.b[row])
         islands.touches[contacts.a[row]] = islands.touches[contacts.b[row]] = 1
+        if contacts.belt[row] != 0.0:
+            _power(bodies, islands, contacts.a[row], contacts.b[row])
     for row in range(touches.count):
         body = nodes.body[touches.a[row]]
         other = body_of_target(nodes, state.pieces, state.links, touches.target[row])
@@ -26,9 +27,13 @@ def find_islands(state: State, nodes: Nodes, bodies: Bodies, islands: Islands) -
         islands.touches[body] = islands.touches[other] = 1
         if not (bodies.fixed[body] or bodies.fixed[other]):
             islands.has_soft_contact[body] = 1
+        if bodies.belt[body] + bodies.belt[other] != 0.0:
+            _power(bodies, islands, body, other)
     for row in range(joints.count):
-        if joints.kind[row] != UNUSED:
+        if joints.kind[row] != UNUSED and not joints.broken[row]:
             _join(bodies, nodes.body[joints.a[row]], nodes.body[joints.b[row]])
+            if joints.motor[row] != 0.0 and joints.strength[row] > 0.0:
+                _power(bodies, islands, nodes.body[joints.a[row]], nodes.body[joints.b[row]])
     for body in range(bodies.first_fluid + 1, bodies.count):
         _join(bodies, body - 1, body)
     _add_up(state, nodes, bodies, islands)
@@ -37,6 +42,10 @@ def find_islands(state: State, nodes: Nodes, bodies: Bodies, islands: Islands) -
         _sleep_or_wake(nodes, bodies, islands, body)
         if not bodies.asleep[body] and is_heavy(islands, body):
             state.has_heavy_islands = 1
+
+
+def _power(bodies: Bodies, islands: Islands, a: int, b: int) -> None:
+    islands.is_powered[b if bodies.fixed[a] else a] = 1
 
 
 def _root(bodies: Bodies, body: int) -> int:
@@ -58,13 +67,14 @@ def _join(bodies: Bodies, a: int, b: int) -> None:
 
 
 def _add_up(state: State, nodes: Nodes, bodies: Bodies, islands: Islands) -> None:
-    pieces, targets = state.pieces, state.targets
+    targets = state.targets
     for body in range(bodies.count):
         island = _root(bodies, body)
         bodies.island[body] = island
         islands.mass[island] += bodies.mass[body]
         islands.touches[island] |= islands.touches[body]
         islands.has_soft_contact[island] |= islands.has_soft_contact[body]
+        islands.is_powered[island] |= islands.is_powered[body]
         islands.still_for[island] = min(islands.still_for[island], bodies.still_for[body])
         if body < bodies.first_mesh and not bodies.fixed[body]:
             islands.heaviest[island] = max(islands.heaviest[island], bodies.mass[body])
@@ -73,7 +83,7 @@ def _add_up(state: State, nodes: Nodes, bodies: Bodies, islands: Islands) -> Non
             islands.thinnest[island] = max(islands.thinnest[island], thinness)
         # Only polygons can stand as a tower.
         is_solid: bool = 0 < body < bodies.first_mesh and targets.count > 0
-        if is_solid and not is_ball(pieces, bodies.first_piece[body]):
+        if is_solid and not bodies.is_round[body]:
             islands.polygons[island] += 1
             piece = bodies.first_piece[body]
             tall = targets.bottom[piece] - targets.top[piece] - 2.0 * bodies.skin[body]

@@ -30,18 +30,23 @@ def span_of(joints: Joints, nodes: Nodes, row: int) -> tuple[float, float, float
     return direction(dx, nodes.y[b] + joints.arm_by[row] - nodes.y[a] - joints.arm_ay[row])
 
 
-def _next_end(nodes: Nodes, node: int, arm_x: float, arm_y: float) -> tuple[float, float]:
+def next_direction(nodes: Nodes, node: int, x: float, y: float) -> tuple[float, float]:
+    """How a vector that is fixed to the node will lie at the end of the substep."""
     turn = min(max(nodes.next_angle[node] - nodes.angle[node], -1.0), 1.0)
     squared = turn * turn
     cos = 1.0 - squared * (0.5 - squared * (1.0 / 24.0 - squared * (1.0 / 720.0)))
     sin = turn * (1.0 - squared * (1.0 / 6.0 - squared * (1.0 / 120.0)))
-    x, y = arm_x * cos - arm_y * sin, arm_x * sin + arm_y * cos
+    return x * cos - y * sin, x * sin + y * cos
+
+
+def next_end(nodes: Nodes, node: int, arm_x: float, arm_y: float) -> tuple[float, float]:
+    x, y = next_direction(nodes, node, arm_x, arm_y)
     return nodes.next_x[node] + x, nodes.next_y[node] + y
 
 
 def next_span(joints: Joints, nodes: Nodes, row: int) -> tuple[float, float]:
-    ax, ay = _next_end(nodes, joints.a[row], joints.arm_ax[row], joints.arm_ay[row])
-    bx, by = _next_end(nodes, joints.b[row], joints.arm_bx[row], joints.arm_by[row])
+    ax, ay = next_end(nodes, joints.a[row], joints.arm_ax[row], joints.arm_ay[row])
+    bx, by = next_end(nodes, joints.b[row], joints.arm_bx[row], joints.arm_by[row])
     return bx - ax, by - ay
 
 
@@ -54,6 +59,9 @@ def inv_mass_along(joints: Joints, nodes: Nodes, row: int, nx: float, ny: float)
 
 
 def move_ends(joints: Joints, nodes: Nodes, row: int, x: float, y: float) -> None:
+    """As given on b, and opposite on a."""
+    joints.given_x[row] -= x
+    joints.given_y[row] -= y
     move_node(nodes, joints.a[row], -x, -y, joints.arm_ay[row] * x - joints.arm_ax[row] * y)
     move_node(nodes, joints.b[row], x, y, joints.arm_bx[row] * y - joints.arm_by[row] * x)
 
@@ -71,3 +79,17 @@ def point_impulse(
     if not determinant > 0.0:
         return 0.0, 0.0
     return (kxy * dy - kyy * dx) / determinant, (kxy * dx - kxx * dy) / determinant
+
+
+def close_gap(joints: Joints, nodes: Nodes, row: int, h: float) -> None:
+    """Brings the two ends together."""
+    dx, dy = next_span(joints, nodes, row)
+    x, y = point_impulse(joints, nodes, row, dx, dy)
+    share = min(FASTEST_CLOSING * h / (abs(dx) + abs(dy) + 1e-12), 1.0)
+    move_ends(joints, nodes, row, x * share, y * share)
+
+
+def turn_ends(joints: Joints, nodes: Nodes, row: int, moment: float) -> None:
+    """As given on a, and opposite on b."""
+    move_node(nodes, joints.a[row], 0.0, 0.0, moment)
+    move_node(nodes, joints.b[row], 0.0, 0.0, -moment)

@@ -5,6 +5,7 @@ from math import sqrt
 from verletcli.physics.kernels.archimedes import make_up_lift
 from verletcli.physics.kernels.broadphase import pair_targets
 from verletcli.physics.kernels.contacts import resolve_overlaps, solve_contacts, warm_start
+from verletcli.physics.kernels.falls import find_falls
 from verletcli.physics.kernels.firmness import set_firmness
 from verletcli.physics.kernels.fluids import relax_fluid
 from verletcli.physics.kernels.half_kicks import (
@@ -14,11 +15,13 @@ from verletcli.physics.kernels.half_kicks import (
     note_solid_velocities,
 )
 from verletcli.physics.kernels.heavy import converge_heavy_islands
+from verletcli.physics.kernels.hits import clear_hits, note_contacts, note_velocities
 from verletcli.physics.kernels.impacts import apply_restitution
 from verletcli.physics.kernels.islands import find_islands
-from verletcli.physics.kernels.joints import prepare_joints, solve_joints
+from verletcli.physics.kernels.joints import finish_joints, prepare_joints, solve_joints
 from verletcli.physics.kernels.manifolds import find_manifolds
-from verletcli.physics.kernels.materials import pair_friction, pair_restitution
+from verletcli.physics.kernels.materials import pair_belt, pair_friction, pair_restitution
+from verletcli.physics.kernels.meetings import note_touches, note_walls
 from verletcli.physics.kernels.meshes import (
     inflate,
     relax_links,
@@ -26,7 +29,8 @@ from verletcli.physics.kernels.meshes import (
     shake_links,
     tear_links,
 )
-from verletcli.physics.kernels.shapes import TOUCHING, is_ball, place_piece, update_rotation
+from verletcli.physics.kernels.sensors import sense
+from verletcli.physics.kernels.shapes import TOUCHING, place_piece, update_rotation
 from verletcli.physics.kernels.substeps import JOINT_PASSES
 from verletcli.physics.kernels.tables import Bodies, Contacts, Impacts, Nodes, State
 from verletcli.physics.kernels.touches import JERK, find_touches, solve_touches
@@ -47,7 +51,7 @@ def broad_phase(state: State) -> bool:
         update_rotation(nodes, solid)
     state.drift = 0.0
     if state.targets.count:
-        state.fastest = _top_speed(state, nodes, bodies) + abs(state.gravity) * state.dt
+        state.fastest = _top_speed(state, nodes, bodies) + state.gravity * state.dt
         state.skin = min(1.25 * state.fastest * state.dt, 0.75 * state.smallest) + 2.0 * TOUCHING
         state.skin = max(state.skin, min(1.5 * state.travel, 50.0))
         if state.is_local:
@@ -58,31 +62,37 @@ def broad_phase(state: State) -> bool:
             place_piece(nodes, state.pieces, state.vertices, piece)
         if not pair_targets(state):
             return False
-        _mix_materials(state.contacts, bodies)
+        _mix_materials(state, state.contacts, bodies)
     find_islands(state, nodes, bodies, state.islands)
     if state.particles.count:
         set_firmness(state, nodes, bodies)
     return True
 
 
-def _mix_materials(contacts: Contacts, bodies: Bodies) -> None:
+def _mix_materials(state: State, contacts: Contacts, bodies: Bodies) -> None:
     for row in range(contacts.count):
         contacts.friction[row] = pair_friction(bodies, contacts.a[row], contacts.b[row])
         contacts.restitution[row] = pair_restitution(bodies, contacts.a[row], contacts.b[row])
+        contacts.belt[row] = pair_belt(state, contacts.a[row], contacts.b[row])
 
 
 def advance(state: State, substeps: int) -> int:
-    """Runs substeps until the pairs must be found again. Returns how many are left."""
+    """Runs substeps until the pairs are stale or the hits need room. Returns how many are left."""
     while substeps > 0:
         substeps -= 1
         _substep(state, state.nodes, state.bodies, substeps == 0)
         state.drift += state.travel
-        if state.is_local or state.drift + state.travel > state.skin:
+        state.needs_pairs = 1 if state.is_local or state.drift + state.travel > state.skin else 0
+        if state.needs_pairs or state.hits.count + state.hits.reserve > state.hits.capacity:
             break
     return substeps
 
 
 def _substep(state: State, nodes: Nodes, bodies: Bodies, is_last: bool) -> None:
+    if state.clock == state.step_began:
+        clear_hits(state, nodes)
+    elif state.attraction != 0.0:
+        find_falls(state, nodes, bodies.first_mesh)
     if is_last:
         note_point_velocities(state, nodes)
     for solid in range(1, bodies.first_mesh):
@@ -107,7 +117,9 @@ def _substep(state: State, nodes: Nodes, bodies: Bodies, is_last: bool) -> None:
         relax_fluid(state, nodes, bodies, state.particles)
     find_touches(state, state.touches, nodes)
     _solve(state, nodes, bodies, has_joints)
+    finish_joints(state, state.joints, nodes)
     resolve_overlaps(state.contacts, nodes, state.h)
+    _report(state, nodes, bodies)
     for solid in range(1, bodies.first_mesh):
         if not bodies.asleep[solid]:
             _commit_solid(state, nodes, bodies, solid)
@@ -116,6 +128,22 @@ def _substep(state: State, nodes: Nodes, bodies: Bodies, is_last: bool) -> None:
             _commit_points(state, nodes, bodies, body)
     if has_liquid:
         make_up_lift(state, nodes, bodies, state.immersions)
+    state.clock += state.h
+
+
+def _report(state: State, nodes: Nodes, bodies: Bodies) -> None:
+    """Notes what touches what, for the board. Nothing here changes how anything moves."""
+    note_contacts(state, state.contacts, nodes, bodies)
+    note_touches(state, state.touches, nodes)
+    if state.has_walls:
+        for body in range(bodies.first_mesh, bodies.count):
+            if not bodies.asleep[body]:
+                note_walls(state, nodes, bodies, body)
+    if state.has_sensors:
+        sense(state, nodes, bodies)
+    for body in range(bodies.count):
+        if not bodies.asleep[body]:
+            bodies.moved_at[body], bodies.last_h[body] = state.clock, state.h
 
 
 def _top_speed(state: State, nodes: Nodes, bodies: Bodies) -> float:
@@ -125,7 +153,7 @@ def _top_speed(state: State, nodes: Nodes, bodies: Bodies) -> float:
         squared = max(squared, nodes.vx[node] * nodes.vx[node] + nodes.vy[node] * nodes.vy[node])
     rim: float = 0.0
     for solid in range(1, bodies.first_mesh):
-        if not is_ball(state.pieces, bodies.first_piece[solid]):
+        if not bodies.is_round[solid]:
             rim = max(rim, abs(nodes.spin[solid]) * nodes.radius[solid])
     return sqrt(squared) + rim
 
@@ -142,15 +170,15 @@ def _measure_travel(state: State, nodes: Nodes, bodies: Bodies) -> None:
         for node in range(bodies.first_node[body], bodies.first_node[body + 1]):
             vx, vy = nodes.vx[node], nodes.vy[node]
             squared = max(squared, vx * vx + vy * vy)
-        if 0 < body < bodies.first_mesh and not is_ball(state.pieces, bodies.first_piece[body]):
+        if 0 < body < bodies.first_mesh and not bodies.is_round[body]:
             rim = abs(nodes.spin[body]) * nodes.radius[body]
         bodies.travel[body] = (sqrt(squared) + rim) * state.h + LOCAL_TRAVEL
 
 
 def _accelerate_solid(state: State, nodes: Nodes, solid: int) -> None:
     h, keep = state.h, state.keep
-    vx = nodes.vx[solid] * keep + nodes.push_x[solid] * h
-    vy = nodes.vy[solid] * keep + (nodes.push_y[solid] + state.gravity) * h
+    vx = nodes.vx[solid] * keep + (nodes.push_x[solid] + nodes.fall_x[solid]) * h
+    vy = nodes.vy[solid] * keep + (nodes.push_y[solid] + nodes.fall_y[solid]) * h
     spin = nodes.spin[solid] * keep + nodes.push_spin[solid] * h
     nodes.vx[solid] = min(max(vx, -FASTEST), FASTEST)
     nodes.vy[solid] = min(max(vy, -FASTEST), FASTEST)
@@ -158,15 +186,15 @@ def _accelerate_solid(state: State, nodes: Nodes, solid: int) -> None:
 
 
 def _accelerate_points(state: State, nodes: Nodes, bodies: Bodies, body: int) -> None:
-    h, keep, gravity = state.h, state.keep, state.gravity
+    h, keep, gravity_x, gravity_y = state.h, state.keep, state.gravity_x, state.gravity_y
     # A particle that crosses much of its smoothing radius in a substep lands inside a neighbour.
     fastest = FASTEST if body < bodies.first_fluid else min(0.45 * state.smoothing / h, FASTEST)
     all_vx, all_vy, push_x, push_y = nodes.vx, nodes.vy, nodes.push_x, nodes.push_y
     inv_mass = nodes.inv_mass
     for node in range(bodies.first_node[body], bodies.first_node[body + 1]):
         if inv_mass[node] > 0.0:
-            vx = all_vx[node] * keep + push_x[node] * h
-            vy = all_vy[node] * keep + (push_y[node] + gravity) * h
+            vx = all_vx[node] * keep + (push_x[node] + gravity_x) * h
+            vy = all_vy[node] * keep + (push_y[node] + gravity_y) * h
             all_vx[node] = fastest if vx > fastest else -fastest if vx < -fastest else vx
             all_vy[node] = fastest if vy > fastest else -fastest if vy < -fastest else vy
     if bodies.pressure[body] > 0.0:
@@ -184,6 +212,7 @@ def _narrow_phase(state: State, nodes: Nodes, bodies: Bodies, is_last: bool) -> 
     apply_restitution(state, contacts, nodes, state.impacts)
     if is_last:
         leave_out(nodes, bodies.first_mesh, 1.0)
+    note_velocities(nodes, state.impacts)
     warm_start(contacts, nodes)
 
 

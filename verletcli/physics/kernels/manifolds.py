@@ -5,13 +5,15 @@
 
 from verletcli.physics.kernels.shapes import (
     TOUCHING,
-    direction,
     is_ball,
+    nearest_on_piece,
     next_vertex,
 )
 from verletcli.physics.kernels.surfaces import (
+    arc_centre,
     faces_outward,
     flush_span,
+    hides_rim,
     is_exposed,
     is_inside,
     nearest_on_surface,
@@ -52,6 +54,8 @@ def find_manifolds(
             _collide_polygons(contacts, nodes, pieces, vertices, row, margin)
         if contacts.points[row]:
             _set_effective_masses(contacts, nodes, row, 1.0 / h)
+            if pieces.outer[contacts.piece_a[row]] + pieces.outer[contacts.piece_b[row]] > 0.0:
+                _follow_bend(contacts, nodes, pieces, vertices, row, h)
             contacts.active[contacts.active_count] = row
             contacts.active_count += 1
         else:
@@ -67,26 +71,46 @@ def _collide_ball(
     row: int,
     margin: float,
 ) -> None:
-    a, b = contacts.a[row], contacts.b[row]
-    if not is_ball(pieces, contacts.piece_b[row]):
-        piece, x, y = contacts.piece_b[row], nodes.x[a], nodes.y[a]
+    first, second = contacts.piece_a[row], contacts.piece_b[row]
+    is_b_ball: bool = is_ball(pieces, second)
+    ball, piece = (second if is_b_ball else first), (first if is_b_ball else second)
+    centre, radius = pieces.first_vertex[ball], pieces.radius[ball]
+    x, y = vertices.x[centre], vertices.y[centre]
+    if pieces.has_seams[piece]:
         nx, ny, gap = nearest_on_surface(nodes, bodies, pieces, vertices, piece, x, y)
-        x, y = x - nx * gap, y - ny * gap
-        nx, ny, gap = -nx, -ny, gap - nodes.radius[a]
     else:
-        if is_ball(pieces, contacts.piece_a[row]):
-            nx, ny, gap = direction(nodes.x[b] - nodes.x[a], nodes.y[b] - nodes.y[a])
-            gap -= nodes.radius[a]
-        else:
-            piece, x, y = contacts.piece_a[row], nodes.x[b], nodes.y[b]
-            nx, ny, gap = nearest_on_surface(nodes, bodies, pieces, vertices, piece, x, y)
-        x, y = nodes.x[b] - nx * nodes.radius[b], nodes.y[b] - ny * nodes.radius[b]
-        gap -= nodes.radius[b]
+        nx, ny, gap = nearest_on_piece(pieces, vertices, piece, x, y)
+    if is_b_ball:
+        x, y, gap = x - nx * radius, y - ny * radius, gap - radius
+    else:
+        x, y, gap = x - nx * gap, y - ny * gap, gap - radius
+    if gap < margin and hides_rim(bodies, pieces, vertices, ball, -nx, -ny, gap):
+        gap = HUGE
+    if not is_b_ball:
+        nx, ny = -nx, -ny
     contacts.points[row] = 1 if gap < margin else 0
     if gap < margin:
         contacts.nx[row], contacts.ny[row] = nx, ny
         _set_first_point(contacts, nodes, row, x, y, gap)
         _set_friction_point(contacts, nodes, row, x, y, gap)
+
+
+def _follow_bend(
+    contacts: Contacts, nodes: Nodes, pieces: Pieces, vertices: Vertices, row: int, h: float
+) -> None:
+    """Inside an arc, a ball must turn to stay on the circle. Bumping along it would lose energy."""
+    arc, ball = contacts.piece_a[row], contacts.piece_b[row]
+    if pieces.outer[arc] == 0.0:
+        arc, ball = ball, arc
+    x, y = arc_centre(nodes, pieces, arc)
+    centre, a, b = pieces.first_vertex[ball], contacts.a[row], contacts.b[row]
+    dx, dy = vertices.x[centre] - x, vertices.y[centre] - y
+    path = pieces.inner[arc] - pieces.radius[ball]
+    is_within: bool = dx * dx + dy * dy < pieces.inner[arc] * pieces.inner[arc]
+    if is_ball(pieces, ball) and is_within and path > pieces.radius[ball]:
+        vx, vy = nodes.vx[b] - nodes.vx[a], nodes.vy[b] - nodes.vy[a]
+        sliding = vy * contacts.nx[row] - vx * contacts.ny[row]
+        contacts.speculative1[row] -= min(sliding * sliding * h / (2.0 * path), 0.25 * abs(sliding))
 
 
 def _separating_axis(

@@ -2,13 +2,17 @@
 
 from math import sqrt
 
-from verletcli.physics.kernels.tables import UNSET, Bodies, Ints
+from verletcli.physics.kernels.tables import UNSET, Bodies, Ints, State
 
 USUAL_FRICTION = 0.4
 USUAL_RESTITUTION = 0.2
 
 
 def may_collide(bodies: Bodies, excluded: Ints, a: int, b: int) -> bool:
+    return not (bodies.is_sensor[a] or bodies.is_sensor[b]) and may_meet(bodies, excluded, a, b)
+
+
+def may_meet(bodies: Bodies, excluded: Ints, a: int, b: int) -> bool:
     if a == b or (bodies.fixed[a] and bodies.fixed[b]):
         return False
     if bodies.group[a] and bodies.group[a] == bodies.group[b]:
@@ -29,3 +33,8 @@ def pair_friction(bodies: Bodies, a: int, b: int) -> float:
 def pair_restitution(bodies: Bodies, a: int, b: int) -> float:
     restitution = max(bodies.restitution[a], bodies.restitution[b])
     return USUAL_RESTITUTION if restitution == UNSET else restitution
+
+
+def pair_belt(state: State, a: int, b: int) -> float:
+    """Their surfaces face each other, so two clockwise belts add up."""
+    return 0.0 if state.follows_hand else state.bodies.belt[a] + state.bodies.belt[b]

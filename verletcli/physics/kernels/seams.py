@@ -49,7 +49,10 @@ def _mark_piece(
         vertices.exposed_to[v] = vertices.length[v]
         vertices.edge_before[v] = vertices.edge_after[v] = NO_EDGE
     is_whole: bool = bodies.first_piece[solid + 1] - bodies.first_piece[solid] == 1
-    if is_ball(pieces, piece) or (is_whole and not bodies.fixed[solid]):
+    if is_ball(pieces, piece):
+        pieces.has_seams[piece] = 0 if is_whole else 1
+        return
+    if is_whole and not bodies.fixed[solid]:
         return
     left, top = targets.left[piece], targets.top[piece]
     right, bottom = targets.right[piece], targets.bottom[piece]
@@ -67,7 +70,10 @@ def _mark_piece(
     for index in range(count):
         other = pieces.neighbours[index]
         if other != piece and _is_joined(state.nodes, bodies, pieces, piece, other):
-            _mark_pair(state.nodes, bodies, pieces, vertices, piece, other)
+            if is_ball(pieces, other):
+                _bury_in_ball(pieces, vertices, piece, other)
+            else:
+                _mark_pair(bodies, pieces, vertices, piece, other)
 
 
 def _note_neighbour(pieces: Pieces, piece: int, count: int) -> int:
@@ -90,7 +96,7 @@ def _is_joined(nodes: Nodes, bodies: Bodies, pieces: Pieces, piece: int, other: 
     if is_ball(pieces, other) or not (bodies.fixed[a] and bodies.fixed[b]):
         return False
     pieces.has_fixed_neighbour[piece] = 1
-    if bodies.group[a] != bodies.group[b]:
+    if bodies.group[a] != bodies.group[b] or bodies.is_sensor[a] or bodies.is_sensor[b]:
         return False
     # Two that turn as one have velocities that differ by the spin times their offset.
     spin, dx, dy = nodes.spin[a], nodes.x[b] - nodes.x[a], nodes.y[b] - nodes.y[a]
@@ -99,20 +105,30 @@ def _is_joined(nodes: Nodes, bodies: Bodies, pieces: Pieces, piece: int, other: 
     return abs(nodes.spin[b] - spin) < 1e-6 and slip < SLIDING + 0.1 * turning
 
 
-def _mark_pair(
-    nodes: Nodes, bodies: Bodies, pieces: Pieces, vertices: Vertices, piece: int, other: int
-) -> None:
+def _mark_pair(bodies: Bodies, pieces: Pieces, vertices: Vertices, piece: int, other: int) -> None:
     a, b = pieces.node[piece], pieces.node[other]
     is_alike: bool = bodies.friction[a] == bodies.friction[b]
     is_alike = is_alike and bodies.restitution[a] == bodies.restitution[b]
+    is_alike = is_alike and bodies.belt[a] == bodies.belt[b]
     for v in range(pieces.first_vertex[piece], pieces.first_vertex[piece + 1]):
         _bury_edge(pieces, vertices, piece, v, other)
-        _, _, away = nearest_on_piece(nodes, pieces, vertices, other, vertices.x[v], vertices.y[v])
+        _, _, away = nearest_on_piece(pieces, vertices, other, vertices.x[v], vertices.y[v])
         if away < TOUCHING:
             pieces.has_seams[piece] = 1
             _narrow_cone(pieces, vertices, piece, v, other)
             if is_alike:
                 _link_edges(pieces, vertices, piece, v, other)
+
+
+def _bury_in_ball(pieces: Pieces, vertices: Vertices, piece: int, ball: int) -> None:
+    """Hides each edge whose ends are both in the ball, as those of a capsule's middle are."""
+    for v in range(pieces.first_vertex[piece], pieces.first_vertex[piece + 1]):
+        w = next_vertex(pieces, piece, v)
+        _, _, start = nearest_on_piece(pieces, vertices, ball, vertices.x[v], vertices.y[v])
+        _, _, end = nearest_on_piece(pieces, vertices, ball, vertices.x[w], vertices.y[w])
+        if max(start, end) < TOUCHING:
+            pieces.has_seams[piece], vertices.exposed_to[v] = 1, 0.0
+            vertices.cone_to[v], vertices.cone_from[w] = 0.0, 1.0
 
 
 def _narrow_cone(pieces: Pieces, vertices: Vertices, piece: int, v: int, other: int) -> None:

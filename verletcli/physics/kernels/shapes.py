@@ -2,7 +2,7 @@
 
 from math import floor, sqrt
 
-from verletcli.physics.kernels.tables import HUGE, Nodes, Pieces, Vertices
+from verletcli.physics.kernels.tables import HUGE, Links, Nodes, Pieces, Vertices
 
 PI = 3.141592653589793
 # A gap this small counts as none. Chasing it shut would feed a rocking stack.
@@ -49,11 +49,6 @@ def previous_vertex(pieces: Pieces, piece: int, vertex: int) -> int:
     return vertex - 1 if vertex > pieces.first_vertex[piece] else pieces.first_vertex[piece + 1] - 1
 
 
-def rounding(nodes: Nodes, pieces: Pieces, piece: int) -> float:
-    """How far a piece's surface lies outside its vertices."""
-    return nodes.radius[pieces.node[piece]] if is_ball(pieces, piece) else 0.0
-
-
 def direction(dx: float, dy: float) -> tuple[float, float, float]:
     """A unit vector and a length. Where there is no length, the direction is up."""
     length = sqrt(dx * dx + dy * dy)
@@ -85,13 +80,13 @@ def outermost_edge(
 
 
 def nearest_on_piece(
-    nodes: Nodes, pieces: Pieces, vertices: Vertices, piece: int, x: float, y: float
+    pieces: Pieces, vertices: Vertices, piece: int, x: float, y: float
 ) -> tuple[float, float, float]:
     """The outward normal nearest (x, y), and the distance along it, which is negative inside."""
     first, last = pieces.first_vertex[piece], pieces.first_vertex[piece + 1]
     if last - first == 1:
         nx, ny, distance = direction(x - vertices.x[first], y - vertices.y[first])
-        return nx, ny, distance - nodes.radius[pieces.node[piece]]
+        return nx, ny, distance - pieces.radius[piece]
     face, distance = outermost_edge(pieces, vertices, piece, x, y)
     if distance > 1e-9:
         after = face + 1 if face + 1 < last else first
@@ -102,3 +97,14 @@ def nearest_on_piece(
         if along == 1.0:
             return direction(x - bx, y - by)
     return vertices.nx[face], vertices.ny[face], distance
+
+
+def nearest_on_link(
+    nodes: Nodes, links: Links, link: int, x: float, y: float
+) -> tuple[float, float, float]:
+    """As `nearest_on_piece`."""
+    a, b = links.a[link], links.b[link]
+    ax, ay, bx, by = nodes.x[a], nodes.y[a], nodes.x[b], nodes.y[b]
+    along = nearest_along(x, y, ax, ay, bx, by)
+    nx, ny, distance = direction(x - ax - (bx - ax) * along, y - ay - (by - ay) * along)
+    return nx, ny, distance - (nodes.radius[a] + (nodes.radius[b] - nodes.radius[a]) * along)

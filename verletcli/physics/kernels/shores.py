@@ -4,7 +4,7 @@ A shore stands in for the neighbours that it displaces. Otherwise a particle bes
 no pressure, and liquid would crowd there. Each particle has two rows, which is enough for a corner.
 """
 
-from verletcli.physics.kernels.shapes import direction, nearest_along, nearest_on_piece
+from verletcli.physics.kernels.shapes import nearest_on_link, nearest_on_piece
 from verletcli.physics.kernels.tables import GROUND, Nodes, Shores, State
 
 
@@ -41,16 +41,13 @@ def _offer_target(state: State, nodes: Nodes, node: int, target: int, row: int) 
     pieces, links, x, y = state.pieces, state.links, nodes.x[node], nodes.y[node]
     if target < pieces.count:
         owner = pieces.node[target]
-        nx, ny, distance = nearest_on_piece(nodes, pieces, state.vertices, target, x, y)
+        nx, ny, distance = nearest_on_piece(pieces, state.vertices, target, x, y)
     else:
         link = target - pieces.count
         if not links.intact[link]:
             return
-        owner, end = links.a[link], links.b[link]
-        ax, ay, bx, by = nodes.x[owner], nodes.y[owner], nodes.x[end], nodes.y[end]
-        along = nearest_along(x, y, ax, ay, bx, by)
-        nx, ny, distance = direction(x - ax - (bx - ax) * along, y - ay - (by - ay) * along)
-        distance -= nodes.radius[owner] + (nodes.radius[end] - nodes.radius[owner]) * along
+        owner = links.a[link]
+        nx, ny, distance = nearest_on_link(nodes, links, link, x, y)
     if distance < state.smoothing:
         _offer(state.shores, row, nodes.body[owner], nx, ny, distance / state.smoothing)
 

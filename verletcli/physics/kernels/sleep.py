@@ -5,7 +5,7 @@ from math import sqrt
 from verletcli.physics.kernels.tables import Bodies, Nodes, State
 
 SECONDS_TO_SLEEP = 0.5
-# In pixels a second. What lies on something may creep, but a slow swing or drift must go on.
+# In pixels a second. What lies on something may creep, but a slow swing, drift or motor goes on.
 RESTING_SPEED = 2.0
 FREE_SPEED = 0.02
 # A mesh that is wedged among solids can shake faster than that, but within this many pixels.
@@ -23,7 +23,9 @@ def update_sleep_timers(state: State) -> None:
     for body in range(bodies.count):
         if bodies.asleep[body]:
             continue
-        rests: bool = state.gravity != 0.0 and state.islands.touches[bodies.island[body]] != 0
+        island = bodies.island[body]
+        rests: bool = state.gravity != 0.0 and state.islands.touches[island] != 0
+        rests = rests and not state.islands.is_powered[island]
         limit = 0.0 if bodies.fixed[body] else RESTING_SPEED if rests else FREE_SPEED
         _time_stillness(state, nodes, bodies, body, limit)
         is_driven: bool = _is_driven(state, nodes, bodies, body)
@@ -78,7 +80,7 @@ def _is_driven(state: State, nodes: Nodes, bodies: Bodies, body: int) -> bool:
     gain_y = vy - bodies.last_vy[body] * state.step_keep
     gain = abs(gain_x) + abs(gain_y)
     jerk = abs(gain_x - bodies.last_gain_x[body]) + abs(gain_y - bodies.last_gain_y[body])
-    fall = abs(state.gravity) * state.dt
+    fall = state.gravity * state.dt
     is_faster: bool = speed - bodies.last_speed[body] > LEAST_GAIN * fall + 1e-12
     bodies.last_vx[body], bodies.last_vy[body], bodies.last_speed[body] = vx, vy, speed
     bodies.last_gain_x[body], bodies.last_gain_y[body] = gain_x, gain_y

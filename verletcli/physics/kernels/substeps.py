@@ -2,6 +2,7 @@
 
 from math import sqrt
 
+from verletcli.physics.kernels.falls import orbit_rate
 from verletcli.physics.kernels.fluids import FLUID_PRESSURE, HARDENED_SPEED
 from verletcli.physics.kernels.heavy import slenderness
 from verletcli.physics.kernels.meshes import PRESSURE
@@ -9,6 +10,7 @@ from verletcli.physics.kernels.mouse import MOUSE
 from verletcli.physics.kernels.shapes import PI
 from verletcli.physics.kernels.springs import SPRING, spring_rate
 from verletcli.physics.kernels.tables import UNUSED, Bodies, Islands, State
+from verletcli.physics.kernels.wheels import WHEEL
 
 SOLIDS_RATE = 240.0
 SWINGING_RATE = 480.0
@@ -26,12 +28,13 @@ def substep_rate(state: State) -> float:
     bodies, islands = state.bodies, state.islands
     # Nothing may move more than half its size in a substep, or contacts would be misjudged.
     rate = 2.0 * state.fastest / state.smallest if state.targets.count else 0.0
+    rate = max(rate, orbit_rate(state)) if state.attraction != 0.0 else rate
     state.hardest_body = state.hardest_joint = 0
     for body in range(1, bodies.count):
         if bodies.asleep[body] or bodies.fixed[body]:
             continue
         if body < bodies.first_mesh:
-            needed = _solid_rate(bodies, islands, body, abs(state.gravity))
+            needed = _solid_rate(bodies, islands, body, state.gravity)
         elif body < bodies.first_fluid:
             needed = _mesh_rate(state, bodies, islands, body)
         else:
@@ -68,7 +71,7 @@ def _carried_weight(state: State, bodies: Bodies, islands: Islands, mesh: int) -
     for fluid in range(bodies.first_fluid, bodies.count):
         if bodies.island[fluid] == island:
             liquid += bodies.mass[fluid]
-    pull = max(abs(state.gravity), LEAST_PULL)
+    pull = max(state.gravity, LEAST_PULL)
     others = max(islands.mass[island] - bodies.mass[mesh] - liquid, 0.0)
     x, y = state.immersions.load_x[mesh], state.immersions.load_y[mesh]
     return others * pull + min(sqrt(x * x + y * y), liquid * pull)
@@ -92,16 +95,17 @@ def _mesh_rate(state: State, bodies: Bodies, islands: Islands, mesh: int) -> flo
 def _joint_rate(state: State, row: int) -> float:
     joints, nodes, bodies = state.joints, state.nodes, state.bodies
     a, b, kind = joints.a[row], joints.b[row], joints.kind[row]
-    if kind == UNUSED or kind == MOUSE:
+    if kind == UNUSED or kind == MOUSE or joints.broken[row]:
         return 0.0
     if bodies.asleep[nodes.body[a]] and bodies.asleep[nodes.body[b]]:
         return 0.0
     if kind == SPRING:
         return max(SOLIDS_RATE, spring_rate(joints, nodes, row))
     inv_mass = nodes.inv_mass[a] + nodes.inv_mass[b]
+    least = max(SWINGING_RATE, spring_rate(joints, nodes, row) if kind == WHEEL else 0.0)
     body = nodes.body[a if nodes.inv_mass[a] > 0.0 else b]
     if nodes.inv_mass[a] > 0.0 and nodes.inv_mass[b] > 0.0:
         # The lighter end is tugged to and fro by all that hangs on the heavier.
-        weight = state.islands.mass[bodies.island[body]] * max(abs(state.gravity), LEAST_PULL)
-        return max(SWINGING_RATE, sqrt(weight * inv_mass / (JOINT_PASSES * JOINT_GIVE)))
-    return SWINGING_RATE
+        weight = state.islands.mass[bodies.island[body]] * max(state.gravity, LEAST_PULL)
+        return max(least, sqrt(weight * inv_mass / (JOINT_PASSES * JOINT_GIVE)))
+    return least

@@ -3,6 +3,7 @@
 from verletcli.physics.kernels.seams import SLIVER
 from verletcli.physics.kernels.shapes import (
     direction,
+    is_ball,
     nearest_on_piece,
     next_vertex,
     outermost_edge,
@@ -34,9 +35,14 @@ def nearest_on_surface(
     nodes: Nodes, bodies: Bodies, pieces: Pieces, vertices: Vertices, piece: int, x: float, y: float
 ) -> tuple[float, float, float]:
     """As `nearest_on_piece`, but the distance is HUGE if another piece hides that place."""
-    nx, ny, distance = nearest_on_piece(nodes, pieces, vertices, piece, x, y)
+    if pieces.outer[piece] > 0.0:
+        return _nearest_on_arc(nodes, pieces, vertices, piece, x, y)
+    nx, ny, distance = nearest_on_piece(pieces, vertices, piece, x, y)
     if not pieces.has_seams[piece]:
         return nx, ny, distance
+    if is_ball(pieces, piece):
+        is_hidden: bool = hides_rim(bodies, pieces, vertices, piece, nx, ny, distance)
+        return nx, ny, HUGE if is_hidden else distance
     if distance <= 1e-9:
         out_x, out_y, depth = way_out(bodies, pieces, vertices, pieces.node[piece], x, y)
         if depth < HUGE:
@@ -52,6 +58,45 @@ def nearest_on_surface(
     elif is_exposed(vertices, edge):
         is_shown = vertices.exposed_from[edge] <= along <= vertices.exposed_to[edge]
     return nx, ny, distance if is_shown else HUGE
+
+
+def hides_rim(
+    bodies: Bodies, pieces: Pieces, vertices: Vertices, ball: int, nx: float, ny: float, gap: float
+) -> bool:
+    """Whether another piece of its solid covers a ball in that direction.
+
+    What has sunk in is pushed out by all the pieces, so for that none is hidden.
+    """
+    if not pieces.has_seams[ball] or gap < -0.5 * pieces.radius[ball]:
+        return False
+    solid, centre, radius = pieces.node[ball], pieces.first_vertex[ball], pieces.radius[ball]
+    x, y = vertices.x[centre] + nx * radius, vertices.y[centre] + ny * radius
+    for piece in range(bodies.first_piece[solid], bodies.first_piece[solid + 1]):
+        _, _, away = nearest_on_piece(pieces, vertices, piece, x, y)
+        if away < -1e-9 and piece != ball:
+            return True
+    return False
+
+
+def arc_centre(nodes: Nodes, pieces: Pieces, piece: int) -> tuple[float, float]:
+    node, x, y = pieces.node[piece], pieces.centre_x[piece], pieces.centre_y[piece]
+    cos, sin = nodes.cos[node], nodes.sin[node]
+    return nodes.x[node] + x * cos - y * sin, nodes.y[node] + x * sin + y * cos
+
+
+def _nearest_on_arc(
+    nodes: Nodes, pieces: Pieces, vertices: Vertices, piece: int, x: float, y: float
+) -> tuple[float, float, float]:
+    """On the true circles. A slice answers only for its own wedge, between its straight sides."""
+    centre_x, centre_y = arc_centre(nodes, pieces, piece)
+    nx, ny, away = direction(x - centre_x, y - centre_y)
+    ends, starts = pieces.first_vertex[piece] + 1, pieces.first_vertex[piece] + 3
+    past_end = nx * vertices.nx[ends] + ny * vertices.ny[ends]
+    if max(past_end, nx * vertices.nx[starts] + ny * vertices.ny[starts]) > 1e-12:
+        return nx, ny, HUGE
+    if 2.0 * away > pieces.inner[piece] + pieces.outer[piece]:
+        return nx, ny, away - pieces.outer[piece]
+    return -nx, -ny, pieces.inner[piece] - away
 
 
 def along_edge(vertices: Vertices, edge: int, x: float, y: float) -> float:
@@ -83,7 +128,7 @@ def is_inside(
 ) -> bool:
     for piece in range(bodies.first_piece[solid], bodies.first_piece[solid + 1]):
         _, beyond = outermost_edge(pieces, vertices, piece, x, y)
-        if beyond <= 1e-9:
+        if beyond <= 1e-9 and not is_ball(pieces, piece):
             return True
     return False
 

@@ -36,7 +36,12 @@ class Nodes:
     next_angle: Doubles
     inv_mass: Doubles
     inv_inertia: Doubles
-    # Accelerations from outside, which last for a step.
+    # Its acceleration in free fall: gravity, and for a solid its own push and its attraction.
+    fall_x: Doubles
+    fall_y: Doubles
+    thrust_x: Doubles
+    thrust_y: Doubles
+    # Other accelerations from outside, which last for a step.
     push_x: Doubles
     push_y: Doubles
     push_spin: Doubles
@@ -59,6 +64,13 @@ class Nodes:
     rest_angle: Doubles
     # Of a point, or of the circle that holds a solid.
     radius: Doubles
+    # The impulse that a solid has had in this step from other solids, and from a liquid's lift.
+    contact_x: Doubles
+    contact_y: Doubles
+    # How far a belt has run, for its picture.
+    travelled: Doubles
+    # A particle's number, which it keeps when others are drained.
+    serial: Ints
 
 
 class Bodies:
@@ -98,7 +110,23 @@ class Bodies:
     last_gain_y: Doubles
     driven_for: Doubles
     island: Ints
-    # For meshes.
+    # The clock at the last substep in which it was awake, and that substep's length.
+    moved_at: Doubles
+    last_h: Doubles
+    # For a sensor, a mesh or a fluid, which block of the `Meetings` is its own.
+    watch: Ints
+    # For solids. One that is round is a single ball, whose spin moves none of its outline.
+    is_round: Ints
+    is_sensor: Ints
+    belt: Doubles
+    # As `mass`, but a fixed solid has one too.
+    attracting_mass: Doubles
+    # Its area over that of all its pieces, which may overlap.
+    area_share: Doubles
+    # For meshes. A point collides with its own mesh's links from this many points away, and with
+    # none of them if that is 0.
+    self_reach: Ints
+    is_loop: Ints
     passes: Ints
     uses_shake: Ints
     has_soft_links: Ints
@@ -128,6 +156,8 @@ class Islands:
     touches: Ints
     # Whether a mesh or a liquid touches another of its bodies.
     has_soft_contact: Ints
+    # Whether a motor or a belt drives it.
+    is_powered: Ints
     # The masses of its heaviest and its lightest solid.
     heaviest: Doubles
     lightest: Doubles
@@ -149,6 +179,13 @@ class Pieces:
     count: int
     node: Ints
     first_vertex: Ints
+    # A ball's. For a polygon it is 0.
+    radius: Doubles
+    # A slice of an arc has that arc's two radii, and its centre in the solid's own frame.
+    inner: Doubles
+    outer: Doubles
+    centre_x: Doubles
+    centre_y: Doubles
     # Its run in the contacts: those in which it is the first piece.
     first_contact: Ints
     old_first_contact: Ints
@@ -207,6 +244,8 @@ class Joints:
     count: int
     # The last kind met that has no kernel. Compiled code cannot raise, so the stepper does.
     unsolved_kind: int
+    # Whether one has broken since the tables were built.
+    has_broken: int
     kind: Ints
     a: Ints
     b: Ints
@@ -223,17 +262,51 @@ class Joints:
     length: Doubles
     stiffness: Doubles
     damping: Doubles
-    # Of a hinge: the least and the most of a's angle less b's.
+    # The least and the most of a hinge's angle, which is a's less b's, or of a slider's travel.
     lower: Doubles
     upper: Doubles
     motor: Doubles
-    # The most torque of a motor, or the most force of the hand.
+    # The most torque or force of a motor, or the most force of the hand.
     strength: Doubles
+    # The angle or the travel that a motor seeks, or HUGE.
+    goal: Doubles
+    # How fast it seeks that if its motor has no speed.
+    usual_speed: Doubles
+    # Whether it holds a's angle less b's, and at what.
+    locks: Ints
+    locked_angle: Doubles
+    # A slider's axis, in b's own frame and then in the field's.
+    local_axis_x: Doubles
+    local_axis_y: Doubles
+    axis_x: Doubles
+    axis_y: Doubles
+    # How far along that axis a is as the substep starts, and how far off it.
+    along: Doubles
+    across: Doubles
+    # The places that a pulley's rope runs over, and how near each end may come to its own.
+    over_ax: Doubles
+    over_ay: Doubles
+    over_bx: Doubles
+    over_by: Doubles
+    clearance_a: Doubles
+    clearance_b: Doubles
+    # A gear's, and the turn that the last substep left for the next to make up.
+    ratio: Doubles
+    slip: Doubles
+    # The force at which it lets go, its load over the last moment, and whether it has let go.
+    breaks: Doubles
+    load: Doubles
+    broken: Doubles
+    # The mean force on a over this step.
+    force_x: Doubles
+    force_y: Doubles
     # Added up over a substep's passes, as mass times distance.
     impulse_x: Doubles
     impulse_y: Doubles
     motor_impulse: Doubles
     limit_impulse: Doubles
+    given_x: Doubles
+    given_y: Doubles
 
 
 class Contacts:
@@ -254,6 +327,8 @@ class Contacts:
     points: Ints
     friction: Doubles
     restitution: Doubles
+    # The speed along the tangent at which belts would have b slide over a.
+    belt: Doubles
     nx: Doubles
     ny: Doubles
     gap1: Doubles
@@ -278,6 +353,9 @@ class Contacts:
     tangent_impulse: Doubles
     # When in the substep it is due to bounce, or HUGE.
     impact_time: Doubles
+    # The clock at the last substep in which it touched, and in which it bounced.
+    touched_at: Doubles
+    struck_at: Doubles
     # In an island with heavy solids: what the last pass did to the impulses, and where they head.
     next_in_island: Ints
     change1: Doubles
@@ -303,6 +381,44 @@ class Impacts:
     shift_angle: Doubles
     spin_before: Doubles
     energy_lost: Doubles
+    # Its velocity after them, before any other contact acts.
+    vx: Doubles
+    vy: Doubles
+    spin: Doubles
+    # Its latest row of the `Hits`.
+    last_hit: Ints
+
+
+class Hits:
+    """The contacts between bodies that began in this step."""
+
+    count: int
+    capacity: int
+    # The room that one more substep may need.
+    reserve: int
+    a: Ints
+    b: Ints
+    x: Doubles
+    y: Doubles
+    nx: Doubles
+    ny: Doubles
+    speed: Doubles
+    impulse: Doubles
+    # The clock at its substep, and its time into that.
+    clock: Doubles
+    delay: Doubles
+
+
+class Meetings:
+    """Each sensor, mesh and fluid has a block of rows here, with one for every body."""
+
+    count: int
+    touched_at: Doubles
+    # The mean force on the other body, over the last step in which they touched.
+    force_x: Doubles
+    force_y: Doubles
+    # Its row of the `Hits` if it began in that step, or else NO_ROW.
+    hit: Ints
 
 
 class Touches:
@@ -332,6 +448,8 @@ class Touches:
     normal_mass: Doubles
     tangent_mass: Doubles
     friction: Doubles
+    # How far belts would carry the point along the tangent in this substep.
+    belt: Doubles
     impulse: Doubles
     tangent_impulse: Doubles
 
@@ -408,11 +526,12 @@ class Immersions:
     weight: Doubles
     density: Doubles
     pressure: Doubles
-    y: Doubles
-    vy: Doubles
+    depth: Doubles
+    sinking: Doubles
     # How much of its outline they wet.
     length: Doubles
-    # The liquid's force on it in this substep, and for a mesh the recent mean of that.
+    # The liquid's force on it in this substep, and for a mesh the recent mean of that. From here
+    # on, y runs the way that gravity does.
     push_x: Doubles
     push_y: Doubles
     load_x: Doubles
@@ -422,7 +541,7 @@ class Immersions:
     lift_y: Doubles
     recoil_x: Doubles
     recoil_y: Doubles
-    # The momentum along y that bodies have been given, and the liquid has yet to lose.
+    # The downward momentum that bodies have been given, and the liquid has yet to lose.
     borrowed: float
 
 
@@ -454,6 +573,8 @@ class State:
     old_contacts: Contacts
     impacts: Impacts
     touches: Touches
+    hits: Hits
+    meetings: Meetings
     targets: Targets
     grid: Grid
     particles: Particles
@@ -469,7 +590,19 @@ class State:
     dt: float
     # The length of a substep.
     h: float
+    # Seconds, from 1 up, so that 0 means never. Then the clock as this step began.
+    clock: float
+    step_began: float
+    # Its size, its parts, and its direction.
     gravity: float
+    gravity_x: float
+    gravity_y: float
+    down_x: float
+    down_y: float
+    attraction: float
+    # The squared angular speed of the quickest orbit that any two solids have been in.
+    quickest_orbit: float
+    has_sensors: int
     # The share of a velocity that a substep keeps.
     keep: float
     step_keep: float
@@ -480,6 +613,7 @@ class State:
     hardest_joint: int
     are_seams_marked: int
     has_disturbed: int
+    needs_pairs: int
     has_heavy_islands: int
     impact_spin: float
     # Under reduced motion, nothing keeps its speed and only the hand moves things.

@@ -5,9 +5,9 @@ would fling a light point far away under a heavy load.
 """
 
 from verletcli.physics.kernels.contacts import FASTEST_REMOVAL, move_node
-from verletcli.physics.kernels.materials import pair_friction, pair_restitution
-from verletcli.physics.kernels.shapes import direction, nearest_along
-from verletcli.physics.kernels.surfaces import faces_outward, nearest_on_surface
+from verletcli.physics.kernels.materials import pair_belt, pair_friction, pair_restitution
+from verletcli.physics.kernels.shapes import direction, is_ball, nearest_along
+from verletcli.physics.kernels.surfaces import faces_outward, hides_rim, nearest_on_surface
 from verletcli.physics.kernels.tables import UNSET, Bodies, Nodes, State, Touches
 
 # A slower hit than this, in pixels a second, does not bounce.
@@ -23,8 +23,9 @@ def find_touches(state: State, touches: Touches, nodes: Nodes) -> None:
     for row in range(touches.count):
         a, vertex, target = touches.a[row], touches.vertex[row], touches.target[row]
         x, y, radius = nodes.x[a], nodes.y[a], nodes.radius[a]
-        if vertex >= 0 and (vertices.local_nx[vertex] != 0.0 or vertices.local_ny[vertex] != 0.0):
-            x, y, radius = vertices.x[vertex], vertices.y[vertex], 0.0
+        if vertex >= 0:
+            x, y = vertices.x[vertex], vertices.y[vertex]
+            radius = pieces.radius[vertices.piece[vertex]]
         if target < pieces.count:
             b, c, along = pieces.node[target], pieces.node[target], 0.0
             nx, ny, distance = nearest_on_surface(nodes, bodies, pieces, vertices, target, x, y)
@@ -55,12 +56,15 @@ def find_touches(state: State, touches: Touches, nodes: Nodes) -> None:
         if _set_touch_masses(touches, nodes, row):
             touches.gap[row] = max(distance - radius, -FASTEST_REMOVAL * state.h)
             _set_materials(touches, nodes, bodies, row, state.h)
+            touches.belt[row] = pair_belt(state, nodes.body[a], nodes.body[b]) * state.h
             touches.active[touches.active_count] = row
             touches.active_count += 1
 
 
 def _is_ghost(state: State, vertex: int, nx: float, ny: float) -> bool:
     pieces, piece = state.pieces, state.vertices.piece[vertex]
+    if is_ball(pieces, piece):
+        return hides_rim(state.bodies, pieces, state.vertices, piece, nx, ny, 0.0)
     return pieces.has_seams[piece] != 0 and not faces_outward(
         pieces, state.vertices, piece, vertex, nx, ny
     )
@@ -106,7 +110,7 @@ def _relative_move(touches: Touches, nodes: Nodes, row: int, is_tangent: bool) -
     turn_a, turn_b = nodes.next_angle[a] - nodes.angle[a], nodes.next_angle[b] - nodes.angle[b]
     if is_tangent:
         turned = turn_a * touches.tangent_lever_a[row] - turn_b * touches.tangent_lever_b[row]
-        return dy * touches.nx[row] - dx * touches.ny[row] + turned
+        return dy * touches.nx[row] - dx * touches.ny[row] + turned - touches.belt[row]
     turned = turn_a * touches.lever_a[row] - turn_b * touches.lever_b[row]
     return dx * touches.nx[row] + dy * touches.ny[row] + turned
 

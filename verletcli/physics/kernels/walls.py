@@ -1,7 +1,6 @@
 """Keeps everything inside a scene's walls, however hard it is pushed."""
 
 from verletcli.physics.kernels.materials import pair_friction
-from verletcli.physics.kernels.shapes import rounding
 from verletcli.physics.kernels.tables import GROUND, HUGE, Bodies, Nodes, State
 
 
@@ -37,7 +36,8 @@ def confine_solid(state: State, nodes: Nodes, solid: int) -> None:
     for v in range(pieces.first_vertex[first], pieces.first_vertex[last]):
         dx = vertices.local_x[v] * cos - vertices.local_y[v] * sin
         dy = vertices.local_x[v] * sin + vertices.local_y[v] * cos
-        left, top, right, bottom = min(left, dx), min(top, dy), max(right, dx), max(bottom, dy)
-    radius = rounding(nodes, pieces, first)
-    nodes.x[solid] = min(max(x, state.left - left + radius), state.right - right - radius)
-    nodes.y[solid] = min(max(y, state.top - top + radius), state.bottom - bottom - radius)
+        radius = pieces.radius[vertices.piece[v]]
+        left, top = min(left, dx - radius), min(top, dy - radius)
+        right, bottom = max(right, dx + radius), max(bottom, dy + radius)
+    nodes.x[solid] = min(max(x, state.left - left), state.right - right)
+    nodes.y[solid] = min(max(y, state.top - top), state.bottom - bottom)

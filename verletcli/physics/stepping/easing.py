@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from verletcli.maths.portable import hypot
+from verletcli.maths.portable import hypot, sin
 from verletcli.physics.bodies.mesh import Mesh
 from verletcli.physics.engine import kernel
 from verletcli.physics.tables.layout import Layout
@@ -18,6 +18,8 @@ def ease(layout: Layout, mesh: Mesh) -> bool:
     A slack chain is built straight, with its links squeezed. Left to the short substeps, it would
     spring out into a zigzag. Here it sags between its anchors instead, and gains no speed.
     """
+    if mesh.self_collision:
+        _unbalance(layout, mesh)
     nodes, links, joints, row = layout.nodes, layout.links, layout.joints, layout.row_of(mesh)
     points, rows = layout.nodes_of(mesh), slice(*layout.bodies.first_link[row : row + 2].tolist())
     # The usual length of its links.
@@ -29,7 +31,7 @@ def ease(layout: Layout, mesh: Mesh) -> bool:
         for error in (links.shortest[rows] - length, length - links.longest[rows])
     )
     if max(squeeze, stretch) < _NOTICEABLE:
-        return False
+        return bool(mesh.self_collision)
     numbers, x, y = np.arange(points.start, points.stop), nodes.x[points], nodes.y[points]
     is_anchor = (nodes.inv_mass[points] == 0) | np.isin(numbers, (joints.a, joints.b))
     anchors = np.flatnonzero(is_anchor)
@@ -45,3 +47,10 @@ def ease(layout: Layout, mesh: Mesh) -> bool:
             kernel("relax_links")(nodes.raw.x, nodes.raw.y, links.raw, rows.start, rows.stop)
             x[anchors], y[anchors] = anchor_x, anchor_y
     return True
+
+
+def _unbalance(layout: Layout, mesh: Mesh) -> None:
+    """Bends it by a hair, since a rope that falls dead straight would stand on its end."""
+    points = layout.nodes_of(mesh)
+    wave = sin(np.arange(points.stop - points.start) * 0.45 + 0.5)
+    layout.nodes.x[points] += 0.02 * wave * (layout.nodes.inv_mass[points] > 0)

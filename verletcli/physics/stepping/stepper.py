@@ -16,12 +16,13 @@ from verletcli.physics.stepping.advice import Adviser
 from verletcli.physics.stepping.buoyancy import add_buoyancy
 from verletcli.physics.stepping.easing import ease
 from verletcli.physics.stepping.grips import Grip
+from verletcli.physics.stepping.readings import Hit, Readings
 from verletcli.physics.stepping.sweeps import Sweeps
 from verletcli.physics.stepping.wind import blow
 from verletcli.physics.tables.inheritance import inherit
 from verletcli.physics.tables.layout import Layout
 from verletcli.physics.tables.mirror import Mirror
-from verletcli.physics.tables.pairs import find_pairs
+from verletcli.physics.tables.pairs import find_pairs, make_room_for_hits
 
 # Substeps a second.
 _FASTEST_RATE = 15_360.0
@@ -32,7 +33,8 @@ _CONTACT_PASSES = 4
 
 class Conditions(NamedTuple):
     dt: float
-    gravity: float
+    gravity: tuple[float, float]
+    attraction: float
     damping: float
     wind: tuple[float, float] | None
     waters: Sequence[Water]
@@ -49,6 +51,7 @@ class Stepper:
         self._substeps, self._dt = 0, 0.0
         self._has_stepped = self._is_pushed = False
         self._adviser = Adviser()
+        self.readings: Readings | None = None
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, _changed={id(s): s for s in state["_changed"].values()})
@@ -68,6 +71,9 @@ class Stepper:
             layout.forget_reactions(layout.row_of(solid))
         if is_immovable(solid) and (not self._has_stepped or (layout and solid in layout)):
             self._sweeps.note(solid)
+
+    def contact_force(self, solid: Solid) -> tuple[float, float]:
+        return self.readings.contact_force(solid) if self.readings else (0.0, 0.0)
 
     def keep_places(self) -> None:
         """Before the first step, moves that come before a body is added are part of building."""
@@ -96,6 +102,7 @@ class Stepper:
         while self._changed:
             if (solid := self._changed.popitem()[1]) in mirror.layout:
                 mirror.load_solid(solid)
+        mirror.load_pushes()
         for body in mirror.layout.soft:
             mirror.load_soft(body)
             if isinstance(body, Mesh) and claim_easing(body) and ease(mirror.layout, body):
@@ -116,11 +123,18 @@ class Stepper:
         layout.raw.follows_hand = int(follows := is_reduced and not is_essential)
         if follows:
             damping = grip.follow_damping if grip else 0.0
-            conditions = conditions._replace(dt=_FOLLOW_SECONDS, gravity=0.0, damping=damping)
+            conditions = conditions._replace(
+                dt=_FOLLOW_SECONDS, gravity=(0.0, 0.0), attraction=0.0, damping=damping
+            )
         else:
             for water in conditions.waters:
                 move_surface(water, dt, layout.solids, makes_splashes=not is_reduced)
-        self._load_conditions(layout, conditions)
+            if mirror.has_belts:
+                rows = slice(layout.bodies.raw.first_mesh)
+                layout.nodes.travelled[rows] += layout.bodies.belt[rows] * dt
+        wet = self._load_conditions(layout, conditions)
+        layout.hits.raw.count = 0
+        grip = grip if grip and grip.body in layout else None
         if not follows or (grip and grip.is_ahead):
             if grip:
                 layout.bodies.still_for[layout.row_of(grip.body)] = 0.0
@@ -132,12 +146,21 @@ class Stepper:
         for body in layout.soft:
             mirror.store(body, dt)
         self._has_stepped = True
+        were_wet = {(id(hit.a), id(hit.b)) for hit in self.readings.wet} if self.readings else set()
+        entries = [hit for hit in wet if (id(hit.a), id(hit.b)) not in were_wet]
+        self.readings = Readings(layout, dt, wet, entries)
 
-    def _load_conditions(self, layout: Layout, conditions: Conditions) -> None:
-        raw, nodes, gravity = layout.raw, layout.nodes, conditions.gravity
-        if gravity != raw.gravity:
+    def _load_conditions(self, layout: Layout, conditions: Conditions) -> list[Hit]:
+        """Returns the bodies that are in water."""
+        raw, nodes, (gravity_x, gravity_y) = layout.raw, layout.nodes, conditions.gravity
+        # A sleeper would not feel what attracts it draw nearer.
+        if conditions.gravity != (raw.gravity_x, raw.gravity_y) or conditions.attraction:
             layout.wake_all()
-        raw.dt, raw.gravity, raw.impact_spin = conditions.dt, gravity, conditions.impact_spin
+        raw.gravity_x, raw.gravity_y, raw.attraction = gravity_x, gravity_y, conditions.attraction
+        raw.gravity = pull = hypot(gravity_x, gravity_y)
+        raw.down_x, raw.down_y = (gravity_x / pull, gravity_y / pull) if pull else (0.0, 1.0)
+        raw.dt, raw.impact_spin = conditions.dt, conditions.impact_spin
+        wet: list[Hit] = []
         if self._is_pushed:
             nodes.push_x[:] = nodes.push_y[:] = nodes.push_spin[:] = 0.0
         self._is_pushed = bool(conditions.wind or conditions.waters) and not raw.follows_hand
@@ -146,7 +169,7 @@ class Stepper:
             if conditions.wind:
                 blow(layout, conditions.wind, conditions.dt)
             for water in conditions.waters:
-                add_buoyancy(layout, water, gravity, conditions.dt)
+                wet += add_buoyancy(layout, water, gravity_y, conditions.dt)
         for body in layout.soft:
             row, rows = layout.row_of(body), layout.nodes_of(body)
             if body.push is not None:
@@ -160,7 +183,8 @@ class Stepper:
                     float(push[rows].cumsum()[-1]) / len(push[rows]) if self._is_pushed else 0.0
                     for push in (nodes.push_x, nodes.push_y)
                 )
-                layout.bodies.pull[row] = hypot(x, y + gravity)
+                layout.bodies.pull[row] = hypot(x + gravity_x, y + gravity_y)
+        return wet
 
     def _count_substeps(self, layout: Layout, conditions: Conditions, least_rate: float) -> int:
         dt, layout.raw.is_local = conditions.dt, int(bool(conditions.substep_rate))
@@ -188,8 +212,12 @@ class Stepper:
         advise_if_slow(updates * left)
         raw.step_keep, advance = kept(conditions.damping, dt), kernel("advance")
         kernel("begin_step")(raw)
+        raw.step_began = raw.clock
+        make_room_for_hits(layout)
         while left := advance(raw, left):
-            find_pairs(layout)
+            if raw.needs_pairs:
+                find_pairs(layout)
+            make_room_for_hits(layout)
         if raw.joints.unsolved_kind:
             kind = raw.joints.unsolved_kind
             raise NotImplementedError(f"kernels/joints.py does not solve joints of kind {kind}")

@@ -7,12 +7,12 @@ import numpy as np
 
 from verletcli.checks import limits
 from verletcli.maths.portable import Floats, Indices, hypot
-from verletcli.physics.bodies.fluid import Fluid
-from verletcli.physics.bodies.geometry import box
+from verletcli.physics.bodies.fluid import Fluid, serials_of
+from verletcli.physics.bodies.geometry import Curve, box, curves_of, overlap_share
 from verletcli.physics.bodies.mesh import Mesh, full_area_of, order_of
 from verletcli.physics.bodies.points import motion_of
 from verletcli.physics.bodies.rows import move_into_table
-from verletcli.physics.bodies.solids import Solid, geometry_of, is_immovable
+from verletcli.physics.bodies.solids import Solid, extra_of, geometry_of, is_immovable
 from verletcli.physics.bodies.spots import Spot
 from verletcli.physics.checking import number, numbers
 from verletcli.physics.engine import Table
@@ -45,11 +45,15 @@ class Layout:
         # The bodies that were near each other in the layout before, until this one has its own.
         self.inherited_pairs: Indices | None = None
         self.raw = self.state.raw
+        self.raw.clock = 1.0
+        # The rows of the bodies that have left the scene, even if they have come back.
+        self.gone: set[int] = set()
         self._lay_out_nodes()
         self._lay_out_pieces(walls)
         self._lay_out_links()
         self._lay_out_joints(joints)
         self._lay_out_fluids()
+        self._lay_out_meetings()
         self._make_room(walls is not None)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -98,8 +102,12 @@ class Layout:
             self.bodies.is_outdated[self.row_of(body)] = 1
 
     def relinked_meshes(self) -> list[Mesh]:
-        orders = zip(self.meshes, self._orders, strict=True)
-        return [mesh for mesh, order in orders if order_of(mesh) is not order]
+        """Those with new links, and those that have begun or ceased to collide with themselves."""
+        return [
+            mesh
+            for mesh, order, folds in zip(self.meshes, self._orders, self._folding, strict=True)
+            if order_of(mesh) is not order or bool(mesh.self_collision) != folds
+        ]
 
     def install(self, name: str, table: Table) -> Table:
         setattr(self, name, table)
@@ -121,6 +129,10 @@ class Layout:
         nodes.body[:-1], nodes.cos[:] = np.repeat(np.arange(len(sizes)), sizes), 1.0
         nodes.radius[1:first_mesh] = [geometry_of(solid).bounding_radius for solid in self.solids]
         bodies.size[1:first_mesh] = [geometry_of(solid).half_thickness for solid in self.solids]
+        bodies.is_round[1:first_mesh] = [geometry_of(solid).is_ball for solid in self.solids]
+        bodies.area_share[1:first_mesh] = [
+            overlap_share(geometry_of(solid)) for solid in self.solids
+        ]
         for row, solid in enumerate(self.solids, start=1):
             move_into_table(solid, nodes.column, row)
         self.islands = self.install("islands", Table("Islands", len(sizes)))
@@ -139,6 +151,9 @@ class Layout:
         pieces.node[:-1] = np.repeat(np.arange(len(shapes)), each)
         pieces.first_vertex[1:] = np.cumsum([len(piece) for piece in every])
         self.bodies.first_piece[1 : len(shapes) + 1] = np.cumsum(each)
+        curves = [curve for solid in self.solids for curve in curves_of(geometry_of(solid))]
+        for name, values in zip(Curve._fields, zip(*curves, strict=True), strict=False):
+            getattr(pieces, name)[each[0] : -1] = values
         columns = np.concatenate([np.empty((0, 4)), *every]).T
         vertices = self.install("vertices", Table("Vertices", columns.shape[1]))
         for name, column in zip(("x", "y", "nx", "ny"), columns, strict=True):
@@ -153,6 +168,7 @@ class Layout:
 
     def _lay_out_links(self) -> None:
         self._orders = [order_of(mesh) for mesh in self.meshes]
+        self._folding = [bool(mesh.self_collision) for mesh in self.meshes]
         # A point with no link collides as a link from itself to itself.
         loose = [
             np.setdiff1d(
@@ -187,7 +203,7 @@ class Layout:
 
     def _lay_out_joints(self, joints: Sequence[Joint]) -> None:
         self.joints = table = self.install("joints", Table("Joints", len(joints) + 1))
-        excluded = set()
+        table.breaks[0], excluded = HUGE, set()
         for row, joint in enumerate(joints, start=1):
             move_into_table(joint, table.column, row)
             table.kind[row] = kernel_of(joint)
@@ -220,12 +236,26 @@ class Layout:
             rows = self.nodes_of(fluid)
             self.nodes.inv_mass[rows] = 1 / fluid.particle_mass
             self.nodes.radius[rows] = SPRINGY_RADIUS * fluid.spacing
+            self.nodes.serial[rows] = serials_of(fluid) % 2**30
             self.bodies.size[row] = fluid.spacing
             self.bodies.mass[row] = fluid.particle_mass * (rows.stop - rows.start)
             self.bodies.lightest[row] = min(other.particle_mass for other in fluids)
 
+    def _lay_out_meetings(self) -> None:
+        bodies, count = self.bodies, self.bodies.raw.count
+        sensors = [self.row_of(solid) for solid in self.solids if extra_of(solid, "sensor")]
+        limits.refuse_over(
+            len(sensors) * count, limits.NEAR_PAIRS, "pairs of a sensor and a body", "use fewer"
+        )
+        # The bodies that have a block of the meetings.
+        self.watchers: Indices = np.array([*sensors, *range(bodies.raw.first_mesh, count)], np.intp)
+        bodies.is_sensor[sensors], self.raw.has_sensors = 1, len(sensors)
+        bodies.watch[self.watchers] = np.arange(len(self.watchers))
+        self.meetings = self.install("meetings", Table("Meetings", len(self.watchers) * count))
+        self.hits = self.install("hits", Table("Hits"))
+
     def _make_room(self, has_walls: bool) -> None:
-        collides = len(self._rows) > 1 or (has_walls and self.solids)
+        collides = len(self._rows) > 1 or (has_walls and self.solids) or any(self._folding)
         targets = self.pieces.raw.count + self.links.raw.count if collides else 0
         self.install("targets", Table("Targets", targets))
         cells = max(2 * targets, min(self.nodes.raw.count, 256))

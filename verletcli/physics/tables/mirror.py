@@ -12,8 +12,16 @@ from verletcli.maths.portable import total
 from verletcli.physics.bodies.fluid import Fluid
 from verletcli.physics.bodies.mesh import Mesh, Scheme, masses_of, order_of, scheme_of
 from verletcli.physics.bodies.points import motion_of
-from verletcli.physics.bodies.solids import Solid, is_immovable
-from verletcli.physics.checking import count, friction_of, group_of, number, numbers, restitution_of
+from verletcli.physics.bodies.solids import Solid, extra_of, is_immovable
+from verletcli.physics.checking import (
+    count,
+    friction_of,
+    group_of,
+    number,
+    numbers,
+    place,
+    restitution_of,
+)
 from verletcli.physics.kernels.substeps import SWINGING_RATE
 from verletcli.physics.kernels.tables import HUGE
 from verletcli.physics.tables.layout import Layout
@@ -28,6 +36,9 @@ class Mirror:
         self._points: dict[int, tuple[bytes, bytes]] = {}
         self._materials: dict[int, list[object]] = {}
         self._torn: dict[int, int] = {}
+        # The rows of the solids that have had a push.
+        self._pushed: set[int] = set()
+        self.has_belts = False
         for solid in layout.solids:
             self.load_solid(solid)
 
@@ -39,10 +50,27 @@ class Mirror:
         )
         is_fixed = is_immovable(solid)
         nodes.inv_mass[row] = 0.0 if is_fixed else 1 / solid.mass
-        nodes.inv_inertia[row] = 0.0 if is_fixed else 1 / solid.inertia
+        nodes.inv_inertia[row] = (
+            0.0 if is_fixed or extra_of(solid, "fixed_rotation") else 1 / solid.inertia
+        )
         bodies.fixed[row], bodies.mass[row] = int(is_fixed), 0.0 if is_fixed else float(solid.mass)
+        bodies.attracting_mass[row] = float(solid.mass) if solid.mass < math.inf else 0.0
+        bodies.belt[row] = float(extra_of(solid, "belt") or 0.0)
+        self.has_belts |= bodies.belt[row] != 0.0
+        if extra_of(solid, "push") is not None:
+            self._pushed.add(row)
         self._load_surface(row, solid)
         self.layout.raw.are_seams_marked = 0
+
+    def load_pushes(self) -> None:
+        """At every step, since a board may change an array in place."""
+        layout, nodes = self.layout, self.layout.nodes.raw
+        for row in self._pushed:
+            given = extra_of(layout.solids[row - 1], "push")
+            push = (0.0, 0.0) if given is None else place(given, "a solid's push")
+            if push != (nodes.thrust_x[row], nodes.thrust_y[row]):
+                nodes.thrust_x[row], nodes.thrust_y[row] = push
+                layout.bodies.raw.still_for[row] = 0.0
 
     def load_soft(self, body: Mesh | Fluid) -> None:
         """Takes in whatever the board has changed since the last step."""
@@ -71,9 +99,9 @@ class Mirror:
     def store(self, body: Mesh | Fluid, dt: float) -> None:
         layout, motion = self.layout, motion_of(body)
         row, rows, nodes = layout.row_of(body), layout.nodes_of(body), layout.nodes
-        for axis, (place, speed) in enumerate(((nodes.x, nodes.vx), (nodes.y, nodes.vy))):
-            motion.now[axis] = place[rows]
-            motion.before[axis] = place[rows] - speed[rows] * dt
+        for axis, (at, speed) in enumerate(((nodes.x, nodes.vx), (nodes.y, nodes.vy))):
+            motion.now[axis] = at[rows]
+            motion.before[axis] = at[rows] - speed[rows] * dt
         motion.interval = dt
         self._points[row] = motion.now.tobytes(), motion.before.tobytes()
         if isinstance(body, Mesh) and layout.bodies.raw.torn[row] != self._torn.get(row, 0):
@@ -139,6 +167,7 @@ class Mirror:
         layout.nodes.radius[layout.nodes_of(mesh)] = thickness.ravel() / 2
         bodies.tear[row] = 0.0 if mesh.tear is None else number(mesh.tear, "tear", 1, math.inf)
         bodies.give[row] = number(mesh.give, "give", 1e-6, 1000)
+        self._load_folding(row, mesh, float(thickness.max()))
         uses_shake = scheme_of(mesh) is Scheme.SHAKE
         bodies.uses_shake[row] = int(uses_shake)
         bodies.passes[row] = USUAL_PASSES if uses_shake else count(mesh.passes, "passes", 1, 1000)
@@ -147,6 +176,15 @@ class Mirror:
             raise ValueError("a mesh with a pressure must be a ring that encloses some area")
         # A ring that has torn holds no pressure.
         bodies.pressure[row] = 0.0 if mesh.torn else pressure
+
+    def _load_folding(self, row: int, mesh: Mesh, thickness: float) -> None:
+        """Points that are nearer along it than its tightest half turn pass through each other."""
+        bodies, order = self.layout.bodies.raw, order_of(mesh)
+        reach = min(math.ceil(math.pi / 2 * thickness / bodies.size[row]), motion_of(mesh).count)
+        bodies.self_reach[row] = max(reach, 1) if mesh.self_collision else 0
+        if mesh.self_collision:
+            apart = np.abs(order.column("a") - order.column("b"))
+            bodies.is_loop[row] = int((apart == motion_of(mesh).count - 1).any())
 
     def _load_liquid(self, row: int, fluid: Fluid) -> None:
         bodies = self.layout.bodies.raw

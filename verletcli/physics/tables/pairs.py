@@ -5,6 +5,7 @@ import numpy as np
 from verletcli.checks import limits
 from verletcli.maths.portable import Indices
 from verletcli.physics.engine import Table, kernel
+from verletcli.physics.kernels.impacts import MOST_SWEEPS
 from verletcli.physics.tables.layout import Layout
 
 
@@ -54,3 +55,16 @@ def _grow(layout: Layout, name: str, needed: int) -> None:
         layout.grid.raw.capacity = 2 * needed
     else:
         layout.install(name, Table(name.capitalize(), rows=needed * 3 // 2))
+
+
+def make_room_for_hits(layout: Layout) -> None:
+    """For as many as one more substep could bring. Rows that are never used take no memory."""
+    raw, old = layout.raw, layout.hits
+    bounces = 4 * raw.contacts.count + MOST_SWEEPS * min(raw.contacts.count, 16)
+    meetings = raw.touches.count + len(layout.soft) + raw.has_sensors * raw.bodies.count
+    reserve, count = bounces + min(meetings, raw.meetings.count), old.raw.count
+    if count + reserve > old.raw.capacity:
+        new = layout.install("hits", Table("Hits", count, 2 * (count + reserve)))
+        for name in old.column_names():
+            getattr(new, name)[:count] = getattr(old, name)[:count]
+    raw.hits.reserve = reserve

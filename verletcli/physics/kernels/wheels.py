@@ -1,0 +1,17 @@
+"""A wheel on a suspension: it slides on a spring, and a motor may turn it."""
+
+from verletcli.physics.kernels.hinges import drive_turn
+from verletcli.physics.kernels.sliders import keep_on_track
+from verletcli.physics.kernels.springs import pull_along
+from verletcli.physics.kernels.tables import Joints, Nodes
+
+WHEEL = 8
+
+
+def apply_suspension(joints: Joints, nodes: Nodes, row: int, h: float) -> None:
+    pull_along(joints, nodes, row, h, -joints.axis_x[row], -joints.axis_y[row], joints.along[row])
+
+
+def solve_wheel(joints: Joints, nodes: Nodes, row: int, h: float) -> None:
+    drive_turn(joints, nodes, row, h)
+    keep_on_track(joints, nodes, row, h)

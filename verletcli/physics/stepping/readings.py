@@ -1,0 +1,136 @@
+"""What a step leaves for the board to read: its hits, what touches what, and the forces."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from verletcli.maths.portable import Indices, total
+from verletcli.physics.bodies.fluid import Fluid
+from verletcli.physics.bodies.mesh import Mesh
+from verletcli.physics.bodies.solids import Solid
+from verletcli.physics.bodies.water import Water
+from verletcli.physics.kernels.meetings import SOFT_GRACE
+from verletcli.physics.tables.layout import Layout
+
+Member = Solid | Mesh | Fluid | Water
+
+
+class Hit(NamedTuple):
+    """A contact as it began.
+
+    Attributes:
+        a: One body. It is one that is free to move, if either is.
+        b: The other, or None for one of the scene's walls.
+        x: How far right it was.
+        y: How far down it was.
+        speed: How fast the two were closing there, in pixels a second.
+        impulse: How hard they pushed each other apart, as a mass times a speed.
+        time: When it was, in seconds from the start of the step.
+    """
+
+    a: Member
+    b: Member | None
+    x: float
+    y: float
+    speed: float
+    impulse: float
+    time: float
+
+
+class Readings:
+    """They are worked out only when asked for, from tables that stay as that step left them."""
+
+    def __init__(self, layout: Layout, dt: float, wet: list[Hit], entries: list[Hit]) -> None:
+        """`wet` has each body that is in water, and `entries` those of them that are new to it."""
+        self._layout, self._dt, self.wet, self._entries = layout, dt, wet, entries
+        # The tables' own step is longer than the board's under reduced motion.
+        self._table_dt: float = layout.raw.dt
+
+    @cached_property
+    def hits(self) -> list[Hit]:
+        raw, table, fixed = self._layout.raw, self._layout.hits, self._layout.bodies.raw.fixed
+        a, b, x, y, speed, impulse, clock, delay = (
+            getattr(table, name)[: table.raw.count].tolist()
+            for name in ("a", "b", "x", "y", "speed", "impulse", "clock", "delay")
+        )
+        hits = list(self._entries)
+        for row in range(table.raw.count):
+            first, second = (b[row], a[row]) if fixed[a[row]] else (a[row], b[row])
+            time = min((clock[row] - raw.step_began + delay[row]) / self._table_dt, 1.0) * self._dt
+            bodies = self._bodies[first - 1], self._bodies[second - 1] if second else None
+            hits.append(Hit(*bodies, x[row], y[row], speed[row], impulse[row], time))
+        return sorted(hits, key=lambda hit: hit.time)
+
+    def touching(self, body: Member) -> list[Member]:
+        in_water = [(hit.a, hit.b) for hit in self.wet if body is hit.a or body is hit.b]
+        others = [b if a is body else a for a, b in in_water if b is not None]
+        if body not in self._layout:
+            return others
+        (a, b), row = self._pairs, self._layout.row_of(body)
+        return others + [self._bodies[n - 1] for n in np.append(b[a == row], a[b == row]) if n]
+
+    def contact_force(self, solid: Solid) -> tuple[float, float]:
+        layout = self._layout
+        if solid not in layout:
+            return 0.0, 0.0
+        row, nodes, bodies, contacts = (
+            layout.row_of(solid),
+            layout.nodes,
+            layout.bodies,
+            layout.contacts,
+        )
+        x, y = [nodes.contact_x[row] / self._table_dt], [nodes.contact_y[row] / self._table_dt]
+        # What sleeps goes on pressing as it did in its last substep.
+        a, b, rows = self._contacts()
+        rests = ((a == row) | (b == row)) & self._have_slept(a, b)
+        a, b, rows = a[rests], b[rests], rows[rests]
+        h = bodies.last_h[np.where(bodies.fixed[a], b, a)] * np.where(b == row, 1, -1)
+        normal = (contacts.impulse1[rows] + contacts.impulse2[rows]) / h
+        tangent, nx, ny = contacts.tangent_impulse[rows] / h, contacts.nx[rows], contacts.ny[rows]
+        x.extend(nx * normal - ny * tangent)
+        y.extend(ny * normal + nx * tangent)
+        watcher, other, rows = self._meetings()
+        is_recent = layout.meetings.touched_at[rows] >= layout.raw.step_began
+        rests = self._have_slept(watcher, other) & self._still_touch(watcher, other, rows)
+        rows = rows[(other == row) & (is_recent | rests)]
+        return total([*x, *layout.meetings.force_x[rows]]), total(
+            [*y, *layout.meetings.force_y[rows]]
+        )
+
+    @cached_property
+    def _bodies(self) -> list[Member]:
+        return [*self._layout.solids, *self._layout.soft]
+
+    @cached_property
+    def _pairs(self) -> Indices:
+        """Two rows of body numbers."""
+        (a, b, _), (watcher, other, rows) = self._contacts(), self._meetings()
+        lasts = self._still_touch(watcher, other, rows)
+        return np.array((np.append(a, watcher[lasts]), np.append(b, other[lasts])), np.intp)
+
+    def _contacts(self) -> tuple[Indices, Indices, Indices]:
+        """The two solids and the row of each that touches."""
+        contacts = self._layout.contacts
+        rows = np.flatnonzero(contacts.touched_at[: contacts.raw.count])
+        rows = rows[contacts.touched_at[rows] >= self._moved_at(contacts.a[rows], contacts.b[rows])]
+        return contacts.a[rows], contacts.b[rows], rows
+
+    def _meetings(self) -> tuple[Indices, Indices, Indices]:
+        """The two bodies and the row of each that has ever touched."""
+        rows = np.flatnonzero(self._layout.meetings.touched_at)
+        block, other = np.divmod(rows, self._layout.bodies.raw.count)
+        return self._layout.watchers[block], other, rows
+
+    def _still_touch(self, watcher: Indices, other: Indices, rows: Indices) -> NDArray[np.bool_]:
+        grace = SOFT_GRACE * (watcher >= self._layout.bodies.raw.first_mesh)
+        touched_at = self._layout.meetings.touched_at[rows]
+        return np.asarray(touched_at + grace >= self._moved_at(watcher, other))
+
+    def _have_slept(self, a: Indices, b: Indices) -> NDArray[np.bool_]:
+        return np.less(self._moved_at(a, b), float(self._layout.raw.step_began))
+
+    def _moved_at(self, a: Indices, b: Indices) -> NDArray[np.float64]:
+        moved_at = self._layout.bodies.moved_at
+        return np.asarray(np.maximum(moved_at[a], moved_at[b]))
