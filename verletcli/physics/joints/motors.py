@@ -38,7 +38,9 @@ class Motorised(Joint):
         self._start = start
         lower, upper = self._stops_for(drive.limits)
         self._declare(lower=lower, upper=upper, usual_speed=self._USUAL_SPEED)
-        self._declare(goal=self._goal_for(drive.seek))
+        self._declare(
+            goal=self._goal_for(drive.seek), aim=HUGE, motor_impulse=0.0, limit_impulse=0.0
+        )
         # The limits as they were given, which the table has only after rounding.
         self._given_limits: tuple[Any, tuple[float, float]] = drive.limits, (lower, upper)
         if drive.motor is not None or drive.seek is not None:

@@ -30,8 +30,8 @@ LOAD_SECONDS = 1.0 / 30.0
 RECOIL_SECONDS = 0.5
 
 
-def make_up_lift(state: State, nodes: Nodes, bodies: Bodies, wet: Immersions) -> None:
-    """Call as a substep ends. The lift changes velocities, and so acts in the next."""
+def find_lifts(state: State, nodes: Nodes, bodies: Bodies, wet: Immersions) -> None:
+    """Call as a substep ends. The lifts act in the next."""
     _add_up_pushes(state, nodes, bodies, wet)
     if state.gravity < LEAST_GRAVITY:
         return
@@ -39,7 +39,6 @@ def make_up_lift(state: State, nodes: Nodes, bodies: Bodies, wet: Immersions) ->
     for body in range(1, bodies.first_fluid):
         if wet.weight[body] > 0.0:
             _find_lift(state, nodes, bodies, wet, body)
-            _apply_lift(state, nodes, bodies, wet, body)
         else:
             wet.lift_x[body] = wet.lift_y[body] = 0.0
     if wet.borrowed != 0.0:
@@ -132,6 +131,14 @@ def _mean_sinking(state: State, nodes: Nodes, bodies: Bodies, body: int) -> floa
     for node in range(first, last):
         sinking += upright(state, nodes.vx[node], nodes.vy[node])[1]
     return sinking / (last - first)
+
+
+def apply_lifts(state: State, nodes: Nodes, bodies: Bodies, wet: Immersions) -> None:
+    """Call before contacts act, so that a body that they hold is left with no speed."""
+    for body in range(1, bodies.first_fluid):
+        is_lifted: bool = wet.lift_x[body] != 0.0 or wet.lift_y[body] != 0.0
+        if is_lifted and state.gravity >= LEAST_GRAVITY and _can_float(bodies, body):
+            _apply_lift(state, nodes, bodies, wet, body)
 
 
 def _apply_lift(state: State, nodes: Nodes, bodies: Bodies, wet: Immersions, body: int) -> None:

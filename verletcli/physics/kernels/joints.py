@@ -5,6 +5,7 @@ from math import sqrt
 from verletcli.physics.kernels.gears import GEAR, carry_slip, solve_gear
 from verletcli.physics.kernels.hinges import HINGE, solve_hinge
 from verletcli.physics.kernels.joint_ends import turn_arms
+from verletcli.physics.kernels.motors import prepare_motor
 from verletcli.physics.kernels.mouse import MOUSE, aim_mouse, solve_mouse
 from verletcli.physics.kernels.pulleys import PULLEY, solve_pulley
 from verletcli.physics.kernels.rods import ROD, ROPE, solve_rod, solve_rope
@@ -40,7 +41,7 @@ def _prepare_joint(state: State, joints: Joints, nodes: Nodes, row: int) -> None
     kind = joints.kind[row]
     turn_arms(joints, nodes, row)
     joints.impulse_x[row] = joints.impulse_y[row] = 0.0
-    joints.motor_impulse[row] = joints.limit_impulse[row] = 0.0
+    prepare_motor(joints, row, state.h)
     joints.given_x[row] = joints.given_y[row] = 0.0
     if kind == MOUSE:
         aim_mouse(state, joints, nodes, row)

@@ -2,7 +2,7 @@
 
 from math import sqrt
 
-from verletcli.physics.kernels.archimedes import make_up_lift
+from verletcli.physics.kernels.archimedes import apply_lifts, find_lifts
 from verletcli.physics.kernels.broadphase import pair_targets
 from verletcli.physics.kernels.contacts import resolve_overlaps, solve_contacts, warm_start
 from verletcli.physics.kernels.falls import find_falls
@@ -106,13 +106,15 @@ def _substep(state: State, nodes: Nodes, bodies: Bodies, is_last: bool) -> None:
     has_joints = prepare_joints(state, state.joints, nodes)
     if is_last:
         note_forces(state, nodes, bodies.first_mesh)
+    has_liquid: bool = state.particles.count > 0 and not bodies.asleep[bodies.first_fluid]
+    if has_liquid:
+        apply_lifts(state, nodes, bodies, state.immersions)
     if state.targets.count:
         _measure_travel(state, nodes, bodies)
         _narrow_phase(state, nodes, bodies, is_last)
     _predict_solids(nodes, state.impacts, state.h)
     for body in range(bodies.first_mesh, bodies.count):
         _predict_points(state, nodes, bodies, body, is_last)
-    has_liquid: bool = state.particles.count > 0 and not bodies.asleep[bodies.first_fluid]
     if has_liquid:
         relax_fluid(state, nodes, bodies, state.particles)
     find_touches(state, state.touches, nodes)
@@ -127,7 +129,7 @@ def _substep(state: State, nodes: Nodes, bodies: Bodies, is_last: bool) -> None:
         if not bodies.asleep[body]:
             _commit_points(state, nodes, bodies, body)
     if has_liquid:
-        make_up_lift(state, nodes, bodies, state.immersions)
+        find_lifts(state, nodes, bodies, state.immersions)
     state.clock += state.h
 
 

@@ -87,4 +87,7 @@ def _is_driven(state: State, nodes: Nodes, bodies: Bodies, body: int) -> bool:
     if state.islands.has_soft_contact[bodies.island[body]]:
         # Touches have no warm start, so what they press on can creep steadily with nothing driving.
         return is_faster
+    if state.step_keep == 1.0 and abs(vx) + abs(vy) > FREE_SPEED and gain < 1e-6 * speed:
+        # It coasts, with nothing to slow it.
+        return True
     return is_faster or (gain > LEAST_STEADY * fall + 1e-12 and jerk < 1e-3 * gain)

@@ -272,6 +272,9 @@ class Joints:
     goal: Doubles
     # How fast it seeks that if its motor has no speed.
     usual_speed: Doubles
+    # Where the motor is heading in this substep, and whether that has been worked out yet.
+    aim: Doubles
+    is_aimed: Ints
     # Whether it holds a's angle less b's, and at what.
     locks: Ints
     locked_angle: Doubles

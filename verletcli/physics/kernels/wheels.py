@@ -13,5 +13,7 @@ def apply_suspension(joints: Joints, nodes: Nodes, row: int, h: float) -> None:
 
 
 def solve_wheel(joints: Joints, nodes: Nodes, row: int, h: float) -> None:
-    drive_turn(joints, nodes, row, h)
+    inv_inertia = nodes.inv_inertia[joints.a[row]] + nodes.inv_inertia[joints.b[row]]
+    if inv_inertia > 0.0 and joints.strength[row] > 0.0:
+        drive_turn(joints, nodes, row, inv_inertia, h)
     keep_on_track(joints, nodes, row, h)
