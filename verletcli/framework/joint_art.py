@@ -2,17 +2,34 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
-from verletcli.drawing.colours import Colour, mix, shade
-from verletcli.drawing.shapes import Circle, Line, Shape, Stroke
+from verletcli.drawing.colours import shade
+from verletcli.drawing.shapes import Circle, Line, Polygon, Shape, Stroke
 from verletcli.framework.body_colours import HEMP, Palette
-from verletcli.maths.geometry import lengths, normals
-from verletcli.maths.portable import Floats, sin, spread
-from verletcli.physics.joints import Hinge, Joint, Rod, Rope, Spring
+from verletcli.framework.gear_art import drive_belt
+from verletcli.framework.machine_art import rail, steel, tackle
+from verletcli.maths.geometry import lengths, normals, rounded_box, turned
+from verletcli.maths.portable import Floats, cos, sin, spread
+from verletcli.physics.joints import (
+    Gear,
+    Hinge,
+    Joint,
+    Pulley,
+    Rod,
+    Rope,
+    Slider,
+    Spring,
+    Weld,
+    Wheel,
+)
+from verletcli.physics.joints.base import column_of
+from verletcli.physics.joints.sliders import axis_of
 
 Place = tuple[float, float]
+_TIES = (Rod, Rope, Spring, Pulley)
 
 
 def joint_shapes(joint: Joint, palette: Palette) -> Iterable[Shape]:
@@ -23,11 +40,16 @@ def joint_shapes(joint: Joint, palette: Palette) -> Iterable[Shape]:
     return _PAINTERS[type(joint)](joint, start, end, palette)
 
 
-def stud_places(joints: Sequence[Joint], palette: Palette) -> list[Place]:
-    """Each hinge's pin, and each place where another joint is fixed."""
-    pins = [j.a.place() for j in joints if isinstance(j, Hinge) and palette.shows(j.colour)]
-    ends = (end for j in joints if not isinstance(j, Hinge) for end in (j.a, j.b))
-    return pins + [end.place() for end in ends if end.body is None]
+def fastenings(joints: Sequence[Joint], palette: Palette) -> Iterator[Shape]:
+    """What is drawn in front of the bodies: each pin, each weld, and each fixed end of a tie."""
+    shown = [joint for joint in joints if palette.shows(joint.colour)]
+    for wheel in (joint for joint in shown if isinstance(joint, Wheel)):
+        yield from _strut(wheel, palette)
+    pins = [joint.a.place() for joint in shown if isinstance(joint, Hinge | Wheel)]
+    ends = (end for joint in joints if isinstance(joint, _TIES) for end in (joint.a, joint.b))
+    yield from studs(pins + [end.place() for end in ends if end.body is None], palette)
+    for weld in (joint for joint in shown if isinstance(joint, Weld)):
+        yield from _plate(weld, palette)
 
 
 def studs(places: Floats | Sequence[Place], palette: Palette) -> Iterator[Shape]:
@@ -37,12 +59,8 @@ def studs(places: Floats | Sequence[Place], palette: Palette) -> Iterator[Shape]
         yield Circle(places, 2.2, shade(fixture, 0.6))
 
 
-def _steel(joint: Joint, palette: Palette) -> Colour:
-    return palette.of(joint.colour, mix(palette.named["fixture"], palette.named["ink"], 0.45))
-
-
 def _rod(rod: Joint, start: Floats, end: Floats, palette: Palette) -> Iterator[Shape]:
-    yield Line(start, end, 2.5, _steel(rod, palette))
+    yield Line(start, end, 2.5, steel(rod, palette))
 
 
 def _rope(rope: Joint, start: Floats, end: Floats, palette: Palette) -> Iterator[Shape]:
@@ -56,20 +74,54 @@ def _rope(rope: Joint, start: Floats, end: Floats, palette: Palette) -> Iterator
 
 def _spring(spring: Joint, start: Floats, end: Floats, palette: Palette) -> Iterator[Shape]:
     turns, radius = int(min(max(spring.length / 11, 4), 24)), min(4 + spring.length / 22, 11)
+    yield Stroke(_coil(start, end, turns, radius), 2.2, steel(spring, palette))
+
+
+def _coil(start: Floats, end: Floats, turns: int, radius: float) -> Floats:
     phase = spread(0, turns, turns * 12 + 1)
     side = sin(phase * (2 * math.pi))[:, None] * normals(end - start) * radius
     coil = start + (end - start) * (0.1 + 0.8 * phase / turns)[:, None] + side
-    yield Stroke(np.vstack((start, coil, end)), 2.2, _steel(spring, palette))
+    return np.vstack((start, coil, end))
 
 
-def _hinge(hinge: Joint, start: Floats, end: Floats, palette: Palette) -> Iterable[Shape]:
-    """It has only its stud, which lies in front of the bodies."""
+def _strut(wheel: Wheel, palette: Palette) -> Iterator[Shape]:
+    """From the hub to a mount on the chassis, beyond the wheel's highest place."""
+    length = min(max(-column_of(wheel, "lower"), 6), 40) * 2 + 4
+    mount, hub = (
+        np.array(wheel.b.place()) - np.array(axis_of(wheel)) * length,
+        np.array(wheel.a.place()),
+    )
+    paint = steel(wheel, palette)
+    yield Line(mount, hub, 3, shade(paint, -0.55))
+    yield Stroke(_coil(mount, hub, 4, 4.5), 1.8, shade(paint, 0.35))
+    yield Circle(mount, 3, shade(paint, -0.55))
+
+
+def _plate(weld: Weld, palette: Palette) -> Iterator[Shape]:
+    angle, paint = getattr(weld.a.body, "angle", 0.0), steel(weld, palette)
+    plate = turned(rounded_box(5, 5, 1.5), cos(angle), sin(angle))
+    yield Polygon(plate + weld.a.place(), shade(paint, -0.45))
+    yield Polygon(plate * 0.72 + weld.a.place(), paint)
+    yield Circle(weld.a.place(), 1.5, shade(paint, -0.45))
+
+
+def _gear(gear: Gear, start: Floats, end: Floats, palette: Palette) -> Iterable[Shape]:
+    return drive_belt(gear, steel(gear, palette))
+
+
+def _nothing(joint: Joint, start: Floats, end: Floats, palette: Palette) -> Iterable[Shape]:
+    """For one that has only a fastening."""
     return ()
 
 
-_PAINTERS: dict[type[Joint], Callable[[Joint, Floats, Floats, Palette], Iterable[Shape]]] = {
+_PAINTERS: dict[type[Joint], Callable[[Any, Floats, Floats, Palette], Iterable[Shape]]] = {
     Rod: _rod,
     Rope: _rope,
     Spring: _spring,
-    Hinge: _hinge,
+    Slider: rail,
+    Pulley: tackle,
+    Gear: _gear,
+    Hinge: _nothing,
+    Wheel: _nothing,
+    Weld: _nothing,
 }

@@ -5,17 +5,21 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from verletcli.drawing import colours
-from verletcli.drawing.colours import Colour, fade, mix, shade, shades
+from verletcli.drawing.colours import Colour, fade, mix, shade
 from verletcli.drawing.shapes import Circle, Line, Liquid, Polygon, Shape, Stroke, Wash
 from verletcli.framework.body_colours import HEMP, Palette
-from verletcli.framework.joint_art import joint_shapes, stud_places, studs
-from verletcli.framework.solid_art import solid_shapes
+from verletcli.framework.fixture_art import fixtures, sensor_shapes, tread
+from verletcli.framework.gear_art import Teeth, cogwheel, toothed_balls
+from verletcli.framework.joint_art import fastenings, joint_shapes, studs
+from verletcli.framework.solid_art import figure_shapes, solid_shapes
 from verletcli.maths.geometry import cell_corners, curve, lengths, normalised, pairs
 from verletcli.maths.portable import Floats, mean, sin, spread
 from verletcli.physics.bodies.fluid import Fluid
 from verletcli.physics.bodies.mesh import Mesh, masses_of
-from verletcli.physics.bodies.solids import Solid, geometry_of, is_immovable
+from verletcli.physics.bodies.solids import Solid, extra_of, geometry_of, is_immovable
 from verletcli.physics.bodies.water import SPLASH_LIFE, Water
+from verletcli.physics.joints import Gear
+from verletcli.physics.joints.base import is_broken
 from verletcli.physics.scene import Scene, board_of, gravity_of
 
 _WATER = ("#2f9df0", "#2b93e0")
@@ -23,45 +27,45 @@ _DROPS = 9
 
 
 def scene_shapes(scene: Scene, named: Mapping[str, Colour]) -> Iterator[Shape]:
-    palette, bodies, joints = Palette(named), scene.bodies, scene.joints
+    palette, bodies = Palette(named), scene.bodies
+    joints = [joint for joint in scene.joints if not is_broken(joint)]
     # A board that draws a solid itself makes it transparent.
     shown = [s for s in scene.solids if palette.shows(s.colour)]
-    fixed = [solid for solid in shown if is_immovable(solid)]
-    loose = [solid for solid in shown if not is_immovable(solid)]
-    for fluid in (body for body in bodies if isinstance(body, Fluid)):
+    for sensor in (solid for solid in shown if extra_of(solid, "sensor")):
+        yield from sensor_shapes(sensor, palette)
+    shown = [solid for solid in shown if not extra_of(solid, "sensor")]
+    for fluid in (body for body in bodies if isinstance(body, Fluid) and body.points.size):
         blue = palette.of(fluid.colour, _WATER)
         clear, rim, gloss = fade(blue, 0.8), shade(blue, 0.55), shade(blue, 0.9)
         yield Liquid(fluid.points, fluid.spacing * 2.1, clear, rim, gloss)
-    yield from _fixtures(fixed, palette)
+    yield from fixtures([solid for solid in shown if is_immovable(solid)], palette)
     for joint in joints:
         yield from joint_shapes(joint, palette)
     for mesh in (body for body in bodies if isinstance(body, Mesh)):
         yield from _mesh(mesh, palette)
-    yield from solid_shapes(loose, [palette.of(solid.colour) for solid in loose])
-    yield from studs(stud_places(joints, palette), palette)
+    teeth = toothed_balls([j for j in joints if isinstance(j, Gear) and palette.shows(j.colour)])
+    moving = [solid for solid in shown if not is_immovable(solid) or id(solid) in teeth]
+    yield from _moving_solids(moving, teeth, palette)
+    for belt in (solid for solid in shown if extra_of(solid, "belt") is not None):
+        yield from tread(belt, palette)
+    yield from fastenings(joints, palette)
     for water in (body for body in bodies if isinstance(body, Water)):
         yield from _water(water, scene, palette)
 
 
-def _fixtures(solids: Sequence[Solid], palette: Palette) -> Iterator[Shape]:
-    """Flat and quiet, with a lit edge, so that what moves stands out."""
-    fixture = palette.named["fixture"]
-    slab = mix(palette.named["ground"], fixture, 0.3)
-    for solid in (solid for solid in solids if not geometry_of(solid).is_ball):
-        paint, outline = (
-            palette.of(solid.colour, slab if geometry_of(solid).half_thickness > 5 else fixture),
-            solid.outline(),
-        )
-        yield Polygon(outline, paint)
-        if geometry_of(solid).half_thickness > 5:
-            edge = fixture if solid.colour is None else shade(paint, 0.3)
-            yield Stroke(outline, 1.25, edge, closed=True)
-    if pegs := [solid for solid in solids if geometry_of(solid).is_ball]:
-        centres = np.array([(peg.x, peg.y) for peg in pegs])
-        radii = np.array([geometry_of(peg).bounding_radius for peg in pegs])
-        paints = [palette.of(peg.colour, fixture) for peg in pegs]
-        yield Circle(centres, radii, paints)
-        yield Circle(centres - 0.3 * radii[:, None], 0.3 * radii, shades(paints, 0.35))
+def _moving_solids(
+    solids: Sequence[Solid], teeth: Mapping[int, Teeth], palette: Palette
+) -> Iterator[Shape]:
+    paints = {id(solid): palette.of(solid.colour) for solid in solids}
+    plain = [solid for solid in solids if not (geometry_of(solid).figures or id(solid) in teeth)]
+    yield from solid_shapes(plain, [paints[id(solid)] for solid in plain])
+    for solid in solids:
+        if id(solid) in teeth:
+            yield from cogwheel(solid, teeth[id(solid)], paints[id(solid)])
+        elif figures := geometry_of(solid).figures:
+            yield from figure_shapes(
+                solid, [palette.of(f.colour, paints[id(solid)]) for f in figures]
+            )
 
 
 def _mesh(mesh: Mesh, palette: Palette) -> Iterator[Shape]:

@@ -4,17 +4,17 @@ import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from verletcli.drawing.colours import ColourLike, rgba, shades
 from verletcli.drawing.shapes import Circle, Polygon, Shape
 from verletcli.maths.geometry import normalised, normals, pairs, rolled, rounded_box, turned
 from verletcli.maths.portable import Floats, cos, sin, spread
-from verletcli.physics.bodies.solids import Solid, geometry_of
+from verletcli.physics.bodies.solids import Solid, geometry_of, in_field
 
 Paints = NDArray[np.uint8]
 
-_TO_LIGHT = np.array((-0.6, -0.8))
+TO_LIGHT = np.array((-0.6, -0.8))
 # A smaller radius, in field units, has no room for detail.
 _PLAIN = 6.0
 
@@ -50,7 +50,10 @@ def solid_shapes(
         [(geometry_of(solid).half_width, geometry_of(solid).half_height) for solid in bodies]
     )
     for index in np.flatnonzero(~is_round & ~is_box).tolist():
-        yield from _polygon(bodies[index], paints[index])
+        if figures := geometry_of(bodies[index]).figures:
+            yield from figure_shapes(bodies[index], [paints[index]] * len(figures))
+        else:
+            yield from _polygon(bodies[index], paints[index])
     if is_box.any():
         yield from _boxes(poses[is_box], halves[is_box], paints[is_box])
     if is_round.any():
@@ -68,13 +71,13 @@ def _each(colours: ColourLike | Sequence[ColourLike], count: int) -> Paints:
 def _balls(poses: Floats, radii: Floats, paints: Paints, stripes: Paints) -> Iterator[Shape]:
     centres, radius = poses[:, :2], radii[:, None]
     yield Circle(centres, radii, shades(paints, -0.25))
-    yield Circle(centres + _TO_LIGHT * radius * 0.13, radii * 0.87, paints)
+    yield Circle(centres + TO_LIGHT * radius * 0.13, radii * 0.87, paints)
     large = radii >= _PLAIN
     if large.any():
         centres, radius, angles = centres[large], radius[large], poses[large, 2:] - 0.45
         band = turned(_STRIPE * (radius * 0.87)[:, None], cos(angles), sin(angles))
-        yield Polygon(band + (centres + _TO_LIGHT * radius * 0.13)[:, None], stripes[large])
-        yield Circle(centres + _TO_LIGHT * radius * 0.52, radius * 0.2, shades(paints[large], 0.65))
+        yield Polygon(band + (centres + TO_LIGHT * radius * 0.13)[:, None], stripes[large])
+        yield Circle(centres + TO_LIGHT * radius * 0.52, radius * 0.2, shades(paints[large], 0.65))
 
 
 def _boxes(poses: Floats, halves: Floats, paints: Paints) -> Iterator[Shape]:
@@ -86,7 +89,7 @@ def _boxes(poses: Floats, halves: Floats, paints: Paints) -> Iterator[Shape]:
         sizes = np.column_stack((halves - bevels[:, None] * inset, bevels * (1.2 - 0.5 * inset)))
         return turned(np.array([rounded_box(*size) for size in sizes.tolist()]), c, s) + centres
 
-    towards = _TO_LIGHT * bevels[:, None, None]
+    towards = TO_LIGHT * bevels[:, None, None]
     yield Polygon(outlines(0), shades(paints, -0.28))
     yield Polygon(outlines(0.45) + towards * 0.45, shades(paints, 0.35))
     yield Polygon(outlines(0.9), paints)
@@ -96,10 +99,40 @@ def _polygon(solid: Solid, paint: Paints) -> Iterator[Shape]:
     """Each edge is a facet, lit by how squarely it faces the light."""
     outline = solid.outline()
     outward = normals(rolled(outline, 1) - outline)
-    mitre = normalised(outward + rolled(outward, -1))
-    lean = np.maximum(mitre[:, :1] * outward[:, :1] + mitre[:, 1:] * outward[:, 1:], 0.35)
-    face = outline - mitre / lean * min(geometry_of(solid).half_thickness * 0.2, 2.5)
-    facing = outward[:, 0] * _TO_LIGHT[0] + outward[:, 1] * _TO_LIGHT[1]
+    face = inset(outline, min(geometry_of(solid).half_thickness * 0.2, 2.5))
+    facing = outward[:, 0] * TO_LIGHT[0] + outward[:, 1] * TO_LIGHT[1]
     yield Polygon(outline, paint)
     facets = np.stack((outline, rolled(outline, 1), rolled(face, 1), face), axis=1)
     yield Polygon(facets, shades(paint, np.round(facing * 3) / 9))
+
+
+def inset(ring: Floats, depth: float) -> Floats:
+    """Each edge moved into the solid by `depth`."""
+    outward = normals(rolled(ring, 1) - ring)
+    mitre = normalised(outward + rolled(outward, -1))
+    lean = np.maximum(mitre[:, :1] * outward[:, :1] + mitre[:, 1:] * outward[:, 1:], 0.35)
+    moved: Floats = ring - mitre / lean * depth
+    return moved
+
+
+def keyhole(rings: Sequence[Floats]) -> Floats:
+    """An outline and its holes as one polygon, whose slits have no width."""
+    loops = [np.concatenate((ring, ring[:1], rings[0][:1])) for ring in rings[1:]]
+    return np.concatenate((rings[0], rings[0][:1], *loops)) if loops else rings[0]
+
+
+def figure_shapes(solid: Solid, paints: Sequence[ArrayLike]) -> Iterator[Shape]:
+    """Bevelled as boxes are. It is drawn layer by layer, so parts that overlap merge."""
+    figures = geometry_of(solid).figures
+    placed = [[in_field(solid, ring) for ring in figure.rings] for figure in figures]
+    for depth, shift, tone in ((0, 0, -0.28), (0.45, 0.45, 0.35), (0.9, 0, 0)):
+        for figure, rings, paint in zip(figures, placed, paints, strict=True):
+            bevel = min(figure.half_thickness * 0.3, 3.0)
+            outline = keyhole([inset(ring, bevel * depth) for ring in rings])
+            yield Polygon(outline + TO_LIGHT * bevel * shift, shades(paint, tone))
+    for figure, rings, paint in zip(figures, placed, paints, strict=True):
+        if len(rings) == 2 and len(rings[0]) == len(rings[1]) and geometry_of(solid).curves:
+            # Rivets show that a ring turns.
+            every = np.arange(5) * len(rings[0]) // 5
+            middles = (rings[0][every] + rings[1][-1 - (every - 1) % len(rings[1])]) / 2
+            yield Circle(middles, min(figure.half_thickness * 0.4, 3), shades(paint, -0.28))
