@@ -101,3 +101,14 @@ def race(heap, seconds=10):
         )
         for total, engine in zip(took, engines, strict=True)
     ]
+
+
+def swarm(count, seconds=5):
+    """The mean ms a step of balls that start at rest on a lattice, and fall together."""
+    scene, across = Scene(gravity=0, damping=1, attraction=100), math.ceil(math.sqrt(count))
+    for index in range(count):
+        scene.add(Solid(30 * (index % across), 30 * (index // across), radius=3))
+    started = time.perf_counter()
+    for _ in range(round(seconds / DT)):
+        scene.step(DT)
+    return 1000 * (time.perf_counter() - started) * DT / seconds

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import numpy as np
 from live import megabytes_by_minute, responsiveness
-from rigid import pile, pyramid, race
+from rigid import pile, pyramid, race, swarm
 from tables import print_misses, row, table, verdict
 from timing import PYTHON, VERLETCLI, medians, run, seconds_and_megabytes
 
@@ -168,6 +168,11 @@ def rigid():
         row(name, f"{ours:.2f}", f"{theirs:.2f}", verdict(ours / theirs, most=1), *rest)
 
 
+def attraction():
+    table("Mutual attraction", "solids", "ms a step")
+    row("500", verdict(swarm(500), most=10))
+
+
 def interpreted():
     table("Without a C compiler", "board", "compiled, s", "interpreted, s")
     for name in ("rope", "cloth", "collide", "droplet"):
@@ -216,7 +221,7 @@ SECTIONS = {
     section.__name__: section
     for section in (
         *(render, gif, interpreted, measure, play, endurance, page, audit),
-        *(video, rigid, links, scale, memory),
+        *(video, rigid, attraction, links, scale, memory),
     )
 }
 

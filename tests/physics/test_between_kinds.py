@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 import pytest
-from scenes import bucket, floor, momentum, run, stirred
+from scenes import bucket, floor, machinery, momentum, readings, run, stirred
 
 from verletcli.kit import Fluid, Mesh, Scene, Solid, Water, block, chain, grid, ring
 
@@ -160,3 +160,10 @@ def test_any_jumble_stays_finite_and_bounded(seed):
     for scene in stirred(seed, 90):
         assert all(np.isfinite(array).all() for array in scene.state())
         assert np.abs(scene.positions() - (200, 150)).max() <= 200 + 1e-6
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_any_machinery_stays_finite_and_bounded(seed):
+    for scene in stirred(seed, 60, machinery):
+        assert all(np.isfinite(array).all() for array in (*scene.state(), readings(scene)))
+        assert np.abs(scene.positions() - (200, 150)).max() <= 260

@@ -25,6 +25,7 @@ def test_the_version_says_which_is_running():
     assert "(interpreted physics)" in process("--version", VERLETCLI_INTERPRET="1").stdout
 
 
+@pytest.mark.slow
 def test_jumbles_of_every_kind():
     command = [sys.executable, ROOT / "tests/support/scenes.py", "6", "10"]
     told = subprocess.check_output(

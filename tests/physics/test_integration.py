@@ -121,3 +121,13 @@ def test_what_sleeps_falls_when_its_support_goes(is_mesh, fixed, change):
     change(scene, support)
     run(scene, 1.5)
     assert scene.positions()[-2 if change is remove_after_another_change else -1, 1] > -2.1
+
+
+@pytest.mark.parametrize("speed", [0.1, 1])
+def test_a_slow_puck_coasts_on_when_nothing_slows_it(speed):
+    scene = Scene(damping=1)
+    floor(scene)
+    puck = scene.add(Solid(0, -10, size=(20, 20), friction=0))
+    puck.vx = speed
+    run(scene, 10)
+    assert puck.x == pytest.approx(10 * speed)

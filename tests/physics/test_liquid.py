@@ -99,3 +99,11 @@ def test_a_default_jelly_in_liquid_takes_at_most_three_times_the_substeps_of_a_b
 
     jelly = substeps(ring((200, -250), radius, points, pressure=1))
     assert jelly <= 3 * substeps(Solid(200, -250, radius=radius))
+
+
+def test_what_lies_sunken_has_no_speed():
+    scene = Scene(walls=(0, 0, 200, 400))
+    scene.add(Fluid(block((0, 280), (200, 400), 8), spacing=8))
+    plank = scene.add(Solid(100, 254, size=(70, 6), density=1.5))
+    run(scene, 12)
+    assert (plank.y > 380, plank.vy) == (True, pytest.approx(0, abs=1))

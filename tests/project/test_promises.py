@@ -16,6 +16,7 @@ from verletcli import kit
 from verletcli.api.measuring import MeasureOptions
 from verletcli.cli.commands import cli
 from verletcli.options.audit import ScopeOptions
+from verletcli.physics.stepping.readings import Hit
 
 RELEASED = ROOT / "tests" / "released"
 # Nothing in these was wrong, so no later release may change a bit of their state.
@@ -54,23 +55,36 @@ def documented_members():
         "kit.Mesh": (
             board.string,
             "points velocities torn link pin step follow confine bump at area "
-            "links push pinch held",
+            "links push pinch held self_collision",
         ),
-        "kit.Solid": (solid, "x y angle vx vy spin mass radius density at outline distance_to"),
+        "kit.Solid": (
+            solid,
+            "x y angle vx vy spin mass radius density at outline distance_to "
+            "push kick contact_force sensor belt fixed_rotation",
+        ),
         "kit.Solid.box": (kit.Solid(0, 0, size=(1, 1)), "size"),
         "kit.Scene": (
             scene := kit.Scene(),
             "add remove rod rope spring hinge step substeps energy bodies solids joints gravity "
-            "damping walls wind essential impact_spin",
+            "damping walls wind essential impact_spin substep_rate attraction hits touching ray "
+            "slider wheel weld pulley gear",
         ),
         "kit.Scene.joint": (
             scene.rod(scene.add(kit.Solid(9, 9, radius=1)), (0, 0)),
-            "length stiffness damping motor strength",
+            "length stiffness damping motor strength force breaks broken",
         ),
-        "kit.Scene.hinge.joint": (scene.hinge(scene.solids[0], (0, 0)), "limits"),
+        "kit.Scene.hinge.joint": (scene.hinge(scene.solids[0], (0, 0)), "limits seek"),
+        "kit.Scene.gear.joint": (
+            scene.gear(scene.solids[0], scene.add(kit.Solid(0, 9, radius=9))),
+            "ratio",
+        ),
+        "kit.Scene.ray.result": (scene.ray((-20, 9), (0, 9)), "body x y"),
+        "kit.Scene.hits": (Hit(*range(7)), "a b x y speed impulse time"),
+        "kit.Fluid.pour.tap": (kit.Fluid().pour((0, 0), (0, 1)), "at velocity width open"),
+        "kit.Fluid.drain.drain": (kit.Fluid().drain((0, 0), (1, 1)), "top_left bottom_right open"),
         "kit.Fluid": (
             kit.Fluid([(0, 0)]),
-            "points velocities push clusters particle_mass spacing smoothing density",
+            "points velocities push clusters particle_mass spacing smoothing density pour drain",
         ),
         "kit.Water": (kit.Water(0), "submerged height"),
         "kit.Body": (Still(), "positions state distance_to hold drag let_go"),

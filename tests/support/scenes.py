@@ -107,9 +107,54 @@ def jumble(seed):
     return scene
 
 
-def stirred(seed, steps):
+def machinery(seed):
+    """A jumble, with the shapes, joints, forces and taps of machines thrown in."""
+    scene, pick = jumble(seed), random.Random(-seed - 1)
+
+    def place():
+        return pick.uniform(40, 360), pick.uniform(40, 260)
+
+    for _ in range(pick.randint(2, 5)):
+        shape = pick.choice([
+            {"size": (pick.uniform(5, 70), pick.uniform(5, 40)), "capsule": True},
+            {"radius": 30, "thickness": pick.uniform(2, 20), "arc": pick.choice([None, (1, 5)])},
+            {"size": (40, 40), "holes": [unit_circle(5) * 12]}, {"radius": pick.uniform(4, 20)},
+            {"parts": [Solid(0, 0, size=(40, 6)), Solid(20, 0, radius=9, density=3)]},
+        ])  # fmt: skip
+        switches = {name: pick.random() < 0.2 for name in ("sensor", "fixed", "fixed_rotation")}
+        solid = scene.add(Solid(*place(), **shape, **switches, belt=pick.choice([0, 0, 200])))
+        solid.push = pick.choice([None, (500, -900)])
+    meshes = [body for body in scene.bodies if isinstance(body, Mesh)]
+    meshes[0].self_collision = True
+    ends = [place(), *scene.solids, *(mesh.at(0) for mesh in meshes)]
+    for _ in range(pick.randint(2, 5)):
+        join = pick.choice([
+            scene.weld, scene.gear, partial(scene.pulley, over=(place(), place())),
+            partial(scene.slider, axis=place(), limits=(-20, 40), motor=90, strength=1e6),
+            partial(scene.wheel, motor=5, strength=1e7), partial(scene.hinge, seek=1, strength=1e7),
+        ])  # fmt: skip
+        with suppress(ValueError):  # Those ends do not suit that joint.
+            join(*pick.sample(ends, 2), breaks=pick.choice([None, 1e6]))
+    fluid = scene.add(Fluid(spacing=8))
+    fluid.pour(place(), (pick.uniform(-200, 200), 150))
+    fluid.drain((0, 200), (200, 300))
+    scene.attraction = pick.choice([0, 500])
+    scene.gravity = pick.choice([scene.gravity, (600, -300)])
+    return scene
+
+
+def readings(scene):
+    """All the numbers that a board can read after a step."""
+    numbers = [number for hit in scene.hits for number in hit[2:]]
+    numbers += [len(scene.touching(body)) for body in scene.bodies]
+    numbers += [part for solid in scene.solids for part in solid.contact_force]
+    numbers += [part for joint in scene.joints for part in joint.force]
+    return np.array([*numbers, *(scene.ray((200, 150), (900, 400)) or [None])[1:], scene.energy()])
+
+
+def stirred(seed, steps, make=jumble):
     """Yields a jumble after each step, while a hand drags things about."""
-    scene, pick = jumble(seed), random.Random(seed)
+    scene, pick = make(seed), random.Random(seed)
     for step in range(steps):
         if step % 20 == 5:
             scene.hold(pick.uniform(0, 400), pick.uniform(0, 300))
@@ -121,8 +166,17 @@ def stirred(seed, steps):
 
 
 def fingerprints(seeds, steps):
-    runs = (list(stirred(seed, steps))[-1] for seed in seeds)
-    return [digest(*((array + 0.0).tobytes() for array in scene.state())) for scene in runs]
+    """Of a jumble for each seed, and then of machinery for each."""
+    runs = [
+        [
+            array + 0.0
+            for scene in stirred(seed, steps, make)
+            for array in (*scene.state(), readings(scene))
+        ]
+        for make in (jumble, machinery)
+        for seed in seeds
+    ]
+    return [digest(*(array.tobytes() for array in arrays)) for arrays in runs]
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ from verletcli.framework.gear_art import drive_belt
 from verletcli.framework.machine_art import rail, steel, tackle
 from verletcli.maths.geometry import lengths, normals, rounded_box, turned
 from verletcli.maths.portable import Floats, cos, sin, spread
+from verletcli.physics.bodies.rows import value_in
 from verletcli.physics.joints import (
     Gear,
     Hinge,
@@ -25,7 +26,6 @@ from verletcli.physics.joints import (
     Weld,
     Wheel,
 )
-from verletcli.physics.joints.base import column_of
 from verletcli.physics.joints.sliders import axis_of
 
 Place = tuple[float, float]
@@ -86,7 +86,7 @@ def _coil(start: Floats, end: Floats, turns: int, radius: float) -> Floats:
 
 def _strut(wheel: Wheel, palette: Palette) -> Iterator[Shape]:
     """From the hub to a mount on the chassis, beyond the wheel's highest place."""
-    length = min(max(-column_of(wheel, "lower"), 6), 40) * 2 + 4
+    length = min(max(-value_in(wheel, "lower"), 6), 40) * 2 + 4
     mount, hub = (
         np.array(wheel.b.place()) - np.array(axis_of(wheel)) * length,
         np.array(wheel.a.place()),

@@ -10,9 +10,9 @@ from verletcli.drawing.shapes import Circle, Line, Shape, Stroke
 from verletcli.framework.body_colours import HEMP, Palette
 from verletcli.maths.geometry import lengths, normalised, normals, pairs
 from verletcli.maths.portable import TAU, Floats, cos, sin
+from verletcli.physics.bodies.rows import value_in
 from verletcli.physics.bodies.solids import Solid, geometry_of
 from verletcli.physics.joints import Joint, Pulley, Slider
-from verletcli.physics.joints.base import column_of
 from verletcli.physics.joints.pulleys import SHEAVE, first_route_of
 from verletcli.physics.joints.sliders import axis_of, travel_of
 from verletcli.physics.kernels.tables import HUGE
@@ -32,7 +32,7 @@ def rail(slider: Slider, start: Floats, end: Floats, palette: Palette) -> Iterat
         travel_of(slider),
         _reach(slider),
     )
-    lower, upper = column_of(slider, "lower"), column_of(slider, "upper")
+    lower, upper = value_in(slider, "lower"), value_in(slider, "upper")
     low = lower if lower > -HUGE else min(travel, 0) - _RUN_ON
     high = upper if upper < HUGE else max(travel, 0) + _RUN_ON
     ends = end + np.array([[low - behind - 2.5], [high + ahead + 2.5]]) * axis

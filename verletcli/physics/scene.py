@@ -378,7 +378,7 @@ class Scene(Body, Joining, Watched):
             return end.body.at(end.point)
         return Spot(end.body, 0, *place(end[2:], "a spot"))
 
-    def _join(self, joint: Joint, breaks: float | None) -> Joint:
+    def _join(self, joint: Joint, breaks: float | None = None) -> Joint:
         joint.breaks = checked_breaks(breaks)
         self._enrol(joint)
         self._joints.append(joint)

@@ -25,6 +25,10 @@ class Row(Part):
         return super().__getstate__() | {"_columns": _own_columns(self), "_row": 0}
 
 
+def value_in(part: Row, column: str) -> float:
+    return part._columns[column][part._row]
+
+
 def move_into_table(part: Row, column_named: Callable[[str], Column], row: int) -> None:
     columns = {name: column_named(name) for name in part._columns}
     for name, column in columns.items():

@@ -15,7 +15,7 @@ from verletcli.maths.portable import Floats, cos, hypot, sin, total
 from verletcli.physics.bodies import compounds, shaping
 from verletcli.physics.bodies.geometry import Geometry
 from verletcli.physics.bodies.reading import Reading
-from verletcli.physics.bodies.rows import Cell, Row
+from verletcli.physics.bodies.rows import Cell, Row, value_in
 from verletcli.physics.bodies.spots import Joinable, Spot
 from verletcli.physics.checking import (
     fits,
@@ -333,7 +333,7 @@ def extra_of(solid: Solid, name: str) -> Any:
 
 
 def belt_travel(solid: Solid) -> float:
-    return solid._columns["travelled"][solid._row]
+    return value_in(solid, "travelled")
 
 
 def is_immovable(solid: Solid) -> bool:

@@ -138,10 +138,6 @@ def is_broken(joint: Joint) -> bool:
     return bool(joint._read("broken"))
 
 
-def column_of(joint: Joint, name: str) -> float:
-    return joint._read(name)
-
-
 def start_angle(a: Spot, b: Spot) -> float:
     first, second = (end.body.angle if isinstance(end.body, Solid) else 0.0 for end in (a, b))
     return first - second

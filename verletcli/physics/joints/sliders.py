@@ -3,10 +3,11 @@
 from numpy.typing import ArrayLike
 
 from verletcli.maths.portable import cos, hypot, sin
+from verletcli.physics.bodies.rows import value_in
 from verletcli.physics.bodies.solids import Solid, is_immovable
 from verletcli.physics.bodies.spots import Spot
 from verletcli.physics.checking import place
-from verletcli.physics.joints.base import column_of, has_angle, moved_to, start_angle
+from verletcli.physics.joints.base import has_angle, moved_to, start_angle
 from verletcli.physics.joints.motors import Drive, Motorised
 from verletcli.physics.kernels.sliders import SLIDER
 
@@ -37,7 +38,7 @@ class Slider(Track):
 
 def axis_of(track: Track) -> tuple[float, float]:
     """As it now lies in the field."""
-    x, y = column_of(track, "local_axis_x"), column_of(track, "local_axis_y")
+    x, y = value_in(track, "local_axis_x"), value_in(track, "local_axis_y")
     return _turned(x, y, _angle_of(track.b))
 
 

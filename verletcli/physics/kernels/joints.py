@@ -13,7 +13,7 @@ from verletcli.physics.kernels.sliders import SLIDER, aim_slider, solve_slider
 from verletcli.physics.kernels.springs import SPRING, apply_spring
 from verletcli.physics.kernels.tables import HUGE, UNUSED, Joints, Nodes, State
 from verletcli.physics.kernels.welds import WELD, balance_arms, solve_weld
-from verletcli.physics.kernels.wheels import WHEEL, apply_suspension, solve_wheel
+from verletcli.physics.kernels.wheels import WHEEL, solve_wheel
 
 # A joint breaks by its force over this many seconds, so that the substep's length does not matter.
 BREAKING_SECONDS = 1.0 / 120.0
@@ -54,7 +54,6 @@ def _prepare_joint(state: State, joints: Joints, nodes: Nodes, row: int) -> None
         balance_arms(joints, nodes, row)
     elif kind == WHEEL:
         aim_slider(joints, nodes, row)
-        apply_suspension(joints, nodes, row, state.h)
 
 
 def solve_joints(joints: Joints, nodes: Nodes, h: float) -> None:

@@ -26,6 +26,7 @@ from verletcli.physics.kernels.meshes import (
     inflate,
     relax_links,
     resist_crushing,
+    resist_folding,
     shake_links,
     tear_links,
 )
@@ -296,6 +297,8 @@ def _solve(state: State, nodes: Nodes, bodies: Bodies, has_joints: bool) -> None
 
 def _relax_mesh(state: State, nodes: Nodes, bodies: Bodies, mesh: int) -> None:
     first, last = bodies.first_link[mesh], bodies.first_link[mesh + 1]
+    if bodies.chord[mesh] > 0.0:
+        resist_folding(nodes, bodies, mesh)
     if bodies.uses_shake[mesh]:
         shake_links(nodes, state.links, first, last, state.h)
         if bodies.pressure[mesh] > 0.0:

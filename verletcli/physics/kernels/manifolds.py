@@ -3,6 +3,7 @@
 `margin` is the speculative distance: the widest gap that could close within the substep.
 """
 
+from verletcli.physics.kernels.arcs import follow_bend, landing_on_arc
 from verletcli.physics.kernels.shapes import (
     TOUCHING,
     is_ball,
@@ -10,7 +11,6 @@ from verletcli.physics.kernels.shapes import (
     next_vertex,
 )
 from verletcli.physics.kernels.surfaces import (
-    arc_centre,
     faces_outward,
     flush_span,
     hides_rim,
@@ -55,7 +55,7 @@ def find_manifolds(
         if contacts.points[row]:
             _set_effective_masses(contacts, nodes, row, 1.0 / h)
             if pieces.outer[contacts.piece_a[row]] + pieces.outer[contacts.piece_b[row]] > 0.0:
-                _follow_bend(contacts, nodes, pieces, vertices, row, h)
+                follow_bend(contacts, nodes, pieces, vertices, row, h)
             contacts.active[contacts.active_count] = row
             contacts.active_count += 1
         else:
@@ -78,6 +78,8 @@ def _collide_ball(
     x, y = vertices.x[centre], vertices.y[centre]
     if pieces.has_seams[piece]:
         nx, ny, gap = nearest_on_surface(nodes, bodies, pieces, vertices, piece, x, y)
+        if pieces.outer[piece] > 0.0 and 2.0 * TOUCHING < gap - radius < margin:
+            nx, ny, gap = landing_on_arc(nodes, pieces, vertices, piece, ball, nx, ny, gap)
     else:
         nx, ny, gap = nearest_on_piece(pieces, vertices, piece, x, y)
     if is_b_ball:
@@ -93,24 +95,6 @@ def _collide_ball(
         contacts.nx[row], contacts.ny[row] = nx, ny
         _set_first_point(contacts, nodes, row, x, y, gap)
         _set_friction_point(contacts, nodes, row, x, y, gap)
-
-
-def _follow_bend(
-    contacts: Contacts, nodes: Nodes, pieces: Pieces, vertices: Vertices, row: int, h: float
-) -> None:
-    """Inside an arc, a ball must turn to stay on the circle. Bumping along it would lose energy."""
-    arc, ball = contacts.piece_a[row], contacts.piece_b[row]
-    if pieces.outer[arc] == 0.0:
-        arc, ball = ball, arc
-    x, y = arc_centre(nodes, pieces, arc)
-    centre, a, b = pieces.first_vertex[ball], contacts.a[row], contacts.b[row]
-    dx, dy = vertices.x[centre] - x, vertices.y[centre] - y
-    path = pieces.inner[arc] - pieces.radius[ball]
-    is_within: bool = dx * dx + dy * dy < pieces.inner[arc] * pieces.inner[arc]
-    if is_ball(pieces, ball) and is_within and path > pieces.radius[ball]:
-        vx, vy = nodes.vx[b] - nodes.vx[a], nodes.vy[b] - nodes.vy[a]
-        sliding = vy * contacts.nx[row] - vx * contacts.ny[row]
-        contacts.speculative1[row] -= min(sliding * sliding * h / (2.0 * path), 0.25 * abs(sliding))
 
 
 def _separating_axis(

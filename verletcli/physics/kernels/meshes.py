@@ -3,7 +3,7 @@
 from math import sqrt
 
 from verletcli.physics.kernels.contacts import move_node
-from verletcli.physics.kernels.shapes import PI
+from verletcli.physics.kernels.shapes import PI, direction
 from verletcli.physics.kernels.tables import Bodies, Doubles, Links, Nodes
 
 SHORTEST = 1e-9
@@ -70,6 +70,21 @@ def _soft_correction(links: Links, link: int, length: float, h: float) -> float:
     links.taken_back[link] = stretch / (1.0 + links.compliance[link] / (h * h))
     # The ends' shares have the stiffness in them, for relaxation mode.
     return (links.taken_back[link] - old) / links.stiffness[link]
+
+
+def resist_folding(nodes: Nodes, bodies: Bodies, mesh: int) -> None:
+    """Neighbours in a thick rope overlap and cannot collide, so its bend is limited instead."""
+    first, last, least = bodies.first_node[mesh], bodies.first_node[mesh + 1], bodies.chord[mesh]
+    for a in range(first, last if bodies.is_loop[mesh] else last - 2):
+        b = a + 2 if a + 2 < last else a + 2 - (last - first)
+        nx, ny, apart = direction(
+            nodes.next_x[b] - nodes.next_x[a], nodes.next_y[b] - nodes.next_y[a]
+        )
+        inv_mass = nodes.inv_mass[a] + nodes.inv_mass[b]
+        if apart < least and inv_mass > 0.0:
+            push = min(least - apart, MOST_STRAIN * least) / inv_mass
+            move_node(nodes, a, -nx * push, -ny * push, 0.0)
+            move_node(nodes, b, nx * push, ny * push, 0.0)
 
 
 def tear_links(x: Doubles, y: Doubles, links: Links, first: int, last: int, ratio: float) -> int:

@@ -32,7 +32,7 @@ def aim_slider(joints: Joints, nodes: Nodes, row: int) -> None:
 def solve_slider(joints: Joints, nodes: Nodes, row: int, h: float) -> None:
     lock_angle(joints, nodes, row, h)
     if joints.strength[row] > 0.0:
-        ux, uy, after = joints.axis_x[row], joints.axis_y[row], _next_travel(joints, nodes, row)[0]
+        ux, uy, after = joints.axis_x[row], joints.axis_y[row], next_travel(joints, nodes, row)[0]
         inv_mass = inv_mass_along(joints, nodes, row, ux, uy)
         impulse = motor_impulse(joints, row, joints.along[row], after, inv_mass, h)
         move_ends(joints, nodes, row, -ux * impulse, -uy * impulse)
@@ -43,17 +43,17 @@ def keep_on_track(joints: Joints, nodes: Nodes, row: int, h: float) -> None:
     """On the axis, and within the limits."""
     ux, uy, most = joints.axis_x[row], joints.axis_y[row], FASTEST_CLOSING * h
     if has_limits(joints, row):
-        after = _next_travel(joints, nodes, row)[0]
+        after = next_travel(joints, nodes, row)[0]
         inv_mass = inv_mass_along(joints, nodes, row, ux, uy)
         impulse = limit_impulse(joints, row, joints.along[row], after, inv_mass, most)
         move_ends(joints, nodes, row, -ux * impulse, -uy * impulse)
     goal = min(max(0.0, joints.across[row] - most), joints.across[row] + most)
-    off = _next_travel(joints, nodes, row)[1] - goal
+    off = next_travel(joints, nodes, row)[1] - goal
     impulse = off / inv_mass_along(joints, nodes, row, -uy, ux)
     move_ends(joints, nodes, row, -uy * impulse, ux * impulse)
 
 
-def _next_travel(joints: Joints, nodes: Nodes, row: int) -> tuple[float, float]:
+def next_travel(joints: Joints, nodes: Nodes, row: int) -> tuple[float, float]:
     """How far along the axis a will be at the end of the substep, and how far off it."""
     dx, dy = next_span(joints, nodes, row)
     ux, uy = next_direction(nodes, joints.b[row], joints.axis_x[row], joints.axis_y[row])

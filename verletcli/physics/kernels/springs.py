@@ -9,15 +9,8 @@ SPRING = 3
 
 
 def apply_spring(joints: Joints, nodes: Nodes, row: int, h: float) -> None:
-    nx, ny, length = span_of(joints, nodes, row)
-    pull_along(joints, nodes, row, h, nx, ny, length - joints.length[row])
-
-
-def pull_along(
-    joints: Joints, nodes: Nodes, row: int, h: float, nx: float, ny: float, stretch: float
-) -> None:
-    """As a spring would whose direction from a to b is (nx, ny)."""
     a, b = joints.a[row], joints.b[row]
+    nx, ny, length = span_of(joints, nodes, row)
     lever_a = joints.arm_ax[row] * ny - joints.arm_ay[row] * nx
     lever_b = joints.arm_bx[row] * ny - joints.arm_by[row] * nx
     inv_mass = inv_mass_along(joints, nodes, row, nx, ny)
@@ -27,10 +20,9 @@ def pull_along(
     # can overshoot.
     stiffness = min(joints.stiffness[row], 0.25 / (inv_mass * h * h))
     drag = joints.damping[row] * h
-    impulse = stiffness * stretch * h + drag * opening
+    impulse = stiffness * (length - joints.length[row]) * h + drag * opening
     impulse /= 1.0 + drag * inv_mass
-    joints.given_x[row] += nx * impulse * h
-    joints.given_y[row] += ny * impulse * h
+    joints.given_x[row], joints.given_y[row] = nx * impulse * h, ny * impulse * h
     nodes.vx[a] += nx * impulse * nodes.inv_mass[a]
     nodes.vy[a] += ny * impulse * nodes.inv_mass[a]
     nodes.spin[a] += lever_a * impulse * nodes.inv_inertia[a]

@@ -10,7 +10,6 @@ from verletcli.physics.kernels.mouse import MOUSE
 from verletcli.physics.kernels.shapes import PI
 from verletcli.physics.kernels.springs import SPRING, spring_rate
 from verletcli.physics.kernels.tables import UNUSED, Bodies, Islands, State
-from verletcli.physics.kernels.wheels import WHEEL
 
 SOLIDS_RATE = 240.0
 SWINGING_RATE = 480.0
@@ -102,10 +101,9 @@ def _joint_rate(state: State, row: int) -> float:
     if kind == SPRING:
         return max(SOLIDS_RATE, spring_rate(joints, nodes, row))
     inv_mass = nodes.inv_mass[a] + nodes.inv_mass[b]
-    least = max(SWINGING_RATE, spring_rate(joints, nodes, row) if kind == WHEEL else 0.0)
     body = nodes.body[a if nodes.inv_mass[a] > 0.0 else b]
     if nodes.inv_mass[a] > 0.0 and nodes.inv_mass[b] > 0.0:
         # The lighter end is tugged to and fro by all that hangs on the heavier.
         weight = state.islands.mass[bodies.island[body]] * max(state.gravity, LEAST_PULL)
-        return max(least, sqrt(weight * inv_mass / (JOINT_PASSES * JOINT_GIVE)))
-    return least
+        return max(SWINGING_RATE, sqrt(weight * inv_mass / (JOINT_PASSES * JOINT_GIVE)))
+    return SWINGING_RATE

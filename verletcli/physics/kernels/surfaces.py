@@ -1,5 +1,6 @@
 """What is left of a piece's outline once its seams are hidden."""
 
+from verletcli.physics.kernels.arcs import nearest_on_arc
 from verletcli.physics.kernels.seams import SLIVER
 from verletcli.physics.kernels.shapes import (
     direction,
@@ -36,7 +37,7 @@ def nearest_on_surface(
 ) -> tuple[float, float, float]:
     """As `nearest_on_piece`, but the distance is HUGE if another piece hides that place."""
     if pieces.outer[piece] > 0.0:
-        return _nearest_on_arc(nodes, pieces, vertices, piece, x, y)
+        return nearest_on_arc(nodes, pieces, vertices, piece, x, y)
     nx, ny, distance = nearest_on_piece(pieces, vertices, piece, x, y)
     if not pieces.has_seams[piece]:
         return nx, ny, distance
@@ -73,30 +74,9 @@ def hides_rim(
     x, y = vertices.x[centre] + nx * radius, vertices.y[centre] + ny * radius
     for piece in range(bodies.first_piece[solid], bodies.first_piece[solid + 1]):
         _, _, away = nearest_on_piece(pieces, vertices, piece, x, y)
-        if away < -1e-9 and piece != ball:
+        if away < (-1e-9 if is_ball(pieces, piece) else 1e-10) and piece != ball:
             return True
     return False
-
-
-def arc_centre(nodes: Nodes, pieces: Pieces, piece: int) -> tuple[float, float]:
-    node, x, y = pieces.node[piece], pieces.centre_x[piece], pieces.centre_y[piece]
-    cos, sin = nodes.cos[node], nodes.sin[node]
-    return nodes.x[node] + x * cos - y * sin, nodes.y[node] + x * sin + y * cos
-
-
-def _nearest_on_arc(
-    nodes: Nodes, pieces: Pieces, vertices: Vertices, piece: int, x: float, y: float
-) -> tuple[float, float, float]:
-    """On the true circles. A slice answers only for its own wedge, between its straight sides."""
-    centre_x, centre_y = arc_centre(nodes, pieces, piece)
-    nx, ny, away = direction(x - centre_x, y - centre_y)
-    ends, starts = pieces.first_vertex[piece] + 1, pieces.first_vertex[piece] + 3
-    past_end = nx * vertices.nx[ends] + ny * vertices.ny[ends]
-    if max(past_end, nx * vertices.nx[starts] + ny * vertices.ny[starts]) > 1e-12:
-        return nx, ny, HUGE
-    if 2.0 * away > pieces.inner[piece] + pieces.outer[piece]:
-        return nx, ny, away - pieces.outer[piece]
-    return -nx, -ny, pieces.inner[piece] - away
 
 
 def along_edge(vertices: Vertices, edge: int, x: float, y: float) -> float:

@@ -127,6 +127,8 @@ class Bodies:
     # none of them if that is 0.
     self_reach: Ints
     is_loop: Ints
+    # The least distance from a point to the next but one.
+    chord: Doubles
     passes: Ints
     uses_shake: Ints
     has_soft_links: Ints

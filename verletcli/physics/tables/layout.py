@@ -152,7 +152,7 @@ class Layout:
         pieces.first_vertex[1:] = np.cumsum([len(piece) for piece in every])
         self.bodies.first_piece[1 : len(shapes) + 1] = np.cumsum(each)
         curves = [curve for solid in self.solids for curve in curves_of(geometry_of(solid))]
-        for name, values in zip(Curve._fields, zip(*curves, strict=True), strict=False):
+        for name, values in zip(Curve.__annotations__, zip(*curves, strict=True), strict=False):
             getattr(pieces, name)[each[0] : -1] = values
         columns = np.concatenate([np.empty((0, 4)), *every]).T
         vertices = self.install("vertices", Table("Vertices", columns.shape[1]))

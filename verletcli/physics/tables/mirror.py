@@ -178,13 +178,16 @@ class Mirror:
         bodies.pressure[row] = 0.0 if mesh.torn else pressure
 
     def _load_folding(self, row: int, mesh: Mesh, thickness: float) -> None:
-        """Points that are nearer along it than its tightest half turn pass through each other."""
-        bodies, order = self.layout.bodies.raw, order_of(mesh)
-        reach = min(math.ceil(math.pi / 2 * thickness / bodies.size[row]), motion_of(mesh).count)
-        bodies.self_reach[row] = max(reach, 1) if mesh.self_collision else 0
-        if mesh.self_collision:
-            apart = np.abs(order.column("a") - order.column("b"))
-            bodies.is_loop[row] = int((apart == motion_of(mesh).count - 1).any())
+        """Its tightest bend is round its own thickness. Points within half such a turn overlap."""
+        if not mesh.self_collision:
+            return
+        bodies, order, points = self.layout.bodies.raw, order_of(mesh), motion_of(mesh).count
+        link, apart = bodies.size[row], np.abs(order.column("a") - order.column("b"))
+        bodies.self_reach[row] = max(min(math.ceil(math.pi / 2 * thickness / link), points), 1)
+        bodies.is_loop[row] = int(points > 2 and (apart == points - 1).any())
+        if bodies.self_reach[row] > 1 and np.isin(apart, (1, points - 1)).all():
+            share = min(link / thickness, 0.8)
+            bodies.chord[row] = 2 * link * math.sqrt(1 - share * share)
 
     def _load_liquid(self, row: int, fluid: Fluid) -> None:
         bodies = self.layout.bodies.raw
