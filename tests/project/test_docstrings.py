@@ -15,6 +15,7 @@ import verletcli
 from verletcli import kit
 from verletcli.options.meter import GateOptions, MeterOptions
 from verletcli.options.source import SourceOptions
+from verletcli.physics.bodies.reading import Reading
 from verletcli.physics.bodies.rows import Cell
 
 PUBLIC = [(module, name) for module in (verletcli, kit) for name in module.__all__]
@@ -71,7 +72,7 @@ def member_lacks(name, instance, member):
     declared = next((vars(cls)[member] for cls in classes if member in vars(cls)), None)
     if inspect.isfunction(declared):
         yield from lacks(name, declared.__get__(instance))
-    elif not (isinstance(declared, property | Cell) and declared.__doc__) and not any(
+    elif not (isinstance(declared, property | Cell | Reading) and declared.__doc__) and not any(
         member in described_in(cls) | assignments_with_docstrings(cls) for cls in classes
     ):
         yield f"{name} is not described"

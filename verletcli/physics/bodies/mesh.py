@@ -74,6 +74,7 @@ class Mesh(SteppedByHand, Joinable):
     passes: int | None = None
     give = 0.005
     self_collision = False
+    """Whether a chain or a ring collides with itself."""
     colour: object = None
     group = 0
     links: list[Links]

@@ -14,6 +14,15 @@ _STAGGER = 0.3
 
 
 class Tap(Watched):
+    """Adds to a fluid at every step.
+
+    Attributes:
+        at: The (x, y) of its mouth.
+        velocity: The (x, y) velocity at which liquid leaves it.
+        width: How wide its stream is.
+        open: Whether it runs.
+    """
+
     def __init__(self, at: ArrayLike, velocity: ArrayLike, width: float) -> None:
         self.at, self.velocity, self.width = at, velocity, width
         self.open = True
@@ -22,6 +31,14 @@ class Tap(Watched):
 
 
 class Drain(Watched):
+    """Takes out any particle that ends a step inside its box.
+
+    Attributes:
+        top_left: The (x, y) of the box's top left corner.
+        bottom_right: The (x, y) of the opposite corner.
+        open: Whether it works.
+    """
+
     def __init__(self, top_left: ArrayLike, bottom_right: ArrayLike) -> None:
         self.top_left, self.bottom_right = top_left, bottom_right
         self.open = True
