@@ -1,7 +1,8 @@
-"""Everything that a board is written with. docs/own-boards.md and scene.md describe it."""
+"""Everything that a board is written with. The manual describes it, from docs/own-boards.md on."""
 
 from verletcli.drawing.colours import Colour, Paint, fade, mix, shade, shades
 from verletcli.drawing.shapes import (
+    Arrow,
     Circle,
     Glyphs,
     Label,
@@ -19,8 +20,14 @@ from verletcli.drawing.typesetting import text_size, typed_lines, wrapped
 from verletcli.errors import VerletError
 from verletcli.files.text import read_text
 from verletcli.framework.board import Board
+from verletcli.framework.grouping import pinned, placed
 from verletcli.framework.parameters import File, Real, Text, Whole
 from verletcli.framework.scenery import ground, rail, shadows
+from verletcli.framework.showing.camera import Camera
+from verletcli.framework.showing.graph import Graph
+from verletcli.framework.showing.measures import GraphPaper, Ruler
+from verletcli.framework.showing.tracks import Strobe, Trail
+from verletcli.framework.showing.vectors import Forces, Velocity
 from verletcli.framework.solid_art import solid_shapes
 from verletcli.maths.geometry import (
     cell_corners,
@@ -57,11 +64,13 @@ from verletcli.physics.scene import Scene
 from verletcli.physics.superseded.world import World
 
 __all__ = [
-    "Board", "Body", "Circle", "Colour", "File", "Floats", "Fluid", "Glyphs", "Joint", "Label",
-    "Line", "Liquid", "Mesh", "Paint", "Picture", "Polygon", "Real", "Scene", "Shape", "Sheet",
-    "Solid", "Spot", "Sprite", "Stroke", "Text", "VerletError", "Water", "Whole", "World", "acos",
+    "Arrow", "Board", "Body", "Camera", "Circle", "Colour", "File", "Floats", "Fluid", "Forces",
+    "Glyphs", "Graph", "GraphPaper", "Joint", "Label", "Line", "Liquid", "Mesh", "Paint", "Picture",
+    "Polygon", "Real", "Ruler", "Scene", "Shape", "Sheet", "Solid", "Spot", "Sprite", "Strobe",
+    "Stroke", "Text", "Trail", "Velocity", "VerletError", "Water", "Whole", "World", "acos",
     "atan2", "block", "cell_corners", "chain", "cos", "curve", "exp", "fade", "glyph_outline",
     "grid", "ground", "hang", "headings", "hypot", "kept", "lengths", "log", "mean", "mix",
-    "normalised", "normals", "pairs", "rail", "read_text", "ring", "shade", "shades", "shadows",
-    "sin", "solid_shapes", "spread", "text_size", "total", "typed_lines", "unit_circle", "wrapped",
+    "normalised", "normals", "pairs", "pinned", "placed", "rail", "read_text", "ring", "shade",
+    "shades", "shadows", "sin", "solid_shapes", "spread", "text_size", "total", "typed_lines",
+    "unit_circle", "wrapped",
 ]  # fmt: skip

@@ -13,7 +13,7 @@ LAYERS = [
     ("joints",),
     ("tables",),
     ("stepping",),
-    ("scene", "joining", "setting", "hanging"),
+    ("scene", "joining", "setting", "hanging", "free_body"),
     ("superseded",),
 ]
 MODULES = {

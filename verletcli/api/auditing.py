@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from verletcli.framework.board import Board
 
 # An audit sets the preference itself, and looks at the whole frame as a visitor sees it.
-_UNSUITED = {"reduced_motion", "selector", "padding", "scale", "crop", "guides", "pointer"}
+_UNSUITED = {"reduced_motion", "selector", "padding", "scale", "crop", "guides", "pointer", "show"}
 
 
 class AuditOptions(SourceOptions, ScopeOptions, total=False):

@@ -1,8 +1,6 @@
 """A line chart, drawn with the same shapes as the boards."""
 
-import math
 from collections.abc import Iterator, Mapping
-from fractions import Fraction
 
 import numpy as np
 
@@ -10,6 +8,7 @@ from verletcli.drawing import colours
 from verletcli.drawing.fonts import ADVANCE
 from verletcli.drawing.raster import Canvas
 from verletcli.drawing.shapes import Label, Line, Shape, Stroke
+from verletcli.drawing.ticks import ticks
 from verletcli.images.pixels import Pixels
 from verletcli.maths.geometry import pairs
 from verletcli.maths.portable import Floats
@@ -50,7 +49,7 @@ def _shapes(
     times = np.concatenate([t for t, _ in lines.values()])
     heights = np.concatenate([values.ravel() for _, values in lines.values()])
     first, last = float(times.min()), float(times.max())
-    rows = _ticks(min(float(heights.min()), 0), float(heights.max()))
+    rows = ticks(min(float(heights.min()), 0), float(heights.max()))
 
     def placed(t: Floats | float, value: Floats | float) -> Floats:
         across, up = (t - first) / (last - first or 1), (value - rows[0]) / (rows[-1] - rows[0])
@@ -60,7 +59,7 @@ def _shapes(
         level = placed(first, value)[1]
         yield Line((_LEFT, level), (_RIGHT, level), 1, faint, round_ends=False)
         labels.append(Label(f"{value:g}", (_LEFT - 10, level), _TYPE, quiet, "right"))
-    for time in (tick for tick in _ticks(first, last) if first <= tick <= last):
+    for time in (tick for tick in ticks(first, last) if first <= tick <= last):
         labels.append(
             Label(f"{time:g} s", (placed(time, 0)[0], _BOTTOM + 22), _TYPE, quiet, "centre")
         )
@@ -71,16 +70,3 @@ def _shapes(
             if values.ndim > 1:
                 labels.append(Label(str(item), (_RIGHT + 6, line[-1, 1]), _TYPE, paint))
     yield from labels
-
-
-def _ticks(low: float, high: float) -> list[float]:
-    """Round values, at most eight, that span the range."""
-    span = Fraction(high - low) or Fraction(1)
-    step = Fraction(1, 10**12)
-    for factor in (2, Fraction(5, 2), 2) * 330:
-        if span / step <= 6:
-            break
-        step *= factor
-    first = math.floor(Fraction(low) / step)
-    last = max(math.ceil(Fraction(high) / step), first + 1)
-    return [float(tick * step) for tick in range(first, last + 1)]

@@ -11,14 +11,16 @@ from typing import NamedTuple
 import numpy as np
 
 from verletcli.drawing.kinds import function_named, kind_of
-from verletcli.drawing.shapes import Circle, Colours, Line, Polygon, Shape, Stroke
+from verletcli.drawing.shapes import Arrow, Circle, Colours, Line, Polygon, Shape, Stroke
 from verletcli.drawing.view import Integers, View, ink_array, runs
-from verletcli.maths.geometry import normals, rolled
+from verletcli.maths.geometry import lengths, normalised, normals, rolled
 from verletcli.maths.portable import Floats
 
 # In fine pixels. A thinner line would flicker as it crossed fine rows, so it is drawn this wide,
 # and fainter.
 _THINNEST = 2.0
+# An arrow's corners from the shaft round to the shaft, in widths back from its tip and aside.
+_HEAD = np.array([(3.1, 0.5), (3.7, 1.7), (0, 0), (3.7, -1.7), (3.1, -0.5)])
 
 
 class Figures(NamedTuple):
@@ -134,6 +136,19 @@ def add_polygon(gathered: Gathered, shape: Polygon) -> None:
     gathered.sides.append(corners.shape[-2])
     points = corners.reshape(-1, 2)
     gathered.add(gathered.polygons, points, shape.colour, len(points) // gathered.sides[-1])
+
+
+def add_arrow(gathered: Gathered, shape: Arrow) -> None:
+    rows = _rows(5, shape.width, 1, shape.start, shape.end)
+    start, end = rows[:, :2], rows[:, 2:4]
+    width = np.minimum(np.maximum(rows[:, 4], 0), lengths(end - start) / 5)[:, None]
+    back, aside = (
+        (normalised(start - end) * width)[:, None],
+        (normals(end - start) * width)[:, None],
+    )
+    head = end[:, None] + back * _HEAD[:, :1] + aside * _HEAD[:, 1:]
+    corners = np.concatenate((start[:, None] + aside / 2, head, start[:, None] - aside / 2), axis=1)
+    add_polygon(gathered, Polygon(corners, shape.colour))
 
 
 def add_stroke(gathered: Gathered, shape: Stroke) -> None:

@@ -64,6 +64,29 @@ class Line(NamedTuple):
 
 
 @shape(
+    outliner="figures.add_arrow",
+    check="checking.check_outlined",
+    colours="colour",
+    geometry="start end width",
+)
+class Arrow(NamedTuple):
+    """An arrow, or many separate ones. One that is too short for its head shrinks as a whole.
+
+    Args:
+        start: The (x, y) of its tail, or an array of them.
+        end: The (x, y) of its tip, or an array of them.
+        width: The thickness of its shaft in field units. Give one for all, or one for each.
+        colour: The colour, as CSS text or as (r, g, b, a) from 0 to 255. Give one for all the
+            arrows, or one for each.
+    """
+
+    start: ArrayLike
+    end: ArrayLike
+    width: ArrayLike
+    colour: Colours
+
+
+@shape(
     outliner="figures.add_stroke",
     check="checking.check_outlined",
     colours="colour",
@@ -291,5 +314,18 @@ class Picture(NamedTuple):
     cells: ArrayLike | None = None
 
 
-Shape = Circle | Line | Stroke | Polygon | Label | Glyphs | Wash | Liquid | Sheet | Picture | Sprite
+Shape = (
+    Circle
+    | Line
+    | Arrow
+    | Stroke
+    | Polygon
+    | Label
+    | Glyphs
+    | Wash
+    | Liquid
+    | Sheet
+    | Picture
+    | Sprite
+)
 """Anything that a board's `shapes` method may yield. Use it in type annotations."""

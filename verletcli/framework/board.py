@@ -9,10 +9,13 @@ from numpy.typing import ArrayLike
 
 from verletcli.drawing.colours import Colour, Paint, Themed
 from verletcli.drawing.shapes import Shape
+from verletcli.drawing.transform import IDENTITY
 from verletcli.errors import VerletError
 from verletcli.framework import parameters
 from verletcli.framework.parameters import Parameter
 from verletcli.framework.scene_art import scene_shapes
+from verletcli.framework.showing.base import Onlooker
+from verletcli.framework.showing.camera import seen_box, view_of
 from verletcli.maths.generator import Generator
 from verletcli.maths.portable import Floats, total
 from verletcli.physics.bodies.body import Body
@@ -28,7 +31,7 @@ USUAL_FIELD = (640, 400)
 
 Stats = Mapping[str, float | Sequence[float]]
 Handles = Mapping[str, ArrayLike]
-B = TypeVar("B", bound=Body)
+B = TypeVar("B", bound=Body | Onlooker)
 
 
 class Board(ABC):
@@ -72,6 +75,7 @@ class Board(ABC):
     colour: dict[str, Colour]
     """The (r, g, b, a) of each named colour, in the present theme."""
     _bodies: list[Body]
+    _onlookers: Sequence[Onlooker] = ()
 
     @abstractmethod
     def build(self) -> None:
@@ -84,8 +88,9 @@ class Board(ABC):
 
     def shapes(self) -> Iterable[Shape]:
         """Yields the picture, back to front, and changes nothing. By default, its scenes'."""
+        seen = None if view_of(self) == IDENTITY else seen_box(self)
         for scene in scenes_of(self):
-            yield from scene_shapes(scene, self.colour)
+            yield from scene_shapes(scene, self.colour, seen)
 
     def handles(self) -> Handles:
         """The places that a script can name, as they are now.
@@ -108,8 +113,12 @@ class Board(ABC):
     def add(self, body: B) -> B:
         """Puts `body`, usually a `Scene`, on the board and returns it.
 
-        The pointer can then drag it, and traces and goldens see it.
+        The pointer can then drag it, and traces and goldens see it. A camera or an overlay is
+        added in the same way.
         """
+        if isinstance(body, Onlooker):
+            self._onlookers = [*self._onlookers, body]
+            return body
         if isinstance(body, Solid | Fluid | Water):
             raise TypeError(f"add a {type(body).__name__} to a Scene, and the scene to the board")
         if isinstance(body, Scene):

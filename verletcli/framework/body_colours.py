@@ -1,14 +1,13 @@
 """The colours of a scene's bodies and joints."""
 
 from collections.abc import Mapping
-from itertools import count
 
 from verletcli.drawing import colours
 from verletcli.drawing.colours import Colour, rgba
 from verletcli.errors import VerletError
 
 HEMP = ("#d4a566", "#b57f36")
-_CYCLE = (colours.AMBER, colours.TEAL, colours.SKY, colours.VIOLET, colours.CORAL)
+CYCLE = (colours.AMBER, colours.TEAL, colours.SKY, colours.VIOLET, colours.CORAL)
 
 
 class Palette:
@@ -16,15 +15,13 @@ class Palette:
         self.named = named
         # Pale ink means the dark theme, whatever the background has been set to.
         self._theme = int(named["ink"][1] < 128)
-        self._turn = count()
 
     def shows(self, wish: object) -> bool:
         return wish is None or self.of(wish)[3] > 0
 
-    def of(self, wish: object, usual: tuple[str, str] | Colour | None = None) -> Colour:
-        """The colour that a body asks for; or else its kind's; or else the next of the cycle."""
+    def of(self, wish: object, usual: tuple[str, str] | Colour = colours.CLEAR) -> Colour:
+        """The colour that a body asks for, or else its kind's."""
         if wish is None:
-            usual = usual or _CYCLE[next(self._turn) % len(_CYCLE)]
             wish = usual[self._theme] if len(usual) == 2 else usual
         if isinstance(wish, str) and wish in self.named:
             return self.named[wish]

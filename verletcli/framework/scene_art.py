@@ -7,7 +7,7 @@ import numpy as np
 from verletcli.drawing import colours
 from verletcli.drawing.colours import Colour, fade, mix, shade
 from verletcli.drawing.shapes import Circle, Line, Liquid, Polygon, Shape, Stroke, Wash
-from verletcli.framework.body_colours import HEMP, Palette
+from verletcli.framework.body_colours import CYCLE, HEMP, Palette
 from verletcli.framework.fixture_art import fixtures, sensor_shapes, tread
 from verletcli.framework.gear_art import Teeth, cogwheel, toothed_balls
 from verletcli.framework.joint_art import fastenings, joint_shapes, studs
@@ -20,17 +20,22 @@ from verletcli.physics.bodies.solids import Solid, extra_of, geometry_of, is_imm
 from verletcli.physics.bodies.water import SPLASH_LIFE, Water
 from verletcli.physics.joints import Gear
 from verletcli.physics.joints.base import is_broken
-from verletcli.physics.scene import Scene, board_of, gravity_of
+from verletcli.physics.scene import Scene, board_of, gravity_of, turns_passed
+
+Box = tuple[float, float, float, float]
 
 _WATER = ("#2f9df0", "#2b93e0")
 _DROPS = 9
 
 
-def scene_shapes(scene: Scene, named: Mapping[str, Colour]) -> Iterator[Shape]:
+def scene_shapes(
+    scene: Scene, named: Mapping[str, Colour], seen: Box | None = None
+) -> Iterator[Shape]:
+    """`seen` is the part of the world that a camera shows."""
     palette, bodies = Palette(named), scene.bodies
     joints = [joint for joint in scene.joints if not is_broken(joint)]
     # A board that draws a solid itself makes it transparent.
-    shown = [s for s in scene.solids if palette.shows(s.colour)]
+    shown = [s for s in scene.solids if _is_in(seen, s) and palette.shows(s.colour)]
     for sensor in (solid for solid in shown if extra_of(solid, "sensor")):
         yield from sensor_shapes(sensor, palette)
     shown = [solid for solid in shown if not extra_of(solid, "sensor")]
@@ -42,21 +47,51 @@ def scene_shapes(scene: Scene, named: Mapping[str, Colour]) -> Iterator[Shape]:
     for joint in joints:
         yield from joint_shapes(joint, palette)
     for mesh in (body for body in bodies if isinstance(body, Mesh)):
-        yield from _mesh(mesh, palette)
+        if seen is None or _overlaps(seen, mesh):
+            yield from _mesh(mesh, palette)
     teeth = toothed_balls([j for j in joints if isinstance(j, Gear) and palette.shows(j.colour)])
     moving = [solid for solid in shown if not is_immovable(solid) or id(solid) in teeth]
-    yield from _moving_solids(moving, teeth, palette)
+    yield from _moving_solids(moving, teeth, solid_paints(scene, palette), palette)
     for belt in (solid for solid in shown if extra_of(solid, "belt") is not None):
         yield from tread(belt, palette)
     yield from fastenings(joints, palette)
     for water in (body for body in bodies if isinstance(body, Water)):
-        yield from _water(water, scene, palette)
+        yield from _water(water, scene, palette, seen)
+
+
+def solid_paints(scene: Scene, palette: Palette) -> dict[int, Colour]:
+    """By their ids. Each loose solid with no colour takes the next of a cycle."""
+    paints, turn = {}, 0
+    for solid, passed in zip(scene.solids, turns_passed(scene), strict=True):
+        turn += passed
+        takes_turn = solid.colour is None and not (is_immovable(solid) or extra_of(solid, "sensor"))
+        usual = CYCLE[turn % len(CYCLE)] if takes_turn else palette.named["fixture"]
+        paints[id(solid)], turn = palette.of(solid.colour, usual), turn + takes_turn
+    return paints
+
+
+def _is_in(seen: Box | None, solid: Solid) -> bool:
+    if seen is None:
+        return True
+    # A gear's teeth and a fixture's edge stand a little outside it.
+    (left, top, right, bottom), reach = seen, geometry_of(solid).bounding_radius + 5
+    return left - reach < solid.x < right + reach and top - reach < solid.y < bottom + reach
+
+
+def _overlaps(seen: Box, mesh: Mesh) -> bool:
+    points, reach = mesh.positions(), np.max(mesh.thickness) + 20
+    return bool(
+        (points.max(axis=0) + reach > seen[:2]).all()
+        and (points.min(axis=0) - reach < seen[2:]).all()
+    )
 
 
 def _moving_solids(
-    solids: Sequence[Solid], teeth: Mapping[int, Teeth], palette: Palette
+    solids: Sequence[Solid],
+    teeth: Mapping[int, Teeth],
+    paints: Mapping[int, Colour],
+    palette: Palette,
 ) -> Iterator[Shape]:
-    paints = {id(solid): palette.of(solid.colour) for solid in solids}
     plain = [solid for solid in solids if not (geometry_of(solid).figures or id(solid) in teeth)]
     yield from solid_shapes(plain, [paints[id(solid)] for solid in plain])
     for solid in solids:
@@ -120,7 +155,7 @@ def _blob(points: Floats, thickness: float, paint: Colour) -> Iterator[Shape]:
     yield Stroke(rim, thickness, shade(paint, 0.35), closed=True)
 
 
-def _water(water: Water, scene: Scene, palette: Palette) -> Iterator[Shape]:
+def _water(water: Water, scene: Scene, palette: Palette, seen: Box | None) -> Iterator[Shape]:
     blue, surface = palette.of(water.colour, _WATER), water.surface()
     foam = palette.of(water.foam, mix(blue, palette.named["ink"], 0.45))
     yield Line(surface[:-1], surface[1:], 2.4, foam, round_ends=False)
@@ -130,5 +165,6 @@ def _water(water: Water, scene: Scene, palette: Palette) -> Iterator[Shape]:
         drops = pairs(x + fan * (18 + speed * age * 0.3), water.level - rise)[rise > 0]
         yield Circle(drops, 3.2 * (1 - age / SPLASH_LIFE) + 0.6, foam)
     bottom = board.height if (board := board_of(scene)) else water.level + 1000
+    bottom = max(bottom, seen[3]) if seen else bottom
     outline = np.concatenate((surface, [(surface[-1, 0], bottom), (0, bottom)]))
     yield Wash(outline, fade(blue, 0.42), fade(shade(blue, -0.3), 0.36))

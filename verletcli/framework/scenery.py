@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from verletcli.drawing.colours import mix, shade
 from verletcli.drawing.shapes import Circle, Line, Polygon, Shape
 from verletcli.framework.board import Board
+from verletcli.framework.showing.camera import seen_box
 from verletcli.maths.geometry import pairs, unit_circle
 
 
@@ -15,8 +16,9 @@ def ground(board: Board, level: float) -> Iterator[Shape]:
     """Yields a floor across the `board`, from the y of `level` down."""
     colour = board.colour["ground"]
     edge = mix(colour, board.colour["fixture"], 0.4)
-    for top, bottom, fill in ((level, board.height, colour), (level, level + 1.25, edge)):
-        yield Polygon([(0, top), (board.width, top), (board.width, bottom), (0, bottom)], fill)
+    left, _, right, foot = seen_box(board)
+    for top, bottom, fill in ((level, max(foot, level), colour), (level, level + 1.25, edge)):
+        yield Polygon([(left, top), (right, top), (right, bottom), (left, bottom)], fill)
 
 
 def shadows(board: Board, level: float, x: ArrayLike, width: ArrayLike, lift: ArrayLike) -> Shape:

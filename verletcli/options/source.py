@@ -1,6 +1,6 @@
 """The options that shape a source."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from pathlib import Path
 from typing import Annotated, Self, TypedDict
@@ -15,6 +15,7 @@ from verletcli.pointer.script import ScriptText
 
 LONGEST_STEP = Fraction(33, 1000)
 SHORTEST_STEP = Fraction(1, 10_000)
+OVERLAYS = ("velocity", "forces", "trail", "energy")
 _BOARDS, _PAGES, _RUNS = (BOARD,), (PAGE,), (BOARD, PAGE)
 _PAGE_FILE = Option(values.path, None, _PAGES, "content", "path")
 
@@ -51,6 +52,16 @@ def _colours(value: object, what: str) -> dict[str, Colour]:
     return {
         name: parse_colour(text, f"{what} {name}") for name, text in _named(value, what).items()
     }
+
+
+def overlay_names(value: object, what: str) -> tuple[str, ...]:
+    items = value if isinstance(value, list | tuple) else [value]
+    words = (word.strip().lower() for item in items for word in str(item).split(","))
+    names = [word for word in words if word]
+    for name in names:
+        if name not in OVERLAYS:
+            raise unknown("overlay", name, OVERLAYS)
+    return tuple(name for name in OVERLAYS if name in names)
 
 
 def _script(value: object, what: str) -> Path | ScriptText:
@@ -95,6 +106,10 @@ class SourceOptions(TypedDict, total=False):
     """Whether to draw the pointer. By default, pictures show it and measurements do not."""
     guides: Annotated[bool | None, Option(truth, False, _RUNS, draws=True)]
     """Whether to draw coordinates and the names of handles."""
+    show: Annotated[
+        str | Sequence[str] | None, Option(overlay_names, (), _BOARDS, form="text", draws=True)
+    ]
+    """Overlays to put on a board's scene: any of velocity, forces, trail and energy."""
     selector: Annotated[str | None, Option(lambda value, _: str(value), None, _PAGES, form="text")]
     """A CSS selector for the only element of a page to capture."""
     padding: Annotated[int | str | None, Option(values.whole_in(0, limits.SIDE), 0, _PAGES)]

@@ -1,6 +1,7 @@
 """One world in which solids, meshes and fluid all touch each other."""
 
 import math
+from collections import Counter
 from copy import deepcopy
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
@@ -19,7 +20,7 @@ from verletcli.physics.bodies.points import motion_of
 from verletcli.physics.bodies.reading import Reading
 from verletcli.physics.bodies.rows import move_out_of_table, seat_in_table, take_seat
 from verletcli.physics.bodies.slips import Watched
-from verletcli.physics.bodies.solids import Solid, geometry_of, is_immovable
+from verletcli.physics.bodies.solids import Solid, extra_of, geometry_of, is_immovable
 from verletcli.physics.bodies.spots import Spot
 from verletcli.physics.bodies.water import Water
 from verletcli.physics.checking import fits, number, place
@@ -32,7 +33,7 @@ from verletcli.physics.joints.springs import stored_energy
 from verletcli.physics.setting import FrozenSetting, Setting
 from verletcli.physics.stepping.grips import Grip, take_hold
 from verletcli.physics.stepping.rays import Sighting, cast
-from verletcli.physics.stepping.readings import Hit
+from verletcli.physics.stepping.readings import Hit, Readings
 from verletcli.physics.stepping.snapshots import Roster, go_back, snapshot
 from verletcli.physics.stepping.stepper import Conditions, Stepper
 from verletcli.physics.tables.layout import Layout, Walls
@@ -90,6 +91,8 @@ class Scene(Body, Joining, Watched):
         # By its id, a number for each part that no other has had.
         self._serials: dict[int, int] = {}
         self._parts_made = 0
+        # By serial, the uncoloured solids that have left, so that no other changes colour.
+        self._vacancies: dict[float, int] = {}
         self._board: Setting | None = None
         self._stepper = Stepper()
         self._as_host = self._new_host()
@@ -236,7 +239,11 @@ class Scene(Body, Joining, Watched):
         elif isinstance(part, Mesh):
             masses_of(part).are_in_table = False
         set_host(part, None)
-        del self._serials[id(part)]
+        serial = self._serials.pop(id(part))
+        if isinstance(part, Solid) and part.colour is None and not is_immovable(part):
+            self._vacancies[serial] = self._vacancies.get(serial, 0) + (
+                not extra_of(part, "sensor")
+            )
         if (layout := self._stepper.layout) and part in layout:
             layout.gone.add(layout.row_of(part))
         self._lay_out_again(part)
@@ -415,10 +422,18 @@ class Scene(Body, Joining, Watched):
             np.array([serials[id(joint)] for joint in self._joints], np.float64),
             [(serials[id(body)], body) for body in (*soft, *self._waters)],
         )
+        self._close_ranks()
         soft = [body for body in soft if motion_of(body).count]
         self._stepper.adopt(layout := Layout(solids, soft, self._joints, walls))
         self._is_laid_out = True
         return layout
+
+    def _close_ranks(self) -> None:
+        """Moves each vacancy on to the next solid, so that they never outnumber the solids."""
+        later, vacancies = np.append(self._roster.solids, self._parts_made), Counter[float]()
+        for serial, count in self._vacancies.items():
+            vacancies[float(later[later.searchsorted(serial)])] += count
+        self._vacancies = dict(vacancies)
 
     def _loaded(self) -> Layout:
         layout = self._layout()
@@ -439,6 +454,20 @@ def gravity_of(scene: Scene) -> tuple[float, float]:
     is_pair = isinstance(gravity, tuple | list) or np.ndim(gravity) > 0
     x, y = place(gravity, "gravity") if is_pair else (0.0, gravity)
     return number(x, "gravity", -1e9, 1e9), number(y, "gravity", -1e9, 1e9)
+
+
+def readings_of(scene: Scene) -> Readings | None:
+    return scene._stepper.readings
+
+
+def held_body(scene: Scene) -> Solid | Mesh | Fluid | None:
+    return scene._grip.body if scene._grip else None
+
+
+def turns_passed(scene: Scene) -> list[int]:
+    """For each solid, how many that took a turn of the colours have left from just before it."""
+    scene._layout()
+    return [scene._vacancies.get(serial, 0) for serial in scene._roster.solids.tolist()]
 
 
 def make_ready(scene: Scene) -> None:

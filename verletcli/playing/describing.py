@@ -8,7 +8,7 @@ from typing import Any
 
 from verletcli.boards.registry import BOARDS, built_in_name
 from verletcli.drawing.colours import paints, to_hex
-from verletcli.framework.board import parameters_of, summary_of
+from verletcli.framework.board import parameters_of, scenes_of, summary_of
 from verletcli.playing.session import Session
 
 
@@ -39,6 +39,8 @@ def described(session: Session) -> dict[str, Any]:
             "colours": {name: to_hex(colour) for name, colour in board.colour.items()},
             "theme": options.theme,
             "guides": options.guides,
+            "show": options.show,
+            "hasScene": bool(scenes_of(board)),
             "reducedMotion": waiting.get("reduced_motion", board.reduced_motion),
             "isTouched": session.is_touched,
             "isPressed": board.pointer.pressed,

@@ -29,7 +29,18 @@ _LONGEST_COMMAND, _LONGEST_PIECE = 1000, 1000
 _PAIRS = {flag(name): name for name in ("set", "colour")}
 _VALUES = {
     flag(name): name
-    for name in ("seed", "dt", "field", "size", "theme", "background", "script", "duration", "out")
+    for name in (
+        "seed",
+        "dt",
+        "field",
+        "size",
+        "theme",
+        "background",
+        "show",
+        "script",
+        "duration",
+        "out",
+    )
 }
 _SWITCHES = {
     flag(name, is_on): (name, is_on)

@@ -10,6 +10,7 @@ from verletcli.drawing.colours import THEMES, parse_colour
 from verletcli.errors import VerletError, unknown
 from verletcli.files.staging import write_file
 from verletcli.framework.board import parameters_of
+from verletcli.options.source import overlay_names
 from verletcli.playing.exporting import Export
 from verletcli.playing.header import read_header, with_header
 from verletcli.playing.pacing import Pacer
@@ -76,10 +77,20 @@ class Requests:
         if run := self._session.run:
             run.options = run.options.changed(guides=bool(value))
 
+    def show(self, value: str) -> None:
+        names = overlay_names(value, "--show")
+        if run := self._session.run:
+            run.show(names)
+        self._session.given.pop("show", None)
+        if names:
+            self._session.given["show"] = ",".join(names)
+
     def board(self, value: str) -> None:
         if value not in (*BOARDS, self._session.own_board):
             raise unknown("board", str(value), BOARDS)
         self._session.notices.clear()
+        # The next board may have no scene to show them on.
+        self._session.given.pop("show", None)
         self._session.choose(value)
         self.stem = Path(value).stem
         self.pacer.sharpen()

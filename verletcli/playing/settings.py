@@ -12,7 +12,7 @@ from verletcli.errors import VerletError, notice
 from verletcli.framework.board import parameters_of
 from verletcli.framework.loading import Found
 from verletcli.options.declaring import flag, is_given
-from verletcli.options.source import check_options
+from verletcli.options.source import check_options, overlay_names
 from verletcli.playing.header import Header
 
 # Options by name. "set" and "colour" are always there, and map names to values.
@@ -33,6 +33,8 @@ def settings_from(given: Mapping[str, Any]) -> Settings:
     if "reduced_motion" in settings["set"]:
         switch = settings["set"].pop("reduced_motion")
         settings["reduced_motion"] = values.truth(switch, "reduced_motion")
+    if "show" in settings:
+        settings["show"] = ",".join(overlay_names(settings["show"], "--show"))
     if isinstance(settings.get("dt"), float):
         # Written out in decimals, 1/60 would come back as a slightly different step.
         settings["dt"] = str(values.exact(settings["dt"], "--dt"))

@@ -1,6 +1,6 @@
 """One run of a board: fixed steps, driven by the pointer."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from pathlib import Path
 from textwrap import dedent
@@ -19,7 +19,12 @@ from verletcli.drawing.shot import Shot
 from verletcli.drawing.transform import IDENTITY
 from verletcli.errors import VerletError, quoted, unknown
 from verletcli.framework.board import USUAL_FIELD, finish_building, parameters_of
+from verletcli.framework.grouping import Pinned
 from verletcli.framework.loading import Found, blaming
+from verletcli.framework.showing.base import Onlooker, watch
+from verletcli.framework.showing.camera import view_of
+from verletcli.framework.showing.picture import overlay_shapes
+from verletcli.framework.showing.ready_made import ready_made
 from verletcli.maths.digest import digest
 from verletcli.maths.generator import Generator
 from verletcli.maths.portable import Floats
@@ -54,6 +59,7 @@ class Simulation:
         self._parameters = parameters_of(found.board)
         self._held: Body | None = None
         self._built_at = 0
+        self._ready_made: list[Onlooker] = []
         # Kept only if a script will rewind; and the steps at which a rewind starts and ends.
         self._history: History | None = None
         self._rewind: tuple[int, int] | None = None
@@ -84,7 +90,7 @@ class Simulation:
         if is_played:
             self.player.start_demo(demo)
         if any(map(_rewinds, written(script + demo))):
-            self._history = History(board._bodies)
+            self._history = self._new_history()
         self._check_names(script)
 
     def checked(self, name: str, value: object, folder: Path) -> Any:
@@ -109,9 +115,20 @@ class Simulation:
                 self.player.advance(self.act)
                 self._map_pointer()
                 self._stepped_under = self.transform
-                self._step()
+                has_stepped = self._step()
                 board.time = (self.steps - self._built_at) * board.dt
                 self._check_finite()
+                if has_stepped:
+                    self._watch(board._onlookers)
+                    if self._history:
+                        self._history.record(board._onlookers)
+                self._aim_camera()
+
+    def show(self, names: Sequence[str]) -> None:
+        """Replaces the ready-made overlays, which start with no history."""
+        with blaming(self._found.file):
+            self._watch(self._add_ready_made(names))
+        self.options = self.options.changed(show=tuple(names))
 
     def steps_by(self, time: Fraction) -> int:
         return int(time // self.options.dt)
@@ -147,11 +164,14 @@ class Simulation:
         board, options = self.board, self.options
         with blaming(self._found.file):
             file = self._found.file
-            shapes = _checked_shapes(board.shapes(), file.parent) if file else list(board.shapes())
-        for shape in shapes:
+            given = board.shapes()
+            shapes: list[Any] = _checked_shapes(given, file.parent) if file else list(given)
+            behind, overlays = overlay_shapes(board) if board._onlookers else ([], [])
+        overlays += [shape.shape for shape in shapes if isinstance(shape, Pinned)]
+        shapes = [*behind, *(shape for shape in shapes if not isinstance(shape, Pinned))]
+        for shape in (*shapes, *overlays):
             self._note_files_and_text(shape)
         ink, paper, pointer = board.colour["ink"], board.colour["background"], self.player.pointer
-        overlays: list[Shape] = []
         if options.guides:
             overlays += guide_shapes(options.field, self.handles(), ink, paper)
         if options.pointer and pointer.present:
@@ -185,7 +205,8 @@ class Simulation:
         pointer.present, pointer.pressed = played.present, played.pressed
         pointer.moved = played.moved or (played.present and self.transform != self._stepped_under)
 
-    def _step(self) -> None:
+    def _step(self) -> bool:
+        """Returns False while it is rewinding."""
         if self._rewind and self._history:
             self.steps += 1
             start, end = self._rewind
@@ -193,13 +214,26 @@ class Simulation:
                 self._history.rewind((self.steps - start) / (end - start))
             else:
                 self._build()
-            return
+            return False
         if self._held:
             self._held.drag(self.board.pointer.x, self.board.pointer.y)
         self.board.step()
         self.steps += 1
-        if self._history:
-            self._history.record()
+        return True
+
+    def _watch(self, onlookers: Sequence[Onlooker]) -> None:
+        for onlooker in onlookers:
+            watch(onlooker, self.board)
+
+    def _aim_camera(self) -> None:
+        if self.board._onlookers:
+            self.transform = view_of(self.board)
+
+    def _add_ready_made(self, names: Sequence[str]) -> list[Onlooker]:
+        board, made = self.board, ready_made(names, self.board) if names else []
+        own = [onlooker for onlooker in board._onlookers if onlooker not in self._ready_made]
+        board._onlookers, self._ready_made = [*own, *made], made
+        return made
 
     def _state(self) -> list[Floats]:
         with blaming(self._found.file):
@@ -218,11 +252,19 @@ class Simulation:
         board = self.board
         board._bodies, board.time, board.random = [], 0.0, Generator(self.options.seed)
         self._held, self._built_at = None, self.steps
+        if board._onlookers:
+            board._onlookers, self.transform = [], IDENTITY
         with blaming(self._found.file), np.errstate(all="ignore"):
             board.build()
             finish_building(board)
-            self._history, self._rewind = self._history and History(board._bodies), None
-        self._check_finite()
+            self._check_finite()
+            self._add_ready_made(self.options.show)
+            self._watch(board._onlookers)
+            self._history, self._rewind = self._history and self._new_history(), None
+        self._aim_camera()
+
+    def _new_history(self) -> History:
+        return History(self.board._bodies, self.board._onlookers)
 
     def act(self, action: Action) -> None:
         self._map_pointer()
@@ -283,13 +325,16 @@ def _rewinds(command: Command) -> bool:
     return isinstance(command, Action) and command.kind == "reset" and bool(command.value)
 
 
-def _checked_shapes(given: Iterable[Shape], folder: Path) -> list[Shape]:
+def _checked_shapes(given: Iterable[Shape], folder: Path) -> list[Shape | Pinned]:
     from verletcli.drawing.checking import checked
 
-    shapes = []
+    shapes: list[Shape | Pinned] = []
     for shape in given:
         try:
-            shapes.append(checked(shape, folder))
+            if isinstance(shape, Pinned):
+                shapes.append(Pinned(checked(shape.shape, folder)))
+            else:
+                shapes.append(checked(shape, folder))
         except Exception as error:
             # Raised from inside the user's generator, it points at the line that yielded the shape.
             if isinstance(given, GeneratorType):

@@ -99,6 +99,34 @@ class Readings:
             [*y, *layout.meetings.force_y[rows]]
         )
 
+    def friction_on(self, solid: Solid) -> tuple[float, float]:
+        """From the solids that it touches, in the last substep."""
+        if solid not in self._layout:
+            return 0.0, 0.0
+        row, bodies, contacts = (
+            self._layout.row_of(solid),
+            self._layout.bodies,
+            self._layout.contacts,
+        )
+        a, b, rows = self._contacts()
+        h = bodies.last_h[np.where(bodies.fixed[a], b, a)]
+        grip = contacts.tangent_impulse[rows] / h * ((b == row) * 1.0 - (a == row))
+        return total(-contacts.ny[rows] * grip), total(contacts.nx[rows] * grip)
+
+    def pulls_on(self, solid: Solid) -> list[tuple[str, tuple[float, float]]]:
+        """Its accelerations by attraction, and by water or wind."""
+        if solid not in self._layout:
+            return []
+        raw, nodes, row = self._layout.raw, self._layout.nodes.raw, self._layout.row_of(solid)
+        is_wet = any(hit.a is solid for hit in self.wet)
+        pulls = [("buoyancy" if is_wet else "wind", (nodes.push_x[row], nodes.push_y[row]))]
+        if raw.attraction:
+            x = nodes.fall_x[row] - raw.gravity_x - nodes.thrust_x[row]
+            pulls.append(
+                ("attraction", (x, nodes.fall_y[row] - raw.gravity_y - nodes.thrust_y[row]))
+            )
+        return pulls
+
     @cached_property
     def _bodies(self) -> list[Member]:
         return [*self._layout.solids, *self._layout.soft]

@@ -5,6 +5,7 @@ const READOUT_PERIOD = 90;
 const ICONS = { Pause: "M5 3v10M11 3v10", Play: "M4 3v10l9-5z" };
 
 const context = picture.getContext("2d");
+const overlaySwitches = () => [...byId("overlays").querySelectorAll("input")];
 let latest = null;
 let readoutDue = null;
 
@@ -31,6 +32,8 @@ const showLive = (about) => {
   follow(byId("theme"), live.theme === "light", "checked");
   follow(byId("reduced"), live.reducedMotion, "checked");
   follow(byId("guides"), live.guides, "checked");
+  byId("overlays").hidden = !live.hasScene;
+  for (const box of overlaySwitches()) follow(box, live.show.includes(box.value), "checked");
   showControls(controls, live);
   showStats(live.stats, live.step);
 };
@@ -126,6 +129,12 @@ onUse(byId("ending"), "change", tellName);
 onUse(byId("board"), "change", (picker) => (losesNothing() ? ask("board", { value: picker.value }) : (picker.value = latest.board)));
 onUse(byId("speed"), "change", ({ value }) => ask("speed", { value }));
 onUse(byId("theme"), "change", ({ checked }) => ask("theme", { value: checked ? "light" : "dark" }));
+for (const box of overlaySwitches()) {
+  onUse(box, "change", () => {
+    const chosen = overlaySwitches().filter(({ checked }) => checked);
+    ask("show", { value: chosen.map(({ value }) => value).join(",") });
+  });
+}
 onUse(byId("guides"), "change", ({ checked }) => ask("guides", { value: checked }));
 onUse(byId("reduced"), "change", ({ checked }) => ask("set", { name: "reduced_motion", value: checked ? "on" : "off" }));
 

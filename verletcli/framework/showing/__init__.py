@@ -1,0 +1,1 @@
+"""What a board adds in order to show its scene: a camera, and overlays for lessons."""

@@ -1,0 +1,141 @@
+"""Overlays that show where a body has been."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from verletcli.drawing import colours
+from verletcli.drawing.colours import Colour, fade, mix
+from verletcli.drawing.shapes import Circle, Line, Polygon, Shape, Stroke
+from verletcli.drawing.transform import Transform
+from verletcli.framework.body_colours import Palette
+from verletcli.framework.scene_art import solid_paints
+from verletcli.framework.showing.base import Onlooker
+from verletcli.framework.showing.subjects import Subject, body_of, checked_subjects, place_of
+from verletcli.framework.solid_art import keyhole
+from verletcli.maths.geometry import lengths, turned, unit_circle
+from verletcli.maths.portable import cos, sin
+from verletcli.physics.bodies.solids import Solid, geometry_of
+from verletcli.physics.checking import count, number
+from verletcli.physics.scene import Scene
+
+if TYPE_CHECKING:
+    from verletcli.framework.board import Board
+
+# A trail fades in this many steps, so that a GIF's palette can hold them all.
+_TONES = 8
+# In pixels a second. Nothing moves so fast, so the board has put it there.
+_JUMP = 9000.0
+
+
+class _Track(Onlooker):
+    """It remembers rows of a time, and then each subject's x, y and angle."""
+
+    def __init__(self, subjects: tuple[Subject | list[Subject], ...], colour: object) -> None:
+        self._subjects, self.colour = checked_subjects(subjects, f"a {type(self).__name__}"), colour
+        self._memory = np.empty((0, 1 + 3 * len(self._subjects)))
+
+    def _note(self, time: float, most: int) -> None:
+        poses = [(*place_of(each), getattr(each, "angle", 0.0)) for each in self._subjects]
+        self._memory = np.vstack((self._memory, np.append(time, poses)))[-most:]
+
+    def _paints(self, board: "Board") -> list[Colour]:
+        own: dict[int, Colour] = {}
+        for scene in (body for body in board._bodies if isinstance(body, Scene)):
+            own |= solid_paints(scene, Palette(board.colour))
+        palette, bodies = Palette(board.colour), map(body_of, self._subjects)
+        usual = palette.of(None, colours.SKY)
+        return [palette.of(self.colour, own.get(id(body), usual)) for body in bodies]
+
+
+class Trail(_Track):
+    """A line that fades behind each body. Pass it to the board's `add`.
+
+    Args:
+        *bodies: Solids, meshes, fluids or spots, or lists of them.
+        seconds: How far back it goes, up to 60.
+        width: Its width at its head, in field units.
+        colour: The name of one of the board's colours, or a CSS colour. By default, the body's.
+    """
+
+    def __init__(
+        self,
+        *bodies: Subject | list[Subject],
+        seconds: float = 1.5,
+        width: float = 3.0,
+        colour: object = None,
+    ) -> None:
+        super().__init__(bodies, colour)
+        self.seconds, self.width = number(seconds, "seconds", 0, 60), number(width, "width", 0)
+
+    def _watch(self, board: "Board") -> None:
+        self._note(board.time, round(number(self.seconds, "seconds", 0, 60) / board.dt) + 1)
+
+    def _behind(self, board: "Board", view: Transform) -> Iterator[Shape]:
+        if len(self._memory) < 2:
+            return
+        age = (self._memory[-1, 0] - self._memory[1:, 0]) / max(self.seconds, board.dt)
+        youth, paper = np.clip(1 - age, 0, 0.999), board.colour["background"]
+        widths = self.width / view.scale * (0.25 + 0.75 * youth)
+        for index, paint in enumerate(self._paints(board)):
+            path = self._memory[:, 1 + 3 * index : 3 + 3 * index]
+            tones = np.array(
+                [mix(paper, paint, (n + 1) / (_TONES + 1)) for n in range(_TONES)], np.uint8
+            )
+            steps = lengths(path[1:] - path[:-1])
+            drawn = (steps > 0) & (steps < _JUMP * board.dt)
+            yield Line(
+                path[:-1][drawn],
+                path[1:][drawn],
+                widths[drawn],
+                tones[(youth[drawn] * _TONES).astype(np.intp)],
+            )
+
+
+class Strobe(_Track):
+    """Ghosts of each body at even times, as a strobe shows them. Pass it to the board's `add`.
+
+    Args:
+        *bodies: Solids, meshes, fluids or spots, or lists of them. Any but a solid leaves a dot.
+        every: The seconds from one ghost to the next.
+        most: How many of the latest it keeps.
+        colour: The name of one of the board's colours, or a CSS colour. By default, the body's.
+    """
+
+    def __init__(
+        self,
+        *bodies: Subject | list[Subject],
+        every: float = 0.2,
+        most: int = 40,
+        colour: object = None,
+    ) -> None:
+        super().__init__(bodies, colour)
+        self.every, self.most = number(every, "every", 1e-4), count(most, "most", 1, 1000)
+
+    def _watch(self, board: "Board") -> None:
+        def flash(time: float) -> float:
+            return (time + board.dt / 2) // self.every
+
+        if not len(self._memory) or flash(board.time) > flash(self._memory[-1, 0]):
+            self._note(board.time, self.most)
+
+    def _behind(self, board: "Board", view: Transform) -> Iterator[Shape]:
+        for index, paint in enumerate(self._paints(board)):
+            subject, poses = self._subjects[index], self._memory[:, 1 + 3 * index : 4 + 3 * index]
+            # What lies still would pile its ghosts up.
+            poses = poses[np.append(np.diff(poses, axis=0).any(axis=1), True)[: len(poses)]]
+            poses = poses[np.isfinite(poses[:, 0])]
+            if not isinstance(subject, Solid):
+                yield Circle(poses[:, :2], 3 / view.scale, fade(paint, 0.7))
+                continue
+            shape = geometry_of(subject)
+            outline = unit_circle(40) * shape.bounding_radius if shape.is_ball else shape.outline
+            for x, y, angle in poses.tolist():
+                for figure in [each.rings for each in shape.figures] or [[outline]]:
+                    rings = [
+                        turned(ring, cos(angle), sin(angle)) + np.array((x, y)) for ring in figure
+                    ]
+                    yield Polygon(keyhole(rings), fade(paint, 0.16))
+                    for ring in rings:
+                        yield Stroke(ring, 1.25 / view.scale, fade(paint, 0.6), closed=True)
