@@ -14,6 +14,7 @@ from verletcli.drawing.typesetting import text_size
 from verletcli.framework.body_colours import Palette
 from verletcli.framework.showing.base import Onlooker
 from verletcli.framework.showing.subjects import Subject, checked_subjects, place_of, velocity_of
+from verletcli.maths.geometry import unit_circle
 from verletcli.maths.portable import hypot
 from verletcli.physics.bodies.parts import host_of
 from verletcli.physics.bodies.solids import Solid
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
 
 # In field units. An arrow shorter than the first is left out, and a blow's stops at the second.
 _SHORTEST, _LONGEST = 5.0, 150.0
-_WEIGHT_LENGTH, _SHAFT, _TEXT = 60.0, 3.2, 12.0
+_WEIGHT_LENGTH, _SHAFT, _TEXT = 75.0, 3.2, 12.0
 _PAINTS = {
     "weight": colours.CORAL, "attraction": colours.CORAL, "normal": colours.SKY,
     "contact": colours.SKY, "buoyancy": colours.SKY, "friction": colours.AMBER,
@@ -68,7 +69,7 @@ class Forces(Onlooker):
 
     Args:
         *solids: Solids, or lists of them.
-        scale: An arrow's length for each unit of force. By default the greatest weight is 60 long.
+        scale: An arrow's length for each unit of force. By default the greatest weight is 75 long.
         metre: The pixels in a metre. With it, labels give newtons, taking masses as kilograms.
     """
 
@@ -81,7 +82,7 @@ class Forces(Onlooker):
             raise TypeError("Forces needs solids")
         self.scale = None if scale is None else number(scale, "scale", 0)
         self.metre = _checked_metre(metre)
-        # The force that is drawn 60 long.
+        # The force that is drawn 75 long.
         self._memory = np.zeros(1)
 
     def _watch(self, board: "Board") -> None:

@@ -51,6 +51,7 @@ class Solid(Row, Joinable):
         arc: With `thickness`, the angles from which and to which it runs, clockwise from the right.
         angle: How far it starts turned clockwise, in radians.
         density: Its mass for each square pixel. Liquid and water have a density of 1.
+        mass: Its mass, in place of a density. Its inertia follows.
         fixed: Whether nothing but the board can move it. Moved by the board, it pushes others.
         restitution: The share of its speed that a hit gives back, from 0 to 1. Two bodies use the
             larger of theirs, or 0.2 if neither has one.
@@ -111,6 +112,7 @@ class Solid(Row, Joinable):
         arc: tuple[float, float] | None = None,
         angle: float = 0.0,
         density: float = 1.0,
+        mass: float | None = None,
         fixed: bool = False,
         restitution: float | None = None,
         friction: float | None = None,
@@ -144,6 +146,8 @@ class Solid(Row, Joinable):
         else:
             outline = shaping.box(size).outline if corners is None else corners
             self._set_about_centre(*shaping.polygon(outline, holes))
+        if mass is not None:
+            self._density = number(mass, "mass", 1e-9) / self._geometry.area
         self.mass, self.inertia = self._mass_and_inertia()
         for argument, value in (("radius", radius), ("size", size), ("density", self._density)):
             # A board's subclass may have a value of its own by that name.
