@@ -1,5 +1,6 @@
 """The one error and the one warning that users see."""
 
+import sys
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -34,7 +35,11 @@ class VerletWarning(UserWarning):
 def notice(message: str) -> None:
     if (noted := _noted.get()) is not None and message not in noted:
         noted.append(message)
-    warnings.warn(message, VerletWarning, stacklevel=2)
+    """The warning points at the nearest line that is not in this package."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("verletcli."):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, VerletWarning, stacklevel=level)
 
 
 @contextmanager

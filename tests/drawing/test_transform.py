@@ -24,6 +24,7 @@ GRID = np.reshape(CORNERS, (2, 2, 2))
 SAMPLES = {
     shapes.Circle: ((45, 40), 9, RED),
     shapes.Line: ((35, 30), (60, 50), 3, RED),
+    shapes.Arrow: ((35, 30), (60, 50), 3, RED),
     shapes.Stroke: (CORNERS, 2, RED),
     shapes.Polygon: (CORNERS[:3], RED),
     shapes.Label: ("Hi", (35, 40), 14, RED),

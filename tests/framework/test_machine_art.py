@@ -70,3 +70,28 @@ def test_a_piston_can_be_dragged_only_along_its_axis(reduced_motion):
 def test_under_reduced_motion_nothing_runs_by_itself():
     assert len(set(hashes(Works, reduced_motion=True, duration=1))) == 1
     assert np.array_equal(*(frame(Works, at=at, reduced_motion=True) for at in (0, 1)))
+
+
+class Visitors(Board):
+    def build(self):
+        self.scene = self.add(Scene(gravity=0, damping=1))
+        self.balls = [self.scene.add(Solid(100 * n, 100, radius=20)) for n in (1, 2, 3)]
+        self.scene.add(Solid(0, 300, radius=5, colour="grey")).vx = 100
+
+    def step(self):
+        super().step()
+        if round(self.time / self.dt) == 30:
+            self.scene.remove(self.balls[0])
+            self.scene.add(Solid(500, 100, radius=20, colour="red"))
+
+
+def test_solids_keep_their_colours_when_another_is_removed():
+    before, after = (np.asarray(frame(Visitors, at=at)) for at in (0, 1))
+    assert np.array_equal(before[70:130, 170:330], after[70:130, 170:330])
+    assert not np.array_equal(before[100, 100], after[100, 100])
+
+
+def test_a_rewind_hides_a_body_from_before_it_was_added():
+    script = lines("wait 1s", "reset over 1s")
+    seen = [is_red(np.asarray(frame(Visitors, at=at, script=script)))[90, 500] for at in (1.3, 1.7)]
+    assert seen == [True, False]

@@ -149,3 +149,29 @@ def test_the_pieces_round_any_holes_are_convex_and_cover_the_area(seed):
 def test_a_shape_that_cannot_be_gets_a_clear_error(options, message):
     with pytest.raises(ValueError, match=message):
         Solid(0, 0, **options)
+
+
+@pytest.mark.parametrize("is_ring_first", [False, True])
+@pytest.mark.parametrize("radius", [20, 60])
+def test_a_hoop_rolls_down_a_slope_as_its_inertia_says(radius, is_ring_first):
+    scene = Scene(gravity=(300, 800), damping=1)
+    hoop = Solid(0, -radius, radius=radius, thickness=4, friction=1)
+    tiles = [Solid(x, 10, size=(200, 20), fixed=True) for x in range(0, 1000, 200)]
+    for solid in [hoop, *tiles] if is_ring_first else [*tiles, hoop]:
+        scene.add(solid)
+    heights = run(scene, 3, lambda: hoop.y)
+    assert hoop.vx == pytest.approx(900 / (1 + hoop.inertia / hoop.mass / radius**2), rel=0.002)
+    assert np.ptp(heights) < 0.1
+
+
+def test_two_rings_bounce_as_two_balls_do():
+    ends = []
+    for wall in ({}, {"thickness": 5}):
+        scene = Scene(gravity=0, damping=1)
+        a, b = (
+            scene.add(Solid(x, y, radius=30, restitution=1, **wall)) for x, y in ((0, 0), (100, 25))
+        )
+        a.vx = 200
+        run(scene, 1)
+        ends.append((a.vx, a.vy, b.vx, b.vy))
+    assert ends[1] == pytest.approx(ends[0], abs=1)

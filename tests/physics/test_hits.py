@@ -201,3 +201,14 @@ def test_a_board_may_keep_its_own_values_under_the_new_names():
     assert [scene.hits, ball.contact_force, ball.kick, rod.force, rod.broken] == [1, 2, 3, 4, 5]
     assert [ball.push, ball.belt, ball.sensor, rod.breaks, scene.attraction] == list("abcde")
     assert (ball.x, ball.y) == pytest.approx((0, 0), abs=0.01)
+
+
+def test_a_lift_trips_a_fixed_sensor_and_the_floor_does_not():
+    scene = Scene()
+    floor(scene)
+    gate = scene.add(Solid(0, -50, size=(4, 120), fixed=True, sensor=True))
+    lift = scene.add(Solid(-100, -50, size=(40, 10), fixed=True))
+    lift.vx = 100
+    assert [hit[:2] for hit in hits_over(scene, 1)] == [(lift, gate)]
+    lift.vx = 0
+    assert (hits_over(scene, 1), scene.touching(gate)) == ([], [lift])

@@ -43,3 +43,10 @@ def test_a_limp_ring_lies_on_itself(collides):
     loop.self_collision = collides
     run(scene, 4)
     assert (loop.points[30, 1] < -8) == collides
+
+
+def test_a_rope_that_starts_in_a_tangle_comes_to_rest():
+    scene = Scene(walls=(0, 0, 640, 600))
+    rope = scene.add(chain((398, -150), (404, 200), 60, self_collision=True))
+    run(scene, 20)
+    assert not rope.velocities.any()

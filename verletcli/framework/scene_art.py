@@ -20,7 +20,7 @@ from verletcli.physics.bodies.solids import Solid, extra_of, geometry_of, is_imm
 from verletcli.physics.bodies.water import SPLASH_LIFE, Water
 from verletcli.physics.joints import Gear
 from verletcli.physics.joints.base import is_broken
-from verletcli.physics.scene import Scene, board_of, gravity_of, turns_passed
+from verletcli.physics.scene import Scene, board_of, gravity_of, is_yet_to_come, turns_passed
 
 Box = tuple[float, float, float, float]
 
@@ -32,10 +32,15 @@ def scene_shapes(
     scene: Scene, named: Mapping[str, Colour], seen: Box | None = None
 ) -> Iterator[Shape]:
     """`seen` is the part of the world that a camera shows."""
-    palette, bodies = Palette(named), scene.bodies
-    joints = [joint for joint in scene.joints if not is_broken(joint)]
+    palette = Palette(named)
+    bodies = [body for body in scene.bodies if not is_yet_to_come(scene, body)]
+    joints = [
+        joint for joint in scene.joints if not (is_broken(joint) or is_yet_to_come(scene, joint))
+    ]
     # A board that draws a solid itself makes it transparent.
-    shown = [s for s in scene.solids if _is_in(seen, s) and palette.shows(s.colour)]
+    shown = [
+        s for s in bodies if isinstance(s, Solid) and _is_in(seen, s) and palette.shows(s.colour)
+    ]
     for sensor in (solid for solid in shown if extra_of(solid, "sensor")):
         yield from sensor_shapes(sensor, palette)
     shown = [solid for solid in shown if not extra_of(solid, "sensor")]

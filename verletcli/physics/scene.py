@@ -11,11 +11,12 @@ from numpy.typing import ArrayLike
 from verletcli.errors import quoted
 from verletcli.maths.geometry import lengths, pairs
 from verletcli.maths.portable import Floats, hypot, total
-from verletcli.physics.bodies.body import Body
+from verletcli.physics.bodies.body import Body, Unhashed
 from verletcli.physics.bodies.fluid import Fluid, run_plumbing
 from verletcli.physics.bodies.listing import Listing
 from verletcli.physics.bodies.mesh import Mesh, masses_of, take_area_as_full
 from verletcli.physics.bodies.parts import Host, host_of, set_host
+from verletcli.physics.bodies.plumbing import Drain, Tap
 from verletcli.physics.bodies.points import motion_of
 from verletcli.physics.bodies.reading import Reading
 from verletcli.physics.bodies.rows import move_out_of_table, seat_in_table, take_seat
@@ -91,6 +92,8 @@ class Scene(Body, Joining, Watched):
         # By its id, a number for each part that no other has had.
         self._serials: dict[int, int] = {}
         self._parts_made = 0
+        # Between a `restore` and the next step, how many parts had been made by that state.
+        self._parts_then: int | None = None
         # By serial, the uncoloured solids that have left, so that no other changes colour.
         self._vacancies: dict[float, int] = {}
         self._board: Setting | None = None
@@ -223,6 +226,8 @@ class Scene(Body, Joining, Watched):
 
     def remove(self, part: Solid | Mesh | Fluid | Water | Joint) -> None:
         """Takes out `part`: a joint, or a body together with its joints."""
+        if isinstance(part, Tap | Drain):
+            raise TypeError("to stop a tap or a drain, set its `open` to False")
         if host_of(part) is not self._as_host:
             raise ValueError("that is not in this scene")
         if self._grip and self._grip.body is part:
@@ -251,7 +256,7 @@ class Scene(Body, Joining, Watched):
     def step(self, dt: float) -> None:
         """Moves everything on by `dt` seconds, in as many substeps as the scene needs."""
         is_reduced = bool(self._board and self._board.reduced_motion)
-        layout, conditions = self._layout(), self._conditions(dt)
+        layout, conditions, self._parts_then = self._layout(), self._conditions(dt), None
         self._stepper.step(conditions, self._grip, is_reduced, self.essential)
         if layout.joints.raw.has_broken:
             # Its two bodies collide again.
@@ -301,13 +306,16 @@ class Scene(Body, Joining, Watched):
 
     def state(self) -> list[Floats]:
         """Every number that describes its bodies' places and motion, and its joints' settings."""
-        return snapshot(self._layout(), self._roster)
+        return [
+            *snapshot(self._layout(), self._roster),
+            np.full(1, self._parts_made, np.float64).view(Unhashed),
+        ]
 
     def restore(self, state: list[Floats]) -> None:
         """Goes back to a `state` that it once had, with those of its parts that it had then."""
-        if go_back(self._layout(), self._roster, state):
+        if go_back(self._layout(), self._roster, state[:-1]):
             self._is_laid_out = False
-        self._stepper.readings = None
+        self._stepper.readings, self._parts_then = None, int(state[-1][0])
 
     def distance_to(self, x: float, y: float) -> float:
         """From the place (`x`, `y`) to the nearest thing that can be dragged."""
@@ -454,6 +462,11 @@ def gravity_of(scene: Scene) -> tuple[float, float]:
     is_pair = isinstance(gravity, tuple | list) or np.ndim(gravity) > 0
     x, y = place(gravity, "gravity") if is_pair else (0.0, gravity)
     return number(x, "gravity", -1e9, 1e9), number(y, "gravity", -1e9, 1e9)
+
+
+def is_yet_to_come(scene: Scene, part: object) -> bool:
+    """Whether a rewind has gone back to before the part was added."""
+    return scene._parts_then is not None and scene._serials[id(part)] >= scene._parts_then
 
 
 def readings_of(scene: Scene) -> Readings | None:

@@ -134,12 +134,8 @@ def vector_shapes(
     ]
     for (start, _, _, paint), tip in zip(vectors, tips, strict=True):
         # A rim of the backdrop keeps it clear against a body of its own colour.
-        yield Line(
-            start,
-            tip + (start - tip) * min(9 / hypot(*(tip - start)), 1),
-            _SHAFT + 2,
-            fade(paper, 0.8),
-        )
+        rims = 1.1 * unit_circle(6)
+        yield Arrow(start + rims, tip + rims, _SHAFT, paper)
         yield Arrow(start, tip, _SHAFT, paint)
     if vectors:
         yield Circle([vector.start for vector in vectors], 2.6, board.colour["ink"])

@@ -82,6 +82,8 @@ def grid(
         **fabric: How it behaves in a scene, as for `Mesh`.
     """
     _check_count(min(cols, rows), 2, cols * rows)
+    if fabric.get("self_collision"):
+        raise ValueError("only a chain or a ring can collide with itself, and not a grid")
     (left, top), (right, bottom) = np.asarray(top_left), np.asarray(bottom_right)
     points = pairs(spread(left, right, cols), spread(top, bottom, rows)[:, None])
     mesh, numbers = Mesh(points, mass=mass, **fabric), np.arange(cols * rows).reshape(rows, cols)

@@ -61,7 +61,8 @@ class Joint(Row):
     b: Spot
 
     _CANNOT_BE_SET: ClassVar[Mapping[str, str]] = {
-        "limits": "only a hinge, a slider or a wheel has limits"
+        "limits": "only a hinge, a slider or a wheel has limits",
+        "seek": "only a hinge or a slider can seek",
     }
 
     def __init__(self, a: Spot, b: Spot, colour: object = None) -> None:

@@ -6,21 +6,26 @@ from verletcli.physics.kernels.shapes import TOUCHING, direction, is_ball
 from verletcli.physics.kernels.tables import HUGE, Contacts, Nodes, Pieces, Vertices
 
 
-def _arc_centre(nodes: Nodes, pieces: Pieces, piece: int) -> tuple[float, float]:
+def arc_centre(nodes: Nodes, pieces: Pieces, piece: int) -> tuple[float, float]:
     node, x, y = pieces.node[piece], pieces.centre_x[piece], pieces.centre_y[piece]
     cos, sin = nodes.cos[node], nodes.sin[node]
     return nodes.x[node] + x * cos - y * sin, nodes.y[node] + x * sin + y * cos
 
 
+def is_in_wedge(pieces: Pieces, vertices: Vertices, piece: int, nx: float, ny: float) -> bool:
+    """Whether a direction from the centre lies between a slice's two straight sides."""
+    ends, starts = pieces.first_vertex[piece] + 1, pieces.first_vertex[piece] + 3
+    past_end = nx * vertices.nx[ends] + ny * vertices.ny[ends]
+    return max(past_end, nx * vertices.nx[starts] + ny * vertices.ny[starts]) <= 1e-12
+
+
 def nearest_on_arc(
     nodes: Nodes, pieces: Pieces, vertices: Vertices, piece: int, x: float, y: float
 ) -> tuple[float, float, float]:
-    """On the true circles. A slice answers only for its own wedge, between its straight sides."""
-    centre_x, centre_y = _arc_centre(nodes, pieces, piece)
+    """On the true circles. A slice answers only for its own wedge."""
+    centre_x, centre_y = arc_centre(nodes, pieces, piece)
     nx, ny, away = direction(x - centre_x, y - centre_y)
-    ends, starts = pieces.first_vertex[piece] + 1, pieces.first_vertex[piece] + 3
-    past_end = nx * vertices.nx[ends] + ny * vertices.ny[ends]
-    if max(past_end, nx * vertices.nx[starts] + ny * vertices.ny[starts]) > 1e-12:
+    if not is_in_wedge(pieces, vertices, piece, nx, ny):
         return nx, ny, HUGE
     if 2.0 * away > pieces.inner[piece] + pieces.outer[piece]:
         return nx, ny, away - pieces.outer[piece]
@@ -41,7 +46,7 @@ def landing_on_arc(
 
     The nearest place's normal always leans the same way, which would steer a bouncing ball.
     """
-    centre_x, centre_y = _arc_centre(nodes, pieces, arc)
+    centre_x, centre_y = arc_centre(nodes, pieces, arc)
     a, b, v, radius = (
         pieces.node[arc],
         pieces.node[ball],
@@ -71,7 +76,7 @@ def follow_bend(
     arc, ball = contacts.piece_a[row], contacts.piece_b[row]
     if pieces.outer[arc] == 0.0:
         arc, ball = ball, arc
-    x, y = _arc_centre(nodes, pieces, arc)
+    x, y = arc_centre(nodes, pieces, arc)
     centre, a, b = pieces.first_vertex[ball], contacts.a[row], contacts.b[row]
     _, _, away = direction(vertices.x[centre] - x, vertices.y[centre] - y)
     path = pieces.inner[arc] - pieces.radius[ball]

@@ -3,9 +3,10 @@
 `margin` is the speculative distance: the widest gap that could close within the substep.
 """
 
-from verletcli.physics.kernels.arcs import follow_bend, landing_on_arc
+from verletcli.physics.kernels.arcs import arc_centre, follow_bend, is_in_wedge, landing_on_arc
 from verletcli.physics.kernels.shapes import (
     TOUCHING,
+    direction,
     is_ball,
     nearest_on_piece,
     next_vertex,
@@ -49,7 +50,8 @@ def find_manifolds(
         if is_ball(pieces, contacts.piece_a[row]) or is_ball(pieces, contacts.piece_b[row]):
             _collide_ball(contacts, nodes, bodies, pieces, vertices, row, margin)
         elif pieces.has_seams[contacts.piece_a[row]] or pieces.has_seams[contacts.piece_b[row]]:
-            _collide_at_seams(contacts, nodes, bodies, pieces, vertices, row, margin)
+            if not _collide_rim(contacts, nodes, bodies, pieces, vertices, row, margin):
+                _collide_at_seams(contacts, nodes, bodies, pieces, vertices, row, margin)
         else:
             _collide_polygons(contacts, nodes, pieces, vertices, row, margin)
         if contacts.points[row]:
@@ -95,6 +97,39 @@ def _collide_ball(
         contacts.nx[row], contacts.ny[row] = nx, ny
         _set_first_point(contacts, nodes, row, x, y, gap)
         _set_friction_point(contacts, nodes, row, x, y, gap)
+
+
+def _collide_rim(
+    contacts: Contacts,
+    nodes: Nodes,
+    bodies: Bodies,
+    pieces: Pieces,
+    vertices: Vertices,
+    row: int,
+    margin: float,
+) -> bool:
+    """To what is outside it an arc is a ball, and rolls true. Returns False for any other pair."""
+    is_b_arc: bool = pieces.outer[contacts.piece_b[row]] > 0.0
+    arc = contacts.piece_b[row] if is_b_arc else contacts.piece_a[row]
+    other = contacts.piece_a[row] if is_b_arc else contacts.piece_b[row]
+    if pieces.outer[arc] == 0.0:
+        return False
+    x, y = arc_centre(nodes, pieces, arc)
+    _, _, away = nearest_on_piece(pieces, vertices, other, x, y)
+    if pieces.outer[other] > 0.0:
+        other_x, other_y = arc_centre(nodes, pieces, other)
+        away = direction(x - other_x, y - other_y)[2] - pieces.outer[other]
+    if 2.0 * away < pieces.inner[arc] + pieces.outer[arc]:
+        return False
+    nx, ny, away = nearest_on_surface(nodes, bodies, pieces, vertices, other, x, y)
+    gap = away - pieces.outer[arc]
+    contacts.points[row] = 1 if gap < margin and is_in_wedge(pieces, vertices, arc, -nx, -ny) else 0
+    if contacts.points[row]:
+        contacts.nx[row], contacts.ny[row] = (nx if is_b_arc else -nx), (ny if is_b_arc else -ny)
+        reach = pieces.outer[arc] if is_b_arc else away
+        _set_first_point(contacts, nodes, row, x - nx * reach, y - ny * reach, gap)
+        _set_friction_point(contacts, nodes, row, x - nx * reach, y - ny * reach, gap)
+    return True
 
 
 def _separating_axis(

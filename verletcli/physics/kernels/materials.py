@@ -9,13 +9,13 @@ USUAL_RESTITUTION = 0.2
 
 
 def may_collide(bodies: Bodies, excluded: Ints, a: int, b: int) -> bool:
-    return not (bodies.is_sensor[a] or bodies.is_sensor[b]) and may_meet(bodies, excluded, a, b)
+    if bodies.is_sensor[a] or bodies.is_sensor[b] or (bodies.fixed[a] and bodies.fixed[b]):
+        return False
+    return may_meet(bodies, excluded, a, b)
 
 
 def may_meet(bodies: Bodies, excluded: Ints, a: int, b: int) -> bool:
-    if a == b or (bodies.fixed[a] and bodies.fixed[b]):
-        return False
-    if bodies.group[a] and bodies.group[a] == bodies.group[b]:
+    if a == b or (bodies.group[a] and bodies.group[a] == bodies.group[b]):
         return False
     for row in range(bodies.first_excluded[a], bodies.first_excluded[a + 1]):
         if excluded[row] == b:

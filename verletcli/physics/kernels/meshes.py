@@ -87,6 +87,25 @@ def resist_folding(nodes: Nodes, bodies: Bodies, mesh: int) -> None:
             move_node(nodes, b, nx * push, ny * push, 0.0)
 
 
+def is_knotted(nodes: Nodes, bodies: Bodies, mesh: int, node: int, other: int) -> bool:
+    """Whether a rope already crosses itself near those two of its points."""
+    first, last = bodies.first_node[mesh], bodies.first_node[mesh + 1] - 1
+    reach = min(bodies.self_reach[mesh], 8)
+    for a in range(max(node - reach, first), min(node + reach, last)):
+        for b in range(max(other - reach, first), min(other + reach + 1, last)):
+            if _straddles(nodes, a, b) and _straddles(nodes, b, a):
+                return True
+    return False
+
+
+def _straddles(nodes: Nodes, a: int, b: int) -> bool:
+    """Whether points b and b + 1 lie on either side of the line through a and a + 1."""
+    x, y = nodes.x[a], nodes.y[a]
+    dx, dy = nodes.x[a + 1] - x, nodes.y[a + 1] - y
+    side = (nodes.x[b] - x) * dy - (nodes.y[b] - y) * dx
+    return side * ((nodes.x[b + 1] - x) * dy - (nodes.y[b + 1] - y) * dx) < 0.0
+
+
 def tear_links(x: Doubles, y: Doubles, links: Links, first: int, last: int, ratio: float) -> int:
     """Snaps those longer than `ratio` times their length, and returns how many."""
     ends_a, ends_b, rest, torn = links.a, links.b, links.rest, 0

@@ -18,8 +18,22 @@ def sense(state: State, nodes: Nodes, bodies: Bodies) -> None:
                 body < sensor and bodies.is_sensor[body]
             ):
                 continue
-            if may_meet(bodies, state.excluded, sensor, body):
+            if may_meet(bodies, state.excluded, sensor, body) and not _is_scenery(
+                state, sensor, body
+            ):
                 _sense_body(state, nodes, bodies, sensor, body)
+
+
+def _is_scenery(state: State, sensor: int, body: int) -> bool:
+    """A fixed sensor ignores the floor that it stands on, but not a lift that runs into it."""
+    nodes, bodies = state.nodes, state.bodies
+    if not (bodies.fixed[sensor] and bodies.fixed[body]):
+        return False
+    speed = abs(nodes.vx[body] - nodes.vx[sensor]) + abs(nodes.vy[body] - nodes.vy[sensor])
+    if speed > 0.0 or nodes.spin[body] != 0.0 or nodes.spin[sensor] != 0.0:
+        return False
+    touched_at = state.meetings.touched_at[meeting_of(bodies, sensor, body)]
+    return not still_touch(bodies, sensor, body, touched_at, 0.0)
 
 
 def _sense_body(state: State, nodes: Nodes, bodies: Bodies, sensor: int, body: int) -> None:

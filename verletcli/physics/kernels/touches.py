@@ -6,6 +6,7 @@ would fling a light point far away under a heavy load.
 
 from verletcli.physics.kernels.contacts import FASTEST_REMOVAL, move_node
 from verletcli.physics.kernels.materials import pair_belt, pair_friction, pair_restitution
+from verletcli.physics.kernels.meshes import is_knotted
 from verletcli.physics.kernels.shapes import direction, is_ball, nearest_along
 from verletcli.physics.kernels.surfaces import faces_outward, hides_rim, nearest_on_surface
 from verletcli.physics.kernels.tables import UNSET, Bodies, Nodes, State, Touches
@@ -44,6 +45,10 @@ def find_touches(state: State, touches: Touches, nodes: Nodes) -> None:
         if vertex >= 0 and _is_ghost(state, vertex, -nx, -ny):
             continue
         if bodies.asleep[nodes.body[a]] and bodies.asleep[nodes.body[b]]:
+            continue
+        # A crossing cannot be pushed apart, and trying would make the rope writhe for ever.
+        is_in_itself: bool = nodes.body[a] == nodes.body[b] and distance < radius + JERK
+        if is_in_itself and is_knotted(nodes, bodies, nodes.body[a], a, min(b, c)):
             continue
         touches.b[row], touches.c[row], touches.along[row] = b, c, along
         touches.nx[row], touches.ny[row] = nx, ny

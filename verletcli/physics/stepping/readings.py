@@ -55,9 +55,10 @@ class Readings:
             getattr(table, name)[: table.raw.count].tolist()
             for name in ("a", "b", "x", "y", "speed", "impulse", "clock", "delay")
         )
-        hits = list(self._entries)
+        hits, is_sensor = list(self._entries), self._layout.bodies.raw.is_sensor
         for row in range(table.raw.count):
-            first, second = (b[row], a[row]) if fixed[a[row]] else (a[row], b[row])
+            is_swapped = fixed[a[row]] and not (fixed[b[row]] and is_sensor[b[row]])
+            first, second = (b[row], a[row]) if is_swapped else (a[row], b[row])
             time = min((clock[row] - raw.step_began + delay[row]) / self._table_dt, 1.0) * self._dt
             bodies = self._bodies[first - 1], self._bodies[second - 1] if second else None
             hits.append(Hit(*bodies, x[row], y[row], speed[row], impulse[row], time))
