@@ -12,7 +12,7 @@ from verletcli.version import VERSION as __version__
 
 if TYPE_CHECKING:
     from verletcli.api.auditing import audit, audit_each
-    from verletcli.api.boards import Step, info, list_boards, new_board, trace
+    from verletcli.api.boards import info, list_boards, new_board
     from verletcli.api.goldens import (
         add_golden,
         assert_golden,
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from verletcli.api.playing import play
     from verletcli.api.rendering import Clip, Rendered, render
     from verletcli.api.sweeping import SweepRow, sweep
+    from verletcli.api.tracing import Step, trace
     from verletcli.auditing.findings import Audit
     from verletcli.golden.running import GoldenResult
     from verletcli.meter.measurement import Measurement
@@ -32,12 +33,13 @@ if TYPE_CHECKING:
 else:
     _HOMES = {
         "api.auditing": "audit audit_each",
-        "api.boards": "Step info list_boards new_board trace",
+        "api.boards": "info list_boards new_board",
         "api.goldens": "add_golden assert_golden check_goldens golden_cases update_goldens",
         "api.measuring": "measure measure_each",
         "api.playing": "play",
         "api.rendering": "Clip Rendered render",
         "api.sweeping": "SweepRow sweep",
+        "api.tracing": "Step trace",
         "auditing.findings": "Audit",
         "golden.running": "GoldenResult",
         "meter.measurement": "Measurement",

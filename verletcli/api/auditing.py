@@ -29,6 +29,7 @@ from verletcli.sources.opening import open_source, sources_in
 
 if TYPE_CHECKING:
     from verletcli.framework.board import Board
+    from verletcli.physics.scene import Scene
 
 # An audit sets the preference itself, and looks at the whole frame as a visitor sees it.
 _UNSUITED = {"reduced_motion", "selector", "padding", "scale", "crop", "guides", "pointer", "show"}
@@ -44,7 +45,7 @@ class _Audited(NamedTuple):
 
 
 def audit(
-    source: "PathLike | type[Board] | Iterable[object]",
+    source: "PathLike | type[Board] | Scene | Iterable[object]",
     *,
     report: PathLike | None = None,
     junit: PathLike | None = None,
@@ -77,7 +78,7 @@ def audit(
 
 
 def audit_each(
-    sources: "Sequence[PathLike | type[Board] | Iterable[object]]",
+    sources: "Sequence[PathLike | type[Board] | Scene | Iterable[object]]",
     *,
     report: PathLike | None = None,
     junit: PathLike | None = None,

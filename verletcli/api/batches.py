@@ -14,7 +14,7 @@ from verletcli.files.staging import refuse_to_replace, staged_file
 from verletcli.running.progress import progress
 from verletcli.running.workers import ordered_map
 from verletcli.sources.ignoring import unmatched_error
-from verletcli.sources.naming import files_named
+from verletcli.sources.naming import files_named, is_scene
 
 Found = TypeVar("Found")
 
@@ -108,7 +108,9 @@ def share_jobs(jobs: int | None, sources: Sequence[object]) -> tuple[int | None,
 def source_name(source: object) -> str:
     if isinstance(source, str | os.PathLike):
         return str(source)
-    return source.__name__ if isinstance(source, type) else "frames"
+    if isinstance(source, type):
+        return source.__name__
+    return "scene" if is_scene(source) else "frames"
 
 
 def _naming(source: object, error: VerletError) -> VerletError:

@@ -1,46 +1,21 @@
-"""Listing boards, describing one, tracing one, and starting a new one."""
+"""Listing boards, describing one, and starting a new one."""
 
-import math
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Unpack
 
 from verletcli.boards.registry import BOARDS, built_in, source_file
 from verletcli.checks import values
-from verletcli.checks.values import Number, PathLike
+from verletcli.checks.values import PathLike
 from verletcli.drawing.colours import paints, to_hex
 from verletcli.errors import VerletError
 from verletcli.files.staging import write_file
 from verletcli.framework.board import Board, parameters_of, summary_of
-from verletcli.maths.portable import Floats
 from verletcli.options.source import SourceOptions, check_options
-from verletcli.rendering.timing import usual_duration
-from verletcli.running.progress import progress
-from verletcli.sources.board import BoardSource
+from verletcli.physics.scene import Scene
 from verletcli.sources.opening import open_board
 
-BoardLike = PathLike | type[Board]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Step:
-    """The state of a board at one step of a trace.
-
-    Attributes:
-        step: The number of steps taken. Step 0 is the scene as it was built.
-        t: The time in seconds.
-        hash: A hash of the whole state, as 16 hex digits. Goldens store the same hashes.
-        points: The position of every point in the field, as an array of shape (points, 2).
-        stats: The board's own statistics by name. Each is a number or a list of numbers.
-    """
-
-    step: int
-    t: float
-    hash: str
-    points: Floats
-    stats: dict[str, Any]
+BoardLike = PathLike | type[Board] | Scene
 
 
 def list_boards() -> list[dict[str, Any]]:
@@ -65,7 +40,7 @@ def info(board: BoardLike, **options: Unpack[SourceOptions]) -> dict[str, Any]:
     """Describes a board, as `verletcli info --json` does.
 
     Args:
-        board: The name of a built-in board, the path of a board file, or a `Board` class.
+        board: The name of a built-in board, the path of a board file, a `Board` class or a `Scene`.
         **options: The options that shape the source, such as `set`, `script` and `size`.
             `verletcli.options.source.SourceOptions` describes each one. `field` changes the handles
             and some defaults, and `theme` changes the colours.
@@ -97,42 +72,6 @@ def info(board: BoardLike, **options: Unpack[SourceOptions]) -> dict[str, Any]:
     }
 
 
-def trace(
-    board: BoardLike,
-    *,
-    start: Number | None = None,
-    duration: Number | None = None,
-    **options: Unpack[SourceOptions],
-) -> Iterator[Step]:
-    """Runs a board without drawing it, and gives its state at every step.
-
-    Args:
-        board: The name of a built-in board, the path of a board file, or a `Board` class.
-        start: The time of the first state to give, in seconds. The default is 0.
-        duration: How many seconds to go on for after `start`. The default is 4, or until 1 s after
-            a longer script ends.
-        **options: The options that shape the source, such as `set`, `script` and `size`.
-            `verletcli.options.source.SourceOptions` describes each one. Those that only change the
-            picture are refused.
-
-    Returns:
-        An iterator of `Step`, which runs the board as it is read. Both ends of the span are
-        included.
-    """
-    checked = check_options(options)
-    if misplaced := checked.first_given(lambda option: option.draws):
-        raise VerletError(f"{misplaced} does not apply to a trace, which draws nothing")
-    source = open_board(board, checked)
-    begin = values.seconds(start or 0, "--start", zero=True)
-    span = (
-        usual_duration(source, begin)
-        if duration is None
-        else values.seconds(duration, "--duration", zero=True)
-    )
-    source.check_time(begin + span)
-    return _steps(source, math.floor(begin / checked.dt), math.floor((begin + span) / checked.dt))
-
-
 def new_board(name: PathLike, *, starter: str = "beads") -> Path:
     """Writes a small working board, for you to edit into your own.
 
@@ -159,16 +98,3 @@ def new_board(name: PathLike, *, starter: str = "beads") -> Path:
     source = source_file(str(starter)).read_text("utf-8")
     write_file(path, re.sub(r"(?m)^class \w+\(Board\)", f"class {title}(Board)", source))
     return path
-
-
-def _steps(source: BoardSource, first: int, last: int) -> Iterator[Step]:
-    run = source.simulation()
-    with progress(source.name, last) as report:
-        for step in range(last + 1):
-            run.run_to(step)
-            report(step)
-            if step >= first:
-                time, points = float(step * source.options.dt), run.points().copy()
-                yield Step(
-                    step=step, t=time, hash=run.state_hash(), points=points, stats=run.stats()
-                )

@@ -23,6 +23,7 @@ from verletcli.sources.opening import open_source, sources_in
 if TYPE_CHECKING:
     from verletcli.framework.board import Board
     from verletcli.meter.report import Entry
+    from verletcli.physics.scene import Scene
 
 
 _MOST_FRAMES_TO_RECHECK = 600
@@ -39,7 +40,7 @@ class _Measured(NamedTuple):
 
 
 def measure(
-    source: "PathLike | type[Board] | Iterable[object]",
+    source: "PathLike | type[Board] | Scene | Iterable[object]",
     *,
     heatmap: PathLike | None = None,
     report: PathLike | None = None,
@@ -50,9 +51,9 @@ def measure(
     """Measures how much a source moves.
 
     Args:
-        source: A built-in board's name, a `Board` class, a URL, or the path of a board file, a
-            page, an animation, a video, or a folder or glob of stills. It may also be any iterable
-            of frames, each a Pillow image or a uint8 array of grey, RGB or RGBA.
+        source: A built-in board's name, a `Board` class, a `Scene`, a URL, or the path of a board
+            file, a page, an animation, a video, or a folder or glob of stills. It may also be any
+            iterable of frames, each a Pillow image or a uint8 array of grey, RGB or RGBA.
         heatmap: The path of a PNG to write, which colours each pixel by how often it changed.
         report: The path of an HTML page to write, with the figures, the samples and a chart.
         junit: The path of a JUnit XML file to write, with a test case for each gate.
@@ -79,7 +80,7 @@ def measure(
 
 
 def measure_each(
-    sources: "Sequence[PathLike | type[Board] | Iterable[object]]",
+    sources: "Sequence[PathLike | type[Board] | Scene | Iterable[object]]",
     *,
     heatmap: PathLike | None = None,
     report: PathLike | None = None,

@@ -23,6 +23,7 @@ from verletcli.sources.opening import open_source, short_name
 
 if TYPE_CHECKING:
     from verletcli.framework.board import Board
+    from verletcli.physics.scene import Scene
 
 _INLINE = {".gif": "gif", ".apng": "apng", ".webp": "webp", ".png": "png"}
 # A source only runs forward, so a reversed clip draws this many frames at a time and holds them.
@@ -53,8 +54,8 @@ class Clip:
     value of a notebook cell, a clip shows inline.
 
     Args:
-        source: A built-in board's name, a `Board` class, a URL, or the path of a board file, a
-            page, an animation, a video, or a folder or glob of stills.
+        source: A built-in board's name, a `Board` class, a `Scene`, a URL, or the path of a board
+            file, a page, an animation, a video, or a folder or glob of stills.
         start: The time in the source at which the clip begins, in seconds. The default is 0.
         duration: How many seconds of the source to show. The default is the rest of a file. For a
             board or a page it is 4, or until 1 s after a longer script ends.
@@ -68,7 +69,7 @@ class Clip:
 
     def __init__(
         self,
-        source: "PathLike | type[Board]",
+        source: "PathLike | type[Board] | Scene",
         *,
         start: Number | None = None,
         duration: Number | None = None,
@@ -166,7 +167,7 @@ class Clip:
 
 
 def render(
-    source: "PathLike | type[Board] | Iterable[object]",
+    source: "PathLike | type[Board] | Scene | Iterable[object]",
     out: PathLike | Sequence[PathLike] | None = None,
     *,
     sheet: PathLike | None = None,
@@ -186,10 +187,10 @@ def render(
     """Runs a source once, and writes it as animations, videos, stills or folders of frames.
 
     Args:
-        source: A built-in board's name, a `Board` class, a URL, or the path of a board file, a
-            page, an animation, a video, or a folder or glob of stills. It may also be any iterable
-            of frames, each a Pillow image or a uint8 array of grey, RGB or RGBA. They are read
-            once, and play at `fps`, or at a `Clip`'s own rate.
+        source: A built-in board's name, a `Board` class, a `Scene`, a URL, or the path of a board
+            file, a page, an animation, a video, or a folder or glob of stills. It may also be any
+            iterable of frames, each a Pillow image or a uint8 array of grey, RGB or RGBA. They are
+            read once, and play at `fps`, or at a `Clip`'s own rate.
         out: The path to write, or a list of paths. The ending chooses the format: ".gif", ".apng",
             ".webp", ".mp4", ".webm", ".png" for one still, or "/" for a folder of frames. The
             default is NAME.gif, or NAME.png if `at` is given.

@@ -77,7 +77,7 @@ def sweep(
     """Runs a board once for each value of one parameter, and measures each run.
 
     Args:
-        board: The name of a built-in board, the path of a board file, or a `Board` class.
+        board: The name of a built-in board, the path of a board file, a `Board` class or a `Scene`.
         name: The name of the parameter to vary. It may also be "dt" or "seed".
         choices: The values to try, in order.
         out: A path or a list of paths, as for `render`, in which to show the runs side by side.

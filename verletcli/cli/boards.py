@@ -1,5 +1,6 @@
 """list, info, trace and new."""
 
+from collections.abc import Iterable, Mapping
 from textwrap import indent
 from typing import Any
 
@@ -53,12 +54,21 @@ def info(board: str, as_json: bool, **given: Any) -> None:
 @click.command()
 @click.argument("board", shell_complete=completion.sources)
 @options.group(options.start, options.value("--duration", "S", "How long. [default: 4]"))
-@click.option("--csv", "as_csv", is_flag=True, help="Print only the stats, as CSV.")
+@click.option("--bodies", is_flag=True, help="Print a row for each solid at each step.")
+@click.option("--points", is_flag=True, help="With --bodies, add the points of meshes and fluids.")
+@click.option("--csv", "as_csv", is_flag=True, help="Print CSV: only the stats, or the bodies.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, as it does by default.")
 @options.running
-def trace(board: str, as_json: bool, as_csv: bool, **given: Any) -> None:
+def trace(
+    board: str, as_json: bool, as_csv: bool, bodies: bool, points: bool, **given: Any
+) -> None:
     """Print a board's state, a JSON line a step."""
     one_format(as_json, as_csv)
+    if bodies:
+        _print_bodies(verletcli.trace(board, bodies=True, points=points, **given), as_csv, points)
+        return
+    # The library refuses --points on its own.
+    given["points"] = points
     steps = verletcli.trace(board, **given)
     if as_csv:
         print_csv({"step": step.step, "t": step.t, **flattened(step.stats)} for step in steps)
@@ -79,6 +89,15 @@ def new(name: str, starter: str) -> None:
     path = verletcli.new_board(name, starter=starter)
     command = verletcli.quote_command(["verletcli", "render", str(path)])
     click.echo(f"wrote {path}; try: {command}")
+
+
+def _print_bodies(rows: Iterable[Mapping[str, object]], as_csv: bool, points: bool) -> None:
+    if as_csv:
+        which = ["name", "point"] if points else ["name"]
+        print_csv(rows, ["step", "t", *which, "x", "y", "angle", "vx", "vy", "spin", "mass"])
+    else:
+        for row in rows:
+            print_json(row)
 
 
 def _default(value: object) -> str:

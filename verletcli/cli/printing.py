@@ -22,18 +22,22 @@ def print_json(value: object) -> None:
     click.echo(json.dumps(value, default=str))
 
 
-def print_csv(rows: Iterable[Mapping[str, object]]) -> None:
-    """The first row names the columns."""
+def print_csv(rows: Iterable[Mapping[str, object]], columns: Sequence[str] = ()) -> None:
+    """The first row names the columns. With no rows, the heading is `columns`."""
     import csv
 
-    writer = None
+    writer, is_whole = csv.writer(sys.stdout, lineterminator="\n"), True
+    heading: dict[str, None] | None = None
     for row in rows:
-        if writer is None:
-            writer = csv.DictWriter(
-                sys.stdout, list(row), lineterminator="\n", extrasaction="ignore"
-            )
-            writer.writerow({name: _inert(name) for name in row})
-        writer.writerow({name: _inert(cell) for name, cell in row.items()})
+        if heading is None:
+            heading = dict.fromkeys(row)
+            writer.writerow(map(_inert, heading))
+        if is_whole and not row.keys() <= heading.keys():
+            is_whole, late = False, next(name for name in row if name not in heading)
+            complain(f"warning: the first row has no '{late}', so the CSV lacks it; use --json")
+        writer.writerow([_inert(row.get(name)) for name in heading])
+    if heading is None and columns:
+        writer.writerow(columns)
     sys.stdout.flush()
 
 

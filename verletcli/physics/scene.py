@@ -142,6 +142,14 @@ class Scene(Body, Joining, Watched):
         """Two scenes cannot share a body, so every copy is deep."""
         return deepcopy(self)
 
+    def _repr_png_(self) -> bytes:
+        """A notebook's still of it. It knows nothing of pixels, so it asks as a user would."""
+        import verletcli
+        from verletcli.images.pixels import png_bytes
+
+        rgb = verletcli.Clip(self, jobs=1)[0]
+        return png_bytes(np.insert(rgb, 3, 255, axis=2))
+
     @property
     def gravity(self) -> Any:
         """The downward pull, or the (x, y) pull if it was given so, in pixels a second squared."""

@@ -4,9 +4,13 @@ import glob
 import os
 import re
 from pathlib import Path
+from typing import TYPE_CHECKING, TypeGuard
 
 from verletcli.boards.registry import built_in_name
 from verletcli.checks import values
+
+if TYPE_CHECKING:
+    from verletcli.physics.scene import Scene
 
 HTML_ENDINGS = (".html", ".htm", ".xhtml")
 _PAGE_ENDINGS = (*HTML_ENDINGS, ".svg")
@@ -22,7 +26,16 @@ def is_board(source: object) -> bool:
     """A built-in name wins over a file or folder called the same; write ./rope for that."""
     if isinstance(source, type) or (isinstance(source, str) and built_in_name(source)):
         return True
-    return str(source).lower().endswith(".py") and not is_url(str(source))
+    return is_scene(source) or (str(source).lower().endswith(".py") and not is_url(str(source)))
+
+
+def is_scene(source: object) -> "TypeGuard[Scene]":
+    # A file or a page has no need of the physics, which is slow to import.
+    if isinstance(source, str | os.PathLike):
+        return False
+    from verletcli.physics.scene import Scene
+
+    return isinstance(source, Scene)
 
 
 def is_url(text: str) -> bool:

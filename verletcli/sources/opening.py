@@ -15,6 +15,7 @@ from verletcli.sources.naming import (
     SitePage,
     is_board,
     is_page,
+    is_scene,
     is_url,
     matches,
     split_query,
@@ -150,6 +151,10 @@ def find_board(board: object, folder: Path) -> "Found":
 def open_board(board: object, options: Options) -> "BoardSource":
     from verletcli.sources.board import BoardSource
 
+    if is_scene(board):
+        from verletcli.sources.scene import SceneSource
+
+        return SceneSource(board, options)
     found = find_board(board, options.folder)
     is_file = found.file and not isinstance(board, type)
     return BoardSource(str(board) if is_file else found.name, found, options)
