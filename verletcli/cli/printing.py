@@ -7,6 +7,13 @@ from typing import Any
 import click
 
 
+class _UnixLines:
+    """Told to end lines in \\n, Python 3.11 would leave a cell that holds a \\r unquoted."""
+
+    def write(self, line: str) -> None:
+        sys.stdout.write(line.removesuffix("\r\n") + "\n")
+
+
 def complain(problem: object) -> None:
     click.echo(f"verletcli: {problem}", err=True)
 
@@ -26,7 +33,7 @@ def print_csv(rows: Iterable[Mapping[str, object]], columns: Sequence[str] = ())
     """The first row names the columns. With no rows, the heading is `columns`."""
     import csv
 
-    writer, is_whole = csv.writer(sys.stdout, lineterminator="\n"), True
+    writer, is_whole = csv.writer(_UnixLines()), True
     heading: dict[str, None] | None = None
     for row in rows:
         if heading is None:
