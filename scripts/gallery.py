@@ -40,6 +40,7 @@ if __name__ == "__main__":
         verletcli.render(source_file(starter), f"{starter}.gif", **SMALL)
     for example in ("bridge", "smash"):
         verletcli.render(f"../../examples/{example}.py", **SMALL)
+    verletcli.render("../../examples/slope.py", fps=16)
     verletcli.render(
         "flag", "logo.gif", set={"image": "../../examples/logo.png"}, duration=2, start=5, **SMALL
     )

@@ -381,3 +381,15 @@ def test_a_second_tab_takes_over_and_a_closed_one_lets_go_and_keeps_its_take(tab
         steps_pass(tab, session, 5)
         assert not session.run.board.pointer.pressed
         assert hashes("rope", script=session.take.text) != hashes("rope", demo=False)
+
+
+def test_a_switch_puts_an_overlay_on_the_board_and_in_the_command(tab):
+    with playing(tab, "collide") as session:
+        tab.get_by_role("switch", name="Energy").check()
+        expect(tab.locator("#command")).to_contain_text("--show energy")
+        tab.get_by_role("switch", name="Trail").check()
+        expect(tab.locator("#command")).to_contain_text("--show trail,energy")
+        assert session.run.options.show == ("trail", "energy")
+        tab.select_option("#board", "domino")
+        expect(tab.locator("#overlays")).to_be_hidden()
+        expect(tab.locator("#command")).not_to_contain_text("--show")

@@ -87,7 +87,12 @@ def test_every_example_runs(page, request):
 
 
 @pytest.mark.parametrize(
-    ("page", "board"), [("README.md", "smash.py"), ("docs/tutorial.md", "bridge.py")]
+    ("page", "board"),
+    [
+        ("README.md", "smash.py"),
+        ("docs/tutorial.md", "bridge.py"),
+        ("docs/teaching.md", "slope.py"),
+    ],
 )
 def test_a_pictured_board_in_the_docs_is_the_example(page, board):
     (code,) = (one.code for one in blocks(ROOT / page) if one.title == board)

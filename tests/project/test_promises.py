@@ -86,6 +86,7 @@ def documented_members():
             kit.Fluid([(0, 0)]),
             "points velocities push clusters particle_mass spacing smoothing density pour drain",
         ),
+        "kit.Camera": (kit.Camera(), "follow zoom lag bounds"),
         "kit.Water": (kit.Water(0), "submerged height"),
         "kit.Body": (Still(), "positions state distance_to hold drag let_go"),
         "kit.World": (kit.World([solid], 0, 0, 9, 9), "solids step"),

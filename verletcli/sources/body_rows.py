@@ -12,7 +12,6 @@ from verletcli.framework.board import Board, scenes_of
 from verletcli.physics.bodies.fluid import Fluid, serials_of
 from verletcli.physics.bodies.mesh import Mesh, masses_of
 from verletcli.physics.bodies.solids import MOTION, Solid
-from verletcli.pointer.commands import Action
 from verletcli.sources.simulation import Simulation
 
 Row = dict[str, Any]
@@ -23,20 +22,12 @@ class Roll:
     """Names the bodies of a run in the order that they come. Call it after every step."""
 
     def __init__(self, run: Simulation) -> None:
-        self._board, act = run.board, run.act
+        self._board = run.board
         self._start_again()
-
-        def act_and_call(action: Action) -> None:
-            act(action)
-            self.call()
-
-        # A reset is followed by a step, which may take a body out before it has been counted.
-        run.act = act_and_call  # type: ignore[method-assign]
+        run.after_build = self._start_again
 
     def call(self) -> list[tuple[str, Traced]]:
         """The bodies that are there now, each with its name."""
-        if self._board._bodies is not self._build:
-            self._start_again()
         bodies = _bodies_of(self._board)
         # Those with no name come last, so that none takes a name that the user gave.
         new = [body for body in bodies if id(body) not in self._known]
@@ -47,12 +38,13 @@ class Roll:
         return [(self._names[id(body)], body) for body in bodies]
 
     def _start_again(self) -> None:
-        self._build = self._board._bodies
         # Weak, so that a board that keeps making bodies does not fill the memory with them.
         self._known: WeakValueDictionary[int, Traced] = WeakValueDictionary()
         self._names: dict[int, str] = {}
         self._kinds: Counter[str] = Counter()
         self._uses: Counter[str] = Counter()
+        # At once, since the first step may take a body out before it has been counted.
+        self.call()
 
     def _next_of_kind(self, body: Traced) -> str:
         kind = "solid" if isinstance(body, Solid) else "mesh" if isinstance(body, Mesh) else "fluid"

@@ -7,39 +7,30 @@ from fractions import Fraction
 
 import numpy as np
 
-from verletcli.drawing.transform import IDENTITY
+from verletcli.drawing.transform import IDENTITY, Transform
 from verletcli.errors import VerletError, notice
 from verletcli.framework import parameters
 from verletcli.framework.board import Board
 from verletcli.framework.loading import Found
+from verletcli.framework.showing.camera import Camera
 from verletcli.options.source import Options
 from verletcli.physics.checking import number
 from verletcli.physics.scene import Scene, gravity_of, make_ready
 from verletcli.sources.base import Frames
 from verletcli.sources.board import BoardSource
 from verletcli.sources.scene_framing import shows_nothing, view_of
-from verletcli.sources.simulation import Simulation
 
 
 class SceneSource(BoardSource):
     def __init__(self, scene: Scene, options: Options) -> None:
-        with _blaming_the_scene():
+        with _blaming_the_scene(), np.errstate(all="ignore"):
             # Copied now, so that a clip is not changed by what the user does to the scene later.
             self._scene = deepcopy(scene)
             make_ready(self._scene)
-            board = _board_for(self._scene)
-        super().__init__("scene", Found("scene", board), options)
-        with _blaming_the_scene(), np.errstate(all="ignore"):
             is_chosen = "field" in options.given
             self._view = IDENTITY if is_chosen else view_of(self._scene, options.field)
-
-    def simulation(self) -> Simulation:
-        run = super().simulation()
-        if self._view != IDENTITY:
-            run.transform = self._view
-            # Water is drawn down to here.
-            run.board.height = round(self._view.inverse().point(*self.options.field)[1])
-        return run
+            board = _board_for(self._scene, self._view)
+        super().__init__("scene", Found("scene", board), options)
 
     def raw_frames(self, times: Sequence[Fraction], jobs: int | None) -> Frames:
         if self._view == IDENTITY and shows_nothing(self._scene, self.options.field):
@@ -47,7 +38,7 @@ class SceneSource(BoardSource):
         return super().raw_frames(times, jobs)
 
 
-def _board_for(scene: Scene) -> type[Board]:
+def _board_for(scene: Scene, view: Transform) -> type[Board]:
     """The scene's gravity and damping become the defaults of the board's, so that `set` works."""
     pull_is_a_pair = np.ndim(scene.gravity) > 0
 
@@ -62,6 +53,9 @@ def _board_for(scene: Scene) -> type[Board]:
             copy.damping = None
             if not pull_is_a_pair:
                 copy.gravity = None
+            if view != IDENTITY:
+                middle = view.inverse().point(self.width / 2, self.height / 2)
+                self.add(Camera(middle, zoom=view.scale))
 
         def step(self) -> None:
             with _blaming_the_scene():

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from verletcli.checks.values import Size
 from verletcli.drawing.transform import IDENTITY, Transform
 from verletcli.maths.portable import Floats
-from verletcli.physics.bodies.fluid import Fluid
+from verletcli.physics.bodies.fluid import Fluid, taps_of
 from verletcli.physics.bodies.mesh import Mesh
 from verletcli.physics.bodies.solids import Solid, geometry_of, in_field, is_immovable
 from verletcli.physics.bodies.water import Water
@@ -90,7 +90,7 @@ def _loose_boxes(scene: Scene) -> Floats:
     boxes = []
     for body in scene.bodies:
         if isinstance(body, Fluid):
-            boxes += [_around(np.array(tap.at, np.float64)) for tap in body._taps]
+            boxes += [_around(np.array(tap.at, np.float64)) for tap in taps_of(body)]
         if not (isinstance(body, Water) or _is_fixed(body)) and _has_extent(body):
             boxes.append(_box_of(body))
     return np.array(boxes).reshape(-1, 2, 2)

@@ -1,6 +1,6 @@
 """One run of a board: fixed steps, driven by the pointer."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from pathlib import Path
 from textwrap import dedent
@@ -59,6 +59,8 @@ class Simulation:
         self._parameters = parameters_of(found.board)
         self._held: Body | None = None
         self._built_at = 0
+        # Called whenever the board has been built again.
+        self.after_build: Callable[[], None] = lambda: None
         self._ready_made: list[Onlooker] = []
         # Kept only if a script will rewind; and the steps at which a rewind starts and ends.
         self._history: History | None = None
@@ -262,6 +264,7 @@ class Simulation:
             self._watch(board._onlookers)
             self._history, self._rewind = self._history and self._new_history(), None
         self._aim_camera()
+        self.after_build()
 
     def _new_history(self) -> History:
         return History(self.board._bodies, self.board._onlookers)

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 # As shares of the field: what a fitted set fills, and the middle part that a subject may not leave.
 _FILLED, _KEPT_IN = 0.8, 0.7
-_LEAST_ZOOM, _MOST_ZOOM = 0.01, 100.0
+_LEAST_ZOOM, _MOST_ZOOM = 1e-9, 1000.0
 
 
 class Camera(Onlooker):

@@ -132,6 +132,13 @@ def vector_shapes(
         np.add(start, np.multiply(reach, min(_LONGEST / hypot(*reach), 1)))
         for start, reach, *_ in vectors
     ]
+    for (_, reach, text, paint), tip in zip(vectors, tips, strict=True):
+        half = text_size(text, _TEXT)[0] / 2
+        x, y = _label_place(tip.tolist(), reach, half, board, taken)
+        taken.append((x, y, half))
+        yield Line((x - half + 3, y), (x + half - 3, y), _TEXT + 4, fade(paper, 0.75))
+        yield Label(text, (x, y), _TEXT, paint, "centre")
+    # After the labels, so that none hides a short arrow.
     for (start, _, _, paint), tip in zip(vectors, tips, strict=True):
         # A rim of the backdrop keeps it clear against a body of its own colour.
         rims = 1.1 * unit_circle(6)
@@ -139,12 +146,6 @@ def vector_shapes(
         yield Arrow(start, tip, _SHAFT, paint)
     if vectors:
         yield Circle([vector.start for vector in vectors], 2.6, board.colour["ink"])
-    for (_, reach, text, paint), tip in zip(vectors, tips, strict=True):
-        half = text_size(text, _TEXT)[0] / 2
-        x, y = _label_place(tip.tolist(), reach, half, board, taken)
-        taken.append((x, y, half))
-        yield Line((x - half + 3, y), (x + half - 3, y), _TEXT + 4, fade(paper, 0.75))
-        yield Label(text, (x, y), _TEXT, paint, "centre")
 
 
 def _label_place(

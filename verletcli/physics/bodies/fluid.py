@@ -172,6 +172,10 @@ def run_plumbing(fluid: Fluid, dt: float, gravity: tuple[float, float]) -> None:
         fluid._replace_particles(now, before, serials)
 
 
+def taps_of(fluid: Fluid) -> list[Tap]:
+    return fluid._taps
+
+
 def serials_of(fluid: Fluid) -> Floats:
     return fluid._serials
 
