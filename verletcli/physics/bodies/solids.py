@@ -307,7 +307,7 @@ def _placed(parts: Sequence[Solid]) -> list[compounds.Placed]:
         raise ValueError("parts must be a list of one or more solids")
     if any(part._host or is_immovable(part) for part in parts):
         raise ValueError("a part must not be fixed or in a scene; fix and add the whole solid")
-    pieces = sum(len(part._geometry.pieces) for part in parts)
+    pieces = len([piece for part in parts for piece in part._geometry.pieces])
     limits.refuse_over(pieces, limits.PIECES, "pieces in one solid", "use fewer parts")
     return [
         compounds.Placed(
