@@ -7,7 +7,7 @@ import pytest
 from helpers import SMALL, save_animation, save_folder, square_frames
 
 import verletcli
-from verletcli.kit import Board, Circle, Label, mix
+from verletcli.kit import Board, Circle, Fluid, Label, Scene, Solid, mix
 
 SIZE = (200, 200, 3)
 DARK, LIGHT = np.zeros(SIZE, np.uint8), np.full(SIZE, 255, np.uint8)
@@ -110,12 +110,69 @@ def test_a_boards_shapes_tell_motion_from_colour(shape, expected):
     assert status(board_that(shape), "reduced-motion", duration=1) == expected
 
 
+class Lesson(Board):
+    def build(self):
+        self.scene = self.add(Scene(gravity=50, essential=True))
+        self.scene.add(Solid(100, 50, radius=20, name="ball"))
+
+
+class Thrown(Lesson):
+    demo = "move @ball\ndown\nmove by 200 0 over 0.3s\nup\nwait 0.1s\nreset over 0.3s"
+    demo_under_reduced_motion = True
+
+
+class Poured(Lesson):
+    def build(self):
+        self.add(Scene(essential=True)).add(Fluid()).pour((100, 20), (0, 200))
+
+
+class Decorated(Lesson):
+    def shapes(self):
+        yield from super().shapes()
+        yield Circle((400 + 99 * self.time, 300), 20, "red")
+
+
+class DraggedBeside(Lesson):
+    demo = "move 400 300\ndown\nmove by 99 0 over 1s"
+    demo_under_reduced_motion = True
+
+    def build(self):
+        super().build()
+        self.add(Scene()).add(Solid(400, 300, radius=20))
+
+
+@pytest.mark.parametrize("board", [Lesson, Thrown, Poured])
+def test_motion_that_a_board_declares_essential_is_for_review(board):
+    options = {"only": "reduced-motion", "duration": 1}
+    audit = verletcli.audit(board, **options)
+    check = audit.checks["reduced-motion"]
+    assert (audit.ok, check.status) == (True, "review")
+    assert "the board declares that motion essential" in check.message
+    assert {found.status for found in check.findings} == {"review"}
+    assert not verletcli.audit(board, fail_on="review", **options).ok
+
+
+@pytest.mark.parametrize("board", [Decorated, DraggedBeside])
+def test_an_essential_scene_excuses_no_other_motion(board):
+    check = verletcli.audit(board, only="reduced-motion", duration=1).checks["reduced-motion"]
+    (found,) = check.findings
+    assert (check.status, found.status) == ("fail", "fail")
+    assert found.box[:2] == pytest.approx((380, 280), abs=2)
+
+
+def test_essential_motion_that_is_ignored_needs_no_review():
+    assert status(Lesson, "reduced-motion", duration=1, ignore="0,0,200,200") == "pass"
+
+
 @pytest.mark.slow
 def test_the_built_in_boards_do_as_the_manual_says(cli):
     names = [board["name"] for board in verletcli.list_boards()]
     found = cli("audit --json --only reduced-motion --duration 1", *names, *SMALL, code=1).json
-    assert {one["source"] for one in found if not one["ok"]} == {
-        *("collide", "buoyancy", "domino", "flag")
+    statuses = {one["source"]: one["checks"]["reduced-motion"]["status"] for one in found}
+    assert statuses == {
+        **dict.fromkeys(names, "pass"),
+        **dict.fromkeys(("collide", "buoyancy", "flag"), "review"),
+        "domino": "fail",
     }
 
 

@@ -11,6 +11,7 @@ from verletcli.auditing import verdicts
 from verletcli.auditing.changes import Change, Kind, Spells, visibly_changed
 from verletcli.auditing.clips import ClipWatch
 from verletcli.auditing.endless import watching_time
+from verletcli.auditing.essential import EssentialsStilled
 from verletcli.auditing.stills import still
 from verletcli.auditing.verdicts import Judged
 from verletcli.drawing.kinds import kind_of
@@ -37,10 +38,18 @@ def audit_board(source: BoardSource, scope: Scope, jobs: int | None) -> list[Jud
             flashes = verdicts.worse(flashes, other, verdicts.WHEN_REDUCED)
         judged += [flashes, watch.endless(duration, is_cut_off=True)]
     if REDUCED_MOTION in scope.only:
-        reduced = _motion(source, scope, duration, is_reduced=True)
-        usual = _motion(source, scope, duration, is_reduced=False)
-        judged.append(verdicts.reduced_motion(reduced, usual, {}))
+        judged.append(_reduced_motion(source, scope, duration))
     return judged
+
+
+def _reduced_motion(source: BoardSource, scope: Scope, duration: Fraction) -> Judged:
+    reduced = _motion(source, scope, duration, is_reduced=True)
+    usual = _motion(source, scope, duration, is_reduced=False)
+    whole = verdicts.reduced_motion(reduced, usual, {})
+    if whole.check.status == "pass":
+        return whole
+    others = _motion(source, scope, duration, is_reduced=True, runner=EssentialsStilled)
+    return verdicts.allowing_essential(whole, verdicts.reduced_motion(others, usual, {}))
 
 
 def _watched(source: BoardSource, scope: Scope, duration: Fraction, jobs: int | None) -> ClipWatch:
@@ -52,10 +61,16 @@ def _watched(source: BoardSource, scope: Scope, duration: Fraction, jobs: int | 
     return watch
 
 
-def _motion(source: BoardSource, scope: Scope, duration: Fraction, is_reduced: bool) -> Spells:
+def _motion(
+    source: BoardSource,
+    scope: Scope,
+    duration: Fraction,
+    is_reduced: bool,
+    runner: type[Simulation] = Simulation,
+) -> Spells:
     """With no script, since what a hand drags does not move by itself."""
     options, spells = source.options.changed(reduced_motion=is_reduced), Spells()
-    run = Simulation(source.found.afresh(), options, ())
+    run = runner(source.found.afresh(), options, ())
     with blaming(source.found.file):
         draw = run.canvas().draw_shot
         shot, points = run.shot(), run.points().copy()

@@ -126,6 +126,20 @@ def reduced_motion(reduced: Spells, usual: Spells, doubts: Pictured) -> Judged:
     )
 
 
+def allowing_essential(whole: Judged, rest: Judged) -> Judged:
+    """Of a board's reduced motion. `rest` is the same check with its essential scenes stilled."""
+    if rest.check.status in ("fail", whole.check.status):
+        return rest
+    declared = {replace(found, status="review"): still for found, still in whole.stills.items()}
+    return _judged(
+        REDUCED_MOTION,
+        {**declared, **rest.stills},
+        passed="",
+        review="it still moves with the preference on, because the board declares that motion "
+        "essential, so check that it is",
+    )
+
+
 def completed(judged: Judged, still: Still | None) -> Judged:
     """Gives that picture to each finding that has none of its own."""
     return judged._replace(stills={found: own or still for found, own in judged.stills.items()})

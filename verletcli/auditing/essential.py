@@ -1,0 +1,24 @@
+"""Tells the motion that a board declares essential from any other that it has."""
+
+import numpy as np
+
+from verletcli.framework.board import scenes_of
+from verletcli.maths.portable import Floats
+from verletcli.physics.scene import Scene
+from verletcli.sources.simulation import Simulation
+
+
+class EssentialsStilled(Simulation):
+    """A run whose essential scenes are put back after each step, so only other things move."""
+
+    def run_to(self, step: int) -> None:
+        while self.steps < step:
+            before = [(scene, _state_of(scene)) for scene in scenes_of(self.board)]
+            super().run_to(self.steps + 1)
+            for scene, state in before:
+                if scene.essential:
+                    scene.restore(state)
+
+
+def _state_of(scene: Scene) -> list[Floats]:
+    return [np.array(array) for array in scene.state()]
