@@ -1,6 +1,7 @@
 import math
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -29,14 +30,30 @@ from verletcli.kit import (
     unit_circle,
 )
 
-# Each body's place across the field, size (a radius, or width and height) and density.
-BODIES: dict[str, tuple[float, float | tuple[float, float], float]] = {
-    "ball": (0.14, 38, 0.25),
-    "crate": (0.335, (92, 60), 0.5),
-    "stone": (0.53, 24, 2.2),
-    "buoy": (0.68, 29, 0.6),
-    "ice": (0.865, (100, 58), 0.88),
+
+class Cargo(NamedTuple):
+    across: float  # As a share of the field's width.
+    size: float | tuple[float, float]  # A radius, or a width and a height.
+    density: float
+
+
+BODIES = {
+    "ball": Cargo(0.14, 38, 0.25),
+    "crate": Cargo(0.335, (92, 60), 0.5),
+    "stone": Cargo(0.53, 24, 2.2),
+    "buoy": Cargo(0.68, 29, 0.6),
+    "ice": Cargo(0.865, (100, 58), 0.88),
 }
+# The surface lies this share of the way down the field, and the bed is this thick.
+LEVEL, BED = 0.47, 26.0
+# What sinks starts in the air, at this share of the way down to the surface.
+DROP_FROM = 0.55
+# A field that is more than this many times as wide as it is tall has room for larger things.
+BANNER, MOST_ENLARGED = 2.8, 1.4
+# Where each blade of weed stands, as a share of the field's width.
+ROOTS = np.array([0.045, 0.06, 0.078, 0.39, 0.405, 0.76, 0.915, 0.93, 0.95])[:, None]
+# The edges of the beach ball's panels, across its middle.
+MERIDIANS = (-1, -0.72, -0.28, 0.28, 0.72, 1)
 WHITE = (255, 250, 240, 255)
 # Outlines from -1 to 1, and their facets with how much light each catches.
 STONE = curve(
@@ -44,6 +61,9 @@ STONE = curve(
               (0.1, 0.98), (-0.65, 0.85)]), 24, closed=True,
 )  # fmt: skip
 PITS = np.array([(-0.45, 0.2, 0.13), (0.3, -0.3, 0.1), (0.2, 0.35, 0.07), (-0.15, -0.1, 0.05)])
+# Where the struts of the buoy's mast start, and where they end.
+BUOY_STRUTS = [[(-0.55, -0.7), (0.55, -0.7), (-0.4, -1.35)], [(-0.2, -2), (0.2, -2), (0.4, -1.35)]]
+BUOY_BAND = [(-0.78, -0.62), (0.78, -0.62), (0.96, -0.28), (-0.96, -0.28)]
 ICE = [
     (-1, -0.7),
     (-0.82, -1),
@@ -87,29 +107,38 @@ class Buoyancy(Board):
     reach = 16.0
 
     def build(self) -> None:
-        u, level = self.unit, 0.47 * self.height
-        self.floor = self.height - 26 * u
-        # A banner has room for larger things.
-        u *= min(max(self.width / self.height / 2.8, 1), 1.4)
+        self.level = LEVEL * self.height
+        self.floor = self.height - BED * self.unit
         self.scene = self.add(Scene(walls=(0, 0, self.width, self.floor), essential=True))
-        for name, (across, size, density) in BODIES.items():
-            x = across * self.width
-            if isinstance(size, tuple):
-                solid = Solid(x, 0, size=(size[0] * u, size[1] * u), density=density)
-            else:
-                solid = Solid(x, 0, radius=size * u, density=density)
-            solid.y = level + solid.half_height * (2 * density - 1) if density < 1 else level * 0.55
-            solid.name, solid.colour = name, "transparent"
-            self.scene.add(solid)
-        water = Water(level, width=self.width, colour="water", foam="foam", waves=self.waves)
+        for name, cargo in BODIES.items():
+            self.scene.add(self.launched(name, cargo))
+        water = Water(self.level, width=self.width, colour="water", foam="foam", waves=self.waves)
         self.water = self.scene.add(water)
-        stone, ball = self.scene.solids[2], self.scene.solids[0]
-        self.demo = f"""
+        self.demo = self.demo_script()
+
+    def launched(self, name: str, cargo: Cargo) -> Solid:
+        """A solid at the depth where it floats, or above the water if it will sink."""
+        scale = self.unit * min(max(self.width / self.height / BANNER, 1), MOST_ENLARGED)
+        x, size, density = cargo.across * self.width, cargo.size, cargo.density
+        if isinstance(size, tuple):
+            solid = Solid(x, 0, size=(size[0] * scale, size[1] * scale), density=density)
+        else:
+            solid = Solid(x, 0, radius=size * scale, density=density)
+        afloat = self.level + solid.half_height * (2 * density - 1)
+        solid.y = afloat if density < 1 else self.level * DROP_FROM
+        solid.name, solid.colour = name, "transparent"
+        return solid
+
+    def demo_script(self) -> str:
+        """Dunks the ball, and then lifts the stone out and drops it again."""
+        ball, _, stone, *_ = self.scene.solids
+        deep = self.level + 0.62 * (self.floor - self.level)
+        return f"""
             move {stone.x:.0f} {stone.y:.0f}
             repeat forever
               move @ball over 0.45s ease in-out
               down
-              move {ball.x:.0f} {level + 0.62 * (self.floor - level):.0f} over 0.65s ease in-out
+              move {ball.x:.0f} {deep:.0f} over 0.65s ease in-out
               wait 0.1s
               up
               move @stone over 1s ease in-out
@@ -146,10 +175,7 @@ class Buoyancy(Board):
     def beach_ball(self, ball: Solid) -> Iterator[Shape]:
         paint, down = self.colour["ball"], spread(-math.pi / 2, math.pi / 2, 15)
         tones = (paint, WHITE, self.colour["crate"], WHITE, self.colour["buoy"])
-        # Each panel lies between two meridians.
-        edges = [
-            pairs(cos(down) * across, sin(down)) for across in (-1, -0.72, -0.28, 0.28, 0.72, 1)
-        ]
+        edges = [pairs(cos(down) * across, sin(down)) for across in MERIDIANS]
         panels = [np.concatenate((a, b[::-1])) for a, b in pairwise(edges)]
         yield Circle((ball.x, ball.y), ball.half_width, paint)
         yield Polygon(on(ball, panels, 0.5), tones)
@@ -158,9 +184,8 @@ class Buoyancy(Board):
     def crate(self, crate: Solid) -> Iterator[Shape]:
         wood, batten = self.colour["crate"], 0.27 * crate.half_height
         yield Polygon(crate.outline(), shade(wood, -0.62))
-        yield Polygon(
-            on(crate, [box(-1, y, 1, y + 0.44) for y in spread(-0.95, 0.51, 4)]), shade(wood, -0.3)
-        )
+        planks = [box(-1, y, 1, y + 0.44) for y in spread(-0.95, 0.51, 4)]
+        yield Polygon(on(crate, planks), shade(wood, -0.3))
         yield Stroke(on(crate, [(-0.85, 0.8), (0.85, -0.8)]), batten, shade(wood, -0.1))
         frame = [
             box(-1, -1, 1, -0.72),
@@ -185,19 +210,13 @@ class Buoyancy(Board):
         paint, radius = self.colour["buoy"], buoy.half_width
         slope = (self.water.height(buoy.x + radius) - self.water.height(buoy.x - radius)) / radius
         lean = slope - buoy.angle
-        legs = on(
-            buoy,
-            [[(-0.55, -0.7), (0.55, -0.7), (-0.4, -1.35)], [(-0.2, -2), (0.2, -2), (0.4, -1.35)]],
-            lean,
-        )
+        legs = on(buoy, BUOY_STRUTS, lean)
         yield Line(legs[0], legs[1], 0.13 * radius, shade(paint, -0.15))
         yield Circle(on(buoy, (0, -2.28), lean), 0.23 * radius, shade(self.colour["crate"], 0.45))
         yield Stroke(on(buoy, [(-0.3, -2.02), (0.3, -2.02)], lean), 0.16 * radius, paint)
         yield Circle((buoy.x, buoy.y), radius, shade(paint, -0.2))
         yield Polygon(on(buoy, unit_circle(32)[16:], lean), paint)
-        yield Polygon(
-            on(buoy, [(-0.78, -0.62), (0.78, -0.62), (0.96, -0.28), (-0.96, -0.28)], lean), WHITE
-        )
+        yield Polygon(on(buoy, BUOY_BAND, lean), WHITE)
 
     def ice(self, ice: Solid) -> Iterator[Shape]:
         blue = self.colour["ice"]
@@ -211,13 +230,12 @@ class Buoyancy(Board):
 
     def weeds(self) -> Shape:
         """Blades on the bed."""
-        roots = np.array([0.045, 0.06, 0.078, 0.39, 0.405, 0.76, 0.915, 0.93, 0.95])[:, None]
         # They grow with the depth, so that a tall field's water is not bare.
         growth = max(self.height / (400 * self.unit) * 1.7 - 0.7, 1)
-        tall = (52 + 26 * sin(roots * 310)) * self.unit * growth
+        tall = (52 + 26 * sin(ROOTS * 310)) * self.unit * growth
         up = spread(0, 1, 8)
-        sway = sin(roots * 200 + up * 4) * up * 6 * self.unit * growth
-        x, y = roots * self.width + sway, self.floor - up * tall
+        sway = sin(ROOTS * 200 + up * 4) * up * 6 * self.unit * growth
+        x, y = ROOTS * self.width + sway, self.floor - up * tall
         half = (1 - up * up) * 3.6 * self.unit * math.sqrt(growth)
         outline = np.concatenate((pairs(x - half, y), pairs(x + half, y)[:, ::-1]), axis=1)
         return Polygon(outline, mix(self.colour["background"], self.colour["buoy"], 0.34))

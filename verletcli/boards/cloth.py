@@ -49,9 +49,16 @@ SWAY_DRAG = 8.0
 PINCH = 32.0
 # A finer mesh is braced and drawn through knots that are about this far apart.
 KNOT_PITCH = 6.0
-MOST_TO_SETTLE, SETTLING_STEPS = 5000, 24
+# A cloth of up to this many points is stepped before the clip, and keeps this share of its speed.
+MOST_TO_SETTLE, SETTLING_STEPS, SETTLING_KEPT = 5000, 24, 0.75
+# The side of a square of the gingham.
 CHECK = 38.0
+# The seconds that a new cloth takes to unroll.
 UNROLLING = 0.5
+# How much narrower and shorter than the field the cloth is, and how far down it hangs from.
+MARGINS, TOP = (190.0, 130.0), 40.0
+RAIL_OVERHANG = 26.0
+TASSEL_PITCH = 9.0
 DOWN = np.array((0.0, 1.0))
 
 
@@ -76,30 +83,36 @@ class Cloth(Board):
     def build(self) -> None:
         # After a reset, the new cloth unrolls over what was left of the old.
         self.remains = list(self.hanging()) if hasattr(self, "mesh") else []
-        self.size = width, drop = self.width - 190 * self.unit, self.height - 130 * self.unit
-        left, top = (self.width - width) / 2, 40 * self.unit
-        corners = (left, top), (left + width, top + drop)
-        self.mesh = grid(*corners, self.cols, self.rows, across=SLACK, down=SLACK, give=GIVE)
-        self.mesh.pinch, self.mesh.passes = PINCH * self.unit, self.passes
+        width = self.width - MARGINS[0] * self.unit
+        drop = self.height - MARGINS[1] * self.unit
+        left, top = (self.width - width) / 2, TOP * self.unit
+        right, hem = left + width, top + drop
+        self.size = width, drop
         # The sides of the corner that the demo tears off.
         self.scrap = min(0.52 * width, 1.6 * drop), min(0.72 * drop, 0.85 * width)
+        corners = (left, top), (right, hem)
+        self.mesh = grid(*corners, self.cols, self.rows, across=SLACK, down=SLACK, give=GIVE)
+        self.mesh.pinch, self.mesh.passes = PINCH * self.unit, self.passes
         self.brace(self.mesh)
         self.wear(self.mesh)
         scene = self.add(Scene())
         hang(scene, scene.add(self.mesh), self.dt)
         self.settle(scene)
         self.weave()
-        self.direct(left + width, top + drop)
+        self.demo = self.demo_script(right, hem)
 
     def brace(self, mesh: Mesh) -> None:
         """Picks the knots, and joins each to its neighbours on the bias."""
-        self.knot_cols, self.knot_rows = (
-            (spread(0, n - 1, min(n, int(side / (KNOT_PITCH * self.unit)))) + 0.5).astype(np.intp)
-            for n, side in zip((self.cols, self.rows), self.size, strict=True)
-        )
+        self.knot_cols = self.knots_among(self.cols, self.size[0])
+        self.knot_rows = self.knots_among(self.rows, self.size[1])
         self.knots = knots = self.knot_rows[:, None] * self.cols + self.knot_cols
         mesh.link(knots[:-1, :-1], knots[1:, 1:], band=BIAS)
         mesh.link(knots[:-1, 1:], knots[1:, :-1], band=BIAS)
+
+    def knots_among(self, points: int, side: float) -> Numbers:
+        """Which of the points along one side are knots."""
+        knots = min(points, int(side / (KNOT_PITCH * self.unit)))
+        return (spread(0, points - 1, knots) + 0.5).astype(np.intp)
 
     def wear(self, mesh: Mesh) -> None:
         """Weakens the threads that cross a ragged line, from the right side down to the hem."""
@@ -117,14 +130,14 @@ class Cloth(Board):
         if self.cols * self.rows <= MOST_TO_SETTLE:
             for _ in range(SETTLING_STEPS):
                 scene.step(self.dt)
-                self.mesh.velocities = self.mesh.velocities * 0.75
+                self.mesh.velocities = self.mesh.velocities * SETTLING_KEPT
             self.mesh.velocities = (0, 0)
 
-    def direct(self, right: float, hem: float) -> None:
+    def demo_script(self, right: float, hem: float) -> str:
         """Takes hold of the corner, rips it off, shows it and drops it."""
         (wide, tall), u = self.scrap, self.unit
         x, y = right - 0.2 * wide, hem - 0.42 * tall
-        self.demo = f"""
+        return f"""
             move {x:.0f} {y:.0f}
             repeat forever
               down
@@ -154,7 +167,8 @@ class Cloth(Board):
             yield from self.unrolling(self.time / UNROLLING)
         else:
             yield from self.hanging()
-        ends = self.mesh.points[0, [0, -1]] + pairs([-26 * self.unit, 26 * self.unit], 0)
+        overhang = RAIL_OVERHANG * self.unit
+        ends = self.mesh.points[0, [0, -1]] + pairs([-overhang, overhang], 0)
         yield from rail(self, *ends)
 
     def hanging(self) -> Iterator[Shape]:
@@ -165,7 +179,9 @@ class Cloth(Board):
         yield self.fringe(at)
 
     def unrolling(self, share: float) -> Iterator[Shape]:
-        (left, top), right, u = self.mesh.points[0, 0], self.mesh.points[0, -1, 0], self.unit
+        """The new cloth above the roll, and the old one below it."""
+        left, top = self.mesh.points[0, 0]
+        right, u = self.mesh.points[0, -1, 0], self.unit
         level = top + (self.size[1] * 1.02 + 14 * u) * share * share * (3 - 2 * share)
         yield from self.kept_between(self.remains, level, math.inf)
         yield from self.kept_between(self.hanging(), -math.inf, level)
@@ -187,7 +203,8 @@ class Cloth(Board):
                 yield shape._replace(start=start, end=end)
 
     def fabric(self) -> Sheet | Picture:
-        at, (across, down) = self.mesh.positions()[self.knots], self.threads()
+        at = self.mesh.positions()[self.knots]
+        across, down = self.threads()
         light, cells = self.light(at, across), self.cells(across, down)
         if self.image:
             aspect = self.size[0] / self.size[1]
@@ -196,7 +213,8 @@ class Cloth(Board):
 
     def threads(self) -> tuple[Flags, Flags]:
         """Whether the cloth is whole from each knot to the next across, and to the next down."""
-        rows, cols, (across, down, *_) = self.knot_rows, self.knot_cols, self.mesh.links
+        rows, cols = self.knot_rows, self.knot_cols
+        across, down, *_ = self.mesh.links
         return (
             np.logical_and.reduceat(across.intact[rows], cols[:-1], axis=1),
             np.logical_and.reduceat(down.intact[:, cols], rows[:-1], axis=0),
@@ -220,12 +238,7 @@ class Cloth(Board):
     def fraying(self, at: Floats, cells: Numbers) -> Shape:
         """A pale line along every torn edge, and the ends of threads that stick out from it."""
         points, u = at.reshape(-1, 2), self.unit
-        a, b = cells.ravel(), cells[:, [1, 2, 3, 0]].ravel()
-        # An edge's ends are at most a row and a knot apart, so this numbers each edge uniquely.
-        stride = 2 * at.shape[1] + 2
-        is_shared = np.isin(a * stride + b, b * stride + a, kind="table")
-        is_torn = ~is_shared & (self.selvedges[a] & self.selvedges[b] == 0)
-        a, b = a[is_torn, None], b[is_torn, None]
+        a, b = self.torn_edges(cells)
         start, edge = points[a], points[b] - points[a]
         count = max(round(self.size[0] / at.shape[1] / (5 * u)), 1)
         # Each thread keeps its length and lean from frame to frame.
@@ -237,8 +250,18 @@ class Cloth(Board):
         colour = mix(self.colour["cloth"], self.colour["thread"], 0.75)
         return Line(starts, ends, 0.9 * u, colour, round_ends=False)
 
+    def torn_edges(self, cells: Numbers) -> tuple[Numbers, Numbers]:
+        """The knots at the ends of each edge that has cloth on one side, and is no selvedge."""
+        a, b = cells.ravel(), cells[:, [1, 2, 3, 0]].ravel()
+        # An edge's ends are at most a row and a knot apart, so this numbers each edge uniquely.
+        stride = 2 * len(self.knot_cols) + 2
+        is_shared = np.isin(a * stride + b, b * stride + a, kind="table")
+        is_torn = ~is_shared & (self.selvedges[a] & self.selvedges[b] == 0)
+        return a[is_torn, None], b[is_torn, None]
+
     def fringe(self, at: Floats) -> Shape:
-        step = -(-at.shape[1] // int(self.size[0] / (9 * self.unit)))
+        tassels = int(self.size[0] / (TASSEL_PITCH * self.unit))
+        step = math.ceil(at.shape[1] / tassels)
         above, hem = at[-2:, ::step]
         tips = hem + (normalised(hem - above) + DOWN) * (7 * self.unit)
         splay = (2.8 * self.unit, 0)
@@ -262,6 +285,11 @@ class Cloth(Board):
         self.selvedges = (row == 0) + 2 * (row == rows - 1) + 4 * (col == 0) + 8 * (col == cols - 1)
         ripple = sin(spread(0, self.size[0] / (20.5 * self.unit), self.cols)[self.knot_cols])
         self.folds = ripple * spread(0.15, 0.07, rows)[:, None] - 0.15
+        self.pattern = self.gingham()
+
+    def gingham(self) -> NDArray[np.uint8]:
+        """A colour for each square. Their counts are odd, so that opposite edges match."""
         across, down = (np.arange(round(side / (CHECK * self.unit)) | 1) % 2 for side in self.size)
         dyes = np.array([shade(self.colour["cloth"], light) for light in (0, 0.13, 0.3)], np.uint8)
-        self.pattern = dyes[across + down[:, None]]
+        squares: NDArray[np.uint8] = dyes[across + down[:, None]]
+        return squares

@@ -1,5 +1,6 @@
 import math
 from collections.abc import Iterator
+from itertools import cycle
 
 import numpy as np
 
@@ -24,11 +25,20 @@ from verletcli.kit import (
 # The article's coefficient, which here stands for the spin that true inertia gives.
 TRUE_TORQUE = 0.00013
 WALL = 14.0
+GROUND = 38.0
+# The floor starts this far behind the bodies, so that they stand on their shadows.
+HORIZON = 9.0
+# The pyramids leave this much room on the left for the throw.
+RUN_UP = 210.0
+# From one box of a row to the next, in sides.
+PITCH = 1.04
+# A pyramid with a wider base than this has a ball in one of every few places.
+WIDEST_OF_BOXES, BALL_ODDS = 6, 4
 BOX = 56.0
 LOOSE_BOX = 44.0
 BALL_RADIUS = 30.0
 BALL_DENSITY = 5.0
-PAINTS = ("amber", "teal", "sky", "violet", "coral")
+PAINTS = ("coral", "amber", "teal", "sky", "violet")
 
 
 class Collide(Board):
@@ -52,18 +62,26 @@ class Collide(Board):
     reach = 16.0
 
     def build(self) -> None:
-        u, width = self.unit, self.width
-        self.floor = floor = self.height - 38 * u
+        u = self.unit
+        self.floor = floor = self.height - GROUND * u
+        walls = (WALL * u, 0, self.width - WALL * u, floor)
+        self.scene = self.add(Scene(walls=walls, essential=True))
         ball = Solid(70 * u, floor - 90 * u, radius=BALL_RADIUS * u, density=BALL_DENSITY)
         box = Solid(186 * u, floor - 76 * u, size=(LOOSE_BOX * u,) * 2, angle=0.35)
-        solids = [ball, box, *self.stacks(self.bodies - 2)][: self.bodies]
-        self.scene = self.add(Scene(walls=(WALL * u, 0, width - WALL * u, floor), essential=True))
-        for index, solid in enumerate(solids):
-            self.scene.add(solid).colour = PAINTS[(index - 1) % len(PAINTS)]
+        solids = [ball, box, *self.pyramids(max(self.bodies - 2, 1))]
+        for solid, paint in zip(solids[: self.bodies], cycle(PAINTS)):
+            solid.colour = paint
+            self.scene.add(solid)
+        self.demo = self.demo_script(ball)
+
+    def demo_script(self, ball: Solid) -> str:
+        """Throws the ball at the pyramid, sweeps it back through the heap, and rewinds."""
+        u, width, floor = self.unit, self.width, self.floor
         # A longer field gets a harder throw, and a taller one aims it higher.
-        throw, rise = 195 * u + 0.05 * width, 0.05 * floor - 49 * u
+        throw = 195 * u + 0.05 * width
+        rise = 0.05 * floor - 49 * u
         start = f"{ball.x:.0f} {ball.y:.0f}"
-        self.demo = f"""
+        return f"""
             move {start}
             repeat forever
               down
@@ -82,28 +100,33 @@ class Collide(Board):
             end
         """
 
-    def stacks(self, count: int) -> list[Solid]:
-        """Pyramids: side by side in a wide field, and in a tall one with each row repeated."""
-        u, shape = self.unit, self.width / self.height
-        stacks, repeats = max(int(shape / 1.3), 1), max(int(2.3 / shape), 1)
-        each = -(-max(count, 1) // stacks)
+    def pyramids(self, count: int) -> Iterator[Solid]:
+        """Side by side in a wide field, and in a tall one with each row repeated."""
+        shape, left = self.width / self.height, RUN_UP * self.unit
+        pyramids = max(int(shape / 1.3), 1)
+        repeats = max(int(2.3 / shape), 1)
+        each = math.ceil(count / pyramids)
+        # The least base whose triangular number is enough.
         base = math.ceil((math.sqrt(8 * each / repeats + 1) - 1) / 2)
-        room, share = (self.width - 210 * u) / stacks, 0.475 if repeats == 1 else 0.66
-        side = min(BOX * u, share * room / base, 0.88 * self.floor / (base * repeats))
-        solids = []
-        for stack in range(stacks):
-            middle = 210 * u + (stack + 0.493) * room
-            widths = [base - row // repeats for row in range(base * repeats)]
-            places = [
-                (row, n - (wide - 1) / 2) for row, wide in enumerate(widths) for n in range(wide)
-            ]
-            for index, (row, across) in enumerate(places[:each], start=1):
-                x, y = middle + across * side * 1.04, self.floor - (row + 0.5) * side
-                if index == min(each, len(places)) or (base > 6 and self.random.below(4) == 0):
-                    solids.append(Solid(x, y, radius=side / 2))
-                else:
-                    solids.append(Solid(x, y, size=(side, side)))
-        return solids[: max(count, 0)]
+        room = (self.width - left) / pyramids
+        filled = 0.475 if repeats == 1 else 0.66
+        side = min(BOX * self.unit, filled * room / base, 0.88 * self.floor / (base * repeats))
+        widths = [base - row // repeats for row in range(base * repeats)]
+        for number in range(pyramids):
+            yield from self.pyramid(left + (number + 0.493) * room, widths, side, each)
+
+    def pyramid(self, middle: float, widths: list[int], side: float, count: int) -> Iterator[Solid]:
+        """Fills rows of those widths from the floor up, and ends with a ball."""
+        places = [
+            (middle + (column - (width - 1) / 2) * side * PITCH, self.floor - (row + 0.5) * side)
+            for row, width in enumerate(widths)
+            for column in range(width)
+        ]
+        *lower, top = places[:count]
+        for x, y in lower:
+            is_ball = widths[0] > WIDEST_OF_BOXES and self.random.below(BALL_ODDS) == 0
+            yield Solid(x, y, radius=side / 2) if is_ball else Solid(x, y, size=(side, side))
+        yield Solid(*top, radius=side / 2)
 
     def step(self) -> None:
         self.scene.impact_spin = self.torque / TRUE_TORQUE
@@ -119,9 +142,9 @@ class Collide(Board):
 
     def stats(self) -> dict[str, float]:
         solids = self.scene.solids
+        mass = total([solid.mass for solid in solids])
         return {
-            "energy": self.scene.energy(kinetic_only=True)
-            / total([solid.mass for solid in solids]),
+            "energy": self.scene.energy(kinetic_only=True) / mass,
             "spin": mean([abs(solid.spin) for solid in solids]),
         }
 
@@ -130,8 +153,7 @@ class Collide(Board):
         x, y = self.scene.positions().T
         size = np.array([solid.half_width for solid in solids])
         yield from self.sides()
-        # The floor starts behind them, so that they stand on their shadows.
-        horizon = self.floor - 9 * self.unit
+        horizon = self.floor - HORIZON * self.unit
         yield from ground(self, horizon)
         yield shadows(self, horizon, x, size * 2.5, self.floor - y - size)
         yield from super().shapes()

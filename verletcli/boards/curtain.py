@@ -39,6 +39,13 @@ ACROSS = (0.6, 1.5)
 GIVE = 0.2
 # The width of a character, as a share of its size.
 ADVANCE = 0.612
+# The room at each side and above, and the share of the height below that which the curtain fills.
+MARGIN, TOP, DROP = 60.0, 52.0, 0.835
+LARGEST_TYPE = 44.0
+RAIL_OVERHANG = 26.0
+# Each word takes one of these, by its checksum.
+DYES = ("text", "accent", "text", "second")
+DEMO_SECONDS = 4
 # The demo's pointer. Any slower, in pixels a second, and it would sweep the threads into a tangle.
 STROLL_SPEED, STROLL_SECONDS = 690, 2.3
 
@@ -63,9 +70,8 @@ class Curtain(Board):
     reach = 0.0
 
     def build(self) -> None:
-        u = self.unit
-        width, drop = self.width - 120 * u, 0.835 * (self.height - 52 * u)
-        left, top = 60 * u, 52 * u
+        left, top = MARGIN * self.unit, TOP * self.unit
+        width, drop = self.width - 2 * left, DROP * (self.height - top)
         corners = (left, top), (left + width, top + drop)
         scene = self.add(Scene())
         sheet = grid(*corners, self.cols, self.rows, across=ACROSS, down=DOWN, give=GIVE)
@@ -73,13 +79,14 @@ class Curtain(Board):
         # Unlike the other article, this one does not double the correction beside a pin.
         sheet.pins_pass_on, sheet.passes = False, self.passes
         hang(scene, sheet, self.dt)
-        self.type_size = min(width / self.cols / ADVANCE, drop / (self.rows - 1), 44 * u) * 0.96
+        fitting = min(width / self.cols / ADVANCE, drop / (self.rows - 1))
+        self.type_size = min(fitting, LARGEST_TYPE * self.unit) * 0.96
         self.cell = width / (self.cols - 1) * drop / (self.rows - 1)
         self.weave()
-        self.demo = self.stroll(top, drop)
+        self.demo = self.demo_script(top, drop)
 
-    def stroll(self, top: float, drop: float) -> str:
-        """Four seconds: to and fro from the hem up, then time for it to hang straight again."""
+    def demo_script(self, top: float, drop: float) -> str:
+        """To and fro from the hem up, then time for it to hang straight again."""
         # A longer curtain is tauter, and gives way only to a slower pointer.
         speed = STROLL_SPEED * min(math.sqrt(300 / drop), 1)
         crossings = max(round(STROLL_SECONDS * speed / self.width), 1)
@@ -89,33 +96,40 @@ class Curtain(Board):
             for turn in range(crossings + 1)
         )
         moves = [first, *(f"{move} over {each:.2f}s" for move in rest)]
-        pause = f"wait {4 - crossings * round(each, 2):.2f}s"
+        pause = f"wait {DEMO_SECONDS - crossings * round(each, 2):.2f}s"
         return "\n  ".join(["repeat forever", *moves, "leave", pause]) + "\nend"
 
     def weave(self) -> None:
         """Repeats the text over the knots, and gives each word one of the three colours."""
-        if self.text and self.text_file:
-            raise VerletError("give the curtain either text or text_file, not both")
-        source = self.text or read_text(self.text_file or Path(__file__))
-        if not (self.text or self.text_file):
-            source = source[source.index("\nclass ") :]
-        words = "".join(
-            c for c in " ".join(unicodedata.normalize("NFC", source).split()) if c.isprintable()
-        )
-        if not words.strip():
-            raise VerletError("the curtain's text is blank; give it some characters to weave")
-        lines = list(islice(self.lines(words.split()), self.rows))
+        lines = list(islice(self.lines(self.words()), self.rows))
         self.woven = "".join(lines)
-        palette = [self.colour[name] for name in ("text", "accent", "text", "second")]
+        palette = [self.colour[name] for name in DYES]
         self.dyes = np.array(
             [
-                palette[zlib.crc32(word.encode()) % 4 if word[0].isalnum() else 0]
+                palette[zlib.crc32(word.encode()) % len(DYES) if word[0].isalnum() else 0]
                 for line in lines
                 for word in re.findall(r"\w+|\W", line)
                 for _ in word
             ],
             dtype=np.uint8,
         )
+
+    def source(self) -> str:
+        if self.text and self.text_file:
+            raise VerletError("give the curtain either text or text_file, not both")
+        if self.text_file:
+            return read_text(self.text_file)
+        if self.text:
+            return self.text
+        own = read_text(Path(__file__))
+        return own[own.index("\nclass ") :]
+
+    def words(self) -> list[str]:
+        spaced = " ".join(unicodedata.normalize("NFC", self.source()).split())
+        words = "".join(filter(str.isprintable, spaced)).split()
+        if not words:
+            raise VerletError("the curtain's text is blank; give it some characters to weave")
+        return words
 
     def lines(self, words: list[str]) -> Iterator[str]:
         """Rows without end, each of `cols` characters. Only a word longer than a row is cut."""
@@ -144,9 +158,9 @@ class Curtain(Board):
         return {"sprites": len(set(self.woven) - {" "})}
 
     def shapes(self) -> Iterator[Shape]:
-        top, rise = self.mesh.points[0], self.type_size * 0.6 + 7 * self.unit
-        ends = top[0] - (26 * self.unit, rise), top[-1] + (26 * self.unit, -rise)
-        yield from rail(self, *ends)
+        top, overhang = self.mesh.points[0], RAIL_OVERHANG * self.unit
+        rise = self.type_size * 0.6 + 7 * self.unit
+        yield from rail(self, top[0] - (overhang, rise), top[-1] + (overhang, -rise))
         dyes = self.dyes.copy()
         dyes[:, 3] = dyes[:, 3] * self.light().ravel()
         yield Glyphs(self.woven, self.mesh.points, self.type_size, dyes, self.font, self.tilts())

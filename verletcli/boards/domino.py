@@ -27,6 +27,7 @@ from verletcli.kit import (
     unit_circle,
 )
 
+# The angle of a piece that lies on the floor.
 FLAT = 1.485
 # Radians a second that a piece is given to start the run, under reduced motion.
 START_SPIN = 3.0
@@ -40,9 +41,13 @@ PASSES = 3
 STILL_SPIN, STILL_TIME = 0.05, 0.05
 
 MOST_SHELVES = 6
+# The most of the field's height that a piece takes.
+TALLEST = 0.4
 # As shares of a piece's height.
 THICKNESS = 0.17
 GAP = 0.42
+MARGIN = 0.07
+SHELF_PITCH = 1.75
 # The row is seen from the left and a little above, which shows the faces that end up on top.
 DEPTH = np.array((-0.33, -0.2))
 PIPS = {
@@ -82,19 +87,9 @@ class Row(Body):
         substeps = math.ceil(dt * max(100.0, 12 * math.sqrt(moment)))
         interval = dt / substeps
         keep = kept(damping, interval)
-        most = TOP_SPIN * interval
         start = self.angles.copy()
         for left in range(substeps, 0, -1):
-            angles, before = self.angles, self._before
-            self._before = angles.copy()
-            for piece, angle in enumerate(angles):
-                if piece == self.held:
-                    turn = (self._aim - angle) / left
-                else:
-                    turn = (angle - before[piece]) * keep * (interval / self._interval)
-                    turn += self._weight(angle) * moment * interval * interval
-                angles[piece] = clamp(angle + clamp(turn, -most, most), 0.0, FLAT)
-            self._interval = interval
+            self._turn(interval, moment, keep, left)
             self._resolve_contacts()
         turned = max(abs(now - then) for now, then in zip(self.angles, start, strict=True))
         self._still_for = self._still_for + dt if turned < STILL_SPIN * dt else 0.0
@@ -140,6 +135,19 @@ class Row(Body):
             angle = self.angles[self.held]
             self.set_spin(self.held, (vx * cos(angle) + vy * sin(angle)) / self.height)
         self.held = None
+
+    def _turn(self, interval: float, moment: float, keep: float, substeps_left: int) -> None:
+        angles, before = self.angles, self._before
+        self._before = angles.copy()
+        most = TOP_SPIN * interval
+        for piece, angle in enumerate(angles):
+            if piece == self.held:
+                turn = (self._aim - angle) / substeps_left
+            else:
+                turn = (angle - before[piece]) * keep * (interval / self._interval)
+                turn += self._weight(angle) * moment * interval * interval
+            angles[piece] = clamp(angle + clamp(turn, -most, most), 0.0, FLAT)
+        self._interval = interval
 
     def _weight(self, angle: float) -> float:
         if angle >= self.critical:
@@ -225,23 +233,36 @@ class Domino(Board):
     reach = 36.0
 
     def build(self) -> None:
+        pivots, tall = self.line_up()
+        thickness = THICKNESS * tall
+        self.rows = [self.add(Row(pivots, floor, thickness, tall)) for floor in self.floors(tall)]
+        self.row = self.rows[0]
+        self.faces = [self.face(self.pips(), self.pips()) for _ in pivots]
+        self.demo = self.demo_script()
+
+    def line_up(self) -> tuple[list[float], float]:
+        """The pivots of a centred row, and the height of the tallest pieces that fit."""
         # Equal gaps would carry a run to the end or stop it at once; widening ones stall it.
         widening = [min(2 * gap / max(self.count - 1, 1), 1) for gap in range(self.count - 1)]
         pitches = [THICKNESS + GAP * (1 + (self.spacing - 1) * share) for share in widening]
         offsets = list(accumulate(pitches, initial=0.0))
-        before, after = THICKNESS - DEPTH[0] + 0.07, 1.07
+        # The first piece shows its face, and the last needs room to lie down.
+        before, after = float(THICKNESS - DEPTH[0] + MARGIN), 1 + MARGIN
         span = before + offsets[-1] + after
-        tall = min(float(self.width / span), 0.4 * self.height)
-        first = float(self.width - span * tall) / 2 + float(before) * tall
-        pivots = [first + offset * tall for offset in offsets]
-        # A taller field has more shelves, each of which the one above sets going.
-        shelves = min(max(int(self.height / (1.75 * tall)), 1), MOST_SHELVES)
-        floors = [(n + 0.5) * self.height / shelves + 0.68 * tall for n in range(shelves)]
-        self.rows = [self.add(Row(pivots, floor, THICKNESS * tall, tall)) for floor in floors]
-        self.row = self.rows[0]
-        self.faces = [self.face(1 + self.random.below(6), 1 + self.random.below(6)) for _ in pivots]
-        start = f"{first - 0.3 * tall:.0f} {self.row.floor - 1.35 * tall:.0f}"
-        self.demo = f"""
+        tall = min(self.width / span, TALLEST * self.height)
+        first = (self.width - span * tall) / 2 + before * tall
+        return [first + offset * tall for offset in offsets], tall
+
+    def floors(self, tall: float) -> list[float]:
+        """A taller field has more shelves, each of which the one above sets going."""
+        shelves = min(max(int(self.height / (SHELF_PITCH * tall)), 1), MOST_SHELVES)
+        return [(n + 0.5) * self.height / shelves + 0.68 * tall for n in range(shelves)]
+
+    def demo_script(self) -> str:
+        """Tips the first piece, waits for the rest to fall, and rewinds."""
+        tall = self.row.height
+        start = f"{self.row.pivots[0] - 0.3 * tall:.0f} {self.row.floor - 1.35 * tall:.0f}"
+        return f"""
             move {start}
             repeat forever
               move @first over 0.05s
@@ -271,6 +292,9 @@ class Domino(Board):
 
     def stats(self) -> dict[str, float]:
         return {"fallen": sum(int(angle > self.row.critical) for angle in self.row.angles)}
+
+    def pips(self) -> int:
+        return 1 + self.random.below(len(PIPS))
 
     def face(self, lower: int, upper: int) -> Floats:
         """The outlines of a face's pips, as shares of its depth and of its height."""

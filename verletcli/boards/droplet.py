@@ -32,6 +32,12 @@ STIR_PUSH = 9000.0
 STIR_DRAG = 1.0
 # A pointer that is faster than the first of these pushes harder, as it is gone sooner.
 STIR_SPEEDS = (380.0, 2400.0)
+# Liquid is dragged along no faster than this, along each axis.
+FASTEST_DRAG = 900.0
+# There are no more drops than leave each this many particles.
+FEWEST_IN_A_DROP = 30
+# With fewer particles than this, a drop shrinks rather than spreading them out.
+FEWEST_AT_FULL_SIZE = 40
 
 
 class Droplet(Board):
@@ -54,23 +60,32 @@ class Droplet(Board):
 
     def build(self) -> None:
         long, short = max(self.width, self.height), min(self.width, self.height)
-        parts = min(int(long / short / PART_SHAPE + 0.5), max(self.particles // 30, 1))
+        most_parts = max(self.particles // FEWEST_IN_A_DROP, 1)
+        parts = min(int(long / short / PART_SHAPE + 0.5), most_parts)
         along = np.array((1.0, 0.0) if self.width >= self.height else (0.0, 1.0))
         offsets = (np.arange(parts) + 0.5 - parts / 2) * (long / parts)
         self.middles = (self.width / 2, self.height / 2) + offsets[:, None] * along
-        self.radius = radius = RADIUS * min(short, 0.85 * long / parts)
-        spacing = radius * math.sqrt(math.pi / max(self.particles / parts, 40))
+        self.radius = RADIUS * min(short, 0.85 * long / parts)
+        self.fluid = self.drops()
+        self.add(Scene(walls=self.walls(), essential=True)).add(self.fluid)
+        self.last_pointer: tuple[float, float] | None = None
+        self.demo = self.demo_script(along * self.radius, along[::-1] * self.radius)
+
+    def drops(self) -> Fluid:
+        """Shares the particles among round drops, one at each middle."""
+        parts = len(self.middles)
+        each = max(self.particles / parts, FEWEST_AT_FULL_SIZE)
+        spacing = self.radius * math.sqrt(math.pi / each)
         points = [
             middle + self.rings((self.particles + part) // parts) * spacing
             for part, middle in enumerate(self.middles)
         ]
-        # Liquid is drawn beyond its particles, so the walls stand in from the frame's edge.
-        inset = min(1.6 * spacing, 0.12 * short)
-        walls = (inset, inset, self.width - inset, self.height - inset)
-        scene = self.add(Scene(walls=walls, essential=True))
-        self.fluid = scene.add(Fluid(np.concatenate(points), spacing=spacing, stiffness=1))
-        self.last_pointer: tuple[float, float] | None = None
-        self.direct(along * radius, along[::-1] * radius)
+        return Fluid(np.concatenate(points), spacing=spacing, stiffness=1)
+
+    def walls(self) -> tuple[float, float, float, float]:
+        """Liquid is drawn beyond its particles, so these stand in from the frame's edge."""
+        inset = min(1.6 * self.fluid.spacing, 0.12 * min(self.width, self.height))
+        return inset, inset, self.width - inset, self.height - inset
 
     def rings(self, count: int) -> Floats:
         """A disc of points about 1 apart. They lie in rings, so that its edge is round."""
@@ -83,23 +98,18 @@ class Droplet(Board):
             points.append(pairs(cos(turn), sin(turn)) * out)
         return np.concatenate(points)
 
-    def direct(self, along: Floats, aside: Floats) -> None:
+    def demo_script(self, along: Floats, aside: Floats) -> str:
         """One cut along the row of drops, and one back. Then they have time to round off."""
         first, last = self.middles[[0, -1]]
-        start, turn = first - 1.5 * along - 0.35 * aside, last + 1.6 * along + 0.35 * aside
-        under, over = last + 0.2 * along + 1.4 * aside, first - 0.2 * along - 1.5 * aside
-        clear = first - 1.55 * along - 1.25 * aside
-        start_at, turn_at, under_at, over_at, clear_at = (
-            f"{x:.0f} {y:.0f}" for x, y in (start, turn, under, over, clear)
-        )
-        self.demo = f"""
-            move {start_at}
+        start = written(first - 1.5 * along - 0.35 * aside)
+        return f"""
+            move {start}
             repeat forever
-              move {turn_at} over 0.7s
-              move {under_at} over 1s ease in-out
-              move {over_at} over 0.6s
-              move {clear_at} over 0.7s ease in-out
-              move {start_at} over 1s ease in-out
+              move {written(last + 1.6 * along + 0.35 * aside)} over 0.7s
+              move {written(last + 0.2 * along + 1.4 * aside)} over 1s ease in-out
+              move {written(first - 0.2 * along - 1.5 * aside)} over 0.6s
+              move {written(first - 1.55 * along - 1.25 * aside)} over 0.7s ease in-out
+              move {start} over 1s ease in-out
             end
         """
 
@@ -128,7 +138,7 @@ class Droplet(Board):
         haste = np.clip(lengths(speed), *STIR_SPEEDS) / STIR_SPEEDS[0]
         away = self.fluid.points - at
         nearness = np.maximum(1 - lengths(away) / (STIR_RADIUS * self.radius), 0)[:, None]
-        drag = (np.clip(speed, -900, 900) - self.fluid.velocities) * STIR_DRAG
+        drag = (np.clip(speed, -FASTEST_DRAG, FASTEST_DRAG) - self.fluid.velocities) * STIR_DRAG
         push: Floats = (normalised(away) * (STIR_PUSH * haste) + drag) * nearness
         return push
 
@@ -142,3 +152,8 @@ class Droplet(Board):
         at, colour = self.fluid.positions(), self.colour
         smoothing = max(self.fluid.smoothing * 0.72, 3 * self.unit)
         yield Liquid(at, smoothing, colour["liquid"], colour["rim"], colour["gloss"])
+
+
+def written(place: Floats) -> str:
+    """A place as a script gives it."""
+    return f"{place[0]:.0f} {place[1]:.0f}"

@@ -37,8 +37,11 @@ RIPPLE_RATE = 6.2832
 RIPPLE_PHASE = 9.5
 GUST = 3200.0
 GUST_FADE = 90.0
+# A gust pushes less up and down than along the flag.
+GUST_SHAPE = (1, 0.35)
 STRIPES = ("coral", "night", "amber", "night", "cloth", "night", "teal", "night", "sky")
-STRIPS = 60
+# The length of the flag in the usual field, and how many strips that length is drawn in.
+USUAL_LENGTH, STRIPS = 370, 60
 # The tail of a longer flag would sag out of the field.
 LONGEST = 1250
 # A flag of up to this many points is flown for a while before the clip starts.
@@ -67,25 +70,40 @@ class Flag(Board):
     reach = 0.0
 
     def build(self) -> None:
-        u = self.unit
-        # A field taller than the usual one goes to a deeper flag, with narrower margins.
-        spare = self.height - 400 * u
-        margin = 135 * u - min(0.2 * spare, 65 * u)
-        length, drop = min(self.width - 2 * margin, LONGEST * u), 204 * u + 0.62 * spare
-        left, top = (self.width - length) / 2 - 5 * u, 70 * u + 0.08 * spare
+        left, top, length, drop = self.layout()
         self.size = length, drop
         corners = (left, top), (left + length, top + drop)
         scene = self.add(Scene(essential=True))
         self.mesh = scene.add(grid(*corners, self.cols, self.rows, across=(0.9, 1), give=0.1))
         self.mesh.passes = self.passes
         self.mesh.pin(np.arange(self.rows) * self.cols)
-        self.along, down = spread(0, 1, self.cols), spread(0, 1, self.rows)[:, None]
-        # A longer flag is pulled tighter, which makes its ripples longer.
-        self.phase = self.along * (RIPPLE_PHASE * math.sqrt(length / (370 * u))) + down * 1.5
+        self.along = spread(0, 1, self.cols)
+        self.phase = self.ripple_phases()
         self.unfurl(scene)
+        self.demo = self.demo_script(*corners[1])
+
+    def layout(self) -> tuple[float, float, float, float]:
+        """The left, top, length and drop of the flag when it is flat."""
+        u = self.unit
+        # A field taller than the usual one goes to a deeper flag, with narrower margins.
+        spare = self.height - 400 * u
+        margin = 135 * u - min(0.2 * spare, 65 * u)
+        length = min(self.width - 2 * margin, LONGEST * u)
+        drop = 204 * u + 0.62 * spare
+        return (self.width - length) / 2 - 5 * u, 70 * u + 0.08 * spare, length, drop
+
+    def ripple_phases(self) -> Floats:
+        # A longer flag is pulled tighter, which makes its ripples longer.
+        at_tail = RIPPLE_PHASE * math.sqrt(self.size[0] / (USUAL_LENGTH * self.unit))
+        down = spread(0, 1, self.rows)[:, None]
+        return self.along * at_tail + down * 1.5
+
+    def demo_script(self, x: float, y: float) -> str:
+        """Passes under the flag, whose lower corner at the tail is at (`x`, `y`)."""
+        length, u = self.size[0], self.unit
         # The pointer rests too far off to be felt, so the breeze alone closes the loop.
-        x, y, far = left + length, top + drop, self.height + 6 * GUST_FADE
-        self.demo = f"""
+        far = self.height + 6 * GUST_FADE
+        return f"""
             move {x:.0f} {far:.0f}
             repeat forever
               move {x - 0.2 * length:.0f} {y + 100 * u:.0f} over 0.4s ease out
@@ -100,15 +118,16 @@ class Flag(Board):
         """It starts in mid-wave, as it will be four seconds later, so that a clip loops."""
         wave = sin(self.phase) * self.along * 16 * self.unit
         self.mesh.points += pairs(-0.05 * self.size[0] * self.along, wave)
-        self.mesh.velocities, self.mesh.passes = (0, 0), self.passes
+        self.mesh.velocities = (0, 0)
         if self.cols * self.rows <= MOST_TO_WARM_UP:
-            seconds = min(1.6 * self.size[0] / (370 * self.unit), 6)
+            seconds = min(1.6 * self.size[0] / (USUAL_LENGTH * self.unit), 6)
             for steps_left in range(round(seconds / self.dt), 0, -1):
                 self.mesh.push = self.breeze(-steps_left * self.dt)
                 scene.step(self.dt)
 
     def step(self) -> None:
-        self.mesh.passes, self.mesh.push = self.passes, self.breeze(self.time) + self.gust()
+        self.mesh.passes = self.passes
+        self.mesh.push = self.breeze(self.time) + self.gust()
         super().step()
 
     def breeze(self, time: float) -> Floats:
@@ -123,15 +142,16 @@ class Flag(Board):
         elif self.reduced_motion:
             return 0.0
         else:
-            # With no pointer, a gentler gust wanders along under the flag.
-            (x, y), (length, drop) = self.mesh.points[-1, 0], self.size
-            turn = self.time * RIPPLE_RATE / 4
-            source = (x + length * (0.5 - 0.4 * cos(turn)), y + drop * (0.4 + 0.1 * sin(turn)))
-            strength = GUST * self.wind
+            source, strength = self.wandering(), GUST * self.wind
         away = self.mesh.points - source
-        return (
-            normalised(away) * (1, 0.35) * (exp(lengths(away) / -GUST_FADE) * strength)[..., None]
-        )
+        felt = exp(lengths(away) / -GUST_FADE) * strength
+        return normalised(away) * GUST_SHAPE * felt[..., None]
+
+    def wandering(self) -> tuple[float, float]:
+        """With no pointer, a gentler gust wanders along under the flag."""
+        (x, y), (length, drop) = self.mesh.points[-1, 0], self.size
+        turn = self.time * RIPPLE_RATE / 4
+        return x + length * (0.5 - 0.4 * cos(turn)), y + drop * (0.4 + 0.1 * sin(turn))
 
     def handles(self) -> dict[str, Floats]:
         points, row = self.mesh.points, self.rows // 2
@@ -148,7 +168,8 @@ class Flag(Board):
         (length, drop), u = self.size, self.unit
         # Drawn from a smooth sheet through the points, however many there are.
         sheet = curve(self.mesh.points, len(STRIPES) + 1)
-        sheet = curve(sheet.swapaxes(0, 1), int(STRIPS * length / (370 * u)) + 1).swapaxes(0, 1)
+        strips = int(STRIPS * length / (USUAL_LENGTH * u))
+        sheet = curve(sheet.swapaxes(0, 1), strips + 1).swapaxes(0, 1)
         light = self.light(sheet)
         if self.image:
             yield Picture(self.image, sheet, length / drop, self.colour["cloth"], light)

@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from itertools import product
 
 import numpy as np
 
@@ -30,6 +31,11 @@ LEAST_AREA = 0.45
 # Bubbles inside: the rim point that each lies towards, how far towards it, and its radius.
 BUBBLES = ((3, 0.55, 5.5), (5, 0.36, 3.0), (1, 0.42, 2.2), (12, 0.5, 3.6), (14, 0.62, 2.0))
 FLAVOURS = ("#9a7bf7", "#ffb13b", "#2fd3a5", "#4db2ff")
+# From one jelly to the next, and the two sizes of those at the sides, in radii of the middle one.
+PITCH, SMALLER, LARGER = 2.6, 0.62, 0.78
+GROUND = 44.0
+# The floor starts this far behind the jellies, so that they stand on their shadows.
+HORIZON = 9.0
 
 
 class Jelly(Board):
@@ -45,19 +51,27 @@ class Jelly(Board):
     }
 
     def build(self) -> None:
-        self.floor = self.height - 44 * self.unit
+        self.floor = self.height - GROUND * self.unit
         self.reach = radius = min(0.26 * self.height, 0.31 * self.width)
         x, y = self.width / 2, self.floor - radius
         scene = self.add(Scene(walls=(0, 0, self.width, self.floor)))
-        self.blobs = [Blob(scene, x, y, radius, self.colour["jelly"])]
-        # A wide field has room for smaller ones on each side.
-        for place in range(1, int(x / radius / 2.6 - 0.35) + 1):
-            for way in (-1, 1):
-                small = radius * (0.62 if (place + (way > 0)) % 2 else 0.78)
-                fruit = mix(self.colour["jelly"], FLAVOURS[len(self.blobs) % len(FLAVOURS)], 0.9)
-                across = x + way * place * 2.6 * radius
-                self.blobs.append(Blob(scene, across, self.floor - small, small, fruit))
-        self.mesh = self.blobs[0].mesh
+        main = Blob(scene, x, y, radius, self.colour["jelly"])
+        self.blobs = [main, *self.neighbours(scene, x, radius)]
+        self.mesh = main.mesh
+        self.demo = self.demo_script(x, y, radius)
+
+    def neighbours(self, scene: Scene, middle: float, radius: float) -> Iterator["Blob"]:
+        """A wide field has room for smaller ones on each side."""
+        each_side = int(middle / radius / PITCH - 0.35)
+        places = product(range(1, each_side + 1), (-1, 1))
+        for number, (place, way) in enumerate(places, start=1):
+            small = radius * (SMALLER if (place + (way > 0)) % 2 else LARGER)
+            fruit = mix(self.colour["jelly"], FLAVOURS[number % len(FLAVOURS)], 0.9)
+            x = middle + way * place * PITCH * radius
+            yield Blob(scene, x, self.floor - small, small, fruit)
+
+    def demo_script(self, x: float, y: float, radius: float) -> str:
+        """Lifts and drops the jelly that is at (`x`, `y`), and then squashes it."""
         swing = min(0.42 * self.width - radius, 3.4 * radius)
         high = max(0.1 * self.height, y - 3.3 * radius)
         # A long lift is spread over both moves, or the jelly would overtake the pointer and fold.
@@ -72,7 +86,7 @@ class Jelly(Board):
               move by 0 {-0.75 * radius:.0f} over 0.25s ease out"""
         # Those that it has knocked aside can only be put back by rewinding.
         ending = squash.lstrip() if len(self.blobs) == 1 else "reset over 1.9s"
-        self.demo = f"""
+        return f"""
             move @top
             repeat forever
               down
@@ -87,7 +101,8 @@ class Jelly(Board):
 
     def step(self) -> None:
         for blob in self.blobs:
-            blob.mesh.pressure, blob.mesh.push = self.pressure, blob.towards_round() * FIRMNESS
+            blob.mesh.pressure = self.pressure
+            blob.mesh.push = blob.towards_round() * FIRMNESS
         super().step()
         for blob in self.blobs:
             blob.unfold()
@@ -101,8 +116,7 @@ class Jelly(Board):
         return {"area_ratio": self.blobs[0].area_ratio()}
 
     def shapes(self) -> Iterator[Shape]:
-        # The floor starts behind them, so that they stand on their shadows.
-        horizon = self.floor - 9 * self.unit
+        horizon = self.floor - HORIZON * self.unit
         yield from ground(self, horizon)
         for blob in self.blobs:
             centre, rim = blob.centroid(), curve(blob.mesh.points, POINTS * 2, closed=True)
@@ -115,6 +129,8 @@ class Jelly(Board):
 
 
 class Blob:
+    """One jelly: a ring that remembers its round shape, and how it is drawn."""
+
     def __init__(self, scene: Scene, x: float, y: float, radius: float, fruit: Colour) -> None:
         self.radius, self.fruit = radius, fruit
         self.mesh = scene.add(

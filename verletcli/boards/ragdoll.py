@@ -85,6 +85,14 @@ CALM, STARTLED = 90.0, 260.0
 STIFFNESS, LYING = 12, 140.0
 # Bones that give would let a figure that is wedged among crates creep.
 GIVE, RESTING_GIVE = 0.006, 0.00005
+# The figure has a size of 1 in a field whose shorter side is this long.
+ROOM = 330
+GROUND = 42.0
+# The floor starts this far behind the figure, so that it stands on its shadow.
+HORIZON = 9.0
+# The side of a crate, and from one tower of them to the next, at a size of 1.
+CRATE, TOWER_PITCH = 38.0, 190.0
+CRATES_IN_A_TOWER, CRATE_DENSITY = 6, 0.0004
 
 
 class Ragdoll(Board):
@@ -103,22 +111,28 @@ class Ragdoll(Board):
     }
 
     def build(self) -> None:
-        self.size = u = min(self.height / 330, self.width / 330)
-        self.floor = self.height - 42 * self.unit
-        x = self.width / 2 - 70 * self.unit
-        joints = np.array(list(JOINTS.values())) * u
-        self.girth = joints[:, 2]
-        self.scene = scene = self.add(Scene(walls=(0, 0, self.width, self.floor)))
-        places = joints[:, :2] + (x, self.floor)
-        self.mesh = scene.add(Mesh(places, thickness=2 * self.girth, friction=0.8, give=GIVE))
+        self.size = min(self.width, self.height) / ROOM
+        self.floor = self.height - GROUND * self.unit
+        self.scene = self.add(Scene(walls=(0, 0, self.width, self.floor)))
+        self.stand_figure(self.width / 2 - 70 * self.unit)
+        self.crates = [self.scene.add(crate) for crate in self.towers()]
+        self.demo = self.demo_script()
+
+    def stand_figure(self, x: float) -> None:
+        joints = np.array(list(JOINTS.values())) * self.size
+        places, girths = joints[:, :2] + (x, self.floor), joints[:, 2]
+        self.mesh = self.scene.add(Mesh(places, thickness=2 * girths, friction=0.8, give=GIVE))
         self.mesh.passes = self.passes
         self.bones = self.mesh.link(*numbers(BONES), band=BONE_BAND)
-        least = [spacer[2] * u for spacer in SPACERS]
+        least = [distance * self.size for *_, distance in SPACERS]
         self.mesh.link(*numbers(SPACERS), length=least, band=(1, math.inf))
-        self.crates = [scene.add(crate) for crate in self.towers()]
+
+    def demo_script(self) -> str:
+        """Swings the figure by a foot, right and then left, lets it fly, and rewinds."""
+        u = self.size
         swing = 0.6 * self.width if self.crates else min(0.33 * self.width, 190 * u)
         high = max((0.16 if self.crates else 0.1) * self.height, self.floor - 460 * u)
-        self.demo = f"""
+        return f"""
             move @right-foot
             repeat forever
               down
@@ -134,11 +148,12 @@ class Ragdoll(Board):
 
     def towers(self) -> Iterator[Solid]:
         """Light crates to crash through, where the field is wide enough to have room for them."""
-        side, pitch = 38 * self.size, 190 * self.size
+        side, pitch = CRATE * self.size, TOWER_PITCH * self.size
         each_side = int(self.width / 2 / pitch - 0.3)
-        for place, way, row in product(range(each_side), (-1, 1), range(6)):
-            x, y = self.width / 2 + way * (place + 0.95) * pitch, self.floor - (row + 0.5) * side
-            yield Solid(x, y, size=(side, side), density=0.0004)
+        for place, way, row in product(range(each_side), (-1, 1), range(CRATES_IN_A_TOWER)):
+            x = self.width / 2 + way * (place + 0.95) * pitch
+            y = self.floor - (row + 0.5) * side
+            yield Solid(x, y, size=(side, side), density=CRATE_DENSITY)
 
     def step(self) -> None:
         self.mesh.passes = self.passes
@@ -165,14 +180,14 @@ class Ragdoll(Board):
     def shapes(self) -> Iterator[Shape]:
         x, y = self.mesh.points.T
         middle, lift = (x.min() + x.max()) / 2, self.floor - y.max()
-        # The floor starts behind the figure, so that it stands on its shadow.
-        horizon = self.floor - 9 * self.unit
+        horizon = self.floor - HORIZON * self.unit
         yield from ground(self, horizon)
         yield shadows(self, horizon, middle, np.ptp(x) + 30 * self.size, lift)
         if self.crates:
             paints = cycle(self.colour[name] for name in ("trousers", "shirt"))
             yield from solid_shapes(self.crates, list(islice(paints, len(self.crates))))
         yield from self.limbs()
+        yield self.shoes()
         yield from self.trunk()
         yield from self.head()
 
@@ -197,11 +212,13 @@ class Ragdoll(Board):
         starts, ends = starts + (ends - starts) * INSETS, ends + (starts - ends) * OUTSETS
         yield Line(starts, ends, 14 * size, [far] * 4 + [near] * 4)
         yield Circle(ends[::2], 4.2 * size, self.colour["trousers"])
+
+    def shoes(self) -> Shape:
         shoes = []
         for side, outline in zip(SIDES, (SHOE * (-1, 1), SHOE), strict=True):
             foot = self.joint(f"{side}-foot")
             shoes.append(self.along(foot, foot - self.joint(f"{side}-knee"), outline))
-        yield Polygon(np.array(shoes), self.colour["shoes"])
+        return Polygon(np.array(shoes), self.colour["shoes"])
 
     def trunk(self) -> Iterator[Shape]:
         neck, size = self.joint("neck"), self.size

@@ -26,7 +26,14 @@ from verletcli.kit import (
 )
 
 THICKNESS = 11.0
+# From one turn of a strand to the next, in thicknesses.
 TWIST_PITCH = 0.64
+# A field that is more than this many times as wide as it is tall has no room for a rope to hang.
+# There a hand holds out a rope of this share of the weight, and shakes it.
+BANNER, HELD_OUT_WEIGHT = 2.4, 0.1
+# The give at one pass. Fewer passes are allowed more, or substeps would hide their effect.
+GIVE = 0.45
+TASSEL_THREADS = 7
 # One strand's visible turn, as (along, across) the rope in thicknesses.
 STRAND = np.array(
     [(-0.62, -0.5), (-0.3, -0.52), (0.1, -0.2), (0.62, 0.4), (0.62, 0.5), (0.3, 0.52), (-0.1, 0.2),
@@ -48,19 +55,27 @@ class Rope(Board):
     }
 
     def build(self) -> None:
-        u = self.unit
-        # In a banner there is no room to hang, so a hand holds out a lighter rope and shakes it.
-        is_held_out = self.width > 2.4 * self.height
-        start = (90 * u, 0.4 * self.height) if is_held_out else (self.width / 2, 38 * u)
-        end = (self.width - 90 * u, start[1]) if is_held_out else (start[0], self.height - 92 * u)
+        is_held_out = self.width > BANNER * self.height
+        start, end = self.ends(is_held_out)
         self.length = end[0] - start[0] + end[1] - start[1]
-        self.thickness = THICKNESS * max(u, min(self.length / 420, 1.7))
-        self.scene, self.weight = self.add(Scene()), 0.1 if is_held_out else 1
+        self.thickness = THICKNESS * max(self.unit, min(self.length / 420, 1.7))
+        self.weight = HELD_OUT_WEIGHT if is_held_out else 1
+        self.scene = self.add(Scene())
         self.mesh = self.scene.add(chain(start, end, self.points, passes=3))
         self.mesh.pin(0)
         self.demo = self.shaking() if is_held_out else self.swinging(*end)
 
+    def ends(self, is_held_out: bool) -> tuple[tuple[float, float], tuple[float, float]]:
+        """Where the anchor and the tip start."""
+        u = self.unit
+        if is_held_out:
+            level = 0.4 * self.height
+            return (90 * u, level), (self.width - 90 * u, level)
+        middle = self.width / 2
+        return (middle, 38 * u), (middle, self.height - 92 * u)
+
     def swinging(self, x: float, y: float) -> str:
+        """Draws the tip aside from (`x`, `y`), lets it swing, and catches it."""
         side, length = min(self.length, x - 40 * self.unit), self.length
         return f"""
             move @tip
@@ -79,6 +94,7 @@ class Rope(Board):
         """
 
     def shaking(self) -> str:
+        """Sends waves along the rope. Its moves add up to nothing, so the hand never drifts."""
         swing = round(0.3 * self.height)
         return f"""
             move @tip
@@ -91,8 +107,8 @@ class Rope(Board):
         """
 
     def step(self) -> None:
-        # Fewer passes are allowed more give, or the scene would hide their effect with substeps.
-        self.mesh.passes, self.mesh.give = self.passes, 0.45 / self.passes
+        self.mesh.passes = self.passes
+        self.mesh.give = GIVE / self.passes
         self.scene.gravity = self.gravity * self.weight
         super().step()
 
@@ -124,9 +140,10 @@ class Rope(Board):
 
     def tassel(self, tip: Floats, direction: Floats) -> Iterator[Shape]:
         hemp, thick = self.colour["rope"], self.thickness
-        out, side, fan = direction * thick, normals(direction) * thick, spread(-1, 1, 7)[:, None]
+        out, side = direction * thick, normals(direction) * thick
+        fan = spread(-1, 1, TASSEL_THREADS)[:, None]
         fringe = tip + out * (2.7 - 0.4 * fan * fan) + side * fan * 0.85
-        tones = [shade(hemp, -0.2 if index % 2 else 0.15) for index in range(7)]
+        tones = [shade(hemp, -0.2 if index % 2 else 0.15) for index in range(TASSEL_THREADS)]
         yield Line(tip + side * fan * 0.35, fringe, thick * 0.24, tones)
         wraps = tip + out * spread(-0.6, 0.3, 4)[:, None]
         yield Line(wraps - side * 0.48, wraps + side * 0.48, thick * 0.3, self.colour["binding"])

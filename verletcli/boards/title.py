@@ -1,6 +1,7 @@
 import math
 from collections.abc import Iterator
 from enum import Enum, auto
+from typing import NamedTuple
 
 import numpy as np
 
@@ -45,6 +46,8 @@ ROCKING, ROCKING_DAMPING = 22.0, 0.45
 # A pointer scatters letters at this many pixels a second. Past this share of the field in a step,
 # it has jumped.
 BRISK, JUMP = 300.0, 0.3
+# A loose letter can be knocked again after this many seconds.
+RECOVERY = 0.4
 # Letters that are not loose share this group, so that none can block another's way home.
 IN_ORDER = 1
 
@@ -55,6 +58,14 @@ class State(Enum):
     SEATED = auto()
     LOOSE = auto()
     TOSSED = auto()
+
+
+class Placed(NamedTuple):
+    """A character as it is set, from the middle of the first line."""
+
+    character: str
+    centre: Floats
+    corners: Floats  # From its centre.
 
 
 class Letter:
@@ -133,9 +144,8 @@ class Letter:
             return
         pose, velocity = self.entry
         # The speed of an even change from now until then, as under gravity.
-        self.put(
-            self.pose, 2 * (pose - self.pose) / (left + dt) - velocity * (left - dt) / (left + dt)
-        )
+        needed = 2 * (pose - self.pose) / (left + dt) - velocity * (left - dt) / (left + dt)
+        self.put(self.pose, needed)
 
 
 class Title(Board):
@@ -152,7 +162,7 @@ class Title(Board):
     }
 
     def build(self) -> None:
-        self.scene = self.add(Scene(gravity=self.gravity * self.height / 400))
+        self.scene = self.add(Scene(gravity=self.scaled_gravity()))
         self.letters = self.typeset()
         self.scene.walls = (0, -self.height, self.width - THICKNESS * self.type_size, self.floor)
         for order, letter in enumerate(sorted(self.letters, key=lambda each: each.home[0])):
@@ -160,8 +170,16 @@ class Title(Board):
             letter.become(State.SEATED if self.reduced_motion else State.FALLING)
         self.calm_for = 0.0
         self.last_place: tuple[float, float] | None = None
+        self.demo = self.demo_script()
+
+    def scaled_gravity(self) -> float:
+        """So that a fall takes as long in any field."""
+        return self.gravity * self.height / 400
+
+    def demo_script(self) -> str:
+        """Waits for the title to settle, and then swipes through it."""
         level = self.floor - 0.5 * self.type_size
-        self.demo = f"""
+        return f"""
             repeat forever
               wait 2.3s
               move 0 {level:.0f}
@@ -175,28 +193,30 @@ class Title(Board):
     def typeset(self) -> list[Letter]:
         """Makes a solid of each letter, in its place: centred, and standing on the floor."""
         lines, size = self.fitted_lines()
-        placed = [
-            (
-                character,
-                np.array((self.middle_of(line, column) * size, row * LEADING * size)),
-                corners,
-            )
-            for row, line in enumerate(lines)
-            for column, character in enumerate(line)
-            if len(corners := glyph_outline(character, size, self.font))
-        ]
+        placed = list(self.placed(lines, size))
         if not placed:
             raise VerletError("the title's text is blank; give it some characters to drop")
-        ink = np.concatenate([centre + corners for _, centre, corners in placed])
+        ink = np.concatenate([each.centre + each.corners for each in placed])
         top, bottom = float(ink[:, 1].min()), float(ink[:, 1].max())
+        self.type_size = size
         # A little below the middle, which leaves room to fall.
         self.top = 0.58 * (self.height - (bottom - top))
-        self.type_size, self.floor = size, self.top + bottom - top + 0.5
+        self.floor = self.top + bottom - top + 0.5
         # Most letters of the last line end on it, and the rest have tails or hang above it.
-        feet = sorted(corners[:, 1].max() for _, at, corners in placed if at[1] == placed[-1][1][1])
-        self.baseline = float(self.top - top + placed[-1][1][1] + feet[(len(feet) - 1) // 2])
+        last_line = placed[-1].centre[1]
+        feet = sorted(each.corners[:, 1].max() for each in placed if each.centre[1] == last_line)
+        self.baseline = float(self.top - top + last_line + feet[(len(feet) - 1) // 2])
         shift = np.array(((self.width - THICKNESS * size) / 2, self.top - top))
         return [Letter(c, centre + shift, corners, self.scene) for c, centre, corners in placed]
+
+    def placed(self, lines: list[str], size: float) -> Iterator[Placed]:
+        """Each character that has any ink."""
+        for row, line in enumerate(lines):
+            for column, character in enumerate(line):
+                corners = glyph_outline(character, size, self.font)
+                if len(corners):
+                    centre = self.middle_of(line, column) * size, row * LEADING * size
+                    yield Placed(character, np.array(centre), corners)
 
     def fitted_lines(self) -> tuple[list[str], float]:
         """The lines and the largest type that fits. Text with no breaks is wrapped to suit."""
@@ -239,7 +259,7 @@ class Title(Board):
         return letter.home + offset, velocity
 
     def step(self) -> None:
-        self.scene.gravity = self.gravity * self.height / 400
+        self.scene.gravity = self.scaled_gravity()
         self.calm_for += self.dt
         if self.pointer.pressed:
             self.pluck()
@@ -269,17 +289,22 @@ class Title(Board):
             return
         self.calm_for = 0.0
         left, right = min(x, from_x) - 0.3 * size, max(x, from_x) + 0.3 * size
-        # The speed that would carry a letter a quarter of the way up the field.
-        speed, uniform = math.sqrt(self.scene.gravity * self.height / 2), self.random.uniform
         for letter in self.letters:
             solid = letter.solid
             is_hit = left < solid.x < right and solid.y - 0.5 * size < y < self.floor + 0.3 * size
-            if is_hit and (letter.state is not State.LOOSE or letter.age > 0.4):
-                letter.become(State.LOOSE)
-                # Outward, or they would come down in one heap.
-                outward = 0.9 * (2 * solid.x / self.width - 1)
-                solid.vx = speed * (outward + uniform(-0.3, 0.3))
-                solid.vy, solid.spin = -speed * uniform(0.7, 1.2), uniform(-11, 11)
+            if is_hit and (letter.state is not State.LOOSE or letter.age > RECOVERY):
+                self.scatter(letter)
+
+    def scatter(self, letter: Letter) -> None:
+        letter.become(State.LOOSE)
+        solid, uniform = letter.solid, self.random.uniform
+        # The speed that would carry a letter a quarter of the way up the field.
+        speed = math.sqrt(self.scene.gravity * self.height / 2)
+        # Outward, or they would come down in one heap.
+        outward = 0.9 * (2 * solid.x / self.width - 1)
+        solid.vx = speed * (outward + uniform(-0.3, 0.3))
+        solid.vy = -speed * uniform(0.7, 1.2)
+        solid.spin = uniform(-11, 11)
 
     def handles(self) -> dict[str, Floats]:
         chosen = {"first": 0, "middle": len(self.letters) // 2, "last": -1}
@@ -298,9 +323,8 @@ class Title(Board):
         size, earth = self.type_size, self.colour["ground"]
         yield from ground(self, self.baseline - 0.17 * size)
         outlines = [letter.solid.outline() for letter in self.letters]
-        left, right, foot = np.array(
-            [(*np.sort(o[:, 0])[[0, -1]], o[:, 1].max()) for o in outlines]
-        ).T
+        left, _ = np.array([outline.min(axis=0) for outline in outlines]).T
+        right, foot = np.array([outline.max(axis=0) for outline in outlines]).T
         lift = np.maximum(self.baseline - foot, 0)
         reach = 0.75 * (right - left) / (1 + 1.5 * lift / size)
         # All lie on the baseline, since a pool at the foot of a tail looks detached.
