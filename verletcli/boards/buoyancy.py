@@ -35,13 +35,14 @@ class Cargo(NamedTuple):
     across: float  # As a share of the field's width.
     size: float | tuple[float, float]  # A radius, or a width and a height.
     density: float
+    has_keel: bool = False
 
 
 BODIES = {
     "ball": Cargo(0.14, 38, 0.25),
     "crate": Cargo(0.335, (92, 60), 0.5),
     "stone": Cargo(0.53, 24, 2.2),
-    "buoy": Cargo(0.68, 29, 0.6),
+    "buoy": Cargo(0.68, 29, 0.6, has_keel=True),
     "ice": Cargo(0.865, (100, 58), 0.88),
 }
 # The surface lies this share of the way down the field, and the bed is this thick.
@@ -127,6 +128,7 @@ class Buoyancy(Board):
         afloat = self.level + solid.half_height * (2 * density - 1)
         solid.y = afloat if density < 1 else self.level * DROP_FROM
         solid.name, solid.colour = name, "transparent"
+        solid.fixed_rotation = cargo.has_keel
         return solid
 
     def demo_script(self) -> str:
@@ -206,10 +208,9 @@ class Buoyancy(Board):
         yield Circle(on(stone, PITS[:, :2]), PITS[:, 2] * stone.half_width, shade(grey, -0.42))
 
     def buoy(self, buoy: Solid) -> Iterator[Shape]:
-        """Its keel keeps it upright, so it leans with the wave however it has spun."""
+        """Its solid cannot turn, so only its picture leans with the wave."""
         paint, radius = self.colour["buoy"], buoy.half_width
-        slope = (self.water.height(buoy.x + radius) - self.water.height(buoy.x - radius)) / radius
-        lean = slope - buoy.angle
+        lean = (self.water.height(buoy.x + radius) - self.water.height(buoy.x - radius)) / radius
         legs = on(buoy, BUOY_STRUTS, lean)
         yield Line(legs[0], legs[1], 0.13 * radius, shade(paint, -0.15))
         yield Circle(on(buoy, (0, -2.28), lean), 0.23 * radius, shade(self.colour["crate"], 0.45))

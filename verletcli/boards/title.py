@@ -80,7 +80,7 @@ class Letter:
         self.glyph = solid.at(*centre)
         # The pose and the velocity with which it starts to fall.
         self.entry = self.home, np.zeros(3)
-        self.state, self.age, self.falling_speed = State.FALLING, 0.0, 0.0
+        self.state, self.age = State.FALLING, 0.0
 
     @property
     def pose(self) -> Floats:
@@ -101,10 +101,9 @@ class Letter:
         self.solid.group = 0 if state is State.LOOSE else IN_ORDER
         if state is State.FALLING:
             self.put(*self.entry)
-            self.falling_speed = self.solid.vy
         elif state is State.SEATED:
             self.put(self.home, np.zeros(3))
-            self.pin = self.scene.hinge(self.solid, self.home[:2], limits=(0, 0))
+            self.pin = self.scene.weld(self.solid, self.home[:2])
         elif state is State.TOSSED:
             # It turns upright the short way, however often it has rolled over.
             self.solid.angle -= 2 * math.pi * round(self.solid.angle / (2 * math.pi))
@@ -114,15 +113,17 @@ class Letter:
     def guide(self, dt: float) -> None:
         """After each step, helps it on its way home."""
         self.age += dt
-        if self.state is State.FALLING:
-            # A letter that leans can meet the floor before it is down to its place.
-            has_struck, self.falling_speed = self.solid.vy < self.falling_speed - 1, self.solid.vy
-            if has_struck or (self.solid.y >= self.home[1] and self.solid.vy >= 0):
-                self.become(State.LANDING)
+        if self.state is State.FALLING and self.has_come_down():
+            self.become(State.LANDING)
         if self.state is State.LANDING:
             self.land(dt)
         elif self.state is State.TOSSED:
             self.rise(dt)
+
+    def has_come_down(self) -> bool:
+        # A letter that leans can meet the floor before it is down to its place.
+        has_struck = any(self.solid in (hit.a, hit.b) for hit in self.scene.hits)
+        return has_struck or bool(self.solid.y >= self.home[1] and self.solid.vy >= 0)
 
     def land(self, dt: float) -> None:
         """Bounces on its line, while a spring rocks it upright and into place."""
