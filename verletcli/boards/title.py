@@ -46,6 +46,9 @@ ROCKING, ROCKING_DAMPING = 22.0, 0.45
 # A pointer scatters letters at this many pixels a second. Past this share of the field in a step,
 # it has jumped.
 BRISK, JUMP = 300.0, 0.3
+# How hard a swipe throws a letter up, and its most spin. Any wilder, and the strokes of tumbling
+# letters cross each pixel often enough to count as flashing.
+SCATTER_LIFT, SCATTER_SPIN = (0.55, 0.95), 7.0
 # A loose letter can be knocked again after this many seconds.
 RECOVERY = 0.4
 # Letters that are not loose share this group, so that none can block another's way home.
@@ -304,8 +307,8 @@ class Title(Board):
         # Outward, or they would come down in one heap.
         outward = 0.9 * (2 * solid.x / self.width - 1)
         solid.vx = speed * (outward + uniform(-0.3, 0.3))
-        solid.vy = -speed * uniform(0.7, 1.2)
-        solid.spin = uniform(-11, 11)
+        solid.vy = -speed * uniform(*SCATTER_LIFT)
+        solid.spin = uniform(-SCATTER_SPIN, SCATTER_SPIN)
 
     def handles(self) -> dict[str, Floats]:
         chosen = {"first": 0, "middle": len(self.letters) // 2, "last": -1}

@@ -1,0 +1,24 @@
+"""Boards must not flash with their default settings."""
+
+import pytest
+from helpers import BOARDS
+
+import verletcli
+
+# By name. A starter's source is its file, which `registry.source_file` gives.
+SOURCES = {name: name for name in BOARDS}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("theme", ["dark", "light"])
+@pytest.mark.parametrize("name", SOURCES)
+def test_the_default_clip_passes_the_flash_check(name, theme):
+    """The audit's own 10 s take in the four-second clip, and the seam where its demo repeats."""
+    check = verletcli.audit(SOURCES[name], only="flashes", theme=theme).checks["flashes"]
+    assert check.status == "pass", check.findings
+
+
+@pytest.mark.slow
+def test_the_title_does_not_pass_by_one_lucky_scatter():
+    """Each swipe is random, and with this seed a wilder one flashes."""
+    assert verletcli.audit("title", only="flashes", theme="light", seed=1, fail_on="review").ok
