@@ -284,3 +284,11 @@ def test_show_puts_overlays_on_any_scene(cli):
 def test_a_mistake_gets_a_clear_error(extras, message):
     with pytest.raises((verletcli.VerletError, TypeError, ValueError), match=message):
         frame(board_with(extras))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("essential", "status"), [(False, "pass"), (True, "review")])
+def test_a_camera_and_overlays_do_not_fail_the_audit_of_reduced_motion(essential, status):
+    board = board_with(everything, essential=essential)
+    audit = verletcli.audit(board, only="reduced-motion", duration=2)
+    assert audit.checks["reduced-motion"].status == status
