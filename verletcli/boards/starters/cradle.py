@@ -1,4 +1,11 @@
-from verletcli.kit import Board, Real, Scene, Solid, Whole, cos, sin
+from collections.abc import Iterator
+
+from verletcli.kit import Board, Real, Scene, Shape, Solid, Whole, cos, ground, shadows, sin
+
+# As shares of the field's height.
+BEAM_LEVEL, ROD_LENGTH, FLOOR_LEVEL, LARGEST_RADIUS = 0.12, 0.63, 0.89, 0.08
+ROW_WIDTH = 0.5  # The most of the field's width that the balls may fill.
+LIFT = 0.55  # The angle at which a lifted ball starts, in radians.
 
 
 class Cradle(Board):
@@ -6,21 +13,39 @@ class Cradle(Board):
 
     balls = Whole(5, 2, 20, "balls in the row", rebuilds=True, fills="width")
     lifted = Whole(1, 0, 4, "how many start lifted", rebuilds=True, fills="width")
-    gravity = Real(2600, 0, 5000, "downward pull on rods of the usual length", rebuilds=True)
+    gravity = Real(2600, 0, 5000, "downward pull, in pixels a second squared")
     damping = Real(1, 0.5, 1, "share of its speed that a body keeps each 1/60 s")
 
     def build(self) -> None:
-        top, length = 0.16 * self.height, 0.63 * self.height
-        radius = min(0.08 * self.height, 0.25 * self.width / self.balls)
-        room = self.width / 2 - (self.balls + 0.4) * radius
-        # Gravity grows with the rods, so that a swing takes two seconds in any field.
-        lift = min(0.55, room / length)
-        scene = self.add(Scene(gravity=self.gravity * length / 253.6 * (0.963 + lift * lift / 8)))
-        middle, beam = self.width / 2, 2 * radius * (self.balls + 1)
-        scene.add(Solid(middle, top, size=(beam, 18), fixed=True))
+        self.scene = self.add(Scene())
+        self.radius = min(LARGEST_RADIUS * self.height, ROW_WIDTH * self.width / self.balls / 2)
+        middle, top = self.width / 2, BEAM_LEVEL * self.height
+        diameter = 2 * self.radius
+        self.scene.add(Solid(middle, top, size=(diameter * (self.balls + 1), 18), fixed=True))
+
+        first_hook = middle - diameter * (self.balls - 1) / 2
+        # In a narrow field a full swing would leave the picture.
+        room = first_hook - 1.5 * self.radius
+        lift = min(LIFT, room / (ROD_LENGTH * self.height))
+        self.row = []
         for index in range(self.balls):
-            hook = middle + (2 * index + 1 - self.balls) * radius
-            swing = -lift if index < self.lifted else 0.0
-            x, y = hook + length * sin(swing), top + length * cos(swing)
-            ball = scene.add(Solid(x, y, radius=radius, restitution=1, name=f"ball-{index + 1}"))
-            scene.rod((hook, top), ball)
+            angle = -lift if index < self.lifted else 0
+            ball = self.hang_ball(first_hook + index * diameter, top, angle)
+            ball.name = f"ball-{index + 1}"
+            self.row.append(ball)
+
+    def hang_ball(self, hook_x: float, hook_y: float, angle: float) -> Solid:
+        length = ROD_LENGTH * self.height
+        x = hook_x + length * sin(angle)
+        y = hook_y + length * cos(angle)
+        # A restitution of 1 loses nothing in a hit, so the whole blow passes down the row.
+        ball = self.scene.add(Solid(x, y, radius=self.radius, restitution=1))
+        self.scene.rod((hook_x, hook_y), ball)
+        return ball
+
+    def shapes(self) -> Iterator[Shape]:
+        floor = FLOOR_LEVEL * self.height
+        yield from ground(self, floor)
+        for ball in self.row:
+            yield shadows(self, floor, ball.x, 2 * self.radius, floor - ball.y - self.radius)
+        yield from super().shapes()
