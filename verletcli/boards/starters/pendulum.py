@@ -1,39 +1,52 @@
-from collections.abc import Iterator
+from verletcli.kit import Board, Colour, Real, Scene, Solid, Trail, cos, mix, sin, spread
 
-import numpy as np
-
-from verletcli.kit import Board, Line, Real, Scene, Shape, Solid, cos, curve, mix, sin, spread
+PENDULUMS = 6  # On each pivot.
+NUDGE = 0.025  # How much higher each starts than the last, in radians.
+# As shares of the square that a pivot has to itself.
+ARM, ELBOW_RADIUS, TIP_RADIUS = 0.225, 0.014, 0.028
+GHOSTS = 1  # Solids that share a group pass through each other.
 
 
 class Pendulum(Board):
     """Double pendulums start almost alike, and soon part. Each tip leaves a trail."""
 
     angle = Real(2.5, -3.14, 3.14, "how far up they start, in radians", rebuilds=True)
+    gravity = Real(2000, 0, 5000, "downward pull, in pixels a second squared")
     damping = Real(1, 0.5, 1, "share of its speed that a body keeps each 1/60 s")
     colours = {"tip": ("#f2649b", "#e0447f"), "end": ("#ffd166", "#e39a1f")}
-    demo = "repeat forever\n wait 3.3s\n reset over 0.7s\n end"
+    demo = """
+        repeat forever
+          wait 3.3s
+          reset over 0.7s
+        end
+    """
 
     def build(self) -> None:
-        self.scene, field = self.add(Scene(gravity=2.6 * self.gravity)), (self.width, self.height)
-        count = int(max(field) / min(field) + 0.25)
-        side = min(min(field), max(field) / count)
-        self.paints = [mix(self.colour["tip"], self.colour["end"], n / 5) for n in range(6)] * count
-        for n, paint in enumerate(self.paints):
-            along = np.where(np.array(field) == max(field), (n // 6 + 0.5) / count, 0.5) * field
-            arm = 0.225 * side * np.array((sin(self.angle + n / 40), cos(self.angle + n / 40)))
-            elbow = self.scene.add(Solid(*along + arm, radius=side / 70, group=1, colour="fixture"))
-            tip = Solid(*along + 2 * arm, radius=side / 35, density=0.25, group=1, colour=paint)
-            self.scene.rod(along, elbow, colour="fixture")
-            self.scene.rod(elbow, self.scene.add(tip), colour="fixture")
-        self.trails = [self.scene.positions()[1::2]] * 2
+        self.scene = self.add(Scene())
+        # A wide or a tall field has room for several pivots.
+        columns = max(int(self.width / self.height), 1)
+        rows = max(round(self.height / self.width), 1)
+        cell_width, cell_height = self.width / columns, self.height / rows
+        self.square = min(cell_width, cell_height)
+        angle = self.angle
+        for row in range(rows):
+            for column in range(columns):
+                x, y = (column + 0.5) * cell_width, (row + 0.5) * cell_height
+                for tint in spread(0, 1, PENDULUMS):
+                    self.hang(x, y, angle, mix(self.colour["tip"], self.colour["end"], tint))
+                    angle += NUDGE
 
-    def step(self) -> None:
-        super().step()
-        self.trails = [*self.trails[-int(3.4 / self.dt) :], self.scene.positions()[1::2]]
+    def hang(self, x: float, y: float, angle: float, colour: Colour) -> None:
+        """Hangs a double pendulum from (x, y), with both arms at that angle from the vertical."""
+        across = ARM * self.square * sin(angle)
+        down = ARM * self.square * cos(angle)
+        elbow = self.add_bob(x + across, y + down, ELBOW_RADIUS, self.colour["fixture"])
+        tip = self.add_bob(x + 2 * across, y + 2 * down, TIP_RADIUS, colour)
+        self.scene.rod((x, y), elbow, colour="fixture")
+        self.scene.rod(elbow, tip, colour="fixture")
+        self.add(Trail(tip, seconds=1.2, width=4))
 
-    def shapes(self) -> Iterator[Shape]:
-        away = np.abs(self.trails - self.scene.positions()[1::2]).max(axis=(1, 2))
-        trails = np.array(self.trails[: away.argmin() + 2][-60:])  # A rewind takes them back in.
-        for trail, paint in zip(curve(trails, 180).swapaxes(0, 1), self.paints, strict=True):
-            yield Line(trail[:-1], trail[1:], spread(0, 3.5, 179), paint)
-        yield from super().shapes()
+    def add_bob(self, x: float, y: float, size: float, colour: Colour) -> Solid:
+        # The elbow is as heavy as the tip, as in the textbook's double pendulum.
+        bob = Solid(x, y, radius=size * self.square, mass=100, group=GHOSTS, colour=colour)
+        return self.scene.add(bob)
