@@ -1,24 +1,39 @@
 import math
 
-from verletcli.kit import Board, Real, Scene, Solid, Whole, spread
+from verletcli.kit import Board, Real, Scene, Solid, Whole
+
+# As shares of the field's height.
+BEAM_LEVEL, REST_LEVEL, PULL = 0.14, 0.56, 0.22
+LARGEST_SIDE = 46
+BEAT = 4  # The seconds in which a weight gains one whole bounce on its slower neighbour.
 
 
 class Spring(Board):
-    """Weights on springs of rising stiffness, which drift out of step and back in."""
+    """Weights on springs, stiffer towards the middle, drift out of step and back in."""
 
     weights = Whole(7, 1, 24, "weights in the row", rebuilds=True, fills="width")
-    period = Real(1, 0.2, 2, "seconds that the slowest takes to bounce", rebuilds=True)
+    period = Real(2, 0.2, 2, "seconds that the slowest takes to bounce", rebuilds=True)
     damping = Real(1, 0.5, 1, "share of its speed that a body keeps each 1/60 s")
 
     def build(self) -> None:
-        scene, top, rest = self.add(Scene()), 0.09 * self.height, 0.5 * self.height
-        side, margin = min(48, 0.6 * self.width / self.weights), 80 * self.unit
-        scene.add(Solid(self.width / 2, top, size=(self.width - margin / 2, 18), fixed=True))
-        for index, x in enumerate(spread(margin, self.width - margin, self.weights)):
-            weight = scene.add(Solid(x, top + rest, size=(side, side), name=f"weight-{index + 1}"))
-            # A mass m on a spring of stiffness k bounces at sqrt(k / m) radians a second.
-            rate = 2 * math.pi * (1 / self.period + abs((index + 6) % 12 - 6) / 4)
-            spring = scene.spring((x, top), weight, stiffness=weight.mass * rate * rate)
-            # Shortened by its sag, so that they all bounce about one height.
-            spring.length = max(rest - self.gravity / (rate * rate), 0)
-            weight.y += 0.28 * self.height
+        self.scene = self.add(Scene())
+        top = BEAM_LEVEL * self.height
+        gap = self.width / (self.weights + 1)
+        side = min(0.7 * gap, LARGEST_SIDE)
+        self.scene.add(Solid(self.width / 2, top, size=(gap * self.weights, 18), fixed=True))
+        for index in range(self.weights):
+            x, y = gap * (index + 1), REST_LEVEL * self.height
+            weight = self.scene.add(Solid(x, y, size=(side, side), name=f"weight-{index + 1}"))
+            from_end = min(index, self.weights - 1 - index)
+            self.hang(weight, top, frequency=1 / self.period + from_end / BEAT)
+            weight.y += PULL * self.height
+
+    def hang(self, weight: Solid, top: float, frequency: float) -> None:
+        """Gives it a spring on which it bounces about its place, that many times a second."""
+        # A mass m on a spring of stiffness k bounces at sqrt(k / m) radians a second.
+        rate = 2 * math.pi * frequency
+        stiffness = weight.mass * rate * rate
+        spring = self.scene.spring((weight.x, top), weight, stiffness=stiffness)
+        # The weight will stretch the spring, so make that shorter by as much.
+        sag = weight.mass * self.gravity / stiffness
+        spring.length = max(spring.length - sag, 0)
