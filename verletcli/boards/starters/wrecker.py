@@ -1,6 +1,13 @@
 from collections.abc import Iterator
 
-from verletcli.kit import Board, Line, Real, Scene, Shape, Solid, Whole, chain, pairs, spread
+from verletcli.kit import Board, Line, Real, Scene, Shape, Solid, Whole, chain, cos, placed, sin
+
+FLOOR_DEPTH = 30
+BOX_SIDE, BALL_RADIUS = 32, 32  # In a field of the usual size.
+TOWER_LEFT = 0.46  # As a share of the field's width.
+BALL_WEIGHT = 0.9  # As a share of the whole tower's.
+LIFT = 1.3  # The angle from straight down at which the chain starts, in radians.
+BAY_WIDTH, JIB_DEPTH = 32, 24  # Of each triangle in the crane's jib.
 
 
 class Wrecker(Board):
@@ -8,32 +15,71 @@ class Wrecker(Board):
 
     floors = Whole(8, 1, 24, "boxes in each column", rebuilds=True, fills="height")
     columns = Whole(4, 1, 12, "columns in the tower", rebuilds=True, fills="width")
+    gravity = Real(1200, 0, 5000, "downward pull, in pixels a second squared")
     damping = Real(0.998, 0.5, 1, "share of its speed that a body keeps each 1/60 s")
     colours = {"ball": ("#aab4cc", "#4b5470"), "crane": ("#f0ab35", "#d98f14")}
-    demo = "repeat forever\n wait 3s\n reset over 1s\n end"
+    demo = """
+        repeat forever
+          wait 3s
+          reset over 1s
+        end
+    """
 
     def build(self) -> None:
-        scene = self.add(Scene(gravity=1.5 * self.gravity))
-        floor, side = self.height - 30, 34 * self.unit
-        scene.add(Solid(self.width / 2, floor + 30, size=(5 * self.width, 60), fixed=True))
+        self.scene = self.add(Scene())
+        self.floor = self.height - FLOOR_DEPTH
+        # The floor runs on beyond the picture, to hold the boxes that fly out of it.
+        slab = (5 * self.width, 2 * FLOOR_DEPTH)
+        self.scene.add(Solid(self.width / 2, self.height, size=slab, fixed=True))
+        boxes = self.stack_tower()
+        self.hang_ball(mass=BALL_WEIGHT * len(boxes) * boxes[0].mass)
+
+    def stack_tower(self) -> list[Solid]:
+        side = BOX_SIDE * self.unit
+        boxes = []
         for row in range(self.floors):
             for column in range(self.columns):
-                x = 0.44 * self.width + (side + 1) * column
-                scene.add(Solid(x, floor - side * (row + 0.5), size=(side, side)))
+                # A gap of 1 keeps the columns from rubbing.
+                x = TOWER_LEFT * self.width + (side + 1) * column
+                y = self.floor - side * (row + 0.5)
+                boxes.append(self.scene.add(Solid(x, y, size=(side, side))))
+        return boxes
+
+    def hang_ball(self, mass: float) -> None:
+        radius = BALL_RADIUS * self.unit
+        # The chain is short enough for the ball to start inside the picture.
         length = min(0.31 * self.width, 0.5 * self.height)
-        x, y = self.hook = 0.44 * self.width - 0.06 * length, max(floor - 2.7 * length, 44)
-        heft = max(9, 9 * self.columns - 27)  # A wider tower takes a heavier ball.
-        links = chain((x, y), (x - length, y + 50), 16, mass=4 * heft, thickness=4, colour="ball")
-        scene.add(links).pin(0)
-        ball = Solid(x - length - side, y + 58, radius=side, density=heft, name="ball")
-        ball.colour = "ball"
-        scene.hinge(links.at(-1), scene.add(ball))
+        # The ball meets the tower at the bottom of its swing, a third of the way up what is seen.
+        tower_height = min(self.floors * BOX_SIDE * self.unit, self.floor)
+        strike_level = self.floor - max(tower_height / 3, 1.5 * radius)
+        x = TOWER_LEFT * self.width - radius
+        y = strike_level - radius - length
+        self.hook = (x, y)
+
+        def along_chain(distance: float) -> tuple[float, float]:
+            return x - distance * sin(LIFT), y + distance * cos(LIFT)
+
+        # A much lighter chain would stretch under the ball.
+        links = chain(self.hook, along_chain(length), 16, mass=mass / 500, colour="ball")
+        self.scene.add(links).pin(0)
+        centre = along_chain(length + radius)
+        ball = Solid(*centre, radius=radius, mass=mass, colour="ball", name="ball")
+        self.scene.hinge(links.at(-1), self.scene.add(ball))
 
     def shapes(self) -> Iterator[Shape]:
-        """The crane's jib is only drawn, so nothing can hit it."""
+        # The crane's jib is only drawn, so nothing can hit it.
         x, y = self.hook
-        lower = pairs(x - spread(0, 960, 31), y)
-        upper = lower - (16, 24)
-        yield Line((lower[:-1], lower[1:]), (upper[:-1], upper[:-1]), 3, self.colour["crane"])
-        yield Line((lower[0], upper[0]), (lower[-1], upper[-1]), 5, self.colour["crane"])
+        while x > -BAY_WIDTH:
+            yield from placed(self.jib_bay(), (x, y))
+            x -= BAY_WIDTH
         yield from super().shapes()
+
+    def jib_bay(self) -> Iterator[Shape]:
+        """One triangle with its right corner at (0, 0), and the beam from its peak to the next."""
+        paint = self.colour["crane"]
+        right, left = (0, 0), (-BAY_WIDTH, 0)
+        peak, next_peak = (-0.5 * BAY_WIDTH, -JIB_DEPTH), (-1.5 * BAY_WIDTH, -JIB_DEPTH)
+        yield Line(right, peak, 3, paint)
+        yield Line(left, peak, 3, paint)
+        yield Line(right, left, 5, paint)
+        yield Line(peak, next_peak, 5, paint)
