@@ -4,7 +4,7 @@ from verletcli.kit import Board, Camera, Real, Scene, Solid, Whole, mix
 LEAST_WIDTH, HEIGHT, FLOOR_DEPTH = 340, 400, 14
 PITCH = 30  # From one peg to the next, and from one bin to the next.
 BIN_DEPTH = 190
-PEG_ROWS, ROW_GAP, PEG_RADIUS = 5, 32, 3.5
+PEG_ROWS, ROW_GAP, PEG_RADIUS = 5, 32, 3
 BALL_RADIUS = 4.8
 STREAM_GAP = 14 * PITCH  # A wide field has several streams of balls, this far apart.
 LANES = 2  # Balls side by side in each stream.
