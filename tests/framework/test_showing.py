@@ -94,6 +94,11 @@ def test_a_camera_fits_a_set_and_keeps_within_its_bounds():
     assert played.transform.scale < 0.2
 
 
+def test_two_places_frame_a_box():
+    view = simulation(board_with(lambda b: [Camera([(0, -600), (1000, 400)])])).transform
+    assert (*view.point(0, -600), *view.point(1000, 400)) == pytest.approx((160, 40, 480, 360))
+
+
 def test_under_reduced_motion_a_camera_only_cuts():
     board = board_with(lambda b: [Camera(b.ball)], essential=True)
     x = ball_in_field(board, 240, reduced_motion=True)[:, 0]

@@ -31,7 +31,7 @@ class Camera(Onlooker):
 
     Args:
         follow: A solid, a mesh, a fluid, a spot or an (x, y) to keep in the middle. Given a list of
-            bodies, it zooms out as far as it must to fit them all.
+            those, it zooms out as far as it must to fit them all.
         zoom: How many times as large things look. With a list, it is the most.
         lag: The seconds by which it trails its subject. With 0 it keeps it dead centre.
         bounds: The left, top, right and bottom of all that it may show. Each may be None.
@@ -91,10 +91,12 @@ class Camera(Onlooker):
         follow = self.follow
         if follow is None or (isinstance(follow, list) and not follow):
             return []
-        is_sequence = isinstance(follow, list | tuple | np.ndarray) and not isinstance(follow, Spot)
-        if is_sequence and len(follow) and isinstance(follow[0], Real):
-            return [Spot(None, 0, *place(follow, "a place to follow"))]
-        return checked_subjects([follow], "a camera")
+        is_several = (isinstance(follow, list) or type(follow) is tuple) and not _is_place(follow)
+        given = follow if is_several else [follow]
+        spots = [
+            Spot(None, 0, *place(each, "a place")) if _is_place(each) else each for each in given
+        ]
+        return checked_subjects(spots, "a camera")
 
     def _settings(self) -> tuple[float, float, Floats]:
         given = self.bounds or (None,) * 4
@@ -111,6 +113,12 @@ class Camera(Onlooker):
             number(self.lag, "lag", 0),
             bounds,
         )
+
+
+def _is_place(value: object) -> bool:
+    if not isinstance(value, list | tuple | np.ndarray) or not len(value):
+        return False
+    return isinstance(value[0], Real)
 
 
 def _zoom_to_show(span: Floats, room: Floats) -> float:

@@ -15,7 +15,7 @@ from verletcli.framework.showing.base import Onlooker
 from verletcli.framework.showing.subjects import Subject, body_of, checked_subjects, place_of
 from verletcli.framework.solid_art import keyhole
 from verletcli.maths.geometry import lengths, turned, unit_circle
-from verletcli.maths.portable import cos, sin
+from verletcli.maths.portable import Floats, cos, sin
 from verletcli.physics.bodies.solids import Solid, geometry_of
 from verletcli.physics.checking import count, number
 from verletcli.physics.scene import Scene
@@ -75,22 +75,32 @@ class Trail(_Track):
     def _behind(self, board: "Board", view: Transform) -> Iterator[Shape]:
         if len(self._memory) < 2:
             return
-        age = (self._memory[-1, 0] - self._memory[1:, 0]) / max(self.seconds, board.dt)
-        youth, paper = np.clip(1 - age, 0, 0.999), board.colour["background"]
-        widths = self.width / view.scale * (0.25 + 0.75 * youth)
+        times, paper = self._memory[:, 0], board.colour["background"]
+        age = (times[-1] - times[1:].repeat(2)) / max(self.seconds, board.dt)
+        youth = np.clip(1 - age, 0, 0.999)
+        widths, tone = (
+            self.width / view.scale * (0.25 + 0.75 * youth),
+            (youth * _TONES).astype(np.intp),
+        )
         for index, paint in enumerate(self._paints(board)):
             path = self._memory[:, 1 + 3 * index : 3 + 3 * index]
+            steps = lengths(path[1:] - path[:-1])
+            drawn = ((steps > 0) & (steps < _JUMP * board.dt)).repeat(2)
             tones = np.array(
                 [mix(paper, paint, (n + 1) / (_TONES + 1)) for n in range(_TONES)], np.uint8
             )
-            steps = lengths(path[1:] - path[:-1])
-            drawn = (steps > 0) & (steps < _JUMP * board.dt)
-            yield Line(
-                path[:-1][drawn],
-                path[1:][drawn],
-                widths[drawn],
-                tones[(youth[drawn] * _TONES).astype(np.intp)],
-            )
+            path = _with_midpoints(path)
+            yield Line(path[:-1][drawn], path[1:][drawn], widths[drawn], tones[tone[drawn]])
+
+
+def _with_midpoints(path: Floats) -> Floats:
+    """By the four-point rule, which rounds a quick turn. A bounce or a jump keeps its corner."""
+    steps = path[1:] - path[:-1]
+    before, after = np.vstack((steps[:1], steps[:-1])), np.vstack((steps[1:], steps[-1:]))
+    is_smooth = np.maximum(lengths(before - steps), lengths(after - steps)) < 0.8 * lengths(steps)
+    finer = path.repeat(2, axis=0)[:-1]
+    finer[1::2] += steps / 2 + np.where(is_smooth[:, None], (before - after) / 16, 0.0)
+    return finer
 
 
 class Strobe(_Track):
