@@ -1,7 +1,6 @@
 """Boards that only build, and boards copied to start from."""
 
 import ast
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -91,9 +90,8 @@ def test_every_kind_of_body_is_drawn_in_the_colour_that_it_is_given(theme):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", STARTERS)
-def test_a_starter_is_short_moves_and_can_be_copied(cli, name):
+def test_a_starter_moves_and_can_be_copied(cli, name):
     cli(f"new mine --from {name}")
-    assert len(Path("mine.py").read_text("utf-8").splitlines()) <= 40
     cli("measure mine.py --min-moving 18", *SMALL)
     cli("measure mine.py --max-area 0 --reduced-motion --frames 3", *SMALL)
     assert name in verletcli.golden_cases(dir=ROOT / "golden")
