@@ -2,6 +2,7 @@
 
 import math
 from fractions import Fraction
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -217,7 +218,7 @@ def test_arrows_are_to_scale_and_labelled_in_units():
 
     texts, arrows = texts_and_arrows(board_with(extras, gravity=490), 0)
     assert texts == ["6.0 m/s", "weight 19.6 N"]
-    assert np.ravel(arrows) == pytest.approx([60, 0, 0, 75])
+    assert np.ravel(arrows) == pytest.approx([0, 75, 60, 0])
 
 
 def test_the_forces_on_a_solid_add_up_to_its_mass_times_its_acceleration():
@@ -276,6 +277,7 @@ def test_show_puts_overlays_on_any_scene(cli):
 @pytest.mark.parametrize(
     ("extras", "message"),
     [
+        (lambda b: [Trail], "such as Trail"),
         (lambda b: [Trail()], "needs a solid"),
         (lambda b: [Camera("ball")], "a camera needs"),
         (lambda b: [Camera(b.ball, zoom=0)], "zoom must be"),
@@ -297,3 +299,36 @@ def test_a_camera_and_overlays_do_not_fail_the_audit_of_reduced_motion(essential
     board = board_with(everything, essential=essential)
     audit = verletcli.audit(board, only="reduced-motion", duration=2)
     assert audit.checks["reduced-motion"].status == status
+
+
+def test_each_body_that_presses_has_its_own_arrow():
+    scene = Scene(gravity=10, damping=1, walls=(-99, -99, 99, 0))
+    lower = scene.add(Solid(0, -10, size=(40, 20), mass=3))
+    scene.add(Solid(0, -30, size=(40, 20), mass=2))
+    run(scene, 2)
+    normals = sorted(force[1] for name, force in forces_on(scene, lower) if name == "normal")
+    assert normals == pytest.approx([-50, 20], rel=0.005)
+
+
+def test_the_hand_balances_what_it_holds():
+    scene = Scene()
+    ball = scene.add(Solid(0, 0, radius=10, mass=2))
+    scene.hold(0, 0)
+    run(scene, 1)
+    assert dict(forces_on(scene, ball))["hand"] == pytest.approx((0, -1800), abs=2)
+
+
+def test_forces_go_back_with_a_rewind():
+    def extras(board):
+        board.scene.rod(board.ball, (100, 50))
+        return [Forces(board.ball)]
+
+    script = lines("wait 1s", "reset over 1s")
+    texts, _ = texts_and_arrows(board_with(extras, gravity=900), 90, script=script)
+    assert texts == ["weight", "rod"]
+
+
+def test_show_may_be_repeated(cli):
+    cli("render collide --show trail --show energy --at 0.5 --out twice.png")
+    cli("render collide --show trail,energy --at 0.5 --out once.png")
+    assert Path("twice.png").read_bytes() == Path("once.png").read_bytes()

@@ -93,7 +93,11 @@ marks = group(
         help="Draw the pointer. [default: shown in pictures, hidden when measuring]",
     ),
     switch("--guides", help="Draw coordinates and handle names, for writing scripts."),
-    value("--show", "NAME,...", "Boards: overlay velocity, forces, trail or energy."),
+    click.option(
+        "--show", metavar="NAME,...", multiple=True,
+        callback=lambda context, option, given: ",".join(given) or None,
+        help="Boards: overlay velocity, forces, trail or energy.",
+    ),
 )  # fmt: skip
 drawing = group(looks, value("--crop", "X,Y,W,H", "Keep only this box of pixels."), marks)
 

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from verletcli.drawing.colours import Colour, Paint, Themed
 from verletcli.drawing.shapes import Shape
 from verletcli.drawing.transform import IDENTITY
-from verletcli.errors import VerletError
+from verletcli.errors import VerletError, quoted
 from verletcli.framework import parameters
 from verletcli.framework.parameters import Parameter
 from verletcli.framework.scene_art import scene_shapes
@@ -121,6 +121,11 @@ class Board(ABC):
             return body
         if isinstance(body, Solid | Fluid | Water):
             raise TypeError(f"add a {type(body).__name__} to a Scene, and the scene to the board")
+        if isinstance(body, type) or not hasattr(body, "state"):
+            raise TypeError(
+                "add() takes a Scene, a Camera or an overlay such as Trail(ball), not "
+                f"{quoted(body)}; yield shapes from shapes()"
+            )
         if isinstance(body, Scene):
             put_on_board(body, self)
         self._bodies.append(body)

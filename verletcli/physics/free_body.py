@@ -1,20 +1,22 @@
 """The forces on a solid, by name, as a free-body diagram has them."""
 
-from verletcli.maths.portable import hypot, log
+from verletcli.maths.portable import hypot, log, total
 from verletcli.physics.bodies.fluid import Fluid
+from verletcli.physics.bodies.mesh import Mesh
 from verletcli.physics.bodies.rows import value_in
 from verletcli.physics.bodies.solids import Solid, extra_of, is_immovable
 from verletcli.physics.joints import Joint, Pulley
 from verletcli.physics.joints.pulleys import first_route_of
-from verletcli.physics.scene import Scene, gravity_of, readings_of
+from verletcli.physics.scene import Scene, gravity_of, held_body, readings_of
+from verletcli.physics.stepping.readings import Force, Readings
 
-Force = tuple[float, float]
-
+# In pixels a second.
+_SOFTEST_BLOW = 10.0
 _JOINT_NAMES = {"rope": "tension", "pulley": "tension", "wheel": "axle"}
 
 
 def forces_on(scene: Scene, solid: Solid) -> list[tuple[str, Force]]:
-    """Their means over the last step. Together they are its mass times its acceleration."""
+    """As of the last step. Together they are its mass times its acceleration."""
     forces: list[tuple[str, Force]] = []
     readings = readings_of(scene)
     if not is_immovable(solid):
@@ -27,18 +29,37 @@ def forces_on(scene: Scene, solid: Solid) -> list[tuple[str, Force]]:
         ]
         forces += [(name, (x * solid.mass, y * solid.mass)) for name, (x, y) in pulls]
     if readings:
-        (x, y), (grip_x, grip_y) = readings.contact_force(solid), readings.friction_on(solid)
-        touched = readings.touching(solid)
-        name = "buoyancy" if any(isinstance(body, Fluid) for body in touched) else "contact"
-        is_plain = all(isinstance(body, Solid) for body in touched)
-        forces += [
-            ("normal" if is_plain else name, (x - grip_x, y - grip_y)),
-            ("friction", (grip_x, grip_y)),
-        ]
+        forces += _contact_forces(readings, solid)
+        if held_body(scene) is solid:
+            forces.append(("hand", readings.hands_force()))
     for joint in scene.joints:
         if solid is joint.a.body or solid is joint.b.body:
             forces.append((_JOINT_NAMES.get(joint.kind, joint.kind), _force_of(joint, solid)))
     return [(name, force) for name, force in forces if any(force)]
+
+
+def _contact_forces(readings: Readings, solid: Solid) -> list[tuple[str, Force]]:
+    forces = [
+        named
+        for normal, friction in readings.pressures_on(solid)
+        for named in (("normal", normal), ("friction", friction))
+    ]
+    # What those leave unexplained came from a soft body or from a blow.
+    x, y = readings.contact_force(solid)
+    rest = (
+        x - total([force[0] for _, force in forces]),
+        y - total([force[1] for _, force in forces]),
+    )
+    touched = readings.touching(solid)
+    if any(isinstance(body, Fluid) for body in touched):
+        forces.append(("buoyancy", rest))
+    elif any(isinstance(body, Mesh) for body in touched):
+        forces.append(("contact", rest))
+    elif any(
+        hit.speed > _SOFTEST_BLOW for hit in readings.hits if solid is hit.a or solid is hit.b
+    ):
+        forces.append(("impact", rest))
+    return forces
 
 
 def _force_of(joint: Joint, solid: Solid) -> Force:

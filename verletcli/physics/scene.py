@@ -217,7 +217,8 @@ class Scene(Body, Joining, Watched):
         """Adds `body`, which is a `Solid`, a `Mesh`, a `Fluid` or `Water`, and returns it."""
         if not isinstance(body, Solid | Mesh | Fluid | Water):
             raise TypeError(
-                f"a scene takes a Solid, a Mesh, a Fluid or Water, not {type(body).__name__}"
+                f"a scene takes a Solid, a Mesh, a Fluid or Water, not {type(body).__name__}; "
+                "give a camera or an overlay to the board's own add()"
             )
         if host_of(body):
             raise ValueError(f"this {type(body).__name__.lower()} is already in a scene")

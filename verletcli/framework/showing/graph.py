@@ -91,7 +91,7 @@ class Graph(Onlooker):
         (x, y, width, height), (least, most, *_) = self._place(board), self._memory[:2, 1:]
         ink, paper = board.colour["ink"], board.colour["background"]
         panel = rounded_box(width / 2, height / 2, 7.0) + np.array((x + width / 2, y + height / 2))
-        yield Polygon(panel, fade(mix(paper, ink, 0.04), 0.92))
+        yield Polygon(panel, fade(mix(paper, ink, 0.04), 0.7))
         yield Stroke(panel, 1, mix(paper, ink, 0.2), closed=True)
         paints = [Palette(board.colour).of(None, _SERIES[n % 6]) for n in range(len(self._names))]
         legend, below = self._legend(x, y, width, paints, mix(ink, paper, 0.3))

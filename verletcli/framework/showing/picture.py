@@ -15,4 +15,4 @@ def overlay_shapes(board: Board) -> tuple[list[Shape], list[Shape]]:
     marks, graphs = list[Shape](), list[Shape]()
     for each in onlookers:
         (graphs if isinstance(each, Graph) else marks).extend(shapes_in_front(each, board, view))
-    return behind, [*marks, *vector_shapes(onlookers, board, view), *graphs]
+    return behind, [*marks, *graphs, *vector_shapes(onlookers, board, view)]

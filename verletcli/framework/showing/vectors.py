@@ -14,8 +14,8 @@ from verletcli.drawing.typesetting import text_size
 from verletcli.framework.body_colours import Palette
 from verletcli.framework.showing.base import Onlooker
 from verletcli.framework.showing.subjects import Subject, checked_subjects, place_of, velocity_of
-from verletcli.maths.geometry import unit_circle
-from verletcli.maths.portable import hypot
+from verletcli.maths.geometry import lengths, normalised, pairs, unit_circle
+from verletcli.maths.portable import Floats, hypot, spread
 from verletcli.physics.bodies.parts import host_of
 from verletcli.physics.bodies.solids import Solid
 from verletcli.physics.checking import number
@@ -28,10 +28,16 @@ if TYPE_CHECKING:
 # In field units. An arrow shorter than the first is left out, and a blow's stops at the second.
 _SHORTEST, _LONGEST = 5.0, 150.0
 _WEIGHT_LENGTH, _SHAFT, _TEXT = 75.0, 3.2, 12.0
+# In halves of a label's size: other places for it round a tip, and points that it then covers.
+_BESIDE = np.array(
+    [(1, 0), (-1, 0), (0, -1), (0, 1), (1, -1), (-1, -1), (1, 1), (-1, 1), (0, -2.4), (0, 2.4)]
+)
+_LABEL_POINTS = pairs(spread(-1, 1, 7), np.array([[-0.7], [0.7]])).reshape(-1, 2)
+_UNSTEADY = {"normal", "friction", "contact", "impact", "hand"}
 _PAINTS = {
     "weight": colours.CORAL, "attraction": colours.CORAL, "normal": colours.SKY,
     "contact": colours.SKY, "buoyancy": colours.SKY, "friction": colours.AMBER,
-    "drag": colours.AMBER, "push": colours.ROSE,
+    "drag": colours.AMBER, "push": colours.ROSE, "hand": colours.ROSE, "impact": colours.SKY,
 }  # fmt: skip
 
 
@@ -82,27 +88,25 @@ class Forces(Onlooker):
             raise TypeError("Forces needs solids")
         self.scale = None if scale is None else number(scale, "scale", 0)
         self.metre = _checked_metre(metre)
-        # The force that is drawn 75 long.
-        self._memory = np.zeros(1)
+        self._names: list[str] = []
+        self._memory = np.zeros((1, 4))
 
     def _watch(self, board: "Board") -> None:
-        """With no weight to go by, it takes the greatest steady pull that it has seen."""
-        pulls = [
-            (name == "weight", hypot(*force))
-            for _, forces in self._forces(board)
-            for name, force in forces
-            if name not in ("normal", "friction", "contact")
-        ]
-        self._memory = np.maximum(self._memory, max(pulls, default=(False, 0.0))[1])
+        """It remembers rows of a solid's number, a name's number and a force.
 
-    def _forces(
-        self, board: "Board"
-    ) -> Iterator[tuple[Solid, list[tuple[str, tuple[float, float]]]]]:
+        The first row has the force that is drawn 75 long: the greatest weight, or with none the
+        greatest steady pull that it has seen.
+        """
+        rows, pulls = [], [(False, 0.0)]
         for scene in (body for body in board._bodies if isinstance(body, Scene)):
             present = {id(solid) for solid in scene.solids}
-            for solid in self._solids:
-                if id(solid) in present:
-                    yield solid, forces_on(scene, solid)
+            for index, solid in enumerate(self._solids):
+                for name, force in forces_on(scene, solid) if id(solid) in present else ():
+                    self._names += [name] * (name not in self._names)
+                    rows.append((index, self._names.index(name), *force))
+                    if name not in _UNSTEADY:
+                        pulls.append((name == "weight", hypot(*force)))
+        self._memory = np.array([(max(self._memory[0, 0], max(pulls)[1]), 0, 0, 0), *rows])
 
 
 def _checked_metre(metre: float | None) -> float | None:
@@ -126,44 +130,40 @@ def vector_shapes(
         and 0 <= vector.start[0] <= board.width
         and 0 <= vector.start[1] <= board.height
     ]
-    paper = board.colour["background"]
-    taken: list[tuple[float, float, float]] = []
-    tips = [
-        np.add(start, np.multiply(reach, min(_LONGEST / hypot(*reach), 1)))
-        for start, reach, *_ in vectors
-    ]
-    for (_, reach, text, paint), tip in zip(vectors, tips, strict=True):
-        half = text_size(text, _TEXT)[0] / 2
-        x, y = _label_place(tip.tolist(), reach, half, board, taken)
-        taken.append((x, y, half))
-        yield Line((x - half + 3, y), (x + half - 3, y), _TEXT + 4, fade(paper, 0.75))
-        yield Label(text, (x, y), _TEXT, paint, "centre")
-    # After the labels, so that none hides a short arrow.
-    for (start, _, _, paint), tip in zip(vectors, tips, strict=True):
+    if not vectors:
+        return
+    paper, field = board.colour["background"], np.array((board.width, board.height))
+    starts, reaches = (
+        np.array([each.start for each in vectors]),
+        np.array([each.reach for each in vectors]),
+    )
+    tips = starts + reaches * np.minimum(_LONGEST / lengths(reaches), 1)[:, None]
+    shafts = starts[:, None] + (tips - starts)[:, None] * spread(0, 1, 24)[:, None]
+    # Points that a label should not cover.
+    busy = shafts.reshape(-1, 2)
+    for (_, reach, text, paint), shaft in zip(vectors, shafts, strict=True):
+        half = np.array((text_size(text, _TEXT)[0] / 2, _TEXT / 2)) + 4
+        tip = shaft[((shaft >= 0) & (shaft <= field)).all(axis=1)][-1]
+        at = _label_place(tip, normalised(np.array(reach)), half, field, busy)
+        busy = np.vstack((busy, at + half * _LABEL_POINTS))
+        ends = at - (half[0] - 7, 0), at + np.array((half[0] - 7, 0))
+        yield Line(*ends, _TEXT + 4, fade(paper, 0.75))
+        yield Label(text, at, _TEXT, paint, "centre")
+    # The shortest come last, so that none is hidden.
+    for index in np.argsort(-lengths(reaches), kind="stable").tolist():
         # A rim of the backdrop keeps it clear against a body of its own colour.
         rims = 1.1 * unit_circle(6)
-        yield Arrow(start + rims, tip + rims, _SHAFT, paper)
-        yield Arrow(start, tip, _SHAFT, paint)
-    if vectors:
-        yield Circle([vector.start for vector in vectors], 2.6, board.colour["ink"])
+        yield Arrow(starts[index] + rims, tips[index] + rims, _SHAFT, paper)
+        yield Arrow(starts[index], tips[index], _SHAFT, vectors[index].paint)
+    yield Circle(starts, 2.6, board.colour["ink"])
 
 
-def _label_place(
-    tip: list[float],
-    reach: tuple[float, float],
-    half: float,
-    board: "Board",
-    taken: list[tuple[float, float, float]],
-) -> tuple[float, float]:
-    """Beyond the tip, inside the field, and clear of the other labels."""
-    dx, dy = (part / hypot(*reach) for part in reach)
-    x = min(max(tip[0] + dx * (half + 8), half + 6), board.width - half - 6)
-    y = min(max(tip[1] + dy * (_TEXT + 1), _TEXT), board.height - _TEXT)
-    way = 1 if (dy > 0 and y < board.height - 4 * _TEXT) or y < 4 * _TEXT else -1
-    for other_x, other_y, other_half in sorted(taken, key=lambda other: way * other[1]):
-        if abs(x - other_x) < half + other_half + 8 and abs(y - other_y) < _TEXT + 4:
-            y = other_y + way * (_TEXT + 4)
-    return x, y
+def _label_place(tip: Floats, way: Floats, half: Floats, field: Floats, busy: Floats) -> Floats:
+    """Beyond the tip if that is clear and in the picture, or else as near it as is."""
+    places = np.clip(tip + np.vstack((way, _BESIDE)) * (half + 4), half, field - half)
+    covered = (np.abs(places[:, None] - busy) < half).all(axis=2)
+    best: Floats = places[np.count_nonzero(covered, axis=1).argmin()]
+    return best
 
 
 def _velocities(overlay: Velocity, board: "Board", view: Transform) -> Iterator[Vector]:
@@ -179,11 +179,12 @@ def _velocities(overlay: Velocity, board: "Board", view: Transform) -> Iterator[
 
 
 def _forces(overlay: Forces, board: "Board", view: Transform) -> Iterator[Vector]:
-    palette = Palette(board.colour)
-    for solid, forces in overlay._forces(board):
-        usual = float(overlay._memory[0]) or solid.mass * 900
-        scale = _WEIGHT_LENGTH / usual if overlay.scale is None else overlay.scale
-        for name, (x, y) in forces:
-            text = f"{name} {brief(hypot(x, y) / overlay.metre)} N" if overlay.metre else name
-            paint = palette.of(None, _PAINTS.get(name, colours.VIOLET))
-            yield Vector(view.point(solid.x, solid.y), (x * scale, y * scale), text, paint)
+    palette, (usual, *_), rows = Palette(board.colour), overlay._memory[0], overlay._memory[1:]
+    for solid_number, name_number, x, y in rows.tolist():
+        solid, name = overlay._solids[int(solid_number)], overlay._names[int(name_number)]
+        scale = (
+            _WEIGHT_LENGTH / (usual or solid.mass * 900) if overlay.scale is None else overlay.scale
+        )
+        text = f"{name} {brief(hypot(x, y) / overlay.metre)} N" if overlay.metre else name
+        paint = palette.of(None, _PAINTS.get(name, colours.VIOLET))
+        yield Vector(view.point(solid.x, solid.y), (x * scale, y * scale), text, paint)

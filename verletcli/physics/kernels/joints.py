@@ -103,7 +103,7 @@ def _solve_joint(joints: Joints, nodes: Nodes, row: int, h: float) -> None:
 def finish_joints(state: State, joints: Joints, nodes: Nodes) -> None:
     """Call when the substep has been solved."""
     h = state.h
-    for row in range(1, joints.count):
+    for row in range(joints.count):
         if not joints.awake[row]:
             continue
         if joints.kind[row] == GEAR:

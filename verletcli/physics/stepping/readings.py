@@ -12,8 +12,10 @@ from verletcli.physics.bodies.mesh import Mesh
 from verletcli.physics.bodies.solids import Solid
 from verletcli.physics.bodies.water import Water
 from verletcli.physics.kernels.meetings import SOFT_GRACE
+from verletcli.physics.kernels.tables import GROUND
 from verletcli.physics.tables.layout import Layout
 
+Force = tuple[float, float]
 Member = Solid | Mesh | Fluid | Water
 
 
@@ -100,19 +102,36 @@ class Readings:
             [*y, *layout.meetings.force_y[rows]]
         )
 
-    def friction_on(self, solid: Solid) -> tuple[float, float]:
-        """From the solids that it touches, in the last substep."""
+    def pressures_on(self, solid: Solid) -> list[tuple[Force, Force]]:
+        """The normal force and the friction of each solid or wall on it, in the last substep."""
         if solid not in self._layout:
-            return 0.0, 0.0
+            return []
         row, bodies, contacts = (
             self._layout.row_of(solid),
             self._layout.bodies,
             self._layout.contacts,
         )
         a, b, rows = self._contacts()
-        h = bodies.last_h[np.where(bodies.fixed[a], b, a)]
-        grip = contacts.tangent_impulse[rows] / h * ((b == row) * 1.0 - (a == row))
-        return total(-contacts.ny[rows] * grip), total(contacts.nx[rows] * grip)
+        # The walls are pieces of one body, and each presses its own way.
+        others = np.where(a == GROUND, -1 - contacts.piece_a[rows], a + b - row)
+        is_own, pressures = (a == row) | (b == row), []
+        h = bodies.last_h[np.where(bodies.fixed[a], b, a)] * np.where(b == row, 1, -1)
+        for other in np.unique(others[is_own]):
+            these = rows[chosen := is_own & (others == other)]
+            normal = (contacts.impulse1[these] + contacts.impulse2[these]) / h[chosen]
+            grip, nx, ny = (
+                contacts.tangent_impulse[these] / h[chosen],
+                contacts.nx[these],
+                contacts.ny[these],
+            )
+            pressures.append(
+                ((total(nx * normal), total(ny * normal)), (total(-ny * grip), total(nx * grip)))
+            )
+        return pressures
+
+    def hands_force(self) -> Force:
+        """On whatever the pointer pulls."""
+        return -self._layout.joints.raw.force_x[0], -self._layout.joints.raw.force_y[0]
 
     def pulls_on(self, solid: Solid) -> list[tuple[str, tuple[float, float]]]:
         """Its accelerations by attraction, and by water or wind."""
