@@ -1,8 +1,42 @@
 from collections.abc import Iterator
+from math import tau
 
-from verletcli.kit import Board, Circle, Fluid, Line, Scene, Shape, Solid, block, unit_circle
+from verletcli.kit import (
+    Board,
+    Camera,
+    Fluid,
+    Line,
+    Scene,
+    Shape,
+    Solid,
+    Stroke,
+    Water,
+    placed,
+    unit_circle,
+)
 
-VANE = [(0.64, -0.03), (0.84, -0.03), (0.97, -0.2), (1.01, -0.17), (0.87, 0.03), (0.64, 0.03)]
+# The river runs from x = 0, and the wheel stands half-way along it.
+RIVER_LENGTH = 3000
+RIVER_LEVEL, RIVER_BED = 140, 500
+HUB = (RIVER_LENGTH / 2, 0)
+VIEW = 400  # How much of the world the shorter side of the picture shows.
+
+PLANK = 8
+WHEEL_MASS = 25_000
+BUCKETS, SPOKES = 12, 6
+
+# These are measured from the hub.
+HUB_RADIUS, RIM_RADIUS, SIDE_RADIUS = 16, 80, 120
+SPOKE = [(0, -4), (76, -3), (76, 3), (0, 4)]
+# The bucket on the right. Its tip bends upward, to hold the water.
+BUCKET = [(76, -3), (103, -3), (117, -27), (122, -24), (107, 3), (76, 3)]
+STAND_FEET = [(-150, RIVER_BED), (150, RIVER_BED)]
+
+LIP = (HUB[0] - 36, -134)  # Where the chute ends.
+SLOPE = 0.1
+STREAM_SPEED = 190
+STREAM_DEPTH = 18
+FILL_TIME = 3  # Seconds for the wheel to get going, once the stream has reached it.
 
 
 class Waterwheel(Board):
@@ -11,30 +45,54 @@ class Waterwheel(Board):
     colours = {"wood": "#d4a566", "shade": "#7d5429", "stand": "#a06c35"}
 
     def build(self) -> None:
-        scene = self.add(Scene(walls=(-150, -400, self.width + 20, self.height + 14)))
-        self.radius = r = min(0.29 * self.height, 0.36 * self.width)
-        x, y = self.hub = self.width / 2, self.height - r - 48
-        end, lip = self.lip = x - 0.65 * r * y / self.width - 8, min(y - r - 22, 0.22 * self.height)
-        scene.add(Solid(end - 400, lip - 34, size=(805, 12), angle=0.1, fixed=True, colour="wood"))
-        corners = [(u * c - v * s, u * s + v * c) for c, s in r * unit_circle(14) for u, v in VANE]
-        self.wheel = Solid(x, y, corners=corners, density=0.2, colour="wood", name="wheel")
-        scene.hinge(scene.add(self.wheel), self.hub, motor=0, strength=4e7)  # The mill's load.
-        pool = block((-150, self.height - 38), (self.width + 20, self.height + 14), 5)
-        self.water = scene.add(Fluid(pool, spacing=5, tension=0.3, viscosity=0.4))
-        for _ in range(round((2 + x / 250) / self.dt)):  # It is running when the clip starts.
-            self.step()
+        zoom = min(self.width, self.height) / VIEW
+        self.add(Camera(follow=HUB, zoom=zoom))
+        chute_length = self.width / zoom / 2  # So that its top end is out of sight.
 
-    def step(self) -> None:
-        points, (x, y), pumped = self.water.points.copy(), self.lip, 0 if self.reduced_motion else 3
-        for place, drop in enumerate(points[:, 1].argsort(kind="stable")[len(points) - pumped :]):
-            points[drop] = (-140 + 2 * self.random.uniform(), y - 0.1 * x - 20 - 5 * place)
-            self.water.velocities[drop] = (300, 30)
-        self.water.points = points  # The deepest drops go back up to the chute.
-        super().step()
+        self.scene = self.add(Scene())
+        self.water = self.scene.add(Fluid(spacing=6, tension=0.3, viscosity=0.4))
+        self.add_chute(chute_length)
+        self.add_wheel()
+        self.add_river()
+        self.run_ahead(chute_length / STREAM_SPEED + FILL_TIME)
+
+    def add_chute(self, length: float) -> None:
+        """A sloping plank, with a tap at its top end."""
+        rise = SLOPE * length
+        plank = [(-length, -rise), (0, 0), (0, PLANK), (-length, PLANK - rise)]
+        self.scene.add(Solid(*LIP, corners=plank, fixed=True, colour="wood"))
+        tap = (LIP[0] - length, LIP[1] - rise - STREAM_DEPTH / 2)
+        self.water.pour(tap, (STREAM_SPEED, SLOPE * STREAM_SPEED), width=STREAM_DEPTH)
+
+    def add_wheel(self) -> None:
+        """The board's damping is the mill's load, which keeps the wheel from racing."""
+        parts = [Solid(0, 0, radius=HUB_RADIUS), Solid(0, 0, radius=RIM_RADIUS, thickness=PLANK)]
+        for index in range(BUCKETS):
+            parts.append(Solid(0, 0, corners=BUCKET, angle=index * tau / BUCKETS))
+        for index in range(SPOKES):
+            parts.append(Solid(0, 0, corners=SPOKE, angle=index * tau / SPOKES))
+        wheel = Solid(*HUB, parts=parts, mass=WHEEL_MASS, colour="wood", name="wheel")
+        self.scene.add(wheel)
+        self.scene.hinge(wheel, HUB)
+
+    def add_river(self) -> None:
+        """Drops are drained away just under its surface, or they would pile up for ever."""
+        self.scene.add(Water(RIVER_LEVEL, width=RIVER_LENGTH))
+        self.water.drain((0, RIVER_LEVEL + 12), (RIVER_LENGTH, RIVER_BED))
+
+    def run_ahead(self, seconds: float) -> None:
+        """So that the first frame shows the mill at work, even under reduced motion."""
+        self.scene.essential = True
+        for _ in range(round(seconds / self.dt)):
+            self.scene.step(self.dt)
+        self.scene.essential = False
 
     def shapes(self) -> Iterator[Shape]:
-        yield Circle(self.hub, 0.95 * self.radius, self.colour["shade"])
+        yield from placed(self.woodwork(), HUB)
         yield from super().shapes()
-        yield Circle(self.hub, 0.55 * self.radius, self.colour["background"])
-        yield Line(self.hub, self.wheel.outline()[::12], 8, self.colour["wood"])
-        yield Line(self.hub, unit_circle(10)[2:4] * 999 + self.hub, 14, self.colour["stand"])
+
+    def woodwork(self) -> Iterator[Shape]:
+        """The stand, and the wheel's far side, which closes the buckets."""
+        yield Line((0, 0), STAND_FEET, 14, self.colour["stand"])
+        middle, breadth = (SIDE_RADIUS + RIM_RADIUS) / 2, SIDE_RADIUS - RIM_RADIUS
+        yield Stroke(unit_circle(64) * middle, breadth, self.colour["shade"], closed=True)
