@@ -88,6 +88,8 @@ class Projectile(Board):
     def step(self) -> None:
         if self.has_landed():
             return
+        if self.reduced_motion and not self.pointer.pressed:
+            return  # A step would stop the ball dead, and its velocity arrow would vanish.
         seconds = self.dt
         if self.ball.vy > 0:
             # The last step is cut short, so that it ends at the ground.
