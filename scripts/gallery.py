@@ -36,7 +36,16 @@ if __name__ == "__main__":
     os.chdir(Path(__file__).resolve().parents[1] / "docs" / "gallery")
     for board in (board["name"] for board in verletcli.list_boards()):
         verletcli.render(board, **SMALL | ({"fps": 12.5} if board == "curtain" else {}))
-    for starter in ("wrecker", "hammock", "galton", "pendulum", "car"):
+    for starter in (
+        "wrecker",
+        "hammock",
+        "galton",
+        "pendulum",
+        "car",
+        "machine",
+        "orbits",
+        "projectile",
+    ):
         verletcli.render(source_file(starter), f"{starter}.gif", **SMALL)
     for example in ("bridge", "smash"):
         verletcli.render(f"../../examples/{example}.py", **SMALL)

@@ -4,9 +4,9 @@ import pytest
 from helpers import BOARDS
 
 import verletcli
+from verletcli.boards.registry import STARTERS, source_file
 
-# By name. A starter's source is its file, which `registry.source_file` gives.
-SOURCES = {name: name for name in BOARDS}
+SOURCES = {name: name for name in BOARDS} | {name: source_file(name) for name in STARTERS}
 
 
 @pytest.mark.slow

@@ -95,3 +95,15 @@ def test_a_rewind_hides_a_body_from_before_it_was_added():
     script = lines("wait 1s", "reset over 1s")
     seen = [is_red(np.asarray(frame(Visitors, at=at, script=script)))[90, 500] for at in (1.3, 1.7)]
     assert seen == [True, False]
+
+
+@pytest.mark.parametrize("reduced_motion", [False, True])
+def test_a_scene_can_run_ahead_of_its_first_frame(reduced_motion):
+    class Late(Board):
+        def build(self):
+            scene = self.add(Scene(damping=1))
+            scene.add(Solid(100, 0, radius=5))
+            scene.run_ahead(0.5)
+
+    run = simulation(Late, reduced_motion=reduced_motion)
+    assert run.points()[0] == pytest.approx((100, 900 * 0.5 * 0.5 / 2))

@@ -67,7 +67,7 @@ def documented_members():
             scene := kit.Scene(),
             "add remove rod rope spring hinge step substeps energy bodies solids joints gravity "
             "damping walls wind essential impact_spin substep_rate attraction hits touching ray "
-            "slider wheel weld pulley gear",
+            "run_ahead slider wheel weld pulley gear",
         ),
         "kit.Scene.joint": (
             scene.rod(scene.add(kit.Solid(9, 9, radius=1)), (0, 0)),

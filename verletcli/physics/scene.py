@@ -264,7 +264,17 @@ class Scene(Body, Joining, Watched):
 
     def step(self, dt: float) -> None:
         """Moves everything on by `dt` seconds, in as many substeps as the scene needs."""
-        is_reduced = bool(self._board and self._board.reduced_motion)
+        self._step(dt, bool(self._board and self._board.reduced_motion))
+
+    def run_ahead(self, seconds: float) -> None:
+        """Moves everything on by up to 600 `seconds`, even under reduced motion.
+
+        Call it in `build`, so that the first frame shows things settled or already at work.
+        """
+        for _ in range(round(number(seconds, "seconds", 0, 600) * 60)):
+            self._step(1 / 60, is_reduced=False)
+
+    def _step(self, dt: float, is_reduced: bool) -> None:
         layout, conditions, self._parts_then = self._layout(), self._conditions(dt), None
         self._stepper.step(conditions, self._grip, is_reduced, self.essential)
         if layout.joints.raw.has_broken:

@@ -54,7 +54,8 @@ class Waterwheel(Board):
         self.add_chute(chute_length)
         self.add_wheel()
         self.add_river()
-        self.run_ahead(chute_length / STREAM_SPEED + FILL_TIME)
+        # So that the first frame shows the mill at work.
+        self.scene.run_ahead(chute_length / STREAM_SPEED + FILL_TIME)
 
     def add_chute(self, length: float) -> None:
         """A sloping plank, with a tap at its top end."""
@@ -79,13 +80,6 @@ class Waterwheel(Board):
         """Drops are drained away just under its surface, or they would pile up for ever."""
         self.scene.add(Water(RIVER_LEVEL, width=RIVER_LENGTH))
         self.water.drain((0, RIVER_LEVEL + 12), (RIVER_LENGTH, RIVER_BED))
-
-    def run_ahead(self, seconds: float) -> None:
-        """So that the first frame shows the mill at work, even under reduced motion."""
-        self.scene.essential = True
-        for _ in range(round(seconds / self.dt)):
-            self.scene.step(self.dt)
-        self.scene.essential = False
 
     def shapes(self) -> Iterator[Shape]:
         yield from placed(self.woodwork(), HUB)

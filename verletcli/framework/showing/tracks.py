@@ -1,6 +1,6 @@
 """Overlays that show where a body has been."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -32,7 +32,7 @@ _JUMP = 9000.0
 class _Track(Onlooker):
     """It remembers rows of a time, and then each subject's x, y and angle."""
 
-    def __init__(self, subjects: tuple[Subject | list[Subject], ...], colour: object) -> None:
+    def __init__(self, subjects: tuple[Subject | Sequence[Subject], ...], colour: object) -> None:
         self._subjects, self.colour = checked_subjects(subjects, f"a {type(self).__name__}"), colour
         self._memory = np.empty((0, 1 + 3 * len(self._subjects)))
 
@@ -61,7 +61,7 @@ class Trail(_Track):
 
     def __init__(
         self,
-        *bodies: Subject | list[Subject],
+        *bodies: Subject | Sequence[Subject],
         seconds: float = 1.5,
         width: float = 3.0,
         colour: object = None,
@@ -115,7 +115,7 @@ class Strobe(_Track):
 
     def __init__(
         self,
-        *bodies: Subject | list[Subject],
+        *bodies: Subject | Sequence[Subject],
         every: float = 0.2,
         most: int = 40,
         colour: object = None,

@@ -61,7 +61,7 @@ class Velocity(Onlooker):
 
     def __init__(
         self,
-        *bodies: Subject | list[Subject],
+        *bodies: Subject | Sequence[Subject],
         seconds: float = 0.2,
         metre: float | None = None,
         colour: object = None,
@@ -80,7 +80,10 @@ class Forces(Onlooker):
     """
 
     def __init__(
-        self, *solids: Solid | list[Solid], scale: float | None = None, metre: float | None = None
+        self,
+        *solids: Solid | Sequence[Solid],
+        scale: float | None = None,
+        metre: float | None = None,
     ) -> None:
         subjects = checked_subjects(solids, "Forces")
         self._solids = [each for each in subjects if isinstance(each, Solid)]

@@ -52,6 +52,7 @@ def capsule(width: float, height: float) -> Geometry:
         half_thickness=radius,
         curves=(Curve(), Curve(radius), Curve(radius)),
         figures=(Figure([outline], radius),),
+        shared_area=discs,
     )
 
 
@@ -88,6 +89,7 @@ def band(
         half_thickness=half,
         curves=tuple(curves),
         figures=(Figure(rings, half),),
+        shared_area=PI * half * half if arc else 0.0,
     )
     return shape, weighted / area if arc else np.zeros(2)
 
@@ -172,4 +174,5 @@ def _gathered(shapes: Sequence[Geometry], area: float, gyration_squared: float) 
         half_thickness=min(figure.half_thickness for figure in figures),
         curves=tuple(curve for shape in shapes for curve in shape.curves),
         figures=figures,
+        shared_area=total([shape.shared_area for shape in shapes]),
     )

@@ -50,6 +50,8 @@ class Geometry(NamedTuple):
     curves: tuple[Curve, ...] = ()
     # None for a ball, a box or a simple polygon.
     figures: tuple[Figure, ...] = ()
+    # The area that more than one of its pieces covers, which its own counts only once.
+    shared_area: float = 0.0
 
 
 def ball(radius: float) -> Geometry:
@@ -106,11 +108,3 @@ def with_normals(corners: Floats) -> Floats:
 
 def curves_of(shape: Geometry) -> tuple[Curve, ...]:
     return shape.curves or (Curve(),) * len(shape.pieces)
-
-
-def overlap_share(shape: Geometry) -> float:
-    """Its area over that of all its pieces."""
-    if not (shape.figures and shape.curves):
-        return 1.0
-    discs = [PI * curve.radius * curve.radius for curve in shape.curves]
-    return shape.area / total([*discs, *(signed_area(piece) for piece in shape.pieces)])

@@ -8,7 +8,7 @@ import numpy as np
 from verletcli.checks import limits
 from verletcli.maths.portable import Floats, Indices, hypot
 from verletcli.physics.bodies.fluid import Fluid, serials_of
-from verletcli.physics.bodies.geometry import Curve, box, curves_of, overlap_share
+from verletcli.physics.bodies.geometry import Curve, box, curves_of
 from verletcli.physics.bodies.mesh import Mesh, full_area_of, order_of
 from verletcli.physics.bodies.points import motion_of
 from verletcli.physics.bodies.rows import move_into_table
@@ -127,12 +127,11 @@ class Layout:
         bodies.friction[GROUND] = bodies.restitution[GROUND] = UNSET
         self.nodes = nodes = self.install("nodes", Table("Nodes", int(bodies.first_node[-1])))
         nodes.body[:-1], nodes.cos[:] = np.repeat(np.arange(len(sizes)), sizes), 1.0
-        nodes.radius[1:first_mesh] = [geometry_of(solid).bounding_radius for solid in self.solids]
-        bodies.size[1:first_mesh] = [geometry_of(solid).half_thickness for solid in self.solids]
-        bodies.is_round[1:first_mesh] = [geometry_of(solid).is_ball for solid in self.solids]
-        bodies.area_share[1:first_mesh] = [
-            overlap_share(geometry_of(solid)) for solid in self.solids
-        ]
+        shapes = [geometry_of(solid) for solid in self.solids]
+        nodes.radius[1:first_mesh] = [shape.bounding_radius for shape in shapes]
+        bodies.size[1:first_mesh] = [shape.half_thickness for shape in shapes]
+        bodies.is_round[1:first_mesh] = [shape.is_ball for shape in shapes]
+        bodies.area_share[1:first_mesh] = [s.area / (s.area + s.shared_area) for s in shapes]
         for row, solid in enumerate(self.solids, start=1):
             move_into_table(solid, nodes.column, row)
         self.islands = self.install("islands", Table("Islands", len(sizes)))
