@@ -51,5 +51,6 @@ def test_each_kind_of_shape_has_a_case_at_full_size():
     for case in select_cases(GOLDEN, []):
         options = check_options(split_settings(case.options)[1], case.folder)
         if record(case.name)["measurement"]["width"] >= options.field[0]:
-            drawn.update(map(type, open_board(case.source, options).simulation().shot().shapes))
+            shot = open_board(case.source, options).simulation().shot()
+            drawn.update(map(type, (*shot.shapes, *shot.overlays)))
     assert drawn == set(get_args(kit.Shape))
