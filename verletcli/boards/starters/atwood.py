@@ -36,6 +36,7 @@ class Atwood(Board):
     light = Real(1.9, 0.5, 4, "m, the mass that starts on the ground, in kg", rebuilds=True)
     gravity = Real(9.81, 1, 25, "downward pull, in m/s²", rebuilds=True)
     damping = Real(1, 0.5, 1, "share of its speed that a body keeps each 1/60 s")
+    # A pair is for the dark theme, and then the light.
     colours = {"heavy": ("#f7b955", "#e39a1f"), "light": ("#3fd0b8", "#14a08c")}
 
     def build(self) -> None:
@@ -88,6 +89,7 @@ class Atwood(Board):
         """The measurement stops when M lands, so that it stays on show."""
         before = self.falling.vy
         super().step()
+        # In a hit on a wall, `a` is the solid.
         if any(hit.a is self.falling for hit in self.scene.hits):
             self.has_landed = True
         if not self.has_landed:

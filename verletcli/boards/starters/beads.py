@@ -39,9 +39,11 @@ def distance(start: Place, end: Place) -> float:
 class Beads(Board):
     """A string of beads, inside longer ones; drag any bead."""
 
+    # With `fills`, the default grows with the field's area.
     beads = Whole(11, 1, 60, "beads on the shortest string", rebuilds=True, fills="area")
     strings = Whole(3, 1, 6, "strings, one inside another", rebuilds=True)
     damping = Real(0.955, 0.5, 1, "share of its speed that a body keeps each 1/60 s")
+    # A pair is for the dark theme, and then the light.
     colours = {"bead": Paint(("#3fd0b8", "#14a08c"), "the beads"), "outer": ("#a58cf5", "#7a5de0")}
     demo = """
         repeat forever

@@ -52,6 +52,7 @@ class Car(Board):
 
     speed = Real(18, -30, 30, "how fast the wheels turn, in radians a second", rebuilds=True)
     damping = Real(0.998, 0.5, 1, "share of its speed that a body keeps each 1/60 s")
+    # A pair is for the dark theme, and then the light.
     colours = {
         "paint": ("#f7705f", "#e5533f"),
         "tyre": ("#66719a", "#3a4158"),
@@ -86,6 +87,7 @@ class Car(Board):
         car = self.scene.add(Solid(0, -RIDE_HEIGHT, corners=BODY, colour="paint", name="car"))
         car.vx = self.speed * WHEEL_RADIUS
         # A polygon's own x and y are its centre of mass, so keep its middle as a spot.
+        # `at` fixes that place in the field to the car, so that it moves with it from now on.
         self.middle = car.at(0, -RIDE_HEIGHT)
         self.wheels: list[Solid] = []
         travel = (-SPRING_TRAVEL, SPRING_TRAVEL)

@@ -11,6 +11,7 @@ LIFT = 0.55  # The angle at which a lifted ball starts, in radians.
 class Cradle(Board):
     """Newton's cradle; drag a ball aside and let it go."""
 
+    # With `fills`, the default grows with the field's width.
     balls = Whole(5, 2, 20, "balls in the row", rebuilds=True, fills="width")
     lifted = Whole(1, 0, 4, "how many start lifted", rebuilds=True, fills="width")
     gravity = Real(2600, 0, 5000, "downward pull, in pixels a second squared")
@@ -47,5 +48,7 @@ class Cradle(Board):
         floor = FLOOR_LEVEL * self.height
         yield from ground(self, floor)
         for ball in self.row:
-            yield shadows(self, floor, ball.x, 2 * self.radius, floor - ball.y - self.radius)
+            yield shadows(
+                self, floor, ball.x, width=2 * self.radius, lift=floor - ball.y - self.radius
+            )
         yield from super().shapes()

@@ -21,10 +21,12 @@ def centred(middle: float, count: int, gap: float) -> list[float]:
 class Galton(Board):
     """Balls fall through rows of pegs, and heap up in a bell curve."""
 
+    # With `fills`, the default grows with the field's width.
     balls = Whole(200, 1, 900, "how many balls fall", rebuilds=True, fills="width")
     # Heavy damping makes a ball forget its last bounce, so each peg is a fresh toss of a coin.
     damping = Real(0.8, 0.5, 1, "share of its speed that a body keeps each 1/60 s")
     gravity = Real(8000, 0, 9000, "downward pull, in pixels a second squared")
+    # A pair is for the dark theme, and then the light.
     colours = {"ball": ("#f7b955", "#e39a1f"), "late": ("#f2649b", "#e0447f")}
     demo = """
         repeat forever

@@ -12,6 +12,7 @@ CELL_WIDTH, CELL_HEIGHT = 56, 160
 class Hammock(Board):
     """A slack rope catches a shower of balls; pull it, or toss one."""
 
+    # With `fills`, the default grows with the field's width.
     balls = Whole(20, 1, 200, "balls in the shower", rebuilds=True, fills="width")
     gravity = Real(450, 0, 5000, "downward pull, in pixels a second squared")
     demo = """
@@ -50,7 +51,7 @@ class Hammock(Board):
         start, end = (left, self.top), (right, self.top)
         # Its points are heavy, because a light rope would stretch under the balls.
         self.rope = chain(start, end, ROPE_POINTS, slack=length / self.span, mass=150, thickness=7)
-        self.scene.add(self.rope).pin(0, -1)
+        self.scene.add(self.rope).pin(0, -1)  # Its first point and its last.
 
     def scatter_balls(self) -> None:
         # Leaving a cell's width empty at each side keeps the balls off the posts.

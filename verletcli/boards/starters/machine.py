@@ -56,6 +56,7 @@ class Machine(Board):
     dominoes = Whole(7, 6, 9, "dominoes in the row", rebuilds=True)
     belt = Real(360, 150, 600, "speed of the belt, in pixels a second", rebuilds=True)
     damping = Real(0.998, 0.5, 1, "share of its speed that a body keeps each 1/60 s")
+    # A pair is for the dark theme, and then the light.
     colours = {
         "amber": ("#f7b955", "#e39a1f"),
         "coral": ("#f7705f", "#e5533f"),
@@ -66,7 +67,8 @@ class Machine(Board):
     }
 
     def build(self) -> None:
-        # With a fixed rate, a change to a late stage cannot disturb an early one.
+        # A scene usually chooses its substeps a second. With them fixed, a change to a late stage
+        # cannot disturb an early one.
         self.scene = self.add(Scene(substep_rate=480, walls=ROOM))
         self.post_tops: list[Place] = []
         self.stages = [

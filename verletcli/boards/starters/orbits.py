@@ -37,6 +37,7 @@ class Orbits(Board):
     launch = Real(1, 0.7, 1.5, "a planet's speed, as a multiple of a circle's", rebuilds=True)
     gravity = Real(0, 0, 900, "downward pull, in pixels a second squared")
     damping = Real(1, 0.5, 1, "share of its speed that a body keeps each 1/60 s")
+    # A pair is for the dark theme, and then the light.
     colours = {
         "sun": ("#ffd166", "#f0a91f"),
         "companion": ("#ff9a5c", "#ee7433"),

@@ -42,6 +42,7 @@ class Projectile(Board):
     angle = Real(55, 10, 85, "launch angle, in degrees above the ground", rebuilds=True)
     gravity = Real(9.81, 1, 25, "downward pull, in m/s²", rebuilds=True)
     damping = Real(1, 0.5, 1, "share of its speed that a body keeps each 1/60 s")
+    # A pair is for the dark theme, and then the light.
     colours = {"ball": ("#f7b955", "#e39a1f")}
 
     def build(self) -> None:
@@ -78,6 +79,7 @@ class Projectile(Board):
         self.add(GraphPaper(metre=self.metre, origin=(self.start, self.level)))
         self.add(Trail(self.ball, seconds=60, width=1.5))
         self.add(Strobe(self.ball, every=0.25))
+        # Its arrow is as long as the ball would travel in that many seconds.
         self.add(Velocity(self.ball, seconds=0.18, metre=self.metre))
         self.add(Forces(self.ball, scale=WEIGHT_ARROW / weight, metre=self.metre))
         self.add(Graph("kinetic", "potential", "total", unit="J", box=self.graph_box))
@@ -88,6 +90,7 @@ class Projectile(Board):
     def step(self) -> None:
         if self.has_landed():
             return
+        # For those who prefer reduced motion, a scene keeps no speed and only a drag moves it.
         if self.reduced_motion and not self.pointer.pressed:
             return  # A step would stop the ball dead, and its velocity arrow would vanish.
         seconds = self.dt

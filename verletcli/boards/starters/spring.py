@@ -11,6 +11,7 @@ BEAT = 4  # The seconds in which a weight gains one whole bounce on its slower n
 class Spring(Board):
     """Weights on springs, stiffer towards the middle, drift out of step and back in."""
 
+    # With `fills`, the default grows with the field's width.
     weights = Whole(7, 1, 24, "weights in the row", rebuilds=True, fills="width")
     period = Real(2, 0.2, 2, "seconds that the slowest takes to bounce", rebuilds=True)
     damping = Real(1, 0.5, 1, "share of its speed that a body keeps each 1/60 s")

@@ -66,7 +66,7 @@ class Waterwheel(Board):
         self.water.pour(tap, (STREAM_SPEED, SLOPE * STREAM_SPEED), width=STREAM_DEPTH)
 
     def add_wheel(self) -> None:
-        """The board's damping is the mill's load, which keeps the wheel from racing."""
+        """The damping that every board has stands for the mill's load, and keeps it from racing."""
         parts = [Solid(0, 0, radius=HUB_RADIUS), Solid(0, 0, radius=RIM_RADIUS, thickness=PLANK)]
         for index in range(BUCKETS):
             parts.append(Solid(0, 0, corners=BUCKET, angle=index * tau / BUCKETS))

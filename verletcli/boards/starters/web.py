@@ -34,6 +34,7 @@ class Web(Board):
     spokes = Whole(14, 5, 40, "threads from the middle", rebuilds=True)
     rings = Whole(9, 2, 30, "threads round it", rebuilds=True)
     gravity = Real(100, 0, 5000, "downward pull, in pixels a second squared")
+    # A pair is for the dark theme, and then the light.
     colours = {"spider": "#f0604d", "dew": ("#7cc4ff", "#2f86d6"), "silk": ("#8f9bbd", "#7d859e")}
     demo = """
         repeat forever
@@ -55,7 +56,8 @@ class Web(Board):
         self.knots = self.rings * self.spokes
         radii = self.radii()
         places = self.spiral(radii) + self.anchors(radii)
-        # With few passes and much give, the silk is stretchy and follows the pointer anywhere.
+        # The solver makes only 2 passes, and a thread may give by its whole length, so the silk is
+        # stretchy and follows the pointer anywhere.
         self.web = Mesh(places, thickness=1.4, colour="silk", tear=TEAR, passes=2, give=1)
         for knot in range(self.knots):
             self.web.link(knot, knot + self.spokes, band=TAUT, stiffness=SPOKE_STIFFNESS)

@@ -13,10 +13,12 @@ BAY_WIDTH, JIB_DEPTH = 32, 24  # Of each triangle in the crane's jib.
 class Wrecker(Board):
     """A ball on a chain, and a tower in its way."""
 
+    # With `fills`, the default grows with the field's height.
     floors = Whole(8, 1, 24, "boxes in each column", rebuilds=True, fills="height")
     columns = Whole(4, 1, 12, "columns in the tower", rebuilds=True, fills="width")
     gravity = Real(1200, 0, 5000, "downward pull, in pixels a second squared")
     damping = Real(0.998, 0.5, 1, "share of its speed that a body keeps each 1/60 s")
+    # A pair is for the dark theme, and then the light.
     colours = {"ball": ("#aab4cc", "#4b5470"), "crane": ("#f0ab35", "#d98f14")}
     demo = """
         repeat forever
@@ -35,6 +37,7 @@ class Wrecker(Board):
         self.hang_ball(mass=BALL_WEIGHT * len(boxes) * boxes[0].mass)
 
     def stack_tower(self) -> list[Solid]:
+        # `unit` is 1 in a field of the usual size.
         side = BOX_SIDE * self.unit
         boxes = []
         for row in range(self.floors):
