@@ -15,7 +15,7 @@ PORTABLE = [
     if file.name != "importing.py"
 ] + [ROOT / "verletcli/sources/simulation.py", ROOT / "examples/bridge.py"]
 
-EXACT_IN_MATH = {"sqrt", "floor", "ceil", "fsum", "frexp", "ldexp", "factorial", "inf", "pi"}
+EXACT_IN_MATH = {"sqrt", "floor", "ceil", "fsum", "frexp", "ldexp", "factorial", "inf", "pi", "tau"}
 # NumPy functions that call the platform's maths library, fuse operations, or sum in any order.
 LOOSE_IN_NUMPY = re.compile(
     r"(arc|a)?(sin|cos|tan)[h2]?|exp(2|m1)?|log(2|10|1p)?|(float_)?pow(er)?|cbrt|hypot|v?dot|inner"
