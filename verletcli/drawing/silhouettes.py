@@ -10,8 +10,8 @@ import numpy as np
 from verletcli.drawing.view import FINE
 from verletcli.errors import VerletError, quoted
 from verletcli.images.pixels import Mask
-from verletcli.maths.geometry import lengths, normals, signed_area
-from verletcli.maths.polygons import simple_polygon
+from verletcli.maths.geometry import lengths, signed_area
+from verletcli.maths.polygons import simple_polygon, simplified
 from verletcli.maths.portable import Floats, spread
 
 if TYPE_CHECKING:
@@ -56,7 +56,7 @@ def _traced(glyphs: "Atlas", character: str) -> Floats:
     # A short cut can cross another edge, or flatten a speck. The full outline does neither.
     for tolerance in (_TOLERANCE, 1.0, 0.6, 0.3):
         with suppress(ValueError):
-            return simple_polygon(_simplified(np.vstack((ring, ring[:1])), tolerance))
+            return simple_polygon(simplified(ring, tolerance))
     return ring
 
 
@@ -86,16 +86,3 @@ def _join(ink: Mask, shore: Floats, others: Floats) -> None:
     along = spread(0, 1, 2 * max(ink.shape))[:, None]
     for x, y in (shore[near] + (others[far] - shore[near]) * along).astype(np.intp).tolist():
         ink[y - 1 : y + 2, x - 1 : x + 2] = True
-
-
-def _simplified(path: Floats, tolerance: float) -> Floats:
-    """Douglas and Peucker's way: split at the point farthest from the chord. Omits the last."""
-    offsets = path - path[0]
-    if offsets[-1].any():
-        across = offsets * normals(offsets[-1])
-        distances = np.abs(across[:, 0] + across[:, 1])
-    else:
-        distances = lengths(offsets)
-    if distances[split := int(distances.argmax())] <= tolerance:
-        return path[:1]
-    return np.vstack([_simplified(part, tolerance) for part in (path[: split + 1], path[split:])])

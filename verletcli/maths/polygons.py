@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from verletcli.checks import limits
-from verletcli.maths.geometry import lengths, normalised, rolled, signed_area
+from verletcli.maths.geometry import lengths, normalised, normals, rolled, signed_area
 from verletcli.maths.portable import Floats, total
 
 Point = list[float]
@@ -24,6 +24,25 @@ def simple_polygon(ring: Floats) -> Floats:
     if len(ring) < 3 or abs(signed_area(ring)) < 1e-6:
         raise ValueError("a solid needs three or more corners that enclose some area")
     return ring if signed_area(ring) > 0 else ring[::-1]
+
+
+def simplified(ring: Floats, tolerance: float) -> Floats:
+    """Fewer of its corners, which stray at most by `tolerance`. They may cross each other."""
+    return _douglas_peucker(np.vstack((ring, ring[:1])), tolerance)
+
+
+def _douglas_peucker(path: Floats, tolerance: float) -> Floats:
+    """Splits it at the point farthest from its chord. The last point is left out."""
+    offsets = path - path[0]
+    if offsets[-1].any():
+        across = offsets * normals(offsets[-1])
+        distances = np.abs(across[:, 0] + across[:, 1])
+    else:
+        distances = lengths(offsets)
+    if distances[split := int(distances.argmax())] <= tolerance:
+        return path[:1]
+    halves = path[: split + 1], path[split:]
+    return np.vstack([_douglas_peucker(half, tolerance) for half in halves])
 
 
 def centroid(ring: Floats) -> Floats:
