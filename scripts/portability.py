@@ -10,6 +10,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tomllib
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -19,7 +20,7 @@ from Cython.Build import cythonize
 
 ROOT = Path(__file__).resolve().parents[1]
 OLDEST, NEWEST = ("numpy==1.26.0", "pillow==11.3.0", "click==8.1.0"), ("numpy", "pillow", "click")
-OTHER_PACKAGES = ("fontpkg-space-mono==1.3", "jinja2", "coloraide")
+NEEDED = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["dependencies"]
 MASKED = {
     "GLIBC_TUNABLES": "glibc.cpu.hwcaps=-AVX2,-FMA,-FMA4,-AVX",
     "NPY_DISABLE_CPU_FEATURES": "X86_V3 X86_V4",
@@ -73,7 +74,7 @@ def libraries(work, version, machine, packages):
         install = [*pip, "install", "-q", "--only-binary=:all:"]
         install += [f"--platform={platform}" for platform in platforms]
         install += [f"--python-version={version}", f"--target={folder}", "--no-compile"]
-        subprocess.run([*install, *packages, *OTHER_PACKAGES], check=True)
+        subprocess.run([*install, *packages, *NEEDED], check=True)
     return folder
 
 

@@ -1,6 +1,7 @@
 """Everything that a board is written with. The manual describes it, from docs/own-boards.md on."""
 
 from verletcli.drawing.colours import Colour, Paint, fade, mix, shade, shades
+from verletcli.drawing.fonts import Font
 from verletcli.drawing.shapes import (
     Arrow,
     Circle,
@@ -15,12 +16,12 @@ from verletcli.drawing.shapes import (
     Sprite,
     Stroke,
 )
-from verletcli.drawing.silhouettes import glyph_outline
 from verletcli.drawing.typesetting import text_size, typed_lines, wrapped
 from verletcli.errors import VerletError
 from verletcli.files.text import read_text
 from verletcli.framework.board import Board
 from verletcli.framework.grouping import pinned, placed
+from verletcli.framework.lettering import Letter, glyph_outline, letters
 from verletcli.framework.parameters import File, Real, Text, Whole
 from verletcli.framework.scenery import ground, rail, shadows
 from verletcli.framework.showing.camera import Camera
@@ -64,13 +65,84 @@ from verletcli.physics.scene import Scene
 from verletcli.physics.superseded.world import World
 
 __all__ = [
-    "Arrow", "Board", "Body", "Camera", "Circle", "Colour", "File", "Floats", "Fluid", "Forces",
-    "Glyphs", "Graph", "GraphPaper", "Joint", "Label", "Line", "Liquid", "Mesh", "Paint", "Picture",
-    "Polygon", "Real", "Ruler", "Scene", "Shape", "Sheet", "Solid", "Spot", "Sprite", "Strobe",
-    "Stroke", "Text", "Trail", "Velocity", "VerletError", "Water", "Whole", "World", "acos",
-    "atan2", "block", "cell_corners", "chain", "cos", "curve", "exp", "fade", "glyph_outline",
-    "grid", "ground", "hang", "headings", "hypot", "kept", "lengths", "log", "mean", "mix",
-    "normalised", "normals", "pairs", "pinned", "placed", "rail", "read_text", "ring", "shade",
-    "shades", "shadows", "sin", "solid_shapes", "spread", "text_size", "total", "typed_lines",
-    "unit_circle", "wrapped",
+    "Arrow",
+    "Board",
+    "Body",
+    "Camera",
+    "Circle",
+    "Colour",
+    "File",
+    "Floats",
+    "Fluid",
+    "Font",
+    "Forces",
+    "Glyphs",
+    "Graph",
+    "GraphPaper",
+    "Joint",
+    "Label",
+    "Letter",
+    "Line",
+    "Liquid",
+    "Mesh",
+    "Paint",
+    "Picture",
+    "Polygon",
+    "Real",
+    "Ruler",
+    "Scene",
+    "Shape",
+    "Sheet",
+    "Solid",
+    "Spot",
+    "Sprite",
+    "Strobe",
+    "Stroke",
+    "Text",
+    "Trail",
+    "Velocity",
+    "VerletError",
+    "Water",
+    "Whole",
+    "World",
+    "acos",
+    "atan2",
+    "block",
+    "cell_corners",
+    "chain",
+    "cos",
+    "curve",
+    "exp",
+    "fade",
+    "glyph_outline",
+    "grid",
+    "ground",
+    "hang",
+    "headings",
+    "hypot",
+    "kept",
+    "lengths",
+    "letters",
+    "log",
+    "mean",
+    "mix",
+    "normalised",
+    "normals",
+    "pairs",
+    "pinned",
+    "placed",
+    "rail",
+    "read_text",
+    "ring",
+    "shade",
+    "shades",
+    "shadows",
+    "sin",
+    "solid_shapes",
+    "spread",
+    "text_size",
+    "total",
+    "typed_lines",
+    "unit_circle",
+    "wrapped",
 ]  # fmt: skip

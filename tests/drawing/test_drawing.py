@@ -9,7 +9,7 @@ from PIL import Image
 import verletcli
 from verletcli.drawing import view
 from verletcli.drawing.colours import parse_colour
-from verletcli.drawing.fonts import DEFAULT_FONT
+from verletcli.drawing.faces import face_of
 from verletcli.drawing.raster import Canvas
 from verletcli.kit import Circle, Glyphs, Line, Polygon, Stroke
 
@@ -152,7 +152,7 @@ def test_the_curtains_text_is_the_same_however_it_was_saved():
 
 
 def test_the_curtain_takes_another_font():
-    light = frame("curtain", set={"font": DEFAULT_FONT.with_name("SpaceMono-Regular.ttf")})
+    light = frame("curtain", set={"font": face_of(None).file.with_name("SpaceMono-Regular.ttf")})
     assert light.mean() < frame("curtain").mean() - 1
 
 

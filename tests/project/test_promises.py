@@ -52,6 +52,7 @@ def documented_members():
         ),
         "kit.Board.pointer": (board.pointer, "x y present pressed moved"),
         "kit.Board.random": (board.random, "uniform below"),
+        "kit.Letter": (kit.letters("a", (0, 0), 9)[0], "text x y width outlines solid"),
         "kit.Mesh": (
             board.string,
             "points velocities torn link pin step follow confine bump at area "

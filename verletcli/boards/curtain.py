@@ -50,6 +50,15 @@ DEMO_SECONDS = 4
 STROLL_SPEED, STROLL_SECONDS = 690, 2.3
 
 
+def as_seen(line: str) -> str:
+    """Its characters from left to right, though Hebrew and Arabic are typed from the right."""
+    if line.isascii():
+        return line
+    from bidi import get_display  # type: ignore[import-untyped]
+
+    return str(get_display(line))
+
+
 class Curtain(Board):
     """A curtain woven from its own source code; a moving pointer parts it."""
 
@@ -101,7 +110,7 @@ class Curtain(Board):
 
     def weave(self) -> None:
         """Repeats the text over the knots, and gives each word one of the three colours."""
-        lines = list(islice(self.lines(self.words()), self.rows))
+        lines = list(map(as_seen, islice(self.lines(self.words()), self.rows)))
         self.woven = "".join(lines)
         palette = [self.colour[name] for name in DYES]
         self.dyes = np.array(

@@ -1,7 +1,8 @@
 import math
 from collections.abc import Iterator
 from enum import Enum, auto
-from typing import NamedTuple
+from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 
@@ -9,21 +10,23 @@ from verletcli.kit import (
     Board,
     File,
     Floats,
-    Glyphs,
+    Font,
+    Letter,
     Paint,
     Polygon,
     Real,
     Scene,
     Shape,
-    Solid,
     Text,
     VerletError,
-    glyph_outline,
+    cos,
     ground,
     hypot,
+    letters,
     mix,
     pairs,
     shades,
+    sin,
     text_size,
     typed_lines,
     unit_circle,
@@ -63,24 +66,19 @@ class State(Enum):
     TOSSED = auto()
 
 
-class Placed(NamedTuple):
-    """A character as it is set, from the middle of the first line."""
+class Block:
+    """A letter as a solid, with a place in the title. A pose is an x, a y and an angle."""
 
-    character: str
-    centre: Floats
-    corners: Floats  # From its centre.
-
-
-class Letter:
-    """A solid with a place in the title. A pose is an x, a y and an angle."""
-
-    def __init__(self, character: str, centre: Floats, corners: Floats, scene: Scene) -> None:
-        self.character, self.scene = character, scene
-        solid = Solid(*centre, corners=corners, restitution=0.3, friction=0.5, group=IN_ORDER)
-        self.solid = scene.add(solid)
+    def __init__(self, letter: Letter, scene: Scene) -> None:
+        self.scene = scene
+        self.solid = scene.add(letter.solid(restitution=0.3, friction=0.5, group=IN_ORDER))
         self.home = self.pose
-        # The glyph's centre is not its centre of mass.
-        self.glyph = solid.at(*centre)
+        offset = np.array((letter.x, letter.y)) - self.home[:2]
+        rings = [ring + offset for ring in letter.outlines()]
+        # From its centre of mass, each edge of its face, as where it starts and where it ends.
+        self.edges = np.concatenate([np.stack((r, np.roll(r, -1, 0)), axis=1) for r in rings])
+        # One polygon that goes round each outline, and comes back the way that it went to it.
+        self.face = np.concatenate([(*ring, ring[0], rings[0][0]) for ring in rings])
         # The pose and the velocity with which it starts to fall.
         self.entry = self.home, np.zeros(3)
         self.state, self.age = State.FALLING, 0.0
@@ -92,6 +90,11 @@ class Letter:
     @property
     def velocity(self) -> Floats:
         return np.array((self.solid.vx, self.solid.vy, self.solid.spin))
+
+    def placed(self, points: Floats) -> Floats:
+        """Where its own points are now."""
+        x, y, c, s = points[..., 0], points[..., 1], cos(self.solid.angle), sin(self.solid.angle)
+        return pairs(self.solid.x + x * c - y * s, self.solid.y + x * s + y * c)
 
     def put(self, pose: Floats, velocity: Floats) -> None:
         solid = self.solid
@@ -152,11 +155,20 @@ class Letter:
         self.put(self.pose, needed)
 
 
+def head_of(letter: Letter) -> float:
+    return letter.y + float(np.concatenate(letter.outlines())[:, 1].min())
+
+
+def foot_of(letter: Letter) -> float:
+    return letter.y + float(np.concatenate(letter.outlines())[:, 1].max())
+
+
 class Title(Board):
     """Solid letters drop into a title; a swipe scatters them, and they spring back."""
 
     text = Text("Drop me a line", "the title; \\n breaks a line", rebuilds=True)
     font = File("a TTF or OTF file; by default, Space Mono Bold")
+    axes = Text("", "a variable font's settings, such as wght=800,wdth=75", rebuilds=True)
     gravity = Real(2200, 500, 4000, "downward pull for each 400 pixels of the field's height")
     damping = Real(0.998, 0.9, 1, "share of its speed that a body keeps each 1/60 s")
 
@@ -167,14 +179,24 @@ class Title(Board):
 
     def build(self) -> None:
         self.scene = self.add(Scene(gravity=self.scaled_gravity()))
-        self.letters = self.typeset()
+        self.typeface = self.chosen_font()
+        self.blocks = [Block(letter, self.scene) for letter in self.typeset()]
         self.scene.walls = (0, -self.height, self.width - THICKNESS * self.type_size, self.floor)
-        for order, letter in enumerate(sorted(self.letters, key=lambda each: each.home[0])):
-            letter.entry = self.entrance(letter, order)
-            letter.become(State.SEATED if self.reduced_motion else State.FALLING)
+        for order, block in enumerate(sorted(self.blocks, key=lambda each: each.home[0])):
+            block.entry = self.entrance(block, order)
+            block.become(State.SEATED if self.reduced_motion else State.FALLING)
+        self.paint()
         self.calm_for = 0.0
         self.last_place: tuple[float, float] | None = None
         self.demo = self.demo_script()
+
+    def paint(self) -> None:
+        across = np.array([block.home[0] for block in self.blocks])
+        shares = (across - across.min()) / max(np.ptp(across), 1)
+        text, accent = self.colour["text"], self.colour["accent"]
+        self.face_colours = [mix(text, accent, share) for share in shares]
+        # Tinted, since a yellow that is only darkened turns muddy.
+        self.side_colours = shades([mix(face, accent, 0.5) for face in self.face_colours], -0.45)
 
     def scaled_gravity(self) -> float:
         """So that a fall takes as long in any field."""
@@ -194,33 +216,45 @@ class Title(Board):
             end
         """
 
+    def chosen_font(self) -> Path | Font | None:
+        if not self.axes:
+            return self.font
+        if not self.font:
+            raise VerletError("axes are the settings of a variable font, so set font too")
+        try:
+            settings = (each.split("=") for each in self.axes.replace(",", " ").split())
+            return Font(self.font, **{tag: float(value) for tag, value in settings})
+        except ValueError:
+            raise VerletError(f"axes must look like wght=800,wdth=75, not {self.axes!r}") from None
+
     def typeset(self) -> list[Letter]:
-        """Makes a solid of each letter, in its place: centred, and standing on the floor."""
+        """Each letter in its place: centred, and standing on the floor."""
         lines, size = self.fitted_lines()
-        placed = list(self.placed(lines, size))
-        if not placed:
+        rows = [self.row(line, n * LEADING * size, size) for n, line in enumerate(lines)]
+        if not (rows := list(filter(None, rows))):
             raise VerletError("the title's text is blank; give it some characters to drop")
-        ink = np.concatenate([each.centre + each.corners for each in placed])
-        top, bottom = float(ink[:, 1].min()), float(ink[:, 1].max())
+        everything = [letter for row in rows for letter in row]
+        top, bottom = min(map(head_of, everything)), max(map(foot_of, everything))
         self.type_size = size
         # A little below the middle, which leaves room to fall.
         self.top = 0.58 * (self.height - (bottom - top))
         self.floor = self.top + bottom - top + 0.5
+        for letter in everything:
+            letter.x += (self.width - THICKNESS * size) / 2
+            letter.y += self.top - top
         # Most letters of the last line end on it, and the rest have tails or hang above it.
-        last_line = placed[-1].centre[1]
-        feet = sorted(each.corners[:, 1].max() for each in placed if each.centre[1] == last_line)
-        self.baseline = float(self.top - top + last_line + feet[(len(feet) - 1) // 2])
-        shift = np.array(((self.width - THICKNESS * size) / 2, self.top - top))
-        return [Letter(c, centre + shift, corners, self.scene) for c, centre, corners in placed]
+        feet = sorted(map(foot_of, rows[-1]))
+        self.baseline = feet[(len(feet) - 1) // 2]
+        return everything
 
-    def placed(self, lines: list[str], size: float) -> Iterator[Placed]:
-        """Each character that has any ink."""
-        for row, line in enumerate(lines):
-            for column, character in enumerate(line):
-                corners = glyph_outline(character, size, self.font)
-                if len(corners):
-                    centre = self.middle_of(line, column) * size, row * LEADING * size
-                    yield Placed(character, np.array(centre), corners)
+    def row(self, line: str, y: float, size: float) -> list[Letter]:
+        """A line's letters, centred on an x of 0, with its spaces narrowed."""
+        row = letters(line, (0, y), size, "centre", self.typeface)
+        gaps = [b.x - a.x - (a.width + b.width) / 2 for a, b in pairwise(row)]
+        closed = np.cumsum([0, *(max(gap - SPACE * size, 0) for gap in gaps)])
+        for letter, shift in zip(row, (closed[-1] / 2 - closed).tolist(), strict=False):
+            letter.x += shift
+        return row
 
     def fitted_lines(self) -> tuple[list[str], float]:
         """The lines and the largest type that fits. Text with no breaks is wrapped to suit."""
@@ -236,31 +270,27 @@ class Title(Board):
             return min(WIDEST * self.width / widest, TALLEST * self.height / (len(lines) * LEADING))
 
         if len(lines) == 1:
-            whole = text_size(lines[0], 1, self.font)[0]
-            ways = (wrapped(lines, whole * share / 60, 1, self.font) for share in range(1, 62))
+            whole = text_size(lines[0], 1, self.typeface)[0]
+            ways = (wrapped(lines, whole * share / 60, 1, self.typeface) for share in range(1, 62))
             lines = max(ways, key=size_of)
         return lines, size_of(lines)
 
     def width_of(self, line: str) -> float:
         """In sizes of the type."""
-        excess = max(text_size(" ", 1, self.font)[0] - SPACE, 0)
-        return text_size(line, 1, self.font)[0] - excess * line.count(" ")
+        row = self.row(line, 0, 1)
+        return row[-1].x - row[0].x + (row[0].width + row[-1].width) / 2 if row else 0.0
 
-    def middle_of(self, line: str, column: int) -> float:
-        """From the middle of a line to that of one of its characters, in sizes of the type."""
-        return (self.width_of(line[:column]) - self.width_of(line[column + 1 :])) / 2
-
-    def entrance(self, letter: Letter, order: int) -> tuple[Floats, Floats]:
+    def entrance(self, block: Block, order: int) -> tuple[Floats, Floats]:
         """A pose and a velocity in mid-air, from which it will fall on its place nearly upright."""
         gravity, uniform = self.scene.gravity, self.random.uniform
         drop = self.top * uniform(0.78, 0.95)
         fall = math.sqrt(2 * drop / gravity)
         # Later letters are still on their way up.
-        climb = min(RIPPLE, 0.85 * fall) * order / len(self.letters)
+        climb = min(RIPPLE, 0.85 * fall) * order / len(self.blocks)
         lean = uniform(0.2, 0.5) * (1 if order % 2 else -1)
         offset = np.array((0, gravity * climb * climb / 2 - drop, lean))
         velocity = np.array((0, -gravity * climb, -1.25 * lean / (climb + fall)))
-        return letter.home + offset, velocity
+        return block.home + offset, velocity
 
     def step(self) -> None:
         self.scene.gravity = self.scaled_gravity()
@@ -272,18 +302,18 @@ class Title(Board):
         self.last_place = (self.pointer.x, self.pointer.y) if self.pointer.present else None
         super().step()
         if not self.reduced_motion:
-            for letter in self.letters:
-                letter.guide(self.dt)
-                if letter.state is State.LOOSE and self.calm_for > LULL - self.dt / 2:
-                    letter.become(State.TOSSED)
+            for block in self.blocks:
+                block.guide(self.dt)
+                if block.state is State.LOOSE and self.calm_for > LULL - self.dt / 2:
+                    block.become(State.TOSSED)
 
     def pluck(self) -> None:
         """Frees the letter that is pressed, and any that it is dragged over."""
         self.calm_for = 0.0
-        gaps = [letter.solid.distance_to(self.pointer.x, self.pointer.y) for letter in self.letters]
-        for letter, gap in zip(self.letters, gaps, strict=True):
+        gaps = [block.solid.distance_to(self.pointer.x, self.pointer.y) for block in self.blocks]
+        for block, gap in zip(self.blocks, gaps, strict=True):
             if gap <= max(min(gaps), 0) and gap < self.reach:
-                letter.become(State.LOOSE)
+                block.become(State.LOOSE)
 
     def swipe(self, from_x: float, from_y: float) -> None:
         """A brisk pointer knocks loose the letters that it passes, and those stacked over them."""
@@ -293,15 +323,15 @@ class Title(Board):
             return
         self.calm_for = 0.0
         left, right = min(x, from_x) - 0.3 * size, max(x, from_x) + 0.3 * size
-        for letter in self.letters:
-            solid = letter.solid
+        for block in self.blocks:
+            solid = block.solid
             is_hit = left < solid.x < right and solid.y - 0.5 * size < y < self.floor + 0.3 * size
-            if is_hit and (letter.state is not State.LOOSE or letter.age > RECOVERY):
-                self.scatter(letter)
+            if is_hit and (block.state is not State.LOOSE or block.age > RECOVERY):
+                self.scatter(block)
 
-    def scatter(self, letter: Letter) -> None:
-        letter.become(State.LOOSE)
-        solid, uniform = letter.solid, self.random.uniform
+    def scatter(self, block: Block) -> None:
+        block.become(State.LOOSE)
+        solid, uniform = block.solid, self.random.uniform
         # The speed that would carry a letter a quarter of the way up the field.
         speed = math.sqrt(self.scene.gravity * self.height / 2)
         # Outward, or they would come down in one heap.
@@ -311,24 +341,24 @@ class Title(Board):
         solid.spin = uniform(-SCATTER_SPIN, SCATTER_SPIN)
 
     def handles(self) -> dict[str, Floats]:
-        chosen = {"first": 0, "middle": len(self.letters) // 2, "last": -1}
-        return {name: self.letters[number].pose[:2] for name, number in chosen.items()}
+        chosen = {"first": 0, "middle": len(self.blocks) // 2, "last": -1}
+        return {name: self.blocks[number].pose[:2] for name, number in chosen.items()}
 
     def stats(self) -> dict[str, float]:
-        seated = [letter for letter in self.letters if letter.state is State.SEATED]
-        return {"letters": len(self.letters), "seated": len(seated)}
+        seated = [block for block in self.blocks if block.state is State.SEATED]
+        return {"letters": len(self.blocks), "seated": len(seated)}
 
     def shapes(self) -> Iterator[Shape]:
-        yield from self.stage()
-        yield from self.block_letters()
+        edges = [block.placed(block.edges) for block in self.blocks]
+        yield from self.stage(edges)
+        yield from self.block_letters(edges)
 
-    def stage(self) -> Iterator[Shape]:
+    def stage(self, edges: list[Floats]) -> Iterator[Shape]:
         """Ground that starts behind the letters, so that tails hang in front of it, and shadows."""
         size, earth = self.type_size, self.colour["ground"]
         yield from ground(self, self.baseline - 0.17 * size)
-        outlines = [letter.solid.outline() for letter in self.letters]
-        left, _ = np.array([outline.min(axis=0) for outline in outlines]).T
-        right, foot = np.array([outline.max(axis=0) for outline in outlines]).T
+        left = np.array([own[:, 0, 0].min() for own in edges])
+        right, foot = np.array([(own[:, 0, 0].max(), own[:, 0, 1].max()) for own in edges]).T
         lift = np.maximum(self.baseline - foot, 0)
         reach = 0.75 * (right - left) / (1 + 1.5 * lift / size)
         # All lie on the baseline, since a pool at the foot of a tail looks detached.
@@ -337,19 +367,12 @@ class Title(Board):
         pools = centres + unit_circle(24) * pairs(reach, np.minimum(reach / 5, size / 14))[:, None]
         yield Polygon(pools, mix(earth, "black", 0.4 if earth[1] < 128 else 0.1))
 
-    def block_letters(self) -> Iterator[Shape]:
-        """Darker copies, each a step down and to the right, give the letters their sides."""
-        text = "".join(letter.character for letter in self.letters)
-        centres = np.array([letter.glyph.place() for letter in self.letters])
-        angles = [letter.solid.angle for letter in self.letters]
-        across = np.array([letter.home[0] for letter in self.letters])
-        shares = (across - across.min()) / max(np.ptp(across), 1)
-        faces = [mix(self.colour["text"], self.colour["accent"], share) for share in shares]
-        # Tinted, since a yellow that is only darkened turns muddy.
-        sides = shades([mix(face, self.colour["accent"], 0.5) for face in faces], -0.45)
-        size = self.type_size
-        # Whole steps let every copy use the same stamp from the atlas.
-        stride = math.ceil(THICKNESS * size / 12)
-        for depth in range(max(round(THICKNESS * size / stride), 1), 0, -1):
-            yield Glyphs(text, centres + depth * stride, size, sides, self.font, angles)
-        yield Glyphs(text, centres, size, faces, self.font, angles)
+    def block_letters(self, edges: list[Floats]) -> Iterator[Shape]:
+        """Each edge that faces down and to the right is swept that way, to make a side."""
+        for own, colour in zip(edges, self.side_colours, strict=True):
+            along = own[:, 1] - own[:, 0]
+            facing = own[along[:, 1] > along[:, 0]]
+            behind = facing[:, ::-1] + THICKNESS * self.type_size
+            yield Polygon(np.concatenate((facing, behind), axis=1), colour)
+        for block, colour in zip(self.blocks, self.face_colours, strict=True):
+            yield Polygon(block.placed(block.face), colour)

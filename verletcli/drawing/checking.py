@@ -5,8 +5,10 @@ from typing import cast
 
 import numpy as np
 
+from verletcli.drawing.clusters import Cluster
 from verletcli.drawing.colours import parse_colour
 from verletcli.drawing.figures import check_figures
+from verletcli.drawing.fonts import Font
 from verletcli.drawing.kinds import function_named, kind_of
 from verletcli.drawing.shapes import Glyphs, Label, Picture, Shape, Sheet, Sprite
 from verletcli.drawing.sprites import placements
@@ -27,6 +29,8 @@ def checked(shape: object, folder: Path) -> Shape:
     for name in kind.files:
         if isinstance(fields[name], str):
             fields[name] = folder / fields[name]
+        elif isinstance(font := fields[name], Font) and isinstance(font.file, str):
+            fields[name] = Font(folder / font.file, **font.axes)
     tidy: Shape = type(given)(**fields)
     return cast("Shape", function_named(kind.check)(tidy)) if kind.check else tidy
 
@@ -83,14 +87,16 @@ def _colours(value: object) -> object:
     return value
 
 
-def _check_text(shape: Label | Glyphs) -> None:
-    if not isinstance(shape.text, str) or not 0 < shape.size <= 4000:
-        raise VerletError("text must be a string, with a size above 0 and at most 4000")
-    inks(shape.colour, len(shape.text) - isinstance(shape, Label) * shape.text.count("\n"))
+def _check_type_size(shape: Label | Glyphs) -> None:
+    if not 0 < shape.size <= 4000:
+        raise VerletError("text must have a size above 0 and at most 4000")
 
 
 def check_label(shape: Label) -> Label:
-    _check_text(shape)
+    if not isinstance(shape.text, str):
+        raise VerletError(f"a Label's text must be a string, not {quoted(shape.text)}")
+    _check_type_size(shape)
+    inks(shape.colour, len(shape.text) - shape.text.count("\n"))
     if str(shape.align) == "center":
         shape = shape._replace(align="centre")
     if shape.align not in _ALIGNMENTS:
@@ -100,7 +106,13 @@ def check_label(shape: Label) -> Label:
 
 
 def check_glyphs(shape: Glyphs) -> Glyphs:
-    _check_text(shape)
+    is_list = isinstance(shape.text, list | tuple)
+    if not (is_list and all(isinstance(each, Cluster) for each in shape.text)) and not isinstance(
+        shape.text, str
+    ):
+        raise VerletError(f"Glyphs needs a string or a list from letters, not {quoted(shape.text)}")
+    _check_type_size(shape)
+    inks(shape.colour, len(shape.text))
     if (places := _ANY_VIEW.fine(shape.centres).size // 2) != len(shape.text):
         raise VerletError(f"Glyphs has {len(shape.text)} characters but {places} centres")
     if (angles := np.size(shape.angles)) not in (1, places):

@@ -1,40 +1,45 @@
-"""The glyph atlas: each character is rasterised once, then stamped at quarter-pixel places."""
+"""The glyph atlas: each cluster is rasterised once, then stamped at quarter-pixel places."""
 
+from collections.abc import Sequence
 from functools import lru_cache
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from PIL import Image, ImageDraw
+from PIL import Image
 
-from verletcli.drawing.fonts import open_font, versioned
+from verletcli.drawing.clusters import Ink, ink_of
+from verletcli.drawing.contours import rings_of
+from verletcli.drawing.coverage import coverage
+from verletcli.drawing.fonts import FontKey, key_of
 from verletcli.drawing.pillow_core import Stencil, faded, stamper, stencil, warped
 from verletcli.drawing.shapes import Glyphs, Label
+from verletcli.drawing.shaping import ink_alone
 from verletcli.drawing.turning import softened, texel_map, turned_extent
 from verletcli.drawing.typesetting import label_glyphs
-from verletcli.drawing.view import FINE, Integers, View, inks
-from verletcli.maths.portable import PI, cos, sin
+from verletcli.drawing.view import FINE, Extent, Integers, View, inks
+from verletcli.maths.geometry import rolled, turned
+from verletcli.maths.portable import PI, Floats, cos, sin
 
-# At their final size, glyphs differ between Pillow versions; at 16 times it they do not.
-_ENLARGED = 16
-# Past this, larger glyphs gain nothing by it and cost too much memory.
-_LARGEST_MASTER = 2400
-# What an atlas may keep in stamps, and what each costs besides its pixels.
+# In pixels. Larger type is filled from its outlines, so that the frame bounds its memory.
+_LARGEST_STAMPED = 80
+# What an atlas may keep in pictures, and what each costs besides its pixels.
 _STAMP_BYTES, _BYTES_A_STAMP = 24_000_000, 600
 
-# A fine-pixel picture, with the place of its corner from the character's centre.
+# A character by itself, or a cluster's glyphs.
+Sign = str | Ink
+# A fine-pixel picture, with the place of its corner from the cluster's centre.
 Master = tuple[Image.Image, int, int]
 Stamp = tuple[Stencil, int, int]
-# A character, its place within a pixel in fine pixels, and how many notches it is turned.
-Pose = tuple[str, int, int, int]
+# A sign, its place within a pixel in fine pixels, and how many notches it is turned.
+Pose = tuple[Sign, int, int, int]
 
 
 class Softened(NamedTuple):
-    """A character ready to be turned."""
+    """A cluster ready to be turned."""
 
     texture: Image.Image
-    # The middle of its ink: in the texture, and in pixels from the character's centre.
+    # The middle of its ink: in the texture, and in pixels from the cluster's centre.
     pivot: tuple[float, float]
     middle: tuple[float, float]
     # Half the width and height of its ink, in pixels.
@@ -42,20 +47,19 @@ class Softened(NamedTuple):
 
 
 class Atlas:
-    def __init__(self, font: Path, size: float) -> None:
-        self._enlarged = _ENLARGED if size * _ENLARGED <= _LARGEST_MASTER else FINE
-        self._font = open_font(font, max(1, int(size * self._enlarged + 0.5)))
+    def __init__(self, font: FontKey | None, size: float) -> None:
+        self._font, self._size = font, size
         # A notch moves a glyph's tip by about a fine pixel. Right angles fall on notches.
         self._notches = 4 * max(int(size * 2.5), 16)
-        self._masters: dict[str, Master] = {}
-        self._softened: dict[str, Softened] = {}
+        self._masters: dict[Sign, Master] = {}
+        self._softened: dict[Sign, Softened] = {}
         self.stamps: dict[Pose, Stamp] = {}
         self._bytes = 0
 
-    def master(self, character: str) -> Master:
-        if character not in self._masters:
-            self._masters[character] = self._rasterise(character)
-        return self._masters[character]
+    def _master(self, sign: Sign) -> Master:
+        if sign not in self._masters:
+            self._masters[sign] = self._rasterise(sign)
+        return self._masters[sign]
 
     def notches(self, angles: ArrayLike) -> Integers:
         turns = np.asarray(angles, dtype=np.float64) / (2 * PI)
@@ -65,19 +69,21 @@ class Atlas:
     def new_stamp(self, pose: Pose) -> Stamp:
         if self._bytes > _STAMP_BYTES:
             self.stamps.clear()
+            self._masters.clear()
+            self._softened.clear()
             self._bytes = 0
         stamp = self.stamps[pose] = self._turned(*pose) if pose[3] else self._upright(*pose[:3])
         return stamp
 
-    def _upright(self, character: str, phase_x: int, phase_y: int) -> Stamp:
-        master, left, top = self.master(character)
+    def _upright(self, sign: Sign, phase_x: int, phase_y: int) -> Stamp:
+        master, left, top = self._master(sign)
         box = (-phase_x, -phase_y, master.width + FINE - phase_x, master.height + FINE - phase_y)
         mask = master.crop(box).reduce(FINE)
         self._bytes += mask.width * mask.height + _BYTES_A_STAMP
         return stencil(mask), left // FINE, top // FINE
 
-    def _turned(self, character: str, phase_x: int, phase_y: int, notch: int) -> Stamp:
-        texture, pivot, (dx, dy), halves = self._softened.get(character) or self._soften(character)
+    def _turned(self, sign: Sign, phase_x: int, phase_y: int, notch: int) -> Stamp:
+        texture, pivot, (dx, dy), halves = self._softened.get(sign) or self._soften(sign)
         c, s = axis = _axis(notch, self._notches)
         x, y = phase_x / FINE + dx * c - dy * s, phase_y / FINE + dx * s + dy * c
         left, top, right, bottom = turned_extent((x, y), halves, axis)
@@ -85,28 +91,28 @@ class Atlas:
         matrix = texel_map(pivot, (x - left, y - top), axis, (FINE, FINE))
         return warped(texture, (right - left, bottom - top), matrix), left, top
 
-    def _soften(self, character: str) -> Softened:
-        master, left, top = self.master(character)
+    def _soften(self, sign: Sign) -> Softened:
+        master, left, top = self._master(sign)
         # Cut to its ink, since every clear pixel of a stamp costs time too.
         box = master.getbbox() or (0, 0, 1, 1)
         texture = Image.fromarray(softened(np.asarray(master.crop(box)), FINE, FINE))
-        self._softened[character] = Softened(
+        self._softened[sign] = Softened(
             texture,
             (texture.width / 2, texture.height / 2),
             ((left + (box[0] + box[2]) / 2) / FINE, (top + (box[1] + box[3]) / 2) / FINE),
             ((box[2] - box[0]) / (2 * FINE), (box[3] - box[1]) / (2 * FINE)),
         )
-        return self._softened[character]
+        return self._softened[sign]
 
-    def _rasterise(self, character: str) -> Master:
-        step = self._enlarged
-        box = self._font.getbbox(character, anchor="mm")
-        left, top = (int(edge) // step * step for edge in box[:2])
-        right, bottom = ((int(edge) // step + 1) * step for edge in box[2:])
-        large = Image.new("L", (right - left, bottom - top))
-        ImageDraw.Draw(large).text((-left, -top), character, 255, self._font, anchor="mm")
-        shrink = step // FINE
-        return large.reduce(shrink), left // shrink, top // shrink
+    def _rasterise(self, sign: Sign) -> Master:
+        if not (rings := rings_of(_ink(sign, self._font), self._size * FINE)):
+            return Image.new("L", (FINE, FINE)), 0, 0
+        start, end = _edges(rings)
+        left, top = (int(edge // FINE) * FINE for edge in start.min(axis=0))
+        right, bottom = (int(edge // FINE + 1) * FINE for edge in start.max(axis=0))
+        self._bytes += 2 * (right - left) * (bottom - top)
+        corner = np.array((left, top))
+        return _mask(start - corner, end - corner, (0, 0, right - left, bottom - top)), left, top
 
 
 @lru_cache(maxsize=1024)
@@ -115,13 +121,21 @@ def _axis(notch: int, notches: int) -> tuple[float, float]:
     return cos(angle), sin(angle)
 
 
-def atlas(font: Path | None, size: float) -> Atlas:
-    return _atlas(*versioned(font), size)
-
-
 @lru_cache(maxsize=16)
-def _atlas(font: Path, modified: int, size: float) -> Atlas:
+def _atlas(font: FontKey | None, size: float) -> Atlas:
     return Atlas(font, size)
+
+
+def _ink(sign: Sign, font: FontKey | None) -> Ink:
+    return ink_alone(sign, font) if isinstance(sign, str) else sign
+
+
+def _edges(rings: list[Floats]) -> tuple[Floats, Floats]:
+    return np.concatenate(rings), np.concatenate([rolled(ring, 1) for ring in rings])
+
+
+def _mask(start: Floats, end: Floats, box: Extent) -> Image.Image:
+    return Image.fromarray(np.minimum(coverage(start, end, box), 255).astype(np.uint8))
 
 
 def paint_label(frame: Image.Image, shape: Label, view: View) -> None:
@@ -129,13 +143,39 @@ def paint_label(frame: Image.Image, shape: Label, view: View) -> None:
 
 
 def paint_glyphs(frame: Image.Image, shape: Glyphs, view: View) -> None:
-    glyphs, count = atlas(shape.font, shape.size * view.scale), len(shape.text)
+    signs = shape.text if isinstance(shape.text, str) else list(map(ink_of, shape.text))
+    paint = _stamp_each if shape.size * view.scale <= _LARGEST_STAMPED else _fill_each
+    paint(frame, signs, shape, view)
+
+
+def _stamp_each(frame: Image.Image, signs: Sequence[Sign], shape: Glyphs, view: View) -> None:
+    glyphs, count = _atlas(key_of(shape.font), shape.size * view.scale), len(signs)
     pixel, phase = np.divmod(view.fine(shape.centres).reshape(-1, 2), FINE)
     notches = np.broadcast_to(glyphs.notches(shape.angles).reshape(-1), count)
-    poses = zip(shape.text, *phase.T.tolist(), notches.tolist(), strict=True)
+    poses = zip(signs, *phase.T.tolist(), notches.tolist(), strict=True)
     known, stamp = glyphs.stamps.get, stamper(frame)
     for pose, (x, y), ink in zip(poses, pixel.tolist(), inks(shape.colour, count), strict=True):
-        if pose[0] != " ":
+        if pose[0] and pose[0] != " ":
             mask, left, top = known(pose) or glyphs.new_stamp(pose)
             opacity = ink >> 24 & 255
             stamp((x + left, y + top), mask if opacity == 255 else faded(mask, opacity), ink)
+
+
+def _fill_each(frame: Image.Image, signs: Sequence[Sign], shape: Glyphs, view: View) -> None:
+    font, size, count = key_of(shape.font), shape.size * view.scale, len(signs)
+    centres = view.enlarged(shape.centres).reshape(-1, 2) / FINE
+    angles = np.broadcast_to(np.ravel(shape.angles), count).tolist()
+    stamp = stamper(frame)
+    for sign, centre, angle, ink in zip(
+        signs, centres, angles, inks(shape.colour, count), strict=True
+    ):
+        if not (rings := rings_of(_ink(sign, font), size)):
+            continue
+        start, end = (turned(each, cos(angle), sin(angle)) + centre for each in _edges(rings))
+        if not (box := view.box_around(np.floor(start * FINE))):
+            continue
+        left, top, right, bottom = box
+        for first, last in view.bands(top, bottom):
+            mask = stencil(_mask(start, end, (left, first, right, last)))
+            opacity = ink >> 24 & 255
+            stamp((left, first), mask if opacity == 255 else faded(mask, opacity), ink)

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from verletcli.checks.values import Size
 from verletcli.drawing.colours import Colour, shade
 from verletcli.drawing.shapes import Liquid
 from verletcli.drawing.texels import Texels, between, faded, lay_over, texels_of
@@ -60,13 +61,15 @@ def paint_liquid(frame: Image.Image, shape: Liquid, view: View) -> None:
     fields = np.concatenate((depth[None, outer, outer] * np.float32(cell), tilts[:, inner, inner]))
     rim_width = min(_RIM_WIDTH * view.scale, shoulder / 7)
     step = max(64 // cell, 1)
-    for row in range(0, fields.shape[1] - 2, step):
+    for row in range(0, min(fields.shape[1] - 2, -(-view.size[1] // cell) - top), step):
         strip = fields[:, row : row + step + 2]
         if (wet := np.flatnonzero((strip[0] > -0.5).any(axis=0))).size:
             first = max(int(wet[0]) - 2, 0)
-            depth, towards, aside = _enlarged(strip[..., first : wet[-1] + 3], cell)
-            layer = _coloured(depth, towards, aside, tables, rim_width)
-            lay_over(frame, layer, ((left + first) * cell, (top + row) * cell))
+            x, y = (left + first) * cell, (top + row) * cell
+            room = view.size[0] - x, view.size[1] - y
+            if room[0] > 0:
+                depth, towards, aside = _enlarged(strip[..., first : wet[-1] + 3], cell, room)
+                lay_over(frame, _coloured(depth, towards, aside, tables, rim_width), (x, y))
 
 
 def _sum_of_bumps(centres: Floats, deviation: float, size: tuple[int, int]) -> Singles:
@@ -140,10 +143,15 @@ def _tilts(wetness: Singles, shoulder: float, steps: int) -> Singles:
     return in_steps
 
 
-def _enlarged(fields: Singles, times: int) -> Singles:
-    """Doubled again and again, which rounds them off as a spline would. The border is dropped."""
+def _enlarged(fields: Singles, times: int, room: Size | None = None) -> Singles:
+    """Doubled again and again, which rounds them off as a spline would. The border is dropped.
+
+    What would lie past the `room` is cut off on the way, since one cell can exceed the frame.
+    """
     double = kernels.double_fields if (kernels := compiled("drawing")) else _double_fields
-    for _ in range(times.bit_length() - 1):
+    for doublings in range(times.bit_length() - 1, 0, -1):
+        if room:
+            fields = fields[:, : (room[1] >> doublings) + 3, : (room[0] >> doublings) + 3]
         count, rows, cols = fields.shape
         doubled = np.empty((count, 2 * rows - 2, 2 * cols - 2), dtype=np.float32)
         double(fields, doubled)

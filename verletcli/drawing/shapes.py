@@ -11,7 +11,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from verletcli.drawing.clusters import Cluster
 from verletcli.drawing.colours import Colour
+from verletcli.drawing.fonts import Font
 from verletcli.drawing.kinds import shape
 
 Colours = Colour | Sequence[Colour] | NDArray[np.uint8]
@@ -147,8 +149,8 @@ class Label(NamedTuple):
         colour: The colour, as CSS text or as (r, g, b, a) from 0 to 255.
         align: Which part of the text lies at `at`: its "left" end, "centre" or "right" end.
             Every line is aligned in this way.
-        font: The path of a TTF or OTF file, or None for the built-in monospaced font. A path given
-            as text starts from the board's folder.
+        font: The path of a font file, a `Font`, or None for the built-in monospaced font. A path
+            given as text starts from the board's folder.
     """
 
     text: str
@@ -156,7 +158,7 @@ class Label(NamedTuple):
     size: float
     colour: Colour
     align: Literal["left", "centre", "right"] = "left"
-    font: Path | None = None
+    font: Path | Font | None = None
 
 
 @shape(
@@ -171,22 +173,23 @@ class Glyphs(NamedTuple):
     """Characters that each have a position of their own.
 
     Args:
-        text: The characters to draw.
+        text: The characters to draw, each in the form that it has alone. Or a list from `letters`,
+            which keep their own forms and fonts.
         centres: The (x, y) on which each character is centred. There must be one for each.
         size: The font size in field units.
         colour: The colour, as CSS text or as (r, g, b, a) from 0 to 255. Give one for all the
             characters, or one for each.
-        font: The path of a TTF or OTF file, or None for the built-in font. A path given as text
+        font: The path of a font file, a `Font`, or None for the built-in font. A path given as text
             starts from the board's folder.
         angles: How far each character is turned clockwise about its centre, in radians. Give one
             for all the characters, or one for each.
     """
 
-    text: str
+    text: str | Sequence[Cluster]
     centres: ArrayLike
     size: float
     colour: Colours
-    font: Path | None = None
+    font: Path | Font | None = None
     angles: ArrayLike = 0.0
 
 

@@ -1,88 +1,118 @@
-"""Traces the outline of a character, as a polygon that a solid can take."""
+"""Turns a cluster's contours into outlines and holes that a solid can take."""
 
+from collections import Counter
 from contextlib import suppress
 from functools import lru_cache
-from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 import numpy as np
+import pathops  # type: ignore[import-untyped]
 
-from verletcli.drawing.view import FINE
-from verletcli.errors import VerletError, quoted
-from verletcli.images.pixels import Mask
-from verletcli.maths.geometry import lengths, signed_area
-from verletcli.maths.polygons import simple_polygon, simplified
-from verletcli.maths.portable import Floats, spread
+from verletcli.drawing.clusters import Ink
+from verletcli.drawing.contours import rings_of
+from verletcli.errors import VerletError
+from verletcli.maths.geometry import lengths, normalised, normals, rolled, signed_area
+from verletcli.maths.polygons import check_holes, signed_distance, simple_polygon, simplified
+from verletcli.maths.portable import Floats
 
-if TYPE_CHECKING:
-    from verletcli.drawing.glyphs import Atlas
-
-# The font size at which outlines are traced, and how far they may stray, in the same cells.
-_CELLS, _TOLERANCE = 80, 1.7
-# Low, so that the hairlines of a fine face stay joined.
-_LEAST_INK = 64
-_MARGIN = 3
+# Contours are merged at whole coordinates, with this many to an em, so that all machines agree.
+_GRID = 8192
+# The type size in pixels for which a merged outline is smooth.
+_SMOOTH = 100
+# In ems: for a single polygon, how far it may stray, and half the width of a neck.
+_COARSE, _NECK = 0.02, 0.02
 
 
-def glyph_outline(character: str, size: float, font: Path | None = None) -> Floats:
-    """Returns the outline of a character, as the `corners` of a `Solid`.
+class Island(NamedTuple):
+    """One connected piece of ink."""
 
-    It is one simple polygon with few corners, measured from the centre that `Glyphs` takes. Holes
-    are filled, and separate parts, such as an i and its dot, are joined by a thin neck. A character
-    with no ink, such as a space, has no corners.
-
-    Args:
-        character: The character.
-        size: The font size in field units.
-        font: The `Path` of a TTF or OTF file, or None for the built-in font.
-    """
-    # Imported here because the kit loads this module, and most boards have no text.
-    from verletcli.drawing.glyphs import atlas
-
-    if not isinstance(character, str) or len(character) != 1:
-        raise VerletError(f"glyph_outline takes one character, not {quoted(character)}")
-    return _traced(atlas(font, _CELLS / FINE), character) * (size / _CELLS)
+    corners: Floats
+    holes: list[Floats]
 
 
 @lru_cache(maxsize=512)
-def _traced(glyphs: "Atlas", character: str) -> Floats:
-    master, left, top = glyphs.master(character)
-    ink = np.pad(np.asarray(master) >= _LEAST_INK, _MARGIN)
-    while len(shores := _shores(ink)) > 1:
-        _join(ink, shores[0], np.concatenate(shores[1:]))
-    if not shores:
+def merged(ink: Ink) -> list[Floats]:
+    """In ems, with no overlaps. Outlines run clockwise on the screen, and holes the other way."""
+    return _union([ring / _SMOOTH for ring in rings_of(ink, _SMOOTH)])
+
+
+def islands(ink: Ink, size: float, tolerance: float) -> list[Island]:
+    rings = [ring * size for ring in merged(ink)]
+    outlines = sorted((ring for ring in rings if signed_area(ring) > 0), key=signed_area)
+    found = [Island(outline, []) for outline in outlines]
+    for hole in (ring for ring in rings if signed_area(ring) < 0):
+        # The smallest around it, as the dot in a ring may have a hole too.
+        around = (each for each in found if signed_distance([each.corners], hole[0]) < 0)
+        next(around, found[-1]).holes.append(hole)
+    return [_with_few_corners(island, tolerance) for island in found]
+
+
+@lru_cache(maxsize=512)
+def one_polygon(ink: Ink) -> Floats:
+    """In ems, with its holes filled and its parts joined by necks."""
+    outlines = _outlines(_union(_outlines(merged(ink))))
+    if not outlines:
         return np.empty((0, 2))
-    ring = shores[0] + (left - _MARGIN, top - _MARGIN)
-    # A short cut can cross another edge, or flatten a speck. The full outline does neither.
-    for tolerance in (_TOLERANCE, 1.0, 0.6, 0.3):
-        with suppress(ValueError):
-            return simple_polygon(simplified(ring, tolerance))
-    return ring
+    joined, necks = outlines[0], []
+    for outline in outlines[1:]:
+        necks.append(_neck(joined, outline))
+        joined = np.vstack((joined, outline))
+    whole = max(_union([*outlines, *necks]), key=signed_area)
+    return _with_few_corners(Island(whole, []), _COARSE).corners
 
 
-def _shores(ink: Mask) -> list[Floats]:
-    """The outer edge of each patch of ink, through the middles of its cells' sides."""
-    # Each side that has ink on its right and none on its left, as its start and its direction.
-    sides = set()
-    for dx, dy, from_x, from_y in ((1, 0, 0, 0), (0, 1, 1, 0), (-1, 0, 1, 1), (0, -1, 0, 1)):
-        bare = ink & ~np.roll(ink, (dx, -dy), axis=(0, 1))
-        sides |= {(x + from_x, y + from_y, dx, dy) for y, x in np.argwhere(bare).tolist()}
-    rings = []
-    while sides:
-        ring, ways = [], [min(sides)]
-        while side := next((way for way in ways if way in sides), None):
-            sides.remove(side)
-            x, y, dx, dy = side
-            ring.append((x + dx / 2, y + dy / 2))
-            # Left first, which joins cells that meet only at a corner.
-            ways = [(x + dx, y + dy, *way) for way in ((dy, -dx), (dx, dy), (-dy, dx))]
-        rings.append(np.array(ring))
+def _outlines(rings: list[Floats]) -> list[Floats]:
     return [ring for ring in rings if signed_area(ring) > 0]
 
 
-def _join(ink: Mask, shore: Floats, others: Floats) -> None:
-    """Inks a neck across the narrowest gap between them."""
-    near, far = divmod(int(lengths(shore[:, None] - others).argmin()), len(others))
-    along = spread(0, 1, 2 * max(ink.shape))[:, None]
-    for x, y in (shore[near] + (others[far] - shore[near]) * along).astype(np.intp).tolist():
-        ink[y - 1 : y + 2, x - 1 : x + 2] = True
+def _neck(first: Floats, second: Floats) -> Floats:
+    """A clockwise bar between their nearest corners, which reaches a little into each."""
+    here, there = divmod(int(lengths(first[:, None] - second).argmin()), len(second))
+    start, end = first[here], second[there]
+    along, across = normalised(end - start) * _NECK, normals(end - start) * _NECK
+    start, end = start - along, end + along
+    return np.array([start + across, end + across, end - across, start - across])
+
+
+def _union(rings: list[Floats]) -> list[Floats]:
+    path = pathops.Path()
+    for ring in rings:
+        first, *rest = np.floor(ring * _GRID + 0.5).tolist()
+        path.moveTo(*first)
+        for point in rest:
+            path.lineTo(*point)
+        path.close()
+    try:
+        path.simplify(fix_winding=True, keep_starting_points=False)
+    except pathops.PathOpsError:
+        raise VerletError(
+            "a letter's outline is too tangled for a solid; try another font"
+        ) from None
+    whole = [np.floor(np.array(contour.points) + 0.5) for contour in path.contours]
+    distinct = (ring[lengths(rolled(ring, 1) - ring) > 0] for ring in whole)
+    return [ring / _GRID for ring in _unpinched([ring for ring in distinct if len(ring) >= 3])]
+
+
+def _unpinched(rings: list[Floats]) -> list[Floats]:
+    """Corners that meet, as in a pixel font, each draw back a little between their own edges."""
+    uses = Counter(tuple(point) for ring in rings for point in ring.tolist())
+    parted = []
+    for ring in rings:
+        is_shared = np.array([uses[tuple(point)] > 1 for point in ring.tolist()])
+        inward = normalised(rolled(ring, 1) - ring) + normalised(rolled(ring, -1) - ring)
+        parted.append(ring + inward * is_shared[:, None])
+    return parted
+
+
+def _with_few_corners(island: Island, tolerance: float) -> Island:
+    """A short cut may cross another edge, and a finer outline may have too many corners."""
+    for holes in (island.holes, []):
+        for factor in (1, 0.5, 0.1, 0, 2, 4, 8):
+            with suppress(ValueError):
+                corners = simple_polygon(simplified(island.corners, tolerance * factor))
+                coarse = (simplified(hole, tolerance * factor) for hole in holes)
+                inner = [simple_polygon(hole) for hole in coarse if len(hole) >= 3]
+                check_holes(corners, inner)
+                return Island(corners, inner)
+    (left, top), (right, bottom) = island.corners.min(axis=0), island.corners.max(axis=0)
+    return Island(np.array([(left, top), (right, top), (right, bottom), (left, bottom)]), [])

@@ -2,26 +2,31 @@
 
 import unicodedata
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from pathlib import Path
 
 import numpy as np
 
-from verletcli.drawing.shapes import Glyphs, Label
+from verletcli.drawing.clusters import Slot
+from verletcli.drawing.fonts import Font, key_of
+from verletcli.drawing.shapes import Colours, Glyphs, Label
+from verletcli.maths.portable import Floats
 
 # From one line to the next, as a share of the size.
 LEADING = 1.25
+# They cannot be printed, but they join or part letters, or set the direction.
+_SHAPING_MARKS = "\u200c\u200d\u200e\u200f\u061c\u2066\u2067\u2068\u2069"
 
 
-def text_size(text: str, size: float, font: Path | None = None) -> tuple[float, float]:
+def text_size(text: str, size: float, font: Path | Font | None = None) -> tuple[float, float]:
     """Returns the width and height of some text, as a `Label` draws it.
 
     Args:
         text: The text, which may have line breaks. Each line is 1.25 times the size high.
         size: The font size in field units.
-        font: The `Path` of a TTF or OTF file, or None for the built-in font.
+        font: The `Path` of a font file, a `Font`, or None for the built-in font.
     """
-    rows = [_edges(line, font) for line in text.split("\n")]
+    rows = [_edges(_shaped(line, font)) for line in text.split("\n")]
     return max(edges[-1] for edges in rows) * size, len(rows) * LEADING * size
 
 
@@ -35,18 +40,24 @@ def typed_lines(text: str) -> list[str]:
     """
     parts = unicodedata.normalize("NFC", text).split(r"\\n")
     lines = r"\n".join(part.replace(r"\n", "\n") for part in parts).splitlines()
-    printable = ("".join(c for c in line if c.isprintable() or c.isspace()) for line in lines)
+    printable = ("".join(c for c in line if _is_typeset(c)) for line in lines)
     return "\n".join(" ".join(line.split()) for line in printable).strip().splitlines()
 
 
-def wrapped(lines: Sequence[str], width: float, size: float, font: Path | None = None) -> list[str]:
+def _is_typeset(character: str) -> bool:
+    return character.isprintable() or character.isspace() or character in _SHAPING_MARKS
+
+
+def wrapped(
+    lines: Sequence[str], width: float, size: float, font: Path | Font | None = None
+) -> list[str]:
     """Returns lines broken at their spaces to fit a width. A word that is wider is left whole.
 
     Args:
         lines: The lines to break.
         width: The most that a line may measure, in field units.
         size: The font size in field units.
-        font: The `Path` of a TTF or OTF file, or None for the built-in font.
+        font: The `Path` of a font file, a `Font`, or None for the built-in font.
     """
     broken = []
     for line in lines:
@@ -61,20 +72,37 @@ def wrapped(lines: Sequence[str], width: float, size: float, font: Path | None =
 
 
 def label_glyphs(label: Label) -> Glyphs:
-    x, y = np.asarray(label.at, dtype=np.float64)
+    slots, centres = typeset(label)
+    colour: Colours = label.colour
+    if np.ndim(colour) == 2 and len(colour) > 1:
+        # There is one for each character, and a cluster takes that of its first.
+        colour = np.asarray(colour)[[slot.start for slot in slots]]
+    return Glyphs([slot.cluster for slot in slots], centres, label.size, colour, label.font)
+
+
+def typeset(label: Label) -> tuple[list[Slot], Floats]:
+    """The clusters of all its lines, and their centres. Line breaks do not count as characters."""
     lines, before = label.text.split("\n"), {"left": 0, "centre": 0.5, "right": 1}[label.align]
-    offsets = []
+    slots: list[Slot] = []
+    offsets, earlier = [], 0
     for row, line in enumerate(lines):
-        edges, down = _edges(line, label.font), (row - (len(lines) - 1) / 2) * LEADING
-        middles = ((edges[n] + edges[n + 1]) / 2 for n in range(len(line)))
+        own = _shaped(line, label.font)
+        edges, down = _edges(own), (row - (len(lines) - 1) / 2) * LEADING
+        middles = ((left + right) / 2 for left, right in pairwise(edges))
         offsets += [(round(middle - before * edges[-1], 6), down) for middle in middles]
-    centres = np.array(offsets).reshape(-1, 2) * label.size + (x, y)
-    return Glyphs("".join(lines), centres, label.size, label.colour, label.font)
+        slots += [slot._replace(start=earlier + slot.start) for slot in own] if earlier else own
+        earlier += len(line)
+    x, y = np.asarray(label.at, dtype=np.float64)
+    return slots, np.array(offsets).reshape(-1, 2) * label.size + (x, y)
 
 
-def _edges(line: str, font: Path | None) -> list[float]:
-    """Where each character starts and where the last one ends, at a size of 1."""
+def _shaped(line: str, font: Path | Font | None) -> Sequence[Slot]:
     # Imported here because the kit loads this module, and most boards have no text.
-    from verletcli.drawing.fonts import EM, advances
+    from verletcli.drawing.shaping import shaped
 
-    return [edge / EM for edge in accumulate(advances(line, font), initial=0)]
+    return shaped(line, key_of(font))
+
+
+def _edges(line: Sequence[Slot]) -> list[float]:
+    """Where each cluster starts and where the last one ends, at a size of 1."""
+    return list(accumulate((slot.advance for slot in line), initial=0.0))

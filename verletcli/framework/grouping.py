@@ -1,11 +1,13 @@
 """Places, turns and scales any shapes as a group, or pins them to the picture."""
 
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from verletcli.drawing.fonts import Font
 from verletcli.drawing.kinds import KINDS, kind_of
 from verletcli.drawing.shapes import Label, Shape
 from verletcli.drawing.typesetting import label_glyphs
@@ -80,12 +82,10 @@ def _each(shapes: Any) -> Iterable[Shape]:
 
 
 def _as_glyphs(label: Label) -> Shape:
-    from verletcli.drawing.checking import check_label
+    from verletcli.drawing.checking import checked
 
-    # A colour may still be text here, and is checked with the shape that comes of this.
-    tidy = check_label(label._replace(colour=(0, 0, 0, 255)))
-    if isinstance(tidy.font, str):
+    if isinstance(label.font.file if isinstance(label.font, Font) else label.font, str):
         raise ValueError(
             "to turn a Label, give its font as a Path, such as Path(__file__).parent / name"
         )
-    return label_glyphs(tidy)._replace(colour=label.colour)
+    return label_glyphs(cast("Label", checked(label, Path())))

@@ -11,9 +11,10 @@ from PIL import Image
 
 from verletcli.checks.values import Size
 from verletcli.drawing.colours import CLEAR
-from verletcli.drawing.fonts import ADVANCE, warn_of_missing
+from verletcli.drawing.fonts import ADVANCE
 from verletcli.drawing.raster import Canvas
 from verletcli.drawing.shapes import Label, Polygon, Shape
+from verletcli.drawing.shaping import warn_of_missing
 from verletcli.drawing.typesetting import LEADING, text_size, wrapped
 from verletcli.errors import VerletError
 from verletcli.images.pixels import Pixels
@@ -32,7 +33,7 @@ _TALL, _TALLEST = 0.3, 0.6
 
 
 def captioned(supply: FrameSupply, lines: Sequence[str]) -> FrameSupply:
-    warn_of_missing(frozenset("".join(lines)), None, "the caption shows a placeholder instead")
+    warn_of_missing("\n".join(lines), None, "the caption shows a placeholder instead")
 
     def frames(times: Sequence[Fraction], jobs: int | None) -> Frames:
         with closing(supply(times, jobs)) as plain:

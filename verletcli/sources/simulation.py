@@ -12,6 +12,7 @@ import numpy as np
 from verletcli.checks import values
 from verletcli.checks.values import Size
 from verletcli.drawing import colours
+from verletcli.drawing.fonts import Font
 from verletcli.drawing.kinds import kind_of
 from verletcli.drawing.overlays import guide_shapes, pointer_shapes
 from verletcli.drawing.shapes import Shape
@@ -184,11 +185,11 @@ class Simulation:
         kind = kind_of(shape)
         for name in kind.files:
             if file := getattr(shape, name):
-                self.files.add(file)
+                self.files.add(Path(file.file) if isinstance(file, Font) else file)
         for name in kind.text:
-            from verletcli.drawing.fonts import warn_of_missing
+            from verletcli.drawing.shaping import warn_of_missing
 
-            warn_of_missing(frozenset(getattr(shape, name)), getattr(shape, "font", None))
+            warn_of_missing(getattr(shape, name), getattr(shape, "font", None))
 
     def canvas(self, size: Size | None = None) -> "Canvas":
         from verletcli.drawing.raster import Canvas
