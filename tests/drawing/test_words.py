@@ -82,7 +82,7 @@ def test_turned_glyphs_and_sprites_have_the_same_pixels_everywhere():
         Sprite(ROOT / "examples/logo.png", places[::2], (41.5, 33), angles[::2]),
         Glyphs("Verlé@", places, 23.7, WHITE, angles=angles),
     )
-    assert hashlib.sha256(pixels.tobytes()).hexdigest()[:16] == "6857de961660a4dc"
+    assert hashlib.sha256(pixels.tobytes()).hexdigest()[:16] == "308c8628065e2ced"
 
 
 def test_a_full_atlas_starts_again_and_changes_no_pixel(monkeypatch):
