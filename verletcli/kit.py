@@ -1,5 +1,7 @@
 """Everything that a board is written with. The manual describes it, from docs/own-boards.md on."""
 
+from typing import TYPE_CHECKING
+
 from verletcli.drawing.colours import Colour, Paint, fade, mix, shade, shades
 from verletcli.drawing.shapes import (
     Arrow,
@@ -63,6 +65,19 @@ from verletcli.physics.joints import Joint, Spot
 from verletcli.physics.scene import Scene
 from verletcli.physics.superseded.world import World
 
+if TYPE_CHECKING:
+    from verletcli.framework.speaker import Speaker
+else:
+
+    def __getattr__(name: str) -> object:
+        """Only a board that makes sounds waits for their code to load."""
+        if name != "Speaker":
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from verletcli.framework.speaker import Speaker
+
+        return Speaker
+
+
 __all__ = [
     "Arrow", "Board", "Body", "Camera", "Circle", "Colour", "File", "Floats", "Fluid", "Forces",
     "Glyphs", "Graph", "GraphPaper", "Joint", "Label", "Line", "Liquid", "Mesh", "Paint", "Picture",
@@ -72,5 +87,5 @@ __all__ = [
     "grid", "ground", "hang", "headings", "hypot", "kept", "lengths", "log", "mean", "mix",
     "normalised", "normals", "pairs", "pinned", "placed", "rail", "read_text", "ring", "shade",
     "shades", "shadows", "sin", "solid_shapes", "spread", "text_size", "total", "typed_lines",
-    "unit_circle", "wrapped",
+    "unit_circle", "wrapped", "Speaker",
 ]  # fmt: skip

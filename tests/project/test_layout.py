@@ -10,7 +10,7 @@ from helpers import ROOT
 PACKAGE = ROOT / "verletcli"
 LAYERS = [
     *("errors", "version", "checks", "maths", "running", "files", "images", "webpages"),
-    *("physics", "pointer", "drawing", "framework", "kit", "boards"),
+    *("physics", "pointer", "drawing", "sound", "framework", "kit", "boards"),
     *(
         "options",
         "formats",

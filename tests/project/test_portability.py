@@ -9,11 +9,16 @@ from helpers import ROOT, process
 
 PORTABLE = [
     file
-    for package in ("maths", "physics", "pointer", "drawing", "framework", "boards")
+    for package in ("maths", "physics", "pointer", "drawing", "sound", "framework", "boards")
     for file in sorted((ROOT / "verletcli" / package).rglob("*.py"))
     # It runs a board's file, and works nothing out.
     if file.name != "importing.py"
-] + [ROOT / "verletcli/sources/simulation.py", ROOT / "examples/bridge.py"]
+] + [
+    ROOT / "verletcli/sources/simulation.py",
+    ROOT / "verletcli/sources/listening.py",
+    ROOT / "verletcli/rendering/soundtrack.py",
+    ROOT / "examples/bridge.py",
+]
 
 EXACT_IN_MATH = {"sqrt", "floor", "ceil", "fsum", "frexp", "ldexp", "factorial", "inf", "pi"}
 # NumPy functions that call the platform's maths library, fuse operations, or sum in any order.

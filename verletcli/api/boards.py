@@ -78,8 +78,8 @@ def new_board(name: PathLike, *, starter: str = "beads") -> Path:
     Args:
         name: The path of the file to write. ".py" is added if it is missing.
         starter: What to copy: "beads", "cradle", "pendulum", "spring", "wrecker", "hammock",
-            "galton", "car", "web", "waterwheel", "projectile", "atwood", "orbits" or "machine",
-            or any built-in board.
+            "galton", "car", "web", "waterwheel", "projectile", "atwood", "orbits", "machine" or
+            "escape", or any built-in board.
 
     Returns:
         The path of the new file.

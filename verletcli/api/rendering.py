@@ -182,6 +182,7 @@ def render(
     max_size: int | str | None = None,
     jobs: int | str | None = None,
     caption: str | None = None,
+    sound: bool = False,
     **options: Unpack[SourceOptions],
 ) -> Rendered:
     """Runs a source once, and writes it as animations, videos, stills or folders of frames.
@@ -193,7 +194,7 @@ def render(
             read once, and play at `fps`, or at a `Clip`'s own rate.
         out: The path to write, or a list of paths. The ending chooses the format: ".gif", ".apng",
             ".webp", ".mp4", ".webm", ".png" for one still, or "/" for a folder of frames. The
-            default is NAME.gif, or NAME.png if `at` is given.
+            default is NAME.gif, or NAME.png if `at` is given, or NAME.mp4 with `sound`.
         sheet: The path of a PNG to write as well, with 12 of the frames on a contact sheet.
         at: The time that a still shows, in seconds. The default is `start`.
         start: The time in the source at which the clip begins, in seconds. The default is 0.
@@ -209,6 +210,8 @@ def render(
         jobs: The number of processes to use. By default it is chosen automatically. The result is
             the same for any number.
         caption: Words to show at the bottom of every frame. They are wrapped to fit.
+        sound: Whether to give each MP4 and WebM a track, with the sound of a board's hits and of
+            whatever its `Speaker` plays.
         **options: The options that shape the source, such as `set`, `script` and `size`.
             `verletcli.options.source.SourceOptions` describes each one.
 
@@ -224,7 +227,7 @@ def render(
     request = Request(
         {"sheet": sheet, "at": at, "start": start, "duration": duration, "speed": speed}
         | {"loop": loop, "quality": quality, "seamless": seamless or None, "max_size": max_size}
-        | {"fps": fps, "caption": caption}
+        | {"fps": fps, "caption": caption, "sound": sound or None}
     )
     with ExitStack() as stack:
         if isinstance(source, Iterable) and not isinstance(source, str | bytes | Mapping | type):
@@ -234,10 +237,18 @@ def render(
             opened = _open_frames(source, checked, _last_moment(request, targets), stack)
         else:
             opened = open_source(source, checked)
-        targets = targets or [target_for(short_name(opened) + (".gif" if at is None else ".png"))]
+        targets = targets or [target_for(short_name(opened) + _usual_ending(opened, request))]
         notes = run_render(opened, targets, request, check_jobs(jobs))
     paths = [target.path for target in targets] + ([Path(sheet)] if sheet else [])
     return Rendered(paths=tuple(paths), notes=tuple(notes))
+
+
+def _usual_ending(source: Source, request: Request) -> str:
+    if request.at is not None:
+        return ".png"
+    if request.sound:
+        return ".webm" if source.transparent else ".mp4"
+    return ".gif"
 
 
 def _open_frames(

@@ -41,7 +41,7 @@ BOARDS = {
 STARTERS = (
     *("beads", "cradle", "pendulum", "spring", "wrecker"),
     *("hammock", "galton", "car", "web", "waterwheel"),
-    *("projectile", "atwood", "orbits", "machine"),
+    *("projectile", "atwood", "orbits", "machine", "escape"),
 )
 
 

@@ -82,7 +82,8 @@ def trace(
 @click.option(
     "--from", "starter", metavar="STARTER", default="beads",
     help="What to copy: beads, cradle, pendulum, spring, wrecker, hammock, galton, car, web, "
-    "waterwheel, projectile, atwood, orbits, machine, or any built-in board. [default: beads]",
+    "waterwheel, projectile, atwood, orbits, machine, escape, or any built-in board. "
+    "[default: beads]",
 )  # fmt: skip
 def new(name: str, starter: str) -> None:
     """Write NAME.py, a working board to start from."""

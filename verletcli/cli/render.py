@@ -21,6 +21,7 @@ from verletcli.cli.options import path, value
 @value("--max-size", "SIZE", "Lower colours, rate and size until the GIF fits, as in 2MB.")
 @value("--quality", "1-100", "For video; it also makes a WebP lossy.")
 @value("--caption", "TEXT", "Words to show at the bottom of every frame; \\n breaks a line.")
+@click.option("--sound", is_flag=True, help="Give an MP4 or a WebM the sound of a board's hits.")
 @options.group(options.running, options.drawing, options.pages, options.jobs)
 def render(source: str, **given: Any) -> None:
     """Write SOURCE as an animation, a video, a still or frames."""

@@ -23,7 +23,7 @@ from verletcli.images.pixels import Pixels
 # FFmpeg's own decoders drop a WebM's alpha.
 _ALPHA_DECODERS = {"vp8": "libvpx", "vp9": "libvpx-vp9"}
 # PyAV 18 must be told to accept metadata that is not UTF-8. Later ones do, and lack the option.
-_ANY_METADATA: dict[str, Any] = (
+ANY_METADATA: dict[str, Any] = (
     {"metadata_errors": "ignore"} if av.__version__.startswith("18.") else {}
 )
 
@@ -73,7 +73,7 @@ def _decoding(path: Path) -> Iterator[None]:
 
 @contextmanager
 def _opened(path: Path, container: Container) -> Iterator[tuple[InputContainer, VideoStream]]:
-    with _decoding(path), av.open(f"file:{path}", "r", container, **_ANY_METADATA) as file:
+    with _decoding(path), av.open(f"file:{path}", "r", container, **ANY_METADATA) as file:
         if not (tracks := _tracks(file)):
             raise VerletError(f"{path} has no video in it that can be decoded")
         yield file, tracks[0]

@@ -12,8 +12,10 @@ from av.video.stream import VideoStream
 
 from verletcli.errors import VerletError
 from verletcli.formats.registry import LARGE_VIDEO
+from verletcli.formats.sound_writer import SoundWriter
 from verletcli.formats.writing import Encoding, Writer
 from verletcli.images.pixels import Pixels
+from verletcli.sound.samples import Stereo
 
 _BT709, _SRGB_CURVE = 1, 13
 # An encoder's output depends on its thread count, so that is not left to the machine.
@@ -23,6 +25,7 @@ _THREADS = 3
 class _VideoWriter(Writer):
     container: ClassVar[tuple[str, dict[str, str]]]
     codec: ClassVar[tuple[str, dict[str, str]]]
+    sound_codec: ClassVar[tuple[str, dict[str, str]]]
     when_large: ClassVar[dict[str, str]] = {}
     # The constant rate factor by default, and at qualities 0 and 100.
     rate_factors: ClassVar[tuple[int, int, int]]
@@ -51,6 +54,7 @@ class _VideoWriter(Writer):
             context.colorspace = context.color_primaries = _BT709
             context.color_trc, context.color_range = _SRGB_CURVE, ColorRange.MPEG
             self._stream = stream
+            self._sound = SoundWriter(self._file, *self.sound_codec) if encoding.sound else None
 
     def add(self, pixels: Pixels) -> None:
         height, width = pixels.shape[:2]
@@ -67,8 +71,15 @@ class _VideoWriter(Writer):
             self._file.mux(self._stream.encode(frame))
         self._count += 1
 
+    def add_sound(self, samples: Stereo) -> None:
+        assert self._sound
+        with _encoding():
+            self._sound.add(samples)
+
     def finish(self) -> None:
         with _encoding():
+            if self._sound:
+                self._sound.finish()
             self._file.mux(self._stream.encode(None))
             self._file.close()
 
@@ -93,12 +104,14 @@ class Mp4Writer(_VideoWriter):
     )
     when_large = {"preset": "superfast", "tune": "zerolatency", "rc-lookahead": "0", "bf": "0"}
     rate_factors = (15, 45, 8)
+    sound_codec = ("aac", {"b": "192k"})
 
 
 class WebmWriter(_VideoWriter):
     container = ("webm", {})
     codec = ("libvpx-vp9", {"cpu-used": "6", "deadline": "realtime", "lag-in-frames": "0"})
     rate_factors = (20, 63, 6)
+    sound_codec = ("libopus", {"b": "160k"})
 
 
 @contextmanager

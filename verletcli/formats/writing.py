@@ -4,12 +4,15 @@ import math
 from abc import ABC, abstractmethod
 from fractions import Fraction
 from pathlib import Path
-from typing import ClassVar, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, ClassVar, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
 from verletcli.checks.values import Box, Size
 from verletcli.images.pixels import Mask, Pixels, bounds, packed
+
+if TYPE_CHECKING:
+    from verletcli.sound.samples import Stereo
 
 
 class Encoding(NamedTuple):
@@ -23,6 +26,8 @@ class Encoding(NamedTuple):
     quality: int | None = None
     # The most that a GIF may use.
     colours: int = 255
+    # Whether a video has a sound track.
+    sound: bool = False
 
 
 class Writer(ABC):
@@ -34,6 +39,10 @@ class Writer(ABC):
 
     @abstractmethod
     def add(self, pixels: Pixels) -> None: ...
+
+    def add_sound(self, samples: "Stereo") -> None:
+        """Only for a video whose encoding has `sound`."""
+        raise NotImplementedError
 
     @abstractmethod
     def finish(self) -> None:

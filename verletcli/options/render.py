@@ -33,6 +33,7 @@ class RenderOptions(TypedDict, total=False):
     seamless: Annotated[bool | None, Option(values.truth, False)]
     max_size: Annotated[int | str | None, Option(values.byte_count)]
     caption: Annotated[str | None, Option(_caption)]
+    sound: Annotated[bool | None, Option(values.truth, False)]
 
 
 class Request(Checked):

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Callable
 from copy import deepcopy
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
@@ -68,6 +69,7 @@ class Scene(Body, Joining, Watched):
     impact_spin: float
     """Scales the spin that an off-centre hit gives. 1 is true to life."""
     attraction = 0.0
+    _after_step: Callable[[float], None] | None = None
 
     def __init__(
         self,
@@ -121,6 +123,7 @@ class Scene(Body, Joining, Watched):
         board = FrozenSetting(self._board) if self._board else None
         serials = [self._serials[id(part)] for part in (*self._members.values(), *self._joints)]
         return vars(self) | {
+            "_after_step": None,
             "_as_host": None,
             "_board": board,
             "_seats": seats,
@@ -265,6 +268,8 @@ class Scene(Body, Joining, Watched):
     def step(self, dt: float) -> None:
         """Moves everything on by `dt` seconds, in as many substeps as the scene needs."""
         self._step(dt, bool(self._board and self._board.reduced_motion))
+        if self._after_step:
+            self._after_step(dt)
 
     def run_ahead(self, seconds: float) -> None:
         """Moves everything on by up to 600 `seconds`, even under reduced motion.
@@ -486,6 +491,11 @@ def gravity_of(scene: Scene) -> tuple[float, float]:
 def is_yet_to_come(scene: Scene, part: object) -> bool:
     """Whether a rewind has gone back to before the part was added."""
     return scene._parts_then is not None and scene._serials[id(part)] >= scene._parts_then
+
+
+def report_steps(scene: Scene, after_step: Callable[[float], None]) -> None:
+    """It is called with the length of each step, while that step's readings still hold."""
+    scene._after_step = after_step
 
 
 def readings_of(scene: Scene) -> Readings | None:

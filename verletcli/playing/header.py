@@ -44,7 +44,7 @@ _VALUES = {
 }
 _SWITCHES = {
     flag(name, is_on): (name, is_on)
-    for name in ("demo", "pointer", "reduced_motion")
+    for name in ("demo", "pointer", "reduced_motion", "sound")
     for is_on in (True, False)
 }
 
@@ -65,6 +65,7 @@ class Header(NamedTuple):
     ending: str
     # True if 0.3.0 had no room for all of the command.
     is_cut_short: bool = False
+    has_sound: bool = False
 
 
 def with_header(text: str, command: str, board: str, options: Mapping[str, object]) -> str:
@@ -185,4 +186,5 @@ def _read_options(words: list[str], options: dict[str, Any]) -> None:
 def _header(board: str, options: dict[str, Any]) -> Header:
     options.pop("script", None)
     duration, out = options.pop("duration", None), options.pop("out", "")
-    return Header(board, options, duration, Path(out).suffix)
+    has_sound = options.pop("sound", False)
+    return Header(board, options, duration, Path(out).suffix, has_sound=has_sound)

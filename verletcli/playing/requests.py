@@ -9,6 +9,7 @@ from verletcli.checks import values
 from verletcli.drawing.colours import THEMES, parse_colour
 from verletcli.errors import VerletError, unknown
 from verletcli.files.staging import write_file
+from verletcli.formats.registry import BY_ENDING
 from verletcli.framework.board import parameters_of
 from verletcli.options.source import overlay_names
 from verletcli.playing.exporting import Export
@@ -36,10 +37,13 @@ class Requests:
         # The pixels across that the page has room for.
         self.room = 0
         self.stem, self.ending = Path(session.board).stem, CLIP_ENDINGS[0]
+        # It is kept while the format is one that has no sound, and counts again for a video.
+        self.wants_sound = False
         if (take := session.take) and take.header:
             # The file's own name, as it may have been renamed since.
             self.stem = take.file.stem if take.file else self.stem
             self.ending = take.header.ending if take.header.ending in CLIP_ENDINGS else self.ending
+            self.wants_sound = take.header.has_sound
         self.running_export: Export | None = None
         # What to tell the page once, with the next frame.
         self.reply: dict[str, Any] = {}
@@ -143,6 +147,9 @@ class Requests:
             raise unknown("format", str(ending), CLIP_ENDINGS)
         self.stem, self.ending = str(stem), ending
 
+    def sound(self, value: bool) -> None:
+        self.wants_sound = bool(value)
+
     def save(self, replacing: list[str]) -> None:
         if not (take := self._session.take):
             raise VerletError("there is no take to save; record one first")
@@ -172,6 +179,10 @@ class Requests:
         except VerletError:
             return ""
 
+    @property
+    def can_have_sound(self) -> bool:
+        return BY_ENDING[self.ending].is_video
+
     def _is_behind(self, take: Take) -> bool:
         """Whether its file would bring back another clip. A script of the user's own never is."""
         if take.settings is None:
@@ -188,6 +199,7 @@ class Requests:
         return _rendered(self._session.given) | {
             "script": script,
             "duration": take and take.duration,
+            "sound": (self.wants_sound and self.can_have_sound) or None,
             "out": output_named(self.stem, self.ending),
         }
 

@@ -216,4 +216,6 @@ class Session:
             words.append(f"name “{take.file.stem}”")
         if take.header.ending in CLIP_ENDINGS:
             words.append(f"format {take.header.ending}")
+        if take.header.has_sound:
+            words.append("sound")
         take.restored = f"Restored from {take.file or 'the script'}: {', '.join(words) or 'moves'}."

@@ -156,6 +156,7 @@ class Studio:
             "shortfall": None if requests.is_paused else requests.pacer.shortfall,
             "stem": requests.stem,
             "ending": requests.ending,
+            "sound": requests.wants_sound if requests.can_have_sound else None,
             "command": requests.command,
             "exporting": requests.running_export and str(requests.running_export.out),
         }

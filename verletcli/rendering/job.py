@@ -64,11 +64,12 @@ def run_render(
         ]
         sheet = sheet and stack.enter_context(staged_file(sheet))
         supply: FrameSupply = source.frames
+        crossfade = None
         if request.seamless:
             from verletcli.rendering.seamless import find_loop, jump_between
 
             loop = find_loop(source, timing, jobs)
-            supply, timing = loop.frames, loop.timing
+            supply, timing, crossfade = loop.frames, loop.timing, loop.fade
         if request.caption:
             from verletcli.rendering.caption import captioned
 
@@ -86,6 +87,7 @@ def run_render(
                 continue
             own = _within_top_rate(timing, kind)
             encoding = Encoding((0, 0), own.fps, request.loop, source.transparent, request.quality)
+            encoding = encoding._replace(sound=request.sound and kind.is_video)
             if kind is GIF and request.max_size is not None:
                 from verletcli.rendering.budget import fit_gif
 
@@ -94,6 +96,8 @@ def run_render(
                 outputs.append(Animation(path, own.times(), kind, encoding))
         if request.seamless:
             outputs.append(ends := Ends(timing.times()))
+        if request.sound:
+            outputs.insert(0, _soundtrack(source, timing, crossfade, outputs))
         if outputs:
             write_all(supply, outputs, jobs)
         if request.seamless:
@@ -101,6 +105,17 @@ def run_render(
         # Only a run shows which pictures a board draws, or a page loads.
         refuse_to_replace(replaced, source.files())
     return notes
+
+
+def _soundtrack(
+    source: Source, timing: Timing, crossfade: Fraction | None, outputs: Sequence[Output]
+) -> Output:
+    from verletcli.rendering.soundtrack import Soundtrack
+    from verletcli.sources.board import BoardSource
+
+    assert isinstance(source, BoardSource)
+    videos = [one for one in outputs if isinstance(one, Animation) and one.encoding.sound]
+    return Soundtrack(source, timing, crossfade, [video.add_sound for video in videos])
 
 
 def _within_top_rate(timing: Timing, kind: Format) -> Timing:
@@ -132,10 +147,27 @@ def _check_applies(source: Source, targets: Sequence[Target], request: Request) 
             raise VerletError(f"{flag(option)} needs {needs}")
     if request.seamless and request.at is not None:
         raise VerletError("--at does not apply with --seamless; take the still in another run")
+    if request.sound:
+        _check_sound(source, targets)
     for kind in kinds:
         kind.load()
         if source.transparent and not kind.alpha:
             raise VerletError(f"{kind.name} cannot be transparent; use .webm, .webp or .apng")
+
+
+def _check_sound(source: Source, targets: Sequence[Target]) -> None:
+    if source.kind != BOARD:
+        raise VerletError(
+            f"--sound is made from the hits of a board or a scene, and {source.name} is "
+            f"{source.kind}"
+        )
+    mute = [target for target in targets if not (target.kind and target.kind.is_video)]
+    if len(mute) == len(targets):
+        name = mute[0].kind.name if mute[0].kind else "a still"
+        raise VerletError(f"--sound needs an MP4 or WebM output; {name} has no sound")
+    for path, kind in mute:
+        if kind:
+            notice(f"{kind.name} has no sound, so {path} is silent")
 
 
 def files_replaced(targets: Sequence[Target], *others: Path | None) -> list[Path]:

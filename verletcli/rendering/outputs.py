@@ -6,11 +6,15 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from fractions import Fraction
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from verletcli.formats.registry import Format
 from verletcli.formats.writing import Encoding, Writer
 from verletcli.images.pixels import Pixels, fitted, png_bytes
 from verletcli.sources.base import Frames
+
+if TYPE_CHECKING:
+    from verletcli.sound.samples import Stereo
 
 FrameSupply = Callable[[Sequence[Fraction], int | None], Frames]
 
@@ -67,6 +71,11 @@ class Animation(Output):
             self.encoding = self.encoding._replace(size=(width, height))
             self._writer = self._open(self.path, self.encoding)
         self._writer.add(fitted(pixels, self.encoding.size))
+
+    def add_sound(self, samples: "Stereo") -> None:
+        """Call it only after the first frame."""
+        assert self._writer
+        self._writer.add_sound(samples)
 
     def finish(self) -> None:
         if self._writer:

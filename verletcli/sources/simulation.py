@@ -132,6 +132,10 @@ class Simulation:
             self._watch(self._add_ready_made(names))
         self.options = self.options.changed(show=tuple(names))
 
+    @property
+    def is_rewinding(self) -> bool:
+        return self._rewind is not None
+
     def steps_by(self, time: Fraction) -> int:
         return int(time // self.options.dt)
 

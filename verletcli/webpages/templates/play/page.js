@@ -52,6 +52,8 @@ const showReadouts = () => {
   const isRecording = about.mode === "recording";
   if (!byId("board").length) byId("board").append(...about.boards.map((name) => new Option(name, name)));
   for (const name of ["board", "speed", "stem", "ending"]) follow(byId(name), about[name]);
+  byId("sound").parentElement.hidden = about.sound === null;
+  follow(byId("sound"), Boolean(about.sound), "checked");
   document.title = `${about.board} · verletcli play`;
   if (about.live) showLive(about);
   showNotes(about);
@@ -126,6 +128,7 @@ for (const event of ["click", "input"]) addEventListener(event, ({ target }) => 
 const tellName = () => ask("name", { stem: byId("stem").value, ending: byId("ending").value });
 onUse(byId("stem"), "input", tellName);
 onUse(byId("ending"), "change", tellName);
+onUse(byId("sound"), "change", ({ checked }) => ask("sound", { value: checked }));
 onUse(byId("board"), "change", (picker) => (losesNothing() ? ask("board", { value: picker.value }) : (picker.value = latest.board)));
 onUse(byId("speed"), "change", ({ value }) => ask("speed", { value }));
 onUse(byId("theme"), "change", ({ checked }) => ask("theme", { value: checked ? "light" : "dark" }));

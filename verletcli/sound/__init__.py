@@ -1,0 +1,1 @@
+"""Tones and their mixing, with the same samples on every machine."""

@@ -1,0 +1,76 @@
+"""What a hit sounds like."""
+
+import math
+from typing import NamedTuple
+
+from verletcli.maths.portable import PI, clamp, exp, log
+from verletcli.physics.bodies.fluid import Fluid
+from verletcli.physics.bodies.mesh import Mesh
+from verletcli.physics.bodies.solids import Solid, extra_of, geometry_of, is_immovable
+from verletcli.physics.bodies.water import Water
+from verletcli.physics.stepping.readings import Hit, Member
+from verletcli.sound.pitches import in_tune
+from verletcli.sound.tones import BUBBLE, CUSHION, WOOD, Timbre, Tone
+
+# A ball of this radius has this pitch, and one 2.5 times as large is an octave lower.
+_USUAL_RADIUS, _USUAL_HERTZ, _DEEPENING = 16, 523, 0.75
+# Small speakers play nothing much lower, and anything higher is shrill.
+_LOWEST, _HIGHEST = 98, 2637
+# A hit of this speed and mass has 70% of the greatest volume.
+_HARD_SPEED, _USUAL_MASS = 700, 1000
+# Things that settle jostle each other. A hit is silent if a fall this short would be as fast.
+_SILENT_FALL, _SILENT_SPEED = 0.5, 10.0
+# Few enough that each tone is made once and used again.
+_BRIGHTNESSES = (0.45, 0.7, 1.0)
+
+
+class Knock(NamedTuple):
+    tone: Tone
+    volume: float
+
+
+def knock_of(hit: Hit, gravity: float) -> Knock | None:
+    """None if it makes no sound."""
+    speed = hit.speed - max(math.sqrt(2 * gravity * _SILENT_FALL), _SILENT_SPEED)
+    bodies = [hit.a] if hit.b is None else [hit.a, hit.b]
+    if speed <= 0 or any(isinstance(body, Solid) and extra_of(body, "sensor") for body in bodies):
+        return None
+    hardness = speed / _HARD_SPEED * _heft(hit)
+    volume = hardness / math.sqrt(1 + hardness * hardness)
+    hertz = _USUAL_HERTZ * _raised(_USUAL_RADIUS / _ringing_radius(bodies), _DEEPENING)
+    brightness = _BRIGHTNESSES[min(int(volume * 4), len(_BRIGHTNESSES) - 1)]
+    return Knock(
+        Tone(_timbre(bodies), in_tune(clamp(hertz, _LOWEST, _HIGHEST)), brightness), volume
+    )
+
+
+def _heft(hit: Hit) -> float:
+    """Mass counts for far less than speed, or a marble could not be heard beside a crate."""
+    # Water gives no impulse.
+    mass = hit.impulse / hit.speed if hit.impulse > 0 else _USUAL_MASS
+    return clamp(_raised(mass / _USUAL_MASS, 1 / 8), 0.4, 2.0)
+
+
+def _timbre(bodies: list[Member]) -> Timbre:
+    if any(isinstance(body, Fluid | Water) for body in bodies):
+        return BUBBLE
+    return CUSHION if any(isinstance(body, Mesh) for body in bodies) else WOOD
+
+
+def _ringing_radius(bodies: list[Member]) -> float:
+    """That of the larger loose solid. Otherwise the floor would give every hit its own pitch."""
+    loose = [body for body in bodies if isinstance(body, Solid) and not is_immovable(body)]
+    return max(map(_radius, loose or bodies[:1]))
+
+
+def _radius(body: Member) -> float:
+    if isinstance(body, Solid):
+        return math.sqrt(geometry_of(body).area / PI)
+    if isinstance(body, Mesh):
+        points = body.positions()
+        return max(float((points.max(axis=0) - points.min(axis=0)).max()) / 2, 1.0)
+    return _USUAL_RADIUS
+
+
+def _raised(base: float, power: float) -> float:
+    return exp(power * log(base))
