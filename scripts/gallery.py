@@ -47,6 +47,7 @@ if __name__ == "__main__":
         "projectile",
     ):
         verletcli.render(source_file(starter), f"{starter}.gif", **SMALL)
+    verletcli.render(source_file("escape"), "escape.gif", field="450x800", size="180x320", fps=16)
     for example in ("bridge", "smash"):
         verletcli.render(f"../../examples/{example}.py", **SMALL)
     verletcli.render("../../examples/slope.py", fps=16)

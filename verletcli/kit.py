@@ -81,11 +81,11 @@ else:
 __all__ = [
     "Arrow", "Board", "Body", "Camera", "Circle", "Colour", "File", "Floats", "Fluid", "Forces",
     "Glyphs", "Graph", "GraphPaper", "Joint", "Label", "Line", "Liquid", "Mesh", "Paint", "Picture",
-    "Polygon", "Real", "Ruler", "Scene", "Shape", "Sheet", "Solid", "Spot", "Sprite", "Strobe",
-    "Stroke", "Text", "Trail", "Velocity", "VerletError", "Water", "Whole", "World", "acos",
-    "atan2", "block", "cell_corners", "chain", "cos", "curve", "exp", "fade", "glyph_outline",
-    "grid", "ground", "hang", "headings", "hypot", "kept", "lengths", "log", "mean", "mix",
-    "normalised", "normals", "pairs", "pinned", "placed", "rail", "read_text", "ring", "shade",
-    "shades", "shadows", "sin", "solid_shapes", "spread", "text_size", "total", "typed_lines",
-    "unit_circle", "wrapped", "Speaker",
+    "Polygon", "Real", "Ruler", "Scene", "Shape", "Sheet", "Solid", "Speaker", "Spot", "Sprite",
+    "Strobe", "Stroke", "Text", "Trail", "Velocity", "VerletError", "Water", "Whole", "World",
+    "acos", "atan2", "block", "cell_corners", "chain", "cos", "curve", "exp", "fade",
+    "glyph_outline", "grid", "ground", "hang", "headings", "hypot", "kept", "lengths", "log",
+    "mean", "mix", "normalised", "normals", "pairs", "pinned", "placed", "rail", "read_text",
+    "ring", "shade", "shades", "shadows", "sin", "solid_shapes", "spread", "text_size",
+    "total", "typed_lines", "unit_circle", "wrapped",
 ]  # fmt: skip

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from hearing import heard, loudness
 from helpers import ROOT, decoded, edit, frame, hashes, lines
 from playwright.sync_api import expect
 
@@ -330,6 +331,27 @@ def test_an_export_is_the_shown_commands_output_and_replaces_nothing_unasked(tab
     assert decoded("mine.gif")[0][0].shape == (60, 96, 3)
     cli(shlex.join(shlex.split(command)[1:]))
     assert Path("mine.gif").read_bytes() == exported
+
+
+def test_a_video_is_exported_with_sound_and_its_take_remembers_that(tab):
+    switch, command = tab.get_by_role("switch", name="Sound"), tab.locator("#command")
+    with playing(tab, "collide", size="96x60") as session:
+        start_recording(tab)
+        while session.run.steps < 60:
+            steps_pass(tab, session, 2)
+        press(tab, "Stop")
+        expect(switch).to_be_hidden()
+        tab.get_by_label("Format").select_option(".mp4")
+        switch.check()
+        expect(command).to_contain_text("--sound")
+        press(tab, "Export")
+        expect(tab.locator("#said")).to_contain_text("wrote collide.mp4")
+    assert loudness(heard("collide.mp4")) > 0.01
+    with playing(tab, "collide", script="collide.pointer"):
+        expect(switch).to_be_checked()
+        expect(command).to_contain_text("--sound")
+        tab.get_by_label("Format").select_option(".gif")
+        expect(command).not_to_contain_text("--sound")
 
 
 def test_a_board_is_edited_broken_and_mended_while_its_take_plays(tab):

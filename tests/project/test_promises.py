@@ -87,6 +87,7 @@ def documented_members():
             "points velocities push clusters particle_mass spacing smoothing density pour drain",
         ),
         "kit.Camera": (kit.Camera(), "follow zoom lag bounds"),
+        "kit.Speaker": (kit.Speaker(), "knocks note play"),
         "kit.Water": (kit.Water(0), "submerged height"),
         "kit.Body": (Still(), "positions state distance_to hold drag let_go"),
         "kit.World": (kit.World([solid], 0, 0, 9, 9), "solids step"),

@@ -104,7 +104,8 @@ class Mp4Writer(_VideoWriter):
     )
     when_large = {"preset": "superfast", "tune": "zerolatency", "rc-lookahead": "0", "bf": "0"}
     rate_factors = (15, 45, 8)
-    sound_codec = ("aac", {"b": "192k"})
+    # By default FFmpeg swaps some bands for noise, which smears a knock and overshoots its peak.
+    sound_codec = ("aac", {"b": "192k", "aac_coder": "fast", "aac_pns": "0", "aac_is": "0"})
 
 
 class WebmWriter(_VideoWriter):

@@ -70,7 +70,7 @@ class Soundtrack(Output):
             )
             return
         self._listener.hear_step()
-        self._track.forget_the_past()
+        self._track.forget_unneeded()
 
     def _write(self, blocks: Iterable[Stereo]) -> None:
         for block in blocks:

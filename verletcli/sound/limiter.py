@@ -8,6 +8,8 @@ from verletcli.maths.portable import Floats, mean
 
 # 4 dB of room, since AAC and Opus decode to higher peaks than they were given.
 CEILING = 0.63
+# They move a harsh wave's peaks furthest, so this much of its slope counts as height too.
+_HARSHNESS = 0.8
 # The volume is chosen once for each cell of this many samples, and slides from one to the next.
 CELL = 64
 _CELLS_AHEAD = 4
@@ -23,7 +25,8 @@ class Limiter:
 
     def limited(self, samples: Floats) -> Floats:
         """Takes whole cells and then the `LOOK_AHEAD`, which the next call starts with again."""
-        peaks = np.abs(samples).max(axis=0).reshape(-1, CELL).max(axis=1)
+        slopes = np.abs(np.diff(samples, append=samples[:, -1:]))
+        peaks = (np.abs(samples) + _HARSHNESS * slopes).max(axis=0).reshape(-1, CELL).max(axis=1)
         allowed: list[float] = (CEILING / np.maximum(peaks, CEILING)).tolist()
         if not self._held:
             self._volume = min(allowed[: _CELLS_AHEAD + 1])

@@ -55,8 +55,13 @@ class Mixer:
             if voice.end > at + _HUSHING:
                 voice.end, voice.is_hushed = at + _HUSHING, True
 
-    def forget_before(self, at: int) -> None:
-        self._voices = {key: voice for key, voice in self._voices.items() if voice.end > at}
+    def keep_only(self, first: int, last: int) -> None:
+        """Drops the sounds that have no sample between those."""
+        self._voices = {
+            key: voice
+            for key, voice in self._voices.items()
+            if voice.end > first and voice.start < last
+        }
 
     def mix(self, first: int, last: int) -> Floats:
         """A row for the left, and one for the right."""

@@ -39,5 +39,5 @@ class Recording:
 
 def eased(at: NDArray[np.integer], length: int) -> Floats:
     """Rises smoothly from 0 at sample 0 to 1 at sample `length`."""
-    share = np.clip(at / length, 0.0, 1.0)
+    share: Floats = np.clip(at / length, 0.0, 1.0)
     return share * share * (3 - 2 * share)

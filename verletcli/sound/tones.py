@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from verletcli.maths.portable import TAU, Floats, exp, sin
+from verletcli.maths.portable import TAU, Floats, exp, sin, total
 from verletcli.sound.samples import RATE, eased
 
 # A timbre's `ring` is for this pitch. Lower ones ring for longer, as larger things do.
@@ -85,14 +85,14 @@ class Tone(NamedTuple):
 
 @lru_cache(maxsize=96)
 def _synthesised(tone: Tone) -> Floats:
-    """Its peak is 1."""
+    """Its peak is about 1 at full brightness. The fundamental is as loud at any brightness."""
     wave = _vibration(tone, Mode(1, 1, 1))
     for mode in tone.timbre.overtones:
         if mode.pitch * tone.hertz < _HIGHEST_MODE:
             overtone = _vibration(tone, mode)
             wave[: len(overtone)] += overtone * tone.brightness
     wave *= eased(np.arange(len(wave)), int(tone.timbre.attack * RATE))
-    return wave / float(np.abs(wave).max())
+    return wave / (1 + total([mode.strength for mode in tone.timbre.overtones]) / 2)
 
 
 def _vibration(tone: Tone, mode: Mode) -> Floats:

@@ -44,9 +44,9 @@ class Track:
             self._next, self.is_silent = end, self.is_silent and not block.any()
             yield block
 
-    def forget_the_past(self) -> None:
+    def forget_unneeded(self) -> None:
         """Lets the mixer drop the sounds that no block to come has in it."""
-        self._mixer.forget_before(self._next - self._fade_out)
+        self._mixer.keep_only(self._next - self._fade_out, self._last)
 
     def _faded(self, begin: int, end: int) -> Floats:
         mixed, at = self._mixer.mix(begin, end), np.arange(begin, end)

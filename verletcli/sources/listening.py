@@ -19,7 +19,7 @@ from verletcli.sound.tones import Tone
 from verletcli.sources.simulation import Simulation
 
 # The peak of each kind of sound at a volume of 1. A few notes can overlap before they are limited.
-_KNOCK_PEAK, _NOTE_PEAK, _FILE_PEAK = 0.8, 0.55, 0.85
+_KNOCK_PEAK, _NOTE_PEAK, _FILE_PEAK = 0.75, 0.55, 0.85
 
 
 class Listener:

@@ -26,6 +26,7 @@ from verletcli.kit import (
     fade,
     hypot,
     mix,
+    normalised,
     pairs,
     placed,
     sin,
@@ -47,11 +48,13 @@ STRUM = 0.06  # Seconds from one note of the fanfare to the next.
 POSTER_WIDTH, POSTER_HEIGHT = 450, 800
 TITLE_LEVEL, COUNT_LEVEL, STAVE_LEVEL = -308, -264, 298
 INNER_RADIUS, OUTER_RADIUS, THICKNESS = 80, 206, 7
-GAP = 62  # The width of each ring's opening.
+GAP = 0.8  # Each ring's opening, in radians.
 TWIST = 0.42  # Radians from one opening to the next, so that they start as a spiral.
 SPIN, EXTRA_SPIN = 1.1, 0.12  # In radians a second. Each ring is faster than the one inside it.
-BALL_RADIUS, LAUNCH = 11, (250, 220)
-LOST_DISTANCE = 1100  # When the ball is this far away, another round begins.
+BALL_RADIUS, LAUNCH = 11, (-260, 160)
+PACE = 4.2  # The ball's speed after a hit, in radii of its ring a second.
+STEER = 0.15  # How far each hit turns the ball towards the middle.
+INTERVAL = 2.5  # Seconds from the ball's escape to the next round.
 
 RIPPLE_SECONDS, RIPPLE_RADIUS = 0.45, 42
 SPARKS, SPARK_SECONDS, SPARK_SPEEDS, SPARK_FALL = 80, 1.1, (-40, 70), 90
@@ -59,10 +62,15 @@ PHRASE, NOTE_GAP, LINE_GAP = 15, 24, 12  # The stave shows one phrase at a time.
 LETTERS = "CDEFGAB"
 
 
-class Flourish(NamedTuple):
-    """What happened to a ring, where and when."""
+class Ring(NamedTuple):
+    solid: Solid
+    colour: Colour
 
-    ring: Solid
+
+class Flourish(NamedTuple):
+    """A ring was hit, or burst. The ball was at this place, at this time."""
+
+    ring: Ring
     place: tuple[float, float]
     time: float
 
@@ -75,7 +83,7 @@ def degree(note: str) -> int:
 class Escape(Board):
     """A ball bounces its way out of turning rings, and each hit plays the next note of a tune.
 
-    verletcli render escape.py --field 1080x1920 --duration 30 --sound --out escape.mp4
+    verletcli render escape.py --field 1080x1920 --duration 27 --sound --out escape.mp4
     """
 
     rings = Whole(7, 2, 8, "rings to get out of", rebuilds=True)
@@ -117,19 +125,19 @@ class Escape(Board):
     def begin_round(self) -> None:
         self.ball.x = self.ball.y = 0
         self.ball.vx, self.ball.vy = LAUNCH
+        bearing = self.random.uniform(0, tau)
         # The innermost comes first.
-        self.standing = [self.add_ring(index) for index in range(self.rings)]
+        self.standing = [self.add_ring(index, bearing) for index in range(self.rings)]
 
-    def add_ring(self, index: int) -> Solid:
+    def add_ring(self, index: int, bearing: float) -> Ring:
         share = index / (self.rings - 1)
         radius = INNER_RADIUS + share * (OUTER_RADIUS - INNER_RADIUS)
-        half_gap = GAP / radius / 2
-        arc = (half_gap, tau - half_gap)
+        arc = (GAP / 2, tau - GAP / 2)
         ring = Solid(0, 0, radius=radius, thickness=THICKNESS, arc=arc, fixed=True, friction=0)
-        ring.angle = self.random.uniform(-0.05, 0.05) + index * TWIST - tau / 2
+        ring.angle = bearing + index * TWIST
         ring.spin = SPIN + index * EXTRA_SPIN
-        ring.colour = self.rainbow(share)
-        return self.scene.add(ring)
+        ring.colour = colour = self.rainbow(share)
+        return Ring(self.scene.add(ring), colour)
 
     def rainbow(self, share: float) -> Colour:
         if share < 0.5:
@@ -142,18 +150,29 @@ class Escape(Board):
             self.speaker.note(self.notes[self.notes_played % len(self.notes)], hit)
             self.notes_played += 1
             self.ripples.append(Flourish(self.standing[0], (hit.x, hit.y), self.time))
+            self.keep_time()
         distance = hypot(self.ball.x, self.ball.y)
-        if self.standing and distance > self.standing[0].radius - THICKNESS:
+        if self.standing and distance > self.cage_radius() - THICKNESS:
             self.burst_ring()
-        elif distance > LOST_DISTANCE:
+        elif not self.standing and self.time > self.last_burst + INTERVAL:
             self.begin_round()
         self.ripples = self.younger_than(RIPPLE_SECONDS, self.ripples)
         self.bursts = self.younger_than(SPARK_SECONDS, self.bursts)
 
+    def cage_radius(self) -> float:
+        return self.standing[0].solid.radius
+
+    def keep_time(self) -> None:
+        """Left alone, the ball would skim round the ring and gabble the tune."""
+        ball = self.ball
+        heading, outward = normalised(np.array([(ball.vx, ball.vy), (ball.x, ball.y)]))
+        ball.vx, ball.vy = normalised(heading - STEER * outward) * PACE * self.cage_radius()
+
     def burst_ring(self) -> None:
         ring = self.standing.pop(0)
-        self.scene.remove(ring)
-        self.bursts.append(Flourish(ring, (0, 0), self.time))
+        self.scene.remove(ring.solid)
+        self.last_burst = self.time
+        self.bursts.append(Flourish(ring, (self.ball.x, self.ball.y), self.time))
         if not self.standing:
             for index, note in enumerate(FANFARE):
                 self.speaker.note(note, self.ball, volume=0.6, delay=index * STRUM)
@@ -205,8 +224,10 @@ class Escape(Board):
 
     def sparks(self, burst: Flourish) -> Shape:
         """A ring's dust, which scatters, falls and shrinks to nothing."""
-        age = self.time - burst.time
-        bearings = burst.ring.angle + burst.ring.spin * age / 2 + spread(0, tau, SPARKS)
-        distances = burst.ring.radius + age * self.spark_speeds
-        places = pairs(distances * cos(bearings), distances * sin(bearings) + SPARK_FALL * age * age)
+        age, ring = self.time - burst.time, burst.ring.solid
+        bearings = ring.angle + ring.spin * age + spread(GAP / 2, tau - GAP / 2, SPARKS)
+        distances = ring.radius + age * self.spark_speeds
+        places = pairs(
+            distances * cos(bearings), distances * sin(bearings) + SPARK_FALL * age * age
+        )
         return Circle(places, THICKNESS / 2 * (1 - age / SPARK_SECONDS), burst.ring.colour)
