@@ -159,4 +159,4 @@ def test_the_samples_are_the_same_on_every_machine():
 
     board = board_that(lambda speaker: speaker.note("F#4", (100, 0), volume=3, delay=0.6), shower)
     samples = (mixed(board, duration=2) * 32768).astype("<i2")
-    assert hashlib.sha256(samples.tobytes()).hexdigest()[:16] == "PIN"
+    assert hashlib.sha256(samples.tobytes()).hexdigest()[:16] == "57467f4729535cfd"
