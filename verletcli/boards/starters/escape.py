@@ -1,6 +1,6 @@
 import re
 from collections.abc import Iterator
-from math import tau
+from math import pi
 from typing import NamedTuple
 
 import numpy as np
@@ -43,6 +43,8 @@ TUNE = """
 """
 FANFARE = ("C4", "G4", "C5", "E5", "G5", "C6")  # For the last ring.
 STRUM = 0.06  # Seconds from one note of the fanfare to the next.
+
+TURN = 2 * pi
 
 # It is laid out about (0, 0) on a poster of 9:16. A wider field shows only the rings.
 POSTER_WIDTH, POSTER_HEIGHT = 450, 800
@@ -125,14 +127,14 @@ class Escape(Board):
     def begin_round(self) -> None:
         self.ball.x = self.ball.y = 0
         self.ball.vx, self.ball.vy = LAUNCH
-        bearing = self.random.uniform(0, tau)
+        bearing = self.random.uniform(0, TURN)
         # The innermost comes first.
         self.standing = [self.add_ring(index, bearing) for index in range(self.rings)]
 
     def add_ring(self, index: int, bearing: float) -> Ring:
         share = index / (self.rings - 1)
         radius = INNER_RADIUS + share * (OUTER_RADIUS - INNER_RADIUS)
-        arc = (GAP / 2, tau - GAP / 2)
+        arc = (GAP / 2, TURN - GAP / 2)
         ring = Solid(0, 0, radius=radius, thickness=THICKNESS, arc=arc, fixed=True, friction=0)
         ring.angle = bearing + index * TWIST
         ring.spin = SPIN + index * EXTRA_SPIN
@@ -184,16 +186,23 @@ class Escape(Board):
         if self.height / self.width > 0.9 * POSTER_HEIGHT / POSTER_WIDTH:
             yield from self.headline()
             yield from placed(self.stave(), (0, STAVE_LEVEL))
+        if not self.standing:
+            yield self.verdict()
         if not self.reduced_motion:
             yield from map(self.sparks, self.bursts)
             yield from map(self.ripple, self.ripples)
         yield from super().shapes()
 
     def headline(self) -> Iterator[Shape]:
-        ink, left = self.colour["ink"], len(self.standing)
-        count = {0: "It is free!", 1: "1 ring to go"}.get(left, f"{left} rings to go")
         yield Label(self.title, (0, TITLE_LEVEL), 36, self.colour["ball"], "centre")
-        yield Label(count, (0, COUNT_LEVEL), 18, fade(ink, 0.7), "centre")
+        if left := len(self.standing):
+            count = "1 ring to go" if left == 1 else f"{left} rings to go"
+            yield Label(count, (0, COUNT_LEVEL), 18, fade(self.colour["ink"], 0.7), "centre")
+
+    def verdict(self) -> Shape:
+        """It fades in as the last ring's sparks die."""
+        opacity = min((self.time - self.last_burst) / SPARK_SECONDS, 1)
+        return Label("Free!", (0, 0), 96, fade(self.colour["inner"], opacity), "centre")
 
     def stave(self) -> Iterator[Shape]:
         """The phrase that is being played, about (0, 0). Each note lights up as it sounds."""
@@ -225,7 +234,7 @@ class Escape(Board):
     def sparks(self, burst: Flourish) -> Shape:
         """A ring's dust, which scatters, falls and shrinks to nothing."""
         age, ring = self.time - burst.time, burst.ring.solid
-        bearings = ring.angle + ring.spin * age + spread(GAP / 2, tau - GAP / 2, SPARKS)
+        bearings = ring.angle + ring.spin * age + spread(GAP / 2, TURN - GAP / 2, SPARKS)
         distances = ring.radius + age * self.spark_speeds
         places = pairs(
             distances * cos(bearings), distances * sin(bearings) + SPARK_FALL * age * age
