@@ -1,5 +1,7 @@
 """Everything that a board is written with. The manual describes it, from docs/own-boards.md on."""
 
+from typing import TYPE_CHECKING
+
 from verletcli.drawing.colours import Colour, Paint, fade, mix, shade, shades
 from verletcli.drawing.shapes import (
     Arrow,
@@ -21,7 +23,7 @@ from verletcli.errors import VerletError
 from verletcli.files.text import read_text
 from verletcli.framework.board import Board
 from verletcli.framework.grouping import pinned, placed
-from verletcli.framework.parameters import File, Real, Text, Whole
+from verletcli.framework.parameters import Choice, File, Real, Text, Whole
 from verletcli.framework.scenery import ground, rail, shadows
 from verletcli.framework.showing.camera import Camera
 from verletcli.framework.showing.graph import Graph
@@ -63,7 +65,21 @@ from verletcli.physics.joints import Joint, Spot
 from verletcli.physics.scene import Scene
 from verletcli.physics.superseded.world import World
 
+if TYPE_CHECKING:
+    from verletcli.framework.cutouts.cutout import Cutout
+else:
+
+    def __getattr__(name: str) -> object:
+        """So that only a board that cuts out pictures waits for that code to load."""
+        if name != "Cutout":
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from verletcli.framework.cutouts.cutout import Cutout
+
+        return Cutout
+
+
 __all__ = [
+    "Choice", "Cutout",
     "Arrow", "Board", "Body", "Camera", "Circle", "Colour", "File", "Floats", "Fluid", "Forces",
     "Glyphs", "Graph", "GraphPaper", "Joint", "Label", "Line", "Liquid", "Mesh", "Paint", "Picture",
     "Polygon", "Real", "Ruler", "Scene", "Shape", "Sheet", "Solid", "Spot", "Sprite", "Strobe",

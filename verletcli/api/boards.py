@@ -59,6 +59,7 @@ def info(board: BoardLike, **options: Unpack[SourceOptions]) -> dict[str, Any]:
                 "type": parameter.kind,
                 "default": run.defaults[name],
                 "range": parameter.range and list(parameter.range),
+                "choices": parameter.choices and list(parameter.choices),
                 "meaning": parameter.meaning,
                 "rebuilds": parameter.rebuilds,
             }

@@ -35,6 +35,7 @@ BOARDS = {
     "droplet": Entry("liquid-drop-sph", Figures(21.528, 44.5, 23)),
     "curtain": Entry("code-weave"),
     "title": Entry(),
+    "logo": Entry(),
 }
 
 

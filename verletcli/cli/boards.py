@@ -34,12 +34,7 @@ def info(board: str, as_json: bool, **given: Any) -> None:
         return
     click.echo(f"{about['name']}: {about['summary']}\n\nParameters (--set NAME=VALUE)")
     rows = [
-        (
-            name,
-            _default(p["default"]),
-            "{:g} to {:g}".format(*p["range"]) if p["range"] else p["type"],
-            p["meaning"],
-        )
+        (name, _default(p["default"]), _allowed(p), p["meaning"])
         for name, p in about["parameters"].items()
     ]
     print_table([("name", "default", "range", "meaning"), *rows], "  ")
@@ -98,6 +93,12 @@ def _print_bodies(rows: Iterable[Mapping[str, object]], as_csv: bool, points: bo
     else:
         for row in rows:
             print_json(row)
+
+
+def _allowed(parameter: Mapping[str, Any]) -> str:
+    if parameter["range"]:
+        return "{:g} to {:g}".format(*parameter["range"])
+    return ", ".join(parameter["choices"] or [parameter["type"]])
 
 
 def _default(value: object) -> str:

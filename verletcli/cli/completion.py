@@ -22,6 +22,10 @@ def sources(context: click.Context, option: click.Parameter, typed: str) -> "lis
 
 
 def parameters(context: click.Context, option: click.Parameter, typed: str) -> list[str]:
+    if "=" in typed:
+        name = typed.partition("=")[0]
+        choices = _info(context).get("parameters", {}).get(name, {}).get("choices") or ()
+        return [pair for choice in choices if (pair := f"{name}={choice}").startswith(typed)]
     names = [
         *_info(context).get("parameters", ()),
         *(("dt", "seed") if option.name == "vary" else ()),

@@ -7,43 +7,49 @@ import numpy as np
 from PIL import Image
 
 from verletcli.drawing.colours import Colour
+from verletcli.drawing.detail import rounded_up
 from verletcli.drawing.shapes import Picture
 from verletcli.drawing.sheets import ACROSS, DOWN, Values, lit, paint_surface
-from verletcli.drawing.texels import Texels, between, texels_of
+from verletcli.drawing.texels import Texels, sampled, texels_of
 from verletcli.drawing.view import Integers, View
-from verletcli.images.stills import read_still
+from verletcli.images.pixels import fitting
+from verletcli.images.stills import read_still, svg_at
 
 # A picture nearly the sheet's shape is stretched to fill it, rather than leave slivers.
 _MOST_STRETCH = 1.15
 _LOGO_MARGIN = 1.18
+# In texels.
+_WIDEST_SVG = 5000
 
 
 def paint_picture(frame: Image.Image, shape: Picture, view: View) -> None:
     modified = shape.file.stat().st_mtime_ns
     field_width = int(view.size[0] * view.zoom) or 1
+    if svg_at(shape.file):
+        field_width = int(rounded_up(min(field_width, _WIDEST_SVG)))
     sheet = _sheet(shape.file, modified, shape.aspect, tuple(shape.backing), field_width)
     paint_surface(frame, shape, partial(_sample, sheet), view)
 
 
 def _sample(sheet: Texels, value: Values, light: Integers) -> Texels:
-    """Blended from the four nearest texels."""
     height, width = sheet.shape
     x, y = (
         np.clip(value(way) * np.float32(last), 0, last - 1).astype(np.int32).view(np.uint32)
         for way, last in ((ACROSS, 256 * (width - 1)), (DOWN, 256 * (height - 1)))
     )
-    index, across = (y >> 8).astype(np.intp) * width + (x >> 8), x & 255
-    above, below = (
-        between(sheet.take(start), sheet.take(start + 1), across)
-        for start in (index, index + width)
-    )
-    return lit(between(above, below, y & 255), light)
+    return lit(sampled(sheet, x, y), light)
 
 
 @lru_cache(maxsize=2)
 def _sheet(file: Path, modified: int, aspect: float, backing: Colour, field_width: int) -> Texels:
     """The picture centred on its backing, with about as many texels as it will cover pixels."""
-    pixels = read_still(file)
+    if svg := svg_at(file):
+        # Just under the width at which it would be halved below, with a logo's margin around it.
+        across = 0.9 * field_width
+        room = int(across) + 1, int(min(across / aspect, _WIDEST_SVG)) + 1
+        pixels = svg.draw(fitting((svg.width, svg.height), room))
+    else:
+        pixels = read_still(file)
     height, width = pixels.shape[:2]
     is_cut_out = bool(pixels[[0, -1]][:, [0, -1], 3].max() < 255)
     image = Image.alpha_composite(

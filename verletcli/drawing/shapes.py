@@ -6,13 +6,16 @@ colour or one for each. One shape with many figures is much quicker than many sh
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from verletcli.drawing.colours import Colour
 from verletcli.drawing.kinds import shape
+
+if TYPE_CHECKING:
+    from verletcli.drawing.stencil import Stencil
 
 Colours = Colour | Sequence[Colour] | NDArray[np.uint8]
 
@@ -314,6 +317,24 @@ class Picture(NamedTuple):
     cells: ArrayLike | None = None
 
 
+@shape(painter="scraps.paint_scrap", geometry="grid size", files="file", content="stencil")
+class Scrap(NamedTuple):
+    """A piece of a picture, which a scene draws for each body that a `Cutout` made.
+
+    Args:
+        file: The path of the picture.
+        stencil: Which piece of it this is.
+        grid: The points to stretch the piece over, as an array of shape (rows, cols, 2). With two
+            rows and two columns, they must be the corners of a parallelogram.
+        size: The piece's width when it is not stretched, in field units.
+    """
+
+    file: Path
+    stencil: "Stencil"
+    grid: ArrayLike
+    size: float
+
+
 Shape = (
     Circle
     | Line
@@ -327,5 +348,6 @@ Shape = (
     | Sheet
     | Picture
     | Sprite
+    | Scrap
 )
 """Anything that a board's `shapes` method may yield. Use it in type annotations."""

@@ -6,10 +6,12 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageChops
 
+from verletcli.checks.values import Size
+from verletcli.drawing.detail import texels_for
 from verletcli.drawing.shapes import Sprite
 from verletcli.drawing.turning import softened, texel_map, turned_extent
 from verletcli.drawing.view import FINE, View
-from verletcli.images.stills import read_still
+from verletcli.images.stills import read_still, svg_at
 from verletcli.maths.portable import Floats, cos, sin
 
 # In pixels. Anything smaller could not be seen.
@@ -25,23 +27,26 @@ def placements(shape: Sprite) -> Floats:
 
 
 def paint_sprite(frame: Image.Image, shape: Sprite, view: View) -> None:
-    image = _premultiplied(shape.file, modified := shape.file.stat().st_mtime_ns)
+    modified, is_scalable = shape.file.stat().st_mtime_ns, bool(svg_at(shape.file))
     rows = placements(shape)
     boxes, angles = view.to_pixels.rows(rows[:, :4], 1).tolist(), rows[:, 4].tolist()
     for (x, y, width, height), angle in zip(boxes, angles, strict=True):
-        axis = cos(angle), sin(angle)
+        if min(width, height) < _SMALLEST:
+            continue
+        drawn_at = texels_for(width, height) if is_scalable else None
+        image, axis = _premultiplied(shape.file, modified, drawn_at), (cos(angle), sin(angle))
         # Its edge fades over a pixel, or over a texel where those are larger.
         halves = (width + width / image.width + 1) / 2, (height + height / image.height + 1) / 2
         left, top, right, bottom = turned_extent((x, y), halves, axis)
         left, top = max(left, 0), max(top, 0)
         right, bottom = min(right, frame.width), min(bottom, frame.height)
-        if left >= right or top >= bottom or min(width, height) < _SMALLEST:
+        if left >= right or top >= bottom:
             continue
         shrink = (_shrink(image.width, width), _shrink(image.height, height))
         wide, high = image.width / shrink[0], image.height / shrink[1]
         density = wide / width, high / height
         across, down = (min(max(int(texels + 0.5), 1), 2 * FINE) for texels in density)
-        texture = _texture(shape.file, modified, shrink, across, down)
+        texture = _texture(shape.file, modified, drawn_at, shrink, across, down)
         pivot = (wide + across + 1) / 2, (high + down + 1) / 2
         patch = texture.transform(
             (right - left, bottom - top),
@@ -61,16 +66,17 @@ def _shrink(texels: int, pixels: float) -> int:
 
 
 @lru_cache(maxsize=32)
-def _premultiplied(file: Path, modified: int) -> Image.Image:
+def _premultiplied(file: Path, modified: int, drawn_at: Size | None) -> Image.Image:
     """So that the colour of a clear texel does not bleed into its neighbours."""
-    return Image.fromarray(read_still(file)).convert("RGBa")
+    pixels = svg.draw(drawn_at) if drawn_at and (svg := svg_at(file)) else read_still(file)
+    return Image.fromarray(pixels).convert("RGBa")
 
 
 @lru_cache(maxsize=64)
 def _texture(
-    file: Path, modified: int, shrink: tuple[int, int], across: int, down: int
+    file: Path, modified: int, drawn_at: Size | None, shrink: tuple[int, int], across: int, down: int
 ) -> Image.Image:
-    image = _premultiplied(file, modified)
+    image = _premultiplied(file, modified, drawn_at)
     # Padded to whole boxes, since Pillow would give a part of one the weight of a whole.
     width, height = (side + -side % n for side, n in zip(image.size, shrink, strict=True))
     padded = image.crop((0, 0, width, height))

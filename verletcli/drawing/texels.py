@@ -22,6 +22,17 @@ def between(first: Texels, second: Texels, share: Texels) -> Texels:
     return blended
 
 
+def sampled(texels: Texels, x: Texels, y: Texels) -> Texels:
+    """Blended from the four nearest. Places are in 256ths of a texel, from the first's centre."""
+    width = texels.shape[1]
+    index, across = (y >> 8).astype(np.intp) * width + (x >> 8), x & 255
+    above, below = (
+        between(texels.take(start), texels.take(start + 1), across)
+        for start in (index, index + width)
+    )
+    return between(above, below, y & 255)
+
+
 def faded(texels: Texels, share: Texels) -> Texels:
     return between(np.zeros(1, np.uint32), texels, share)
 

@@ -1,6 +1,7 @@
 """Turns a picture to any angle, with the same pixels on every machine."""
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,6 +41,11 @@ def texel_map(
     (c, s), (x, y), (across, down) = axis, place, density
     xx, xy, yx, yy = c * across, s * across, -s * down, c * down
     matrix = xx, xy, pivot[0] - xx * x - xy * y, yx, yy, pivot[1] - yx * x - yy * y
+    return exactly_sampled(matrix)
+
+
+def exactly_sampled(matrix: Iterable[float]) -> list[float]:
+    """An affine matrix, rounded so that Pillow gives the same pixels for it on every machine."""
     return [(entry + _ROUNDER) - _ROUNDER for entry in matrix]
 
 

@@ -5,12 +5,14 @@ from collections.abc import Generator, Iterable
 from functools import partial
 from pathlib import Path
 
+from verletcli.checks.values import Size
 from verletcli.errors import VerletError
 from verletcli.formats.reading import LazyFrame, Stored, check_decodable, untimed
 from verletcli.formats.writing import Encoding, Writer
 from verletcli.images.pixels import Pixels, to_image
 from verletcli.images.stills import (
     first_picture,
+    is_svg,
     looks_like_picture,
     read_header,
     still_size,
@@ -41,21 +43,30 @@ def pictures_among(files: Iterable[Path]) -> list[Path]:
     pictures = (
         file
         for file in files
-        if not file.name.startswith(".")
-        and file.is_file()
-        and (file.suffix[1:].lower() in _ENDINGS or looks_like_picture(file))
+        if _is_visible_file(file) and (file.suffix[1:].lower() in _ENDINGS or looks_like_picture(file))
     )
     return sorted(pictures, key=_natural_order)
 
 
-def read_stills(name: object, files: list[Path]) -> Stored:
+def frames_among(files: Iterable[Path]) -> list[Path]:
+    """SVGs count only where there is nothing else, since a chart may be saved among frames."""
+    files = list(files)
+    drawings = (file for file in files if file.suffix.lower() in (".svg", ".svgz"))
+    return pictures_among(files) or sorted(filter(_is_visible_file, drawings), key=_natural_order)
+
+
+def _is_visible_file(file: Path) -> bool:
+    return not file.name.startswith(".") and file.is_file()
+
+
+def read_stills(name: object, files: list[Path], shown_at: Size | None = None) -> Stored:
     if not files:
         problem = (
             "has no pictures in it" if Path(str(name)).is_dir() else "matches no pictures or pages"
         )
         raise VerletError(f"{name} {problem}")
     size = still_size(files[0])
-    check_decodable(name, size, len(files))
+    check_decodable(name, shown_at if shown_at and is_svg(files[0]) else size, len(files))
     with_views = []
     for file in files:
         other, others = read_header(file)
@@ -76,7 +87,7 @@ def read_stills(name: object, files: list[Path]) -> Stored:
         warn_of_other_pictures(f"{with_views[0]}, like {more} more," if more else with_views[0])
 
     def decode() -> Generator[LazyFrame, None, None]:
-        return (partial(first_picture, file) for file in files)
+        return (partial(first_picture, file, shown_at) for file in files)
 
     return untimed(size, len(files), decode)
 

@@ -8,6 +8,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
+from verletcli.checks.values import Size
 from verletcli.errors import VerletError, needs_extra
 from verletcli.formats.reading import Stored, warn_of_hdr
 from verletcli.formats.writing import Writer
@@ -52,17 +53,19 @@ BY_ENDING = {
 }
 
 
-def read_stored(path: Path) -> Stored:
-    """An animation, a video, a still, or a folder or glob of stills."""
-    from verletcli.formats.folder import pictures_among, read_stills
+def read_stored(path: Path, shown_at: Size | None = None) -> Stored:
+    """An animation, a video, a still, or a folder or glob of stills. SVGs are drawn to fit
+    `shown_at`.
+    """
+    from verletcli.formats.folder import frames_among, read_stills
 
     try:
         if path.is_dir():
-            return read_stills(path, pictures_among(path.iterdir()))
+            return read_stills(path, frames_among(path.iterdir()), shown_at)
         if not path.exists():
             matched = set(map(Path, glob.glob(str(path), recursive=True)))
-            return read_stills(path, pictures_among(matched))
-        return _read_animation(path) or read_stills(path, [path])
+            return read_stills(path, frames_among(matched), shown_at)
+        return _read_animation(path) or read_stills(path, [path], shown_at)
     except OSError as error:
         raise VerletError(f"cannot read {error.filename or path}: {error.strerror}") from None
 

@@ -4,6 +4,7 @@ import inspect
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from types import FrameType
 from typing import TYPE_CHECKING, NamedTuple
@@ -13,6 +14,10 @@ from verletcli.framework.board import RESERVED, Board, parameters_of
 
 if TYPE_CHECKING:
     from verletcli.framework.importing import Importer
+
+
+# The file of the board whose code is running.
+_running: ContextVar[Path | None] = ContextVar("running", default=None)
 
 
 class Found(NamedTuple):
@@ -40,9 +45,16 @@ def from_file(file: Path) -> Found:
     return _checked(_run_file(file))
 
 
+def board_folder() -> Path:
+    """Where the names of files start from: beside the running board, or else here."""
+    return file.parent if (file := _running.get()) else Path()
+
+
 @contextmanager
 def blaming(file: Path | None) -> Iterator[None]:
     """Reports an exception from a user's board by the line of their code that led to it."""
+    outer = _running.get()
+    _running.set(file)
     try:
         yield
     except (Exception, SystemExit) as error:
@@ -65,6 +77,8 @@ def blaming(file: Path | None) -> Iterator[None]:
         name, number, code = places[-1] if places else (file, None, None)
         where = f"{name}:{number}" if number else name
         raise VerletError(f"{where}: {problem}\n    {(code or '').strip()}".rstrip()) from error
+    finally:
+        _running.set(outer)
 
 
 def _is_neighbour(frame: FrameType) -> bool:

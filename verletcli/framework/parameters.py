@@ -1,11 +1,12 @@
 """A board's parameters: declared on the class, and read as plain values on an instance."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Generic, Literal, Self, TypeVar, overload
 
 from verletcli.checks import limits, values
-from verletcli.errors import VerletError
+from verletcli.errors import VerletError, quoted
 from verletcli.files.text import unix_lines
 
 T = TypeVar("T")
@@ -24,6 +25,7 @@ class Parameter(ABC, Generic[T]):
 
     kind: str
     range: tuple[float, float] | None = None
+    choices: tuple[str, ...] | None = None
 
     def __init__(self, default: T, meaning: str, *, rebuilds: bool = False) -> None:
         self.default, self.meaning, self.rebuilds = default, meaning, rebuilds
@@ -150,6 +152,39 @@ class Text(Parameter[str]):
         text = unix_lines(str(value))
         limits.refuse_over(len(text), limits.TEXT_BYTES, f"characters in {name}", "shorten it")
         return text
+
+
+class Choice(Parameter[str]):
+    """A board's parameter that is one of a few words, and reads as a str.
+
+    Declare it on the class, as in `size = Choice("small", ("small", "large"), "the ball's size")`.
+
+    Args:
+        default: The value that it has unless the user sets another.
+        choices: The words that the user may set, in any case.
+        meaning: A short description, which `verletcli info` shows.
+        rebuilds: Whether a script that sets it in mid-run makes the board build its scene again.
+    """
+
+    kind = "choice"
+    choices: tuple[str, ...]
+
+    def __init__(
+        self, default: str, choices: Sequence[str], meaning: str, *, rebuilds: bool = False
+    ) -> None:
+        super().__init__(default, meaning, rebuilds=rebuilds)
+        self.choices = tuple(choices)
+        if isinstance(choices, str) or not all(isinstance(word, str) for word in self.choices):
+            raise ValueError(f"a Choice needs a list of words, not {quoted(choices)}")
+        if default not in self.choices:
+            raise ValueError(f"a Choice's default must be one of its choices, not {quoted(default)}")
+
+    def check(self, value: object, name: str, folder: Path) -> str:
+        spellings = {word.casefold(): word for word in self.choices}
+        word = str(value) if str(value) in self.choices else spellings.get(str(value).strip().casefold())
+        if word is None:
+            raise VerletError(f"{name} must be one of {', '.join(self.choices)}, not {quoted(value)}")
+        return word
 
 
 class File(Parameter[Path | None]):

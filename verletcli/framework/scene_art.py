@@ -34,6 +34,8 @@ def scene_shapes(
     """`seen` is the part of the world that a camera shows."""
     palette = Palette(named)
     bodies = [body for body in scene.bodies if not is_yet_to_come(scene, body)]
+    printed = [body for body in bodies if _is_printed(body)]
+    bodies = [body for body in bodies if not _is_printed(body)] if printed else bodies
     joints = [
         joint for joint in scene.joints if not (is_broken(joint) or is_yet_to_come(scene, joint))
     ]
@@ -59,9 +61,18 @@ def scene_shapes(
     yield from _moving_solids(moving, teeth, solid_paints(scene, palette), palette)
     for belt in (solid for solid in shown if extra_of(solid, "belt") is not None):
         yield from tread(belt, palette)
+    if printed:
+        from verletcli.framework.cutouts.prints import printed_shapes
+
+        yield from printed_shapes(printed)
     yield from fastenings(joints, palette)
     for water in (body for body in bodies if isinstance(body, Water)):
         yield from _water(water, scene, palette, seen)
+
+
+def _is_printed(body: Solid | Mesh | Fluid | Water) -> bool:
+    """A body that a `Cutout` made shows its picture, unless it has been given a colour."""
+    return "_cutout_print" in vars(body) and body.colour is None
 
 
 def solid_paints(scene: Scene, palette: Palette) -> dict[int, Colour]:

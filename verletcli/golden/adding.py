@@ -75,7 +75,7 @@ def _parameters(board: object, given: object, folder: Path) -> dict[str, object]
         if kind == "file" and value:
             written[name] = _relative(value, folder)
         else:
-            written[name] = value if kind == "text" else _plain(value)
+            written[name] = value if kind in ("text", "choice") else _plain(value)
     return written
 
 

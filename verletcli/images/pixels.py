@@ -62,16 +62,21 @@ def flatten(pixels: Pixels, background: RGBA) -> Pixels:
     return from_image(Image.alpha_composite(Image.new("RGBA", image.size, background), image))
 
 
+def fitting(shape: tuple[float, float], size: Size) -> Size:
+    """The largest size of that shape that fits in `size`."""
+    scale = min(size[0] / shape[0], size[1] / shape[1])
+    inner = max(1, round(shape[0] * scale)), max(1, round(shape[1] * scale))
+    # A side within a pixel of filling the frame fills it, rather than leave a sliver.
+    return size if max(size[0] - inner[0], size[1] - inner[1]) <= 1 else inner
+
+
 def fitted(pixels: Pixels, size: Size) -> Pixels:
     """Scaled to fit `size` and centred in it, with transparency around it."""
     height, width = pixels.shape[:2]
     if (width, height) == size:
         return pixels
-    scale = min(size[0] / width, size[1] / height)
-    inner = max(1, round(width * scale)), max(1, round(height * scale))
-    # A side within a pixel of filling the frame fills it, rather than leave a sliver.
-    inner = size if max(size[0] - inner[0], size[1] - inner[1]) <= 1 else inner
-    kind = Image.Resampling.HAMMING if scale < 1 else Image.Resampling.BICUBIC
+    inner, is_shrunk = fitting((width, height), size), width > size[0] or height > size[1]
+    kind = Image.Resampling.HAMMING if is_shrunk else Image.Resampling.BICUBIC
     frame = Image.new("RGBA", size)
     corner = (size[0] - inner[0]) // 2, (size[1] - inner[1]) // 2
     frame.paste(to_image(pixels).resize(inner, kind), corner)

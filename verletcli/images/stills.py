@@ -1,11 +1,12 @@
 """Reads one picture file as a viewer shows it."""
 
 import mmap
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import IO, Literal, NamedTuple
+from typing import IO, TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
@@ -13,19 +14,46 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 from verletcli.checks import limits
 from verletcli.checks.values import Size
 from verletcli.errors import VerletError, notice
-from verletcli.images.pixels import Pixels, from_image
+from verletcli.images.pixels import Pixels, fitting, from_image
+
+if TYPE_CHECKING:
+    from verletcli.images.svg import Svg
 
 _FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF", "PPM", "AVIF")
 ORIENTATION = 0x0112
 _SIDEWAYS = (5, 6, 7, 8)
 # Where one picture ends and another starts, in the streams that cameras and FFmpeg write.
 _JOINS = {"JPEG": b"\xff\xd9\xff\xd8\xff", "PNG": b"IEND\xaeB`\x82\x89PNG"}
+GZIP_SIGNATURE = b"\x1f\x8b"
+# With its zero bytes taken out, UTF-16 looks like this too.
+_SVG_START = re.compile(
+    rb"(\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*<(\?xml|!--|!DOCTYPE\s+svg|(\w+:)?svg)", re.IGNORECASE
+)
 
 
 class Header(NamedTuple):
     size: Size
     # "views" are a camera's extras: the other eye's picture, a preview or a depth map.
     others: Literal["frames", "views"] | None
+
+
+def is_svg(path: Path) -> bool:
+    """By its content, except that only its name tells a packed one from any other gzip file."""
+    with decoding(path), path.open("rb") as file:
+        start = file.read(4096)
+    if start.startswith(GZIP_SIGNATURE):
+        return bool({".svg", ".svgz"} & {ending.lower() for ending in path.suffixes[-2:]})
+    start = start.replace(b"\0", b"")
+    return bool(_SVG_START.match(start)) and (b"svg" in start or path.suffix.lower() == ".svg")
+
+
+def svg_at(path: Path) -> "Svg | None":
+    """None if it is another kind of picture. An SVG should be drawn at the size it is shown."""
+    if not is_svg(path):
+        return None
+    from verletcli.images.svg import open_svg
+
+    return open_svg(path)
 
 
 def read_still(path: Path) -> Pixels:
@@ -40,7 +68,10 @@ def warn_of_other_pictures(name: object) -> None:
     notice(f"{name} holds several pictures; only the first is used")
 
 
-def first_picture(path: Path) -> Pixels:
+def first_picture(path: Path, within: Size | None = None) -> Pixels:
+    """An SVG is drawn as large as fits `within`, if that is given."""
+    if svg := svg_at(path):
+        return svg.draw(fitting((svg.width, svg.height), within) if within else svg.size)
     with open_image(path, path) as image:
         # Pillow decodes a PNG whose last bytes are missing; this notices.
         image.verify()
@@ -49,11 +80,15 @@ def first_picture(path: Path) -> Pixels:
 
 
 def still_size(path: Path) -> Size:
+    if svg := svg_at(path):
+        return svg.size
     with open_image(path, path) as image:
         return _upright_size(image)
 
 
 def read_header(path: Path) -> Header:
+    if svg := svg_at(path):
+        return Header(svg.size, None)
     with open_image(path, path) as image:
         is_joined = _is_joined(image, path)
         size = _upright_size(image)

@@ -29,7 +29,7 @@ def described(session: Session) -> dict[str, Any]:
             "field": options.field,
             "parameters": [
                 {"name": name, "kind": one.kind, "range": one.range, "meaning": one.meaning}
-                | {"default": run.defaults[name]}
+                | {"default": run.defaults[name], "choices": one.choices}
                 for name, one in parameters_of(found.board).items()
             ],
             "colours": {name: paint.meaning for name, paint in paints(board.colours).items()},

@@ -27,7 +27,7 @@ class FileSource(Source):
     def __init__(self, name: str, path: Path, options: Options) -> None:
         super().__init__(name, options)
         self._path = path
-        self._stored = read_stored(as_pattern(path))
+        self._stored = read_stored(as_pattern(path), options.size)
         self.starts, self.length, self.timed = self._stored[1:4]
         self.plays = self._stored.plays
 

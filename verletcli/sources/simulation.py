@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
+from itertools import takewhile
 from pathlib import Path
 from textwrap import dedent
 from types import GeneratorType
@@ -14,7 +15,7 @@ from verletcli.checks.values import Size
 from verletcli.drawing import colours
 from verletcli.drawing.kinds import kind_of
 from verletcli.drawing.overlays import guide_shapes, pointer_shapes
-from verletcli.drawing.shapes import Shape
+from verletcli.drawing.shapes import Scrap, Shape
 from verletcli.drawing.shot import Shot
 from verletcli.drawing.transform import IDENTITY
 from verletcli.errors import VerletError, quoted, unknown
@@ -173,6 +174,11 @@ class Simulation:
         shapes = [*behind, *(shape for shape in shapes if not isinstance(shape, Pinned))]
         for shape in (*shapes, *overlays):
             self._note_files_and_text(shape)
+        # Anything else that is drawn first may be a backdrop.
+        for scrap in takewhile(lambda shape: isinstance(shape, Scrap), shapes):
+            from verletcli.drawing.scraps import warn_if_hidden
+
+            warn_if_hidden(scrap, options.background or board.colour["background"])
         ink, paper, pointer = board.colour["ink"], board.colour["background"], self.player.pointer
         if options.guides:
             overlays += guide_shapes(options.field, self.handles(), ink, paper)

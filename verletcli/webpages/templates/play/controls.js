@@ -45,7 +45,15 @@ const scaleOf = ({ kind, range: [low, high], default: usual }) => {
   };
 };
 
+const choiceRow = ({ name, choices, meaning }) => {
+  const menu = make("select", { id: `set-${name}` }, ...choices.map((value) => make("option", { value }, value)));
+  onUse(menu, "change", () => ask("set", { name, value: menu.value }));
+  const row = make("div", { className: "parameter", title: meaning }, make("label", { htmlFor: menu.id }, name), menu);
+  return [row, (value) => follow(menu, value)];
+};
+
 const parameterRow = (parameter) => {
+  if (parameter.choices) return choiceRow(parameter);
   const { name, kind, range, meaning } = parameter;
   const set = (value) => ask("set", { name, value: `${value}` });
   const box = make("input", { id: `set-${name}`, type: range ? "number" : "text", spellcheck: false });

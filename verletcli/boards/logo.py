@@ -1,0 +1,313 @@
+import math
+
+import numpy as np
+
+from verletcli.kit import (
+    Board,
+    Choice,
+    Cutout,
+    File,
+    Floats,
+    Mesh,
+    Real,
+    Scene,
+    Solid,
+    Whole,
+    hypot,
+    mean,
+    pairs,
+    total,
+)
+
+# The most of the field's width and height that the logo takes, and how far down its middle is.
+WIDEST, TALLEST, MIDDLE = 0.78, 0.62, 0.53
+# Seconds into the loop: it is disturbed, it is whole again, and the loop ends.
+START, WHOLE, LOOP = 0.15, 2.75, 4.0
+# After the pointer lets go, the pieces lie for this many seconds.
+LULL = 0.6
+# Pieces that share this group pass through each other, so that none blocks another's way home.
+IN_ORDER = 1
+
+
+def eased(share: float) -> float:
+    share = min(max(share, 0), 1)
+    return share * share * (3 - 2 * share)
+
+
+class Piece:
+    """A solid with a place in the logo. A pose is an x, a y and an angle."""
+
+    def __init__(self, solid: Solid) -> None:
+        self.solid = solid
+        self.home = self.pose
+
+    @property
+    def pose(self) -> Floats:
+        return np.array((self.solid.x, self.solid.y, self.solid.angle))
+
+    @property
+    def velocity(self) -> Floats:
+        return np.array((self.solid.vx, self.solid.vy, self.solid.spin))
+
+    def put(self, pose: Floats, velocity: Floats) -> None:
+        solid = self.solid
+        solid.x, solid.y, solid.angle = pose.tolist()
+        solid.vx, solid.vy, solid.spin = velocity.tolist()
+
+    def set_loose(self, is_loose: bool) -> None:
+        self.solid.group = 0 if is_loose else IN_ORDER
+        # It will turn upright the short way, however often it has rolled over.
+        self.solid.angle -= 2 * math.pi * round(self.solid.angle / (2 * math.pi))
+
+    def draw_home(self, share: float) -> None:
+        pose = self.home if share == 1 else self.pose + (self.home - self.pose) * share
+        self.put(pose, self.velocity * (1 - share))
+
+
+class Blob:
+    """A soft body with a place in the logo."""
+
+    def __init__(self, mesh: Mesh) -> None:
+        self.mesh = mesh
+        self.home = mesh.points.copy()
+
+    def set_loose(self, is_loose: bool) -> None:
+        """There is only one, so it has nothing to collide with."""
+
+    def draw_home(self, share: float) -> None:
+        mesh = self.mesh
+        mesh.points = self.home if share == 1 else mesh.points + (self.home - mesh.points) * share
+        mesh.velocities = mesh.velocities * (1 - share)
+
+
+class Style:
+    """What happens to the logo between being disturbed and being drawn home."""
+
+    # The second of the loop from which the pieces are drawn home.
+    gathers_at: float
+    # The share of gravity that they feel.
+    weight = 1.0
+    pieces: "list[Piece] | list[Blob]"
+
+    def __init__(self, board: "Logo") -> None:
+        self.board, self.scene = board, board.scene
+        # Nothing is seen above the field, but a wide gap there would let things be lost.
+        self.box = (0, -board.height, board.width, board.height)
+
+    def act(self, time: float) -> None:
+        """Before each step, at that second of the loop."""
+
+    def loosen(self) -> None:
+        self.scene.walls = self.box
+        for piece in self.pieces:
+            piece.set_loose(True)
+
+    def pull(self) -> float:
+        """So that a fall takes as long in any field."""
+        return self.weight * self.board.gravity * self.board.height / 400
+
+    def leap(self, share: float) -> float:
+        """The speed that carries a thing up by that share of the field's height."""
+        return math.sqrt(2 * self.pull() * self.board.height * share)
+
+
+class Drop(Style):
+    """The parts tumble out of the bottom, come in again at the top, and bounce into place."""
+
+    gathers_at = 2.4
+    pieces: list[Piece]
+    # Seconds: when the first part comes in again, and how much later the last one does.
+    RETURN, RIPPLE = 0.75, 0.7
+    BOUNCE = 0.3
+    # The spring that rocks a part into place, in radians a second, and its damping ratio.
+    ROCKING, ROCKING_DAMPING = 18.0, 0.4
+
+    def __init__(self, board: "Logo") -> None:
+        super().__init__(board)
+        solids = board.cutout.solids(restitution=0.3, friction=0.3)
+        self.pieces = [Piece(self.scene.add(solid)) for solid in solids]
+        # Low parts land first, so that none falls through another, and a line fills from the left.
+        self.pieces.sort(key=lambda piece: piece.home[0] / board.width - 4 * self.foot(piece))
+        uniform = board.random.uniform
+        self.throws = [(uniform(-0.3, 0.3), uniform(0.5, 1), uniform(-1, 1)) for _ in solids]
+        self.has_returned = [False] * len(solids)
+
+    def foot(self, piece: Piece) -> float:
+        return float(piece.solid.outline()[:, 1].max()) / self.board.height
+
+    def act(self, time: float) -> None:
+        board = self.board
+        if board.has_just_passed(START):
+            self.let_fall()
+        for order, piece in enumerate(self.pieces):
+            is_due = time > self.RETURN + self.RIPPLE * order / len(self.pieces)
+            if self.has_returned[order]:
+                self.land(piece)
+            elif is_due and piece.solid.outline()[:, 1].min() > board.height:
+                self.has_returned[order] = True
+                self.bring_in(piece, lean=0.3 if order % 2 else -0.3)
+
+    def let_fall(self) -> None:
+        width, height = self.board.width, self.board.height
+        self.loosen()
+        room = 2 * max(self.board.cutout.size)
+        self.scene.walls = (-room, -height - room, width + room, height + room)
+        self.has_returned = [False] * len(self.pieces)
+        for piece, (aside, up, spin) in zip(self.pieces, self.throws, strict=True):
+            outward, speed = (piece.home[0] - width / 2) / self.board.cutout.size[0], self.leap(0.07)
+            turning = min(speed / piece.solid.bounding_radius, 6) * spin * 0.6
+            piece.put(piece.pose, np.array((speed * (outward + aside), -speed * up, turning)))
+
+    def bring_in(self, piece: Piece, lean: float) -> None:
+        """Just above the field. A long part leans less, since its ends move farther."""
+        reach = piece.solid.bounding_radius
+        piece.set_loose(False)
+        lean *= min(0.2 * self.board.height / reach, 1)
+        piece.put(np.array((piece.home[0], 0, lean)), np.array((0, self.leap(0.1), 0)))
+        piece.solid.y -= float(piece.solid.outline()[:, 1].max())
+
+    def land(self, piece: Piece) -> None:
+        """Bounces at its own level, and from the first bounce a spring rocks it upright."""
+        pose, velocity, dt = piece.pose, piece.velocity, self.board.dt
+        if pose[1] + velocity[1] * dt > piece.home[1] and velocity[1] > 0:
+            pose[1], velocity[1] = piece.home[1], -self.BOUNCE * velocity[1]
+        if velocity[1] < 0 or velocity[2]:
+            rate, ratio = self.ROCKING, self.ROCKING_DAMPING
+            velocity[2] -= rate * (rate * pose[2] + 2 * ratio * velocity[2]) * dt
+        piece.put(pose, velocity)
+
+
+class Shatter(Style):
+    """It bursts into shards, which fall to the floor and then fly back together."""
+
+    gathers_at = 1.9
+    # In slow motion, so that the shards can be followed.
+    weight = 0.4
+    pieces: list[Piece]
+
+    def __init__(self, board: "Logo") -> None:
+        super().__init__(board)
+        seed, uniform = board.random.below(1_000_000), board.random.uniform
+        solids = board.cutout.shards(board.shards, seed=seed, restitution=0.25, friction=0.6)
+        self.pieces = [Piece(self.scene.add(solid)) for solid in solids]
+        self.throws = [(uniform(0.75, 1.2), uniform(-4, 4)) for _ in solids]
+
+    def act(self, time: float) -> None:
+        board = self.board
+        if board.has_just_passed(START):
+            self.loosen()
+            width, height = board.cutout.size
+            # Each flies in proportion to its distance from the middle, so that the cracks open.
+            rate = self.leap(0.3) / hypot(width, height) * 1.3
+            for piece, (strength, spin) in zip(self.pieces, self.throws, strict=True):
+                vx, vy = (piece.home[:2] - board.centre) * rate * strength
+                piece.put(piece.pose, np.array((1.3 * vx, 0.7 * vy - self.leap(0.09), spin)))
+
+
+class Jelly(Style):
+    """It crouches, jumps, lands on one corner and wobbles to a stop."""
+
+    gathers_at = 2.3
+    pieces: list[Blob]
+    # The second at which it springs, and how many times its weight presses it down before that.
+    JUMP, CROUCH = 0.45, 2.5
+    # The spring that keeps it upright and in the middle, in radians a second.
+    BALANCE = 11.0
+
+    def __init__(self, board: "Logo") -> None:
+        super().__init__(board)
+        # A low logo has less room to squash into, so it is firmer and jumps less high.
+        self.stature = max(board.cutout.size[1] / (TALLEST * board.height), 0.08)
+        firmness = 0.3 / self.stature * max(board.gravity / 2200, 0.5)
+        (mesh,) = board.cutout.jellies(joined=True, firmness=firmness, friction=0.3, thickness=0)
+        self.pieces = [Blob(self.scene.add(mesh))]
+        self.box = (0, -board.height, board.width, float(mesh.points[:, 1].max()))
+
+    def act(self, time: float) -> None:
+        board, (blob,) = self.board, self.pieces
+        if board.has_just_passed(START):
+            self.loosen()
+        if time < self.JUMP:
+            self.scene.gravity *= self.CROUCH * eased((time - START) / (self.JUMP - START))
+        if board.has_just_passed(self.JUMP):
+            across, down = ((blob.home - board.centre) / board.cutout.size).T
+            speed = self.leap(0.09 + 0.08 * self.stature)
+            # Its left side and its top leave first, which sets it rocking.
+            lift = 1 - 0.5 * across - 0.5 * down * self.stature
+            blob.mesh.velocities = pairs(-0.9 * down * self.stature, -lift) * speed
+        self.balance(blob)
+
+    def balance(self, blob: Blob) -> None:
+        """A round logo would roll away, and a pointed one fall over."""
+        arms = blob.home - [mean(axis) for axis in blob.home.T]
+        turning = pairs(-arms[:, 1], arms[:, 0])
+        moved = blob.mesh.points - blob.home + blob.mesh.velocities * (0.6 / self.BALANCE)
+        tilt = total(moved * turning) / total(turning * turning)
+        stray = turning * tilt + (mean(moved[:, 0]), 0)
+        blob.mesh.velocities -= stray * (self.BALANCE * self.BALANCE * self.board.dt)
+
+
+STYLES: dict[str, type[Style]] = {"drop": Drop, "jelly": Jelly, "shatter": Shatter}
+
+
+class Logo(Board):
+    """Your logo drops into place, wobbles like a jelly, or shatters and mends."""
+
+    image = File("an SVG or another picture; by default, a mark of our own")
+    style = Choice("drop", tuple(STYLES), "what happens to it", rebuilds=True)
+    shards = Whole(48, 2, 300, "the pieces that it breaks into, when it shatters", rebuilds=True)
+    gravity = Real(2200, 500, 4000, "downward pull for each 400 pixels of the field's height")
+    damping = Real(0.998, 0.9, 1, "share of its speed that a body keeps each 1/60 s")
+
+    def build(self) -> None:
+        # A fixed rate, since the scene would take very many substeps for the sake of a hairline.
+        self.scene = self.add(Scene(gravity=0, substep_rate=480))
+        self.centre = np.array((self.width / 2, MIDDLE * self.height))
+        self.cutout = Cutout(self.image, self.centre, (WIDEST * self.width, TALLEST * self.height))
+        self.film = STYLES[self.style](self)
+        self.scene.walls = self.film.box
+        self.clock, self.is_handled = 0.0, False
+        for piece in self.film.pieces:
+            piece.set_loose(False)
+
+    def has_just_passed(self, time: float) -> bool:
+        return self.clock - self.dt < time + 1e-6 <= self.clock
+
+    def step(self) -> None:
+        film = self.film
+        if self.reduced_motion:
+            super().step()
+            return
+        self.clock += self.dt
+        if self.clock > LOOP - 1e-6:
+            self.clock, self.is_handled = max(self.clock - LOOP, 0), False
+        x, y = self.pointer.x, self.pointer.y
+        if self.pointer.pressed and self.scene.distance_to(x, y) < self.reach:
+            # The film waits for the hand, and then goes straight to its ending.
+            self.clock, self.is_handled = film.gathers_at - LULL, True
+            film.loosen()
+        is_loose = START < self.clock < film.gathers_at
+        self.scene.gravity = film.pull() if is_loose else 0
+        if is_loose and not self.is_handled:
+            film.act(self.clock)
+        super().step()
+        if film.gathers_at <= self.clock < WHOLE + self.dt:
+            self.gather()
+
+    def gather(self) -> None:
+        """Takes back the share of what is left of the way home that is due in this step."""
+        start = self.film.gathers_at
+        before, now = (eased((t - start) / (WHOLE - start)) for t in (self.clock - self.dt, self.clock))
+        for piece in self.film.pieces:
+            piece.set_loose(False)
+            piece.draw_home(1 if now == 1 else (now - before) / (1 - before))
+
+    def handles(self) -> dict[str, Floats]:
+        points = self.scene.positions()
+        across = points[:, 0].argsort(kind="stable")
+        chosen = {"left": 0, "middle": len(points) // 2, "right": -1}
+        return {name: points[across[number]] for name, number in chosen.items()}
+
+    def stats(self) -> dict[str, float]:
+        is_whole = self.reduced_motion or not START < self.clock < WHOLE
+        return {"pieces": len(self.film.pieces), "whole": is_whole}

@@ -1,0 +1,113 @@
+"""The inked part of a picture, without its margins or its paper, at any scale."""
+
+import math
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from verletcli.errors import VerletError
+from verletcli.images.pixels import Pixels, bounds
+from verletcli.images.stills import read_still, svg_at
+from verletcli.maths.regions import widened
+
+RGB = tuple[int, int, int]
+
+# The longer side of the copy in which the paper and the margins are found.
+_SURVEY = 400
+# Out of 255: how far a JPEG's paper strays from its colour, and how far from grey paper may be.
+_NOISE, _TINT = 14, 28
+# The share of a picture's border that must be paper.
+_BARE = 0.6
+# In pixels: how far the paper's colour can bleed into the ink.
+_BLEED = 2
+
+
+class Artwork(NamedTuple):
+    file: Path
+    modified: int
+    # In the picture's own pixels.
+    left: float
+    top: float
+    width: float
+    height: float
+    # The plain colour that it was saved on, which is taken out.
+    paper: RGB | None = None
+
+
+def find_artwork(file: Path) -> Artwork:
+    modified = file.stat().st_mtime_ns
+    if svg := svg_at(file):
+        return _inked_part(Artwork(file, modified, 0, 0, svg.width, svg.height))
+    return _inked_part(Artwork(file, modified, 0, 0, *_decoded(file, modified).size))
+
+
+@lru_cache(maxsize=32)
+def _inked_part(whole: Artwork) -> Artwork:
+    pixels, scale = drawn(whole, _SURVEY / max(whole.width, whole.height))
+    if paper := _paper_of(pixels):
+        pixels = _without_paper(pixels, paper)
+    if not (ink := bounds(pixels[..., 3] > 2)):
+        raise VerletError(f"{whole.file} is blank, so there is nothing to cut out of it")
+    # Clear space all round lets the edges fade, and takes in what was too fine to see here.
+    box = ink.x - 3, ink.y - 3, ink.width + 6, ink.height + 6
+    left, top, width, height = (length / scale for length in box)
+    return Artwork(whole.file, whole.modified, left, top, width, height, paper)
+
+
+@lru_cache(maxsize=8)
+def drawn(artwork: Artwork, scale: float) -> tuple[Pixels, float]:
+    """With its colours multiplied by its alpha, and the scale that it came out at.
+
+    That is the one asked for if it is an SVG. Other pictures only shrink, and by whole factors.
+    """
+    file, _, left, top, width, height, paper = artwork
+    if svg := svg_at(file):
+        size = math.ceil(width * scale), math.ceil(height * scale)
+        window = left, top, size[0] / scale, size[1] / scale
+        image = Image.fromarray(svg.draw(size, window)).convert("RGBa")
+    else:
+        shrink = max(int(1 / scale), 1)
+        x, y, scale = round(left), round(top), 1 / shrink
+        across, down = (math.ceil(side / shrink) * shrink for side in (width, height))
+        image = _decoded(file, artwork.modified).crop((x, y, x + across, y + down)).reduce(shrink)
+    pixels = np.asarray(image)
+    return _without_paper(pixels, paper) if paper else pixels, scale
+
+
+@lru_cache(maxsize=8)
+def _decoded(file: Path, modified: int) -> Image.Image:
+    return Image.fromarray(read_still(file)).convert("RGBa")
+
+
+def _paper_of(pixels: Pixels) -> RGB | None:
+    """White, grey or black all round. A stronger colour is likelier to be part of the design."""
+    # The last row and column may be only partly covered.
+    page = pixels[:-1, :-1]
+    if not page.size or page[..., 3].min() < 255:
+        return None
+    border = np.concatenate((page[0], page[-1], page[:, 0], page[:, -1]))[:, :3].astype(np.int16)
+    usual = np.sort(border, axis=0)[len(border) // 2]
+    bare = np.count_nonzero(np.abs(border - usual).max(axis=1) <= _NOISE)
+    red, green, blue = usual.tolist()
+    return (red, green, blue) if bare >= _BARE * len(border) and np.ptp(usual) <= _TINT else None
+
+
+def _without_paper(pixels: Pixels, paper: RGB) -> Pixels:
+    """At the ink's edge, a pixel is as opaque as it is far from the paper, beside the ink nearby.
+
+    The paper's share of its colour is taken out too, or it would leave a pale fringe.
+    """
+    alpha, sheet = pixels[..., 3].astype(np.int32), np.array(paper, dtype=np.int32)
+    ink = pixels[..., :3] - (sheet * alpha[..., None] + 127) // 255
+    distance = np.abs(ink).max(axis=2)
+    strongest = widened(distance, _BLEED)
+    # A JPEG rings beside a strong edge.
+    noise = np.maximum(strongest // 7, _NOISE)
+    cover = np.clip(255 * (distance - noise) // np.maximum(strongest - 2 * noise, 1), 0, 255)
+    is_inside = ~widened(distance <= _NOISE, _BLEED)
+    alpha = np.where(is_inside, alpha, np.minimum(cover, alpha))[..., None]
+    colours = np.clip(ink + (sheet * alpha + 127) // 255, 0, alpha)
+    return np.dstack((colours, alpha)).astype(np.uint8)

@@ -1,0 +1,101 @@
+"""Fills a picture's part with points and springs, and ties the picture to those points."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from verletcli.drawing.stencil import Stencil
+from verletcli.maths import polygons
+from verletcli.maths.geometry import lengths, pairs, rolled
+from verletcli.maths.portable import Floats, Indices, spread
+from verletcli.maths.regions import Bitmap
+
+# The gaps between points along a jelly's longer side, and how many gaps a spring may span.
+_GAPS, _REACH = 7, 3.2
+# The cells along the longer side of the grid that the picture is drawn over.
+_DRAWN_CELLS = 18
+
+
+class Lattice(NamedTuple):
+    points: Floats
+    # The two ends of each spring.
+    a: Indices
+    b: Indices
+
+
+def lattice(rings: Sequence[Floats], others: Bitmap) -> Lattice:
+    """Points on the `rings` and inside them. No spring crosses the `others`, as it would hit them."""
+    corners = np.concatenate(rings)
+    low, high = corners.min(axis=0), corners.max(axis=0)
+    gap = float((high - low).max()) / _GAPS
+    across, down = (np.arange(start + gap / 2, end, gap) for start, end in zip(low, high, strict=True))
+    inside = [
+        place
+        for place in pairs(across, down[:, None]).reshape(-1, 2)
+        if polygons.signed_distance(rings, place) < -0.4 * gap
+    ]
+    rims = [_rim(ring, gap) for ring in rings]
+    points = np.concatenate([*rims, np.reshape(inside, (-1, 2))])
+    a, b = np.triu_indices(len(points), 1)
+    spans = lengths(points[b] - points[a])
+    a, b = (ends[(spans > 1e-3) & (spans < _REACH * gap)] for ends in (a, b))
+    along = points[a, None] + (points[b] - points[a])[:, None] * spread(0.1, 0.9, 24)[:, None]
+    x, y = along.astype(np.intp).clip(0, np.array(others.shape[::-1]) - 1).T
+    is_clear = ~others[y, x].any(axis=0)
+    return Lattice(points, a[is_clear], b[is_clear])
+
+
+def _rim(ring: Floats, gap: float) -> Floats:
+    """Its sharper corners, with points between those that are over a `gap` apart."""
+    kept = polygons.simplified(ring, gap / 16)
+    kept = kept if len(kept) >= 3 else ring
+    return np.concatenate([
+        start + edge * spread(0, 1, math.ceil(lengths(edge) / gap) + 1)[:-1, None]
+        for start, edge in zip(kept, rolled(kept, 1) - kept, strict=True)
+    ])  # fmt: skip
+
+
+def convex_hull(points: Floats) -> Floats:
+    """By Andrew's monotone chain, clockwise on the screen."""
+    ordered, hull = sorted(points.tolist()), []
+    for run in (ordered, ordered[::-1]):
+        half: list[list[float]] = []
+        for x, y in run:
+            while len(half) > 1:
+                (x0, y0), (x1, y1) = half[-2:]
+                if (x1 - x0) * (y - y1) > (y1 - y0) * (x - x1):
+                    break
+                half.pop()
+            half.append([x, y])
+        hull += half[:-1]
+    return np.array(hull)
+
+
+def skin_weights(points: Floats, stencil: Stencil) -> Floats:
+    """For each place in a grid over the stencil, how much of each point's place it is made of.
+
+    These are Schaefer's affine moving least squares. Each place goes where the best straight map
+    of the points near it would send it, so the picture bends smoothly, even beyond the outline.
+    """
+    cell = max(stencil.width, stencil.height) / _DRAWN_CELLS
+    (left, top), (right, bottom) = stencil.corners[0, 0], stencil.corners[1, 1]
+    cols, rows = (max(math.ceil(side / cell), 2) + 1 for side in (stencil.width, stencil.height))
+    places = pairs(spread(left, right, cols), spread(top, bottom, rows)[:, None])
+    dx, dy = np.moveaxis(points - places[:, :, None], -1, 0)
+    softening = float(np.ptp(points, axis=0).max()) / _GAPS
+    nearness = 1 / (dx * dx + dy * dy + softening * softening)
+    weights = nearness * nearness * nearness
+    weights /= summed(weights)
+    centre_x, centre_y = summed(weights * dx), summed(weights * dy)
+    dx, dy = dx - centre_x, dy - centre_y
+    xx, xy, yy = summed(weights * dx * dx), summed(weights * dx * dy), summed(weights * dy * dy)
+    lean = (centre_x * yy - centre_y * xy) * dx + (centre_y * xx - centre_x * xy) * dy
+    shares: Floats = weights * (1 - lean / (xx * yy - xy * xy))
+    return shares
+
+
+def summed(values: Floats) -> Floats:
+    """Along the last axis, which is kept. Unlike NumPy's sum, it adds them in order."""
+    return values.cumsum(axis=-1)[..., -1:]
