@@ -68,9 +68,7 @@ SVGS = {
         '<circle cx="125" cy="70" r="50" fill="#5af"/></g>'
         '<rect x="30" y="135" width="140" height="30" fill="#fff" opacity="0.3"/>'
     ),
-    "tall": svg(
-        '<path d="M20 0 40 60V300L20 270 0 300V60Z" fill="#fa4"/>', 'viewBox="0 0 40 300"'
-    ),
+    "tall": svg('<path d="M20 0 40 60V300L20 270 0 300V60Z" fill="#fa4"/>', 'viewBox="0 0 40 300"'),
     "tile": svg('<rect width="200" height="200" fill="#26e"/>' + BOLT.format("#fff")),
     "dark": svg(
         '<circle cx="45" cy="45" r="36" fill="#e34"/>' + word("night", "#111", x=95),

@@ -16,6 +16,7 @@ from verletcli.kit import (
     hypot,
     mean,
     pairs,
+    sin,
     total,
 )
 
@@ -154,7 +155,10 @@ class Drop(Style):
         self.scene.walls = (-room, -height - room, width + room, height + room)
         self.has_returned = [False] * len(self.pieces)
         for piece, (aside, up, spin) in zip(self.pieces, self.throws, strict=True):
-            outward, speed = (piece.home[0] - width / 2) / self.board.cutout.size[0], self.leap(0.07)
+            outward, speed = (
+                (piece.home[0] - width / 2) / self.board.cutout.size[0],
+                self.leap(0.07),
+            )
             turning = min(speed / piece.solid.bounding_radius, 6) * spin * 0.6
             piece.put(piece.pose, np.array((speed * (outward + aside), -speed * up, turning)))
 
@@ -210,15 +214,15 @@ class Jelly(Style):
     gathers_at = 2.3
     pieces: list[Blob]
     # The second at which it springs, and how many times its weight presses it down before that.
-    JUMP, CROUCH = 0.45, 2.5
-    # The spring that keeps it upright and in the middle, in radians a second.
-    BALANCE = 11.0
+    JUMP, CROUCH = 0.45, 2.0
+    # In radians a second: the springs that keep it upright, and that make it squash evenly.
+    BALANCE, EVENING = 11.0, 36.0
 
     def __init__(self, board: "Logo") -> None:
         super().__init__(board)
-        # A low logo has less room to squash into, so it is firmer and jumps less high.
+        # A low logo has less room to squash into, so it is firmer. It has more room to jump.
         self.stature = max(board.cutout.size[1] / (TALLEST * board.height), 0.08)
-        firmness = 0.3 / self.stature * max(board.gravity / 2200, 0.5)
+        firmness = 0.38 / math.sqrt(self.stature) * max(board.gravity / 2200, 0.5)
         (mesh,) = board.cutout.jellies(joined=True, firmness=firmness, friction=0.3, thickness=0)
         self.pieces = [Blob(self.scene.add(mesh))]
         self.box = (0, -board.height, board.width, float(mesh.points[:, 1].max()))
@@ -231,20 +235,37 @@ class Jelly(Style):
             self.scene.gravity *= self.CROUCH * eased((time - START) / (self.JUMP - START))
         if board.has_just_passed(self.JUMP):
             across, down = ((blob.home - board.centre) / board.cutout.size).T
-            speed = self.leap(0.09 + 0.08 * self.stature)
+            speed = self.leap(0.3 - 0.17 * self.stature)
             # Its left side and its top leave first, which sets it rocking.
             lift = 1 - 0.5 * across - 0.5 * down * self.stature
+            # A long, low one ripples instead.
+            lift += 0.45 * (1 - self.stature) * sin(9 * across)
             blob.mesh.velocities = pairs(-0.9 * down * self.stature, -lift) * speed
-        self.balance(blob)
+        self.steady(blob)
 
-    def balance(self, blob: Blob) -> None:
-        """A round logo would roll away, and a pointed one fall over."""
-        arms = blob.home - [mean(axis) for axis in blob.home.T]
-        turning = pairs(-arms[:, 1], arms[:, 0])
-        moved = blob.mesh.points - blob.home + blob.mesh.velocities * (0.6 / self.BALANCE)
+    def steady(self, blob: Blob) -> None:
+        """Keeps it upright, since a round logo would roll away, and spreads out its squashing.
+
+        Left to its springs, its foot would be crushed flat while its top kept its shape.
+        """
+        mesh, dt = blob.mesh, self.board.dt
+        x, y = (axis - mean(axis) for axis in blob.home.T)
+        # A little ahead of where it is, which damps these springs.
+        moved = mesh.points - blob.home + mesh.velocities * (0.6 / self.BALANCE)
+        turning = pairs(-y, x)
         tilt = total(moved * turning) / total(turning * turning)
         stray = turning * tilt + (mean(moved[:, 0]), 0)
-        blob.mesh.velocities -= stray * (self.BALANCE * self.BALANCE * self.board.dt)
+        uneven = pairs(*(unevenness(axis, x, y) for axis in (mesh.points - blob.home).T))
+        evening = min(self.EVENING * self.stature, 0.8 / dt)
+        mesh.velocities -= (stray * self.BALANCE * self.BALANCE + uneven * evening * evening) * dt
+
+
+def unevenness(values: Floats, x: Floats, y: Floats) -> Floats:
+    """What is left of them beside the plane that fits them best. `x` and `y` have means of 0."""
+    left = values - mean(values)
+    for slope in (x, y - x * (total(x * y) / total(x * x))):
+        left = left - slope * (total(left * slope) / total(slope * slope))
+    return left
 
 
 STYLES: dict[str, type[Style]] = {"drop": Drop, "jelly": Jelly, "shatter": Shatter}
@@ -297,7 +318,9 @@ class Logo(Board):
     def gather(self) -> None:
         """Takes back the share of what is left of the way home that is due in this step."""
         start = self.film.gathers_at
-        before, now = (eased((t - start) / (WHOLE - start)) for t in (self.clock - self.dt, self.clock))
+        before, now = (
+            eased((t - start) / (WHOLE - start)) for t in (self.clock - self.dt, self.clock)
+        )
         for piece in self.film.pieces:
             piece.set_loose(False)
             piece.draw_home(1 if now == 1 else (now - before) / (1 - before))

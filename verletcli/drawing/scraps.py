@@ -118,7 +118,9 @@ def warn_if_hidden(shape: Scrap, background: Colour) -> None:
 
 def _is_like(first: tuple[int, ...], second: tuple[int, ...]) -> bool:
     is_as_bright = abs(_brightness(first) - _brightness(second)) < _LIKE_BRIGHTNESS
-    return is_as_bright and max(abs(a - b) for a, b in zip(first, second, strict=True)) < _LIKE_CHANNEL
+    return (
+        is_as_bright and max(abs(a - b) for a, b in zip(first, second, strict=True)) < _LIKE_CHANNEL
+    )
 
 
 def _brightness(colour: tuple[int, ...]) -> int:

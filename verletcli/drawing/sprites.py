@@ -74,7 +74,12 @@ def _premultiplied(file: Path, modified: int, drawn_at: Size | None) -> Image.Im
 
 @lru_cache(maxsize=64)
 def _texture(
-    file: Path, modified: int, drawn_at: Size | None, shrink: tuple[int, int], across: int, down: int
+    file: Path,
+    modified: int,
+    drawn_at: Size | None,
+    shrink: tuple[int, int],
+    across: int,
+    down: int,
 ) -> Image.Image:
     image = _premultiplied(file, modified, drawn_at)
     # Padded to whole boxes, since Pillow would give a part of one the weight of a whole.

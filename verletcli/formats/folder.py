@@ -43,7 +43,8 @@ def pictures_among(files: Iterable[Path]) -> list[Path]:
     pictures = (
         file
         for file in files
-        if _is_visible_file(file) and (file.suffix[1:].lower() in _ENDINGS or looks_like_picture(file))
+        if _is_visible_file(file)
+        and (file.suffix[1:].lower() in _ENDINGS or looks_like_picture(file))
     )
     return sorted(pictures, key=_natural_order)
 

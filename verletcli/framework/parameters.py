@@ -177,13 +177,21 @@ class Choice(Parameter[str]):
         if isinstance(choices, str) or not all(isinstance(word, str) for word in self.choices):
             raise ValueError(f"a Choice needs a list of words, not {quoted(choices)}")
         if default not in self.choices:
-            raise ValueError(f"a Choice's default must be one of its choices, not {quoted(default)}")
+            raise ValueError(
+                f"a Choice's default must be one of its choices, not {quoted(default)}"
+            )
 
     def check(self, value: object, name: str, folder: Path) -> str:
         spellings = {word.casefold(): word for word in self.choices}
-        word = str(value) if str(value) in self.choices else spellings.get(str(value).strip().casefold())
+        word = (
+            str(value)
+            if str(value) in self.choices
+            else spellings.get(str(value).strip().casefold())
+        )
         if word is None:
-            raise VerletError(f"{name} must be one of {', '.join(self.choices)}, not {quoted(value)}")
+            raise VerletError(
+                f"{name} must be one of {', '.join(self.choices)}, not {quoted(value)}"
+            )
         return word
 
 

@@ -20,6 +20,7 @@ from verletcli.images.stills import is_svg
 from verletcli.maths.generator import Generator
 from verletcli.maths.geometry import signed_area
 from verletcli.maths.portable import Floats, total
+from verletcli.maths.regions import Bitmap
 from verletcli.physics import checking
 from verletcli.physics.bodies.mesh import Fabric, Mesh
 from verletcli.physics.bodies.solids import Solid
@@ -30,6 +31,8 @@ OWN_MARK = Path(__file__).with_name("mark.png")
 _MOST_ENLARGEMENT = 2.0
 # The stiffness of a jelly's springs at a firmness of 1, times the number that meet at a point.
 _SPRINGINESS = 0.008
+# In the field: the side of a jelly that has that stiffness, and the least gap between its points.
+_USUAL_SIDE, _LEAST_GAP = 200.0, 18.0
 
 
 class Cutout:
@@ -47,12 +50,14 @@ class Cutout:
     size: tuple[float, float]
     """The width and height that it has, once it is fitted."""
 
-    def __init__(self, file: str | os.PathLike[str] | None, centre: ArrayLike, size: ArrayLike) -> None:
+    def __init__(
+        self, file: str | os.PathLike[str] | None, centre: ArrayLike, size: ArrayLike
+    ) -> None:
         path, middle = _path_of(file), np.array(checking.place(centre, "a cutout's centre"))
         room = checking.place(size if np.ndim(size) else [size, size], "a cutout's size")  # type: ignore[list-item]
         if min(room) < 1:
             raise ValueError("a cutout's size must be at least 1")
-        self._tracing = traced(find_artwork(path))
+        self._centre, self._tracing = middle, traced(find_artwork(path))
         x, y, width, height = self._tracing.ink
         # The field's units to a cell of the tracing, and where its cells start in the field.
         self._unit = min(room[0] / width, room[1] / height)
@@ -75,9 +80,9 @@ class Cutout:
         parts = self._tracing.parts
         if not joined:
             return [self._printed(self._solid(part, material), part.stencil) for part in parts]
-        about_origin = Solid(0, 0, parts=[self._solid(part, {}) for part in parts])
-        x, y = about_origin.x, about_origin.y
         pieces = [self._solid(part, {}) for part in parts]
+        # A fixed solid turns about the place that it is given, so that must be its middle.
+        x, y = self._centre.tolist()
         for piece in pieces:
             piece.x, piece.y = piece.x - x, piece.y - y
         solid = Solid(x, y, parts=pieces, **_unturned(material))
@@ -121,19 +126,31 @@ class Cutout:
         """
         firmness = checking.number(firmness, "firmness", 0.05, 20)
         density = checking.number(density, "density", 1e-9)
-        parts, labels, meshes = self._tracing.parts, self._tracing.labels, []
+        parts, labels = self._tracing.parts, self._tracing.labels
         if joined:
             corners = np.concatenate([part.rings[0] for part in parts])
             parts = [Part([convex_hull(corners)], self._tracing.whole)]
-        for part in parts:
-            points, a, b = lattice(part.rings, (labels > 0) & ~_on_page(part.stencil, labels.shape))
-            area = total([signed_area(self._in_field(ring)) for ring in part.rings])
-            own: Fabric = {"thickness": 1.0, **fabric}
-            mesh = Mesh(self._in_field(points), mass=density * area / len(points), **own)
-            mesh.link(a, b, stiffness=firmness * _SPRINGINESS * len(points) / (2 * len(a)))
-            vars(mesh)["_cutout_print"] = SoftPrint(part.stencil, self._unit, skin_weights(points, part.stencil))
-            meshes.append(mesh)
-        return meshes
+            labels = np.zeros_like(labels)
+        own: Fabric = {"thickness": 2.0, **fabric}
+        return [
+            self._jelly(part, (labels > 0) & (labels != part.label), firmness, density, own)
+            for part in parts
+        ]
+
+    def _jelly(
+        self, part: Part, others: Bitmap, firmness: float, density: float, fabric: Fabric
+    ) -> Mesh:
+        cells, a, b, gap = lattice(part.rings, others, _LEAST_GAP / self._unit)
+        points = self._in_field(cells)
+        area = total([signed_area(self._in_field(ring)) for ring in part.rings])
+        mesh = Mesh(points, mass=density * area / len(points), **fabric)
+        # A small body has less room in which to stop, so it needs stiffer springs.
+        smallness = max(_USUAL_SIDE / float(np.ptp(points, axis=0).max()), 1)
+        stiffness = firmness * _SPRINGINESS * smallness * smallness * len(points) / (2 * len(a))
+        mesh.link(a, b, stiffness=min(stiffness, 0.5))
+        weights = skin_weights(cells, gap, part.stencil)
+        vars(mesh)["_cutout_print"] = SoftPrint(part.stencil, self._unit, weights)
+        return mesh
 
     def _in_field(self, cells: Floats) -> Floats:
         placed: Floats = self._origin + cells * self._unit
@@ -155,12 +172,6 @@ def _unturned(material: dict[str, Any]) -> dict[str, Any]:
     if "angle" in material:
         raise ValueError("a cutout's solids start upright; set the `angle` of each afterwards")
     return material
-
-
-def _on_page(stencil: Stencil, shape: tuple[int, ...]) -> Any:
-    page = np.zeros(shape, dtype=bool)
-    page[stencil.top :, stencil.left :][: stencil.height, : stencil.width] = stencil.mask
-    return page
 
 
 def _path_of(file: object) -> Path:

@@ -13,9 +13,9 @@ from verletcli.maths.portable import Floats, Indices, spread
 from verletcli.maths.regions import Bitmap
 
 # The gaps between points along a jelly's longer side, and how many gaps a spring may span.
-_GAPS, _REACH = 7, 3.2
-# The cells along the longer side of the grid that the picture is drawn over.
-_DRAWN_CELLS = 18
+_GAPS, _REACH = 7, 4.2
+# The grid that the picture is drawn over: its cells to a gap, and the most along a side.
+_CELLS_A_GAP, _MOST_CELLS = 3, 48
 
 
 class Lattice(NamedTuple):
@@ -23,14 +23,20 @@ class Lattice(NamedTuple):
     # The two ends of each spring.
     a: Indices
     b: Indices
+    # How far apart its points are, roughly.
+    gap: float
 
 
-def lattice(rings: Sequence[Floats], others: Bitmap) -> Lattice:
+def lattice(rings: Sequence[Floats], others: Bitmap, least_gap: float) -> Lattice:
     """Points on the `rings` and inside them. No spring crosses the `others`, as it would hit them."""
     corners = np.concatenate(rings)
     low, high = corners.min(axis=0), corners.max(axis=0)
-    gap = float((high - low).max()) / _GAPS
-    across, down = (np.arange(start + gap / 2, end, gap) for start, end in zip(low, high, strict=True))
+    short, long = sorted((high - low).tolist())
+    # A long, narrow jelly has more points along it, so that it can ripple.
+    gap = max(min(long / _GAPS, max(short / 1.5, long / (2 * _GAPS))), min(least_gap, long / 1.5))
+    across, down = (
+        np.arange(start + gap / 2, end, gap) for start, end in zip(low, high, strict=True)
+    )
     inside = [
         place
         for place in pairs(across, down[:, None]).reshape(-1, 2)
@@ -43,13 +49,14 @@ def lattice(rings: Sequence[Floats], others: Bitmap) -> Lattice:
     a, b = (ends[(spans > 1e-3) & (spans < _REACH * gap)] for ends in (a, b))
     along = points[a, None] + (points[b] - points[a])[:, None] * spread(0.1, 0.9, 24)[:, None]
     x, y = along.astype(np.intp).clip(0, np.array(others.shape[::-1]) - 1).T
-    is_clear = ~others[y, x].any(axis=0)
-    return Lattice(points, a[is_clear], b[is_clear])
+    # Without its shortest springs, a rim that hugs another part would come apart.
+    is_clear = ~others[y, x].any(axis=0) | (lengths(points[b] - points[a]) <= 1.001 * gap)
+    return Lattice(points, a[is_clear], b[is_clear], gap)
 
 
 def _rim(ring: Floats, gap: float) -> Floats:
     """Its sharper corners, with points between those that are over a `gap` apart."""
-    kept = polygons.simplified(ring, gap / 16)
+    kept = polygons.simplified(ring, gap / 10)
     kept = kept if len(kept) >= 3 else ring
     return np.concatenate([
         start + edge * spread(0, 1, math.ceil(lengths(edge) / gap) + 1)[:-1, None]
@@ -73,19 +80,18 @@ def convex_hull(points: Floats) -> Floats:
     return np.array(hull)
 
 
-def skin_weights(points: Floats, stencil: Stencil) -> Floats:
+def skin_weights(points: Floats, gap: float, stencil: Stencil) -> Floats:
     """For each place in a grid over the stencil, how much of each point's place it is made of.
 
     These are Schaefer's affine moving least squares. Each place goes where the best straight map
     of the points near it would send it, so the picture bends smoothly, even beyond the outline.
     """
-    cell = max(stencil.width, stencil.height) / _DRAWN_CELLS
+    cell = max(gap / _CELLS_A_GAP, max(stencil.width, stencil.height) / _MOST_CELLS)
     (left, top), (right, bottom) = stencil.corners[0, 0], stencil.corners[1, 1]
     cols, rows = (max(math.ceil(side / cell), 2) + 1 for side in (stencil.width, stencil.height))
     places = pairs(spread(left, right, cols), spread(top, bottom, rows)[:, None])
     dx, dy = np.moveaxis(points - places[:, :, None], -1, 0)
-    softening = float(np.ptp(points, axis=0).max()) / _GAPS
-    nearness = 1 / (dx * dx + dy * dy + softening * softening)
+    nearness = 1 / (dx * dx + dy * dy + gap * gap)
     weights = nearness * nearness * nearness
     weights /= summed(weights)
     centre_x, centre_y = summed(weights * dx), summed(weights * dy)

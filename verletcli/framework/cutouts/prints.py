@@ -46,7 +46,9 @@ def printed_shapes(bodies: Sequence[Any]) -> Iterator[Shape]:
         elif _are_unbroken(members):
             yield _flat(first, first._cutout_print, first._cutout_print.whole)
         else:
-            yield from (_flat(solid, solid._cutout_print, solid._cutout_print.stencil) for solid in members)
+            yield from (
+                _flat(solid, solid._cutout_print, solid._cutout_print.stencil) for solid in members
+            )
 
 
 def _are_unbroken(shards: list[Any]) -> bool:
@@ -70,7 +72,11 @@ def _bent(mesh: Mesh, carried: SoftPrint) -> Shape:
     x, y = (summed(carried.weights * axis)[..., 0] for axis in mesh.positions().T)
     grid = pairs(x, y)
     across, down = (spread(0, 1, count)[:, None] for count in x.shape[::-1])
-    even = grid[0, 0] + (grid[0, -1] - grid[0, 0]) * across + (grid[-1, :1] - grid[0, 0]) * down[:, None]
+    even = (
+        grid[0, 0]
+        + (grid[0, -1] - grid[0, 0]) * across
+        + (grid[-1, :1] - grid[0, 0]) * down[:, None]
+    )
     # One that is not bent is much quicker to draw from its corners.
     is_even = np.abs(grid - even).max() < _SNUG
     return _scrap(carried.stencil, grid[[0, -1]][:, [0, -1]] if is_even else grid, carried.unit)

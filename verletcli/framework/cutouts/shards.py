@@ -17,17 +17,25 @@ from verletcli.maths.regions import shared_out
 _FEW, _MOST_TRIES = 3, 24
 # In cells. A smaller shard would be dust.
 _LEAST_AREA = 6.0
+_MOST_OVER_MEAN = 4
 
 Polygon = list[Floats]
 
 
 def shattered(parts: Sequence[Part], count: int, random: Generator) -> list[list[Part]]:
-    """The shards of each part. The largest is cracked until there are `count`, if any can be."""
+    """The shards of each part. The largest is cracked until there are `count`, if any can be.
+
+    Many small parts can use up that number, so one that is still very large is cracked anyway.
+    """
     shards = [[part] for part in parts]
     waiting = [(_area(part.rings), number, part) for number, part in enumerate(parts)]
-    while waiting and (room := count - total([len(each) for each in shards])) > 0:
-        _, number, largest = waiting.pop(int(np.argmax([area for area, _, _ in waiting])))
-        if pieces := _cracked(largest, int(room) + 1, random):
+    too_large = _MOST_OVER_MEAN * total([area for area, _, _ in waiting]) / count
+    while waiting:
+        area, number, largest = waiting.pop(int(np.argmax([area for area, _, _ in waiting])))
+        room = count - len([shard for each in shards for shard in each])
+        if room <= 0 and area <= too_large:
+            break
+        if pieces := _cracked(largest, room + 1 if area <= too_large else count, random):
             shards[number] = [each for each in shards[number] if each is not largest] + pieces
             waiting += [(_area(piece.rings), number, piece) for piece in pieces]
     return shards

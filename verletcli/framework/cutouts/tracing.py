@@ -34,6 +34,8 @@ class Part(NamedTuple):
 
     rings: list[Floats]
     stencil: Stencil
+    # Its number in the tracing's labels.
+    label: int = 0
 
 
 class Tracing(NamedTuple):
@@ -63,7 +65,7 @@ def traced(artwork: Artwork) -> Tracing:
     for number in range(1, int(labels.max()) + 1):
         own = labels == number
         stencil = page.narrowed(owners == number, tones=_tones(pixels[own]))
-        parts.append(Part(_rings_of(own, side * side), stencil))
+        parts.append(Part(_rings_of(own, side * side), stencil, number))
     parts.sort(key=lambda part: part.rings[0].min(axis=0).tolist())
     return Tracing(parts, page.narrowed(is_shown), ink, labels)
 
