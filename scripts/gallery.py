@@ -50,9 +50,7 @@ if __name__ == "__main__":
     for example in ("bridge", "smash"):
         verletcli.render(f"../../examples/{example}.py", **SMALL)
     verletcli.render("../../examples/slope.py", fps=16)
-    verletcli.render(
-        "flag", "logo.gif", set={"image": "../../examples/logo.png"}, duration=2, start=5, **SMALL
-    )
+    verletcli.render("logo", "logo-shatter.gif", set={"style": "shatter"}, size="400x250", fps=20)
     for board, name, choices, stat, run in (
         ("rope", "passes", [3, 8], "stretch", {"duration": 2.8}),
         ("collide", "restitution", [0.5, 0.85], "energy", {"duration": 3, "demo": False}),

@@ -22,6 +22,7 @@ CONTRACT = {
     "droplet": ("particles", "clusters"),
     "curtain": ("text text_file font cols rows", "sprites"),
     "title": ("text font", "letters seated"),
+    "logo": ("image style shards", "pieces whole"),
 }
 
 

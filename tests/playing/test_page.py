@@ -393,3 +393,16 @@ def test_a_switch_puts_an_overlay_on_the_board_and_in_the_command(tab):
         tab.select_option("#board", "domino")
         expect(tab.locator("#overlays")).to_be_hidden()
         expect(tab.locator("#command")).not_to_contain_text("--show")
+
+
+def test_a_choice_is_a_dropdown(tab):
+    with playing(tab, "logo") as session:
+        menu = tab.get_by_role("combobox", name="style")
+        expect(menu.locator("option")).to_have_text(["drop", "jelly", "shatter"])
+        expect(menu).to_have_value("drop")
+        menu.select_option("shatter")
+        expect(tab.locator("#command")).to_contain_text("--set style=shatter")
+        steps_pass(tab, session, 2)
+        assert session.run.stats()["pieces"] >= 48
+        expect(menu).to_have_value("shatter")
+        tab.screenshot(path="/tmp/lg/play.png")

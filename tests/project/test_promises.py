@@ -86,6 +86,7 @@ def documented_members():
             kit.Fluid([(0, 0)]),
             "points velocities push clusters particle_mass spacing smoothing density pour drain",
         ),
+        "kit.Cutout": (kit.Cutout(None, (0, 0), 100), "solids jellies shards size"),
         "kit.Camera": (kit.Camera(), "follow zoom lag bounds"),
         "kit.Water": (kit.Water(0), "submerged height"),
         "kit.Body": (Still(), "positions state distance_to hold drag let_go"),

@@ -92,8 +92,8 @@ class Style:
 
     def __init__(self, board: "Logo") -> None:
         self.board, self.scene = board, board.scene
-        # Nothing is seen above the field, but a wide gap there would let things be lost.
-        self.box = (0, -board.height, board.width, board.height)
+        # The walls, which leave room to fly above the field.
+        self.box = (0, -board.height, board.width, float(board.height))
 
     def act(self, time: float) -> None:
         """Before each step, at that second of the loop."""

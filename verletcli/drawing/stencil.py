@@ -1,7 +1,6 @@
 """Which piece of a picture a `Scrap` shows."""
 
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -41,9 +40,10 @@ class Stencil:
         """Of its box, as a grid of two rows."""
         return pairs([self.left, self.left + self.width], [[self.top], [self.top + self.height]])
 
-    def narrowed(self, mask: Bitmap, **changes: Any) -> "Stencil":
+    def narrowed(self, mask: Bitmap) -> "Stencil":
         """To the true cells of a `mask` that starts at its own top left."""
         x, y, width, height = bounds(mask) or (0, 0, 1, 1)
-        box = {"left": self.left + x, "top": self.top + y, "width": width, "height": height}
         bits = np.packbits(mask[y : y + height, x : x + width]).tobytes()
-        return Stencil(**vars(self) | box | {"bits": bits} | changes)
+        return replace(
+            self, left=self.left + x, top=self.top + y, width=width, height=height, bits=bits
+        )

@@ -8,6 +8,7 @@ from PIL import Image
 Texels = NDArray[np.uint32]
 
 _EVEN, _ODD, _HALF = np.uint32(0x00FF00FF), np.uint32(0xFF00FF00), np.uint32(0x00800080)
+_FRACTION = np.uint32(255)
 
 
 def texels_of(image: Image.Image) -> Texels:
@@ -25,12 +26,12 @@ def between(first: Texels, second: Texels, share: Texels) -> Texels:
 def sampled(texels: Texels, x: Texels, y: Texels) -> Texels:
     """Blended from the four nearest. Places are in 256ths of a texel, from the first's centre."""
     width = texels.shape[1]
-    index, across = (y >> 8).astype(np.intp) * width + (x >> 8), x & 255
+    index, across = (y >> 8).astype(np.intp) * width + (x >> 8), x & _FRACTION
     above, below = (
         between(texels.take(start), texels.take(start + 1), across)
         for start in (index, index + width)
     )
-    return between(above, below, y & 255)
+    return between(above, below, y & _FRACTION)
 
 
 def faded(texels: Texels, share: Texels) -> Texels:

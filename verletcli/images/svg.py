@@ -25,8 +25,15 @@ Window = tuple[float, float, float, float]
 
 _DPI = 96
 _PIXELS_IN = {
-    "": 1, "px": 1, "in": _DPI, "cm": _DPI / 2.54, "mm": _DPI / 25.4,
-    "pt": _DPI / 72, "pc": _DPI / 6, "em": 16, "ex": 8,
+    "": 1,
+    "px": 1,
+    "in": _DPI,
+    "cm": _DPI / 2.54,
+    "mm": _DPI / 25.4,
+    "pt": _DPI / 72,
+    "pc": _DPI / 6,
+    "em": 16,
+    "ex": 8,
 }
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 _FONTS = sorted(map(str, (Path(fontpkg_space_mono.ROOT) / "files").glob("*.ttf")))

@@ -19,7 +19,7 @@ from verletcli.images.stills import GZIP_SIGNATURE, open_image
 FAMILY = "Space Mono"
 
 _SVG = "{http://www.w3.org/2000/svg}"
-_DATA_URL = re.compile(r"\s*data:([^,#]*),(.*)", re.DOTALL | re.IGNORECASE)
+_DATA_URL = re.compile(r"\s*data:([^,#]*),(.*)", re.DOTALL | re.IGNORECASE | re.ASCII)
 _SIMPLIFY = "simplify it, or export it as a PNG"
 
 

@@ -54,7 +54,7 @@ class Cutout:
         self, file: str | os.PathLike[str] | None, centre: ArrayLike, size: ArrayLike
     ) -> None:
         path, middle = _path_of(file), np.array(checking.place(centre, "a cutout's centre"))
-        room = checking.place(size if np.ndim(size) else [size, size], "a cutout's size")  # type: ignore[list-item]
+        room = checking.place(size if np.ndim(size) else np.full(2, size), "a cutout's size")
         if min(room) < 1:
             raise ValueError("a cutout's size must be at least 1")
         self._centre, self._tracing = middle, traced(find_artwork(path))
@@ -92,7 +92,7 @@ class Cutout:
         """Returns solids that fit together into the picture, as if it had cracked.
 
         Args:
-            count: How many to make. Each separate part makes at least one, and none is made of dust.
+            count: About how many to make. Each separate part makes at least one.
             seed: Another number gives other cracks.
             **material: Arguments for each `Solid`, such as `density`, `restitution` and `friction`.
         """

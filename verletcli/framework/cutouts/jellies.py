@@ -28,7 +28,7 @@ class Lattice(NamedTuple):
 
 
 def lattice(rings: Sequence[Floats], others: Bitmap, least_gap: float) -> Lattice:
-    """Points on the `rings` and inside them. No spring crosses the `others`, as it would hit them."""
+    """Points on the `rings` and inside them. Springs collide, so they avoid the `others`."""
     corners = np.concatenate(rings)
     low, high = corners.min(axis=0), corners.max(axis=0)
     short, long = sorted((high - low).tolist())

@@ -1,6 +1,7 @@
 """Breaks the parts of a picture along straight cracks, so that the shards fit together exactly."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -65,7 +66,8 @@ def _line_across(outline: Floats, random: Generator) -> HalfPlane:
 def _pieces(stencil: Stencil, side: HalfPlane, polygons: list[Polygon]) -> Iterator[Part]:
     """Where one side falls into several polygons, each shows the cells that are nearest to it."""
     left, top = stencil.left, stencil.top
-    x, y = np.arange(stencil.width) + left + 0.5, np.arange(stencil.height) + top + 0.5
+    x = np.arange(left, left + stencil.width, dtype=np.float64) + 0.5
+    y = np.arange(top, top + stencil.height, dtype=np.float64) + 0.5
     mask = stencil.mask & (side.depth(x, y[:, None]) > -2)
     owners = mask.astype(np.int32)
     if len(polygons) > 1:
@@ -75,7 +77,7 @@ def _pieces(stencil: Stencil, side: HalfPlane, polygons: list[Polygon]) -> Itera
             seeds[coverage(np.concatenate(rings), ends, box) > 0] = number
         owners = shared_out(seeds, mask & seeds.any())
     for number, rings in enumerate(polygons, start=1):
-        yield Part(rings, stencil.narrowed(owners == number, cuts=(*stencil.cuts, side)))
+        yield Part(rings, replace(stencil.narrowed(owners == number), cuts=(*stencil.cuts, side)))
 
 
 def _is_shard(rings: Polygon) -> bool:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +19,7 @@ from verletcli.maths.regions import Bitmap, Labels, labelled, outlines, shared_o
 # Cells along the longer side of the copy that is traced.
 _CELLS = 560
 # With more parts than this, those that are nearest each other are joined.
-MOST_PARTS = 120
+_MOST_PARTS = 120
 # A part or a hole is a speck if it is smaller than a square of this share of the longer side.
 _SPECK = 1 / 140
 # Dividing an outline into convex pieces takes time with the square of its corners, or worse.
@@ -64,7 +63,7 @@ def traced(artwork: Artwork) -> Tracing:
     parts = []
     for number in range(1, int(labels.max()) + 1):
         own = labels == number
-        stencil = page.narrowed(owners == number, tones=_tones(pixels[own]))
+        stencil = Stencil(artwork, scale, _tones(pixels[own])).narrowed(owners == number)
         parts.append(Part(_rings_of(own, side * side), stencil, number))
     parts.sort(key=lambda part: part.rings[0].min(axis=0).tolist())
     return Tracing(parts, page.narrowed(is_shown), ink, labels)
@@ -85,7 +84,7 @@ def _parts_of(ink: Bitmap, speck: float) -> Labels:
         is_kept = areas >= max(min(speck, areas.max()), 1)
         # A picture made of fine dots is one thing, and not its largest dot.
         is_dust = np.count_nonzero(is_kept[labels]) < 0.8 * np.count_nonzero(ink)
-        if np.count_nonzero(is_kept) <= MOST_PARTS and not is_dust:
+        if np.count_nonzero(is_kept) <= _MOST_PARTS and not is_dust:
             numbers: Labels = (is_kept.cumsum() * is_kept).astype(np.int32)[labels]
             return numbers
         ink = widened(ink)
@@ -95,15 +94,15 @@ def _rings_of(region: Bitmap, speck: float) -> list[Floats]:
     """One that is too thin or too intricate for a solid is thickened until it is not."""
     x, y, width, height = bounds(region) or (0, 0, 0, 0)
     region = region[y : y + height, x : x + width]
-    for added in count():
+    added = 0
+    while True:
         exact = sorted(outlines(region), key=signed_area, reverse=True)
         exact = [exact[0], *(hole for hole in exact[1:] if -signed_area(hole) >= speck)]
         for tolerance in _TOLERANCES:
             rings = [polygons.simplified(ring, tolerance) for ring in exact]
             if len(np.concatenate(rings)) <= _MOST_CORNERS and is_solid(rings):
                 return [ring + np.array((x - added, y - added)) for ring in rings]
-        region = widened(np.pad(region, 1))
-    raise AssertionError("unreachable")
+        region, added = widened(np.pad(region, 1)), added + 1
 
 
 def is_solid(rings: Sequence[Floats]) -> bool:
