@@ -111,3 +111,11 @@ def test_the_choices_are_listed_and_checked(cli):
 def test_a_choice_is_declared_with_words_that_include_its_default(choices):
     with pytest.raises(ValueError, match="a Choice"):
         Choice("a", choices, "")
+
+
+@pytest.mark.parametrize("mark", ["wordmark", "tall", "target"])
+@pytest.mark.parametrize("field", [(640, 400), (400, 700), (200, 2000)])
+def test_a_jelly_squashes_but_is_never_flattened(mark, field):
+    at = points("logo", set={"style": "jelly", "image": save_mark(mark)}, field=field, duration=2.3)
+    heights = np.ptp(at[..., 1], axis=1)
+    assert 0.35 < heights.min() / heights[0] < 0.95

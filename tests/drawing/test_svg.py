@@ -26,6 +26,7 @@ RED, BLUE = (255, 0, 0, 255), (0, 0, 255, 255)
 HALVES = (
     '<rect width="20" height="20" fill="red"/><rect x="20" width="20" height="20" fill="blue"/>'
 )
+DOUBLED = f'<g transform="scale(2)">{HALVES}</g>'
 PLAIN = svg(HALVES, 'width="40" height="20"')
 ILLUSTRATOR = """<?xml version="1.0" encoding="iso-8859-1"?>
 <!-- Généré -->
@@ -47,7 +48,7 @@ SAVED = {
     "illustrator.svg": ILLUSTRATOR.encode("latin-1"),
     "viewbox.svg": svg(HALVES, 'viewBox="0,0,40,20"').encode(),
     "percent.svg": svg(HALVES, 'width="100%" height="100%" viewBox="0 0 40 20"').encode(),
-    "width.svg": svg(f'<g transform="scale(2)">{HALVES}</g>', 'width="30pt" viewBox="0 0 80 40"').encode(),
+    "width.svg": svg(DOUBLED, 'width="30pt" viewBox="0 0 80 40"').encode(),
     "mm.svg": svg(HALVES, 'width="10.5833333mm" height="5.2916667mm" viewBox="0 0 40 20"').encode(),
     "sizeless.svg": svg(HALVES, "").encode(),
     "from-a-page.svg": f'<svg viewBox="0 0 40 20">{HALVES}</svg>'.encode(),

@@ -15,6 +15,8 @@ from verletcli.drawing.kinds import KINDS, shape
 from verletcli.drawing.raster import Canvas
 from verletcli.drawing.shot import Shot
 from verletcli.drawing.transform import Transform
+from verletcli.framework.cutouts.prints import printed_shapes
+from verletcli.kit import Cutout
 from verletcli.pointer.script import parse
 
 BLACK, RED, BLUE = (0, 0, 0, 255), (255, 60, 0, 255), (0, 90, 255, 255)
@@ -34,6 +36,7 @@ SAMPLES = {
     shapes.Liquid: (CORNERS, 9, BLUE, RED, RED),
     shapes.Sheet: (GRID, [RED, BLUE]),
     shapes.Picture: ("print.png", GRID, 1, BLUE),
+    shapes.Scrap: next(printed_shapes(Cutout(None, (48, 42), 40).solids(joined=True))),
 }
 
 

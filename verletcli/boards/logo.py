@@ -215,14 +215,21 @@ class Jelly(Style):
     pieces: list[Blob]
     # The second at which it springs, and how many times its weight presses it down before that.
     JUMP, CROUCH = 0.45, 2.0
+    LOWEST = 0.3
     # In radians a second: the springs that keep it upright, and that make it squash evenly.
     BALANCE, EVENING = 11.0, 36.0
 
     def __init__(self, board: "Logo") -> None:
         super().__init__(board)
         # A low logo has less room to squash into, so it is firmer. It has more room to jump.
-        self.stature = max(board.cutout.size[1] / (TALLEST * board.height), 0.08)
-        firmness = 0.38 / math.sqrt(self.stature) * max(board.gravity / 2200, 0.5)
+        share = board.cutout.size[1] / (TALLEST * board.height)
+        self.stature = max(share, self.LOWEST)
+        # One that is lower still would be flattened, so its whole jump is scaled down.
+        self.weight = share / self.stature
+        self.height_of_jump = 0.26 - 0.13 * self.stature
+        firmness = (
+            3 * self.height_of_jump / max(self.stature, 0.45) * max(board.gravity / 2200, 0.5)
+        )
         (mesh,) = board.cutout.jellies(joined=True, firmness=firmness, friction=0.3, thickness=0)
         self.pieces = [Blob(self.scene.add(mesh))]
         self.box = (0, -board.height, board.width, float(mesh.points[:, 1].max()))
@@ -235,7 +242,7 @@ class Jelly(Style):
             self.scene.gravity *= self.CROUCH * eased((time - START) / (self.JUMP - START))
         if board.has_just_passed(self.JUMP):
             across, down = ((blob.home - board.centre) / board.cutout.size).T
-            speed = self.leap(0.3 - 0.17 * self.stature)
+            speed = self.leap(self.height_of_jump * self.weight)
             # Its left side and its top leave first, which sets it rocking.
             lift = 1 - 0.5 * across - 0.5 * down * self.stature
             # A long, low one ripples instead.
@@ -256,7 +263,7 @@ class Jelly(Style):
         tilt = total(moved * turning) / total(turning * turning)
         stray = turning * tilt + (mean(moved[:, 0]), 0)
         uneven = pairs(*(unevenness(axis, x, y) for axis in (mesh.points - blob.home).T))
-        evening = min(self.EVENING * self.stature, 0.8 / dt)
+        evening = min(self.EVENING * min(1.8 * self.stature, 1), 0.8 / dt)
         mesh.velocities -= (stray * self.BALANCE * self.BALANCE + uneven * evening * evening) * dt
 
 

@@ -21,8 +21,8 @@ _SURVEY = 400
 _NOISE, _TINT = 14, 28
 # The share of a picture's border that must be paper.
 _BARE = 0.6
-# In pixels: how far the paper's colour can bleed into the ink.
-_BLEED = 2
+# In pixels: how far the paper's colour can bleed into the ink, and a JPEG's ripples reach.
+_BLEED, _RINGING = 2, 10
 
 
 class Artwork(NamedTuple):
@@ -104,8 +104,8 @@ def _without_paper(pixels: Pixels, paper: RGB) -> Pixels:
     ink = pixels[..., :3] - (sheet * alpha[..., None] + 127) // 255
     distance = np.abs(ink).max(axis=2)
     strongest = widened(distance, _BLEED)
-    # A JPEG rings beside a strong edge.
-    noise = np.maximum(strongest // 7, _NOISE)
+    # The ripples are in proportion to the edge that causes them.
+    noise = np.maximum(widened(strongest, _RINGING) // 5, _NOISE)
     cover = np.clip(255 * (distance - noise) // np.maximum(strongest - 2 * noise, 1), 0, 255)
     is_inside = ~widened(distance <= _NOISE, _BLEED)
     alpha = np.where(is_inside, alpha, np.minimum(cover, alpha))[..., None]
