@@ -405,4 +405,3 @@ def test_a_choice_is_a_dropdown(tab):
         steps_pass(tab, session, 2)
         assert session.run.stats()["pieces"] >= 48
         expect(menu).to_have_value("shatter")
-        tab.screenshot(path="/tmp/lg/play.png")
