@@ -108,7 +108,8 @@ def _texture(stencil: Stencil, pixels_a_cell: float) -> Texture:
 
 
 def warn_if_hidden(shape: Scrap, background: Colour) -> None:
-    if background[3] and all(_is_like(tone, background[:3]) for tone in shape.stencil.tones):
+    hidden = (all(_is_like(tone, background[:3]) for tone in part) for part in shape.stencil.tones)
+    if background[3] and any(hidden):
         other = "light" if _brightness(background) < 128 else "dark"
         notice(
             f"some of {shape.file.name} is hard to see, since it is nearly the colour of the "

@@ -19,8 +19,8 @@ class Stencil:
     artwork: Artwork
     # Cells to a pixel of the picture.
     scale: float
-    # The darkest and the lightest of its usual colours.
-    tones: tuple[RGB, RGB]
+    # For each separate part in it, the darkest and the lightest of its usual colours.
+    tones: tuple[tuple[RGB, RGB], ...]
     left: int = 0
     top: int = 0
     width: int = 0

@@ -59,13 +59,13 @@ def traced(artwork: Artwork) -> Tracing:
     # Shadows, specks and soft edges go with the nearest part.
     is_shown = widened(alpha > 0, 2)
     owners = shared_out(labels, is_shown)
-    page = Stencil(artwork, scale, _tones(pixels[is_ink]))
     parts = []
     for number in range(1, int(labels.max()) + 1):
         own = labels == number
-        stencil = Stencil(artwork, scale, _tones(pixels[own])).narrowed(owners == number)
+        stencil = Stencil(artwork, scale, (_tones(pixels[own]),)).narrowed(owners == number)
         parts.append(Part(_rings_of(own, side * side), stencil, number))
     parts.sort(key=lambda part: part.rings[0].min(axis=0).tolist())
+    page = Stencil(artwork, scale, tuple(part.stencil.tones[0] for part in parts))
     return Tracing(parts, page.narrowed(is_shown), ink, labels)
 
 
