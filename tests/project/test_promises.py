@@ -87,6 +87,7 @@ def documented_members():
             kit.Fluid([(0, 0)]),
             "points velocities push clusters particle_mass spacing smoothing density pour drain",
         ),
+        "kit.Cutout": (kit.Cutout(None, (0, 0), 100), "solids jellies shards size"),
         "kit.Camera": (kit.Camera(), "follow zoom lag bounds"),
         "kit.Speaker": (kit.Speaker(), "knocks note play"),
         "kit.Water": (kit.Water(0), "submerged height"),

@@ -97,7 +97,7 @@ def typeset(label: Label) -> tuple[list[Slot], Floats]:
 
 
 def _shaped(line: str, font: Path | Font | None) -> Sequence[Slot]:
-    # Imported here because the kit loads this module, and most boards have no text.
+    # Imported here because every render loads this module, and most have no text.
     from verletcli.drawing.shaping import shaped
 
     return shaped(line, key_of(font))

@@ -5,10 +5,13 @@ from typing import Any, Literal
 
 from numpy.typing import ArrayLike
 
+from verletcli.drawing.checking import check_label
 from verletcli.drawing.clusters import Cluster, Slot, ink_of
 from verletcli.drawing.colours import BLACK
 from verletcli.drawing.fonts import Font, key_of
 from verletcli.drawing.shapes import Label
+from verletcli.drawing.shaping import ink_alone, warn_of_missing
+from verletcli.drawing.silhouettes import islands, merged, one_polygon
 from verletcli.drawing.typesetting import typeset
 from verletcli.errors import VerletError, quoted
 from verletcli.maths.portable import Floats
@@ -42,8 +45,6 @@ class Letter(Cluster):
 
     def outlines(self) -> list[Floats]:
         """Returns its smooth outlines, from its centre. Only those of holes run anticlockwise."""
-        from verletcli.drawing.silhouettes import merged
-
         return [ring * self._size for ring in merged(ink_of(self))]
 
     def solid(self, **options: Any) -> Solid:
@@ -52,8 +53,6 @@ class Letter(Cluster):
         Args:
             options: Any of `Solid`'s that do not give a shape, such as `colour` or `restitution`.
         """
-        from verletcli.drawing.silhouettes import islands
-
         found = islands(ink_of(self), self._size, min(_TOLERANCE, _MOST_IN_EMS * self._size))
         if len(found) == 1:
             return Solid(self.x, self.y, corners=found[0].corners, holes=found[0].holes, **options)
@@ -79,10 +78,6 @@ def letters(
         align: Which part of each line lies at `at`: its "left" end, "centre" or "right" end.
         font: The `Path` of a font file, a `Font`, or None for the built-in font.
     """
-    # Imported here because the kit loads this module, and most boards have no text.
-    from verletcli.drawing.checking import check_label
-    from verletcli.drawing.shaping import warn_of_missing
-
     slots, centres = typeset(check_label(Label(text, at, size, BLACK, align, font)))
     warn_of_missing(text, font)
     placed = zip(slots, centres, strict=True)
@@ -109,9 +104,6 @@ def glyph_outline(character: str, size: float, font: Path | Font | None = None) 
         size: The font size in field units.
         font: The `Path` of a font file, a `Font`, or None for the built-in font.
     """
-    from verletcli.drawing.shaping import ink_alone, warn_of_missing
-    from verletcli.drawing.silhouettes import one_polygon
-
     if not isinstance(character, str) or len(character) != 1:
         raise VerletError(f"glyph_outline takes one character, not {quoted(character)}")
     warn_of_missing(character, font)
