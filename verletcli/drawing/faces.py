@@ -3,21 +3,13 @@
 import io
 from collections.abc import Iterator
 from functools import lru_cache
-from importlib import import_module
 from pathlib import Path
 
 import uharfbuzz as hb  # type: ignore[import-untyped]
 
 from verletcli.drawing.fonts import FontKey
 from verletcli.errors import VerletError
-
-_BUILT_IN = "fontpkg_space_mono", "SpaceMono-Bold.ttf"
-# Each is opened only when those before it lack a character.
-_FALLBACKS = (
-    ("fontpkg_fira_code", "FiraCode[wght].ttf"),  # Greek, Cyrillic and signs.
-    ("fontpkg_rubik", "Rubik[wght].ttf"),  # Hebrew and Arabic.
-    ("fontpkg_noto_sans", "NotoSans[wdth,wght].ttf"),  # Devanagari, subscripts and rarer letters.
-)
+from verletcli.images.typefaces import BUILT_IN, FALLBACKS, file_of
 
 
 class Face:
@@ -60,13 +52,13 @@ class Face:
 
 
 def face_of(key: FontKey | None) -> Face:
-    return _opened(key or _pinned(*_BUILT_IN))
+    return _opened(key or _pinned(*BUILT_IN))
 
 
 def with_fallbacks(key: FontKey | None) -> Iterator[Face]:
-    """The font, and then each pinned one, at as near its weight as that goes."""
+    """The font, and then each pinned one, at as near its weight as that goes. Each opens lazily."""
     yield (first := face_of(key))
-    for package, name in _FALLBACKS:
+    for package, name in FALLBACKS:
         file, modified, _ = usual = _pinned(package, name)
         low, high = _opened(usual).axes["wght"]
         yield _opened((file, modified, (("wght", min(max(first.weight, low), high)),)))
@@ -77,9 +69,8 @@ def _opened(key: FontKey) -> Face:
     return Face(key)
 
 
-@lru_cache(maxsize=8)
 def _pinned(package: str, name: str) -> FontKey:
-    return str(Path(import_module(package).ROOT, "files", name)), 0, ()
+    return str(file_of(package, name)), 0, ()
 
 
 def _unpacked(file: Path) -> bytes:

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, tostring
 
-import fontpkg_space_mono  # type: ignore[import-untyped]
 import numpy as np
 import resvg_py
 from PIL import Image
@@ -19,6 +18,7 @@ from verletcli.checks.values import Size
 from verletcli.errors import VerletError, notice
 from verletcli.images.pixels import Pixels, bounds
 from verletcli.images.svg_document import FAMILY, read_document
+from verletcli.images.typefaces import BUILT_IN, FALLBACKS, file_of
 
 # Left, top, width and height, in the pixels of the SVG's own size.
 Window = tuple[float, float, float, float]
@@ -36,7 +36,10 @@ _PIXELS_IN = {
     "ex": 8,
 }
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
-_FONTS = sorted(map(str, (Path(fontpkg_space_mono.ROOT) / "files").glob("*.ttf")))
+_FONTS = [
+    *sorted(map(str, file_of(*BUILT_IN).parent.glob("*.ttf"))),
+    *(str(file_of(*fallback)) for fallback in FALLBACKS),
+]
 # An SVG that states no size is searched this far for its ink, in steps of this many pixels.
 _FARTHEST_INK, _SEARCH_STEP = 4096, 4
 
