@@ -6,7 +6,7 @@ import numpy as np
 from helpers import ROOT
 from PIL import Image, ImageDraw
 
-from verletcli.drawing.pillow_core import faded, image_on, stamper, stencil, warped
+from verletcli.drawing.pillow_core import faded, image_on, layer_on, stamper, stencil, warped
 
 CHANGED = f"Pillow {Image.__version__} has changed a private call; mend drawing/pillow_core.py"
 MASK = Image.linear_gradient("L").resize((12, 9))
@@ -20,6 +20,12 @@ def test_stamping_and_pasting_on_an_array_do_as_the_public_calls_do():
     ImageDraw.Draw(theirs).bitmap((6, 8), MASK, (200, 9, 9))
     stamper(image_on(pixels))((6, 8), stencil(MASK), RED)
     assert np.array_equal(pixels[..., :3], theirs), CHANGED
+
+
+def test_a_layer_on_an_array_is_the_picture_that_a_copy_would_be():
+    texels = np.arange(60, dtype=np.uint32).reshape(6, 10) * 0x03010203
+    theirs = Image.frombytes("RGBa", (10, 6), texels.tobytes())
+    assert layer_on(texels).convert("RGBA").tobytes() == theirs.convert("RGBA").tobytes(), CHANGED
 
 
 def test_no_other_module_uses_private_objects():

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, SupportsIndex, Unpack, overload
 from verletcli.api.arguments import output_paths
 from verletcli.checks.values import Number, PathLike
 from verletcli.drawing.colours import CLEAR
+from verletcli.drawing.repacking import without_alpha
 from verletcli.errors import VerletError
 from verletcli.images.pixels import Pixels
 from verletcli.options.render import Request
@@ -144,10 +145,9 @@ class Clip:
         start, stride = self._timing.start, self._timing.stride
         times = [start + number * stride for number in numbers]
         self._source.framed_until = start + (self._timing.frames - 1) * stride
-        channels = 4 if self._source.transparent else 3
         with closing(self._source.frames(times, self._jobs)) as frames:
             for pixels in frames:
-                yield pixels[..., :channels].copy()
+                yield pixels.copy() if self._source.transparent else without_alpha(pixels)
 
     def _repr_html_(self) -> str | None:
         from tempfile import TemporaryDirectory

@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from verletcli.drawing.view import FINE, Extent, Integers, runs
 from verletcli.maths.portable import Floats
+from verletcli.running.compiled import compiled
 
 FULL = 256
 
@@ -16,6 +17,10 @@ def coverage(start: Floats, end: Floats, box: Extent) -> NDArray[np.int16]:
     """
     left, top, right, bottom = box
     width, steps = right - left, FULL // FINE
+    if kernels := compiled("drawing"):
+        cover = np.empty((bottom - top, width), dtype=np.int16)
+        kernels.find_cover(cover, start, end, left, top)
+        return cover
     first, last = (
         first_row_under(at[:, 1] * FINE, top * FINE, bottom * FINE) for at in (start, end)
     )

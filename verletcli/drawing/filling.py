@@ -30,11 +30,12 @@ _AT_ONCE = 60_000
 
 def paint_outlines(pixels: Pixels, shapes: Sequence[Shape], view: View) -> None:
     figures = figures_of(shapes, view)
+    if kernels := compiled("drawing"):
+        inks, alternates, *parts = figures
+        kernels.fill(packed(pixels), inks, alternates, kernels.edges_of(len(pixels) * FINE, *parts))
+        return
     edges = edges_of(figures, view.size[1] * FINE)
     if not len(edges.x):
-        return
-    if kernels := compiled("drawing"):
-        kernels.fill(packed(pixels), figures.inks, figures.alternates, *edges)
         return
     frame, width = image_on(pixels), view.size[0]
     for top, bottom in _bands(edges, width):

@@ -2,14 +2,43 @@
 
 import numpy as np
 
-from libc.math cimport sqrt
-from libc.stdint cimport int64_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
+from verletcli.drawing.bits cimport highest_bit, lowest_bit
+from verletcli.drawing.edges cimport FINE, STEPS, Edge, right_of_disc, step_on, straight_edge
 from verletcli.drawing.wide_colours cimport HALVES, LOW_BYTES, narrowed, widened
 
-cdef enum:
-    FINE = 4
-    STEPS = 64
+EDGE = np.dtype("f8,f8,f8,f8,i4,i4,i4,i4")
+
+
+cdef struct Pile:
+    # The figures that lie on a piece of a row, as a bit for each. A bit of `pages` says that a word
+    # of those is not 0, and a bit of `books` says that of a word of `pages`. So the top figure is
+    # found with no search, and no branch for the processor to guess wrongly.
+    uint64_t* figures
+    uint64_t* pages
+    uint64_t* books
+    Py_ssize_t last_book
+
+
+cdef inline void set_bit(uint64_t* words, Py_ssize_t place, uint64_t is_set) noexcept:
+    words[place >> 6] = words[place >> 6] & ~(1ULL << (place & 63)) | is_set << (place & 63)
+
+
+cdef inline void set_in_pile(Pile pile, Py_ssize_t figure, uint64_t is_inside) noexcept:
+    set_bit(pile.figures, figure, is_inside)
+    set_bit(pile.pages, figure >> 6, pile.figures[figure >> 6] != 0)
+    set_bit(pile.books, figure >> 12, pile.pages[figure >> 12] != 0)
+
+
+cdef inline Py_ssize_t top_of(Pile pile) noexcept:
+    """Figure 0 is the frame itself, and is always there."""
+    cdef Py_ssize_t place = pile.last_book
+    while not pile.books[place]:
+        place -= 1
+    place = place << 6 | highest_bit(pile.books[place])
+    place = place << 6 | highest_bit(pile.pages[place])
+    return place << 6 | highest_bit(pile.figures[place])
 
 
 cdef inline uint64_t over_255(uint64_t sums) noexcept:
@@ -17,11 +46,30 @@ cdef inline uint64_t over_255(uint64_t sums) noexcept:
     return sums + (sums >> 8 & LOW_BYTES) >> 8 & LOW_BYTES
 
 
-cdef inline void sort(int64_t[::1] keys, Py_ssize_t count, Py_ssize_t added) noexcept:
-    """Edges seldom change places from row to row, so only new ones call for wide gaps."""
+cdef uint64_t seen_through(
+    Pile pile, uint64_t[::1] colours, int32_t[::1] clearness, int32_t[::1] lifted
+) noexcept:
+    """Lifts figures off the pile down to one that is opaque, and blends each as it goes back."""
+    cdef Py_ssize_t figure = top_of(pile), depth = 0
+    while clearness[figure]:
+        lifted[depth], depth = figure, depth + 1
+        set_in_pile(pile, figure, 0)
+        figure = top_of(pile)
+    cdef uint64_t colour = colours[figure], clear
+    while depth:
+        depth -= 1
+        figure = lifted[depth]
+        clear = clearness[figure]
+        colour = over_255(colour * clear + colours[figure] * (255 - clear))
+        set_in_pile(pile, figure, 1)
+    return colour
+
+
+cdef inline void sort(int64_t[::1] keys, Py_ssize_t count) noexcept:
+    """Shell's sort."""
     cdef Py_ssize_t gap = 1, at, to
     cdef int64_t key
-    while added > 8 and 9 * gap < count:
+    while 9 * gap < count:
         gap = 3 * gap + 1
     while gap:
         for at in range(gap, count):
@@ -33,111 +81,132 @@ cdef inline void sort(int64_t[::1] keys, Py_ssize_t count, Py_ssize_t added) noe
         gap //= 3
 
 
-cdef inline uint64_t colour_of(
-    int64_t[::1] pile, Py_ssize_t depth, const int64_t[::1] inks
+cdef inline void merge(
+    int64_t[::1] keys, Py_ssize_t count, int64_t[::1] new, Py_ssize_t added
 ) noexcept:
-    cdef uint64_t colour = 0, ink, opacity
-    cdef Py_ssize_t level = depth - 1
-    while level > 0 and inks[pile[level]] >> 24 < 255:
-        level -= 1
-    for level in range(max(level, 0), depth):
-        ink, opacity = widened(inks[pile[level]] | 0xFF000000U), inks[pile[level]] >> 24
-        colour = ink if opacity == 255 else over_255(colour * (255 - opacity) + ink * opacity)
-    return colour
+    while added:
+        added -= 1
+        while count and keys[count - 1] > new[added]:
+            keys[count + added], count = keys[count - 1], count - 1
+        keys[count + added] = new[added]
 
 
 cdef inline void lay_over(
-    uint32_t[:, ::1] frame, Py_ssize_t row, uint64_t[::1] changes, Py_ssize_t left, Py_ssize_t right
+    uint32_t[:, ::1] frame, Py_ssize_t row, uint64_t[::1] changes, uint64_t[::1] changed
 ) noexcept:
-    """Adds up the changes along a row of pixels, and clears them."""
-    cdef uint64_t sums = HALVES, colour
-    cdef Py_ssize_t pixel = left, start, at
-    while pixel < right:
-        sums += changes[pixel]
-        changes[pixel], start = 0, pixel
-        pixel += 1
-        while pixel < right and not changes[pixel]:
-            pixel += 1
-        colour = sums >> 8 & LOW_BYTES
-        if colour >> 48 == 255:
-            for at in range(start, min(pixel, frame.shape[1])):
-                frame[row, at] = narrowed(colour)
-        elif colour:
-            for at in range(start, min(pixel, frame.shape[1])):
-                frame[row, at] = narrowed(
-                    colour + over_255(widened(frame[row, at]) * (255 - (colour >> 48)))
-                )
+    """Adds up the changes along a row of pixels, and clears them. Each has a bit in `changed`."""
+    cdef uint64_t sums = HALVES, colour = 0, bits
+    cdef Py_ssize_t word, pixel, start = 0, at, width = frame.shape[1]
+    cdef uint32_t opaque
+    for word in range(changed.shape[0]):
+        bits, changed[word] = changed[word], 0
+        while bits:
+            pixel = word << 6 | lowest_bit(bits)
+            bits &= bits - 1
+            if colour >> 48 == 255:
+                opaque = narrowed(colour)
+                for at in range(start, min(pixel, width)):
+                    frame[row, at] = opaque
+            elif colour:
+                for at in range(start, min(pixel, width)):
+                    frame[row, at] = narrowed(
+                        colour + over_255(widened(frame[row, at]) * (255 - (colour >> 48)))
+                    )
+            sums += changes[pixel]
+            changes[pixel], start, colour = 0, pixel, sums >> 8 & LOW_BYTES
+
+
+def edges_of(
+    Py_ssize_t rows,
+    const double[:, :] discs,
+    const int64_t[:] disc_figures,
+    const double[:, :] corners,
+    const int64_t[:] sides,
+    const int64_t[:] outline_figures,
+):
+    """Their figures are counted from 1."""
+    found = np.empty(len(corners) + 2 * len(discs), EDGE)
+    cdef Edge[::1] edges = found
+    cdef Py_ssize_t outline, at, after, first = 0, count = 0
+    for outline in range(sides.shape[0]):
+        for at in range(first, first + sides[outline]):
+            after = at + 1 if at + 1 < first + sides[outline] else first
+            edges[count] = straight_edge(
+                corners[at, 0], corners[at, 1], corners[after, 0], corners[after, 1], rows
+            )
+            edges[count].figure = outline_figures[outline] + 1
+            count += edges[count].top < edges[count].bottom
+        first += sides[outline]
+    for at in range(discs.shape[0]):
+        edges[count] = right_of_disc(discs[at, 0], discs[at, 1], discs[at, 2], rows)
+        edges[count].figure = disc_figures[at] + 1
+        edges[count + 1] = edges[count]
+        edges[count + 1].slope, edges[count + 1].winding = -edges[count].slope, 1
+        count += 2 * (edges[count].top < edges[count].bottom)
+    return found[:count]
 
 
 def fill(
-    uint32_t[:, ::1] frame,
-    const int64_t[::1] inks,
-    const int64_t[::1] alternates,
-    const double[::1] x,
-    const double[::1] y,
-    const double[::1] slope,
-    const double[::1] square,
-    const int64_t[::1] top,
-    const int64_t[::1] bottom,
-    const int64_t[::1] figure,
-    const int64_t[::1] winding,
+    uint32_t[:, ::1] frame, const int64_t[::1] inks, const int64_t[::1] alternates, Edge[::1] edges
 ):
-    cdef Py_ssize_t rows = frame.shape[0] * FINE, width = frame.shape[1]
+    cdef Py_ssize_t rows = frame.shape[0] * FINE, width = frame.shape[1], figures = len(inks) + 1
     # For each fine row, a chain of the edges that start on it.
-    cdef int64_t[::1] starting = np.full(rows, -1, np.int64), chain = np.empty(len(x), np.int64)
+    cdef int32_t[::1] starting = np.full(rows, -1, np.int32), chain = np.empty(len(edges), np.int32)
     # Of each edge on this row: where it crosses, and in the low half which it is.
-    cdef int64_t[::1] keys = np.empty(len(x), np.int64)
-    # The figures that lie on this piece, lowest first; and how many times each encloses it.
-    cdef int64_t[::1] pile = np.empty(len(inks), np.int64), counts = np.zeros(len(inks), np.int64)
+    cdef int64_t[::1] keys = np.empty(len(edges), np.int64), new = np.empty(len(edges), np.int64)
+    # Of each figure: how many times it encloses this piece, and the bits of that which count.
+    cdef int32_t[::1] counts = np.zeros(figures, np.int32), rules = np.empty(figures, np.int32)
+    cdef int32_t[::1] clearness = np.zeros(figures, np.int32), lifted = np.empty(figures, np.int32)
+    cdef uint64_t[::1] colours = np.zeros(figures, np.uint64)
+    cdef uint64_t[:, ::1] bits = np.zeros((3, figures // 64 + 1), np.uint64)
+    cdef Pile pile = Pile(&bits[0, 0], &bits[1, 0], &bits[2, 0], figures >> 18)
     cdef uint64_t[::1] changes = np.zeros(width + 2, np.uint64)
-    cdef Py_ssize_t row, at, level, count = 0, kept, added, depth = 0, left = width, right = 0
-    cdef int64_t edge, step, own, rule, before
+    cdef uint64_t[::1] changed = np.zeros((width + 1) // 64 + 1, np.uint64)
+    cdef Py_ssize_t row, at, to, edge, own, step, pixel, count = 0, kept, added
+    cdef int64_t key
     cdef uint64_t colour = 0, change, later
-    cdef double along, crossing, length = width * STEPS
+    cdef double length = width * STEPS
 
-    for edge in range(x.shape[0]):
-        chain[edge], starting[top[edge]] = starting[top[edge]], edge
+    set_in_pile(pile, 0, 1)
+    for own in range(1, figures):
+        colours[own] = widened(inks[own - 1] | 0xFF000000U)
+        clearness[own], rules[own] = 255 - (inks[own - 1] >> 24), alternates[own - 1] * 2 - 1
+    for edge in range(edges.shape[0]):
+        chain[edge], starting[edges[edge].top] = starting[edges[edge].top], edge
+
     for row in range(rows):
-        edge, added, kept = starting[row], 0, 0
-        while edge >= 0:
-            keys[count + added], added, edge = edge, added + 1, chain[edge]
-        for at in range(count + added):
+        # Edges seldom change places from one row to the next, so insertion sorts them.
+        kept = 0
+        for at in range(count):
             edge = keys[at] & 0xFFFFFFFFU
-            if row < bottom[edge]:
-                along = row + 0.5 - y[edge]
-                if square[edge] > 0:
-                    along = sqrt(max(square[edge] - along * along, 0.0))
-                crossing = min(max(x[edge] + slope[edge] * along, 0.0), length)
-                keys[kept], kept = <int64_t>(crossing + 0.5) << 32 | edge, kept + 1
-        count = kept
-        sort(keys, count, added)
+            if row < edges[edge].bottom:
+                key, to = <int64_t>step_on(&edges[edge], row, length) << 32 | edge, kept
+                while to and keys[to - 1] > key:
+                    keys[to], to = keys[to - 1], to - 1
+                keys[to], kept = key, kept + 1
+        edge, added = starting[row], 0
+        while edge >= 0:
+            new[added] = <int64_t>step_on(&edges[edge], row, length) << 32 | edge
+            edge, added = chain[edge], added + 1
+        sort(new, added)
+        merge(keys, kept, new, added)
+        count = kept + added
 
         for at in range(count):
             edge, step = keys[at] & 0xFFFFFFFFU, keys[at] >> 32
-            own = figure[edge]
-            rule, before = alternates[own] * 2 - 1, counts[own]
-            counts[own] += winding[edge]
-            if not before & rule:
-                level, depth = depth, depth + 1
-                while level and pile[level - 1] > own:
-                    pile[level], level = pile[level - 1], level - 1
-                pile[level] = own
-            elif not counts[own] & rule:
-                level = depth = depth - 1
-                before = pile[level]
-                while before != own:
-                    level -= 1
-                    pile[level], before = before, pile[level]
+            own = edges[edge].figure
+            counts[own] += edges[edge].winding
+            set_in_pile(pile, own, counts[own] & rules[own] != 0)
+            own = top_of(pile)
+            if clearness[own]:
+                change = seen_through(pile, colours, clearness, lifted) - colour
             else:
-                continue
-            change = colour_of(pile, depth, inks) - colour
-            colour, later = colour + change, change * (step & STEPS - 1)
-            changes[step // STEPS] += change * STEPS - later
-            changes[step // STEPS + 1] += later
+                change = colours[own] - colour
+            colour, later, pixel = colour + change, change * (step & STEPS - 1), step // STEPS
+            changes[pixel] += change * STEPS - later
+            changes[pixel + 1] += later
+            changed[pixel >> 6] |= 1ULL << (pixel & 63)
+            changed[pixel + 1 >> 6] |= 1ULL << (pixel + 1 & 63)
 
-        if count:
-            left = min(left, (keys[0] >> 32) // STEPS)
-            right = max(right, (keys[count - 1] >> 32) // STEPS + 2)
         if row % FINE == FINE - 1:
-            lay_over(frame, row // FINE, changes, left, right)
-            left, right = width, 0
+            lay_over(frame, row // FINE, changes, changed)

@@ -4,7 +4,7 @@ import numpy as np
 
 from libc.stdint cimport uint32_t, uint64_t
 
-from verletcli.drawing.wide_colours cimport HALVES, LOW_BYTES, narrowed, widened
+from verletcli.drawing.wide_colours cimport blended, narrowed, widened
 
 
 def double_fields(const float[:, :, :] fields, float[:, :, ::1] doubled):
@@ -25,8 +25,7 @@ def double_fields(const float[:, :, :] fields, float[:, :, ::1] doubled):
 
 
 cdef inline uint64_t between(uint64_t first, uint64_t second, double share) noexcept:
-    cdef uint64_t parts = <uint64_t>(min(max(share, 0.0), 1.0) * 256)
-    return first * (256 - parts) + second * parts + HALVES >> 8 & LOW_BYTES
+    return blended(first, second, <int>(min(max(share, 0.0), 1.0) * 256))
 
 
 def colour_liquid(

@@ -8,22 +8,23 @@ from verletcli.drawing.view import Extent, Integers, runs
 from verletcli.maths.portable import Floats
 from verletcli.running.compiled import compiled
 
+Numbers = NDArray[np.int32] | Integers
 
-def owners_of(corners: Floats, box: Extent, cover: NDArray[np.int16]) -> Integers:
-    """For each pixel, the last triangle on its centre or else beside it, counted from 1.
 
-    Where there is none, it clears the `cover`.
-    """
-    # One more pixel all round gives every pixel its neighbours.
+def numbered(corners: Floats, box: Extent) -> Numbers:
+    """For each pixel, and one more all round, the last triangle on its centre, counted from 1."""
     left, top, right, bottom = box[0] - 1, box[1] - 1, box[2] + 1, box[3] + 1
-    width = right - left
     x, y = np.take_along_axis(corners, corners[1].argsort(axis=0, kind="stable")[None], axis=1)
     if kernels := compiled("drawing"):
-        padded = np.zeros((bottom - top, width), dtype=np.int64)
+        padded = np.zeros((bottom - top, right - left), dtype=np.int32)
         kernels.number_triangles(padded, x, y, left, top)
-    else:
-        padded = _numbered(x, y, (left, top, right, bottom))
-    owners = padded[1:-1, 1:-1]
+        return padded
+    return _numbered(x, y, (left, top, right, bottom))
+
+
+def owners_of(padded: Numbers, cover: NDArray[np.int16]) -> Numbers:
+    """A covered pixel with no number takes a neighbour's. If none has one, its `cover` goes."""
+    owners, width = padded[1:-1, 1:-1], padded.shape[1]
     row, column = np.divmod(np.flatnonzero((owners == 0) & (cover > 0)), width - 2)
     around = (np.arange(3)[:, None] * width + np.arange(3)).reshape(-1, 1)
     owners[row, column] = beside = padded.take(row * width + column + around).max(axis=0)

@@ -1,15 +1,12 @@
 # Numbers pixels by their triangles as owners.py does, to the bit.
 
-from libc.math cimport ceil
-from libc.stdint cimport int64_t
+from libc.stdint cimport int32_t
 
-
-cdef inline Py_ssize_t first_past(double place, double least, double most) noexcept:
-    return <Py_ssize_t>ceil(min(max(place, least), most) - 0.5)
+from verletcli.drawing.edges cimport first_past
 
 
 def number_triangles(
-    int64_t[:, ::1] numbers, const double[:, :] x, const double[:, :] y, int left, int top
+    int32_t[:, ::1] numbers, const double[:, :] x, const double[:, :] y, int left, int top
 ):
     cdef Py_ssize_t right = left + numbers.shape[1], bottom = top + numbers.shape[0]
     cdef Py_ssize_t at, row, column, middle, one, other

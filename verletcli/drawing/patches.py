@@ -6,16 +6,8 @@ import numpy as np
 from PIL import Image
 
 from verletcli.drawing.shapes import Sheet
-from verletcli.drawing.sheets import (
-    ACROSS,
-    BRIGHTEST,
-    DOWN,
-    Singles,
-    Surface,
-    Values,
-    lit,
-    paint_surface,
-)
+from verletcli.drawing.sheets import paint_surface
+from verletcli.drawing.surfaces import BRIGHTEST, Patched, lit
 from verletcli.drawing.texels import Texels, between, texels_of
 from verletcli.drawing.view import FINE, Integers, View
 from verletcli.maths.geometry import lengths
@@ -40,22 +32,10 @@ def _span(links: Floats, axis: int) -> int:
 
 
 @lru_cache(maxsize=16)
-def _surface(pattern: bytes, rows: int, cols: int, width: int, height: int) -> Surface:
+def _surface(pattern: bytes, rows: int, cols: int, width: int, height: int) -> Patched:
     table, rungs, ladders = _tables(pattern, rows, cols)
     down, across = _entries(rows, height) * table.shape[1], _entries(cols, width)
-
-    def entry(entries: Integers, place: Singles) -> Integers:
-        return entries.take((place * np.float32(len(entries))).astype(np.intp), mode="clip")
-
-    def surface(value: Values, light: Integers) -> Texels:
-        patch = entry(down, value(DOWN))
-        if cols > 1:
-            patch += entry(across, value(ACROSS))
-        if not ladders.size:
-            return lit(table.take(patch), light)
-        return ladders.take(rungs.take(patch, mode="clip") + light, mode="clip")
-
-    return surface
+    return Patched(table, down, across, rungs, ladders)
 
 
 @lru_cache(maxsize=4)

@@ -1,17 +1,17 @@
 """Paints a `Picture`, whose surface is an image file."""
 
-from functools import lru_cache, partial
+from functools import lru_cache
 from pathlib import Path
 
-import numpy as np
 from PIL import Image
 
 from verletcli.drawing.colours import Colour
 from verletcli.drawing.detail import rounded_up
 from verletcli.drawing.shapes import Picture
-from verletcli.drawing.sheets import ACROSS, DOWN, Values, lit, paint_surface
-from verletcli.drawing.texels import Texels, sampled, texels_of
-from verletcli.drawing.view import Integers, View
+from verletcli.drawing.sheets import paint_surface
+from verletcli.drawing.surfaces import Textured
+from verletcli.drawing.texels import Texels, texels_of
+from verletcli.drawing.view import View
 from verletcli.images.pixels import fitting
 from verletcli.images.stills import read_still, svg_at
 
@@ -28,16 +28,8 @@ def paint_picture(frame: Image.Image, shape: Picture, view: View) -> None:
     if svg_at(shape.file):
         field_width = int(rounded_up(min(field_width, _WIDEST_SVG)))
     sheet = _sheet(shape.file, modified, shape.aspect, tuple(shape.backing), field_width)
-    paint_surface(frame, shape, partial(_sample, sheet), view)
-
-
-def _sample(sheet: Texels, value: Values, light: Integers) -> Texels:
-    height, width = sheet.shape
-    x, y = (
-        np.clip(value(way) * np.float32(last), 0, last - 1).astype(np.int32).view(np.uint32)
-        for way, last in ((ACROSS, 256 * (width - 1)), (DOWN, 256 * (height - 1)))
-    )
-    return lit(sampled(sheet, x, y), light)
+    rows, cols = sheet.shape
+    paint_surface(frame, shape, Textured(sheet, 0, 0, 256 * (cols - 1), 256 * (rows - 1)), view)
 
 
 @lru_cache(maxsize=2)

@@ -7,6 +7,8 @@ promise to keep them, so tests/drawing/test_pillow_core.py compares each call wi
 from collections.abc import Callable, Sequence
 from functools import cache
 
+import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from verletcli.images.pixels import Pixels
@@ -18,7 +20,16 @@ _AFFINE, _BILINEAR = int(Image.Transform.AFFINE), int(Image.Resampling.BILINEAR)
 
 def image_on(pixels: Pixels) -> Image.Image:
     """An RGB picture that shares their memory. Drawing on it may spoil their alpha."""
-    core = Image.core.map_buffer(pixels, pixels.shape[1::-1], "raw", 0, ("RGB", 0, 1))  # type: ignore[attr-defined]
+    return _mapped(pixels, "RGB")
+
+
+def layer_on(texels: NDArray[np.uint32]) -> Image.Image:
+    """A picture that shares their memory. Their colours are multiplied by their alpha."""
+    return _mapped(np.ascontiguousarray(texels), "RGBa")
+
+
+def _mapped(array: Pixels | NDArray[np.uint32], mode: str) -> Image.Image:
+    core = Image.core.map_buffer(array, array.shape[1::-1], "raw", 0, (mode, 0, 1))  # type: ignore[attr-defined]
     return Image.Image()._new(core)
 
 

@@ -1,7 +1,7 @@
 """Paints a `Scrap`, which is a piece of a picture that is turned or bent."""
 
 import math
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -10,12 +10,14 @@ from PIL import Image
 from verletcli.drawing.artwork import drawn
 from verletcli.drawing.colours import CLEAR, Colour
 from verletcli.drawing.detail import rounded_up, texels_a_pixel
+from verletcli.drawing.pillow_core import layer_on
 from verletcli.drawing.shapes import Scrap, Sheet
-from verletcli.drawing.sheets import ACROSS, DOWN, Values, paint_surface
+from verletcli.drawing.sheets import paint_surface
 from verletcli.drawing.stencil import Stencil
-from verletcli.drawing.texels import Texels, sampled
+from verletcli.drawing.surfaces import Textured
+from verletcli.drawing.texels import Texels
 from verletcli.drawing.turning import exactly_sampled, softened
-from verletcli.drawing.view import FINE, Integers, View
+from verletcli.drawing.view import FINE, View
 from verletcli.errors import notice
 from verletcli.maths.portable import Floats
 
@@ -41,7 +43,9 @@ def paint_scrap(frame: Image.Image, shape: Scrap, view: View) -> None:
     if grid.shape[:2] == (2, 2):
         _paint_flat(frame, texture, view.enlarged(grid), view)
     else:
-        paint_surface(frame, Sheet(grid, CLEAR), partial(_sample, texture), view)
+        texels, left, top, width, height = texture
+        surface = Textured(texels, 256 * left - 128, 256 * top - 128, 256 * width, 256 * height)
+        paint_surface(frame, Sheet(grid, CLEAR), surface, view)
 
 
 def _paint_flat(frame: Image.Image, texture: Texture, fine: Floats, view: View) -> None:
@@ -53,29 +57,13 @@ def _paint_flat(frame: Image.Image, texture: Texture, fine: Floats, view: View) 
     x, y, across, down = x - box[0], y - box[1], texture.width / area, texture.height / area
     xx, xy, yx, yy = by * across, -bx * across, -ay * down, ax * down
     matrix = xx, xy, texture.left - xx * x - xy * y, yx, yy, texture.top - yx * x - yy * y
-    texels = texture.texels
-    patch = Image.frombuffer("RGBa", texels.shape[::-1], texels, "raw", "RGBa", 0, 1).transform(
+    patch = layer_on(texture.texels).transform(
         (box[2] - box[0], box[3] - box[1]),
         Image.Transform.AFFINE,
         exactly_sampled(matrix),
         Image.Resampling.BILINEAR,
     )
     frame.paste(patch, box[:2], patch)
-
-
-def _sample(texture: Texture, value: Values, light: Integers) -> Texels:
-    texels, left, top, width, height = texture
-    x, y = (
-        (value(way) * np.float32(256 * span) + np.float32(256 * start - 128))
-        .clip(0, 256 * (count - 1) - 1)
-        .astype(np.int32)
-        .view(np.uint32)
-        for way, start, span, count in (
-            (ACROSS, left, width, texels.shape[1]),
-            (DOWN, top, height, texels.shape[0]),
-        )
-    )
-    return sampled(texels, x, y)
 
 
 @lru_cache(maxsize=1024)

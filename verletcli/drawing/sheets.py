@@ -1,33 +1,22 @@
 """Paints a lit surface stretched over a grid of points, a pixel at a time."""
 
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from verletcli.drawing.colours import SHADOW, SUNLIGHT
 from verletcli.drawing.coverage import FULL, coverage
-from verletcli.drawing.owners import owners_of
+from verletcli.drawing.owners import Numbers, numbered, owners_of
 from verletcli.drawing.shapes import Picture, Sheet
-from verletcli.drawing.texels import Texels, between, faded, lay_over
+from verletcli.drawing.surfaces import BRIGHTEST, LIGHT, SHADE, SUN, Patched, Singles, Surface
+from verletcli.drawing.texels import Texels, faded, lay_over
 from verletcli.drawing.view import FINE, Integers, View
 from verletcli.maths.geometry import cell_corners, pairs
 from verletcli.maths.portable import Floats, spread
 from verletcli.running.compiled import compiled
 
-Singles = NDArray[np.float32]
-# What each point carries: its place across and down the sheet, from 0 to 1, and its light.
-ACROSS, DOWN, _LIGHT = range(3)
-# Gives one of those for each of some pixels.
-Values = Callable[[int], Singles]
-# Gives those pixels' colours under their light, which runs from -BRIGHTEST to BRIGHTEST.
-Surface = Callable[[Values, Integers], Texels]
-BRIGHTEST = 256
-
 _HALVES = [[0, 1, 2], [0, 2, 3]]
-_SUN, _SHADE = (np.uint32(int.from_bytes((*rgb, 255), "little")) for rgb in (SUNLIGHT, SHADOW))
 # So many pixels' working arrays fit in the processor's cache.
 _PIXELS_AT_ONCE = 16_000
 
@@ -50,24 +39,43 @@ def paint_surface(frame: Image.Image, shape: Sheet | Picture, surface: Surface, 
     planes = _planes(corners, areas, carried.reshape(-1, 3).T.take(triangles.T, axis=1))
     start, end = (points[ends] for ends in _rim(triangles, len(points)))
     left, right = box[0], box[2]
-    x = np.arange(left, right, dtype=np.float32)
     for top, bottom in view.bands(box[1], box[3]):
-        cover = coverage(start, end, (left, top, right, bottom))
-        owners = owners_of(corners, (left, top, right, bottom), cover)
-        layer, step = np.zeros(cover.shape, dtype=np.uint32), _PIXELS_AT_ONCE // len(x) + 1
-        for first in range(0, bottom - top, step):
-            strip = slice(first, first + step)
-            if not (used := np.flatnonzero(cover[strip].any(axis=0))).size:
-                continue
-            across = slice(used[0], used[-1] + 1)
-            y = np.arange(top, bottom, dtype=np.float32)[strip, None]
-            value = partial(_value, planes, owners[strip, across], x[across], y)
-            levels = np.rint(value(_LIGHT)).clip(-steps, steps) * np.float32(BRIGHTEST / steps)
-            layer[strip, across] = surface(value, levels.astype(np.int64))
-        layer *= cover > 0
-        edge = np.flatnonzero((cover > 0) & (cover < FULL))
-        layer.put(edge, faded(layer.take(edge), cover.take(edge).astype(np.uint32)))
+        band = left, top, right, bottom
+        cover, numbers = coverage(start, end, band), numbered(corners, band)
+        layer = _shaded(surface, planes, numbers, cover, (left, top), steps)
         lay_over(frame, layer, (left, top))
+
+
+def _shaded(
+    surface: Surface,
+    planes: Singles,
+    numbers: Numbers,
+    cover: NDArray[np.int16],
+    corner: tuple[int, int],
+    steps: int,
+) -> Texels:
+    layer = np.zeros(cover.shape, dtype=np.uint32)
+    if kernels := compiled("drawing"):
+        shade = kernels.shade_patches if isinstance(surface, Patched) else kernels.shade_texture
+        lamp = {"steps": steps, "a_step": BRIGHTEST / steps, "sun": SUN, "shade": SHADE}
+        shade(layer, planes, numbers, cover, *corner, lamp, *surface)
+        return layer
+    owners, (height, width) = owners_of(numbers, cover), cover.shape
+    x = np.arange(corner[0], corner[0] + width, dtype=np.float32)
+    y = np.arange(corner[1], corner[1] + height, dtype=np.float32)[:, None]
+    rows_at_once = _PIXELS_AT_ONCE // width + 1
+    for first in range(0, height, rows_at_once):
+        strip = slice(first, first + rows_at_once)
+        if not (used := np.flatnonzero(cover[strip].any(axis=0))).size:
+            continue
+        across = slice(used[0], used[-1] + 1)
+        value = partial(_value, planes, owners[strip, across], x[across], y[strip])
+        levels = np.rint(value(LIGHT)).clip(-steps, steps) * np.float32(BRIGHTEST / steps)
+        layer[strip, across] = surface.colours(value, levels.astype(np.int64))
+    layer *= cover > 0
+    edge = np.flatnonzero((cover > 0) & (cover < FULL))
+    layer.put(edge, faded(layer.take(edge), cover.take(edge).astype(np.uint32)))
+    return layer
 
 
 def _clockwise_halves(cells: Integers, points: Floats) -> tuple[Integers, Floats]:
@@ -101,11 +109,7 @@ def _planes(corners: Floats, areas: Floats, carried: Floats) -> Singles:
     return planes
 
 
-def _value(planes: Singles, owners: Integers, x: Singles, y: Singles, which: int) -> Singles:
-    if kernels := compiled("drawing"):
-        values = np.empty(owners.shape, dtype=np.float32)
-        kernels.read_planes(values, planes[which], owners, x, y)
-        return values
+def _value(planes: Singles, owners: Numbers, x: Singles, y: Singles, which: int) -> Singles:
     a, b, c = (numbers.take(owners, mode="clip") for numbers in planes[which])
     a *= x
     b *= y
@@ -113,10 +117,3 @@ def _value(planes: Singles, owners: Integers, x: Singles, y: Singles, which: int
     a += c
     value: Singles = a
     return value
-
-
-def lit(colours: Texels, light: Integers) -> Texels:
-    extreme = (light > 0) * (_SUN - _SHADE) + _SHADE
-    if colours.min() < 0xFF000000:
-        extreme = faded(extreme, (colours >> 24) + (colours >> 31))
-    return between(colours, extreme, np.abs(light).astype(np.uint32))

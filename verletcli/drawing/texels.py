@@ -4,6 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from verletcli.drawing.pillow_core import layer_on
+
 # Each holds red in its low byte, and its colours are multiplied by its alpha.
 Texels = NDArray[np.uint32]
 
@@ -39,5 +41,5 @@ def faded(texels: Texels, share: Texels) -> Texels:
 
 
 def lay_over(frame: Image.Image, texels: Texels, corner: tuple[int, int]) -> None:
-    layer = Image.frombuffer("RGBa", texels.shape[::-1], texels, "raw", "RGBa", 0, 1)
+    layer = layer_on(texels)
     frame.paste(layer, corner, layer)

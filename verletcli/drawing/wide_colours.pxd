@@ -16,3 +16,8 @@ cdef inline uint64_t widened(uint64_t colour) noexcept:
 cdef inline uint32_t narrowed(uint64_t colour) noexcept:
     colour = (colour | colour >> 8) & 0x0000FFFF0000FFFFULL
     return <uint32_t>(colour | colour >> 16)
+
+
+cdef inline uint64_t blended(uint64_t first, uint64_t second, uint64_t share) noexcept:
+    """The share is out of 256."""
+    return first * (256 - share) + second * share + HALVES >> 8 & LOW_BYTES

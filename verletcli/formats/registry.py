@@ -13,6 +13,8 @@ from verletcli.errors import VerletError, needs_extra
 from verletcli.formats.reading import Stored, warn_of_hdr
 from verletcli.formats.writing import Writer
 
+# From this many pixels, encoding takes longer than drawing.
+HD_VIDEO = 1280 * 720
 # Above this many pixels, each frame that an encoder holds costs tens of megabytes.
 LARGE_VIDEO = 1920 * 1200
 # Enough of a file to tell its format, and to hold an AVIF's description of its colours.

@@ -7,11 +7,12 @@ from typing import ClassVar
 
 import av
 import numpy as np
-from av.video.reformatter import ColorRange, Colorspace, Interpolation
+from av.video.reformatter import ColorRange
 from av.video.stream import VideoStream
 
+from verletcli.drawing.repacking import write_yuv420
 from verletcli.errors import VerletError
-from verletcli.formats.registry import LARGE_VIDEO
+from verletcli.formats.registry import HD_VIDEO, LARGE_VIDEO
 from verletcli.formats.sound_writer import SoundWriter
 from verletcli.formats.writing import Encoding, Writer
 from verletcli.images.pixels import Pixels
@@ -26,6 +27,7 @@ class _VideoWriter(Writer):
     container: ClassVar[tuple[str, dict[str, str]]]
     codec: ClassVar[tuple[str, dict[str, str]]]
     sound_codec: ClassVar[tuple[str, dict[str, str]]]
+    when_hd: ClassVar[dict[str, str]] = {}
     when_large: ClassVar[dict[str, str]] = {}
     # The constant rate factor by default, and at qualities 0 and 100.
     rate_factors: ClassVar[tuple[int, int, int]]
@@ -41,7 +43,10 @@ class _VideoWriter(Writer):
             # "bitexact" leaves out random identifiers, so that two runs give one file.
             self._file = av.open(f"file:{path}", "w", name, {**options, "fflags": "+bitexact"})
             name, options = self.codec
-            if encoding.size[0] * encoding.size[1] > LARGE_VIDEO:
+            area = encoding.size[0] * encoding.size[1]
+            if area >= HD_VIDEO:
+                options = options | self.when_hd
+            if is_large := area > LARGE_VIDEO:
                 options = options | self.when_large
             rate = encoding.fps.limit_denominator(1001)
             stream = self._file.add_stream(name, rate, {**options, "crf": str(factor)})
@@ -51,6 +56,8 @@ class _VideoWriter(Writer):
             context.width, context.height = (side + side % 2 for side in encoding.size)
             context.pix_fmt = "yuva420p" if encoding.alpha else "yuv420p"
             context.thread_count, context.bit_rate = _THREADS, 0
+            # The encoder then works on earlier frames while the next is drawn.
+            context.thread_type = "SLICE" if is_large else "AUTO"
             context.colorspace = context.color_primaries = _BT709
             context.color_trc, context.color_range = _SRGB_CURVE, ColorRange.MPEG
             self._stream = stream
@@ -61,12 +68,7 @@ class _VideoWriter(Writer):
         if height % 2 or width % 2:
             pixels = np.pad(pixels, ((0, height % 2), (0, width % 2), (0, 0)), mode="edge")
         with _encoding():
-            frame = av.VideoFrame.from_ndarray(pixels, format="rgba").reformat(
-                format=self._stream.codec_context.pix_fmt,
-                dst_colorspace=Colorspace.ITU709,
-                dst_color_range=ColorRange.MPEG,
-                interpolation=Interpolation.AREA,
-            )
+            frame = _video_frame(pixels, self.encoding.alpha)
             frame.pts = self._count
             self._file.mux(self._stream.encode(frame))
         self._count += 1
@@ -102,6 +104,15 @@ class Mp4Writer(_VideoWriter):
             "x264-params": "cpu-independent=1",
         },
     )
+    # Half the work for as small a file, and about 1 dB less in the worst frame. Drawn scenes have
+    # no fades or cuts to look for.
+    when_hd = {
+        "preset": "veryfast",
+        "motion-est": "dia",
+        "weightp": "none",
+        "b_strategy": "0",
+        "sc_threshold": "0",
+    }
     when_large = {"preset": "superfast", "tune": "zerolatency", "rc-lookahead": "0", "bf": "0"}
     rate_factors = (15, 45, 8)
     # By default FFmpeg swaps some bands for noise, which smears a knock and overshoots its peak.
@@ -113,6 +124,20 @@ class WebmWriter(_VideoWriter):
     codec = ("libvpx-vp9", {"cpu-used": "6", "deadline": "realtime", "lag-in-frames": "0"})
     rate_factors = (20, 63, 6)
     sound_codec = ("libopus", {"b": "160k"})
+
+
+def _video_frame(pixels: Pixels, has_alpha: bool) -> av.VideoFrame:
+    """FFmpeg's scaler takes several times as long, and its bits depend on the processor."""
+    height, width = pixels.shape[:2]
+    frame = av.VideoFrame(width, height, "yuva420p" if has_alpha else "yuv420p")
+    planes = [
+        np.frombuffer(plane, np.uint8).reshape(plane.height, -1)[:, : plane.width]
+        for plane in frame.planes
+    ]
+    write_yuv420(pixels, *planes[:3])
+    if has_alpha:
+        planes[3][:] = pixels[..., 3]
+    return frame
 
 
 @contextmanager
