@@ -29,5 +29,5 @@ def find_cover(
     for row in range(height):
         for at in range(width):
             inside += changes[row, at]
-            cover[row, at] = min(abs(inside), FINE * STEPS)
+            cover[row, at] = min(max(inside, -inside), FINE * STEPS)
         inside += changes[row, width] + changes[row, width + 1]

@@ -32,7 +32,8 @@ def paint_outlines(pixels: Pixels, shapes: Sequence[Shape], view: View) -> None:
     figures = figures_of(shapes, view)
     if kernels := compiled("drawing"):
         inks, alternates, *parts = figures
-        kernels.fill(packed(pixels), inks, alternates, kernels.edges_of(len(pixels) * FINE, *parts))
+        found = kernels.edges_of(len(pixels) * FINE, len(inks) - 1, *parts)
+        kernels.fill(packed(pixels), inks, alternates, found)
         return
     edges = edges_of(figures, view.size[1] * FINE)
     if not len(edges.x):

@@ -4,7 +4,7 @@ import numpy as np
 
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
-from verletcli.drawing.bits cimport highest_bit, lowest_bit
+from verletcli.drawing.bits cimport lowest_bit
 from verletcli.drawing.edges cimport FINE, STEPS, Edge, right_of_disc, step_on, straight_edge
 from verletcli.drawing.wide_colours cimport HALVES, LOW_BYTES, narrowed, widened
 
@@ -12,33 +12,30 @@ EDGE = np.dtype("f8,f8,f8,f8,i4,i4,i4,i4")
 
 
 cdef struct Pile:
-    # The figures that lie on a piece of a row, as a bit for each. A bit of `pages` says that a word
-    # of those is not 0, and a bit of `books` says that of a word of `pages`. So the top figure is
-    # found with no search, and no branch for the processor to guess wrongly.
+    # The figures that lie on a piece of a row, as a bit for each, from the one drawn last. A bit of
+    # `pages` says that a word of those is not 0. So the top figure is found with hardly a branch
+    # for the processor to guess wrongly. The last figure is the frame, which is always there.
     uint64_t* figures
     uint64_t* pages
-    uint64_t* books
-    Py_ssize_t last_book
+    # No word of `pages` before this one has a bit set.
+    Py_ssize_t first_page
 
 
 cdef inline void set_bit(uint64_t* words, Py_ssize_t place, uint64_t is_set) noexcept:
     words[place >> 6] = words[place >> 6] & ~(1ULL << (place & 63)) | is_set << (place & 63)
 
 
-cdef inline void set_in_pile(Pile pile, Py_ssize_t figure, uint64_t is_inside) noexcept:
+cdef inline void set_in_pile(Pile* pile, Py_ssize_t figure, uint64_t is_inside) noexcept:
     set_bit(pile.figures, figure, is_inside)
     set_bit(pile.pages, figure >> 6, pile.figures[figure >> 6] != 0)
-    set_bit(pile.books, figure >> 12, pile.pages[figure >> 12] != 0)
+    pile.first_page = min(pile.first_page, figure >> 12)
 
 
-cdef inline Py_ssize_t top_of(Pile pile) noexcept:
-    """Figure 0 is the frame itself, and is always there."""
-    cdef Py_ssize_t place = pile.last_book
-    while not pile.books[place]:
-        place -= 1
-    place = place << 6 | highest_bit(pile.books[place])
-    place = place << 6 | highest_bit(pile.pages[place])
-    return place << 6 | highest_bit(pile.figures[place])
+cdef inline Py_ssize_t top_of(Pile* pile) noexcept:
+    while not pile.pages[pile.first_page]:
+        pile.first_page += 1
+    cdef Py_ssize_t word = pile.first_page << 6 | lowest_bit(pile.pages[pile.first_page])
+    return word << 6 | lowest_bit(pile.figures[word])
 
 
 cdef inline uint64_t over_255(uint64_t sums) noexcept:
@@ -47,21 +44,21 @@ cdef inline uint64_t over_255(uint64_t sums) noexcept:
 
 
 cdef uint64_t seen_through(
-    Pile pile, uint64_t[::1] colours, int32_t[::1] clearness, int32_t[::1] lifted
+    Pile pile, const uint64_t* colours, const int32_t* clearness, int32_t* lifted
 ) noexcept:
     """Lifts figures off the pile down to one that is opaque, and blends each as it goes back."""
-    cdef Py_ssize_t figure = top_of(pile), depth = 0
+    cdef Py_ssize_t figure = top_of(&pile), depth = 0
     while clearness[figure]:
         lifted[depth], depth = figure, depth + 1
-        set_in_pile(pile, figure, 0)
-        figure = top_of(pile)
+        set_in_pile(&pile, figure, 0)
+        figure = top_of(&pile)
     cdef uint64_t colour = colours[figure], clear
     while depth:
         depth -= 1
         figure = lifted[depth]
         clear = clearness[figure]
         colour = over_255(colour * clear + colours[figure] * (255 - clear))
-        set_in_pile(pile, figure, 1)
+        set_in_pile(&pile, figure, 1)
     return colour
 
 
@@ -91,7 +88,7 @@ cdef inline void merge(
         keys[count + added] = new[added]
 
 
-cdef inline void lay_over(
+cdef void lay_over(
     uint32_t[:, ::1] frame, Py_ssize_t row, uint64_t[::1] changes, uint64_t[::1] changed
 ) noexcept:
     """Adds up the changes along a row of pixels, and clears them. Each has a bit in `changed`."""
@@ -118,13 +115,14 @@ cdef inline void lay_over(
 
 def edges_of(
     Py_ssize_t rows,
+    Py_ssize_t last,
     const double[:, :] discs,
     const int64_t[:] disc_figures,
     const double[:, :] corners,
     const int64_t[:] sides,
     const int64_t[:] outline_figures,
 ):
-    """Their figures are counted from 1."""
+    """Their figures are numbered from the `last` one drawn."""
     found = np.empty(len(corners) + 2 * len(discs), EDGE)
     cdef Edge[::1] edges = found
     cdef Py_ssize_t outline, at, after, first = 0, count = 0
@@ -134,12 +132,12 @@ def edges_of(
             edges[count] = straight_edge(
                 corners[at, 0], corners[at, 1], corners[after, 0], corners[after, 1], rows
             )
-            edges[count].figure = outline_figures[outline] + 1
+            edges[count].figure = last - outline_figures[outline]
             count += edges[count].top < edges[count].bottom
         first += sides[outline]
     for at in range(discs.shape[0]):
         edges[count] = right_of_disc(discs[at, 0], discs[at, 1], discs[at, 2], rows)
-        edges[count].figure = disc_figures[at] + 1
+        edges[count].figure = last - disc_figures[at]
         edges[count + 1] = edges[count]
         edges[count + 1].slope, edges[count + 1].winding = -edges[count].slope, 1
         count += 2 * (edges[count].top < edges[count].bottom)
@@ -158,8 +156,8 @@ def fill(
     cdef int32_t[::1] counts = np.zeros(figures, np.int32), rules = np.empty(figures, np.int32)
     cdef int32_t[::1] clearness = np.zeros(figures, np.int32), lifted = np.empty(figures, np.int32)
     cdef uint64_t[::1] colours = np.zeros(figures, np.uint64)
-    cdef uint64_t[:, ::1] bits = np.zeros((3, figures // 64 + 1), np.uint64)
-    cdef Pile pile = Pile(&bits[0, 0], &bits[1, 0], &bits[2, 0], figures >> 18)
+    cdef uint64_t[:, ::1] bits = np.zeros((2, figures // 64 + 1), np.uint64)
+    cdef Pile pile = Pile(&bits[0, 0], &bits[1, 0], 0)
     cdef uint64_t[::1] changes = np.zeros(width + 2, np.uint64)
     cdef uint64_t[::1] changed = np.zeros((width + 1) // 64 + 1, np.uint64)
     cdef Py_ssize_t row, at, to, edge, own, step, pixel, count = 0, kept, added
@@ -167,10 +165,11 @@ def fill(
     cdef uint64_t colour = 0, change, later
     cdef double length = width * STEPS
 
-    set_in_pile(pile, 0, 1)
-    for own in range(1, figures):
-        colours[own] = widened(inks[own - 1] | 0xFF000000U)
-        clearness[own], rules[own] = 255 - (inks[own - 1] >> 24), alternates[own - 1] * 2 - 1
+    set_in_pile(&pile, figures - 1, 1)
+    for own in range(figures - 1):
+        at = figures - 2 - own
+        colours[own] = widened(inks[at] | 0xFF000000U)
+        clearness[own], rules[own] = 255 - (inks[at] >> 24), alternates[at] * 2 - 1
     for edge in range(edges.shape[0]):
         chain[edge], starting[edges[edge].top] = starting[edges[edge].top], edge
 
@@ -196,10 +195,10 @@ def fill(
             edge, step = keys[at] & 0xFFFFFFFFU, keys[at] >> 32
             own = edges[edge].figure
             counts[own] += edges[edge].winding
-            set_in_pile(pile, own, counts[own] & rules[own] != 0)
-            own = top_of(pile)
+            set_in_pile(&pile, own, counts[own] & rules[own] != 0)
+            own = top_of(&pile)
             if clearness[own]:
-                change = seen_through(pile, colours, clearness, lifted) - colour
+                change = seen_through(pile, &colours[0], &clearness[0], &lifted[0]) - colour
             else:
                 change = colours[own] - colour
             colour, later, pixel = colour + change, change * (step & STEPS - 1), step // STEPS

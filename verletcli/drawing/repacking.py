@@ -29,8 +29,8 @@ def without_alpha(pixels: Pixels) -> Pixels:
 def write_yuv420(pixels: Pixels, luma: Plane, blueness: Plane, redness: Plane) -> None:
     """The frame's sides must be even. The last two planes have the mean of each 2x2 block."""
     if kernels := compiled("drawing"):
-        weights = np.array((_LUMA, _BLUENESS, _REDNESS), dtype=np.int32)
-        kernels.write_yuv420(packed(pixels).view(np.uint64), luma, blueness, redness, weights)
+        matrix = np.array((_LUMA, _BLUENESS, _REDNESS), dtype=np.int32)
+        kernels.write_yuv420(packed(pixels).view(np.uint64), luma, blueness, redness, matrix)
         return
     for blocks in slabs(blueness):
         rows = slice(2 * blocks.start, 2 * blocks.stop)

@@ -131,7 +131,7 @@ def _video_frame(pixels: Pixels, has_alpha: bool) -> av.VideoFrame:
     height, width = pixels.shape[:2]
     frame = av.VideoFrame(width, height, "yuva420p" if has_alpha else "yuv420p")
     planes = [
-        np.frombuffer(plane, np.uint8).reshape(plane.height, -1)[:, : plane.width]
+        np.asarray(memoryview(plane)).reshape(plane.height, -1)[:, : plane.width]
         for plane in frame.planes
     ]
     write_yuv420(pixels, *planes[:3])

@@ -46,14 +46,15 @@ def scene_shapes(
     for sensor in (solid for solid in shown if extra_of(solid, "sensor")):
         yield from sensor_shapes(sensor, palette)
     shown = [solid for solid in shown if not extra_of(solid, "sensor")]
-    for fluid in (body for body in bodies if isinstance(body, Fluid) and body.points.size):
+    others = [body for body in bodies if not isinstance(body, Solid)]
+    for fluid in (body for body in others if isinstance(body, Fluid) and body.points.size):
         blue = palette.of(fluid.colour, _WATER)
         clear, rim, gloss = fade(blue, 0.8), shade(blue, 0.55), shade(blue, 0.9)
         yield Liquid(fluid.points, fluid.spacing * 2.1, clear, rim, gloss)
     yield from fixtures([solid for solid in shown if is_immovable(solid)], palette)
     for joint in joints:
         yield from joint_shapes(joint, palette)
-    for mesh in (body for body in bodies if isinstance(body, Mesh)):
+    for mesh in (body for body in others if isinstance(body, Mesh)):
         if seen is None or _overlaps(seen, mesh):
             yield from _mesh(mesh, palette)
     teeth = toothed_balls([j for j in joints if isinstance(j, Gear) and palette.shows(j.colour)])
@@ -66,7 +67,7 @@ def scene_shapes(
 
         yield from printed_shapes(printed)
     yield from fastenings(joints, palette)
-    for water in (body for body in bodies if isinstance(body, Water)):
+    for water in (body for body in others if isinstance(body, Water)):
         yield from _water(water, scene, palette, seen)
 
 
@@ -78,11 +79,13 @@ def _is_printed(body: Solid | Mesh | Fluid | Water) -> bool:
 def solid_paints(scene: Scene, palette: Palette) -> dict[int, Colour]:
     """By their ids. Each loose solid with no colour takes the next of a cycle."""
     paints, turn = {}, 0
+    cycle = [palette.of(None, themed) for themed in CYCLE]
     for solid, passed in zip(scene.solids, turns_passed(scene), strict=True):
         turn += passed
-        takes_turn = solid.colour is None and not (is_immovable(solid) or extra_of(solid, "sensor"))
-        usual = CYCLE[turn % len(CYCLE)] if takes_turn else palette.named["fixture"]
-        paints[id(solid)], turn = palette.of(solid.colour, usual), turn + takes_turn
+        if solid.colour is None and not (is_immovable(solid) or extra_of(solid, "sensor")):
+            paints[id(solid)], turn = cycle[turn % len(cycle)], turn + 1
+        else:
+            paints[id(solid)] = palette.of(solid.colour, palette.named["fixture"])
     return paints
 
 

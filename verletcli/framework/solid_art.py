@@ -43,14 +43,13 @@ def solid_shapes(
     """
     paints = _each(colours, len(bodies))
     stripes = shades(paints, 0.3) if marks is None else _each(marks, len(bodies))
-    is_round = np.array([geometry_of(solid).is_ball for solid in bodies], dtype=bool)
-    is_box = np.array([geometry_of(solid).is_box for solid in bodies], dtype=bool)
+    geometries = list(map(geometry_of, bodies))
+    is_round = np.array([geometry.is_ball for geometry in geometries], dtype=bool)
+    is_box = np.array([geometry.is_box for geometry in geometries], dtype=bool)
     poses = np.array([(solid.x, solid.y, solid.angle) for solid in bodies]).reshape(-1, 3)
-    halves = np.array(
-        [(geometry_of(solid).half_width, geometry_of(solid).half_height) for solid in bodies]
-    )
+    halves = np.array([(geometry.half_width, geometry.half_height) for geometry in geometries])
     for index in np.flatnonzero(~is_round & ~is_box).tolist():
-        if figures := geometry_of(bodies[index]).figures:
+        if figures := geometries[index].figures:
             yield from figure_shapes(bodies[index], [paints[index]] * len(figures))
         else:
             yield from _polygon(bodies[index], paints[index])
@@ -86,8 +85,8 @@ def _boxes(poses: Floats, halves: Floats, paints: Paints) -> Iterator[Shape]:
     bevels = np.minimum(halves.min(axis=1) * 0.2, 3.0)
 
     def outlines(inset: float) -> Floats:
-        sizes = np.column_stack((halves - bevels[:, None] * inset, bevels * (1.2 - 0.5 * inset)))
-        return turned(np.array([rounded_box(*size) for size in sizes.tolist()]), c, s) + centres
+        boxes = rounded_box(*(halves.T - bevels * inset), bevels * (1.2 - 0.5 * inset))
+        return turned(boxes, c, s) + centres
 
     towards = TO_LIGHT * bevels[:, None, None]
     yield Polygon(outlines(0), shades(paints, -0.28))

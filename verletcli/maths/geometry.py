@@ -67,15 +67,18 @@ def unit_circle(count: int) -> Floats:
     return points
 
 
-@lru_cache(maxsize=1024)
-def rounded_box(half_width: float, half_height: float, radius: float) -> Floats:
-    """The outline of a box about the origin, with rounded corners."""
+def rounded_box(half_width: ArrayLike, half_height: ArrayLike, radius: ArrayLike) -> Floats:
+    """The outline of a box about the origin, with rounded corners. Given arrays, one for each."""
+    corner = pairs(half_width, half_height)[..., None, :]
+    arc = corner - np.asarray(radius)[..., None, None] * _corner_insets()
+    half = np.concatenate((arc, arc[..., ::-1, :] * (-1.0, 1.0)), axis=-2)
+    return np.concatenate((half, -half), axis=-2)
+
+
+@lru_cache(maxsize=1)
+def _corner_insets() -> Floats:
     angles = spread(0, PI / 2, 5)
-    arc = pairs(half_width - radius * (1 - cos(angles)), half_height - radius * (1 - sin(angles)))
-    half = np.concatenate((arc, arc[::-1] * (-1.0, 1.0)))
-    points = np.concatenate((half, -half))
-    points.flags.writeable = False
-    return points
+    return pairs(1 - cos(angles), 1 - sin(angles))
 
 
 def turned(points: Floats, cosine: ArrayLike, sine: ArrayLike) -> Floats:
