@@ -14,6 +14,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+from full_hd import hd, peer_hd, uhd
 from live import megabytes_by_minute, responsiveness
 from rigid import pile, pyramid, race, swarm
 from tables import print_misses, row, table, verdict
@@ -221,7 +222,7 @@ SECTIONS = {
     section.__name__: section
     for section in (
         *(render, gif, interpreted, measure, play, endurance, page, audit),
-        *(video, rigid, attraction, links, scale, memory),
+        *(peer_hd, hd, uhd, video, rigid, attraction, links, scale, memory),
     )
 }
 

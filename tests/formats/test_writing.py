@@ -175,3 +175,16 @@ def test_the_wide_steps_of_a_large_gradient_do_not_use_up_a_gifs_palette():
     verletcli.render("flag", "flag.gif", size="1600x1000", duration=0.4)
     flags = re.findall(rb"(?s)\x21\xf9\x04.{4}\x00\x2c.{8}(.)", Path("flag.gif").read_bytes())
     assert flags == [b"\0"] * 12
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("size", ["1281x723", "720x1280"])
+def test_hd_video_is_true_to_its_frames_and_the_same_for_any_jobs(size):
+    options = {"size": size, "duration": 0.3, "start": 1, "fps": 60}
+    for jobs in (1, 2):
+        verletcli.render("collide", f"{jobs}.mp4", jobs=jobs, **options)
+    assert Path("1.mp4").read_bytes() == Path("2.mp4").read_bytes()
+    pairs = zip(verletcli.Clip("1.mp4", fps=60), verletcli.Clip("collide", **options), strict=True)
+    for got, true in pairs:
+        error = np.square(got[: true.shape[0], : true.shape[1]] - true.astype(float)).mean()
+        assert 10 * np.log10(255**2 / error) > 38

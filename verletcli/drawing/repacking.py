@@ -27,18 +27,19 @@ def without_alpha(pixels: Pixels) -> Pixels:
 
 
 def write_yuv420(pixels: Pixels, luma: Plane, blueness: Plane, redness: Plane) -> None:
-    """The frame's sides must be even. The last two planes have the mean of each 2x2 block."""
+    """The last two planes get the mean of each 2x2 block. Their rows may have room to spare."""
     if kernels := compiled("drawing"):
         matrix = np.array((_LUMA, _BLUENESS, _REDNESS), dtype=np.int32)
         kernels.write_yuv420(packed(pixels).view(np.uint64), luma, blueness, redness, matrix)
         return
+    width = pixels.shape[1]
     for blocks in slabs(blueness):
         rows = slice(2 * blocks.start, 2 * blocks.stop)
         rgb = [pixels[rows, :, channel].astype(np.int32) for channel in range(3)]
-        luma[rows] = (_weighted(rgb, _LUMA) + (1 << 15) >> 16) + 16
+        luma[rows, :width] = (_weighted(rgb, _LUMA) + (1 << 15) >> 16) + 16
         sums = [tall[:, ::2] + tall[:, 1::2] for tall in (one[::2] + one[1::2] for one in rgb)]
         for plane, weights in ((blueness, _BLUENESS), (redness, _REDNESS)):
-            plane[blocks] = (_weighted(sums, weights) + (1 << 17) >> 18) + 128
+            plane[blocks, : width // 2] = (_weighted(sums, weights) + (1 << 17) >> 18) + 128
 
 
 def _weighted(rgb: list[NDArray[np.int32]], weights: tuple[int, int, int]) -> NDArray[np.int32]:

@@ -130,13 +130,10 @@ def _video_frame(pixels: Pixels, has_alpha: bool) -> av.VideoFrame:
     """FFmpeg's scaler takes several times as long, and its bits depend on the processor."""
     height, width = pixels.shape[:2]
     frame = av.VideoFrame(width, height, "yuva420p" if has_alpha else "yuv420p")
-    planes = [
-        np.asarray(memoryview(plane)).reshape(plane.height, -1)[:, : plane.width]
-        for plane in frame.planes
-    ]
+    planes = [np.asarray(memoryview(plane)).reshape(plane.height, -1) for plane in frame.planes]
     write_yuv420(pixels, *planes[:3])
     if has_alpha:
-        planes[3][:] = pixels[..., 3]
+        planes[3][:, :width] = pixels[..., 3]
     return frame
 
 
