@@ -1,9 +1,10 @@
-"""Regenerates every picture in the README and the docs."""
+"""Regenerates the named pictures of the README and the docs, or all of them."""
 
 import os
 import shutil
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 from playwright.sync_api import expect, sync_playwright
@@ -12,6 +13,12 @@ import verletcli
 from verletcli.boards.registry import source_file
 
 SMALL = {"size": "256x160", "fps": 16}
+STARTERS = "wrecker", "hammock", "galton", "pendulum", "car", "machine", "orbits", "projectile"
+SWEEPS = (
+    ("rope", "passes", [3, 8], "stretch", {"duration": 2.8}),
+    ("collide", "restitution", [0.5, 0.85], "energy", {"duration": 3, "demo": False}),
+    ("flag", "wind", [0.6, 1.4], "tail_speed", {"duration": 2}),
+)
 
 
 def picture_of_play():
@@ -32,38 +39,27 @@ def picture_of_play():
         play.terminate()
 
 
+def pictures():
+    """Each one's name, and the function that draws it."""
+    clips = {board["name"]: (board["name"], SMALL) for board in verletcli.list_boards()}
+    clips |= {name: (source_file(name), SMALL) for name in STARTERS}
+    clips |= {name: (f"../../examples/{name}.py", SMALL) for name in ("bridge", "smash")}
+    clips |= {
+        "curtain": ("curtain", SMALL | {"fps": 12.5}),
+        "escape": (source_file("escape"), {"field": "450x800", "size": "180x320", "fps": 16}),
+        "slope": ("../../examples/slope.py", {"fps": 16}),
+        "logo-shatter": ("logo", {"set": {"style": "shatter"}, "size": "400x250", "fps": 20}),
+    }
+    for name, (source, options) in clips.items():
+        yield name, partial(verletcli.render, source, f"{name}.gif", **options)
+    for board, name, choices, stat, run in SWEEPS:
+        files = {"out": f"{name}.gif", "plot": (stat, f"{name}.png")}
+        yield name, partial(verletcli.sweep, board, name, choices, **files, **run, **SMALL)
+    yield "play", picture_of_play
+
+
 if __name__ == "__main__":
     os.chdir(Path(__file__).resolve().parents[1] / "docs" / "gallery")
-    for board in (board["name"] for board in verletcli.list_boards()):
-        verletcli.render(board, **SMALL | ({"fps": 12.5} if board == "curtain" else {}))
-    for starter in (
-        "wrecker",
-        "hammock",
-        "galton",
-        "pendulum",
-        "car",
-        "machine",
-        "orbits",
-        "projectile",
-    ):
-        verletcli.render(source_file(starter), f"{starter}.gif", **SMALL)
-    verletcli.render(source_file("escape"), "escape.gif", field="450x800", size="180x320", fps=16)
-    for example in ("bridge", "smash"):
-        verletcli.render(f"../../examples/{example}.py", **SMALL)
-    verletcli.render("../../examples/slope.py", fps=16)
-    verletcli.render("logo", "logo-shatter.gif", set={"style": "shatter"}, size="400x250", fps=20)
-    for board, name, choices, stat, run in (
-        ("rope", "passes", [3, 8], "stretch", {"duration": 2.8}),
-        ("collide", "restitution", [0.5, 0.85], "energy", {"duration": 3, "demo": False}),
-        ("flag", "wind", [0.6, 1.4], "tail_speed", {"duration": 2}),
-    ):
-        verletcli.sweep(
-            board,
-            name,
-            choices,
-            out=f"{name}.gif",
-            plot=(stat, f"{name}.png"),
-            **run,
-            **SMALL,
-        )
-    picture_of_play()
+    drawers = dict(pictures())
+    for name in sys.argv[1:] or drawers:
+        drawers[name]()
