@@ -1,6 +1,8 @@
 """A picture, cut out along its outline to make bodies."""
 
+import math
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -11,6 +13,7 @@ from verletcli.checks import limits
 from verletcli.drawing.artwork import find_artwork
 from verletcli.drawing.stencil import Stencil
 from verletcli.errors import VerletError, notice, quoted
+from verletcli.framework.cutouts.bursting import burst, give_way
 from verletcli.framework.cutouts.jellies import convex_hull, lattice, skin_weights
 from verletcli.framework.cutouts.prints import RigidPrint, SoftPrint
 from verletcli.framework.cutouts.shards import shattered
@@ -23,7 +26,9 @@ from verletcli.maths.portable import Floats, total
 from verletcli.maths.regions import Bitmap
 from verletcli.physics import checking
 from verletcli.physics.bodies.mesh import Fabric, Mesh
-from verletcli.physics.bodies.solids import Solid
+from verletcli.physics.bodies.solids import Solid, geometry_of, in_field
+from verletcli.physics.scene import Scene
+from verletcli.physics.stepping.readings import Hit
 
 # It is a PNG, because an SVG's pixels are not promised to be the same on every machine.
 OWN_MARK = Path(__file__).with_name("mark.png")
@@ -63,6 +68,8 @@ class Cutout:
         self._unit = min(room[0] / width, room[1] / height)
         self._origin = middle - np.array((x + width / 2, y + height / 2)) * self._unit
         self.size = width * self._unit, height * self._unit
+        # Each solid that `shatter` may break, and the parts that are in it.
+        self._breakable: list[tuple[Solid, list[Part]]] = []
         enlargement = self._unit * self._tracing.whole.scale
         if file and enlargement > _MOST_ENLARGEMENT and not is_svg(path):
             notice(
@@ -79,13 +86,16 @@ class Cutout:
         """
         parts = self._tracing.parts
         if not joined:
-            return [self._printed(self._solid(part, material), part.stencil) for part in parts]
+            solids = [self._printed(self._solid(part, material), part.stencil) for part in parts]
+            self._breakable += [(solid, [part]) for solid, part in zip(solids, parts, strict=True)]
+            return solids
         pieces = [self._solid(part, {}) for part in parts]
         # A fixed solid turns about the place that it is given, so that must be its middle.
         x, y = self._centre.tolist()
         for piece in pieces:
             piece.x, piece.y = piece.x - x, piece.y - y
         solid = Solid(x, y, parts=pieces, **_unturned(material))
+        self._breakable.append((solid, parts))
         return [self._printed(solid, self._tracing.whole)]
 
     def shards(self, count: int = 40, *, seed: int = 0, **material: Any) -> list[Solid]:
@@ -96,9 +106,51 @@ class Cutout:
             seed: Another number gives other cracks.
             **material: Arguments for each `Solid`, such as `density`, `restitution` and `friction`.
         """
-        parts, solids = self._tracing.parts, []
-        count = checking.count(count, "the count of shards", 1, limits.SHARDS)
-        random = Generator(checking.count(seed, "seed", 0, 2**32))
+        return self._shards(self._tracing.parts, *_cracking(count, seed), material)
+
+    def shatter(self, scene: Scene, hit: Hit, count: int = 40, *, seed: int = 0) -> list[Solid]:
+        """If a hit is on one of its `solids`, swaps that for shards which burst from the hit.
+
+        It returns the shards. Any other hit, such as one on a shard, changes nothing.
+
+        Args:
+            scene: The scene that the solid is in.
+            hit: One of that scene's `hits`.
+            count: About how many shards to make of the solid.
+            seed: Another number gives other cracks.
+        """
+        if not (isinstance(scene, Scene) and isinstance(hit, Hit)):
+            raise TypeError(
+                "shatter() takes a scene and one of its hits, as in shatter(scene, hit)"
+            )
+        count, random = _cracking(count, seed)
+        struck = [
+            (solid, parts)
+            for solid, parts in self._breakable
+            if (solid is hit.a or solid is hit.b) and solid in scene.solids
+        ]
+        if struck:
+            give_way(struck[0][0], hit)
+        added = []
+        for solid, parts in struck:
+            shards = self._shards(parts, count, random, _material_of(solid))
+            self._move_onto(solid, shards)
+            burst(solid, shards, hit, random)
+            scene.remove(solid)
+            added += [scene.add(shard) for shard in shards]
+        return added
+
+    def _move_onto(self, solid: Solid, shards: list[Solid]) -> None:
+        """From where the cutout was made, to where that solid has the picture now."""
+        shift = vars(solid)["_cutout_print"].origin - self._origin
+        for shard in shards:
+            shard.x, shard.y = in_field(solid, shift + np.array((shard.x, shard.y))).tolist()
+            shard.angle = solid.angle
+
+    def _shards(
+        self, parts: Sequence[Part], count: int, random: Generator, material: dict[str, Any]
+    ) -> list[Solid]:
+        solids = []
         for part, shards in zip(parts, shattered(parts, count, random), strict=True):
             # A copy, which tells these shards from those of another call.
             whole = part.stencil.narrowed(part.stencil.mask)
@@ -166,6 +218,17 @@ class Cutout:
         origin = self._origin - (solid.x, solid.y)
         vars(solid)["_cutout_print"] = RigidPrint(stencil, self._unit, origin, whole, shards)
         return solid
+
+
+def _cracking(count: int, seed: int) -> tuple[int, Generator]:
+    count = checking.count(count, "the count of shards", 1, limits.SHARDS)
+    return count, Generator(checking.count(seed, "seed", 0, 2**32))
+
+
+def _material_of(solid: Solid) -> dict[str, Any]:
+    density = solid.mass / geometry_of(solid).area if solid.mass < math.inf else 1.0
+    kept = {name: getattr(solid, name) for name in ("restitution", "friction", "colour", "group")}
+    return kept | {"density": density}
 
 
 def _unturned(material: dict[str, Any]) -> dict[str, Any]:
