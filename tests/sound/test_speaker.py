@@ -19,10 +19,10 @@ from hearing import (
     rally,
     throw,
 )
-from helpers import hashes
+from helpers import hashes, points
 
 import verletcli
-from verletcli.kit import Board, Real, Speaker
+from verletcli.kit import Board, Real, Scene, Solid, Speaker
 
 
 @pytest.mark.parametrize(
@@ -81,6 +81,9 @@ def test_sounds_change_no_state_and_no_file_is_read_without_them():
     ("slip", "problem"),
     [
         (lambda speaker: speaker.note("H4"), "a letter and an octave.*not 'H4'"),
+        (lambda speaker: speaker.note(None), "a note's name, such as 'C4', or .* hertz, not None"),
+        (lambda _: Speaker().note("C4"), r"not on the board.*self\.add\(Speaker\(\)\)"),
+        (lambda speaker: speaker.knock((0, 0), 9), "takes a solid"),
         (lambda speaker: speaker.note(0), "hertz must be .* from 16 to 16000"),
         (lambda speaker: speaker.note("C4", volume=float("nan")), "volume must be"),
         (lambda speaker: speaker.note("C4", delay=-1), "delay must be"),
@@ -174,3 +177,68 @@ def test_a_clip_cannot_replace_a_file_that_it_plays():
     with pytest.raises(verletcli.VerletError, match=r"song\.mp4"):
         verletcli.render(board, "song.mp4", sound=True, duration=0.5, **TINY)
     assert Path("song.mp4").read_bytes() == song
+
+
+def ringing(scene, sound):
+    class Ringing(Board):
+        def build(self):
+            self.scene, self.speaker = self.add(scene), self.add(Speaker(knocks=0))
+
+        def step(self):
+            super().step()
+            for hit in self.scene.hits:
+                sound(self.speaker, hit)
+
+    return mixed(Ringing)
+
+
+@pytest.mark.filterwarnings("ignore:the sound track is silent")
+@pytest.mark.parametrize(("how", "what"), [("note", "C5"), ("play", Path("a.wav"))])
+def test_bodies_at_rest_play_nothing_but_a_slow_entry_to_a_sensor_does(how, what):
+    write_wav("a.wav", [np.sin(np.arange(9000) / 10)])
+    resting, entering = Scene(walls=(0, 0, 640, 400)), Scene(walls=(0, 0, 640, 400), damping=1)
+    for n in range(6):
+        resting.add(Solid(100 + 100 * (n % 3), 380 - 40 * (n // 3), size=(40, 40)))
+    entering.add(Solid(300, 390, size=(20, 20), friction=0)).vx = 25
+    entering.add(Solid(330, 390, size=(20, 20), fixed=True, sensor=True))
+    quiet, loud = (
+        ringing(scene, lambda speaker, hit: getattr(speaker, how)(what, hit))
+        for scene in (resting, entering)
+    )
+    assert not quiet.any()
+    assert onsets(loud) == pytest.approx([0.4], abs=0.02)
+
+
+def test_a_knock_by_hand_is_that_of_a_real_hit():
+    real = mixed(throw(restitution=0), field="640x400")
+    ball = Solid(320, 384, radius=16)
+    by_hand = mixed(board_that(lambda speaker: speaker.knock(ball, 400), lambda: Scene(gravity=0)))
+    assert pitch(by_hand) == pytest.approx(pitch(real), abs=2)
+    assert loudness(by_hand) == pytest.approx(loudness(real), rel=0.2)
+
+
+def test_the_quietest_speaker_sets_the_knocks():
+    class Two(Board):
+        def build(self):
+            for each in (throw(), Speaker(knocks=0.5), Speaker(knocks=2)):
+                self.add(each)
+
+    assert np.array_equal(mixed(Two), mixed(board_that(id, throw, 0.5)))
+
+
+@pytest.mark.parametrize(
+    ("board", "options"), [("logo", {}), ("title", {"text": "jump\\nq"})], ids=["logo", "title"]
+)
+def test_each_piece_that_is_landed_by_hand_is_heard_and_then_all_is_quiet(board, options):
+    falls = np.diff(points(board, set=options, duration=2.3)[..., 1], axis=0)
+    landings = (np.argmax((falls[:-1] > 4) & (falls[1:] < 0), axis=0) + 1) / 60
+    samples = mixed(board, set=options, duration=2.3)
+    assert landings.max() > 0.2
+    for time in landings[landings > 0.2]:
+        assert np.abs(during(samples, time - 0.02, time + 0.04)).max() > 0.1
+    assert np.abs(during(samples, 2.2, 2.3)).max() < 0.005
+
+
+def test_the_logo_is_heard_as_it_bursts_and_as_its_jelly_lands():
+    assert onsets(mixed("logo", set={"style": "shatter"}))[0] == pytest.approx(0.15, abs=0.02)
+    assert 0.8 < onsets(mixed("logo", set={"style": "jelly"}))[0] < 1

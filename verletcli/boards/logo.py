@@ -12,6 +12,7 @@ from verletcli.kit import (
     Real,
     Scene,
     Solid,
+    Speaker,
     Whole,
     hypot,
     mean,
@@ -174,6 +175,8 @@ class Drop(Style):
         """Bounces at its own level, and from the first bounce a spring rocks it upright."""
         pose, velocity, dt = piece.pose, piece.velocity, self.board.dt
         if pose[1] + velocity[1] * dt > piece.home[1] and velocity[1] > 0:
+            # Less the speed that it gains in a step of lying still.
+            self.board.speaker.knock(piece.solid, max(velocity[1] - self.pull() * dt, 0))
             pose[1], velocity[1] = piece.home[1], -self.BOUNCE * velocity[1]
         if velocity[1] < 0 or velocity[2]:
             rate, ratio = self.ROCKING, self.ROCKING_DAMPING
@@ -187,6 +190,8 @@ class Shatter(Style):
     gathers_at = 1.9
     # In slow motion, so that the shards can be followed.
     weight = 0.4
+    # How many of the shards are heard as it bursts.
+    CRACKS = 6
     pieces: list[Piece]
 
     def __init__(self, board: "Logo") -> None:
@@ -206,6 +211,8 @@ class Shatter(Style):
             for piece, (strength, spin) in zip(self.pieces, self.throws, strict=True):
                 vx, vy = (piece.home[:2] - board.centre) * rate * strength
                 piece.put(piece.pose, np.array((1.3 * vx, 0.7 * vy - self.leap(0.09), spin)))
+            for piece in self.pieces[:: math.ceil(len(self.pieces) / self.CRACKS)]:
+                board.speaker.knock(piece.solid, self.leap(0.3))
 
 
 class Jelly(Style):
@@ -290,6 +297,7 @@ class Logo(Board):
     def build(self) -> None:
         # A fixed rate, since the scene would take very many substeps for the sake of a hairline.
         self.scene = self.add(Scene(gravity=0, substep_rate=480))
+        self.speaker = self.add(Speaker())
         self.centre = np.array((self.width / 2, MIDDLE * self.height))
         self.cutout = Cutout(self.image, self.centre, (WIDEST * self.width, TALLEST * self.height))
         self.film = STYLES[self.style](self)

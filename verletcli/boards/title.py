@@ -17,6 +17,7 @@ from verletcli.kit import (
     Real,
     Scene,
     Shape,
+    Speaker,
     Text,
     VerletError,
     cos,
@@ -69,8 +70,8 @@ class State(Enum):
 class Block:
     """A letter as a solid, with a place in the title. A pose is an x, a y and an angle."""
 
-    def __init__(self, letter: Letter, scene: Scene) -> None:
-        self.scene = scene
+    def __init__(self, letter: Letter, scene: Scene, speaker: Speaker) -> None:
+        self.scene, self.speaker = scene, speaker
         self.solid = scene.add(letter.solid(restitution=0.3, friction=0.5, group=IN_ORDER))
         self.home = self.pose
         offset = np.array((letter.x, letter.y)) - self.home[:2]
@@ -137,6 +138,8 @@ class Block:
         pull = ROCKING * (ROCKING * (self.home - pose) - 2 * ROCKING_DAMPING * velocity)
         velocity += pull * (dt, 0, dt)
         if pose[1] > self.home[1]:
+            # Less the speed that it gains in a step of lying still.
+            self.speaker.knock(self.solid, max(velocity[1] - self.scene.gravity * dt, 0))
             pose[1], velocity[1] = self.home[1], -BOUNCE * abs(velocity[1])
         self.put(pose, velocity)
         is_down = self.home[1] - pose[1] < 1 and abs(velocity[1]) < self.scene.gravity / 20
@@ -180,7 +183,8 @@ class Title(Board):
     def build(self) -> None:
         self.scene = self.add(Scene(gravity=self.scaled_gravity()))
         self.typeface = self.chosen_font()
-        self.blocks = [Block(letter, self.scene) for letter in self.typeset()]
+        speaker = self.add(Speaker())
+        self.blocks = [Block(letter, self.scene, speaker) for letter in self.typeset()]
         self.scene.walls = (0, -self.height, self.width - THICKNESS * self.type_size, self.floor)
         for order, block in enumerate(sorted(self.blocks, key=lambda each: each.home[0])):
             block.entry = self.entrance(block, order)

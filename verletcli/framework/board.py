@@ -14,7 +14,7 @@ from verletcli.errors import VerletError, quoted
 from verletcli.framework import parameters
 from verletcli.framework.parameters import Parameter
 from verletcli.framework.scene_art import scene_shapes
-from verletcli.framework.showing.base import Onlooker
+from verletcli.framework.showing.base import Onlooker, join
 from verletcli.framework.showing.camera import seen_box, view_of
 from verletcli.maths.generator import Generator
 from verletcli.maths.portable import Floats, total
@@ -118,6 +118,7 @@ class Board(ABC):
         """
         if isinstance(body, Onlooker):
             self._onlookers = [*self._onlookers, body]
+            join(body)
             return body
         if isinstance(body, Solid | Fluid | Water):
             raise TypeError(f"add a {type(body).__name__} to a Scene, and the scene to the board")

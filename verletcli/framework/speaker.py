@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from verletcli.checks import limits
 from verletcli.errors import quoted
 from verletcli.framework.showing.base import Onlooker
-from verletcli.physics.bodies.solids import Solid
+from verletcli.physics.bodies.solids import Solid, is_immovable
 from verletcli.physics.checking import number, place
 from verletcli.physics.stepping.readings import Hit
 from verletcli.sound.pitches import hertz_of
@@ -24,7 +24,8 @@ _LOUDEST = 4
 class Cue(NamedTuple):
     """A sound that a board has asked for."""
 
-    sound: Tone | Path | str
+    # None is the knock of its hit.
+    sound: Tone | Path | str | None
     hit: Hit | None
     # In the world. None is the middle of the picture.
     place: tuple[float, float] | None
@@ -44,6 +45,7 @@ class Speaker(Onlooker):
         self.knocks = number(knocks, "knocks", 0, _LOUDEST)
         self._asked: list[Cue] = []
         self._played: list[Cue] = []
+        self._is_on_a_board = False
 
     def note(
         self,
@@ -57,8 +59,9 @@ class Speaker(Onlooker):
 
         Args:
             pitch: A name such as "C4", "F#5" or "Bb3", or a frequency in hertz.
-            at: One of the scene's `hits`, whose place and exact moment it takes. It may also be a
-                solid or an (x, y). By default it sounds in the middle, at the board's `time`.
+            at: One of the scene's `hits`, whose place and exact moment it takes. It is silent if
+                those bodies only rest on each other. It may also be a solid or an (x, y). By
+                default it sounds in the middle, at the board's `time`.
             volume: How loud it is, from 0 to 4.
             delay: How many seconds later it sounds.
         """
@@ -84,15 +87,33 @@ class Speaker(Onlooker):
             raise TypeError(f"play() takes the path of a sound file, not {quoted(file)}")
         self._ask(file if isinstance(file, str) else Path(file), at, volume, delay)
 
+    def knock(self, solid: Solid, speed: float) -> None:
+        """Sounds a solid as if it had hit a wall, for a board that stops or bounces it by hand.
+
+        Args:
+            solid: The solid, which gives the knock its pitch and its place.
+            speed: How fast it struck, in pixels a second. The sign does not matter.
+        """
+        if not isinstance(solid, Solid):
+            raise TypeError(f"knock() takes a solid, not {quoted(solid)}")
+        speed = abs(number(speed, "speed"))
+        impulse = 0.0 if is_immovable(solid) else solid.mass * speed
+        self._ask(None, Hit(solid, None, solid.x, solid.y, speed, impulse, 0.0), 1.0, 0.0)
+
     def _ask(
         self,
-        sound: Tone | Path | str,
+        sound: Tone | Path | str | None,
         at: Hit | Solid | ArrayLike | None,
         volume: float,
         delay: float,
     ) -> None:
-        remedy = "play fewer, and see that the Speaker was passed to the board's add()"
-        limits.refuse_over(len(self._asked) + 1, limits.SOUNDS_A_STEP, "sounds in a step", remedy)
+        if not self._is_on_a_board:
+            raise ValueError(
+                "this Speaker is not on the board, so it cannot be heard; "
+                "make it with self.speaker = self.add(Speaker())"
+            )
+        asked = len(self._asked) + 1
+        limits.refuse_over(asked, limits.SOUNDS_A_STEP, "sounds in a step", "play fewer")
         where: tuple[float, float] | None
         if isinstance(at, Hit | Solid):
             where = at.x, at.y
@@ -101,6 +122,9 @@ class Speaker(Onlooker):
         hit = at if isinstance(at, Hit) else None
         volume, delay = number(volume, "volume", 0, _LOUDEST), number(delay, "delay", 0)
         self._asked.append(Cue(sound, hit, where, volume, delay))
+
+    def _join(self) -> None:
+        self._is_on_a_board = True
 
     def _watch(self, board: "Board") -> None:
         number(self.knocks, "knocks", 0, _LOUDEST)

@@ -31,9 +31,9 @@ class Knock(NamedTuple):
 
 def knock_of(hit: Hit, gravity: float) -> Knock | None:
     """None if it makes no sound."""
-    speed = hit.speed - max(math.sqrt(2 * gravity * _SILENT_FALL), _SILENT_SPEED)
+    speed = hit.speed - _jostling_speed(gravity)
     bodies = [hit.a] if hit.b is None else [hit.a, hit.b]
-    if speed <= 0 or any(isinstance(body, Solid) and extra_of(body, "sensor") for body in bodies):
+    if speed <= 0 or _is_sensed(hit):
         return None
     hardness = speed / _HARD_SPEED * _heft(hit)
     volume = hardness / math.sqrt(1 + hardness * hardness)
@@ -42,6 +42,21 @@ def knock_of(hit: Hit, gravity: float) -> Knock | None:
     return Knock(
         Tone(_timbre(bodies), in_tune(clamp(hertz, _LOWEST, _HIGHEST)), brightness), volume
     )
+
+
+def firmness_of(hit: Hit, gravity: float) -> float:
+    """The share of its volume that a note has there: 0 for bodies at rest, and 1 for a real hit."""
+    # Nothing settles on a sensor, so even a slow entry is meant.
+    least = _jostling_speed(0 if _is_sensed(hit) else gravity)
+    return clamp(hit.speed / least - 1, 0, 1)
+
+
+def _jostling_speed(gravity: float) -> float:
+    return max(math.sqrt(2 * gravity * _SILENT_FALL), _SILENT_SPEED)
+
+
+def _is_sensed(hit: Hit) -> bool:
+    return any(isinstance(body, Solid) and extra_of(body, "sensor") for body in (hit.a, hit.b))
 
 
 def _heft(hit: Hit) -> float:

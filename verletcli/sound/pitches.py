@@ -1,6 +1,7 @@
 """The frequencies of notes."""
 
 import re
+from numbers import Real
 
 from verletcli.errors import quoted
 from verletcli.maths.portable import exp, log
@@ -18,8 +19,12 @@ _PENTATONIC = (0, 2, 4, 7, 9, 12)
 
 
 def hertz_of(pitch: object) -> float:
-    if not isinstance(pitch, str):
+    if isinstance(pitch, Real):
         return number(pitch, "a pitch in hertz", _LOWEST, _HIGHEST)
+    if not isinstance(pitch, str):
+        raise ValueError(
+            f"a pitch is a note's name, such as 'C4', or a number of hertz, not {quoted(pitch)}"
+        )
     if not (name := _NAME.fullmatch(pitch)):
         raise ValueError(
             f"a note is a letter and an octave from 0 to 8, as in 'C4', 'F#5' or 'Bb3', "

@@ -11,7 +11,7 @@ from verletcli.framework.speaker import speakers_of, take_cues
 from verletcli.maths.portable import hypot, total
 from verletcli.physics.scene import Scene, gravity_of, readings_of, report_steps
 from verletcli.physics.stepping.readings import Hit
-from verletcli.sound.knocks import knock_of
+from verletcli.sound.knocks import firmness_of, knock_of
 from verletcli.sound.mixer import Mixer
 from verletcli.sound.placing import sides_for
 from verletcli.sound.samples import RATE, Recording, Sound
@@ -45,15 +45,12 @@ class Listener:
         if self.run.is_rewinding and not self._was_rewinding:
             self._mixer.hush(round(began * self._samples_a_step))
         self._was_rewinding = self.run.is_rewinding
-        knocks = min((speaker.knocks for speaker in speakers_of(self.run.board)), default=1.0)
         moments: dict[int, float] = {}
         for scene in scenes_of(self.run.board):
             gravity = hypot(*gravity_of(scene))
             for hit, share in _timed(self._taken[id(scene)]):
                 moments[id(hit)] = began + share
-                if knocks and (knock := knock_of(hit, gravity)):
-                    volume = _KNOCK_PEAK * knocks * knock.volume
-                    self._add(knock.tone, began + share, (hit.x, hit.y), volume)
+                self._add_knock(hit, began + share, gravity)
         self._hear_speakers(began, moments)
         self._await_steps()
 
@@ -74,13 +71,22 @@ class Listener:
 
     def _hear_speakers(self, now: float, moments: dict[int, float]) -> None:
         """`moments` has the time of each hit by its id. Both are counted in steps."""
+        gravity = max((hypot(*gravity_of(each)) for each in scenes_of(self.run.board)), default=0)
         for speaker in speakers_of(self.run.board):
             for sound, hit, place, volume, delay in take_cues(speaker):
                 moment = moments.get(id(hit), now) + delay / self.run.board.dt
+                share = firmness_of(hit, gravity) if hit else 1.0
                 if isinstance(sound, Tone):
-                    self._add(sound, moment, place, _NOTE_PEAK * volume)
-                else:
-                    self._add(self._recording(sound), moment, place, _FILE_PEAK * volume)
+                    self._add(sound, moment, place, _NOTE_PEAK * volume * share)
+                elif sound is not None:
+                    self._add(self._recording(sound), moment, place, _FILE_PEAK * volume * share)
+                elif hit:
+                    self._add_knock(hit, moment, gravity)
+
+    def _add_knock(self, hit: Hit, moment: float, gravity: float) -> None:
+        knocks = min((speaker.knocks for speaker in speakers_of(self.run.board)), default=1.0)
+        if knocks and (knock := knock_of(hit, gravity)):
+            self._add(knock.tone, moment, (hit.x, hit.y), _KNOCK_PEAK * knocks * knock.volume)
 
     def _add(
         self, sound: Sound, moment: float, place: tuple[float, float] | None, volume: float

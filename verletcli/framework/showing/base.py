@@ -19,6 +19,9 @@ class Onlooker:
     # All that it remembers, which a rewind puts back. It is replaced and never changed in place.
     _memory: Floats = np.empty(0)
 
+    def _join(self) -> None:
+        """Called as it is added to a board."""
+
     def _watch(self, board: "Board") -> None:
         """Called when the board has been built, and after each step."""
 
@@ -29,6 +32,10 @@ class Onlooker:
     def _in_front(self, board: "Board", view: Transform) -> Iterable[Shape]:
         """Shapes in the field, over the board's own."""
         return ()
+
+
+def join(onlooker: Onlooker) -> None:
+    onlooker._join()
 
 
 def watch(onlooker: Onlooker, board: "Board") -> None:
