@@ -33,6 +33,7 @@ def momentum(solids):
     return np.sum([(solid.mass * solid.vx, solid.mass * solid.vy) for solid in solids], axis=0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fixed", [False, True])
 @pytest.mark.parametrize("mark", ["tile", "glow"])
 def test_the_shards_start_where_the_solid_is_now_and_are_made_of_it(mark, fixed):

@@ -230,8 +230,9 @@ def test_the_quietest_speaker_sets_the_knocks():
     ("board", "options"), [("logo", {}), ("title", {"text": "jump\\nq"})], ids=["logo", "title"]
 )
 def test_each_piece_that_is_landed_by_hand_is_heard_and_then_all_is_quiet(board, options):
-    falls = np.diff(points(board, set=options, duration=2.3)[..., 1], axis=0)
-    landings = (np.argmax((falls[:-1] > 4) & (falls[1:] < 0), axis=0) + 1) / 60
+    levels = points(board, set=options, duration=2.3)[..., 1]
+    falls, is_in_sight = np.diff(levels, axis=0), levels[1:-1] < 400
+    landings = (np.argmax((falls[:-1] > 4) & (falls[1:] < 0) & is_in_sight, axis=0) + 1) / 60
     samples = mixed(board, set=options, duration=2.3)
     assert landings.max() > 0.2
     for time in landings[landings > 0.2]:

@@ -13,8 +13,8 @@ from verletcli.physics.stepping.readings import Hit
 
 # A thing that breaks gives way, so this share of the hit's impulse is taken back.
 _GIVING_WAY = 0.7
-# The share of the hit's energy that throws the shards apart.
-_BURSTING = 0.6
+# The share of the hit's energy that throws the shards apart. More would make new energy.
+_BURSTING = 0.4
 # Shares of the hit's speed: the least and the most at which the shards part, on the whole.
 _SLOWEST, _FASTEST = 0.1, 0.7
 # In the field: how far each way a surface is felt, to find which way it faces.
