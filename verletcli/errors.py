@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 
 _LONGEST_QUOTE = 80
+_MOST_NAMED = 20
 _noted: ContextVar[list[str] | None] = ContextVar("noted", default=None)
 
 
@@ -63,6 +64,12 @@ def quoted(value: object) -> str:
     if len(text) > _LONGEST_QUOTE or "array(" in text:
         return f"a {type(value).__name__}"
     return text
+
+
+def named_characters(characters: str) -> str:
+    names = ", ".join(f"{c} (U+{ord(c):04X})" for c in characters[:_MOST_NAMED])
+    more = len(characters) - _MOST_NAMED
+    return f"{names} and {more} more" if more > 0 else names
 
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> VerletError:

@@ -157,6 +157,66 @@ def test_text_is_drawn_in_our_font_with_advice(text):
     assert ours.any()
 
 
+def words(text):
+    return svg(f'<text y="99" font-family="Space Mono">{text}</text>')
+
+
+@pytest.mark.parametrize(
+    ("content", "warning"),
+    [
+        (words("Zoe نور"), "'Zoe نور' in .* mixes scripts"),
+        (words("Zoe <tspan>कृष्ण</tspan>"), "mixes scripts"),
+        (words("कृष्ण ∇"), "mixes scripts or fonts"),
+        (words("李 Жюль"), r"has 李 \(U\+674E\), so"),
+        (words("李"), "has 李"),
+        (svg('<text y="99">Hi</text>'), "names no font, so it is drawn in Space Mono"),
+    ],
+)
+def test_text_that_may_come_out_wrong_says_why(content, warning):
+    with pytest.warns(VerletWarning, match=warning):
+        read_still(saved(content))
+
+
+@pytest.mark.parametrize("text", ["Zoë", "Жюль 2026!", "نور", "कृष्ण", "Hi<title>李</title>"])
+def test_text_in_one_script_gets_no_warning(text):
+    assert read_still(saved(words(text))).any()
+
+
+def square(attributes, style=""):
+    return svg(f'<style>{style}</style><g><rect width="200" height="200" {attributes}/></g>')
+
+
+@pytest.mark.parametrize(
+    ("content", "colour"),
+    [
+        (square('class="a"', ":root{--c:red}.a{fill:var(--c)}"), RED),
+        (square('fill="var(--a)"', "svg{--a: var(--b); /* --b: tan; */ --b: blue}"), BLUE),
+        (square('style="fill:var(--none, var(--nor, rgb(0, 0, 255)))"'), BLUE),
+        (square('style="--c:blue" fill="var(--c)"', ":root{--c:red}"), BLUE),
+        (square("", ":root{--c:red}@media (a:b){:root{--c:blue}}rect{fill:var(--c)}"), RED),
+        (square('fill="oklch(62.8% .2577 29.23)"'), RED),
+        (square("", ":root{--h:240}rect{fill:hwb(var(--h) 0% 0%)}"), BLUE),
+        (square('fill="rgb(0 0 255 / 20%)"'), (0, 0, 255, 51)),
+    ],
+)
+def test_variables_and_modern_colours_are_drawn(content, colour):
+    assert tuple(read_still(saved(content))[100, 100]) == colour
+
+
+@pytest.mark.parametrize(
+    ("content", "warning"),
+    [
+        (square('fill="var(--c)"'), r"var\(--c\)', which it gives no value"),
+        (square('fill="var(--c)"', ":root{--c:var(--c)}"), "gives no value"),
+        (square("", ".a{--c:red}.b{--c:blue}rect{fill:var(--c)}"), "--c several values"),
+        (square('fill="color-mix(in srgb, red, blue)"'), "color-mix.*cannot be read"),
+    ],
+)
+def test_a_colour_that_cannot_be_drawn_is_named(content, warning):
+    with pytest.warns(VerletWarning, match=warning):
+        read_still(saved(content))
+
+
 def huge_png():
     header = b"IHDR" + struct.pack(">IIBBBBB", 9000, 9000, 8, 6, 0, 0, 0)
     chunks = (
@@ -179,6 +239,7 @@ BAD = {
     "copies": (svg('<rect id="g0"/>' + COPIES), "100,000 elements"),
     "entities": (f'<!DOCTYPE svg [<!ENTITY e0 "ha">{ENTITIES}]>' + svg("&e10;"), "well-formed"),
     "outer entity": ('<!DOCTYPE svg [<!ENTITY e SYSTEM "a.txt">]>' + svg("&e;"), "well-formed"),
+    "variables": (square('fill="var(--a)"', "*{--a:" + "var(--a)" * 3000 + "}"), "CSS variables"),
     "packed spaces": (gzip.compress(b" " * 17_000_000, 1), "16,000,000 bytes"),
     "packed badly": (gzip.compress(PLAIN.encode())[:-20], "truncated or damaged"),
     "holds a vast png": (svg(image_of(embedded("png", huge_png()))), "embedded.*over the limit"),

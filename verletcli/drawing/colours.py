@@ -12,6 +12,7 @@ from PIL import ImageColor
 
 from verletcli.checks import values
 from verletcli.errors import VerletError, quoted, unknown
+from verletcli.images.modern_colours import modern_colour
 from verletcli.images.pixels import RGBA
 
 Colour = RGBA
@@ -61,7 +62,7 @@ def parse_colour(value: object, what: str = "a colour") -> Colour:
     text = str(value).strip().lower()
     if text in ("transparent", "none"):
         return CLEAR
-    if (colour := _classic(text, what) or _modern(text)) is None:
+    if (colour := _classic(text, what) or modern_colour(text)) is None:
         raise VerletError(
             f"{what} must be a CSS colour, such as '#10141f' or navy, not {quoted(value)}"
         )
@@ -84,20 +85,6 @@ def _classic(text: str, what: str) -> Colour | None:
             if min(red, green, blue) >= 0 and max(red, green, blue, alpha) <= 255:
                 return red, green, blue, alpha if opacity is None else round(opacity * 255)
     return None
-
-
-@lru_cache(maxsize=1024)
-def _modern(text: str) -> Colour | None:
-    """The rest of CSS Color 4. As in browsers, what lies outside sRGB is clipped to it."""
-    from coloraide import Color
-
-    try:
-        colour = Color(text).convert("srgb").clip()
-        channels = (*colour.coords(nans=False), colour.alpha(nans=False))
-        red, green, blue, alpha = (int(channel * 255 + 0.5) for channel in channels)
-    except (ValueError, OverflowError):
-        return None
-    return red, green, blue, alpha
 
 
 def to_hex(colour: Colour) -> str:

@@ -17,7 +17,8 @@ from verletcli.checks import limits
 from verletcli.checks.values import Size
 from verletcli.errors import VerletError, notice
 from verletcli.images.pixels import Pixels, bounds
-from verletcli.images.svg_document import FAMILY, read_document
+from verletcli.images.svg_document import read_document
+from verletcli.images.svg_text import FAMILY
 from verletcli.images.typefaces import BUILT_IN, FALLBACKS, file_of
 
 # Left, top, width and height, in the pixels of the SVG's own size.

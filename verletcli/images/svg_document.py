@@ -15,8 +15,8 @@ from xml.etree.ElementTree import Element
 from verletcli.checks import limits
 from verletcli.errors import VerletError, quoted
 from verletcli.images.stills import GZIP_SIGNATURE, open_image
-
-FAMILY = "Space Mono"
+from verletcli.images.svg_styles import make_styles_plain
+from verletcli.images.svg_text import text_notices
 
 _SVG = "{http://www.w3.org/2000/svg}"
 _DATA_URL = re.compile(r"\s*data:([^,#]*),(.*)", re.DOTALL | re.IGNORECASE | re.ASCII)
@@ -39,16 +39,8 @@ def read_document(file: Path) -> tuple[Element, list[str]]:
             f"{file} links to {quoted(links[0])}, which is left out because an SVG may load "
             "nothing else; embed it in the SVG"
         )
-    if _has_text_in_other_fonts(root):
-        notices.append(
-            f"the text in {file} is drawn in {FAMILY} and not in its own font; "
-            "convert the text to outlines (paths) in your editor"
-        )
-    if any(_name(element) == "flowRoot" and _has_words(element) for element in root.iter()):
-        notices.append(
-            f"the flowed text in {file} is left out; convert it to outlines (paths) in your editor"
-        )
-    return root, notices
+    notices += make_styles_plain(root, file)
+    return root, [*notices, *text_notices(root, file)]
 
 
 def _content(file: Path) -> bytes:
@@ -134,18 +126,3 @@ def _check_embedded(kind: str, payload: str, file: Path) -> None:
     else:
         with open_image(BytesIO(data), name):
             pass
-
-
-def _has_words(element: Element) -> bool:
-    return bool("".join(element.itertext()).strip())
-
-
-def _has_text_in_other_fonts(root: Element) -> bool:
-    if not any(_name(element) == "text" and _has_words(element) for element in root.iter()):
-        return False
-    families = [element.attrib["font-family"] for element in root.findall(".//*[@font-family]")]
-    families += [root.attrib["font-family"]] if "font-family" in root.attrib else []
-    for element in root.iter():
-        styles = element.get("style", "") + ";" + (element.text or "") * (_name(element) == "style")
-        families += re.findall(r"font(?:-family)?\s*:([^;}]*)", styles)
-    return not families or any(FAMILY not in family.split(",")[0] for family in families)
