@@ -8,14 +8,14 @@ import numpy as np
 import pytest
 from helpers import ROOT, frame, simulation
 from marks import MARKS, save_mark, svg
-from PIL import Image
+from PIL import Image, ImageDraw
 
 from verletcli import VerletError, VerletWarning
 from verletcli.drawing.raster import Canvas
 from verletcli.framework.cutouts.cutout import OWN_MARK
 from verletcli.framework.scene_art import scene_shapes
 from verletcli.images.stills import first_picture
-from verletcli.kit import Cutout, Scene, pairs
+from verletcli.kit import Cutout, Scene, Solid, letters, pairs
 
 pytestmark = pytest.mark.filterwarnings("ignore:icon.png is drawn")
 
@@ -128,6 +128,46 @@ def test_the_paper_of_a_jpeg_goes_and_leaves_no_pale_fringe():
     pixels = drawn(scene_of(on_white))
     palest = pixels[..., :3].min(axis=2) * pixels[..., 3] / 255
     assert np.count_nonzero(palest > 150) < 20
+
+
+def test_a_rough_jpeg_keeps_no_white_in_its_inner_corners():
+    page = Image.new("RGB", (1600, 1600), "white")
+    pen = ImageDraw.Draw(page)
+    pen.ellipse((100, 100, 1500, 1500), fill="#d22")
+    for n in range(7):
+        pen.polygon([(400, 400 + 117 * n), (1200, 410 + 113 * n), (420, 480 + 117 * n)], "white")
+    page.reduce(4).save("rough.jpg", quality=70)
+    pixels = drawn(scene_of(Cutout("rough.jpg", (100, 100), 190).solids()))
+    assert (pixels[..., :3].min(axis=2) * pixels[..., 3] / 255).max() < 150
+
+
+def test_pale_ink_beside_dark_ink_is_not_taken_for_paper():
+    page = Image.new("RGB", (400, 400), "white")
+    ImageDraw.Draw(page).rectangle((20, 20, 380, 380), "#fbeedc", "black", 8)
+    page.save("framed.png")
+    pixels = drawn(scene_of(Cutout("framed.png", (100, 100), 190).solids()))
+    assert pixels[14:-14, 14:-14, 3].min() == 255
+
+
+def test_a_translucent_solid_is_as_clear_with_holes_or_parts_as_without():
+    square, paint = np.array([(-80, -80), (80, -80), (80, 80), (-80, 80)]), "#ffffff60"
+    parts = [Solid(x, 0, size=(60, 160)) for x in (-50, 50)]
+    for shape in (
+        {"corners": square},
+        {"corners": square, "holes": [square / 4]},
+        {"parts": parts},
+    ):
+        assert drawn(scene_of([Solid(100, 100, colour=paint, **shape)]))[200, 100, 3] == 0x60
+
+
+def test_a_scene_says_how_to_add_what_makes_bodies():
+    for thing, advice in (
+        (target().solids(), "for body in bodies"),
+        (target(), r"cutout\.solids\(\)"),
+        (letters("a", (0, 0), 9)[0], r"letter\.solid\(\)"),
+    ):
+        with pytest.raises(TypeError, match=advice):
+            Scene().add(thing)
 
 
 def test_margins_are_left_out():

@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from verletcli.errors import VerletError
 from verletcli.images.pixels import Pixels, bounds
 from verletcli.images.stills import read_still, svg_at
-from verletcli.maths.regions import widened
+from verletcli.maths.regions import Bitmap, labelled, widened
 
 RGB = tuple[int, int, int]
 
@@ -23,6 +24,8 @@ _NOISE, _TINT = 14, 28
 _BARE = 0.6
 # In pixels: how far the paper's colour can bleed into the ink, and a JPEG's ripples reach.
 _BLEED, _RINGING = 2, 10
+# In pixels: how far the paper is followed into a corner where a JPEG has stained it.
+_STAIN = 6
 
 
 class Artwork(NamedTuple):
@@ -107,7 +110,23 @@ def _without_paper(pixels: Pixels, paper: RGB) -> Pixels:
     # The ripples are in proportion to the edge that causes them.
     noise = np.maximum(widened(strongest, _RINGING) // 5, _NOISE)
     cover = np.clip(255 * (distance - noise) // np.maximum(strongest - 2 * noise, 1), 0, 255)
-    is_inside = ~widened(distance <= _NOISE, _BLEED)
+    is_inside = ~widened(_bare_paper(distance, noise, strongest), _BLEED)
     alpha = np.where(is_inside, alpha, np.minimum(cover, alpha))[..., None]
     colours = np.clip(ink + (sheet * alpha + 127) // 255, 0, alpha)
     return np.dstack((colours, alpha)).astype(np.uint8)
+
+
+def _bare_paper(
+    distance: NDArray[np.int32], noise: NDArray[np.int32], strongest: NDArray[np.int32]
+) -> Bitmap:
+    """With the slits and corners that lead off it, which a JPEG stains with the ink around them."""
+    is_clean, is_pale = distance <= _NOISE, distance <= noise
+    # A pale area that is broader than a slit may be ink.
+    is_broad = widened(~widened(~is_pale, _BLEED + 1), _BLEED + 1)
+    slits = labelled(is_pale & ~is_broad)
+    is_open = np.bincount(slits[widened(is_clean)], minlength=int(slits.max()) + 1) > 0
+    is_paper: Bitmap = is_clean | (is_open[slits] & (slits > 0))
+    is_stained = is_pale | (distance <= strongest // 2)
+    for _ in range(_STAIN):
+        is_paper = widened(is_paper) & is_stained
+    return is_paper

@@ -122,17 +122,33 @@ def keyhole(rings: Sequence[Floats]) -> Floats:
 
 
 def figure_shapes(solid: Solid, paints: Sequence[ArrayLike]) -> Iterator[Shape]:
-    """Bevelled as boxes are. It is drawn layer by layer, so parts that overlap merge."""
+    """Bevelled as boxes are. It is drawn layer by layer, so parts that overlap merge.
+
+    Layers would show through each other, so a translucent part is one face with a lit rim.
+    """
     figures = geometry_of(solid).figures
     placed = [[in_field(solid, ring) for ring in figure.rings] for figure in figures]
     for depth, shift, tone in ((0, 0, -0.28), (0.45, 0.45, 0.35), (0.9, 0, 0)):
         for figure, rings, paint in zip(figures, placed, paints, strict=True):
             bevel = min(figure.half_thickness * 0.3, 3.0)
-            outline = keyhole([inset(ring, bevel * depth) for ring in rings])
-            yield Polygon(outline + TO_LIGHT * bevel * shift, shades(paint, tone))
+            if np.asarray(paint)[3] == 255:
+                outline = keyhole([inset(ring, bevel * depth) for ring in rings])
+                yield Polygon(outline + TO_LIGHT * bevel * shift, shades(paint, tone))
+            elif not tone:
+                yield Polygon(keyhole(rings), shades(paint, 0))
+                yield from (
+                    _rim(ring, min(figure.half_thickness * 0.2, 2.5), paint) for ring in rings
+                )
     for figure, rings, paint in zip(figures, placed, paints, strict=True):
         if len(rings) == 2 and len(rings[0]) == len(rings[1]) and geometry_of(solid).curves:
             # Rivets show that a ring turns.
             every = np.arange(5) * len(rings[0]) // 5
             middles = (rings[0][every] + rings[1][-1 - (every - 1) % len(rings[1])]) / 2
             yield Circle(middles, min(figure.half_thickness * 0.4, 3), shades(paint, -0.28))
+
+
+def _rim(ring: Floats, depth: float, paint: ArrayLike) -> Shape:
+    outward, face = normals(rolled(ring, 1) - ring), inset(ring, depth)
+    facing = outward[:, 0] * TO_LIGHT[0] + outward[:, 1] * TO_LIGHT[1]
+    facets = np.stack((ring, rolled(ring, 1), rolled(face, 1), face), axis=1)
+    return Polygon(facets, shades(paint, np.round(facing * 3) / 9))

@@ -221,7 +221,7 @@ class Scene(Body, Joining, Watched):
         if not isinstance(body, Solid | Mesh | Fluid | Water):
             raise TypeError(
                 f"a scene takes a Solid, a Mesh, a Fluid or Water, not {type(body).__name__}; "
-                "give a camera or an overlay to the board's own add()"
+                f"{_advice_on_adding(body)}"
             )
         if host_of(body):
             raise ValueError(f"this {type(body).__name__.lower()} is already in a scene")
@@ -520,6 +520,16 @@ def make_ready(scene: Scene) -> None:
 
 def wake_all(scene: Scene) -> None:
     scene._stepper.wake_all()
+
+
+def _advice_on_adding(thing: object) -> str:
+    if hasattr(thing, "__iter__") and not isinstance(thing, str):
+        return "add them one at a time, as in `for body in bodies: scene.add(body)`"
+    # By name, since the physics does not know these classes.
+    return {
+        "Letter": "add its solid, as in `scene.add(letter.solid())`",
+        "Cutout": "add its solids, as in `for solid in cutout.solids(): scene.add(solid)`",
+    }.get(type(thing).__name__, "give a camera or an overlay to the board's own add()")
 
 
 def _checked_walls(walls: Walls | None) -> Walls | None:
