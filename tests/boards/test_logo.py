@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from helpers import decoded, frame, hashes, lines, points
-from marks import MARKS, save_mark
+from marks import MARKS, save_mark, svg
 from stress import stays_bounded, wild_options
 
 import verletcli
@@ -49,6 +49,29 @@ def test_each_mark_looks_right_or_says_what_to_change(mark, style):
 @pytest.mark.parametrize("remedy", [{"theme": "light"}, {"background": "transparent"}])
 def test_a_dark_logo_gets_no_warning_where_it_can_be_seen(remedy):
     assert frame("logo", set={"image": save_mark("dark")}, size="160x100", **remedy).any()
+
+
+@pytest.mark.parametrize(
+    ("inks", "given", "advice"),
+    [
+        (["#111", "red"], "", "--theme light"),
+        (["#111", "white"], "", "--background gray"),
+        (["#111", "white"], "--theme light", "--background gray"),
+        (["#111", "red"], "--background black", "--background white"),
+    ],
+)
+def test_the_advice_for_a_hidden_logo_helps(cli, inks, given, advice):
+    discs = (f'<circle cx="{50 + 99 * n}" cy="99" r="40" fill="{c}"/>' for n, c in enumerate(inks))
+    Path("a.svg").write_text(svg("".join(discs)))
+    still = "render logo --set image=a.svg --at 0 --size 160x100 --out a.png"
+    assert cli(f"{still} {given}").err.endswith(f"; use {advice}\n")
+    assert not cli(f"{still} {advice}").err
+
+
+def test_a_wisp_of_shadow_need_not_be_seen(cli):
+    wisp = '<rect x="190" y="90" width="2" height="30" opacity="0.2"/>'
+    Path("a.svg").write_text(svg(f'<circle cx="90" cy="99" r="80" fill="red"/>{wisp}'))
+    assert not cli("render logo --set image=a.svg --at 0 --size 160x100 --out a.png").err
 
 
 @every_style

@@ -22,8 +22,10 @@ from verletcli.kit import (
     Sprite,
     glyph_outline,
     headings,
+    letters,
     text_size,
     typed_lines,
+    wrapped,
 )
 
 BLACK, WHITE = (0, 0, 0, 255), (255, 255, 255, 255)
@@ -241,3 +243,29 @@ def test_translucent_letters_are_translucent(opacity, angle):
 
 def test_a_doubled_backslash_shows_the_break_as_typed():
     assert typed_lines(r"C:\\new\nline \t") == [r"C:\new", r"line \t"]
+
+
+def test_a_bare_string_is_wrapped_as_a_line():
+    assert wrapped("Hello there", 100, 20) == ["Hello", "there"]
+    assert wrapped("Hi\nyou", 100, 20) == ["Hi", "you"]
+
+
+@pytest.mark.parametrize(
+    ("line", "seen"),
+    [
+        ("نور Zoe!", "!Zoe"),
+        ("نور 2026!", "!2026"),
+        ("Zoe نور!", "رون!"),
+        ("\u2067نور\u2069 Zoe!", "Zoe!"),
+    ],
+)
+def test_a_wrapped_line_keeps_its_direction(line, seen):
+    _, last = wrapped([line], 1, 20)
+    assert "".join(letter.text for letter in letters(last, (0, 0), 20)) == seen
+    assert text_size(last, 20) == pytest.approx(text_size(line.split()[1], 20))
+
+
+def test_a_title_names_its_missing_characters_once(cli):
+    said = cli("render title --at 0 --size 160x100 --out a.png --set", "text=Zoe 李 ❤ ส").err
+    assert said.count("warning") == 1
+    assert all(character in said for character in "李❤ส")

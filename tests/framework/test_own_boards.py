@@ -52,6 +52,7 @@ def test_a_new_board_works_with_every_command(cli, name):
         ("    def build", "    dt = Real(1, 0, 2, '')\n    def build", "cannot be called 'dt'"),
         ('Circle(self.dot.points, 9, self.colour["ink"])', "7", "mine.py:10: shapes() must give"),
         ('self.colour["ink"]', '"redd"', "mine.py:10: a colour must be a CSS colour"),
+        ('self.colour["ink"]', '"ink"', 'of that name, write self.colour["ink"]'),
         ('self.colour["ink"]', "(1.0, 0.5, 0.0, 1.0)", "mine.py:10: a colour is CSS text"),
         ("yield Circle(", "yield Glyphs('abc', ", "mine.py:10: Glyphs has 3 characters but 1"),
         ("yield Circle(", "yield Picture('a.png', ", "mine.py:10: a Picture needs a grid"),

@@ -1,5 +1,6 @@
 """Checks a shape from a user's board as it is made, when the line that made it is still known."""
 
+from collections.abc import Collection
 from pathlib import Path
 from typing import cast
 
@@ -20,12 +21,12 @@ _ANY_VIEW = View((1, 1), 1.0)
 _ALIGNMENTS = ("left", "centre", "right")
 
 
-def checked(shape: object, folder: Path) -> Shape:
+def checked(shape: object, folder: Path, colour_names: Collection[str] = ()) -> Shape:
     """The shape with CSS colours parsed, and file names made into paths from `folder`."""
     kind, given = kind_of(shape), cast("Shape", shape)
     fields = given._asdict()
     for name in kind.colours:
-        fields[name] = _colours(fields[name])
+        fields[name] = _colours(fields[name], colour_names)
     for name in kind.files:
         if isinstance(fields[name], str):
             fields[name] = folder / fields[name]
@@ -72,11 +73,18 @@ def _has_text(value: object) -> bool:
     return any(isinstance(item, str) for item in items)
 
 
-def _colours(value: object) -> object:
+def _colours(value: object, names: Collection[str]) -> object:
     if isinstance(value, str):
-        return parse_colour(value)
+        try:
+            return parse_colour(value)
+        except VerletError as fault:
+            if value not in names:
+                raise
+            raise VerletError(
+                f'{fault}; for the board\'s colour of that name, write self.colour["{value}"]'
+            ) from None
     if isinstance(value, list | tuple) and any(_has_text(item) for item in value):
-        return [_colours(item) for item in value]
+        return [_colours(item, names) for item in value]
     channels = np.asarray(value)
     if channels.size and (
         channels.dtype.kind not in "iu"

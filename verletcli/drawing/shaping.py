@@ -11,12 +11,12 @@ from verletcli.drawing.clusters import Cluster, Glyph, Ink, Slot, ink_of
 from verletcli.drawing.contours import has_outline
 from verletcli.drawing.faces import face_of
 from verletcli.drawing.fonts import Font, FontKey, key_of
+from verletcli.drawing.missing import notice_missing
 from verletcli.drawing.runs import Run, runs_of, visible
-from verletcli.errors import VerletError, notice
+from verletcli.errors import VerletError, named_characters
 
 # The number of the glyph that a font draws for a character that it lacks.
 _PLACEHOLDER = 0
-_MOST_NAMED = 20
 
 
 @lru_cache(maxsize=4096)
@@ -55,8 +55,9 @@ def _clusters(line: str, run: Run, baseline: float) -> Iterator[Slot]:
         )
         if not ink and visible(text) and run.face.is_in_colour:
             raise VerletError(
-                f"{run.face.file.name} is a colour font, which keeps {_named(visible(text))} as a "
-                "picture with no outline; use a font of outlines, such as Noto Emoji, or a Sprite"
+                f"{run.face.file.name} is a colour font, which keeps "
+                f"{named_characters(visible(text))} as a picture with no outline; "
+                "use a font of outlines, such as Noto Emoji, or a Sprite"
             )
         yield Slot(Cluster(text, ink), start, pen / em)
 
@@ -70,7 +71,7 @@ def warn_of_missing(
     else:
         missing = _missing(text)
     if missing:
-        notice(f"the font has no {_named(missing)}; {remedy}")
+        notice_missing(missing, remedy)
 
 
 @lru_cache(maxsize=256)
@@ -88,9 +89,3 @@ def _missing(clusters: Sequence[Cluster]) -> str:
             face = face_of(ink[0].font)
             missing.update(each for each in visible(cluster.text) if not face.has(each))
     return "".join(sorted(missing))
-
-
-def _named(characters: str) -> str:
-    names = ", ".join(f"{c} (U+{ord(c):04X})" for c in characters[:_MOST_NAMED])
-    more = len(characters) - _MOST_NAMED
-    return f"{names} and {more} more" if more > 0 else names

@@ -19,7 +19,7 @@ class Stencil:
     artwork: Artwork
     # Cells to a pixel of the picture.
     scale: float
-    # For each separate part in it, the darkest and the lightest of its usual colours.
+    # For each part in it that must be seen, the darkest and the lightest of its usual colours.
     tones: tuple[tuple[RGB, RGB], ...]
     left: int = 0
     top: int = 0

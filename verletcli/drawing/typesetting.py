@@ -16,6 +16,7 @@ from verletcli.maths.portable import Floats
 LEADING = 1.25
 # They cannot be printed, but they join or part letters, or set the direction.
 _SHAPING_MARKS = "\u200c\u200d\u200e\u200f\u061c\u2066\u2067\u2068\u2069"
+_LEFT_TO_RIGHT, _RIGHT_TO_LEFT = "\u200e", "\u200f"
 
 
 def text_size(text: str, size: float, font: Path | Font | None = None) -> tuple[float, float]:
@@ -49,26 +50,40 @@ def _is_typeset(character: str) -> bool:
 
 
 def wrapped(
-    lines: Sequence[str], width: float, size: float, font: Path | Font | None = None
+    lines: str | Sequence[str], width: float, size: float, font: Path | Font | None = None
 ) -> list[str]:
     """Returns lines broken at their spaces to fit a width. A word that is wider is left whole.
 
+    A piece that would read the other way by itself starts with an unseen mark of direction.
+
     Args:
-        lines: The lines to break.
+        lines: The lines to break, or one string.
         width: The most that a line may measure, in field units.
         size: The font size in field units.
         font: The `Path` of a font file, a `Font`, or None for the built-in font.
     """
-    broken = []
-    for line in lines:
+    rows = []
+    for line in lines.split("\n") if isinstance(lines, str) else lines:
         first, *rest = line.split(" ")
-        broken.append(first)
+        broken = [first]
         for word in rest:
             if text_size(f"{broken[-1]} {word}", size, font)[0] <= width:
                 broken[-1] += f" {word}"
             else:
                 broken.append(word)
-    return broken
+        mark = _direction_mark(line)
+        rows += [row if _direction_mark(row) == mark else mark + row for row in broken]
+    return rows
+
+
+def _direction_mark(line: str) -> str:
+    """That of its first letter which is not in an isolate, or else left to right."""
+    depth = 0
+    for kind in map(unicodedata.bidirectional, line):
+        depth = max(depth + (kind in ("LRI", "RLI", "FSI")) - (kind == "PDI"), 0)
+        if not depth and kind in ("L", "R", "AL"):
+            return _LEFT_TO_RIGHT if kind == "L" else _RIGHT_TO_LEFT
+    return _LEFT_TO_RIGHT
 
 
 def label_glyphs(label: Label) -> Glyphs:

@@ -1,7 +1,8 @@
 """One run of a board: fixed steps, driven by the pointer."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from fractions import Fraction
+from functools import cached_property
 from itertools import takewhile
 from pathlib import Path
 from textwrap import dedent
@@ -15,6 +16,7 @@ from verletcli.checks.values import Size
 from verletcli.drawing import colours
 from verletcli.drawing.fonts import Font
 from verletcli.drawing.kinds import kind_of
+from verletcli.drawing.missing import missing_named_once
 from verletcli.drawing.overlays import guide_shapes, pointer_shapes
 from verletcli.drawing.shapes import Scrap, Shape
 from verletcli.drawing.shot import Shot
@@ -173,23 +175,34 @@ class Simulation:
         with blaming(self._found.file):
             file = self._found.file
             given = board.shapes()
-            shapes: list[Any] = _checked_shapes(given, file.parent) if file else list(given)
+            shapes: list[Any] = (
+                _checked_shapes(given, file.parent, board.colour) if file else list(given)
+            )
             behind, overlays = overlay_shapes(board) if board._onlookers else ([], [])
         overlays += [shape.shape for shape in shapes if isinstance(shape, Pinned)]
         shapes = [*behind, *(shape for shape in shapes if not isinstance(shape, Pinned))]
         for shape in (*shapes, *overlays):
             self._note_files_and_text(shape)
         # Anything else that is drawn first may be a backdrop.
-        for scrap in takewhile(lambda shape: isinstance(shape, Scrap), shapes):
-            from verletcli.drawing.scraps import warn_if_hidden
+        if scraps := list(takewhile(lambda shape: isinstance(shape, Scrap), shapes)):
+            from verletcli.drawing.visibility import warn_if_hidden
 
-            warn_if_hidden(scrap, options.background or board.colour["background"])
+            background = options.background or board.colour["background"]
+            warn_if_hidden(scraps, background, self._theme_backgrounds)
         ink, paper, pointer = board.colour["ink"], board.colour["background"], self.player.pointer
         if options.guides:
             overlays += guide_shapes(options.field, self.handles(), ink, paper)
         if options.pointer and pointer.present:
             overlays += pointer_shapes(pointer.x, pointer.y, pointer.pressed, ink, paper)
         return Shot(shapes, self.transform, overlays)
+
+    @cached_property
+    def _theme_backgrounds(self) -> dict[str, colours.Colour]:
+        own = _own_colours(self.options)
+        return {
+            theme: colours.resolve(self.board.colours, theme, own)["background"]
+            for theme in colours.THEMES
+        }
 
     def _note_files_and_text(self, shape: Shape) -> None:
         kind = kind_of(shape)
@@ -267,7 +280,7 @@ class Simulation:
         self._held, self._built_at = None, self.steps
         if board._onlookers:
             board._onlookers, self.transform = [], IDENTITY
-        with blaming(self._found.file), np.errstate(all="ignore"):
+        with blaming(self._found.file), np.errstate(all="ignore"), missing_named_once():
             board.build()
             finish_building(board)
             self._check_finite()
@@ -339,16 +352,18 @@ def _rewinds(command: Command) -> bool:
     return isinstance(command, Action) and command.kind == "reset" and bool(command.value)
 
 
-def _checked_shapes(given: Iterable[Shape], folder: Path) -> list[Shape | Pinned]:
+def _checked_shapes(
+    given: Iterable[Shape], folder: Path, colour_names: Collection[str]
+) -> list[Shape | Pinned]:
     from verletcli.drawing.checking import checked
 
     shapes: list[Shape | Pinned] = []
     for shape in given:
         try:
             if isinstance(shape, Pinned):
-                shapes.append(Pinned(checked(shape.shape, folder)))
+                shapes.append(Pinned(checked(shape.shape, folder, colour_names)))
             else:
-                shapes.append(checked(shape, folder))
+                shapes.append(checked(shape, folder, colour_names))
         except Exception as error:
             # Raised from inside the user's generator, it points at the line that yielded the shape.
             if isinstance(given, GeneratorType):

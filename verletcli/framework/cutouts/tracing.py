@@ -62,10 +62,11 @@ def traced(artwork: Artwork) -> Tracing:
     parts = []
     for number in range(1, int(labels.max()) + 1):
         own = labels == number
-        stencil = Stencil(artwork, scale, (_tones(pixels[own]),)).narrowed(owners == number)
+        tones = () if _is_wisp(alpha, own, labels) else (_tones(pixels[own]),)
+        stencil = Stencil(artwork, scale, tones).narrowed(owners == number)
         parts.append(Part(_rings_of(own, side * side), stencil, number))
     parts.sort(key=lambda part: part.rings[0].min(axis=0).tolist())
-    page = Stencil(artwork, scale, tuple(part.stencil.tones[0] for part in parts))
+    page = Stencil(artwork, scale, tuple(tones for part in parts for tones in part.stencil.tones))
     return Tracing(parts, page.narrowed(is_shown), ink, labels)
 
 
@@ -74,6 +75,12 @@ def _is_flat_tint(alpha: Pixels) -> Bitmap:
     is_flat = (widened(alpha, 3) == 255 - widened(255 - alpha, 3)) & (alpha >= 24)
     tint: Bitmap = widened(is_flat, 3)
     return tint
+
+
+def _is_wisp(alpha: Pixels, own: Bitmap, labels: Labels) -> bool:
+    """A small, faint part, such as the cut edge of a shadow, is not missed if it cannot be seen."""
+    is_small = np.count_nonzero(own) < 0.01 * np.count_nonzero(labels)
+    return bool(is_small and alpha[own].max() < int(alpha.max()) * 0.45)
 
 
 def _parts_of(ink: Bitmap, speck: float) -> Labels:
