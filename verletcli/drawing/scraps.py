@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 
 from verletcli.drawing.artwork import drawn
-from verletcli.drawing.colours import CLEAR, Colour
+from verletcli.drawing.colours import CLEAR
 from verletcli.drawing.detail import rounded_up, texels_a_pixel
 from verletcli.drawing.pillow_core import layer_on
 from verletcli.drawing.shapes import Scrap, Sheet
@@ -18,13 +18,10 @@ from verletcli.drawing.surfaces import Textured
 from verletcli.drawing.texels import Texels
 from verletcli.drawing.turning import exactly_sampled, softened
 from verletcli.drawing.view import FINE, View
-from verletcli.errors import notice
 from verletcli.maths.portable import Floats
 
 # In pixels to a cell of the stencil. Anything smaller could not be seen.
 _SMALLEST = 1e-4
-# Out of 255: colours this near in brightness, and in every channel, are hard to tell apart.
-_LIKE_BRIGHTNESS, _LIKE_CHANNEL = 30, 90
 
 
 class Texture(NamedTuple):
@@ -93,24 +90,3 @@ def _texture(stencil: Stencil, pixels_a_cell: float) -> Texture:
         stencil.width * density,
         stencil.height * density,
     )
-
-
-def warn_if_hidden(shape: Scrap, background: Colour) -> None:
-    hidden = (all(_is_like(tone, background[:3]) for tone in part) for part in shape.stencil.tones)
-    if background[3] and any(hidden):
-        other = "light" if _brightness(background) < 128 else "dark"
-        notice(
-            f"some of {shape.file.name} is hard to see, since it is nearly the colour of the "
-            f"background; use --theme {other}, or choose another --background"
-        )
-
-
-def _is_like(first: tuple[int, ...], second: tuple[int, ...]) -> bool:
-    is_as_bright = abs(_brightness(first) - _brightness(second)) < _LIKE_BRIGHTNESS
-    return (
-        is_as_bright and max(abs(a - b) for a, b in zip(first, second, strict=True)) < _LIKE_CHANNEL
-    )
-
-
-def _brightness(colour: tuple[int, ...]) -> int:
-    return (3 * colour[0] + 6 * colour[1] + colour[2]) // 10
