@@ -1,4 +1,4 @@
-"""Compiles the kernels of the physics and the drawing. Installing runs it, and so must an edit.
+"""Compiles the kernels of physics, drawing and GIFs. Installing runs it, and so must an edit.
 
 The physics kernels are plain typed Python. They are joined into one module, so that the C compiler
 can inline across them, and their annotations are respelled as Cython's.

@@ -3,12 +3,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import SMALL, decoded, process
+from helpers import SMALL, decoded, need, process
 from PIL import Image
 
 import verletcli
-from verletcli.formats.gif_writer import GifWriter, _in_flat_patch
+from verletcli.formats import gif_pixels
+from verletcli.formats.gif_writer import GifWriter
 from verletcli.formats.writing import Encoding
+from verletcli.running.compiled import compiled
 
 RANDOM = np.random.default_rng(0)
 
@@ -113,9 +115,90 @@ def test_max_size_fits_and_says_what_it_chose(cli):
     assert Path("flag.gif").read_bytes() == before
 
 
-def test_flat_patches_are_found_alike_among_few_pixels_and_among_many():
-    flat = RANDOM.integers(0, 2, 40 * 30).astype(np.uint32)
-    places = np.arange(len(flat))
-    one_by_one = [_in_flat_patch(flat, places[at : at + 1], 40)[0] for at in places]
-    assert 100 < sum(one_by_one) < 1000
-    assert _in_flat_patch(flat, places, 40).tolist() == one_by_one
+def with_a_ball(backdrop, frames=12):
+    y, x = np.indices(backdrop.shape[:2])
+    covers = (np.clip(12 - np.hypot(x - 20 - 9 * n, y - 50), 0, 1) for n in range(frames))
+    blends = (backdrop + cover[..., None] * ((250, 200, 40) - backdrop) for cover in covers)
+    return [np.rint(blend).astype(np.uint8) for blend in blends]
+
+
+@pytest.mark.parametrize("slope", [0.1, 0.4])
+@pytest.mark.parametrize("is_round", [False, True])
+def test_a_gradient_behind_a_moving_ball_has_no_bands_and_no_trail(slope, is_round):
+    y, x = np.indices((200, 320))
+    along = slope * (np.hypot(x - 160, y - 100) if is_round else y)
+    backdrop = np.rint(np.dstack((20 + along, 40 + 1.2 * along, 120 + 0.7 * along)))
+    true = with_a_ball(backdrop)
+    shown = np.array(through_gif(true)).astype(int)
+    is_bare = (true == backdrop).all(axis=3)
+    errors = np.abs(shown - true)[is_bare]
+    assert errors.max() <= 2
+    assert np.mean(errors > 1) < 0.002
+    bare_at_both_ends = is_bare[0] & is_bare[-1]
+    assert np.array_equal(shown[0][bare_at_both_ends], shown[-1][bare_at_both_ends])
+
+
+def shaded_stripes(light):
+    """Six stripes, lit as `light` says for each column. They take half of the frame."""
+    paints = [(247, 112, 95), (40, 48, 104), (247, 185, 85), (63, 208, 184), (98, 179, 245)]
+    paints = np.array([*paints, (150, 90, 200)]).repeat(16, axis=0)[:, None]
+    frame = np.full((200, len(light), 3), 18, dtype=np.uint8)
+    frame[52:148] = np.rint(paints + light[:, None] * (255 - paints))
+    return frame
+
+
+def test_a_highlight_that_grows_gets_entries_as_it_goes():
+    true = [shaded_stripes(np.linspace(0, top, 320)) for top in np.linspace(0.1, 0.5, 20)]
+    shown = np.array(through_gif(true)).astype(int)
+    assert np.abs(shown - true).max() <= 5
+    assert min(map(psnr, true, shown)) > 48
+
+
+def test_flat_colours_are_exact_among_more_steps_than_a_palette_holds():
+    true = [shaded_stripes(np.linspace(0, 0.9, 320)) for _ in range(2)]
+    assert len(np.unique(true[0].reshape(-1, 3), axis=0)) > 1000
+    # Each is a shade away from a step that is somewhere else.
+    true[0][10:16, 10:16] = true[1][10:16, 10:16] = true[0][60, 100] + 1
+    true[1][10:16, 30:36] = true[0][100, 200] - 1
+    for expected, actual in zip(true, through_gif(true), strict=True):
+        assert np.array_equal(actual[:50], expected[:50])
+        assert psnr(expected, actual) > 44
+
+
+def test_a_fade_keeps_its_flat_colours_and_its_gradients():
+    whole = shaded_stripes(np.linspace(0, 0.4, 320))
+    true = [np.rint(whole * share).astype(np.uint8) for share in np.linspace(0, 1, 15)]
+    for expected, actual in zip(true, through_gif(true), strict=True):
+        assert np.array_equal(actual[:50], expected[:50])
+        assert psnr(expected, actual) > 42
+
+
+@pytest.mark.slow
+def test_the_flags_shading_is_close_and_compresses_well():
+    true = list(verletcli.Clip("flag", duration=1))
+    assert min(map(psnr, true, through_gif(true))) > 48
+    assert Path("out.gif").stat().st_size < 420_000
+
+
+@pytest.mark.parametrize("background", [None, "transparent"])
+@pytest.mark.parametrize(
+    ("board", "size"), [("flag", "161x101"), ("cloth", "320x200"), ("rope", "17x16")]
+)
+def test_compiled_or_in_numpy_it_writes_the_same_bytes(board, size, background, monkeypatch):
+    need("compiled kernels; run scripts/compile_kernels.py", compiled("formats") is not None)
+    options = {"duration": 0.5, "size": size, "background": background}
+    verletcli.render(board, "compiled.gif", **options)
+    monkeypatch.setattr(gif_pixels, "compiled", lambda package: None)
+    verletcli.render(board, "numpy.gif", **options)
+    assert Path("compiled.gif").read_bytes() == Path("numpy.gif").read_bytes()
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (1, 9), (9, 1), (2, 2), (7, 23)])
+def test_and_so_it_does_for_noise_in_the_smallest_frames(shape, monkeypatch):
+    need("compiled kernels; run scripts/compile_kernels.py", compiled("formats") is not None)
+    frames = (RANDOM.random((20, *shape, 1)) < (0.1, 0.2, 0.2)).astype(np.uint8) * 4
+    through_gif(frames)
+    first = Path("out.gif").read_bytes()
+    monkeypatch.setattr(gif_pixels, "compiled", lambda package: None)
+    through_gif(frames)
+    assert Path("out.gif").read_bytes() == first

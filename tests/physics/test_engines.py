@@ -49,7 +49,7 @@ def test_a_large_scene_run_interpreted_says_how_to_get_the_fast_one():
 
 def test_a_module_compiled_from_other_kernels_is_not_used(monkeypatch):
     monkeypatch.setattr(compiled, "fingerprint", lambda package: 0)
-    assert [compiled.compiled.__wrapped__(package) for package in compiled.SOURCES] == [None] * 2
+    assert [compiled.compiled.__wrapped__(package) for package in compiled.SOURCES] == [None] * 3
 
 
 def test_no_kernel_works_on_python_objects():

@@ -1,153 +1,208 @@
 """A GIF palette that grows as a clip streams through it.
 
-A colour keeps the entry that it was first given, so nothing flickers. Flat colours get entries of
-their own; the blends along edges share the nearest.
+A colour keeps its entry, so nothing flickers. Flat colours get entries of their own. Edges and
+gradients share the rest, each of which goes where it removes the most error.
+
+Errors and distances are squared, and summed over red, green and blue. Every sum is of whole
+numbers that its type holds exactly, so the order in which a machine adds cannot change a file.
 """
 
-import math
 import mmap
-from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-Colours = NDArray[np.uint32]
+from verletcli.images.pixels import Mask
 
-# Distances between colours are squared, and summed over red, green and blue. Blends may be this
-# far off, divided by the share of the frame that they cover: that keeps a frame above 40 dB.
-_ERROR_BUDGET = 64.0
-_PHOTOGRAPH_BUDGET = 30.0
-_LOOSEST, _TIGHTEST = 24.0 * 24.0, 10.0
-_HIDDEN_SHARE = 0.6
-_CROWDED = 2.5
-# Once the palette is a quarter full, a flat patch this small may share an entry this near.
-_SMALL_SHARE, _NEAR = 1 / 400, 8 * 8
-_FEWEST_FLAT_PIXELS = 6
-# If flat colours of this many pixels do not all fit, the small ones are the steps of a gradient.
-_WIDE_STEP = 200
-# Past this share of blends a frame is a photograph, where only large areas count as flat.
-_PHOTOGRAPHIC = 0.4
-_LEFT_FOR_BLENDS = 0.2
+Integers = NDArray[np.int64]
+Entries = NDArray[np.uint8]
+Channels = NDArray[np.float32]
+Totals = NDArray[np.float64]
+
+# The mean error over a frame that one of the first entries must be worth. A gradient goes on
+# needing entries as its light changes, so the price rises until gradients fill this share.
+_LEAST_PRICE, _MOST_PRICE, _MOST_GRADIENT = 1 / 10_000, 1 / 1500, 0.2
+# Beyond this distance, the error of a gradient's step shows as a band and counts for much more.
+_BAND, _BAND_WEIGHT = 30, 64
+# Once this share of the entries is left, a flat patch this small may share an entry this near.
+_LAST_ENTRIES, _SMALL_SHARE, _NEAR = 0.15, 1 / 400, 8 * 8
+# If a frame has more new colours than this, entries are chosen from a sample of them.
+_MOST_STUDIED = 4096
+_SETTLING_ROUNDS = 2
+# An entry counts as this many of its observed pixels, so that a stray one cannot drag it away.
+_OWN_WEIGHT = 3
+
+
+class Newcomers(NamedTuple):
+    """Distinct colours that have no entry yet."""
+
+    colours: Integers
+    counts: Integers
+    # The error that each may have without being seen.
+    hidden: Integers
+    # Whether each is a step of a gradient.
+    is_step: Mask
 
 
 class Palette:
     """Entry 0 is for transparency. Colours are 24-bit, red in the low byte."""
 
-    def __init__(self, capacity: int) -> None:
+    def __init__(self, capacity: int, pixels: int) -> None:
         self.size = 1
-        self._capacity = capacity + 1
-        self._entries = np.zeros(256, dtype=np.uint32)
+        self._capacity, self._pixels = capacity + 1, pixels
+        self._channels = np.zeros((256, 3), dtype=np.float32)
+        self._is_flat = np.zeros(256, dtype=bool)
         # For every colour, its entry, or 0 if it has not been seen.
-        # Mapped, so that only the pages in use are ever cleared.
-        self._entry_of = np.frombuffer(mmap.mmap(-1, 1 << 24), dtype=np.uint8)
-        self._fewest_flat = _FEWEST_FLAT_PIXELS
-        self._worst_error = 3.0 * 255 / capacity
-        self._loosest_used = 0.0
+        self.entry_of = zero_for_every_colour()
+        self._observed: Totals = np.zeros((256, 4))
+        self._pixels_of_steps = 0
 
     def table(self, length: int) -> bytes:
-        return _channels(self._entries[:length]).astype(np.uint8).tobytes()
+        return self._channels[:length].astype(np.uint8).tobytes()
 
-    def look_up(self, colours: Colours) -> NDArray[np.uint8]:
-        return self._entry_of.take(colours, mode="clip")
+    def final_table(self) -> bytes:
+        """With each shared entry moved to the middle of the pixels that came to use it."""
+        totals = self._observed + _totals(self._channels, np.arange(256), np.full(256, _OWN_WEIGHT))
+        return _means(totals, self._channels, self._is_flat).astype(np.uint8).tobytes()
 
-    def inexact(self, colours: Colours, found: NDArray[np.uint8]) -> NDArray[np.intp]:
-        """Where in `colours`, which were `found` at those entries, one has no entry of its own."""
-        return np.flatnonzero((self._entries.take(found, mode="clip") != colours) | (found == 0))
+    def look_up(self, colours: Integers) -> Entries:
+        return self.entry_of.take(colours, mode="clip")
 
-    def flats_among(self, samples: Colours, pixels: int, blended: float) -> Colours:
-        """The colours, commonest first, that are flat in enough of `samples` to be kept exact."""
-        if len(samples) < self._fewest_flat:
-            return samples[:0]
-        flats, counts = np.unique(samples, return_counts=True)
-        fewest = max(self._fewest_flat, pixels // 200 if blended > _PHOTOGRAPHIC else 0)
-        if 4 * self.size > self._capacity:
-            is_near = self._nearest(_channels(flats))[1] <= _NEAR
-            counts[is_near & (counts < pixels * _SMALL_SHARE)] = 0
-        order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts >= fewest)]
-        most = int((self._capacity - 1) * (1 - _LEFT_FOR_BLENDS))
-        if self.size == 1 and len(order) > most:
-            if counts[order[most]] > _WIDE_STEP:
-                most = min(most, int(np.count_nonzero(counts >= pixels * _SMALL_SHARE)))
-            # They cannot all fit, so from now on only ones well above the cut may ask to.
-            self._fewest_flat, order = 2 * int(counts[order[most]]), order[:most]
-        return flats[order]
+    def worth_keeping(self, flats: Integers, areas: Integers) -> Integers:
+        """All of `flats` while there is room, and then those that would be missed."""
+        if self._room() > _LAST_ENTRIES:
+            return flats
+        is_far = self._nearest(_channels(flats))[1] > _NEAR
+        return flats[is_far | (areas > _SMALL_SHARE * self._pixels)]
 
-    def admit(
-        self,
-        flats: Colours,
-        others: Colours,
-        contrast_of: Callable[[NDArray[np.intp]], NDArray[np.uint8]],
-        pixels: int,
-        blended: float,
-    ) -> bool:
-        """Finds entries for the new colours of a frame. False if that needs a new palette.
-
-        `contrast_of` says how much some of `others`, by number, differ from the pixels around them.
-        An error that a sharp edge hides would show as a band in a gradient.
-        """
-        budget = _PHOTOGRAPH_BUDGET if blended > _PHOTOGRAPHIC else _ERROR_BUDGET
-        tolerance = min(budget / max(blended, 1e-9), _LOOSEST) * (255 / self._capacity)
-        if self.size + len(flats) > self._capacity or tolerance * 4 < self._loosest_used:
+    def keep_exact(self, flats: Integers) -> bool:
+        """False if they do not fit."""
+        entries, channels = self.look_up(flats), _channels(flats)
+        missing = np.flatnonzero((entries == 0) | (self._distances(channels, entries) > 0))
+        if self.size + len(missing) > self._capacity:
             return False
-        is_new = self.size == 1
-        self._loosest_used = max(self._loosest_used, tolerance)
-        for colour in flats.tolist():
-            self._append(colour)
-        unseen = np.flatnonzero(self.look_up(others) == 0)
-        if not len(unseen):
-            return True
-        # Sorted as one number, each colour's faintest use comes first.
-        keys = np.sort(others[unseen] << 8 | contrast_of(unseen))
-        firsts = np.flatnonzero(np.concatenate(([True], keys[1:] >> 8 != keys[:-1] >> 8)))
-        colours, counts = (keys[firsts] >> 8).astype(np.uint32), np.diff(firsts, append=len(keys))
-        hidden = np.square((keys[firsts] & 255) * (_HIDDEN_SHARE * math.sqrt(255 / self._capacity)))
-        tolerances = np.clip(hidden, _TIGHTEST, tolerance)
-        if 2 * self.size > self._capacity and blended <= _PHOTOGRAPHIC:
-            # The rest of the palette is better kept for flat colours that are yet to come.
-            tolerances *= _CROWDED
-        distances = self._share_out(colours, counts, tolerances)
-        error = float((distances * counts).sum()) / pixels
-        if is_new:
-            # A new palette would do no better, so this much error is no reason for another.
-            self._worst_error = max(1.5 * error, self._worst_error)
-        return error <= self._worst_error
+        for at in missing:
+            self.entry_of[flats[at]] = entries[at] = self._append(channels[at])
+        self._is_flat[entries] = True
+        return True
 
-    def _share_out(
-        self, colours: Colours, counts: NDArray[np.intp], tolerance: NDArray[np.float64]
-    ) -> NDArray[np.int64]:
-        """Gives entries to the worst served, and the rest their nearest. Returns the distances."""
+    def forget_bands(self, steps: Integers) -> bool:
+        """True if it forgot any. One first met in an edge may need a nearer entry as a step."""
+        entries = self.look_up(steps)
+        bands = steps[(entries > 0) & (self._distances(_channels(steps), entries) > _BAND)]
+        self.entry_of[bands] = 0
+        return len(bands) > 0
+
+    def admit(self, new: Newcomers) -> int:
+        """Finds entries for them, and returns the total error of their pixels."""
+        self._pixels_of_steps += int(new.counts @ new.is_step)
+        first_new, studied = self.size, _sample(new)
+        nearest, distance = self._grow(studied)
+        if self.size > first_new:
+            self._settle(first_new, studied)
+        if self.size > first_new or studied is not new:
+            nearest, distance = self._nearest(_channels(new.colours))
+        self.entry_of[new.colours] = nearest
+        return int(distance @ new.counts)
+
+    def observe(self, colours: Integers, entries: Entries) -> int:
+        """Notes a sample of a frame's pixels for `final_table`, and returns their total error."""
         channels = _channels(colours)
+        self._observed += _totals(channels, entries, None)
+        return int(self._distances(channels, entries).sum())
+
+    def _grow(self, new: Newcomers) -> tuple[Integers, Integers]:
+        """Splits the entry with the most error while that pays. Returns as `_nearest` does."""
+        channels = _channels(new.colours)
         nearest, distance = self._nearest(channels)
-        far = np.flatnonzero(distance > tolerance)
-        while len(far) and self.size < self._capacity:
-            worst = far[(distance[far] * counts[far]).argmax()]
-            entry = self._append(int(colours[worst]))
-            offset = channels - channels[worst]
-            to_new = np.einsum("ij,ij->i", offset, offset).astype(np.int64)
-            nearest[to_new < distance] = entry
-            np.minimum(distance, to_new, out=distance)
-            far = far[distance[far] > tolerance[far]]
-        self._entry_of[colours] = nearest
-        return distance
+        as_bands = np.where(new.is_step, new.counts * _BAND_WEIGHT, new.counts)
+        # Most frames bring too little error to pay for an entry, however it is counted.
+        while self.size < self._capacity and distance @ as_bands >= self._price():
+            loss = distance * np.where(distance > _BAND, as_bands, new.counts)
+            loss *= distance > new.hidden
+            loss_by_entry = np.bincount(nearest, loss)
+            worst = loss_by_entry.argmax()
+            if loss_by_entry[worst] < self._price():
+                break
+            chosen = channels[(loss * (nearest == worst)).argmax()]
+            to_chosen = _squared_lengths(channels - chosen)
+            nearest[to_chosen < distance] = self._append(chosen)
+            np.minimum(distance, to_chosen, out=distance)
+        return nearest, distance
 
-    def _nearest(self, channels: NDArray[np.float32]) -> tuple[NDArray[np.intp], NDArray[np.int64]]:
-        nearest = np.zeros(len(channels), dtype=np.intp)
+    def _price(self) -> float:
+        """The total error that is worth the next entry. The last are kept for what is to come."""
+        gradient = min(self._pixels_of_steps / self._pixels / _MOST_GRADIENT, 1)
+        room = self._room()
+        return max(_LEAST_PRICE, _MOST_PRICE * gradient) * self._pixels / (room * room * room)
+
+    def _room(self) -> float:
+        return 1 - self.size / self._capacity
+
+    def _settle(self, first_new: int, new: Newcomers) -> None:
+        """Nothing shows the new entries yet, so each can move to the middle of its colours."""
+        channels, is_shown = _channels(new.colours), np.arange(256) < first_new
+        for _ in range(_SETTLING_ROUNDS):
+            totals = _totals(channels, self._nearest(channels)[0], new.counts)
+            self._channels = _means(totals, self._channels, is_shown)
+
+    def _nearest(self, channels: Channels) -> tuple[Integers, Integers]:
+        """Each colour's nearest entry, and its distance."""
+        nearest = np.zeros(len(channels), dtype=np.int64)
         if self.size == 1:
-            return nearest, np.full(len(channels), 1 << 20)
-        # Every value here is a whole number below 2^24, so float32 is exact in any order.
-        entries = _channels(self._entries[1 : self.size])
-        norms = (entries * entries).sum(axis=1)
-        for start in range(0, len(channels), 2048):
-            part = slice(start, start + 2048)
-            nearest[part] = (norms - channels[part] @ (2 * entries.T)).argmin(axis=1)
-        offset = channels - entries[nearest]
-        return nearest + 1, (offset * offset).sum(axis=1).astype(np.int64)
+            return nearest, np.full(len(channels), 1 << 18)
+        entries = self._channels[1 : self.size]
+        norms, doubled = np.einsum("ij,ij->i", entries, entries), 2 * entries.T
+        for start in range(0, len(channels), 512):
+            scores = channels[start : start + 512] @ doubled
+            scores -= norms
+            nearest[start : start + 512] = scores.argmax(axis=1) + 1
+        return nearest, self._distances(channels, nearest)
 
-    def _append(self, colour: int) -> int:
-        self._entries[self.size], self._entry_of[colour] = colour, self.size
+    def _distances(self, channels: Channels, entries: Entries | Integers) -> Integers:
+        return _squared_lengths(channels - self._channels.take(entries, axis=0))
+
+    def _append(self, channels: Channels) -> int:
+        self._channels[self.size] = channels
         self.size += 1
         return self.size - 1
 
 
-def _channels(colours: Colours) -> NDArray[np.float32]:
+def zero_for_every_colour() -> NDArray[np.uint8]:
+    # Mapped, so that only the pages in use are ever cleared.
+    return np.frombuffer(mmap.mmap(-1, 1 << 24, access=mmap.ACCESS_COPY), dtype=np.uint8)
+
+
+def _channels(colours: Integers) -> Channels:
     return colours.astype("<u4").view(np.uint8).reshape(-1, 4)[:, :3].astype(np.float32)
+
+
+def _squared_lengths(offsets: Channels) -> Integers:
+    lengths: Integers = np.einsum("ij,ij->i", offsets, offsets).astype(np.int64)
+    return lengths
+
+
+def _sample(new: Newcomers) -> Newcomers:
+    """Evenly spaced among their pixels, so that each counts for those that it stands for."""
+    if len(new.colours) <= _MOST_STUDIED:
+        return new
+    ends = new.counts.cumsum()
+    step = ends[-1] // _MOST_STUDIED
+    hits = np.diff(ends // step, prepend=0)
+    some = np.flatnonzero(hits)
+    return Newcomers(new.colours[some], hits[some] * step, new.hidden[some], new.is_step[some])
+
+
+def _totals(channels: Channels, entries: Entries | Integers, counts: Integers | None) -> Totals:
+    """For each entry, the red, green, blue and number of the pixels that use it."""
+    columns = channels.T if counts is None else channels.T * counts
+    return np.column_stack([np.bincount(entries, column, 256) for column in (*columns, counts)])
+
+
+def _means(totals: Totals, channels: Channels, is_fixed: Mask) -> Channels:
+    """`channels`, with each entry that has pixels and is not fixed moved to their mean."""
+    moves = ~is_fixed & (totals[:, 3] > 0)
+    moved = channels.copy()
+    moved[moves] = np.rint(totals[moves, :3] / totals[moves, 3:])
+    return moved

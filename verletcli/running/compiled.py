@@ -10,6 +10,7 @@ from types import ModuleType
 SOURCES: dict[str, tuple[str, tuple[str, ...]]] = {
     "physics": ("physics/kernels", (".py",)),
     "drawing": ("drawing", (".pyx", ".pxd")),
+    "formats": ("formats", (".pyx",)),
 }
 
 
