@@ -58,19 +58,27 @@ def measure():
         row(f"`{name}`", f"{ours:.3f}", verdict(ours / imports, most=1 if name == "--help" else 3))
 
 
+def worst_psnr(file):
+    pairs = zip(verletcli.Clip(file), verletcli.Clip("frames/"), strict=True)
+    error = max(np.mean(np.square(got - true.astype(float))) for got, true in pairs)
+    return 10 * np.log10(255**2 / error)
+
+
 def gif():
-    table("GIF size", "board", "ours, kB", "ffmpeg and gifsicle, kB", "ratio", "worst frame, dB")
+    sizes = "ours, kB", "ffmpeg and gifsicle, kB", "ratio"
+    table("GIF size", "board", *sizes, "our worst frame, dB", "theirs, dB")
     for name in BOARDS:
         verletcli.render(name, ["ours.gif", "frames/"])
         palette = "split[a][b];[a]palettegen[p];[b][p]paletteuse=dither=none"
         run(f"ffmpeg -v error -y -framerate 30 -i frames/frame-%06d.png -vf {palette} peer.gif")
         run("gifsicle -O3 peer.gif -o small.gif")
         ours, theirs = (Path(file).stat().st_size / 1000 for file in ("ours.gif", "small.gif"))
-        pairs = zip(verletcli.Clip("ours.gif"), verletcli.Clip("frames/"), strict=True)
-        error = max(np.mean(np.square(got - true.astype(float))) for got, true in pairs)
-        psnr = 10 * np.log10(255**2 / error)
-        ratio, quality = verdict(ours / theirs, most=1), verdict(psnr, least=40, places=1)
-        row(name, f"{ours:.0f}", f"{theirs:.0f}", ratio, quality)
+        their_psnr = worst_psnr("small.gif")
+        quality = verdict(
+            worst_psnr("ours.gif"), least=max(40, round(their_psnr - 0.5, 1)), places=1
+        )
+        ratio = verdict(ours / theirs, most=1)
+        row(name, f"{ours:.0f}", f"{theirs:.0f}", ratio, quality, f"{their_psnr:.1f}")
 
 
 def video():
