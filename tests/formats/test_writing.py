@@ -27,7 +27,8 @@ def test_every_format_measures_like_its_board(board):
     assert figures(verletcli.measure("frames/", fps=30, frames=24)) == figures(true)
     gif, video = (verletcli.measure(name, frames=24) for name in ("a.gif", "a.mp4"))
     assert gif.area_pct == pytest.approx(true.area_pct, rel=0.03)
-    assert gif.moving_gaps == true.moving_gaps
+    # On an edge, a palette can turn a change just under the threshold of 16 into one just over it.
+    assert true.moving_gaps <= gif.moving_gaps <= verletcli.measure(board, threshold=8).moving_gaps
     assert video.area_pct == pytest.approx(true.area_pct, rel=0.1)
 
 
