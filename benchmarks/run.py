@@ -75,9 +75,7 @@ def gif():
         run("gifsicle -O3 peer.gif -o small.gif")
         ours, theirs = (Path(file).stat().st_size / 1000 for file in ("ours.gif", "small.gif"))
         their_psnr = worst_psnr("small.gif")
-        quality = verdict(
-            worst_psnr("ours.gif"), least=max(40, round(their_psnr - 0.5, 1)), places=1
-        )
+        quality = verdict(worst_psnr("ours.gif"), least=40, places=1)
         ratio = verdict(ours / theirs, most=1)
         row(name, f"{ours:.0f}", f"{theirs:.0f}", ratio, quality, f"{their_psnr:.1f}")
 

@@ -21,7 +21,9 @@ _ONE_LEVEL = 3
 # A frame is busy if this share of its pixels differ sharply from the next, as in a page of text.
 _BUSY_SHARE, _SHARP = 0.06, 24
 # The largest errors that a busy frame hides, if all its sharp edges had them, have this mean.
-_HIDDEN_WHEN_BUSY = 36
+_HIDDEN_WHEN_BUSY = 48
+# In any other frame, an edge hides 6 levels in each channel. A closer match only adds bytes.
+_HIDDEN_WHEN_CALM = 3 * 6 * 6
 # A palette is outgrown at these mean errors: from a frame's new colours, and from all (43 dB).
 _WORST_NEW_ERROR, _WORST_ERROR = 3, 10
 # Areas and errors are estimated from about this many pixels, and errors only in some frames.
@@ -107,7 +109,7 @@ class Quantiser:
     def _admit(self, frame: Packed, places: Integers) -> float:
         """Shows new colours, and returns the mean error that they give the frame."""
         colours = colours_at(frame, places)
-        contrast = _contrast(frame, places) if self._hidden_in_edges else 0
+        contrast = _contrast(frame, places)
         # Sorted as one number, each colour's faintest use comes first.
         keys = np.sort((colours << 8 | contrast).astype(np.uint32))
         firsts, counts = _runs(keys >> 8)
@@ -196,7 +198,7 @@ def _differences(frame: Packed, places: Integers, offsets: tuple[int, ...]) -> N
 
 
 def _hidden_in_edges(frame: Packed) -> int:
-    """The error that a sharp edge may have. Only a busy frame hides any."""
+    """The error that a sharp edge may have."""
     rows = frame[::13].reshape(-1, 1).view(np.uint8)
     share = np.count_nonzero(difference(rows[1:], rows[:-1]) > _SHARP) / len(rows)
-    return int(_HIDDEN_WHEN_BUSY / share) if share > _BUSY_SHARE else 0
+    return int(_HIDDEN_WHEN_BUSY / share) if share > _BUSY_SHARE else _HIDDEN_WHEN_CALM
