@@ -22,8 +22,8 @@ _ONE_LEVEL = 3
 _BUSY_SHARE, _SHARP = 0.06, 24
 # The largest errors that a busy frame hides, if all its sharp edges had them, have this mean.
 _HIDDEN_WHEN_BUSY = 48
-# In any other frame, an edge hides 6 levels in each channel. A closer match only adds bytes.
-_HIDDEN_WHEN_CALM = 3 * 6 * 6
+# In any other frame, an edge hides 4 levels in each channel. A closer match only adds bytes.
+_HIDDEN_WHEN_CALM = 3 * 4 * 4
 # A palette is outgrown at these mean errors: from a frame's new colours, and from all (43 dB).
 _WORST_NEW_ERROR, _WORST_ERROR = 3, 10
 # Areas and errors are estimated from about this many pixels, and errors only in some frames.
