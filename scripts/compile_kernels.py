@@ -15,14 +15,17 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 PHYSICS = ROOT / "verletcli" / "physics"
 COMPILED = runpy.run_path(str(ROOT / "verletcli" / "running" / "compiled.py"))
+# For testing the kernels themselves: a wrong index is then reported.
+CHECKS_BOUNDS = bool(os.environ.get("VERLETCLI_CHECK_BOUNDS"))
 TYPES = {
     "int": "cython.Py_ssize_t",
     "float": "cython.double",
     "bool": "cython.bint",
     "None": "cython.void",
-    "Doubles": "cython.double[::1]",
-    "Ints": "cython.int[::1]",
 }
+# The type of each kind of column's items. `Pack` adds a kind for each table with packed columns.
+ITEMS = {"Doubles": "cython.double", "Ints": "cython.int"}
+PACKED = {f"Packed{column}": item for column, item in ITEMS.items()}
 DIRECTIVES = {
     "language_level": 3,
     "infer_types": True,
@@ -30,13 +33,15 @@ DIRECTIVES = {
     "wraparound": False,
     "initializedcheck": False,
     "auto_pickle": False,
-    # For testing the kernels themselves: a wrong index is then reported.
-    "boundscheck": bool(os.environ.get("VERLETCLI_CHECK_BOUNDS")),
+    "boundscheck": CHECKS_BOUNDS,
 }
 # These come after the user's own flags, and so win. Fused or reordered arithmetic changes bits.
 EXACT = ["-O3", "-g0", "-fno-fast-math", "-fno-unsafe-math-optimizations", "-ffp-contract=off"]
-QUICK = ["-fno-math-errno", "-fstrict-aliasing"]
+QUICK = ["-fno-math-errno", "-fno-trapping-math", "-fstrict-aliasing"]
 EXACT_IN_MSVC = ["/O2", "/fp:strict"]
+# Left to itself, a compiler stops inlining in a module of this size, even in the innermost loops.
+ALWAYS_INLINE = "-DCYTHON_INLINE=inline __attribute__((always_inline))"
+ALWAYS_INLINE_IN_MSVC = "-DCYTHON_INLINE=__forceinline"
 # Linked with one of these, a library makes the whole process round tiny numbers to zero.
 UNSAFE = {"-Ofast", "-ffast-math", "-funsafe-math-optimizations", "-fsingle-precision-constant"}
 
@@ -45,51 +50,148 @@ def expression(code):
     return ast.parse(code, mode="eval").body
 
 
-class Respell(ast.NodeTransformer):
-    """Puts each constant's value in its place, and Cython's types in place of Python's."""
+def fields_of(table):
+    fields = (field for field in table.body if isinstance(field, ast.AnnAssign))
+    return {field.target.id: ast.unparse(field.annotation) for field in fields}
 
-    def __init__(self, constants, exported):
-        self.constants, self.exported = constants, exported
+
+class Respell(ast.NodeTransformer):
+    """Puts each constant's value in its place, and Cython's types in place of Python's.
+
+    A column becomes a bare pointer. Cython's memoryviews count their references whenever they are
+    passed on, and the code for hundreds of them takes a minute to compile.
+    """
+
+    def __init__(self, constants, exported, items):
+        self.constants, self.exported, self.items = constants, exported, items
+
+    def typed(self, annotation):
+        if isinstance(annotation, ast.Subscript):
+            return f"tuple[{', '.join(map(self.typed, annotation.slice.elts))}]"
+        return self.spelt(ast.unparse(annotation))
+
+    def spelt(self, kind):
+        if item := self.items.get(kind):
+            return f"{item}[::1]" if CHECKS_BOUNDS else f"cython.pointer[{item}]"
+        return TYPES.get(kind, kind)
+
+    def converters(self):
+        """For each kind of column, a function that checks a buffer's type and points into it."""
+        for kind, item in self.items.items():
+            yield (
+                f"@cython.cfunc\ndef as_{kind}(column: {item}[::1]) -> {self.spelt(kind)}:\n"
+                f"    return {'column' if CHECKS_BOUNDS else 'cython.address(column[0])'}"
+            )
+
+    def entry_point(self, function):
+        """What Python calls in place of an exported function."""
+        kinds = {each.arg: ast.unparse(each.annotation) for each in function.args.args}
+        taken = (
+            n if kind in self.items else f"{n}: {self.spelt(kind)}" for n, kind in kinds.items()
+        )
+        given = (f"as_{kind}({n})" if kind in self.items else n for n, kind in kinds.items())
+        start = "" if ast.unparse(function.returns) == "None" else "return "
+        call = f"{start}c_{function.name}({', '.join(given)})"
+        return f"def {function.name}({', '.join(taken)}):\n    {call}"
 
     def visit_Name(self, node):
-        return expression(repr(self.constants[node.id])) if node.id in self.constants else node
+        if node.id in self.constants:
+            return expression(repr(self.constants[node.id]))
+        return node
 
     def visit_Call(self, node):
         self.generic_visit(node)
         if (name := ast.unparse(node.func)) in ("int", "float"):
             return expression(f"cython.cast({TYPES[name]}, {ast.unparse(node.args[0])})")
+        if name in self.exported:
+            node.func = expression(f"c_{name}")
         return node
 
     def visit_AnnAssign(self, node):
         self.generic_visit(node)
-        node.annotation = expression(typed(node.annotation))
+        node.annotation = expression(self.typed(node.annotation))
         return node
 
     def visit_ClassDef(self, node):
-        fields = [
-            f"{field.target.id} = cython.declare({typed(field.annotation)}, visibility='public')"
-            for field in node.body
-            if isinstance(field, ast.AnnAssign)
-        ]
-        node.body = ast.parse("\n".join(fields)).body
+        """Python finds a column in the table's `__dict__`, and `point_at` gives it to C."""
+        fields, pointing = (
+            ["__dict__: dict"],
+            ["def point_at(self, name: str, column):", "    pass"],
+        )
+        for name, kind in fields_of(node).items():
+            visibility = "private" if kind in self.items else "public"
+            fields.append(f"{name} = cython.declare({self.spelt(kind)}, visibility='{visibility}')")
+            if kind in self.items:
+                pointing.append(f"    if name == '{name}': self.{name} = as_{kind}(column)")
+        node.body = ast.parse("\n".join(fields + pointing)).body
         node.decorator_list = [expression("cython.final"), expression("cython.cclass")]
         return node
 
     def visit_FunctionDef(self, node):
         self.generic_visit(node)
         for argument in node.args.args:
-            argument.annotation = expression(typed(argument.annotation))
-        node.returns = expression(typed(node.returns))
-        kind = ["ccall"] if node.name in self.exported else ["cfunc", "inline"]
-        names = [*kind, f"exceptval(check={DIRECTIVES['boundscheck']})"]
+            argument.annotation = expression(self.typed(argument.annotation))
+        node.returns = expression(self.typed(node.returns))
+        node.name = f"c_{node.name}" if node.name in self.exported else node.name
+        has_loop = any(isinstance(part, ast.For | ast.While) for part in ast.walk(node))
+        kind = ["cfunc"] if has_loop or CHECKS_BOUNDS else ["cfunc", "inline"]
+        names = [*kind, f"exceptval(check={CHECKS_BOUNDS})"]
         node.decorator_list = [expression(f"cython.{name}") for name in names]
         return node
 
 
-def typed(annotation):
-    if isinstance(annotation, ast.Subscript):
-        return f"tuple[{', '.join(map(typed, annotation.slice.elts))}]"
-    return TYPES.get(ast.unparse(annotation), ast.unparse(annotation))
+class Pack(ast.NodeTransformer):
+    """Makes each table's packed columns one array of structs: `t.x[i]` becomes `t.rows[i].x`."""
+
+    def __init__(self, tables):
+        self.fields = {table.name: fields_of(table) for table in tables}
+        self.items = {f"{table}Rows": f"{table}Row" for table in self.fields if self.packed(table)}
+        # The type of each variable in the function being visited, where it is known.
+        self.variables = {}
+
+    def packed(self, table):
+        fields = self.fields.get(table, {})
+        return {name: PACKED[kind] for name, kind in fields.items() if kind in PACKED}
+
+    def structs(self):
+        for table in filter(self.packed, self.fields):
+            members = ", ".join(f"{name}={kind}" for name, kind in self.packed(table).items())
+            yield f"{table}Row = cython.struct({members})"
+
+    def type_of(self, node):
+        if isinstance(node, ast.Attribute):
+            return self.fields.get(self.type_of(node.value), {}).get(node.attr)
+        return self.variables.get(node.id) if isinstance(node, ast.Name) else None
+
+    def visit_ClassDef(self, node):
+        if packed := self.packed(node.name):
+            fields = (field for field in node.body if isinstance(field, ast.AnnAssign))
+            node.body = [field for field in fields if field.target.id not in packed]
+            node.body += ast.parse(f"rows: {node.name}Rows").body
+        return node
+
+    def visit_FunctionDef(self, node):
+        self.variables = {each.arg: ast.unparse(each.annotation) for each in node.args.args}
+        return self.generic_visit(node)
+
+    def visit_Assign(self, node):
+        for target in node.targets:
+            sides = (getattr(side, "elts", [side]) for side in (target, node.value))
+            for name, value in zip(*sides, strict=False):
+                if isinstance(name, ast.Name):
+                    self.variables[name.id] = self.type_of(value)
+        return self.generic_visit(node)
+
+    def visit_Subscript(self, node):
+        if self.type_of(node.value) not in PACKED:
+            return self.generic_visit(node)
+        table, row = ast.unparse(node.value.value), ast.unparse(self.visit(node.slice))
+        return expression(f"{table}.rows[{row}].{node.value.attr}")
+
+    def visit_Attribute(self, node):
+        if self.type_of(node) in PACKED:
+            raise ValueError(f"{ast.unparse(node)} is packed, so a kernel can only index it")
+        return node
 
 
 def joined_source():
@@ -107,10 +209,12 @@ def joined_source():
             if twice := found.keys() & known.keys():
                 raise ValueError(f"{file} defines {min(twice)}, as another kernel does")
             known.update(found)
-    respell = Respell(constants, about["EXPORTED"])
-    parts = [ast.unparse(respell.visit(node)) for node in definitions.values()]
+    pack = Pack(node for node in definitions.values() if isinstance(node, ast.ClassDef))
+    respell = Respell(constants, about["EXPORTED"], ITEMS | pack.items)
+    entry_points = [respell.entry_point(definitions[name]) for name in about["EXPORTED"]]
+    parts = [ast.unparse(respell.visit(pack.visit(node))) for node in definitions.values()]
     header = "import cython\nfrom cython.cimports.libc.math import floor, sqrt"
-    return "\n\n".join([header, *parts])
+    return "\n\n".join([header, *pack.structs(), *respell.converters(), *parts, *entry_points])
 
 
 def write_source(package, folder):
@@ -134,13 +238,15 @@ def compile_into(root, packages=tuple(COMPILED["SOURCES"])):
     for name in ("CC", "CFLAGS", "CPPFLAGS", "LDFLAGS"):
         if name in os.environ:
             os.environ[name] = " ".join(w for w in os.environ[name].split(" ") if w not in UNSAFE)
-    flags = EXACT_IN_MSVC if sys.platform == "win32" else EXACT + QUICK
+    is_msvc = sys.platform == "win32"
+    flags = EXACT_IN_MSVC if is_msvc else EXACT + QUICK
+    inlining = [ALWAYS_INLINE_IN_MSVC if is_msvc else ALWAYS_INLINE]
     with tempfile.TemporaryDirectory() as scratch:
         modules = [
             Extension(
                 f"verletcli.{package}._compiled",
                 [str(write_source(package, scratch))],
-                extra_compile_args=flags,
+                extra_compile_args=flags + inlining if package == "physics" else flags,
             )
             for package in packages
         ]

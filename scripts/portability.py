@@ -15,7 +15,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import wine
-from compile_kernels import COMPILED, DIRECTIVES, EXACT, QUICK, write_source
+from compile_kernels import ALWAYS_INLINE, COMPILED, DIRECTIVES, EXACT, QUICK, write_source
 from Cython.Build import cythonize
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -101,7 +101,8 @@ def compile_for(copy, prefix, version, machine):
     for source in copy.glob("verletcli/*/_compiled.c"):
         module = source.with_suffix(ending)
         if not module.exists():
-            command = [*compiler, "-shared", *EXACT, *QUICK, source, *linked, "-o", module]
+            flags = [*EXACT, *QUICK, *([ALWAYS_INLINE] if source.parent.name == "physics" else [])]
+            command = [*compiler, "-shared", *flags, source, *linked, "-o", module]
             subprocess.run(command, check=True)
 
 

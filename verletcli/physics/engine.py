@@ -10,6 +10,7 @@ from verletcli.physics import kernels
 from verletcli.running.compiled import compiled
 
 if TYPE_CHECKING:
+    from numpy import dtype
     from numpy.typing import NDArray
 
 # Interpreted, this many updates of a link, a contact or a particle take about a fifth of a second.
@@ -36,6 +37,18 @@ def advise_if_slow(updates: int) -> None:
         )
 
 
+@cache
+def _record_of(kind: str) -> "dtype[Any]":
+    """A row of that table's packed columns, laid out as the C compiler lays out its struct."""
+    import numpy as np
+
+    from verletcli.physics.kernels import tables
+
+    types = {tables.PackedDoubles: np.float64, tables.PackedInts: np.intc}
+    fields = getattr(tables, kind).__annotations__.items()
+    return np.dtype([(name, types[each]) for name, each in fields if each in types], align=True)
+
+
 class Table:
     """One of the classes in kernels/tables.py. Its columns read here as NumPy arrays.
 
@@ -50,14 +63,25 @@ class Table:
         self._kind, self.raw = kind, getattr(compiled("physics") or tables, kind)()
         self._views: dict[str, memoryview] = {}
         rows = count if rows is None else rows
-        for name, column in getattr(tables, kind).__annotations__.items():
-            if column in (tables.Doubles, tables.Ints):
-                # One more row ends the last run, and keeps an empty table from being no buffer.
-                self.put(
-                    name, np.zeros(rows + 1, np.float64 if column == tables.Doubles else np.intc)
-                )
+        fields = getattr(tables, kind).__annotations__
+        loose = {tables.Doubles: np.float64, tables.Ints: np.intc}
+        # One more row ends the last run, and keeps an empty table from being no buffer.
+        for name, column in fields.items():
+            if column in loose:
+                self.put(name, np.zeros(rows + 1, loose[column]))
             elif column in (int, float):
                 setattr(self.raw, name, {"count": count, "capacity": rows}.get(name, column()))
+        self._make_packed_columns(rows + 1)
+
+    def _make_packed_columns(self, rows: int) -> None:
+        import numpy as np
+
+        if not (record := _record_of(self._kind)).names:
+            return
+        records = np.zeros(rows, record)
+        for name in record.names:
+            self._keep(name, records[name])
+        self._point_at("rows", records)
 
     def __getstate__(self) -> tuple[str, dict[str, Any], dict[str, float]]:
         """Its columns and single numbers. The tables inside it are for their owner to install."""
@@ -69,18 +93,32 @@ class Table:
 
     def __setstate__(self, state: tuple[str, dict[str, Any], dict[str, float]]) -> None:
         kind, columns, singles = state
-        Table.__init__(self, kind)
+        packed = _record_of(kind).names or ()
+        Table.__init__(self, kind, rows=len(columns[packed[0]]) - 1 if packed else 0)
         for name, column in columns.items():
-            # An unpickled array may name its byte order, and a memoryview cannot index that.
-            self.put(name, column.astype(column.dtype.type))
+            if name in packed:
+                getattr(self, name)[:] = column
+            else:
+                # An unpickled array may name its byte order, and a memoryview cannot index that.
+                self.put(name, column.astype(column.dtype.type))
         for name, value in singles.items():
             setattr(self.raw, name, value)
 
     def put(self, name: str, column: "NDArray[Any]") -> None:
+        """Replaces a column that is not packed."""
+        self._point_at(name, column)
+        self._keep(name, column)
+
+    def _keep(self, name: str, column: "NDArray[Any]") -> None:
         setattr(self, name, column)
         # Indexing a memoryview gives Python's own numbers, which are far quicker than NumPy's.
         self._views[name] = column.data
         setattr(self.raw, name, self._views[name])
+
+    def _point_at(self, name: str, memory: "NDArray[Any]") -> None:
+        """Compiled kernels hold only its address. The views that `raw` keeps hold the memory."""
+        if hasattr(self.raw, "point_at"):
+            self.raw.point_at(name, memory)
 
     def column_names(self) -> list[str]:
         return list(self._views)

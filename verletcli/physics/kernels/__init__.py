@@ -6,7 +6,7 @@ they run as they are, and give the same bits. For both to hold, code here must:
 - use only numbers, the tables, `range`, `abs`, `min`, `max`, `int`, `sqrt` and `floor`;
 - never divide by zero, take the root of a negative number, or use `//` or `%`;
 - annotate each local `bool`, which Cython would otherwise keep as a Python object;
-- keep a column in a local only in a function that runs seldom, since that costs about 20 ns;
+- only index a packed column, as in `contacts.nx[row]`, and never keep it in a local;
 - give every function and constant a name that no other kernel has.
 
 Compiled, an index is not checked. Nothing may reach a table that `physics/tables/` has not checked.

@@ -86,10 +86,10 @@ def _search_round_piece(state: State, grid: Grid, targets: Targets, piece: int) 
                 target = grid.entries[entry]
                 if target <= piece:
                     break
-                if targets.seen_by[target] != piece:
+                is_near: bool = overlaps(targets, target, left, top, right, bottom)
+                if is_near and targets.seen_by[target] != piece:
                     targets.seen_by[target] = piece
-                    if overlaps(targets, target, left, top, right, bottom):
-                        _pair_piece(state, state.pieces, piece, target)
+                    _pair_piece(state, state.pieces, piece, target)
 
 
 def _pair_piece(state: State, pieces: Pieces, piece: int, target: int) -> None:

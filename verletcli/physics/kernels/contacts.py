@@ -52,16 +52,35 @@ def apply_impulses(
     contacts: Contacts, nodes: Nodes, row: int, first: float, second: float, tangent: float
 ) -> None:
     """At the two points and along the tangent: as given on b, and opposite on a."""
-    a, b, nx, ny = contacts.a[row], contacts.b[row], contacts.nx[row], contacts.ny[row]
-    x, y = nx * (first + second) - ny * tangent, ny * (first + second) + nx * tangent
+    moment_a, moment_b = _moments(contacts, row, first, second)
+    _kick_apart(contacts, nodes, row, first + second, tangent, moment_a, moment_b)
+
+
+def _moments(contacts: Contacts, row: int, first: float, second: float) -> tuple[float, float]:
+    """About a and about b, of impulses at the two points."""
     moment_a = contacts.lever1_a[row] * first + contacts.lever2_a[row] * second
-    moment_b = contacts.lever1_b[row] * first + contacts.lever2_b[row] * second
-    nodes.vx[a] -= x * nodes.inv_mass[a]
-    nodes.vy[a] -= y * nodes.inv_mass[a]
-    nodes.spin[a] -= (moment_a + contacts.tangent_lever_a[row] * tangent) * nodes.inv_inertia[a]
-    nodes.vx[b] += x * nodes.inv_mass[b]
-    nodes.vy[b] += y * nodes.inv_mass[b]
-    nodes.spin[b] += (moment_b + contacts.tangent_lever_b[row] * tangent) * nodes.inv_inertia[b]
+    return moment_a, contacts.lever1_b[row] * first + contacts.lever2_b[row] * second
+
+
+def _kick_apart(
+    contacts: Contacts,
+    nodes: Nodes,
+    row: int,
+    normal: float,
+    tangent: float,
+    moment_a: float,
+    moment_b: float,
+) -> None:
+    """Everything is read before anything is written, so that nothing has to be read twice."""
+    a, b, nx, ny = contacts.a[row], contacts.b[row], contacts.nx[row], contacts.ny[row]
+    x, y = nx * normal - ny * tangent, ny * normal + nx * tangent
+    turn_a = (moment_a + contacts.tangent_lever_a[row] * tangent) * nodes.inv_inertia[a]
+    turn_b = (moment_b + contacts.tangent_lever_b[row] * tangent) * nodes.inv_inertia[b]
+    vx_a, vy_a = nodes.vx[a] - x * nodes.inv_mass[a], nodes.vy[a] - y * nodes.inv_mass[a]
+    vx_b, vy_b = nodes.vx[b] + x * nodes.inv_mass[b], nodes.vy[b] + y * nodes.inv_mass[b]
+    spin_a, spin_b = nodes.spin[a] - turn_a, nodes.spin[b] + turn_b
+    nodes.vx[a], nodes.vy[a], nodes.spin[a] = vx_a, vy_a, spin_a
+    nodes.vx[b], nodes.vy[b], nodes.spin[b] = vx_b, vy_b, spin_b
 
 
 def block_impulses(
@@ -87,7 +106,7 @@ def block_impulses(
 
 def warm_start(contacts: Contacts, nodes: Nodes) -> None:
     for index in range(contacts.active_count):
-        row = contacts.active[index]
+        row = contacts.queue[index]
         first, second = contacts.impulse1[row], contacts.impulse2[row]
         if first + second > 0.0:
             apply_impulses(contacts, nodes, row, first, second, contacts.tangent_impulse[row])
@@ -95,30 +114,59 @@ def warm_start(contacts: Contacts, nodes: Nodes) -> None:
 
 def solve_contacts(contacts: Contacts, nodes: Nodes) -> None:
     for index in range(contacts.active_count):
-        solve_contact(contacts, nodes, contacts.active[index])
+        solve_contact(contacts, nodes, contacts.queue[index])
 
 
 def solve_contact(contacts: Contacts, nodes: Nodes, row: int) -> None:
     """Impulses are accumulated over the substep, and it is the total that is clamped."""
-    old1, old2, closing2 = contacts.impulse1[row], contacts.impulse2[row], 0.0
-    # How fast each point would close, beyond what it may, without this contact's impulses.
+    if contacts.points[row] == 1:
+        _solve_one_point(contacts, nodes, row)
+    else:
+        _solve_two_points(contacts, nodes, row)
+
+
+def _solve_one_point(contacts: Contacts, nodes: Nodes, row: int) -> None:
+    old, lever_a, lever_b = contacts.impulse1[row], contacts.lever1_a[row], contacts.lever1_b[row]
+    # How fast it would close, beyond what it may, without this contact's impulse.
+    parting = parting_speed(contacts, nodes, row, lever_a, lever_b)
+    closing = contacts.k11[row] * old - parting - contacts.speculative1[row]
+    if old == 0.0 and closing <= 0.0:
+        return
+    total = max(closing, 0.0) * contacts.inv_determinant[row]
+    added = total - old
+    _push_with_friction(contacts, nodes, row, total, added, lever_a * added, lever_b * added)
+    contacts.impulse1[row] = total
+
+
+def _solve_two_points(contacts: Contacts, nodes: Nodes, row: int) -> None:
+    old1, old2 = contacts.impulse1[row], contacts.impulse2[row]
     parting = parting_speed(contacts, nodes, row, contacts.lever1_a[row], contacts.lever1_b[row])
     closing1 = contacts.k11[row] * old1 - parting - contacts.speculative1[row]
-    if contacts.points[row] == 2:
-        lever_a, lever_b = contacts.lever2_a[row], contacts.lever2_b[row]
-        parting = parting_speed(contacts, nodes, row, lever_a, lever_b)
-        closing1 += contacts.k12[row] * old2
-        closing2 = contacts.k12[row] * old1 + contacts.k22[row] * old2
-        closing2 -= parting + contacts.speculative2[row]
-    elif old1 == 0.0 and closing1 <= 0.0:
-        return
-    first, second = block_impulses(contacts, row, closing1, closing2)
-    contacts.impulse1[row], contacts.impulse2[row] = first, second
-    first, second = first - old1, second - old2
-    tangent = friction_impulse(contacts, nodes, row, first, second) + contacts.tangent_impulse[row]
-    most = contacts.friction[row] * (contacts.impulse1[row] + contacts.impulse2[row])
+    closing1 += contacts.k12[row] * old2
+    parting = parting_speed(contacts, nodes, row, contacts.lever2_a[row], contacts.lever2_b[row])
+    closing2 = contacts.k12[row] * old1 + contacts.k22[row] * old2
+    closing2 -= parting + contacts.speculative2[row]
+    total1, total2 = block_impulses(contacts, row, closing1, closing2)
+    first, second = total1 - old1, total2 - old2
+    moment_a, moment_b = _moments(contacts, row, first, second)
+    _push_with_friction(contacts, nodes, row, total1 + total2, first + second, moment_a, moment_b)
+    contacts.impulse1[row], contacts.impulse2[row] = total1, total2
+
+
+def _push_with_friction(
+    contacts: Contacts,
+    nodes: Nodes,
+    row: int,
+    total: float,
+    added: float,
+    moment_a: float,
+    moment_b: float,
+) -> None:
+    """Applies the `added` normal impulse and its moments, and the friction that `total` allows."""
+    old, most = contacts.tangent_impulse[row], contacts.friction[row] * total
+    tangent = _sticking_impulse(contacts, nodes, row, moment_a, moment_b) + old
     tangent = min(max(tangent, -most), most)
-    apply_impulses(contacts, nodes, row, first, second, tangent - contacts.tangent_impulse[row])
+    _kick_apart(contacts, nodes, row, added, tangent - old, moment_a, moment_b)
     contacts.tangent_impulse[row] = tangent
 
 
@@ -126,8 +174,13 @@ def friction_impulse(
     contacts: Contacts, nodes: Nodes, row: int, first: float, second: float
 ) -> float:
     """What would stop all sliding, once the given normal impulses have turned the solids."""
-    moment_a = contacts.lever1_a[row] * first + contacts.lever2_a[row] * second
-    moment_b = contacts.lever1_b[row] * first + contacts.lever2_b[row] * second
+    moment_a, moment_b = _moments(contacts, row, first, second)
+    return _sticking_impulse(contacts, nodes, row, moment_a, moment_b)
+
+
+def _sticking_impulse(
+    contacts: Contacts, nodes: Nodes, row: int, moment_a: float, moment_b: float
+) -> float:
     sliding = sliding_speed(contacts, nodes, row)
     sliding += moment_a * nodes.inv_inertia[contacts.a[row]] * contacts.tangent_lever_a[row]
     sliding += moment_b * nodes.inv_inertia[contacts.b[row]] * contacts.tangent_lever_b[row]
@@ -137,7 +190,7 @@ def friction_impulse(
 def resolve_overlaps(contacts: Contacts, nodes: Nodes, h: float) -> None:
     """Position correction: moves solids out of each other without giving them speed."""
     for index in range(contacts.active_count):
-        row = contacts.active[index]
+        row = contacts.queue[index]
         a, b, nx, ny = contacts.a[row], contacts.b[row], contacts.nx[row], contacts.ny[row]
         dx = nodes.next_x[b] - nodes.x[b] - nodes.next_x[a] + nodes.x[a]
         dy = nodes.next_y[b] - nodes.y[b] - nodes.next_y[a] + nodes.y[a]
@@ -154,8 +207,7 @@ def resolve_overlaps(contacts: Contacts, nodes: Nodes, h: float) -> None:
         share = min(OVERLAP_REMOVED, REMOVAL_RATE * h, FASTEST_REMOVAL * h / deepest)
         first, second = block_impulses(contacts, row, overlap1 * share, overlap2 * share)
         x, y = nx * (first + second), ny * (first + second)
-        moment_a = contacts.lever1_a[row] * first + contacts.lever2_a[row] * second
-        moment_b = contacts.lever1_b[row] * first + contacts.lever2_b[row] * second
+        moment_a, moment_b = _moments(contacts, row, first, second)
         move_node(nodes, a, -x, -y, -moment_a)
         move_node(nodes, b, x, y, moment_b)
 

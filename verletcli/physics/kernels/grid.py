@@ -1,7 +1,6 @@
 """A spatial hash: square cells that wrap around, each listing the boxes that reach it."""
 
-from math import floor
-
+from verletcli.physics.kernels.shapes import rounded_down
 from verletcli.physics.kernels.tables import Grid, Targets
 
 
@@ -9,7 +8,7 @@ def cell_number(grid: Grid, coordinate: float) -> int:
     """Before it wraps around. Written so that no coordinate, not even NaN, can overflow it."""
     scaled = coordinate * grid.cells_a_pixel
     if -1e9 < scaled < 1e9:
-        return int(floor(scaled))
+        return rounded_down(scaled)
     return 1_000_000_000 if scaled > 0.0 else -1_000_000_000
 
 

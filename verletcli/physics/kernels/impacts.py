@@ -20,15 +20,20 @@ from verletcli.physics.kernels.tables import HUGE, Contacts, Impacts, Nodes, Sta
 MOST_SWEEPS = 64
 # The restitution threshold: a hit no faster than a fall of this many seconds does not bounce.
 SETTLING_TIME = 0.05
+# This share of that threshold is below it whatever the rounding.
+BELOW_THRESHOLD = 0.999
 # Two points of a face that land within this many pixels of each other land together.
 TOGETHER = 0.2
 
 
 def apply_restitution(state: State, contacts: Contacts, nodes: Nodes, impacts: Impacts) -> None:
+    strongest: float = 0.0
     for solid in range(impacts.count):
+        strongest = max(strongest, abs(nodes.fall_x[solid]) + abs(nodes.fall_y[solid]))
         impacts.sweep[solid] = impacts.earliest_sweep[solid] = 0
         impacts.shift_x[solid] = impacts.shift_y[solid] = impacts.shift_angle[solid] = 0.0
         impacts.spin_before[solid], impacts.energy_lost[solid] = nodes.spin[solid], 0.0
+    impacts.most_gain = strongest * state.h
     sweep = 0
     is_struck: bool = True
     while is_struck and sweep < MOST_SWEEPS:
@@ -52,7 +57,9 @@ def _time_impacts(
         a, b = contacts.a[row], contacts.b[row]
         is_stale: bool = max(impacts.sweep[a], impacts.sweep[b]) >= sweep - 1
         if is_stale:
-            contacts.impact_time[row] = _first_impact(state, contacts, nodes, row)
+            contacts.impact_time[row] = HUGE
+            if _may_bounce(state, contacts, nodes, impacts, row):
+                contacts.impact_time[row] = _first_impact(state, contacts, nodes, row)
         if contacts.impact_time[row] < HUGE:
             is_any = True
             _note_impact(nodes, impacts, a, contacts.impact_time[row], sweep)
@@ -85,9 +92,24 @@ def _strike_earliest(
     return is_struck
 
 
+def _may_bounce(state: State, contacts: Contacts, nodes: Nodes, impacts: Impacts, row: int) -> bool:
+    """A quick test, which rules out what closes too slowly to reach the restitution threshold."""
+    restitution = contacts.restitution[row]
+    if restitution == 0.0:
+        return False
+    parting = parting_speed(contacts, nodes, row, contacts.lever1_a[row], contacts.lever1_b[row])
+    if contacts.points[row] == 2:
+        lever_a, lever_b = contacts.lever2_a[row], contacts.lever2_b[row]
+        parting = min(parting, parting_speed(contacts, nodes, row, lever_a, lever_b))
+    threshold = state.gravity * _settling_time(restitution, state.h)
+    return -parting > max(BELOW_THRESHOLD * threshold - impacts.most_gain, 0.0)
+
+
+def _settling_time(restitution: float, h: float) -> float:
+    return h + (1.0 - restitution) * SETTLING_TIME
+
+
 def _first_impact(state: State, contacts: Contacts, nodes: Nodes, row: int) -> float:
-    if contacts.restitution[row] == 0.0:
-        return HUGE
     speed1, time1, speed2, time2 = _impacts_of(state, contacts, nodes, row)
     return HUGE if speed1 == 0.0 and speed2 == 0.0 else min(time1, time2)
 
@@ -135,7 +157,7 @@ def _time_of_impact(
         return 0.0, h
     pull = closing_pull(contacts, nodes, row)
     speed, time = landing(closing, max(gap, 0.0), pull, h)
-    slowest = max(state.gravity, pull) * (h + (1.0 - contacts.restitution[row]) * SETTLING_TIME)
+    slowest = max(state.gravity, pull) * _settling_time(contacts.restitution[row], h)
     if speed <= slowest + 1e-9:
         return 0.0, h
     return speed, time

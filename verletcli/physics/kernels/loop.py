@@ -30,6 +30,7 @@ from verletcli.physics.kernels.meshes import (
     shake_links,
     tear_links,
 )
+from verletcli.physics.kernels.schedule import queue_active_contacts, schedule_contacts
 from verletcli.physics.kernels.sensors import sense
 from verletcli.physics.kernels.shapes import TOUCHING, place_piece, update_rotation
 from verletcli.physics.kernels.substeps import JOINT_PASSES
@@ -64,6 +65,7 @@ def broad_phase(state: State) -> bool:
         if not pair_targets(state):
             return False
         _mix_materials(state, state.contacts, bodies)
+        schedule_contacts(state.contacts, nodes, bodies)
     find_islands(state, nodes, bodies, state.islands)
     if state.particles.count:
         set_firmness(state, nodes, bodies)
@@ -210,6 +212,7 @@ def _narrow_phase(state: State, nodes: Nodes, bodies: Bodies, is_last: bool) -> 
         if not bodies.asleep[pieces.node[piece]]:
             place_piece(nodes, pieces, vertices, piece)
     find_manifolds(contacts, nodes, bodies, pieces, vertices, state.h)
+    queue_active_contacts(contacts)
     if is_last:
         leave_out(nodes, bodies.first_mesh, -1.0)
     apply_restitution(state, contacts, nodes, state.impacts)

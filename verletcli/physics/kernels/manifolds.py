@@ -40,28 +40,49 @@ def find_manifolds(
     h: float,
 ) -> None:
     """Makes the pairs that are within the speculative distance of touching the active ones."""
-    contacts.active_count = 0
+    active_count, rate = 0, 1.0 / h
     for row in range(contacts.count):
         a, b = contacts.a[row], contacts.b[row]
+        contacts.is_active[row] = 0
         if bodies.asleep[a] and bodies.asleep[b]:
             continue
         # A solid that is hit in this substep may then travel as far as what hit it.
         margin = 2.0 * (max(bodies.travel[a], bodies.travel[b]) + TOUCHING)
-        if is_ball(pieces, contacts.piece_a[row]) or is_ball(pieces, contacts.piece_b[row]):
+        first, second = contacts.piece_a[row], contacts.piece_b[row]
+        has_seams: bool = pieces.has_seams[first] + pieces.has_seams[second] != 0
+        if is_ball(pieces, first) and is_ball(pieces, second) and not has_seams:
+            _collide_balls(contacts, nodes, pieces, vertices, row, margin)
+        elif is_ball(pieces, first) or is_ball(pieces, second):
             _collide_ball(contacts, nodes, bodies, pieces, vertices, row, margin)
-        elif pieces.has_seams[contacts.piece_a[row]] or pieces.has_seams[contacts.piece_b[row]]:
-            if not _collide_rim(contacts, nodes, bodies, pieces, vertices, row, margin):
-                _collide_at_seams(contacts, nodes, bodies, pieces, vertices, row, margin)
-        else:
+        elif not has_seams:
             _collide_polygons(contacts, nodes, pieces, vertices, row, margin)
+        elif not _collide_rim(contacts, nodes, bodies, pieces, vertices, row, margin):
+            _collide_at_seams(contacts, nodes, bodies, pieces, vertices, row, margin)
         if contacts.points[row]:
-            _set_effective_masses(contacts, nodes, row, 1.0 / h)
-            if pieces.outer[contacts.piece_a[row]] + pieces.outer[contacts.piece_b[row]] > 0.0:
+            _set_effective_masses(contacts, nodes, row, rate)
+            if pieces.outer[first] + pieces.outer[second] > 0.0:
                 follow_bend(contacts, nodes, pieces, vertices, row, h)
-            contacts.active[contacts.active_count] = row
-            contacts.active_count += 1
+            contacts.active[active_count], contacts.is_active[row] = row, 1
+            active_count += 1
         else:
             contacts.impulse1[row] = contacts.impulse2[row] = contacts.tangent_impulse[row] = 0.0
+    contacts.active_count = active_count
+
+
+def _collide_balls(
+    contacts: Contacts, nodes: Nodes, pieces: Pieces, vertices: Vertices, row: int, margin: float
+) -> None:
+    first, second = contacts.piece_a[row], contacts.piece_b[row]
+    centre_a, centre_b = pieces.first_vertex[first], pieces.first_vertex[second]
+    x, y, radius = vertices.x[centre_b], vertices.y[centre_b], pieces.radius[second]
+    nx, ny, distance = direction(x - vertices.x[centre_a], y - vertices.y[centre_a])
+    gap = distance - pieces.radius[first] - radius
+    contacts.points[row] = 1 if gap < margin else 0
+    if gap < margin:
+        x, y = x - nx * radius, y - ny * radius
+        contacts.nx[row], contacts.ny[row] = nx, ny
+        _set_first_point(contacts, nodes, row, x, y, gap)
+        _set_friction_point(contacts, nodes, row, x, y, gap)
 
 
 def _collide_ball(
@@ -136,17 +157,27 @@ def _separating_axis(
     pieces: Pieces, vertices: Vertices, piece: int, other: int, margin: float
 ) -> tuple[int, float]:
     """The edge of `piece` whose normal separates it most from `other`, and that separation."""
+    first, last = pieces.first_vertex[other], pieces.first_vertex[other + 1]
     face, best = pieces.first_vertex[piece], -HUGE
     for v in range(pieces.first_vertex[piece], pieces.first_vertex[piece + 1]):
-        nx, ny, least = vertices.nx[v], vertices.ny[v], HUGE
-        for w in range(pieces.first_vertex[other], pieces.first_vertex[other + 1]):
-            least = min(least, vertices.x[w] * nx + vertices.y[w] * ny)
-        least -= vertices.x[v] * nx + vertices.y[v] * ny
+        nx, ny = vertices.nx[v], vertices.ny[v]
+        # The first three vertices and the last need no loop, and they are all of a box.
+        least = min(
+            min(_projection(vertices, first, nx, ny), _projection(vertices, first + 1, nx, ny)),
+            min(_projection(vertices, first + 2, nx, ny), _projection(vertices, last - 1, nx, ny)),
+        )
+        for w in range(first + 3, last - 1):
+            least = min(least, _projection(vertices, w, nx, ny))
+        least -= _projection(vertices, v, nx, ny)
         if least > best:
             face, best = v, least
             if best >= margin:
                 break
     return face, best
+
+
+def _projection(vertices: Vertices, vertex: int, nx: float, ny: float) -> float:
+    return vertices.x[vertex] * nx + vertices.y[vertex] * ny
 
 
 def _exposed_axis(pieces: Pieces, vertices: Vertices, piece: int, other: int) -> tuple[int, float]:
@@ -245,10 +276,9 @@ def _collide_polygons(
     other_edge, other_gap = _separating_axis(pieces, vertices, other, owner, margin)
     if other_gap >= margin:
         return
-    if other_gap > gap + REFERENCE_BIAS:
-        _clip(contacts, nodes, pieces, vertices, row, other_edge, True, margin)
-    else:
-        _clip(contacts, nodes, pieces, vertices, row, reference, False, margin)
+    is_flipped: bool = other_gap > gap + REFERENCE_BIAS
+    reference = other_edge if is_flipped else reference
+    _clip(contacts, nodes, pieces, vertices, row, reference, is_flipped, margin)
 
 
 def _clip(

@@ -1,6 +1,6 @@
 """Where pieces are, and the nearest point on a piece or a link."""
 
-from math import floor, sqrt
+from math import sqrt
 
 from verletcli.physics.kernels.tables import HUGE, Links, Nodes, Pieces, Vertices
 
@@ -9,22 +9,30 @@ PI = 3.141592653589793
 TOUCHING = 0.05
 
 
+def rounded_down(value: float) -> int:
+    """As `floor`, for which the oldest x86-64 processors have no instruction."""
+    whole = int(value)
+    return whole - (1 if float(whole) > value else 0)
+
+
 def sine(angle: float) -> float:
     """From its Taylor series, since the platform's differs from one processor to the next."""
     if not -1e15 < angle < 1e15:
         return 0.0
-    half_turns = float(floor(angle / PI + 0.5))
-    x = angle - half_turns * PI
+    half_turns = rounded_down(angle / PI + 0.5)
+    x = angle - float(half_turns) * PI
     s = x * x
     series = 1.0 - s * (1.0 / 210.0) * (1.0 - s * (1.0 / 272.0) * (1.0 - s * (1.0 / 342.0)))
     series = 1.0 - s * (1.0 / 72.0) * (1.0 - s * (1.0 / 110.0) * (1.0 - s * (1.0 / 156.0) * series))
     series = 1.0 - s * (1.0 / 6.0) * (1.0 - s * (1.0 / 20.0) * (1.0 - s * (1.0 / 42.0) * series))
-    return -x * series if int(half_turns) & 1 else x * series
+    return float(1 - 2 * (half_turns & 1)) * x * series
 
 
 def update_rotation(nodes: Nodes, node: int) -> None:
-    nodes.sin[node] = sine(nodes.angle[node])
-    nodes.cos[node] = sine(nodes.angle[node] + PI / 2.0)
+    angle = nodes.angle[node]
+    if angle != nodes.rotated_to[node]:
+        nodes.sin[node], nodes.cos[node] = sine(angle), sine(angle + PI / 2.0)
+        nodes.rotated_to[node] = angle
 
 
 def place_piece(nodes: Nodes, pieces: Pieces, vertices: Vertices, piece: int) -> None:

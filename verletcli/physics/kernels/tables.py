@@ -1,9 +1,14 @@
 """The flat arrays that hold a scene. Lengths are in pixels, and times in seconds."""
 
 from collections.abc import MutableSequence
+from typing import Annotated
 
 Doubles = MutableSequence[float]
 Ints = MutableSequence[int]
+# A table's packed columns are interleaved, so that a loop which needs many of them finds a row in
+# one place, and the C compiler knows that writing one cannot change another.
+PackedDoubles = Annotated[Doubles, "packed"]
+PackedInts = Annotated[Ints, "packed"]
 
 # Body 0 and node 0 are the ground: immovable, at the origin, and the owner of the walls.
 GROUND = 0
@@ -27,6 +32,8 @@ class Nodes:
     angle: Doubles
     cos: Doubles
     sin: Doubles
+    # The angle that those two were worked out for, or HUGE.
+    rotated_to: Doubles
     vx: Doubles
     vy: Doubles
     spin: Doubles
@@ -110,6 +117,8 @@ class Bodies:
     last_gain_y: Doubles
     driven_for: Doubles
     island: Ints
+    # The level after that of its last contact so far.
+    free_level: Ints
     # The clock at the last substep in which it was awake, and that substep's length.
     moved_at: Doubles
     last_h: Doubles
@@ -179,20 +188,20 @@ class Pieces:
     """The convex parts of solids. A ball is one piece, with a single vertex at its centre."""
 
     count: int
-    node: Ints
-    first_vertex: Ints
+    node: PackedInts
+    first_vertex: PackedInts
     # A ball's. For a polygon it is 0.
-    radius: Doubles
+    radius: PackedDoubles
     # A slice of an arc has that arc's two radii, and its centre in the solid's own frame.
     inner: Doubles
-    outer: Doubles
+    outer: PackedDoubles
     centre_x: Doubles
     centre_y: Doubles
     # Its run in the contacts: those in which it is the first piece.
     first_contact: Ints
     old_first_contact: Ints
     # Whether another piece hides any of it, and whether one of another fixed solid is near.
-    has_seams: Ints
+    has_seams: PackedInts
     has_fixed_neighbour: Ints
     # Room for a list of pieces.
     neighbours: Ints
@@ -203,14 +212,14 @@ class Vertices:
 
     count: int
     piece: Ints
-    local_x: Doubles
-    local_y: Doubles
-    local_nx: Doubles
-    local_ny: Doubles
-    x: Doubles
-    y: Doubles
-    nx: Doubles
-    ny: Doubles
+    local_x: PackedDoubles
+    local_y: PackedDoubles
+    local_nx: PackedDoubles
+    local_ny: PackedDoubles
+    x: PackedDoubles
+    y: PackedDoubles
+    nx: PackedDoubles
+    ny: PackedDoubles
     length: Doubles
     # Its cone of normals runs from that of the edge before, at 0, to that of its own, at 1. Only
     # this part of it is the whole surface's.
@@ -325,37 +334,44 @@ class Contacts:
     # The rows that have points in this substep.
     active: Ints
     active_count: int
+    is_active: Ints
+    # Every row in the order of solving, and then only the active ones.
+    schedule: Ints
+    queue: Ints
+    # Contacts of one level share no solid that can move. Each level has a run in the schedule.
+    level: Ints
+    level_start: Ints
     piece_a: Ints
     piece_b: Ints
-    a: Ints
-    b: Ints
-    points: Ints
-    friction: Doubles
+    a: PackedInts
+    b: PackedInts
+    points: PackedInts
+    friction: PackedDoubles
     restitution: Doubles
     # The speed along the tangent at which belts would have b slide over a.
-    belt: Doubles
-    nx: Doubles
-    ny: Doubles
-    gap1: Doubles
-    gap2: Doubles
-    lever1_a: Doubles
-    lever1_b: Doubles
-    lever2_a: Doubles
-    lever2_b: Doubles
-    tangent_lever_a: Doubles
-    tangent_lever_b: Doubles
+    belt: PackedDoubles
+    nx: PackedDoubles
+    ny: PackedDoubles
+    gap1: PackedDoubles
+    gap2: PackedDoubles
+    lever1_a: PackedDoubles
+    lever1_b: PackedDoubles
+    lever2_a: PackedDoubles
+    lever2_b: PackedDoubles
+    tangent_lever_a: PackedDoubles
+    tangent_lever_b: PackedDoubles
     # Each point's speculative distance over the substep: the speed at which it may still close.
-    speculative1: Doubles
-    speculative2: Doubles
+    speculative1: PackedDoubles
+    speculative2: PackedDoubles
     # The inverse mass matrix: the change of speed at point i from a unit impulse at point j.
-    k11: Doubles
-    k12: Doubles
-    k22: Doubles
-    inv_determinant: Doubles
-    tangent_mass: Doubles
-    impulse1: Doubles
-    impulse2: Doubles
-    tangent_impulse: Doubles
+    k11: PackedDoubles
+    k12: PackedDoubles
+    k22: PackedDoubles
+    inv_determinant: PackedDoubles
+    tangent_mass: PackedDoubles
+    impulse1: PackedDoubles
+    impulse2: PackedDoubles
+    tangent_impulse: PackedDoubles
     # When in the substep it is due to bounce, or HUGE.
     impact_time: Doubles
     # The clock at the last substep in which it touched, and in which it bounced.
@@ -375,6 +391,8 @@ class Impacts:
     """What this substep's impacts did to each solid."""
 
     count: int
+    # The most by which free fall can make a point land faster than it is closing.
+    most_gain: float
     # The last sweep in which it was struck.
     sweep: Ints
     # The time of its next impact, and the sweep in which that was found.
@@ -463,12 +481,12 @@ class Targets:
     """The box around each piece, and then around each link."""
 
     count: int
-    left: Doubles
-    top: Doubles
-    right: Doubles
-    bottom: Doubles
+    left: PackedDoubles
+    top: PackedDoubles
+    right: PackedDoubles
+    bottom: PackedDoubles
     # The last piece or point whose search met it, so that no pair is added twice.
-    seen_by: Ints
+    seen_by: PackedInts
 
 
 class Grid:

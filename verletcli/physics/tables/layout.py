@@ -127,6 +127,7 @@ class Layout:
         bodies.friction[GROUND] = bodies.restitution[GROUND] = UNSET
         self.nodes = nodes = self.install("nodes", Table("Nodes", int(bodies.first_node[-1])))
         nodes.body[:-1], nodes.cos[:] = np.repeat(np.arange(len(sizes)), sizes), 1.0
+        nodes.rotated_to[:] = HUGE
         shapes = [geometry_of(solid) for solid in self.solids]
         nodes.radius[1:first_mesh] = [shape.bounding_radius for shape in shapes]
         bodies.size[1:first_mesh] = [shape.half_thickness for shape in shapes]
