@@ -83,15 +83,21 @@ class Pymunk:
         return [(*body.position, body.velocity.length) for body in self.bodies]
 
 
-def race(heap, seconds=10):
-    """For each engine: its mean ms a step, how far its highest solid fell, and its mean speed."""
-    engines = [Ours(*heap), Pymunk(*heap)]
-    took = [0.0, 0.0]
+def timed(engines, seconds):
+    """Steps them in turn, so that all meet the same noise. Returns the seconds that each took."""
+    took = [0.0] * len(engines)
     for _ in range(round(seconds / DT)):
         for index, engine in enumerate(engines):
             started = time.perf_counter()
             engine.step()
             took[index] += time.perf_counter() - started
+    return took
+
+
+def race(heap, seconds=10):
+    """For each engine: its mean ms a step, how far its highest solid fell, and its mean speed."""
+    engines = [Ours(*heap), Pymunk(*heap)]
+    took = timed(engines, seconds)
     top = min(y for _, y, _ in heap[1])
     return [
         (
@@ -101,6 +107,11 @@ def race(heap, seconds=10):
         )
         for total, engine in zip(took, engines, strict=True)
     ]
+
+
+def growth(small, large, seconds=10):
+    """The mean ms a step of each of two heaps, stepped in turn."""
+    return [1000 * total * DT / seconds for total in timed([Ours(*small), Ours(*large)], seconds)]
 
 
 def swarm(count, seconds=5):

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import numpy as np
 from live import megabytes_by_minute, responsiveness
-from rigid import pile, pyramid, race, swarm
+from rigid import growth, pile, pyramid, race, swarm
 from tables import print_misses, row, table, verdict
 from timing import PYTHON, VERLETCLI, medians, run, seconds_and_megabytes
 
@@ -165,7 +165,10 @@ def rigid():
         rest = (
             f"{figure:.2f}" for pair in zip(our_rest, their_rest, strict=True) for figure in pair
         )
-        row(name, f"{ours:.2f}", f"{theirs:.2f}", verdict(ours / theirs, most=1), *rest)
+        row(name, f"{ours:.2f}", f"{theirs:.2f}", verdict(ours / theirs, most=0.35), *rest)
+    table("Ten times the boxes", "496 boxes, ms a step", "5,050 boxes", "ratio")
+    small, large = growth(pyramid(), pyramid(100))
+    row(f"{small:.2f}", f"{large:.2f}", verdict(large / small, most=15))
 
 
 def attraction():

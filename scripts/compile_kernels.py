@@ -213,7 +213,7 @@ def joined_source():
     respell = Respell(constants, about["EXPORTED"], ITEMS | pack.items)
     entry_points = [respell.entry_point(definitions[name]) for name in about["EXPORTED"]]
     parts = [ast.unparse(respell.visit(pack.visit(node))) for node in definitions.values()]
-    header = "import cython\nfrom cython.cimports.libc.math import floor, sqrt"
+    header = "import cython\nfrom cython.cimports.libc.math import sqrt"
     return "\n\n".join([header, *pack.structs(), *respell.converters(), *parts, *entry_points])
 
 

@@ -3,7 +3,7 @@
 At install, scripts/compile_kernels.py joins these files and compiles them to C. Without a compiler
 they run as they are, and give the same bits. For both to hold, code here must:
 
-- use only numbers, the tables, `range`, `abs`, `min`, `max`, `int`, `sqrt` and `floor`;
+- use only numbers, the tables, `range`, `abs`, `min`, `max`, `int`, `float` and `sqrt`;
 - never divide by zero, take the root of a negative number, or use `//` or `%`;
 - annotate each local `bool`, which Cython would otherwise keep as a Python object;
 - only index a packed column, as in `contacts.nx[row]`, and never keep it in a local;

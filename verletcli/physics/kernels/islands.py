@@ -12,7 +12,7 @@ def find_islands(state: State, nodes: Nodes, bodies: Bodies, islands: Islands) -
         islands.touches[body] = 1 if state.has_walls and body >= bodies.first_mesh else 0
         islands.mass[body] = islands.total_size[body] = islands.thinnest[body] = 0.0
         islands.polygons[body] = islands.has_soft_contact[body] = islands.is_powered[body] = 0
-        islands.heaviest[body], islands.lightest[body] = 0.0, HUGE
+        islands.solids[body], islands.heaviest[body], islands.lightest[body] = 0, 0.0, HUGE
         islands.still_for[body], islands.top[body], islands.bottom[body] = HUGE, HUGE, -HUGE
     contacts, touches, joints = state.contacts, state.touches, state.joints
     for row in range(contacts.count):
@@ -77,6 +77,7 @@ def _add_up(state: State, nodes: Nodes, bodies: Bodies, islands: Islands) -> Non
         islands.is_powered[island] |= islands.is_powered[body]
         islands.still_for[island] = min(islands.still_for[island], bodies.still_for[body])
         if body < bodies.first_mesh and not bodies.fixed[body]:
+            islands.solids[island] += 1
             islands.heaviest[island] = max(islands.heaviest[island], bodies.mass[body])
             islands.lightest[island] = min(islands.lightest[island], bodies.mass[body])
             thinness = nodes.radius[body] / bodies.size[body]

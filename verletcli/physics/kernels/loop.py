@@ -14,6 +14,7 @@ from verletcli.physics.kernels.half_kicks import (
     note_point_velocities,
     note_solid_velocities,
 )
+from verletcli.physics.kernels.heaps import find_heaps, track_heaps
 from verletcli.physics.kernels.heavy import converge_heavy_islands
 from verletcli.physics.kernels.hits import clear_hits, note_contacts, note_velocities
 from verletcli.physics.kernels.impacts import apply_restitution
@@ -67,6 +68,7 @@ def broad_phase(state: State) -> bool:
         _mix_materials(state, state.contacts, bodies)
         schedule_contacts(state.contacts, nodes, bodies)
     find_islands(state, nodes, bodies, state.islands)
+    find_heaps(state.heaps, bodies, state.islands)
     if state.particles.count:
         set_firmness(state, nodes, bodies)
     return True
@@ -211,7 +213,9 @@ def _narrow_phase(state: State, nodes: Nodes, bodies: Bodies, is_last: bool) -> 
     for piece in range(pieces.count):
         if not bodies.asleep[pieces.node[piece]]:
             place_piece(nodes, pieces, vertices, piece)
-    find_manifolds(contacts, nodes, bodies, pieces, vertices, state.h)
+    if state.heaps.is_any:
+        track_heaps(state.heaps, nodes, bodies)
+    find_manifolds(state, contacts, nodes, bodies, pieces, vertices)
     queue_active_contacts(contacts)
     if is_last:
         leave_out(nodes, bodies.first_mesh, -1.0)

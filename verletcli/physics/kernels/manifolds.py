@@ -4,6 +4,7 @@
 """
 
 from verletcli.physics.kernels.arcs import arc_centre, follow_bend, is_in_wedge, landing_on_arc
+from verletcli.physics.kernels.heaps import carry_manifold
 from verletcli.physics.kernels.shapes import (
     TOUCHING,
     direction,
@@ -20,7 +21,7 @@ from verletcli.physics.kernels.surfaces import (
     nearest_on_surface,
     way_out,
 )
-from verletcli.physics.kernels.tables import HUGE, Bodies, Contacts, Nodes, Pieces, Vertices
+from verletcli.physics.kernels.tables import HUGE, Bodies, Contacts, Nodes, Pieces, State, Vertices
 
 # Faces that overlap by less than this slide past each other, as at the seam of two floor tiles.
 SHORTEST_MANIFOLD = 0.2
@@ -32,41 +33,61 @@ DEEP = 0.5
 
 
 def find_manifolds(
+    state: State,
     contacts: Contacts,
     nodes: Nodes,
     bodies: Bodies,
     pieces: Pieces,
     vertices: Vertices,
-    h: float,
 ) -> None:
     """Makes the pairs that are within the speculative distance of touching the active ones."""
-    active_count, rate = 0, 1.0 / h
+    heaps, h, active_count = state.heaps, state.h, 0
+    rate, may_carry = 1.0 / h, heaps.is_any
     for row in range(contacts.count):
         a, b = contacts.a[row], contacts.b[row]
-        contacts.is_active[row] = 0
         if bodies.asleep[a] and bodies.asleep[b]:
+            contacts.is_active[row] = 0
             continue
-        # A solid that is hit in this substep may then travel as far as what hit it.
-        margin = 2.0 * (max(bodies.travel[a], bodies.travel[b]) + TOUCHING)
-        first, second = contacts.piece_a[row], contacts.piece_b[row]
-        has_seams: bool = pieces.has_seams[first] + pieces.has_seams[second] != 0
-        if is_ball(pieces, first) and is_ball(pieces, second) and not has_seams:
-            _collide_balls(contacts, nodes, pieces, vertices, row, margin)
-        elif is_ball(pieces, first) or is_ball(pieces, second):
-            _collide_ball(contacts, nodes, bodies, pieces, vertices, row, margin)
-        elif not has_seams:
-            _collide_polygons(contacts, nodes, pieces, vertices, row, margin)
-        elif not _collide_rim(contacts, nodes, bodies, pieces, vertices, row, margin):
-            _collide_at_seams(contacts, nodes, bodies, pieces, vertices, row, margin)
-        if contacts.points[row]:
-            _set_effective_masses(contacts, nodes, row, rate)
-            if pieces.outer[first] + pieces.outer[second] > 0.0:
-                follow_bend(contacts, nodes, pieces, vertices, row, h)
-            contacts.active[active_count], contacts.is_active[row] = row, 1
-            active_count += 1
+        if may_carry and heaps.is_steady[a] & heaps.is_steady[b] & contacts.is_lasting[row]:
+            carry_manifold(contacts, heaps, row, rate)
         else:
-            contacts.impulse1[row] = contacts.impulse2[row] = contacts.tangent_impulse[row] = 0.0
+            _find_manifold(contacts, nodes, bodies, pieces, vertices, row, h)
+        contacts.active[active_count] = row
+        active_count += contacts.is_active[row]
     contacts.active_count = active_count
+
+
+def _find_manifold(
+    contacts: Contacts,
+    nodes: Nodes,
+    bodies: Bodies,
+    pieces: Pieces,
+    vertices: Vertices,
+    row: int,
+    h: float,
+) -> None:
+    # A solid that is hit in this substep may then travel as far as what hit it.
+    margin = 2.0 * (max(bodies.travel[contacts.a[row]], bodies.travel[contacts.b[row]]) + TOUCHING)
+    first, second = contacts.piece_a[row], contacts.piece_b[row]
+    has_seams: bool = pieces.has_seams[first] + pieces.has_seams[second] != 0
+    if is_ball(pieces, first) and is_ball(pieces, second) and not has_seams:
+        _collide_balls(contacts, nodes, pieces, vertices, row, margin)
+    elif is_ball(pieces, first) or is_ball(pieces, second):
+        _collide_ball(contacts, nodes, bodies, pieces, vertices, row, margin)
+    elif not has_seams:
+        _collide_polygons(contacts, nodes, pieces, vertices, row, margin)
+    elif not _collide_rim(contacts, nodes, bodies, pieces, vertices, row, margin):
+        _collide_at_seams(contacts, nodes, bodies, pieces, vertices, row, margin)
+    if contacts.points[row] == 0:
+        contacts.impulse1[row] = contacts.impulse2[row] = contacts.tangent_impulse[row] = 0.0
+        contacts.is_active[row] = contacts.is_lasting[row] = 0
+        return
+    _set_effective_masses(contacts, nodes, row, 1.0 / h)
+    contacts.is_active[row] = contacts.is_lasting[row] = 1
+    if pieces.outer[first] + pieces.outer[second] > 0.0:
+        # The bend depends on the speeds, which change in every substep.
+        follow_bend(contacts, nodes, pieces, vertices, row, h)
+        contacts.is_lasting[row] = 0
 
 
 def _collide_balls(

@@ -169,6 +169,7 @@ class Islands:
     has_soft_contact: Ints
     # Whether a motor or a belt drives it.
     is_powered: Ints
+    solids: Ints
     # The masses of its heaviest and its lightest solid.
     heaviest: Doubles
     lightest: Doubles
@@ -182,6 +183,26 @@ class Islands:
     total_size: Doubles
     top: Doubles
     bottom: Doubles
+
+
+class Heaps:
+    """How far each solid has moved, by which those of a large island keep their manifolds."""
+
+    count: int
+    is_any: int
+    # Whether a narrow phase has run since the pairs were found.
+    has_manifolds: int
+    is_member: Ints
+    # Its place at the last narrow phase, and its move from the one before.
+    x: PackedDoubles
+    y: PackedDoubles
+    angle: PackedDoubles
+    dx: PackedDoubles
+    dy: PackedDoubles
+    turn: PackedDoubles
+    # How far its outline has moved since the pairs were found, and whether that is next to nothing.
+    strayed: PackedDoubles
+    is_steady: PackedInts
 
 
 class Pieces:
@@ -335,6 +356,8 @@ class Contacts:
     active: Ints
     active_count: int
     is_active: Ints
+    # Whether its manifold could serve for the next substep too.
+    is_lasting: Ints
     # Every row in the order of solving, and then only the active ones.
     schedule: Ints
     queue: Ints
@@ -588,6 +611,7 @@ class State:
     nodes: Nodes
     bodies: Bodies
     islands: Islands
+    heaps: Heaps
     pieces: Pieces
     vertices: Vertices
     links: Links
