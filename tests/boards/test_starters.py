@@ -110,8 +110,8 @@ def test_a_board_uses_only_the_kit_so_a_copy_does_the_same(name):
         assert not (
             isinstance(node, ast.Attribute)
             and node.attr.startswith("_")
-            # Despite its name, this is a public method of every named tuple.
-            and node.attr != "_replace"
+            # Despite their names, these are public: of every named tuple, and of every class.
+            and node.attr not in ("_replace", "__init__")
             and ast.unparse(node.value) != "self"
         )
     if name in BOARDS:
