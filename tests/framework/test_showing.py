@@ -148,7 +148,8 @@ def test_groups_nest_and_turn_text():
     line, polygon, text = placed(placed(shapes, (10, 0), scale=3), (5, 5), angle=math.pi / 2)
     assert (*line.start, *line.end, line.width) == pytest.approx((5, 15, 5, 45, 6))
     assert polygon.corners[2] == pytest.approx((2, 15))
-    assert (text.text, text.size, text.angles) == ("ab", 30, math.pi / 2)
+    assert [cluster.text for cluster in text.text] == ["a", "b"]
+    assert (text.size, text.angles) == (30, math.pi / 2)
     assert text.centres[:, 0] == pytest.approx([5, 5])
 
 
