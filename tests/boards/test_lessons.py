@@ -51,6 +51,7 @@ def test_the_atwood_machine_stays_put_unless_the_top_mass_is_the_heavier(heavy):
 
 
 @pytest.mark.parametrize("settings", [{}, {"planets": 8, "companion": 0.5}])
+@pytest.mark.slow
 def test_the_orbits_stay_bound(settings):
     path = points(source_file("orbits"), set=settings, duration=60)
     distances = np.hypot(path[..., 0], path[..., 1])
@@ -70,6 +71,7 @@ def test_the_orbits_stay_bound(settings):
         ({"set": {"gravity": 1000, "damping": 1}}, 10),
     ],
 )
+@pytest.mark.slow
 def test_every_stage_of_the_machine_fires_in_order(options, seconds):
     began = {}
     for board in boards("machine", seconds, **options):
@@ -104,6 +106,7 @@ def test_the_car_gets_through_the_crates_on_its_wheels():
     assert abs(car.angle) < 1
 
 
+@pytest.mark.slow
 def test_the_waterwheel_is_turning_from_the_start_and_its_water_does_not_pile_up():
     counts = []
     for board in boards("waterwheel", 6):

@@ -148,6 +148,7 @@ def after(name, seconds):
     return run
 
 
+@pytest.mark.slow
 def test_the_liquid_turns_the_wheel():
     (wheel,) = (s for s in after("waterwheel", 6).board._bodies[0].solids if s.name == "wheel")
     assert abs(wheel.angle) > 3

@@ -85,6 +85,7 @@ def blurred_columns(pixels):
     return np.count_nonzero((row[:, 0] > 40) & (row[:, 2] > 40) & (row[:, 1] < 40))
 
 
+@pytest.mark.slow
 def test_it_is_sharp_at_the_size_at_which_it_is_drawn(cli):
     file, canvas = saved(PLAIN), Canvas((400, 200), (1200, 600), (0, 0, 0, 255))
     assert blurred_columns(canvas.draw([Sprite(file, (200.1, 100), (380, 190))])) <= 1

@@ -58,6 +58,7 @@ def inputs():
         "sweep flag --vary wind=1,2 --set image=flag.png --plot tail_speed flag.png",
     ],
 )
+@pytest.mark.slow
 def test_no_output_replaces_an_input(cli, inputs, command, request):
     if "page.html" in command:
         request.getfixturevalue("chromium")

@@ -163,6 +163,7 @@ def test_any_jumble_stays_finite_and_bounded(seed):
 
 
 @pytest.mark.parametrize("seed", range(30))
+@pytest.mark.slow
 def test_any_machinery_stays_finite_and_bounded(seed):
     for scene in stirred(seed, 60, machinery):
         assert all(np.isfinite(array).all() for array in (*scene.state(), readings(scene)))

@@ -35,6 +35,7 @@ def test_jumbles_of_every_kind():
 
 
 @pytest.mark.parametrize("board", [*BOARDS, str(ROOT / "tests/released/golden-1-kit/sheet.py")])
+@pytest.mark.slow
 def test_boards(board):
     traced = process("trace", board, "--duration", 1.5, VERLETCLI_INTERPRET="1")
     assert traced.stderr == ""
@@ -52,6 +53,7 @@ def test_a_module_compiled_from_other_kernels_is_not_used(monkeypatch):
     assert [compiled.compiled.__wrapped__(package) for package in compiled.SOURCES] == [None] * 3
 
 
+@pytest.mark.slow
 def test_no_kernel_works_on_python_objects():
     """One would be ten times slower, and nothing else would show it."""
     from Cython.Build import cythonize

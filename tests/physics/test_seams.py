@@ -92,6 +92,7 @@ def test_the_top_of_a_concave_solid_has_no_seams(shape):
 
 @pytest.mark.parametrize("spin", [0, -2.5])
 @pytest.mark.parametrize(("facets", "radius", "speed"), [(90, 6, 900), (240, 20, 250)])
+@pytest.mark.slow
 def test_a_ball_comes_straight_back_from_inside_a_ring(facets, radius, speed, spin):
     angles = np.linspace(0.02, math.tau - 0.02, facets).tolist()
     rims = ((160, angles), (150, angles[::-1]))

@@ -25,6 +25,7 @@ def record(case):
 
 
 @pytest.mark.parametrize("case", CASES)
+@pytest.mark.slow
 def test_our_own_goldens(case):
     verletcli.assert_golden(case, dir=GOLDEN)
 

@@ -170,6 +170,7 @@ def test_a_released_board_of_meshes_keeps_its_state_hashes(case):
 
 @pytest.mark.filterwarnings("ignore::verletcli.VerletWarning")
 @pytest.mark.parametrize("folder", sorted(RELEASED.glob("golden-*")), ids=lambda path: path.name)
+@pytest.mark.slow
 def test_a_released_golden_folder_opens_whole_and_means_what_it_meant(folder):
     for result in verletcli.check_goldens(dir=folder, artifacts="failures"):
         is_board = json.loads((folder / result.case / "record.json").read_text())["states"]

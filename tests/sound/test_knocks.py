@@ -22,6 +22,7 @@ import verletcli
 from verletcli.kit import Board, Camera, Scene, Solid, Water, ring
 
 
+@pytest.mark.slow
 def test_a_harder_hit_is_louder():
     by_speed = [loudness(mixed(throw(speed=speed))) for speed in (60, 150, 400, 1000)]
     assert (np.diff(20 * np.log10(by_speed)) > 3).all()

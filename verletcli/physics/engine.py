@@ -10,8 +10,7 @@ from verletcli.physics import kernels
 from verletcli.running.compiled import compiled
 
 if TYPE_CHECKING:
-    from numpy import dtype
-    from numpy.typing import NDArray
+        from numpy.typing import NDArray
 
 # Interpreted, this many updates of a link, a contact or a particle take about a fifth of a second.
 _LARGE_STEP = 100_000
@@ -38,7 +37,7 @@ def advise_if_slow(updates: int) -> None:
 
 
 @cache
-def _record_of(kind: str) -> "dtype[Any]":
+def _record_of(kind: str) -> "np.dtype[Any]":
     """A row of that table's packed columns, laid out as the C compiler lays out its struct."""
     import numpy as np
 
