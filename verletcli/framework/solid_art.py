@@ -85,7 +85,8 @@ def _boxes(poses: Floats, halves: Floats, paints: Paints) -> Iterator[Shape]:
     bevels = np.minimum(halves.min(axis=1) * 0.2, 3.0)
 
     def outlines(inset: float) -> Floats:
-        boxes = rounded_box(*(halves.T - bevels * inset), bevels * (1.2 - 0.5 * inset))
+        half_widths, half_heights = halves.T - bevels * inset
+        boxes = rounded_box(half_widths, half_heights, bevels * (1.2 - 0.5 * inset))
         return turned(boxes, c, s) + centres
 
     towards = TO_LIGHT * bevels[:, None, None]

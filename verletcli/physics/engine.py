@@ -10,7 +10,8 @@ from verletcli.physics import kernels
 from verletcli.running.compiled import compiled
 
 if TYPE_CHECKING:
-        from numpy.typing import NDArray
+    import numpy as np
+    from numpy.typing import NDArray
 
 # Interpreted, this many updates of a link, a contact or a particle take about a fifth of a second.
 _LARGE_STEP = 100_000
