@@ -21,14 +21,26 @@ from verletcli.sound.samples import Stereo
 _BT709, _SRGB_CURVE = 1, 13
 # An encoder's output depends on its thread count, so that is not left to the machine.
 _THREADS = 3
+# A third of the work, for as small a file and 1 to 2 dB less in the worst frame. A constant
+# quantiser needs no look-ahead, and drawn scenes have no fades or cuts to look for.
+_HD_X264 = {
+    "preset": "veryfast",
+    "motion-est": "dia",
+    "bf": "3",
+    "b_qfactor": "1.6",
+    "b_strategy": "0",
+    "weightp": "none",
+    "sc_threshold": "0",
+}
+# The quantiser that makes about as large a file as a rate factor does is this much higher.
+_QP_OVER_FACTOR, _COARSEST_QP = 9, 51
+_LARGE_X264 = {"preset": "superfast", "tune": "zerolatency", "rc-lookahead": "0", "bf": "0"}
 
 
 class _VideoWriter(Writer):
     container: ClassVar[tuple[str, dict[str, str]]]
     codec: ClassVar[tuple[str, dict[str, str]]]
     sound_codec: ClassVar[tuple[str, dict[str, str]]]
-    when_hd: ClassVar[dict[str, str]] = {}
-    when_large: ClassVar[dict[str, str]] = {}
     # The constant rate factor by default, and at qualities 0 and 100.
     rate_factors: ClassVar[tuple[int, int, int]]
 
@@ -44,12 +56,8 @@ class _VideoWriter(Writer):
             self._file = av.open(f"file:{path}", "w", name, {**options, "fflags": "+bitexact"})
             name, options = self.codec
             area = encoding.size[0] * encoding.size[1]
-            if area >= HD_VIDEO:
-                options = options | self.when_hd
-            if is_large := area > LARGE_VIDEO:
-                options = options | self.when_large
             rate = encoding.fps.limit_denominator(1001)
-            stream = self._file.add_stream(name, rate, {**options, "crf": str(factor)})
+            stream = self._file.add_stream(name, rate, options | self._tuning(factor, area))
             assert isinstance(stream, VideoStream)
             context = stream.codec_context
             # Colour is stored at half size, which takes even sides.
@@ -57,11 +65,15 @@ class _VideoWriter(Writer):
             context.pix_fmt = "yuva420p" if encoding.alpha else "yuv420p"
             context.thread_count, context.bit_rate = _THREADS, 0
             # The encoder then works on earlier frames while the next is drawn.
-            context.thread_type = "SLICE" if is_large else "AUTO"
+            context.thread_type = "SLICE" if area > LARGE_VIDEO else "AUTO"
             context.colorspace = context.color_primaries = _BT709
             context.color_trc, context.color_range = _SRGB_CURVE, ColorRange.MPEG
             self._stream = stream
             self._sound = SoundWriter(self._file, *self.sound_codec) if encoding.sound else None
+
+    def _tuning(self, factor: int, area: int) -> dict[str, str]:
+        """The options that depend on the rate factor and on the pixels in a frame."""
+        return {"crf": str(factor)}
 
     def add(self, pixels: Pixels) -> None:
         height, width = pixels.shape[:2]
@@ -104,19 +116,16 @@ class Mp4Writer(_VideoWriter):
             "x264-params": "cpu-independent=1",
         },
     )
-    # Half the work for as small a file, and about 1 dB less in the worst frame. Drawn scenes have
-    # no fades or cuts to look for.
-    when_hd = {
-        "preset": "veryfast",
-        "motion-est": "dia",
-        "weightp": "none",
-        "b_strategy": "0",
-        "sc_threshold": "0",
-    }
-    when_large = {"preset": "superfast", "tune": "zerolatency", "rc-lookahead": "0", "bf": "0"}
     rate_factors = (15, 45, 8)
     # By default FFmpeg swaps some bands for noise, which smears a knock and overshoots its peak.
     sound_codec = ("aac", {"b": "192k", "aac_coder": "fast", "aac_pns": "0", "aac_is": "0"})
+
+    def _tuning(self, factor: int, area: int) -> dict[str, str]:
+        if area > LARGE_VIDEO:
+            return super()._tuning(factor, area) | _LARGE_X264
+        if area >= HD_VIDEO:
+            return {"qp": str(min(factor + _QP_OVER_FACTOR, _COARSEST_QP))} | _HD_X264
+        return super()._tuning(factor, area)
 
 
 class WebmWriter(_VideoWriter):

@@ -10,12 +10,21 @@ from typing import NamedTuple
 from verletcli.checks import values
 from verletcli.errors import VerletError, notice
 from verletcli.files.staging import refuse_to_replace, staged_file, staged_folder
-from verletcli.formats.registry import BY_ENDING, FOLDER, FRAME_FILES, GIF, LARGE_VIDEO, Format
+from verletcli.formats.registry import (
+    BY_ENDING,
+    FOLDER,
+    FRAME_FILES,
+    GIF,
+    HD_VIDEO,
+    LARGE_VIDEO,
+    Format,
+)
 from verletcli.formats.writing import Encoding
 from verletcli.options.declaring import BOARD, PAGE, flag
 from verletcli.options.render import Request
 from verletcli.rendering.outputs import Animation, Ends, FrameSupply, Output, Still, write_all
 from verletcli.rendering.timing import Timing, timing_for
+from verletcli.running.workers import cores
 from verletcli.sources.base import Source
 
 
@@ -51,8 +60,10 @@ def run_render(
         notice(f"at this speed frames repeat; --dt {timing.stride} gives each a step of its own")
 
     width, height = source.options.size or source.options.field
-    if width * height > LARGE_VIDEO and any(kind and kind.is_video for _, kind in targets):
-        # The encoder will use the cores, and the memory that workers would need.
+    # The encoder will use two cores, and for the largest frames the memory that workers would need.
+    area = width * height
+    leaves_no_room = area > LARGE_VIDEO or (area >= HD_VIDEO and cores() <= 2)
+    if leaves_no_room and any(kind and kind.is_video for _, kind in targets):
         jobs = jobs or 1
 
     with ExitStack() as stack:

@@ -47,7 +47,7 @@ def ordered_map(
     """
     remaining = iter(items)
     if jobs is None:
-        jobs = min(_cores(), most, _MOST_AUTOMATIC)
+        jobs = min(cores(), most, _MOST_AUTOMATIC)
         worthwhile = _WORTH_FORKING if _may_fork() else _WORTH_SPAWNING
         done = 0
         for item in () if heavy else remaining:
@@ -231,7 +231,7 @@ def _packed(reply: object, shared: memoryview) -> tuple[bytes, list[tuple[int, i
     return pickle.dumps(reply, pickle.HIGHEST_PROTOCOL, buffer_callback=stays_in_pickle), places
 
 
-def _cores() -> int:
+def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
