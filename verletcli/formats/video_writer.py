@@ -26,7 +26,6 @@ _THREADS = 3
 _HD_X264 = {
     "preset": "veryfast",
     "motion-est": "dia",
-    "subq": "1",
     "bf": "3",
     "b_qfactor": "1.6",
     "b_strategy": "0",
