@@ -16,6 +16,7 @@ from pathlib import Path
 import numpy as np
 from full_hd import hd, peer_hd, uhd
 from live import megabytes_by_minute, responsiveness
+from PIL import Image, ImageSequence
 from rigid import growth, pile, pyramid, race, swarm
 from tables import print_misses, row, table, verdict
 from timing import PYTHON, VERLETCLI, medians, run, seconds_and_megabytes
@@ -59,9 +60,9 @@ def measure():
         row(f"`{name}`", f"{ours:.3f}", verdict(ours / imports, most=1 if name == "--help" else 3))
 
 
-def worst_psnr(file):
-    pairs = zip(verletcli.Clip(file), verletcli.Clip("frames/"), strict=True)
-    error = max(np.mean(np.square(got - true.astype(float))) for got, true in pairs)
+def worst_psnr(frames):
+    pairs = zip(frames, verletcli.Clip("frames/"), strict=True)
+    error = max(np.mean(np.square(got - true.astype(np.float32))) for got, true in pairs)
     return 10 * np.log10(255**2 / error)
 
 
@@ -74,8 +75,11 @@ def gif():
         run(f"ffmpeg -v error -y -framerate 30 -i frames/frame-%06d.png -vf {palette} peer.gif")
         run("gifsicle -O3 peer.gif -o small.gif")
         ours, theirs = (Path(file).stat().st_size / 1000 for file in ("ours.gif", "small.gif"))
-        their_psnr = worst_psnr("small.gif")
-        quality = verdict(worst_psnr("ours.gif"), least=40, places=1)
+        # By number, since ffmpeg rounds its delays in another way. gifsicle changes no pixel.
+        with Image.open("peer.gif") as peer:
+            stored = ImageSequence.Iterator(peer)
+            their_psnr = worst_psnr(np.asarray(each.convert("RGB")) for each in stored)
+        quality = verdict(worst_psnr(verletcli.Clip("ours.gif")), least=40, places=1)
         ratio = verdict(ours / theirs, most=1)
         row(name, f"{ours:.0f}", f"{theirs:.0f}", ratio, quality, f"{their_psnr:.1f}")
 
