@@ -9,6 +9,7 @@ import os
 import runpy
 import shutil
 import sys
+import sysconfig
 import tempfile
 from pathlib import Path
 
@@ -37,6 +38,12 @@ DIRECTIVES = {
 }
 # These come after the user's own flags, and so win. Fused or reordered arithmetic changes bits.
 EXACT = ["-O3", "-g0", "-fno-fast-math", "-fno-unsafe-math-optimizations", "-ffp-contract=off"]
+# GCC 12 fuses what looks like a complex product, as turning a point does, in spite of those flags.
+# So it is denied the instructions, which `-march=native` or a distribution's default would allow.
+UNFUSED = {
+    "linux-x86_64": ["-mno-fma", "-mno-fma4", "-mno-avx512f"],
+    "linux-aarch64": ["-march=armv8-a"],
+}
 QUICK = ["-fno-math-errno", "-fno-trapping-math", "-fstrict-aliasing"]
 EXACT_IN_MSVC = ["/O2", "/fp:strict"]
 # Left to itself, a compiler stops inlining in a module of this size, even in the innermost loops.
@@ -239,7 +246,7 @@ def compile_into(root, packages=tuple(COMPILED["SOURCES"])):
         if name in os.environ:
             os.environ[name] = " ".join(w for w in os.environ[name].split(" ") if w not in UNSAFE)
     is_msvc = sys.platform == "win32"
-    flags = EXACT_IN_MSVC if is_msvc else EXACT + QUICK
+    flags = EXACT_IN_MSVC if is_msvc else EXACT + QUICK + UNFUSED.get(sysconfig.get_platform(), [])
     inlining = [ALWAYS_INLINE_IN_MSVC if is_msvc else ALWAYS_INLINE]
     with tempfile.TemporaryDirectory() as scratch:
         modules = [
