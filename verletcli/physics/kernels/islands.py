@@ -12,6 +12,7 @@ def find_islands(state: State, nodes: Nodes, bodies: Bodies, islands: Islands) -
         islands.touches[body] = 1 if state.has_walls and body >= bodies.first_mesh else 0
         islands.mass[body] = islands.total_size[body] = islands.thinnest[body] = 0.0
         islands.polygons[body] = islands.has_soft_contact[body] = islands.is_powered[body] = 0
+        islands.has_joint[body] = 0
         islands.solids[body], islands.heaviest[body], islands.lightest[body] = 0, 0.0, HUGE
         islands.still_for[body], islands.top[body], islands.bottom[body] = HUGE, HUGE, -HUGE
     contacts, touches, joints = state.contacts, state.touches, state.joints
@@ -31,9 +32,11 @@ def find_islands(state: State, nodes: Nodes, bodies: Bodies, islands: Islands) -
             _power(bodies, islands, body, other)
     for row in range(joints.count):
         if joints.kind[row] != UNUSED and not joints.broken[row]:
-            _join(bodies, nodes.body[joints.a[row]], nodes.body[joints.b[row]])
+            a, b = nodes.body[joints.a[row]], nodes.body[joints.b[row]]
+            _join(bodies, a, b)
+            islands.has_joint[a] = islands.has_joint[b] = 1
             if joints.motor[row] != 0.0 and joints.strength[row] > 0.0:
-                _power(bodies, islands, nodes.body[joints.a[row]], nodes.body[joints.b[row]])
+                _power(bodies, islands, a, b)
     for body in range(bodies.first_fluid + 1, bodies.count):
         _join(bodies, body - 1, body)
     _add_up(state, nodes, bodies, islands)
@@ -74,6 +77,7 @@ def _add_up(state: State, nodes: Nodes, bodies: Bodies, islands: Islands) -> Non
         islands.mass[island] += bodies.mass[body]
         islands.touches[island] |= islands.touches[body]
         islands.has_soft_contact[island] |= islands.has_soft_contact[body]
+        islands.has_joint[island] |= islands.has_joint[body]
         islands.is_powered[island] |= islands.is_powered[body]
         islands.still_for[island] = min(islands.still_for[island], bodies.still_for[body])
         if body < bodies.first_mesh and not bodies.fixed[body]:

@@ -34,6 +34,7 @@ from verletcli.physics.kernels.meshes import (
 from verletcli.physics.kernels.schedule import queue_active_contacts, schedule_contacts
 from verletcli.physics.kernels.sensors import sense
 from verletcli.physics.kernels.shapes import TOUCHING, place_piece, update_rotation
+from verletcli.physics.kernels.stacks import find_stacks, first_pass, rescale_warm_start
 from verletcli.physics.kernels.substeps import JOINT_PASSES
 from verletcli.physics.kernels.tables import Bodies, Contacts, Impacts, Nodes, State
 from verletcli.physics.kernels.touches import JERK, find_touches, solve_touches
@@ -69,6 +70,7 @@ def broad_phase(state: State) -> bool:
         schedule_contacts(state.contacts, nodes, bodies)
     find_islands(state, nodes, bodies, state.islands)
     find_heaps(state.heaps, bodies, state.islands)
+    find_stacks(state, state.stacks, bodies, state.islands)
     if state.particles.count:
         set_firmness(state, nodes, bodies)
     return True
@@ -224,6 +226,8 @@ def _narrow_phase(state: State, nodes: Nodes, bodies: Bodies, is_last: bool) -> 
         leave_out(nodes, bodies.first_mesh, 1.0)
     note_velocities(nodes, state.impacts)
     warm_start(contacts, nodes)
+    if state.stacks.is_any:
+        rescale_warm_start(state, state.stacks, nodes, bodies)
 
 
 def _predict_solids(nodes: Nodes, impacts: Impacts, h: float) -> None:
@@ -277,7 +281,10 @@ def _solve(state: State, nodes: Nodes, bodies: Bodies, has_joints: bool) -> None
         if has_contacts and left <= state.contact_passes:
             if is_coupled:
                 _corrections_to_velocities(nodes, impacts, h)
-            solve_contacts(contacts, nodes)
+            if state.stacks.is_any and left == state.contact_passes:
+                first_pass(contacts, state.stacks, nodes, bodies)
+            else:
+                solve_contacts(contacts, nodes)
             # By now joints and touches have pressed, so the contacts converge under their load too.
             if state.has_heavy_islands and left == state.contact_passes - 1:
                 converge_heavy_islands(state, contacts, bodies, state.islands)

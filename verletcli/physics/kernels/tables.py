@@ -167,6 +167,7 @@ class Islands:
     touches: Ints
     # Whether a mesh or a liquid touches another of its bodies.
     has_soft_contact: Ints
+    has_joint: Ints
     # Whether a motor or a belt drives it.
     is_powered: Ints
     solids: Ints
@@ -203,6 +204,23 @@ class Heaps:
     # How far its outline has moved since the pairs were found, and whether that is next to nothing.
     strayed: PackedDoubles
     is_steady: PackedInts
+
+
+class Stacks:
+    """The line search by which a heap in level layers carries its weight."""
+
+    count: int
+    is_any: int
+    is_member: Ints
+    is_rescaled: Ints
+    # The rest are an island's, in its first solid's row. First, of the energy along its impulses.
+    slope: PackedDoubles
+    curvature: PackedDoubles
+    # The sum of its normal impulses, and of those at level contacts.
+    stress: PackedDoubles
+    level_stress: PackedDoubles
+    # By how much they are all raised.
+    share: PackedDoubles
 
 
 class Pieces:
@@ -612,6 +630,7 @@ class State:
     bodies: Bodies
     islands: Islands
     heaps: Heaps
+    stacks: Stacks
     pieces: Pieces
     vertices: Vertices
     links: Links

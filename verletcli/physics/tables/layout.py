@@ -137,6 +137,7 @@ class Layout:
             move_into_table(solid, nodes.column, row)
         self.islands = self.install("islands", Table("Islands", len(sizes)))
         self.install("heaps", Table("Heaps", first_mesh))
+        self.install("stacks", Table("Stacks", first_mesh))
         self.install("impacts", Table("Impacts", first_mesh))
 
     def _lay_out_pieces(self, walls: Walls | None) -> None:
