@@ -138,6 +138,20 @@ def test_a_gradient_behind_a_moving_ball_has_no_bands_and_no_trail(slope, is_rou
     assert np.array_equal(shown[0][bare_at_both_ends], shown[-1][bare_at_both_ends])
 
 
+def test_a_still_gradient_keeps_its_colours_when_a_glow_outgrows_the_palette():
+    y, x = np.indices((200, 320))
+    sky = np.dstack((20 + 1.1 * y, 20 + 0.7 * y, 90 + 0.2 * y))
+    true = []
+    for n in range(30):
+        covers = np.clip(1 - np.hypot(x - 70, y - 20 - 5 * n) / 60, 0, 1)[..., None]
+        glow = (250, 40, 160) if n % 20 < 10 else (30, 220, 250)
+        true.append(np.rint(sky + covers * (glow - sky)).astype(np.uint8))
+    shown = np.array(through_gif(true))
+    assert len(np.unique(shown @ (1 << 16, 1 << 8, 1))) > 255
+    assert (shown[:, :, 140:] == shown[0, :, 140:]).all()
+    assert min(map(psnr, true, shown)) > 36
+
+
 def shaded_stripes(light):
     """Six stripes, lit as `light` says for each column. They take half of the frame."""
     paints = [(247, 112, 95), (40, 48, 104), (247, 185, 85), (63, 208, 184), (98, 179, 245)]

@@ -39,13 +39,13 @@ class GifWriter(MergingWriter[bytes]):
             self._quantiser.shown[:] = 0
             opaque = pixels[..., 3] >= 128
             if not self._quantiser.show(frame, opaque):
-                self._start_new_palette(frame, opaque)
+                self._start_new_palette(frame, opaque, changed)
             box = whole if changed is None else changed_box(pixels, opaque)
             return self._image(box, self._quantiser.shown[box.region])
         box = changed_box(pixels, changed)
         before = self._quantiser.shown[box.region].copy()
         if not self._quantiser.show(frame, changed):
-            self._start_new_palette(frame, None)
+            self._start_new_palette(frame, None, changed)
             return self._image(whole, self._quantiser.shown)
         shown = self._quantiser.shown[box.region]
         return self._image(box, plainest(shown, before))
@@ -62,8 +62,12 @@ class GifWriter(MergingWriter[bytes]):
         self.file.seek(_TABLE_OFFSET)
         self.file.write(self._first.palette.final_table())
 
-    def _start_new_palette(self, frame: Packed, drawn: Mask | None) -> None:
-        self._quantiser = Quantiser(self.encoding.size, self.encoding.colours)
+    def _start_new_palette(self, frame: Packed, drawn: Mask | None, changed: Mask | None) -> None:
+        """What lies still keeps its colours, or a gradient's bands would all jump."""
+        old = self._quantiser
+        table = old.palette.final_table() if old is self._first else old.palette.table(256)
+        still = np.zeros(frame.shape, dtype=bool) if changed is None else ~changed
+        self._quantiser = old.successor(frame, still if drawn is None else still & drawn, table)
         self._quantiser.show(frame, drawn)
 
     def _image(self, box: Box, entries: NDArray[np.uint8]) -> bytes:

@@ -32,6 +32,8 @@ _MOST_STUDIED = 4096
 _SETTLING_ROUNDS = 2
 # An entry counts as this many of its observed pixels, so that a stray one cannot drag it away.
 _OWN_WEIGHT = 3
+# The share of a frame for which an entry goes on to the next palette, and the most that may.
+_LEAST_STILL, _MOST_HANDED_DOWN = 1 / 2000, 0.65
 
 
 class Newcomers(NamedTuple):
@@ -68,6 +70,24 @@ class Palette:
 
     def look_up(self, colours: Integers) -> Entries:
         return self.entry_of.take(colours, mode="clip")
+
+    def hand_down(self, heir: "Palette", still: Integers, table: bytes, worst: float) -> None:
+        """Gives an empty palette the entries of the `still` pixels, as `table` has shown them.
+
+        One that is hardly used, or whose pixels have a mean error over `worst`, is not worth it.
+        """
+        entries = self.look_up(still)
+        areas = np.bincount(entries, minlength=256)
+        errors = np.bincount(entries, self._distances(_channels(still), entries), 256)
+        is_worth = (areas > _LEAST_STILL * self._pixels) & (errors <= max(worst, _BAND) * areas)
+        is_worth[0] = False
+        by_area = np.argsort(-areas, kind="stable")
+        shown = np.frombuffer(table, dtype=np.uint8).reshape(-1, 3).astype(np.float32)
+        renumbered = np.zeros(256, dtype=np.uint8)
+        for entry in by_area[is_worth[by_area]][: int(_MOST_HANDED_DOWN * self._capacity)]:
+            renumbered[entry] = heir._append(shown[entry])
+        heir._is_flat[renumbered[self._is_flat & (renumbered > 0)]] = True
+        heir.entry_of[still] = renumbered.take(entries)
 
     def worth_keeping(self, flats: Integers, areas: Integers) -> Integers:
         """All of `flats` while there is room, and then those that would be missed."""

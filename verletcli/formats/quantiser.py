@@ -26,6 +26,8 @@ _HIDDEN_WHEN_BUSY = 48
 _HIDDEN_WHEN_CALM = 3 * 4 * 4
 # A palette is outgrown at these mean errors: from a frame's new colours, and from all (43 dB).
 _WORST_NEW_ERROR, _WORST_ERROR = 3, 10
+# A new palette would do no better than this one did at first, so that error may grow this much.
+_TOLERATED = 1.5
 # Areas and errors are estimated from about this many pixels, and errors only in some frames.
 _PIXELS_FOR_AREAS = 2000
 _SURVEY_EVERY, _SURVEYED_PIXELS = 6, 7000
@@ -66,9 +68,18 @@ class Quantiser:
         self._frames += 1
         return self._bears(new_error, _WORST_NEW_ERROR) and self._bears(error, _WORST_ERROR)
 
+    def successor(self, frame: Packed, still: Mask, table: bytes) -> "Quantiser":
+        """With a new palette, in which the `still` pixels keep the colours that `table` gave."""
+        height, width = self.shown.shape
+        heir = Quantiser((width, height), self._capacity)
+        colours = colours_at(frame, np.flatnonzero(still))
+        self.palette.hand_down(heir.palette, colours, table, _TOLERATED * self._first_error)
+        # Judged again, a step would lose its entry to a nearer one.
+        heir._is_judged[colours] = heir.palette.look_up(colours) > 0
+        return heir
+
     def _bears(self, error: float, worst: float) -> bool:
-        # A new palette would do no better than this one did at first.
-        return error <= max(worst * 255 / self._capacity, 1.5 * self._first_error)
+        return error <= max(worst * 255 / self._capacity, _TOLERATED * self._first_error)
 
     def _keep_large_areas(self, frame: Packed, drawn: Mask) -> bool:
         """False if they do not fit."""
@@ -97,7 +108,7 @@ class Quantiser:
         has_forgotten = palette.forget_bands(candidates[is_step])
         flats = candidates[~is_step]
         if not self._frames:
-            flats = flats[: int(self._capacity * (1 - _LEFT_FOR_BLENDS)) + 1 - size]
+            flats = flats[: max(int(self._capacity * (1 - _LEFT_FOR_BLENDS)) + 1 - size, 0)]
         if len(flats):
             flats = palette.worth_keeping(flats, _occurrences(flats, colours))
             if not palette.keep_exact(flats):
