@@ -3,6 +3,7 @@ import re
 import subprocess
 from pathlib import Path
 
+import av
 import numpy as np
 import pytest
 from helpers import BOARDS, SMALL, decoded, frame, picture, program
@@ -189,3 +190,17 @@ def test_hd_video_is_true_to_its_frames_and_the_same_for_any_jobs(size):
     for got, true in pairs:
         error = np.square(got[: true.shape[0], : true.shape[1]] - true.astype(float)).mean()
         assert 10 * np.log10(255**2 / error) > 38
+
+
+@pytest.mark.slow
+def test_hd_video_of_the_best_quality_has_under_half_the_error_of_the_default():
+    options = {"size": "1280x720", "duration": 0.3, "start": 1, "fps": 60}
+    rgb = np.array(list(verletcli.Clip("flag", **options)))
+    true = 16 + rgb @ (0.2126, 0.7152, 0.0722) * 219 / 255
+    errors = []
+    for quality in (None, 100):
+        verletcli.render("flag", "a.mp4", quality=quality, **options)
+        with av.open("a.mp4") as file:
+            luma = np.array([each.to_ndarray()[:720] for each in file.decode(video=0)])
+        errors.append(np.sqrt(np.square(luma - true).mean(axis=(1, 2)).max()))
+    assert errors[1] < errors[0] / 2

@@ -123,7 +123,8 @@ class Mp4Writer(_VideoWriter):
     def _tuning(self, factor: int, area: int) -> dict[str, str]:
         if area > LARGE_VIDEO:
             return super()._tuning(factor, area) | _LARGE_X264
-        if area >= HD_VIDEO:
+        # Whoever asks for more than the default quality would rather wait for it.
+        if area >= HD_VIDEO and factor >= self.rate_factors[0]:
             return {"qp": str(min(factor + _QP_OVER_FACTOR, _COARSEST_QP))} | _HD_X264
         return super()._tuning(factor, area)
 
