@@ -4,10 +4,10 @@ The names here, and those in `verletcli.kit`, are the public interface; docs/pyt
 it. Each is loaded on first use, so that importing the package is quick.
 """
 
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 from verletcli.errors import VerletError, VerletWarning
+from verletcli.running.lazy import lazy_names
 from verletcli.version import VERSION as __version__
 
 if TYPE_CHECKING:
@@ -46,12 +46,7 @@ else:
         "physics.engine": "physics_is_compiled",
         "running.shell": "quote_command",
     }
-
-    def __getattr__(name: str) -> object:
-        for home, names in _HOMES.items():
-            if name in names.split():
-                return getattr(import_module(f"verletcli.{home}"), name)
-        raise AttributeError(f"module 'verletcli' has no attribute {name!r}")
+    __getattr__ = lazy_names(__name__, _HOMES)
 
     def __dir__() -> list[str]:
         return __all__

@@ -1,6 +1,5 @@
 """Everything that a board is written with. The manual describes it, from docs/own-boards.md on."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 from verletcli.drawing.colours import Colour, Paint, fade, mix, shade, shades
@@ -56,6 +55,7 @@ from verletcli.physics.bodies.water import Water
 from verletcli.physics.hanging import hang
 from verletcli.physics.joints import Joint, Spot
 from verletcli.physics.scene import Scene
+from verletcli.running.lazy import lazy_names
 
 if TYPE_CHECKING:
     from verletcli.drawing.typesetting import text_size, typed_lines, wrapped
@@ -86,12 +86,7 @@ else:
         "framework.speaker": "Speaker",
         "physics.superseded.world": "World",
     }
-
-    def __getattr__(name: str) -> object:
-        for home, names in _HOMES.items():
-            if name in names.split():
-                return getattr(import_module(f"verletcli.{home}"), name)
-        raise AttributeError(f"module 'verletcli.kit' has no attribute {name!r}")
+    __getattr__ = lazy_names(__name__, _HOMES)
 
     def __dir__() -> list[str]:
         return __all__
