@@ -2,6 +2,7 @@ import json
 import os
 import shlex
 import shutil
+import signal
 from typing import NamedTuple
 
 import pytest
@@ -23,6 +24,12 @@ class Outcome(NamedTuple):
 def pytest_itemcollected(item):
     if "chromium" in item.fixturenames:
         item.add_marker("slow")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _heeding_interrupts():
+    """A run in the background ignores Ctrl-C, and so would every process that it starts."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

@@ -100,8 +100,6 @@ def test_a_folder_of_frames_is_all_old_or_all_new(monkeypatch, moves, mishap):
         render(folder, board, frames)
     countdown = iter(range(moves, -1, -1))
     monkeypatch.setattr(Path, "replace", replace)
-    # A test run in the background inherits an ignoring of Ctrl-C.
-    signal.signal(signal.SIGINT, signal.default_int_handler)
     with pytest.raises(verletcli.VerletError if mishap is fail else KeyboardInterrupt):
         render("out", "jelly", 3)
     assert frames_in("out") == frames_in("old" if mishap is fail else "new")

@@ -20,18 +20,11 @@ from helpers import processes_in
 from verletcli.playing.exporting import Export
 
 
-def heed_interrupts():
-    """Tests that were started in the background ignore Ctrl-C, and `play` would inherit that."""
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-
-
 @contextmanager
 def launched(*arguments, **environment):
     command = [sys.executable, "-m", "verletcli", "play", *arguments]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    start = {"env": os.environ | environment}
-    start["preexec_fn"] = heed_interrupts if os.name == "posix" else None
-    with subprocess.Popen(command, **start, **pipes) as process:
+    with subprocess.Popen(command, env=os.environ | environment, **pipes) as process:
         try:
             yield process, urlsplit(process.stdout.readline().strip())
         finally:

@@ -151,7 +151,7 @@ def test_an_interrupt_leaves_no_workers_and_the_old_file(spawn, sign):
         [*COMMAND, "render", "rope", "--duration=900", "--jobs=2", "-orope.gif", "-oframes/"],
         stderr=subprocess.PIPE, text=True, start_new_session=True,
         env=os.environ | {"VERLETCLI_SPAWN": spawn},
-        # A test run in the background would pass on its ignoring of Ctrl-C.
+        # A test run under nohup would pass on its ignoring of SIGHUP.
         preexec_fn=lambda: signal.signal(getattr(signal, sign), signal.SIG_DFL),
     ) as running:  # fmt: skip
         wait_until(lambda: list(Path().glob(".verletcli-*/frame-000004.png")))
