@@ -98,5 +98,5 @@ def new_board(name: PathLike, *, starter: str = "beads") -> Path:
     # The ending keeps the class from hiding a name that the file imports.
     title = f"{title}Board" if title.isidentifier() else "MyBoard"
     source = source_file(str(starter)).read_text("utf-8")
-    write_file(path, re.sub(r"(?m)^class \w+\(Board\)", f"class {title}(Board)", source))
+    write_file(path, re.sub(r"(?m)^class \w+\(Board\b", f"class {title}(Board", source))
     return path

@@ -59,7 +59,7 @@ class Clip:
             file, a page, an animation, a video, or a folder or glob of stills.
         start: The time in the source at which the clip begins, in seconds. The default is 0.
         duration: How many seconds of the source to show. The default is the rest of a file. For a
-            board or a page it is 4, or until 1 s after a longer script ends.
+            board it is its own length and for a page 4, or until 1 s after a longer script ends.
         fps: The clip's frames a second. The default is 30.
         speed: How fast the source plays. 0.5 is slow motion, and makes the clip twice as long.
         jobs: The number of processes to use. By default it is chosen automatically. The result is
@@ -199,7 +199,7 @@ def render(
         at: The time that a still shows, in seconds. The default is `start`.
         start: The time in the source at which the clip begins, in seconds. The default is 0.
         duration: How many seconds of the source to show. The default is the rest of a file. For a
-            board or a page it is 4, or until 1 s after a longer script ends.
+            board it is its own length and for a page 4, or until 1 s after a longer script ends.
         fps: The clip's frames a second. The default is 30.
         speed: How fast the source plays. 0.5 is slow motion, and makes the clip twice as long.
         loop: How many times a GIF, APNG or WebP plays. The default, 0, is for ever.

@@ -12,7 +12,6 @@ from verletcli.errors import VerletError, notice
 from verletcli.framework.board import scenes_of
 from verletcli.maths.portable import Floats
 from verletcli.options.source import SourceOptions, check_options
-from verletcli.rendering.timing import usual_duration
 from verletcli.running.progress import progress
 from verletcli.sources.body_rows import Roll, rows_of
 from verletcli.sources.opening import open_board
@@ -73,8 +72,8 @@ def trace(
         board: The name of a built-in board, the path of a board file, a `Board` class, or a
             `Scene`, of which a copy is run.
         start: The time of the first state to give, in seconds. The default is 0.
-        duration: How many seconds to go on for after `start`. The default is 4, or until 1 s after
-            a longer script ends.
+        duration: How many seconds to go on for after `start`. The default is the board's own
+            length, or until 1 s after a longer script ends.
         bodies: Whether to give a row for each solid at each step, in place of a `Step`. A row is a
             dict of `step`, `t`, `name`, `x`, `y`, `angle`, `vx`, `vy`, `spin` and `mass`, so
             `pandas.DataFrame` takes the rows as they are.
@@ -100,7 +99,7 @@ def trace(
     source = open_board(board, checked)
     begin = values.seconds(start or 0, "--start", zero=True)
     span = (
-        usual_duration(source, begin)
+        source.default_duration(begin)
         if duration is None
         else values.seconds(duration, "--duration", zero=True)
     )

@@ -48,7 +48,7 @@ def info(board: str, as_json: bool, **given: Any) -> None:
 
 @click.command()
 @click.argument("board", shell_complete=completion.sources)
-@options.group(options.start, options.value("--duration", "S", "How long. [default: 4]"))
+@options.group(options.start, options.value("--duration", "S", "How long. [default: the board's]"))
 @click.option("--bodies", is_flag=True, help="Print a row for each solid at each step.")
 @click.option("--points", is_flag=True, help="With --bodies, add the points of meshes and fluids.")
 @click.option("--csv", "as_csv", is_flag=True, help="Print CSV: only the stats, or the bodies.")

@@ -13,7 +13,7 @@ from verletcli.cli.options import path, value
 @path("--sheet", "PATH.png", "Also write a contact sheet.")
 @value("--at", "S", "The time of a .png still.")
 @options.start
-@value("--duration", "S", "How much of the source to show. [default: 4; all of a file]")
+@value("--duration", "S", "How much of the source to show. [default: its own length]")
 @value("--fps", "N", "Frames a second. [default: 30]")
 @value("--speed", "X", "0.5 is slow motion, and twice as long. [default: 1]")
 @value("--loop", "N", "Times to play. [default: 0, for ever]")

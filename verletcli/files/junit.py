@@ -19,6 +19,7 @@ class Case(NamedTuple):
     outcome: Outcome
     message: str = ""
     details: str = ""
+    seconds: float = 0.0
 
 
 def junit_xml(cases: Sequence[Case]) -> bytes:
@@ -36,6 +37,7 @@ def junit_xml(cases: Sequence[Case]) -> bytes:
 
 def _element(case: Case) -> Element:
     element = Element("testcase", classname=_text(case.suite), name=_text(case.name))
+    element.set("time", _time([case]))
     said = _text("\n".join(filter(None, (case.message, case.details))))
     if case.outcome != "passed":
         SubElement(element, _TAGS[case.outcome], message=_text(case.message)).text = said
@@ -51,7 +53,12 @@ def _totals(cases: Sequence[Case]) -> dict[str, str]:
         "failures": str(counts["failed"]),
         "errors": str(counts["error"]),
         "skipped": str(counts["skipped"]),
+        "time": _time(cases),
     }
+
+
+def _time(cases: Sequence[Case]) -> str:
+    return f"{sum(case.seconds for case in cases):.3f}"
 
 
 def _text(text: str) -> str:

@@ -2,11 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
 from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from verletcli.checks import values
 from verletcli.drawing.colours import Colour, Paint, Themed
 from verletcli.drawing.shapes import Shape
 from verletcli.drawing.transform import IDENTITY
@@ -25,6 +27,7 @@ from verletcli.physics.bodies.parts import host_of
 from verletcli.physics.bodies.solids import Solid
 from verletcli.physics.bodies.water import Water
 from verletcli.physics.scene import Scene, make_ready, put_on_board
+from verletcli.pointer.commands import DEFAULT_DURATION
 from verletcli.pointer.player import Pointer
 
 USUAL_FIELD = (640, 400)
@@ -39,6 +42,8 @@ class Board(ABC):
 
     Write `build`, and add a `Scene` in it. The scene is then stepped, dragged, drawn and traced.
     Write the other methods only to do more than that, or something else.
+
+    A board lasts 4 s, unless it declares its length: `class Machine(Board, duration=17)`.
     """
 
     gravity = parameters.gravity(900)
@@ -76,6 +81,12 @@ class Board(ABC):
     """The (r, g, b, a) of each named colour, in the present theme."""
     _bodies: list[Body]
     _onlookers: Sequence[Onlooker] = ()
+    _declared_duration: ClassVar[Fraction] = DEFAULT_DURATION
+
+    def __init_subclass__(cls, *, duration: float | Fraction | None = None) -> None:
+        super().__init_subclass__()
+        if duration is not None:
+            cls._declared_duration = values.seconds(duration, f"the duration of {cls.__name__}")
 
     @abstractmethod
     def build(self) -> None:
@@ -179,6 +190,11 @@ def parameters_of(board: type[Board]) -> dict[str, Parameter[Any]]:
         if isinstance(parameter := getattr(board, name, None), Parameter)
     }
     return dict(sorted(found.items(), key=lambda item: item[0] in ("gravity", "damping")))
+
+
+def declared_duration(board: type[Board]) -> Fraction:
+    """The length in seconds that a board declares, or else the default."""
+    return board._declared_duration
 
 
 def summary_of(board: type[Board]) -> str:

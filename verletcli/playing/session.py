@@ -10,6 +10,7 @@ from typing import Any, Literal
 from verletcli.checks.values import real_path, seconds
 from verletcli.errors import VerletError
 from verletcli.files.text import read_text
+from verletcli.framework.board import declared_duration
 from verletcli.framework.loading import Found
 from verletcli.options.source import Options, check_options
 from verletcli.playing.notices import Notices
@@ -17,9 +18,8 @@ from verletcli.playing.saving import CLIP_ENDINGS
 from verletcli.playing.scribe import LEAVE, Gesture, Scribe
 from verletcli.playing.settings import drop_unknown, restore, settings_from
 from verletcli.playing.take import Take, duration_of, opened
-from verletcli.pointer.commands import Action, Line, length
+from verletcli.pointer.commands import Action, Line, length, run_length
 from verletcli.pointer.script import ScriptText, parse
-from verletcli.rendering.timing import duration_after
 from verletcli.sources.opening import find_board
 from verletcli.sources.simulation import Simulation
 
@@ -201,7 +201,8 @@ class Session:
         text = ScriptText(take.text, take.file)
         script = parse(text.text, text.name)
         self.run = Simulation(found, options.changed(script=text), script)
-        duration = seconds(take.duration or duration_after(length(script)), "the take's length")
+        default = run_length(declared_duration(found.board), length(script))
+        duration = seconds(take.duration or default, "the take's length")
         self._end = max(duration // options.dt, 1)
 
     def _restore(self, found: Found) -> None:

@@ -8,6 +8,9 @@ from verletcli.errors import VerletError
 
 Position = tuple[float, float]
 COORDINATE_LIMIT = 10**9
+# The seconds for which a page is shown, or a board that declares no length.
+DEFAULT_DURATION = Fraction(4)
+_AFTER_SCRIPT = 1
 
 
 class Line(NamedTuple):
@@ -127,6 +130,11 @@ def length(script: Script) -> Fraction:
         elif isinstance(command, Move | Wait | Scroll):
             total += command.duration
     return total
+
+
+def run_length(duration: Fraction, script_end: Fraction) -> Fraction:
+    """A source's own `duration`, or longer if that would cut off what its script sets off."""
+    return max(duration, script_end + _AFTER_SCRIPT)
 
 
 def meaning(script: Script) -> list[object]:

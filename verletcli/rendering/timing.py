@@ -9,9 +9,6 @@ from verletcli.errors import VerletError
 from verletcli.options.render import Request
 from verletcli.sources.base import Source
 
-USUAL_DURATION = Fraction(4)
-_AFTER_SCRIPT = 1
-
 
 class Timing(NamedTuple):
     """`start` and `duration` are in the source's time, which `speed` turns into the clip's."""
@@ -34,21 +31,11 @@ class Timing(NamedTuple):
         return [start + frame * stride for frame in range(self.frames)]
 
 
-def usual_duration(source: Source, start: Fraction) -> Fraction:
-    if source.length is not None:
-        return source.length - start
-    return duration_after(source.script_end - start)
-
-
-def duration_after(script_end: Fraction) -> Fraction:
-    return max(USUAL_DURATION, script_end + _AFTER_SCRIPT)
-
-
 def timing_for(source: Source, request: Request) -> Timing:
     if not source.timed:
         source.play_at(request.fps)
     start = request.start
-    duration = request.duration or usual_duration(source, start)
+    duration = request.duration or source.default_duration(start)
     if duration <= 0:
         raise VerletError(f"--start {values.show(start)} is not before the end of {source.name}")
     timing = Timing(start, duration, request.fps, request.speed)

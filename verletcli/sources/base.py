@@ -16,7 +16,7 @@ from verletcli.errors import VerletError, notice, quoted
 from verletcli.images.pixels import Pixels, flatten, keep_freed_frames
 from verletcli.maths.digest import digest
 from verletcli.options.source import Options
-from verletcli.pointer.commands import length, meaning
+from verletcli.pointer.commands import DEFAULT_DURATION, length, meaning, run_length
 from verletcli.pointer.script import parse
 
 Frames = Generator[Pixels, None, None]
@@ -33,6 +33,8 @@ class Source(ABC):
     # When each stored frame appears and when the last one ends, unless the source never ends.
     starts: Sequence[Fraction] | None = None
     length: Fraction | None = None
+    # How long a source that never ends is shown for, unless its script needs longer.
+    duration = DEFAULT_DURATION
     # False for stills, whose times count frames.
     timed = True
     # A page's frame holds its element at least until this time, however few frames are drawn.
@@ -72,6 +74,12 @@ class Source(ABC):
     @property
     def script_end(self) -> Fraction:
         return length(self.script)
+
+    def default_duration(self, start: Fraction = Fraction(0)) -> Fraction:
+        """The seconds from `start` that a render shows, unless it is given a duration."""
+        if self.length is not None:
+            return self.length - start
+        return run_length(self.duration, self.script_end - start)
 
     def play_at(self, fps: Fraction) -> None:
         """Gives stills a rate."""

@@ -7,6 +7,7 @@ from pathlib import Path
 from verletcli.drawing.shot import Shot
 from verletcli.errors import VerletError
 from verletcli.files.text import composed, read_text
+from verletcli.framework.board import declared_duration
 from verletcli.framework.loading import Found, blaming
 from verletcli.maths.digest import digest
 from verletcli.options.declaring import BOARD
@@ -28,7 +29,7 @@ class BoardSource(Source):
 
     def __init__(self, name: str, found: Found, options: Options) -> None:
         super().__init__(name, options)
-        self.found = found
+        self.found, self.duration = found, declared_duration(found.board)
         # Called with the simulation at the start, and after every step.
         self.watch: Callable[[Simulation], None] | None = None
         self._latest, self._is_unused = Simulation(found, options, self.script), True
