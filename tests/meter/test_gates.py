@@ -1,4 +1,4 @@
-"""A gate of 0 means that nothing moves, in any frame."""
+"""An upper gate, and any word that nothing moves, is true of every frame."""
 
 from pathlib import Path
 
@@ -74,6 +74,57 @@ def test_files_and_frames(frames, options, still, as_file):
     source = save_animation("a.apng", frames, duration=40) if as_file else frames
     found = verletcli.measure(source, max_area=0, fps=None if as_file else 25, **options)
     assert (found.ok, found.moving_gaps) == (still, 0)
+
+
+@pytest.mark.parametrize("as_file", [True, False])
+def test_every_upper_gate_counts_a_flash_between_samples(as_file):
+    source = save_animation("a.apng", flicker(), duration=40) if as_file else flicker()
+    rate = {"fps": None if as_file else 25}
+    assert verletcli.measure(source, max_area=2, max_moving=1, **rate).ok
+    found = verletcli.measure(source, max_area=1.9, **rate)
+    assert (found.ok, found.area_pct, found.moving_gaps) == (False, 0, 0)
+    assert found.gates[0].message == (
+        "area 2 is above --max-area 1.9, counting every frame; the samples alone show 0"
+    )
+
+
+def test_a_strobe_moves_in_every_gap_but_meets_no_lower_gate():
+    frames = np.zeros((9, 5, 5), dtype=np.uint8)
+    frames[1::2] = 255
+    least, most = verletcli.measure(frames, fps=20, min_moving=1, max_moving=3).gates
+    assert (least.passed, most.passed) == (False, False)
+    assert most.message.startswith("moving gaps 4 is above")
+
+
+def test_a_slow_fade_counts_beside_other_motion():
+    frames = np.zeros((12, 2, 2), dtype=np.uint8)
+    frames[:, 0, 0] = range(0, 72, 6)
+    # It passes the threshold at 18, 36 and 54.
+    assert [verletcli.measure(frames, max_moving=most).ok for most in (2, 3)] == [False, True]
+    frames[::2, 1, 1] = 255
+    assert [verletcli.measure(frames, max_area=most).ok for most in (49, 50)] == [False, True]
+
+
+def test_a_flicker_to_either_side_of_the_first_frame_is_motion():
+    frames = np.array([100, 110, 90, 100], dtype=np.uint8).reshape(4, 1, 1)
+    (gate,) = verletcli.measure(frames, fps=30, max_area=0).gates
+    assert gate.message.endswith("but there is motion within 0,0,1,1; moving to the end")
+
+
+def test_still_after_and_the_box_hold_for_every_frame():
+    frames = flicker()
+    frames[1:, 0, 0] = 255
+    found = verletcli.measure(save_animation("a.apng", frames, duration=40))
+    assert (found.moving_gaps, found.motion_box, found.still_after) == (1, (0, 0, 8, 4), 0.3)
+
+
+def test_a_board_that_blinks_is_never_called_still(cli):
+    Path("blinker.py").write_text(BLINKER)
+    command = "measure blinker.py --start 0.7 --frames 3"
+    assert "only between the samples" in cli(command, *SMALL).err
+    assert "motion within 16,10,16,10; still after 0.8 s" in cli(command, "--where", *SMALL).out
+    assert cli(command, "--json", *SMALL).json[0]["motion_box"] == [16, 10, 16, 10]
+    assert "nothing moves" in cli("measure blinker.py --frames 3 --where", *SMALL).out
 
 
 def test_the_place_is_in_the_uncropped_frame():

@@ -13,20 +13,15 @@ from verletcli.checks.values import PathLike
 from verletcli.errors import VerletError, notice
 from verletcli.images.pixels import Pixels, png_bytes
 from verletcli.meter.measurement import Measurement
-from verletcli.meter.meter import Meter
 from verletcli.meter.sampling import measure_frames, measure_source
 from verletcli.options.meter import MeterOptions, Settings, split_settings
 from verletcli.options.source import Options, SourceOptions, check_jobs, check_options
-from verletcli.sources.base import Source
 from verletcli.sources.opening import open_source, sources_in
 
 if TYPE_CHECKING:
     from verletcli.framework.board import Board
     from verletcli.meter.report import Entry
     from verletcli.physics.scene import Scene
-
-
-_MOST_FRAMES_TO_RECHECK = 600
 
 
 class MeasureOptions(SourceOptions, MeterOptions, total=False):
@@ -45,6 +40,7 @@ def measure(
     heatmap: PathLike | None = None,
     report: PathLike | None = None,
     junit: PathLike | None = None,
+    where: bool = True,
     jobs: int | str | None = None,
     **options: Unpack[MeasureOptions],
 ) -> Measurement:
@@ -57,6 +53,8 @@ def measure(
         heatmap: The path of a PNG to write, which colours each pixel by how often it changed.
         report: The path of an HTML page to write, with the figures, the samples and a chart.
         junit: The path of a JUnit XML file to write, with a test case for each gate.
+        where: Whether to look at every frame for `motion_box` and `still_after`. False is faster,
+            but they may then describe only the samples.
         jobs: The number of processes to use. By default it is chosen automatically. The result is
             the same for any number.
         **options: The options of the source, of the meter and of its gates, such as `size`,
@@ -72,7 +70,7 @@ def measure(
     if len(named := sources_in(source)) > 1:
         raise VerletError(f"{source} names {len(named)} sources; measure_each takes several")
     (result,) = measure_each(
-        [source], heatmap=heatmap, report=report, junit=junit, jobs=jobs, **options
+        [source], heatmap=heatmap, report=report, junit=junit, where=where, jobs=jobs, **options
     )
     if isinstance(result, VerletError):
         raise result
@@ -85,6 +83,7 @@ def measure_each(
     heatmap: PathLike | None = None,
     report: PathLike | None = None,
     junit: PathLike | None = None,
+    where: bool = True,
     jobs: int | str | None = None,
     **options: Unpack[MeasureOptions],
 ) -> list[Measurement | VerletError]:
@@ -99,6 +98,8 @@ def measure_each(
             covers all the sources.
         junit: The path of a JUnit XML file to write, with a test case for each gate of each source,
             and an error for each source that could not be measured.
+        where: Whether to look at every frame for `motion_box` and `still_after`. False is faster,
+            but they may then describe only the samples.
         jobs: The number of processes to use. By default it is chosen automatically. The result is
             the same for any number.
         **options: The options of the source, of the meter and of its gates, such as `size`,
@@ -118,8 +119,9 @@ def measure_each(
         heatmap=None if heatmap is None else values.png_path(heatmap, "--heatmap"),
         report=None if report is None else values.html_path(report, "--report"),
     )
+    where = values.truth(where, "--where") or "report" in outputs
     work = partial(
-        _measure, check_options(rest), settings, "heatmap" in outputs, "report" in outputs
+        _measure, check_options(rest), settings, where, "heatmap" in outputs, "report" in outputs
     )
     with staged_outputs(outputs, each) as scratch:
         found = run_each(work, each, check_jobs(jobs), outputs, "measuring")
@@ -131,7 +133,13 @@ def measure_each(
 
 
 def _measure(
-    options: Options, settings: Settings, heat: bool, report: bool, jobs: int | None, source: object
+    options: Options,
+    settings: Settings,
+    where: bool,
+    heat: bool,
+    report: bool,
+    jobs: int | None,
+    source: object,
 ) -> Outcome[_Measured]:
     first: list[Pixels] = []
     opened = None
@@ -157,9 +165,13 @@ def _measure(
         else:
             opened = open_source(source, options)
             opened.tolerates_unmatched = True
-            meter = measure_source(opened, settings, jobs, observe)
-            _warn_of_skipped_motion(opened, settings, meter)
+            meter = measure_source(opened, settings, jobs, observe, where=where)
+            # Figures of 0 read as "nothing moves", which the samples alone cannot show.
+            if not meter.is_watching and not meter.result().moving_gaps:
+                meter = measure_source(opened, settings, jobs, where=True)
         found = meter.result()
+        if not (found.moving_gaps or settings.has_upper_gate) and any(meter.stillness.moving()):
+            notice(f"{found.source} moves, but only between the samples or too slowly for any gap")
     except VerletError as error:
         return Outcome(error, opened.files() if opened else set())
     measured = _Measured(
@@ -168,16 +180,6 @@ def _measure(
         entry(found, reel, meter.heat) if report else None,
     )
     return Outcome(measured, opened.files(), opened.unmatched) if opened else Outcome(measured)
-
-
-def _warn_of_skipped_motion(source: Source, settings: Settings, meter: Meter) -> None:
-    """A file that blinks in time with the samples, or moves only after the last, reads as still."""
-    is_short_file = source.timed and 0 < len(source.starts or ()) <= _MOST_FRAMES_TO_RECHECK
-    has_window = settings.given & {"start", "duration", "frames", "every_frame"}
-    if has_window or not is_short_file or meter.stillness.movement or meter.result().moving_gaps:
-        return
-    if measure_source(source, settings.changed(every_frame=True), 1).result().moving_gaps:
-        notice(f"{source.name} moves, but only between the samples; try --every-frame")
 
 
 def _junit(sources: Sequence[object], results: Sequence[Measurement | VerletError]) -> bytes:

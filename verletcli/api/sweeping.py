@@ -1,6 +1,5 @@
 """Running a board once for each value of one thing."""
 
-import math
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
@@ -71,6 +70,7 @@ def sweep(
     out: PathLike | Sequence[PathLike] | None = None,
     at: Number | None = None,
     plot: tuple[str, PathLike] | None = None,
+    where: bool = True,
     jobs: int | str | None = None,
     **options: Unpack[MeasureOptions],
 ) -> list[SweepRow]:
@@ -85,6 +85,8 @@ def sweep(
             window.
         plot: A pair of a statistic's name and the path of a PNG. The statistic is charted against
             time, with a line for each run.
+        where: Whether to look at every step for each measurement's `motion_box` and `still_after`.
+            False is faster, but they then describe only the samples.
         jobs: The number of processes to use. By default it is chosen automatically. The result is
             the same for any number.
         **options: The options of the source and of the meter, which
@@ -95,6 +97,7 @@ def sweep(
         A `SweepRow` for each value, in order.
     """
     name = name.strip().lower().replace("-", "_")
+    where = values.truth(where, "--where")
     # Here the frame rate is the animation's; the meter has no use for one.
     settings, rest = split_settings({**options, "fps": None})
     if settings.gates:
@@ -129,7 +132,11 @@ def sweep(
             _show_side_by_side(board, variants, settings, targets, request, check_jobs(jobs))
         tell = stack.enter_context(progress("sweeping", len(variants)))
         work = ordered_map(
-            partial(_run, board, settings, inner), variants.values(), len(variants), outer, most=4
+            partial(_run, board, settings, where, inner),
+            variants.values(),
+            len(variants),
+            outer,
+            most=4,
         )
         for result in stack.enter_context(closing(work)):
             refuse_to_replace(replaced, result.files)
@@ -201,12 +208,14 @@ def _as_panel(options: Options, count: int) -> Options:
     return options.for_pictures().changed(size=size)
 
 
-def _run(board: BoardLike, settings: Settings, jobs: int | None, options: Options) -> _Run:
+def _run(
+    board: BoardLike, settings: Settings, where: bool, jobs: int | None, options: Options
+) -> _Run:
     source = open_board(board, options)
-    first = math.floor(settings.start / options.dt)
+    first, last = settings.start // options.dt, sample_times(source, settings)[-1] // options.dt
     rows: list[dict[str, Any]] = []
-    source.watch = lambda run: rows.append(run.stats()) if run.steps >= first else None
-    found = measure_source(source, settings, jobs).result()
+    source.watch = lambda run: rows.append(run.stats()) if first <= run.steps <= last else None
+    found = measure_source(source, settings, jobs, where=where).result()
     try:
         series = {stat: np.array([row[stat] for row in rows], dtype=np.float64) for stat in rows[0]}
     except (KeyError, ValueError):

@@ -38,7 +38,7 @@ def measure(
         raise click.UsageError("Name a SOURCE, or give --all.", click.get_current_context())
     references = {board["name"]: board["reference"] for board in boards}
 
-    results = verletcli.measure_each(names, **given)
+    results = verletcli.measure_each(names, where=where or as_json or as_csv, **given)
     measured = [result for result in results if isinstance(result, verletcli.Measurement)]
     rows = [
         found.to_dict() | ({"reference": references.get(found.source)} if reference else {})

@@ -28,7 +28,8 @@ def sweep(board: str, vary: tuple[str, ...], as_json: bool, as_csv: bool, **give
     if len(vary) > 1:
         raise click.UsageError("A sweep varies one thing; fix the others with --set.")
     name, listed = options.split_pair(vary[0], "NAME=A,B,C")
-    rows = verletcli.sweep(board, name, [choice.strip() for choice in listed.split(",")], **given)
+    choices = [choice.strip() for choice in listed.split(",")]
+    rows = verletcli.sweep(board, name, choices, where=as_json, **given)
     if as_json:
         for row in rows:
             print_json(

@@ -65,9 +65,10 @@ class Measurement:
         end: The time of the last sample.
         unit: The unit of all the times here. It is "s", or "frames" for stills with no timing.
         motion_box: The x, y, width and height of a box around everything that changed, in the
-            pixels of the uncropped frame. It is None if nothing changed.
-        still_after: The time at which the last moving gap ended. It is None if the source was still
-            moving in the final gap.
+            pixels of the uncropped frame. It is None if nothing changed. It covers every frame of
+            the window, between the samples too, unless `where` was False.
+        still_after: The time of the sample after which nothing moved, in the same frames. It is
+            None if the source was still moving in the final gap, or after it.
         per_gap: The figures of each gap, in order.
         gates: The result of each gate that was given.
     """

@@ -1,8 +1,10 @@
 """Counts what changes from one sample to the next. All its sums are whole numbers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from itertools import compress
+from typing import TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +23,13 @@ SampleObserver = Callable[[Fraction, Pixels, int], None]
 _IGNORED = (128, 128, 128, 255)
 
 
+class _Motion(TypedDict):
+    area_pct: float
+    moving_gaps: int
+    motion_box: tuple[int, int, int, int] | None
+    still_after: float | None
+
+
 class Meter:
     def __init__(
         self,
@@ -29,8 +38,12 @@ class Meter:
         options: Options,
         timed: bool,
         on_sample: SampleObserver | None = None,
+        where: bool = False,
     ) -> None:
-        self._on_sample = on_sample
+        """With `where`, the result's `motion_box` and `still_after` cover every frame."""
+        self._on_sample, self._where = on_sample, where
+        # Whether it must be fed every frame of the window, and not only the samples.
+        self.is_watching = where or settings.has_upper_gate
         self._name, self.settings, self._timed = name, settings, timed
         self._origin = options.crop[:2] if options.crop else (0, 0)
         self._boxes = settings.ignored_boxes
@@ -46,7 +59,7 @@ class Meter:
     def add(self, time: Fraction, pixels: Pixels, is_sample: bool = True) -> Pixels:
         """Returns the frame as it was measured, with the ignored boxes blanked.
 
-        A frame that is not a sample is only watched for stillness.
+        A frame that is not a sample is watched, but counts for none of the three figures.
         """
         blanked = self._blanked(pixels)
         pixels = premultiplied(blanked) if self._alpha else blanked
@@ -59,8 +72,8 @@ class Meter:
             )
         elif is_sample:
             self._gaps.append(self._compare(self._previous, pixels))
-        if self.settings.asks_for_stillness:
-            self.stillness.add(time, pixels)
+        if self.is_watching:
+            self.stillness.add(time, pixels, is_sample)
         if is_sample:
             self._previous = pixels
             self._times.append(time)
@@ -81,9 +94,7 @@ class Meter:
         height, width = self.heat.shape
         pixels, times = width * height, self._times
         gaps = list(zip(times[1:], self._gaps, strict=True))
-        moving = [time for time, (count, _) in gaps if 100 * count > self.settings.noise * pixels]
-        last_moved = moving[-1] if moving else times[0]
-        box = bounds(self.heat > 0)
+        moving = [100 * count > self.settings.noise * pixels for count, _ in self._gaps]
         changes, summed = map(sum, zip(*self._gaps, strict=True))
         found = Measurement(
             source=self._name,
@@ -91,22 +102,36 @@ class Meter:
             height=height,
             frames=len(times),
             gaps=len(gaps),
-            moving_gaps=len(moving),
-            area_pct=100 * int(np.count_nonzero(self.heat)) / pixels,
             intensity=summed / max(changes, 1),
             threshold=self.settings.threshold,
             start=float(times[0]),
             end=float(times[-1]),
             unit="s" if self._timed else "frames",
-            motion_box=box.moved(*self._origin)[:] if box else None,
-            still_after=None if last_moved == times[-1] else float(last_moved),
             per_gap=tuple(
                 Gap(float(time), 100 * count / pixels, total / max(count, 1))
                 for time, (count, total) in gaps
             ),
+            **self._motion(self.heat > 0, moving),
         )
-        gates = judged(found, self.settings.gates, self.stillness.movement)
+        watched = found
+        if self.is_watching:
+            motion = self._motion(self.stillness.changed, self.stillness.moving())
+            watched = replace(found, **motion)
+        if self._where:
+            found = replace(found, motion_box=watched.motion_box, still_after=watched.still_after)
+        gates = judged(found, watched, self.settings.gates, self.stillness.movement)
         return replace(found, gates=tuple(gates))
+
+    def _motion(self, changed: NDArray[np.bool_], moving: Sequence[bool]) -> _Motion:
+        """The figures that follow from which pixels changed and which gaps moved."""
+        box = bounds(changed)
+        last_moved = max(compress(self._times[1:], moving), default=self._times[0])
+        return _Motion(
+            area_pct=100 * int(np.count_nonzero(changed)) / changed.size,
+            moving_gaps=sum(moving),
+            motion_box=box.moved(*self._origin)[:] if box else None,
+            still_after=None if moving[-1] else float(last_moved),
+        )
 
     def _compare(self, before: Pixels, after: Pixels) -> tuple[int, int]:
         count = total = 0

@@ -1,13 +1,12 @@
 """Feeds the meter, from a source or from frames that a program supplies."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from fractions import Fraction
 
 from verletcli.checks import limits
 from verletcli.errors import VerletError
-from verletcli.images.pixels import Pixels
 from verletcli.meter.meter import Meter, SampleObserver
 from verletcli.meter.window import every_time, sample_times
 from verletcli.options.declaring import FRAMES
@@ -16,38 +15,29 @@ from verletcli.options.source import Options
 from verletcli.sources.base import Source, cropped, on_background
 from verletcli.sources.frames import frame_pixels, refuse_one_frame
 
-# Is handed each frame as it was measured: its time, its pixels, and whether it is a sample.
-Observer = Callable[[Fraction, Pixels, bool], None]
 _NAME = "frames"
 _IF_A_NAME = "measure takes one source, or frames; measure_each takes several sources"
 
 
 def measure_source(
-    source: Source, settings: Settings, jobs: int | None, on_sample: SampleObserver | None = None
-) -> Meter:
-    samples = sample_times(source, settings)
-    meter = Meter(source.name, settings, source.options, source.timed, on_sample)
-    feed(meter, source, samples, jobs)
-    return meter
-
-
-def feed(
-    meter: Meter,
     source: Source,
-    samples: Sequence[Fraction],
+    settings: Settings,
     jobs: int | None,
-    observe: Observer | None = None,
-) -> None:
-    settings = meter.settings
-    is_watched = settings.asks_for_stillness
-    times, sampled = every_time(source, samples, settings) if is_watched else samples, set(samples)
+    on_sample: SampleObserver | None = None,
+    *,
+    where: bool,
+) -> Meter:
+    """Without `where` or an upper gate, only the samples are drawn."""
+    samples = sample_times(source, settings)
+    where = where or settings.has_upper_gate
+    meter = Meter(source.name, settings, source.options, source.timed, on_sample, where)
+    times, sampled = every_time(source, samples, settings) if where else samples, set(samples)
     if selectors := settings.ignored_selectors:
         source.ignore(selectors)
     with closing(source.frames(times, jobs)) as frames:
         for time, pixels in zip(times, frames, strict=True):
-            measured = meter.add(time, pixels, time in sampled)
-            if observe:
-                observe(time, measured, time in sampled)
+            meter.add(time, pixels, time in sampled)
+    return meter
 
 
 def measure_frames(
@@ -60,12 +50,10 @@ def measure_frames(
     refuse_one_frame(frames, "measuring takes two")
     if not settings.fps:
         settings.refuse_times_for_stills("a series of frames")
-    meter = Meter(_NAME, settings, options, timed=bool(settings.fps), on_sample=on_sample)
+    meter = Meter(_NAME, settings, options, bool(settings.fps), on_sample, where=True)
     for time, frame, is_sample in _timed(frames, settings):
-        if is_sample or settings.asks_for_stillness:
-            pixels = frame_pixels(frame, _IF_A_NAME)
-            pixels = on_background(cropped(pixels, options.crop, _NAME), options)
-            meter.add(time, pixels, is_sample)
+        pixels = cropped(frame_pixels(frame, _IF_A_NAME), options.crop, _NAME)
+        meter.add(time, on_background(pixels, options), is_sample)
     return meter
 
 

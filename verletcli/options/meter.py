@@ -18,11 +18,11 @@ class GateOptions(TypedDict, total=False):
     min_area: Annotated[Number | None, Option(_PERCENT, golden="setting")]
     """The least area, as a percentage."""
     max_area: Annotated[Number | None, Option(_PERCENT, golden="setting")]
-    """The most area, as a percentage. 0 means that no frame may move at all."""
+    """The most area, as a percentage, counting every frame. 0 means that nothing may move."""
     min_moving: Annotated[int | str | None, Option(_COUNT, golden="setting")]
     """The fewest moving gaps."""
     max_moving: Annotated[int | str | None, Option(_COUNT, golden="setting")]
-    """The most moving gaps. 0 means that no frame may move at all."""
+    """The most moving gaps, counting every frame. 0 means that nothing may move."""
 
 
 class MeterOptions(GateOptions, total=False):
@@ -74,8 +74,9 @@ class Settings(Ignoring):
         }
 
     @property
-    def asks_for_stillness(self) -> bool:
-        return 0 in (self.max_area, self.max_moving)
+    def has_upper_gate(self) -> bool:
+        """Such a gate is judged on every frame of the window, and not only on the samples."""
+        return self.max_area is not None or self.max_moving is not None
 
     def asked_samples(self) -> int | None:
         count: int | None = self.duration // self.gap + 1 if self.duration else self.frames
