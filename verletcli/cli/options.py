@@ -110,6 +110,7 @@ loading = group(
     switch("--allow-errors", help="Pages: go on after an uncaught error."),
     value("--timeout", "S", "Pages: how long one may take to answer. [default: 30]"),
     path("--browser", "PATH", "Pages: the Chromium to use."),
+    switch("--no-sandbox", help="Pages: let a URL run where Chromium's sandbox cannot start."),
 )
 pages = group(
     value("--selector", "CSS", "Pages: capture only this element."),

@@ -1,5 +1,6 @@
 """The options that shape a source."""
 
+import os
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from pathlib import Path
@@ -70,6 +71,13 @@ def _script(value: object, what: str) -> Path | ScriptText:
     return values.path(value, what)
 
 
+def _program(value: object, what: str) -> Path:
+    """As in a shell, only a bare name is looked for on the PATH. `Path` drops a leading "./"."""
+    path = values.path(value, what)
+    is_here = os.path.dirname(value) if isinstance(value, str) else os.path.isfile(path)
+    return path.absolute() if is_here else path
+
+
 class SourceOptions(TypedDict, total=False):
     """The keywords that shape a source.
 
@@ -130,8 +138,10 @@ class SourceOptions(TypedDict, total=False):
     """Whether to go on after a page's uncaught error."""
     timeout: Annotated[Number | None, Option(values.seconds, Fraction(30), _PAGES, "setting")]
     """The real seconds that a page may take to answer."""
-    browser: Annotated[PathLike | None, Option(values.path, None, _PAGES, "setting")]
+    browser: Annotated[PathLike | None, Option(_program, None, _PAGES, "setting")]
     """The Chromium to run pages in."""
+    no_sandbox: Annotated[bool | None, Option(truth, False, _PAGES, "setting")]
+    """Whether a URL that is not on loopback may run where Chromium's sandbox cannot start."""
 
 
 class Options(Checked):

@@ -20,6 +20,7 @@ SETTING = "VERLETCLI_BROWSER"
 _NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 # Playwright knows where these are installed, which on Windows and macOS is not on the PATH.
 _CHANNELS = ("chrome", "msedge")
+_SANDBOX_NEEDED = "a URL that is not on loopback runs without the sandbox only with --no-sandbox"
 _LAUNCH_SECONDS, _CLOSE_SECONDS = 120, 10
 _FLAGS = (
     # Anything drawn in parts, or on another thread, could land in a different screenshot.
@@ -56,13 +57,15 @@ class Driver:
 
 
 @contextmanager
-def launched(chosen: Path | None, flags: list[str]) -> Iterator[tuple[Driver, Browser, bool]]:
+def launched(
+    chosen: Path | None, flags: list[str], needs_sandbox: bool = False
+) -> Iterator[tuple[Driver, Browser, bool]]:
     """Also yields whether the browser has its sandbox."""
     driver = Driver()
     playwright = browser = None
     try:
         playwright = driver.call(async_playwright().start(), _LAUNCH_SECONDS)
-        browser, has_sandbox = _start(driver, playwright, chosen, flags)
+        browser, has_sandbox = _start(driver, playwright, chosen, flags, needs_sandbox)
         yield driver, browser, has_sandbox
     finally:
         # Stopping Playwright kills a browser that would not close.
@@ -78,14 +81,21 @@ def first_line(error: Exception) -> str:
 
 
 def _start(
-    driver: Driver, playwright: Playwright, chosen: Path | None, flags: list[str]
+    driver: Driver,
+    playwright: Playwright,
+    chosen: Path | None,
+    flags: list[str],
+    needs_sandbox: bool,
 ) -> tuple[Browser, bool]:
     program = _find(chosen, playwright)
     # The sandbox cannot start as root, nor in many containers.
     is_root = hasattr(os, "geteuid") and os.geteuid() == 0
+    if is_root and needs_sandbox:
+        raise VerletError(f"Chromium's sandbox cannot start as root; {_SANDBOX_NEEDED}")
+    tries = (True,) if needs_sandbox else (False,) if is_root else (True, False)
     problems = []
     for channel in (None,) if program else _CHANNELS:
-        for has_sandbox in (False,) if is_root else (True, False):
+        for has_sandbox in tries:
             launch = playwright.chromium.launch(
                 executable_path=program,
                 channel=channel,
@@ -102,7 +112,7 @@ def _start(
                 name = program or channel
                 problems.append(f"{name} did not start as a Chromium: {first_line(error)}")
     if problems:
-        raise VerletError(problems[-1])
+        raise VerletError(f"{problems[-1]}; {_SANDBOX_NEEDED}" if needs_sandbox else problems[-1])
     raise VerletError(
         "no Chromium, Chrome or Edge was found; run 'playwright install chromium' or "
         f"'apt install chromium', or name one with --browser or {SETTING}"

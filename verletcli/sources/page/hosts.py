@@ -1,5 +1,6 @@
 """Which hosts a page may reach, and how the browser is kept from the others."""
 
+from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 
@@ -13,6 +14,16 @@ def host_of(url: str) -> str | None:
     if not parts.hostname or not port:
         return None
     return f"[{parts.hostname}]:{port}" if ":" in parts.hostname else f"{parts.hostname}:{port}"
+
+
+def is_loopback(url: str) -> bool:
+    """Whether the address itself names this machine. No name is looked up."""
+    # A browser ends the host at a backslash, where Python would read on to a later "@".
+    host = (urlsplit(url.replace("\\", "/")).hostname or "").removesuffix(".")
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host.rpartition(".")[2] == "localhost"
 
 
 def allowed_hosts(address: str) -> list[str]:

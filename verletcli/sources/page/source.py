@@ -23,7 +23,7 @@ from verletcli.pointer.player import Pointer
 from verletcli.running.progress import progress
 from verletcli.sources.base import Frames, Source
 from verletcli.sources.ignoring import unmatched_error
-from verletcli.sources.page.hosts import allowed_hosts, blocking_flags, host_of
+from verletcli.sources.page.hosts import allowed_hosts, blocking_flags, host_of, is_loopback
 from verletcli.sources.page.injecting import Additions
 from verletcli.sources.page.journal import JOURNAL_SCRIPTS, Journal, read_journal
 from verletcli.sources.page.pictures import frame_of
@@ -131,9 +131,11 @@ class PageSource(Source):
             address = f"http://{server}/{self._page}" if self._root else self.name
             allowed = allowed_hosts(address)
             flags = [] if self.options.allow_network else blocking_flags(server, allowed)
-            with launched(self.options.browser, flags) as (driver, browser, has_sandbox):
+            is_trusted = self.options.no_sandbox or is_loopback(address)
+            launch = launched(self.options.browser, flags, needs_sandbox=not is_trusted)
+            with launch as (driver, browser, has_sandbox):
                 self._version = browser.version
-                if not has_sandbox and not self._root:
+                if not (has_sandbox or self._root or self.options.no_sandbox):
                     notice(f"{self.name} runs without Chromium's sandbox, which cannot start here")
                 self._visit = visit
                 try:
