@@ -84,6 +84,34 @@ def test_colour_is_as_chromium_shows_it(codec, ending, tab):
         assert frame(name)[20, 20, 1] == pytest.approx(theirs[1], abs=4), case
 
 
+@pytest.mark.parametrize(
+    ("layout", "full"),
+    [("yuv420p", False), ("yuv420p", True), ("yuv422p", False), ("yuv420p10le", False),
+     ("yuv444p12le", False), ("gray", False), ("gray", True), ("gray10le", False)],
+)  # fmt: skip
+def test_levels_are_those_of_bt709(layout, full):
+    bits = av.VideoFormat(layout).components[0].bits
+    colours = [(16, 128, 128), (235, 128, 128), (71, 150, 109), (180, 90, 140)]
+    if "gray" in layout:
+        colours = [(y, 128, 128) for y, _, _ in colours]
+    with av.open("a.mkv", "w") as file:
+        stream = file.add_stream("ffv1", 10, width=34, height=16, pix_fmt=layout)
+        stream.codec_context.colorspace, stream.codec_context.color_range = 1, 1 + full
+        for index, colour in enumerate(colours):
+            flat = av.VideoFrame(34, 16, layout)
+            flat.pts = index
+            for plane, level in zip(flat.planes, colour, strict=False):
+                np.frombuffer(plane, "u1" if bits == 8 else "<u2")[:] = level << bits - 8
+            file.mux(stream.encode(flat))
+        file.mux(stream.encode(None))
+    for colour, pixels in zip(colours, all_frames("a.mkv"), strict=True):
+        y, u, v = np.subtract(colour, (0 if full else 16, 128, 128)) / (
+            255 if full else (219, 224, 224)
+        )
+        exact = np.array([y + 1.5748 * v, y - 0.1873 * u - 0.4681 * v, y + 1.8556 * u]) * 255
+        assert np.abs(pixels[..., :3] - exact.clip(0, 255)).max() < 0.52, colour
+
+
 @pytest.mark.parametrize(("transfer", "kind"), [("arib-std-b67", "HLG"), ("smpte2084", "PQ")])
 @pytest.mark.parametrize("name", ["a.webm", "a.mp4", "a.avif"])
 def test_hdr_gets_a_notice(name, transfer, kind):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import av
 import numpy as np
-from av.video.reformatter import VideoReformatter
+from av.video.reformatter import ColorRange, Interpolation, VideoReformatter
 from av.video.stream import VideoStream
 
 from verletcli.checks.values import Size
@@ -19,6 +19,8 @@ _BT709, _UNSPECIFIED, _BT601 = 1, 2, 6
 # Chromium takes these for BT.601 when untagged, and the rest for BT.709 from 720 lines up.
 _ALWAYS_BT601 = ("vp9", "av1")
 _HD_LINES = 720
+# Without the last two flags, swscale takes a short cut that is 1 to 3 levels too dark.
+_ACCURATE = Interpolation.BILINEAR | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
 
 
 class Display:
@@ -50,7 +52,17 @@ class Display:
     def pixels(self, converter: VideoReformatter, frame: av.VideoFrame) -> Pixels:
         if frame.colorspace == _UNSPECIFIED or not self._trusts_frames:
             frame.colorspace = self._colours
-        pixels = converter.reformat(frame, *self._stretched, "rgba").to_ndarray()
+        if frame.format.name.startswith("gray") and frame.color_range == ColorRange.MPEG:
+            frame = _at_full_range(frame)
+        shown = converter.reformat(frame, *self._stretched, "rgba", interpolation=_ACCURATE)
+        pixels = shown.to_ndarray()
         if self._sideways:
             pixels = pixels.swapaxes(0, 1)
         return np.ascontiguousarray(pixels[:: self._row_step, :: self._column_step], dtype=np.uint8)
+
+
+def _at_full_range(grey: av.VideoFrame) -> av.VideoFrame:
+    """swscale takes all grey for full range, so it would leave black at 16 and white at 235."""
+    levels = grey.to_ndarray() / 2 ** (grey.format.components[0].bits - 8)
+    stretched = np.rint((levels - 16) * (255 / 219)).clip(0, 255)
+    return av.VideoFrame.from_ndarray(stretched.astype(np.uint8), "gray")
