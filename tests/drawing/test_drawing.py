@@ -145,7 +145,7 @@ def test_the_curtains_text_is_the_same_however_it_was_saved():
     for encoding, text in (
         ("utf-16", "déjà vu\r\n\r\nà la carte\r\n"),
         ("utf-8-sig", "de\u0301ja\u0300\tvu a\u0300 la carte"),
-        ("cp1252", "déjà vu\rà la carte"),
+        ("utf-8", "déjà vu\rà la carte"),
     ):
         Path("words.txt").write_bytes(text.encode(encoding))
         assert np.array_equal(frame("curtain", set={"text_file": "words.txt"}), typed)

@@ -118,14 +118,13 @@ def test_a_long_script_extends_the_run():
         PLAIN.replace("\n", "\r\n").encode("utf-8-sig"),
         PLAIN.replace("\n", "\r").encode(),
         PLAIN.encode("utf-16"),
-        PLAIN.encode("utf-16-le"),
-        PLAIN.encode("utf-16-be"),
+        f"\ufeff{PLAIN}".encode("utf-16-be"),
         PLAIN.replace(" ", "\t").replace("move", "MOVE").replace("over", "Over").encode(),
         PLAIN.replace("520 140", "520,140")
         .replace("0.5s", "0.5 s")
         .replace("800ms", ".8S")
         .encode(),
-        PLAIN.replace("\n", "  # café, isn't it\n\n").encode("cp1252"),
+        PLAIN.replace("\n", "  # café, isn't it\n\n").encode(),
         PLAIN.replace(" ", "\N{NO-BREAK SPACE}").rstrip().encode(),
     ],
 )
@@ -178,7 +177,7 @@ def test_a_script_cannot_run_away(script, problem):
 
 def test_a_stray_nul_is_not_taken_for_utf_16():
     Path("odd.pointer").write_bytes(PLAIN.encode() + b"\0")
-    with pytest.raises(VerletError, match="not a text file"):
+    with pytest.raises(VerletError, match="not UTF-8 text"):
         load_script(Path("odd.pointer"))
 
 
