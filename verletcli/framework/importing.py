@@ -15,15 +15,15 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
-from verletcli.files.text import read_text
+from verletcli.files.text import read_python
 
 PREFIX = "verletcli_board_"
 
 
 class _FreshLoader(machinery.SourceFileLoader):
     def get_code(self, fullname: str) -> CodeType:
-        source = read_text(Path(self.path))
-        # Tracebacks quote this text, which is right whatever the file's encoding.
+        source = read_python(Path(self.path))
+        # Tracebacks quote the text that ran, even if the file has been edited since.
         linecache.cache[self.path] = (len(source), None, source.splitlines(True), self.path)
         return compile(source, self.path, "exec", dont_inherit=True)
 

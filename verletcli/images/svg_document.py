@@ -64,7 +64,10 @@ def _parsed(data: bytes, file: Path) -> Element:
     try:
         return ElementTree.fromstring(data.lstrip(b" \t\r\n"))
     except (ElementTree.ParseError, ValueError, LookupError) as error:
-        raise VerletError(f"{file} is not a well-formed SVG: {error}") from None
+        raise VerletError(
+            f"{file} is not a well-formed SVG: {error}; if it is in another encoding, "
+            "save it as UTF-8"
+        ) from None
 
 
 def _name(element: Element) -> str:
