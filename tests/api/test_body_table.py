@@ -9,7 +9,6 @@ from pathlib import Path
 from textwrap import indent
 
 import pytest
-from helpers import lines
 
 import verletcli
 from verletcli import VerletError, VerletWarning
@@ -160,13 +159,6 @@ def test_a_plain_trace_follows_a_changing_number_of_points(cli):
     energies = [float(row["energy"]) for row in csv.DictReader(table.out.splitlines())]
     assert energies == [step["stats"]["energy"] for step in steps]
     assert table.err == ""
-
-
-def test_csv_warns_once_of_a_stat_that_outgrows_its_columns(cli):
-    stats = lines("def stats(self):", "    return {'y': self.fluid.points[:, 1]}")
-    table = cli("trace --duration 0.5 --csv", board_file(POURING, stats))
-    assert table.out.startswith("step,t\n")
-    assert table.err.count("the first row has no 'y_0'") == 1
 
 
 @pytest.mark.parametrize("flags", ["", "--points"])

@@ -46,7 +46,7 @@ class SweepRow:
         value: The value that it had in this run.
         measurement: How much the board moved in this run.
         stats: For each of the board's statistics, a dict of its `mean`, `peak` and `last` value
-            over the steps of the measured window. A list is summarised item by item.
+            over the steps of the measured window that have it. A list is summarised item by item.
     """
 
     name: str
@@ -119,36 +119,34 @@ def sweep(
     for variant in variants.values():
         source = open_board(board, variant)
         refuse_to_replace(replaced, source.files())
-        run = source.simulation()
-        if plot and plot[0] not in run.stats():
-            raise unknown("stat", plot[0], run.stats())
-        shown.append(_value(name, run, variant))
+        shown.append(_value(name, source.simulation(), variant))
 
     outer, inner = share_jobs(check_jobs(jobs), [board] * len(variants))
     results: list[_Run] = []
     with ExitStack() as stack:
         chart = plot_file and stack.enter_context(staged_file(plot_file))
+        work = ordered_map(
+            partial(_run, board, settings, where, inner), variants.values(), len(variants), outer,
+            most=4,
+        )  # fmt: skip
+        with progress("sweeping", len(variants)) as tell, closing(work):
+            for result in work:
+                refuse_to_replace(replaced, result.files)
+                results.append(result)
+                tell(len(results))
+        if plot and chart:
+            runs = dict(zip(variants, results, strict=True))
+            chart.write_bytes(_chart(plot[0], runs, first.theme))
+        # This comes last, since only the runs can show that the stat to plot does not exist.
         if targets:
             _show_side_by_side(board, variants, settings, targets, request, check_jobs(jobs))
-        tell = stack.enter_context(progress("sweeping", len(variants)))
-        work = ordered_map(
-            partial(_run, board, settings, where, inner),
-            variants.values(),
-            len(variants),
-            outer,
-            most=4,
-        )
-        for result in stack.enter_context(closing(work)):
-            refuse_to_replace(replaced, result.files)
-            results.append(result)
-            tell(len(results))
-        if plot and chart:
-            lines = [(run.times, run.series[plot[0]]) for run in results]
-            title = f"{results[0].measurement.source}: {plot[0]}"
-            drawn = line_chart(title, dict(zip(variants, lines, strict=True)), first.theme)
-            chart.write_bytes(png_bytes(drawn))
     return [
-        SweepRow(name=name, value=value, measurement=run.measurement, stats=_summaries(run.series))
+        SweepRow(
+            name=name,
+            value=value,
+            measurement=run.measurement,
+            stats={stat: _summary(steps) for stat, steps in run.series.items()},
+        )
         for value, run in zip(shown, results, strict=True)
     ]
 
@@ -216,21 +214,37 @@ def _run(
     rows: list[dict[str, Any]] = []
     source.watch = lambda run: rows.append(run.stats()) if first <= run.steps <= last else None
     found = measure_source(source, settings, jobs, where=where).result()
-    try:
-        series = {stat: np.array([row[stat] for row in rows], dtype=np.float64) for stat in rows[0]}
-    except (KeyError, ValueError):
-        raise VerletError(f"the stats of {source.name} change shape as it runs") from None
+    names = dict.fromkeys(stat for row in rows for stat in row)
+    series = {stat: _series([row.get(stat) for row in rows]) for stat in names}
     steps = first + np.arange(len(rows), dtype=np.float64)
     return _Run(found, steps * float(options.dt), series, source.files())
 
 
-def _summaries(series: Mapping[str, Floats]) -> dict[str, dict[str, Any]]:
+def _series(steps: Sequence[float | list[float] | None]) -> Floats:
+    """A list gets a column for each item. NaN marks a step that lacks the stat or the item."""
+    items = [step if isinstance(step, list) else [] if step is None else [step] for step in steps]
+    table = np.full((len(items), max(map(len, items))), np.nan)
+    for row, given in zip(table, items, strict=True):
+        row[: len(given)] = given
+    return table if any(isinstance(step, list) for step in steps) else table[:, 0]
+
+
+def _summary(steps: Floats) -> dict[str, Any]:
     """A stat that is a list is summarised item by item."""
-    return {
-        stat: {
-            "mean": mean(steps) if steps.ndim == 1 else [mean(column) for column in steps.T],
-            "peak": steps.max(axis=0).tolist(),
-            "last": steps[-1].tolist(),
-        }
-        for stat, steps in series.items()
+    if steps.ndim > 1:
+        items = [_summary(column) for column in steps.T]
+        return {part: [item[part] for item in items] for part in ("mean", "peak", "last")}
+    given = steps[~np.isnan(steps)]
+    return {"mean": mean(given), "peak": float(given.max()), "last": float(given[-1])}
+
+
+def _chart(stat: str, runs: Mapping[str, _Run], theme: str) -> bytes:
+    known = dict.fromkeys(name for run in runs.values() for name in run.series)
+    if stat not in known:
+        raise unknown("stat", stat, known)
+    lines = {
+        label: (run.times, run.series.get(stat, np.full_like(run.times, np.nan)))
+        for label, run in runs.items()
     }
+    title = f"{next(iter(runs.values())).measurement.source}: {stat}"
+    return png_bytes(line_chart(title, lines, theme))

@@ -1,7 +1,9 @@
 """Results as text, JSON and CSV."""
 
 import sys
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 import click
@@ -30,21 +32,47 @@ def print_json(value: object) -> None:
 
 
 def print_csv(rows: Iterable[Mapping[str, object]], columns: Sequence[str] = ()) -> None:
-    """The first row names the columns. With no rows, the heading is `columns`."""
+    """Without `columns`, any row may add one, so the rows wait in a file until all are known."""
+    if columns:
+        _write_csv(rows, columns)
+        return
+    import pickle
+    from tempfile import TemporaryFile
+
+    found: dict[str, None] = {}
+    count = 0
+    with TemporaryFile() as spool:
+        try:
+            for row in rows:
+                if not row.keys() <= found.keys():
+                    found = _merged(found, row)
+                spool.write(pickle.dumps(row))
+                count += 1
+        finally:
+            # The rows up to an error or an interrupt are still wanted.
+            if count:
+                spool.seek(0)
+                _write_csv((pickle.load(spool) for _ in range(count)), list(found))
+
+
+def _merged(columns: Mapping[str, None], row: Iterable[str]) -> dict[str, None]:
+    """A new column goes after its neighbour in the row, so that a list's items stay together."""
+    after: defaultdict[str | None, list[str]] = defaultdict(list)
+    known = None
+    for name in row:
+        if name in columns:
+            known = name
+        else:
+            after[known].append(name)
+    return dict.fromkeys(chain(after[None], *([name, *after[name]] for name in columns)))
+
+
+def _write_csv(rows: Iterable[Mapping[str, object]], columns: Sequence[str]) -> None:
     import csv
 
-    writer, is_whole = csv.writer(_UnixLines()), True
-    heading: dict[str, None] | None = None
-    for row in rows:
-        if heading is None:
-            heading = dict.fromkeys(row)
-            writer.writerow(map(_inert, heading))
-        if is_whole and not row.keys() <= heading.keys():
-            is_whole, late = False, next(name for name in row if name not in heading)
-            complain(f"warning: the first row has no '{late}', so the CSV lacks it; use --json")
-        writer.writerow([_inert(row.get(name)) for name in heading])
-    if heading is None and columns:
-        writer.writerow(columns)
+    writer = csv.writer(_UnixLines())
+    writer.writerow(map(_inert, columns))
+    writer.writerows([_inert(row.get(name)) for name in columns] for row in rows)
     sys.stdout.flush()
 
 

@@ -48,7 +48,9 @@ def sweep(board: str, vary: tuple[str, ...], as_json: bool, as_csv: bool, **give
             for row in rows
         )
     else:
-        stats = [(stat, part) for stat, parts in rows[0].stats.items() for part in parts]
+        stats = dict.fromkeys(
+            (stat, part) for row in rows for stat, parts in row.stats.items() for part in parts
+        )
         table: list[list[object]] = [
             [rows[0].name, "area", "intensity", "moving gaps", *map(" ".join, stats)]
         ]
@@ -59,6 +61,7 @@ def sweep(board: str, vary: tuple[str, ...], as_json: bool, as_csv: bool, **give
                 f"{found.intensity:.1f}",
                 f"{found.moving_gaps}/{found.gaps}",
             )
-            table.append([row.value, *figures, *(row.stats[stat][part] for stat, part in stats)])
+            cells = (row.stats.get(stat, {}).get(part, "-") for stat, part in stats)
+            table.append([row.value, *figures, *cells])
         click.echo(f"{rows[0].measurement.source} ({rows[0].measurement.window()})")
         print_table(table)

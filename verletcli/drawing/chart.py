@@ -20,7 +20,7 @@ _SERIES = (colours.AMBER, colours.SKY, colours.ROSE, colours.TEAL, colours.VIOLE
 
 
 def line_chart(title: str, lines: Mapping[str, tuple[Floats, Floats]], theme: str) -> Pixels:
-    """Each line is its times, and a column of values or several."""
+    """Each line is its times, and a column of values or several. NaN leaves a break in it."""
     own = {str(index): pair for index, pair in enumerate(_SERIES)}
     palette = colours.resolve(own, theme, {})
     return Canvas(_SIZE, _SIZE, palette["background"]).draw(list(_shapes(title, lines, palette)))
@@ -47,9 +47,9 @@ def _shapes(
     top = min(y + 28, _BOTTOM - 100)
 
     times = np.concatenate([t for t, _ in lines.values()])
-    heights = np.concatenate([values.ravel() for _, values in lines.values()])
+    heights = np.concatenate([values[~np.isnan(values)] for _, values in lines.values()]).tolist()
     first, last = float(times.min()), float(times.max())
-    rows = ticks(min(float(heights.min()), 0), float(heights.max()))
+    rows = ticks(min([*heights, 0]), max(heights, default=0))
 
     def placed(t: Floats | float, value: Floats | float) -> Floats:
         across, up = (t - first) / (last - first or 1), (value - rows[0]) / (rows[-1] - rows[0])
@@ -64,9 +64,13 @@ def _shapes(
             Label(f"{time:g} s", (placed(time, 0)[0], _BOTTOM + 22), _TYPE, quiet, "centre")
         )
     for (t, values), paint in zip(lines.values(), paints, strict=True):
-        for item, column in enumerate(values.reshape(len(t), -1).T):
-            line = placed(t, column)
-            yield Stroke(line, 2.2, paint)
+        for item, column in enumerate(np.atleast_2d(values.T)):
+            line, given = placed(t, column), np.flatnonzero(~np.isnan(column))
+            if not given.size:
+                continue
+            for unbroken in np.split(given, np.flatnonzero(np.diff(given) > 1) + 1):
+                yield Stroke(line[unbroken], 2.2, paint)
             if values.ndim > 1:
-                labels.append(Label(str(item), (_RIGHT + 6, line[-1, 1]), _TYPE, paint))
+                x, y = line[given[-1]]
+                labels.append(Label(str(item), (x + 6, y), _TYPE, paint))
     yield from labels
