@@ -5,7 +5,14 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, Unpack
 
 from verletcli.api.arguments import several
-from verletcli.api.batches import Outcome, output_paths, result_names, run_each, staged_outputs
+from verletcli.api.batches import (
+    Outcome,
+    junit_of,
+    output_paths,
+    run_each,
+    staged_outputs,
+    warnings_of,
+)
 from verletcli.auditing import verdicts
 from verletcli.auditing.clips import audit_file, audit_frames
 from verletcli.auditing.findings import Audit
@@ -16,8 +23,7 @@ from verletcli.auditing.verdicts import Judged
 from verletcli.checks import values
 from verletcli.checks.values import PathLike
 from verletcli.drawing.colours import CLEAR
-from verletcli.errors import VerletError
-from verletcli.files.junit import junit_xml
+from verletcli.errors import VerletError, noting
 from verletcli.options.audit import REDUCED_MOTION, Scope, ScopeOptions
 from verletcli.options.declaring import FRAMES, PAGE, flag
 from verletcli.options.source import Options, SourceOptions, check_jobs, check_options
@@ -101,30 +107,37 @@ def audit_each(
         in place of an `Audit`, and the others are still audited. If a selector in `ignore`
         matches in none of several sources, one more `VerletError` follows their results.
     """
-    scope = Scope({name: value for name, value in options.items() if name in Scope.declared})
-    checked = check_options({n: value for n, value in options.items() if n not in Scope.declared})
-    for name in sorted(checked.given & _UNSUITED):
-        raise VerletError(f"{flag(name)} does not apply to an audit")
-    if checked.background == CLEAR:
-        raise VerletError("an audit needs to know what is behind; give an opaque --background")
-    sources = several(sources, "sources", '["page.html", "a.gif"]')
-    each = [one for source in sources for one in sources_in(source)]
+    with noting() as noted:
+        scope = Scope({name: value for name, value in options.items() if name in Scope.declared})
+        checked = check_options(
+            {n: value for n, value in options.items() if n not in Scope.declared}
+        )
+        for name in sorted(checked.given & _UNSUITED):
+            raise VerletError(f"{flag(name)} does not apply to an audit")
+        if checked.background == CLEAR:
+            raise VerletError("an audit needs to know what is behind; give an opaque --background")
+        sources = several(sources, "sources", '["page.html", "a.gif"]')
+        each = [one for source in sources for one in sources_in(source)]
     outputs = output_paths(
         junit, report=None if report is None else values.html_path(report, "--report")
     )
     work = partial(_audit, checked, scope.changed(is_pictured="report" in outputs))
     with staged_outputs(outputs, each) as scratch:
-        found = run_each(work, each, check_jobs(jobs), outputs, "auditing")
-        results = [one if isinstance(one, VerletError) else one.result for one in found]
+        outcomes = run_each(work, each, check_jobs(jobs), outputs, "auditing")
+        found = [outcome.found for outcome in outcomes]
         if "junit" in scratch:
-            pairs = zip(result_names(each, results), results, strict=True)
-            cases = [case for name, result in pairs for case in cases_for(name, result)]
-            scratch["junit"].write_bytes(junit_xml(cases))
+            cases = junit_of(outcomes, lambda name, one: cases_for(name, _result(one)))
+            scratch["junit"].write_bytes(cases)
         audits = [one for one in found if isinstance(one, _Audited)]
         if (audits or each[1:]) and "report" in scratch:
             errors = [one for one in found if isinstance(one, VerletError)]
-            scratch["report"].write_text(report_page(audits, errors), "utf-8", "replace")
-    return results
+            page = report_page(audits, errors, warnings_of(noted, outcomes))
+            scratch["report"].write_text(page, "utf-8", "replace")
+    return list(map(_result, found))
+
+
+def _result(found: _Audited | VerletError) -> Audit | VerletError:
+    return found if isinstance(found, VerletError) else found.result
 
 
 def _audit(options: Options, scope: Scope, jobs: int | None, source: object) -> Outcome[_Audited]:

@@ -1,20 +1,24 @@
 """What measuring and auditing share: the same work on each of several sources, and its outputs."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 from verletcli.checks import values
-from verletcli.errors import VerletError
+from verletcli.errors import VerletError, noting
 from verletcli.files.staging import refuse_to_replace, staged_file
 from verletcli.running.progress import progress
 from verletcli.running.workers import ordered_map
 from verletcli.sources.ignoring import unmatched_error
 from verletcli.sources.naming import files_named, is_scene
+
+if TYPE_CHECKING:
+    from verletcli.files.junit import Case
 
 Found = TypeVar("Found")
 
@@ -28,6 +32,10 @@ class Outcome(Generic[Found]):
     files: set[Path] = field(default_factory=set)
     # The selectors of --ignore that matched nothing in it.
     unmatched: frozenset[str] = frozenset()
+    # The rest is filled in by `run_each`.
+    name: str = ""
+    seconds: float = 0.0
+    warnings: Sequence[str] = ()
 
 
 def output_paths(junit: object, **checked: Path | None) -> dict[str, Path]:
@@ -62,40 +70,69 @@ def run_each(
     jobs: int | None,
     outputs: Mapping[str, Path],
     activity: str,
-) -> list[Found | VerletError]:
+) -> list[Outcome[Found]]:
     """`work` is given the jobs that it may use, and a source.
 
     If there are several sources and a selector matched in none, its error follows their results.
     """
     outer, inner = share_jobs(jobs, sources)
     outcomes: list[Outcome[Found]] = []
+    observed = partial(_observed, partial(work, inner))
     with (
         progress(activity, len(sources)) if sources[1:] else nullcontext() as tell,
-        closing(ordered_map(partial(work, inner), sources, len(sources), outer, most=4)) as done,
+        closing(ordered_map(observed, sources, len(sources), outer, most=4)) as done,
     ):
         for outcome in done:
             refuse_to_replace(outputs.values(), outcome.files)
             outcomes.append(outcome)
             if tell:
                 tell(len(outcomes))
-    results = [outcome.found for outcome in outcomes]
     ran = [one for one in outcomes if not isinstance(one.found, VerletError)]
     unmatched = frozenset.intersection(*(one.unmatched for one in ran)) if ran else frozenset()
     if unmatched and not sources[1:]:
-        results = [unmatched_error(unmatched, source_name(sources[0]))]
-    for place, (source, result) in enumerate(zip(sources, results, strict=True)):
-        if isinstance(result, VerletError):
-            results[place] = error = _naming(source, result) if sources[1:] else result
-            error.source = source_name(source)
+        outcomes[0].found = unmatched_error(unmatched, outcomes[0].name)
+    for source, outcome in zip(sources, outcomes, strict=True):
+        if isinstance(outcome.found, VerletError):
+            outcome.found = error = _naming(source, outcome.found) if sources[1:] else outcome.found
+            error.source = outcome.name
     if unmatched and sources[1:]:
         pages = "any of the pages" if len(ran) == len(sources) else "any page that could be run"
-        results.append(unmatched_error(unmatched, pages))
-    return results
+        outcomes.append(Outcome(unmatched_error(unmatched, pages), name="--ignore"))
+    return outcomes
 
 
-def result_names(sources: Sequence[object], results: Sequence[object]) -> list[str]:
-    """What to list each result of `run_each` under."""
-    return [*map(source_name, sources), "--ignore"][: len(results)]
+def _observed(work: Callable[[object], Outcome[Found]], source: object) -> Outcome[Found]:
+    """This runs where the work does, which may be in a worker."""
+    started = time.perf_counter()
+    with noting() as noted:
+        outcome = work(source)
+    outcome.name, outcome.warnings = source_name(source), noted
+    outcome.seconds = time.perf_counter() - started
+    return outcome
+
+
+def warnings_of(noted: Iterable[str], outcomes: Sequence[Outcome[Found]]) -> list[str]:
+    """Those of the options, then each source's. Among several, each must say which it is about."""
+    named = (
+        f"{one.name}: {warning}" if outcomes[1:] and one.name not in warning else warning
+        for one in outcomes
+        for warning in one.warnings
+    )
+    return list(dict.fromkeys((*noted, *named)))
+
+
+def junit_of(
+    outcomes: Iterable[Outcome[Found]],
+    cases_for: Callable[[str, Found | VerletError], Iterable["Case"]],
+) -> bytes:
+    """A source's cases all come from one run, so they share its time equally."""
+    from verletcli.files.junit import junit_xml
+
+    timed: list[Case] = []
+    for outcome in outcomes:
+        cases = list(cases_for(outcome.name, outcome.found))
+        timed += (case._replace(seconds=outcome.seconds / len(cases)) for case in cases)
+    return junit_xml(timed)
 
 
 def share_jobs(jobs: int | None, sources: Sequence[object]) -> tuple[int | None, int | None]:

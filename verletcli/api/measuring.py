@@ -7,10 +7,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Unpack
 
 from verletcli.api.arguments import several
-from verletcli.api.batches import Outcome, output_paths, result_names, run_each, staged_outputs
+from verletcli.api.batches import (
+    Outcome,
+    junit_of,
+    output_paths,
+    run_each,
+    staged_outputs,
+    warnings_of,
+)
 from verletcli.checks import values
 from verletcli.checks.values import PathLike
-from verletcli.errors import VerletError, notice
+from verletcli.errors import VerletError, notice, noting
 from verletcli.images.pixels import Pixels, png_bytes
 from verletcli.meter.measurement import Measurement
 from verletcli.meter.sampling import measure_frames, measure_source
@@ -111,25 +118,28 @@ def measure_each(
         in place of a `Measurement`, and the others are still measured. If a selector in `ignore`
         matches in none of several sources, one more `VerletError` follows their results.
     """
-    settings, rest = split_settings(options)
-    sources = several(sources, "sources", '["rope", "a.gif"]')
-    each = [one for source in sources for one in sources_in(source)]
+    with noting() as noted:
+        settings, rest = split_settings(options)
+        checked = check_options(rest)
+        sources = several(sources, "sources", '["rope", "a.gif"]')
+        each = [one for source in sources for one in sources_in(source)]
     outputs = output_paths(
         junit,
         heatmap=None if heatmap is None else values.png_path(heatmap, "--heatmap"),
         report=None if report is None else values.html_path(report, "--report"),
     )
     where = values.truth(where, "--where") or "report" in outputs
-    work = partial(
-        _measure, check_options(rest), settings, where, "heatmap" in outputs, "report" in outputs
-    )
+    work = partial(_measure, checked, settings, where, "heatmap" in outputs, "report" in outputs)
     with staged_outputs(outputs, each) as scratch:
-        found = run_each(work, each, check_jobs(jobs), outputs, "measuring")
-        results = [one if isinstance(one, VerletError) else one.result for one in found]
+        outcomes = run_each(work, each, check_jobs(jobs), outputs, "measuring")
+        found = [outcome.found for outcome in outcomes]
         if "junit" in scratch:
-            scratch["junit"].write_bytes(_junit(each, results))
-        _write(scratch, found, options)
-    return results
+            from verletcli.meter.junit import cases_for
+
+            cases = junit_of(outcomes, lambda name, one: cases_for(name, _result(one)))
+            scratch["junit"].write_bytes(cases)
+        _write(scratch, found, options, warnings_of(noted, outcomes))
+    return list(map(_result, found))
 
 
 def _measure(
@@ -177,23 +187,20 @@ def _measure(
     measured = _Measured(
         found,
         heatmap(meter.heat, first[0]) if heat else None,
-        entry(found, reel, meter.heat) if report else None,
+        entry(found, reel, meter.heat, meter.stillness.moving()) if report else None,
     )
     return Outcome(measured, opened.files(), opened.unmatched) if opened else Outcome(measured)
 
 
-def _junit(sources: Sequence[object], results: Sequence[Measurement | VerletError]) -> bytes:
-    from verletcli.files.junit import junit_xml
-    from verletcli.meter.junit import cases_for
-
-    pairs = zip(result_names(sources, results), results, strict=True)
-    return junit_xml([case for name, result in pairs for case in cases_for(name, result)])
+def _result(found: _Measured | VerletError) -> Measurement | VerletError:
+    return found if isinstance(found, VerletError) else found.result
 
 
 def _write(
     outputs: Mapping[str, Path],
     found: Sequence[_Measured | VerletError],
     options: Mapping[str, object],
+    warnings: Sequence[str],
 ) -> None:
     measured = [one for one in found if isinstance(one, _Measured)]
     if measured and "heatmap" in outputs:
@@ -203,7 +210,8 @@ def _write(
 
         entries = [one.entry for one in measured if one.entry]
         errors = [one for one in found if isinstance(one, VerletError)]
-        outputs["report"].write_text(report(entries, errors, options), "utf-8", "replace")
+        page = report(entries, errors, options, warnings)
+        outputs["report"].write_text(page, "utf-8", "replace")
 
 
 def _heatmaps(measured: Sequence[_Measured]) -> Pixels:

@@ -43,6 +43,8 @@ def _picture(finding: Finding, still: Still) -> Picture:
     return Picture(data_url("image/png", still.png), round(float(still.time), 3), mark)
 
 
-def report(audits: Sequence[tuple[Audit, Pictures]], errors: Sequence[VerletError]) -> str:
+def report(
+    audits: Sequence[tuple[Audit, Pictures]], errors: Sequence[VerletError], warnings: Sequence[str]
+) -> str:
     counts = Counter(check.status for audit, _ in audits for check in audit.checks.values())
-    return filled("audit.html", audits=audits, errors=errors, counts=counts)
+    return filled("audit.html", audits=audits, errors=errors, warnings=warnings, counts=counts)

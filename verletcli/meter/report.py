@@ -1,6 +1,7 @@
 """The meter's report: one HTML page with the figures, a scrubber, the heat map and a chart."""
 
 from collections.abc import Mapping, Sequence
+from itertools import compress, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +27,8 @@ class Entry(NamedTuple):
     heat: str
     # The most gaps that any pixel changed in.
     hottest: int
+    # The times of the samples on each side of the first motion, if there is any.
+    onset: tuple[float, float] | None
 
     @property
     def changes_shown(self) -> tuple[int, int]:
@@ -45,13 +48,21 @@ class Entry(NamedTuple):
         )
 
 
-def entry(found: Measurement, reel: Reel, heat: NDArray[np.uint32]) -> Entry:
+def entry(
+    found: Measurement, reel: Reel, heat: NDArray[np.uint32], moving: Sequence[bool]
+) -> Entry:
+    """`moving` says of each gap whether anything moved in it, between its samples too."""
     layer = data_url("image/png", png_bytes(shrunk(heat_layer(heat), *LARGEST_PICTURE)))
-    return Entry(found, reel.shots(), layer, max(int(heat.max()), 1))
+    gaps = pairwise([found.start, *(gap.t for gap in found.per_gap)])
+    onset = next(compress(gaps, moving), None)
+    return Entry(found, reel.shots(), layer, max(int(heat.max()), 1), onset)
 
 
 def report(
-    entries: Sequence[Entry], errors: Sequence[VerletError], options: Mapping[str, object]
+    entries: Sequence[Entry],
+    errors: Sequence[VerletError],
+    options: Mapping[str, object],
+    warnings: Sequence[str],
 ) -> str:
     typed = [
         quote_command(word[:_LONGEST_VALUE] for word in words)
@@ -59,5 +70,11 @@ def report(
         for words in as_typed(name, value)
     ]
     return filled(
-        "report.html", entries=entries, errors=errors, options=typed, ramp=RAMP, moment=moment
+        "report.html",
+        entries=entries,
+        errors=errors,
+        warnings=warnings,
+        options=typed,
+        ramp=RAMP,
+        moment=moment,
     )
