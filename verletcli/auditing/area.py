@@ -1,20 +1,43 @@
 """Finds where flashing pixels fill the most of the eye's central field."""
 
+import math
+from typing import NamedTuple
+
 import numpy as np
 
 from verletcli.checks.values import Box
 from verletcli.images.pixels import Mask, bounds
 
-# WCAG's estimate of ten degrees of the visual field.
+# WCAG's estimate of ten degrees of the visual field, and the screen that it holds for.
+SCREEN = 1024, 768
 WINDOW_WIDTH, WINDOW_HEIGHT = 341, 256
-WINDOW_AREA = WINDOW_WIDTH * WINDOW_HEIGHT
 
 
-def fullest_window(mask: Mask) -> Box:
+class Window(NamedTuple):
+    """WCAG's window in the pixels of a frame that is shown `zoom` times as large."""
+
+    zoom: float = 1
+
+    @classmethod
+    def on_screen(cls, width: int, height: int) -> "Window":
+        """For a frame of that size that is scaled to fit the screen."""
+        return cls(min(SCREEN[0] / width, SCREEN[1] / height))
+
+    @property
+    def area(self) -> float:
+        return WINDOW_WIDTH * WINDOW_HEIGHT / self.zoom**2
+
+    @property
+    def safe_area(self) -> float:
+        return self.area / 4
+
+
+def fullest_window(mask: Mask, zoom: float = 1) -> Box:
     """Tries every position. The window is cut down to the bounds of the true pixels."""
     extent = bounds(mask) or Box(0, 0, 1, 1)
     rows = mask[extent.region].view(np.uint8)
-    width, height = min(WINDOW_WIDTH, extent.width), min(WINDOW_HEIGHT, extent.height)
+    width = min(math.ceil(WINDOW_WIDTH / zoom), extent.width)
+    height = min(math.ceil(WINDOW_HEIGHT / zoom), extent.height)
     if rows[:height, :width].all():
         return Box(extent.x, extent.y, width, height)
 
@@ -44,3 +67,10 @@ def middlemost(mask: Mask) -> tuple[int, int]:
     ys, xs = np.nonzero(mask)
     nearest = (np.square(xs - width // 2) + np.square(ys - height // 2)).argmin()
     return int(xs[nearest]), int(ys[nearest])
+
+
+def union(first: Box, second: Box) -> Box:
+    x, y = min(first.x, second.x), min(first.y, second.y)
+    right = max(box.x + box.width for box in (first, second))
+    bottom = max(box.y + box.height for box in (first, second))
+    return Box(x, y, right - x, bottom - y)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from contextlib import closing
 from fractions import Fraction
-from functools import partial
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from verletcli.auditing.changes import Change, Kind, Spells, visibly_changed
 from verletcli.auditing.clips import ClipWatch
 from verletcli.auditing.endless import watching_time
 from verletcli.auditing.essential import EssentialsStilled
-from verletcli.auditing.stills import still
+from verletcli.auditing.stills import Frame, clearest
 from verletcli.auditing.verdicts import Judged
 from verletcli.drawing.kinds import kind_of
 from verletcli.drawing.shapes import Shape
@@ -25,7 +24,7 @@ from verletcli.sources.simulation import Simulation
 
 
 def audit_board(source: BoardSource, scope: Scope, jobs: int | None) -> list[Judged]:
-    duration = watching_time(scope.duration, source.script_end)
+    duration = watching_time(scope.duration, source.script_end, source.duration)
     source.check_time(duration)
     judged = []
     if {FLASHES, ENDLESS} & set(scope.only):
@@ -74,24 +73,25 @@ def _motion(
     with blaming(source.found.file):
         draw = run.canvas().draw_shot
         shot, points = run.shot(), run.points().copy()
-        pixels = draw(shot)
+        before = Frame(draw(shot), Fraction(0))
         for step in range(1, duration // options.dt + 1):
             run.run_to(step)
             now = run.shot()
-            if not (
-                box := bounds(visibly_changed(pixels, drawn := draw(now), scope.ignored_boxes))
-            ):
+            drawn = Frame(draw(now), step * options.dt)
+            changed = visibly_changed(before.pixels, drawn.pixels, scope.ignored_boxes)
+            if not (box := bounds(changed)):
                 continue
             kind: Kind = "redrawn"
             if (repainted := _shot_painted_as(now, shot)) is not None:
-                moved = visibly_changed(pixels, draw(repainted), scope.ignored_boxes)
-                kind, box = ("moves", place) if (place := bounds(moved)) else ("fades", box)
+                moved = visibly_changed(before.pixels, draw(repainted), scope.ignored_boxes)
+                kind = "fades"
+                if place := bounds(moved):
+                    kind, box, changed = "moves", place, moved
             elif points.shape == run.points().shape and (abs(points - run.points()) > 0.1).any():
                 kind = "moves"
-            time = step * options.dt
-            camera = partial(still, drawn, time) if scope.is_pictured and is_reduced else None
-            spells.add(Change(time, kind, box, prominence=box.width * box.height, camera=camera))
-            shot, points, pixels = now, run.points().copy(), drawn
+            best = clearest((drawn, before), changed) if scope.is_pictured and is_reduced else None
+            spells.add(Change(drawn.time, kind, box, candidate=best))
+            shot, points, before = now, run.points().copy(), drawn
             # Of the usual run, it only matters whether anything moves.
             if not is_reduced and any(spell.onset for spell in spells if kind != "fades"):
                 break

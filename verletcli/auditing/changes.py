@@ -1,12 +1,13 @@
 """Adds single changes up into spells of activity, and tells which of those are motion."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from fractions import Fraction
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from verletcli.auditing.stills import Still
+from verletcli.auditing.area import union
+from verletcli.auditing.stills import CLEARER, BestStill, Candidate, Still
 from verletcli.checks.values import Box
 from verletcli.images.pixels import Mask, Pixels, difference, packed, slabs
 
@@ -20,8 +21,6 @@ _SOON = Fraction(21, 20)
 _SOON_FOR_CONTENT = Fraction(1, 3)
 # As the meter's default threshold.
 _VISIBLE = 16
-# A spell is pictured again when it shows this many times as well.
-_CLEARER = 1.5
 
 
 class Change(NamedTuple):
@@ -30,26 +29,44 @@ class Change(NamedTuple):
     box: Box
     element: str | None = None
     with_scroll: bool = False
-    # How well it can be seen now, in pixels, and a way to take its picture if one is wanted.
-    prominence: float = 0
-    camera: Callable[[], Still] | None = None
+    # How far a page was scrolled, and how opaque the change left its element.
+    offset: tuple[int, int] = (0, 0)
+    opacity: float = 1
+    # A frame that it might be pictured in, if pictures are wanted.
+    candidate: Candidate | None = None
 
 
 class Spell:
     """The changes of one thing. A pause of over a second ends a burst of them."""
 
     def __init__(self, first: Change) -> None:
-        self.first = self.last = self._opening = first._replace(camera=None)
-        self.box, self.bursts, self._count = first.box, 1, 1
+        self.first = self.last = self._opening = first._replace(candidate=None)
+        self.bursts, self._count = 1, 1
         # The first change of the first burst that was sustained.
         self.onset: Change | None = None
-        self.still: Still | None = None
-        self._pictured_prominence = 0.0
-        self._picture(first)
+        self.best = BestStill()
+        # All that it has covered of the page, and of the viewport as that was at first.
+        self._on_page = self._in_view = first.box
+        self.cover(first)
+
+    @property
+    def box(self) -> Box:
+        return self._in_view if self._is_pinned else self._on_page
+
+    @property
+    def still(self) -> Still | None:
+        still = self.best.still
+        return still.scrolled_to(self.first.offset) if still and self._is_pinned else still
+
+    @property
+    def _is_pinned(self) -> bool:
+        """A fixed element goes down the page with the viewport, which says nothing of its place."""
+        view, page = self._in_view, self._on_page
+        return view.width * view.height < page.width * page.height
 
     def add(self, seen: Change) -> None:
-        # A camera holds a whole frame, so it is not kept.
-        change = seen._replace(camera=None)
+        # A candidate holds a whole frame, so it is not kept.
+        change = seen._replace(candidate=None)
         soon = _SOON_FOR_CONTENT if change.kind == "replaced" else _SOON
         if change.time - self.last.time > soon:
             self.bursts, self._count, self._opening = self.bursts + 1, 0, change
@@ -57,16 +74,17 @@ class Spell:
         if self._count >= SUSTAINED and not self.onset:
             self.onset = self._opening
             # A picture of its first change alone may be from before it could be called motion.
-            self._pictured_prominence = 0
-        # A fixed element goes down the page with the viewport, which says nothing of its place.
-        if not self.onset or change.time - self.onset.time < 2 * _SOON:
-            self.box = union(self.box, change.box)
+            if seen.candidate and CLEARER * seen.candidate.contrast > self.best.contrast:
+                self.best = BestStill()
         self.last = change
-        self._picture(seen)
+        self.cover(seen)
 
-    def _picture(self, change: Change) -> None:
-        if change.camera and change.prominence > _CLEARER * self._pictured_prominence:
-            self.still, self._pictured_prominence = change.camera(), change.prominence
+    def cover(self, change: Change) -> None:
+        """Takes a change into its box and its picture, but not into its times."""
+        (left, top), (x, y) = self.first.offset, change.offset
+        self._on_page = union(self._on_page, change.box)
+        self._in_view = union(self._in_view, change.box.moved(left - x, top - y))
+        self.best.offer(change.candidate)
 
 
 class Spells:
@@ -83,13 +101,6 @@ class Spells:
 
     def __iter__(self) -> Iterator[Spell]:
         return iter(self._spells.values())
-
-
-def union(first: Box, second: Box) -> Box:
-    x, y = min(first.x, second.x), min(first.y, second.y)
-    right = max(box.x + box.width for box in (first, second))
-    bottom = max(box.y + box.height for box in (first, second))
-    return Box(x, y, right - x, bottom - y)
 
 
 def visibly_changed(before: Pixels, after: Pixels, left_out: list[Box]) -> Mask:

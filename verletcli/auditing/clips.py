@@ -1,16 +1,17 @@
 """Audits what can only be seen as pixels: a file, a program's frames, or a board as it plays."""
 
+from collections import defaultdict
 from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
 from copy import deepcopy
 from fractions import Fraction
-from itertools import count, takewhile, zip_longest
+from itertools import count, takewhile
 
 from verletcli.auditing import verdicts
 from verletcli.auditing.changes import Change, Spell, visibly_changed
 from verletcli.auditing.endless import LONGEST, Stint
-from verletcli.auditing.flashes import FlashWatch
-from verletcli.auditing.stills import Flicker, Still
+from verletcli.auditing.flashes import Flashing, FlashWatch
+from verletcli.auditing.stills import BestStill, Frame, Still, clearest
 from verletcli.auditing.verdicts import MOST_FINDINGS, Judged
 from verletcli.checks import limits
 from verletcli.drawing.colours import BLACK
@@ -29,34 +30,47 @@ _PAST_THE_SEAM = Fraction(11, 10)
 
 
 class ClipWatch:
-    def __init__(self, scope: Scope, untouched_from: Fraction = Fraction(0)) -> None:
+    """`length` is that of a file, whose later plays are watched too."""
+
+    def __init__(
+        self, scope: Scope, untouched_from: Fraction = Fraction(0), length: Fraction | None = None
+    ) -> None:
         self._scope, self._flashes, self._stint = scope, FlashWatch(), Stint(untouched_from)
+        self._length = length
+        self._latest: Frame | None = None
         # The frame of the last change. Slow changes add up against it.
-        self._settled: Pixels | None = None
-        self._flicker = Flicker()
-        self._flash_stills: list[Still] = []
+        self._settled: Frame | None = None
+        self._flash_stills: defaultdict[int, BestStill] = defaultdict(BestStill)
         self.end = Fraction(0)
 
     def add(self, time: Fraction, pixels: Pixels) -> None:
         self.end = time
-        self._flicker.add(pixels, time)
+        frame = Frame(pixels, time % self._length if self._length else time)
+        before, self._latest = self._latest or frame, frame
         if FLASHES in self._scope.only:
-            self._flashes.add(time, pixels)
-            while len(self._flash_stills) < min(len(self._flashes.episodes), MOST_FINDINGS):
-                self._flash_stills.append(self._flicker.still())
+            for index, flashing in self._flashes.add(time, pixels).items():
+                if self._scope.is_pictured and self._may_be_listed(index):
+                    self._flash_stills[index].offer(clearest((frame, before), flashing))
         if self._settled is None:
-            self._settled = pixels
-        elif ENDLESS in self._scope.only:
-            changed = visibly_changed(self._settled, pixels, self._scope.ignored_boxes)
+            self._settled = frame
+        # After its seam, a loop only repeats its changes.
+        elif ENDLESS in self._scope.only and time <= (self._length or time):
+            changed = visibly_changed(self._settled.pixels, pixels, self._scope.ignored_boxes)
             if box := bounds(changed):
-                area = box.width * box.height
-                camera = self._flicker.still if self._scope.is_pictured else None
-                self._stint.add(Change(time, "redrawn", box, prominence=area, camera=camera))
-                self._settled = pixels
+                sides = frame, self._settled
+                best = clearest(sides, changed) if self._scope.is_pictured else None
+                self._stint.add(Change(time, "redrawn", box, candidate=best))
+                self._settled = frame
 
     def flashes(self, watched: Fraction, is_cut_off: bool) -> Judged:
-        findings = map(verdicts.of_flashing, self._flashes.episodes)
-        pictured = dict(zip_longest(findings, self._flash_stills))
+        episodes: dict[Flashing, Still | None] = {}
+        for index, episode in enumerate(self._flashes.episodes):
+            if self._length and episode.end > self._length:
+                episode = _in_first_play(episode, self._length)
+                if any(_is_within(episode, known) for known in episodes):
+                    continue
+            episodes[episode] = self._flash_stills[index].still
+        pictured = {verdicts.of_flashing(episode): still for episode, still in episodes.items()}
         return self._completed(verdicts.flashes(pictured, watched, is_cut_off and watched < 1))
 
     def endless(
@@ -71,8 +85,25 @@ class ClipWatch:
         return self._completed(verdicts.endless(spells, {}, loops=loops, cut_short_at=cut_short_at))
 
     def _completed(self, judged: Judged) -> Judged:
-        is_wanted = self._scope.is_pictured and judged.stills
-        return verdicts.completed(judged, self._flicker.still()) if is_wanted else judged
+        if self._scope.is_pictured and self._latest and None in judged.stills.values():
+            return verdicts.completed(judged, self._latest.still)
+        return judged
+
+    def _may_be_listed(self, index: int) -> bool:
+        """Failures are listed before reviews."""
+        *earlier, episode = self._flashes.episodes[: index + 1]
+        return sum(one.is_scaled <= episode.is_scaled for one in earlier) < MOST_FINDINGS
+
+
+def _in_first_play(episode: Flashing, length: Fraction) -> Flashing:
+    """One that runs on over the seam is cut off there."""
+    start = episode.start % length
+    return episode._replace(start=start, end=min(start + episode.end - episode.start, length))
+
+
+def _is_within(episode: Flashing, known: Flashing) -> bool:
+    is_as_bad = known.kind == episode.kind and known.is_scaled <= episode.is_scaled
+    return is_as_bad and known.start <= episode.start and episode.end <= known.end
 
 
 def audit_file(source: FileSource, scope: Scope, jobs: int | None) -> list[Judged]:
@@ -95,7 +126,7 @@ def audit_file(source: FileSource, scope: Scope, jobs: int | None) -> list[Judge
         seen = min(end, length)
         return [watch.flashes(seen, is_cut_off), watch.endless(seen, is_cut_off, repeats_until)]
 
-    return _on_each_background(timed(), source.options, scope, judge)
+    return _on_each_background(timed(), source.options, ClipWatch(scope, length=length), judge)
 
 
 def audit_frames(frames: Iterable[object], options: Options, scope: Scope) -> list[Judged]:
@@ -107,15 +138,15 @@ def audit_frames(frames: Iterable[object], options: Options, scope: Scope) -> li
         is_cut_off = bool(scope.duration and length >= scope.duration)
         return [watch.flashes(length, is_cut_off), watch.endless(length, is_cut_off)]
 
-    return _on_each_background(_timed(frames, scope), options, scope, judge)
+    return _on_each_background(_timed(frames, scope), options, ClipWatch(scope), judge)
 
 
 def _on_each_background(
-    frames: Timed, options: Options, scope: Scope, judge: Callable[[ClipWatch], list[Judged]]
+    frames: Timed, options: Options, watch: ClipWatch, judge: Callable[[ClipWatch], list[Judged]]
 ) -> list[Judged]:
     """Unless it is told what lies behind transparent frames, it tries both white and black."""
     keep_freed_frames()
-    watch, on_black = ClipWatch(scope), None
+    on_black = None
     with closing(frames):
         for time, pixels in frames:
             flat = on_background(pixels, options)

@@ -21,7 +21,7 @@ class Stint:
     def add(self, change: Change) -> None:
         if change.time > self.start:
             self.spells.add(change)
-            counted = change._replace(kind="moves", camera=None)
+            counted = change._replace(kind="moves", candidate=None)
             if self._all:
                 self._all.add(counted)
             else:
@@ -48,8 +48,8 @@ def _is_updating(spell: Spell) -> bool:
     return spell.first.kind == "replaced" and spell.last.time > spell.first.time
 
 
-def watching_time(asked: Fraction | None, script_end: Fraction) -> Fraction:
+def watching_time(asked: Fraction | None, script_end: Fraction, declared: Fraction) -> Fraction:
     """For a board, or the top of a page. There is always time to see what a script sets off."""
     if asked:
         return max(asked, script_end and script_end + A_SECOND_AND_MORE)
-    return max(2 * LONGEST, script_end + LONGEST + 1)
+    return max(2 * LONGEST, declared, script_end + LONGEST + 1)

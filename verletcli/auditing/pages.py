@@ -5,6 +5,7 @@ from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from verletcli.auditing import verdicts
+from verletcli.auditing.area import SCREEN
 from verletcli.auditing.endless import LONGEST, watching_time
 from verletcli.auditing.verdicts import Judged, Pictured
 from verletcli.options.audit import ENDLESS, FLASHES, REDUCED_MOTION, Scope
@@ -19,9 +20,10 @@ _FIRST_INPUT = Fraction(1)
 
 
 def audit_page(source: PageSource, scope: Scope) -> list[Judged]:
+    source.options = source.options.changed(size=source.options.size or SCREEN)
     source.script = _after_start_up(once(source.script))
     untouched_from = source.script_end
-    duration = watching_time(scope.duration, untouched_from)
+    duration = watching_time(scope.duration, untouched_from, source.duration)
     source.check_time(duration)
     with source.browsing() as visit:
         # These need Playwright, which `browsing` has now found.

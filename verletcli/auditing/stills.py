@@ -1,12 +1,18 @@
-"""The picture of each finding, taken while it happens."""
+"""The picture of each finding: of the frames in which it happens, the one that shows it best."""
 
+from collections.abc import Iterable
 from fractions import Fraction
+from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
+
 from verletcli.checks.values import Box
-from verletcli.images.pixels import Pixels, png_bytes, shrunk
+from verletcli.images.pixels import Mask, Pixels, difference, png_bytes, shrunk
 
 _LONGEST_SIDE = 1280
+# A thing is pictured again when it shows this many times as well.
+CLEARER = 1.5
 
 
 class Still(NamedTuple):
@@ -15,23 +21,68 @@ class Still(NamedTuple):
     view: Box
     time: Fraction
 
+    def scrolled_to(self, offset: tuple[int, int]) -> "Still":
+        """For something that keeps its place in the viewport, and was measured at `offset`."""
+        return self._replace(view=Box(*offset, self.view.width, self.view.height))
 
-def still(pixels: Pixels, time: Fraction, offset: tuple[int, int] = (0, 0)) -> Still:
+
+class Frame:
     """`offset` is how far a page is scrolled."""
-    png = png_bytes(shrunk(pixels, _LONGEST_SIDE, _LONGEST_SIDE), effort=1)
-    return Still(png, Box(*offset, *pixels.shape[1::-1]), time)
+
+    def __init__(self, pixels: Pixels, time: Fraction, offset: tuple[int, int] = (0, 0)) -> None:
+        self.pixels, self.time = pixels, time
+        self.view = Box(*offset, pixels.shape[1], pixels.shape[0])
+
+    @cached_property
+    def still(self) -> Still:
+        png = png_bytes(shrunk(self.pixels, _LONGEST_SIDE, _LONGEST_SIDE), effort=1)
+        return Still(png, self.view, self.time)
 
 
-class Flicker:
-    """Keeps the last two different frames, since in one half of a blink there is nothing to see."""
+class Candidate(NamedTuple):
+    frame: Frame
+    # How well the thing shows in it.
+    contrast: float
+
+
+class BestStill:
+    """Keeps the clearest of the frames that it is offered, as a PNG, which is much smaller."""
 
     def __init__(self) -> None:
-        self._latest: list[tuple[Pixels, Fraction, tuple[int, int]]] = []
+        self.still: Still | None = None
+        self.contrast = 0.0
 
-    def add(self, pixels: Pixels, time: Fraction, offset: tuple[int, int] = (0, 0)) -> None:
-        if not self._latest or pixels is not self._latest[-1][0]:
-            self._latest = [*self._latest[-1:], (pixels, time, offset)]
+    def offer(self, candidate: Candidate | None) -> None:
+        if candidate and (not self.still or candidate.contrast > CLEARER * self.contrast):
+            self.still, self.contrast = candidate.frame.still, candidate.contrast
 
-    def still(self) -> Still:
-        """The one with more contrast."""
-        return still(*max(self._latest, key=lambda frame: float(frame[0][::4, ::4].std())))
+
+def clearest(frames: Iterable[Frame], changed: Mask) -> Candidate:
+    """Of the frames on each side of a change, the one with the thing in it.
+
+    Where it is present there is an edge round the changed pixels. Where it is absent the background
+    runs on unbroken, whatever its colours.
+    """
+    outline = None if changed.all() else changed
+    candidates = (Candidate(frame, _edges(frame.pixels, outline)) for frame in frames)
+    return max(candidates, key=lambda candidate: candidate.contrast)
+
+
+def showing(frame: Frame, box: Box, opacity: float) -> Candidate | None:
+    """For an element, of which only the box is known. It is None if that is out of view."""
+    x, y, width, height = box.moved(-frame.view.x, -frame.view.y)
+    if min(x + width, y + height, frame.view.width - x, frame.view.height - y) <= 0:
+        return None
+    around = frame.pixels[max(y - 1, 0) : y + height + 1, max(x - 1, 0) : x + width + 1]
+    return Candidate(frame, opacity * _edges(around, None))
+
+
+def _edges(pixels: Pixels, outline: Mask | None) -> float:
+    """The differences between neighbouring pixels added up: all, or those across a mask's edge."""
+    # Of two flat pictures, the lighter looks less like an empty one.
+    total = float(pixels[0, 0, :3].mean()) / 255
+    for first, second in (np.s_[1:], np.s_[:-1]), (np.s_[:, 1:], np.s_[:, :-1]):
+        pairs = ... if outline is None else np.nonzero(outline[first] != outline[second])
+        if (these := pixels[first][pairs]).size:
+            total += int(difference(these, pixels[second][pairs]).sum())
+    return total

@@ -1,21 +1,22 @@
 """One visit to a page: a wait at the top, and then down to the bottom a screen at a time."""
 
+from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
 from verletcli.auditing import verdicts
+from verletcli.auditing.area import union
 from verletcli.auditing.changes import Change, Spell, Spells
 from verletcli.auditing.doubts import doubts_about
 from verletcli.auditing.endless import A_SECOND_AND_MORE, LONGEST, Stint
 from verletcli.auditing.findings import Finding
 from verletcli.auditing.flashes import FlashWatch
-from verletcli.auditing.stills import Flicker, Still
+from verletcli.auditing.stills import BestStill, Frame, Still, clearest, showing
 from verletcli.auditing.unscrolled import Offset, Unscrolled
 from verletcli.auditing.verdicts import Judged
 from verletcli.auditing.watcher import Watcher
 from verletcli.checks import limits
-from verletcli.checks.values import show
-from verletcli.images.pixels import Pixels
+from verletcli.checks.values import Box, show
 
 _GLIDE_STEPS = 12
 # Screens overlap by half of the window that flashes are measured in.
@@ -27,7 +28,7 @@ class _Culprit(NamedTuple):
     # How far the page was scrolled.
     offset: Offset
     is_sure: bool
-    still: Still | None
+    best: BestStill
 
 
 class Tour:
@@ -42,10 +43,12 @@ class Tour:
         self.timers: dict[Finding, bool] = {}
         # The worst finding of each element.
         self._flashes: dict[str, tuple[Finding, Still | None]] = {}
+        # Where in the viewport each element first flashed.
+        self._flashed_in: dict[str, Box] = {}
         self._watcher, self._for_endless = watcher, for_endless
         # The page as it was at the end of each stop.
         self._stills: list[Still] = []
-        self._flicker = Flicker()
+        self._latest: Frame | None = None
         self._stint: Stint | None = None
         self._flashing, self._unscrolled = FlashWatch(), Unscrolled()
         self._culprits: list[_Culprit] = []
@@ -105,6 +108,8 @@ class Tour:
 
     def _stop(self, start: Fraction, end: Fraction, is_first: bool) -> None:
         watcher, self._stint = self._watcher, Stint(start)
+        if watcher.is_pictured and not is_first:
+            self._picture_the_unseen()
         watcher.hold(end)
         if self._for_endless and not is_first and self._stint.is_going_at(self.time):
             watcher.hold(start + LONGEST + Fraction(1, 2))
@@ -112,38 +117,55 @@ class Tour:
         self.replaced += [spell for spell in self._stint.spells if spell.first.kind == "replaced"]
         self._stint = None
         if watcher.is_pictured:
-            self._stills.append(watcher.still())
+            self._stills.append(watcher.frame().still)
         self._close_flashing()
+
+    def _picture_the_unseen(self) -> None:
+        """Something that changed out of view may have come into it."""
+        for spell in (*self.spells, *self.endless, *self.replaced):
+            if not spell.best.contrast and spell.last.opacity:
+                spell.best.offer(showing(self._watcher.frame(), spell.last.box, spell.last.opacity))
 
     def _on_change(self, change: Change) -> None:
         self.spells.add(change)
-        is_known = any(spell.first.element == change.element for spell in self.endless)
-        if self._stint and not is_known:
+        known = [spell for spell in self.endless if spell.first.element == change.element]
+        for spell in known:
+            spell.cover(change)
+        if self._stint and not known:
             self._stint.add(change)
 
-    def _on_picture(self, pixels: Pixels) -> None:
+    def _on_picture(self, frame: Frame) -> None:
         watcher = self._watcher
         if watcher.offset != self._offset:
             self._offset, self._scrolled_at = watcher.offset, self.time
-        self._flicker.add(pixels, self.time, self._offset)
-        self._flashing.add(self.time, self._unscrolled.picture(pixels, self._offset))
+        before, self._latest = self._latest or frame, frame
+        unscrolled = self._unscrolled.picture(frame.pixels, self._offset)
+        under_way = self._flashing.add(self.time, unscrolled)
         for episode in self._flashing.episodes[len(self._culprits) :]:
             element, kind = watcher.element_at(*episode.spot)
             # What runs in real time seems faster or slower than it is, and a layer that slides
             # past with the scroll does so at whatever speed the visitor chooses.
             is_timed = bool(kind) or not watcher.tab.strays
             may_slide = self._scrolled_at > episode.start and kind != "fades"
-            still = self._flicker.still() if watcher.is_pictured else None
             is_sure = is_timed and not may_slide
-            self._culprits.append(_Culprit(element, self._offset, is_sure, still))
+            self._culprits.append(_Culprit(element, self._offset, is_sure, BestStill()))
+        if watcher.is_pictured:
+            for index, flashing in under_way.items():
+                self._culprits[index].best.offer(clearest((frame, before), flashing))
 
     def _close_flashing(self) -> None:
         for episode, culprit in zip(self._flashing.episodes, self._culprits, strict=True):
-            element, offset, is_sure, still = culprit
-            known, _ = self._flashes.get(element, (None, None))
-            if not known or (is_sure and known.status != "fail"):
-                placed = episode._replace(box=episode.box.moved(*offset))
-                self._flashes[element] = verdicts.of_flashing(placed, element, is_sure), still
+            element, offset, is_sure, best = culprit
+            box = episode.box.moved(*offset)
+            found = verdicts.of_flashing(episode._replace(box=box), element, is_sure)
+            known, still = self._flashes.get(element, (None, None))
+            if not known or (found.status, known.status) == ("fail", "review"):
+                self._flashes[element] = found, best.still and best.still.scrolled_to(offset)
+                self._flashed_in[element] = episode.box
+            # A tall element is seen a screen at a time, while a fixed one keeps its place.
+            elif known.box and episode.box != self._flashed_in[element]:
+                x, y, width, height = union(Box(*known.box), box)
+                self._flashes[element] = replace(known, box=(x, y, width, height)), still
         self._flashing, self._unscrolled, self._culprits = FlashWatch(), Unscrolled(), []
 
     def _doubt(self, message: str, still: Still | None = None) -> None:

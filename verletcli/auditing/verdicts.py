@@ -53,8 +53,11 @@ def of_flashing(episode: Flashing, element: str | None = None, is_sure: bool = T
         f"flashes {red}{show(episode.rate)} times in a second, "
         f"over {100 * episode.share:.1f}% of a 341x256 window"
     )
+    if episode.is_scaled:
+        message += " if it fills a 1024x768 screen"
+    status: Status = "fail" if is_sure and not episode.is_scaled else "review"
     span = episode.start, episode.end
-    return finding("fail" if is_sure else "review", message, span, episode.box, element)
+    return finding(status, message, span, episode.box, element)
 
 
 def unseen(message: str, watched: Fraction) -> Finding:
@@ -69,7 +72,7 @@ def flashes(findings: Pictured, watched: Fraction, is_cut_short: bool) -> Judged
         findings,
         passed=f"no flashing over the thresholds in {show(round(float(watched), 2))} s",
         failed="it flashes more than three times in a second, over a large area",
-        review="it may flash, or some of it could not be checked",
+        review="it may flash over a large area, or some of it could not be checked",
     )
 
 

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable
 from fractions import Fraction
-from functools import partial
 from io import BytesIO
 from itertools import cycle
 from pathlib import Path
@@ -11,12 +10,11 @@ from typing import Any
 
 from PIL import Image
 
-from verletcli.auditing.area import middlemost
-from verletcli.auditing.changes import SUSTAINED, Change, Kind, union, visibly_changed
-from verletcli.auditing.flashes import SAFE_AREA
-from verletcli.auditing.stills import Still, still
+from verletcli.auditing.area import Window, middlemost, union
+from verletcli.auditing.changes import SUSTAINED, Change, Kind, visibly_changed
+from verletcli.auditing.stills import Candidate, Frame, clearest, showing
 from verletcli.checks.values import Box
-from verletcli.images.pixels import Pixels, bounds, from_image
+from verletcli.images.pixels import bounds, from_image
 from verletcli.options.audit import Scope
 from verletcli.sources.page.playing import Playing
 
@@ -29,8 +27,6 @@ SCRIPTS = [
 _STRIDES = (11, 13, 7, 17)
 # How far a shadow or a blur commonly reaches outside an element's box.
 _HALO = 24
-# Changes in several steps can add up to one flash, so a smaller area is worth every picture.
-_WORTH_EVERY_PICTURE = SAFE_AREA * 2 // 3
 
 
 class Watcher:
@@ -38,27 +34,29 @@ class Watcher:
 
     def __init__(self, run: Playing, scope: Scope, every_picture: bool) -> None:
         self.on_change: Callable[[Change], None] = lambda change: None
-        self.on_picture: Callable[[Pixels], None] = lambda pixels: None
-        self.tab, self._run, self._every_picture = run.tab, run, every_picture
+        self.on_picture: Callable[[Frame], None] = lambda frame: None
+        self.tab, self._run = run.tab, run
         # How far the page is scrolled.
         self.offset = (0, 0)
         self._ignored_boxes = scope.ignored_boxes
         # The ignored selectors that have matched nothing so far.
         self.unmatched = set(scope.ignored_selectors)
         self.is_pictured = scope.is_pictured
+        # Changes in several steps can add up to one flash, so less is worth every picture.
+        least = min(Window().safe_area, Window.on_screen(*self.tab.size).safe_area) * 2 / 3
+        self._worth_a_picture = least if every_picture else 1e99
         wishes = {
             "ignored": scope.ignored_selectors,
-            "pauseAbove": _WORTH_EVERY_PICTURE if every_picture else 1e99,
+            "pauseAbove": self._worth_a_picture,
             "pausesForStills": scope.is_pictured,
             "sustained": SUSTAINED,
         }
         self.tab.ask("startWatching", wishes)
         self._strides, self._due = cycle(_STRIDES), 0
-        self._pictured_at = self.offset
-        self._still: Still | None = None
+        self._captured: Frame | None = None
         # True for as long as every picture has been of one colour.
         self.is_flat = True
-        self._pixels: Pixels | None = None
+        self._pictured: Frame | None = None
         self._may_differ, self._alert_until = True, Fraction(-1)
         # The boxes in the viewport that are known to have changed since the last picture.
         self._known: list[Box] = []
@@ -79,7 +77,7 @@ class Watcher:
                 self._run.run_to(tab.steps + 1)
             else:
                 tab.run_towards(tab.steps + 1 if is_alert else min(last, self._due))
-            is_large = self._take_changes() > _WORTH_EVERY_PICTURE and self._every_picture
+            is_large = self._take_changes() > self._worth_a_picture
             if is_large or is_alert or tab.steps >= min(self._due, last):
                 self._picture()
 
@@ -87,14 +85,15 @@ class Watcher:
         for step in range(1, steps + 1):
             self.tab.scroll(to, False, step / steps, step == 1)
             self.tab.run_to(self.tab.steps + 1)
-            if self._take_changes() > _WORTH_EVERY_PICTURE and self._every_picture:
+            if self._take_changes() > self._worth_a_picture:
                 self._picture()
 
-    def still(self) -> Still:
-        """A picture for the report. It plays no part in what is found."""
-        if not self._still or self._still.time != self.time:
-            self._still = still(self._capture(), self.time, self.offset)
-        return self._still
+    def frame(self) -> Frame:
+        """The viewport as it is now. Asking for it plays no part in what is found."""
+        if not self._captured or self._captured.time != self.time:
+            pixels = from_image(Image.open(BytesIO(self.tab.png())))
+            self._captured = Frame(pixels, self.time, self.offset)
+        return self._captured
 
     def element_at(self, x: int, y: int) -> tuple[str, Kind | None]:
         """What is at that place in the viewport, and how it is known to be changing."""
@@ -117,44 +116,52 @@ class Watcher:
             box, time = _box(told["edges"]), round(told["time"] / 1000 / dt) * dt
             area += _area_within(box, *self.tab.size) * (time == self.time)
             self._known.append(_grown(box, _HALO + math.ceil(told["reach"])))
-            self._tell(told, time, box.moved(*map(round, told["offset"] or self.offset)))
+            self._tell(told, time, box)
         return area
 
     def _tell(self, told: dict[str, Any], time: Fraction, box: Box) -> None:
-        change = Change(time, told["kind"], box, told["element"], told["isScrolling"])
+        left, top = map(round, told["offset"] or self.offset)
+        box, how = box.moved(left, top), (told["isScrolling"], (left, top), told["opacity"])
+        change = Change(time, told["kind"], box, told["element"], *how)
         self._lately.append(change)
         if told["kind"] != "unknown" and not any(_holds(out, box) for out in self._ignored_boxes):
-            if self.is_pictured and time == self.time:
-                change = change._replace(prominence=told["prominence"], camera=self.still)
+            is_due = told["isNew"] or self.tab.steps >= self._due
+            if self.is_pictured and time == self.time and is_due:
+                change = change._replace(candidate=self._candidate(change))
             # A smooth scroll is made at once here, but a visitor would see it travel.
             for _ in range(SUSTAINED if told.get("isSmooth") else 1):
                 self.on_change(change)
 
+    def _candidate(self, change: Change) -> Candidate | None:
+        if not _area_within(change.box.moved(-self.offset[0], -self.offset[1]), *self.tab.size):
+            return None
+        # What has just vanished is more likely to be in the picture before.
+        frame = self._pictured if self._pictured and not change.opacity else self.frame()
+        return showing(frame, change.box, change.opacity)
+
     def _picture(self) -> None:
         self._due = self.tab.steps + next(self._strides)
-        if self._pixels is not None and not (self._may_differ or self.tab.strays):
-            self.on_picture(self._pixels)
+        before = self._pictured
+        if before and not (self._may_differ or self.tab.strays):
+            self._pictured = Frame(before.pixels, self.time, self.offset)
+            self.on_picture(self._pictured)
             return
-        before = self._pixels
-        self._pixels = pixels = self._capture()
-        self.is_flat = self.is_flat and bool((pixels == pixels[0, 0]).all())
-        if before is not None and self._pictured_at == self.offset:
+        self._pictured = now = self.frame()
+        self.is_flat = self.is_flat and bool((now.pixels == now.pixels[0, 0]).all())
+        if before and before.view == now.view:
             left, top = self.offset
             left_out = self._known + [box.moved(-left, -top) for box in self._ignored_boxes]
-            if box := bounds(changed := visibly_changed(before, pixels, left_out)):
+            if box := bounds(changed := visibly_changed(before.pixels, now.pixels, left_out)):
                 x, y = middlemost(changed[box.region])
-                element = self.tab.ask("nameAt", box.x + x, box.y + y)
-                area = box.width * box.height
-                camera = partial(still, pixels, self.time, self.offset)
-                change = Change(self.time, "redrawn", box.moved(left, top), element, False, area)
-                self.on_change(change._replace(camera=camera if self.is_pictured else None))
-                if self._every_picture and area > _WORTH_EVERY_PICTURE:
+                element, place = self.tab.ask("nameAt", box.x + x, box.y + y), box.moved(left, top)
+                best = clearest((now, before), changed) if self.is_pictured else None
+                self.on_change(
+                    Change(self.time, "redrawn", place, element, offset=self.offset, candidate=best)
+                )
+                if box.width * box.height > self._worth_a_picture:
                     self._alert_until = self.time + 1
-        self._known, self._may_differ, self._pictured_at = [], False, self.offset
-        self.on_picture(pixels)
-
-    def _capture(self) -> Pixels:
-        return from_image(Image.open(BytesIO(self.tab.png())))
+        self._known, self._may_differ = [], False
+        self.on_picture(now)
 
 
 def _box(edges: list[float]) -> Box:

@@ -18,7 +18,7 @@ from verletcli.cli.printing import complain, print_json
 @options.path("--report", "PATH.html", "Write a page with a still picture of each finding.")
 @options.junit
 @options.value("--fail-on", "fail|review", "The mildest status that exits with 1. [default: fail]")
-@options.value("--duration", "S", "How long to watch. [default: 10; all of a file]")
+@options.value("--duration", "S", "How long to watch. [default: at least 10; all of a file]")
 @options.value("--fps", "N", "The rate of a folder of frames.")
 @options.repeated(
     "--ignore", "X,Y,W,H", "Allow motion in this box, or on a page in @SELECTOR; repeats."

@@ -36,7 +36,8 @@ class ScopeOptions(TypedDict, total=False):
     only: Annotated[str | Sequence[str] | None, Option(_checks, CHECKS)]
     """The checks to run: "flashes", "endless" or "reduced-motion". By default, all of them."""
     duration: Annotated[Number | None, Option(values.seconds)]
-    """The seconds to watch: by default all of a file, and 10 of a board or the top of a page."""
+    """The seconds to watch. By default it is all of a file, 10 of the top of a page, and 10 of a
+    board or its own length if that is longer."""
     fps: Annotated[Number | None, Option(values.frame_rate)]
     """The rate of frames that have no timing of their own."""
     ignore: Annotated[Sequence[BoxLike] | None, Option(values.regions, ())]

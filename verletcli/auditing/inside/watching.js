@@ -37,9 +37,10 @@ const watch = {
 };
 
 // With all that hangs out of it, as an array of four edges.
-const extentOf = (element) =>
+const extentOf = (element, pseudo) =>
   [element, ...element.querySelectorAll("*")]
     .flatMap((part) => [memories.get(part)?.edges, memories.get(part)?.earlier])
+    .concat(/^::(before|after)$/.test(pseudo) ? [edgesOfPseudo(element, pseudo)] : [])
     .filter((edges) => edges && edges[2] > edges[0] && edges[3] > edges[1])
     .reduce((all, edges) => all?.map((edge, side) => (side < 2 ? Math.min : Math.max)(edge, edges[side])) ?? edges, null);
 // What is left of it inside the boxes that cut it off for good.
@@ -108,7 +109,10 @@ const watchStep = (time) => {
     const [before, edges] = [memory.edges, [left - stroke, top - stroke, right + stroke, bottom + stroke]];
     const isOffBy = (by) => edges.some((edge, side) => Math.abs(edge - before[side] - by[side % 2]) > LEAST_SHIFT);
     const isDisplaced = Boolean(before) && isOffBy([0, 0]) && isOffBy(shift);
-    Object.assign(memory, { edges, earlier: isDisplaced ? before : null });
+    // Its last place has scrolled too, unless it is fixed. The nearer of the two is the true one.
+    const scrolled = isDisplaced && before.map((edge, side) => edge + shift[side % 2]);
+    const distanceTo = (place) => place.reduce((sum, edge, side) => sum + Math.abs(edge - edges[side]), 0);
+    Object.assign(memory, { edges, earlier: isDisplaced ? (distanceTo(scrolled) < distanceTo(before) ? scrolled : before) : null });
     if (carried.has(parentOf(element))) {
       carried.add(element);
       continue;
@@ -159,9 +163,35 @@ const runOf = (memory, way) => {
   memory.runs[way] = { count: step === watch.steps - 1 ? count + 1 : 1, step: watch.steps };
   return memory.runs[way].count;
 };
-const opacityOf = (element, pseudo) =>
-  ancestorsOf(element).reduce((all, outer) => all * getComputedStyle(outer).opacity, pseudo ? +getComputedStyle(element, pseudo).opacity : 1);
-// No script can get a pseudo-element's box, so this is how far outside its owner it may be.
+const opacityOf = (element, pseudo) => {
+  const { visibility, display, opacity } = getComputedStyle(element, pseudo);
+  if (visibility !== "visible" || display === "none" || !(element.ownerSVGElement || element.checkVisibility())) return 0;
+  return ancestorsOf(element).reduce((all, outer) => all * getComputedStyle(outer).opacity, pseudo ? +opacity : 1);
+};
+// No script can get a pseudo-element's box, so it is worked out from its style. One that is in the
+// flow is taken to fill its owner.
+const edgesOfPseudo = (element, pseudo) => {
+  const style = getComputedStyle(element, pseudo);
+  const sum = (...names) => names.reduce((all, name) => all + (parseFloat(style.getPropertyValue(name)) || 0), 0);
+  let { x, y, width, height } = element.getBoundingClientRect();
+  if (/absolute|fixed/.test(style.position)) {
+    const isHolder = ({ position, transform }) => transform !== "none" || (position !== "static" && style.position !== "fixed");
+    const holder = ancestorsOf(element).find((outer) => isHolder(getComputedStyle(outer)));
+    ({ x, y } = holder?.getBoundingClientRect() ?? (style.position === "fixed" ? { x: 0, y: 0 } : { x: -scrollX, y: -scrollY }));
+    [x, y] = [x + (holder?.clientLeft ?? 0) + sum("margin-left"), y + (holder?.clientTop ?? 0) + sum("margin-top")];
+    const rim = (...ends) => (style.boxSizing === "border-box" ? 0 : sum(...ends.flatMap((end) => [`padding-${end}`, `border-${end}-width`])));
+    [width, height] = [sum("width") + rim("left", "right"), sum("height") + rim("top", "bottom")];
+  }
+  if (style.position !== "static") [x, y] = [x + sum("left"), y + sum("top")];
+  const [right = 0, down = 0] = style.translate.split(" ").map((length, axis) => (parseFloat(length) || 0) * (length.endsWith("%") ? [width, height][axis] / 100 : 1));
+  const [across, tall = across] = style.scale.split(" ").map((factor) => (factor === "none" ? 1 : parseFloat(factor)));
+  const matrix = new DOMMatrix().translate(right, down).rotate(parseFloat(style.rotate) || 0).scale(across, tall).multiply(new DOMMatrix(style.transform));
+  const [pivotX, pivotY] = style.transformOrigin.split(" ").map((length, axis) => parseFloat(length) * (length.endsWith("%") ? [width, height][axis] / 100 : 1));
+  const corners = [0, width].flatMap((u) => [0, height].map((v) => matrix.transformPoint({ x: u - pivotX, y: v - pivotY })));
+  const [xs, ys] = [corners.map((corner) => x + pivotX + corner.x), corners.map((corner) => y + pivotY + corner.y)];
+  return [Math.min(...xs), Math.min(...ys), Math.max(...xs), Math.max(...ys)];
+};
+// This is how far outside its owner a pseudo-element may be, in case that box is wrong.
 const reachOf = (element, pseudo) => {
   const style = getComputedStyle(element, pseudo);
   const { a, b, c, d, e, f } = new DOMMatrix(style.transform);
@@ -182,18 +212,20 @@ const noteChanges = (found, time, isScrolling) => {
     const memory = memoryOf(element);
     memory.wasShown = element.checkVisibility({ visibilityProperty: true, opacityProperty: true });
     const fillsView = /^(html|body)$/.test(element.localName) || pseudo === "::backdrop";
-    const edges = fillsView ? viewport : clipped(element, extentOf(element) ?? (pseudo ? memory.edges : null));
+    const edges = fillsView ? viewport : clipped(element, extentOf(element, pseudo) ?? (pseudo ? memory.edges : null));
     // Nobody can scroll to what lies outside the page.
     if (!edges || edges[2] + x < 0 || edges[3] + y < 0 || edges[0] + x > right || edges[1] + y > bottom) continue;
     area += areaInView(edges);
     const isAllowed = top.__verletcli.isIgnored(element, pseudo);
     if (isAllowed) allowLatestTimers();
     // A brief motion could be over before the next picture that is due.
-    isAnyNew ||= runOf(memory, pseudo + kind) <= watch.sustained && !isAllowed;
+    const isNew = runOf(memory, pseudo + kind) <= watch.sustained && !isAllowed;
+    isAnyNew ||= isNew;
     watch.changes.push({
       time,
       kind: isAllowed || (isHandled && kind === "moves" && !isSmooth) ? "unknown" : kind,
-      prominence: watch.pausesForStills ? areaInView(edges) * opacityOf(element, pseudo) : 0,
+      opacity: watch.pausesForStills ? opacityOf(element, pseudo) : 1,
+      isNew,
       reach: pseudo && (isAllowed || kind === "moves") ? reachOf(element, pseudo) : 0,
       element: (memory.name ??= nameOf(element)) + (pseudo ?? ""),
       edges: edges.map((edge, side) => edge + (side % 2 ? corner.y : corner.x)),
