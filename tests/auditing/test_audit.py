@@ -50,14 +50,16 @@ def checkerboard(side):
     return ((rows + columns) % 2 * 255).astype(np.uint8)
 
 
-@pytest.mark.parametrize(("side", "expected"), [(1, "pass"), (3, "pass"), (4, "fail"), (9, "fail")])
+@pytest.mark.parametrize(
+    ("side", "expected"), [(1, "pass"), (3, "review"), (4, "fail"), (9, "fail")]
+)
 def test_a_balanced_checkerboard_is_excepted_only_if_it_is_fine(side, expected):
     board = checkerboard(side)
     assert status([board, ~board] * 6, "flashes", fps=10) == expected
 
 
 def test_noise_is_excepted_but_a_fine_pattern_that_flashes_as_one_is_not():
-    noise = np.random.default_rng(0).integers(0, 256, (40, 256, 341), dtype=np.uint8)
+    noise = np.random.default_rng(0).integers(0, 256, (40, 400, 640), dtype=np.uint8)
     assert status(list(noise), "flashes", fps=30) == "pass"
     dots = np.where(noise[0] < 90, 255, 0).astype(np.uint8)
     assert status([dots, dots * 0] * 6, "flashes", fps=10) == "fail"
@@ -66,14 +68,17 @@ def test_noise_is_excepted_but_a_fine_pattern_that_flashes_as_one_is_not():
 @pytest.mark.parametrize(
     ("lit_share", "wave", "expected"),
     [
-        (0.5, [0, 1], "pass"),
-        (0.48, [0, 1], "pass"),
+        (0.5, [0, 1], "review"),
+        (0.48, [0, 1], "review"),
         (0.4, [0, 1], "fail"),
         (0.37, [0, 0.25, 0.5, 0.75, 1, 0.75, 0.5, 0.25], "fail"),
     ],
 )
 def test_a_fine_pattern_is_excepted_only_while_its_mean_is_steady(lit_share, wave, expected):
-    """The grains swap between black and white, so the mean swings by 1 - 2 * lit_share."""
+    """The grains swap between black and white, so the mean swings by 1 - 2 * lit_share.
+
+    Those that are excepted are for review, as their grains would be coarse on a full screen.
+    """
     grains = np.random.default_rng(5).random((256, 341)) < lit_share
     luminances = [np.where(grains, level, 1 - level) for level in wave]
     frames = [np.rint(255 * light ** (1 / 2.2)).astype(np.uint8) for light in luminances]

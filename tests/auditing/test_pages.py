@@ -16,7 +16,7 @@ STYLE = """<style>div { width: 30px; height: 12px; background: #25e }
 
 
 def reduced(body, **options):
-    options = {"duration": 1} | options
+    options = {"duration": 1, "size": "640x400"} | options
     found = verletcli.audit(html(STYLE + body), only="reduced-motion", **options)
     return found.checks["reduced-motion"]
 
@@ -185,7 +185,7 @@ def test_endless_motion_that_starts_on_being_scrolled_to_is_seen():
     page = html(STYLE + """<p style="height: 500px"></p><div id="a"></div><script>
         new IntersectionObserver(([seen]) => seen.isIntersecting &&
           (a.style.animation = "fade 1s infinite")).observe(a)</script>""")  # fmt: skip
-    check = verletcli.audit(page, only="endless", duration=0.2).checks["endless"]
+    check = verletcli.audit(page, only="endless", duration=0.2, size="640x400").checks["endless"]
     assert statuses(check) == {"#a": "review"}
 
 
@@ -193,7 +193,8 @@ def test_flashes_are_found_below_the_fold(cli):
     html(STYLE + """<div style="animation: blink 0.1s steps(1) infinite"></div>
         <p style="height: 420px"></p><div id="&lt;b&gt;" style="width: 200px; height: 120px;
         background: black; animation: blink 0.2s steps(1) infinite"></div>""")  # fmt: skip
-    (found,) = cli("audit page.html --only flashes --duration 1.2 --json", code=1).json
+    line = "audit page.html --only flashes --duration 1.2 --size 640x400 --json"
+    (found,) = cli(line, code=1).json
     (finding,) = found["checks"]["flashes"]["findings"]
     assert (finding["element"], finding["box"]) == (r"#\<b\>", [0, 464, 200, 120])
     assert found["ok"] is False
@@ -207,7 +208,7 @@ def test_flashing_from_an_unseen_cause_is_found():
 
 
 def flashes(body, **options):
-    options = {"duration": 1.2, "only": "flashes"} | options
+    options = {"duration": 1.2, "only": "flashes", "size": "640x400"} | options
     return verletcli.audit(html(STYLE + body), **options).checks["flashes"]
 
 

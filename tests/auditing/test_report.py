@@ -38,7 +38,7 @@ def test_each_of_many_brief_motions_is_pictured_while_it_shows(tab):
     *motions, (doubt, whole) = outlined(tab)
     assert [(pixels == (255, 0, 0)).all(axis=2).sum() > 1400 for _, pixels in motions] == [True] * 9
     assert "gone.png" in doubt
-    assert whole.shape == (400, 640, 3)
+    assert whole.shape == (768, 1024, 3)
 
 
 @pytest.mark.parametrize("phase", [0, 1])
