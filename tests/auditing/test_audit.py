@@ -7,7 +7,7 @@ import pytest
 from helpers import SMALL, save_animation, save_folder, square_frames
 
 import verletcli
-from verletcli.kit import Board, Circle, Fluid, Label, Scene, Solid, mix
+from verletcli.kit import Board, Circle, Fluid, Label, Polygon, Scene, Solid, mix
 
 SIZE = (200, 200, 3)
 DARK, LIGHT = np.zeros(SIZE, np.uint8), np.full(SIZE, 255, np.uint8)
@@ -253,3 +253,33 @@ def test_a_board_that_flashes_only_with_reduced_motion_fails():
         return Circle((320, 200), 150, (255, 255, 255, 255) if is_lit else (0, 0, 0, 255))
 
     assert status(board_that(shape), "flashes", duration=1.2) == "fail"
+
+
+@pytest.mark.parametrize(("side", "expected"), [(92, "pass"), (93, "review"), (148, "fail")])
+def test_a_flash_that_would_fail_on_a_full_screen_is_for_review(side, expected):
+    """Scaled by 1.6 to fit 1024x768, a side of 93 covers just over a quarter of the window."""
+    dark = np.zeros((400, 640), np.uint8)
+    lit = dark.copy()
+    lit[:side, :side] = 255
+    save_animation("clip.gif", [dark, lit] * 5, duration=100)
+    board = board_that(
+        lambda time, _: Polygon(
+            [(0, 0), (side, 0), (side, side), (0, side)],
+            "white" if round(time * 60) // 6 % 2 else "black",
+        )
+    )
+    assert status([dark, lit] * 5, "flashes", fps=10) == expected
+    assert status("clip.gif", "flashes") == expected
+    assert status(board, "flashes", duration=1) == expected
+
+
+def test_a_board_is_watched_for_its_whole_length():
+    def shape(time, _):
+        return Circle((50 + 99 * max(time - 11, 0), 50), 20, "red")
+
+    class Long(board_that(shape), duration=12):
+        pass
+
+    options = {"dt": 0.033, "size": "64x40"}
+    assert status(Long, "reduced-motion", **options) == "fail"
+    assert status(Long, "reduced-motion", duration=1, **options) == "pass"

@@ -287,3 +287,10 @@ def test_a_smooth_scroll_that_a_click_starts_is_motion(behaviour, expected):
     body = f"""<style>html {{ scroll-behavior: {behaviour} }}</style><a href="#end">go</a>
         <p style="height: 440px"></p><p id="end">end</p>"""
     assert statuses(reduced(body, script=lines("move @a", "click"), duration=0.1)) == expected
+
+
+def test_a_page_is_audited_at_the_size_of_the_screen_that_wcag_assumes():
+    page = html(STYLE + '<div style="position: fixed; right: 0; bottom: 0; animation: grow 1s">')
+    (check,) = verletcli.audit(page, only="reduced-motion", duration=0.2).checks.values()
+    x, y, width, height = check.findings[0].box
+    assert (x + width, y + height) == (1024, 768)

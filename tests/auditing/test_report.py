@@ -1,8 +1,10 @@
 """Every finding has a picture, taken when it happened."""
 
 import base64
+from html import unescape
 from io import BytesIO
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -95,3 +97,24 @@ def test_a_picture_fills_its_card_and_its_outline_hides_nothing(cli, tab, window
     tab.add_style_tag(content=".outline { display: none }")
     assert np.array_equal(inside, shot(**box))
     assert not np.array_equal(whole, shot(**image))
+
+
+@pytest.mark.parametrize("command", ["audit --only endless", "measure --min-area 0 --max-area 99"])
+def test_a_report_has_the_warnings_of_options_and_workers_and_junit_has_times(cli, command):
+    Path("empty.pointer").write_text("# nothing\n")
+    options = "--dt 0.05 --script empty.pointer --duration 0.2 --size 64x40 --jobs 2"
+    said = cli(f"{command} rope cloth {options} --report report.html --junit out.xml").err
+    report = unescape(Path("report.html").read_text("utf-8"))
+    assert "is clamped to" in said
+    assert report.count("--dt 0.05 is clamped to") == 1
+    for name in ("rope", "cloth"):
+        assert f"{name}: the script 'empty.pointer' has no commands" in report
+    assert all(
+        float(case.get("time")) > 0 for case in ElementTree.parse("out.xml").iter("testcase")
+    )
+
+
+def test_the_report_of_a_measurement_says_when_motion_starts():
+    dark = np.zeros((8, 8), np.uint8)
+    verletcli.measure([dark] * 4 + [~dark, dark], fps=10, report="report.html")
+    assert "Motion starts between 0.3 s and 0.4 s." in Path("report.html").read_text("utf-8")
