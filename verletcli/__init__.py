@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from verletcli.api.sweeping import SweepRow, sweep
     from verletcli.api.tracing import Step, trace
     from verletcli.auditing.findings import Audit
-    from verletcli.golden.running import GoldenResult
+    from verletcli.golden.runner import GoldenResult
     from verletcli.meter.measurement import Measurement
     from verletcli.physics.engine import physics_is_compiled
     from verletcli.running.shell import quote_command
@@ -41,7 +41,7 @@ else:
         "api.sweeping": "SweepRow sweep",
         "api.tracing": "Step trace",
         "auditing.findings": "Audit",
-        "golden.running": "GoldenResult",
+        "golden.runner": "GoldenResult",
         "meter.measurement": "Measurement",
         "physics.engine": "physics_is_compiled",
         "running.shell": "quote_command",

@@ -23,6 +23,32 @@ class Mine(Board):
 """
 
 
+def test_a_board_declares_its_length():
+    class Long(kit.Board, duration=6.5):
+        # The keyword takes none of a board's own names.
+        duration = kit.Real(1, 0, 9, "a parameter of its own")
+
+        def build(self):
+            self.add(kit.Scene()).add(kit.Solid(9, 9, radius=5))
+
+    class Heir(Long):
+        pass
+
+    assert len(list(verletcli.trace(Heir))) == 6.5 * 60 + 1
+    assert len(verletcli.Clip(Long, fps=10)) == 65
+    assert len(verletcli.Clip(Long, fps=10, script="wait 7s\n")) == 80
+    assert len(verletcli.Clip(Long, fps=10, duration=1)) == 10
+    assert verletcli.measure(Long, size=(16, 10)).frames == 24
+    assert len(verletcli.Clip(verletcli.new_board("mine", starter="machine"), fps=1)) == 8
+    assert "class MineBoard(Board, duration=8)" in Path("mine.py").read_text()
+
+
+@pytest.mark.parametrize("length", [0, -1, float("nan"), "long", True])
+def test_a_length_that_is_no_time_is_refused(length):
+    with pytest.raises(verletcli.VerletError, match="the duration of Odd must be"):
+        type("Odd", (kit.Board,), {}, duration=length)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["my beads", "Circle", "3d.py"])
 def test_a_new_board_works_with_every_command(cli, name):

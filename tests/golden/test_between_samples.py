@@ -1,11 +1,8 @@
 """A page case sees what happens between its samples, and after its script."""
 
-import json
-import shutil
 from pathlib import Path
 
 import pytest
-from helpers import ROOT, edit
 
 from verletcli.sources.page.tab import Tab
 
@@ -112,13 +109,10 @@ def test_what_the_last_input_sets_off_is_checked(cli):
     assert "what the last input sets off is not checked" in told
 
 
-def test_a_released_baseline_keeps_its_rules_until_it_is_updated(cli):
-    shutil.copytree(ROOT / "tests/released/golden-2-page", "golden")
-    blink = briefly("lamp.hidden = true", "lamp.hidden = false")
-    edit("golden/steps.html", "<title>", f"{blink}<title>")
-    edit("golden/cases.toml", "percent = 25", "percent = 1")
-    cli("golden check steps-tolerant")
-    assert "updated: migrated from format 2 to 3" in cli("golden update steps-tolerant").out
-    assert json.loads(Path("golden/steps-tolerant/record.json").read_text())["format"] == 3
-    edit("golden/steps.html", blink, "")
-    cli("golden check steps-tolerant", code=1)
+def test_a_default_case_sees_a_brief_change_late_in_the_clip(cli):
+    late = f"{BOX}<style>@keyframes a {{ 50% {{ translate: SHIFTpx }} }}"
+    late += "#box { animation: a 60ms 3.7s }</style>"
+    write(late, 10)
+    assert cli("golden add a a.html --size 120x60").out == "a: created (watched 4 s)\n"
+    write(late, 30)
+    assert "frames differ, from 3.7" in cli("golden check", code=1).out

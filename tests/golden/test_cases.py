@@ -31,7 +31,7 @@ QUICK = "--size 160x100 --frames 5"
 @pytest.fixture
 def guarded(cli):
     cli(f"golden add blob jelly {QUICK}")
-    assert cli("golden check").out == "blob: passed\n"
+    assert cli("golden check").out == "blob: passed (watched 0.4 s)\n"
     assert not Path("golden-failures").exists()
 
 
@@ -44,7 +44,7 @@ def test_a_changed_constant_fails_as_physics(cli, guarded, monkeypatch):
     assert snapshot("golden") == before
     assert "updated: the physics changed, from step 2" in cli("golden update").out
     cli("golden check")
-    assert cli("golden update").out == "blob: unchanged\n"
+    assert cli("golden update").out == "blob: unchanged (watched 0.4 s)\n"
 
 
 def test_a_changed_colour_fails_as_drawing_and_is_shown(cli, guarded, monkeypatch):
@@ -86,9 +86,11 @@ def test_another_version_is_mentioned_but_is_no_failure(cli, guarded, monkeypatc
         lambda: Path("golden/blob/record.json").write_text("[]"),
         lambda: Path("golden/blob/record.json").write_text("{"),
         lambda: edit("golden/blob/record.json", "[0.4, ", "[0.5, "),
-        lambda: edit("golden/blob/record.json", '"format": 3', '"format": 4'),
-        lambda: edit("golden/blob/record.json", '"format": 3', '"format": 1'),
-        lambda: edit("golden/blob/record.json", '"format": 3', '"format": 2'),
+        lambda: edit("golden/blob/record.json", '"format": 4', '"format": 5'),
+        lambda: edit("golden/blob/record.json", '"format": 4', '"format": 3'),
+        lambda: edit("golden/blob/record.json", '"bodies": "', '"bodies": "A'),
+        lambda: edit("golden/blob/record.json", '"format": 4', '"format": 1'),
+        lambda: edit("golden/blob/record.json", '"format": 4', '"format": 2'),
         lambda: save_animation("golden/blob/frames.png", decoded("golden/blob/frames.png")[0][1:]),
     ],
 )
@@ -137,7 +139,9 @@ def test_a_repository_works_from_anywhere_however_its_files_were_saved(cli, monk
     )
     for pattern in ("*.toml", "*.json", "*.txt", "*.pointer", "*.py"):
         for file in Path().rglob(pattern):
-            file.write_bytes(file.read_text("utf-8").replace("\n", "\r\n\r\n").encode("utf-16"))
+            # Python itself reads no UTF-16.
+            encoding = "utf-8-sig" if pattern == "*.py" else "utf-16"
+            file.write_bytes(file.read_text("utf-8").replace("\n", "\r\n\r\n").encode(encoding))
     monkeypatch.chdir("..")
     Path("my répo").rename("moved")
     assert "2 passed" in cli("golden check --dir moved/tests/golden --jobs 2").out
@@ -202,7 +206,8 @@ def test_a_case_that_cannot_run_does_not_hide_the_others(cli, guarded):
 def test_the_record_holds_every_step_and_every_sample(cli, guarded):
     record = json.loads(Path("golden/blob/record.json").read_text())
     assert record["states"] == [step.hash for step in verletcli.trace("jelly", duration=0.4)]
-    assert [time for time, _ in record["frames"]] == [0, 0.1, 0.2, 0.3, 0.4]
+    assert [time for time, _ in record["frames"]] == [frame / 30 for frame in range(13)]
+    assert [record["frames"][index][0] for index in record["pictures"]] == [0, 0.1, 0.2, 0.3, 0.4]
     assert (
         record["measurement"]["area_pct"]
         == verletcli.measure("jelly", size="160x100", frames=5).area_pct
@@ -260,7 +265,7 @@ def test_names_with_accents_in_the_c_locale():
     save_animation("thé.apng", square_frames(), duration=100)
     assert process("golden", "add", "café", "thé.apng", **ascii_only).returncode == 0
     assert Path("golden/café/record.json").exists()
-    assert process("golden", "check", "café", **ascii_only).stdout == "café: passed\n"
+    assert process("golden", "check", "café", **ascii_only).stdout.startswith("café: passed")
     save_animation("thé.apng", square_frames(step=9), duration=100)
     code = "import verletcli; (r,) = verletcli.check_goldens(); print(r.cause, r.report.exists())"
     told = subprocess.check_output([sys.executable, "-c", code], env=os.environ | ascii_only)

@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 from helpers import edit, picture, save_animation, snapshot, square_frames
 
+import verletcli
+
 ROLES = ("expected", "actual", "difference")
 
 
@@ -133,7 +135,7 @@ def test_a_failed_gate_gets_no_advice_to_update(cli, clip, also_differs):
     if also_differs:
         redden(3)
     assert "update" not in cli("golden check", code=1).out
-    assert "golden update" not in Path("golden-failures/index.html").read_text()
+    assert "If this change is right" not in Path("golden-failures/index.html").read_text()
 
 
 def test_a_pass_removes_the_old_page_and_nothing_else(cli, clip):
@@ -150,6 +152,42 @@ def test_a_pass_removes_the_old_page_and_nothing_else(cli, clip):
     assert Path("golden-failures/index.html").read_text() == "mine"
 
 
+def test_checking_one_case_keeps_the_failures_of_the_others(cli, clip, tab):
+    cli("golden add second clip.apng")
+    cli("golden add same clip.apng --crop 0,20,100,30")
+    redden(3)
+    cli("golden check", code=1)
+    cli("golden check same")
+    cli("golden check second", code=1)
+
+    def listed():
+        open_failures(tab)
+        tab.wait_for_function("[...document.images].every(image => image.naturalWidth === 100)")
+        return tab.locator("nav .name").all_inner_texts()
+
+    assert listed() == ["clip", "second"]
+    cli("golden update clip")
+    cli("golden check clip")
+    assert listed() == ["second"]
+    assert not list(Path("golden-failures").glob("clip--*"))
+    cli("golden update second")
+    cli("golden check second")
+    assert not Path("golden-failures").exists()
+
+
+@pytest.mark.parametrize("name", ["振" * 85, "é" * 100, "a--sample-001-b"])
+def test_any_name_that_can_be_added_can_fail_and_be_shown(cli, clip, name):
+    names = [name, name[:-1] + "x"]
+    for each in names:
+        cli("golden add", each, "clip.apng")
+    redden(3)
+    assert cli("golden check", *names, code=1).err == ""
+    assert len(list(Path("golden-failures").glob("*-003-difference.png"))) == 2
+    with pytest.raises(AssertionError, match=r"index\.html"):
+        verletcli.assert_golden(name)
+    assert "too long" in cli("golden add", "振" * 86, "clip.apng", code=2).err
+
+
 def test_junit_has_a_test_for_each_case(cli, clip):
     cli("golden add same clip.apng --crop 0,20,100,30")
     edit("golden/cases.toml", "[cases.same]", '[cases.gone]\nsource = "a&b.gif"\n[cases.same]')
@@ -159,6 +197,7 @@ def test_junit_has_a_test_for_each_case(cli, clip):
     tags = {name: [child.tag for child in case] for name, case in cases.items()}
     assert tags == {"clip": ["failure"], "gone": ["error"], "same": []}
     assert "1 of 8 frames differ" in cases["clip"][0].get("message")
+    assert float(cases["clip"].get("time")) > 0
     assert "a&b.gif" in cases["gone"][0].text
     before = snapshot(".")
     for taken in ("golden/cases.toml", "golden/same/record.json", "clip.apng"):

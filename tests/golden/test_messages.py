@@ -51,7 +51,7 @@ def test_a_path_out_of_a_linked_folder_leads_from_its_target(cli):
     Path("golden").symlink_to("deep/real")
     Path("deep/still.pointer").write_text("wait 0.1s\n")
     cli("golden add rope rope --size 64x40 --frames 2 --script deep/still.pointer")
-    assert cli("golden check").out == "rope: passed\n"
+    assert cli("golden check").out == "rope: passed (watched 0.1 s)\n"
 
 
 def test_the_suggested_command_updates_the_failed_cases_and_no_others(cli):

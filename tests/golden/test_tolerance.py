@@ -1,12 +1,11 @@
 """What a failure says of its size, and what a tolerance may not hide."""
 
 import re
-import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import ROOT, edit, save_animation, square_frames
+from helpers import edit, save_animation, square_frames
 
 
 def scene(*, blinks=12, slides=True, left=180):
@@ -53,7 +52,32 @@ def test_a_tolerance_lets_a_small_motion_shift(cli, left):
     cli("golden check")
 
 
-def test_a_released_baseline_lets_a_motion_stop_but_says_so(cli, chromium):
-    shutil.copytree(ROOT / "tests/released/golden-2-page", "golden")
-    edit("golden/steps.html", "infinite", "infinite paused")
-    assert "has stopped" in cli("golden check steps-tolerant").err
+@pytest.mark.parametrize(
+    ("change", "said"),
+    [(lambda frames: frames // 255 * 253, "2,0"), (lambda frames: 255 - frames, None)],
+)
+def test_a_tolerance_is_suggested_only_if_the_case_could_still_fail_with_it(cli, change, said):
+    save_animation("clip.apng", square_frames(), duration=100)
+    cli("golden add clip clip.apng")
+    save_animation("clip.apng", change(square_frames(colour=(255, 255, 255))), duration=100)
+    told = cli("golden check", code=1).out
+    assert ("the least tolerance" in told) == bool(said)
+    assert not said or f"{said}\n" in told
+
+
+@pytest.mark.parametrize("recorded_with_it", [False, True])
+def test_a_boards_tolerance_allows_noise_and_no_flash_between_its_pictures(cli, recorded_with_it):
+    board = """from verletcli.kit import Board, Circle
+class Lamp(Board, duration=0.5):
+    def build(self): pass
+    def step(self): pass
+    def shapes(self): yield Circle((99 + 300 * self.time, 99), 60, "#808080")
+"""
+    Path("lamp.py").write_text(board)
+    cli("golden add lamp lamp.py --size 64x40", *["--tolerance=4,0"] * recorded_with_it)
+    if not recorded_with_it:
+        edit("golden/cases.toml", '"64x40"', '"64x40"\ntolerance = { difference = 4 }')
+    edit("lamp.py", "#808080", "#808082")
+    assert ("has no picture of 10 frames" in cli("golden check").err) != recorded_with_it
+    edit("lamp.py", '"#808082"', '"red" if 0.22 < self.time < 0.28 else "#808080"')
+    assert "0.233 s" in cli("golden check", code=1).out

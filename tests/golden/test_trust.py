@@ -1,12 +1,11 @@
 """Changes that a check could miss, and must not."""
 
 import json
-import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import ROOT, SMALL, edit, save_animation, snapshot, square_frames
+from helpers import SMALL, edit, save_animation, snapshot, square_frames
 
 
 def sliding():
@@ -73,11 +72,6 @@ def test_a_tolerance_checks_every_step_of_a_page(cli, chromium):
     assert "at 0.017 s" in cli("golden check", code=1).out
 
 
-def test_a_page_that_differs_from_run_to_run_gets_a_warning(cli, chromium):
-    Path("a.html").write_text("<body><script>document.body.append(crypto.randomUUID())</script>")
-    assert "two runs of case 'a' differ" in cli("golden add a a.html --frames 2", *SMALL).err
-
-
 @pytest.mark.parametrize(
     ("options", "warns"),
     [("--tolerance 255,0", True), ("--tolerance 0,100", True), ("--tolerance 254,99", False),
@@ -104,40 +98,56 @@ def test_a_case_may_carry_gates_which_an_update_cannot_accept_away(cli):
     assert snapshot("golden") == before
 
 
-@pytest.fixture
-def format_1():
-    shutil.copytree(ROOT / "tests/released/golden-1-kit", "golden")
-
-
-def test_format_1_checks_as_it_did_and_says_what_it_cannot_see(cli, format_1):
-    before = snapshot("golden")
-    outcome = cli("golden check slide slide-tolerant")
-    assert outcome.out == "slide: passed\nslide-tolerant: passed\n2 passed\n"
-    transparent, tolerant = outcome.err.splitlines()
-    assert "transparency is not checked" in transparent
-    assert "only four pictures are checked" in tolerant
-    assert snapshot("golden") == before
-    save_animation("golden/slide.apng", sliding()[:, 22:30, :32], duration=40)
-    assert "2 failed" in cli("golden check slide slide-tolerant", code=1).out
-    assert Path("golden-failures/slide--sample-000-difference.png").exists()
-
-
-def test_an_update_migrates_format_1(cli, format_1):
-    told = cli("golden update slide slide-tolerant").out.splitlines()
-    assert told[0] == "slide: updated: migrated from format 1 to 3"
-    assert {file.name for file in Path("golden/slide").iterdir()} == {"frames.png", "record.json"}
-    assert json.loads(Path("golden/slide/record.json").read_text())["format"] == 3
-    assert cli("golden check slide slide-tolerant").err == ""
-
-
 def test_a_boards_case_goes_on_after_its_script(cli):
-    Path("a.pointer").write_text("wait 2.5s\nreset\n")
+    Path("a.pointer").write_text("wait 3.5s\nreset\n")
     cli("golden add a rope --script a.pointer --size 32x20")
     record = json.loads(Path("golden/a/record.json").read_text())
-    assert (len(record["states"]), record["frames"][-1][0]) == (211, 3.5)
-    assert record["measurement"]["end"] == 2.5
+    assert (len(record["states"]), record["frames"][-1][0]) == (271, 4.5)
+    assert record["measurement"]["end"] == 3.5
 
 
-def test_an_update_leaves_format_2_alone_where_it_checks_as_much(cli):
-    shutil.copytree(ROOT / "tests/released/golden-2", "golden")
-    assert cli("golden update slide").out == "slide: unchanged\n"
+LATE = """from verletcli.kit import Board, Circle, Scene, Solid
+class Late(Board{length}):
+    def build(self):
+        self.ball = self.add(Scene(gravity=0)).add(Solid(99, 99, radius=30))
+    def step(self):
+        super().step()
+        if self.time > {time} - 0.02: {step}
+    def shapes(self):
+        yield from super().shapes()
+        if abs(self.time - {time}) < 0.01: {shapes}
+"""
+
+
+def late(length="", time=0, step="pass", shapes="pass"):
+    Path("late.py").write_text(LATE.format(length=length, time=time, step=step, shapes=shapes))
+
+
+@pytest.mark.parametrize(("length", "end"), [("", 4), (", duration=7", 7), (", duration=1.5", 1.5)])
+@pytest.mark.parametrize(
+    ("fault", "cause"),
+    [
+        ({"step": "1 / 0"}, None),
+        ({"shapes": "1 / 0"}, None),
+        ({"step": "self.ball.vx = 90"}, "physics"),
+        ({"shapes": "yield Circle((300, 200), 50, 'red')"}, "drawing"),
+    ],
+)
+def test_a_case_sees_the_last_frame_of_a_render(cli, length, end, fault, cause):
+    late(length)
+    assert cli("golden add a late.py --size 64x40").out == f"a: created (watched {end} s)\n"
+    late(length, end - 1 / 30, **fault)
+    (result,) = cli("golden check --json", code=1 if cause else 2).json
+    assert (result["cause"], result["watched"]) == (cause, end if cause else None)
+
+
+def test_a_case_keeps_its_window_until_an_update_extends_it(cli):
+    late()
+    cli("golden add a late.py --size 64x40")
+    late(", duration=6", 5, step="self.ball.vx = 90")
+    told = cli("golden check").out
+    assert "its baseline ends at 4 s and the clip at 6 s" in told
+    assert told.endswith("watched 4 s\n")
+    assert "ended at 4 s, and now ends at 6 s" in cli("golden update").out
+    late(", duration=6")
+    assert "`solid1` is" in cli("golden check", code=1).out

@@ -211,6 +211,13 @@ def test_a_take_saved_by_0_3_0_comes_back_with_the_command_that_it_was_saved_wit
     assert f"# {requests.command}" == Path(name).read_text("utf-8").partition("\n")[0]
 
 
+def test_a_take_saved_by_0_5_0_comes_back():
+    session, _ = started("title", script=RELEASED / "takes-0.5.0/title.pointer")
+    board = session.run.board
+    assert (board.text, board.colour["ink"]) == ('R&D\'s "café" #1', (221, 34, 34, 255))
+    assert (session.run.options.seed, session.take.duration) == (7, "0.5")
+
+
 def test_a_take_saved_by_0_3_0_on_windows_comes_back():
     session, requests = started("title", script=RELEASED / "takes-0.3.0/from windows.pointer")
     board = session.run.board

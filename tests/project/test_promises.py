@@ -168,17 +168,6 @@ def test_a_released_board_of_meshes_keeps_its_state_hashes(case):
     assert json.loads(record.read_text())["states"] == released
 
 
-@pytest.mark.filterwarnings("ignore::verletcli.VerletWarning")
-@pytest.mark.parametrize("folder", sorted(RELEASED.glob("golden-*")), ids=lambda path: path.name)
-@pytest.mark.slow
-def test_a_released_golden_folder_opens_whole_and_means_what_it_meant(folder):
-    for result in verletcli.check_goldens(dir=folder, artifacts="failures"):
-        is_board = json.loads((folder / result.case / "record.json").read_text())["states"]
-        # A board may come to be drawn better. Only meshes promise their very bits.
-        allowed = ["drawing", "physics"] if result.case in ("crates", "swing") else ["drawing"]
-        assert result.status == "passed" or (is_board and result.cause in allowed), result
-
-
 def test_a_released_worlds_solids_fall_as_they_did():
     """Which way a tumbling box goes hangs on the least change, so at rest only heights match."""
     steps = list(verletcli.trace(RELEASED / "golden-1-kit/crates.py", duration=4))

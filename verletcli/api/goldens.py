@@ -1,8 +1,7 @@
 """Checking, updating and adding golden cases."""
 
 import os
-import shutil
-from collections.abc import Callable, Generator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing, nullcontext
 from dataclasses import replace
 from functools import partial
@@ -19,15 +18,13 @@ from verletcli.errors import VerletError, notice, noting
 from verletcli.files.junit import junit_xml
 from verletcli.files.staging import (
     locked,
+    provisional_folder,
     refuse_to_replace,
-    scratch_in,
     staged_file,
-    staged_folder,
     write_file,
 )
 from verletcli.files.text import composed
-from verletcli.golden.adding import table_for, with_case
-from verletcli.golden.artifacts import remove_artifacts, write_artifacts
+from verletcli.golden.baseline import clear_litter, is_foreign
 from verletcli.golden.cases import (
     CASES_FILE,
     Case,
@@ -36,15 +33,17 @@ from verletcli.golden.cases import (
     parse_cases,
     select_cases,
 )
-from verletcli.golden.junit import junit_case
-from verletcli.golden.record import BASELINE_FILES, RECORD_FILE
-from verletcli.golden.running import (
+from verletcli.golden.pictures import Album
+from verletcli.golden.report import PAGE, junit_case, update_report
+from verletcli.golden.runner import (
     GoldenResult,
     Outcome,
     check_case,
-    renew_case,
-    warn_if_unsteady,
-    with_warnings,
+    record_case,
+    refusal,
+    run_case,
+    store_case,
+    update_case,
 )
 from verletcli.options.meter import split_settings
 from verletcli.options.source import check_jobs, check_options
@@ -78,8 +77,8 @@ def check_goldens(
         *cases: The names of the cases to check. With none, every case is checked.
         dir: The golden folder, which holds `cases.toml` and the baselines.
         artifacts: The folder for the pictures and the page that show any failures. It must be
-            outside `dir`. By default it is beside `dir`, with "-failures" added to the name. A
-            check that passes removes the page and pictures that an earlier one left there.
+            outside `dir`. By default it is beside `dir`, with "-failures" added to the name. The
+            page keeps the failures of cases that were not checked, and goes when none are left.
         junit: A file to write the results to as JUnit XML, with a test case for each golden case.
         jobs: The number of processes to use. By default it is chosen automatically. The result is
             the same for any number.
@@ -102,13 +101,14 @@ def check_goldens(
         refuse_to_replace([xml], [folder / CASES_FILE, *stored])
     # The file is staged first, so that a path that cannot be written is refused before the work.
     with staged_file(xml) if xml else nullcontext() as staged, TemporaryDirectory() as scratch:
-        outcomes = list(_each(check_case, selected, jobs, Path(scratch)))
+        outcomes = _each(partial(check_case, scratch=Path(scratch)), selected, jobs)
         page = _show(shown_in, outcomes, Path(scratch), folder)
         results = [replace(one.result, report=None if one.result.ok else page) for one in outcomes]
         if xml and staged:
             sources = (folder / case.source for case in selected)
             refuse_to_replace([xml], [*sources, *(file for one in outcomes for file in one.files)])
-            staged.write_bytes(junit_xml([junit_case(folder, result) for result in results]))
+            timed = zip(results, (outcome.seconds for outcome in outcomes), strict=True)
+            staged.write_bytes(junit_xml([junit_case(folder, *each) for each in timed]))
     return results
 
 
@@ -137,8 +137,8 @@ def update_goldens(
 ) -> list[GoldenResult]:
     """Records new baselines for golden cases.
 
-    A baseline that still matches is left alone, unless its format is an older one that checks less.
-    A run that fails one of its case's gates is not recorded.
+    A baseline that still matches is left alone, unless a new one would guard more, as when the
+    clip has grown longer. A run that fails one of its case's gates is not recorded.
 
     Args:
         *cases: The names of the cases to update. With none, every case is updated.
@@ -151,15 +151,7 @@ def update_goldens(
     """
     check_case_names(*cases)
     selected = select_cases(values.path(dir, "--dir"), cases)
-    results = []
-    with (
-        TemporaryDirectory() as scratch,
-        closing(_each(renew_case, selected, jobs, Path(scratch))) as outcomes,
-    ):
-        for case, outcome in zip(selected, outcomes, strict=True):
-            _store(case, outcome)
-            results.append(outcome.result)
-    return results
+    return [outcome.result for outcome in _each(update_case, selected, jobs)]
 
 
 def add_golden(
@@ -195,6 +187,8 @@ def add_golden(
     Raises:
         VerletError: The name is taken, or the source cannot be run.
     """
+    from verletcli.golden.adding import table_for
+
     check_case_names(name)
     if tolerance is not None:
         tolerance = pair(tolerance, "tolerance", "(8, 0.1)")
@@ -203,72 +197,63 @@ def add_golden(
     table = table_for(source, options, checked, tolerance, folder)
     case = _listed(name, table, folder)[0]
     # The case's paths lead through the folder, so that must exist before it can run.
-    with scratch_in(folder) as scratch, noting() as noted:
-        outcome = renew_case(case, check_jobs(jobs), scratch)
-        if outcome.result.status == "error":
-            raise VerletError(outcome.result.message)
-        if not outcome.result.ok:
-            return replace(outcome.result, warnings=tuple(noted))
-        if outcome.baseline:
-            warn_if_unsteady(case, outcome.baseline)
-        with locked(folder / CASES_FILE), uninterrupted():
+    with provisional_folder(folder), Album() as album, noting() as noted:
+        capture, run = record_case(case, check_jobs(jobs), album)
+        if run.failed_gates:
+            return replace(refusal(case, capture, run), warnings=tuple(noted))
+        with locked(folder), uninterrupted():
             # Another run may have added a case meanwhile.
-            text = _listed(name, table, folder)[1]
-            _store(case, outcome)
-            write_file(folder / CASES_FILE, text)
-    return GoldenResult(case=name, status="created", warnings=tuple(noted))
+            content = _listed(name, table, folder)[1]
+            result = store_case(case, capture, run)
+            write_file(folder / CASES_FILE, content)
+    clear_litter(folder)
+    return replace(result, warnings=tuple(noted))
 
 
 def _show(folder: Path, outcomes: Sequence[Outcome], pictures: Path, golden: Path) -> Path | None:
-    """Returns the page of failures, if there is one."""
-    for outcome in outcomes:
-        if outcome.result.ok:
-            # This is where `assert_golden` shows a case.
-            remove_artifacts(folder / values.file_name(outcome.result.case), outcomes)
-    if all(outcome.result.ok for outcome in outcomes):
-        remove_artifacts(folder, outcomes)
-        return None
+    """Returns the page of failures, unless it cannot be written."""
+    cases = golden_cases(dir=golden)
     try:
-        return write_artifacts(folder, outcomes, pictures, golden)
+        for outcome in (outcome for outcome in outcomes if outcome.result.ok):
+            # This is where `assert_golden` shows a case.
+            own = folder / values.file_name(outcome.result.case)
+            update_report(own, [outcome], None, golden, cases)
+        update_report(folder, outcomes, pictures, golden, cases)
     except VerletError as problem:
         notice(f"the failures cannot be shown: {problem}")
         return None
+    return folder / PAGE
 
 
-def _listed(name: str, table: Mapping[str, object], folder: Path) -> tuple[Case, str]:
-    """The new case, and the text of the cases file with it added."""
-    text = cases_text(folder)
+def _listed(name: str, table: Mapping[str, object], folder: Path) -> tuple[Case, bytes]:
+    """The new case, and the content of the cases file with it added."""
+    from verletcli.golden.adding import with_case
+
+    file, text = folder / CASES_FILE, cases_text(folder)
     if name in parse_cases(text, folder):
         raise VerletError(
-            f"{folder / CASES_FILE} already has '{name}'; edit it there, and run: "
+            f"{file} already has '{name}'; edit it there, and run: "
             + golden_command(folder, "update", name)
         )
-    text = with_case(text, name, table)
-    case = parse_cases(text, folder)[name]
-    if case.baseline.exists() and not (case.baseline / RECORD_FILE).exists():
+    # The text that a later run will read must hold the case too.
+    case = parse_cases(with_case(text.encode(), name, table).decode(), folder)[name]
+    if is_foreign(case.baseline):
         raise VerletError(f"{case.baseline} exists and is not a baseline; choose another name")
-    return case, text
+    return case, with_case(file.read_bytes() if file.exists() else b"", name, table)
 
 
-def _store(case: Case, outcome: Outcome) -> None:
-    if outcome.baseline:
-        old = (file for pattern in BASELINE_FILES for file in case.baseline.glob(pattern))
-        refuse_to_replace([case.baseline, *old], outcome.files)
-        with staged_folder(case.baseline, *BASELINE_FILES) as staged:
-            for file in outcome.baseline.iterdir():
-                shutil.move(file, staged)
-
-
-def _each(
-    work: Callable[..., Outcome], cases: Sequence[Case], jobs: object, scratch: Path
-) -> Generator[Outcome, None, None]:
+def _each(work: Callable[..., Outcome], cases: Sequence[Case], jobs: object) -> list[Outcome]:
     outer, inner = share_jobs(check_jobs(jobs), [case.name for case in cases])
-    run = partial(with_warnings, work, jobs=inner, scratch=scratch)
-    outcomes = ordered_map(run, cases, len(cases), outer, most=4)
-    with closing(outcomes), progress("goldens", len(cases)) as tell:
-        for done, outcome in enumerate(outcomes, start=1):
-            tell(done)
-            yield outcome
+    clear_litter(cases[0].folder)
+    running = ordered_map(
+        partial(run_case, partial(work, jobs=inner)), cases, len(cases), outer, most=4
+    )
+    outcomes = []
+    with closing(running), progress("goldens", len(cases)) as tell:
+        for outcome in running:
+            outcomes.append(outcome)
+            tell(len(outcomes))
+    return outcomes
 
 
 def _beside(folder: Path) -> Path:

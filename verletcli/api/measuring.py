@@ -175,10 +175,11 @@ def _measure(
         else:
             opened = open_source(source, options)
             opened.tolerates_unmatched = True
-            meter = measure_source(opened, settings, jobs, observe, where=where)
-            # Figures of 0 read as "nothing moves", which the samples alone cannot show.
-            if not meter.is_watching and not meter.result().moving_gaps:
-                meter = measure_source(opened, settings, jobs, where=True)
+            with opened.kept_open():
+                meter = measure_source(opened, settings, jobs, observe, where=where)
+                # Figures of 0 read as "nothing moves", which the samples alone cannot show.
+                if not meter.is_watching and not meter.result().moving_gaps:
+                    meter = measure_source(opened, settings, jobs, where=True)
         found = meter.result()
         if not (found.moving_gaps or settings.has_upper_gate) and any(meter.stillness.moving()):
             notice(f"{found.source} moves, but only between the samples or too slowly for any gap")

@@ -77,8 +77,9 @@ def _tell(results: "Sequence[verletcli.GoldenResult]", as_json: bool) -> int:
 
 
 def _advice(results: "Sequence[verletcli.GoldenResult]", folder: Path) -> str:
-    # An update refuses a run that fails a gate.
-    names = [one.case for one in results if one.status == "failed" and not one.failed_gates]
+    # An update refuses a run that fails a gate, and a baseline at fault has its own advice.
+    failed = (one for one in results if one.status == "failed" and one.cause != "baseline")
+    names = [one.case for one in failed if not one.failed_gates]
     elsewhere = [] if folder == Path("golden") else ["--dir", os.path.expanduser(folder)]
     command = verletcli.quote_command(["verletcli", "golden", "update", *names, *elsewhere])
     return f"; if the change is right, run: {command}" if names else ""

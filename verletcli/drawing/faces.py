@@ -9,6 +9,7 @@ import uharfbuzz as hb  # type: ignore[import-untyped]
 
 from verletcli.drawing.fonts import FontKey
 from verletcli.errors import VerletError
+from verletcli.files.lfs import refuse_lfs_pointer
 from verletcli.images.typefaces import BUILT_IN, FALLBACKS, file_of
 
 
@@ -74,6 +75,7 @@ def _pinned(package: str, name: str) -> FontKey:
 
 
 def _unpacked(file: Path) -> bytes:
+    refuse_lfs_pointer(file)
     try:
         data = file.read_bytes()
     except OSError as error:

@@ -10,7 +10,10 @@ from verletcli.checks.values import real_path
 from verletcli.errors import VerletError
 from verletcli.running.interrupts import uninterrupted
 
-_LOCK_SECONDS = 60
+_SCRATCH = ".verletcli-"
+# A glob for the files and folders that a run which is killed can leave behind.
+SCRATCH_FILES = f"{_SCRATCH}*"
+LOCK_FILE = ".verletcli.lock"
 
 
 @contextmanager
@@ -60,41 +63,47 @@ def refuse_to_replace(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
 
 
 def make_folder(folder: Path) -> None:
-    try:
+    with writing(folder):
         real_path(folder).mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise VerletError(f"cannot write {folder}: {error.strerror}") from None
 
 
 @contextmanager
-def scratch_in(folder: Path) -> Iterator[Path]:
+def writing(path: Path) -> Iterator[None]:
+    """Reports a failure of the file system as an error about `path`."""
+    try:
+        yield
+    except OSError as error:
+        raise VerletError(f"cannot write {path}: {error.strerror or error}") from None
+
+
+@contextmanager
+def provisional_folder(folder: Path) -> Iterator[None]:
     """Makes `folder` if need be, and removes it again if nothing has been put there."""
     made = [path for path in (folder, *folder.parents) if not path.exists()]
-    scratch = folder / _scratch_name()
-    make_folder(scratch)
+    # This keeps another run, which has made the folder too, from removing it meanwhile.
+    keeper = folder / _scratch_name()
+    make_folder(keeper)
     try:
-        yield scratch
+        yield
     finally:
-        shutil.rmtree(scratch, ignore_errors=True)
-        for path in made:
+        for path in (keeper, *made):
             with suppress(OSError):
                 path.rmdir()
 
 
 @contextmanager
-def locked(file: Path) -> Iterator[None]:
-    """Keeps other runs out while `file` is read, changed and written."""
-    from filelock import SoftFileLock, Timeout
+def locked(folder: Path) -> Iterator[None]:
+    """Keeps other runs from changing `folder`. The system frees a killed run's lock."""
+    from filelock import FileLock
 
-    # This kind removes its lock file, which would otherwise be left among the user's.
-    lock = SoftFileLock(file.with_name(f".{file.name}.lock"), timeout=_LOCK_SECONDS)
-    try:
-        with lock:
+    with writing(folder), FileLock(folder / LOCK_FILE):
+        try:
             yield
-    except Timeout:
-        raise VerletError(
-            f"{file} is locked; if no other run is changing it, delete {lock.lock_file}"
-        ) from None
+        finally:
+            # A run that waits on this file sees that it has gone, and makes another. Windows
+            # refuses to remove it, and there the lock does so itself.
+            with suppress(OSError):
+                (folder / LOCK_FILE).unlink()
 
 
 def write_file(destination: Path, content: str | bytes) -> None:
@@ -125,7 +134,7 @@ def _exchange(scratch: Path, target: Path, ours: Iterable[str]) -> None:
 
 
 def _scratch_name() -> str:
-    return f".verletcli-{os.urandom(6).hex()}"
+    return f"{_SCRATCH}{os.urandom(6).hex()}"
 
 
 def _identity(path: Path) -> tuple[int, int] | str | None:
@@ -148,9 +157,8 @@ def _scratch_beside(destination: Path) -> Iterator[tuple[Path, Path]]:
     if not os.path.isdir(home):
         raise VerletError(f"cannot write {destination}: there is no folder {destination.parent}")
     try:
-        yield scratch, target
-    except OSError as error:
-        raise VerletError(f"cannot write {destination}: {error.strerror or error}") from None
+        with writing(destination):
+            yield scratch, target
     finally:
         if os.path.isdir(scratch):
             shutil.rmtree(scratch, ignore_errors=True)

@@ -10,6 +10,7 @@ import webencodings  # type: ignore[import-untyped]
 
 from verletcli.checks import limits
 from verletcli.errors import VerletError
+from verletcli.files.lfs import refuse_lfs_pointer
 
 
 def read_text(path: Path) -> str:
@@ -30,6 +31,7 @@ def read_python(path: Path) -> str:
 
 
 def _read(path: Path, decode: Callable[[bytes], str]) -> str:
+    refuse_lfs_pointer(path)
     try:
         with path.open("rb") as file:
             data = file.read(limits.TEXT_BYTES + 1)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from verletcli.checks.values import Size
 from verletcli.errors import VerletError, needs_extra
+from verletcli.files.lfs import refuse_lfs_pointer
 from verletcli.formats.reading import Stored, warn_of_hdr
 from verletcli.formats.writing import Writer
 
@@ -78,6 +79,7 @@ def _read_animation(path: Path) -> Stored | None:
 
     if not path.is_file():
         raise VerletError(f"{path} is not an ordinary file; save it to one first")
+    refuse_lfs_pointer(path)
     with path.open("rb") as file:
         start = file.read(_HEAD)
     if start.startswith(b"GIF8"):

@@ -9,6 +9,7 @@ import numpy as np
 
 from verletcli.checks import limits
 from verletcli.errors import VerletError
+from verletcli.files.lfs import refuse_lfs_pointer
 from verletcli.formats.video_reader import ANY_METADATA
 from verletcli.sound.samples import RATE, Stereo
 
@@ -21,6 +22,7 @@ def read_sound(path: Path, most_samples: int) -> Stereo:
     if not os.path.isfile(path):
         why = "it is not an ordinary file" if os.path.exists(path) else "there is no such file"
         raise VerletError(f"cannot play {path}: {why}")
+    refuse_lfs_pointer(path)
     pieces, count = [], 0
     try:
         for piece in _decoded(path):

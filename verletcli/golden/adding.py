@@ -1,10 +1,12 @@
 """Writes a new case down, as TOML whose paths start from the golden folder."""
 
-import json
 import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
+
+import tomlkit
+import webencodings  # type: ignore[import-untyped]
 
 from verletcli.boards.registry import built_in_name
 from verletcli.checks import values
@@ -18,6 +20,7 @@ from verletcli.sources.naming import is_board, is_url, split_query
 from verletcli.sources.opening import find_board, open_source
 
 _DECLARED = {**Options.declared, **Settings.declared}
+_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]{1,9})?")
 
 
 def table_for(
@@ -38,16 +41,27 @@ def table_for(
         elif _DECLARED[key].form == "path":
             table[key] = _relative(value, folder)
         else:
-            table[key] = value if _DECLARED[key].form == "text" else _plain(value)
+            table[key] = _plain(value, is_text=_DECLARED[key].form == "text")
     if tolerance:
         table["tolerance"] = {"difference": _plain(tolerance[0]), "percent": _plain(tolerance[1])}
     return table
 
 
-def with_case(text: str, name: str, table: Mapping[str, object]) -> str:
-    """The cases file's text with one more case. What is already there stays as it was written."""
-    lines = [f"[cases.{_key(name)}]", *(f"{key} = {_toml(value)}" for key, value in table.items())]
-    return (text.rstrip() or f"format = {FORMAT}") + "\n\n" + "\n".join(lines) + "\n"
+def with_case(old: bytes, name: str, table: Mapping[str, object]) -> bytes:
+    """The cases file with one more case at its end, in the file's own encoding and line ends."""
+    text, encoding = webencodings.decode(old, "utf-8", errors="strict")
+    case = tomlkit.table()
+    for key, value in table.items():
+        if isinstance(value, Mapping):
+            (inline := tomlkit.inline_table()).update(value)
+            value = inline
+        case[key] = value
+    head = "" if text.strip() else f"format = {FORMAT}"
+    gap = "\n" if text.endswith(("\n", "\r")) and not head else "\n\n"
+    added = f"{head}{gap}{tomlkit.dumps({'cases': {name: case}})}"
+    if "\r\n" in text:
+        added = added.replace("\n", "\r\n")
+    return old + bytes(encoding.codec_info.encode(added)[0])
 
 
 def _source(source: object, folder: Path) -> str:
@@ -75,7 +89,7 @@ def _parameters(board: object, given: object, folder: Path) -> dict[str, object]
         if kind == "file" and value:
             written[name] = _relative(value, folder)
         else:
-            written[name] = value if kind in ("text", "choice") else _plain(value)
+            written[name] = _plain(value, is_text=kind in ("text", "choice"))
     return written
 
 
@@ -89,24 +103,12 @@ def _relative(path: object, folder: Path) -> str:
         return whole.as_posix()
 
 
-def _plain(value: object) -> object:
-    """A number typed as text is written down as a number."""
-    if isinstance(value, str) and re.fullmatch(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]{1,9})?", value):
+def _plain(value: object, *, is_text: bool = False) -> object:
+    """A value that TOML can hold. A number that was typed is a number, unless it `is_text`."""
+    if isinstance(value, str) and not is_text and _NUMBER.fullmatch(value):
         return float(value) if "." in value else int(value)
-    return value
-
-
-def _key(name: str) -> str:
-    return name if re.fullmatch(r"[A-Za-z0-9_-]+", name) else _toml(name)
-
-
-def _toml(value: object) -> str:
     if isinstance(value, Mapping):
-        return (
-            "{ " + ", ".join(f"{_key(key)} = {_toml(item)}" for key, item in value.items()) + " }"
-        )
+        return {key: _plain(item, is_text=True) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return "[" + ", ".join(map(_toml, value)) + "]"
-    if isinstance(value, bool | int | float):
-        return str(value).lower()
-    return json.dumps(str(value), ensure_ascii=False).replace("\x7f", "\\u007f")
+        return [_plain(item, is_text=True) for item in value]
+    return value if isinstance(value, bool | int | float) else str(value)

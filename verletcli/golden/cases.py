@@ -19,6 +19,8 @@ CASES_FILE = "cases.toml"
 FORMAT = 2
 _KEYS = ("source", "tolerance", *Options.declared, *Settings.declared)
 _NAME = re.compile(r"\w(?:[\w .+-]{0,98}[\w+-])?")
+# In bytes, on most file systems.
+_LONGEST_NAME = 255
 
 
 class Tolerance(NamedTuple):
@@ -92,6 +94,8 @@ def parse_cases(text: str, folder: Path) -> dict[str, Case]:
 def _case(name: str, table: object, folder: Path) -> Case:
     if not _NAME.fullmatch(name) or name.lower() == CASES_FILE:
         raise VerletError(f"{name!r} cannot name a case; use letters, digits, spaces, - _ + and .")
+    if len(name.encode()) > _LONGEST_NAME:
+        raise VerletError(f"{name!r} is too long to name a folder; use a shorter name")
     try:
         if not isinstance(table, dict) or not isinstance(table.get("source"), str):
             raise VerletError('it needs a source, as in source = "rope"')

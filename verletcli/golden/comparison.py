@@ -8,7 +8,10 @@ from typing import NamedTuple
 
 from verletcli.checks.values import show
 from verletcli.golden.record import Record
+from verletcli.golden.trajectories import BodyChanges, Change
 from verletcli.meter.measurement import FIGURES, moment
+from verletcli.options.declaring import FILE
+from verletcli.options.source import Options
 
 # Containers round times to the millisecond, so frames this near in seconds are the same moment.
 _ROUNDING = 0.0011
@@ -26,26 +29,23 @@ class Verdict(NamedTuple):
     # "inputs", "physics" or "drawing": the earliest link in that chain to have changed.
     cause: str
     message: str
-    first_step: int | None
+    first_step: int | None = None
     # Those that differ, or with a tolerance those that differ by too much.
-    unlike: list[Pair]
+    unlike: Sequence[Pair] = ()
+    # The bodies that the message names.
+    bodies: Sequence[Change] = ()
 
 
 def paired(old: Record, new: Record) -> list[Pair]:
-    """Sample by sample; or by the clock, if a file has frames of its own between them."""
-    if old.journal and new.journal:
-        # A check pictures only some of a page's steps.
-        beyond = [frame for frame in old.frames if frame[0] > new.frames[-1][0]]
-        times = [time for time, _ in new.frames + beyond]
-        return [Pair(t, showing_at(old.frames, t), showing_at(new.frames, t)) for t in times]
-    if all(len(record.frames) == record.measurement["frames"] for record in (old, new)):
-        count = max(len(old.frames), len(new.frames))
-        times = [time for time, _ in (new.frames if len(new.frames) == count else old.frames)]
-        # The shorter one holds its last picture.
-        held = (r.frames + r.frames[-1:] * (count - len(r.frames)) for r in (old, new))
-        return [Pair(t, a[1], b[1]) for t, a, b in zip(times, *held, strict=True)]
-    times = sorted({time for time, _ in old.frames + new.frames})
-    return [Pair(t, showing_at(old.frames, t), showing_at(new.frames, t)) for t in times]
+    """The moments that both records have, and those at which only one of the clips is running."""
+    before, after = ({time for time, _ in record.frames} for record in (old, new))
+    times = before | after
+    # A file's frame shows until its next one. A board or a page is known only where it was seen.
+    if new.inputs["source"] != FILE or len(old.pictures) < len(old.frames):
+        first, last = max(min(before), min(after)), min(max(before), max(after))
+        is_cut = length_change(old, new) or first != min(times)
+        times = (before & after) | {t for t in times if is_cut and not first <= t <= last}
+    return [Pair(t, showing_at(old.frames, t), showing_at(new.frames, t)) for t in sorted(times)]
 
 
 def showing_at(frames: Sequence[tuple[float, str]], time: float) -> str:
@@ -58,14 +58,10 @@ def compare(old: Record, new: Record) -> Verdict | None:
     """None if they are exactly alike."""
     pairs = paired(old, new)
     if unlike := [pair for pair in pairs if pair.expected != pair.actual]:
-        since = moment(unlike[0].time, new.measurement["unit"])
+        since = moment(unlike[0].time, new.unit)
         pictures = f"{len(unlike)} of {len(pairs)} frames differ, from {since}"
         return verdict_on(old, new, pictures, unlike)
-    if (
-        old.inputs != new.inputs
-        or old.measurement != new.measurement
-        or _step(old, new) is not None
-    ):
+    if old.inputs != new.inputs or is_reshaped(old, new) or _step(old, new) is not None:
         return verdict_on(old, new, "the frames are the same", [])
     return None
 
@@ -74,7 +70,7 @@ def length_change(old: Record, new: Record) -> str | None:
     was, now = old.measurement["frames"], new.measurement["frames"]
     if was == now:
         return None
-    then, end = (moment(record.frames[-1][0], record.measurement["unit"]) for record in (old, new))
+    then, end = (moment(record.frames[-1][0], record.unit) for record in (old, new))
     what = f"ended early, after {end}" if now < was else f"goes on past {then}"
     return f"the clip {what}: there are {now} samples, not {was}"
 
@@ -84,21 +80,28 @@ def is_reshaped(old: Record, new: Record) -> bool:
     return _reshaped(old, new) is not None
 
 
-def verdict_on(old: Record, new: Record, pictures: str, unlike: list[Pair]) -> Verdict:
+def verdict_on(old: Record, new: Record, pictures: str, unlike: Sequence[Pair]) -> Verdict:
     changes = [
         f"{name}: {_shown(name, old.inputs.get(name))} -> {_shown(name, new.inputs.get(name))}"
         for name in sorted(old.inputs.keys() | new.inputs.keys())
         if old.inputs.get(name) != new.inputs.get(name)
     ]
-    step = _step(old, new)
+    step, bodies = _step(old, new), None
+    if not changes and old.bodies and new.bodies:
+        bodies = BodyChanges(old.bodies, new.bodies, Fraction(new.inputs.get("dt", Options({}).dt)))
+        if step is None:
+            # A body's size is no part of the state, until it makes something move differently.
+            step = next((one.step for one in bodies.listed if one.old and one.new), None)
+            bodies = None if step is None else bodies
     if changes:
         cause, what = "inputs", f"the inputs changed ({'; '.join(changes)})"
     elif step is not None:
         cause, what = "physics", f"the physics changed, from step {step}"
     else:
         cause, what = "drawing", "only the drawing changed" if new.states else "the picture changed"
-    lines = [f"{what}; {_reshaped(old, new) or pictures}", *_figures(old, new), *_makers(old, new)]
-    return Verdict(cause, "\n".join(lines), step, unlike)
+    lines = [f"{what}; {_reshaped(old, new) or pictures}", *(bodies.lines() if bodies else ())]
+    lines += [*_figures(old, new), *_makers(old, new)]
+    return Verdict(cause, "\n".join(lines), step, unlike, bodies.listed if bodies else ())
 
 
 def _step(old: Record, new: Record) -> int | None:

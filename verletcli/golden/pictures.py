@@ -9,13 +9,16 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from verletcli.errors import VerletError
 from verletcli.formats.apng import ApngWriter
 from verletcli.formats.registry import read_stored
 from verletcli.formats.writing import Encoding
-from verletcli.images.pixels import Pixels, is_opaque, packed
+from verletcli.golden.record import Frame, pack, unpack
+from verletcli.images.pixels import Mask, Pixels, difference, is_opaque, packed, premultiplied
 from verletcli.maths.digest import digest
+from verletcli.meter.meter import IGNORED
 
 # The stored animation is for looking at, so it plays at a rate that people and browsers can follow.
 _SLOWEST, _FASTEST = 2, 50
@@ -64,7 +67,32 @@ def as_seen(pixels: Pixels) -> Pixels:
     return seen
 
 
-def write_pictures(file: Path, frames: Sequence[tuple[float, str]], album: Album) -> None:
+def change_between(first: Pixels, second: Pixels) -> NDArray[np.uint8]:
+    """By how many levels each pixel differs."""
+    return difference(premultiplied(first), premultiplied(second), alpha=True)
+
+
+def packed_mask(mask: Mask) -> str:
+    return pack(np.packbits(mask, axis=1).tobytes())
+
+
+def mask_size(mask: str) -> int:
+    """How many pixels a packed mask holds."""
+    return int.from_bytes(unpack(mask)).bit_count()
+
+
+def without_unsteady(pixels: Pixels, mask: str) -> Pixels:
+    """Paints the pixels of a packed mask grey, as ignored ones are. Another size is left alone."""
+    height, width = pixels.shape[:2]
+    bits = np.frombuffer(unpack(mask) if mask else b"", np.uint8)
+    if len(bits) != height * -(-width // 8):
+        return pixels
+    painted = pixels.copy()
+    painted[np.unpackbits(bits.reshape(height, -1), axis=1, count=width) > 0] = IGNORED
+    return painted
+
+
+def write_pictures(file: Path, frames: Sequence[Frame], album: Album) -> None:
     height, width = album[frames[0][1]].shape[:2]
     rate = round((len(frames) - 1) / (frames[-1][0] - frames[0][0]))
     fps = Fraction(min(max(rate, _SLOWEST), _FASTEST))

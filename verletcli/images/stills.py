@@ -14,6 +14,7 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 from verletcli.checks import limits
 from verletcli.checks.values import Size
 from verletcli.errors import VerletError, notice
+from verletcli.files.lfs import refuse_lfs_pointer
 from verletcli.images.pixels import Pixels, fitting, from_image
 
 if TYPE_CHECKING:
@@ -142,6 +143,8 @@ def rgba(image: Image.Image) -> Pixels:
 @contextmanager
 def open_image(file: Path | IO[bytes], name: object) -> Iterator[Image.Image]:
     """Whatever goes wrong in decoding, inside the block too, becomes an error about `name`."""
+    if isinstance(file, Path):
+        refuse_lfs_pointer(file)
     Image.init()
     formats = [known for known in _FORMATS if known in Image.OPEN]
     with decoding(name), ExitStack() as stack:

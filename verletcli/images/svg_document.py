@@ -14,6 +14,7 @@ from xml.etree.ElementTree import Element
 
 from verletcli.checks import limits
 from verletcli.errors import VerletError, quoted
+from verletcli.files.lfs import refuse_lfs_pointer
 from verletcli.images.stills import GZIP_SIGNATURE, open_image
 from verletcli.images.svg_styles import make_styles_plain
 from verletcli.images.svg_text import text_notices
@@ -44,6 +45,7 @@ def read_document(file: Path) -> tuple[Element, list[str]]:
 
 
 def _content(file: Path) -> bytes:
+    refuse_lfs_pointer(file)
     try:
         with file.open("rb") as stored:
             is_packed = stored.peek(2).startswith(GZIP_SIGNATURE)

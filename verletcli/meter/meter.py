@@ -20,7 +20,7 @@ from verletcli.options.source import Options
 
 # Is handed each sample: its time, its pixels, and how many of them changed since the last.
 SampleObserver = Callable[[Fraction, Pixels, int], None]
-_IGNORED = (128, 128, 128, 255)
+IGNORED = (128, 128, 128, 255)
 
 
 class _Motion(TypedDict):
@@ -61,7 +61,7 @@ class Meter:
 
         A frame that is not a sample is watched, but counts for none of the three figures.
         """
-        blanked = self._blanked(pixels)
+        blanked = self.blanked(pixels)
         pixels = premultiplied(blanked) if self._alpha else blanked
         if self._previous is None:
             self.heat = np.zeros(pixels.shape[:2], dtype=np.uint32)
@@ -84,7 +84,7 @@ class Meter:
     def watched_pixels(self) -> int:
         """How many lie outside the ignored boxes."""
         blank = np.zeros((*self.heat.shape, 4), dtype=np.uint8)
-        return int(np.count_nonzero(packed(self._blanked(blank)) == 0))
+        return int(np.count_nonzero(packed(self.blanked(blank)) == 0))
 
     def result(self) -> Measurement:
         if not self._gaps:
@@ -146,7 +146,8 @@ class Meter:
                 self.heat[slab] += changed
         return count, total
 
-    def _blanked(self, pixels: Pixels) -> Pixels:
+    def blanked(self, pixels: Pixels) -> Pixels:
+        """The frame with the ignored boxes painted grey."""
         if self._boxes:
             pixels = pixels.copy()
         left, top = self._origin
@@ -157,5 +158,5 @@ class Meter:
                 raise VerletError(
                     f"--ignore {box} lies wholly outside what is measured of {self._name}"
                 )
-            inside[:] = _IGNORED
+            inside[:] = IGNORED
         return pixels

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Sequence
-from contextlib import closing
+from contextlib import AbstractContextManager, closing, nullcontext
 from fractions import Fraction
 from pathlib import Path
 from typing import ClassVar
@@ -39,8 +39,6 @@ class Source(ABC):
     timed = True
     # A page's frame holds its element at least until this time, however few frames are drawn.
     framed_until = Fraction(0)
-    # True runs a page as versions up to 0.3.0 did, for the baselines that they wrote.
-    old_rules = False
     # The ignored selectors that matched nothing in the last run. That is an error unless it is
     # tolerated, as when other pages share the list.
     unmatched: frozenset[str] = frozenset()
@@ -80,6 +78,10 @@ class Source(ABC):
         if self.length is not None:
             return self.length - start
         return run_length(self.duration, self.script_end - start)
+
+    def kept_open(self) -> AbstractContextManager[object]:
+        """Runs inside this share what is slow to start, which for a page is its browser."""
+        return nullcontext()
 
     def play_at(self, fps: Fraction) -> None:
         """Gives stills a rate."""

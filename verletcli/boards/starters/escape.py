@@ -82,10 +82,10 @@ def degree(note: str) -> int:
     return LETTERS.index(note[0]) + len(LETTERS) * int(note[-1])
 
 
-class Escape(Board):
+class Escape(Board, duration=27):
     """A ball bounces its way out of turning rings, and each hit plays the next note of a tune.
 
-    verletcli render escape.py --field 1080x1920 --duration 27 --sound --out escape.mp4
+    verletcli render escape.py --field 1080x1920 --sound --out escape.mp4
     """
 
     rings = Whole(7, 2, 8, "rings to get out of", rebuilds=True)

@@ -49,8 +49,8 @@ class Stage(NamedTuple):
     has_begun: Callable[[], bool]
 
 
-class Machine(Board):
-    """A chain reaction runs from a piston to a tap. Use --duration 8 to see it all."""
+class Machine(Board, duration=8):
+    """A chain reaction runs from a piston to a tap."""
 
     motor = Real(6, 3, 9, "how fast the crank turns, in radians a second", rebuilds=True)
     dominoes = Whole(7, 6, 9, "dominoes in the row", rebuilds=True)

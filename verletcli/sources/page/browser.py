@@ -26,6 +26,9 @@ _FLAGS = (
     # Anything drawn in parts, or on another thread, could land in a different screenshot.
     *("--disable-threaded-animation", "--disable-partial-raster", "--disable-checker-imaging"),
     *("--disable-smooth-scrolling", "--disable-lcd-text", "--disable-gpu", "--disable-quic"),
+    # Chromium hands these animations to the compositor's thread, in spite of the flags above.
+    "--disable-blink-features="
+    "CompositeBGColorAnimation,CompositeBoxShadowAnimation,CompositeClipPathAnimation",
 )
 
 

@@ -15,7 +15,7 @@ class Playing:
         self.tab, self.steps = tab, 0
         self.player = Player(script, tab.options.dt, tab.size, self._locate, self)
         self.pointer = self.player.pointer
-        self._awaits_start_up = bool(script) and not tab.old_rules
+        self._awaits_start_up = bool(script)
         # The selector that the pointer last went to, and where that was, until it is pressed.
         self._aim: tuple[str, Position] | None = None
 
@@ -56,7 +56,7 @@ class Playing:
 
     def _refuse_covered_press(self) -> None:
         aim, self._aim = self._aim, None
-        if not aim or aim[1] != (self.pointer.x, self.pointer.y) or self.tab.old_rules:
+        if not aim or aim[1] != (self.pointer.x, self.pointer.y):
             return
         selector, place = aim
         if cover := self.tab.ask("coverOf", selector, *place):

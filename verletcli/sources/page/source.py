@@ -3,7 +3,7 @@
 import atexit
 import pickle
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from fractions import Fraction
 from functools import cached_property
 from pathlib import Path
@@ -106,6 +106,9 @@ class PageSource(Source):
         finally:
             atexit.unregister(frames.close)
 
+    def kept_open(self) -> AbstractContextManager[object]:
+        return self.browsing()
+
     @contextmanager
     def browsing(self) -> Iterator[Visit]:
         """One browser, in which each visit replaces the one before. Runs inside it share it."""
@@ -123,7 +126,7 @@ class PageSource(Source):
         def visit(options: Options, script: Script, more: Sequence[Path]) -> Playing:
             if tabs:
                 tabs[-1].close()
-            tabs.append(tab := Tab(self.name, driver, options, self._additions, self.old_rules))
+            tabs.append(tab := Tab(self.name, driver, options, self._additions))
             tab.load(browser, address, bool(self._root), more)
             return Playing(tab, script)
 

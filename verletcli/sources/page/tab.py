@@ -26,10 +26,8 @@ _PATIENCE = 10.0
 
 
 class Tab:
-    def __init__(
-        self, name: str, driver: Driver, options: Options, additions: Additions, old_rules: bool
-    ) -> None:
-        self.name, self.options, self.old_rules = name, options, old_rules
+    def __init__(self, name: str, driver: Driver, options: Options, additions: Additions) -> None:
+        self.name, self.options = name, options
         self.size = options.size or options.field
         self.steps = -1
         self.errors: list[str] = []
@@ -96,7 +94,7 @@ class Tab:
         self._is_touched = True
 
     def centre_of(self, selector: str) -> Position:
-        left, top, right, bottom = self.ask("edgesAt" if self.old_rules else "aimAt", selector)
+        left, top, right, bottom = self.ask("aimAt", selector)
         x, y = (left + right) / 2, (top + bottom) / 2
         if not (0 <= x < self.size[0] and 0 <= y < self.size[1]):
             raise VerletError(
@@ -106,7 +104,7 @@ class Tab:
         return x, y
 
     def png(self) -> bytes:
-        self._note(self.ask("readyPicture", not self.old_rules))
+        self._note(self.ask("readyPicture"))
         shot = self._call(self._session.send("Page.captureScreenshot", {"optimizeForSpeed": True}))
         self.ask("removeMargins")
         return base64.b64decode(shot["data"])

@@ -3,7 +3,33 @@ const ABSENT = { expected: NOT_STORED, actual: NOT_STORED, difference: "There is
 const ENDED = { expected: "The baseline has ended.", actual: "The clip has ended." };
 const ENDINGS = { expected: "the clip outlasts its baseline", actual: "the clip ended early" };
 
-for (const section of document.querySelectorAll("section.case")) {
+const failures = JSON.parse(document.getElementById("results").textContent).filter(({ status }) => status === "failed");
+
+// Each outline is a turned box. A body's name goes on the last of its outlines.
+const drawOutlines = (layer, outlines, [width, height]) => {
+  const place = (element, x, y) => Object.assign(element.style, { left: `${(100 * x) / width}%`, top: `${(100 * y) / height}%` });
+  layer.replaceChildren();
+  for (const outline of outlines) {
+    const { name, role, corners } = outline;
+    const [[x0, y0], [x1, y1], [x2, y2]] = corners;
+    const box = layer.appendChild(document.createElement("i"));
+    place(box, (x0 + x2) / 2, (y0 + y2) / 2);
+    box.className = role;
+    box.style.width = `${(100 * Math.hypot(x1 - x0, y1 - y0)) / width}%`;
+    box.style.height = `${(100 * Math.hypot(x2 - x1, y2 - y1)) / height}%`;
+    box.style.rotate = `${Math.atan2(y1 - y0, x1 - x0)}rad`;
+    if (outline !== outlines.findLast((other) => other.name === name)) continue;
+    const label = layer.appendChild(document.createElement("b"));
+    const [top, bottom] = [Math.min, Math.max].map((end) => end(...corners.map(([, y]) => y)));
+    const isBelow = top < 0.1 * height;
+    place(label, (x0 + x2) / 2, isBelow ? bottom : top);
+    label.classList.toggle("below", isBelow);
+    label.textContent = name;
+  }
+};
+
+for (const [number, section] of document.querySelectorAll("section.case").entries()) {
+  const size = ["--width", "--height"].map((name) => +section.style.getPropertyValue(name));
   const find = (selector) => section.querySelector(selector);
   const slides = [...section.querySelectorAll(".marks i")];
   const scrubber = find(".scrubber");
@@ -29,6 +55,7 @@ for (const section of document.querySelectorAll("section.case")) {
     find(".state").textContent = ended ? ENDINGS[ended] : verdict;
     find(".state").classList.toggle("bad", place >= 0);
     for (const outline of section.querySelectorAll(".outline")) outline.hidden = place < 0;
+    for (const layer of section.querySelectorAll(".bodies")) drawOutlines(layer, failures[number].shown.slides[index].outlines, size);
     find("output").value = label;
     scrubber.value = index;
     if (!differing.length) return;

@@ -124,7 +124,7 @@ const prepare = async () => {
 const allStrays = () => [...strays, ...childFrames().flatMap((child) => child.allStrays())];
 const calls = {
   ...{ step, prepare, allStrays, addRoot, requestsArrived, isStarting, addMargins, removeMargins },
-  ...{ scroll, shows, edgesAt, aimAt, coverOf, follow, followed, hide, neverMatched },
+  ...{ scroll, shows, aimAt, coverOf, follow, followed, hide, neverMatched },
   ...{ shadowRootOf, innermostAt, frameElement: window.frameElement },
   realFrame: () => new Promise(real.nextFrame),
   answerRequests: (wereAny) => answerRequests(wereAny),
@@ -136,10 +136,10 @@ const calls = {
     }
   },
   // A capture that races the browser's next frame may be drawn in either of two ways.
-  async readyPicture(withMargins) {
+  async readyPicture() {
     await prepare();
     await settle(true, true);
-    if (withMargins) addMargins();
+    addMargins();
     return allStrays();
   },
   async ask(name, args) {

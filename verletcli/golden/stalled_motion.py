@@ -8,8 +8,7 @@ from numpy.typing import NDArray
 
 from verletcli.checks.values import Box
 from verletcli.golden.comparison import Pair
-from verletcli.golden.differences import change_between
-from verletcli.golden.pictures import Album
+from verletcli.golden.pictures import Album, change_between
 from verletcli.images.pixels import Mask, bounds
 
 # Motion is matched in square cells, each with its neighbours, since other fonts shift a layout.

@@ -1,0 +1,179 @@
+"""The folder that stores a case's record and pictures: loading any format, and replacing it safely.
+
+Replacing `record.json` is the one step that changes which baseline a folder holds. The new pictures
+are written under another name before it, and get their usual name after it. The record has their
+hash, so a run that is killed at any moment leaves the old baseline or the new one.
+"""
+
+import json
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from verletcli.drawing.colours import CLEAR
+from verletcli.errors import VerletError
+from verletcli.files.staging import LOCK_FILE, SCRATCH_FILES, locked, writing
+from verletcli.files.text import read_text
+from verletcli.golden.pictures import Album, read_pictures, write_pictures
+from verletcli.golden.record import Record
+from verletcli.images.pixels import Pixels
+from verletcli.maths.digest import digest, file_digest
+from verletcli.options.declaring import FILE, PAGE
+
+FORMAT = 4
+RECORD_FILE, PICTURES_FILE = "record.json", "frames.png"
+_NEXT_RECORD, _NEXT_PICTURES = "record.next.json", "frames.next.png"
+_FORMAT_1_PICTURES = "sample-[0-9][0-9][0-9]*.png"
+# Globs for the files that storing a baseline replaces or removes.
+BASELINE_FILES = (RECORD_FILE, PICTURES_FILE, _FORMAT_1_PICTURES)
+_ALWAYS = ("inputs", "states", "frames")
+# For each format, the keys that its checksum covers.
+_CHECKSUMMED = {
+    1: (*_ALWAYS, "pictures", "measurement"),
+    2: (*_ALWAYS, "measurement"),
+    3: (*_ALWAYS, "measurement", "journal", "pictures_hash"),
+    4: (*_ALWAYS, "measurement", "journal", "pictures_hash", "pictures", "bodies", "unsteady"),
+}
+
+
+class Baseline(NamedTuple):
+    record: Record
+    format: int
+    picture_files: list[Path]
+
+    def pictures(self) -> Iterator[tuple[str, Pixels]]:
+        """Each stored picture, with its hash."""
+        for file in self.picture_files:
+            yield from read_pictures(file)
+
+    def blind_spots(self, has_tolerance: bool) -> list[str]:
+        """The changes that its format did not record, and that every later baseline catches."""
+        record, inputs, is_format_1 = self.record, self.record.inputs, self.format == 1
+        is_timed_file = inputs["source"] == FILE and record.unit == "s"
+        has_own_end = inputs.keys() & {"duration", "frames"}
+        spots = {
+            "between its samples": inputs["source"] == PAGE
+            or (is_format_1 and is_timed_file and not inputs.get("every_frame")),
+            "after its script": "script" in inputs and not has_own_end,
+            "in its transparency": is_format_1 and inputs.get("background") == list(CLEAR),
+            "in the samples that have no picture": has_tolerance
+            and len(record.pictures) < len(record.frames),
+        }
+        return [spot for spot, applies in spots.items() if applies and self.format < 3]
+
+
+def load_baseline(folder: Path) -> Baseline:
+    """Migrates any format to today's record. It raises if the record or a picture is damaged."""
+    file = folder / RECORD_FILE
+    if not file.exists():
+        raise VerletError(f"{file} is missing")
+    try:
+        content = json.loads(read_text(file))
+        if (format := content["format"]) not in _CHECKSUMMED:
+            raise VerletError(f"{file} has format {format}, which needs a newer verletcli")
+        # Without this, a bad merge would be reported as a change in the physics.
+        if content["checksum"] != _checksum(content):
+            raise VerletError(f"{file} is damaged: it has been changed since it was written")
+        frames = [(time, hashed) for time, hashed in content["frames"]]
+        # Formats 2 and 3 store the picture of every frame.
+        fields: dict[str, Any] = {"pictures": range(len(frames))}
+        fields |= {key: content[key] for key in (*_CHECKSUMMED[format], "version")}
+        fields |= {"frames": frames, "tools": dict(content["tools"])}
+        record = Record(**{name: fields[name] for name in Record._fields if name in fields})
+        return Baseline(record, format, _picture_files(folder, record, content))
+    except (ValueError, LookupError, TypeError, RecursionError):
+        raise VerletError(f"{file} is damaged: it is not a whole record") from None
+
+
+def store_baseline(folder: Path, record: Record, album: Album) -> None:
+    """The caller holds the golden folder's lock."""
+    with writing(folder):
+        _settle(folder)
+        try:
+            folder.mkdir(exist_ok=True)
+            write_pictures(folder / _NEXT_PICTURES, record.stored_frames, album)
+            content = {"format": FORMAT, **record._asdict(), "pictures": list(record.pictures)}
+            content["pictures_hash"] = file_digest(folder / _NEXT_PICTURES)
+            content["checksum"] = _checksum(content)
+            lines = (f" {json.dumps(key)}: {json.dumps(value)}" for key, value in content.items())
+            (folder / _NEXT_RECORD).write_bytes(("{\n" + ",\n".join(lines) + "\n}\n").encode())
+            (folder / _NEXT_RECORD).replace(folder / RECORD_FILE)
+        finally:
+            _settle(folder)
+
+
+def is_foreign(folder: Path) -> bool:
+    """Whether something other than a baseline, or the start of one, has this folder's name."""
+    if not folder.exists() or (folder / RECORD_FILE).exists():
+        return False
+    return not folder.is_dir() or bool(set(folder.iterdir()) - set(_litter_in(folder)))
+
+
+def clear_litter(golden: Path) -> None:
+    """Removes what runs that were killed have left. A folder that is read-only is left as it is."""
+    untidy = [folder for folder in golden.iterdir() if _litter_in(folder)]
+    if untidy or _litter_beside_cases(golden) or (golden / LOCK_FILE).exists():
+        with suppress(VerletError), locked(golden):
+            for folder in untidy:
+                _settle(folder)
+            _remove(_litter_beside_cases(golden))
+
+
+def _litter_beside_cases(golden: Path) -> list[Path]:
+    """Any other scratch file may be an output that a running command is writing there."""
+    return [path for path in golden.glob(SCRATCH_FILES) if path.suffix in ("", ".toml")]
+
+
+def _remove(paths: Iterable[Path]) -> None:
+    for path in paths:
+        if path.is_dir():
+            shutil.rmtree(path, ignore_errors=True)
+        else:
+            path.unlink(missing_ok=True)
+
+
+def _litter_in(folder: Path) -> list[Path]:
+    patterns = (_NEXT_PICTURES, _NEXT_RECORD, SCRATCH_FILES)
+    return [file for pattern in patterns for file in folder.glob(pattern)]
+
+
+def _settle(folder: Path) -> None:
+    """Finishes storing a baseline whose record is in place, and removes what is left of others."""
+    pictures = folder / _NEXT_PICTURES
+    if pictures.exists() and file_digest(pictures) == _recorded_pictures_hash(folder):
+        for file in folder.glob(_FORMAT_1_PICTURES):
+            file.unlink()
+        pictures.replace(folder / PICTURES_FILE)
+    _remove(_litter_in(folder))
+    # Only an empty folder goes: that of a first baseline that was never finished.
+    with suppress(OSError):
+        folder.rmdir()
+
+
+def _recorded_pictures_hash(folder: Path) -> object:
+    with suppress(VerletError, ValueError, LookupError, TypeError):
+        return json.loads(read_text(folder / RECORD_FILE))["pictures_hash"]
+    return None
+
+
+def _picture_files(folder: Path, record: Record, content: dict[str, Any]) -> list[Path]:
+    if content["format"] == 1:
+        expected = {folder / f"sample-{n:03d}.png": {record.frames[n][1]} for n in record.pictures}
+    else:
+        expected = {folder / PICTURES_FILE: record.stored_hashes}
+    # A file whose bytes are as recorded is not decoded, which can take longer than running a page.
+    for file in (folder / _NEXT_PICTURES, folder / PICTURES_FILE):
+        with suppress(OSError):
+            if file_digest(file) == content.get("pictures_hash"):
+                return [file]
+    for file, hashes in expected.items():
+        if {hashed for hashed, _ in read_pictures(file)} != hashes:
+            raise VerletError(f"{file} is damaged: it is not as recorded")
+    return list(expected)
+
+
+def _checksum(content: dict[str, Any]) -> str:
+    evidence = [content[key] for key in _CHECKSUMMED[content["format"]]]
+    return digest(json.dumps(evidence, sort_keys=True).encode())

@@ -1,0 +1,302 @@
+"""Runs a case over its window of time, and records what it gave."""
+
+import json
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from fractions import Fraction
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
+
+from verletcli.checks import limits
+from verletcli.checks.values import show
+from verletcli.drawing.transform import Transform
+from verletcli.errors import notice
+from verletcli.files.text import composed
+from verletcli.golden.cases import Case
+from verletcli.golden.pictures import Album, as_seen, pixel_hash, without_unsteady
+from verletcli.golden.record import Frame, Record
+from verletcli.golden.trajectories import Recorder
+from verletcli.images.pixels import Pixels
+from verletcli.meter.meter import Meter
+from verletcli.meter.window import every_time, sample_times
+from verletcli.options.declaring import PAGE
+from verletcli.options.meter import Settings, split_settings
+from verletcli.options.render import Request
+from verletcli.options.source import check_options
+from verletcli.pointer.commands import Wait, written
+from verletcli.sources.base import Source
+from verletcli.sources.board import BoardSource
+from verletcli.sources.opening import open_source
+from verletcli.sources.simulation import Simulation
+from verletcli.version import VERSION
+
+if TYPE_CHECKING:
+    from verletcli.sources.page.source import PageSource
+
+_NOT_FIGURES = ("source", "per_gap", "gates")
+_WINDOW_INPUTS = ("start", "duration", "frames", "gap", "script")
+# The seconds for which a page is watched after its script. It may answer late, as a toast leaves.
+_PAGE_AFTERMATH = 5
+# The seconds between the stored pictures that follow the last sample.
+_LATE_GAP = Fraction(1)
+
+
+class Run(NamedTuple):
+    record: Record
+    # The message of each gate that it failed.
+    failed_gates: list[str]
+    # The first frame that differs from the first one, if an upper gate made it look for one.
+    moved: Frame | None
+    # For a board, the step of each frame, and the map from the world to that frame's pixels.
+    views: dict[float, tuple[int, Transform]]
+
+
+@contextmanager
+def capturing(
+    case: Case, jobs: int | None, album: Album, baseline: Record | None = None
+) -> Iterator["Capture"]:
+    """With a `baseline`, a run keeps to that one's window, and captures only what a check needs."""
+    settings, rest = split_settings(case.options)
+    source = open_source(case.source, check_options(rest, case.folder))
+    source.is_golden = True
+    if selectors := settings.ignored_selectors:
+        source.ignore(selectors)
+    with source.kept_open():
+        yield Capture(case, source, settings, jobs, album, baseline)
+
+
+class Capture:
+    """An open case, which can be run any number of times. Its pictures go in the album."""
+
+    def __init__(
+        self,
+        case: Case,
+        source: Source,
+        settings: Settings,
+        jobs: int | None,
+        album: Album,
+        baseline: Record | None,
+    ) -> None:
+        self.source, self.album = source, album
+        self.page = page = cast("PageSource", source) if source.kind == PAGE else None
+        self._case, self._settings, self._jobs, self._baseline = case, settings, jobs, baseline
+        self._inputs = _inputs(source, settings)
+        # Where the pictures' top left corner is in the uncropped frame.
+        self.origin: tuple[int, int] = source.options.crop[:2] if source.options.crop else (0, 0)
+        samples = sample_times(source, settings)
+        # The window, and where a new baseline's would end.
+        self.start, self.full_end = samples[0], _default_end(source, settings, samples)
+        self.end = self.full_end
+        if source.length is None:
+            if baseline and all(
+                baseline.inputs.get(n) == self._inputs.get(n) for n in _WINDOW_INPUTS
+            ):
+                self.end = _exact(baseline.frames[-1][0])
+            # A board may declare a length that is shorter than the usual samples.
+            samples = [*samples[:2], *(time for time in samples[2:] if time <= self.end)]
+            self.end = max(self.end, samples[-1])
+            source.check_time(self.end)
+        self._samples = samples
+        self._expected = dict(baseline.frames) if baseline else {}
+        self._stored = baseline.stored_hashes if baseline else set()
+        if page and not baseline:
+            self._warn_if_script_is_cut()
+
+    def files(self) -> set[Path]:
+        return self.source.files()
+
+    def run(self) -> Run:
+        source, page, settings = self.source, self.page, self._settings
+        meter = Meter(source.name, settings, source.options, source.timed)
+        is_file = source.length is not None
+        measured = self._samples
+        if is_file or settings.has_upper_gate:
+            measured = every_time(source, self._samples, settings)
+        sampled = set(self._samples)
+        # A page has a picture of every step, and a file of every frame.
+        pictured = {*self._samples, *self._late_times(), *(measured if page or is_file else ())}
+        recorded = pictured | self._frames_of_a_render()
+        # A tolerance needs the pixels of every frame that it judges.
+        pictured = recorded if self._case.tolerance else pictured
+        times = sorted({*recorded, *measured})
+        watcher = _BoardWatcher(source, self.end) if isinstance(source, BoardSource) else None
+        hashes: dict[Fraction, str] = {}
+        moved: Frame | None = None
+        if page:
+            page.keeps_journal = True
+        with closing(source.frames(times, self._jobs)) as frames:
+            for time, pixels in zip(times, frames, strict=True):
+                is_measured = time <= measured[-1]
+                pixels = (
+                    meter.add(time, pixels, time in sampled)
+                    if is_measured
+                    else meter.blanked(pixels)
+                )
+                has_just_moved = meter.stillness.movement is not None and not moved
+                if time in recorded or has_just_moved:
+                    hashed = self._hashed(time, pixels, time in pictured or has_just_moved)
+                    moved = (float(time), hashed) if has_just_moved else moved
+                    # A file may store one picture once or several times, and be the same clip.
+                    is_repeat = (
+                        is_file and time not in sampled and hashed == hashes[next(reversed(hashes))]
+                    )
+                    if time in recorded and not is_repeat:
+                        hashes[time] = hashed
+        journal = page.journal.entries if page else []
+        if page:
+            page.keeps_journal = False
+            hashes = self._with_steps_between(page, meter, hashes)
+        found = meter.result()
+        _warn_if_nothing_can_fail(self._case, meter)
+        record = Record(
+            version=VERSION,
+            tools=source.tools(),
+            inputs=self._inputs,
+            states=watcher.states if watcher else [],
+            frames=[(float(time), hashed) for time, hashed in hashes.items()],
+            pictures=[index for index, time in enumerate(hashes) if page or time in pictured],
+            measurement={k: v for k, v in found.to_dict().items() if k not in _NOT_FIGURES},
+            journal=journal,
+            bodies=watcher.recorder.packed() if watcher else "",
+        )
+        failed = [gate.message for gate in found.gates if not gate.passed]
+        return Run(record, failed, moved, watcher.views(times, self.origin) if watcher else {})
+
+    def _late_times(self) -> list[Fraction]:
+        """The pictures after the last sample, which count for no figure and no gate."""
+        last = self._samples[-1]
+        count = math.ceil((self.end - last) / _LATE_GAP) if self.source.length is None else 0
+        return [min(last + gap * _LATE_GAP, self.end) for gap in range(1, count + 1)]
+
+    def _frames_of_a_render(self) -> set[Fraction]:
+        """A board's state does not show what it draws, so each frame of a render is hashed too."""
+        if not isinstance(self.source, BoardSource):
+            return set()
+        if self._baseline:
+            return {time for time in map(_exact, self._expected) if self.start <= time <= self.end}
+        fps = Request({}).fps
+        count = math.floor((self.end - self.start) * fps) + 1
+        limits.refuse_over(count, limits.FRAMES, "frames to watch", "use a shorter window")
+        return {self.start + frame / fps for frame in range(count)}
+
+    def _with_steps_between(
+        self, page: "PageSource", meter: Meter, hashes: dict[Fraction, str]
+    ) -> dict[Fraction, str]:
+        """Runs a page again, for the steps that its journal shows to need a picture.
+
+        A new baseline needs every step in which anything ran, and the others repeat the step
+        before. A check needs only the steps in which the page did not do what the baseline did.
+        """
+        dt, journal = page.options.dt, page.journal
+        done = {time // dt for time in hashes}
+        window = range(min(done), max(done))
+        limits.refuse_over(len(window), limits.FRAMES, "steps to watch", "use a shorter window")
+        steps = [step for step in window if step not in done]
+        needed = journal.stirred
+        if self._baseline:
+            entries = enumerate(zip(self._baseline.journal, journal.entries, strict=False))
+            needed = {step for step, (was, now) in entries if was != now}
+        known = dict(hashes)
+        if times := [step * dt for step in steps if step in needed]:
+            # It runs to the end, since an ignored element may appear only then.
+            with closing(page.frames([*times, max(hashes)])) as frames:
+                for time, pixels in zip([*times, None], frames, strict=True):
+                    if time is not None:
+                        known[time] = self._hashed(time, meter.blanked(pixels), is_pictured=True)
+        held = [] if self._baseline else [step * dt for step in steps if step not in needed]
+        filled, latest = {}, ""
+        for time in sorted({*known, *held}):
+            latest = filled[time] = known.get(time, latest)
+        return filled
+
+    def _hashed(self, time: Fraction, pixels: Pixels, is_pictured: bool) -> str:
+        """The album gets the pictures that are to be stored, and those that differ in a check."""
+        pixels = as_seen(pixels)
+        if self._baseline:
+            pixels = without_unsteady(pixels, self._baseline.unsteady)
+        hashed = pixel_hash(pixels)
+        differs = hashed != self._expected.get(float(time), hashed)
+        if (is_pictured or differs) and hashed not in self._stored:
+            self.album.add(hashed, pixels)
+        return hashed
+
+    def _warn_if_script_is_cut(self) -> None:
+        source, commands = self.source, [*written(self.source.script)]
+        if commands and not isinstance(commands[-1], Wait) and self.end <= source.script_end:
+            notice(
+                f"case '{self._case.name}' ends at {show(self.end)} s and its script at "
+                f"{show(source.script_end)} s, so what the last input sets off is not checked; "
+                "leave out --duration and --frames"
+            )
+
+
+class _BoardWatcher:
+    """Notes a board's state, bodies and camera at every step of its next run."""
+
+    def __init__(self, source: BoardSource, end: Fraction) -> None:
+        self.states: list[str] = []
+        self._cameras: list[Transform] = []
+        self._end = end
+        source.watch = self._note
+
+    def views(
+        self, times: Sequence[Fraction], origin: tuple[int, int]
+    ) -> dict[float, tuple[int, Transform]]:
+        canvas, views = self._run.canvas(), {}
+        corner = [
+            (pixels - units * canvas.scale) / 2 - cropped
+            for pixels, units, cropped in zip(canvas.size, canvas.field, origin, strict=True)
+        ]
+        for time in times:
+            step = self._run.steps_by(time)
+            scale, (x, y) = self._cameras[step].scaled(canvas.scale)
+            views[float(time)] = step, Transform(scale, (x + corner[0], y + corner[1]))
+        return views
+
+    def _note(self, run: Simulation) -> None:
+        if not self.states:
+            self._run, self.recorder = run, Recorder(run, run.steps_by(self._end))
+        self.states.append(run.state_hash())
+        self._cameras.append(run.transform)
+        self.recorder.add(run)
+
+
+def _default_end(source: Source, settings: Settings, samples: Sequence[Fraction]) -> Fraction:
+    """The end of a window that the user gave, or else the end of what a render would show."""
+    start: Fraction = settings.start
+    if settings.duration:
+        return Fraction(start + settings.duration)
+    if settings.frames:
+        return samples[-1]
+    end = start + source.default_duration(start)
+    if source.kind == PAGE and source.script:
+        end = max(end, source.script_end + _PAGE_AFTERMATH)
+    return max(end, samples[-1]) if "gap" in settings.given else end
+
+
+def _exact(time: float) -> Fraction:
+    """The time that was stored as this float. It decides which step a frame shows."""
+    simple = Fraction(time).limit_denominator(10**6)
+    return simple if float(simple) == time else Fraction(repr(time))
+
+
+def _inputs(source: Source, settings: Settings) -> dict[str, Any]:
+    given = source.options.recorded() | settings.recorded()
+    name = composed(source.name) if isinstance(source, BoardSource) else source.kind
+    given |= {"source": name, **source.inputs()}
+    as_stored: dict[str, Any] = json.loads(json.dumps(given, default=str, sort_keys=True))
+    return as_stored
+
+
+def _warn_if_nothing_can_fail(case: Case, meter: Meter) -> None:
+    watched, tolerance = meter.watched_pixels(), case.tolerance
+    if not watched:
+        reason = "all of its pixels are ignored"
+    elif tolerance and tolerance.difference == 255:
+        reason = "no pixel can differ by more than its tolerance of 255"
+    elif tolerance and 100 * watched <= tolerance.percent * meter.heat.size:
+        reason = "its tolerance lets every pixel differ"
+    else:
+        return
+    notice(f"the pictures of case '{case.name}' can never fail, since {reason}")

@@ -1,0 +1,111 @@
+"""Reports a check: the page that shows its failures, and its results as JUnit test cases.
+
+The page carries the data that it was made from, so a check of some cases can keep the others'.
+"""
+
+import json
+import os
+import shutil
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from verletcli.checks.values import file_name, real_path
+from verletcli.errors import VerletError
+from verletcli.files import junit
+from verletcli.files.staging import locked, make_folder, refuse_to_replace
+from verletcli.golden.cases import golden_command
+from verletcli.golden.runner import GoldenResult, Outcome
+from verletcli.golden.slides import PICTURE_FILES
+from verletcli.webpages.filling import filled
+
+PAGE = "index.html"
+_NEXT_PAGE = ".index.next.html"
+_TITLE = b"<title>Golden failures</title>"
+_DATA = b'<script type="application/json" id="results">'
+_JUNIT: dict[str, junit.Outcome] = {"passed": "passed", "failed": "failed", "error": "error"}
+
+# One case's part of the page, as JSON values.
+Entry = dict[str, Any]
+
+
+def update_report(
+    folder: Path,
+    outcomes: Sequence[Outcome],
+    pictures: Path | None,
+    golden: Path,
+    cases: Collection[str],
+) -> None:
+    """Replaces what the page says of these outcomes' cases, and removes it if nothing is failing.
+
+    `pictures` is the folder with their pictures. `cases` names all that the `golden` folder has.
+    """
+    page = folder / PAGE
+    if all(outcome.result.ok for outcome in outcomes) and not _is_ours(page):
+        return
+    make_folder(folder)
+    with locked(folder):
+        if page.exists() and not _is_ours(page):
+            raise VerletError(f"cannot write {page}: it is not a page of golden failures")
+        origin = _origin(golden, folder)
+        known = {one["case"]: one for one in _entries_in(page) if one["origin"] == origin}
+        known |= {one.result.case: _entry(one, golden) | {"origin": origin} for one in outcomes}
+        entries = [known[name] for name in cases if name in known]
+        # A case may be using one of the pictures as its source.
+        inputs = {file for outcome in outcomes for file in outcome.files}
+        new = list(pictures.iterdir()) if pictures else []
+        refuse_to_replace([page, *(folder / file.name for file in new)], inputs)
+        for file in new:
+            shutil.move(file, folder / file.name)
+        if any(entry["status"] != "passed" for entry in entries):
+            html = filled("failures.html", entries=entries)
+            (folder / _NEXT_PAGE).write_text(html, "utf-8", "replace")
+            (folder / _NEXT_PAGE).replace(page)
+        else:
+            page.unlink(missing_ok=True)
+        slides = (slide for one in entries if one["shown"] for slide in one["shown"]["slides"])
+        shown = {file_name(name) for slide in slides for name in slide["files"].values()}
+        kept = set(map(real_path, inputs))
+        for file in (*folder.glob(PICTURE_FILES), *folder.glob(_NEXT_PAGE)):
+            if file.name not in shown and real_path(file) not in kept:
+                file.unlink()
+    with suppress(OSError):
+        folder.rmdir()
+
+
+def junit_case(golden: Path, result: GoldenResult, seconds: float) -> junit.Case:
+    summary, *details = result.message.splitlines() or [""]
+    details += (f"warning: {warning}" for warning in result.warnings)
+    if result.report:
+        details.append(f"see {result.report}")
+    outcome, text = _JUNIT[result.status], "\n".join(details)
+    return junit.Case(golden.as_posix(), result.case, outcome, summary, text, seconds)
+
+
+def _entry(outcome: Outcome, golden: Path) -> Entry:
+    result = outcome.result
+    update = golden_command(golden, "update", result.case)
+    return {**vars(result), "command": update, "shown": outcome.slideshow}
+
+
+def _entries_in(page: Path) -> list[Entry]:
+    """None if there is no page, or if it is from a version that kept no data in it."""
+    with suppress(OSError, ValueError):
+        return list(json.loads(page.read_bytes().partition(_DATA)[2].partition(b"</script>")[0]))
+    return []
+
+
+def _origin(golden: Path, folder: Path) -> str:
+    """Tells apart golden folders that share a report, with no path from outside the project."""
+    try:
+        return os.path.relpath(real_path(golden), real_path(folder))
+    except ValueError:
+        # On Windows, no relative path leads to another drive.
+        return golden.name
+
+
+def _is_ours(page: Path) -> bool:
+    with suppress(OSError):
+        return _TITLE in page.read_bytes()
+    return False

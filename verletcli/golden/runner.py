@@ -1,0 +1,266 @@
+"""Checks one case against its baseline, or records a new baseline for it."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from time import perf_counter
+from typing import NamedTuple
+
+from verletcli.checks.values import show
+from verletcli.errors import VerletError, notice, noting
+from verletcli.files.lfs import LfsPointerError
+from verletcli.files.staging import locked, refuse_to_replace
+from verletcli.golden.baseline import (
+    BASELINE_FILES,
+    FORMAT,
+    Baseline,
+    load_baseline,
+    store_baseline,
+)
+from verletcli.golden.capture import Capture, Run, capturing
+from verletcli.golden.cases import Case, golden_command
+from verletcli.golden.comparison import Verdict, compare, paired
+from verletcli.golden.consensus import agreed_run
+from verletcli.golden.pictures import Album, mask_size
+from verletcli.golden.record import Record, unpack
+from verletcli.golden.slides import Slideshow, slideshow
+from verletcli.golden.tolerance import advised, tolerated, warn_if_motion_is_tolerated
+from verletcli.meter.measurement import moment
+
+
+@dataclass(frozen=True, kw_only=True)
+class GoldenResult:
+    """What happened to one golden case. `str` gives the text that the command line prints.
+
+    Attributes:
+        case: The name of the case.
+        status: A check gives "passed", "failed" or "error". Adding or updating gives "unchanged",
+            "updated", "created", "failed" (for a gate) or "error". An error means that the case
+            could not be run.
+        cause: What changed: "inputs", "physics" or "drawing". It is "baseline" if the baseline is
+            missing, damaged or too old to trust, "gate" if only a gate failed, and otherwise None.
+        message: An explanation for people to read, which may be empty or have several lines.
+        first_step: The first step at which a board's state differs from the baseline, or None.
+        watched: For how long the source was watched, in `unit`. It is None after an error.
+        unit: It is "s", or "frames" for stills with no timing.
+        report: The path of the page that shows this failure, or None if there is no such page.
+        failed_gates: The message of each gate that the run failed. An update cannot record a run
+            that has any.
+        warnings: The message of each warning about this case, such as for a file that did not load.
+    """
+
+    case: str
+    status: str
+    cause: str | None = None
+    message: str = ""
+    first_step: int | None = None
+    watched: float | None = None
+    unit: str = "s"
+    report: Path | None = None
+    failed_gates: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def ok(self) -> bool:
+        """Whether all went well, which is for any status other than "failed" and "error"."""
+        return self.status not in ("failed", "error")
+
+    def __str__(self) -> str:
+        head = f"{self.case}: {self.status if self.ok else self.status.upper()}"
+        watched = (
+            "" if self.watched is None else f"watched {show(round(self.watched, 3))} {self.unit}"
+        )
+        if not self.message:
+            return f"{head} ({watched})" if watched else head
+        return f"{head}: {self.message}\n{watched}".strip().replace("\n", "\n  ")
+
+
+class Outcome(NamedTuple):
+    result: GoldenResult
+    # What the case read.
+    files: Collection[Path] = ()
+    slideshow: Slideshow | None = None
+    seconds: float = 0.0
+
+
+def run_case(work: Callable[[Case], Outcome], case: Case) -> Outcome:
+    """A case that cannot run gives a result too, so that it does not hide the others.
+
+    Warnings are kept in the result, since the log of a CI run is seldom read.
+    """
+    started = perf_counter()
+    with noting() as noted:
+        try:
+            outcome = work(case)
+        except VerletError as error:
+            outcome = Outcome(GoldenResult(case=case.name, status="error", message=str(error)))
+    result = replace(outcome.result, warnings=tuple(noted))
+    return outcome._replace(result=result, seconds=perf_counter() - started)
+
+
+def check_case(case: Case, jobs: int | None, scratch: Path) -> Outcome:
+    """The pictures of a failure go in `scratch`."""
+    baseline, problem = _baseline_of(case)
+    old = baseline.record if baseline else None
+    # An outdated baseline cannot pass, so a page is not run twice to confirm a difference.
+    blind_spots = baseline.blind_spots(bool(case.tolerance)) if baseline else []
+    with Album() as album:
+        with capturing(case, jobs, album, old) as capture:
+            run = capture.run()
+            verdict = _judged(case, baseline, run, album) if baseline else _unusable(case, problem)
+            if baseline and verdict and capture.page and not blind_spots:
+                run, verdict = _confirmed(case, baseline, capture, run, verdict)
+        if old and verdict and not blind_spots:
+            verdict = advised(case, old, run.record, verdict, album, capture.origin)
+        if baseline and blind_spots:
+            verdict = _outdated(case, baseline.format, blind_spots, verdict)
+        if not (verdict or run.failed_gates):
+            result = _result(case, "passed", capture, run)
+            message = "\n".join(_unguarded(case, capture, old))
+            return Outcome(replace(result, message=message), capture.files())
+        if baseline:
+            _load_pictures(baseline, run.record, album)
+        shown = slideshow(case, old, run, verdict, album, scratch)
+    return Outcome(_result(case, "failed", capture, run, verdict), capture.files(), shown)
+
+
+def update_case(case: Case, jobs: int | None) -> Outcome:
+    with Album() as album:
+        capture, run = record_case(case, jobs, album)
+        if run.failed_gates:
+            return Outcome(refusal(case, capture, run))
+        # The baseline is read under the lock, since another update may have replaced it meanwhile.
+        with locked(case.folder):
+            baseline, problem = _baseline_of(case)
+            verdict = compare(baseline.record, run.record) if baseline else None
+            if baseline and not verdict and _guards_as_much(case, baseline, run.record):
+                return Outcome(_result(case, "unchanged", capture, run))
+            existed = case.baseline.exists()
+            result = store_case(case, capture, run)
+    if not existed:
+        return Outcome(result)
+    if not baseline:
+        return Outcome(replace(result, status="updated", cause="baseline", message=str(problem)))
+    result = _result(case, "updated", capture, run, verdict)
+    lines = [result.message, *_gains(baseline, run.record)]
+    return Outcome(replace(result, message="\n".join(lines).strip()))
+
+
+def record_case(case: Case, jobs: int | None, album: Album) -> tuple[Capture, Run]:
+    """A run to make a new baseline from."""
+    with capturing(case, jobs, album) as capture:
+        return capture, agreed_run(case.name, capture) if capture.page else capture.run()
+
+
+def store_case(case: Case, capture: Capture, run: Run) -> GoldenResult:
+    """The caller holds the golden folder's lock."""
+    old = (file for pattern in BASELINE_FILES for file in case.baseline.glob(pattern))
+    refuse_to_replace([case.baseline, *old], capture.files())
+    warn_if_motion_is_tolerated(case, run.record, capture.album)
+    store_baseline(case.baseline, run.record, capture.album)
+    return _result(case, "created", capture, run)
+
+
+def refusal(case: Case, capture: Capture, run: Run) -> GoldenResult:
+    result = _result(case, "failed", capture, run)
+    return replace(result, message=f"{result.message}\na run that fails a gate is not recorded")
+
+
+def _judged(case: Case, baseline: Baseline, run: Run, album: Album) -> Verdict | None:
+    if not (verdict := compare(baseline.record, run.record)):
+        return None
+    _load_pictures(baseline, run.record, album)
+    return tolerated(case, baseline.record, run.record, verdict, album)
+
+
+def _confirmed(
+    case: Case, baseline: Baseline, capture: Capture, first: Run, verdict: Verdict
+) -> tuple[Run, Verdict | None]:
+    """Runs a page again. It fails only if some frame differs from the baseline in both runs."""
+    if verdict.cause == "inputs":
+        return first, verdict
+    second = capture.run()
+    again = _judged(case, baseline, second, capture.album)
+    times, later = ({pair.time for pair in one.unlike} if one else None for one in (verdict, again))
+    # With no frame that differs, the clip's length has changed.
+    if later is not None and not (times and later and times.isdisjoint(later)):
+        return second, again
+    notice(
+        f"case '{case.name}' differed in one run, but a second run did not repeat it "
+        f"({verdict.message.splitlines()[0]})"
+    )
+    return second, None
+
+
+def _load_pictures(baseline: Baseline, new: Record, album: Album) -> None:
+    compared = {hashed for pair in paired(baseline.record, new) for hashed in pair[1:]}
+    if any(hashed not in album for hashed in compared & baseline.record.stored_hashes):
+        for hashed, pixels in baseline.pictures():
+            if hashed in compared:
+                album.add(hashed, pixels)
+
+
+def _guards_as_much(case: Case, baseline: Baseline, new: Record) -> bool:
+    old = baseline.record
+    bodies = {record.bodies and unpack(record.bodies) for record in (old, new)}
+    return (
+        not baseline.blind_spots(bool(case.tolerance))
+        and (old.frames, old.stored_frames) == (new.frames, new.stored_frames)
+        and len(bodies) == 1
+    )
+
+
+def _gains(baseline: Baseline, new: Record) -> list[str]:
+    was, now = (moment(record.frames[-1][0], new.unit) for record in (baseline.record, new))
+    lines = [f"migrated from format {baseline.format} to {FORMAT}"] * (baseline.format != FORMAT)
+    return lines + [f"the baseline ended at {was}, and now ends at {now}"] * (was != now)
+
+
+def _unguarded(case: Case, capture: Capture, old: Record | None) -> Iterator[str]:
+    """What a check that passed has not looked at."""
+    if capture.end < capture.full_end:
+        was, now = (moment(float(end), "s") for end in (capture.end, capture.full_end))
+        update = golden_command(case.folder, "update", case.name)
+        yield f"its baseline ends at {was} and the clip at {now}; to guard the rest, run: {update}"
+    if old and old.unsteady:
+        yield f"{mask_size(old.unsteady):,} pixels that differ in every run are left out"
+
+
+def _result(
+    case: Case, status: str, capture: Capture, run: Run, verdict: Verdict | None = None
+) -> GoldenResult:
+    gates = run.failed_gates
+    return GoldenResult(
+        case=case.name,
+        status=status,
+        cause=verdict.cause if verdict else "gate" if gates else None,
+        message="\n".join([verdict.message if verdict else "", *gates]).strip(),
+        first_step=verdict.first_step if verdict else None,
+        watched=float(capture.end - capture.start),
+        unit=run.record.unit,
+        failed_gates=tuple(gates),
+    )
+
+
+def _unusable(case: Case, problem: VerletError | None) -> Verdict:
+    message = f"no usable baseline: {problem}"
+    # An update would accept whatever the source does now, and replace a baseline that is whole.
+    if not isinstance(problem, LfsPointerError):
+        message += f"\nto record a new one, run: {golden_command(case.folder, 'update', case.name)}"
+    return Verdict("baseline", message)
+
+
+def _outdated(case: Case, format: int, spots: Sequence[str], found: Verdict | None) -> Verdict:
+    lines = [
+        f"its baseline has format {format}, which would miss a change {', or '.join(spots)}",
+        found.message if found else "all that it does hold is the same",
+        f"if the pictures are right, run: {golden_command(case.folder, 'update', case.name)}",
+    ]
+    return (found or Verdict("", ""))._replace(cause="baseline", message="\n".join(lines))
+
+
+def _baseline_of(case: Case) -> tuple[Baseline | None, VerletError | None]:
+    try:
+        return load_baseline(case.baseline), None
+    except VerletError as problem:
+        return None, problem

@@ -1,0 +1,283 @@
+"""Records where a board's bodies go, and says which of them went differently in another run.
+
+The state hashes show when two runs part, but not what moved. So a record also has each body's pose
+at every step. Past a fixed number of poses, it keeps fewer steps, which holds a baseline small
+whatever the number of bodies. Named bodies have an allowance of their own, so a crowd does not
+thin them out.
+"""
+
+import json
+import math
+import re
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from fractions import Fraction
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from verletcli.framework.board import Board
+from verletcli.golden.record import pack, unpack
+from verletcli.maths.portable import Floats
+from verletcli.meter.measurement import moment
+from verletcli.physics.bodies.mesh import Mesh
+from verletcli.physics.bodies.solids import Solid, geometry_of
+from verletcli.physics.scene import Scene
+from verletcli.sources.body_rows import Roll, Traced
+from verletcli.sources.simulation import Simulation
+
+Integers = NDArray[np.int64]
+
+# A pose is x, y and the angle, and then the left, top, right and bottom of a box round the body in
+# its own frame. Each is a whole number of thousandths.
+_POSE, _UNITS, _FARTHEST = 7, 1000, 1e12
+_MOST_POSES = 20_000
+# The first interval after 1 is the steps in a default gap, so that the poses match the pictures.
+_FIRST_INTERVAL = 6
+_MOST_LISTED = 5
+
+
+class Trajectory(NamedTuple):
+    name: str
+    is_named: bool
+    # The steps at which it was recorded, and its pose at each.
+    steps: Integers
+    poses: Integers
+
+    @property
+    def label(self) -> str:
+        """Its name without the number that depends on the order of the bodies."""
+        return re.sub(r"#\d+$" if self.is_named else r"\d+$", "", self.name)
+
+    def corners(self, step: int) -> Floats | None:
+        """The corners of its box in the world, or None if it was not recorded at that step."""
+        if not len(found := self.poses[self.steps == step]):
+            return None
+        x, y, angle, left, top, right, bottom = found[0] / _UNITS
+        box = np.array([(left, top), (right, top), (right, bottom), (left, bottom)])
+        cos, sin = math.cos(angle), math.sin(angle)
+        return np.asarray(box @ [(cos, sin), (-sin, cos)] + (x, y))
+
+
+class Change(NamedTuple):
+    """A body that differs between two runs. It is missing from one if it was added or removed."""
+
+    step: int
+    # How far apart its two poses are at that step.
+    distance: float
+    message: str
+    old: Trajectory | None
+    new: Trajectory | None
+
+    @property
+    def name(self) -> str:
+        return next(one.name for one in (self.new, self.old) if one)
+
+
+class Recorder:
+    """Is shown a run at every step, up to `last_step`."""
+
+    def __init__(self, run: Simulation, last_step: int) -> None:
+        self._roll, self._last_step = Roll(run), last_step
+        # The number of each body, by its name and whether that is its own, in order of arrival.
+        self._numbers: dict[tuple[str, bool], int] = {}
+        # For the unnamed bodies and then the named: the interval, and the rows of each kept step.
+        self._intervals = [1, 1]
+        self._rows: tuple[dict[int, Integers], ...] = ({}, {})
+        self._counts = [0, 0]
+
+    def add(self, run: Simulation) -> None:
+        if (step := run.steps) > self._last_step:
+            return
+        groups: tuple[list[tuple[int, Traced | Floats]], ...] = ([], [])
+        for name, body in (*self._roll.call(), *_loose_parts(run)):
+            is_named = bool(getattr(body, "name", None))
+            number = self._numbers.setdefault((name, is_named), len(self._numbers))
+            groups[is_named].append((number, body))
+        for group, bodies in enumerate(groups):
+            if step == self._last_step or step % self._intervals[group] == 0:
+                self._keep(group, step, bodies)
+
+    def packed(self) -> str:
+        """A line of JSON with the names and the steps, and then a row for each pose."""
+        rows = np.concatenate([rows for group in self._rows for rows in group.values()])
+        rows = rows[np.lexsort((rows[:, 1], rows[:, 0]))]
+        numbers, rows[:, 0] = np.unique(rows[:, 0], return_inverse=True)
+        everyone = list(self._numbers)
+        head = [[everyone[number] for number in numbers], [list(group) for group in self._rows]]
+        # Smooth motion has small second differences. With their signs moved to the lowest bit and
+        # their bytes grouped by significance, most of the data is runs of zeros.
+        for _ in range(2):
+            rows = np.diff(rows, axis=0, prepend=0)
+        folded = np.ascontiguousarray((rows << 1) ^ (rows >> 63), "<i8")
+        return pack(json.dumps(head).encode() + b"\n" + folded.view(np.uint8).T.tobytes())
+
+    def _keep(self, group: int, step: int, bodies: Sequence[tuple[int, Traced | Floats]]) -> None:
+        poses = [(number, pose) for number, body in bodies if (pose := _pose(body))]
+        rows = np.full((len(poses), 2 + _POSE), step, np.int64)
+        rows[:, 0] = [number for number, _ in poses]
+        rows[:, 2:] = _whole([pose for _, pose in poses]).reshape(-1, _POSE)
+        kept = self._rows[group]
+        kept[step] = rows
+        self._counts[group] += len(rows)
+        while self._counts[group] > _MOST_POSES and len(kept) > 1 and step != self._last_step:
+            interval = self._intervals[group] = max(2 * self._intervals[group], _FIRST_INTERVAL)
+            for dropped in [step for step in kept if step % interval]:
+                self._counts[group] -= len(kept.pop(dropped))
+
+
+class BodyChanges:
+    """How the bodies differ between two packed recordings."""
+
+    def __init__(self, old: str, new: str, dt: Fraction) -> None:
+        (before, old_steps), (after, new_steps) = _unpacked(old), _unpacked(new)
+        self._dt = dt
+        # For the unnamed bodies and then the named, the steps that both recordings have.
+        self._steps = [np.intersect1d(*both) for both in zip(old_steps, new_steps, strict=True)]
+        partners = _matched(before, after)
+        pairs = [
+            (before[partners[n]] if n in partners else None, one) for n, one in enumerate(after)
+        ]
+        taken = set(partners.values())
+        gone = [(one, None) for n, one in enumerate(before) if n not in taken]
+        changes = (change for pair in (*pairs, *gone) if (change := self._change(*pair)))
+        # The earliest are the likeliest cause, since the others may only have been hit by them.
+        self._changes = sorted(
+            changes, key=lambda one: (one.step, bool(one.old and one.new), -one.distance)
+        )
+        self.listed = self._changes[:_MOST_LISTED]
+        swaps = ((a, b) for a, b in pairwise(sorted(partners)) if partners[a] > partners[b])
+        self._swap = next(((after[a], after[b]) for a, b in swaps), None)
+
+    def lines(self) -> list[str]:
+        if not (self._changes or self._swap):
+            return [f"no body is {1 / _UNITS} px or more from where it was"]
+        lines = [change.message for change in self.listed]
+        if more := len(self._changes) - len(lines):
+            lines.append(f"and {more:,} more {'bodies differ' if more > 1 else 'body differs'}")
+        groups = {one.is_named for change in self.listed for one in change[-2:] if one}
+        interval = max((np.diff(self._steps[int(one)]).max(initial=1) for one in groups), default=1)
+        if interval > 1:
+            every = self._time(interval)
+            lines.append(f"with so many bodies, their places are recorded only every {every}")
+        if self._swap:
+            first, second = (f"`{one.name}`" for one in self._swap)
+            what = "the bodies were" if self._changes else "the bodies were only"
+            lines.insert(0, f"{what} reordered: {first} now comes before {second}")
+        return lines
+
+    def _time(self, step: int) -> str:
+        return moment(float(int(step) * self._dt), "s")
+
+    def _change(self, old: Trajectory | None, new: Trajectory | None) -> Change | None:
+        body = new or old
+        assert body
+        steps, name = self._steps[int(body.is_named)], f"`{body.name}`"
+        was, now = (np.isin(steps, one.steps if one else []) for one in (old, new))
+        if not (old and new):
+            if not (was | now).any():
+                return None
+            step = int(steps[(was | now).argmax()])
+            when = f", at {self._time(step)}" if step and new else ""
+            return Change(step, 0, f"{name} was {'added' if new else 'removed'}{when}", old, new)
+        shift = np.zeros((len(steps), _POSE))
+        after, before = (one.poses[np.isin(one.steps, steps[was & now])] for one in (new, old))
+        shift[was & now] = (after - before) / _UNITS
+        if not (differs := shift.any(axis=1) | (was != now)).any():
+            return None
+        first, distances = int(differs.argmax()), np.hypot(shift[:, 0], shift[:, 1])
+        if was[first] != now[first]:
+            what = "is there, and was not," if now[first] else "is gone"
+        else:
+            what = _described(*shift[first])
+        message = f"{name} {what} at {self._time(steps[first])}"
+        if _amount(distances.max()) != _amount(distances[first]):
+            when = self._time(steps[distances.argmax()])
+            message += f", and up to {_amount(distances.max())} px away at {when}"
+        return Change(int(steps[first]), distances[first], message, old, new)
+
+
+def _described(x: float, y: float, angle: float, *edges: float) -> str:
+    sides = ((x, "right" if x > 0 else "left"), (y, "down" if y > 0 else "up"))
+    moves = [f"{_amount(by)} px further {side}" for by, side in sides if by]
+    if moves:
+        return f"is {' and '.join(moves)}"
+    if angle:
+        way = "clockwise" if angle > 0 else "anticlockwise"
+        return f"is turned {_amount(math.degrees(angle))} degrees further {way}"
+    return f"differs in size by {_amount(max(map(abs, edges)))} px"
+
+
+def _amount(value: float) -> str:
+    """Two significant figures, or all of the whole number."""
+    return f"{abs(value):.2g}" if abs(value) < 10 else f"{abs(value):.0f}"
+
+
+def _matched(old: Sequence[Trajectory], new: Sequence[Trajectory]) -> dict[int, int]:
+    """For the index of each new body, that of the old one that it stands for.
+
+    A body with no name of its own is numbered by its order, which an edit may have changed. So
+    bodies are first matched by where they start, and only the rest by their order.
+    """
+    keys: tuple[Callable[[Trajectory], Hashable], ...] = (
+        lambda one: (one.label, one.is_named, one.poses[0].tobytes()),
+        lambda one: (one.label, one.is_named),
+    )
+    partners: dict[int, int] = {}
+    for key in keys:
+        taken = set(partners.values())
+        waiting: defaultdict[Hashable, deque[int]] = defaultdict(deque)
+        for index, one in enumerate(old):
+            if index not in taken:
+                waiting[key(one)].append(index)
+        for index, one in enumerate(new):
+            if index not in partners and (queue := waiting[key(one)]):
+                partners[index] = queue.popleft()
+    return partners
+
+
+def _unpacked(text: str) -> tuple[list[Trajectory], list[list[int]]]:
+    head, _, data = unpack(text).partition(b"\n")
+    bodies, steps = json.loads(head)
+    folded = np.frombuffer(data, np.uint8).reshape(8 * (2 + _POSE), -1).T.copy().view("<i8")
+    rows = ((folded >> 1) ^ -(folded & 1)).cumsum(axis=0).cumsum(axis=0)
+    each = np.split(rows, np.flatnonzero(np.diff(rows[:, 0])) + 1)
+    pairs = zip(bodies, each, strict=False)
+    return [Trajectory(name, named, own[:, 1], own[:, 2:]) for (name, named), own in pairs], steps
+
+
+def _loose_parts(run: Simulation) -> Iterator[tuple[str, Traced | Floats]]:
+    """What moves outside the scenes, as a point each: a board's own bodies, and its own points."""
+    board, counts = run.board, Counter[str]()
+    own = [body for body in board._bodies if not isinstance(body, Scene)]
+    parts: list[tuple[str, Traced | Floats]] = []
+    for body in own:
+        points = [body] if isinstance(body, Mesh) else np.reshape(body.positions(), (-1, 2))
+        parts += [(type(body).__name__.lower(), point) for point in points]
+    if type(board).positions is not Board.positions:
+        parts += [
+            ("point", point) for point in run.points()[len(np.array(Board.positions(board))) :]
+        ]
+    for kind, part in parts:
+        counts[kind] += 1
+        yield f"{kind}{counts[kind]}", part
+
+
+def _pose(body: Traced | Floats) -> Sequence[float] | None:
+    """A body of many points is at their mean. It has no pose while it has no points."""
+    if isinstance(body, Solid):
+        shape = geometry_of(body)
+        across, down = shape.half_width, shape.half_height
+        return body.x, body.y, body.angle, -across, -down, across, down
+    points = np.reshape(body if isinstance(body, np.ndarray) else body.positions(), (-1, 2))
+    if not len(points):
+        return None
+    # Whole numbers add up to the same in any order, and so on any machine.
+    centre = _whole(points).sum(axis=0) // len(points) / _UNITS
+    return (*centre, 0, *points.min(axis=0) - centre, *points.max(axis=0) - centre)
+
+
+def _whole(numbers: Floats | Sequence[Sequence[float]]) -> Integers:
+    return np.asarray(np.rint(np.clip(numbers, -_FARTHEST, _FARTHEST) * _UNITS), np.int64)
