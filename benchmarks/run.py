@@ -22,7 +22,7 @@ from tables import print_misses, row, table, verdict
 from timing import PYTHON, VERLETCLI, medians, run, seconds_and_megabytes
 
 import verletcli
-from verletcli.framework.board import scenes_of
+from verletcli.board.board import scenes_of
 from verletcli.kit import grid
 from verletcli.options.source import check_options
 from verletcli.sources.opening import open_board

@@ -15,7 +15,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 PHYSICS = ROOT / "verletcli" / "physics"
-COMPILED = runpy.run_path(str(ROOT / "verletcli" / "running" / "compiled.py"))
+COMPILED = runpy.run_path(str(ROOT / "verletcli" / "support" / "compiled.py"))
 # For testing the kernels themselves: a wrong index is then reported.
 CHECKS_BOUNDS = bool(os.environ.get("VERLETCLI_CHECK_BOUNDS"))
 TYPES = {

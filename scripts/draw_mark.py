@@ -4,8 +4,8 @@ from pathlib import Path
 
 from PIL import Image
 
-from verletcli.framework.cutouts.cutout import OWN_MARK
-from verletcli.images.stills import first_picture
+from verletcli.board.cutouts import OWN_MARK
+from verletcli.images.image_files import first_picture
 
 SOURCE = Path(__file__).resolve().parents[1] / "examples" / "logo.svg"
 

@@ -7,44 +7,44 @@ it. Each is loaded on first use, so that importing the package is quick.
 from typing import TYPE_CHECKING
 
 from verletcli.errors import VerletError, VerletWarning
-from verletcli.running.lazy import lazy_names
+from verletcli.support.lazy import lazy_names
 from verletcli.version import VERSION as __version__
 
 if TYPE_CHECKING:
-    from verletcli.api.auditing import audit, audit_each
+    from verletcli.api.audit import audit, audit_each
     from verletcli.api.boards import info, list_boards, new_board
-    from verletcli.api.goldens import (
+    from verletcli.api.golden import (
         add_golden,
         assert_golden,
         check_goldens,
         golden_cases,
         update_goldens,
     )
-    from verletcli.api.measuring import measure, measure_each
-    from verletcli.api.playing import play
-    from verletcli.api.rendering import Clip, Rendered, render
-    from verletcli.api.sweeping import SweepRow, sweep
-    from verletcli.api.tracing import Step, trace
+    from verletcli.api.measure import measure, measure_each
+    from verletcli.api.play import play
+    from verletcli.api.render import Clip, Rendered, render
+    from verletcli.api.sweep import SweepRow, sweep
+    from verletcli.api.trace import Step, trace
     from verletcli.auditing.findings import Audit
     from verletcli.golden.runner import GoldenResult
     from verletcli.meter.measurement import Measurement
-    from verletcli.physics.engine import physics_is_compiled
-    from verletcli.running.shell import quote_command
+    from verletcli.physics.backend import physics_is_compiled
+    from verletcli.support.terminal import quote_command
 else:
     _HOMES = {
-        "api.auditing": "audit audit_each",
+        "api.audit": "audit audit_each",
         "api.boards": "info list_boards new_board",
-        "api.goldens": "add_golden assert_golden check_goldens golden_cases update_goldens",
-        "api.measuring": "measure measure_each",
-        "api.playing": "play",
-        "api.rendering": "Clip Rendered render",
-        "api.sweeping": "SweepRow sweep",
-        "api.tracing": "Step trace",
+        "api.golden": "add_golden assert_golden check_goldens golden_cases update_goldens",
+        "api.measure": "measure measure_each",
+        "api.play": "play",
+        "api.render": "Clip Rendered render",
+        "api.sweep": "SweepRow sweep",
+        "api.trace": "Step trace",
         "auditing.findings": "Audit",
         "golden.runner": "GoldenResult",
         "meter.measurement": "Measurement",
-        "physics.engine": "physics_is_compiled",
-        "running.shell": "quote_command",
+        "physics.backend": "physics_is_compiled",
+        "support.terminal": "quote_command",
     }
     __getattr__ = lazy_names(__name__, _HOMES)
 

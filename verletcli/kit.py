@@ -2,6 +2,9 @@
 
 from typing import TYPE_CHECKING
 
+from verletcli.board.board import Board
+from verletcli.board.parameters import Choice, File, Real, Text, Whole
+from verletcli.board.scenery import ground, rail, shadows
 from verletcli.drawing.colours import Colour, Paint, fade, mix, shade, shades
 from verletcli.drawing.fonts import Font
 from verletcli.drawing.shapes import (
@@ -19,10 +22,6 @@ from verletcli.drawing.shapes import (
     Stroke,
 )
 from verletcli.errors import VerletError
-from verletcli.files.text import read_text
-from verletcli.framework.board import Board
-from verletcli.framework.parameters import Choice, File, Real, Text, Whole
-from verletcli.framework.scenery import ground, rail, shadows
 from verletcli.maths.geometry import (
     cell_corners,
     curve,
@@ -46,45 +45,39 @@ from verletcli.maths.portable import (
     spread,
     total,
 )
-from verletcli.physics.bodies.body import Body, kept
-from verletcli.physics.bodies.builders import chain, grid, ring
-from verletcli.physics.bodies.fluid import Fluid, block
-from verletcli.physics.bodies.mesh import Mesh
-from verletcli.physics.bodies.solids import Solid
-from verletcli.physics.bodies.water import Water
+from verletcli.physics.body import Body, kept
+from verletcli.physics.fluid import Fluid, block
 from verletcli.physics.hanging import hang
 from verletcli.physics.joints import Joint, Spot
+from verletcli.physics.mesh import Mesh, chain, grid, ring
 from verletcli.physics.scene import Scene
-from verletcli.running.lazy import lazy_names
+from verletcli.physics.solid import Solid
+from verletcli.physics.water import Water
+from verletcli.support.lazy import lazy_names
+from verletcli.support.text import read_text
 
 if TYPE_CHECKING:
-    from verletcli.drawing.typesetting import text_size, typed_lines, wrapped
-    from verletcli.framework.cutouts.cutout import Cutout
-    from verletcli.framework.grouping import pinned, placed
-    from verletcli.framework.lettering import Letter, glyph_outline, letters
-    from verletcli.framework.showing.camera import Camera
-    from verletcli.framework.showing.graph import Graph
-    from verletcli.framework.showing.measures import GraphPaper, Ruler
-    from verletcli.framework.showing.tracks import Strobe, Trail
-    from verletcli.framework.showing.vectors import Forces, Velocity
-    from verletcli.framework.solid_art import solid_shapes
-    from verletcli.framework.speaker import Speaker
-    from verletcli.physics.superseded.world import World
+    from verletcli.board.camera import Camera
+    from verletcli.board.cutouts import Cutout
+    from verletcli.board.groups import pinned, placed
+    from verletcli.board.lettering import Letter, glyph_outline, letters
+    from verletcli.board.overlays import Forces, Graph, GraphPaper, Ruler, Strobe, Trail, Velocity
+    from verletcli.board.solid_renderer import solid_shapes
+    from verletcli.board.speaker import Speaker
+    from verletcli.drawing.text_layout import text_size, typed_lines, wrapped
+    from verletcli.physics.world import World
 else:
     # Most boards use few of these, so each is loaded on first use.
     _HOMES = {
-        "drawing.typesetting": "text_size typed_lines wrapped",
-        "framework.cutouts.cutout": "Cutout",
-        "framework.grouping": "pinned placed",
-        "framework.lettering": "Letter glyph_outline letters",
-        "framework.showing.camera": "Camera",
-        "framework.showing.graph": "Graph",
-        "framework.showing.measures": "GraphPaper Ruler",
-        "framework.showing.tracks": "Strobe Trail",
-        "framework.showing.vectors": "Forces Velocity",
-        "framework.solid_art": "solid_shapes",
-        "framework.speaker": "Speaker",
-        "physics.superseded.world": "World",
+        "drawing.text_layout": "text_size typed_lines wrapped",
+        "board.cutouts": "Cutout",
+        "board.groups": "pinned placed",
+        "board.lettering": "Letter glyph_outline letters",
+        "board.camera": "Camera",
+        "board.overlays": "Graph GraphPaper Ruler Strobe Trail Forces Velocity",
+        "board.solid_renderer": "solid_shapes",
+        "board.speaker": "Speaker",
+        "physics.world": "World",
     }
     __getattr__ = lazy_names(__name__, _HOMES)
 

@@ -8,11 +8,11 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from verletcli.auditing import light, transitions
-from verletcli.auditing.area import fullest_window
-from verletcli.auditing.flashes import Flashing, FlashWatch
-from verletcli.checks.values import Box
+from verletcli.auditing import luminance as light
+from verletcli.auditing import luminance as transitions
+from verletcli.auditing.flashes import Flashing, FlashWatch, fullest_window
 from verletcli.images.pixels import packed
+from verletcli.values import Box
 
 BLACK, WHITE, RED, BLUE = (0, 0, 0), (255, 255, 255), (255, 0, 0), (0, 0, 255)
 QUARTER = 341 * 256 // 4

@@ -253,7 +253,7 @@ def test_flashes_are_counted_during_a_scroll_but_what_scrolls_past_is_not(body, 
 
 
 def test_a_page_with_no_end_is_for_review(monkeypatch):
-    monkeypatch.setattr("verletcli.checks.limits.AUDITED_SCREENS", 1)
+    monkeypatch.setattr("verletcli.limits.AUDITED_SCREENS", 1)
     check = reduced('<p style="height: 3000px">', duration=0.1)
     assert check.status == "review"
     assert "below 672 px was not reached" in check.findings[0].message

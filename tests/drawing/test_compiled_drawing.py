@@ -5,11 +5,10 @@ import pytest
 from helpers import BOARDS, ROOT, frame, need
 from pictures import jumble
 
-from verletcli.drawing import filling
+from verletcli.drawing.pixel_formats import without_alpha, write_yuv420
 from verletcli.drawing.raster import Canvas
-from verletcli.drawing.repacking import without_alpha, write_yuv420
 from verletcli.kit import Circle
-from verletcli.running.compiled import compiled
+from verletcli.support.compiled import compiled
 
 
 @pytest.fixture
@@ -35,7 +34,7 @@ def both_ways(monkeypatch):
 @pytest.mark.parametrize("at_once", [60_000, 300])
 @pytest.mark.parametrize("seed", range(12))
 def test_jumbles_of_every_shape(seed, at_once, both_ways, monkeypatch):
-    monkeypatch.setattr(filling, "_AT_ONCE", at_once)
+    monkeypatch.setattr(fill, "_AT_ONCE", at_once)
     canvas = Canvas((100, 100), (37 + 23 * seed, 150), (9, 99, 50, 255 * (seed % 3 > 0)))
     first, second = both_ways(lambda: canvas.draw(jumble(seed)))
     assert len(np.unique(first)) > 100

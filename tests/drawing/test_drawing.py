@@ -9,8 +9,8 @@ from PIL import Image
 import verletcli
 from verletcli.drawing import view
 from verletcli.drawing.colours import parse_colour
-from verletcli.drawing.faces import face_of
 from verletcli.drawing.raster import Canvas
+from verletcli.drawing.text_shaping import face_of
 from verletcli.kit import Circle, Glyphs, Line, Polygon, Stroke
 
 BLACK, WHITE = (0, 0, 0, 255), (255, 255, 255, 255)

@@ -6,7 +6,7 @@ import numpy as np
 from helpers import ROOT
 from PIL import Image, ImageDraw
 
-from verletcli.drawing.pillow_core import faded, image_on, layer_on, stamper, stencil, warped
+from verletcli.drawing.blending import faded_mask, image_on, layer_on, stamper, stencil, warped
 
 CHANGED = f"Pillow {Image.__version__} has changed a private call; mend drawing/pillow_core.py"
 MASK = Image.linear_gradient("L").resize((12, 9))
@@ -48,5 +48,5 @@ def test_warping_does_as_the_public_call_does():
 def test_fading_does_as_the_public_call_does():
     ours, theirs = (Image.new("RGB", (20, 20)) for _ in range(2))
     ImageDraw.Draw(theirs).bitmap((2, 3), MASK.point(lambda v: round(v * 0.2)), (200, 9, 9))
-    stamper(ours)((2, 3), faded(stencil(MASK), 51), RED)
+    stamper(ours)((2, 3), faded_mask(stencil(MASK), 51), RED)
     assert ours.tobytes() == theirs.tobytes(), CHANGED

@@ -17,7 +17,7 @@ from PIL import Image
 import verletcli
 from verletcli import VerletError, VerletWarning
 from verletcli.drawing.raster import Canvas
-from verletcli.images.stills import read_still
+from verletcli.images.image_files import read_still
 from verletcli.kit import Picture, Sprite, pairs
 
 pytestmark = pytest.mark.filterwarnings("error::verletcli.VerletWarning")

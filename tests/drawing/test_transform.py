@@ -9,13 +9,13 @@ from helpers import simulation
 from PIL import Image
 
 from verletcli import VerletError
+from verletcli.board.cutout_skins import printed_shapes
 from verletcli.drawing import shapes
-from verletcli.drawing.checking import checked
-from verletcli.drawing.kinds import KINDS, shape
 from verletcli.drawing.raster import Canvas
-from verletcli.drawing.shot import Shot
+from verletcli.drawing.shapes import KINDS, shape
 from verletcli.drawing.transform import Transform
-from verletcli.framework.cutouts.prints import printed_shapes
+from verletcli.drawing.validation import checked
+from verletcli.drawing.view import Shot
 from verletcli.kit import Cutout
 from verletcli.pointer.script import parse
 

@@ -8,9 +8,9 @@ import pytest
 from helpers import frame
 from PIL import Image
 
-from verletcli.drawing.checking import checked
 from verletcli.drawing.raster import Canvas
 from verletcli.drawing.shapes import Wash
+from verletcli.drawing.validation import checked
 from verletcli.kit import (
     Circle,
     Line,

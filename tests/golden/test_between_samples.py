@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from verletcli.sources.page.tab import Tab
+from verletcli.browser.tab import Tab
 
 pytestmark = pytest.mark.usefixtures("chromium")
 

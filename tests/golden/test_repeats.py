@@ -7,7 +7,7 @@ import pytest
 from helpers import decoded, edit
 from PIL import Image
 
-from verletcli.sources.page.tab import Tab
+from verletcli.browser.tab import Tab
 
 pytestmark = pytest.mark.usefixtures("chromium")
 

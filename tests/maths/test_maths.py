@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from verletcli.maths import geometry, portable
-from verletcli.maths.generator import Generator
+from verletcli.maths.random_numbers import Generator
 
 RANDOM = np.random.default_rng(1)
 

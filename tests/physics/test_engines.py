@@ -12,7 +12,7 @@ from helpers import BOARDS, ROOT, hashes, need, process
 from scenes import fingerprints
 
 import verletcli
-from verletcli.running import compiled
+from verletcli.support import compiled
 
 
 @pytest.fixture(autouse=True)
@@ -27,7 +27,7 @@ def test_the_version_says_which_is_running():
 
 @pytest.mark.slow
 def test_jumbles_of_every_kind():
-    command = [sys.executable, ROOT / "tests/support/scenes.py", "6", "10"]
+    command = [sys.executable, ROOT / "tests/utilities/scenes.py", "6", "10"]
     told = subprocess.check_output(
         command, text=True, env=os.environ | {"VERLETCLI_INTERPRET": "1"}
     )

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from verletcli.kit import Scene, Solid
-from verletcli.physics.kernels.heaps import SMALLEST_HEAP
+from verletcli.physics.kernels.narrowphase import SMALLEST_HEAP
 
 ACROSS, SIDE = 30, 20
 STEP_A_PICKLE = """

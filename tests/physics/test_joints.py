@@ -7,9 +7,9 @@ import pytest
 from scenes import floor, run
 
 from verletcli import VerletWarning
-from verletcli.framework.joint_art import joint_shapes
+from verletcli.board.joint_renderer import joint_shapes
 from verletcli.kit import Scene, Solid, chain
-from verletcli.physics.bodies.spots import Spot
+from verletcli.physics.body import Spot
 from verletcli.physics.joints import Joint
 
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from verletcli.kit import Mesh, chain, grid, ring
-from verletcli.physics.bodies.links import Order
-from verletcli.physics.bodies.neighbours import close_pairs, count_clusters
+from verletcli.physics.fluid import close_pairs, count_clusters
+from verletcli.physics.mesh import Order
 
 
 @pytest.mark.parametrize("substeps", [1, 4])

@@ -7,8 +7,8 @@ import pytest
 from scenes import DT, floor, run
 
 from verletcli.kit import Scene, Solid
-from verletcli.physics.bodies.solids import geometry_of
 from verletcli.physics.scene import wake_all
+from verletcli.physics.solid import geometry_of
 
 
 @pytest.mark.parametrize("hung", [False, True])

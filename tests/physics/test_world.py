@@ -3,7 +3,7 @@ import math
 import pytest
 
 from verletcli.kit import Solid, World
-from verletcli.physics.bodies.water import cap_share
+from verletcli.physics.water import cap_share
 
 DT = 1 / 60
 

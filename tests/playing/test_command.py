@@ -17,7 +17,7 @@ import aiohttp
 import pytest
 from helpers import processes_in
 
-from verletcli.playing.exporting import Export
+from verletcli.playing.export import Export
 
 
 @contextmanager

@@ -14,9 +14,9 @@ from helpers import ROOT, decoded, edit, frame, hashes, lines
 from playwright.sync_api import expect
 
 import verletcli
+from verletcli.playing.loop import Studio
 from verletcli.playing.server import serving
 from verletcli.playing.session import Session
-from verletcli.playing.studio import Studio
 
 expect.set_options(timeout=60_000)
 

@@ -9,7 +9,7 @@ import pytest
 from helpers import ROOT, edit, hashes, lines
 
 import verletcli
-from verletcli.playing.requests import Requests
+from verletcli.playing.loop import Requests
 from verletcli.playing.session import Session
 
 RELEASED = ROOT / "tests" / "released"

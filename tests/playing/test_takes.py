@@ -8,7 +8,7 @@ import pytest
 from helpers import BOARDS, hashes, snapshot
 
 import verletcli
-from verletcli.playing.requests import Requests
+from verletcli.playing.loop import Requests
 from verletcli.playing.session import Session
 
 

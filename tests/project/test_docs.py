@@ -17,8 +17,8 @@ import pytest
 from helpers import ROOT
 
 import verletcli
-from verletcli.api.measuring import MeasureOptions
-from verletcli.checks import limits
+from verletcli import limits
+from verletcli.api.measure import MeasureOptions
 from verletcli.drawing.colours import parse_colour
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -15,8 +15,7 @@ import verletcli
 from verletcli import kit
 from verletcli.options.meter import GateOptions, MeterOptions
 from verletcli.options.source import SourceOptions
-from verletcli.physics.bodies.reading import Reading
-from verletcli.physics.bodies.rows import Cell
+from verletcli.physics.body import Cell, Reading
 
 PUBLIC = [(module, name) for module in (verletcli, kit) for name in module.__all__]
 SECTION = re.compile(r"^(?:Args|Attributes):\n((?:(?: .*)?\n)*)", re.MULTILINE)

@@ -9,7 +9,7 @@ import pytest
 from helpers import save_animation, square_frames
 
 from verletcli.errors import VerletError
-from verletcli.files.staging import refuse_to_replace
+from verletcli.support.files import refuse_to_replace
 
 
 def test_files_are_told_apart_on_a_drive_that_numbers_them_all_zero(monkeypatch):

@@ -13,10 +13,10 @@ from helpers import ROOT, simulation
 
 import verletcli
 from verletcli import kit
-from verletcli.api.measuring import MeasureOptions
+from verletcli.api.measure import MeasureOptions
 from verletcli.cli.commands import cli
 from verletcli.options.audit import ScopeOptions
-from verletcli.physics.stepping.readings import Hit
+from verletcli.physics.queries import Hit
 
 RELEASED = ROOT / "tests" / "released"
 # Nothing in these was wrong, so no later release may change a bit of their state.

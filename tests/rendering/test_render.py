@@ -12,7 +12,7 @@ from helpers import SMALL, decoded, frame, lines, picture, process, save_animati
 
 import verletcli
 from verletcli import VerletError
-from verletcli.running.workers import ordered_map
+from verletcli.support.workers import ordered_map
 
 TINY = {"size": "160x100"}
 COMMAND = [sys.executable, "-m", "verletcli"]

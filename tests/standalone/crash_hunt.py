@@ -15,7 +15,7 @@ if __name__ == "__main__":
     subprocess.run(COMPILE, env=os.environ | {"VERLETCLI_CHECK_BOUNDS": "1"}, check=True)
     try:
         for script in ("scenes.py", "pictures.py"):
-            command = [sys.executable, ROOT / "tests/support" / script, sys.argv[1], "90"]
+            command = [sys.executable, ROOT / "tests/utilities" / script, sys.argv[1], "90"]
             subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
     finally:
         subprocess.run(COMPILE, check=True)

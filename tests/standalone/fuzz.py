@@ -11,7 +11,7 @@ import time
 import zlib
 from pathlib import Path
 
-sys.path.append(str(Path(__file__).resolve().parents[1] / "support"))
+sys.path.append(str(Path(__file__).resolve().parents[1] / "utilities"))
 
 from helpers import program
 from PIL import Image

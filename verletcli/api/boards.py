@@ -4,16 +4,16 @@ import re
 from pathlib import Path
 from typing import Any, Unpack
 
+from verletcli import values
+from verletcli.board.board import Board, parameters_of, summary_of
 from verletcli.boards.registry import BOARDS, built_in, source_file
-from verletcli.checks import values
-from verletcli.checks.values import PathLike
 from verletcli.drawing.colours import paints, to_hex
 from verletcli.errors import VerletError
-from verletcli.files.staging import write_file
-from verletcli.framework.board import Board, parameters_of, summary_of
 from verletcli.options.source import SourceOptions, check_options
 from verletcli.physics.scene import Scene
 from verletcli.sources.opening import open_board
+from verletcli.support.files import write_file
+from verletcli.values import PathLike
 
 BoardLike = PathLike | type[Board] | Scene
 

@@ -6,24 +6,52 @@ from fractions import Fraction
 
 import numpy as np
 
-from verletcli.auditing import verdicts
-from verletcli.auditing.changes import Change, Kind, Spells, visibly_changed
+from verletcli.auditing import findings
 from verletcli.auditing.clips import ClipWatch
-from verletcli.auditing.endless import watching_time
-from verletcli.auditing.essential import EssentialsStilled
-from verletcli.auditing.stills import Frame, clearest
-from verletcli.auditing.verdicts import Judged
-from verletcli.drawing.kinds import kind_of
-from verletcli.drawing.shapes import Shape
-from verletcli.drawing.shot import Shot
-from verletcli.framework.loading import blaming
+from verletcli.auditing.findings import Judged
+from verletcli.auditing.motion import Change, Kind, Spells, visibly_changed, watching_time
+from verletcli.auditing.pictures import Frame, clearest
+from verletcli.board.board import scenes_of
+from verletcli.board.loader import blaming
+from verletcli.board.overlay import memory_of, restore_state
+from verletcli.board.simulation import Simulation
+from verletcli.drawing.shapes import Shape, kind_of
+from verletcli.drawing.view import Shot
 from verletcli.images.pixels import bounds
-from verletcli.options.audit import ENDLESS, FLASHES, REDUCED_MOTION, Scope
+from verletcli.maths.portable import Floats
+from verletcli.options.audit import ENDLESS, FLASHES, REDUCED_MOTION, AuditScope
+from verletcli.physics.scene import Scene
 from verletcli.sources.board import BoardSource
-from verletcli.sources.simulation import Simulation
+
+# MERGED auditing.essential
+# Tells the motion that a board declares essential from any other that it has.
 
 
-def audit_board(source: BoardSource, scope: Scope, jobs: int | None) -> list[Judged]:
+class EssentialsStilled(Simulation):
+    """A run whose essential scenes are put back after each step, so only other things move."""
+
+    def run_to(self, step: int) -> None:
+        while self.steps < step:
+            before = [(scene, _state_of(scene)) for scene in scenes_of(self.board)]
+            memories = [(each, memory_of(each)) for each in self.board._overlays]
+            super().run_to(self.steps + 1)
+            for scene, state in before:
+                if scene.essential:
+                    scene.restore(state)
+            # A graph or a trail only shows that motion.
+            for overlay, memory in memories:
+                restore_state(overlay, memory)
+
+
+def _state_of(scene: Scene) -> list[Floats]:
+    return [np.array(array) for array in scene.state()]
+
+
+# MERGED auditing.boards
+# Audits a board. Its shapes tell what moves from what only changes colour.
+
+
+def audit_board(source: BoardSource, scope: AuditScope, jobs: int | None) -> list[Judged]:
     duration = watching_time(scope.duration, source.script_end, source.duration)
     source.check_time(duration)
     judged = []
@@ -34,24 +62,26 @@ def audit_board(source: BoardSource, scope: Scope, jobs: int | None) -> list[Jud
             options = source.options.changed(reduced_motion=True)
             calmed = BoardSource(source.name, source.found.afresh(), options)
             other = _watched(calmed, scope, duration, jobs).flashes(duration, is_cut_off=True)
-            flashes = verdicts.worse(flashes, other, verdicts.WHEN_REDUCED)
+            flashes = findings.worse(flashes, other, findings.WHEN_REDUCED)
         judged += [flashes, watch.endless(duration, is_cut_off=True)]
     if REDUCED_MOTION in scope.only:
         judged.append(_reduced_motion(source, scope, duration))
     return judged
 
 
-def _reduced_motion(source: BoardSource, scope: Scope, duration: Fraction) -> Judged:
+def _reduced_motion(source: BoardSource, scope: AuditScope, duration: Fraction) -> Judged:
     reduced = _motion(source, scope, duration, is_reduced=True)
     usual = _motion(source, scope, duration, is_reduced=False)
-    whole = verdicts.reduced_motion(reduced, usual, {})
+    whole = findings.reduced_motion(reduced, usual, {})
     if whole.check.status == "pass":
         return whole
     others = _motion(source, scope, duration, is_reduced=True, runner=EssentialsStilled)
-    return verdicts.allowing_essential(whole, verdicts.reduced_motion(others, usual, {}))
+    return findings.allowing_essential(whole, findings.reduced_motion(others, usual, {}))
 
 
-def _watched(source: BoardSource, scope: Scope, duration: Fraction, jobs: int | None) -> ClipWatch:
+def _watched(
+    source: BoardSource, scope: AuditScope, duration: Fraction, jobs: int | None
+) -> ClipWatch:
     watch, dt = ClipWatch(scope, source.script_end), source.options.dt
     times = [step * dt for step in range(duration // dt + 1)]
     with closing(source.frames(times, jobs)) as frames:
@@ -62,7 +92,7 @@ def _watched(source: BoardSource, scope: Scope, duration: Fraction, jobs: int | 
 
 def _motion(
     source: BoardSource,
-    scope: Scope,
+    scope: AuditScope,
     duration: Fraction,
     is_reduced: bool,
     runner: type[Simulation] = Simulation,

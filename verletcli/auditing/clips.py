@@ -7,21 +7,20 @@ from copy import deepcopy
 from fractions import Fraction
 from itertools import count, takewhile
 
-from verletcli.auditing import verdicts
-from verletcli.auditing.changes import Change, Spell, visibly_changed
-from verletcli.auditing.endless import LONGEST, Stint
+from verletcli import limits
+from verletcli.auditing import findings
+from verletcli.auditing.findings import MOST_FINDINGS, Judged
 from verletcli.auditing.flashes import Flashing, FlashWatch
-from verletcli.auditing.stills import BestStill, Frame, Still, clearest
-from verletcli.auditing.verdicts import MOST_FINDINGS, Judged
-from verletcli.checks import limits
+from verletcli.auditing.motion import LONGEST, Change, Spell, Stint, visibly_changed
+from verletcli.auditing.pictures import BestStill, Frame, Still, clearest
 from verletcli.drawing.colours import BLACK
 from verletcli.errors import VerletError
 from verletcli.images.pixels import Pixels, bounds, flatten, keep_freed_frames
-from verletcli.options.audit import ENDLESS, FLASHES, Scope
+from verletcli.options.audit import ENDLESS, FLASHES, AuditScope
 from verletcli.options.source import Options
-from verletcli.sources.base import on_background
 from verletcli.sources.file import FileSource
 from verletcli.sources.frames import frame_pixels
+from verletcli.sources.source import on_background
 
 Timed = Generator[tuple[Fraction, Pixels], None, None]
 
@@ -33,7 +32,10 @@ class ClipWatch:
     """`length` is that of a file, whose later plays are watched too."""
 
     def __init__(
-        self, scope: Scope, untouched_from: Fraction = Fraction(0), length: Fraction | None = None
+        self,
+        scope: AuditScope,
+        untouched_from: Fraction = Fraction(0),
+        length: Fraction | None = None,
     ) -> None:
         self._scope, self._flashes, self._stint = scope, FlashWatch(), Stint(untouched_from)
         self._length = length
@@ -70,8 +72,8 @@ class ClipWatch:
                 if any(_is_within(episode, known) for known in episodes):
                     continue
             episodes[episode] = self._flash_stills[index].still
-        pictured = {verdicts.of_flashing(episode): still for episode, still in episodes.items()}
-        return self._completed(verdicts.flashes(pictured, watched, is_cut_off and watched < 1))
+        pictured = {findings.of_flashing(episode): still for episode, still in episodes.items()}
+        return self._completed(findings.flashes(pictured, watched, is_cut_off and watched < 1))
 
     def endless(
         self, watched: Fraction, is_cut_off: bool, repeats_until: Fraction | None = Fraction(0)
@@ -82,11 +84,11 @@ class ClipWatch:
             spells = self._stint.spells
         is_short = is_cut_off and watched <= self._stint.start + LONGEST
         cut_short_at = watched if is_short else None
-        return self._completed(verdicts.endless(spells, {}, loops=loops, cut_short_at=cut_short_at))
+        return self._completed(findings.endless(spells, {}, loops=loops, cut_short_at=cut_short_at))
 
     def _completed(self, judged: Judged) -> Judged:
         if self._scope.is_pictured and self._latest and None in judged.stills.values():
-            return verdicts.completed(judged, self._latest.still)
+            return findings.completed(judged, self._latest.still)
         return judged
 
     def _may_be_listed(self, index: int) -> bool:
@@ -106,7 +108,7 @@ def _is_within(episode: Flashing, known: Flashing) -> bool:
     return is_as_bad and known.start <= episode.start and episode.end <= known.end
 
 
-def audit_file(source: FileSource, scope: Scope, jobs: int | None) -> list[Judged]:
+def audit_file(source: FileSource, scope: AuditScope, jobs: int | None) -> list[Judged]:
     if scope.fps:
         source.play_at(scope.fps)
     if not source.timed and len(source.starts) > 1:
@@ -129,7 +131,7 @@ def audit_file(source: FileSource, scope: Scope, jobs: int | None) -> list[Judge
     return _on_each_background(timed(), source.options, ClipWatch(scope, length=length), judge)
 
 
-def audit_frames(frames: Iterable[object], options: Options, scope: Scope) -> list[Judged]:
+def audit_frames(frames: Iterable[object], options: Options, scope: AuditScope) -> list[Judged]:
     if not scope.fps:
         raise VerletError("frames have no timing, so give their rate as fps")
 
@@ -158,10 +160,10 @@ def _on_each_background(
     if not on_black:
         return judge(watch)
     pairs = zip(judge(watch), judge(on_black), strict=True)
-    return [verdicts.worse(*pair, "on a black background") for pair in pairs]
+    return [findings.worse(*pair, "on a black background") for pair in pairs]
 
 
-def _timed(frames: Iterable[object], scope: Scope) -> Timed:
+def _timed(frames: Iterable[object], scope: AuditScope) -> Timed:
     shape = None
     for number, frame in enumerate(frames):
         limits.refuse_over(number + 1, limits.FRAMES, "frames", "give a duration")

@@ -1,10 +1,20 @@
 """What an audit found."""
 
 import json
-from dataclasses import asdict, dataclass
-from typing import Any, Literal
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, replace
+from fractions import Fraction
+from typing import Any, Literal, NamedTuple
 
-from verletcli.checks.values import show
+from verletcli.auditing.flashes import Flashing
+from verletcli.auditing.motion import Spell, Spells
+from verletcli.auditing.pictures import Still
+from verletcli.options.audit import ENDLESS, FLASHES, REDUCED_MOTION
+from verletcli.values import Box, show
+
+# MERGED auditing.findings
+# What an audit found.
+
 
 Status = Literal["pass", "fail", "review", "not applicable"]
 
@@ -85,3 +95,165 @@ class Audit:
         parts = {"source": self.source, "checks": checks, "ok": self.ok}
         plain: dict[str, Any] = json.loads(json.dumps(parts))
         return plain
+
+
+# MERGED auditing.verdicts
+# Puts what was seen into words, as findings and checks.
+
+
+MOST_FINDINGS = 20
+WHEN_REDUCED = "with reduced motion preferred"
+
+_UNCHECKED = "some of it could not be checked"
+_BEST_TO_WORST = ("not applicable", "pass", "review", "fail")
+_VERBS = {
+    "moves": "moves",
+    "blurs": "blurs or sharpens",
+    "fades": "fades or changes colour",
+    "replaced": "has its content replaced",
+    "redrawn": "is redrawn",
+}
+
+
+# Findings in order, each with its picture if one was taken.
+Pictured = Mapping[Finding, Still | None]
+
+
+class Judged(NamedTuple):
+    check: Check
+    stills: Pictured
+
+
+def finding(
+    status: Status,
+    message: str,
+    span: tuple[Fraction, Fraction],
+    box: Box | None = None,
+    element: str | None = None,
+) -> Finding:
+    start, end = (round(float(time), 3) for time in span)
+    place = (box.x, box.y, box.width, box.height) if box else None
+    return Finding(status=status, message=message, start=start, end=end, box=place, element=element)
+
+
+def of_flashing(episode: Flashing, element: str | None = None, is_sure: bool = True) -> Finding:
+    red = "red " if episode.kind == "red" else ""
+    message = (
+        f"flashes {red}{show(episode.rate)} times in a second, "
+        f"over {100 * episode.share:.1f}% of a 341x256 window"
+    )
+    if episode.is_scaled:
+        message += " if it fills a 1024x768 screen"
+    status: Status = "fail" if is_sure and not episode.is_scaled else "review"
+    span = episode.start, episode.end
+    return finding(status, message, span, episode.box, element)
+
+
+def unseen(message: str, watched: Fraction) -> Finding:
+    return finding("review", message, (Fraction(0), watched))
+
+
+def flashes(findings: Pictured, watched: Fraction, is_cut_short: bool) -> Judged:
+    if is_cut_short:
+        findings = {**findings, unseen("under a second was seen", watched): None}
+    return _judged(
+        FLASHES,
+        findings,
+        passed=f"no flashing over the thresholds in {show(round(float(watched), 2))} s",
+        failed="it flashes more than three times in a second, over a large area",
+        review="it may flash over a large area, or some of it could not be checked",
+    )
+
+
+def endless(
+    spells: Iterable[Spell],
+    doubts: Pictured,
+    *,
+    loops: bool = False,
+    cut_short_at: Fraction | None = None,
+) -> Judged:
+    """`cut_short_at` is when the watching stopped, if that was before 5 s had passed."""
+    by_element: dict[str | None, Spell] = {}
+    for spell in sorted(spells, key=lambda spell: spell.first.kind != "moves"):
+        by_element.setdefault(spell.first.element, spell)
+    findings = {}
+    for element, spell in by_element.items():
+        verb = _VERBS[spell.first.kind] if element else "changes"
+        span = spell.first.time, spell.last.time
+        findings[finding("review", verb, span, spell.box, element)] = spell.still
+    what = "motion loops past 5 s" if loops else "motion goes on past 5 s"
+    if cut_short_at is not None and not loops:
+        what = "motion outlasts this short run"
+    if all(spell.first.kind == "replaced" for spell in by_element.values()):
+        what = "content updates by itself"
+    if cut_short_at is not None and not findings:
+        doubts = {**doubts, unseen("no more than 5 s were seen", cut_short_at): None}
+    return _judged(
+        ENDLESS,
+        {**findings, **doubts},
+        passed="nothing goes on by itself past 5 s",
+        review=f"{what}, so check that it can be paused" if findings else _UNCHECKED,
+    )
+
+
+def reduced_motion(reduced: Spells, usual: Spells, doubts: Pictured) -> Judged:
+    findings = {}
+    for spell in reduced:
+        if (onset := spell.onset) and onset.kind != "fades":
+            verb = _VERBS[onset.kind] + (" with the scroll" if onset.with_scroll else "")
+            status: Status = "fail" if onset.kind in ("moves", "blurs") else "review"
+            span = onset.time, spell.last.time
+            findings[finding(status, verb, span, spell.box, onset.element)] = spell.still
+    moved = any(spell.onset and spell.onset.kind != "fades" for spell in usual)
+    return _judged(
+        REDUCED_MOTION,
+        {**findings, **doubts},
+        passed="it moves without the preference, and not with it"
+        if moved
+        else "nothing moves, with the preference or without it",
+        failed="it still moves with the preference on",
+        review="with the preference on, there are changes that may be motion"
+        if findings
+        else _UNCHECKED,
+    )
+
+
+def allowing_essential(whole: Judged, rest: Judged) -> Judged:
+    """Of a board's reduced motion. `rest` is the same check with its essential scenes stilled."""
+    if rest.check.status in ("fail", whole.check.status):
+        return rest
+    declared = {replace(found, status="review"): still for found, still in whole.stills.items()}
+    return _judged(
+        REDUCED_MOTION,
+        {**declared, **rest.stills},
+        passed="",
+        review="it still moves with the preference on, because the board declares that motion "
+        "essential, so check that it is",
+    )
+
+
+def completed(judged: Judged, still: Still | None) -> Judged:
+    """Gives that picture to each finding that has none of its own."""
+    return judged._replace(stills={found: own or still for found, own in judged.stills.items()})
+
+
+def worse(usual: Judged, other: Judged, condition: str) -> Judged:
+    """Of one check made twice. `condition` says how the other run differed."""
+    if _BEST_TO_WORST.index(other.check.status) <= _BEST_TO_WORST.index(usual.check.status):
+        return usual
+    return other._replace(check=replace(other.check, message=f"{condition}, {other.check.message}"))
+
+
+def not_applicable(name: str, reason: str) -> Check:
+    return Check(name=name, status="not applicable", message=reason)
+
+
+def _judged(name: str, findings: Pictured, *, passed: str, review: str, failed: str = "") -> Judged:
+    ranked = sorted(findings, key=lambda found: found.status != "fail")
+    status = ranked[0].status if ranked else "pass"
+    message = {"pass": passed, "review": review, "fail": failed}[status]
+    if len(ranked) > MOST_FINDINGS:
+        message += f" (the first {MOST_FINDINGS} of {len(ranked)} findings)"
+    listed = tuple(ranked[:MOST_FINDINGS])
+    check = Check(name=name, status=status, message=message, findings=listed)
+    return Judged(check, {found: findings[found] for found in listed})

@@ -1,14 +1,16 @@
 """An audit's report: one HTML page. It has only still pictures, so nothing in it can flash."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from verletcli.auditing.findings import Audit, Finding
-from verletcli.auditing.stills import Still
-from verletcli.auditing.verdicts import Judged
+from verletcli.auditing.findings import Audit, Finding, Judged
+from verletcli.auditing.pictures import Still
 from verletcli.errors import VerletError
-from verletcli.webpages.filling import data_url, filled
+from verletcli.support.reports import JUnitCase, JUnitStatus, data_url, filled
+
+# MERGED auditing.report
+# An audit's report: one HTML page. It has only still pictures, so nothing in it can flash.
 
 
 class Picture(NamedTuple):
@@ -48,3 +50,24 @@ def report(
 ) -> str:
     counts = Counter(check.status for audit, _ in audits for check in audit.checks.values())
     return filled("audit.html", audits=audits, errors=errors, warnings=warnings, counts=counts)
+
+
+# MERGED auditing.junit
+# An audit's checks as JUnit test cases.
+
+
+def cases_for(name: str, audit: Audit | VerletError) -> Iterator[JUnitCase]:
+    """A review is skipped, unless it is to fail, since no machine has passed it."""
+    if isinstance(audit, VerletError):
+        yield JUnitCase(name, "audit", "error", str(audit))
+        return
+    outcomes: dict[str, JUnitStatus] = {
+        "pass": "passed",
+        "fail": "failed",
+        "review": "failed" if audit.fail_on == "review" else "skipped",
+        "not applicable": "skipped",
+    }
+    for check in audit.checks.values():
+        message = f"{check.status}; {check.message}"
+        details = "\n".join(map(str, check.findings))
+        yield JUnitCase(audit.source, check.name, outcomes[check.status], message, details)

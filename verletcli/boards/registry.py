@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from verletcli.errors import unknown
 
 if TYPE_CHECKING:
-    from verletcli.framework.board import Board
+    from verletcli.board.board import Board
 
 
 class Figures(NamedTuple):

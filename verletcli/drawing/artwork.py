@@ -1,6 +1,7 @@
 """The inked part of a picture, without its margins or its paper, at any scale."""
 
 import math
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -10,9 +11,16 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from verletcli.errors import VerletError
+from verletcli.images.image_files import read_still, svg_at
 from verletcli.images.pixels import Pixels, bounds
-from verletcli.images.stills import read_still, svg_at
+from verletcli.maths.geometry import pairs
+from verletcli.maths.polygons import HalfPlane
+from verletcli.maths.portable import Floats
 from verletcli.maths.regions import Bitmap, labelled, widened
+
+# MERGED drawing.artwork
+# The inked part of a picture, without its margins or its paper, at any scale.
+
 
 RGB = tuple[int, int, int]
 
@@ -130,3 +138,44 @@ def _bare_paper(
     for _ in range(_STAIN):
         is_paper = widened(is_paper) & is_stained
     return is_paper
+
+
+# MERGED drawing.stencil
+# Which piece of a picture a `Scrap` shows.
+
+
+@dataclass(frozen=True)
+class Stencil:
+    """It is measured in the cells in which the artwork was traced, and is small enough to send."""
+
+    artwork: Artwork
+    # Cells to a pixel of the picture.
+    scale: float
+    # For each part in it that must be seen, the darkest and the lightest of its usual colours.
+    tones: tuple[tuple[RGB, RGB], ...]
+    left: int = 0
+    top: int = 0
+    width: int = 0
+    height: int = 0
+    # A bit for each cell of that box. The mask only keeps other pieces out, so its coarse edge
+    # lies in clear space, or beyond one of the cuts.
+    bits: bytes = field(default=b"", repr=False)
+    cuts: tuple[HalfPlane, ...] = ()
+
+    @property
+    def mask(self) -> Bitmap:
+        cells = np.unpackbits(np.frombuffer(self.bits, np.uint8), count=self.width * self.height)
+        return cells.reshape(self.height, self.width).astype(bool)
+
+    @property
+    def corners(self) -> Floats:
+        """Of its box, as a grid of two rows."""
+        return pairs([self.left, self.left + self.width], [[self.top], [self.top + self.height]])
+
+    def narrowed(self, mask: Bitmap) -> "Stencil":
+        """To the true cells of a `mask` that starts at its own top left."""
+        x, y, width, height = bounds(mask) or (0, 0, 1, 1)
+        bits = np.packbits(mask[y : y + height, x : x + width]).tobytes()
+        return replace(
+            self, left=self.left + x, top=self.top + y, width=width, height=height, bits=bits
+        )

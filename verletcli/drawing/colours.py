@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from PIL import ImageColor
 
-from verletcli.checks import values
+from verletcli import values
 from verletcli.errors import VerletError, quoted, unknown
-from verletcli.images.modern_colours import modern_colour
+from verletcli.images.css_colours import modern_colour
 from verletcli.images.pixels import RGBA
 
 Colour = RGBA

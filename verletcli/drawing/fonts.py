@@ -1,9 +1,17 @@
 """How a board names a font."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
+from typing import NamedTuple
 
-from verletcli.checks.values import exact
-from verletcli.errors import VerletError, quoted
+from verletcli.errors import VerletError, named_characters, notice, quoted
+from verletcli.values import exact
+
+# MERGED drawing.fonts
+# How a board names a font.
+
 
 # The built-in font's advance, as a share of its size.
 ADVANCE = 0.612
@@ -45,3 +53,75 @@ def key_of(font: Path | Font | None) -> FontKey | None:
         return str(file), file.stat().st_mtime_ns, tuple(axes.items())
     except OSError as error:
         raise VerletError(f"cannot read the font {file}: {error.strerror}") from None
+
+
+# MERGED drawing.clusters
+# Shaped text, as data.
+
+
+class Glyph(NamedTuple):
+    """A font's glyph, with its origin in ems from the centre of its cluster."""
+
+    font: FontKey
+    number: int
+    x: float
+    y: float
+
+
+Ink = tuple[Glyph, ...]
+
+
+class Cluster:
+    """What cannot be parted: a letter with its marks, a ligature or a conjunct.
+
+    Its centre is half-way along its advance, and half-way up its line.
+    """
+
+    def __init__(self, text: str, ink: Ink) -> None:
+        self.text, self._ink = text, ink
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Cluster) and self._ink == other._ink
+
+
+class Slot(NamedTuple):
+    """A cluster in its line."""
+
+    cluster: Cluster
+    # The number of its first character.
+    start: int
+    # In ems.
+    advance: float
+
+
+def ink_of(cluster: Cluster) -> Ink:
+    """The glyphs that draw anything."""
+    return cluster._ink
+
+
+# MERGED drawing.missing
+# Warns of characters that no font has.
+
+
+# The characters so far, by the remedy that is offered for them.
+_gathered: ContextVar[dict[str, set[str]] | None] = ContextVar("gathered", default=None)
+
+
+def notice_missing(characters: str, remedy: str) -> None:
+    if (gathered := _gathered.get()) is None:
+        notice(f"the font has no {named_characters(characters)}; {remedy}")
+    else:
+        gathered.setdefault(remedy, set()).update(characters)
+
+
+@contextmanager
+def missing_named_once() -> Iterator[None]:
+    """A board may set the same text many times over, as it tries what fits."""
+    gathered: dict[str, set[str]] = {}
+    token = _gathered.set(gathered)
+    try:
+        yield
+    finally:
+        _gathered.reset(token)
+        for remedy, characters in gathered.items():
+            notice_missing("".join(sorted(characters)), remedy)

@@ -11,13 +11,22 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from verletcli.checks.values import Size
+from verletcli.drawing.blending import Texels, between, faded, lay_over, texels_of
 from verletcli.drawing.colours import Colour, shade
-from verletcli.drawing.shapes import Liquid
-from verletcli.drawing.texels import Texels, between, faded, lay_over, texels_of
+from verletcli.drawing.fill import FULL, coverage
+from verletcli.drawing.shapes import Liquid, Wash
 from verletcli.drawing.view import FINE, View
+from verletcli.maths.geometry import rolled
 from verletcli.maths.portable import Floats, exp, hypot, spread
-from verletcli.running.compiled import compiled
+from verletcli.support.compiled import compiled
+from verletcli.values import Size
+
+# MERGED drawing.liquid
+# Paints particles as a liquid.
+#
+# Their bumps are added up on a grid whose cells are a share of a bump's width, and the surface and
+# its lighting are found there. So the cost hardly depends on how many there are, or how large.
+
 
 Singles = NDArray[np.float32]
 
@@ -219,3 +228,22 @@ def _stepped(share: Floats, steps: int) -> Floats:
 def _blend(first: Colour | Floats, second: Colour, share: Floats) -> Floats:
     start = np.asarray(first, dtype=np.float64)
     return start + (np.asarray(second, dtype=np.float64) - start) * share[..., None]
+
+
+# MERGED drawing.water
+# Paints a `Wash`: a body of water with a vertical gradient.
+
+
+def paint_wash(frame: Image.Image, shape: Wash, view: View) -> None:
+    if not (box := view.box_around(view.fine(shape.corners))):
+        return
+    left, top, right, bottom = box
+    corners = view.enlarged(shape.corners) / FINE
+    # The ramp spans the frame rather than the polygon, so that it holds still under waves.
+    ramp = shape.top + np.subtract(shape.bottom, shape.top) * spread(0, 1, view.size[1])[:, None]
+    for start, end in view.bands(top, bottom):
+        cover = coverage(corners, rolled(corners, 1), (left, start, right, end)).view(np.uint16)
+        rows = (ramp[start:end] + 0.5).astype(np.uint8)
+        opacity = cover * rows[:, 3:].astype(np.uint16) // FULL
+        colour = Image.fromarray(rows[:, None]).resize(cover.shape[::-1], Image.Resampling.NEAREST)
+        frame.paste(colour, (left, start), Image.fromarray(opacity.astype(np.uint8)))

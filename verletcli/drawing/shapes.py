@@ -4,27 +4,99 @@ Most shapes stand for one figure or for many: give a position or an array of the
 colour or one for each. One shape with many figures is much quicker than many shapes.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
+from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from verletcli.drawing.clusters import Cluster
 from verletcli.drawing.colours import Colour
-from verletcli.drawing.fonts import Font
-from verletcli.drawing.kinds import shape
+from verletcli.drawing.fonts import Cluster, Font
+from verletcli.errors import VerletError
 
 if TYPE_CHECKING:
-    from verletcli.drawing.stencil import Stencil
+    from verletcli.drawing.artwork import Stencil
+
+
+# MERGED drawing.kinds
+# What is declared of each kind of shape: how it is drawn and checked, and what its fields are.
+
+
+Declared = TypeVar("Declared", bound=type)
+Names = tuple[str, ...]
+
+
+class Kind(NamedTuple):
+    """Functions are named as "module.function", so that a board loads only those that it uses."""
+
+    # One of these draws it. An outliner adds its discs, bars and polygons to those of the shapes
+    # beside it, which are filled together. A painter paints its pixels.
+    outliner: str = ""
+    painter: str = ""
+    # Takes a user's shape, and returns the shape to draw or raises.
+    check: str = ""
+    # Each field is in one of the rest. To the audit, a change of geometry is motion, a change of
+    # colours or light is a fade, and any other change makes it a different thing.
+    geometry: Names = ()
+    colours: Names = ()
+    light: Names = ()
+    text: Names = ()
+    files: Names = ()
+    content: Names = ()
+
+
+KINDS: dict[type, Kind] = {}
+
+
+def shape(
+    *, outliner: str = "", painter: str = "", check: str = "", **roles: str
+) -> Callable[[Declared], Declared]:
+    """Declares a NamedTuple as a shape. Each of the `roles` lists fields, with spaces between."""
+
+    def declare(declared: Declared) -> Declared:
+        fields = {role: tuple(names.split()) for role, names in roles.items()}
+        listed = [name for names in fields.values() for name in names]
+        if sorted(listed) != sorted(declared.__annotations__):
+            raise TypeError(f"each field of {declared.__name__} must have exactly one role")
+        if bool(outliner) == bool(painter):
+            raise TypeError(f"{declared.__name__} needs either an outliner or a painter")
+        KINDS[declared] = Kind(outliner, painter, check, **fields)
+        return declared
+
+    return declare
+
+
+def kind_of(value: object) -> Kind:
+    # A user's subclass of a shape is drawn as that shape.
+    for base in type(value).__mro__:
+        if base in KINDS:
+            return KINDS[base]
+    raise VerletError(f"shapes() must give shapes, not {type(value).__name__}")
+
+
+@cache
+def function_named(name: str) -> Callable[..., Any]:
+    module, function = name.split(".")
+    found: Callable[..., Any] = getattr(import_module(f"verletcli.drawing.{module}"), function)
+    return found
+
+
+# MERGED drawing.shapes
+# What a board draws, as plain data in field units. Later shapes cover earlier ones.
+#
+# Most shapes stand for one figure or for many: give a position or an array of them, and one
+# colour or one for each. One shape with many figures is much quicker than many shapes.
+
 
 Colours = Colour | Sequence[Colour] | NDArray[np.uint8]
 
 
 @shape(
-    outliner="figures.add_circle",
-    check="checking.check_outlined",
+    outliner="fill.add_circle",
+    check="validation.check_outlined",
     colours="colour",
     geometry="centre radius",
 )
@@ -44,8 +116,8 @@ class Circle(NamedTuple):
 
 
 @shape(
-    outliner="figures.add_line",
-    check="checking.check_outlined",
+    outliner="fill.add_line",
+    check="validation.check_outlined",
     colours="colour",
     geometry="start end width round_ends",
 )
@@ -69,8 +141,8 @@ class Line(NamedTuple):
 
 
 @shape(
-    outliner="figures.add_arrow",
-    check="checking.check_outlined",
+    outliner="fill.add_arrow",
+    check="validation.check_outlined",
     colours="colour",
     geometry="start end width",
 )
@@ -92,8 +164,8 @@ class Arrow(NamedTuple):
 
 
 @shape(
-    outliner="figures.add_stroke",
-    check="checking.check_outlined",
+    outliner="fill.add_stroke",
+    check="validation.check_outlined",
     colours="colour",
     geometry="points width closed",
 )
@@ -115,8 +187,8 @@ class Stroke(NamedTuple):
 
 
 @shape(
-    outliner="figures.add_polygon",
-    check="checking.check_outlined",
+    outliner="fill.add_polygon",
+    check="validation.check_outlined",
     colours="colour",
     geometry="corners",
 )
@@ -136,7 +208,7 @@ class Polygon(NamedTuple):
 
 @shape(
     painter="glyphs.paint_label",
-    check="checking.check_label",
+    check="validation.check_label",
     colours="colour",
     geometry="at size align",
     text="text",
@@ -166,7 +238,7 @@ class Label(NamedTuple):
 
 @shape(
     painter="glyphs.paint_glyphs",
-    check="checking.check_glyphs",
+    check="validation.check_glyphs",
     colours="colour",
     geometry="centres size angles",
     text="text",
@@ -198,7 +270,7 @@ class Glyphs(NamedTuple):
 
 @shape(
     painter="sprites.paint_sprite",
-    check="checking.check_sprite",
+    check="validation.check_sprite",
     geometry="centre size angle",
     files="file",
 )
@@ -222,7 +294,7 @@ class Sprite(NamedTuple):
     angle: ArrayLike = 0.0
 
 
-@shape(painter="water.paint_wash", colours="top bottom", geometry="corners")
+@shape(painter="liquid.paint_wash", colours="top bottom", geometry="corners")
 class Wash(NamedTuple):
     """A large see-through polygon with a vertical gradient, such as a body of water.
 
@@ -261,8 +333,8 @@ class Liquid(NamedTuple):
 
 
 @shape(
-    painter="patches.paint_sheet",
-    check="checking.check_sheet",
+    painter="textures.paint_sheet",
+    check="validation.check_sheet",
     colours="pattern",
     geometry="grid",
     light="light",
@@ -287,8 +359,8 @@ class Sheet(NamedTuple):
 
 
 @shape(
-    painter="picture.paint_picture",
-    check="checking.check_picture",
+    painter="textures.paint_picture",
+    check="validation.check_picture",
     colours="backing",
     geometry="grid aspect",
     light="light",
@@ -320,7 +392,7 @@ class Picture(NamedTuple):
     cells: ArrayLike | None = None
 
 
-@shape(painter="scraps.paint_scrap", geometry="grid size", files="file", content="stencil")
+@shape(painter="sprites.paint_scrap", geometry="grid size", files="file", content="stencil")
 class Scrap(NamedTuple):
     """A piece of a picture, which a scene draws for each body that a `Cutout` made.
 

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from verletcli.checks import limits
-from verletcli.checks.values import Size
+from verletcli import limits
 from verletcli.drawing.colours import resolve
 from verletcli.drawing.fonts import ADVANCE
 from verletcli.drawing.raster import Canvas
 from verletcli.drawing.shapes import Label
 from verletcli.images.pixels import Pixels
+from verletcli.values import Size
 
 _GUTTER = 6
 

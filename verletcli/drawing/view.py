@@ -1,16 +1,33 @@
 """How the world maps to pixels."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from verletcli.checks.values import Size
-from verletcli.drawing.shapes import Colours
+from verletcli.drawing.shapes import Colours, Shape
 from verletcli.drawing.transform import IDENTITY, Transform
 from verletcli.errors import VerletError, quoted
 from verletcli.maths.portable import Floats
+from verletcli.values import Size
+
+# MERGED drawing.shot
+# All that is drawn in one frame.
+
+
+class Shot(NamedTuple):
+    shapes: Sequence[Shape]
+    # From the world, in which the shapes lie, to the field.
+    transform: Transform = IDENTITY
+    # These lie in the field, over the rest, and stay put whatever the transform is.
+    overlays: Sequence[Shape] = ()
+
+
+# MERGED drawing.view
+# How the world maps to pixels.
+
 
 # To smooth edges, a pixel is divided into this many fine ones each way.
 FINE = 4

@@ -14,13 +14,12 @@ from typing import Any, NamedTuple
 
 from verletcli.drawing.colours import CLEAR
 from verletcli.errors import VerletError
-from verletcli.files.staging import LOCK_FILE, SCRATCH_FILES, locked, writing
-from verletcli.files.text import read_text
-from verletcli.golden.pictures import Album, read_pictures, write_pictures
-from verletcli.golden.record import Record
+from verletcli.golden.record import PictureStore, Record, read_pictures, write_pictures
 from verletcli.images.pixels import Pixels
-from verletcli.maths.digest import digest, file_digest
-from verletcli.options.declaring import FILE, PAGE
+from verletcli.options.declarations import FILE, PAGE
+from verletcli.support.files import LOCK_FILE, SCRATCH_FILES, locked, writing
+from verletcli.support.hashing import digest, file_digest
+from verletcli.support.text import read_text
 
 FORMAT = 4
 RECORD_FILE, PICTURES_FILE = "record.json", "frames.png"
@@ -87,7 +86,7 @@ def load_baseline(folder: Path) -> Baseline:
         raise VerletError(f"{file} is damaged: it is not a whole record") from None
 
 
-def store_baseline(folder: Path, record: Record, album: Album) -> None:
+def store_baseline(folder: Path, record: Record, album: PictureStore) -> None:
     """The caller holds the golden folder's lock."""
     with writing(folder):
         _settle(folder)

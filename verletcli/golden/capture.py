@@ -2,37 +2,52 @@
 
 import json
 import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
-from verletcli.checks import limits
-from verletcli.checks.values import show
+import numpy as np
+
+from verletcli import limits
+from verletcli.board.simulation import Simulation
 from verletcli.drawing.transform import Transform
-from verletcli.errors import notice
-from verletcli.files.text import composed
+from verletcli.errors import VerletError, notice
 from verletcli.golden.cases import Case
-from verletcli.golden.pictures import Album, as_seen, pixel_hash, without_unsteady
-from verletcli.golden.record import Frame, Record
+from verletcli.golden.record import (
+    Frame,
+    PictureStore,
+    Record,
+    as_seen,
+    packed_mask,
+    pixel_hash,
+    without_unsteady,
+)
 from verletcli.golden.trajectories import Recorder
-from verletcli.images.pixels import Pixels
+from verletcli.images.pixels import Mask, Pixels, bounds, packed
 from verletcli.meter.meter import Meter
-from verletcli.meter.window import every_time, sample_times
-from verletcli.options.declaring import PAGE
-from verletcli.options.meter import Settings, split_settings
-from verletcli.options.render import Request
+from verletcli.meter.sampling import every_time, sample_times
+from verletcli.options.declarations import PAGE
+from verletcli.options.meter import MeterSettings, split_settings
+from verletcli.options.render import RenderRequest
 from verletcli.options.source import check_options
 from verletcli.pointer.commands import Wait, written
-from verletcli.sources.base import Source
 from verletcli.sources.board import BoardSource
 from verletcli.sources.opening import open_source
-from verletcli.sources.simulation import Simulation
+from verletcli.sources.source import Source
+from verletcli.support.text import composed
+from verletcli.values import show
 from verletcli.version import VERSION
 
 if TYPE_CHECKING:
-    from verletcli.sources.page.source import PageSource
+    from verletcli.sources.page import PageSource
+
+
+# MERGED golden.capture
+# Runs a case over its window of time, and records what it gave.
+
 
 _NOT_FIGURES = ("source", "per_gap", "gates")
 _WINDOW_INPUTS = ("start", "duration", "frames", "gap", "script")
@@ -42,7 +57,7 @@ _PAGE_AFTERMATH = 5
 _LATE_GAP = Fraction(1)
 
 
-class Run(NamedTuple):
+class CapturedRun(NamedTuple):
     record: Record
     # The message of each gate that it failed.
     failed_gates: list[str]
@@ -54,7 +69,7 @@ class Run(NamedTuple):
 
 @contextmanager
 def capturing(
-    case: Case, jobs: int | None, album: Album, baseline: Record | None = None
+    case: Case, jobs: int | None, album: PictureStore, baseline: Record | None = None
 ) -> Iterator["Capture"]:
     """With a `baseline`, a run keeps to that one's window, and captures only what a check needs."""
     settings, rest = split_settings(case.options)
@@ -73,9 +88,9 @@ class Capture:
         self,
         case: Case,
         source: Source,
-        settings: Settings,
+        settings: MeterSettings,
         jobs: int | None,
-        album: Album,
+        album: PictureStore,
         baseline: Record | None,
     ) -> None:
         self.source, self.album = source, album
@@ -106,7 +121,7 @@ class Capture:
     def files(self) -> set[Path]:
         return self.source.files()
 
-    def run(self) -> Run:
+    def run(self) -> CapturedRun:
         source, page, settings = self.source, self.page, self._settings
         meter = Meter(source.name, settings, source.options, source.timed)
         is_file = source.length is not None
@@ -161,7 +176,9 @@ class Capture:
             bodies=watcher.recorder.packed() if watcher else "",
         )
         failed = [gate.message for gate in found.gates if not gate.passed]
-        return Run(record, failed, moved, watcher.views(times, self.origin) if watcher else {})
+        return CapturedRun(
+            record, failed, moved, watcher.views(times, self.origin) if watcher else {}
+        )
 
     def _late_times(self) -> list[Fraction]:
         """The pictures after the last sample, which count for no figure and no gate."""
@@ -175,7 +192,7 @@ class Capture:
             return set()
         if self._baseline:
             return {time for time in map(_exact, self._expected) if self.start <= time <= self.end}
-        fps = Request({}).fps
+        fps = RenderRequest({}).fps
         count = math.floor((self.end - self.start) * fps) + 1
         limits.refuse_over(count, limits.FRAMES, "frames to watch", "use a shorter window")
         return {self.start + frame / fps for frame in range(count)}
@@ -262,7 +279,7 @@ class _BoardWatcher:
         self.recorder.add(run)
 
 
-def _default_end(source: Source, settings: Settings, samples: Sequence[Fraction]) -> Fraction:
+def _default_end(source: Source, settings: MeterSettings, samples: Sequence[Fraction]) -> Fraction:
     """The end of a window that the user gave, or else the end of what a render would show."""
     start: Fraction = settings.start
     if settings.duration:
@@ -281,7 +298,7 @@ def _exact(time: float) -> Fraction:
     return simple if float(simple) == time else Fraction(repr(time))
 
 
-def _inputs(source: Source, settings: Settings) -> dict[str, Any]:
+def _inputs(source: Source, settings: MeterSettings) -> dict[str, Any]:
     given = source.options.recorded() | settings.recorded()
     name = composed(source.name) if isinstance(source, BoardSource) else source.kind
     given |= {"source": name, **source.inputs()}
@@ -300,3 +317,59 @@ def _warn_if_nothing_can_fail(case: Case, meter: Meter) -> None:
     else:
         return
     notice(f"the pictures of case '{case.name}' can never fail, since {reason}")
+
+
+# MERGED golden.consensus
+# Records a page from several runs, since a browser may draw one of them differently by chance.
+
+
+def agreed_run(name: str, capture: Capture) -> CapturedRun:
+    """A run with only the pixels that two runs agree on. If two differ, a third decides."""
+    runs = [capture.run(), capture.run()]
+    if runs[0].record.frames == runs[1].record.frames:
+        return runs[0]
+    runs.append(capture.run())
+    if len(sizes := {run.record.size for run in runs}) > 1:
+        raise VerletError(
+            f"its size differs from run to run ({', '.join(sorted(sizes))}); use --crop in place "
+            "of --selector"
+        )
+    album, frames = capture.album, runs[0].record.frames
+    unsteady = np.zeros(album[frames[0][1]].shape[:2], dtype=np.bool_)
+    disputed = unsteady.copy()
+    ballots = list(zip(*([hashed for _, hashed in run.record.frames] for run in runs), strict=True))
+    votes = {ballot: _vote(ballot, album, disputed, unsteady) for ballot in set(ballots)}
+    # The journal and the figures come from the run that was outvoted least.
+    wins = Counter(n for ballot in ballots for n in range(3) if ballot[n] == votes[ballot])
+    run = runs[max(range(3), key=wins.__getitem__)]
+    mask = packed_mask(unsteady) if unsteady.any() else ""
+    for ballot, hashed in votes.items() if mask else ():
+        pixels = without_unsteady(album[hashed], mask)
+        votes[ballot] = pixel_hash(pixels)
+        album.add(votes[ballot], pixels)
+    if box := bounds(disputed):
+        left_out = f"the {np.count_nonzero(unsteady):,} pixels on which no two agree are left out"
+        notice(
+            f"three runs of case '{name}' differ in the box {box.moved(*capture.origin)}, so "
+            f"{left_out if mask else 'each pixel is as two of them drew it'}; --ignore what varies"
+        )
+    agreed = [(time, votes[ballot]) for (time, _), ballot in zip(frames, ballots, strict=True)]
+    return run._replace(record=run.record._replace(frames=agreed, unsteady=mask))
+
+
+def _vote(hashes: Sequence[str], album: PictureStore, disputed: Mask, unsteady: Mask) -> str:
+    """Adds the picture that the majority drew to the album, and returns its hash.
+
+    If no two pictures are alike, it marks the pixels that differ in any as `disputed`, and those
+    that differ in all three as `unsteady`.
+    """
+    hashed, count = Counter(hashes).most_common(1)[0]
+    if count > 1:
+        return hashed
+    pixels = album[hashes[0]].copy()
+    first, second, third = packed(pixels), packed(album[hashes[1]]), packed(album[hashes[2]])
+    disputed |= (first != second) | (first != third)
+    unsteady |= (first != second) & (first != third) & (second != third)
+    np.copyto(first, second, where=second == third)
+    album.add(hashed := pixel_hash(pixels), pixels)
+    return hashed

@@ -2,16 +2,28 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from decimal import ROUND_CEILING, Context, Decimal
 from fractions import Fraction
+from itertools import pairwise
 from typing import NamedTuple
 
-from verletcli.checks.values import show
-from verletcli.golden.record import Record
-from verletcli.golden.trajectories import BodyChanges, Change
+import numpy as np
+from numpy.typing import NDArray
+
+from verletcli.errors import notice
+from verletcli.golden.cases import Case, Tolerance, golden_command
+from verletcli.golden.record import Frame, PictureStore, Record, change_between
+from verletcli.golden.trajectories import BodyChange, BodyChanges
+from verletcli.images.pixels import Mask, bounds
 from verletcli.meter.measurement import FIGURES, moment
-from verletcli.options.declaring import FILE
+from verletcli.options.declarations import FILE
 from verletcli.options.source import Options
+from verletcli.values import Box, show
+
+# MERGED golden.comparison
+# Says what differs between a baseline and a new record.
+
 
 # Containers round times to the millisecond, so frames this near in seconds are the same moment.
 _ROUNDING = 0.0011
@@ -33,7 +45,7 @@ class Verdict(NamedTuple):
     # Those that differ, or with a tolerance those that differ by too much.
     unlike: Sequence[Pair] = ()
     # The bodies that the message names.
-    bodies: Sequence[Change] = ()
+    bodies: Sequence[BodyChange] = ()
 
 
 def paired(old: Record, new: Record) -> list[Pair]:
@@ -153,3 +165,214 @@ def _as_typed(name: str, value: object) -> str:
         decimal = show(Fraction(value))
         return decimal if Fraction(decimal) == Fraction(value) else value
     return str(value)
+
+
+# MERGED golden.stalled_motion
+# Finds motion that a baseline has and a new run lacks, however few pixels it covers.
+
+
+# Motion is matched in square cells, each with its neighbours, since other fonts shift a layout.
+_CELL = 16
+# A change in between these two is neither motion nor stillness, so noise cannot tip the verdict.
+_MOVING, _STILL = 16, 4
+# For how long a place must fail to move. Less may be a lag, or a speck in one frame.
+_STALL = {"s": 0.25, "frames": 2}
+
+
+def stopped_motion(pairs: Sequence[Pair], album: PictureStore, unit: str) -> Box | None:
+    """The place where something moved and now does not."""
+    if len({pair.actual for pair in pairs}) == 1:
+        # Nothing moves at all now, so even one jump or a slow fade has been lost.
+        first = album[pairs[0].expected]
+        others = {pair.expected for pair in pairs}
+        moved = np.zeros(first.shape[:2], dtype=bool)
+        for hashed in others:
+            moved |= change_between(first, album[hashed]) > _MOVING
+        return bounds(moved)
+    # For each cell, when it first failed to move since it last did.
+    since: NDArray[np.float64] = np.array(np.inf)
+    for time, was, now in _gaps(pairs, album):
+        is_moving = _with_neighbours(now > _STILL)
+        is_missing = (was > _MOVING) & ~is_moving
+        # Motion that has only gone elsewhere, as random sparks do, is the tolerance's to judge.
+        if ((now > _MOVING) & ~_with_neighbours(was > _STILL)).any():
+            is_missing[:] = False
+        since = np.where(is_moving, np.inf, np.where(is_missing, np.minimum(since, time), since))
+        if cells := bounds(is_missing & (time - since >= _STALL[unit])):
+            height, width = album[pairs[0].expected].shape[:2]
+            x, y, across, down = (side * _CELL for side in cells)
+            return Box(x, y, min(across, width - x), min(down, height - y))
+    return None
+
+
+def _gaps(
+    pairs: Sequence[Pair], album: PictureStore
+) -> Iterator[tuple[float, NDArray[np.uint8], NDArray[np.uint8]]]:
+    """The time of each frame, and each cell's change since the last: as it was, and as it is."""
+    for before, after in pairwise(pairs):
+        was = now = _by_cell(before.expected, after.expected, album)
+        if (before.actual, after.actual) != (before.expected, after.expected):
+            now = _by_cell(before.actual, after.actual, album)
+        yield after.time, was, now
+
+
+def _by_cell(before: str, after: str, album: PictureStore) -> NDArray[np.uint8]:
+    change = change_between(album[before], album[after])
+    for axis, length in enumerate(change.shape):
+        change = np.maximum.reduceat(change, range(0, length, _CELL), axis=axis)
+    return change
+
+
+def _with_neighbours(cells: Mask) -> Mask:
+    padded = np.pad(cells, 1)
+    rows = padded[:-2] | padded[1:-1] | padded[2:]
+    return rows[:, :-2] | rows[:, 1:-1] | rows[:, 2:]
+
+
+# MERGED golden.tolerance
+# Judges changed pictures by a case's tolerance, and suggests one where it would make sense.
+
+
+class Differences:
+    """Of pairs of pictures that are all one size. A pixel counts if it differs by over `level`."""
+
+    def __init__(self, pairs: Iterable[Pair], album: PictureStore, level: int) -> None:
+        self.level = level
+        # The largest difference of any pixel.
+        self.largest = 0
+        # For each pair that is not alike, the percentage of its pixels that count.
+        self.percents: dict[Pair, Fraction] = {}
+        known: dict[tuple[str, str], Fraction] = {}
+        anywhere: Mask | None = None
+        for pair in pairs:
+            if pair.expected == pair.actual:
+                continue
+            if (hashes := (pair.expected, pair.actual)) not in known:
+                change = change_between(album[pair.expected], album[pair.actual])
+                counted = change > level
+                known[hashes] = Fraction(100 * int(np.count_nonzero(counted)), change.size)
+                self.largest = max(self.largest, int(change.max()))
+                anywhere = counted if anywhere is None else anywhere | counted
+            self.percents[pair] = known[hashes]
+        # It holds every pixel that counts.
+        self.box: Box | None = None if anywhere is None else bounds(anywhere)
+
+    @property
+    def worst(self) -> Fraction:
+        return max(self.percents.values(), default=Fraction(0))
+
+    def beyond(self, tolerance: Tolerance) -> list[Pair]:
+        return [pair for pair, percent in self.percents.items() if percent > tolerance.percent]
+
+
+def tolerated(
+    case: Case, old: Record, new: Record, exact: Verdict, album: PictureStore
+) -> Verdict | None:
+    """The `exact` verdict as the case's tolerance changes it, or None if that allows the change.
+
+    With a tolerance, the pictures decide alone.
+    """
+    if not (tolerance := case.tolerance) or is_reshaped(old, new):
+        return exact
+    pairs = _measurable(old, new)
+    found = Differences(pairs, album, tolerance.difference)
+    if beyond := found.beyond(tolerance):
+        pictures = (
+            f"at {moment(beyond[0].time, new.unit)}, {rounded_up(found.percents[beyond[0]])}% of "
+            f"pixels differ by more than {tolerance.difference}, and {show(tolerance.percent)}% may"
+        )
+        return verdict_on(old, new, pictures, beyond)
+    if found.percents and stopped_motion(pairs, album, new.unit):
+        return verdict_on(old, new, "a motion has stopped", list(found.percents))
+    # A board that was recorded with no tolerance has pictures of only some of its frames.
+    if unmeasured := len(set(exact.unlike) - set(pairs)):
+        advice = (
+            f"the baseline has no picture of {unmeasured} frames that differ; to apply the "
+            f"tolerance to them, run: {golden_command(case.folder, 'update', case.name)}"
+        )
+        if not found.percents:
+            return exact._replace(message=f"{exact.message}\n{advice}")
+        notice(f"case '{case.name}' passes by its stored pictures, but {advice}")
+    return None
+
+
+def advised(
+    case: Case,
+    old: Record,
+    new: Record,
+    verdict: Verdict,
+    album: PictureStore,
+    origin: tuple[int, int],
+) -> Verdict:
+    """The verdict with where the pixels differ and by how much, and any advice on a tolerance."""
+    if is_reshaped(old, new):
+        return verdict
+    pairs, lines = _measurable(old, new), [verdict.message]
+    found = Differences(pairs, album, case.tolerance.difference if case.tolerance else 0)
+    if found.box:
+        worst = max(found.percents, key=found.percents.__getitem__)
+        lines.append(
+            f"pixels differ in the box {found.box.moved(*origin)}, by up to {found.largest} of 255;"
+            f" the most at once is {rounded_up(found.worst)}%, at {moment(worst.time, new.unit)}"
+        )
+    # A tolerance is for noise in how a picture is drawn, and not for other inputs or other motion.
+    is_drawing = verdict.cause == "drawing"
+    if found.percents and (is_drawing or case.tolerance):
+        if box := stopped_motion(pairs, album, new.unit):
+            stopped = f"what moved in the box {box.moved(*origin)} has stopped"
+            lines.append(f"no tolerance would pass, since {stopped}")
+        elif is_drawing and (choices := _sensible(found, pairs, album, new)):
+            lines.append(f"the least tolerance that would pass is {' or '.join(choices)}")
+    return verdict._replace(message="\n".join(lines))
+
+
+def warn_if_motion_is_tolerated(case: Case, record: Record, album: PictureStore) -> None:
+    if not (tolerance := case.tolerance):
+        return
+    motion = _motion(record.stored_frames, album, tolerance.difference)
+    if 0 < motion <= tolerance.percent:
+        notice(
+            f"all that moves in case '{case.name}' is {rounded_up(motion)}% of its pixels, and its "
+            f"tolerance allows {show(tolerance.percent)}%: a check fails if that stops, but not if "
+            "it moves in another way; give a smaller tolerance, or frame it with --crop"
+        )
+
+
+def _motion(frames: Iterable[Frame], album: PictureStore, level: int) -> Fraction:
+    """The greatest percentage of pixels in which a frame differs from the first."""
+    (_, first), *rest = frames
+    return Differences((Pair(time, first, hashed) for time, hashed in rest), album, level).worst
+
+
+def rounded_up(percent: Fraction) -> str:
+    """To three figures, so that a tolerance of this much allows it."""
+    context = Context(prec=3, rounding=ROUND_CEILING)
+    quotient = context.divide(Decimal(percent.numerator), Decimal(percent.denominator))
+    return f"{quotient.normalize():f}"
+
+
+def _measurable(old: Record, new: Record) -> list[Pair]:
+    """The pairs whose expected picture is stored."""
+    times = {time for time, _ in old.stored_frames}
+    has_all = len(old.pictures) == len(old.frames)
+    return [pair for pair in paired(old, new) if has_all or pair.time in times]
+
+
+def _sensible(
+    found: Differences, pairs: Sequence[Pair], album: PictureStore, new: Record
+) -> list[str]:
+    """The least tolerances by area and by level, if a case could still notice a change with them.
+
+    The area must be under half of all that moves, or in a still clip of all that is drawn.
+    """
+    subject = _motion((pair[:2] for pair in pairs), album, found.level)
+    if not subject:
+        picture = album[pairs[0].expected]
+        drawn = (picture != picture[0, 0]).any(axis=2)
+        subject = Fraction(100 * int(np.count_nonzero(drawn)), drawn.size)
+    is_small = 2 * found.worst < subject
+    is_faint = found.largest <= new.measurement["threshold"]
+    # A difference of 255 would allow anything.
+    has_level = (is_small or is_faint) and found.level < found.largest < 255
+    by_area, by_level = f"{found.level},{rounded_up(found.worst)}", f"{found.largest},0"
+    return [by_area] * is_small + [by_level] * has_level

@@ -1,9 +1,28 @@
 """The record of one run of a case: all that a later run is compared with."""
 
+import tempfile
 import zlib
 from base64 import b64decode, b64encode
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from fractions import Fraction
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from verletcli.errors import VerletError
+from verletcli.images.pixels import Mask, Pixels, difference, is_opaque, packed, premultiplied
+from verletcli.media.apng import ApngWriter
+from verletcli.media.codec import Encoding
+from verletcli.media.formats import read_stored
+from verletcli.meter.meter import IGNORED
+from verletcli.support.hashing import digest
+
+# MERGED golden.record
+# The record of one run of a case: all that a later run is compared with.
+
 
 # A time, and the hash of the pixels at that time.
 Frame = tuple[float, str]
@@ -51,3 +70,99 @@ def pack(data: bytes) -> str:
 
 def unpack(text: str) -> bytes:
     return zlib.decompress(b64decode(text))
+
+
+# MERGED golden.pictures
+# A case's pictures, each known by the hash of its pixels.
+
+
+# The stored animation is for looking at, so it plays at a rate that people and browsers can follow.
+_SLOWEST, _FASTEST = 2, 50
+
+
+class PictureStore:
+    """Keeps pictures in a temporary file, so that memory does not grow with a clip's length."""
+
+    def __init__(self) -> None:
+        self._file = tempfile.TemporaryFile()  # noqa: SIM115
+        self._places: dict[str, tuple[int, int, tuple[int, ...]]] = {}
+        self.has_transparency = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *details: object) -> None:
+        self._file.close()
+
+    def __contains__(self, hashed: str) -> bool:
+        return hashed in self._places
+
+    def __getitem__(self, hashed: str) -> Pixels:
+        offset, length, shape = self._places[hashed]
+        self._file.seek(offset)
+        return np.frombuffer(zlib.decompress(self._file.read(length)), np.uint8).reshape(shape)
+
+    def add(self, hashed: str, pixels: Pixels) -> None:
+        if hashed not in self:
+            data = zlib.compress(pixels.data, 1)
+            self._places[hashed] = (self._file.seek(0, 2), len(data), pixels.shape)
+            self._file.write(data)
+            self.has_transparency |= not is_opaque(pixels)
+
+
+def pixel_hash(pixels: Pixels) -> str:
+    return digest(f"{pixels.shape[1]}x{pixels.shape[0]}".encode(), pixels.data)
+
+
+def as_seen(pixels: Pixels) -> Pixels:
+    """Without the colour of wholly transparent pixels, which programs keep or drop at will."""
+    if is_opaque(pixels):
+        return pixels
+    seen = pixels.copy()
+    packed(seen)[pixels[..., 3] == 0] = 0
+    return seen
+
+
+def change_between(first: Pixels, second: Pixels) -> NDArray[np.uint8]:
+    """By how many levels each pixel differs."""
+    return difference(premultiplied(first), premultiplied(second), alpha=True)
+
+
+def packed_mask(mask: Mask) -> str:
+    return pack(np.packbits(mask, axis=1).tobytes())
+
+
+def mask_size(mask: str) -> int:
+    """How many pixels a packed mask holds."""
+    return int.from_bytes(unpack(mask)).bit_count()
+
+
+def without_unsteady(pixels: Pixels, mask: str) -> Pixels:
+    """Paints the pixels of a packed mask grey, as ignored ones are. Another size is left alone."""
+    height, width = pixels.shape[:2]
+    bits = np.frombuffer(unpack(mask) if mask else b"", np.uint8)
+    if len(bits) != height * -(-width // 8):
+        return pixels
+    painted = pixels.copy()
+    painted[np.unpackbits(bits.reshape(height, -1), axis=1, count=width) > 0] = IGNORED
+    return painted
+
+
+def write_pictures(file: Path, frames: Sequence[Frame], album: PictureStore) -> None:
+    height, width = album[frames[0][1]].shape[:2]
+    rate = round((len(frames) - 1) / (frames[-1][0] - frames[0][0]))
+    fps = Fraction(min(max(rate, _SLOWEST), _FASTEST))
+    encoding = Encoding((width, height), fps, alpha=album.has_transparency)
+    with closing(ApngWriter(file, encoding)) as writer:
+        for _, hashed in frames:
+            writer.add(album[hashed])
+        writer.finish()
+
+
+def read_pictures(file: Path) -> Iterator[tuple[str, Pixels]]:
+    if not file.exists():
+        raise VerletError(f"{file} is missing")
+    with closing(read_stored(file).decode()) as frames:
+        for load in frames:
+            pixels = as_seen(load())
+            yield pixel_hash(pixels), pixels

@@ -11,20 +11,20 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from verletcli.checks.values import file_name, real_path
 from verletcli.errors import VerletError
-from verletcli.files import junit
-from verletcli.files.staging import locked, make_folder, refuse_to_replace
 from verletcli.golden.cases import golden_command
-from verletcli.golden.runner import GoldenResult, Outcome
+from verletcli.golden.runner import CaseResult, GoldenResult
 from verletcli.golden.slides import PICTURE_FILES
-from verletcli.webpages.filling import filled
+from verletcli.support import reports
+from verletcli.support.files import locked, make_folder, refuse_to_replace
+from verletcli.support.reports import filled
+from verletcli.values import file_name, real_path
 
 PAGE = "index.html"
 _NEXT_PAGE = ".index.next.html"
 _TITLE = b"<title>Golden failures</title>"
 _DATA = b'<script type="application/json" id="results">'
-_JUNIT: dict[str, junit.Outcome] = {"passed": "passed", "failed": "failed", "error": "error"}
+_JUNIT: dict[str, reports.JUnitStatus] = {"passed": "passed", "failed": "failed", "error": "error"}
 
 # One case's part of the page, as JSON values.
 Entry = dict[str, Any]
@@ -32,7 +32,7 @@ Entry = dict[str, Any]
 
 def update_report(
     folder: Path,
-    outcomes: Sequence[Outcome],
+    outcomes: Sequence[CaseResult],
     pictures: Path | None,
     golden: Path,
     cases: Collection[str],
@@ -74,16 +74,16 @@ def update_report(
         folder.rmdir()
 
 
-def junit_case(golden: Path, result: GoldenResult, seconds: float) -> junit.Case:
+def junit_case(golden: Path, result: GoldenResult, seconds: float) -> reports.JUnitCase:
     summary, *details = result.message.splitlines() or [""]
     details += (f"warning: {warning}" for warning in result.warnings)
     if result.report:
         details.append(f"see {result.report}")
     outcome, text = _JUNIT[result.status], "\n".join(details)
-    return junit.Case(golden.as_posix(), result.case, outcome, summary, text, seconds)
+    return reports.JUnitCase(golden.as_posix(), result.case, outcome, summary, text, seconds)
 
 
-def _entry(outcome: Outcome, golden: Path) -> Entry:
+def _entry(outcome: CaseResult, golden: Path) -> Entry:
     result = outcome.result
     update = golden_command(golden, "update", result.case)
     return {**vars(result), "command": update, "shown": outcome.slideshow}

@@ -6,10 +6,7 @@ from pathlib import Path
 from time import perf_counter
 from typing import NamedTuple
 
-from verletcli.checks.values import show
 from verletcli.errors import VerletError, notice, noting
-from verletcli.files.lfs import LfsPointerError
-from verletcli.files.staging import locked, refuse_to_replace
 from verletcli.golden.baseline import (
     BASELINE_FILES,
     FORMAT,
@@ -17,15 +14,22 @@ from verletcli.golden.baseline import (
     load_baseline,
     store_baseline,
 )
-from verletcli.golden.capture import Capture, Run, capturing
+from verletcli.golden.capture import Capture, CapturedRun, agreed_run, capturing
 from verletcli.golden.cases import Case, golden_command
-from verletcli.golden.comparison import Verdict, compare, paired
-from verletcli.golden.consensus import agreed_run
-from verletcli.golden.pictures import Album, mask_size
-from verletcli.golden.record import Record, unpack
+from verletcli.golden.comparison import (
+    Verdict,
+    advised,
+    compare,
+    paired,
+    tolerated,
+    warn_if_motion_is_tolerated,
+)
+from verletcli.golden.record import PictureStore, Record, mask_size, unpack
 from verletcli.golden.slides import Slideshow, slideshow
-from verletcli.golden.tolerance import advised, tolerated, warn_if_motion_is_tolerated
 from verletcli.meter.measurement import moment
+from verletcli.support.files import locked, refuse_to_replace
+from verletcli.support.text import LfsPointerError
+from verletcli.values import show
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,7 +79,7 @@ class GoldenResult:
         return f"{head}: {self.message}\n{watched}".strip().replace("\n", "\n  ")
 
 
-class Outcome(NamedTuple):
+class CaseResult(NamedTuple):
     result: GoldenResult
     # What the case read.
     files: Collection[Path] = ()
@@ -83,7 +87,7 @@ class Outcome(NamedTuple):
     seconds: float = 0.0
 
 
-def run_case(work: Callable[[Case], Outcome], case: Case) -> Outcome:
+def run_case(work: Callable[[Case], CaseResult], case: Case) -> CaseResult:
     """A case that cannot run gives a result too, so that it does not hide the others.
 
     Warnings are kept in the result, since the log of a CI run is seldom read.
@@ -93,18 +97,18 @@ def run_case(work: Callable[[Case], Outcome], case: Case) -> Outcome:
         try:
             outcome = work(case)
         except VerletError as error:
-            outcome = Outcome(GoldenResult(case=case.name, status="error", message=str(error)))
+            outcome = CaseResult(GoldenResult(case=case.name, status="error", message=str(error)))
     result = replace(outcome.result, warnings=tuple(noted))
     return outcome._replace(result=result, seconds=perf_counter() - started)
 
 
-def check_case(case: Case, jobs: int | None, scratch: Path) -> Outcome:
+def check_case(case: Case, jobs: int | None, scratch: Path) -> CaseResult:
     """The pictures of a failure go in `scratch`."""
     baseline, problem = _baseline_of(case)
     old = baseline.record if baseline else None
     # An outdated baseline cannot pass, so a page is not run twice to confirm a difference.
     blind_spots = baseline.blind_spots(bool(case.tolerance)) if baseline else []
-    with Album() as album:
+    with PictureStore() as album:
         with capturing(case, jobs, album, old) as capture:
             run = capture.run()
             verdict = _judged(case, baseline, run, album) if baseline else _unusable(case, problem)
@@ -117,42 +121,42 @@ def check_case(case: Case, jobs: int | None, scratch: Path) -> Outcome:
         if not (verdict or run.failed_gates):
             result = _result(case, "passed", capture, run)
             message = "\n".join(_unguarded(case, capture, old))
-            return Outcome(replace(result, message=message), capture.files())
+            return CaseResult(replace(result, message=message), capture.files())
         if baseline:
             _load_pictures(baseline, run.record, album)
         shown = slideshow(case, old, run, verdict, album, scratch)
-    return Outcome(_result(case, "failed", capture, run, verdict), capture.files(), shown)
+    return CaseResult(_result(case, "failed", capture, run, verdict), capture.files(), shown)
 
 
-def update_case(case: Case, jobs: int | None) -> Outcome:
-    with Album() as album:
+def update_case(case: Case, jobs: int | None) -> CaseResult:
+    with PictureStore() as album:
         capture, run = record_case(case, jobs, album)
         if run.failed_gates:
-            return Outcome(refusal(case, capture, run))
+            return CaseResult(refusal(case, capture, run))
         # The baseline is read under the lock, since another update may have replaced it meanwhile.
         with locked(case.folder):
             baseline, problem = _baseline_of(case)
             verdict = compare(baseline.record, run.record) if baseline else None
             if baseline and not verdict and _guards_as_much(case, baseline, run.record):
-                return Outcome(_result(case, "unchanged", capture, run))
+                return CaseResult(_result(case, "unchanged", capture, run))
             existed = case.baseline.exists()
             result = store_case(case, capture, run)
     if not existed:
-        return Outcome(result)
+        return CaseResult(result)
     if not baseline:
-        return Outcome(replace(result, status="updated", cause="baseline", message=str(problem)))
+        return CaseResult(replace(result, status="updated", cause="baseline", message=str(problem)))
     result = _result(case, "updated", capture, run, verdict)
     lines = [result.message, *_gains(baseline, run.record)]
-    return Outcome(replace(result, message="\n".join(lines).strip()))
+    return CaseResult(replace(result, message="\n".join(lines).strip()))
 
 
-def record_case(case: Case, jobs: int | None, album: Album) -> tuple[Capture, Run]:
+def record_case(case: Case, jobs: int | None, album: PictureStore) -> tuple[Capture, CapturedRun]:
     """A run to make a new baseline from."""
     with capturing(case, jobs, album) as capture:
         return capture, agreed_run(case.name, capture) if capture.page else capture.run()
 
 
-def store_case(case: Case, capture: Capture, run: Run) -> GoldenResult:
+def store_case(case: Case, capture: Capture, run: CapturedRun) -> GoldenResult:
     """The caller holds the golden folder's lock."""
     old = (file for pattern in BASELINE_FILES for file in case.baseline.glob(pattern))
     refuse_to_replace([case.baseline, *old], capture.files())
@@ -161,12 +165,14 @@ def store_case(case: Case, capture: Capture, run: Run) -> GoldenResult:
     return _result(case, "created", capture, run)
 
 
-def refusal(case: Case, capture: Capture, run: Run) -> GoldenResult:
+def refusal(case: Case, capture: Capture, run: CapturedRun) -> GoldenResult:
     result = _result(case, "failed", capture, run)
     return replace(result, message=f"{result.message}\na run that fails a gate is not recorded")
 
 
-def _judged(case: Case, baseline: Baseline, run: Run, album: Album) -> Verdict | None:
+def _judged(
+    case: Case, baseline: Baseline, run: CapturedRun, album: PictureStore
+) -> Verdict | None:
     if not (verdict := compare(baseline.record, run.record)):
         return None
     _load_pictures(baseline, run.record, album)
@@ -174,8 +180,8 @@ def _judged(case: Case, baseline: Baseline, run: Run, album: Album) -> Verdict |
 
 
 def _confirmed(
-    case: Case, baseline: Baseline, capture: Capture, first: Run, verdict: Verdict
-) -> tuple[Run, Verdict | None]:
+    case: Case, baseline: Baseline, capture: Capture, first: CapturedRun, verdict: Verdict
+) -> tuple[CapturedRun, Verdict | None]:
     """Runs a page again. It fails only if some frame differs from the baseline in both runs."""
     if verdict.cause == "inputs":
         return first, verdict
@@ -192,7 +198,7 @@ def _confirmed(
     return second, None
 
 
-def _load_pictures(baseline: Baseline, new: Record, album: Album) -> None:
+def _load_pictures(baseline: Baseline, new: Record, album: PictureStore) -> None:
     compared = {hashed for pair in paired(baseline.record, new) for hashed in pair[1:]}
     if any(hashed not in album for hashed in compared & baseline.record.stored_hashes):
         for hashed, pixels in baseline.pictures():
@@ -227,7 +233,7 @@ def _unguarded(case: Case, capture: Capture, old: Record | None) -> Iterator[str
 
 
 def _result(
-    case: Case, status: str, capture: Capture, run: Run, verdict: Verdict | None = None
+    case: Case, status: str, capture: Capture, run: CapturedRun, verdict: Verdict | None = None
 ) -> GoldenResult:
     gates = run.failed_gates
     return GoldenResult(

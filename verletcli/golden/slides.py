@@ -6,17 +6,16 @@ from typing import NamedTuple, TypedDict
 
 import numpy as np
 
-from verletcli.checks.values import Box, Size, file_name
-from verletcli.golden.capture import Run
+from verletcli.golden.capture import CapturedRun
 from verletcli.golden.cases import Case
 from verletcli.golden.comparison import Pair, Verdict, length_change, paired
-from verletcli.golden.pictures import Album, change_between
-from verletcli.golden.record import Record
-from verletcli.golden.trajectories import Change
+from verletcli.golden.record import PictureStore, Record, change_between
+from verletcli.golden.trajectories import BodyChange
 from verletcli.images.pixels import Pixels, bounds, packed, png_bytes
-from verletcli.maths.digest import digest
 from verletcli.meter.heatmap import heatmap
 from verletcli.meter.measurement import moment
+from verletcli.support.hashing import digest
+from verletcli.values import Box, Size, file_name
 
 PICTURE_FILES = "*--sample-[0-9][0-9][0-9]*-*.png"
 _MOST_PASSING_SLIDES = 60
@@ -63,7 +62,12 @@ class _Difference(NamedTuple):
 
 
 def slideshow(
-    case: Case, old: Record | None, run: Run, verdict: Verdict | None, album: Album, folder: Path
+    case: Case,
+    old: Record | None,
+    run: CapturedRun,
+    verdict: Verdict | None,
+    album: PictureStore,
+    folder: Path,
 ) -> Slideshow:
     """Writes the pictures into `folder`: of the frames that differ, and a spread of the rest."""
     new, level = run.record, case.tolerance.difference if case.tolerance else 0
@@ -131,7 +135,7 @@ def slideshow(
     )
 
 
-def _outlines(changes: Sequence[Change], run: Run, time: float) -> Iterator[Outline]:
+def _outlines(changes: Sequence[BodyChange], run: CapturedRun, time: float) -> Iterator[Outline]:
     if time not in run.views:
         return
     step, view = run.views[time]

@@ -18,15 +18,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from verletcli.framework.board import Board
+from verletcli.board.board import Board
+from verletcli.board.body_names import BodyNames, Traced
+from verletcli.board.simulation import Simulation
 from verletcli.golden.record import pack, unpack
 from verletcli.maths.portable import Floats
 from verletcli.meter.measurement import moment
-from verletcli.physics.bodies.mesh import Mesh
-from verletcli.physics.bodies.solids import Solid, geometry_of
+from verletcli.physics.mesh import Mesh
 from verletcli.physics.scene import Scene
-from verletcli.sources.body_rows import Roll, Traced
-from verletcli.sources.simulation import Simulation
+from verletcli.physics.solid import Solid, geometry_of
 
 Integers = NDArray[np.int64]
 
@@ -61,7 +61,7 @@ class Trajectory(NamedTuple):
         return np.asarray(box @ [(cos, sin), (-sin, cos)] + (x, y))
 
 
-class Change(NamedTuple):
+class BodyChange(NamedTuple):
     """A body that differs between two runs. It is missing from one if it was added or removed."""
 
     step: int
@@ -80,7 +80,7 @@ class Recorder:
     """Is shown a run at every step, up to `last_step`."""
 
     def __init__(self, run: Simulation, last_step: int) -> None:
-        self._roll, self._last_step = Roll(run), last_step
+        self._roll, self._last_step = BodyNames(run), last_step
         # The number of each body, by its name and whether that is its own, in order of arrival.
         self._numbers: dict[tuple[str, bool], int] = {}
         # For the unnamed bodies and then the named: the interval, and the rows of each kept step.
@@ -171,7 +171,7 @@ class BodyChanges:
     def _time(self, step: int) -> str:
         return moment(float(int(step) * self._dt), "s")
 
-    def _change(self, old: Trajectory | None, new: Trajectory | None) -> Change | None:
+    def _change(self, old: Trajectory | None, new: Trajectory | None) -> BodyChange | None:
         body = new or old
         assert body
         steps, name = self._steps[int(body.is_named)], f"`{body.name}`"
@@ -181,7 +181,9 @@ class BodyChanges:
                 return None
             step = int(steps[(was | now).argmax()])
             when = f", at {self._time(step)}" if step and new else ""
-            return Change(step, 0, f"{name} was {'added' if new else 'removed'}{when}", old, new)
+            return BodyChange(
+                step, 0, f"{name} was {'added' if new else 'removed'}{when}", old, new
+            )
         shift = np.zeros((len(steps), _POSE))
         after, before = (one.poses[np.isin(one.steps, steps[was & now])] for one in (new, old))
         shift[was & now] = (after - before) / _UNITS
@@ -196,7 +198,7 @@ class BodyChanges:
         if _amount(distances.max()) != _amount(distances[first]):
             when = self._time(steps[distances.argmax()])
             message += f", and up to {_amount(distances.max())} px away at {when}"
-        return Change(int(steps[first]), distances[first], message, old, new)
+        return BodyChange(int(steps[first]), distances[first], message, old, new)
 
 
 def _described(x: float, y: float, angle: float, *edges: float) -> str:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from verletcli.checks.values import Box, Size
+from verletcli.values import Box, Size
 
 Pixels = NDArray[np.uint8]
 Mask = NDArray[np.bool_]

@@ -1,25 +1,341 @@
 """Draws an SVG at any size, with resvg."""
 
+import base64
+import binascii
+import gzip
 import math
 import re
+import unicodedata
+import zlib
+from collections.abc import Iterator
 from copy import copy
-from functools import lru_cache
+from functools import cache, lru_cache
 from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import unquote_to_bytes
+from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, tostring
 
 import numpy as np
 import resvg_py
 from PIL import Image
 
-from verletcli.checks import limits
-from verletcli.checks.values import Size
-from verletcli.errors import VerletError, notice
+from verletcli import limits
+from verletcli.errors import VerletError, named_characters, notice, quoted
+from verletcli.images.css_colours import modern_colour
+from verletcli.images.image_files import GZIP_SIGNATURE, open_image
 from verletcli.images.pixels import Pixels, bounds
-from verletcli.images.svg_document import read_document
-from verletcli.images.svg_text import FAMILY
 from verletcli.images.typefaces import BUILT_IN, FALLBACKS, file_of
+from verletcli.support.text import refuse_lfs_pointer
+from verletcli.values import Size
+
+# MERGED images.svg_styles
+# Rewrites the CSS that resvg would draw as black: variables, and modern colours.
+
+
+_PAINTS = ("fill", "stroke", "color", "stop-color", "flood-color", "lighting-color", "style")
+_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
+_DEFINITION = re.compile(r"(?<![\w-])(--[\w-]+)\s*:([^;{}]*+)(?!\{)")
+# Brackets may be two deep inside each of these.
+_INSIDE = r"(?:[^()]|\((?:[^()]|\([^()]*\))*\))*"
+_VARIABLE = re.compile(rf"\bvar\(\s*(--[\w-]+)\s*(?:,({_INSIDE}))?\)")
+_COLOUR = re.compile(
+    rf"(?<![\w-])(?:(?:ok)?l(?:ab|ch)|hwb|color|color-mix|light-dark|(?:rgb|hsl)a?(?!\([^()]*,))"
+    rf"\({_INSIDE}\)",
+    re.IGNORECASE,
+)
+# Variables that are still there after this many replacements refer to themselves.
+_MOST_DEPTH = 16
+
+Variables = dict[str, str]
+
+
+def make_styles_plain(root: Element, file: Path) -> list[str]:
+    """Returns what the user should be told about those that it could not rewrite."""
+    sheets = [each for each in root.iter() if each.tag.endswith("}style") and each.text]
+    for sheet in sheets:
+        sheet.text = _without_at_rules(_COMMENT.sub("", sheet.text or ""))
+    defined = [pair for sheet in sheets for pair in _definitions(sheet.text or "")]
+    shared, rewriter = dict(defined), _Rewriter(file)
+    # Which of a sheet's rules reach an element is known only to resvg.
+    rewriter.varying = {name for name, value in defined if value != shared[name]}
+    rewriter.rewrite_attributes(root, shared)
+    inline = [pair for each in root.iter() for pair in _definitions(each.get("style", ""))]
+    shared = dict(inline) | shared | dict(_definitions(root.get("style", "")))
+    rewriter.varying |= {name for name, value in inline if value != shared[name]}
+    for sheet in sheets:
+        sheet.text = rewriter.plain(_DEFINITION.sub("", sheet.text or ""), shared)
+    return rewriter.notices[:1]
+
+
+def _definitions(css: str) -> Iterator[tuple[str, str]]:
+    return ((name, value.strip()) for name, value in _DEFINITION.findall(css))
+
+
+def _without_at_rules(css: str) -> str:
+    """resvg skips such blocks as @media, so their variables must not count either."""
+    kept, depth = [], 0
+    for piece in re.split(r"(@[\w-]+[^@;{}]*\{|[{}])", css):
+        if depth or (piece.startswith("@") and piece.endswith("{")):
+            depth += piece.endswith("{") - (piece == "}")
+        else:
+            kept.append(piece)
+    return "".join(kept)
+
+
+class _Rewriter:
+    def __init__(self, file: Path) -> None:
+        self._file, self._added = file, 0
+        self.notices: list[str] = []
+        # The variables that have different values in different places.
+        self.varying: set[str] = set()
+
+    def rewrite_attributes(self, element: Element, inherited: Variables) -> None:
+        own = dict(_definitions(element.get("style", "")))
+        variables = inherited | own if own else inherited
+        for name, value in element.items():
+            if name in _PAINTS or (value.startswith("var(") and not name.endswith("href")):
+                element.set(name, self.plain(value, variables))
+        for child in element:
+            self.rewrite_attributes(child, variables)
+
+    def plain(self, css: str, variables: Variables) -> str:
+        for _ in range(_MOST_DEPTH):
+            before, css = css, _VARIABLE.sub(lambda use: self._value_of(use, variables), css)
+            if css == before:
+                break
+        if left := _VARIABLE.search(css):
+            self._warn(f"uses {quoted(left[0])}, which it gives no value")
+        return _COLOUR.sub(self._as_hex, css)
+
+    def _value_of(self, use: re.Match[str], variables: Variables) -> str:
+        name, fallback = use.groups()
+        if name in self.varying:
+            self._warn(f"gives {name} several values, of which a <style> can use only one")
+        value = variables.get(name, (fallback or use[0]).strip())
+        self._added += len(value)
+        if self._added > limits.TEXT_BYTES:
+            raise VerletError(
+                f"the CSS variables in {self._file} come to over the limit of "
+                f"{limits.TEXT_BYTES:,} bytes; write its colours out"
+            )
+        return value
+
+    def _as_hex(self, written: re.Match[str]) -> str:
+        if colour := modern_colour(written[0].lower()):
+            return "#" + bytes(colour).hex()
+        self._warn(f"has the colour {quoted(written[0])}, which cannot be read")
+        return written[0]
+
+    def _warn(self, fault: str) -> None:
+        self.notices.append(
+            f"{self._file} {fault}, so some of it may be black or the wrong colour; "
+            "write a plain colour there, such as #ff8800"
+        )
+
+
+# MERGED images.svg_text
+# Says which of an SVG's text will not look as its maker saw it.
+
+
+FAMILY = "Space Mono"
+
+_REMEDY = "convert the text to outlines (paths) in your editor"
+
+
+def text_notices(root: Element, file: Path) -> Iterator[str]:
+    if texts := _texts(root, "text"):
+        if not (families := _families(root)):
+            yield f"the text in {file} names no font, so it is drawn in {FAMILY}; {_REMEDY}"
+        elif any(FAMILY not in family.split(",")[0] for family in families):
+            yield f"the text in {file} is drawn in {FAMILY} and not in its own font; {_REMEDY}"
+        yield from _fallback_notices([text for text in texts if not text.isascii()], file)
+    if _texts(root, "flowRoot"):
+        yield f"the flowed text in {file} is left out; {_REMEDY}"
+
+
+def _texts(root: Element, tag: str) -> list[str]:
+    elements = (each for each in root.iter() if each.tag.endswith("}" + tag))
+    return [text for each in elements if (text := " ".join(_words(each).split()))]
+
+
+def _words(element: Element) -> str:
+    if element.tag.endswith(("}title", "}desc")):
+        return ""
+    return (element.text or "") + "".join(_words(each) + (each.tail or "") for each in element)
+
+
+def _families(root: Element) -> list[str]:
+    families = [each.attrib["font-family"] for each in root.iter() if "font-family" in each.attrib]
+    for each in root.iter():
+        styles = each.get("style", "") + ";" + (each.text or "") * each.tag.endswith("}style")
+        families += re.findall(r"font(?:-family)?\s*:([^;}]*)", styles)
+    return families
+
+
+def _fallback_notices(texts: list[str], file: Path) -> Iterator[str]:
+    """resvg shapes a text as one script, and cannot be trusted to share it between fonts."""
+    missing: set[str] = set()
+    mixed = []
+    for text in texts:
+        inked = {each for each in text if not _is_unseen(each)}
+        fonts = [_characters_of(font) for font in (BUILT_IN, *FALLBACKS)]
+        missing |= inked.difference(*fonts)
+        is_in_one_font = any(inked <= font for font in fonts)
+        if not inked <= fonts[0] and (len(_scripts(text)) > 1 or not is_in_one_font):
+            mixed.append(text)
+    if missing:
+        yield (
+            f"no font of verletcli's has {named_characters(''.join(sorted(missing)))}, so the text "
+            f"in {file} shows boxes, perhaps for its other letters too; {_REMEDY}"
+        )
+    if mixed := [text for text in mixed if missing.isdisjoint(text)]:
+        yield (
+            f"the text {quoted(mixed[0])} in {file} mixes scripts or fonts, so its letters may be "
+            f"boxes or wrongly joined; give each script a <text> of its own, or {_REMEDY}"
+        )
+
+
+def _is_unseen(character: str) -> bool:
+    name = unicodedata.name(character, "")
+    return unicodedata.category(character) == "Cf" or "VARIATION SELECTOR" in name
+
+
+def _scripts(text: str) -> set[str]:
+    """A letter's name starts with its script."""
+    letters = (each for each in text if unicodedata.category(each) in ("Lu", "Ll", "Lo"))
+    return {unicodedata.name(letter, "").partition(" ")[0] for letter in letters}
+
+
+@cache
+def _characters_of(font: tuple[str, str]) -> frozenset[str]:
+    import uharfbuzz as hb  # type: ignore[import-untyped]
+
+    return frozenset(map(chr, hb.Face(hb.Blob(file_of(*font).read_bytes())).unicodes))
+
+
+# MERGED images.svg_document
+# Reads an SVG file into a tree that is safe to draw: of a limited size, and naming no file.
+
+
+_SVG = "{http://www.w3.org/2000/svg}"
+_DATA_URL = re.compile(r"\s*data:([^,#]*),(.*)", re.DOTALL | re.IGNORECASE | re.ASCII)
+_SIMPLIFY = "simplify it, or export it as a PNG"
+
+
+def read_document(file: Path) -> tuple[Element, list[str]]:
+    """Its root, and what the user should be told about it."""
+    root = _parsed(_content(file), file)
+    if _name(root) != "svg":
+        raise VerletError(f"{file} is not an SVG, since it starts with <{_name(root)}>")
+    # An SVG that was copied out of a web page has no namespace.
+    for element in root.iter():
+        if not element.tag.startswith("{"):
+            element.tag = _SVG + element.tag
+    _refuse_if_huge(root, file)
+    notices = []
+    if links := _remove_links(root, file):
+        notices.append(
+            f"{file} links to {quoted(links[0])}, which is left out because an SVG may load "
+            "nothing else; embed it in the SVG"
+        )
+    notices += make_styles_plain(root, file)
+    return root, [*notices, *text_notices(root, file)]
+
+
+def _content(file: Path) -> bytes:
+    refuse_lfs_pointer(file)
+    try:
+        with file.open("rb") as stored:
+            is_packed = stored.peek(2).startswith(GZIP_SIGNATURE)
+            data = (gzip.GzipFile(fileobj=stored) if is_packed else stored).read(
+                limits.TEXT_BYTES + 1
+            )
+    except (OSError, EOFError, zlib.error) as error:
+        raise VerletError(f"{file} is truncated or damaged: {error}") from None
+    if len(data) > limits.TEXT_BYTES:
+        raise VerletError(
+            f"{file} is over the limit of {limits.TEXT_BYTES:,} bytes for an SVG; {_SIMPLIFY}"
+        )
+    return data
+
+
+def _parsed(data: bytes, file: Path) -> Element:
+    """Expat works out the encoding and expands entities, but never an external or explosive one."""
+    try:
+        return ElementTree.fromstring(data.lstrip(b" \t\r\n"))
+    except (ElementTree.ParseError, ValueError, LookupError) as error:
+        raise VerletError(
+            f"{file} is not a well-formed SVG: {error}; if it is in another encoding, "
+            "save it as UTF-8"
+        ) from None
+
+
+def _name(element: Element) -> str:
+    return element.tag.rpartition("}")[2]
+
+
+def _links(element: Element) -> Iterator[tuple[str, str]]:
+    return (item for item in element.items() if item[0].rpartition("}")[2] == "href")
+
+
+def _refuse_if_huge(root: Element, file: Path) -> None:
+    """A few nested <use> elements can stand for millions, so each counts as what it copies."""
+    named = {f"#{element.get('id')}": element for element in root.iter() if element.get("id")}
+    waiting, count = [(root, 1)], 0
+    while waiting:
+        element, depth = waiting.pop()
+        count += 1
+        if depth > limits.SVG_DEPTH:
+            raise VerletError(
+                f"{file} nests its elements over {limits.SVG_DEPTH} deep, or has a <use> that "
+                f"copies itself; {_SIMPLIFY}"
+            )
+        if count > limits.SVG_ELEMENTS:
+            raise VerletError(
+                f"{file} is over the limit of {limits.SVG_ELEMENTS:,} elements; {_SIMPLIFY}"
+            )
+        targets = [link.strip() for _, link in _links(element)] if _name(element) == "use" else []
+        copied = [named[target] for target in targets if target in named]
+        waiting += [(inner, depth + 1) for inner in (*element, *copied)]
+
+
+def _remove_links(root: Element, file: Path) -> list[str]:
+    """Returns those that led outside the file. Given one, resvg would read any file it named."""
+    inside = {f"#{element.get('id')}" for element in root.iter() if element.get("id")}
+    removed = []
+    for element in (each for each in root.iter() if _name(each) in ("image", "feImage", "use")):
+        for attribute, link in list(_links(element)):
+            if embedded := _DATA_URL.match(link):
+                _check_embedded(embedded[1], embedded[2], file)
+            elif _name(element) == "image" or link.strip() not in inside or _is_like_a_path(link):
+                del element.attrib[attribute]
+                removed += [] if link.strip().startswith("#") else [link]
+    return removed
+
+
+def _is_like_a_path(link: str) -> bool:
+    return "/" in link or "\\" in link
+
+
+def _check_embedded(kind: str, payload: str, file: Path) -> None:
+    """The same limits hold inside. resvg follows no link from an embedded SVG."""
+    name, data = f"a picture embedded in {file}", unquote_to_bytes(payload)
+    try:
+        data = base64.b64decode(data + b"==") if kind.strip().lower().endswith("base64") else data
+    except binascii.Error:
+        raise VerletError(f"{name} is truncated or damaged") from None
+    if "svg" in kind.lower():
+        _refuse_if_huge(_parsed(data, file), file)
+    else:
+        with open_image(BytesIO(data), name):
+            pass
+
+
+# MERGED images.svg
+# Draws an SVG at any size, with resvg.
+
 
 # Left, top, width and height, in the pixels of the SVG's own size.
 Window = tuple[float, float, float, float]

@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from verletcli.checks.values import show
+from verletcli.values import show
 
 FIGURES = "area {area_pct:.3f}%, intensity {intensity:.1f}, moving gaps {moving_gaps}/{gaps}"
 

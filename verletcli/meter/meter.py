@@ -1,10 +1,10 @@
 """Counts what changes from one sample to the next. All its sums are whole numbers."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from itertools import compress
-from typing import TypedDict
+from typing import NamedTuple, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,11 +12,118 @@ from numpy.typing import NDArray
 from verletcli.drawing.colours import CLEAR
 from verletcli.errors import VerletError
 from verletcli.images.pixels import Pixels, bounds, difference, packed, premultiplied, slabs
-from verletcli.meter.gates import judged
-from verletcli.meter.measurement import Gap, Measurement
-from verletcli.meter.stillness import Stillness
-from verletcli.options.meter import Settings
+from verletcli.meter.measurement import Gap, Gate, Measurement, moment
+from verletcli.options.declarations import flag
+from verletcli.options.meter import MeterSettings
 from verletcli.options.source import Options
+from verletcli.values import Box, show
+
+# MERGED meter.stillness
+# Watches every frame of the window for the motion that samples miss.
+#
+# Samples miss a flicker that keeps time with them, and gaps miss a slow fade. So each frame is
+# compared with the frame before it, with the sample before it, and with the sample at which the
+# picture last came to rest. The area also counts every change from the first frame, which shows a
+# fade in one place while another keeps moving.
+
+
+class Movement(NamedTuple):
+    time: Fraction
+    percent: float
+    # In the pixels of the uncropped frame.
+    box: Box
+
+
+class Stillness:
+    def __init__(self, threshold: int, noise: Fraction, origin: tuple[int, int]) -> None:
+        self._threshold, self._noise, self._origin = threshold, noise, origin
+        # The first frame that differs from the first one.
+        self.movement: Movement | None = None
+        # For each pixel, whether it ever changed.
+        self.changed: NDArray[np.bool_] = np.zeros((0, 0), dtype=np.bool_)
+        # For each gap that has ended, whether anything moved in it.
+        self._gaps: list[bool] = []
+        self._has_moved_since_sample = False
+
+    def add(self, time: Fraction, pixels: Pixels, is_sample: bool) -> None:
+        if not self.changed.size:
+            self._first = self._rest = self._sample = self._previous = pixels
+            self.changed = np.zeros(pixels.shape[:2], dtype=np.bool_)
+            return
+        if not np.array_equal(packed(self._previous), packed(pixels)):
+            self._compare(time, pixels)
+            self._previous = pixels
+        if is_sample:
+            self._gaps.append(self._has_moved_since_sample)
+            self._sample = self._previous
+            if self._has_moved_since_sample:
+                self._rest, self._has_moved_since_sample = self._sample, False
+
+    def moving(self) -> list[bool]:
+        """Whether each gap moved. Frames after the last sample count towards the last gap."""
+        return [*self._gaps[:-1], self._gaps[-1] or self._has_moved_since_sample]
+
+    def _compare(self, time: Fraction, pixels: Pixels) -> None:
+        recent = {id(frame): frame for frame in (self._rest, self._sample, self._previous)}
+        for key, earlier in (recent | {id(self._first): self._first}).items():
+            changed = self._changes(earlier, pixels)
+            self.changed |= changed
+            count = int(np.count_nonzero(changed))
+            if 100 * count <= self._noise * changed.size:
+                continue
+            self._has_moved_since_sample |= key in recent
+            if earlier is self._first and not self.movement and (box := bounds(changed)):
+                self.movement = Movement(time, 100 * count / changed.size, box.moved(*self._origin))
+
+    def _changes(self, before: Pixels, after: Pixels) -> NDArray[np.bool_]:
+        changed = np.zeros_like(self.changed)
+        for slab in slabs(after):
+            if not np.array_equal(packed(before[slab]), packed(after[slab])):
+                changed[slab] = difference(before[slab], after[slab], alpha=True) > self._threshold
+        return changed
+
+
+# MERGED meter.gates
+# Limits on how much a source may move, and whether it kept to them.
+
+
+def judged(
+    sampled: Measurement,
+    watched: Measurement,
+    limits: Mapping[str, Fraction],
+    movement: Movement | None,
+) -> Iterator[Gate]:
+    """A lower limit is judged on the samples, and an upper one on every frame, as `watched` is."""
+    for name, limit in limits.items():
+        gate, is_least = f"{flag(name)} {show(limit)}", name.startswith("min")
+        if not limit and not is_least:
+            yield Gate(name, 0, not watched.moving_gaps, _about_stillness(gate, watched, movement))
+            continue
+        label, key = ("area", "area_pct") if "area" in name else ("moving gaps", "moving_gaps")
+        printed, figure = getattr(sampled, key), getattr(sampled if is_least else watched, key)
+        passed = figure >= float(limit) if is_least else figure <= float(limit)
+        relation = "meets" if passed else "is below" if is_least else "is above"
+        message = f"{label} {figure:g} {relation} {gate}"
+        if figure != printed:
+            message += f", counting every frame; the samples alone show {printed:g}"
+        yield Gate(name, float(limit), passed, message)
+
+
+def _about_stillness(gate: str, watched: Measurement, movement: Movement | None) -> str:
+    if not watched.moving_gaps:
+        return f"nothing moves, as {gate} asks"
+    # Two frames may lie either side of the first, and differ only from each other.
+    moves = f"there is {watched.whereabouts()}"
+    if movement:
+        time, percent, box = movement
+        when = moment(float(time), watched.unit)
+        moves = f"at {when}, {percent:.3g}% of pixels differ from the first frame, within {box}"
+    return f"{gate} means that nothing moves, but {moves}"
+
+
+# MERGED meter.meter
+# Counts what changes from one sample to the next. All its sums are whole numbers.
+
 
 # Is handed each sample: its time, its pixels, and how many of them changed since the last.
 SampleObserver = Callable[[Fraction, Pixels, int], None]
@@ -34,7 +141,7 @@ class Meter:
     def __init__(
         self,
         name: str,
-        settings: Settings,
+        settings: MeterSettings,
         options: Options,
         timed: bool,
         on_sample: SampleObserver | None = None,

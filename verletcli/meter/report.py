@@ -1,6 +1,10 @@
 """The meter's report: one HTML page with the figures, a scrubber, the heat map and a chart."""
 
+import math
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from io import BytesIO
 from itertools import compress, pairwise
 from typing import NamedTuple
 
@@ -8,13 +12,74 @@ import numpy as np
 from numpy.typing import NDArray
 
 from verletcli.errors import VerletError
-from verletcli.images.pixels import png_bytes, shrunk
+from verletcli.images.pixels import Pixels, png_bytes, shrunk, to_image
 from verletcli.meter.heatmap import RAMP, heat_layer
 from verletcli.meter.measurement import Measurement, moment
-from verletcli.meter.reel import LARGEST_PICTURE, Reel, Shot
-from verletcli.options.declaring import as_typed
-from verletcli.running.shell import quote_command
-from verletcli.webpages.filling import data_url, filled
+from verletcli.options.declarations import as_typed
+from verletcli.support.reports import JUnitCase, data_url, filled
+from verletcli.support.terminal import quote_command
+
+# MERGED meter.reel
+# Chooses the samples that the report's scrubber shows.
+
+
+LARGEST_PICTURE = (800, 800)
+_MOST_SHOTS = 100
+
+
+@dataclass
+class Shot:
+    sample: int
+    time: float
+    # How many pixels changed since the sample before.
+    changed: int
+    url: str = ""
+
+
+class Reel:
+    """Keeps small copies of the samples. Of a long clip, it drops the still ones first."""
+
+    def __init__(self) -> None:
+        self._shots: list[Shot] = []
+        # Most of a long clip's samples are dropped when the next comes, so encoding waits for that.
+        self._newest: tuple[Shot, Pixels] | None = None
+
+    def add(self, time: Fraction, pixels: Pixels, changed: int) -> None:
+        shot = Shot(self._shots[-1].sample + 1 if self._shots else 0, float(time), changed)
+        self._shots.append(shot)
+        if len(self._shots) > _MOST_SHOTS:
+            del self._shots[self._least_missed()]
+        self._encode_newest()
+        self._newest = shot, pixels
+
+    def shots(self) -> list[Shot]:
+        self._encode_newest()
+        return self._shots
+
+    def _least_missed(self) -> int:
+        """It is never the first, the last, or the one that changed most."""
+        shots = self._shots
+        peak = max(range(len(shots)), key=lambda index: shots[index].changed)
+
+        def loss(index: int) -> tuple[float, int]:
+            hole = shots[index + 1].sample - shots[index - 1].sample
+            # By the root, so that a large motion does not crowd a small one out altogether.
+            return hole * math.sqrt(shots[index].changed), hole
+
+        return min((index for index in range(1, len(shots) - 1) if index != peak), key=loss)
+
+    def _encode_newest(self) -> None:
+        if self._newest and self._newest[0] in self._shots[-2:]:
+            shot, pixels = self._newest
+            file = BytesIO()
+            to_image(shrunk(pixels, *LARGEST_PICTURE)).save(file, "WEBP", quality=85, method=1)
+            shot.url = data_url("image/webp", file.getvalue())
+        self._newest = None
+
+
+# MERGED meter.report
+# The meter's report: one HTML page with the figures, a scrubber, the heat map and a chart.
+
 
 _LONGEST_VALUE = 200
 
@@ -78,3 +143,24 @@ def report(
         ramp=RAMP,
         moment=moment,
     )
+
+
+# MERGED meter.junit
+# A measurement's gates as JUnit test cases.
+
+
+def cases_for(name: str, result: Measurement | VerletError) -> list[JUnitCase]:
+    if isinstance(result, VerletError):
+        return [JUnitCase(name, "measure", "error", str(result))]
+    if not result.gates:
+        return [JUnitCase(result.source, "measure", "skipped", "no gate was given", str(result))]
+    return [
+        JUnitCase(
+            result.source,
+            gate.name,
+            "passed" if gate.passed else "failed",
+            gate.message,
+            str(result),
+        )
+        for gate in result.gates
+    ]

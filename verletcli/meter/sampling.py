@@ -1,19 +1,87 @@
 """Feeds the meter, from a source or from frames that a program supplies."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from fractions import Fraction
 
-from verletcli.checks import limits
+from verletcli import limits, values
 from verletcli.errors import VerletError
 from verletcli.meter.meter import Meter, SampleObserver
-from verletcli.meter.window import every_time, sample_times
-from verletcli.options.declaring import FRAMES
-from verletcli.options.meter import Settings
+from verletcli.options.declarations import FRAMES
+from verletcli.options.meter import MeterSettings
 from verletcli.options.source import Options
-from verletcli.sources.base import Source, cropped, on_background
 from verletcli.sources.frames import frame_pixels, refuse_one_frame
+from verletcli.sources.source import Source, cropped, on_background
+
+# MERGED meter.window
+# The moments of a source that the meter looks at.
+
+
+USUAL_SAMPLES = 24
+
+
+def sample_times(source: Source, settings: MeterSettings) -> Sequence[Fraction]:
+    if settings.fps:
+        source.play_at(settings.fps)
+    if source.starts is not None and len(source.starts) < 2:
+        raise VerletError(
+            f"{source.name} has a single frame, and measuring takes two; for a series of "
+            "stills, name their folder or quote a glob"
+        )
+    if not source.timed:
+        settings.refuse_times_for_stills(source.name)
+    if settings.every_frame or not source.timed:
+        return _stored_times(source, settings)
+    start, gap = settings.start, settings.gap
+    count = settings.asked_samples()
+    if count is None and source.length is not None:
+        source.check_time(start)
+        count = math.ceil((source.length - start) / gap)
+    elif count is None:
+        count = max(USUAL_SAMPLES, math.ceil((source.script_end - start) / gap) + 1)
+    if count < 2:
+        raise VerletError(
+            f"the window on {source.name} is too short for two samples {values.show(gap)} s apart; "
+            "use a smaller --gap" + (" or --every-frame" if source.length else "")
+        )
+    limits.refuse_over(count, limits.FRAMES, "samples", "use a shorter window or a longer --gap")
+    source.check_time(start + (count - 1) * gap)
+    return [start + sample * gap for sample in range(count)]
+
+
+def every_time(
+    source: Source, samples: Sequence[Fraction], settings: MeterSettings
+) -> list[Fraction]:
+    """The samples, and the time of every step or stored frame in their window."""
+    if settings.duration:
+        end = settings.start + settings.duration
+    else:
+        end = samples[-1] if settings.frames or source.length is None else source.length
+    if source.starts is None:
+        dt = source.options.dt
+        steps = range(math.floor(samples[0] / dt) + 1, math.floor(end / dt) + 1)
+        limits.refuse_over(len(steps), limits.FRAMES, "steps to watch", "use a shorter window")
+        return sorted({*samples, *(step * dt for step in steps)})
+    return sorted({*samples, *(start for start in source.starts if samples[0] < start <= end)})
+
+
+def _stored_times(source: Source, settings: MeterSettings) -> Sequence[Fraction]:
+    if source.starts is None or source.length is None:
+        raise VerletError(f"--every-frame does not apply to {source.name}, which stores no frames")
+    end = settings.start + settings.duration if settings.duration else source.length
+    source.check_time(end)
+    times = [start for start in source.starts if settings.start <= start <= end]
+    needed = settings.frames or 2
+    if len(times) < needed:
+        frames = "1 frame" if len(times) == 1 else f"{len(times)} frames"
+        raise VerletError(f"{source.name} has {frames} in that window, not {needed}")
+    return times[: settings.frames]
+
+
+# MERGED meter.sampling
+# Feeds the meter, from a source or from frames that a program supplies.
+
 
 _NAME = "frames"
 _IF_A_NAME = "measure takes one source, or frames; measure_each takes several sources"
@@ -21,7 +89,7 @@ _IF_A_NAME = "measure takes one source, or frames; measure_each takes several so
 
 def measure_source(
     source: Source,
-    settings: Settings,
+    settings: MeterSettings,
     jobs: int | None,
     on_sample: SampleObserver | None = None,
     *,
@@ -41,7 +109,7 @@ def measure_source(
 
 
 def measure_frames(
-    frames: Iterable[object], options: Options, settings: Settings, on_sample: SampleObserver
+    frames: Iterable[object], options: Options, settings: MeterSettings, on_sample: SampleObserver
 ) -> Meter:
     """Like a folder, they have no timing unless `fps` gives them a rate."""
     options.refuse_unless_for(FRAMES, FRAMES)
@@ -57,7 +125,9 @@ def measure_frames(
     return meter
 
 
-def _timed(frames: Iterable[object], settings: Settings) -> Iterator[tuple[Fraction, object, bool]]:
+def _timed(
+    frames: Iterable[object], settings: MeterSettings
+) -> Iterator[tuple[Fraction, object, bool]]:
     """Each frame in the window: once for each sample that shows it, or once if none does."""
     fps, time = settings.fps or Fraction(1), settings.start
     if settings.every_frame or not settings.fps:

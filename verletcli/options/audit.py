@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import Annotated, TypedDict
 
-from verletcli.checks import values
-from verletcli.checks.values import BoxLike, Number
+from verletcli import values
 from verletcli.errors import VerletError, quoted, unknown
-from verletcli.options.declaring import Option, declarations
+from verletcli.options.declarations import Option, declarations
 from verletcli.options.meter import Ignoring
+from verletcli.values import BoxLike, Number
 
 FLASHES, ENDLESS, REDUCED_MOTION = CHECKS = ("flashes", "endless", "reduced-motion")
 
@@ -46,7 +46,7 @@ class ScopeOptions(TypedDict, total=False):
     """With "review", a check that is for review makes the audit's `ok` false, as a failure does."""
 
 
-class Scope(Ignoring):
+class AuditScope(Ignoring):
     declared = declarations(ScopeOptions)
     # True if a report needs a picture of each finding.
     is_pictured = False

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Annotated, TypedDict
 
-from verletcli.checks import limits, values
-from verletcli.checks.values import Box, BoxLike, Number
+from verletcli import limits, values
 from verletcli.errors import VerletError
-from verletcli.options.declaring import Checked, Option, declarations, flag
+from verletcli.options.declarations import Checked, Option, declarations, flag
+from verletcli.values import Box, BoxLike, Number
 
 _PERCENT, _COUNT = values.number_in(0, 100), values.whole_in(0, 10**12)
 
@@ -63,7 +63,7 @@ class Ignoring(Checked):
         return [region[1:] for region in self.ignore if isinstance(region, str)]
 
 
-class Settings(Ignoring):
+class MeterSettings(Ignoring):
     declared = declarations(MeterOptions)
 
     @property
@@ -89,9 +89,11 @@ class Settings(Ignoring):
             )
 
 
-def split_settings(options: Mapping[str, object]) -> tuple[Settings, dict[str, object]]:
+def split_settings(options: Mapping[str, object]) -> tuple[MeterSettings, dict[str, object]]:
     """The meter's options, checked, and the others."""
-    settings = Settings({name: options[name] for name in options if name in Settings.declared})
+    settings = MeterSettings(
+        {name: options[name] for name in options if name in MeterSettings.declared}
+    )
     if settings.duration and settings.frames:
         raise VerletError("--duration and --frames both set the window; give only one")
     if settings.every_frame and "gap" in settings.given:
@@ -100,4 +102,4 @@ def split_settings(options: Mapping[str, object]) -> tuple[Settings, dict[str, o
         least = settings.gates.get(f"min_{figure}", 0)
         if least > settings.gates.get(f"max_{figure}", least):
             raise VerletError(f"no figure can pass --min-{figure} and --max-{figure} as given")
-    return settings, {name: options[name] for name in options if name not in Settings.declared}
+    return settings, {name: options[name] for name in options if name not in MeterSettings.declared}

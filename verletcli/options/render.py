@@ -3,11 +3,11 @@
 from fractions import Fraction
 from typing import Annotated, TypedDict
 
-from verletcli.checks import limits, values
-from verletcli.checks.values import Number, PathLike
-from verletcli.drawing.typesetting import typed_lines
+from verletcli import limits, values
+from verletcli.drawing.text_layout import typed_lines
 from verletcli.errors import VerletError, quoted
-from verletcli.options.declaring import Checked, Option, declarations
+from verletcli.options.declarations import Checked, Option, declarations
+from verletcli.values import Number, PathLike
 
 
 def _caption(value: object, what: str) -> list[str]:
@@ -36,5 +36,5 @@ class RenderOptions(TypedDict, total=False):
     sound: Annotated[bool | None, Option(values.truth, False)]
 
 
-class Request(Checked):
+class RenderRequest(Checked):
     declared = declarations(RenderOptions)

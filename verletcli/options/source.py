@@ -6,13 +6,13 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Annotated, Self, TypedDict
 
-from verletcli.checks import limits, values
-from verletcli.checks.values import BoxLike, Number, PathLike, Size, SizeLike, truth
+from verletcli import limits, values
 from verletcli.drawing.colours import BLACK, THEMES, Colour, parse_colour
 from verletcli.errors import VerletError, notice, quoted, unknown
-from verletcli.files.text import read_text, unix_lines
-from verletcli.options.declaring import BOARD, FILE, PAGE, Checked, Option, declarations
+from verletcli.options.declarations import BOARD, FILE, PAGE, Checked, Option, declarations
 from verletcli.pointer.script import ScriptText
+from verletcli.support.text import read_text, unix_lines
+from verletcli.values import BoxLike, Number, PathLike, Size, SizeLike, truth
 
 LONGEST_STEP = Fraction(33, 1000)
 SHORTEST_STEP = Fraction(1, 10_000)

@@ -1,14 +1,13 @@
 """The forces on a solid, by name, as a free-body diagram has them."""
 
 from verletcli.maths.portable import hypot, log, total
-from verletcli.physics.bodies.fluid import Fluid
-from verletcli.physics.bodies.mesh import Mesh
-from verletcli.physics.bodies.rows import value_in
-from verletcli.physics.bodies.solids import Solid, extra_of, is_immovable
-from verletcli.physics.joints import Joint, Pulley
-from verletcli.physics.joints.pulleys import first_route_of
+from verletcli.physics.body import value_in
+from verletcli.physics.fluid import Fluid
+from verletcli.physics.joints import Joint, Pulley, first_route_of
+from verletcli.physics.mesh import Mesh
+from verletcli.physics.queries import Force, Readings
 from verletcli.physics.scene import Scene, gravity_of, held_body, readings_of
-from verletcli.physics.stepping.readings import Force, Readings
+from verletcli.physics.solid import Solid, extra_of, is_immovable
 
 # In pixels a second.
 _SOFTEST_BLOW = 10.0

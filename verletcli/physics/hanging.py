@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from verletcli.physics.bodies.mesh import Mesh
+from verletcli.physics.mesh import Mesh
 from verletcli.physics.scene import Scene, gravity_of
-from verletcli.physics.tables.mirror import USUAL_PASSES
+from verletcli.physics.storage import USUAL_PASSES
 
 
 def hang(scene: Scene, sheet: Mesh, dt: float) -> None:

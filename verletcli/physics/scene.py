@@ -4,41 +4,117 @@ import math
 from collections import Counter
 from collections.abc import Callable
 from copy import deepcopy
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from verletcli.errors import quoted
+from verletcli.errors import notice, quoted
 from verletcli.maths.geometry import lengths, pairs
 from verletcli.maths.portable import Floats, hypot, total
-from verletcli.physics.bodies.body import Body, Unhashed
-from verletcli.physics.bodies.fluid import Fluid, run_plumbing
-from verletcli.physics.bodies.listing import Listing
-from verletcli.physics.bodies.mesh import Mesh, masses_of, take_area_as_full
-from verletcli.physics.bodies.parts import Host, host_of, set_host
-from verletcli.physics.bodies.plumbing import Drain, Tap
-from verletcli.physics.bodies.points import motion_of
-from verletcli.physics.bodies.reading import Reading
-from verletcli.physics.bodies.rows import move_out_of_table, seat_in_table, take_seat
-from verletcli.physics.bodies.slips import Watched
-from verletcli.physics.bodies.solids import Solid, extra_of, geometry_of, is_immovable
-from verletcli.physics.bodies.spots import Spot
-from verletcli.physics.bodies.water import Water
-from verletcli.physics.checking import fits, number, place
-from verletcli.physics.engine import kernel
-from verletcli.physics.joining import End, Joining
-from verletcli.physics.joints import Joint, Spring, Wheel
-from verletcli.physics.joints.base import checked_breaks, is_broken
-from verletcli.physics.joints.sliders import travel_of
-from verletcli.physics.joints.springs import stored_energy
-from verletcli.physics.setting import FrozenSetting, Setting
-from verletcli.physics.stepping.grips import Grip, take_hold
-from verletcli.physics.stepping.rays import Sighting, cast
-from verletcli.physics.stepping.readings import Hit, Readings
-from verletcli.physics.stepping.snapshots import Roster, go_back, snapshot
-from verletcli.physics.stepping.stepper import Conditions, Stepper
-from verletcli.physics.tables.layout import Layout, Walls
+from verletcli.physics.backend import kernel
+from verletcli.physics.body import (
+    Body,
+    Host,
+    Reading,
+    Spot,
+    Unhashed,
+    Watched,
+    host_of,
+    move_out_of_table,
+    seat_in_table,
+    set_host,
+    take_seat,
+)
+from verletcli.physics.fluid import Drain, Fluid, Tap, run_plumbing
+from verletcli.physics.joint_factory import End, Joining
+from verletcli.physics.joints import (
+    Joint,
+    Spring,
+    Wheel,
+    checked_breaks,
+    is_broken,
+    stored_energy,
+    travel_of,
+)
+from verletcli.physics.mesh import Mesh, masses_of, take_area_as_full
+from verletcli.physics.mouse_joint import Grip, take_hold
+from verletcli.physics.particles import motion_of
+from verletcli.physics.queries import Hit, RayHit, Readings, cast
+from verletcli.physics.solid import Solid, extra_of, geometry_of, is_immovable
+from verletcli.physics.stepper import Conditions, Stepper
+from verletcli.physics.storage import Layout, Roster, Walls, go_back, snapshot
+from verletcli.physics.validation import fits, number, place
+from verletcli.physics.water import Water
+
+# MERGED physics.setting
+# What a scene takes from its board.
+
+
+class Setting(Protocol):
+    @property
+    def gravity(self) -> float: ...
+    @property
+    def damping(self) -> float: ...
+
+    reduced_motion: bool
+    height: int
+
+
+class FrozenSetting:
+    """A board's values as they are now. A copy of a scene takes these, and not the whole board."""
+
+    def __init__(self, board: Setting) -> None:
+        self.gravity, self.damping = board.gravity, board.damping
+        self.reduced_motion, self.height = board.reduced_motion, board.height
+        self._board_id = id(board)
+
+    def __deepcopy__(self, copies: dict[int, Any]) -> Any:
+        """If the board is being copied too, the scene's copy follows the board's."""
+        return copies.get(self._board_id, self)
+
+
+# MERGED physics.bodies.listing
+# The lists that a scene hands out.
+
+
+Item = TypeVar("Item")
+
+
+def _with_warning(change: Callable[..., Any]) -> Any:
+    def changed(listing: list[Any], *arguments: Any, **keywords: Any) -> Any:
+        notice(
+            "a scene's bodies, solids and joints are copies, so changing one does not change the "
+            "scene; use scene.add() and scene.remove(), or list() for a list of your own"
+        )
+        return change(listing, *arguments, **keywords)
+
+    return changed
+
+
+class Listing(list[Item]):
+    """A list that warns when it is changed in place. What is made from it is a plain list."""
+
+    append = _with_warning(list.append)
+    clear = _with_warning(list.clear)
+    extend = _with_warning(list.extend)
+    insert = _with_warning(list.insert)
+    pop = _with_warning(list.pop)
+    remove = _with_warning(list.remove)
+    reverse = _with_warning(list.reverse)
+    sort = _with_warning(list.sort)
+    __delitem__ = _with_warning(list.__delitem__)
+    __iadd__ = _with_warning(list.__iadd__)
+    __imul__ = _with_warning(list.__imul__)
+    __setitem__ = _with_warning(list.__setitem__)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return list, (), None, iter(self)
+
+
+# MERGED physics.scene
+# One world in which solids, meshes and fluid all touch each other.
+
 
 Member = TypeVar("Member", bound=Solid | Mesh | Fluid | Water)
 
@@ -206,7 +282,7 @@ class Scene(Body, Joining, Watched):
         present = {id(other): other for other in found if id(other) in self._members}
         return [present[key] for key in sorted(present, key=self._serials.__getitem__)]
 
-    def ray(self, start: ArrayLike, end: ArrayLike) -> Sighting | None:
+    def ray(self, start: ArrayLike, end: ArrayLike) -> RayHit | None:
         """The first thing that a line enters, with its `body`, `x` and `y`, or else None.
 
         Args:

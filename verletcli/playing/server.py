@@ -15,7 +15,7 @@ from aiohttp import WSMsgType, web
 from watchfiles import awatch
 
 from verletcli.errors import VerletError
-from verletcli.webpages.filling import filled
+from verletcli.support.reports import filled
 
 _HEADERS = {
     "Cache-Control": "no-store",

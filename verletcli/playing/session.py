@@ -1,27 +1,71 @@
 """One board being played: its settings, its run, and the take that is being made or replayed."""
 
 import re
+import warnings
+from collections import deque
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from copy import deepcopy
 from pathlib import Path
 from typing import Any, Literal
 
-from verletcli.checks.values import real_path, seconds
+from verletcli.board.board import declared_duration
+from verletcli.board.loader import LoadedBoard
+from verletcli.board.simulation import Simulation
 from verletcli.errors import VerletError
-from verletcli.files.text import read_text
-from verletcli.framework.board import declared_duration
-from verletcli.framework.loading import Found
 from verletcli.options.source import Options, check_options
-from verletcli.playing.notices import Notices
-from verletcli.playing.saving import CLIP_ENDINGS
-from verletcli.playing.scribe import LEAVE, Gesture, Scribe
-from verletcli.playing.settings import drop_unknown, restore, settings_from
-from verletcli.playing.take import Take, duration_of, opened
-from verletcli.pointer.commands import Action, Line, length, run_length
+from verletcli.playing.takes import (
+    CLIP_ENDINGS,
+    LEAVE,
+    Gesture,
+    Scribe,
+    Take,
+    drop_unknown,
+    duration_of,
+    opened,
+    restore,
+    settings_from,
+)
+from verletcli.pointer.commands import Action, SourceLine, length, run_length
 from verletcli.pointer.script import ScriptText, parse
 from verletcli.sources.opening import find_board
-from verletcli.sources.simulation import Simulation
+from verletcli.support.text import read_text
+from verletcli.values import real_path, seconds
+
+# MERGED playing.notices
+# Keeps warnings for the page, since whoever is playing is not looking at the terminal.
+
+
+_MOST_KEPT = 6
+
+
+class Notices:
+    def __init__(self) -> None:
+        self.kept: deque[str] = deque(maxlen=_MOST_KEPT)
+
+    @contextmanager
+    def collecting(self) -> Iterator[None]:
+        """Each new warning still goes where it would have gone."""
+        show = warnings.showwarning
+
+        def keep(message: Warning | str, *details: Any, **more: Any) -> None:
+            if str(message) not in self.kept:
+                self.kept.append(str(message))
+                show(message, *details, **more)
+
+        # Entering this also makes Python forget which warnings it has already given.
+        with warnings.catch_warnings():
+            warnings.showwarning = keep
+            yield
+
+    def clear(self) -> None:
+        """For after a change. A warning that still applies will be given again."""
+        self.kept.clear()
+
+
+# MERGED playing.session
+# One board being played: its settings, its run, and the take that is being made or replayed.
+
 
 Mode = Literal["free", "recording", "replaying"]
 
@@ -39,7 +83,7 @@ class Session:
         self.take = opened(options.script) if options.script else None
         # Why a recording ended that the user did not stop. It waits here until a page is told.
         self.interruption: str | None = None
-        self.found: Found | None = None
+        self.found: LoadedBoard | None = None
         self.run: Simulation | None = None
         self.error: VerletError | None = None
         self.mode: Mode = "free"
@@ -154,7 +198,7 @@ class Session:
             self.given["set"][name] = value
         if run and name != "reduced_motion" and not isinstance(checked, Path):
             with self.guarded():
-                run.act(Action(Line("the page", 0, ""), "set", name, value))
+                run.act(Action(SourceLine("the page", 0, ""), "set", name, value))
         else:
             self.restart(self.mode)
 
@@ -197,7 +241,7 @@ class Session:
                 )
         return bool(saved & self.watched() or (self.error and ".py" in {f.suffix for f in saved}))
 
-    def _replay(self, found: Found, options: Options, take: Take) -> None:
+    def _replay(self, found: LoadedBoard, options: Options, take: Take) -> None:
         text = ScriptText(take.text, take.file)
         script = parse(text.text, text.name)
         self.run = Simulation(found, options.changed(script=text), script)
@@ -205,7 +249,7 @@ class Session:
         duration = seconds(take.duration or default, "the take's length")
         self._end = max(duration // options.dt, 1)
 
-    def _restore(self, found: Found) -> None:
+    def _restore(self, found: LoadedBoard) -> None:
         take = self.take
         if not take or not take.header or take.settings is not None:
             return

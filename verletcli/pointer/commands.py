@@ -1,10 +1,26 @@
 """A pointer script as data: what the script and recording parsers both produce."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from typing import Literal, NamedTuple
 
 from verletcli.errors import VerletError
+
+# MERGED pointer.easing
+# How a timed move spends its time: each curve takes 0..1 to 0..1.
+
+
+EASINGS: dict[str, Callable[[float], float]] = {
+    "linear": lambda t: t,
+    "in": lambda t: t * t,
+    "out": lambda t: t * (2 - t),
+    "in-out": lambda t: t * t * (3 - 2 * t),
+}
+
+
+# MERGED pointer.commands
+# A pointer script as data: what the script and recording parsers both produce.
+
 
 Position = tuple[float, float]
 COORDINATE_LIMIT = 10**9
@@ -13,7 +29,7 @@ DEFAULT_DURATION = Fraction(4)
 _AFTER_SCRIPT = 1
 
 
-class Line(NamedTuple):
+class SourceLine(NamedTuple):
     """Where a command was written."""
 
     file: str
@@ -26,7 +42,7 @@ class Line(NamedTuple):
 
 
 class Move(NamedTuple):
-    line: Line
+    line: SourceLine
     # A position, an offset if `relative`, or the name of a handle.
     target: Position | str
     duration: Fraction = Fraction(0)
@@ -35,12 +51,12 @@ class Move(NamedTuple):
 
 
 class Wait(NamedTuple):
-    line: Line
+    line: SourceLine
     duration: Fraction
 
 
 class Scroll(NamedTuple):
-    line: Line
+    line: SourceLine
     duration: Fraction
     ease: str
     # A place in the page, a distance if `relative`, or a selector.
@@ -49,7 +65,7 @@ class Scroll(NamedTuple):
 
 
 class WaitFor(NamedTuple):
-    line: Line
+    line: SourceLine
     selector: str
 
 
@@ -60,14 +76,14 @@ class Action(NamedTuple):
     action is the key.
     """
 
-    line: Line
+    line: SourceLine
     kind: Literal["down", "up", "leave", "reset", "set", "keydown", "keyup"]
     name: str = ""
     value: str = ""
 
 
 class Repeat(NamedTuple):
-    line: Line
+    line: SourceLine
     # None is for ever.
     times: int | None
     body: "Script"

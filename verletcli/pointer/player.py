@@ -7,27 +7,27 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import Protocol
 
-from verletcli.checks import limits
+from verletcli import limits
 from verletcli.errors import VerletError
 from verletcli.pointer.commands import (
+    EASINGS,
     Action,
     Command,
-    Line,
     Move,
     Position,
     Script,
     Scroll,
+    SourceLine,
     Wait,
     WaitFor,
     played,
 )
-from verletcli.pointer.easing import EASINGS
 
 # Pixels a second. A faster drag is spread over steps, so that what it holds cannot tunnel.
 DRAG_SPEED = 2400.0
 THROW_WINDOW = 0.08
 
-_LET_GO = Action(Line("demo", 0, ""), "up")
+_LET_GO = Action(SourceLine("demo", 0, ""), "up")
 
 
 class Pointer:

@@ -1,29 +1,64 @@
 """Parses pointer scripts. docs/scripts.md describes the language."""
 
+import json
 import re
 from collections.abc import Iterator
 from fractions import Fraction
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, Literal, NamedTuple
 
-from verletcli.checks import limits, values
+from verletcli import limits, values
 from verletcli.errors import VerletError, unknown
-from verletcli.files.text import composed
 from verletcli.pointer.commands import (
     COORDINATE_LIMIT,
+    EASINGS,
     Action,
     Command,
-    Line,
     Move,
     Repeat,
     Script,
     Scroll,
+    SourceLine,
     Wait,
     WaitFor,
     length,
 )
-from verletcli.pointer.easing import EASINGS
-from verletcli.pointer.keys import chord
+from verletcli.support.text import composed
+
+# MERGED pointer.keys
+# The names of keys, as browsers spell them.
+
+
+_NAMES = [
+    *("Shift", "Control", "Alt", "Meta", "CapsLock", "ContextMenu"),
+    *("Enter", "Tab", "Escape", "Backspace", "Delete", "Insert", "Space"),
+    *("ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown", "Home", "End", "PageUp", "PageDown"),
+    *(f"F{number}" for number in range(1, 13)),
+]
+_KEYS = {name.lower(): name for name in _NAMES}
+_KEYS |= {name.lower().removeprefix("arrow"): name for name in _NAMES}
+_KEYS |= {"ctrl": "Control", "option": "Alt", "cmd": "Meta", "command": "Meta"}
+_KEYS |= {"esc": "Escape", "return": "Enter", "del": "Delete"}
+
+
+def known_key(name: str) -> str | None:
+    """A character stands for itself."""
+    return name if len(name) == 1 and name.isprintable() else _KEYS.get(name.lower())
+
+
+def chord(text: str) -> list[str]:
+    """The keys of a combination such as Control+k, in the order in which they go down."""
+    keys = []
+    for name in re.findall(r"\s*(.[^+\s]*)\s*\+?", text):
+        if not (key := known_key(name)):
+            raise unknown("key", name, _KEYS)
+        keys.append(key.upper() if "Shift" in keys and len(key) == 1 else key)
+    return keys
+
+
+# MERGED pointer.script
+# Parses pointer scripts. docs/scripts.md describes the language.
+
 
 _ALONE = ("down", "up", "click", "leave", "end")
 _VERBS = (*_ALONE, "move", "wait", "set", "reset", "repeat", "scroll", "press", "type")
@@ -59,14 +94,12 @@ class ScriptText(NamedTuple):
 
 def parse(text: str, file: str) -> Script:
     if text.removeprefix(opening_comments(text)).startswith(("[", "{")):
-        from verletcli.pointer.recording import parse_recording
-
         return parse_recording(text, file)
     lines = text.split("\n")
     limits.refuse_over(len(lines), limits.SCRIPT_COMMANDS, f"lines in {file}", "shorten it")
-    blocks = [_Block(Line(file, 0, ""), 1)]
+    blocks = [_Block(SourceLine(file, 0, ""), 1)]
     for number, written in enumerate(lines, start=1):
-        line = Line(file, number, written)
+        line = SourceLine(file, number, written)
         try:
             _parse_line(line, blocks)
         except VerletError as problem:
@@ -85,7 +118,7 @@ def opening_comments(text: str) -> str:
 class _Block:
     """The script, or a repeat that is still open."""
 
-    def __init__(self, line: Line, times: int | None) -> None:
+    def __init__(self, line: SourceLine, times: int | None) -> None:
         self.line = line
         self.times = times
         self.body: list[Command | Repeat] = []
@@ -98,7 +131,7 @@ class _Block:
         limits.refuse_over(self.unrolled, limits.SCRIPT_COMMANDS, "commands", remedy)
 
 
-def _parse_line(line: Line, blocks: list[_Block]) -> None:
+def _parse_line(line: SourceLine, blocks: list[_Block]) -> None:
     limits.refuse_over(len(line.text), _LONGEST_LINE, "characters in a line", "shorten it")
     has_selector = re.match(r"\s*(move|scroll|wait)\b", line.text, re.IGNORECASE)
     pattern = _QUOTED_OR_COMMENT_AFTER_SELECTOR if has_selector else _QUOTED_OR_COMMENT
@@ -171,7 +204,7 @@ def _rewinding_time(text: str) -> Fraction:
     return _time(match[1])
 
 
-def _move(line: Line, text: str) -> Move:
+def _move(line: SourceLine, text: str) -> Move:
     if not (match := _MOVE.fullmatch(text)):
         raise VerletError(
             "write 'move X Y', 'move by DX DY' or 'move @handle', "
@@ -180,7 +213,7 @@ def _move(line: Line, text: str) -> Move:
     return _as_move(line, match)
 
 
-def _scroll(line: Line, text: str) -> Scroll:
+def _scroll(line: SourceLine, text: str) -> Scroll:
     match = _MOVE.fullmatch(text)
     if not match or not text.lower().startswith(("to", "by", "@")):
         raise VerletError(
@@ -191,20 +224,20 @@ def _scroll(line: Line, text: str) -> Scroll:
     return Scroll(line, duration, ease, target, relative)
 
 
-def _wait_for(line: Line, text: str) -> WaitFor:
+def _wait_for(line: SourceLine, text: str) -> WaitFor:
     if not (match := re.fullmatch(r"for\s+@(.+)", text, re.IGNORECASE)):
         raise VerletError("write 'wait for @selector', or a time, as in 'wait 0.5s'")
     return WaitFor(line, _unquoted(match[1]))
 
 
-def _press(line: Line, text: str) -> list[Command]:
+def _press(line: SourceLine, text: str) -> list[Command]:
     if not (keys := chord(_unquoted(text))):
         raise VerletError("write 'press KEY', as in 'press Enter' or 'press Control+k'")
     downs = [Action(line, "keydown", value=key) for key in keys]
     return [*downs, *(down._replace(kind="keyup") for down in reversed(downs))]
 
 
-def _type(line: Line, text: str) -> Iterator[Command]:
+def _type(line: SourceLine, text: str) -> Iterator[Command]:
     if not (match := re.fullmatch(r"""(".*"|'.*')(?:\s+over\s+(.+))?""", text, re.IGNORECASE)):
         raise VerletError("""write 'type "some text"', then optionally 'over 1s'""")
     characters, duration = composed(match[1][1:-1]), _time(match[2] or "0s")
@@ -215,7 +248,7 @@ def _type(line: Line, text: str) -> Iterator[Command]:
             yield Wait(line, duration / len(characters))
 
 
-def _as_move(line: Line, match: re.Match[str]) -> Move:
+def _as_move(line: SourceLine, match: re.Match[str]) -> Move:
     duration = _time(match["time"]) if match["time"] else Fraction(0)
     ease = (match["ease"] or "linear").lower()
     if ease not in EASINGS:
@@ -228,7 +261,7 @@ def _as_move(line: Line, match: re.Match[str]) -> Move:
     return Move(line, (float(x), float(y)), duration, ease, relative=bool(match["by"]))
 
 
-def _set(line: Line, text: str) -> Action:
+def _set(line: SourceLine, text: str) -> Action:
     if not (match := re.fullmatch(r"([\w-]+)(?:\s*=\s*|\s+)([^\s=].*)", text)):
         raise VerletError("write 'set NAME VALUE'")
     return Action(line, "set", match[1].lower().replace("-", "_"), _unquoted(match[2]))
@@ -236,3 +269,116 @@ def _set(line: Line, text: str) -> Action:
 
 def _unquoted(text: str) -> str:
     return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in "\"'" else text
+
+
+# MERGED pointer.recording
+# Turns recorded DOM events into the commands of a script.
+
+
+_EFFECTS: dict[str, Literal["down", "up", "leave"] | None] = {
+    f"{device}{event}": None
+    for device in ("pointer", "mouse")
+    # Over and out also fire between the children of an element, so they only move the pointer.
+    for event in ("move", "enter", "over", "out")
+}
+_EFFECTS |= {"pointerdown": "down", "pointerup": "up", "pointerleave": "leave"}
+_EFFECTS |= {"mousedown": "down", "mouseup": "up", "mouseleave": "leave"}
+_EFFECTS |= {"pointercancel": "up", "click": None}
+_EFFECTS |= {"wheel": None, "keydown": None, "keyup": None}
+# The pixels in a wheel event's unit, by its deltaMode: a pixel, a line or a page.
+_WHEEL_UNITS = (1, 40, 400)
+
+# Browsers send nothing while the pointer rests, so a longer gap is a pause and then a move.
+_LONGEST_GLIDE = Fraction(1, 20)
+# Times this large are dates, not offsets from the start of the recording.
+_EPOCH_MS = 10**11
+_BETWEEN_EVENTS = re.compile(r"[\s,]*")
+
+
+def parse_recording(text: str, file: str) -> Script:
+    commands: list[Command] = []
+    clock: Fraction | None = None
+    inside = False
+    for line, event in _events(text, file):
+        try:
+            time, effect, position = _read(event)
+            for_pages = _page_commands(line, event)
+        except VerletError as problem:
+            raise line.error(problem) from None
+        if clock is None:
+            clock = time if time * 1000 > _EPOCH_MS else Fraction(0)
+        if time < clock:
+            raise line.error("'t' goes backwards; sort the events by time")
+        glide = min(time - clock, _LONGEST_GLIDE) if inside and position else Fraction(0)
+        if pause := time - clock - glide:
+            commands.append(Wait(line, pause))
+        if position:
+            commands.append(Move(line, position, glide))
+        if effect:
+            commands.append(Action(line, effect))
+        commands += for_pages
+        inside = effect != "leave" and (inside or position is not None)
+        clock = time
+    return tuple(commands)
+
+
+def _events(text: str, file: str) -> Iterator[tuple[SourceLine, object]]:
+    """The items of a JSON array or of JSON Lines, each with the line that it starts on."""
+    text = text.rstrip()
+    # A recording that was saved as a take has its settings in comments.
+    at = len(opening_comments(text))
+    end = len(text)
+    if text[at] == "[":
+        if not text.endswith("]"):
+            last = SourceLine(file, text.count("\n") + 1, text.rpartition("\n")[2])
+            raise last.error("the array has no closing ']'; the recording is cut short")
+        at, end = at + 1, end - 1
+    decoder = json.JSONDecoder()
+    number, counted = 1, 0
+    while (gap := _BETWEEN_EVENTS.match(text, at)) and (start := gap.end()) < end:
+        number += text.count("\n", counted, start)
+        counted = start
+        try:
+            event, at = decoder.raw_decode(text, start)
+        except (ValueError, RecursionError) as error:
+            problem = getattr(error, "msg", "it is too large")
+            line = SourceLine(file, number, text[start : start + 120].partition("\n")[0])
+            raise line.error(f"this event is not valid JSON: {problem}") from None
+        yield SourceLine(file, number, " ".join(text[start:at].split())), event
+
+
+def _read(
+    event: object,
+) -> tuple[Fraction, Literal["down", "up", "leave"] | None, tuple[float, float] | None]:
+    if not isinstance(event, dict) or "t" not in event or "type" not in event:
+        raise VerletError('an event looks like {"t": 0, "type": "pointerdown", "x": 1, "y": 2}')
+    kind = str(event["type"]).strip().lower()
+    if kind not in _EFFECTS:
+        raise unknown("event type", kind, _EFFECTS)
+    time = values.seconds(values.exact(event["t"], "'t'"), "'t'", zero=True) / 1000
+    if event.get("x") is None and event.get("y") is None and not kind.endswith("move"):
+        return time, _EFFECTS[kind], None
+    x, y = (
+        values.within(event.get(a), f"'{a}'", -COORDINATE_LIMIT, COORDINATE_LIMIT) for a in "xy"
+    )
+    return time, _EFFECTS[kind], (float(x), float(y))
+
+
+def _page_commands(line: SourceLine, event: Any) -> list[Command]:
+    kind = str(event["type"]).strip().lower()
+    if kind == "wheel":
+        unit = _WHEEL_UNITS[values.whole(event.get("deltaMode", 0), "'deltaMode'", 0, 2)]
+        if not event.keys() & {"deltaX", "deltaY"}:
+            raise VerletError("a wheel event needs 'deltaY' or 'deltaX'")
+        x, y = (
+            values.within(event.get(name, 0), f"'{name}'", -COORDINATE_LIMIT, COORDINATE_LIMIT)
+            for name in ("deltaX", "deltaY")
+        )
+        return [Scroll(line, Fraction(0), "linear", (float(x * unit), float(y * unit)), True)]
+    if kind not in ("keydown", "keyup"):
+        return []
+    if not isinstance(event.get("key"), str):
+        raise VerletError('a key event looks like {"t": 0, "type": "keydown", "key": "Enter"}')
+    # Browsers also record keys that do nothing by themselves, such as "Dead" before an accent.
+    key = known_key(event["key"])
+    return [Action(line, "keydown" if kind == "keydown" else "keyup", value=key)] if key else []

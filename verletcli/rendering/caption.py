@@ -9,18 +9,18 @@ from functools import lru_cache
 import numpy as np
 from PIL import Image
 
-from verletcli.checks.values import Size
 from verletcli.drawing.colours import CLEAR
 from verletcli.drawing.fonts import ADVANCE
 from verletcli.drawing.raster import Canvas
 from verletcli.drawing.shapes import Label, Polygon, Shape
-from verletcli.drawing.shaping import warn_of_missing
-from verletcli.drawing.typesetting import LEADING, text_size, wrapped
+from verletcli.drawing.text_layout import LEADING, text_size, wrapped
+from verletcli.drawing.text_shaping import warn_of_missing
 from verletcli.errors import VerletError
 from verletcli.images.pixels import Pixels
 from verletcli.maths.geometry import rounded_box
 from verletcli.rendering.outputs import FrameSupply
-from verletcli.sources.base import Frames
+from verletcli.sources.source import Frames
+from verletcli.values import Size
 
 # Opaque, so that nothing moves behind the words and a GIF stores them once.
 _INK, _PLATE, _RIM = (250, 246, 236, 255), (11, 14, 23, 255), (86, 97, 125, 255)

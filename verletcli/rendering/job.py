@@ -7,10 +7,11 @@ from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
 
-from verletcli.checks import values
+from verletcli import values
 from verletcli.errors import VerletError, notice
-from verletcli.files.staging import refuse_to_replace, staged_file, staged_folder
-from verletcli.formats.registry import (
+from verletcli.images.pixels import Pixels
+from verletcli.media.codec import Encoding
+from verletcli.media.formats import (
     BY_ENDING,
     FOLDER,
     FRAME_FILES,
@@ -19,13 +20,80 @@ from verletcli.formats.registry import (
     LARGE_VIDEO,
     Format,
 )
-from verletcli.formats.writing import Encoding
-from verletcli.options.declaring import BOARD, PAGE, flag
-from verletcli.options.render import Request
+from verletcli.options.declarations import BOARD, PAGE, flag
+from verletcli.options.render import RenderRequest
 from verletcli.rendering.outputs import Animation, Ends, FrameSupply, Output, Still, write_all
 from verletcli.rendering.timing import Timing, timing_for
-from verletcli.running.workers import cores
-from verletcli.sources.base import Source
+from verletcli.sources.source import Source
+from verletcli.support.files import refuse_to_replace, staged_file, staged_folder
+from verletcli.support.workers import cores
+
+# MERGED rendering.budget
+# Gives up colours, frame rate and size, in that order, until a GIF fits.
+
+
+# The most colours, the highest frame rate and the scale of each attempt.
+_LADDER = (
+    *((255, 50, 1), (96, 50, 1), (48, 30, 1), (48, 20, 1), (48, 15, 1), (48, 15, 0.8)),
+    *((32, 15, 0.65), (32, 12, 0.5), (32, 10, 0.4), (24, 10, 0.3), (16, 8, 0.22), (16, 5, 0.15)),
+)
+
+
+class _TooLargeError(Exception):
+    pass
+
+
+class _Attempt(Animation):
+    limit: int
+
+    def add(self, pixels: Pixels) -> None:
+        super().add(pixels)
+        self._check()
+
+    def finish(self) -> None:
+        super().finish()
+        self._check()
+
+    def _check(self) -> None:
+        if self.path.stat().st_size > self.limit:
+            raise _TooLargeError
+
+
+def fit_gif(
+    supply: FrameSupply,
+    path: Path,
+    timing: Timing,
+    encoding: Encoding,
+    limit: int,
+    jobs: int | None,
+) -> str:
+    """Writes the best GIF within `limit` bytes, and says what it chose."""
+    for colours, top_fps, scale in _LADDER:
+        slower = timing
+        if top_fps < timing.fps:
+            # A whole number of frames, so that the clip keeps its length.
+            length = timing.frames / timing.fps
+            slower = timing._replace(fps=max(int(length * top_fps), 1) / Fraction(length))
+        chosen = encoding._replace(fps=slower.fps, colours=colours)
+        attempt = _Attempt(path, slower.times(), GIF, chosen, scale)
+        attempt.limit = limit
+        try:
+            write_all(supply, [attempt], jobs)
+        except _TooLargeError:
+            continue
+        width, height = attempt.encoding.size
+        return (
+            f"max-size: chose {colours} colours, {values.show(round(slower.fps, 2))} fps and "
+            f"{width}x{height}, for {path.stat().st_size:,} of {limit:,} bytes"
+        )
+    raise VerletError(
+        f"the GIF does not fit in {limit:,} bytes even at {colours} colours, {top_fps} fps and "
+        f"{scale:.0%} of its size; raise --max-size or shorten --duration"
+    )
+
+
+# MERGED rendering.job
+# One render: checks what was asked for, stages every file, and runs the source.
 
 
 class Target(NamedTuple):
@@ -48,7 +116,7 @@ def target_for(out: object) -> Target:
 
 
 def run_render(
-    source: Source, targets: Sequence[Target], request: Request, jobs: int | None
+    source: Source, targets: Sequence[Target], request: RenderRequest, jobs: int | None
 ) -> list[str]:
     """Returns what it has to say about the choices that it made."""
     sheet = request.sheet
@@ -88,7 +156,7 @@ def run_render(
 
         outputs: list[Output] = []
         if sheet:
-            from verletcli.rendering.sheet import Sheet
+            from verletcli.rendering.contact_sheet import Sheet
 
             outputs.append(Sheet(sheet, timing.times(), source.options.theme))
         notes = []
@@ -100,8 +168,6 @@ def run_render(
             encoding = Encoding((0, 0), own.fps, request.loop, source.transparent, request.quality)
             encoding = encoding._replace(sound=request.sound and kind.is_video)
             if kind is GIF and request.max_size is not None:
-                from verletcli.rendering.budget import fit_gif
-
                 notes.append(fit_gif(supply, path, own, encoding, request.max_size, jobs))
             else:
                 outputs.append(Animation(path, own.times(), kind, encoding))
@@ -136,7 +202,7 @@ def _within_top_rate(timing: Timing, kind: Format) -> Timing:
     return timing._replace(fps=Fraction(kind.top_fps))
 
 
-def _check_applies(source: Source, targets: Sequence[Target], request: Request) -> None:
+def _check_applies(source: Source, targets: Sequence[Target], request: RenderRequest) -> None:
     kinds = [target.kind for target in targets if target.kind]
     has_still, has_frames = len(kinds) < len(targets), bool(kinds or request.sheet)
     moving = "an animation, and a .png is one still, taken --at a time"

@@ -8,13 +8,13 @@ from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from verletcli.formats.registry import Format
-from verletcli.formats.writing import Encoding, Writer
 from verletcli.images.pixels import Pixels, fitted, png_bytes
-from verletcli.sources.base import Frames
+from verletcli.media.codec import Encoding, Writer
+from verletcli.media.formats import Format
+from verletcli.sources.source import Frames
 
 if TYPE_CHECKING:
-    from verletcli.sound.samples import Stereo
+    from verletcli.sound.synthesis import Stereo
 
 FrameSupply = Callable[[Sequence[Fraction], int | None], Frames]
 

@@ -12,12 +12,12 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from verletcli.checks import values
+from verletcli import values
 from verletcli.drawing.colours import WHITE
 from verletcli.errors import VerletError
 from verletcli.images.pixels import Pixels, difference, flatten, from_image, shrunk
 from verletcli.rendering.timing import Timing
-from verletcli.sources.base import Frames, Source
+from verletcli.sources.source import Frames, Source
 
 _FADE = Fraction(2, 5)
 # A cut may drop up to a third at either end, but must keep half the frames and most of the motion.

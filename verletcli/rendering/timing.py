@@ -4,10 +4,10 @@ import math
 from fractions import Fraction
 from typing import NamedTuple
 
-from verletcli.checks import limits, values
+from verletcli import limits, values
 from verletcli.errors import VerletError
-from verletcli.options.render import Request
-from verletcli.sources.base import Source
+from verletcli.options.render import RenderRequest
+from verletcli.sources.source import Source
 
 
 class Timing(NamedTuple):
@@ -31,7 +31,7 @@ class Timing(NamedTuple):
         return [start + frame * stride for frame in range(self.frames)]
 
 
-def timing_for(source: Source, request: Request) -> Timing:
+def timing_for(source: Source, request: RenderRequest) -> Timing:
     if not source.timed:
         source.play_at(request.fps)
     start = request.start

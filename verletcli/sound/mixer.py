@@ -1,11 +1,37 @@
 """Adds up sounds. It holds only those that are still to be heard."""
 
+import math
+from collections import deque
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from verletcli.maths.portable import Floats, hypot
-from verletcli.sound.samples import RATE, Sound, eased
+from verletcli.maths.portable import Floats, clamp, hypot, mean
+from verletcli.sound.synthesis import FULL_SCALE, RATE, Sound, Stereo, eased
+
+# MERGED sound.placing
+# Where a sound is heard, from where it is in the picture.
+
+
+# At 1, a sound at the edge would be in one ear alone, which is tiring on headphones.
+_SPREAD = 0.9
+# A sound this many pictures away from the picture has half its volume.
+_HALVING_DISTANCE = 0.5
+
+
+def sides_for(across: float, down: float) -> tuple[float, float]:
+    """Its left and right volumes, of constant power. The picture runs from 0 to 1 each way."""
+    seen_across, seen_down = clamp(across, 0, 1), clamp(down, 0, 1)
+    distance = hypot(across - seen_across, down - seen_down) / _HALVING_DISTANCE
+    nearness = 1 / (1 + distance * distance)
+    right = 0.5 + _SPREAD * (seen_across - 0.5)
+    return nearness * math.sqrt(1 - right), nearness * math.sqrt(right)
+
+
+# MERGED sound.mixer
+# Adds up sounds. It holds only those that are still to be heard.
+
 
 # Like sounds that start within the same 4 ms are heard as one, and so are mixed as one.
 TOGETHER = RATE // 250
@@ -73,4 +99,100 @@ class Mixer:
                 if voice.is_hushed:
                     part = part * eased(voice.end - np.arange(begin, end), _HUSHING)
                 mixed[:, begin - first : end - first] += part * [[voice.left], [voice.right]]
+        return mixed
+
+
+# MERGED sound.limiter
+# A look-ahead limiter: it turns the volume down just before a peak, and so never clips one.
+
+
+# 4 dB of room, since AAC and Opus decode to higher peaks than they were given.
+CEILING = 0.63
+# They move a harsh wave's peaks furthest, so this much of its slope counts as height too.
+_HARSHNESS = 0.8
+# The volume is chosen once for each cell of this many samples, and slides from one to the next.
+CELL = 64
+_CELLS_AHEAD = 4
+LOOK_AHEAD = CELL * (_CELLS_AHEAD + 1)
+# The share of the way back to full volume that it goes in a cell: most of it in 0.13 s.
+_RECOVERY = 0.01
+
+
+class Limiter:
+    def __init__(self) -> None:
+        self._held: deque[float] = deque(maxlen=_CELLS_AHEAD)
+        self._volume = 1.0
+
+    def limited(self, samples: Floats) -> Floats:
+        """Takes whole cells and then the `LOOK_AHEAD`, which the next call starts with again."""
+        slopes = np.abs(np.diff(samples, append=samples[:, -1:]))
+        peaks = (np.abs(samples) + _HARSHNESS * slopes).max(axis=0).reshape(-1, CELL).max(axis=1)
+        allowed: list[float] = (CEILING / np.maximum(peaks, CEILING)).tolist()
+        if not self._held:
+            self._volume = min(allowed[: _CELLS_AHEAD + 1])
+            self._held.append(self._volume)
+        volumes = [self._volume]
+        for cell in range(len(allowed) - _CELLS_AHEAD - 1):
+            recovered = self._held[-1] + (1 - self._held[-1]) * _RECOVERY
+            self._held.append(min(recovered, *allowed[cell : cell + _CELLS_AHEAD + 1]))
+            # Each of these allows for this cell and the next, so their mean does too.
+            volumes.append(mean(list(self._held)))
+        self._volume = volumes[-1]
+        starts, ends = np.array(volumes[:-1])[:, None], np.array(volumes[1:])[:, None]
+        sliding: Floats = starts + (ends - starts) * (np.arange(CELL) / CELL)
+        return samples[:, :-LOOK_AHEAD] * sliding.ravel()
+
+
+# MERGED sound.track
+# One stretch of a mixer's sound, as finished samples, a block at a time.
+
+
+_BLOCK = 64 * CELL
+# A track may start or end in the middle of a sound, which would click without these.
+_FADE_IN, _FADE_OUT = RATE // 500, RATE // 50
+
+
+class MixedTrack:
+    """It runs from the mixer's sample `first` to its sample `last`.
+
+    With a `crossfade` it is a loop: that many samples at its end blend into those that lead up to
+    its start.
+    """
+
+    def __init__(self, mixer: Mixer, first: int, last: int, crossfade: int | None = None) -> None:
+        self._mixer, self._first, self._last = mixer, first, last
+        self._is_loop = crossfade is not None
+        self._fade_out = max(min(max(crossfade or 0, _FADE_OUT), (last - first) // 2), 1)
+        # What the end fades into.
+        self._lead_in = np.zeros((2, self._fade_out))
+        self._limiter = Limiter()
+        self._next = first
+        self.is_silent = True
+
+    def blocks(self, known_until: int | None = None) -> Iterator[Stereo]:
+        """Those that no sound from `known_until` on could change, or else all that are left."""
+        while self._next < self._last:
+            begin, end = self._next, self._next + _BLOCK
+            if known_until is not None and end + LOOK_AHEAD + TOGETHER > known_until:
+                return
+            if self._is_loop and begin == self._first:
+                self._lead_in = self._mixer.mix(begin - self._fade_out, begin)
+            limited = self._limiter.limited(self._faded(begin, end + LOOK_AHEAD))
+            block = np.rint(limited[:, : self._last - begin] * FULL_SCALE).astype(np.int16)
+            self._next, self.is_silent = end, self.is_silent and not block.any()
+            yield block
+
+    def forget_unneeded(self) -> None:
+        """Lets the mixer drop the sounds that no block to come has in it."""
+        self._mixer.keep_only(self._next - self._fade_out, self._last)
+
+    def _faded(self, begin: int, end: int) -> Floats:
+        mixed, at = self._mixer.mix(begin, end), np.arange(begin, end)
+        if not self._is_loop:
+            mixed *= eased(at - self._first, _FADE_IN)
+        into_fade = at - (self._last - self._fade_out)
+        if into_fade[-1] >= 0:
+            share = eased(into_fade, self._fade_out)
+            lead_in = self._lead_in[:, np.clip(into_fade, 0, self._fade_out - 1)]
+            mixed = mixed * (1 - share) + lead_in * share
         return mixed

@@ -4,19 +4,19 @@ from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from pathlib import Path
 
-from verletcli.drawing.shot import Shot
+from verletcli.board.board import declared_duration
+from verletcli.board.loader import LoadedBoard, blaming
+from verletcli.board.simulation import Simulation
+from verletcli.drawing.view import Shot
 from verletcli.errors import VerletError
-from verletcli.files.text import composed, read_text
-from verletcli.framework.board import declared_duration
-from verletcli.framework.loading import Found, blaming
-from verletcli.maths.digest import digest
-from verletcli.options.declaring import BOARD
+from verletcli.options.declarations import BOARD
 from verletcli.options.source import Options
 from verletcli.pointer.commands import Action, written
-from verletcli.running.progress import progress
-from verletcli.running.workers import ordered_map
-from verletcli.sources.base import Frames, Source
-from verletcli.sources.simulation import Simulation
+from verletcli.sources.source import Frames, Source
+from verletcli.support.hashing import digest
+from verletcli.support.terminal import progress
+from verletcli.support.text import composed, read_text
+from verletcli.support.workers import ordered_map
 
 # What all the workers together may use, and roughly what one needs.
 _WORKER_MEMORY = 530_000_000
@@ -27,7 +27,7 @@ class BoardSource(Source):
     kind = BOARD
     paints_background = True
 
-    def __init__(self, name: str, found: Found, options: Options) -> None:
+    def __init__(self, name: str, found: LoadedBoard, options: Options) -> None:
         super().__init__(name, options)
         self.found, self.duration = found, declared_duration(found.board)
         # Called with the simulation at the start, and after every step.

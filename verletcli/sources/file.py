@@ -7,13 +7,13 @@ from fractions import Fraction
 from pathlib import Path
 
 from verletcli.errors import VerletError
-from verletcli.formats.registry import read_stored
 from verletcli.images.pixels import fitted
-from verletcli.options.declaring import FILE
+from verletcli.media.formats import read_stored
+from verletcli.options.declarations import FILE
 from verletcli.options.source import Options
-from verletcli.running.progress import progress
-from verletcli.sources.base import Frames, Source
-from verletcli.sources.naming import as_pattern, files_at
+from verletcli.sources.names import as_pattern, files_at
+from verletcli.sources.source import Frames, Source
+from verletcli.support.terminal import progress
 
 # Containers round times to the millisecond, so the frame for 1/15 s is stored at 0.067.
 _ROUNDING = Fraction(1, 2000)

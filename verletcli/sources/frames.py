@@ -11,12 +11,12 @@ from typing import IO
 import numpy as np
 from PIL import Image
 
-from verletcli.checks import limits
+from verletcli import limits
 from verletcli.errors import VerletError
 from verletcli.images.pixels import Pixels, fitted
-from verletcli.options.declaring import FRAMES
+from verletcli.options.declarations import FRAMES
 from verletcli.options.source import Options
-from verletcli.sources.base import Frames, Source
+from verletcli.sources.source import Frames, Source
 
 
 class FramesSource(Source):
@@ -99,7 +99,7 @@ def refuse_one_frame(frames: Iterable[object], needs: str) -> None:
 def frame_pixels(frame: object, if_a_name: str) -> Pixels:
     """A copy, since a program may draw every frame into one buffer."""
     if isinstance(frame, Image.Image):
-        from verletcli.images.stills import rgba
+        from verletcli.images.image_files import rgba
 
         return rgba(frame)
     if isinstance(frame, str | os.PathLike):

@@ -5,12 +5,11 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from verletcli import values
 from verletcli.boards.registry import BOARDS, built_in, built_in_name
-from verletcli.checks import values
 from verletcli.errors import VerletError, notice, quoted, unknown
 from verletcli.options.source import Options
-from verletcli.sources.base import Source
-from verletcli.sources.naming import (
+from verletcli.sources.names import (
     HTML_ENDINGS,
     SitePage,
     is_board,
@@ -20,9 +19,10 @@ from verletcli.sources.naming import (
     matches,
     split_query,
 )
+from verletcli.sources.source import Source
 
 if TYPE_CHECKING:
-    from verletcli.framework.loading import Found
+    from verletcli.board.loader import LoadedBoard
     from verletcli.sources.board import BoardSource
 
 
@@ -94,7 +94,7 @@ def _is_whole_source(file: Path) -> bool:
 
 def _is_source_beside_pages(file: Path) -> bool:
     """A site's style sheets and pictures are not. A broken animation is, so that it fails."""
-    from verletcli.formats.registry import BY_ENDING
+    from verletcli.media.formats import BY_ENDING
 
     if file.suffix.lower() in BY_ENDING:
         return _frames_in(file) != 1
@@ -103,7 +103,7 @@ def _is_source_beside_pages(file: Path) -> bool:
 
 def _frames_in(file: Path) -> int:
     """It is 0 if the file cannot be read."""
-    from verletcli.formats.registry import read_stored
+    from verletcli.media.formats import read_stored
 
     try:
         return len(read_stored(file).starts)
@@ -129,20 +129,20 @@ def _open_files(name: str, path: Path, query: str, options: Options) -> Source:
 
 
 def _open_page(name: str, path: Path | None, query: str, options: Options) -> Source:
-    from verletcli.sources.page.source import PageSource
+    from verletcli.sources.page import PageSource
 
     return PageSource(name, path, query, options)
 
 
-def find_board(board: object, folder: Path) -> "Found":
-    from verletcli.framework.board import Board
-    from verletcli.framework.loading import Found, from_class, from_file
+def find_board(board: object, folder: Path) -> "LoadedBoard":
+    from verletcli.board.board import Board
+    from verletcli.board.loader import LoadedBoard, from_class, from_file
 
     if isinstance(board, type) and issubclass(board, Board):
         return from_class(board)
     text = str(board) if isinstance(board, str | os.PathLike) else quoted(board)
     if name := built_in_name(text):
-        return Found(name, built_in(name))
+        return LoadedBoard(name, built_in(name))
     if text.lower().endswith(".py"):
         return from_file(values.joined(folder, values.path(text, "a board")))
     raise unknown("board", text, BOARDS)

@@ -6,19 +6,148 @@ from copy import deepcopy
 from fractions import Fraction
 
 import numpy as np
+from numpy.typing import NDArray
 
+from verletcli.board import parameters
+from verletcli.board.board import Board
+from verletcli.board.camera import Camera
+from verletcli.board.loader import LoadedBoard
 from verletcli.drawing.transform import IDENTITY, Transform
 from verletcli.errors import VerletError, notice
-from verletcli.framework import parameters
-from verletcli.framework.board import Board
-from verletcli.framework.loading import Found
-from verletcli.framework.showing.camera import Camera
+from verletcli.maths.portable import Floats
 from verletcli.options.source import Options
-from verletcli.physics.checking import number
+from verletcli.physics.fluid import Fluid, taps_of
+from verletcli.physics.joints import Pulley, first_route_of
+from verletcli.physics.mesh import Mesh
 from verletcli.physics.scene import Scene, gravity_of, make_ready
-from verletcli.sources.base import Frames
+from verletcli.physics.solid import Solid, geometry_of, in_field, is_immovable
+from verletcli.physics.validation import number
+from verletcli.physics.water import Water
 from verletcli.sources.board import BoardSource
-from verletcli.sources.scene_framing import shows_nothing, view_of
+from verletcli.sources.source import Frames
+from verletcli.values import Size
+
+# MERGED sources.scene_framing
+# Finds the view in which a scene that has no board can be seen.
+
+
+# How far outside the field a body may reach, and the middle of a floor or a wall may lie.
+_OVERHANG, _FIXTURE_OVERHANG = 2.0, 60.0
+# A floor longer than this stands for an endless one, and is not shown whole.
+_ENDLESS = 5000.0
+_FILLED = 0.9
+# The trial lasts as long as the usual clip, unless the scene has so many points that it would lag.
+_TRIAL_STEPS, _TRIAL_POINT_STEPS, _STEPS_A_LOOK = 240, 50_000, 4
+
+
+def view_of(scene: Scene, field: Size) -> Transform:
+    """The identity if the scene lies in the field. Otherwise it is centred, and shrunk to fit."""
+    loose, fixed = _loose_boxes(scene), _fixed_boxes(scene)
+    walls = np.array(() if scene.walls is None else scene.walls, np.float64).reshape(-1, 2, 2)
+    middles = (fixed[:, 0] + fixed[:, 1]) / 2
+    marks = np.concatenate((middles, walls[~_are_endless(walls)].reshape(-1, 2)))
+    nearest = np.clip(np.divide(field, 2), fixed[:, 0], fixed[:, 1])
+    is_seen = _lie_in(field, loose, _OVERHANG) and _lie_in(field, nearest, _OVERHANG)
+    if is_seen and _lie_in(field, marks, _FIXTURE_OVERHANG):
+        return IDENTITY
+    box = _with_fixtures(loose, np.concatenate((fixed, walls)))
+    low, high = _with_paths(scene, box, max(*field, *(box[1] - box[0])))
+    scale = 1 / max(1.0, *((high - low) / field / _FILLED).tolist())
+    x, y = ((field - (low + high) * scale) / 2).tolist()
+    return Transform(scale, (x, y))
+
+
+def shows_nothing(scene: Scene, field: Size) -> bool:
+    """Whether the scene has bodies, and all of them are outside the field."""
+    boxes = np.concatenate((_loose_boxes(scene), _fixed_boxes(scene)))
+    is_seen = ((boxes[:, 1] > 0) & (boxes[:, 0] < field)).all(axis=1)
+    return bool(len(boxes)) and not is_seen.any()
+
+
+def _lie_in(field: Size, places: Floats, overhang: float) -> bool:
+    return bool(((places >= -overhang) & (places <= np.add(field, overhang))).all())
+
+
+def _are_endless(boxes: Floats) -> NDArray[np.bool_]:
+    return np.asarray((boxes[:, 1] - boxes[:, 0] > _ENDLESS).any(axis=1))
+
+
+def _with_fixtures(loose: Floats, fixed: Floats) -> Floats:
+    """Of an endless fixture, only the place that is nearest to the rest is taken in."""
+    is_endless = _are_endless(fixed)
+    whole = np.concatenate((loose, fixed[~is_endless]))
+    if not len(whole):
+        return _around(fixed)
+    box = _around(whole)
+    nearest = np.clip((box[0] + box[1]) / 2, fixed[is_endless, 0], fixed[is_endless, 1])
+    return _around(np.concatenate((box, nearest)))
+
+
+def _with_paths(scene: Scene, box: Floats, leeway: float) -> Floats:
+    """Makes room for what swings or rolls nearby in a trial run, but not for what flies off."""
+    trial = deepcopy(scene)
+    bodies = [b for b in trial.bodies if isinstance(b, Solid | Mesh) and not _is_fixed(b)]
+    looks = []
+    for step in range(_TRIAL_STEPS if bodies else 0):
+        trial.step(1 / 60)
+        if step % _STEPS_A_LOOK == 0:
+            looks.append([_box_of(body) for body in bodies])
+        if len(trial.positions()) * step > _TRIAL_POINT_STEPS:
+            break
+    if not looks:
+        return box
+    paths = np.array(looks)
+    stays = ((paths >= box[0] - leeway) & (paths <= box[1] + leeway)).all(axis=(0, 2, 3))
+    return _around(np.concatenate((box, paths[:, stays].reshape(-1, 2))))
+
+
+def _loose_boxes(scene: Scene) -> Floats:
+    """An array of (box, corner, axis), for what moves and for where liquid comes from."""
+    boxes = []
+    for body in scene.bodies:
+        if isinstance(body, Fluid):
+            boxes += [_around(np.array(tap.at, np.float64)) for tap in taps_of(body)]
+        if not (isinstance(body, Water) or _is_fixed(body)) and _has_extent(body):
+            boxes.append(_box_of(body))
+    return np.array(boxes).reshape(-1, 2, 2)
+
+
+def _fixed_boxes(scene: Scene) -> Floats:
+    boxes = [_box_of(solid) for solid in scene.solids if is_immovable(solid)]
+    boxes += [_around(body.surface()) for body in scene.bodies if isinstance(body, Water)]
+    for joint in scene.joints:
+        places = [end.place() for end in (joint.a, joint.b) if end.body is None]
+        places += first_route_of(joint)[1:3] if isinstance(joint, Pulley) else ()
+        boxes += [_around(np.array(place)) for place in places]
+    return np.array(boxes).reshape(-1, 2, 2)
+
+
+def _is_fixed(body: object) -> bool:
+    return isinstance(body, Solid) and is_immovable(body)
+
+
+def _has_extent(body: Solid | Mesh | Fluid) -> bool:
+    return isinstance(body, Solid) or bool(body.points.size)
+
+
+def _box_of(body: Solid | Mesh | Fluid) -> Floats:
+    if not isinstance(body, Solid):
+        return _around(body.positions())
+    shape = geometry_of(body)
+    if shape.is_ball:
+        return np.add((body.x, body.y), [[-shape.bounding_radius], [shape.bounding_radius]])
+    rings = [figure.rings[0] for figure in shape.figures] or [shape.outline]
+    return _around(in_field(body, np.concatenate(rings)))
+
+
+def _around(places: Floats) -> Floats:
+    """The top left and the bottom right of the least box that holds them."""
+    places = places.reshape(-1, 2)
+    return np.array((places.min(axis=0), places.max(axis=0)))
+
+
+# MERGED sources.scene
+# A scene with no board as a source: copies of it run on a board that is made for it.
 
 
 class SceneSource(BoardSource):
@@ -30,7 +159,7 @@ class SceneSource(BoardSource):
             is_chosen = "field" in options.given
             self._view = IDENTITY if is_chosen else view_of(self._scene, options.field)
             board = _board_for(self._scene, self._view)
-        super().__init__("scene", Found("scene", board), options)
+        super().__init__("scene", LoadedBoard("scene", board), options)
 
     def raw_frames(self, times: Sequence[Fraction], jobs: int | None) -> Frames:
         if self._view == IDENTITY and shows_nothing(self._scene, self.options.field):

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from verletcli.errors import VerletError
-from verletcli.formats.folder import pictures_among
-from verletcli.formats.registry import FRAME_FILES, read_stored
-from verletcli.sources.naming import HTML_ENDINGS, as_pattern, files_at, matches
+from verletcli.media.folder import pictures_among
+from verletcli.media.formats import FRAME_FILES, read_stored
+from verletcli.sources.names import HTML_ENDINGS, as_pattern, files_at, matches
 
 
 def pages_at(path: Path) -> list[Path]:

@@ -14,14 +14,14 @@ Compiled, an index is not checked. Nothing may reach a table that `physics/table
 
 # The functions that are called from outside, by the kernel that each is in.
 EXPORTED = {
-    "broad_phase": "loop",
-    "advance": "loop",
+    "broad_phase": "step",
+    "advance": "step",
     "substep_rate": "substeps",
-    "update_sleep_timers": "sleep",
-    "begin_step": "half_kicks",
-    "end_step": "half_kicks",
-    "attraction_energy": "falls",
-    "cast_ray": "rays",
-    "relax_links": "meshes",
-    "tear_links": "meshes",
+    "update_sleep_timers": "islands",
+    "begin_step": "integrate",
+    "end_step": "integrate",
+    "attraction_energy": "integrate",
+    "cast_ray": "raycast",
+    "relax_links": "mesh_constraints",
+    "tear_links": "mesh_constraints",
 }

@@ -1,8 +1,8 @@
 """The broad phase: a spatial hash of fat boxes finds the pairs that may collide soon."""
 
-from verletcli.physics.kernels.grid import cell_index, cells_of, fill_grid, overlaps, size_cells
-from verletcli.physics.kernels.materials import may_collide
-from verletcli.physics.kernels.seams import mark_seams
+from verletcli.physics.kernels.contact_solver import may_collide
+from verletcli.physics.kernels.geometry import cell_index, cells_of, fill_grid, overlaps, size_cells
+from verletcli.physics.kernels.internal_edges import mark_seams
 from verletcli.physics.kernels.tables import (
     GROUND,
     HUGE,

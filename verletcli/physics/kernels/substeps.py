@@ -2,13 +2,12 @@
 
 from math import sqrt
 
-from verletcli.physics.kernels.falls import orbit_rate
-from verletcli.physics.kernels.fluids import FLUID_PRESSURE, HARDENED_SPEED
-from verletcli.physics.kernels.heavy import slenderness
-from verletcli.physics.kernels.meshes import PRESSURE
-from verletcli.physics.kernels.mouse import MOUSE
-from verletcli.physics.kernels.shapes import PI
-from verletcli.physics.kernels.springs import SPRING, spring_rate
+from verletcli.physics.kernels.convergence import slenderness
+from verletcli.physics.kernels.fluid import FLUID_PRESSURE, HARDENED_SPEED
+from verletcli.physics.kernels.geometry import PI
+from verletcli.physics.kernels.integrate import orbit_rate
+from verletcli.physics.kernels.joint_solver import MOUSE, SPRING, spring_rate
+from verletcli.physics.kernels.mesh_constraints import PRESSURE
 from verletcli.physics.kernels.tables import UNUSED, Bodies, Islands, State
 
 SOLIDS_RATE = 240.0

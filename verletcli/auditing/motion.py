@@ -1,0 +1,173 @@
+"""Tells whether what starts by itself goes on past five seconds, as WCAG's 2.2.2 asks."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from verletcli.auditing.flashes import union
+from verletcli.auditing.pictures import CLEARER, BestStill, Candidate, Still
+from verletcli.images.pixels import Mask, Pixels, difference, packed, slabs
+from verletcli.values import Box
+
+# MERGED auditing.changes
+# Adds single changes up into spells of activity, and tells which of those are motion.
+
+
+# "replaced" is new content in an element, and "redrawn" is new pixels with no known cause.
+Kind = Literal["moves", "blurs", "fades", "replaced", "redrawn"]
+
+# One jump is a cut, and not motion. It takes this many changes, each soon after the last.
+SUSTAINED = 3
+_SOON = Fraction(21, 20)
+# A clock's digits are replaced every second, while a spinner made of text is much quicker.
+_SOON_FOR_CONTENT = Fraction(1, 3)
+# As the meter's default threshold.
+_VISIBLE = 16
+
+
+class Change(NamedTuple):
+    time: Fraction
+    kind: Kind
+    box: Box
+    element: str | None = None
+    with_scroll: bool = False
+    # How far a page was scrolled, and how opaque the change left its element.
+    offset: tuple[int, int] = (0, 0)
+    opacity: float = 1
+    # A frame that it might be pictured in, if pictures are wanted.
+    candidate: Candidate | None = None
+
+
+class Spell:
+    """The changes of one thing. A pause of over a second ends a burst of them."""
+
+    def __init__(self, first: Change) -> None:
+        self.first = self.last = self._opening = first._replace(candidate=None)
+        self.bursts, self._count = 1, 1
+        # The first change of the first burst that was sustained.
+        self.onset: Change | None = None
+        self.best = BestStill()
+        # All that it has covered of the page, and of the viewport as that was at first.
+        self._on_page = self._in_view = first.box
+        self.cover(first)
+
+    @property
+    def box(self) -> Box:
+        return self._in_view if self._is_pinned else self._on_page
+
+    @property
+    def still(self) -> Still | None:
+        still = self.best.still
+        return still.scrolled_to(self.first.offset) if still and self._is_pinned else still
+
+    @property
+    def _is_pinned(self) -> bool:
+        """A fixed element goes down the page with the viewport, which says nothing of its place."""
+        view, page = self._in_view, self._on_page
+        return view.width * view.height < page.width * page.height
+
+    def add(self, seen: Change) -> None:
+        # A candidate holds a whole frame, so it is not kept.
+        change = seen._replace(candidate=None)
+        soon = _SOON_FOR_CONTENT if change.kind == "replaced" else _SOON
+        if change.time - self.last.time > soon:
+            self.bursts, self._count, self._opening = self.bursts + 1, 0, change
+        self._count += 1
+        if self._count >= SUSTAINED and not self.onset:
+            self.onset = self._opening
+            # A picture of its first change alone may be from before it could be called motion.
+            if seen.candidate and CLEARER * seen.candidate.contrast > self.best.contrast:
+                self.best = BestStill()
+        self.last = change
+        self.cover(seen)
+
+    def cover(self, change: Change) -> None:
+        """Takes a change into its box and its picture, but not into its times."""
+        (left, top), (x, y) = self.first.offset, change.offset
+        self._on_page = union(self._on_page, change.box)
+        self._in_view = union(self._in_view, change.box.moved(left - x, top - y))
+        self.best.offer(change.candidate)
+
+
+class Spells:
+    """A spell for each element and kind of change."""
+
+    def __init__(self) -> None:
+        self._spells: dict[tuple[str | None, Kind], Spell] = {}
+
+    def add(self, change: Change) -> None:
+        if spell := self._spells.get(key := (change.element, change.kind)):
+            spell.add(change)
+        else:
+            self._spells[key] = Spell(change)
+
+    def __iter__(self) -> Iterator[Spell]:
+        return iter(self._spells.values())
+
+
+def visibly_changed(before: Pixels, after: Pixels, left_out: list[Box]) -> Mask:
+    if before is after or np.array_equal(packed(before), packed(after)):
+        return np.zeros(after.shape[:2], dtype=np.bool_)
+    changed = np.empty(after.shape[:2], dtype=np.bool_)
+    for slab in slabs(after):
+        changed[slab] = difference(before[slab], after[slab]) > _VISIBLE
+    for x, y, width, height in left_out:
+        changed[max(y, 0) : max(y + height, 0), max(x, 0) : max(x + width, 0)] = False
+    return changed
+
+
+# MERGED auditing.endless
+# Tells whether what starts by itself goes on past five seconds, as WCAG's 2.2.2 asks.
+
+
+LONGEST = Fraction(5)
+# Long enough to count a second's flashes.
+A_SECOND_AND_MORE = Fraction(6, 5)
+_FRAME = Fraction(1, 10)
+
+
+class Stint:
+    """The changes during a time in which nobody touches anything."""
+
+    def __init__(self, start: Fraction) -> None:
+        self.start, self.spells = start, Spells()
+        # Slides take turns, so all the changes are judged together.
+        self._all: Spell | None = None
+
+    def add(self, change: Change) -> None:
+        if change.time > self.start:
+            self.spells.add(change)
+            counted = change._replace(kind="moves", candidate=None)
+            if self._all:
+                self._all.add(counted)
+            else:
+                self._all = Spell(counted)
+
+    def is_going_at(self, time: Fraction) -> bool:
+        return bool(self._all and self._all.onset and time - self._all.last.time <= 3 * _FRAME)
+
+    def endless(self, cut_off: Fraction | None) -> list[Spell]:
+        """`cut_off` is when the watching stopped, if the source itself had not."""
+        if not (whole := self._all):
+            return []
+        limit = self.start + LONGEST
+        if cut_off is not None and self.is_going_at(cut_off):
+            limit = min(limit, cut_off - 4 * _FRAME)
+        elif not whole.onset and whole.bursts == 1:
+            # One cut, however late, is over at once.
+            return [*filter(_is_updating, self.spells)]
+        return [spell for spell in self.spells if spell.last.time > limit or _is_updating(spell)]
+
+
+def _is_updating(spell: Spell) -> bool:
+    """Content that is replaced more than once. The criterion gives that no five seconds' grace."""
+    return spell.first.kind == "replaced" and spell.last.time > spell.first.time
+
+
+def watching_time(asked: Fraction | None, script_end: Fraction, declared: Fraction) -> Fraction:
+    """For a board, or the top of a page. There is always time to see what a script sets off."""
+    if asked:
+        return max(asked, script_end and script_end + A_SECOND_AND_MORE)
+    return max(2 * LONGEST, declared, script_end + LONGEST + 1)

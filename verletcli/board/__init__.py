@@ -1,0 +1,1 @@
+"""What every board is built on, and how one is loaded, run and drawn."""

@@ -1,0 +1,191 @@
+"""The piece of a picture that a body carries, and how a scene draws it."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from verletcli.drawing.artwork import Stencil
+from verletcli.drawing.shapes import Scrap, Shape
+from verletcli.maths import polygons
+from verletcli.maths.geometry import lengths, pairs, rolled
+from verletcli.maths.portable import Floats, Indices, spread
+from verletcli.maths.regions import Bitmap
+from verletcli.physics.mesh import Mesh
+from verletcli.physics.solid import Solid, in_field
+
+# MERGED framework.cutouts.jellies
+# Fills a picture's part with points and springs, and ties the picture to those points.
+
+
+# The gaps between points along a jelly's longer side, and how many gaps a spring may span.
+_GAPS, _REACH = 7, 4.2
+# The grid that the picture is drawn over: its cells to a gap, and the most along a side.
+_CELLS_A_GAP, _MOST_CELLS = 3, 48
+
+
+class Lattice(NamedTuple):
+    points: Floats
+    # The two ends of each spring.
+    a: Indices
+    b: Indices
+    # How far apart its points are, roughly.
+    gap: float
+
+
+def lattice(rings: Sequence[Floats], others: Bitmap, least_gap: float) -> Lattice:
+    """Points on the `rings` and inside them. Springs collide, so they avoid the `others`."""
+    corners = np.concatenate(rings)
+    low, high = corners.min(axis=0), corners.max(axis=0)
+    short, long = sorted((high - low).tolist())
+    # A long, narrow jelly has more points along it, so that it can ripple.
+    gap = max(min(long / _GAPS, max(short / 1.5, long / (2 * _GAPS))), min(least_gap, long / 1.5))
+    across, down = (
+        np.arange(start + gap / 2, end, gap) for start, end in zip(low, high, strict=True)
+    )
+    inside = [
+        place
+        for place in pairs(across, down[:, None]).reshape(-1, 2)
+        if polygons.signed_distance(rings, place) < -0.4 * gap
+    ]
+    rims = [_rim(ring, gap) for ring in rings]
+    points = np.concatenate([*rims, np.reshape(inside, (-1, 2))])
+    a, b = np.triu_indices(len(points), 1)
+    spans = lengths(points[b] - points[a])
+    a, b = (ends[(spans > 1e-3) & (spans < _REACH * gap)] for ends in (a, b))
+    along = points[a, None] + (points[b] - points[a])[:, None] * spread(0.1, 0.9, 24)[:, None]
+    x, y = along.astype(np.intp).clip(0, np.array(others.shape[::-1]) - 1).T
+    # Without its shortest springs, a rim that hugs another part would come apart.
+    is_clear = ~others[y, x].any(axis=0) | (lengths(points[b] - points[a]) <= 1.001 * gap)
+    return Lattice(points, a[is_clear], b[is_clear], gap)
+
+
+def _rim(ring: Floats, gap: float) -> Floats:
+    """Its sharper corners, with points between those that are over a `gap` apart."""
+    kept = polygons.simplified(ring, gap / 10)
+    kept = kept if len(kept) >= 3 else ring
+    return np.concatenate([
+        start + edge * spread(0, 1, math.ceil(lengths(edge) / gap) + 1)[:-1, None]
+        for start, edge in zip(kept, rolled(kept, 1) - kept, strict=True)
+    ])  # fmt: skip
+
+
+def convex_hull(points: Floats) -> Floats:
+    """By Andrew's monotone chain, clockwise on the screen."""
+    ordered, hull = sorted(points.tolist()), []
+    for run in (ordered, ordered[::-1]):
+        half: list[list[float]] = []
+        for x, y in run:
+            while len(half) > 1:
+                (x0, y0), (x1, y1) = half[-2:]
+                if (x1 - x0) * (y - y1) > (y1 - y0) * (x - x1):
+                    break
+                half.pop()
+            half.append([x, y])
+        hull += half[:-1]
+    return np.array(hull)
+
+
+def skin_weights(points: Floats, gap: float, stencil: Stencil) -> Floats:
+    """For each place in a grid over the stencil, how much of each point's place it is made of.
+
+    These are Schaefer's affine moving least squares. Each place goes where the best straight map
+    of the points near it would send it, so the picture bends smoothly, even beyond the outline.
+    """
+    cell = max(gap / _CELLS_A_GAP, max(stencil.width, stencil.height) / _MOST_CELLS)
+    (left, top), (right, bottom) = stencil.corners[0, 0], stencil.corners[1, 1]
+    cols, rows = (max(math.ceil(side / cell), 2) + 1 for side in (stencil.width, stencil.height))
+    places = pairs(spread(left, right, cols), spread(top, bottom, rows)[:, None])
+    dx, dy = np.moveaxis(points - places[:, :, None], -1, 0)
+    nearness = 1 / (dx * dx + dy * dy + gap * gap)
+    weights = nearness * nearness * nearness
+    weights /= summed(weights)
+    centre_x, centre_y = summed(weights * dx), summed(weights * dy)
+    dx, dy = dx - centre_x, dy - centre_y
+    xx, xy, yy = summed(weights * dx * dx), summed(weights * dx * dy), summed(weights * dy * dy)
+    lean = (centre_x * yy - centre_y * xy) * dx + (centre_y * xx - centre_x * xy) * dy
+    shares: Floats = weights * (1 - lean / (xx * yy - xy * xy))
+    return shares
+
+
+def summed(values: Floats) -> Floats:
+    """Along the last axis, which is kept. Unlike NumPy's sum, it adds them in order."""
+    return values.cumsum(axis=-1)[..., -1:]
+
+
+# MERGED framework.cutouts.prints
+# The piece of a picture that a body carries, and how a scene draws it.
+
+
+# In the field: a crack or a bend that is smaller than this could not be seen.
+_SNUG = 0.02
+
+
+class RigidPrint(NamedTuple):
+    stencil: Stencil
+    # The field's units to a cell, and where the cells start in the solid's own frame.
+    unit: float
+    origin: Floats
+    # For a shard, the part that it came from, and how many shards that made.
+    whole: Stencil | None = None
+    shards: int = 1
+
+
+class SoftPrint(NamedTuple):
+    stencil: Stencil
+    unit: float
+    weights: Floats
+
+
+def printed_shapes(bodies: Sequence[Any]) -> Iterator[Shape]:
+    """Two soft edges that meet let some light through, so shards that fit are drawn as one."""
+    families: dict[int, list[Any]] = {}
+    for body in bodies:
+        family = body._cutout_print.whole if isinstance(body, Solid) else None  # type: ignore[attr-defined]
+        families.setdefault(id(family or body), []).append(body)
+    for members in families.values():
+        first = members[0]
+        if isinstance(first, Mesh):
+            yield _bent(first, members[0]._cutout_print)
+        elif _are_unbroken(members):
+            yield _flat(first, first._cutout_print, first._cutout_print.whole)
+        else:
+            yield from (
+                _flat(solid, solid._cutout_print, solid._cutout_print.stencil) for solid in members
+            )
+
+
+def _are_unbroken(shards: list[Any]) -> bool:
+    _, _, _, whole, count = shards[0]._cutout_print
+    if not whole or len(shards) != count:
+        return False
+    places = (_corners(shard, shard._cutout_print, whole) for shard in shards)
+    first = next(places)
+    return all(np.abs(other - first).max() < _SNUG for other in places)
+
+
+def _corners(solid: Solid, carried: RigidPrint, stencil: Stencil) -> Floats:
+    return in_field(solid, carried.origin + stencil.corners * carried.unit)
+
+
+def _flat(solid: Solid, carried: RigidPrint, stencil: Stencil) -> Shape:
+    return _scrap(stencil, _corners(solid, carried, stencil), carried.unit)
+
+
+def _bent(mesh: Mesh, carried: SoftPrint) -> Shape:
+    x, y = (summed(carried.weights * axis)[..., 0] for axis in mesh.positions().T)
+    grid = pairs(x, y)
+    across, down = (spread(0, 1, count)[:, None] for count in x.shape[::-1])
+    even = (
+        grid[0, 0]
+        + (grid[0, -1] - grid[0, 0]) * across
+        + (grid[-1, :1] - grid[0, 0]) * down[:, None]
+    )
+    # One that is not bent is much quicker to draw from its corners.
+    is_even = np.abs(grid - even).max() < _SNUG
+    return _scrap(carried.stencil, grid[[0, -1]][:, [0, -1]] if is_even else grid, carried.unit)
+
+
+def _scrap(stencil: Stencil, grid: Floats, unit: float) -> Shape:
+    return Scrap(stencil.artwork.file, stencil, grid, stencil.width * unit)

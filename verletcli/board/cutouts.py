@@ -1,0 +1,515 @@
+"""A picture, cut out along its outline to make bodies."""
+
+import math
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple, Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from verletcli import limits
+from verletcli.board.cutout_skins import RigidPrint, SoftPrint, convex_hull, lattice, skin_weights
+from verletcli.board.loader import board_folder
+from verletcli.drawing.artwork import RGB, Artwork, Stencil, drawn, find_artwork
+from verletcli.drawing.fill import coverage
+from verletcli.errors import VerletError, notice, quoted
+from verletcli.images.image_files import is_svg
+from verletcli.images.pixels import Pixels, bounds
+from verletcli.maths import polygons
+from verletcli.maths.geometry import lengths, normalised, pairs, rolled, signed_area
+from verletcli.maths.polygons import HalfPlane, cut
+from verletcli.maths.portable import PI, Floats, cos, sin, total
+from verletcli.maths.random_numbers import Generator
+from verletcli.maths.regions import Bitmap, Labels, labelled, outlines, shared_out, widened
+from verletcli.physics import validation
+from verletcli.physics.mesh import Fabric, Mesh
+from verletcli.physics.queries import Hit
+from verletcli.physics.scene import Scene
+from verletcli.physics.solid import Solid, geometry_of, in_field, is_immovable
+from verletcli.values import Box
+
+# MERGED framework.cutouts.tracing
+# Finds the separate parts of a picture, and outlines that a solid can have.
+
+
+# Cells along the longer side of the copy that is traced.
+_CELLS = 560
+# With more parts than this, those that are nearest each other are joined.
+_MOST_PARTS = 120
+# A part or a hole is a speck if it is smaller than a square of this share of the longer side.
+_SPECK = 1 / 140
+# Dividing an outline into convex pieces takes time with the square of its corners, or worse.
+_MOST_CORNERS = 260
+# In cells: how far an outline may stray, at the first try and at the second.
+_TOLERANCES = (0.8, 1.4)
+
+
+class Part(NamedTuple):
+    """In cells: its outline, clockwise on the screen, and then its holes, anticlockwise."""
+
+    rings: list[Floats]
+    stencil: Stencil
+    # Its number in the tracing's labels.
+    label: int = 0
+
+
+class Tracing(NamedTuple):
+    parts: list[Part]
+    whole: Stencil
+    # The box around all the parts, and which of them each cell is in.
+    ink: Box
+    labels: Labels
+
+
+@lru_cache(maxsize=16)
+def traced(artwork: Artwork) -> Tracing:
+    pixels, scale = drawn(artwork, _CELLS / max(artwork.width, artwork.height))
+    alpha, side = pixels[..., 3], max(pixels.shape[:2]) * _SPECK
+    # Beside the strongest nearby, so that hairlines and pale parts count, and soft shadows do not.
+    nearby = widened(alpha, 2)
+    is_edged = (nearby >= 24) & (255 - widened(255 - alpha, 2) <= nearby // 8)
+    is_ink = (alpha > int(alpha.max()) * 0.45) | (is_edged & (alpha > nearby // 2))
+    labels = _parts_of(is_ink | _is_flat_tint(alpha), side * side)
+    if not (ink := bounds(labels > 0)):
+        raise VerletError(f"{artwork.file} is blank, so there is nothing to cut out of it")
+    # Shadows, specks and soft edges go with the nearest part.
+    is_shown = widened(alpha > 0, 2)
+    owners = shared_out(labels, is_shown)
+    parts = []
+    for number in range(1, int(labels.max()) + 1):
+        own = labels == number
+        tones = () if _is_wisp(alpha, own, labels) else (_tones(pixels[own]),)
+        stencil = Stencil(artwork, scale, tones).narrowed(owners == number)
+        parts.append(Part(_rings_of(own, side * side), stencil, number))
+    parts.sort(key=lambda part: part.rings[0].min(axis=0).tolist())
+    page = Stencil(artwork, scale, tuple(tones for part in parts for tones in part.stencil.tones))
+    return Tracing(parts, page.narrowed(is_shown), ink, labels)
+
+
+def _is_flat_tint(alpha: Pixels) -> Bitmap:
+    """A translucent part is as opaque all over, where a shadow or a glow fades."""
+    is_flat = (widened(alpha, 3) == 255 - widened(255 - alpha, 3)) & (alpha >= 24)
+    tint: Bitmap = widened(is_flat, 3)
+    return tint
+
+
+def _is_wisp(alpha: Pixels, own: Bitmap, labels: Labels) -> bool:
+    """A small, faint part, such as the cut edge of a shadow, is not missed if it cannot be seen."""
+    is_small = np.count_nonzero(own) < 0.01 * np.count_nonzero(labels)
+    return bool(is_small and alpha[own].max() < int(alpha.max()) * 0.45)
+
+
+def _parts_of(ink: Bitmap, speck: float) -> Labels:
+    while True:
+        labels = labelled(ink)
+        areas = np.bincount(labels.ravel(), minlength=2)
+        areas[0] = 0
+        is_kept = areas >= max(min(speck, areas.max()), 1)
+        # A picture made of fine dots is one thing, and not its largest dot.
+        is_dust = np.count_nonzero(is_kept[labels]) < 0.8 * np.count_nonzero(ink)
+        if np.count_nonzero(is_kept) <= _MOST_PARTS and not is_dust:
+            numbers: Labels = (is_kept.cumsum() * is_kept).astype(np.int32)[labels]
+            return numbers
+        ink = widened(ink)
+
+
+def _rings_of(region: Bitmap, speck: float) -> list[Floats]:
+    """One that is too thin or too intricate for a solid is thickened until it is not."""
+    x, y, width, height = bounds(region) or (0, 0, 0, 0)
+    region = region[y : y + height, x : x + width]
+    added = 0
+    while True:
+        exact = sorted(outlines(region), key=signed_area, reverse=True)
+        exact = [exact[0], *(hole for hole in exact[1:] if -signed_area(hole) >= speck)]
+        for tolerance in _TOLERANCES:
+            rings = [polygons.simplified(ring, tolerance) for ring in exact]
+            if len(np.concatenate(rings)) <= _MOST_CORNERS and is_solid(rings):
+                return [ring + np.array((x - added, y - added)) for ring in rings]
+        region, added = widened(np.pad(region, 1)), added + 1
+
+
+def is_solid(rings: Sequence[Floats]) -> bool:
+    """Whether a solid can have that outline and those holes."""
+    try:
+        for ring in rings:
+            polygons.simple_polygon(ring)
+        polygons.check_holes(rings[0], rings[1:])
+    except ValueError:
+        return False
+    return signed_area(rings[0]) > 0 and all(signed_area(hole) < 0 for hole in rings[1:])
+
+
+def _tones(pixels: Pixels) -> tuple[RGB, RGB]:
+    """Leaves out the darkest and the lightest few, which are edges and highlights."""
+    opaque = pixels[pixels[:, 3] > pixels[:, 3].max() // 2].astype(np.int32)
+    colours = opaque[:, :3] * 255 // opaque[:, 3:]
+    order = (3 * colours[:, 0] + 6 * colours[:, 1] + colours[:, 2]).argsort(kind="stable")
+    dark, light = colours[order[[len(order) // 12, -1 - len(order) // 12]]].tolist()
+    return tuple(dark), tuple(light)
+
+
+# MERGED framework.cutouts.shards
+# Breaks the parts of a picture along straight cracks, so that the shards fit together exactly.
+
+
+# The cracks that are tried on a piece: the best of the first few is taken, or else any that works.
+_FEW, _MOST_TRIES = 3, 24
+# In cells. A smaller shard would be dust.
+_LEAST_AREA = 6.0
+_MOST_OVER_MEAN = 4
+
+Polygon = list[Floats]
+
+
+def shattered(parts: Sequence[Part], count: int, random: Generator) -> list[list[Part]]:
+    """The shards of each part. The largest is cracked until there are `count`, if any can be.
+
+    Many small parts can use up that number, so one that is still very large is cracked anyway.
+    """
+    shards = [[part] for part in parts]
+    waiting = [(_area(part.rings), number, part) for number, part in enumerate(parts)]
+    too_large = _MOST_OVER_MEAN * total([area for area, _, _ in waiting]) / count
+    while waiting:
+        area, number, largest = waiting.pop(int(np.argmax([area for area, _, _ in waiting])))
+        room = count - len([shard for each in shards for shard in each])
+        if room <= 0 and area <= too_large:
+            break
+        if pieces := _cracked(largest, room + 1 if area <= too_large else count, random):
+            shards[number] = [each for each in shards[number] if each is not largest] + pieces
+            waiting += [(_area(piece.rings), number, piece) for piece in pieces]
+    return shards
+
+
+def _cracked(part: Part, most_pieces: int, random: Generator) -> list[Part]:
+    cracks = []
+    for tries in range(1, _MOST_TRIES + 1):
+        line = _line_across(part.rings[0], random)
+        sides = [(side, cut(part.rings, side)) for side in (line, line.opposite())]
+        pieces = [polygon for _, polygons in sides for polygon in polygons]
+        if 2 <= len(pieces) <= most_pieces and all(map(_is_shard, pieces)):
+            cracks.append((min(map(_thickness, pieces)), sides))
+        if cracks and tries >= _FEW:
+            _, sides = max(cracks, key=lambda crack: crack[0])
+            return [piece for side, found in sides for piece in _pieces(part.stencil, side, found)]
+    return []
+
+
+def _line_across(outline: Floats, random: Generator) -> HalfPlane:
+    angle = random.uniform(0, PI)
+    x, y = cos(angle), sin(angle)
+    along = HalfPlane(x, y, 0).depth(*outline.T)
+    return HalfPlane(x, y, float(along.min() + np.ptp(along) * random.uniform(0.3, 0.7)))
+
+
+def _pieces(stencil: Stencil, side: HalfPlane, polygons: list[Polygon]) -> Iterator[Part]:
+    """Where one side falls into several polygons, each shows the cells that are nearest to it."""
+    left, top = stencil.left, stencil.top
+    x = np.arange(left, left + stencil.width, dtype=np.float64) + 0.5
+    y = np.arange(top, top + stencil.height, dtype=np.float64) + 0.5
+    mask = stencil.mask & (side.depth(x, y[:, None]) > -2)
+    owners = mask.astype(np.int32)
+    if len(polygons) > 1:
+        seeds, box = np.zeros_like(owners), (left, top, left + stencil.width, top + stencil.height)
+        for number, rings in enumerate(polygons, start=1):
+            ends = np.concatenate([rolled(ring, 1) for ring in rings])
+            seeds[coverage(np.concatenate(rings), ends, box) > 0] = number
+        owners = shared_out(seeds, mask & seeds.any())
+    for number, rings in enumerate(polygons, start=1):
+        yield Part(rings, replace(stencil.narrowed(owners == number), cuts=(*stencil.cuts, side)))
+
+
+def _is_shard(rings: Polygon) -> bool:
+    return _area(rings) >= _LEAST_AREA and is_solid(rings)
+
+
+def _area(rings: Polygon) -> float:
+    return total([signed_area(ring) for ring in rings])
+
+
+def _thickness(rings: Polygon) -> float:
+    return _area(rings) / total([total(lengths(rolled(ring, 1) - ring)) for ring in rings])
+
+
+# MERGED framework.cutouts.bursting
+# How the shards of a solid fly apart from the hit that broke it.
+
+
+# A thing that breaks gives way, so this share of the hit's impulse is taken back.
+_GIVING_WAY = 0.7
+# The share of the hit's energy that throws the shards apart. More would make new energy.
+_BURSTING = 0.4
+# Shares of the hit's speed: the least and the most at which the shards part, on the whole.
+_SLOWEST, _FASTEST = 0.1, 0.7
+# In the field: how far each way a surface is felt, to find which way it faces.
+_PROBE = 2.0
+
+
+def give_way(solid: Solid, hit: Hit) -> None:
+    """The two have already bounced apart, but what breaks a thing should go on through it."""
+    other = hit.b if hit.a is solid else hit.a
+    impulse = _inward(solid, hit) * hit.impulse * _GIVING_WAY
+    if isinstance(other, Solid):
+        other.kick(impulse)
+    if isinstance(other, Solid | None):
+        solid.kick(-impulse, (hit.x, hit.y))
+
+
+def burst(solid: Solid, shards: Sequence[Solid], hit: Hit, random: Generator) -> None:
+    """Each moves as its place in the solid did, and also away from the hit."""
+    places = np.array([(shard.x, shard.y) for shard in shards])
+    masses = np.array([shard.mass for shard in shards])
+    mass, reach = total(masses), geometry_of(solid).bounding_radius
+    # From a little outside, so that those beside the hit go forward as well as aside.
+    away = places - (np.array((hit.x, hit.y)) - _inward(solid, hit) * reach / 8)
+    scatter = np.array([[random.uniform(-1, 1) for _ in range(3)] for _ in shards])
+    throws = (normalised(away) + 0.45 * scatter[:, :2]) / (1 + lengths(away) / reach)[:, None]
+    # It swells too, or the near shards would only pile into the far ones.
+    throws += (places - np.array((solid.x, solid.y))) * (0.7 / reach)
+    if not is_immovable(solid):
+        # Nothing holds it, so bursting adds nothing to its momentum.
+        throws -= np.array([total(axis * masses) for axis in throws.T]) / mass
+    usual = math.sqrt(total(masses * lengths(throws) * lengths(throws)) / mass)
+    speed = math.sqrt(_BURSTING * hit.impulse * hit.speed / mass)
+    throws *= min(max(speed, _SLOWEST * hit.speed), _FASTEST * hit.speed) / max(usual, 1e-6)
+    carried = pairs(solid.y - places[:, 1], places[:, 0] - solid.x) * solid.spin
+    velocities = carried + throws + np.array((solid.vx, solid.vy))
+    spins = solid.spin + scatter[:, 2] * lengths(throws) * 3 / reach
+    for shard, (vx, vy), spin in zip(shards, velocities.tolist(), spins.tolist(), strict=True):
+        shard.vx, shard.vy, shard.spin = vx, vy, spin
+
+
+def _inward(solid: Solid, hit: Hit) -> Floats:
+    """The way into the solid, square to its surface at the hit."""
+    slopes = [
+        solid.distance_to(hit.x - dx, hit.y - dy) - solid.distance_to(hit.x + dx, hit.y + dy)
+        for dx, dy in ((_PROBE, 0), (0, _PROBE))
+    ]
+    return normalised(np.array(slopes))
+
+
+# MERGED framework.cutouts.cutout
+# A picture, cut out along its outline to make bodies.
+
+
+# It is a PNG, because an SVG's pixels are not promised to be the same on every machine.
+OWN_MARK = Path(__file__).with_name("mark.png")
+# A picture that is enlarged by more than this looks blurred.
+_MOST_ENLARGEMENT = 2.0
+# The stiffness of a jelly's springs at a firmness of 1, times the number that meet at a point.
+_SPRINGINESS = 0.008
+# In the field: the side of a jelly that has that stiffness, and the least gap between its points.
+_USUAL_SIDE, _LEAST_GAP = 200.0, 18.0
+
+
+class Cutout:
+    """A picture, cut out along its outline. It makes bodies that a scene draws with the picture.
+
+    Empty margins are left out, and so is a plain white, grey or black background.
+
+    Args:
+        file: The path of an SVG or another picture, or None for verletcli's own mark. A path given
+            as text starts from the board's folder.
+        centre: The (x, y) of its middle.
+        size: The (width, height) of the box that it is fitted into, or one number for both.
+    """
+
+    size: tuple[float, float]
+    """The width and height that it has, once it is fitted."""
+
+    def __init__(
+        self, file: str | os.PathLike[str] | None, centre: ArrayLike, size: ArrayLike
+    ) -> None:
+        path, middle = _path_of(file), np.array(validation.place(centre, "a cutout's centre"))
+        room = validation.place(size if np.ndim(size) else np.full(2, size), "a cutout's size")
+        if min(room) < 1:
+            raise ValueError("a cutout's size must be at least 1")
+        self._centre, self._tracing = middle, traced(find_artwork(path))
+        x, y, width, height = self._tracing.ink
+        # The field's units to a cell of the tracing, and where its cells start in the field.
+        self._unit = min(room[0] / width, room[1] / height)
+        self._origin = middle - np.array((x + width / 2, y + height / 2)) * self._unit
+        self.size = width * self._unit, height * self._unit
+        # Each solid that `shatter` may break, and the parts that are in it.
+        self._breakable: list[tuple[Solid, list[Part]]] = []
+        enlargement = self._unit * self._tracing.whole.scale
+        if file and enlargement > _MOST_ENLARGEMENT and not is_svg(path):
+            notice(
+                f"{path.name} is drawn {enlargement:.1f} times as large as it is, so it will be "
+                "blurred; use an SVG or a larger picture"
+            )
+
+    def solids(self, *, joined: bool = False, **material: Any) -> list[Solid]:
+        """Returns a solid for each separate part, with its outline and holes, from left to right.
+
+        Args:
+            joined: Whether to return one solid, in which all the parts stay together.
+            **material: Arguments for each `Solid`, such as `density`, `restitution` and `fixed`.
+        """
+        parts = self._tracing.parts
+        if not joined:
+            solids = [self._printed(self._solid(part, material), part.stencil) for part in parts]
+            self._breakable += [(solid, [part]) for solid, part in zip(solids, parts, strict=True)]
+            return solids
+        pieces = [self._solid(part, {}) for part in parts]
+        # A fixed solid turns about the place that it is given, so that must be its middle.
+        x, y = self._centre.tolist()
+        for piece in pieces:
+            piece.x, piece.y = piece.x - x, piece.y - y
+        solid = Solid(x, y, parts=pieces, **_unturned(material))
+        self._breakable.append((solid, parts))
+        return [self._printed(solid, self._tracing.whole)]
+
+    def shards(self, count: int = 40, *, seed: int = 0, **material: Any) -> list[Solid]:
+        """Returns solids that fit together into the picture, as if it had cracked.
+
+        Args:
+            count: About how many to make. Each separate part makes at least one.
+            seed: Another number gives other cracks.
+            **material: Arguments for each `Solid`, such as `density`, `restitution` and `friction`.
+        """
+        return self._shards(self._tracing.parts, *_cracking(count, seed), material)
+
+    def shatter(self, scene: Scene, hit: Hit, count: int = 40, *, seed: int = 0) -> list[Solid]:
+        """If a hit is on one of its `solids`, swaps that for shards which burst from the hit.
+
+        It returns the shards. Any other hit, such as one on a shard, changes nothing.
+
+        Args:
+            scene: The scene that the solid is in.
+            hit: One of that scene's `hits`.
+            count: About how many shards to make of the solid.
+            seed: Another number gives other cracks.
+        """
+        if not (isinstance(scene, Scene) and isinstance(hit, Hit)):
+            raise TypeError(
+                "shatter() takes a scene and one of its hits, as in shatter(scene, hit)"
+            )
+        count, random = _cracking(count, seed)
+        struck = [
+            (solid, parts)
+            for solid, parts in self._breakable
+            if (solid is hit.a or solid is hit.b) and solid in scene.solids
+        ]
+        if struck:
+            give_way(struck[0][0], hit)
+        added = []
+        for solid, parts in struck:
+            shards = self._shards(parts, count, random, _material_of(solid))
+            self._move_onto(solid, shards)
+            burst(solid, shards, hit, random)
+            scene.remove(solid)
+            added += [scene.add(shard) for shard in shards]
+        return added
+
+    def _move_onto(self, solid: Solid, shards: list[Solid]) -> None:
+        """From where the cutout was made, to where that solid has the picture now."""
+        shift = vars(solid)["_cutout_print"].origin - self._origin
+        for shard in shards:
+            shard.x, shard.y = in_field(solid, shift + np.array((shard.x, shard.y))).tolist()
+            shard.angle = solid.angle
+
+    def _shards(
+        self, parts: Sequence[Part], count: int, random: Generator, material: dict[str, Any]
+    ) -> list[Solid]:
+        solids = []
+        for part, shards in zip(parts, shattered(parts, count, random), strict=True):
+            # A copy, which tells these shards from those of another call.
+            whole = part.stencil.narrowed(part.stencil.mask)
+            solids += [
+                self._printed(self._solid(shard, material), shard.stencil, whole, len(shards))
+                for shard in shards
+            ]
+        return solids
+
+    def jellies(
+        self,
+        *,
+        joined: bool = False,
+        firmness: float = 1.0,
+        density: float = 1.0,
+        **fabric: Unpack[Fabric],
+    ) -> list[Mesh]:
+        """Returns a soft body for each separate part, which bends its picture as it bends.
+
+        Args:
+            joined: Whether to return one soft body, shaped like a band stretched round the parts.
+            firmness: How stiff it is, from 0.05 to 20.
+            density: Its mass for each square pixel.
+            **fabric: How each behaves in a scene, as for `Mesh`.
+        """
+        firmness = validation.number(firmness, "firmness", 0.05, 20)
+        density = validation.number(density, "density", 1e-9)
+        parts, labels = self._tracing.parts, self._tracing.labels
+        if joined:
+            corners = np.concatenate([part.rings[0] for part in parts])
+            parts = [Part([convex_hull(corners)], self._tracing.whole)]
+            labels = np.zeros_like(labels)
+        own: Fabric = {"thickness": 2.0, **fabric}
+        return [
+            self._jelly(part, (labels > 0) & (labels != part.label), firmness, density, own)
+            for part in parts
+        ]
+
+    def _jelly(
+        self, part: Part, others: Bitmap, firmness: float, density: float, fabric: Fabric
+    ) -> Mesh:
+        cells, a, b, gap = lattice(part.rings, others, _LEAST_GAP / self._unit)
+        points = self._in_field(cells)
+        area = total([signed_area(self._in_field(ring)) for ring in part.rings])
+        mesh = Mesh(points, mass=density * area / len(points), **fabric)
+        # A small body has less room in which to stop, so it needs stiffer springs.
+        smallness = max(_USUAL_SIDE / float(np.ptp(points, axis=0).max()), 1)
+        stiffness = firmness * _SPRINGINESS * smallness * smallness * len(points) / (2 * len(a))
+        mesh.link(a, b, stiffness=min(stiffness, 0.5))
+        weights = skin_weights(cells, gap, part.stencil)
+        vars(mesh)["_cutout_print"] = SoftPrint(part.stencil, self._unit, weights)
+        return mesh
+
+    def _in_field(self, cells: Floats) -> Floats:
+        placed: Floats = self._origin + cells * self._unit
+        return placed
+
+    def _solid(self, part: Part, material: dict[str, Any]) -> Solid:
+        outline, *holes = map(self._in_field, part.rings)
+        return Solid(0, 0, corners=outline, holes=holes, **_unturned(material))
+
+    def _printed(
+        self, solid: Solid, stencil: Stencil, whole: Stencil | None = None, shards: int = 1
+    ) -> Solid:
+        origin = self._origin - (solid.x, solid.y)
+        vars(solid)["_cutout_print"] = RigidPrint(stencil, self._unit, origin, whole, shards)
+        return solid
+
+
+def _cracking(count: int, seed: int) -> tuple[int, Generator]:
+    count = validation.count(count, "the count of shards", 1, limits.SHARDS)
+    return count, Generator(validation.count(seed, "seed", 0, 2**32))
+
+
+def _material_of(solid: Solid) -> dict[str, Any]:
+    density = solid.mass / geometry_of(solid).area if solid.mass < math.inf else 1.0
+    kept = {name: getattr(solid, name) for name in ("restitution", "friction", "colour", "group")}
+    return kept | {"density": density}
+
+
+def _unturned(material: dict[str, Any]) -> dict[str, Any]:
+    if "angle" in material:
+        raise ValueError("a cutout's solids start upright; set the `angle` of each afterwards")
+    return material
+
+
+def _path_of(file: object) -> Path:
+    if file is None:
+        return OWN_MARK
+    if not isinstance(file, str | os.PathLike):
+        raise ValueError(f"a Cutout needs a picture's path, not {quoted(file)}")
+    path = board_folder() / file if isinstance(file, str) else Path(file)
+    try:
+        path.stat()
+    except OSError as error:
+        raise VerletError(f"cannot read {path}: {error.strerror}") from None
+    return path

@@ -1,0 +1,318 @@
+"""How each kind of joint draws itself."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from verletcli.board.solid_renderer import HEMP, TO_LIGHT, BodyColours, inset
+from verletcli.drawing.colours import Colour, mix, shade
+from verletcli.drawing.shapes import Circle, Line, Polygon, Shape, Stroke
+from verletcli.maths.geometry import lengths, normalised, normals, pairs, rounded_box, turned
+from verletcli.maths.portable import PI, TAU, Floats, atan2, cos, sin, spread
+from verletcli.physics.body import value_in
+from verletcli.physics.joints import (
+    SHEAVE,
+    Gear,
+    Hinge,
+    Joint,
+    Pulley,
+    Rod,
+    Rope,
+    Slider,
+    Spring,
+    Weld,
+    Wheel,
+    axis_of,
+    first_route_of,
+    travel_of,
+)
+from verletcli.physics.kernels.tables import HUGE
+from verletcli.physics.solid import Solid, geometry_of
+
+# MERGED framework.gear_art
+# How gears draw themselves. Balls that touch get teeth, and any others get a belt.
+
+
+# From one tooth to the next, and how far each stands out from its ball's radius.
+_PITCH, _ADDENDUM = 14.0, 3.2
+# A tooth's corners, as shares of the pitch along the rim and of the addendum out from it.
+_TOOTH = np.array([(-0.3, -1.15), (-0.235, 0), (-0.13, 1), (0.13, 1), (0.235, 0), (0.3, -1.15)])
+
+
+class Teeth(NamedTuple):
+    number: int
+    # The angle of one of them.
+    angle: float
+
+
+def toothed_balls(gears: Sequence[Gear]) -> dict[int, Teeth]:
+    """By their ids. Each takes its teeth from the one before, so that a whole train meshes."""
+    toothed: dict[int, Teeth] = {}
+    for gear in gears:
+        if (balls := _balls_of(gear)) and gear.ratio > 0 and abs(_gap(*balls)) < 3 * _ADDENDUM:
+            (driver, follower), ratio = balls, gear.ratio
+            if id(follower) in toothed:
+                driver, follower, ratio = follower, driver, 1 / ratio
+            number = min(max(round(TAU * _radius(driver) / _PITCH), 6), 400)
+            teeth = toothed.setdefault(id(driver), Teeth(number, driver.angle))
+            toothed.setdefault(id(follower), _meshing(driver, teeth, follower, ratio))
+    return toothed
+
+
+def cogwheel(ball: Solid, teeth: Teeth, paint: Colour) -> Iterator[Shape]:
+    radius, centre = _radius(ball), np.array((ball.x, ball.y))
+    angles = teeth.angle + (np.arange(teeth.number)[:, None] + _TOOTH[:, 0]) * (TAU / teeth.number)
+    out = radius + _TOOTH[:, 1] * min(_ADDENDUM, radius / 4)
+    outline = centre + pairs(out * cos(angles), out * sin(angles)).reshape(-1, 2)
+    yield Polygon(outline, shade(paint, -0.28))
+    yield Polygon(inset(outline, 0.5) + TO_LIGHT * 0.5, shade(paint, 0.35))
+    yield Polygon(inset(outline, 1.0), paint)
+    if radius >= 14:
+        web, turns = radius - 2 * _ADDENDUM - radius / 16, ball.angle + np.arange(5) * (TAU / 5)
+        yield Circle(centre, web, shade(paint, -0.16))
+        holes = centre + 0.62 * web * pairs(cos(turns), sin(turns))
+        yield Circle(holes, 0.22 * web, shade(paint, -0.55))
+
+
+def drive_belt(gear: Gear, paint: Colour) -> Iterator[Shape]:
+    """It is crossed if the two turn opposite ways."""
+    if not (balls := _balls_of(gear)) or _gap(*balls) < (3 * _ADDENDUM if gear.ratio > 0 else 0):
+        return
+    centres = np.array([(ball.x, ball.y) for ball in balls])
+    radii = np.array([_radius(ball) for ball in balls]) + 1.25
+    signed, way = radii * (1, -1 if gear.ratio > 0 else 1), centres[1] - centres[0]
+    lean = (signed[0] - signed[1]) / max(float(lengths(way)), 1e-9)
+    if abs(lean) < 1:
+        yield Circle(centres, radii + 1.25, paint)
+        for side in (1, -1):
+            out = normalised(way) * lean + normals(way) * side * math.sqrt(1 - lean * lean)
+            yield Line(centres[0] + out * signed[0], centres[1] + out * signed[1], 2.5, paint)
+
+
+def _balls_of(gear: Gear) -> tuple[Solid, Solid] | None:
+    a, b = gear.a.body, gear.b.body
+    assert isinstance(a, Solid)
+    assert isinstance(b, Solid)
+    return (a, b) if geometry_of(a).is_ball and geometry_of(b).is_ball else None
+
+
+def _radius(ball: Solid) -> float:
+    return geometry_of(ball).bounding_radius
+
+
+def _gap(a: Solid, b: Solid) -> float:
+    return a.distance_to(b.x, b.y) - _radius(b)
+
+
+def _meshing(driver: Solid, teeth: Teeth, ball: Solid, ratio: float) -> Teeth:
+    """Those that put a gap of the ball's wherever a tooth of the driver's comes."""
+    number = min(max(round(teeth.number / ratio), 4), 400)
+    line = atan2(ball.y - driver.y, ball.x - driver.x)
+    return Teeth(number, line + PI + (PI - (teeth.angle - line) * teeth.number) / number)
+
+
+# MERGED framework.machine_art
+# How sliders and pulleys draw themselves.
+
+
+# How far a rail runs on past its slider where there is no limit.
+_RUN_ON = 70.0
+
+
+def steel(joint: Joint, palette: BodyColours) -> Colour:
+    return palette.of(joint.colour, mix(palette.named["fixture"], palette.named["ink"], 0.45))
+
+
+def rail(slider: Slider, start: Floats, end: Floats, palette: BodyColours) -> Iterator[Shape]:
+    """With a stop at each limit, just where the slider's edge meets it."""
+    axis, travel, (behind, ahead, beside) = (
+        np.array(axis_of(slider)),
+        travel_of(slider),
+        _reach(slider),
+    )
+    lower, upper = value_in(slider, "lower"), value_in(slider, "upper")
+    low = lower if lower > -HUGE else min(travel, 0) - _RUN_ON
+    high = upper if upper < HUGE else max(travel, 0) + _RUN_ON
+    ends = end + np.array([[low - behind - 2.5], [high + ahead + 2.5]]) * axis
+    paint = palette.of(slider.colour, palette.named["fixture"])
+    yield Line(ends[0], ends[1], 6, shade(paint, -0.2))
+    yield Line(ends[0], ends[1], 2, shade(paint, 0.25))
+    stops, aside = (
+        ends[[lower > -HUGE, upper < HUGE]],
+        normals(axis) * min(max(beside * 0.6, 5), 12),
+    )
+    yield Line(stops - aside, stops + aside, 5, steel(slider, palette))
+
+
+def _reach(slider: Slider) -> tuple[float, float, float]:
+    """How far the sliding body sticks out from its end: backward, forward and sideways."""
+    if not isinstance(solid := slider.a.body, Solid):
+        return 3.0, 3.0, 3.0
+    (x, y), (ux, uy) = (solid.outline() - slider.a.place()).T, axis_of(slider)
+    rim = geometry_of(solid).bounding_radius * geometry_of(solid).is_ball
+    along, aside = x * ux + y * uy, np.abs(y * ux - x * uy)
+    return rim - float(along.min()), rim + float(along.max()), rim + float(aside.max())
+
+
+def tackle(pulley: Pulley, start: Floats, end: Floats, palette: BodyColours) -> Iterator[Shape]:
+    """Each wheel lies inside a corner of the rope as it first was, and turns as the rope runs."""
+    route = np.array(first_route_of(pulley))
+    span = float(lengths(route[2] - route[1]))
+    # 1 if the rope bends clockwise round a wheel, on its way from the start to the end.
+    if span < 2 * SHEAVE:
+        centres = np.array([(route[1] + route[2]) / 2] * 2)
+        bends = [_bend(route[0], centres[0], route[3])] * 2
+    else:
+        centres = np.array([_inside_corner(*route[:3]), _inside_corner(*route[1:])])
+        bends = [_bend(*route[:3]), _bend(*route[1:])]
+    arrives, leaves = _tangent(start, centres[0], bends[0]), _tangent(end, centres[1], -bends[1])
+    over = centres + normals(route[2] - route[1]) * SHEAVE * np.array(bends)[:, None] * (span > 0)
+    hemp, paint = palette.of(pulley.colour, HEMP), steel(pulley, palette)
+    taut = float(lengths(start - route[1]) + span + lengths(end - route[2]))
+    for hanging, held in ((start, arrives), (end, leaves)):
+        yield Stroke(_bowed(hanging, held, (pulley.length - taut) / 2), 2.5, hemp)
+    yield Line(over[0], over[1], 2.5, hemp)
+    if pulley.colour is not None:
+        paint = mix(palette.named["fixture"], palette.named["ink"], 0.45) if hemp[3] else hemp
+    run = float(lengths(start - route[1]) - lengths(route[0] - route[1])) / SHEAVE
+    yield Circle(centres, SHEAVE + 2.5, paint)
+    yield Circle(centres, SHEAVE - 1.5, shade(paint, -0.55))
+    angles = np.arange(3) * (TAU / 3) - run * np.array(bends)[:, None]
+    tips = centres[:, None] + (SHEAVE - 1) * pairs(cos(angles), sin(angles))
+    yield Line(centres.repeat(3, axis=0), tips.reshape(-1, 2), 2.4, paint)
+    yield Circle(centres, 3.4, shade(paint, 0.3))
+
+
+def _bend(before: Floats, corner: Floats, after: Floats) -> float:
+    (x0, y0), (x1, y1) = corner - before, after - corner
+    return 1.0 if x0 * y1 - y0 * x1 >= 0 else -1.0
+
+
+def _inside_corner(before: Floats, corner: Floats, after: Floats) -> Floats:
+    inward = -_bend(before, corner, after)
+    first, second = normals(corner - before) * inward, normals(after - corner) * inward
+    lean = max(1 + first[0] * second[0] + first[1] * second[1], 0.3)
+    centre: Floats = corner + (first + second) * (SHEAVE / lean)
+    return centre
+
+
+def _tangent(start: Floats, centre: Floats, bend: float) -> Floats:
+    """Where a rope from `start` meets a wheel that it then bends round."""
+    share = min(SHEAVE / max(float(lengths(start - centre)), 1e-9), 1.0)
+    back, aside = normalised(start - centre), normals(centre - start) * bend
+    meets: Floats = centre + SHEAVE * (back * share + aside * math.sqrt(1 - share * share))
+    return meets
+
+
+def _bowed(start: Floats, end: Floats, slack: float) -> Floats:
+    span, along = float(lengths(end - start)), np.arange(13)[:, None] / 12
+    bow = min(math.sqrt(max(slack - 0.5, 0) * span * 3 / 8), span / 4)
+    points: Floats = (
+        start + (end - start) * along + along * (1 - along) * 4 * bow * normals(end - start)
+    )
+    return points
+
+
+# MERGED framework.joint_art
+# How each kind of joint draws itself.
+
+
+Place = tuple[float, float]
+_TIES = (Rod, Rope, Spring, Pulley)
+
+
+def joint_shapes(joint: Joint, palette: BodyColours) -> Iterable[Shape]:
+    """What is drawn between its ends, behind the bodies."""
+    if type(joint) not in _PAINTERS:
+        raise NotImplementedError(f"a {joint.kind} has no painter")
+    start, end = np.array(joint.a.place()), np.array(joint.b.place())
+    return _PAINTERS[type(joint)](joint, start, end, palette)
+
+
+def fastenings(joints: Sequence[Joint], palette: BodyColours) -> Iterator[Shape]:
+    """What is drawn in front of the bodies: each pin, each weld, and each fixed end of a tie."""
+    shown = [joint for joint in joints if palette.shows(joint.colour)]
+    for wheel in (joint for joint in shown if isinstance(joint, Wheel)):
+        yield from _strut(wheel, palette)
+    pins = [joint.a.place() for joint in shown if isinstance(joint, Hinge | Wheel)]
+    ends = (end for joint in joints if isinstance(joint, _TIES) for end in (joint.a, joint.b))
+    yield from studs(pins + [end.place() for end in ends if end.body is None], palette)
+    for weld in (joint for joint in shown if isinstance(joint, Weld)):
+        yield from _plate(weld, palette)
+
+
+def studs(places: Floats | Sequence[Place], palette: BodyColours) -> Iterator[Shape]:
+    if len(places):
+        fixture = palette.named["fixture"]
+        yield Circle(places, 4.5, shade(fixture, -0.2))
+        yield Circle(places, 2.2, shade(fixture, 0.6))
+
+
+def _rod(rod: Joint, start: Floats, end: Floats, palette: BodyColours) -> Iterator[Shape]:
+    yield Line(start, end, 2.5, steel(rod, palette))
+
+
+def _rope(rope: Joint, start: Floats, end: Floats, palette: BodyColours) -> Iterator[Shape]:
+    span = float(lengths(end - start))
+    # A parabola with this sag is about as long as the rope.
+    sag = min(math.sqrt(max(rope.length - span, 0) * span * 3 / 8), rope.length / 2)
+    along = spread(0, 1, 17)[:, None]
+    points = start + (end - start) * along + along * (1 - along) * (0, 4 * sag)
+    yield Stroke(points, 2.5, palette.of(rope.colour, HEMP))
+
+
+def _spring(spring: Joint, start: Floats, end: Floats, palette: BodyColours) -> Iterator[Shape]:
+    turns, radius = int(min(max(spring.length / 11, 4), 24)), min(4 + spring.length / 22, 11)
+    yield Stroke(_coil(start, end, turns, radius), 2.2, steel(spring, palette))
+
+
+def _coil(start: Floats, end: Floats, turns: int, radius: float) -> Floats:
+    phase = spread(0, turns, turns * 12 + 1)
+    side = sin(phase * (2 * math.pi))[:, None] * normals(end - start) * radius
+    coil = start + (end - start) * (0.1 + 0.8 * phase / turns)[:, None] + side
+    return np.vstack((start, coil, end))
+
+
+def _strut(wheel: Wheel, palette: BodyColours) -> Iterator[Shape]:
+    """From the hub to a mount on the chassis, beyond the wheel's highest place."""
+    length = min(max(-value_in(wheel, "lower"), 6), 40) * 2 + 4
+    mount, hub = (
+        np.array(wheel.b.place()) - np.array(axis_of(wheel)) * length,
+        np.array(wheel.a.place()),
+    )
+    paint = steel(wheel, palette)
+    yield Line(mount, hub, 3, shade(paint, -0.55))
+    yield Stroke(_coil(mount, hub, 4, 4.5), 1.8, shade(paint, 0.35))
+    yield Circle(mount, 3, shade(paint, -0.55))
+
+
+def _plate(weld: Weld, palette: BodyColours) -> Iterator[Shape]:
+    angle, paint = getattr(weld.a.body, "angle", 0.0), steel(weld, palette)
+    plate = turned(rounded_box(5, 5, 1.5), cos(angle), sin(angle))
+    yield Polygon(plate + weld.a.place(), shade(paint, -0.45))
+    yield Polygon(plate * 0.72 + weld.a.place(), paint)
+    yield Circle(weld.a.place(), 1.5, shade(paint, -0.45))
+
+
+def _gear(gear: Gear, start: Floats, end: Floats, palette: BodyColours) -> Iterable[Shape]:
+    return drive_belt(gear, steel(gear, palette))
+
+
+def _nothing(joint: Joint, start: Floats, end: Floats, palette: BodyColours) -> Iterable[Shape]:
+    """For one that has only a fastening."""
+    return ()
+
+
+_PAINTERS: dict[type[Joint], Callable[[Any, Floats, Floats, BodyColours], Iterable[Shape]]] = {
+    Rod: _rod,
+    Rope: _rope,
+    Spring: _spring,
+    Slider: rail,
+    Pulley: tackle,
+    Gear: _gear,
+    Hinge: _nothing,
+    Wheel: _nothing,
+    Weld: _nothing,
+}

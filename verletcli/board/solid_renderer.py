@@ -1,0 +1,283 @@
+"""How fixed solids, belts and sensors look: flat and quiet, so that what moves stands out."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from verletcli.drawing import colours
+from verletcli.drawing.colours import Colour, ColourLike, fade, mix, rgba, shade, shades
+from verletcli.drawing.shapes import Circle, Line, Polygon, Shape, Stroke
+from verletcli.errors import VerletError
+from verletcli.maths.geometry import (
+    lengths,
+    normalised,
+    normals,
+    pairs,
+    rolled,
+    rounded_box,
+    turned,
+    unit_circle,
+)
+from verletcli.maths.portable import Floats, cos, sin, spread
+from verletcli.physics.solid import Solid, belt_travel, geometry_of, in_field
+
+# MERGED framework.body_colours
+# The colours of a scene's bodies and joints.
+
+
+HEMP = ("#d4a566", "#b57f36")
+CYCLE = (colours.AMBER, colours.TEAL, colours.SKY, colours.VIOLET, colours.CORAL)
+
+
+class BodyColours:
+    def __init__(self, named: Mapping[str, Colour]) -> None:
+        self.named = named
+        # Pale ink means the dark theme, whatever the background has been set to.
+        self._theme = int(named["ink"][1] < 128)
+
+    def shows(self, wish: object) -> bool:
+        return wish is None or self.of(wish)[3] > 0
+
+    def of(self, wish: object, usual: tuple[str, str] | Colour = colours.CLEAR) -> Colour:
+        """The colour that a body asks for, or else its kind's."""
+        if wish is None:
+            wish = usual[self._theme] if len(usual) == 2 else usual
+        if isinstance(wish, str) and wish in self.named:
+            return self.named[wish]
+        try:
+            return rgba(wish)  # type: ignore[arg-type]
+        except (VerletError, ValueError) as error:
+            raise VerletError(f"{error}; the board's own are {', '.join(self.named)}") from None
+
+
+# MERGED framework.solid_art
+# How solids look. Light comes from the top left, whichever way they have turned.
+
+
+Paints = NDArray[np.uint8]
+
+TO_LIGHT = np.array((-0.6, -0.8))
+# A smaller radius, in field units, has no room for detail.
+_PLAIN = 6.0
+
+
+def _parallel(height: float) -> Floats:
+    """A line of latitude on a ball of radius 1 that is seen from a little above."""
+    across = spread(-1, 1, 9)
+    half_chord = math.sqrt(1 - height * height)
+    return pairs(across * half_chord, height + 0.26 * (1 - across * across))
+
+
+_STRIPE = np.concatenate((_parallel(-0.04), _parallel(0.28)[::-1]))
+
+
+def solid_shapes(
+    bodies: Sequence[Solid],
+    colours: ColourLike | Sequence[ColourLike],
+    marks: Sequence[ColourLike] | None = None,
+) -> Iterator[Shape]:
+    """Yields the picture of some solids, as a scene draws them.
+
+    Args:
+        bodies: The solids.
+        colours: One colour for all of them, or one for each.
+        marks: The colour of the stripe that shows each ball's spin.
+    """
+    paints = _each(colours, len(bodies))
+    stripes = shades(paints, 0.3) if marks is None else _each(marks, len(bodies))
+    geometries = list(map(geometry_of, bodies))
+    is_round = np.array([geometry.is_ball for geometry in geometries], dtype=bool)
+    is_box = np.array([geometry.is_box for geometry in geometries], dtype=bool)
+    poses = np.array([(solid.x, solid.y, solid.angle) for solid in bodies]).reshape(-1, 3)
+    halves = np.array([(geometry.half_width, geometry.half_height) for geometry in geometries])
+    for index in np.flatnonzero(~is_round & ~is_box).tolist():
+        if figures := geometries[index].figures:
+            yield from figure_shapes(bodies[index], [paints[index]] * len(figures))
+        else:
+            yield from _polygon(bodies[index], paints[index])
+    if is_box.any():
+        yield from _boxes(poses[is_box], halves[is_box], paints[is_box])
+    if is_round.any():
+        balls = poses[is_round], halves[is_round, 0], paints[is_round], stripes[is_round]
+        yield from _balls(*balls)
+
+
+def _each(colours: ColourLike | Sequence[ColourLike], count: int) -> Paints:
+    if isinstance(colours, str):
+        colours = [colours]
+    parsed = [rgba(colour) if isinstance(colour, str) else colour for colour in colours]
+    return np.broadcast_to(np.array(parsed, dtype=np.uint8).reshape(-1, 4), (count, 4))
+
+
+def _balls(poses: Floats, radii: Floats, paints: Paints, stripes: Paints) -> Iterator[Shape]:
+    centres, radius = poses[:, :2], radii[:, None]
+    yield Circle(centres, radii, shades(paints, -0.25))
+    yield Circle(centres + TO_LIGHT * radius * 0.13, radii * 0.87, paints)
+    large = radii >= _PLAIN
+    if large.any():
+        centres, radius, angles = centres[large], radius[large], poses[large, 2:] - 0.45
+        band = turned(_STRIPE * (radius * 0.87)[:, None], cos(angles), sin(angles))
+        yield Polygon(band + (centres + TO_LIGHT * radius * 0.13)[:, None], stripes[large])
+        yield Circle(centres + TO_LIGHT * radius * 0.52, radius * 0.2, shades(paints[large], 0.65))
+
+
+def _boxes(poses: Floats, halves: Floats, paints: Paints) -> Iterator[Shape]:
+    """A face that is set a little towards the light, on a darker body, reads as a bevel."""
+    c, s, centres = cos(poses[:, 2:]), sin(poses[:, 2:]), poses[:, None, :2]
+    bevels = np.minimum(halves.min(axis=1) * 0.2, 3.0)
+
+    def outlines(inset: float) -> Floats:
+        half_widths, half_heights = halves.T - bevels * inset
+        boxes = rounded_box(half_widths, half_heights, bevels * (1.2 - 0.5 * inset))
+        return turned(boxes, c, s) + centres
+
+    towards = TO_LIGHT * bevels[:, None, None]
+    yield Polygon(outlines(0), shades(paints, -0.28))
+    yield Polygon(outlines(0.45) + towards * 0.45, shades(paints, 0.35))
+    yield Polygon(outlines(0.9), paints)
+
+
+def _polygon(solid: Solid, paint: Paints) -> Iterator[Shape]:
+    """Each edge is a facet, lit by how squarely it faces the light."""
+    outline = solid.outline()
+    outward = normals(rolled(outline, 1) - outline)
+    face = inset(outline, min(geometry_of(solid).half_thickness * 0.2, 2.5))
+    facing = outward[:, 0] * TO_LIGHT[0] + outward[:, 1] * TO_LIGHT[1]
+    yield Polygon(outline, paint)
+    facets = np.stack((outline, rolled(outline, 1), rolled(face, 1), face), axis=1)
+    yield Polygon(facets, shades(paint, np.round(facing * 3) / 9))
+
+
+def inset(ring: Floats, depth: float) -> Floats:
+    """Each edge moved into the solid by `depth`."""
+    outward = normals(rolled(ring, 1) - ring)
+    mitre = normalised(outward + rolled(outward, -1))
+    lean = np.maximum(mitre[:, :1] * outward[:, :1] + mitre[:, 1:] * outward[:, 1:], 0.35)
+    moved: Floats = ring - mitre / lean * depth
+    return moved
+
+
+def keyhole(rings: Sequence[Floats]) -> Floats:
+    """An outline and its holes as one polygon, whose slits have no width."""
+    loops = [np.concatenate((ring, ring[:1], rings[0][:1])) for ring in rings[1:]]
+    return np.concatenate((rings[0], rings[0][:1], *loops)) if loops else rings[0]
+
+
+def figure_shapes(solid: Solid, paints: Sequence[ArrayLike]) -> Iterator[Shape]:
+    """Bevelled as boxes are. It is drawn layer by layer, so parts that overlap merge.
+
+    Layers would show through each other, so a translucent part is one face with a lit rim.
+    """
+    figures = geometry_of(solid).figures
+    placed = [[in_field(solid, ring) for ring in figure.rings] for figure in figures]
+    for depth, shift, tone in ((0, 0, -0.28), (0.45, 0.45, 0.35), (0.9, 0, 0)):
+        for figure, rings, paint in zip(figures, placed, paints, strict=True):
+            bevel = min(figure.half_thickness * 0.3, 3.0)
+            if np.asarray(paint)[3] == 255:
+                outline = keyhole([inset(ring, bevel * depth) for ring in rings])
+                yield Polygon(outline + TO_LIGHT * bevel * shift, shades(paint, tone))
+            elif not tone:
+                yield Polygon(keyhole(rings), shades(paint, 0))
+                yield from (
+                    _rim(ring, min(figure.half_thickness * 0.2, 2.5), paint) for ring in rings
+                )
+    for figure, rings, paint in zip(figures, placed, paints, strict=True):
+        if len(rings) == 2 and len(rings[0]) == len(rings[1]) and geometry_of(solid).curves:
+            # Rivets show that a ring turns.
+            every = np.arange(5) * len(rings[0]) // 5
+            middles = (rings[0][every] + rings[1][-1 - (every - 1) % len(rings[1])]) / 2
+            yield Circle(middles, min(figure.half_thickness * 0.4, 3), shades(paint, -0.28))
+
+
+def _rim(ring: Floats, depth: float, paint: ArrayLike) -> Shape:
+    outward, face = normals(rolled(ring, 1) - ring), inset(ring, depth)
+    facing = outward[:, 0] * TO_LIGHT[0] + outward[:, 1] * TO_LIGHT[1]
+    facets = np.stack((ring, rolled(ring, 1), rolled(face, 1), face), axis=1)
+    return Polygon(facets, shades(paint, np.round(facing * 3) / 9))
+
+
+# MERGED framework.fixture_art
+# How fixed solids, belts and sensors look: flat and quiet, so that what moves stands out.
+
+
+# From one dash to the next, and the most dashes round any outline.
+_TREAD, _SENSOR_DASH, _MOST_DASHES = 26.0, 10.0, 2000
+
+
+def fixtures(solids: Sequence[Solid], palette: BodyColours) -> Iterator[Shape]:
+    fixture = palette.named["fixture"]
+    slab = mix(palette.named["ground"], fixture, 0.3)
+    for solid in (solid for solid in solids if not geometry_of(solid).is_ball):
+        is_thick, figures = geometry_of(solid).half_thickness > 5, _figures_of(solid)
+        paints = [palette.of(wish, slab if is_thick else fixture) for _, wish in figures]
+        edges: list[Shape] = [
+            Stroke(
+                ring,
+                1.25 if len(figures) == 1 else 2.5,
+                fixture if wish is None else shade(paint, 0.3),
+                closed=True,
+            )
+            for (rings, wish), paint in zip(figures, paints, strict=True)
+            for ring in rings
+            if is_thick
+        ]
+        faces = [
+            Polygon(keyhole(rings), paint)
+            for (rings, _), paint in zip(figures, paints, strict=True)
+        ]
+        # Parts hide each other's edges where they meet.
+        yield from [*faces, *edges] if len(figures) == 1 else [*edges, *faces]
+    if pegs := [solid for solid in solids if geometry_of(solid).is_ball]:
+        centres = np.array([(peg.x, peg.y) for peg in pegs])
+        radii = np.array([geometry_of(peg).bounding_radius for peg in pegs])
+        paints = [palette.of(peg.colour, fixture) for peg in pegs]
+        yield Circle(centres, radii, paints)
+        yield Circle(centres - 0.3 * radii[:, None], 0.3 * radii, shades(paints, 0.35))
+
+
+def tread(solid: Solid, palette: BodyColours) -> Iterator[Shape]:
+    """A belt's marks, which run with its surface."""
+    paint = mix(palette.named["fixture"], palette.named["ink"], 0.55)
+    width = min(geometry_of(solid).half_thickness * 0.4, 3.5)
+    for ring in (ring for rings, _ in _figures_of(solid) for ring in rings):
+        track = inset(ring, width / 2)
+        yield Stroke(track, width, shade(palette.named["fixture"], -0.1), closed=True)
+        yield Line(*_dashes(track, _TREAD, belt_travel(solid), 0.3), width, paint)
+
+
+def sensor_shapes(sensor: Solid, palette: BodyColours) -> Iterator[Shape]:
+    for rings, wish in _figures_of(sensor):
+        paint = palette.of(wish, colours.TEAL)
+        yield Polygon(keyhole(rings), fade(paint, 0.14))
+        for ring in rings:
+            yield Line(*_dashes(ring, _SENSOR_DASH, 0.0, 0.5), 1.5, fade(paint, 0.85))
+
+
+def _figures_of(solid: Solid) -> list[tuple[list[Floats], object]]:
+    """Each part's rings in the field, and the colour that it asks for."""
+    shape = geometry_of(solid)
+    if not shape.figures:
+        outline = unit_circle(48) * shape.bounding_radius if shape.is_ball else shape.outline
+        return [([in_field(solid, outline)], solid.colour)]
+    return [
+        ([in_field(solid, ring) for ring in rings], solid.colour if wish is None else wish)
+        for rings, _, wish in shape.figures
+    ]
+
+
+def _dashes(ring: Floats, pitch: float, offset: float, share: float) -> tuple[Floats, Floats]:
+    """Their starts and ends. A whole number of them goes round."""
+    edges = rolled(ring, 1) - ring
+    reached = np.append(0.0, lengths(edges).cumsum())
+    count = min(max(round(reached[-1] / pitch), 3), _MOST_DASHES)
+
+    def places(along: float) -> Floats:
+        distances = (offset + (np.arange(count) + along) * (reached[-1] / count)) % reached[-1]
+        edge = np.minimum(reached.searchsorted(distances, "right") - 1, len(ring) - 1)
+        way = (distances - reached[edge]) / np.maximum(np.diff(reached)[edge], 1e-12)
+        found: Floats = ring[edge] + edges[edge] * way[:, None]
+        return found
+
+    return places(0.0), places(share)

@@ -1,0 +1,1 @@
+"""Runs a web page in Chromium, on a virtual clock."""

@@ -1,0 +1,52 @@
+"""What changed in each step of a page's run, as told from inside the page.
+
+A picture costs tens of milliseconds, and a journal's entry very little. Two runs whose entries for
+a step are equal did the same in that step, so only the other steps need pictures.
+"""
+
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from verletcli.support.hashing import digest
+
+if TYPE_CHECKING:
+    from verletcli.browser.tab import Tab
+
+JOURNAL_SCRIPTS = [
+    Path(__file__).with_name("inside") / name for name in ("journal.js", "journal_canvases.js")
+]
+
+
+class Journal(NamedTuple):
+    # A hash for each step from 0, which is empty if nothing is known to have changed.
+    entries: list[str]
+    # The steps in which anything ran. In the others, the page looks as it did a step before.
+    stirred: set[int]
+
+
+def read_journal(tab: "Tab", pictured: Collection[int], served: Iterable[Path]) -> Journal:
+    """`pictured` has the steps that were captured, and `served` the files that the page read."""
+    journal = Journal([""] * (tab.steps + 1), set())
+    history = _contents(served)
+    told = tab.ask("readJournal", sorted(pictured), float(tab.options.dt * 1000))
+    for step, was_stirred, changes, is_unpictured in told:
+        history = digest(f"{history} {changes}".encode())
+        if was_stirred:
+            journal.stirred.add(step)
+        # The same change can look different, as when the rule for a class has been edited. That
+        # shows in any picture of it. If there is none, every edit to the page must count.
+        if is_unpictured:
+            journal.entries[step] = history[:8]
+        elif changes:
+            journal.entries[step] = f"{changes:08x}"
+    return journal
+
+
+def _contents(files: Iterable[Path]) -> str:
+    hashes = []
+    for file in list(files):
+        with suppress(OSError):
+            hashes.append(digest(file.read_bytes()))
+    return digest(*(hashed.encode() for hashed in sorted(hashes)))

@@ -1,1 +1,0 @@
-"""What users pass, turned into checked values, and the limits on it."""

@@ -1,1 +1,0 @@
-"""Reading users' text, and writing outputs so that nothing is lost."""

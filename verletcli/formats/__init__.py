@@ -1,1 +1,0 @@
-"""One file a format: frames to bytes, and bytes to frames."""

@@ -1,0 +1,179 @@
+"""Reads one picture file as a viewer shows it."""
+
+import mmap
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Literal, NamedTuple
+
+import numpy as np
+from PIL import Image, ImageOps, UnidentifiedImageError
+
+from verletcli import limits
+from verletcli.errors import VerletError, notice
+from verletcli.images.pixels import Pixels, fitting, from_image
+from verletcli.support.text import refuse_lfs_pointer
+from verletcli.values import Size
+
+if TYPE_CHECKING:
+    from verletcli.images.svg import Svg
+
+_FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF", "PPM", "AVIF")
+ORIENTATION = 0x0112
+_SIDEWAYS = (5, 6, 7, 8)
+# Where one picture ends and another starts, in the streams that cameras and FFmpeg write.
+_JOINS = {"JPEG": b"\xff\xd9\xff\xd8\xff", "PNG": b"IEND\xaeB`\x82\x89PNG"}
+GZIP_SIGNATURE = b"\x1f\x8b"
+# With its zero bytes taken out, UTF-16 looks like this too.
+_SVG_START = re.compile(
+    rb"(\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*<(\?xml|!--|!DOCTYPE\s+svg|(\w+:)?svg)", re.IGNORECASE
+)
+
+
+class ImageHeader(NamedTuple):
+    size: Size
+    # "views" are a camera's extras: the other eye's picture, a preview or a depth map.
+    others: Literal["frames", "views"] | None
+
+
+def is_svg(path: Path) -> bool:
+    """By its content, except that only its name tells a packed one from any other gzip file."""
+    with decoding(path), path.open("rb") as file:
+        start = file.read(4096)
+    if start.startswith(GZIP_SIGNATURE):
+        return bool({".svg", ".svgz"} & {ending.lower() for ending in path.suffixes[-2:]})
+    start = start.replace(b"\0", b"")
+    return bool(_SVG_START.match(start)) and (b"svg" in start or path.suffix.lower() == ".svg")
+
+
+def svg_at(path: Path) -> "Svg | None":
+    """None if it is another kind of picture. An SVG should be drawn at the size it is shown."""
+    if not is_svg(path):
+        return None
+    from verletcli.images.svg import open_svg
+
+    return open_svg(path)
+
+
+def read_still(path: Path) -> Pixels:
+    """With a notice if the file holds more than this one picture."""
+    pixels = first_picture(path)
+    if read_header(path).others:
+        warn_of_other_pictures(path)
+    return pixels
+
+
+def warn_of_other_pictures(name: object) -> None:
+    notice(f"{name} holds several pictures; only the first is used")
+
+
+def first_picture(path: Path, within: Size | None = None) -> Pixels:
+    """An SVG is drawn as large as fits `within`, if that is given."""
+    if svg := svg_at(path):
+        return svg.draw(fitting((svg.width, svg.height), within) if within else svg.size)
+    with open_image(path, path) as image:
+        # Pillow decodes a PNG whose last bytes are missing; this notices.
+        image.verify()
+    with open_image(path, path) as image:
+        return upright(image)
+
+
+def still_size(path: Path) -> Size:
+    if svg := svg_at(path):
+        return svg.size
+    with open_image(path, path) as image:
+        return _upright_size(image)
+
+
+def read_header(path: Path) -> ImageHeader:
+    if svg := svg_at(path):
+        return ImageHeader(svg.size, None)
+    with open_image(path, path) as image:
+        is_joined = _is_joined(image, path)
+        size = _upright_size(image)
+        if is_joined or image.format == "MPO":
+            return ImageHeader(size, "views" if "mp" in image.info else "frames")
+        return ImageHeader(size, "frames" if getattr(image, "is_animated", False) else None)
+
+
+def _upright_size(image: Image.Image) -> Size:
+    # Pillow has already turned a TIFF's size.
+    sideways = image.format != "TIFF" and image.getexif().get(ORIENTATION) in _SIDEWAYS
+    return (image.height, image.width) if sideways else image.size
+
+
+def _is_joined(image: Image.Image, path: Path) -> bool:
+    """Whether another picture of the same format follows this one in the file."""
+    if image.format not in (*_JOINS, "PPM"):
+        return False
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        if image.format in _JOINS:
+            return data.find(_JOINS[image.format]) >= 0
+        # A Netpbm picture has no end mark, so this looks for its header again.
+        start = image.tile[0].offset  # type: ignore[attr-defined]
+        return data.find(data[:start], start) >= 0
+
+
+def looks_like_picture(path: Path) -> bool:
+    try:
+        with open_image(path, path):
+            return True
+    except VerletError:
+        return False
+
+
+def upright(image: Image.Image) -> Pixels:
+    ImageOps.exif_transpose(image, in_place=True)
+    return rgba(image)
+
+
+def rgba(image: Image.Image) -> Pixels:
+    if not image.mode.startswith("I"):
+        return from_image(image)
+    # Pillow would clip 16-bit grey to 255 rather than scale it.
+    deep = np.asarray(image)
+    pixels = np.empty((*deep.shape, 4), dtype=np.uint8)
+    pixels[..., :3] = (np.clip(deep, 0, 0xFFFF) >> 8)[..., None]
+    pixels[..., 3] = np.where(deep == image.info.get("transparency", -1), 0, 255)
+    return pixels
+
+
+@contextmanager
+def open_image(file: Path | IO[bytes], name: object) -> Iterator[Image.Image]:
+    """Whatever goes wrong in decoding, inside the block too, becomes an error about `name`."""
+    if isinstance(file, Path):
+        refuse_lfs_pointer(file)
+    Image.init()
+    formats = [known for known in _FORMATS if known in Image.OPEN]
+    with decoding(name), ExitStack() as stack:
+        # Given a name, Pillow maps an uncompressed TIFF, and scrambles one that lies sideways.
+        opened = stack.enter_context(file.open("rb")) if isinstance(file, Path) else file
+        if not opened.read(1):
+            raise VerletError(f"{name} is empty")
+        with Image.open(opened, formats=formats) as image:
+            limits.check_size(*image.size, str(name))
+            yield image
+
+
+@contextmanager
+def decoding(name: object) -> Iterator[None]:
+    """Turns whatever Pillow raises into an error about `name`."""
+    try:
+        with warnings.catch_warnings():
+            # Ours is the stricter limit on size, and broken metadata does not alter pixels.
+            warnings.filterwarnings("ignore", module="PIL")
+            yield
+    except VerletError:
+        raise
+    except UnidentifiedImageError:
+        raise VerletError(
+            f"{name} is damaged, or is not a picture or video in a known format"
+        ) from None
+    except Image.DecompressionBombError:
+        raise VerletError(f"{name} is over the limit of {limits.PIXELS:,} pixels") from None
+    except Exception as error:  # Pillow's decoders raise a dozen unrelated types.
+        if isinstance(error, OSError) and error.errno:
+            raise VerletError(f"cannot read {name}: {error.strerror}") from None
+        raise VerletError(f"{name} is truncated or damaged: {error}") from None

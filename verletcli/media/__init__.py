@@ -1,0 +1,1 @@
+"""Reads and writes animations and video, with a file for each format."""

@@ -1,0 +1,252 @@
+"""What every writer takes, and the frame merging that the image formats share."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Generator, Sequence
+from fractions import Fraction
+from io import BytesIO
+from itertools import accumulate
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO, ClassVar, Generic, Literal, NamedTuple, TypeVar
+
+import numpy as np
+from PIL import Image
+
+from verletcli import limits
+from verletcli.errors import VerletError, notice
+from verletcli.images.image_files import open_image, rgba
+from verletcli.images.pixels import Mask, Pixels, bounds, from_image, is_opaque, packed
+from verletcli.values import Box, Size
+
+if TYPE_CHECKING:
+    from verletcli.sound.synthesis import Stereo
+
+
+# MERGED formats.reading
+# What every reader returns, and the checks that they share.
+
+
+# As ITU-T H.273 numbers them.
+_HDR_TRANSFERS = {16: "PQ", 18: "HLG"}
+
+# Called only for the frames that are wanted, and only until the next one is decoded.
+LazyFrame = Callable[[], Pixels]
+
+
+class StoredClip(NamedTuple):
+    """An animation on disk whose structure has been checked, but not yet its pixels."""
+
+    size: Size
+    # When each frame appears, from 0, and when the last one ends. Stills count in frames.
+    starts: Sequence[Fraction]
+    length: Fraction
+    # False for stills, which carry no timing.
+    timed: bool
+    # Yields one whole picture, as a browser shows it, for each of `starts`.
+    decode: Callable[[], Generator[LazyFrame, None, None]]
+    # How many times it plays. 0 is for ever.
+    plays: int = 1
+
+
+def as_played(
+    path: Path,
+    size: Size,
+    delays: Sequence[Fraction],
+    decode: Callable[[], Generator[LazyFrame, None, None]],
+    plays: int,
+) -> StoredClip:
+    """An animated image, timed as browsers time it: 10 ms or less plays as 100 ms."""
+    if not delays:
+        raise damaged(path, "it has no frames")
+    check_decodable(path, size, len(delays))
+    played = (delay if delay > Fraction(1, 100) else Fraction(1, 10) for delay in delays)
+    *starts, length = accumulate(played, initial=Fraction(0))
+    return StoredClip(size, starts, length, True, decode, plays)
+
+
+def untimed(
+    size: Size, frames: int, decode: Callable[[], Generator[LazyFrame, None, None]]
+) -> StoredClip:
+    return StoredClip(size, list(map(Fraction, range(frames))), Fraction(frames), False, decode)
+
+
+def warn_of_hdr(path: Path, transfer: int) -> None:
+    if transfer in _HDR_TRANSFERS:
+        notice(
+            f"{path} is HDR ({_HDR_TRANSFERS[transfer]}), which is not tone-mapped: "
+            "it reads darker and duller than a player shows it"
+        )
+
+
+def check_decodable(name: object, size: Size, frames: int) -> None:
+    limits.check_size(*size, str(name))
+    limits.refuse_over(frames, limits.FRAMES, f"frames in {name}", "cut it into parts")
+    pixels = frames * size[0] * size[1]
+    limits.refuse_over(pixels, limits.DECODED_PIXELS, f"pixels in {name}", "cut it into parts")
+
+
+def damaged(path: Path, cause: str) -> VerletError:
+    return VerletError(f"{path} is truncated or damaged: {cause}")
+
+
+def read_exactly(file: BinaryIO, count: int, path: Path) -> bytes:
+    # A damaged length field must not make us reserve gigabytes.
+    fits = count < 1 << 20 or count <= path.stat().st_size
+    if not fits or len(data := file.read(count)) != count:
+        raise damaged(path, "it ends in the middle of its data")
+    return data
+
+
+# MERGED formats.compositing
+# Lays a stored frame over the ones before it, as GIF, APNG and WebP all define it.
+#
+# Pillow decodes each stored frame, but its own compositing differs from browsers', and from one
+# version to the next.
+
+
+Disposal = Literal["keep", "clear", "restore"]
+
+
+class Patch(NamedTuple):
+    box: Box
+    delay: Fraction
+    blend: bool
+    disposal: Disposal
+    # Reads it from the open file, as a still image file of its own.
+    extract: Callable[[BinaryIO], bytes]
+
+
+def composited(path: Path, size: Size, patches: Sequence[Patch], plays: int) -> StoredClip:
+    def decode() -> Generator[LazyFrame, None, None]:
+        canvas = np.zeros((size[1], size[0], 4), dtype=np.uint8)
+        with path.open("rb") as file:
+            for patch in patches:
+                with open_image(BytesIO(patch.extract(file)), path) as image:
+                    if image.size != patch.box[2:]:
+                        raise damaged(path, "a frame is not the size that it claims")
+                    pixels = rgba(image)
+                under = canvas[patch.box.region]
+                pixels = pixels[: under.shape[0], : under.shape[1]]
+                saved = under.copy() if patch.disposal == "restore" else 0
+                if under.size:
+                    under[:] = _over(pixels, under) if patch.blend else pixels
+                yield canvas.copy
+                if patch.disposal != "keep":
+                    under[:] = saved
+
+    return as_played(path, size, [patch.delay for patch in patches], decode, plays)
+
+
+def _over(top: Pixels, under: Pixels) -> Pixels:
+    if is_opaque(top):
+        return top
+    return from_image(Image.alpha_composite(Image.fromarray(under), Image.fromarray(top)))
+
+
+# MERGED formats.writing
+# What every writer takes, and the frame merging that the image formats share.
+
+
+class Encoding(NamedTuple):
+    size: Size
+    fps: Fraction
+    # How many times the clip plays; 0 is for ever.
+    plays: int = 0
+    # False promises that every frame is opaque.
+    alpha: bool = False
+    # From 1 to 100 for a lossy file; None for the format's default.
+    quality: int | None = None
+    # The most that a GIF may use.
+    colours: int = 255
+    # Whether a video has a sound track.
+    sound: bool = False
+
+
+class Writer(ABC):
+    """Streams frames, each lasting 1/fps, to `path`. Call `close` whether or not it finished."""
+
+    def __init__(self, path: Path, encoding: Encoding) -> None:
+        self.path = path
+        self.encoding = encoding
+
+    @abstractmethod
+    def add(self, pixels: Pixels) -> None: ...
+
+    def add_sound(self, samples: "Stereo") -> None:
+        """Only for a video whose encoding has `sound`."""
+        raise NotImplementedError
+
+    @abstractmethod
+    def finish(self) -> None:
+        """Completes the file, after at least one frame."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+
+Payload = TypeVar("Payload")
+
+
+class MergingWriter(Writer, Generic[Payload]):
+    """For formats that can show one stored frame for as long as the picture stays the same."""
+
+    # The most seconds that the format lets a stored frame last.
+    longest: ClassVar[int]
+
+    def __init__(self, path: Path, encoding: Encoding) -> None:
+        super().__init__(path, encoding)
+        self.file = path.open("wb")
+        self.stored = 0
+        self._previous: Pixels | None = None
+        self._pending: Payload | None = None
+        self._since = self._count = 0
+        self._longest_run = int(self.longest * encoding.fps)
+
+    @abstractmethod
+    def encode(self, pixels: Pixels, changed: Mask | None) -> Payload:
+        """`changed` is None for the first frame. It may be all false."""
+
+    @abstractmethod
+    def store(self, payload: Payload, start: Fraction, end: Fraction) -> None: ...
+
+    @abstractmethod
+    def complete(self) -> None: ...
+
+    def add(self, pixels: Pixels) -> None:
+        previous = self._previous
+        changed = None if previous is None else packed(pixels) != packed(previous)
+        if changed is None or changed.any() or self._count - self._since >= self._longest_run:
+            self._store_until(self._count)
+            self._pending = self.encode(pixels, changed)
+        self._previous = pixels
+        self._count += 1
+
+    def finish(self) -> None:
+        if not self.stored and self._count > 1 and self._previous is not None:
+            # A clip that never moves still gets two frames, or readers would take it for a still.
+            self._store_until(self._count - 1)
+            self._pending = self.encode(self._previous, np.zeros(self._previous.shape[:2], bool))
+        self._store_until(self._count)
+        self.complete()
+        self.file.close()
+
+    def close(self) -> None:
+        self.file.close()
+
+    def _store_until(self, frame: int) -> None:
+        if self._pending is not None:
+            self.store(self._pending, self._since / self.encoding.fps, frame / self.encoding.fps)
+            self.stored += 1
+        self._since = frame
+
+
+def changed_box(pixels: Pixels, changed: Mask | None) -> Box:
+    """Where a frame differs from the last. Never empty, since formats cannot store that."""
+    if changed is None:
+        return Box(0, 0, pixels.shape[1], pixels.shape[0])
+    return bounds(changed) or Box(0, 0, 1, 1)
+
+
+def ticks(start: Fraction, end: Fraction, per_second: int) -> int:
+    """A frame's delay. Flooring the running time, not each delay, keeps the speed right."""
+    return math.floor(end * per_second) - math.floor(start * per_second)

@@ -1,0 +1,114 @@
+"""Which format a file is (by its content) or is to be (by its ending)."""
+
+import glob
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from pathlib import Path
+from typing import NamedTuple
+
+from verletcli.errors import VerletError, needs_extra
+from verletcli.media.codec import StoredClip, Writer, warn_of_hdr
+from verletcli.support.text import refuse_lfs_pointer
+from verletcli.values import Size
+
+# From this many pixels, encoding takes longer than drawing.
+HD_VIDEO = 1280 * 720
+# Above this many pixels, each frame that an encoder holds costs tens of megabytes.
+LARGE_VIDEO = 1920 * 1200
+# Enough of a file to tell its format, and to hold an AVIF's description of its colours.
+_HEAD = 4096
+_TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+
+
+class Format(NamedTuple):
+    name: str
+    module: str
+    writer: str
+    alpha: bool = True
+    loops: bool = True
+    lossy: bool = False
+    # Above this, browsers slow the clip down.
+    top_fps: int = 1000
+
+    @property
+    def is_video(self) -> bool:
+        return self.module == ".video_writer"
+
+    def load(self) -> type[Writer]:
+        with _video_extra():
+            writer: type[Writer] = getattr(import_module(self.module, __package__), self.writer)
+        return writer
+
+
+GIF = Format("GIF", ".gif", "GifWriter", top_fps=50)
+FOLDER = Format("a folder of frames", ".folder", "FolderWriter", loops=False)
+# The files that FOLDER writes, and so may replace.
+FRAME_FILES = f"frame-{'[0-9]' * 6}.png"
+BY_ENDING = {
+    ".gif": GIF,
+    ".apng": Format("APNG", ".apng", "ApngWriter", top_fps=90),
+    ".webp": Format("WebP", ".webp", "WebpWriter", lossy=True, top_fps=90),
+    ".mp4": Format("MP4", ".video_writer", "Mp4Writer", alpha=False, loops=False, lossy=True),
+    ".webm": Format("WebM", ".video_writer", "WebmWriter", loops=False, lossy=True),
+}
+
+
+def read_stored(path: Path, shown_at: Size | None = None) -> StoredClip:
+    """An animation, a video, a still, or a folder or glob of stills. SVGs are drawn to fit
+    `shown_at`.
+    """
+    from verletcli.media.folder import frames_among, read_stills
+
+    try:
+        if path.is_dir():
+            return read_stills(path, frames_among(path.iterdir()), shown_at)
+        if not path.exists():
+            matched = set(map(Path, glob.glob(str(path), recursive=True)))
+            return read_stills(path, frames_among(matched), shown_at)
+        return _read_animation(path) or read_stills(path, [path], shown_at)
+    except OSError as error:
+        raise VerletError(f"cannot read {error.filename or path}: {error.strerror}") from None
+
+
+def _read_animation(path: Path) -> StoredClip | None:
+    from verletcli.media import apng, gif, webp
+    from verletcli.media.video_containers import container_of
+
+    if not path.is_file():
+        raise VerletError(f"{path} is not an ordinary file; save it to one first")
+    refuse_lfs_pointer(path)
+    with path.open("rb") as file:
+        start = file.read(_HEAD)
+    if start.startswith(b"GIF8"):
+        return gif.read_gif(path)
+    if start.startswith(apng.SIGNATURE):
+        return apng.read_apng(path)
+    if start.startswith(b"RIFF") and start[8:12] == b"WEBP":
+        return webp.read_webp(path)
+    if start.startswith(_TIFF_SIGNATURES) or _is_avif(start):
+        from verletcli.media.tiff_avif import read_frames
+
+        if colours := re.search(b"colrnclx..(..)", start, re.DOTALL):
+            warn_of_hdr(path, int.from_bytes(colours[1]))
+        return read_frames(path)
+    if container := container_of(start):
+        with _video_extra():
+            from verletcli.media.video_reader import read_video
+        return read_video(path, container)
+    return None
+
+
+def _is_avif(start: bytes) -> bool:
+    """It shares its container with MP4, and differs in the brands that it lists."""
+    brands = start[8 : int.from_bytes(start[:4])] if start[4:8] == b"ftyp" else b""
+    return b"avif" in brands or b"avis" in brands
+
+
+@contextmanager
+def _video_extra() -> Iterator[None]:
+    try:
+        yield
+    except ImportError:
+        raise needs_extra("video", "PyAV", "av") from None

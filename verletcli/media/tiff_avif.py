@@ -1,0 +1,97 @@
+"""Reads, through imageio, the pictures of several frames that have no reader of ours."""
+
+import warnings
+from collections.abc import Generator, Iterator
+from contextlib import ExitStack, contextmanager
+from fractions import Fraction
+from functools import partial
+from itertools import pairwise
+from pathlib import Path
+
+import imageio.v3 as iio
+from imageio.plugins.pillow import PillowPlugin
+from PIL import Image
+
+from verletcli import limits
+from verletcli.errors import VerletError
+from verletcli.images.image_files import ORIENTATION, decoding, still_size, upright
+from verletcli.images.pixels import Pixels
+from verletcli.media.codec import LazyFrame, StoredClip, as_played, check_decodable, untimed
+
+# The bit of a TIFF page's NewSubfileType that marks a smaller copy of another page.
+_THUMBNAIL = 1
+
+
+def read_frames(path: Path) -> StoredClip | None:
+    """An animated AVIF, or the pages of a TIFF. None for a file of one frame."""
+    # This also keeps imageio, which would try every format, to the ones that we accept.
+    size = still_size(path)
+    indices: list[int] = []
+    # In milliseconds. An AVIF gives them up only as each frame is decoded.
+    starts: list[int] = []
+    end = 0
+    with _opened(path) as reader, decoding(path), _whole_directories():
+        count = reader.properties(index=...).n_images or 1  # type: ignore[arg-type]
+        if count == 1:
+            return None
+        check_decodable(path, size, count)
+        for index in range(count):
+            if index and reader.metadata(index).get("NewSubfileType", 0) & _THUMBNAIL:
+                continue
+            height, width = _frame(path, reader, index).shape[:2]
+            if (width, height) != size:
+                raise VerletError(
+                    f"frame {index + 1} of {path} is {width}x{height} but the first is "
+                    f"{size[0]}x{size[1]}; frames must all be one size"
+                )
+            indices.append(index)
+            if "timestamp" in (details := reader.metadata(index)):
+                starts.append(details["timestamp"])
+                end = details["timestamp"] + details["duration"]
+
+    def decode() -> Generator[LazyFrame, None, None]:
+        with _opened(path) as reader:
+            for index in indices:
+                yield partial(_frame, path, reader, index)
+
+    if not starts:
+        return untimed(size, len(indices), decode)
+    # Each duration is rounded, so adding those up would drift.
+    delays = [Fraction(after - start, 1000) for start, after in pairwise([*starts, end])]
+    # Pillow does not say how often an AVIF plays, and nearly all of them loop.
+    return as_played(path, size, delays, decode, plays=0)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[PillowPlugin]:
+    with ExitStack() as stack:
+        with decoding(path), _whole_directories():
+            # Given a name, imageio would look in it for a URL, a home folder or a zip file.
+            file = stack.enter_context(path.open("rb"))
+            reader = iio.imopen(file, "r", plugin="pillow")
+            stack.callback(reader.close)
+        yield reader
+
+
+@contextmanager
+def _whole_directories() -> Iterator[None]:
+    """Where a TIFF's list of pages is cut short, Pillow only warns, and keeps what it has."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.filterwarnings("always", "corrupt EXIF|possibly corrupt|truncated", module="PIL")
+        yield
+    if caught:
+        raise EOFError("it ends in the middle of its data")
+
+
+def _frame(path: Path, reader: PillowPlugin, index: int) -> Pixels:
+    with decoding(path):
+        details = reader.metadata(index)
+        width, height = details["shape"]
+        limits.check_size(width, height, str(path))
+        # Converting 16-bit grey would clip it.
+        mode = details["mode"] if details["mode"].startswith("I") else "RGBA"
+        image = Image.fromarray(reader.read(index=index, mode=mode, writeable_output=False))
+        # imageio's own `rotate` mirrors a grey picture along the wrong axis once it is RGBA.
+        left_to_apply = reader.metadata(index, exclude_applied=False).get("Orientation", 1)
+        image.getexif()[ORIENTATION] = left_to_apply
+        return upright(image)

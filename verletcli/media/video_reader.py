@@ -1,0 +1,290 @@
+"""Reads MP4, MOV, WebM, Matroska and AVI through PyAV, with each frame at its own time."""
+
+import os
+import re
+import struct
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
+from fractions import Fraction
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import av
+import numpy as np
+from av.container import InputContainer
+from av.stream import Disposition
+from av.video.reformatter import ColorRange, Interpolation, VideoReformatter
+from av.video.stream import VideoStream
+
+from verletcli import limits
+from verletcli.errors import VerletError, notice
+from verletcli.images.pixels import Pixels
+from verletcli.media.codec import LazyFrame, StoredClip, check_decodable, damaged, warn_of_hdr
+from verletcli.media.video_containers import Container, check_whole, mov_track_length
+from verletcli.sound.synthesis import RATE, Stereo
+from verletcli.support.text import refuse_lfs_pointer
+from verletcli.values import Size
+
+# MERGED formats.video_display
+# Turns a decoded video frame into what a browser shows: its shape, colours, flips and turns.
+
+
+# Colour matrices, as ITU-T H.273 numbers them.
+_BT709, _UNSPECIFIED, _BT601 = 1, 2, 6
+# Chromium takes these for BT.601 when untagged, and the rest for BT.709 from 720 lines up.
+_ALWAYS_BT601 = ("vp9", "av1")
+_HD_LINES = 720
+# Without the last two flags, swscale takes a short cut that is 1 to 3 levels too dark.
+_ACCURATE = Interpolation.BILINEAR | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
+
+
+class Display:
+    """Settled by the first frame, so that all the frames come out alike."""
+
+    def __init__(self, path: Path, stream: VideoStream, first: av.VideoFrame, tag: int) -> None:
+        """`tag` is the stream's colour matrix from before decoding, which overwrites it."""
+        aspect = stream.sample_aspect_ratio or Fraction(1)
+        self._stretched = round(first.width * aspect), first.height
+        codec = stream.codec_context.codec.canonical_name
+        is_hd = first.height >= _HD_LINES and codec not in _ALWAYS_BT601
+        self._colours = tag if tag != _UNSPECIFIED else _BT709 if is_hd else _BT601
+        # VP8 has no tag of its own, yet FFmpeg marks each of its frames as BT.601.
+        self._trusts_frames = codec != "vp8"
+        warn_of_hdr(path, first.color_trc)
+        # A pixel at (x, y) is shown at (a x + c y, b x + d y).
+        matrix = first.side_data.get("DISPLAYMATRIX")
+        a, b, c, d = struct.unpack_from("=ii4xii", bytes(matrix)) if matrix else (1, 0, 0, 1)
+        if min(abs(a), abs(b)) * 100 > max(abs(a), abs(b)):
+            notice(f"{path} asks to be shown at a slant; it is turned to the nearest right angle")
+        self._sideways = abs(b) > abs(a)
+        across, down = (c, b) if self._sideways else (a, d)
+        self._column_step, self._row_step = (-1 if across < 0 else 1), (-1 if down < 0 else 1)
+
+    @property
+    def size(self) -> Size:
+        return self._stretched[::-1] if self._sideways else self._stretched
+
+    def pixels(self, converter: VideoReformatter, frame: av.VideoFrame) -> Pixels:
+        if frame.colorspace == _UNSPECIFIED or not self._trusts_frames:
+            frame.colorspace = self._colours
+        if frame.format.name.startswith("gray") and frame.color_range == ColorRange.MPEG:
+            frame = _at_full_range(frame)
+        shown = converter.reformat(frame, *self._stretched, "rgba", interpolation=_ACCURATE)
+        pixels = shown.to_ndarray()
+        if self._sideways:
+            pixels = pixels.swapaxes(0, 1)
+        return np.ascontiguousarray(pixels[:: self._row_step, :: self._column_step], dtype=np.uint8)
+
+
+def _at_full_range(grey: av.VideoFrame) -> av.VideoFrame:
+    """swscale takes all grey for full range, so it would leave black at 16 and white at 235."""
+    levels = grey.to_ndarray() / 2 ** (grey.format.components[0].bits - 8)
+    stretched = np.rint((levels - 16) * (255 / 219)).clip(0, 255)
+    return av.VideoFrame.from_ndarray(stretched.astype(np.uint8), "gray")
+
+
+# MERGED formats.video_timing
+# When each frame of a video appears, and when the last one ends, without decoding any.
+
+
+# Headers round a length to a time scale of their own, commonly 600 or 1000 to the second.
+_HEADER_ROUNDING = Fraction(1, 600)
+
+
+def frame_times(
+    path: Path, container: Container, file: InputContainer, stream: VideoStream
+) -> tuple[list[Fraction], Fraction]:
+    base = stream.time_base or Fraction(1, 1000)
+    tick = Fraction(base.numerator, base.denominator)
+    codec = stream.codec_context.codec.canonical_name
+    stamps, last_delay = [], Fraction(0)
+    for packet in file.demux(stream):
+        # An AVI has no times but each frame's place in the file.
+        stamp = packet.dts if container == "avi" else packet.pts
+        if packet.size and stamp is not None and not packet.is_discard and _is_shown(packet, codec):
+            stamps.append(stamp)
+            last_delay = (packet.duration or 0) * tick
+    if not stamps:
+        raise damaged(path, "it has no frames")
+    first = min(stamps)
+    starts = [(stamp - first) * tick for stamp in sorted(stamps)]
+    if last_delay <= 0:
+        last_delay = starts[-1] / max(len(starts) - 1, 1) or Fraction(1, 30)
+    length, stated = starts[-1] + last_delay, None
+    if container == "matroska":
+        # Most of its packets carry only the track's usual duration.
+        stated = _matroska_end(file, stream) - first * tick
+    elif container == "mov" and stamps != sorted(stamps):
+        # Durations are then gaps in the order of decoding, and none is the last frame's.
+        stated = mov_track_length(path, stream.id)
+    if stated and stated > starts[-1] and abs(stated - length) > _HEADER_ROUNDING:
+        length = stated
+    return starts, length
+
+
+def _is_shown(packet: "av.Packet[VideoStream]", codec: str) -> bool:
+    """False for a frame that is stored only for others to refer to."""
+    if codec not in ("vp8", "vp9"):
+        return True
+    data = memoryview(packet)
+    if codec == "vp8":
+        return bool(data[0] & 0x10)
+    # Profile 3 has one more bit before the flags.
+    flags = data[0] << 1 if data[0] & 0x30 == 0x30 else data[0]
+    repeats_another, shows_itself, is_bundle = flags & 0x08, flags & 0x02, data[-1] >> 5 == 0b110
+    return bool(repeats_another or shows_itself or is_bundle)
+
+
+def _matroska_end(file: InputContainer, stream: VideoStream) -> Fraction:
+    """0 if the file does not say."""
+    whole = Fraction(file.duration or 0, av.time_base)
+    if len(file.streams) == 1:
+        return whole
+    # The sound may outlast the picture.
+    own = re.fullmatch(r"(\d{1,9}):(\d\d):(\d\d\.\d{1,9})", stream.metadata.get("DURATION", ""))
+    if not own:
+        return Fraction(0)
+    hours, minutes, seconds = map(Fraction, own.groups())
+    return min(3600 * hours + 60 * minutes + seconds, whole)
+
+
+# MERGED formats.video_reader
+# Reads MP4, MOV, WebM, Matroska and AVI through PyAV, with each frame at its own time.
+
+
+# FFmpeg's own decoders drop a WebM's alpha.
+_ALPHA_DECODERS = {"vp8": "libvpx", "vp9": "libvpx-vp9"}
+# PyAV 18 must be told to accept metadata that is not UTF-8. Later ones do, and lack the option.
+ANY_METADATA: dict[str, Any] = (
+    {"metadata_errors": "ignore"} if av.__version__.startswith("18.") else {}
+)
+
+
+def read_video(path: Path, container: Container) -> StoredClip:
+    """FFmpeg is told the container, so that it is not left to guess, or to follow playlists."""
+    check_whole(path, container)
+    with _opened(path, container) as (file, stream):
+        context = stream.codec_context
+        limits.check_size(max(context.width, 1), max(context.height, 1), str(path))
+        starts, length = frame_times(path, container, file, stream)
+        if (tracks := len(_tracks(file))) > 1:
+            notice(f"{path} has {tracks} video tracks; only the first is read")
+    with _opened(path, container) as (file, stream):
+        colour_tag = stream.codec_context.colorspace
+        first = next(_decoded(path, file, stream, with_alpha=False), None)
+        if first is None:
+            raise damaged(path, "none of its frames can be decoded")
+        display = Display(path, stream, first, colour_tag)
+    check_decodable(path, display.size, len(starts))
+
+    def decode() -> Generator[LazyFrame, None, None]:
+        converter = VideoReformatter()
+
+        def load(frame: av.VideoFrame) -> Pixels:
+            with _decoding(path):
+                return display.pixels(converter, frame)
+
+        count = 0
+        with _opened(path, container) as (file, stream):
+            for frame in _decoded(path, file, stream, with_alpha=True):
+                count += 1
+                yield partial(load, frame)
+        if count < len(starts):
+            raise damaged(path, f"only {count} of its {len(starts)} frames can be decoded")
+
+    return StoredClip(display.size, starts, length, True, decode)
+
+
+@contextmanager
+def _decoding(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except av.FFmpegError as error:
+        raise damaged(path, str(error.strerror).lower()) from None
+
+
+@contextmanager
+def _opened(path: Path, container: Container) -> Iterator[tuple[InputContainer, VideoStream]]:
+    with _decoding(path), av.open(f"file:{path}", "r", container, **ANY_METADATA) as file:
+        if not (tracks := _tracks(file)):
+            raise VerletError(f"{path} has no video in it that can be decoded")
+        yield file, tracks[0]
+
+
+def _tracks(file: InputContainer) -> list[VideoStream]:
+    """Without the cover picture or poster that may come before the video itself."""
+    streams = [stream for stream in file.streams.video if stream.codec_context]
+    moving = [
+        stream
+        for stream in streams
+        if stream.frames != 1 and Disposition.attached_pic not in stream.disposition
+    ]
+    return moving or streams
+
+
+def _decoded(
+    path: Path, file: InputContainer, stream: VideoStream, *, with_alpha: bool
+) -> Iterator[av.VideoFrame]:
+    """A decoder that keeps alpha is not the stream's own, so it lacks the display matrix."""
+    decoder = stream.codec_context
+    tags = {name.lower(): value for name, value in stream.metadata.items()}
+    if with_alpha and tags.get("alpha_mode") == "1" and decoder.name in _ALPHA_DECODERS:
+        decoder = av.CodecContext.create(_ALPHA_DECODERS[decoder.name], "r")  # type: ignore[assignment]
+    decoder.thread_type = "AUTO"
+    # Fail on a damaged picture rather than paint over it.
+    decoder.options = {"err_detect": "explode"}
+    frames = (frame for packet in file.demux(stream) for frame in decoder.decode(packet))
+    for number, frame in enumerate(frames, 1):
+        if frame.is_corrupt:
+            raise damaged(path, f"frame {number} cannot be decoded")
+        yield frame
+
+
+# MERGED formats.sound_reader
+# Reads sound files through PyAV, whatever their depth, rate and channels.
+
+
+# FFmpeg's names. None of these can lead it to another file or to a URL, as a playlist could.
+_CONTAINERS = "wav,w64,aiff,caf,flac,mp3,aac,ogg,mov,matroska"
+
+
+def read_sound(path: Path, most_samples: int) -> Stereo:
+    """It stops as soon as it has too many, since a header's length may be only a guess."""
+    if not os.path.isfile(path):
+        why = "it is not an ordinary file" if os.path.exists(path) else "there is no such file"
+        raise VerletError(f"cannot play {path}: {why}")
+    refuse_lfs_pointer(path)
+    pieces, count = [], 0
+    try:
+        for piece in _decoded_sound(path):
+            pieces.append(piece)
+            if (count := count + piece.shape[1]) > most_samples:
+                raise VerletError(
+                    f"cannot play {path}: it takes the board's sound files over the limit of "
+                    f"{limits.SOUND_SECONDS} s in all; use a shorter one"
+                )
+    except PermissionError as error:
+        raise VerletError(f"cannot play {path}: {error.strerror}") from None
+    except (av.FFmpegError, ValueError):
+        raise VerletError(
+            f"cannot play {path}: it is damaged, or is not WAV, MP3, OGG, FLAC, M4A or AIFF"
+        ) from None
+    if not count:
+        raise VerletError(f"cannot play {path}: it has no sound in it")
+    return np.concatenate(pieces, axis=1)
+
+
+def _decoded_sound(path: Path) -> Iterator[Stereo]:
+    allowed = {"format_whitelist": _CONTAINERS}
+    with av.open(f"file:{path}", "r", container_options=allowed, **ANY_METADATA) as file:
+        if not file.streams.audio:
+            return
+        resampler = av.AudioResampler("s16p", "stereo", RATE)
+        for frame in file.decode(audio=0):
+            yield from map(_samples, resampler.resample(frame))
+        yield from map(_samples, resampler.resample(None))
+
+
+def _samples(frame: av.AudioFrame) -> Stereo:
+    return np.array(frame.to_ndarray(), np.int16)

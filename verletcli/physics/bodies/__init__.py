@@ -1,1 +1,0 @@
-"""Solids, meshes, fluid and water, as a board makes and changes them."""

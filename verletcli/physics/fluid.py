@@ -1,0 +1,323 @@
+"""A liquid of free particles."""
+
+import math
+from collections.abc import Mapping
+from typing import ClassVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from verletcli import limits
+from verletcli.errors import notice
+from verletcli.maths.geometry import lengths, pairs
+from verletcli.maths.portable import Floats, Indices, hypot
+from verletcli.physics.body import Unhashed, Watched
+from verletcli.physics.particles import Points
+from verletcli.physics.validation import number, place
+
+# MERGED physics.bodies.neighbours
+# Finds the points near each other through a grid, at a cost linear in their number.
+
+
+def close_pairs(x: Floats, y: Floats, distance: float) -> tuple[Indices, Indices]:
+    """Each pair closer than `distance`, once, in an order that depends on the positions alone."""
+    column, row = (((axis - axis.min()) / distance).astype(np.intp) for axis in (x, y))
+    # An empty column keeps one row's end from touching the next row's start.
+    stride = int(column.max()) + 2
+    cell = row * stride + column
+    order = np.argsort(cell, kind="stable")
+    cell = cell[order]
+    # Sorted so, a point's partners lie in two runs: on to the end of the next cell, and the
+    # three cells below.
+    own = np.arange(len(x))
+    starts = np.concatenate((own + 1, cell.searchsorted(cell + (stride - 1))))
+    ends = cell.searchsorted(np.concatenate((cell + 2, cell + (stride + 2))))
+    counts = ends - starts
+    first = np.concatenate((order, order)).repeat(counts)
+    second = order.take(np.arange(len(first)) + (ends - counts.cumsum()).repeat(counts))
+    dx, dy = x.take(second) - x.take(first), y.take(second) - y.take(first)
+    near = np.flatnonzero(dx * dx + dy * dy < distance * distance)
+    return first.take(near), second.take(near)
+
+
+def count_clusters(count: int, first: Indices, second: Indices) -> int:
+    """How many connected groups the pairs make of `count` points."""
+    root = np.arange(count)
+    while (apart := root[first] != root[second]).any():
+        ends = root[first[apart]], root[second[apart]]
+        np.minimum.at(root, np.maximum(*ends), np.minimum(*ends))
+        while (root != (higher := root[root])).any():
+            root = higher
+    return int(np.count_nonzero(root == np.arange(count)))
+
+
+# MERGED physics.bodies.plumbing
+# Taps that add to a fluid in mid-run, and drains that take from it.
+
+
+# Every other row is set aside by this share of a spacing, since a square lattice stands in columns.
+_STAGGER = 0.3
+
+
+class Tap(Watched):
+    """Adds to a fluid at every step.
+
+    Attributes:
+        at: The (x, y) of its mouth.
+        velocity: The (x, y) velocity at which liquid leaves it.
+        width: How wide its stream is.
+        open: Whether it runs.
+    """
+
+    def __init__(self, at: ArrayLike, velocity: ArrayLike, width: float) -> None:
+        self.at, self.velocity, self.width = at, velocity, width
+        self.open = True
+        if not hypot(*_settings_of(self)[1]):
+            raise ValueError("a tap's velocity must not be (0, 0), since nothing would flow")
+
+
+class Drain(Watched):
+    """Takes out any particle that ends a step inside its box.
+
+    Attributes:
+        top_left: The (x, y) of the box's top left corner.
+        bottom_right: The (x, y) of the opposite corner.
+        open: Whether it works.
+    """
+
+    def __init__(self, top_left: ArrayLike, bottom_right: ArrayLike) -> None:
+        self.top_left, self.bottom_right = top_left, bottom_right
+        self.open = True
+        caught_by(self, np.empty((0, 2)))
+
+
+def poured_by(
+    tap: Tap, rows_before: float, spacing: float, dt: float, gravity: tuple[float, float]
+) -> tuple[Floats, Floats, float]:
+    """The places and velocities of what has left it in `dt`, and its count of rows by then."""
+    at, velocity, width = _settings_of(tap)
+    speed, across = hypot(*velocity), max(round(width / spacing), 1)
+    if not (tap.open and speed and width):
+        return np.empty((0, 2)), np.empty((0, 2)), rows_before
+    # Rows are spaced so that the flow is the width times the speed, however many fit across.
+    rows_a_second = speed * width / (across * spacing * spacing)
+    rows_now = rows_before + rows_a_second * dt
+    count = int(rows_now) - int(rows_before)
+    limits.refuse_over(count * across, limits.ELEMENTS, "particles in a step", "pour less")
+    rows = np.arange(int(rows_before) + 1, int(rows_now) + 1)
+    age = ((rows_now - rows) / rows_a_second).repeat(across)[:, None]
+    lanes = np.arange(across) - (across - 1) / 2 + _STAGGER * (rows[:, None] % 2 - 0.5)
+    aside = lanes.reshape(-1, 1) * (width / across / speed) * np.array((-velocity[1], velocity[0]))
+    places = at + aside + (velocity + age * gravity / 2) * age
+    return places, velocity + age * gravity, rows_now
+
+
+def has_room(places: Floats, particles: Floats, spacing: float) -> NDArray[np.bool_]:
+    """A tap that is under its own liquid backs up, and does not blow it apart."""
+    low, high = places.min(axis=0) - spacing, places.max(axis=0) + spacing
+    near = particles[((particles > low) & (particles < high)).all(axis=1)]
+    is_clear: NDArray[np.bool_] = (
+        lengths(places[:, None] - near).min(axis=1, initial=np.inf) > 0.45 * spacing
+    )
+    return is_clear
+
+
+def caught_by(drain: Drain, particles: Floats) -> NDArray[np.bool_]:
+    low, high = place(drain.top_left, "top_left"), place(drain.bottom_right, "bottom_right")
+    if high[0] <= low[0] or high[1] <= low[1]:
+        raise ValueError("a drain needs the top left and the bottom right of a box with room in it")
+    return np.asarray(((particles >= low) & (particles <= high)).all(axis=1) & bool(drain.open))
+
+
+def _settings_of(tap: Tap) -> tuple[Floats, Floats, float]:
+    at, velocity = place(tap.at, "a tap's place"), place(tap.velocity, "a tap's velocity")
+    return np.array(at), np.array(velocity), number(tap.width, "a tap's width", 0, 10_000)
+
+
+# MERGED physics.bodies.fluid
+# A liquid of free particles.
+
+
+# With the kernel 1 - r/H, the rest density is reached at about this many particles to H squared.
+_PACKING = 6.4
+
+
+class Fluid(Points):
+    """A liquid, for a scene. Its `points` are its particles.
+
+    Args:
+        points: The (x, y) of each particle. `block` fills a box with them. With none, it
+            starts empty, and `pour` fills it.
+        spacing: How far apart particles lie at rest. All fluids in a scene must share it.
+        density: Its mass for each square pixel. A solid that is less dense floats on it.
+        viscosity: How much neighbours share their speed, from 0 to 1.
+        tension: How hard its surface pulls itself in, from 0 to 2.
+        stiffness: How hard it resists being squeezed. From 4 up it keeps its volume at any
+            depth. 1 is springy, and takes the fewest substeps.
+        friction: Its grip on what it touches.
+        colour: The name of one of the board's colours, or a CSS colour.
+        group: Bodies that share a group other than 0 pass through each other.
+    """
+
+    restitution = None
+    density: float
+    """Its mass for each square pixel, which can be set at any time."""
+
+    _CANNOT_BE_SET: ClassVar[Mapping[str, str]] = {"mass": "set its density"}
+    _MAY_BE_EMPTY = True
+
+    def __init__(
+        self,
+        points: ArrayLike = (),
+        *,
+        spacing: float = 6.0,
+        density: float = 1.0,
+        viscosity: float = 0.2,
+        tension: float = 0.5,
+        stiffness: float = 12.0,
+        friction: float = 0.0,
+        colour: object = None,
+        group: int = 0,
+    ) -> None:
+        super().__init__(points)
+        self._spacing = number(spacing, "spacing", 0.05, 1000)
+        self._density = _checked_density(density)
+        vars(self).setdefault("density", self._density)
+        self.viscosity, self.tension, self.stiffness = viscosity, tension, stiffness
+        self.friction, self.colour, self.group = friction, colour, group
+        self._taps: list[Tap] = []
+        self._drains: list[Drain] = []
+        # How many rows each tap has poured, and the number that each particle was given.
+        self._rows_poured: list[float] = []
+        self._serials: Floats = np.arange(self._motion.count, dtype=np.float64)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if name == "density" and hasattr(self, "_density"):
+            try:
+                old, self._density = self._density, _checked_density(value)
+            except ValueError as fault:
+                # Released boards may keep a value of their own under this name.
+                notice(f"setting `density` does not change this fluid: {fault}")
+            else:
+                if self._host and self._density != old:
+                    self._host.lay_out_again(self)
+        super().__setattr__(name, value)
+
+    @property
+    def spacing(self) -> float:
+        """How far apart its particles lie at rest."""
+        return self._spacing
+
+    @property
+    def smoothing(self) -> float:
+        """The distance within which particles feel each other."""
+        return self._spacing * math.sqrt(_PACKING)
+
+    @property
+    def particle_mass(self) -> float:
+        """The mass of each particle."""
+        return self._density * self._spacing * self._spacing
+
+    def clusters(self) -> int:
+        """How many separate drops it is in."""
+        x, y = self._motion.now
+        return count_clusters(len(x), *close_pairs(x, y, self.smoothing * 0.8)) if len(x) else 0
+
+    def pour(self, at: ArrayLike, velocity: ArrayLike, *, width: float | None = None) -> Tap:
+        """Makes a tap, which adds to it at every step. Its arguments are the tap's attributes.
+
+        Args:
+            at: The (x, y) of the tap's mouth.
+            velocity: The (x, y) velocity at which liquid leaves it.
+            width: How wide the stream is. By default it is three particles.
+        """
+        self._taps.append(Tap(at, velocity, 3 * self._spacing if width is None else width))
+        self._rows_poured.append(0.0)
+        return self._taps[-1]
+
+    def drain(self, top_left: ArrayLike, bottom_right: ArrayLike) -> Drain:
+        """Makes a drain, which takes out any particle that ends a step inside a box.
+
+        Args:
+            top_left: The (x, y) of the box's top left corner.
+            bottom_right: The (x, y) of the opposite corner.
+        """
+        self._drains.append(Drain(top_left, bottom_right))
+        return self._drains[-1]
+
+    def state(self) -> list[Floats]:
+        """Where its particles are and were, and how much its taps have poured."""
+        if not (self._taps or self._drains):
+            return super().state()
+        kept = self._serials, np.array(self._rows_poured)
+        return [*super().state(), *(array.view(Unhashed) for array in kept)]
+
+    def restore(self, state: list[Floats]) -> None:
+        """Goes back to a `state` that it once had, with the particles that it had then."""
+        now, before, *plumbing = state
+        serials, rows = plumbing or (np.arange(now.shape[1], dtype=np.float64), np.empty(0))
+        self._rows_poured = [*rows.tolist(), *[0.0] * (len(self._taps) - len(rows))]
+        if np.array_equal(serials, self._serials):
+            super().restore(state)
+        else:
+            self._replace_particles(now, before, serials)
+
+    def _replace_particles(self, now: Floats, before: Floats, serials: Floats) -> None:
+        motion = self._motion
+        motion.now, motion.before = (np.array(rows, order="C") for rows in (now, before))
+        motion.count, self._shape, self._serials = (
+            len(serials),
+            (len(serials), 2),
+            np.array(serials),
+        )
+        if self._host:
+            self._host.lay_out_again(self)
+
+
+def run_plumbing(fluid: Fluid, dt: float, gravity: tuple[float, float]) -> None:
+    """Call after each step."""
+    now, before, serials = fluid._motion.now, fluid._motion.before, fluid._serials
+    for drain in fluid._drains:
+        if (is_caught := caught_by(drain, now.T)).any():
+            now, before, serials = now[:, ~is_caught], before[:, ~is_caught], serials[~is_caught]
+    for index, tap in enumerate(fluid._taps):
+        poured = poured_by(tap, fluid._rows_poured[index], fluid.spacing, dt, gravity)
+        places, velocities, fluid._rows_poured[index] = poured
+        if len(places) and (is_clear := has_room(places, now.T, fluid.spacing)).any():
+            places, last = places[is_clear], serials[-1] if len(serials) else -1.0
+            earlier = places - velocities[is_clear] * fluid._motion.interval
+            now, before = np.hstack((now, places.T)), np.hstack((before, earlier.T))
+            serials = np.append(serials, last + 1 + np.arange(len(places)))
+    if serials is not fluid._serials:
+        limits.refuse_over(len(serials), limits.ELEMENTS, "particles", "give the fluid a drain")
+        fluid._replace_particles(now, before, serials)
+
+
+def taps_of(fluid: Fluid) -> list[Tap]:
+    return fluid._taps
+
+
+def serials_of(fluid: Fluid) -> Floats:
+    return fluid._serials
+
+
+def _checked_density(density: object) -> float:
+    return number(density, "density", 1e-6, 1e6)
+
+
+def block(top_left: ArrayLike, bottom_right: ArrayLike, spacing: float = 6.0) -> Floats:
+    """Places for the particles of a fluid that fills a box.
+
+    Args:
+        top_left: The (x, y) of the box's top left corner.
+        bottom_right: The (x, y) of the opposite corner.
+        spacing: The fluid's spacing.
+    """
+    (left, top), (right, bottom) = place(top_left, "top_left"), place(bottom_right, "bottom_right")
+    spacing = number(spacing, "spacing", 0.05, 1000)
+    cols, rows = (max(int(side / spacing), 1) for side in (right - left, bottom - top))
+    limits.refuse_over(cols * rows, limits.ELEMENTS, "particles", "use a wider spacing")
+    row = np.arange(rows)[:, None]
+    # Every other row is offset, since a square lattice would stand in columns.
+    x = left + (np.arange(cols) + 0.35 + 0.3 * (row % 2)) * spacing
+    return pairs(x, bottom - (row + 0.5) * spacing).reshape(-1, 2)

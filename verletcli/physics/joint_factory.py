@@ -1,0 +1,235 @@
+"""The methods by which a scene makes its joints."""
+
+from abc import ABC, abstractmethod
+
+from numpy.typing import ArrayLike
+
+from verletcli.physics.body import Spot, distance_between
+from verletcli.physics.joints import (
+    Drive,
+    Gear,
+    Hinge,
+    Joint,
+    Pulley,
+    Rod,
+    Rope,
+    Slider,
+    Spring,
+    Weld,
+    Wheel,
+    pinned_at,
+    set_suspension,
+    zero_length_rod,
+)
+from verletcli.physics.solid import Solid
+from verletcli.physics.validation import LARGEST, place
+
+End = Solid | Spot | ArrayLike
+
+
+class Joining(ABC):
+    @abstractmethod
+    def _spot(self, end: End) -> Spot:
+        """An end as the board gave it, checked to be in this scene."""
+
+    @abstractmethod
+    def _join(self, joint: Joint, breaks: float | None) -> Joint: ...
+
+    def rod(self, a: End, b: End, *, breaks: float | None = None, colour: object = None) -> Joint:
+        """Keeps two ends at their present distance.
+
+        Args:
+            a: One end: a solid (its centre), `solid.at(x, y)`, `mesh.at(number)` or a fixed (x, y).
+            b: The other end.
+            breaks: The force at which it lets go. By default it never does.
+            colour: The name of one of the board's colours, or a CSS colour.
+        """
+        first, second = self._spot(a), self._spot(b)
+        if distance_between(first, second) < 1e-6:
+            return self._join(zero_length_rod(first, second, colour), breaks)
+        return self._join(Rod(first, second, colour), breaks)
+
+    def rope(self, a: End, b: End, *, breaks: float | None = None, colour: object = None) -> Joint:
+        """Keeps two ends no farther apart than they are now. Nothing collides with it.
+
+        Args:
+            a: One end, as for `rod`.
+            b: The other end.
+            breaks: The force at which it lets go. By default it never does.
+            colour: The name of one of the board's colours, or a CSS colour.
+        """
+        return self._join(Rope(self._spot(a), self._spot(b), colour), breaks)
+
+    def spring(
+        self,
+        a: End,
+        b: End,
+        *,
+        stiffness: float,
+        damping: float = 0.0,
+        breaks: float | None = None,
+        colour: object = None,
+    ) -> Joint:
+        """Pulls two ends towards their present distance.
+
+        Args:
+            a: One end, as for `rod`.
+            b: The other end.
+            stiffness: Its force for each pixel of stretch. A mass m swings with a period of
+                2π√(m / stiffness).
+            damping: Its force for each pixel a second that it stretches.
+            breaks: The force at which it lets go. By default it never does.
+            colour: The name of one of the board's colours, or a CSS colour.
+        """
+        spring = Spring(self._spot(a), self._spot(b), colour)
+        spring.stiffness, spring.damping = stiffness, damping
+        return self._join(spring, breaks)
+
+    def hinge(
+        self,
+        a: End,
+        b: End,
+        *,
+        at: ArrayLike | None = None,
+        limits: tuple[float, float] | None = None,
+        motor: float | None = None,
+        strength: float = LARGEST,
+        seek: float | None = None,
+        breaks: float | None = None,
+        colour: object = None,
+    ) -> Joint:
+        """Pins two ends together, and lets them turn. They no longer collide with each other.
+
+        Args:
+            a: One end, as for `rod`.
+            b: The other end.
+            at: The (x, y) of the pin. By default it is whichever end is a spot or a fixed place,
+                or else the centre of `a`.
+            limits: The least and the most that the hinge may turn from how it is now, in radians.
+            motor: Turns the hinge at this many radians a second. Both this and `limits` mean the
+                first end that can turn, clockwise, compared with the other.
+            strength: The most torque that the motor has. By default, nothing can stop it.
+            seek: An angle from how it is now, which the motor turns to and holds.
+            breaks: The force at which it lets go. By default it never does.
+            colour: The name of one of the board's colours, or a CSS colour.
+        """
+        ends = [self._spot(a), self._spot(b)]
+        if at is None:
+            at = ends[isinstance(a, Solid) and not isinstance(b, Solid)].place()
+        first, second = pinned_at(ends, *place(at, "at"))
+        return self._join(
+            Hinge(first, second, colour, Drive(limits, motor, strength, seek)), breaks
+        )
+
+    def slider(
+        self,
+        a: End,
+        b: End,
+        *,
+        axis: ArrayLike = (1, 0),
+        limits: tuple[float, float] | None = None,
+        motor: float | None = None,
+        strength: float = LARGEST,
+        seek: float | None = None,
+        breaks: float | None = None,
+        colour: object = None,
+    ) -> Joint:
+        """Lets one end slide along an axis, without turning. The two no longer collide.
+
+        Args:
+            a: The end that slides, as for `rod`.
+            b: The solid or the fixed place that the axis belongs to.
+            axis: The (x, y) direction in which it slides. It passes through where `a` is now.
+            limits: The least and the most that it may slide from there, in pixels.
+            motor: Slides it at this many pixels a second.
+            strength: The most force that the motor has. By default, nothing can stop it.
+            seek: A distance along the axis, which the motor slides to and holds.
+            breaks: The force at which it lets go. By default it never does.
+            colour: The name of one of the board's colours, or a CSS colour.
+        """
+        drive = Drive(limits, motor, strength, seek)
+        return self._join(Slider(self._spot(a), self._spot(b), colour, drive, axis), breaks)
+
+    def wheel(
+        self,
+        a: End,
+        b: End,
+        *,
+        axis: ArrayLike = (0, 1),
+        limits: tuple[float, float] | None = None,
+        stiffness: float | None = None,
+        damping: float | None = None,
+        motor: float | None = None,
+        strength: float = LARGEST,
+        breaks: float | None = None,
+        colour: object = None,
+    ) -> Joint:
+        """Mounts a wheel on a sprung axle, where it is now. The two no longer collide.
+
+        Args:
+            a: The wheel.
+            b: The chassis.
+            axis: The (x, y) direction in which the axle gives.
+            limits: Its least and most travel. By default that is 3/4 of the radius each way.
+            stiffness: The spring's force for each pixel. By default it suits a two-wheeled chassis.
+            damping: Its force for each pixel a second. By default a bounce dies in one swing.
+            motor: Turns the wheel clockwise at this many radians a second.
+            strength: The most torque that the motor has. By default, nothing can stop it.
+            breaks: The force at which it lets go. By default it never does.
+            colour: The name of one of the board's colours, or a CSS colour.
+        """
+        wheel = Wheel(self._spot(a), self._spot(b), colour, Drive(limits, motor, strength), axis)
+        set_suspension(wheel, stiffness, damping)
+        return self._join(wheel, breaks)
+
+    def weld(self, a: End, b: End, *, breaks: float | None = None, colour: object = None) -> Joint:
+        """Holds two ends as one, just as they lie now. They no longer collide with each other.
+
+        Args:
+            a: One end, as for `rod`.
+            b: The other end.
+            breaks: The force at which it lets go. By default it never does.
+            colour: The name of one of the board's colours, or a CSS colour.
+        """
+        return self._join(Weld(self._spot(a), self._spot(b), colour), breaks)
+
+    def pulley(
+        self,
+        a: End,
+        b: End,
+        *,
+        over: tuple[ArrayLike, ArrayLike],
+        breaks: float | None = None,
+        colour: object = None,
+    ) -> Joint:
+        """Runs one rope from an end over two fixed places to another end.
+
+        Args:
+            a: One end, as for `rod`.
+            b: The other end.
+            over: The (x, y) that `a` hangs from, and the (x, y) that `b` does.
+            breaks: The force at which it lets go. By default it never does.
+            colour: The name of one of the board's colours, or a CSS colour.
+        """
+        return self._join(Pulley(self._spot(a), self._spot(b), colour, over), breaks)
+
+    def gear(
+        self,
+        a: Solid,
+        b: Solid,
+        *,
+        ratio: float | None = None,
+        breaks: float | None = None,
+        colour: object = None,
+    ) -> Joint:
+        """Ties two solids' turns together. They no longer collide, and each needs its own hinge.
+
+        Args:
+            a: One solid.
+            b: The other.
+            ratio: How many times as fast as `a` it turns `b`, the other way. Below 0, they turn the
+                same way. By default it is `a`'s radius over `b`'s.
+            breaks: The force at which it lets go. By default it never does.
+            colour: The name of one of the board's colours, or a CSS colour.
+        """
+        return self._join(Gear(self._spot(a), self._spot(b), colour, ratio), breaks)

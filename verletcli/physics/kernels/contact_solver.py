@@ -1,0 +1,367 @@
+"""Keeps everything inside a scene's walls, however hard it is pushed."""
+
+from math import sqrt
+
+from verletcli.physics.kernels.tables import (
+    GROUND,
+    HUGE,
+    UNSET,
+    Bodies,
+    Contacts,
+    Ints,
+    Nodes,
+    State,
+)
+
+# MERGED physics.kernels.materials
+# Whether two bodies collide, and with what friction and restitution.
+
+
+USUAL_FRICTION = 0.4
+USUAL_RESTITUTION = 0.2
+
+
+def may_collide(bodies: Bodies, excluded: Ints, a: int, b: int) -> bool:
+    if bodies.is_sensor[a] or bodies.is_sensor[b] or (bodies.fixed[a] and bodies.fixed[b]):
+        return False
+    return may_meet(bodies, excluded, a, b)
+
+
+def may_meet(bodies: Bodies, excluded: Ints, a: int, b: int) -> bool:
+    if a == b or (bodies.group[a] and bodies.group[a] == bodies.group[b]):
+        return False
+    for row in range(bodies.first_excluded[a], bodies.first_excluded[a + 1]):
+        if excluded[row] == b:
+            return False
+    return True
+
+
+def pair_friction(bodies: Bodies, a: int, b: int) -> float:
+    first, second = bodies.friction[a], bodies.friction[b]
+    if first != UNSET and second != UNSET:
+        return sqrt(first * second)
+    return USUAL_FRICTION if first == second else max(first, second)
+
+
+def pair_restitution(bodies: Bodies, a: int, b: int) -> float:
+    restitution = max(bodies.restitution[a], bodies.restitution[b])
+    return USUAL_RESTITUTION if restitution == UNSET else restitution
+
+
+def pair_belt(state: State, a: int, b: int) -> float:
+    """Their surfaces face each other, so two clockwise belts add up."""
+    return 0.0 if state.follows_hand else state.bodies.belt[a] + state.bodies.belt[b]
+
+
+# MERGED physics.kernels.contacts
+# Contact and friction between solids, by sequential impulses with warm starting.
+
+
+# Solids may overlap this much, so that a resting contact is not lost and found again.
+SLOP = 0.02
+# The share of an overlap that a substep removes, and at most a second, since friction does not
+# resist it and it would walk a stack apart. Then the most pixels a second that it may remove.
+OVERLAP_REMOVED = 0.3
+REMOVAL_RATE = 300.0
+FASTEST_REMOVAL = 300.0
+
+
+def parting_speed(
+    contacts: Contacts, nodes: Nodes, row: int, lever_a: float, lever_b: float
+) -> float:
+    a, b = contacts.a[row], contacts.b[row]
+    vx, vy = nodes.vx[b] - nodes.vx[a], nodes.vy[b] - nodes.vy[a]
+    turning = nodes.spin[b] * lever_b - nodes.spin[a] * lever_a
+    return vx * contacts.nx[row] + vy * contacts.ny[row] + turning
+
+
+def sliding_speed(contacts: Contacts, nodes: Nodes, row: int) -> float:
+    a, b = contacts.a[row], contacts.b[row]
+    vx, vy = nodes.vx[b] - nodes.vx[a], nodes.vy[b] - nodes.vy[a]
+    turning = nodes.spin[b] * contacts.tangent_lever_b[row]
+    turning -= nodes.spin[a] * contacts.tangent_lever_a[row]
+    return vy * contacts.nx[row] - vx * contacts.ny[row] + turning - contacts.belt[row]
+
+
+def closing_pull(contacts: Contacts, nodes: Nodes, row: int) -> float:
+    """The acceleration with which free fall would close its gap."""
+    a, b, nx, ny = contacts.a[row], contacts.b[row], contacts.nx[row], contacts.ny[row]
+    on_a = nodes.fall_x[a] * nx + nodes.fall_y[a] * ny if nodes.inv_mass[a] > 0.0 else 0.0
+    on_b = nodes.fall_x[b] * nx + nodes.fall_y[b] * ny if nodes.inv_mass[b] > 0.0 else 0.0
+    return on_a - on_b
+
+
+def landing(closing: float, gap: float, pull: float, h: float) -> tuple[float, float]:
+    """The speed at which a gap shuts, and when in the substep. The speed is 0 if it does not."""
+    # A Verlet velocity is the one half-way through the substep. Then v² = u² + 2as.
+    start = closing - 0.5 * pull * h
+    speed = sqrt(max(start * start + 2.0 * pull * gap, 0.0))
+    if start + speed <= 0.0:
+        return 0.0, 0.0
+    return speed, min(2.0 * gap / (start + speed), h)
+
+
+def apply_impulses(
+    contacts: Contacts, nodes: Nodes, row: int, first: float, second: float, tangent: float
+) -> None:
+    """At the two points and along the tangent: as given on b, and opposite on a."""
+    moment_a, moment_b = _moments(contacts, row, first, second)
+    _kick_apart(contacts, nodes, row, first + second, tangent, moment_a, moment_b)
+
+
+def _moments(contacts: Contacts, row: int, first: float, second: float) -> tuple[float, float]:
+    """About a and about b, of impulses at the two points."""
+    moment_a = contacts.lever1_a[row] * first + contacts.lever2_a[row] * second
+    return moment_a, contacts.lever1_b[row] * first + contacts.lever2_b[row] * second
+
+
+def _kick_apart(
+    contacts: Contacts,
+    nodes: Nodes,
+    row: int,
+    normal: float,
+    tangent: float,
+    moment_a: float,
+    moment_b: float,
+) -> None:
+    """Everything is read before anything is written, so that nothing has to be read twice."""
+    a, b, nx, ny = contacts.a[row], contacts.b[row], contacts.nx[row], contacts.ny[row]
+    x, y = nx * normal - ny * tangent, ny * normal + nx * tangent
+    turn_a = (moment_a + contacts.tangent_lever_a[row] * tangent) * nodes.inv_inertia[a]
+    turn_b = (moment_b + contacts.tangent_lever_b[row] * tangent) * nodes.inv_inertia[b]
+    vx_a, vy_a = nodes.vx[a] - x * nodes.inv_mass[a], nodes.vy[a] - y * nodes.inv_mass[a]
+    vx_b, vy_b = nodes.vx[b] + x * nodes.inv_mass[b], nodes.vy[b] + y * nodes.inv_mass[b]
+    spin_a, spin_b = nodes.spin[a] - turn_a, nodes.spin[b] + turn_b
+    nodes.vx[a], nodes.vy[a], nodes.spin[a] = vx_a, vy_a, spin_a
+    nodes.vx[b], nodes.vy[b], nodes.spin[b] = vx_b, vy_b, spin_b
+
+
+def block_impulses(
+    contacts: Contacts, row: int, closing1: float, closing2: float
+) -> tuple[float, float]:
+    """The block solver: the least impulses, none pulling, that stop both points from closing.
+
+    The two ends of a face are solved at once, since taken in turn they rock a stack over.
+    """
+    if contacts.points[row] == 1:
+        return max(closing1, 0.0) * contacts.inv_determinant[row], 0.0
+    k11, k12, k22 = contacts.k11[row], contacts.k12[row], contacts.k22[row]
+    first = (k22 * closing1 - k12 * closing2) * contacts.inv_determinant[row]
+    second = (k11 * closing2 - k12 * closing1) * contacts.inv_determinant[row]
+    if first >= 0.0 and second >= 0.0:
+        return first, second
+    if closing1 > 0.0 and second < 0.0:
+        return closing1 / k11, 0.0
+    if closing2 > 0.0:
+        return 0.0, closing2 / k22
+    return 0.0, 0.0
+
+
+def warm_start(contacts: Contacts, nodes: Nodes) -> None:
+    for index in range(contacts.active_count):
+        row = contacts.queue[index]
+        first, second = contacts.impulse1[row], contacts.impulse2[row]
+        if first + second > 0.0:
+            apply_impulses(contacts, nodes, row, first, second, contacts.tangent_impulse[row])
+
+
+def solve_contacts(contacts: Contacts, nodes: Nodes) -> None:
+    for index in range(contacts.active_count):
+        solve_contact(contacts, nodes, contacts.queue[index])
+
+
+def solve_contact(contacts: Contacts, nodes: Nodes, row: int) -> None:
+    """Impulses are accumulated over the substep, and it is the total that is clamped."""
+    if contacts.points[row] == 1:
+        _solve_one_point(contacts, nodes, row)
+    else:
+        _solve_two_points(contacts, nodes, row)
+
+
+def _solve_one_point(contacts: Contacts, nodes: Nodes, row: int) -> None:
+    old, lever_a, lever_b = contacts.impulse1[row], contacts.lever1_a[row], contacts.lever1_b[row]
+    # How fast it would close, beyond what it may, without this contact's impulse.
+    parting = parting_speed(contacts, nodes, row, lever_a, lever_b)
+    closing = contacts.k11[row] * old - parting - contacts.speculative1[row]
+    if old == 0.0 and closing <= 0.0:
+        return
+    total = max(closing, 0.0) * contacts.inv_determinant[row]
+    added = total - old
+    _push_with_friction(contacts, nodes, row, total, added, lever_a * added, lever_b * added)
+    contacts.impulse1[row] = total
+
+
+def _solve_two_points(contacts: Contacts, nodes: Nodes, row: int) -> None:
+    old1, old2 = contacts.impulse1[row], contacts.impulse2[row]
+    parting = parting_speed(contacts, nodes, row, contacts.lever1_a[row], contacts.lever1_b[row])
+    closing1 = contacts.k11[row] * old1 - parting - contacts.speculative1[row]
+    closing1 += contacts.k12[row] * old2
+    parting = parting_speed(contacts, nodes, row, contacts.lever2_a[row], contacts.lever2_b[row])
+    closing2 = contacts.k12[row] * old1 + contacts.k22[row] * old2
+    closing2 -= parting + contacts.speculative2[row]
+    total1, total2 = block_impulses(contacts, row, closing1, closing2)
+    first, second = total1 - old1, total2 - old2
+    moment_a, moment_b = _moments(contacts, row, first, second)
+    _push_with_friction(contacts, nodes, row, total1 + total2, first + second, moment_a, moment_b)
+    contacts.impulse1[row], contacts.impulse2[row] = total1, total2
+
+
+def _push_with_friction(
+    contacts: Contacts,
+    nodes: Nodes,
+    row: int,
+    total: float,
+    added: float,
+    moment_a: float,
+    moment_b: float,
+) -> None:
+    """Applies the `added` normal impulse and its moments, and the friction that `total` allows."""
+    old, most = contacts.tangent_impulse[row], contacts.friction[row] * total
+    tangent = _sticking_impulse(contacts, nodes, row, moment_a, moment_b) + old
+    tangent = min(max(tangent, -most), most)
+    _kick_apart(contacts, nodes, row, added, tangent - old, moment_a, moment_b)
+    contacts.tangent_impulse[row] = tangent
+
+
+def friction_impulse(
+    contacts: Contacts, nodes: Nodes, row: int, first: float, second: float
+) -> float:
+    """What would stop all sliding, once the given normal impulses have turned the solids."""
+    moment_a, moment_b = _moments(contacts, row, first, second)
+    return _sticking_impulse(contacts, nodes, row, moment_a, moment_b)
+
+
+def _sticking_impulse(
+    contacts: Contacts, nodes: Nodes, row: int, moment_a: float, moment_b: float
+) -> float:
+    sliding = sliding_speed(contacts, nodes, row)
+    sliding += moment_a * nodes.inv_inertia[contacts.a[row]] * contacts.tangent_lever_a[row]
+    sliding += moment_b * nodes.inv_inertia[contacts.b[row]] * contacts.tangent_lever_b[row]
+    return -sliding * contacts.tangent_mass[row]
+
+
+def resolve_overlaps(contacts: Contacts, nodes: Nodes, h: float) -> None:
+    """Position correction: moves solids out of each other without giving them speed."""
+    for index in range(contacts.active_count):
+        row = contacts.queue[index]
+        a, b, nx, ny = contacts.a[row], contacts.b[row], contacts.nx[row], contacts.ny[row]
+        dx = nodes.next_x[b] - nodes.x[b] - nodes.next_x[a] + nodes.x[a]
+        dy = nodes.next_y[b] - nodes.y[b] - nodes.next_y[a] + nodes.y[a]
+        turn_a, turn_b = nodes.next_angle[a] - nodes.angle[a], nodes.next_angle[b] - nodes.angle[b]
+        opened = dx * nx + dy * ny + SLOP
+        turned = turn_b * contacts.lever1_b[row] - turn_a * contacts.lever1_a[row]
+        overlap1 = overlap2 = -(contacts.gap1[row] + opened + turned)
+        if contacts.points[row] == 2:
+            turned = turn_b * contacts.lever2_b[row] - turn_a * contacts.lever2_a[row]
+            overlap2 = -(contacts.gap2[row] + opened + turned)
+        deepest = max(overlap1, overlap2)
+        if deepest <= 0.0:
+            continue
+        share = min(OVERLAP_REMOVED, REMOVAL_RATE * h, FASTEST_REMOVAL * h / deepest)
+        first, second = block_impulses(contacts, row, overlap1 * share, overlap2 * share)
+        x, y = nx * (first + second), ny * (first + second)
+        moment_a, moment_b = _moments(contacts, row, first, second)
+        move_node(nodes, a, -x, -y, -moment_a)
+        move_node(nodes, b, x, y, moment_b)
+
+
+def move_node(nodes: Nodes, node: int, x: float, y: float, moment: float) -> None:
+    """The one correction that every constraint makes to where a node is going."""
+    nodes.next_x[node] += x * nodes.inv_mass[node]
+    nodes.next_y[node] += y * nodes.inv_mass[node]
+    nodes.next_angle[node] += moment * nodes.inv_inertia[node]
+
+
+# MERGED physics.kernels.schedule
+# The order in which contacts are solved, which gives the same bits as the order of their rows.
+#
+# Neighbouring rows share a solid, so each would have to wait for the one before. Contacts that share
+# none can swap places without changing anything, and a processor works on several of those at once.
+# So each gets the earliest level that comes after all the earlier contacts of its two solids.
+
+
+# Rows are shuffled only within runs of this many, which fit in a processor's cache.
+SHUFFLED_ROWS = 1024
+
+
+def schedule_contacts(contacts: Contacts, nodes: Nodes, bodies: Bodies) -> None:
+    """A counting sort by level."""
+    levels = _find_levels(contacts, nodes, bodies)
+    for level in range(levels):
+        contacts.level_start[level + 1] += contacts.level_start[level]
+    for row in range(contacts.count):
+        level = contacts.level[row]
+        contacts.schedule[contacts.level_start[level]] = row
+        contacts.level_start[level] += 1
+
+
+def _find_levels(contacts: Contacts, nodes: Nodes, bodies: Bodies) -> int:
+    """Counts each level's contacts in the next level's `level_start`. Returns how many levels."""
+    for solid in range(bodies.first_mesh):
+        bodies.free_level[solid] = 0
+    for level in range(contacts.count + 1):
+        contacts.level_start[level] = 0
+    lowest = levels = 0
+    for row in range(contacts.count):
+        if row & (SHUFFLED_ROWS - 1) == 0:
+            lowest = levels
+        a, b = contacts.a[row], contacts.b[row]
+        level = max(lowest, bodies.free_level[a], bodies.free_level[b])
+        contacts.level[row] = level
+        contacts.level_start[level + 1] += 1
+        levels = max(levels, level + 1)
+        # No contact changes an immovable solid, so none need wait for another of its contacts.
+        bodies.free_level[a] = level + 1 if nodes.inv_mass[a] + nodes.inv_inertia[a] > 0.0 else 0
+        bodies.free_level[b] = level + 1 if nodes.inv_mass[b] + nodes.inv_inertia[b] > 0.0 else 0
+    return levels
+
+
+def queue_active_contacts(contacts: Contacts) -> None:
+    queued = 0
+    for index in range(contacts.count):
+        row = contacts.schedule[index]
+        contacts.queue[queued] = row
+        queued += contacts.is_active[row]
+
+
+# MERGED physics.kernels.walls
+# Keeps everything inside a scene's walls, however hard it is pushed.
+
+
+def confine_points(state: State, nodes: Nodes, bodies: Bodies, body: int) -> None:
+    friction = pair_friction(bodies, GROUND, body)
+    left, top, right, bottom = state.left, state.top, state.right, state.bottom
+    next_x, next_y, radii = nodes.next_x, nodes.next_y, nodes.radius
+    for node in range(bodies.first_node[body], bodies.first_node[body + 1]):
+        x, y, radius = next_x[node], next_y[node], radii[node]
+        is_clear: bool = left + radius <= x <= right - radius
+        is_clear = is_clear and top + radius <= y <= bottom - radius
+        if (is_clear and nodes.floor_push[node] == 0.0) or nodes.inv_mass[node] == 0.0:
+            continue
+        # Coulomb: the floor takes back as much sliding as it has been pressed, in all the passes.
+        nodes.floor_push[node] += max(y + radius - bottom, 0.0)
+        old, most = nodes.floor_grip[node], nodes.floor_push[node] * friction
+        nodes.floor_grip[node] = min(max(old + x - nodes.x[node], -most), most)
+        x -= nodes.floor_grip[node] - old
+        next_x[node] = min(max(x, left + radius), right - radius)
+        next_y[node] = min(max(y, top + radius), bottom - radius)
+
+
+def confine_solid(state: State, nodes: Nodes, solid: int) -> None:
+    """Its contacts with the walls do the work. This removes the little that they let through."""
+    x, y, radius = nodes.x[solid], nodes.y[solid], nodes.radius[solid]
+    if state.left + radius <= x <= state.right - radius and (
+        state.top + radius <= y <= state.bottom - radius
+    ):
+        return
+    pieces, vertices, cos, sin = state.pieces, state.vertices, nodes.cos[solid], nodes.sin[solid]
+    first, last = state.bodies.first_piece[solid], state.bodies.first_piece[solid + 1]
+    left, top, right, bottom = HUGE, HUGE, -HUGE, -HUGE
+    for v in range(pieces.first_vertex[first], pieces.first_vertex[last]):
+        dx = vertices.local_x[v] * cos - vertices.local_y[v] * sin
+        dy = vertices.local_x[v] * sin + vertices.local_y[v] * cos
+        radius = pieces.radius[vertices.piece[v]]
+        left, top = min(left, dx - radius), min(top, dy - radius)
+        right, bottom = max(right, dx + radius), max(bottom, dy + radius)
+    nodes.x[solid] = min(max(x, state.left - left), state.right - right)
+    nodes.y[solid] = min(max(y, state.top - top), state.bottom - bottom)

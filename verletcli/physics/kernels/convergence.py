@@ -1,0 +1,274 @@
+"""Scales all the warm-started impulses of a stack together, so that it carries its own weight.
+
+A stack is a heap that is built in level layers. A pass hands a load down by about one of them, so
+left to the passes a deep stack is a soft spring, and bounces for ever. But its impulses already
+have the right pattern, and are only too weak or too strong. One line search along them, on the
+energy that the passes lower, finds by how much. A jumble needs none, since it shifts until the
+bounce is spent, and settles sooner for that.
+"""
+
+from math import sqrt
+
+from verletcli.physics.kernels.contact_solver import (
+    apply_impulses,
+    parting_speed,
+    sliding_speed,
+    solve_contact,
+)
+from verletcli.physics.kernels.tables import (
+    NO_ROW,
+    Bodies,
+    Contacts,
+    Impacts,
+    Islands,
+    Nodes,
+    Stacks,
+    State,
+)
+
+# MERGED physics.kernels.heavy
+# More passes for an island in which something heavy may rest on something light.
+#
+# A Gauss-Seidel pass hands only the light body's share of a load down, so a mass ratio of 100 needs
+# hundreds of them. Silcowitz, Niebe and Erleben's nonsmooth conjugate gradient needs about the square
+# root of that: after each pass, it carries on along the way that the impulses have been going.
+
+
+# The usual passes cope with a ratio of masses up to this.
+EASY_RATIO = 8.0
+PASSES_A_ROOT_RATIO = 40.0
+# The most that a tower counts as. A taller one gets more substeps instead.
+TOWER_RATIO = 14.0
+# The contacts that one island may solve in a substep, so that a large heap stays quick.
+MOST_SOLVES = 40_000.0
+# It has converged when no pass changes a speed by more than this share of a substep's fall.
+CONVERGED = 0.005
+
+
+def converge_heavy_islands(
+    state: State, contacts: Contacts, bodies: Bodies, islands: Islands
+) -> None:
+    for body in range(bodies.first_mesh):
+        islands.first_contact[body], islands.contacts[body] = NO_ROW, 0
+    for index in range(contacts.active_count - 1, -1, -1):
+        row = contacts.active[index]
+        body = contacts.b[row] if bodies.fixed[contacts.a[row]] else contacts.a[row]
+        island = bodies.island[body]
+        if is_heavy(islands, island):
+            contacts.next_in_island[row] = islands.first_contact[island]
+            islands.first_contact[island] = row
+            islands.contacts[island] += 1
+    tolerance = CONVERGED * state.gravity * state.h + 1e-3
+    for island in range(bodies.first_mesh):
+        if islands.contacts[island] > 1:
+            ratio = _stiffness_ratio(islands, island)
+            passes = min(PASSES_A_ROOT_RATIO * sqrt(ratio), ratio * ratio / EASY_RATIO)
+            passes = min(passes, MOST_SOLVES / islands.contacts[island], 4000.0)
+            _converge(contacts, state.nodes, islands.first_contact[island], int(passes), tolerance)
+
+
+def is_heavy(islands: Islands, island: int) -> bool:
+    return _stiffness_ratio(islands, island) > EASY_RATIO
+
+
+def _stiffness_ratio(islands: Islands, island: int) -> float:
+    """Thin cards that lean on each other are as slow to converge as unequal masses.
+
+    So is a tower, whose leftover error would keep it rocking for ever.
+    """
+    tall = slenderness(islands, island)
+    shapes = max(islands.thinnest[island] / 3.0, min(tall * tall, TOWER_RATIO))
+    return max(islands.heaviest[island] / islands.lightest[island], shapes)
+
+
+def slenderness(islands: Islands, island: int) -> float:
+    """Its height over its width, counted in polygons."""
+    polygons = islands.polygons[island]
+    if polygons == 0:
+        return 0.0
+    size = 2.0 * islands.total_size[island] / polygons
+    height = min((islands.bottom[island] - islands.top[island]) / size + 1.0, polygons)
+    return height * height / polygons
+
+
+def _converge(contacts: Contacts, nodes: Nodes, first: int, passes: int, tolerance: float) -> None:
+    last_size = 0.0
+    for _ in range(passes):
+        size, fastest = _measured_pass(contacts, nodes, first)
+        if fastest < tolerance:
+            return
+        # Fletcher and Reeves's step. If the changes have grown, the search starts afresh.
+        _carry_on(contacts, nodes, first, size / last_size if size < last_size else 0.0)
+        last_size = size
+
+
+def _measured_pass(contacts: Contacts, nodes: Nodes, row: int) -> tuple[float, float]:
+    """The squared size of its changes to the impulses, and its largest change to a speed."""
+    size: float = 0.0
+    fastest: float = 0.0
+    while row != NO_ROW:
+        first, second = contacts.impulse1[row], contacts.impulse2[row]
+        tangent = contacts.tangent_impulse[row]
+        solve_contact(contacts, nodes, row)
+        first, second = contacts.impulse1[row] - first, contacts.impulse2[row] - second
+        tangent = contacts.tangent_impulse[row] - tangent
+        contacts.change1[row], contacts.change2[row] = first, second
+        contacts.tangent_change[row] = tangent
+        size += (first * first + second * second + tangent * tangent) * contacts.k11[row]
+        fastest = max(fastest, (abs(first) + abs(second) + abs(tangent)) * contacts.k11[row])
+        row = contacts.next_in_island[row]
+    return size, fastest
+
+
+def _carry_on(contacts: Contacts, nodes: Nodes, row: int, share: float) -> None:
+    while row != NO_ROW:
+        first = max(share * contacts.search1[row], -contacts.impulse1[row])
+        second = max(share * contacts.search2[row], -contacts.impulse2[row])
+        contacts.impulse1[row] += first
+        contacts.impulse2[row] += second
+        most = contacts.friction[row] * (contacts.impulse1[row] + contacts.impulse2[row])
+        old = contacts.tangent_impulse[row]
+        total = min(max(old + share * contacts.tangent_search[row], -most), most)
+        contacts.tangent_impulse[row] = total
+        apply_impulses(contacts, nodes, row, first, second, total - old)
+        contacts.search1[row] = first + contacts.change1[row]
+        contacts.search2[row] = second + contacts.change2[row]
+        contacts.tangent_search[row] = total - old + contacts.tangent_change[row]
+        row = contacts.next_in_island[row]
+
+
+# MERGED physics.kernels.stacks
+# Scales all the warm-started impulses of a stack together, so that it carries its own weight.
+#
+# A stack is a heap that is built in level layers. A pass hands a load down by about one of them, so
+# left to the passes a deep stack is a soft spring, and bounces for ever. But its impulses already
+# have the right pattern, and are only too weak or too strong. One line search along them, on the
+# energy that the passes lower, finds by how much. A jumble needs none, since it shifts until the
+# bounce is spent, and settles sooner for that.
+
+
+# The least cosine between a level contact's normal and gravity, and the share of a stack's impulses
+# that such contacts bear.
+LEVEL, MOSTLY = 0.99, 0.8
+# The search follows only one pattern, so it may change the impulses by at most this share.
+MOST_RESCALE = 0.25
+# A stack of n solids is some √n layers deep, so its impulses add up to about √n times its weight.
+# Past this multiple of that it is struck or crushed, and scaling could raise them without end.
+MOST_STRESS = 3.0
+# Friction below this share of its limit sticks.
+STICKS = 0.999
+
+
+def find_stacks(state: State, stacks: Stacks, bodies: Bodies, islands: Islands) -> None:
+    """Call when the heaps have been found. The contacts still have the last substep's impulses."""
+    stacks.is_any = 0
+    if not state.heaps.is_any:
+        return
+    contacts = state.contacts
+    for solid in range(stacks.count):
+        stacks.stress[solid] = stacks.level_stress[solid] = 0.0
+    for row in range(contacts.count):
+        impulse = contacts.impulse1[row] + contacts.impulse2[row]
+        if impulse > 0.0:
+            island = bodies.island[_loose_solid(contacts, bodies, row)]
+            stacks.stress[island] += impulse
+            if _is_level(state, contacts, bodies, row):
+                stacks.level_stress[island] += impulse
+    for solid in range(stacks.count):
+        island = bodies.island[solid]
+        # Joints and touches act later in a substep, so the search could not see what they bear.
+        is_free: bool = islands.has_joint[island] + islands.has_soft_contact[island] == 0
+        is_level: bool = stacks.level_stress[island] > MOSTLY * stacks.stress[island]
+        stacks.is_member[solid] = state.heaps.is_member[solid] if is_free and is_level else 0
+        stacks.is_any |= stacks.is_member[solid]
+
+
+def rescale_warm_start(state: State, stacks: Stacks, nodes: Nodes, bodies: Bodies) -> None:
+    """Call just after the warm start."""
+    contacts, impacts = state.contacts, state.impacts
+    for solid in range(stacks.count):
+        stacks.slope[solid] = stacks.curvature[solid] = stacks.stress[solid] = 0.0
+    _add_slopes(contacts, stacks, nodes, bodies)
+    for solid in range(stacks.count):
+        if stacks.is_member[solid]:
+            stacks.curvature[bodies.island[solid]] += _squared_kick(impacts, nodes, solid)
+    # An island has the row of its first solid, so it is searched before any other solid asks.
+    for solid in range(stacks.count):
+        island = bodies.island[solid]
+        if island == solid:
+            _search(state, stacks, island)
+        stacks.is_rescaled[solid] = stacks.is_rescaled[island]
+        if stacks.is_rescaled[solid]:
+            share = stacks.share[island]
+            nodes.vx[solid] += share * (nodes.vx[solid] - impacts.vx[solid])
+            nodes.vy[solid] += share * (nodes.vy[solid] - impacts.vy[solid])
+            nodes.spin[solid] += share * (nodes.spin[solid] - impacts.spin[solid])
+
+
+def first_pass(contacts: Contacts, stacks: Stacks, nodes: Nodes, bodies: Bodies) -> None:
+    """In a rescaled stack the search stands in for this pass, and only the impulses must follow."""
+    for index in range(contacts.active_count):
+        row = contacts.queue[index]
+        solid = _loose_solid(contacts, bodies, row)
+        if stacks.is_rescaled[solid]:
+            scale = 1.0 + stacks.share[bodies.island[solid]]
+            contacts.impulse1[row] *= scale
+            contacts.impulse2[row] *= scale
+            contacts.tangent_impulse[row] *= scale
+        else:
+            solve_contact(contacts, nodes, row)
+
+
+def _is_level(state: State, contacts: Contacts, bodies: Bodies, row: int) -> bool:
+    """Balls make no layers, even when one lies straight on another."""
+    if bodies.is_round[contacts.a[row]] or bodies.is_round[contacts.b[row]]:
+        return False
+    return abs(contacts.nx[row] * state.down_x + contacts.ny[row] * state.down_y) > LEVEL
+
+
+def _loose_solid(contacts: Contacts, bodies: Bodies, row: int) -> int:
+    return contacts.b[row] if bodies.fixed[contacts.a[row]] else contacts.a[row]
+
+
+def _search(state: State, stacks: Stacks, island: int) -> None:
+    islands, curvature, stress = state.islands, stacks.curvature[island], stacks.stress[island]
+    weight = islands.mass[island] * state.gravity * state.h
+    is_resting: bool = stress < MOST_STRESS * sqrt(float(islands.solids[island])) * weight
+    stacks.is_rescaled[island] = 0
+    if curvature > 0.0 and is_resting:
+        share = -stacks.slope[island] / curvature
+        stacks.share[island] = min(max(share, -MOST_RESCALE), MOST_RESCALE)
+        stacks.is_rescaled[island] = 1
+
+
+def _add_slopes(contacts: Contacts, stacks: Stacks, nodes: Nodes, bodies: Bodies) -> None:
+    """Adds up each impulse times the speed that its contact would not have if it were solved."""
+    for index in range(contacts.active_count):
+        row = contacts.active[index]
+        first, second = contacts.impulse1[row], contacts.impulse2[row]
+        if first + second == 0.0:
+            continue
+        lever_a, lever_b = contacts.lever1_a[row], contacts.lever1_b[row]
+        parting = parting_speed(contacts, nodes, row, lever_a, lever_b)
+        slope = first * (parting + contacts.speculative1[row])
+        if second > 0.0:
+            lever_a, lever_b = contacts.lever2_a[row], contacts.lever2_b[row]
+            parting = parting_speed(contacts, nodes, row, lever_a, lever_b)
+            slope += second * (parting + contacts.speculative2[row])
+        island = bodies.island[_loose_solid(contacts, bodies, row)]
+        tangent = contacts.tangent_impulse[row]
+        if abs(tangent) < STICKS * contacts.friction[row] * (first + second):
+            slope += tangent * sliding_speed(contacts, nodes, row)
+        stacks.slope[island] += slope
+        stacks.stress[island] += first + second
+
+
+def _squared_kick(impacts: Impacts, nodes: Nodes, solid: int) -> float:
+    """Twice the kinetic energy of the change that the warm start made to its motion."""
+    x, y = nodes.vx[solid] - impacts.vx[solid], nodes.vy[solid] - impacts.vy[solid]
+    spin, squared = nodes.spin[solid] - impacts.spin[solid], 0.0
+    if nodes.inv_mass[solid] > 0.0:
+        squared += (x * x + y * y) / nodes.inv_mass[solid]
+    if nodes.inv_inertia[solid] > 0.0:
+        squared += spin * spin / nodes.inv_inertia[solid]
+    return squared

@@ -1,0 +1,413 @@
+"""Finds what is inside each sensor. Each move is swept, so nothing can jump over a thin one."""
+
+from verletcli.physics.kernels.contact_solver import block_impulses, closing_pull, landing, may_meet
+from verletcli.physics.kernels.geometry import TOUCHING, is_ball, nearest_on_piece
+from verletcli.physics.kernels.raycast import sweep_circle
+from verletcli.physics.kernels.tables import (
+    GROUND,
+    HUGE,
+    NO_ROW,
+    Bodies,
+    Contacts,
+    Hits,
+    Impacts,
+    Nodes,
+    Pieces,
+    State,
+    Touches,
+    Vertices,
+)
+
+# MERGED physics.kernels.hits
+# Notes the contacts between solids as they begin, and adds up their forces.
+
+
+# In pixels. Bodies that touch go on doing so until they are this far apart, so jitter is no hit.
+PARTED = 0.25
+# Two pieces of a solid are one surface to what they meet, if the cosine between them is over this.
+SAME_FACE = 0.85
+# Pixels a second. What parts more slowly than this is lying still.
+PARTING = 0.01
+
+
+def clear_hits(state: State, nodes: Nodes) -> None:
+    state.hits.count = 0
+    for solid in range(state.impacts.count):
+        nodes.contact_x[solid] = nodes.contact_y[solid] = 0.0
+        state.impacts.last_hit[solid] = NO_ROW
+
+
+def note_velocities(nodes: Nodes, impacts: Impacts) -> None:
+    for solid in range(impacts.count):
+        impacts.vx[solid], impacts.vy[solid] = nodes.vx[solid], nodes.vy[solid]
+        impacts.spin[solid] = nodes.spin[solid]
+
+
+def add_hit(state: State, a: int, b: int, x: float, y: float, speed: float, delay: float) -> int:
+    """Returns its row, or NO_ROW if there is no room."""
+    hits, hit = state.hits, state.hits.count
+    if hit >= hits.capacity:
+        return NO_ROW
+    hits.count += 1
+    hits.a[hit], hits.b[hit], hits.x[hit], hits.y[hit] = a, b, x, y
+    hits.speed[hit], hits.impulse[hit] = max(speed, 0.0), 0.0
+    hits.clock[hit], hits.delay[hit] = state.clock, delay
+    return hit
+
+
+def still_touch(bodies: Bodies, a: int, b: int, touched_at: float, grace: float) -> bool:
+    """Whether they have touched within `grace` seconds of when either last moved."""
+    return touched_at > 0.0 and touched_at + grace >= max(bodies.moved_at[a], bodies.moved_at[b])
+
+
+def note_bounce(
+    state: State,
+    contacts: Contacts,
+    row: int,
+    speed: float,
+    time: float,
+    first: float,
+    second: float,
+    tangent: float,
+) -> None:
+    """Call before its impulses are applied."""
+    _add_force(contacts, state.nodes, row, first + second, tangent)
+    contacts.struck_at[row] = state.clock
+    if _goes_on(contacts, state.bodies, row) or _neighbour_touches(state, contacts, row):
+        return
+    hit = _same_bounce(state, state.hits, contacts, row)
+    if hit == NO_ROW:
+        hit = _add_contact_hit(
+            state, contacts, row, speed, time, second / (first + second + 1e-300)
+        )
+    if hit != NO_ROW:
+        state.hits.impulse[hit] += first + second
+
+
+def _same_bounce(state: State, hits: Hits, contacts: Contacts, row: int) -> int:
+    """The corners of a face may strike in turn. If nothing has come between, they are one hit."""
+    a, b, last_hit = contacts.a[row], contacts.b[row], state.impacts.last_hit
+    hit = last_hit[b if state.bodies.fixed[a] else a]
+    if hit == NO_ROW or hits.a[hit] != a or hits.b[hit] != b or hits.clock[hit] != state.clock:
+        return NO_ROW
+    if last_hit[b] != hit and not state.bodies.fixed[b]:
+        return NO_ROW
+    is_alike: bool = hits.nx[hit] * contacts.nx[row] + hits.ny[hit] * contacts.ny[row] > SAME_FACE
+    return hit if is_alike else NO_ROW
+
+
+def note_contacts(state: State, contacts: Contacts, nodes: Nodes, bodies: Bodies) -> None:
+    """Call when the substep has been solved."""
+    for index in range(contacts.active_count):
+        row = contacts.active[index]
+        impulse, gap = contacts.impulse1[row] + contacts.impulse2[row], contacts.gap1[row]
+        if impulse > 0.0:
+            _add_force(contacts, nodes, row, impulse, contacts.tangent_impulse[row])
+        else:
+            gap = min(gap, contacts.gap2[row]) if contacts.points[row] == 2 else gap
+            if gap > PARTED:
+                continue
+        if _goes_on(contacts, bodies, row):
+            contacts.touched_at[row] = state.clock
+        elif impulse > 0.0 or gap < 1.2 * TOUCHING:
+            _begin_contact(state, contacts, nodes, row, impulse)
+
+
+def _begin_contact(
+    state: State, contacts: Contacts, nodes: Nodes, row: int, impulse: float
+) -> None:
+    pull, h = closing_pull(contacts, nodes, row), state.h
+    closing = _closing(state.impacts, contacts, row, contacts.lever1_a[row], contacts.lever1_b[row])
+    gap1, gap2, closing2 = contacts.gap1[row], contacts.gap1[row], closing
+    if contacts.points[row] == 2:
+        lever_a, lever_b = contacts.lever2_a[row], contacts.lever2_b[row]
+        gap2, closing2 = (
+            contacts.gap2[row],
+            _closing(state.impacts, contacts, row, lever_a, lever_b),
+        )
+    # Of two points, that which would be deeper by the substep's end lands first.
+    lead = (gap1 - closing * h) - (gap2 - closing2 * h)
+    gap = gap1
+    if lead > 0.0:
+        gap, closing = gap2, closing2
+    has_bounced: bool = state.clock - contacts.struck_at[row] < 1.5 * h
+    if impulse == 0.0 and (has_bounced or closing < -PARTING):
+        return
+    if not (has_bounced or _neighbour_touches(state, contacts, row)):
+        speed, time = landing(closing, max(gap - TOUCHING, 0.0), pull, h)
+        share = 0.5 if abs(lead) < PARTED else 1.0 if lead > 0.0 else 0.0
+        hit = _add_contact_hit(state, contacts, row, speed, time, share)
+        if hit != NO_ROW:
+            # It takes two substeps to stop, so this one's impulse is only a part.
+            first, second = block_impulses(
+                contacts, row, speed if share < 1.0 else 0.0, speed if share > 0.0 else 0.0
+            )
+            if contacts.points[row] == 1:
+                first = speed / contacts.k11[row]
+            state.hits.impulse[hit] = max(first + second, impulse)
+    contacts.touched_at[row] = state.clock
+
+
+def _closing(
+    impacts: Impacts, contacts: Contacts, row: int, lever_a: float, lever_b: float
+) -> float:
+    a, b = contacts.a[row], contacts.b[row]
+    vx, vy = impacts.vx[a] - impacts.vx[b], impacts.vy[a] - impacts.vy[b]
+    turning = impacts.spin[a] * lever_a - impacts.spin[b] * lever_b
+    return vx * contacts.nx[row] + vy * contacts.ny[row] + turning
+
+
+def _goes_on(contacts: Contacts, bodies: Bodies, row: int) -> bool:
+    return still_touch(bodies, contacts.a[row], contacts.b[row], contacts.touched_at[row], 0.0)
+
+
+def _neighbour_touches(state: State, contacts: Contacts, row: int) -> bool:
+    """Whether the two solids already touch on that side, by other pieces."""
+    a, b, bodies = contacts.a[row], contacts.b[row], state.bodies
+    first, last = bodies.first_piece[a], bodies.first_piece[a + 1]
+    if last - first == 1 and bodies.first_piece[b + 1] - bodies.first_piece[b] == 1:
+        return False
+    for other in range(state.pieces.first_contact[first], state.pieces.first_contact[last]):
+        if other != row and contacts.b[other] == b and _goes_on(contacts, bodies, other):
+            facing = contacts.nx[other] * contacts.nx[row] + contacts.ny[other] * contacts.ny[row]
+            if facing > SAME_FACE:
+                return True
+    return False
+
+
+def _add_contact_hit(
+    state: State, contacts: Contacts, row: int, speed: float, time: float, share: float
+) -> int:
+    """Its place is that `share` of the way from the contact's first point to its second."""
+    a, b, nx, ny = contacts.a[row], contacts.b[row], contacts.nx[row], contacts.ny[row]
+    nodes, lever, out = state.nodes, contacts.lever1_b[row], contacts.tangent_lever_b[row]
+    if contacts.points[row] == 2:
+        lever += (contacts.lever2_b[row] - lever) * share
+    x = nodes.x[b] + nx * out + ny * lever + (nodes.vx[b] * time + state.impacts.shift_x[b])
+    y = nodes.y[b] + ny * out - nx * lever + (nodes.vy[b] * time + state.impacts.shift_y[b])
+    hit = add_hit(state, a, b, x, y, speed, time)
+    if hit != NO_ROW:
+        state.hits.nx[hit], state.hits.ny[hit] = nx, ny
+    state.impacts.last_hit[a] = state.impacts.last_hit[b] = hit
+    return hit
+
+
+def _add_force(contacts: Contacts, nodes: Nodes, row: int, normal: float, tangent: float) -> None:
+    a, b, nx, ny = contacts.a[row], contacts.b[row], contacts.nx[row], contacts.ny[row]
+    x, y = nx * normal - ny * tangent, ny * normal + nx * tangent
+    nodes.contact_x[a] -= x
+    nodes.contact_y[a] -= y
+    nodes.contact_x[b] += x
+    nodes.contact_y[b] += y
+
+
+# MERGED physics.kernels.meetings
+# Notes what meshes and fluids touch. All the points of one body count as one contact.
+
+
+# Points come and go, so a soft body has left another only when none has touched for this long.
+SOFT_GRACE = 0.05
+
+
+def meeting_of(bodies: Bodies, watcher: int, other: int) -> int:
+    block: int = bodies.watch[watcher]
+    return block * bodies.count + other
+
+
+def note_touches(state: State, touches: Touches, nodes: Nodes) -> None:
+    """Call when the substep has been solved, while points still have their old velocities."""
+    meetings, h = state.meetings, state.h
+    for index in range(touches.active_count):
+        row = touches.active[index]
+        if touches.impulse[row] == 0.0 and touches.gap[row] > PARTED:
+            continue
+        first, second = nodes.body[touches.a[row]], nodes.body[touches.b[row]]
+        soft, other = max(first, second), min(first, second)
+        meeting = meeting_of(state.bodies, soft, other)
+        is_new: bool = _is_new(state, soft, other, meeting)
+        if first == second or (is_new and touches.impulse[row] == 0.0):
+            continue
+        _keep_meeting(state, meeting)
+        if is_new:
+            meetings.hit[meeting] = _add_touch_hit(state, touches, nodes, row)
+        normal, tangent = touches.impulse[row] / h, touches.tangent_impulse[row] / h
+        if meetings.hit[meeting] != NO_ROW:
+            state.hits.impulse[meetings.hit[meeting]] += normal
+        nx, ny, scale = touches.nx[row], touches.ny[row], 1.0 if other == first else -1.0
+        meetings.force_x[meeting] += (nx * normal - ny * tangent) * scale / state.dt
+        meetings.force_y[meeting] += (ny * normal + nx * tangent) * scale / state.dt
+
+
+def note_walls(state: State, nodes: Nodes, bodies: Bodies, body: int) -> None:
+    """The walls hold points in directly, with no touches."""
+    meeting = meeting_of(bodies, body, GROUND)
+    is_new: bool = _is_new(state, body, GROUND, meeting)
+    near, hit = 1e-9 if is_new else PARTED, NO_ROW
+    for node in range(bodies.first_node[body], bodies.first_node[body + 1]):
+        x, y, reach = nodes.next_x[node], nodes.next_y[node], nodes.radius[node] + near
+        nx = 1.0 if x + reach > state.right else -1.0 if x - reach < state.left else 0.0
+        ny = 1.0 if y + reach > state.bottom else -1.0 if y - reach < state.top else 0.0
+        if (nx == 0.0 and ny == 0.0) or nodes.inv_mass[node] == 0.0:
+            continue
+        _keep_meeting(state, meeting)
+        if not is_new:
+            return
+        speed = max(nodes.vx[node] * nx, nodes.vy[node] * ny, 0.0)
+        if hit == NO_ROW:
+            hit = add_hit(state, GROUND, body, x + nx * reach, y + ny * reach, speed, 0.5 * state.h)
+        if hit != NO_ROW:
+            state.hits.impulse[hit] += speed / nodes.inv_mass[node]
+
+
+def _is_new(state: State, soft: int, other: int, meeting: int) -> bool:
+    return not still_touch(
+        state.bodies, soft, other, state.meetings.touched_at[meeting], SOFT_GRACE
+    )
+
+
+def _keep_meeting(state: State, meeting: int) -> None:
+    meetings = state.meetings
+    if meetings.touched_at[meeting] < state.step_began:
+        meetings.force_x[meeting] = meetings.force_y[meeting] = 0.0
+        meetings.hit[meeting] = NO_ROW
+    meetings.touched_at[meeting] = state.clock
+
+
+def _add_touch_hit(state: State, touches: Touches, nodes: Nodes, row: int) -> int:
+    a, b, c, along = touches.a[row], touches.b[row], touches.c[row], touches.along[row]
+    nx, ny = touches.nx[row], touches.ny[row]
+    speed = _speed_along(state, b, nx, ny, touches.lever_b[row]) * (1.0 - along)
+    speed += _speed_along(state, c, nx, ny, 0.0) * along
+    speed -= _speed_along(state, a, nx, ny, touches.lever_a[row])
+    out, lever = touches.tangent_lever_a[row], touches.lever_a[row]
+    x, y = nodes.next_x[a] + nx * out + ny * lever, nodes.next_y[a] + ny * out - nx * lever
+    delay = min(max(touches.gap[row], 0.0) / max(speed, 1e-9), state.h)
+    first, second = nodes.body[a], nodes.body[b]
+    return add_hit(state, min(first, second), max(first, second), x, y, speed, delay)
+
+
+def _speed_along(state: State, node: int, nx: float, ny: float, lever: float) -> float:
+    """As it was before the substep was solved."""
+    if node >= state.impacts.count:
+        return state.nodes.vx[node] * nx + state.nodes.vy[node] * ny
+    impacts = state.impacts
+    return impacts.vx[node] * nx + impacts.vy[node] * ny + impacts.spin[node] * lever
+
+
+# MERGED physics.kernels.sensors
+# Finds what is inside each sensor. Each move is swept, so nothing can jump over a thin one.
+
+
+def sense(state: State, nodes: Nodes, bodies: Bodies) -> None:
+    """Call when the substep has been solved."""
+    for sensor in range(1, bodies.first_mesh):
+        if not bodies.is_sensor[sensor]:
+            continue
+        for body in range(1, bodies.count):
+            if (bodies.asleep[sensor] and bodies.asleep[body]) or (
+                body < sensor and bodies.is_sensor[body]
+            ):
+                continue
+            if may_meet(bodies, state.excluded, sensor, body) and not _is_scenery(
+                state, sensor, body
+            ):
+                _sense_body(state, nodes, bodies, sensor, body)
+
+
+def _is_scenery(state: State, sensor: int, body: int) -> bool:
+    """A fixed sensor ignores the floor that it stands on, but not a lift that runs into it."""
+    nodes, bodies = state.nodes, state.bodies
+    if not (bodies.fixed[sensor] and bodies.fixed[body]):
+        return False
+    speed = abs(nodes.vx[body] - nodes.vx[sensor]) + abs(nodes.vy[body] - nodes.vy[sensor])
+    if speed > 0.0 or nodes.spin[body] != 0.0 or nodes.spin[sensor] != 0.0:
+        return False
+    touched_at = state.meetings.touched_at[meeting_of(bodies, sensor, body)]
+    return not still_touch(bodies, sensor, body, touched_at, 0.0)
+
+
+def _sense_body(state: State, nodes: Nodes, bodies: Bodies, sensor: int, body: int) -> None:
+    for node in range(bodies.first_node[body], bodies.first_node[body + 1]):
+        dx = nodes.next_x[node] - nodes.x[node] - (nodes.next_x[sensor] - nodes.x[sensor])
+        dy = nodes.next_y[node] - nodes.y[node] - (nodes.next_y[sensor] - nodes.y[sensor])
+        reach = nodes.radius[node] + nodes.radius[sensor] + abs(dx) + abs(dy)
+        if max(abs(nodes.x[node] - nodes.x[sensor]), abs(nodes.y[node] - nodes.y[sensor])) > reach:
+            continue
+        for piece in range(bodies.first_piece[sensor], bodies.first_piece[sensor + 1]):
+            if body < bodies.first_mesh:
+                share = _sweep_solid(state, piece, body, dx, dy)
+            else:
+                x, y = nodes.x[node], nodes.y[node]
+                share = sweep_circle(state, piece, x, y, nodes.radius[node], dx, dy)
+            if share < HUGE:
+                _note_inside(state, piece, node, dx, dy, share)
+                return
+    if bodies.first_mesh <= body < bodies.first_fluid:
+        _sense_links(state, nodes, bodies, sensor, body)
+
+
+def _sense_links(state: State, nodes: Nodes, bodies: Bodies, sensor: int, mesh: int) -> None:
+    links = state.links
+    for link in range(bodies.first_link[mesh], bodies.first_link[mesh + 1]):
+        a, b = links.a[link], links.b[link]
+        x, y, dx, dy = nodes.x[a], nodes.y[a], nodes.x[b] - nodes.x[a], nodes.y[b] - nodes.y[a]
+        for piece in range(bodies.first_piece[sensor], bodies.first_piece[sensor + 1]):
+            if (
+                links.intact[link]
+                and sweep_circle(state, piece, x, y, nodes.radius[a], dx, dy) < HUGE
+            ):
+                _note_inside(state, piece, a, nodes.next_x[a] - x, nodes.next_y[a] - y, 0.0)
+                return
+
+
+def _sweep_solid(state: State, piece: int, solid: int, dx: float, dy: float) -> float:
+    pieces, vertices, least = state.pieces, state.vertices, HUGE
+    for other in range(state.bodies.first_piece[solid], state.bodies.first_piece[solid + 1]):
+        if is_ball(pieces, other):
+            v = pieces.first_vertex[other]
+            x, y, radius = vertices.x[v], vertices.y[v], pieces.radius[other]
+            least = min(least, sweep_circle(state, piece, x, y, radius, dx, dy))
+        elif is_ball(pieces, piece):
+            v = pieces.first_vertex[piece]
+            x, y, radius = vertices.x[v], vertices.y[v], pieces.radius[piece]
+            least = min(least, sweep_circle(state, other, x, y, radius, -dx, -dy))
+        else:
+            start, end = _times_behind_edges(pieces, vertices, piece, other, dx, dy)
+            other_start, other_end = _times_behind_edges(pieces, vertices, other, piece, -dx, -dy)
+            if max(start, other_start) <= min(end, other_end):
+                least = min(least, max(start, other_start))
+    return least
+
+
+def _times_behind_edges(
+    pieces: Pieces, vertices: Vertices, piece: int, other: int, dx: float, dy: float
+) -> tuple[float, float]:
+    """The shares of the other's move between which no edge of `piece` separates them."""
+    start, end = 0.0, 1.0
+    for v in range(pieces.first_vertex[piece], pieces.first_vertex[piece + 1]):
+        nx, ny, gap = vertices.nx[v], vertices.ny[v], HUGE
+        for w in range(pieces.first_vertex[other], pieces.first_vertex[other + 1]):
+            gap = min(
+                gap, (vertices.x[w] - vertices.x[v]) * nx + (vertices.y[w] - vertices.y[v]) * ny
+            )
+        opening = dx * nx + dy * ny
+        if opening < -1e-12:
+            start = max(start, -gap / opening)
+        elif opening > 1e-12:
+            end = min(end, -gap / opening)
+        elif gap > 0.0:
+            return 1.0, 0.0
+    return start, end
+
+
+def _note_inside(state: State, piece: int, node: int, dx: float, dy: float, share: float) -> None:
+    nodes, bodies, sensor = state.nodes, state.bodies, state.pieces.node[piece]
+    body, h = nodes.body[node], state.h
+    meeting = meeting_of(bodies, sensor, body)
+    if not still_touch(bodies, sensor, body, state.meetings.touched_at[meeting], 0.0):
+        x, y = nodes.x[node] + dx * share, nodes.y[node] + dy * share
+        nx, ny, away = nearest_on_piece(state.pieces, state.vertices, piece, x, y)
+        x, y = x - nx * max(away, 0.0), y - ny * max(away, 0.0)
+        speed = -(dx * nx + dy * ny) / h
+        add_hit(state, min(sensor, body), max(sensor, body), x, y, speed, share * h)
+    state.meetings.touched_at[meeting] = state.clock

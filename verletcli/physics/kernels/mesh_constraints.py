@@ -1,0 +1,167 @@
+"""Links between points, their tearing, and the pressure inside a ring."""
+
+from math import sqrt
+
+from verletcli.physics.kernels.contact_solver import move_node
+from verletcli.physics.kernels.geometry import PI, direction
+from verletcli.physics.kernels.tables import Bodies, Doubles, Links, Nodes
+
+SHORTEST = 1e-9
+# Past this strain, correcting along the old direction would make a taut line zigzag.
+MOST_STRAIN = 0.05
+# The rim's acceleration at a pressure of 1 if all the area were missing, and the most that counts.
+PRESSURE = 90_000.0
+MOST_MISSING = 0.15
+
+
+def relax_links(x: Doubles, y: Doubles, links: Links, first: int, last: int) -> None:
+    """One pass, in which each link that is outside its band moves its ends along itself."""
+    ends_a, ends_b, shortest, longest = links.a, links.b, links.shortest, links.longest
+    share_a, share_b = links.share_a, links.share_b
+    for link in range(first, last):
+        a, b = ends_a[link], ends_b[link]
+        dx, dy = x[b] - x[a], y[b] - y[a]
+        length = sqrt(dx * dx + dy * dy)
+        length = length if length > SHORTEST else SHORTEST
+        goal = longest[link]
+        if length < goal:
+            goal = shortest[link]
+            if length > goal:
+                continue
+        excess, to_a, to_b = 1.0 - goal / length, share_a[link], share_b[link]
+        dx, dy = dx * excess, dy * excess
+        x[a] += dx * to_a
+        y[a] += dy * to_a
+        x[b] -= dx * to_b
+        y[b] -= dy * to_b
+
+
+def shake_links(nodes: Nodes, links: Links, first: int, last: int, h: float) -> None:
+    """As `relax_links`, but along the direction that a link had at the start of the substep.
+
+    That is SHAKE, the classic Verlet constraint. It keeps a swing's energy, where a correction
+    along the new direction takes a little away each time.
+    """
+    for link in range(first, last):
+        a, b = links.a[link], links.b[link]
+        dx, dy = nodes.next_x[b] - nodes.next_x[a], nodes.next_y[b] - nodes.next_y[a]
+        squared = dx * dx + dy * dy
+        length = max(sqrt(squared), SHORTEST)
+        if links.compliance[link] > 0.0:
+            excess = _soft_correction(links, link, length, h) / length
+        else:
+            excess = 1.0 - max(min(length, links.longest[link]), links.shortest[link]) / length
+        old_dx, old_dy = nodes.x[b] - nodes.x[a], nodes.y[b] - nodes.y[a]
+        aligned = dx * old_dx + dy * old_dy
+        if abs(excess) < MOST_STRAIN and aligned > 0.9 * squared:
+            dx, dy, excess = old_dx, old_dy, excess * squared / aligned
+        dx, dy = dx * excess, dy * excess
+        nodes.next_x[a] += dx * links.share_a[link]
+        nodes.next_y[a] += dy * links.share_a[link]
+        nodes.next_x[b] -= dx * links.share_b[link]
+        nodes.next_y[b] -= dy * links.share_b[link]
+
+
+def _soft_correction(links: Links, link: int, length: float, h: float) -> float:
+    """As in XPBD, it is a spring whose strength depends on neither the substep nor the passes."""
+    free = length + links.taken_back[link]
+    stretch = free - max(min(free, links.longest[link]), links.shortest[link])
+    old = links.taken_back[link]
+    links.taken_back[link] = stretch / (1.0 + links.compliance[link] / (h * h))
+    # The ends' shares have the stiffness in them, for relaxation mode.
+    return (links.taken_back[link] - old) / links.stiffness[link]
+
+
+def resist_folding(nodes: Nodes, bodies: Bodies, mesh: int) -> None:
+    """Neighbours in a thick rope overlap and cannot collide, so its bend is limited instead."""
+    first, last, least = bodies.first_node[mesh], bodies.first_node[mesh + 1], bodies.chord[mesh]
+    for a in range(first, last if bodies.is_loop[mesh] else last - 2):
+        b = a + 2 if a + 2 < last else a + 2 - (last - first)
+        nx, ny, apart = direction(
+            nodes.next_x[b] - nodes.next_x[a], nodes.next_y[b] - nodes.next_y[a]
+        )
+        inv_mass = nodes.inv_mass[a] + nodes.inv_mass[b]
+        if apart < least and inv_mass > 0.0:
+            push = min(least - apart, MOST_STRAIN * least) / inv_mass
+            move_node(nodes, a, -nx * push, -ny * push, 0.0)
+            move_node(nodes, b, nx * push, ny * push, 0.0)
+
+
+def is_knotted(nodes: Nodes, bodies: Bodies, mesh: int, node: int, other: int) -> bool:
+    """Whether a rope already crosses itself near those two of its points."""
+    first, last = bodies.first_node[mesh], bodies.first_node[mesh + 1] - 1
+    reach = min(bodies.self_reach[mesh], 8)
+    for a in range(max(node - reach, first), min(node + reach, last)):
+        for b in range(max(other - reach, first), min(other + reach + 1, last)):
+            if _straddles(nodes, a, b) and _straddles(nodes, b, a):
+                return True
+    return False
+
+
+def _straddles(nodes: Nodes, a: int, b: int) -> bool:
+    """Whether points b and b + 1 lie on either side of the line through a and a + 1."""
+    x, y = nodes.x[a], nodes.y[a]
+    dx, dy = nodes.x[a + 1] - x, nodes.y[a + 1] - y
+    side = (nodes.x[b] - x) * dy - (nodes.y[b] - y) * dx
+    return side * ((nodes.x[b + 1] - x) * dy - (nodes.y[b + 1] - y) * dx) < 0.0
+
+
+def tear_links(x: Doubles, y: Doubles, links: Links, first: int, last: int, ratio: float) -> int:
+    """Snaps those longer than `ratio` times their length, and returns how many."""
+    ends_a, ends_b, rest, torn = links.a, links.b, links.rest, 0
+    for link in range(first, last):
+        a, b = ends_a[link], ends_b[link]
+        dx, dy = x[b] - x[a], y[b] - y[a]
+        squared, limit = dx * dx + dy * dy, rest[link] * ratio
+        # The first test spares nearly every link the root.
+        if squared > 0.9 * limit * limit and sqrt(squared) > limit and links.intact[link]:
+            links.intact[link] = 0
+            links.share_a[link] = links.share_b[link] = 0.0
+            torn += 1
+    return torn
+
+
+def _area_missing(x: Doubles, y: Doubles, bodies: Bodies, ring: int) -> float:
+    """As a share of its full area, by the shoelace formula."""
+    first, last, area = bodies.first_node[ring], bodies.first_node[ring + 1], 0.0
+    for node in range(first, last):
+        after = node + 1 if node + 1 < last else first
+        area += (x[node] - x[after]) * (y[node] + y[after]) / 2.0
+    return 1.0 - area / bodies.full_area[ring]
+
+
+def _outward(nodes: Nodes, bodies: Bodies, ring: int, node: int) -> tuple[float, float]:
+    """How fast the area grows as a point moves. Round a ring, these cancel exactly."""
+    first, last = bodies.first_node[ring], bodies.first_node[ring + 1]
+    before = node - 1 if node > first else last - 1
+    after = node + 1 if node + 1 < last else first
+    return (nodes.y[after] - nodes.y[before]) / 2.0, (nodes.x[before] - nodes.x[after]) / 2.0
+
+
+def inflate(nodes: Nodes, bodies: Bodies, ring: int, h: float) -> None:
+    """Missing area pushes each point along the rim's outward normal."""
+    missing = min(max(_area_missing(nodes.x, nodes.y, bodies, ring), -MOST_MISSING), MOST_MISSING)
+    # Shared out over the rim, 2 area / radius long. An anticlockwise ring has a negative area,
+    # which turns its normals the right way.
+    full = bodies.full_area[ring]
+    force = missing * PRESSURE * bodies.pressure[ring] * bodies.mass[ring]
+    force *= sqrt(abs(full) / PI) / (2.0 * full)
+    for node in range(bodies.first_node[ring], bodies.first_node[ring + 1]):
+        x, y = _outward(nodes, bodies, ring, node)
+        nodes.vx[node] += x * force * nodes.inv_mass[node] * h
+        nodes.vy[node] += y * force * nodes.inv_mass[node] * h
+
+
+def resist_crushing(nodes: Nodes, bodies: Bodies, ring: int) -> None:
+    """Where its pressure gives out, its area is a constraint, so it holds up any weight."""
+    missing = _area_missing(nodes.next_x, nodes.next_y, bodies, ring) - MOST_MISSING
+    if missing <= 0.0:
+        return
+    inv_mass = 1e-30
+    for node in range(bodies.first_node[ring], bodies.first_node[ring + 1]):
+        x, y = _outward(nodes, bodies, ring, node)
+        inv_mass += (x * x + y * y) * nodes.inv_mass[node]
+    impulse = min(missing, MOST_STRAIN) * bodies.full_area[ring] / inv_mass
+    for node in range(bodies.first_node[ring], bodies.first_node[ring + 1]):
+        x, y = _outward(nodes, bodies, ring, node)
+        move_node(nodes, node, x * impulse, y * impulse, 0.0)

@@ -1,0 +1,484 @@
+"""The narrow phase: the manifold of points at which two pieces touch, or are about to.
+
+`margin` is the speculative distance: the widest gap that could close within the substep.
+"""
+
+from verletcli.physics.kernels.geometry import (
+    TOUCHING,
+    arc_centre,
+    direction,
+    follow_bend,
+    is_ball,
+    is_in_wedge,
+    landing_on_arc,
+    nearest_on_piece,
+    next_vertex,
+)
+from verletcli.physics.kernels.internal_edges import (
+    faces_outward,
+    flush_span,
+    hides_rim,
+    is_exposed,
+    is_inside,
+    nearest_on_surface,
+    way_out,
+)
+from verletcli.physics.kernels.tables import (
+    HUGE,
+    Bodies,
+    Contacts,
+    Heaps,
+    Islands,
+    Nodes,
+    Pieces,
+    State,
+    Vertices,
+)
+
+# MERGED physics.kernels.heaps
+# Lets a manifold serve for several substeps in a heap, which is an island of many solids.
+#
+# Most of a heap lies still even while its top tumbles. A manifold is never kept past a broad phase,
+# so none of this outlasts a step.
+
+
+# In solids. A smaller island is quick enough with a fresh manifold in every substep.
+SMALLEST_HEAP = 200
+# In pixels. A manifold is kept until the outline of one of its solids has moved this far.
+STEADY = 0.1
+
+
+def find_heaps(heaps: Heaps, bodies: Bodies, islands: Islands) -> None:
+    """Call when the pairs and the islands have been found."""
+    heaps.is_any = heaps.has_manifolds = 0
+    for solid in range(heaps.count):
+        is_large: bool = islands.solids[bodies.island[solid]] >= SMALLEST_HEAP
+        heaps.is_member[solid] = 1 if is_large and not bodies.asleep[solid] else 0
+        heaps.is_any |= heaps.is_member[solid]
+
+
+def track_heaps(heaps: Heaps, nodes: Nodes, bodies: Bodies) -> None:
+    """Call before each narrow phase."""
+    for solid in range(heaps.count):
+        x, y, angle = nodes.x[solid], nodes.y[solid], nodes.angle[solid]
+        dx, dy, turn = x - heaps.x[solid], y - heaps.y[solid], angle - heaps.angle[solid]
+        heaps.dx[solid], heaps.dy[solid], heaps.turn[solid] = dx, dy, turn
+        heaps.x[solid], heaps.y[solid], heaps.angle[solid] = x, y, angle
+        rim = 0.0 if bodies.is_round[solid] else abs(turn) * nodes.radius[solid]
+        strayed = heaps.strayed[solid] + abs(dx) + abs(dy) + rim if heaps.has_manifolds else 0.0
+        heaps.strayed[solid] = strayed
+        may_keep: bool = heaps.is_member[solid] != 0 or bodies.fixed[solid] != 0
+        heaps.is_steady[solid] = heaps.has_manifolds if may_keep and strayed < STEADY else 0
+    heaps.has_manifolds = 1
+
+
+def carry_manifold(contacts: Contacts, heaps: Heaps, row: int, rate: float) -> None:
+    """Keeps its normal, its levers and its masses, and moves its gaps on by the last substep."""
+    a, b = contacts.a[row], contacts.b[row]
+    dx, dy = heaps.dx[b] - heaps.dx[a], heaps.dy[b] - heaps.dy[a]
+    opened = dx * contacts.nx[row] + dy * contacts.ny[row]
+    turn_a, turn_b = heaps.turn[a], heaps.turn[b]
+    contacts.gap1[row] += opened + turn_b * contacts.lever1_b[row] - turn_a * contacts.lever1_a[row]
+    contacts.speculative1[row] = max(contacts.gap1[row] - TOUCHING, 0.0) * rate
+    if contacts.points[row] == 2:
+        turned = turn_b * contacts.lever2_b[row] - turn_a * contacts.lever2_a[row]
+        contacts.gap2[row] += opened + turned
+        contacts.speculative2[row] = max(contacts.gap2[row] - TOUCHING, 0.0) * rate
+
+
+# MERGED physics.kernels.manifolds
+# The narrow phase: the manifold of points at which two pieces touch, or are about to.
+#
+# `margin` is the speculative distance: the widest gap that could close within the substep.
+
+
+# Faces that overlap by less than this slide past each other, as at the seam of two floor tiles.
+SHORTEST_MANIFOLD = 0.2
+# The first piece keeps the reference edge unless the other's separates them better by this much,
+# so that the choice does not flicker between two faces that lie flush.
+REFERENCE_BIAS = 0.02
+# In pixels. An overlap deeper than this is not the give of a resting contact.
+DEEP = 0.5
+
+
+def find_manifolds(
+    state: State,
+    contacts: Contacts,
+    nodes: Nodes,
+    bodies: Bodies,
+    pieces: Pieces,
+    vertices: Vertices,
+) -> None:
+    """Makes the pairs that are within the speculative distance of touching the active ones."""
+    heaps, h, active_count = state.heaps, state.h, 0
+    rate, may_carry = 1.0 / h, heaps.is_any
+    for row in range(contacts.count):
+        a, b = contacts.a[row], contacts.b[row]
+        if bodies.asleep[a] and bodies.asleep[b]:
+            contacts.is_active[row] = 0
+            continue
+        if may_carry and heaps.is_steady[a] & heaps.is_steady[b] & contacts.is_lasting[row]:
+            carry_manifold(contacts, heaps, row, rate)
+        else:
+            _find_manifold(contacts, nodes, bodies, pieces, vertices, row, h)
+        contacts.active[active_count] = row
+        active_count += contacts.is_active[row]
+    contacts.active_count = active_count
+
+
+def _find_manifold(
+    contacts: Contacts,
+    nodes: Nodes,
+    bodies: Bodies,
+    pieces: Pieces,
+    vertices: Vertices,
+    row: int,
+    h: float,
+) -> None:
+    # A solid that is hit in this substep may then travel as far as what hit it.
+    margin = 2.0 * (max(bodies.travel[contacts.a[row]], bodies.travel[contacts.b[row]]) + TOUCHING)
+    first, second = contacts.piece_a[row], contacts.piece_b[row]
+    has_seams: bool = pieces.has_seams[first] + pieces.has_seams[second] != 0
+    if is_ball(pieces, first) and is_ball(pieces, second) and not has_seams:
+        _collide_balls(contacts, nodes, pieces, vertices, row, margin)
+    elif is_ball(pieces, first) or is_ball(pieces, second):
+        _collide_ball(contacts, nodes, bodies, pieces, vertices, row, margin)
+    elif not has_seams:
+        _collide_polygons(contacts, nodes, pieces, vertices, row, margin)
+    elif not _collide_rim(contacts, nodes, bodies, pieces, vertices, row, margin):
+        _collide_at_seams(contacts, nodes, bodies, pieces, vertices, row, margin)
+    if contacts.points[row] == 0:
+        contacts.impulse1[row] = contacts.impulse2[row] = contacts.tangent_impulse[row] = 0.0
+        contacts.is_active[row] = contacts.is_lasting[row] = 0
+        return
+    _set_effective_masses(contacts, nodes, row, 1.0 / h)
+    contacts.is_active[row] = contacts.is_lasting[row] = 1
+    if pieces.outer[first] + pieces.outer[second] > 0.0:
+        # The bend depends on the speeds, which change in every substep.
+        follow_bend(contacts, nodes, pieces, vertices, row, h)
+        contacts.is_lasting[row] = 0
+
+
+def _collide_balls(
+    contacts: Contacts, nodes: Nodes, pieces: Pieces, vertices: Vertices, row: int, margin: float
+) -> None:
+    first, second = contacts.piece_a[row], contacts.piece_b[row]
+    centre_a, centre_b = pieces.first_vertex[first], pieces.first_vertex[second]
+    x, y, radius = vertices.x[centre_b], vertices.y[centre_b], pieces.radius[second]
+    nx, ny, distance = direction(x - vertices.x[centre_a], y - vertices.y[centre_a])
+    gap = distance - pieces.radius[first] - radius
+    contacts.points[row] = 1 if gap < margin else 0
+    if gap < margin:
+        x, y = x - nx * radius, y - ny * radius
+        contacts.nx[row], contacts.ny[row] = nx, ny
+        _set_first_point(contacts, nodes, row, x, y, gap)
+        _set_friction_point(contacts, nodes, row, x, y, gap)
+
+
+def _collide_ball(
+    contacts: Contacts,
+    nodes: Nodes,
+    bodies: Bodies,
+    pieces: Pieces,
+    vertices: Vertices,
+    row: int,
+    margin: float,
+) -> None:
+    first, second = contacts.piece_a[row], contacts.piece_b[row]
+    is_b_ball: bool = is_ball(pieces, second)
+    ball, piece = (second if is_b_ball else first), (first if is_b_ball else second)
+    centre, radius = pieces.first_vertex[ball], pieces.radius[ball]
+    x, y = vertices.x[centre], vertices.y[centre]
+    if pieces.has_seams[piece]:
+        nx, ny, gap = nearest_on_surface(nodes, bodies, pieces, vertices, piece, x, y)
+        if pieces.outer[piece] > 0.0 and 2.0 * TOUCHING < gap - radius < margin:
+            nx, ny, gap = landing_on_arc(nodes, pieces, vertices, piece, ball, nx, ny, gap)
+    else:
+        nx, ny, gap = nearest_on_piece(pieces, vertices, piece, x, y)
+    if is_b_ball:
+        x, y, gap = x - nx * radius, y - ny * radius, gap - radius
+    else:
+        x, y, gap = x - nx * gap, y - ny * gap, gap - radius
+    if gap < margin and hides_rim(bodies, pieces, vertices, ball, -nx, -ny, gap):
+        gap = HUGE
+    if not is_b_ball:
+        nx, ny = -nx, -ny
+    contacts.points[row] = 1 if gap < margin else 0
+    if gap < margin:
+        contacts.nx[row], contacts.ny[row] = nx, ny
+        _set_first_point(contacts, nodes, row, x, y, gap)
+        _set_friction_point(contacts, nodes, row, x, y, gap)
+
+
+def _collide_rim(
+    contacts: Contacts,
+    nodes: Nodes,
+    bodies: Bodies,
+    pieces: Pieces,
+    vertices: Vertices,
+    row: int,
+    margin: float,
+) -> bool:
+    """To what is outside it an arc is a ball, and rolls true. Returns False for any other pair."""
+    is_b_arc: bool = pieces.outer[contacts.piece_b[row]] > 0.0
+    arc = contacts.piece_b[row] if is_b_arc else contacts.piece_a[row]
+    other = contacts.piece_a[row] if is_b_arc else contacts.piece_b[row]
+    if pieces.outer[arc] == 0.0:
+        return False
+    x, y = arc_centre(nodes, pieces, arc)
+    _, _, away = nearest_on_piece(pieces, vertices, other, x, y)
+    if pieces.outer[other] > 0.0:
+        other_x, other_y = arc_centre(nodes, pieces, other)
+        away = direction(x - other_x, y - other_y)[2] - pieces.outer[other]
+    if 2.0 * away < pieces.inner[arc] + pieces.outer[arc]:
+        return False
+    nx, ny, away = nearest_on_surface(nodes, bodies, pieces, vertices, other, x, y)
+    gap = away - pieces.outer[arc]
+    contacts.points[row] = 1 if gap < margin and is_in_wedge(pieces, vertices, arc, -nx, -ny) else 0
+    if contacts.points[row]:
+        contacts.nx[row], contacts.ny[row] = (nx if is_b_arc else -nx), (ny if is_b_arc else -ny)
+        reach = pieces.outer[arc] if is_b_arc else away
+        _set_first_point(contacts, nodes, row, x - nx * reach, y - ny * reach, gap)
+        _set_friction_point(contacts, nodes, row, x - nx * reach, y - ny * reach, gap)
+    return True
+
+
+def _separating_axis(
+    pieces: Pieces, vertices: Vertices, piece: int, other: int, margin: float
+) -> tuple[int, float]:
+    """The edge of `piece` whose normal separates it most from `other`, and that separation."""
+    first, last = pieces.first_vertex[other], pieces.first_vertex[other + 1]
+    face, best = pieces.first_vertex[piece], -HUGE
+    for v in range(pieces.first_vertex[piece], pieces.first_vertex[piece + 1]):
+        nx, ny = vertices.nx[v], vertices.ny[v]
+        # The first three vertices and the last need no loop, and they are all of a box.
+        least = min(
+            min(_projection(vertices, first, nx, ny), _projection(vertices, first + 1, nx, ny)),
+            min(_projection(vertices, first + 2, nx, ny), _projection(vertices, last - 1, nx, ny)),
+        )
+        for w in range(first + 3, last - 1):
+            least = min(least, _projection(vertices, w, nx, ny))
+        least -= _projection(vertices, v, nx, ny)
+        if least > best:
+            face, best = v, least
+            if best >= margin:
+                break
+    return face, best
+
+
+def _projection(vertices: Vertices, vertex: int, nx: float, ny: float) -> float:
+    return vertices.x[vertex] * nx + vertices.y[vertex] * ny
+
+
+def _exposed_axis(pieces: Pieces, vertices: Vertices, piece: int, other: int) -> tuple[int, float]:
+    """As `_separating_axis`, but leaving out buried edges, and those that meet a ghost corner."""
+    face, best = pieces.first_vertex[piece], -HUGE
+    for v in range(pieces.first_vertex[piece], pieces.first_vertex[piece + 1]):
+        if pieces.has_seams[piece] and not is_exposed(vertices, v):
+            continue
+        nx, ny, least, support = vertices.nx[v], vertices.ny[v], HUGE, pieces.first_vertex[other]
+        for w in range(pieces.first_vertex[other], pieces.first_vertex[other + 1]):
+            if vertices.x[w] * nx + vertices.y[w] * ny < least:
+                least, support = vertices.x[w] * nx + vertices.y[w] * ny, w
+        least -= vertices.x[v] * nx + vertices.y[v] * ny
+        if least > best and (
+            not pieces.has_seams[other] or faces_outward(pieces, vertices, other, support, -nx, -ny)
+        ):
+            face, best = v, least
+    return face, best
+
+
+def _collide_at_seams(
+    contacts: Contacts,
+    nodes: Nodes,
+    bodies: Bodies,
+    pieces: Pieces,
+    vertices: Vertices,
+    row: int,
+    margin: float,
+) -> None:
+    """As `_collide_polygons`, for pieces of which one is part of a larger surface."""
+    contacts.points[row] = 0
+    first, second = contacts.piece_a[row], contacts.piece_b[row]
+    _, gap = _separating_axis(pieces, vertices, first, second, margin)
+    _, other_gap = _separating_axis(pieces, vertices, second, first, margin)
+    separation = max(gap, other_gap)
+    if separation >= margin:
+        return
+    if separation < -DEEP and _expel(contacts, nodes, bodies, pieces, vertices, row):
+        return
+    reference, gap = _exposed_axis(pieces, vertices, first, second)
+    other_edge, other_gap = _exposed_axis(pieces, vertices, second, first)
+    # If only hidden axes keep them apart, the pieces that hide those have the contact.
+    if max(gap, other_gap) < min(separation, 0.0) - DEEP:
+        return
+    # The surface keeps the reference edge, which can then reach across its seams.
+    bias = REFERENCE_BIAS if pieces.has_seams[first] else -REFERENCE_BIAS
+    if other_gap > gap + bias:
+        _clip(contacts, nodes, pieces, vertices, row, other_edge, True, margin)
+    else:
+        _clip(contacts, nodes, pieces, vertices, row, reference, False, margin)
+
+
+def _expel(
+    contacts: Contacts, nodes: Nodes, bodies: Bodies, pieces: Pieces, vertices: Vertices, row: int
+) -> bool:
+    """Pushes a piece whose middle is inside the other solid towards that solid's nearest edge.
+
+    Left to themselves, the pieces on either side of a seam would push it at each other for ever.
+    """
+    a, b = contacts.a[row], contacts.b[row]
+    is_b_guest: bool = not bodies.fixed[b] and (
+        bodies.fixed[a] != 0 or nodes.radius[b] <= nodes.radius[a]
+    )
+    guest = contacts.piece_b[row] if is_b_guest else contacts.piece_a[row]
+    host = contacts.piece_a[row] if is_b_guest else contacts.piece_b[row]
+    first, last = pieces.first_vertex[guest], pieces.first_vertex[guest + 1]
+    x = y = 0.0
+    for v in range(first, last):
+        x, y = x + vertices.x[v] / (last - first), y + vertices.y[v] / (last - first)
+    solid = pieces.node[host]
+    if not pieces.has_seams[host] or not is_inside(bodies, pieces, vertices, solid, x, y):
+        return False
+    nx, ny, depth = way_out(bodies, pieces, vertices, solid, x, y)
+    if depth == HUGE:
+        return False
+    contacts.nx[row], contacts.ny[row] = (nx if is_b_guest else -nx), (ny if is_b_guest else -ny)
+    contacts.points[row], gap = 1, -depth - bodies.size[pieces.node[guest]]
+    _set_first_point(contacts, nodes, row, x, y, gap)
+    _set_friction_point(contacts, nodes, row, x, y, 0.0)
+    return True
+
+
+def _collide_polygons(
+    contacts: Contacts, nodes: Nodes, pieces: Pieces, vertices: Vertices, row: int, margin: float
+) -> None:
+    """By the separating axis test, and clipping.
+
+    The edge with the greatest separation is the reference edge. The other piece's edge that faces
+    it most squarely is the incident edge, which is clipped to the reference edge's length.
+    """
+    contacts.points[row] = 0
+    owner, other = contacts.piece_a[row], contacts.piece_b[row]
+    reference, gap = _separating_axis(pieces, vertices, owner, other, margin)
+    if gap >= margin:
+        return
+    other_edge, other_gap = _separating_axis(pieces, vertices, other, owner, margin)
+    if other_gap >= margin:
+        return
+    is_flipped: bool = other_gap > gap + REFERENCE_BIAS
+    reference = other_edge if is_flipped else reference
+    _clip(contacts, nodes, pieces, vertices, row, reference, is_flipped, margin)
+
+
+def _clip(
+    contacts: Contacts,
+    nodes: Nodes,
+    pieces: Pieces,
+    vertices: Vertices,
+    row: int,
+    reference: int,
+    is_flipped: bool,
+    margin: float,
+) -> None:
+    """Makes the manifold. If `is_flipped`, the reference edge is the second piece's."""
+    owner = contacts.piece_b[row] if is_flipped else contacts.piece_a[row]
+    other = contacts.piece_a[row] if is_flipped else contacts.piece_b[row]
+    nx, ny = vertices.nx[reference], vertices.ny[reference]
+    x, y = vertices.x[reference], vertices.y[reference]
+    incident, facing = pieces.first_vertex[other], HUGE
+    for v in range(pieces.first_vertex[other], pieces.first_vertex[other + 1]):
+        if vertices.nx[v] * nx + vertices.ny[v] * ny < facing:
+            incident, facing = v, vertices.nx[v] * nx + vertices.ny[v] * ny
+
+    # The incident edge's two ends, as distances along the reference edge and out from it.
+    start, length = next_vertex(pieces, other, incident), vertices.length[reference]
+    dx, dy = vertices.x[start] - x, vertices.y[start] - y
+    start_along, start_out = dy * nx - dx * ny, dx * nx + dy * ny
+    dx, dy = vertices.x[incident] - x, vertices.y[incident] - y
+    end_along, end_out = dy * nx - dx * ny, dx * nx + dy * ny
+    along1, along2 = max(start_along, 0.0), min(end_along, length)
+    if not along2 - along1 > min(
+        SHORTEST_MANIFOLD, 0.5 * length, 0.5 * abs(end_along - start_along)
+    ):
+        return
+    if pieces.has_seams[owner]:
+        along1, along2 = flush_span(vertices, reference, start_along, end_along)
+    slope = (end_out - start_out) / (end_along - start_along)
+    gap1 = start_out + slope * (along1 - start_along)
+    gap2 = start_out + slope * (along2 - start_along)
+    if min(gap1, gap2) >= margin:
+        return
+
+    # Points lie on b, in an order that does not depend on which has the reference edge.
+    if is_flipped:
+        along1, along2, gap1, gap2 = along2, along1, gap2, gap1
+    out1, out2 = (0.0 if is_flipped else gap1), (0.0 if is_flipped else gap2)
+    x1, y1 = x + nx * out1 - ny * along1, y + ny * out1 + nx * along1
+    x2, y2 = x + nx * out2 - ny * along2, y + ny * out2 + nx * along2
+    contacts.nx[row], contacts.ny[row] = (-nx if is_flipped else nx), (-ny if is_flipped else ny)
+    contacts.points[row] = 2
+    _set_first_point(contacts, nodes, row, x1, y1, gap1)
+    contacts.gap2[row] = gap2
+    contacts.lever2_a[row] = _lever(contacts, nodes, row, contacts.a[row], x2, y2)
+    contacts.lever2_b[row] = _lever(contacts, nodes, row, contacts.b[row], x2, y2)
+    # Both points slide along one line, so one friction serves them.
+    if gap1 <= gap2:
+        _set_friction_point(contacts, nodes, row, x1, y1, gap1)
+    else:
+        _set_friction_point(contacts, nodes, row, x2, y2, gap2)
+
+
+def _lever(contacts: Contacts, nodes: Nodes, row: int, node: int, x: float, y: float) -> float:
+    return (x - nodes.x[node]) * contacts.ny[row] - (y - nodes.y[node]) * contacts.nx[row]
+
+
+def _set_first_point(
+    contacts: Contacts, nodes: Nodes, row: int, x: float, y: float, gap: float
+) -> None:
+    contacts.gap1[row] = gap
+    contacts.lever1_a[row] = _lever(contacts, nodes, row, contacts.a[row], x, y)
+    contacts.lever1_b[row] = _lever(contacts, nodes, row, contacts.b[row], x, y)
+
+
+def _set_friction_point(
+    contacts: Contacts, nodes: Nodes, row: int, x: float, y: float, gap: float
+) -> None:
+    """The tangent is (-ny, nx), so an arm crossed with it is the arm along the normal."""
+    a, b, nx, ny = contacts.a[row], contacts.b[row], contacts.nx[row], contacts.ny[row]
+    lever_a = (x - nodes.x[a]) * nx + (y - nodes.y[a]) * ny - gap
+    lever_b = (x - nodes.x[b]) * nx + (y - nodes.y[b]) * ny
+    contacts.tangent_lever_a[row], contacts.tangent_lever_b[row] = lever_a, lever_b
+    turning = lever_a * lever_a * nodes.inv_inertia[a] + lever_b * lever_b * nodes.inv_inertia[b]
+    contacts.tangent_mass[row] = 1.0 / (nodes.inv_mass[a] + nodes.inv_mass[b] + turning)
+
+
+def _set_effective_masses(contacts: Contacts, nodes: Nodes, row: int, rate: float) -> None:
+    """k_ij = 1/m_a + 1/m_b + lever_i lever_j / I, for each of the two solids."""
+    a, b = contacts.a[row], contacts.b[row]
+    inv_mass = nodes.inv_mass[a] + nodes.inv_mass[b]
+    inv_inertia_a, inv_inertia_b = nodes.inv_inertia[a], nodes.inv_inertia[b]
+    a1, b1 = contacts.lever1_a[row], contacts.lever1_b[row]
+    k11 = inv_mass + a1 * a1 * inv_inertia_a + b1 * b1 * inv_inertia_b
+    if contacts.points[row] == 2:
+        a2, b2 = contacts.lever2_a[row], contacts.lever2_b[row]
+        k12 = inv_mass + a1 * a2 * inv_inertia_a + b1 * b2 * inv_inertia_b
+        k22 = inv_mass + a2 * a2 * inv_inertia_a + b2 * b2 * inv_inertia_b
+        determinant = k11 * k22 - k12 * k12
+        if determinant > 1e-4 * k11 * k22:
+            contacts.k12[row], contacts.k22[row] = k12, k22
+            contacts.inv_determinant[row] = 1.0 / determinant
+            contacts.speculative2[row] = max(contacts.gap2[row] - TOUCHING, 0.0) * rate
+        else:
+            # Points that nearly coincide are as good as the deeper one.
+            contacts.points[row] = 1
+            contacts.impulse1[row] += contacts.impulse2[row]
+            if contacts.gap2[row] < contacts.gap1[row]:
+                contacts.lever1_a[row], contacts.lever1_b[row] = a2, b2
+                contacts.gap1[row], k11 = contacts.gap2[row], k22
+    if contacts.points[row] == 1:
+        contacts.impulse2[row] = contacts.lever2_a[row] = contacts.lever2_b[row] = 0.0
+        contacts.inv_determinant[row] = 1.0 / k11
+    contacts.k11[row] = k11
+    # A speculative contact: solids that are apart may close the gap and no more, so none tunnels.
+    contacts.speculative1[row] = max(contacts.gap1[row] - TOUCHING, 0.0) * rate

@@ -1,0 +1,236 @@
+"""Finds the first thing along a line."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from verletcli.maths.portable import Indices, total
+from verletcli.physics.backend import kernel
+from verletcli.physics.fluid import Fluid
+from verletcli.physics.kernels.events import SOFT_GRACE
+from verletcli.physics.kernels.tables import GROUND, NO_ROW
+from verletcli.physics.mesh import Mesh
+from verletcli.physics.solid import Solid
+from verletcli.physics.storage import Layout
+from verletcli.physics.water import Water
+
+# MERGED physics.stepping.readings
+# What a step leaves for the board to read: its hits, what touches what, and the forces.
+
+
+Force = tuple[float, float]
+Member = Solid | Mesh | Fluid | Water
+
+
+class Hit(NamedTuple):
+    """A contact as it began.
+
+    Attributes:
+        a: One body. It is one that is free to move, if either is.
+        b: The other, or None for one of the scene's walls.
+        x: How far right it was.
+        y: How far down it was.
+        speed: How fast the two were closing there, in pixels a second.
+        impulse: How hard they pushed each other apart, as a mass times a speed.
+        time: When it was, in seconds from the start of the step.
+    """
+
+    a: Member
+    b: Member | None
+    x: float
+    y: float
+    speed: float
+    impulse: float
+    time: float
+
+
+class Readings:
+    """They are worked out only when asked for, from tables that stay as that step left them."""
+
+    def __init__(self, layout: Layout, dt: float, wet: list[Hit], entries: list[Hit]) -> None:
+        """`wet` has each body that is in water, and `entries` those of them that are new to it."""
+        self._layout, self._dt, self.wet, self._entries = layout, dt, wet, entries
+        # The tables' own step is longer than the board's under reduced motion.
+        self._table_dt: float = layout.raw.dt
+
+    @cached_property
+    def hits(self) -> list[Hit]:
+        raw, table, fixed = self._layout.raw, self._layout.hits, self._layout.bodies.raw.fixed
+        a, b, x, y, speed, impulse, clock, delay = (
+            getattr(table, name)[: table.raw.count].tolist()
+            for name in ("a", "b", "x", "y", "speed", "impulse", "clock", "delay")
+        )
+        hits, is_sensor = list(self._entries), self._layout.bodies.raw.is_sensor
+        for row in range(table.raw.count):
+            is_swapped = fixed[a[row]] and not (fixed[b[row]] and is_sensor[b[row]])
+            first, second = (b[row], a[row]) if is_swapped else (a[row], b[row])
+            time = min((clock[row] - raw.step_began + delay[row]) / self._table_dt, 1.0) * self._dt
+            bodies = self._bodies[first - 1], self._bodies[second - 1] if second else None
+            hits.append(Hit(*bodies, x[row], y[row], speed[row], impulse[row], time))
+        return sorted(hits, key=lambda hit: hit.time)
+
+    def touching(self, body: Member) -> list[Member]:
+        in_water = [(hit.a, hit.b) for hit in self.wet if body is hit.a or body is hit.b]
+        others = [b if a is body else a for a, b in in_water if b is not None]
+        if body not in self._layout:
+            return others
+        (a, b), row = self._pairs, self._layout.row_of(body)
+        return others + [self._bodies[n - 1] for n in np.append(b[a == row], a[b == row]) if n]
+
+    def contact_force(self, solid: Solid) -> tuple[float, float]:
+        layout = self._layout
+        if solid not in layout:
+            return 0.0, 0.0
+        row, nodes, bodies, contacts = (
+            layout.row_of(solid),
+            layout.nodes,
+            layout.bodies,
+            layout.contacts,
+        )
+        x, y = [nodes.contact_x[row] / self._table_dt], [nodes.contact_y[row] / self._table_dt]
+        # What sleeps goes on pressing as it did in its last substep.
+        a, b, rows = self._contacts()
+        rests = ((a == row) | (b == row)) & self._have_slept(a, b)
+        a, b, rows = a[rests], b[rests], rows[rests]
+        h = bodies.last_h[np.where(bodies.fixed[a], b, a)] * np.where(b == row, 1, -1)
+        normal = (contacts.impulse1[rows] + contacts.impulse2[rows]) / h
+        tangent, nx, ny = contacts.tangent_impulse[rows] / h, contacts.nx[rows], contacts.ny[rows]
+        x.extend(nx * normal - ny * tangent)
+        y.extend(ny * normal + nx * tangent)
+        watcher, other, rows = self._meetings()
+        is_recent = layout.meetings.touched_at[rows] >= layout.raw.step_began
+        rests = self._have_slept(watcher, other) & self._still_touch(watcher, other, rows)
+        rows = rows[(other == row) & (is_recent | rests)]
+        return total([*x, *layout.meetings.force_x[rows]]), total(
+            [*y, *layout.meetings.force_y[rows]]
+        )
+
+    def pressures_on(self, solid: Solid) -> list[tuple[Force, Force]]:
+        """The normal force and the friction of each solid or wall on it, in the last substep."""
+        if solid not in self._layout:
+            return []
+        row, bodies, contacts = (
+            self._layout.row_of(solid),
+            self._layout.bodies,
+            self._layout.contacts,
+        )
+        a, b, rows = self._contacts()
+        # The walls are pieces of one body, and each presses its own way.
+        others = np.where(a == GROUND, -1 - contacts.piece_a[rows], a + b - row)
+        is_own, pressures = (a == row) | (b == row), []
+        h = bodies.last_h[np.where(bodies.fixed[a], b, a)] * np.where(b == row, 1, -1)
+        for other in np.unique(others[is_own]):
+            these = rows[chosen := is_own & (others == other)]
+            normal = (contacts.impulse1[these] + contacts.impulse2[these]) / h[chosen]
+            grip, nx, ny = (
+                contacts.tangent_impulse[these] / h[chosen],
+                contacts.nx[these],
+                contacts.ny[these],
+            )
+            pressures.append(
+                ((total(nx * normal), total(ny * normal)), (total(-ny * grip), total(nx * grip)))
+            )
+        return pressures
+
+    def hands_force(self) -> Force:
+        """On whatever the pointer pulls."""
+        return -self._layout.joints.raw.force_x[0], -self._layout.joints.raw.force_y[0]
+
+    def pulls_on(self, solid: Solid) -> list[tuple[str, tuple[float, float]]]:
+        """Its accelerations by attraction, and by water or wind."""
+        if solid not in self._layout:
+            return []
+        raw, nodes, row = self._layout.raw, self._layout.nodes.raw, self._layout.row_of(solid)
+        is_wet = any(hit.a is solid for hit in self.wet)
+        pulls = [("buoyancy" if is_wet else "wind", (nodes.push_x[row], nodes.push_y[row]))]
+        if raw.attraction:
+            x = nodes.fall_x[row] - raw.gravity_x - nodes.thrust_x[row]
+            pulls.append(
+                ("attraction", (x, nodes.fall_y[row] - raw.gravity_y - nodes.thrust_y[row]))
+            )
+        return pulls
+
+    @cached_property
+    def _bodies(self) -> list[Member]:
+        return [*self._layout.solids, *self._layout.soft]
+
+    @cached_property
+    def _pairs(self) -> Indices:
+        """Two rows of body numbers."""
+        (a, b, _), (watcher, other, rows) = self._contacts(), self._meetings()
+        lasts = self._still_touch(watcher, other, rows)
+        return np.array((np.append(a, watcher[lasts]), np.append(b, other[lasts])), np.intp)
+
+    def _contacts(self) -> tuple[Indices, Indices, Indices]:
+        """The two solids and the row of each that touches."""
+        contacts = self._layout.contacts
+        rows = np.flatnonzero(contacts.touched_at[: contacts.raw.count])
+        rows = rows[contacts.touched_at[rows] >= self._moved_at(contacts.a[rows], contacts.b[rows])]
+        return contacts.a[rows], contacts.b[rows], rows
+
+    def _meetings(self) -> tuple[Indices, Indices, Indices]:
+        """The two bodies and the row of each that has ever touched."""
+        rows = np.flatnonzero(self._layout.meetings.touched_at)
+        block, other = np.divmod(rows, self._layout.bodies.raw.count)
+        return self._layout.watchers[block], other, rows
+
+    def _still_touch(self, watcher: Indices, other: Indices, rows: Indices) -> NDArray[np.bool_]:
+        grace = SOFT_GRACE * (watcher >= self._layout.bodies.raw.first_mesh)
+        touched_at = self._layout.meetings.touched_at[rows]
+        return np.asarray(touched_at + grace >= self._moved_at(watcher, other))
+
+    def _have_slept(self, a: Indices, b: Indices) -> NDArray[np.bool_]:
+        return np.less(self._moved_at(a, b), float(self._layout.raw.step_began))
+
+    def _moved_at(self, a: Indices, b: Indices) -> NDArray[np.float64]:
+        moved_at = self._layout.bodies.moved_at
+        return np.asarray(np.maximum(moved_at[a], moved_at[b]))
+
+
+# MERGED physics.stepping.rays
+# Finds the first thing along a line.
+
+
+Place = tuple[float, float]
+
+
+class RayHit(NamedTuple):
+    """What a ray met.
+
+    Attributes:
+        body: The body, or None for one of the scene's walls.
+        x: How far right it met it.
+        y: How far down it met it.
+    """
+
+    body: Member | None
+    x: float
+    y: float
+
+
+def cast(layout: Layout, waters: Sequence[Water], start: Place, end: Place) -> RayHit | None:
+    (x, y), dx, dy = start, end[0] - start[0], end[1] - start[1]
+    row, least = kernel("cast_ray")(layout.raw, x, y, dx, dy)
+    body: Member | None = None
+    if row > len(layout.solids):
+        body = layout.soft[row - 1 - len(layout.solids)]
+    elif row > 0:
+        body = layout.solids[row - 1]
+    for water in waters:
+        if (share := _share_to_surface(water, start, dx, dy)) < least:
+            body, least = water, share
+    return None if row == NO_ROW and body is None else RayHit(body, x + dx * least, y + dy * least)
+
+
+def _share_to_surface(water: Water, start: Place, dx: float, dy: float) -> float:
+    """Only from above, as a ray passes out of any body."""
+    x, y = (water.surface() - start).T
+    aside = x * dy - y * dx
+    crosses = np.flatnonzero((aside[:-1] <= 0) & (aside[1:] > 0))
+    between = aside[crosses] / (aside[crosses] - aside[crosses + 1])
+    along = x * dx + y * dy
+    shares = (along[crosses] + np.diff(along)[crosses] * between) / (dx * dx + dy * dy)
+    return float(shares[(shares > 0) & (shares <= 1)].min(initial=np.inf))

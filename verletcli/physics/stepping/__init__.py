@@ -1,1 +1,0 @@
-"""One step of a scene: all that happens around the kernels' substeps."""

@@ -1,0 +1,201 @@
+"""A wavy surface, and the lift and drag that the water under it gives."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from verletcli.maths.geometry import pairs
+from verletcli.maths.portable import PI, Floats, acos, clamp, cos, hypot, sin, spread
+from verletcli.physics.body import ScenePart, kept
+from verletcli.physics.solid import Solid, geometry_of
+from verletcli.physics.validation import number
+
+# Height (pixels), wavenumber (radians a pixel) and rate (radians a second) of each swell.
+_SWELLS = ((3.6, 0.017, PI / 2), (1.6, 0.039, -PI))
+_COLUMN = 8.0
+_RIPPLE_SPEED = 130.0
+_RIPPLE_DAMPING = 0.975
+_TALLEST_RIPPLE = 22.0
+_SPLASH_SPEED = 120.0
+SPLASH_LIFE = 0.7
+
+
+class Splash(NamedTuple):
+    age: float
+    x: float
+    speed: float
+
+
+class Water(ScenePart):
+    """Deep water with a density of 1, which lifts and slows whatever is under its surface.
+
+    Unlike a `Fluid` it cannot be poured, and it costs almost nothing. The last three arguments are
+    attributes too, which can be set at any time.
+
+    Args:
+        level: The y of its surface when it is calm.
+        width: How far right of x = 0 its waves and its picture go.
+        colour: The name of one of the board's colours, or a CSS colour.
+        foam: The colour of its surface and its splashes.
+        waves: The height of its swell. 0 is flat.
+        strength: Its lift, as a multiple of the weight of the water displaced.
+        drag: The share of its speed that a sunken body keeps each 1/60 s.
+    """
+
+    _CANNOT_BE_SET: ClassVar[Mapping[str, str]] = {
+        "width": "give the width when you make it",
+        "density": "set its strength",
+    }
+
+    def __init__(
+        self,
+        level: float,
+        *,
+        width: float = 640.0,
+        colour: object = None,
+        foam: object = None,
+        waves: float = 1.0,
+        strength: float = 1.0,
+        drag: float = 0.94,
+    ) -> None:
+        self.level, self.colour = number(level, "level"), colour
+        self.foam = foam
+        self.waves, self.strength, self.drag = waves, strength, drag
+        self.splashes: list[Splash] = []
+        """The `age`, `x` and `speed` of each recent splash."""
+        width = number(width, "width", 2 * _COLUMN, 100_000)
+        self._x = spread(0, width, int(width / _COLUMN) + 1)
+        self._ripple, self._ripple_speed = np.zeros((2, len(self._x)))
+        self._pitch, self._time = float(self._x[1]), 0.0
+        # The solids that were clear of the water in the last step, by their ids.
+        self._dry: dict[int, Solid] = {}
+        self._heights: list[float] = []
+        self._raise_surface()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        self._dry = {id(solid): solid for solid in self._dry.values()}
+
+    def surface(self) -> Floats:
+        """The (x, y) of points along its surface, from the left."""
+        return pairs(self._x, self._y)
+
+    def height(self, x: float) -> float:
+        """The y of its surface at `x`."""
+        at = clamp(x / self._pitch, 0.0, len(self._heights) - 1.001)
+        left, right = self._heights[int(at) : int(at) + 2]
+        return left + (right - left) * (at - int(at))
+
+    def submerged(self, solid: Solid) -> float:
+        """The share of `solid` that is under water."""
+        return immersion(self, solid, 0.0)[0]
+
+    def positions(self) -> Floats:
+        """Water adds no points to a trace."""
+        return np.empty((0, 2))
+
+    def state(self) -> list[Floats]:
+        """Its surface, and the ripples on it."""
+        return [self._y, self._ripple, self._ripple_speed]
+
+    def restore(self, state: list[Floats]) -> None:
+        """Goes back to a `state` that it once had."""
+        self._y, self._ripple[:], self._ripple_speed[:] = state
+        self._heights, self.splashes = self._y.tolist(), []
+
+    def _raise_surface(self) -> None:
+        (h0, k0, w0), (h1, k1, w1) = _SWELLS
+        swell = sin(self._x * k0 + self._time * w0) * h0 + sin(self._x * k1 + self._time * w1) * h1
+        self._y = self.level + swell * number(self.waves, "waves", 0) + self._ripple
+        self._heights = self._y.tolist()
+
+    def _spread_ripples(self, dt: float) -> None:
+        ripple = np.concatenate((self._ripple[:1], self._ripple, self._ripple[-1:]))
+        bend = (ripple[2:] + ripple[:-2] - 2 * self._ripple) / (self._pitch * self._pitch)
+        # The second term levels the water again, since a splash changes its volume.
+        self._ripple_speed += (bend * (_RIPPLE_SPEED * _RIPPLE_SPEED) - self._ripple * 9) * dt
+        self._ripple_speed *= kept(_RIPPLE_DAMPING, dt)
+        self._ripple += self._ripple_speed * dt
+        np.clip(self._ripple, -_TALLEST_RIPPLE, _TALLEST_RIPPLE, out=self._ripple)
+
+    def _splash(self, x: float, width: float, speed: float) -> None:
+        """Dents the surface at `x`, and lifts it on either side."""
+        distance = (self._x - x) / width
+        bell = np.maximum(1 - distance * distance / 4, 0)
+        self._ripple_speed += 0.35 * speed * bell * bell * (1 - 1.75 * distance * distance)
+        self.splashes.append(Splash(0.0, x, speed))
+
+
+def move_surface(water: Water, dt: float, solids: Sequence[Solid], makes_splashes: bool) -> None:
+    water.splashes = [
+        s._replace(age=s.age + dt) for s in water.splashes if s.age + dt < SPLASH_LIFE
+    ]
+    was_dry = water._dry
+    water._dry = {id(s): s for s in solids if s.y + geometry_of(s).half_height < water.height(s.x)}
+    for solid in solids if makes_splashes else ():
+        if id(solid) in was_dry and id(solid) not in water._dry and solid.vy > _SPLASH_SPEED:
+            water._splash(solid.x, geometry_of(solid).bounding_radius * 1.2, min(solid.vy, 600.0))
+    parts = math.ceil(dt * 2 * _RIPPLE_SPEED / water._pitch)
+    for _ in range(parts):
+        water._spread_ripples(dt / parts)
+    water._time += dt
+    water._raise_surface()
+
+
+def heights_near(water: Water, x: Floats) -> Floats:
+    """The y of its surface at the column nearest each x."""
+    return water._y[np.clip(x / water._pitch + 0.5, 0, len(water._y) - 1).astype(np.intp)]
+
+
+def immersion(water: Water, solid: Solid, ahead: float) -> tuple[float, float, float]:
+    """The share under water, how far right of its centre that lies, and the surface's slope.
+
+    They are as they will be `ahead` seconds from now.
+    """
+    x, y, radius = solid.x, solid.y + solid.vy * ahead, geometry_of(solid).bounding_radius
+    left, right = water.height(x - radius), water.height(x + radius)
+    level, slope = (left + right) / 4 + water.height(x) / 2, (right - left) / (2 * radius)
+    depth = (y - level) / hypot(1.0, slope)
+    if abs(depth) >= radius:
+        return float(depth > 0), 0.0, slope
+    if geometry_of(solid).is_ball:
+        return cap_share(depth / radius), 0.0, slope
+    angle = solid.angle + solid.spin * ahead
+    c, s = cos(angle), sin(angle)
+    shape, area, moment = geometry_of(solid), 0.0, 0.0
+
+    def sunken(ring: Floats) -> tuple[float, float]:
+        arms = [(u * c - v * s, u * s + v * c) for u, v in ring.tolist()]
+        return _part_below_zero([(dx, y + dy - level - slope * dx) for dx, dy in arms])
+
+    if not shape.figures:
+        area, lever = sunken(shape.outline)
+        return area / shape.area, lever, slope
+    for outline, *holes in (figure.rings for figure in shape.figures):
+        for sign, ring in ((1, outline), *((-1, hole[::-1]) for hole in holes)):
+            part, lever = sunken(ring)
+            area, moment = area + sign * part, moment + sign * part * lever
+    return (min(area / shape.area, 1.0), moment / area, slope) if area > 1e-9 else (0.0, 0.0, slope)
+
+
+def cap_share(depth: float) -> float:
+    """The share of a unit circle under a line, when its centre is `depth` below the line."""
+    return (acos(-depth) + depth * math.sqrt(1 - depth * depth)) / PI
+
+
+def _part_below_zero(corners: list[tuple[float, float]]) -> tuple[float, float]:
+    """The area of a polygon where y > 0, and the x of that part's centroid."""
+    part = []
+    for (x0, y0), (x1, y1) in zip(corners, corners[1:] + corners[:1], strict=True):
+        if y0 > 0:
+            part.append((x0, y0))
+        if (y0 > 0) != (y1 > 0):
+            part.append((x0 + (x1 - x0) * y0 / (y0 - y1), 0.0))
+    area = moment = 0.0
+    for (x0, y0), (x1, y1) in zip(part, part[1:] + part[:1], strict=True):
+        cross = x0 * y1 - x1 * y0
+        area += cross / 2
+        moment += (x0 + x1) * cross / 6
+    return (area, moment / area) if area > 1e-9 else (0.0, 0.0)

@@ -1,0 +1,472 @@
+"""Writes what a hand does as the lines of a pointer script.
+
+The live board is driven by these very lines, which is why a saved take plays back exactly.
+"""
+
+import json
+import math
+import os
+import re
+from collections import deque
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from verletcli import values
+from verletcli.board.board import parameters_of
+from verletcli.board.loader import LoadedBoard
+from verletcli.boards.registry import built_in_name
+from verletcli.drawing.colours import paints
+from verletcli.errors import VerletError, notice, quoted
+from verletcli.options.declarations import as_typed, flag, is_given
+from verletcli.options.source import check_options, overlay_names
+from verletcli.pointer.commands import Action, SourceLine, length
+from verletcli.pointer.script import ScriptText, opening_comments, parse
+from verletcli.values import real_path
+
+# MERGED playing.header
+# The comments at the head of a saved take, which hold its settings.
+#
+#     # verletcli render cloth --set cols=12 --no-pointer --script red.pointer --out red.gif
+#     #: render "cloth"
+#     #: --set "cols=12"
+#     #: --no-pointer
+#     #: --out "red.gif"
+#
+# The command is for people, and is quoted for their shell. The other lines hold its words as JSON
+# strings, so that they read alike everywhere. Release 0.3.0 wrote only the command.
+
+
+_COMMAND, _SETTING, _CONTINUED = "# verletcli render ", "#: ", "+"
+# Both keep a line within what a script allows.
+_LONGEST_COMMAND, _LONGEST_PIECE = 1000, 1000
+
+_PAIRS = {flag(name): name for name in ("set", "colour")}
+_VALUES = {
+    flag(name): name
+    for name in (
+        "seed",
+        "dt",
+        "field",
+        "size",
+        "theme",
+        "background",
+        "show",
+        "script",
+        "duration",
+        "out",
+    )
+}
+_SWITCHES = {
+    flag(name, is_on): (name, is_on)
+    for name in ("demo", "pointer", "reduced_motion", "sound")
+    for is_on in (True, False)
+}
+
+# The words of `shlex.join` and of `subprocess.list2cmdline`, which 0.3.0 used on Windows.
+# The last quote may be missing, if the command was cut short.
+_POSIX_WORD = re.compile(r"""(?:'[^']*'?|"[^"]*"?|[^\s'"])+""")
+_POSIX_QUOTES = re.compile(r"""'([^']*)'?|"([^"]*)"?""")
+_WINDOWS_WORD = re.compile(r'(?:"(?:\\.|[^"\\])*"?|\\[\\"]|[^\s"])+')
+_WINDOWS_QUOTE = re.compile(r'(\\*)"')
+
+
+class Header(NamedTuple):
+    board: str
+    # As they are typed.
+    options: dict[str, Any]
+    duration: str | None
+    # Of the clip that the take is exported to.
+    ending: str
+    # True if 0.3.0 had no room for all of the command.
+    is_cut_short: bool = False
+    has_sound: bool = False
+
+
+def with_header(text: str, command: str, board: str, options: Mapping[str, object]) -> str:
+    """The script with this header, in place of any that it had."""
+    shown = "".join(c if c.isprintable() else " " for c in command)
+    if len(shown) > _LONGEST_COMMAND:
+        shown = f"{shown[:_LONGEST_COMMAND]}..."
+    lines = [f"# {shown}", *_setting_lines("render", board)]
+    for name, value in options.items():
+        for words in as_typed(name, value):
+            lines += _setting_lines(*words)
+    old = {line.number for line in _header_lines(text, "")} if read_header(text, "") else set()
+    lines += (line for number, line in enumerate(text.split("\n"), 1) if number not in old)
+    return "\n".join(lines)
+
+
+def read_header(text: str, file: str) -> Header | None:
+    """None for a script that `play` did not save."""
+    lines = _header_lines(text, file)
+    if settings := [line for line in lines if line.text.startswith(_SETTING)]:
+        return _from_settings(settings)
+    return _from_command(lines[0].text.removeprefix(_COMMAND)) if lines else None
+
+
+def _setting_lines(key: str, value: str | None = None) -> Iterator[str]:
+    if value is None:
+        yield _SETTING + key
+        return
+    for start in range(0, len(value) or 1, _LONGEST_PIECE):
+        piece = json.dumps(value[start : start + _LONGEST_PIECE], ensure_ascii=False)
+        yield f"{_SETTING}{_CONTINUED if start else key} {piece}"
+
+
+def _header_lines(text: str, file: str) -> list[SourceLine]:
+    comments = opening_comments(text).split("\n")
+    lines = [SourceLine(file, number, comment) for number, comment in enumerate(comments, 1)]
+    command = [line for line in lines if line.text.startswith(_COMMAND)][:1]
+    settings = [line for line in lines if line.text.startswith(_SETTING)]
+    are_ours = settings and settings[0].text.startswith(f"{_SETTING}render ")
+    return command + settings if are_ours else command
+
+
+def _from_settings(lines: list[SourceLine]) -> Header:
+    entries: list[tuple[SourceLine, list[str]]] = []
+    for line in lines:
+        key, _, value = line.text.removeprefix(_SETTING).strip().partition(" ")
+        if key == _CONTINUED:
+            entries[-1][1][-1] += _string(line, value)
+        else:
+            entries.append((line, [key, _string(line, value)] if value else [key]))
+    options: dict[str, Any] = {}
+    for line, words in entries[1:]:
+        try:
+            _read_options(words, options)
+        except VerletError as problem:
+            raise line.error(problem) from None
+    return _header(entries[0][1][-1], options)
+
+
+def _string(line: SourceLine, text: str) -> str:
+    with suppress(ValueError, RecursionError):
+        if isinstance(value := json.loads(text), str):
+            return value
+    raise line.error('a saved setting is written in double quotes, as in #: --set "cols=12"')
+
+
+def _from_command(command: str) -> Header | None:
+    words = _words(command)
+    # An editor may have trimmed a space from the end.
+    is_at_limit = len(_COMMAND + command) - len("# ") in (_LONGEST_COMMAND - 1, _LONGEST_COMMAND)
+    if is_at_limit:
+        # The last word may be only the start of one, and its flag goes with it.
+        words = words[:-1]
+        if words and words[-1] in _PAIRS | _VALUES:
+            words.pop()
+    options: dict[str, Any] = {}
+    try:
+        _read_options(words[1:], options)
+    except VerletError:
+        # It is someone's own comment, with options that `play` never writes.
+        return None
+    if not words or not (is_at_limit or "script" in options):
+        return None
+    return _header(words[0], options)._replace(is_cut_short=is_at_limit)
+
+
+def _words(command: str) -> list[str]:
+    first_quote = re.search(r"""(?:^|\s)(['"])""", command)
+    if first_quote and first_quote[1] == "'":
+        return [_POSIX_QUOTES.sub(r"\1\2", word) for word in _POSIX_WORD.findall(command)]
+
+    def unescaped(match: re.Match[str]) -> str:
+        backslashes, quotes = divmod(len(match[1]), 2)
+        return "\\" * backslashes + '"' * quotes
+
+    return [_WINDOWS_QUOTE.sub(unescaped, word) for word in _WINDOWS_WORD.findall(command)]
+
+
+def _read_options(words: list[str], options: dict[str, Any]) -> None:
+    remaining = iter(words)
+    for word in remaining:
+        if word in _SWITCHES:
+            name, is_on = _SWITCHES[word]
+            options[name] = is_on
+        elif word not in _PAIRS | _VALUES:
+            raise VerletError(f"a take cannot hold the option {word[:60]!r}")
+        elif (value := next(remaining, None)) is None:
+            raise VerletError(f"{word} needs a value")
+        elif word in _VALUES:
+            options[_VALUES[word]] = value
+        elif "=" in value:
+            name, _, value = value.partition("=")
+            options.setdefault(_PAIRS[word], {})[name] = value
+        else:
+            raise VerletError(f"{word} takes NAME=VALUE")
+
+
+def _header(board: str, options: dict[str, Any]) -> Header:
+    options.pop("script", None)
+    duration, out = options.pop("duration", None), options.pop("out", "")
+    has_sound = options.pop("sound", False)
+    return Header(board, options, duration, Path(out).suffix, has_sound=has_sound)
+
+
+# MERGED playing.settings
+# A board's settings, as a user would give them, and how a saved take's are brought back.
+
+
+# Options by name. "set" and "colour" are always there, and map names to values.
+Settings = dict[str, Any]
+_GROUPS = ("set", "colour")
+_LONGEST_SHOWN = 60
+
+
+def settings_from(given: Mapping[str, Any]) -> Settings:
+    """With one spelling for each, so that one set of them can be laid over another."""
+    settings = {name: value for name, value in given.items() if is_given(value)}
+    settings.pop("script", None)
+    for group in _GROUPS:
+        pairs = settings.get(group, {}).items()
+        settings[group] = {str(n).strip().lower().replace("-", "_"): value for n, value in pairs}
+    if "background" in settings["colour"]:
+        settings["background"] = settings["colour"].pop("background")
+    if "reduced_motion" in settings["set"]:
+        switch = settings["set"].pop("reduced_motion")
+        settings["reduced_motion"] = values.truth(switch, "reduced_motion")
+    if "show" in settings:
+        settings["show"] = ",".join(overlay_names(settings["show"], "--show"))
+    if isinstance(settings.get("dt"), float):
+        # Written out in decimals, 1/60 would come back as a slightly different step.
+        settings["dt"] = str(values.exact(settings["dt"], "--dt"))
+    return settings
+
+
+def drop_unknown(settings: Settings, found: LoadedBoard) -> None:
+    """Of the parameters and colours, keeps those that the board has."""
+    known = {"set": {*parameters_of(found.board)}, "colour": {*paints(found.board.colours)}}
+    for group, kind in zip(_GROUPS, ("parameter", "colour"), strict=True):
+        for name in [name for name in settings[group] if name not in known[group]]:
+            del settings[group][name]
+            notice(f"{found.name} has no {kind} '{name}', so its setting was left out")
+
+
+def restore(
+    header: Header, file: Path | None, found: LoadedBoard, typed: Settings
+) -> tuple[Settings, list[str]]:
+    """The take's settings under the `typed` ones, and a few words for each that came back."""
+    if _short_name(header.board) != _short_name(found.file.name if found.file else found.name):
+        notice(f"this take was saved for {header.board}")
+    if header.is_cut_short:
+        notice("this take's first line was cut short, so its last settings are lost")
+    saved = settings_from(header.options)
+    restored: Settings = {
+        group: {name: value for name, value in saved[group].items() if name not in typed[group]}
+        for group in _GROUPS
+    }
+    restored |= {name: value for name, value in saved.items() if name not in typed}
+    drop_unknown(restored, found)
+    _check_parameters(restored["set"], found, file.parent if file else Path())
+    try:
+        check_options(restored)
+    except VerletError as problem:
+        raise VerletError(f"{file or 'script'}: in its saved settings, {problem}") from None
+    groups = {group: restored[group] | typed[group] for group in _GROUPS}
+    return restored | typed | groups, _in_words(restored)
+
+
+def _check_parameters(saved: dict[str, Any], found: LoadedBoard, folder: Path) -> None:
+    """The board or its files may have changed since. The rest of the take is still of use."""
+    for name, value in list(saved.items()):
+        try:
+            checked = parameters_of(found.board)[name].check(value, name, folder)
+        except VerletError as problem:
+            del saved[name]
+            notice(f"a saved setting was left out: {problem}")
+        else:
+            # A take is saved in the working folder, so its paths start from beside it.
+            saved[name] = str(checked) if isinstance(checked, Path) else value
+
+
+def _short_name(board: str) -> str:
+    return built_in_name(board) or board.replace("\\", "/").rpartition("/")[2]
+
+
+def _in_words(settings: Settings) -> list[str]:
+    words = []
+    for name, value in settings.items():
+        if name == "set":
+            words += [f"{key} {_briefly(item)}" for key, item in value.items()]
+        elif name == "colour":
+            words += [f"{key} colour {item}" for key, item in value.items()]
+        elif isinstance(value, bool):
+            words.append(flag(name, value).removeprefix("--").replace("-", " "))
+        else:
+            words.append(f"{name} {value}")
+    return words
+
+
+def _briefly(value: str) -> str:
+    if re.fullmatch(values.DECIMAL, value):
+        return value
+    return f"“{value[:_LONGEST_SHOWN]}…”" if len(value) > _LONGEST_SHOWN else f"“{value}”"
+
+
+# MERGED playing.take
+# A take, and the command that renders it.
+
+
+@dataclass
+class Take:
+    text: str
+    # As it is typed. None leaves it to the script's length.
+    duration: str | None = None
+    # None until it is saved.
+    file: Path | None = None
+    # None unless `play` saved it.
+    header: Header | None = None
+    # The settings in use when it was last saved or restored.
+    settings: Settings | None = None
+    # What came back with it, in words for the page.
+    restored: str = ""
+
+
+def opened(script: ScriptText) -> Take:
+    header = read_header(script.text, script.name)
+    take = Take(script.text, file=script.file, header=header)
+    if header and (header.duration or header.is_cut_short):
+        end = length(parse(script.text, script.name))
+        if not header.duration:
+            take.duration = duration_of(end)
+        # If lines were added by hand, the saved length would cut them off.
+        elif values.seconds(header.duration, f"{script.name}: the saved --duration") >= end:
+            take.duration = header.duration
+    return take
+
+
+def duration_of(seconds: Fraction) -> str:
+    """Rounded up to a tenth of a second."""
+    return f"{max(math.ceil(seconds * 10), 1) / 10:g}"
+
+
+def render_arguments(board: str, options: Mapping[str, object]) -> list[str]:
+    board = os.path.join(os.curdir, board) if board.startswith("-") else board
+    typed = (as_typed(name, value) for name, value in options.items())
+    return ["render", board, *(word for each in typed for words in each for word in words)]
+
+
+# MERGED playing.saving
+# Names the files of takes and clips, in the working folder alone.
+
+
+CLIP_ENDINGS = (".gif", ".mp4", ".webm", ".webp", ".apng")
+SCRIPT_ENDING = ".pointer"
+
+
+def inside_folder(name: str) -> Path:
+    path = Path(name)
+    if "\0" in name or not real_path(path).is_relative_to(real_path(Path())):
+        raise VerletError(f"{quoted(name)} is outside the working folder")
+    return path
+
+
+def output_named(stem: str, ending: str) -> Path:
+    stem = stem.strip()
+    # A script's own paths start from its folder, so it must not be in another.
+    if not stem or not stem.isprintable() or stem[0] in ".-" or set(stem) & set('/\\:*?"<>|'):
+        raise VerletError(
+            f"{quoted(stem)} cannot name a file here; use a plain name, with no folder"
+        )
+    for known in (SCRIPT_ENDING, *CLIP_ENDINGS):
+        stem = stem.removesuffix(known)
+    return inside_folder(stem + ending)
+
+
+def existing(paths: Sequence[Path]) -> list[str]:
+    return [str(path) for path in paths if os.path.lexists(path)]
+
+
+# MERGED playing.scribe
+# Writes what a hand does as the lines of a pointer script.
+#
+# The live board is driven by these very lines, which is why a saved take plays back exactly.
+
+
+# Only a paused board lets this many wait.
+_MOST_WAITING = 200
+
+
+class Gesture(NamedTuple):
+    """The pointer's moving to a place, or any other line of a script."""
+
+    line: str
+    kind: Literal["move", "leave", "other"] = "other"
+
+
+LEAVE = Gesture("leave", "leave")
+
+
+def moving(x: object, y: object) -> Gesture:
+    across, down = (round(values.within(at, "a coordinate", -99_999, 99_999)) for at in (x, y))
+    return Gesture(f"move {across} {down}", "move")
+
+
+def _set_line(name: str, value: str) -> str:
+    for spelling in (value, f'"{value}"', f"'{value}'") if value else ('""',):
+        line = f"set {name} {spelling}"
+        if line.isprintable() and not value.isspace():
+            commands = parse(line, "the take") if spelling[0] not in " #=" else ()
+            if commands and isinstance(commands[0], Action) and commands[0].value == value:
+                return line
+    raise VerletError(f"a script cannot hold that {name}; set it before you record")
+
+
+class Scribe:
+    def __init__(self, dt: Fraction, step: int) -> None:
+        self.dt, self.clock = dt, step
+        self._waiting: deque[Gesture] = deque(maxlen=_MOST_WAITING)
+        # The values that the next step will set. They are kept apart so that none is ever dropped.
+        self.settings: dict[str, str] = {}
+        # The last move, or None while the pointer is outside.
+        self._place: Gesture | None = None
+
+    def make(self, gesture: Gesture, is_paused: bool) -> None:
+        if is_paused and self._waiting and gesture.kind == self._waiting[-1].kind == "move":
+            self._waiting.pop()
+        self._waiting.append(gesture)
+
+    def set(self, name: str, value: str) -> None:
+        # A value that no script can hold is refused now, and not at the step.
+        _set_line(name, value)
+        self.settings[name] = value
+
+    def lines_for(self, step: int, steps_due: int) -> list[str]:
+        """What has been waiting is shared among the steps that are due, to keep a drag smooth."""
+        count = math.ceil(len(self._waiting) / steps_due)
+        gestures = [self._waiting.popleft() for _ in range(count)]
+        lines, self.settings = self._setting_lines(step), {}
+        for gesture, following in zip(gestures, [*gestures[1:], LEAVE], strict=False):
+            if gesture.kind == following.kind == "move" or gesture == self._place:
+                continue
+            if gesture.kind == "move" and self._place and self.clock < step:
+                lines += [*self.waiting_until(step - 1), f"{gesture.line} over {self._time(1)}"]
+                self.clock = step
+            else:
+                lines += [*self.waiting_until(step), gesture.line]
+            if gesture.kind != "other":
+                self._place = None if gesture == LEAVE else gesture
+        return lines
+
+    def last_lines(self, step: int) -> list[str]:
+        """Those that end a take after `step`. A value that is still waiting gets one step more."""
+        return self._setting_lines(step + 1) or self.waiting_until(max(step, self.clock, 1))
+
+    def _setting_lines(self, step: int) -> list[str]:
+        lines = [_set_line(name, value) for name, value in self.settings.items()]
+        return [*self.waiting_until(step), *lines] if lines else []
+
+    def waiting_until(self, step: int) -> list[str]:
+        steps, self.clock = step - self.clock, step
+        return [f"wait {self._time(steps)}"] if steps else []
+
+    def _time(self, steps: int) -> str:
+        """A decimal if a short one is exact, and otherwise a count of steps, such as 7/60."""
+        if ((time := steps * self.dt) * 1000).denominator == 1:
+            return f"{float(time):.3f}".rstrip("0").rstrip(".") + "s"
+        return f"{steps * self.dt.numerator}/{self.dt.denominator}s"

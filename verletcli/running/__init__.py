@@ -1,1 +1,0 @@
-"""Running long work: worker processes, progress and interrupts."""

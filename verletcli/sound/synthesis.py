@@ -1,0 +1,282 @@
+"""What a hit sounds like."""
+
+import math
+import re
+from collections.abc import Hashable
+from functools import lru_cache
+from numbers import Real
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from verletcli.errors import quoted
+from verletcli.maths.portable import PI, TAU, Floats, clamp, exp, log, sin, total
+from verletcli.physics.fluid import Fluid
+from verletcli.physics.mesh import Mesh
+from verletcli.physics.queries import Hit, Member
+from verletcli.physics.solid import Solid, extra_of, geometry_of, is_immovable
+from verletcli.physics.validation import number
+from verletcli.physics.water import Water
+
+# MERGED sound.samples
+# What every sound is made of.
+
+
+# Samples a second. It is the one rate that both AAC and Opus take.
+RATE = 48_000
+FULL_SCALE = 32768
+# Two rows, left and right.
+Stereo = NDArray[np.int16]
+
+
+class Sound(Hashable, Protocol):
+    @property
+    def length(self) -> int:
+        """In samples."""
+
+    def part(self, first: int, last: int) -> Floats:
+        """Those samples, from -1 to 1: one row for both sides, or a row for each."""
+
+
+class Recording:
+    """The sound of a file."""
+
+    def __init__(self, samples: Stereo) -> None:
+        self._samples, self.length = samples, samples.shape[1]
+
+    def part(self, first: int, last: int) -> Floats:
+        # A file may have been cut in the middle of a wave, which would click.
+        at = np.arange(first, last)
+        edges = eased(at, RATE // 2000) * eased(self.length - at, RATE // 200)
+        return self._samples[:, first:last] * (edges / FULL_SCALE)
+
+
+def eased(at: NDArray[np.integer], length: int) -> Floats:
+    """Rises smoothly from 0 at sample 0 to 1 at sample `length`."""
+    share: Floats = np.clip(at / length, 0.0, 1.0)
+    return share * share * (3 - 2 * share)
+
+
+# MERGED sound.pitches
+# The frequencies of notes.
+
+
+_LOWEST, _HIGHEST = 16, 16_000
+_NAME = re.compile(r"([A-Ga-g])([#♯b♭]?)([0-8])")
+_SEMITONES = {"C": 0, "D": 2, "E": 4, "F": 5, "G": 7, "A": 9, "B": 11}
+_SHIFTS = {"": 0, "#": 1, "♯": 1, "b": -1, "♭": -1}
+# Keys count semitones up from C0.
+_A4_KEY, _A4_HERTZ = 57, 440
+_SEMITONE = log(2.0) / 12
+# No two notes of this scale clash, however many sound at once.
+_PENTATONIC = (0, 2, 4, 7, 9, 12)
+
+
+def hertz_of(pitch: object) -> float:
+    if isinstance(pitch, Real):
+        return number(pitch, "a pitch in hertz", _LOWEST, _HIGHEST)
+    if not isinstance(pitch, str):
+        raise ValueError(
+            f"a pitch is a note's name, such as 'C4', or a number of hertz, not {quoted(pitch)}"
+        )
+    if not (name := _NAME.fullmatch(pitch)):
+        raise ValueError(
+            f"a note is a letter and an octave from 0 to 8, as in 'C4', 'F#5' or 'Bb3', "
+            f"not {quoted(pitch)}"
+        )
+    letter, shift, octave = name.groups()
+    return _hertz_of_key(12 * int(octave) + _SEMITONES[letter.upper()] + _SHIFTS[shift])
+
+
+def in_tune(hertz: float) -> float:
+    """The nearest note of the C major pentatonic scale."""
+    octave, within = divmod(_A4_KEY + log(hertz / _A4_HERTZ) / _SEMITONE, 12)
+    return _hertz_of_key(12 * int(octave) + min(_PENTATONIC, key=lambda key: abs(key - within)))
+
+
+def _hertz_of_key(key: int) -> float:
+    return _A4_HERTZ * exp((key - _A4_KEY) * _SEMITONE)
+
+
+# MERGED sound.tones
+# Struck tones, by modal synthesis: a few sine waves, each of which dies away at its own rate.
+
+
+# A timbre's `ring` is for this pitch. Lower ones ring for longer, as larger things do.
+_USUAL_HERTZ = 440
+# After this many times its `ring`, a tone is 60 dB down.
+_RINGS_HEARD = 7
+# Well under half the rate, past which a wave would fold back as a false note.
+_HIGHEST_MODE = 18_000
+
+
+class Mode(NamedTuple):
+    """One way of vibrating. Each figure is a multiple of the fundamental's."""
+
+    pitch: float
+    strength: float
+    ring: float
+
+
+class Timbre(NamedTuple):
+    overtones: tuple[Mode, ...]
+    # The seconds that it takes to start, and in which its fundamental falls by a factor of e.
+    attack: float
+    ring: float
+    # The share by which its pitch rises in that time.
+    rise: float = 0.0
+
+
+# A marimba's bar has modes near 4 and 9 times its pitch. The brief ones between are the mallet.
+WOOD = Timbre(
+    (
+        Mode(1.58, 0.3, 0.14),
+        Mode(2.57, 0.35, 0.16),
+        Mode(3.93, 0.45, 0.3),
+        Mode(6.3, 0.2, 0.07),
+        Mode(9.2, 0.16, 0.08),
+    ),
+    attack=0.0008,
+    ring=0.05,
+)
+# The modes of a drumskin, which goes slack as it settles.
+CUSHION = Timbre((Mode(1.59, 0.4, 0.6), Mode(2.14, 0.25, 0.4)), 0.003, ring=0.028, rise=-0.04)
+# A splash is heard by the bubble that it traps, whose pitch rises as it nears the surface.
+BUBBLE = Timbre((Mode(1.7, 0.3, 0.5), Mode(2.9, 0.15, 0.3)), 0.002, ring=0.03, rise=0.2)
+# Like a celesta. The mode just off the fundamental beats slowly with it, which warms the note.
+CHIME = Timbre(
+    (
+        Mode(1.003, 0.2, 1.0),
+        Mode(2, 0.32, 0.5),
+        Mode(3, 0.1, 0.3),
+        Mode(4, 0.24, 0.16),
+        Mode(6.27, 0.1, 0.05),
+        Mode(9.9, 0.06, 0.025),
+    ),
+    attack=0.0015,
+    ring=0.34,
+)
+
+
+class Tone(NamedTuple):
+    timbre: Timbre
+    hertz: float
+    # Scales the overtones, which a harder blow brings out.
+    brightness: float = 1.0
+
+    @property
+    def ring(self) -> float:
+        return self.timbre.ring * min(math.sqrt(_USUAL_HERTZ / self.hertz), 2.0)
+
+    @property
+    def length(self) -> int:
+        return int(_RINGS_HEARD * self.ring * RATE)
+
+    def part(self, first: int, last: int) -> Floats:
+        return _synthesised(self)[first:last]
+
+
+@lru_cache(maxsize=96)
+def _synthesised(tone: Tone) -> Floats:
+    """Its peak is about 1 at full brightness. The fundamental is as loud at any brightness."""
+    wave = _vibration(tone, Mode(1, 1, 1))
+    for mode in tone.timbre.overtones:
+        if mode.pitch * tone.hertz < _HIGHEST_MODE:
+            overtone = _vibration(tone, mode)
+            wave[: len(overtone)] += overtone * tone.brightness
+    wave *= eased(np.arange(len(wave)), int(tone.timbre.attack * RATE))
+    return wave / (1 + total([mode.strength for mode in tone.timbre.overtones]) / 2)
+
+
+def _vibration(tone: Tone, mode: Mode) -> Floats:
+    length = int(tone.length * mode.ring)
+    at = np.arange(length)
+    time: Floats = at / RATE
+    cycles = tone.hertz * mode.pitch * time * (1 + tone.timbre.rise / 2 * time / tone.ring)
+    dying = exp(-time / (tone.ring * mode.ring)) * eased(length - at, length // _RINGS_HEARD)
+    return mode.strength * dying * sin(TAU * cycles)
+
+
+# MERGED sound.knocks
+# What a hit sounds like.
+
+
+# A ball of this radius has this pitch, and one 2.5 times as large is an octave lower.
+_USUAL_RADIUS, _USUAL_KNOCK_HERTZ, _DEEPENING = 16, 523, 0.75
+# Small speakers play nothing much lower, and anything higher is shrill.
+_LOWEST_KNOCK, _HIGHEST_KNOCK = 98, 2637
+# A hit of this speed and mass has 70% of the greatest volume.
+_HARD_SPEED, _USUAL_MASS = 700, 1000
+# Things that settle jostle each other. A hit is silent if a fall this short would be as fast.
+_SILENT_FALL, _SILENT_SPEED = 0.5, 10.0
+# Few enough that each tone is made once and used again.
+_BRIGHTNESSES = (0.45, 0.7, 1.0)
+
+
+class Knock(NamedTuple):
+    tone: Tone
+    volume: float
+
+
+def knock_of(hit: Hit, gravity: float) -> Knock | None:
+    """None if it makes no sound."""
+    speed = hit.speed - _jostling_speed(gravity)
+    bodies = [hit.a] if hit.b is None else [hit.a, hit.b]
+    if speed <= 0 or _is_sensed(hit):
+        return None
+    hardness = speed / _HARD_SPEED * _heft(hit)
+    volume = hardness / math.sqrt(1 + hardness * hardness)
+    hertz = _USUAL_KNOCK_HERTZ * _raised(_USUAL_RADIUS / _ringing_radius(bodies), _DEEPENING)
+    brightness = _BRIGHTNESSES[min(int(volume * 4), len(_BRIGHTNESSES) - 1)]
+    return Knock(
+        Tone(_timbre(bodies), in_tune(clamp(hertz, _LOWEST_KNOCK, _HIGHEST_KNOCK)), brightness),
+        volume,
+    )
+
+
+def firmness_of(hit: Hit, gravity: float) -> float:
+    """The share of its volume that a note has there: 0 for bodies at rest, and 1 for a real hit."""
+    # Nothing settles on a sensor, so even a slow entry is meant.
+    least = _jostling_speed(0 if _is_sensed(hit) else gravity)
+    return clamp(hit.speed / least - 1, 0, 1)
+
+
+def _jostling_speed(gravity: float) -> float:
+    return max(math.sqrt(2 * gravity * _SILENT_FALL), _SILENT_SPEED)
+
+
+def _is_sensed(hit: Hit) -> bool:
+    return any(isinstance(body, Solid) and extra_of(body, "sensor") for body in (hit.a, hit.b))
+
+
+def _heft(hit: Hit) -> float:
+    """Mass counts for far less than speed, or a marble could not be heard beside a crate."""
+    # Water gives no impulse.
+    mass = hit.impulse / hit.speed if hit.impulse > 0 else _USUAL_MASS
+    return clamp(_raised(mass / _USUAL_MASS, 1 / 8), 0.4, 2.0)
+
+
+def _timbre(bodies: list[Member]) -> Timbre:
+    if any(isinstance(body, Fluid | Water) for body in bodies):
+        return BUBBLE
+    return CUSHION if any(isinstance(body, Mesh) for body in bodies) else WOOD
+
+
+def _ringing_radius(bodies: list[Member]) -> float:
+    """That of the larger loose solid. Otherwise the floor would give every hit its own pitch."""
+    loose = [body for body in bodies if isinstance(body, Solid) and not is_immovable(body)]
+    return max(map(_radius, loose or bodies[:1]))
+
+
+def _radius(body: Member) -> float:
+    if isinstance(body, Solid):
+        return math.sqrt(geometry_of(body).area / PI)
+    if isinstance(body, Mesh):
+        points = body.positions()
+        return max(float((points.max(axis=0) - points.min(axis=0)).max()) / 2, 1.0)
+    return _USUAL_RADIUS
+
+
+def _raised(base: float, power: float) -> float:
+    return exp(power * log(base))

@@ -1,1 +1,0 @@
-"""HTML pages as sources: a browser on a virtual clock."""
