@@ -51,7 +51,7 @@ def said_after(old, new):
             "`ball` is 1 px further up at 1.117 s, and up to 54 px away at 2 s",
         ),
         ("self.box.angle -= 0.1", "`solid2` is turned 5.7 degrees further anticlockwise at 1.1 s"),
-        ("self.ball.radius = 22", "`ball` differs in size by 2 px at 1.1 s"),
+        ("self.ball.radius = 22", "`ball` is 4 px wider and 4 px taller at 1.1 s"),
         ("self.scene.remove(self.ball)", "`ball` is gone at 1.1 s"),
         ("self.scene.add(Solid(9, 9, radius=3, name='dot'))", "`dot` was added, at 1.1 s"),
         ("self.ball.x += 1e-9", "no body is 0.001 px or more from where it was"),
@@ -69,18 +69,28 @@ def test_a_change_during_the_run(board, change, said):
         (
             BOX + SMALL_BALL,
             SMALL_BALL + BOX,
-            "the bodies were only reordered: `solid2` now comes before `solid3`",
+            "the bodies were only reordered: `solid3` now comes before `solid2`",
         ),
         (
             BALL + BOX,
             BOX + BALL,
-            "the bodies were only reordered: `solid1` now comes before `ball`",
+            "the bodies were only reordered: `solid2` now comes before `ball`",
         ),
         ("(100, 250), (200, 350)", "(96, 250), (196, 350)", "`mesh1` is 4 px further left at 0 s"),
     ],
 )
 def test_an_edit_to_the_scene_blames_no_other_body(board, old, new, said):
     assert said_after(old, new) == [said]
+
+
+@pytest.mark.parametrize(
+    ("step", "said"), [(71, "is not there yet at 1.1 s"), (59, "is already there at 1 s")]
+)
+def test_a_body_that_comes_at_another_time(step, said):
+    adding = "self.scene.add(Solid(9, 9, radius=3, name='dot'))"
+    Path("drift.py").write_text(BOARD.replace("pass", adding))
+    verletcli.add_golden("a", "drift.py", size="160x100")
+    assert said_after("== 65", f"== {step}") == [f"`dot` {said}"]
 
 
 def test_the_parts_of_a_body_of_the_boards_own_are_named(monkeypatch):

@@ -78,6 +78,11 @@ class Lamp(Board, duration=0.5):
     if not recorded_with_it:
         edit("golden/cases.toml", '"64x40"', '"64x40"\ntolerance = { difference = 4 }')
     edit("lamp.py", "#808080", "#808082")
-    assert ("has no picture of 10 frames" in cli("golden check").err) != recorded_with_it
-    edit("lamp.py", '"#808082"', '"red" if 0.22 < self.time < 0.28 else "#808080"')
+    told = cli("golden check", code=0 if recorded_with_it else 1).out
+    assert recorded_with_it or "10 frames differ, from 0.033 s, that the tolerance cannot" in told
+    assert "least tolerance" not in told
+    cli("golden update")
+    edit("lamp.py", "#808082", "#808084")
+    cli("golden check")
+    edit("lamp.py", '"#808084"', '"red" if 0.22 < self.time < 0.28 else "#808084"')
     assert "0.233 s" in cli("golden check", code=1).out

@@ -123,7 +123,7 @@ def late(length="", time=0, step="pass", shapes="pass"):
     Path("late.py").write_text(LATE.format(length=length, time=time, step=step, shapes=shapes))
 
 
-@pytest.mark.parametrize(("length", "end"), [("", 4), (", duration=7", 7), (", duration=1.5", 1.5)])
+@pytest.mark.parametrize(("length", "end"), [("", 4), (", duration=7", 7), (", duration=0.5", 0.5)])
 @pytest.mark.parametrize(
     ("fault", "cause"),
     [
@@ -149,5 +149,8 @@ def test_a_case_keeps_its_window_until_an_update_extends_it(cli):
     assert "its baseline ends at 4 s and the clip at 6 s" in told
     assert told.endswith("watched 4 s\n")
     assert "ended at 4 s, and now ends at 6 s" in cli("golden update").out
+    late(", duration=5", 5, step="self.ball.vx = 90")
+    assert "its baseline ends at 6 s and the clip at 5 s" in cli("golden check").out
+    assert "samples, which end at 2.3 s" in cli("golden add b late.py --max-area 9").out
     late(", duration=6")
     assert "`solid1` is" in cli("golden check", code=1).out

@@ -111,8 +111,12 @@ class Capture:
             # A board may declare a length that is shorter than the usual samples.
             samples = [*samples[:2], *(time for time in samples[2:] if time <= self.end)]
             self.end = max(self.end, samples[-1])
+            self.full_end = max(self.full_end, samples[1])
             source.check_time(self.end)
         self._samples = samples
+        # Gates are judged as `measure` judges them, which by default is over 24 samples.
+        is_partial = settings.gates and source.length is None and not settings.duration
+        self.gated_end = samples[-1] if is_partial else self.end
         self._expected = dict(baseline.frames) if baseline else {}
         self._stored = baseline.stored_hashes if baseline else set()
         if page and not baseline:

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from verletcli.errors import notice
-from verletcli.golden.cases import Case, Tolerance, golden_command
+from verletcli.golden.cases import Case, Tolerance
 from verletcli.golden.record import Frame, PictureStore, Record, change_between
 from verletcli.golden.trajectories import BodyChange, BodyChanges
 from verletcli.images.pixels import Mask, bounds
@@ -101,10 +101,10 @@ def verdict_on(old: Record, new: Record, pictures: str, unlike: Sequence[Pair]) 
     step, bodies = _step(old, new), None
     if not changes and old.bodies and new.bodies:
         bodies = BodyChanges(old.bodies, new.bodies, Fraction(new.inputs.get("dt", Options({}).dt)))
-        if step is None:
-            # A body's size is no part of the state, until it makes something move differently.
-            step = next((one.step for one in bodies.listed if one.old and one.new), None)
-            bodies = None if step is None else bodies
+        # A body's size is no part of the state, until it makes something move differently.
+        steps = [one.step for one in bodies.listed if one.old and one.new]
+        step = min(steps if step is None else [step, *steps], default=None)
+        bodies = None if step is None else bodies
     if changes:
         cause, what = "inputs", f"the inputs changed ({'; '.join(changes)})"
     elif step is not None:
@@ -285,14 +285,13 @@ def tolerated(
     if found.percents and stopped_motion(pairs, album, new.unit):
         return verdict_on(old, new, "a motion has stopped", list(found.percents))
     # A board that was recorded with no tolerance has pictures of only some of its frames.
-    if unmeasured := len(set(exact.unlike) - set(pairs)):
-        advice = (
-            f"the baseline has no picture of {unmeasured} frames that differ; to apply the "
-            f"tolerance to them, run: {golden_command(case.folder, 'update', case.name)}"
+    if unmeasured := [pair for pair in exact.unlike if pair not in found.percents]:
+        pictures = (
+            f"{len(unmeasured)} frames differ, from {moment(unmeasured[0].time, new.unit)}, that "
+            "the tolerance cannot judge, since the baseline has no pictures of them; an update "
+            "stores them all"
         )
-        if not found.percents:
-            return exact._replace(message=f"{exact.message}\n{advice}")
-        notice(f"case '{case.name}' passes by its stored pictures, but {advice}")
+        return verdict_on(old, new, pictures, unmeasured)
     return None
 
 
@@ -317,11 +316,12 @@ def advised(
         )
     # A tolerance is for noise in how a picture is drawn, and not for other inputs or other motion.
     is_drawing = verdict.cause == "drawing"
+    is_measured = len(found.percents) == sum(p.expected != p.actual for p in paired(old, new))
     if found.percents and (is_drawing or case.tolerance):
         if box := stopped_motion(pairs, album, new.unit):
             stopped = f"what moved in the box {box.moved(*origin)} has stopped"
             lines.append(f"no tolerance would pass, since {stopped}")
-        elif is_drawing and (choices := _sensible(found, pairs, album, new)):
+        elif is_drawing and is_measured and (choices := _sensible(found, pairs, album, new)):
             lines.append(f"the least tolerance that would pass is {' or '.join(choices)}")
     return verdict._replace(message="\n".join(lines))
 
@@ -363,16 +363,18 @@ def _sensible(
 ) -> list[str]:
     """The least tolerances by area and by level, if a case could still notice a change with them.
 
-    The area must be under half of all that moves, or in a still clip of all that is drawn.
+    The area must be under half of all that moves, or in a still clip of all that is drawn. The
+    level must be faint, or else leave most of the motion in sight.
     """
-    subject = _motion((pair[:2] for pair in pairs), album, found.level)
+    expected = [pair[:2] for pair in pairs]
+    subject = _motion(expected, album, found.level)
     if not subject:
         picture = album[pairs[0].expected]
         drawn = (picture != picture[0, 0]).any(axis=2)
         subject = Fraction(100 * int(np.count_nonzero(drawn)), drawn.size)
     is_small = 2 * found.worst < subject
     is_faint = found.largest <= new.measurement["threshold"]
-    # A difference of 255 would allow anything.
-    has_level = (is_small or is_faint) and found.level < found.largest < 255
+    keeps_motion = is_small and 2 * _motion(expected, album, found.largest) > subject
+    has_level = (is_faint or keeps_motion) and found.level < found.largest
     by_area, by_level = f"{found.level},{rounded_up(found.worst)}", f"{found.largest},0"
     return [by_area] * is_small + [by_level] * has_level

@@ -162,7 +162,8 @@ def store_case(case: Case, capture: Capture, run: CapturedRun) -> GoldenResult:
     refuse_to_replace([case.baseline, *old], capture.files())
     warn_if_motion_is_tolerated(case, run.record, capture.album)
     store_baseline(case.baseline, run.record, capture.album)
-    return _result(case, "created", capture, run)
+    result = _result(case, "created", capture, run)
+    return replace(result, message="\n".join(_unguarded(case, capture, None)))
 
 
 def refusal(case: Case, capture: Capture, run: CapturedRun) -> GoldenResult:
@@ -223,11 +224,14 @@ def _gains(baseline: Baseline, new: Record) -> list[str]:
 
 
 def _unguarded(case: Case, capture: Capture, old: Record | None) -> Iterator[str]:
-    """What a check that passed has not looked at."""
-    if capture.end < capture.full_end:
+    """What a case that passed, or was recorded, does not cover."""
+    if capture.end != capture.full_end:
         was, now = (moment(float(end), "s") for end in (capture.end, capture.full_end))
+        aim = "guard the rest" if capture.end < capture.full_end else "match it"
         update = golden_command(case.folder, "update", case.name)
-        yield f"its baseline ends at {was} and the clip at {now}; to guard the rest, run: {update}"
+        yield f"its baseline ends at {was} and the clip at {now}; to {aim}, run: {update}"
+    if capture.gated_end < capture.end:
+        yield f"its gates cover its samples, which end at {moment(float(capture.gated_end), 's')}"
     if old and old.unsteady:
         yield f"{mask_size(old.unsteady):,} pixels that differ in every run are left out"
 

@@ -82,14 +82,12 @@ def slideshow(
         ends = {"expected": old.frames[-1][0], "actual": new.frames[-1][0]}
         ended = {pair: role for pair in pairs for role, end in ends.items() if pair.time > end}
     unlike |= ended.keys()
-    # Frames that the baseline knows only by their hashes are shown if no others differ.
+    # Frames that the baseline knows only by their hashes are shown if no others differ, and so is the
+    # first difference.
     stored = old.stored_hashes if old else set()
     is_comparable = any(pair.expected in stored for pair in unlike)
-    pairs = [
-        pair
-        for pair in pairs
-        if not old or pair.expected in stored or (pair in unlike and not is_comparable)
-    ]
+    shown_anyway = {min(unlike)} if is_comparable else unlike
+    pairs = [pair for pair in pairs if not old or pair.expected in stored or pair in shown_anyway]
     differing = [number for number, pair in enumerate(pairs) if pair in unlike]
     chosen = sorted({*range(0, len(pairs), -(-len(pairs) // _MOST_PASSING_SLIDES)), *differing})
     opening = next(iter(differing), 0)

@@ -149,7 +149,7 @@ class BodyChanges:
         )
         self.listed = self._changes[:_MOST_LISTED]
         swaps = ((a, b) for a, b in pairwise(sorted(partners)) if partners[a] > partners[b])
-        self._swap = next(((after[a], after[b]) for a, b in swaps), None)
+        self._swap = next(((before[partners[a]], before[partners[b]]) for a, b in swaps), None)
 
     def lines(self) -> list[str]:
         if not (self._changes or self._swap):
@@ -190,8 +190,10 @@ class BodyChanges:
         if not (differs := shift.any(axis=1) | (was != now)).any():
             return None
         first, distances = int(differs.argmax()), np.hypot(shift[:, 0], shift[:, 1])
-        if was[first] != now[first]:
-            what = "is there, and was not," if now[first] else "is gone"
+        if now[first] and not was[first]:
+            what = "is still there" if was[:first].any() else "is already there"
+        elif was[first] and not now[first]:
+            what = "is gone" if now[:first].any() else "is not there yet"
         else:
             what = _described(*shift[first])
         message = f"{name} {what} at {self._time(steps[first])}"
@@ -209,7 +211,10 @@ def _described(x: float, y: float, angle: float, *edges: float) -> str:
     if angle:
         way = "clockwise" if angle > 0 else "anticlockwise"
         return f"is turned {_amount(math.degrees(angle))} degrees further {way}"
-    return f"differs in size by {_amount(max(map(abs, edges)))} px"
+    left, top, right, bottom = edges
+    sizes = ((right - left, ("narrower", "wider")), (bottom - top, ("shorter", "taller")))
+    changes = [f"{_amount(by)} px {words[int(by > 0)]}" for by, words in sizes if by]
+    return f"is {' and '.join(changes)}" if changes else "has another shape"
 
 
 def _amount(value: float) -> str:

@@ -150,7 +150,7 @@ def length(script: Script) -> Fraction:
 
 def run_length(duration: Fraction, script_end: Fraction) -> Fraction:
     """A source's own `duration`, or longer if that would cut off what its script sets off."""
-    return max(duration, script_end + _AFTER_SCRIPT)
+    return max(duration, script_end + _AFTER_SCRIPT) if script_end > 0 else duration
 
 
 def meaning(script: Script) -> list[object]:

@@ -1,5 +1,5 @@
 const NOT_STORED = "No picture of this moment is stored.";
-const ABSENT = { expected: NOT_STORED, actual: NOT_STORED, difference: "There is nothing to compare this with." };
+const ABSENT = { expected: NOT_STORED, actual: NOT_STORED, difference: "The baseline has no picture of this moment, so only the new one is shown." };
 const ENDED = { expected: "The baseline has ended.", actual: "The clip has ended." };
 const ENDINGS = { expected: "the clip outlasts its baseline", actual: "the clip ended early" };
 
@@ -50,6 +50,8 @@ for (const [number, section] of document.querySelectorAll("section.case").entrie
       else link.removeAttribute("href");
     }
     find("img[data-role=difference]").classList.toggle("unchanged", !difference);
+    // With nothing to compare it with, the new picture is shown whole.
+    for (const part of section.querySelectorAll(".layer.expected, .divider")) part.hidden = !expected && !ended;
     const place = differing.indexOf(index);
     const verdict = place >= 0 ? "this frame differs" : expected ? "this frame passes" : "";
     find(".state").textContent = ended ? ENDINGS[ended] : verdict;
