@@ -203,7 +203,7 @@ class _Worker:
 
         start = (
             "import signal, sys; signal.signal(signal.SIGINT, signal.SIG_IGN); "
-            "sys.path[:] = sys.argv[1:]; from verletcli.running.workers import serve; serve()"
+            "sys.path[:] = sys.argv[1:]; from verletcli.support.workers import serve; serve()"
         )
         command = [sys.executable, "-c", start, *map(str, sys.path)]
         process = Popen(command, stdin=PIPE, stdout=PIPE, stderr=None if sys.stderr else DEVNULL)
