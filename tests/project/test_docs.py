@@ -1,9 +1,14 @@
 """Runs the manual. `sh` and `python` blocks are run in order; one with a title is a file.
 
 A `text output` block holds exactly what the block before it prints, on stdout and stderr together.
-`text output exit=1` also gives the exit code, which must otherwise be 0.
+`text output exit=1` also gives the exit code, which must otherwise be 0. In an output,
+`...` stands for any text.
+
+The last release's examples are in tests/released/manual.md. They are run where today's manual no
+longer has them word for word.
 """
 
+import doctest
 import inspect
 import os
 import re
@@ -15,9 +20,10 @@ from typing import NamedTuple
 
 import pytest
 from helpers import ROOT
+from released import RELEASED
 
 import verletcli
-from verletcli import limits
+from verletcli import kit, limits
 from verletcli.api.measure import MeasureOptions
 from verletcli.drawing.colours import parse_colour
 
@@ -25,6 +31,8 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w*)([^\n]*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 # The size of any file but a GIF depends on the version of the library that compresses it.
 ENCODED_SIZE = re.compile(r"(?<!\.gif) \([\d.]+ [kM]?B\)$", re.MULTILINE)
+# What one example leaves for the next: a file, or the folder of goldens.
+FILE = re.compile(r"[\w-]+\.(?:py|pointer|jsonl|gif|png|webp|mp4|webm|csv)\b|golden")
 # Another installation's programs can be put under test.
 BIN = Path(os.environ.get("VERLETCLI_BIN") or Path(sys.executable).parent)
 
@@ -37,11 +45,11 @@ class Block(NamedTuple):
     exit_code: int = 0
 
 
-def blocks(page):
+def blocks(text):
     found = []
-    for language, words, code in BLOCK.findall(page.read_text("utf-8")):
+    for language, words, code in BLOCK.findall(text):
         marks = re.fullmatch(r'(?: title="(.*)"|( output)(?: exit=(\d+))?)?', words)
-        assert marks, f"{page.name} has an unknown fence: {language}{words}"
+        assert marks, f"an unknown fence: {language}{words}"
         title, is_output, exit_code = marks.groups()
         if is_output:
             assert is_run(found[-1]), f"nothing prints this:\n{code}"
@@ -56,18 +64,20 @@ def is_run(block):
     return block.language in ("sh", "python") and not block.title
 
 
-def is_runnable(page):
-    return any(map(is_run, blocks(page)))
+MANUAL = {page.name: blocks(page.read_text("utf-8")) for page in PAGES}
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("page", [*filter(is_runnable, PAGES)], ids=lambda page: page.stem)
-def test_every_example_runs(page, request):
+def prints(expected, printed):
+    expected, printed = (ENCODED_SIZE.sub("", text) for text in (expected, printed))
+    return doctest.OutputChecker().check_output(expected, printed, doctest.ELLIPSIS)
+
+
+def run_examples(examples, request):
     shutil.copytree(ROOT / "examples", "examples")
     environment = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
     # So that stdout and stderr come in the order that a terminal shows them.
     environment["PYTHONUNBUFFERED"] = "1"
-    for language, title, code, output, exit_code in blocks(page):
+    for language, title, code, output, exit_code in examples:
         if title:
             Path(title).write_text(code, "utf-8")
         elif language in ("sh", "python"):
@@ -82,20 +92,72 @@ def test_every_example_runs(page, request):
                 text=True,
             )
             assert result.returncode == exit_code, code + result.stdout
-            if output is not None:
-                assert ENCODED_SIZE.sub("", result.stdout) == ENCODED_SIZE.sub("", output), code
+            assert output is None or prints(output, result.stdout), code + result.stdout
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("page", [page for page in MANUAL if any(map(is_run, MANUAL[page]))])
+def test_every_example_runs(page, request):
+    run_examples(MANUAL[page], request)
+
+
+def covers(new, old):
+    """Whether running the block `new` checks all that running `old` would."""
+    return new._replace(output=None) == old._replace(output=None) and (
+        old.output is None or prints(old.output, new.output or "")
+    )
+
+
+def left_to_run(released, today):
+    """The released examples that today's don't cover, with the files and examples they need."""
+    lost = [old for old in released if not any(covers(new, old) for new in today)]
+    changed_files = {old.title for old in lost}
+    chosen, needed = [], set()
+    for old in reversed(released):
+        files = set(FILE.findall(old.code))
+        if is_run(old) and (old in lost or files & (changed_files | needed)):
+            needed |= files
+            chosen.append(old)
+        elif old.title:
+            chosen.append(old)
+    return chosen[::-1]
+
+
+@pytest.mark.slow
+def test_the_released_examples_still_run(request, tmp_path, monkeypatch):
+    _, *parts = re.split(r"(?m)^## (\S+\.md)$", (RELEASED / "manual.md").read_text("utf-8"))
+    assert parts
+    for page, text in zip(parts[::2], parts[1::2], strict=True):
+        (tmp_path / page).mkdir()
+        monkeypatch.chdir(tmp_path / page)
+        run_examples(left_to_run(blocks(text), MANUAL.get(page, [])), request)
+
+
+def test_a_released_example_is_run_if_it_or_its_file_has_changed():
+    board = Block("python", "a.py", "old")
+    render, other = Block("sh", "", "render a.py --out a.gif"), Block("sh", "", "list")
+    measure = Block("sh", "", "measure a.gif", "area ...\n")
+    released = [board, render, other, measure]
+
+    def run_with(*today):
+        return list(filter(is_run, left_to_run(released, today)))
+
+    assert run_with(board, render, other, measure._replace(output="area 5\n")) == []
+    assert run_with(board, render, other, measure._replace(output="size 5\n")) == [render, measure]
+    assert run_with(board._replace(code="new"), render, other, measure) == [render]
+    assert run_with(board, render, measure) == [other]
 
 
 @pytest.mark.parametrize(
     ("page", "board"),
     [
         ("README.md", "smash.py"),
-        ("docs/tutorial.md", "bridge.py"),
-        ("docs/teaching.md", "slope.py"),
+        ("tutorial.md", "bridge.py"),
+        ("teaching.md", "slope.py"),
     ],
 )
 def test_a_pictured_board_in_the_docs_is_the_example(page, board):
-    (code,) = (one.code for one in blocks(ROOT / page) if one.title == board)
+    (code,) = (one.code for one in MANUAL[page] if one.title == board)
     assert code == (ROOT / "examples" / board).read_text("utf-8")
 
 
@@ -125,6 +187,11 @@ def test_the_library_in_the_docs_is_todays():
         value = getattr(verletcli, name, None)
         is_called = inspect.isfunction(value) or value is verletcli.Clip
         assert f"`{name}{bare_signature(value) if is_called else ''}`" in text
+
+
+def test_nothing_in_the_kit_is_public_by_accident():
+    text = "".join(page.read_text("utf-8") for page in PAGES)
+    assert set(kit.__all__) - set(re.findall(r"`(?:yield from )?(\w+)[`(.]", text)) == set()
 
 
 def test_the_colours_in_the_docs_are_accepted_or_refused_as_they_say():

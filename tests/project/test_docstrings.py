@@ -9,13 +9,12 @@ from textwrap import dedent
 from typing import NamedTuple
 
 import pytest
-from test_promises import documented_members
+from released import handed_out, released_members
 
 import verletcli
 from verletcli import kit
 from verletcli.options.meter import GateOptions, MeterOptions
 from verletcli.options.source import SourceOptions
-from verletcli.physics.body import Cell, Reading
 
 PUBLIC = [(module, name) for module in (verletcli, kit) for name in module.__all__]
 SECTION = re.compile(r"^(?:Args|Attributes):\n((?:(?: .*)?\n)*)", re.MULTILINE)
@@ -66,12 +65,18 @@ def lacks(name, value):
         yield f"{name} does not describe {argument}"
 
 
+def descriptor_docstring(value):
+    """A property's or other descriptor's own docstring, and not that of its class."""
+    is_descriptor = isinstance(value, property) or type(value).__module__.startswith("verletcli.")
+    return is_descriptor and value.__doc__ != type(value).__doc__ and value.__doc__
+
+
 def member_lacks(name, instance, member):
     classes = [cls for cls in type(instance).__mro__ if cls.__module__.startswith("verletcli.")]
     declared = next((vars(cls)[member] for cls in classes if member in vars(cls)), None)
     if inspect.isfunction(declared):
         yield from lacks(name, declared.__get__(instance))
-    elif not (isinstance(declared, property | Cell | Reading) and declared.__doc__) and not any(
+    elif not descriptor_docstring(declared) and not any(
         member in described_in(cls) | assignments_with_docstrings(cls) for cls in classes
     ):
         yield f"{name} is not described"
@@ -101,8 +106,8 @@ def test_a_public_name_is_documented(module, name):
 def test_every_promised_member_is_documented():
     missing = [
         lack
-        for owner, (instance, members) in documented_members().items()
-        for member in members.split()
+        for owner, instance in handed_out().items()
+        for member, _ in released_members(owner)
         for lack in member_lacks(f"{owner}.{member}", instance, member)
     ]
     assert not missing, "\n".join(missing)
