@@ -118,7 +118,7 @@ def test_a_script_drags_through_the_camera_which_waits():
 
 def test_what_is_out_of_view_is_not_drawn():
     counts = [
-        len(simulation(board_with(extras)).shot().shapes)
+        len(simulation(board_with(extras)).display_list().shapes)
         for extras in (lambda b: [], lambda b: [Camera(b.ball)])
     ]
     assert counts[1] < counts[0] / 4
@@ -195,7 +195,7 @@ def test_a_trail_and_a_strobe_mark_where_the_ball_was():
     )
     played = simulation(board)
     played.run_to(60)
-    trail, dots = played.shot().shapes[:2]
+    trail, dots = played.display_list().shapes[:2]
     assert (trail.start[0, 0], trail.end[-1, 0]) == pytest.approx((250, 400))
     assert dots.centre[:, 0] == pytest.approx([100, 175, 250, 325, 400])
 
@@ -203,7 +203,7 @@ def test_a_trail_and_a_strobe_mark_where_the_ball_was():
 def texts_and_arrows(board, steps, **options):
     played = simulation(board, **options)
     played.run_to(steps)
-    overlays = played.shot().overlays
+    overlays = played.display_list().overlays
     arrows = [
         np.subtract(s.end, s.start)
         for s in overlays

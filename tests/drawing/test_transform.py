@@ -13,9 +13,8 @@ from verletcli.board.cutout_skins import printed_shapes
 from verletcli.drawing import shapes
 from verletcli.drawing.raster import Canvas
 from verletcli.drawing.shapes import KINDS, shape
-from verletcli.drawing.transform import Transform
 from verletcli.drawing.validation import checked
-from verletcli.drawing.view import Shot
+from verletcli.drawing.view import DisplayList, Transform
 from verletcli.kit import Cutout
 from verletcli.pointer.script import parse
 
@@ -32,11 +31,11 @@ SAMPLES = {
     shapes.Label: ("Hi", (35, 40), 14, RED),
     shapes.Glyphs: ("abcd", CORNERS, 12, RED, None, 0.5),
     shapes.Sprite: ("print.png", (45, 40), (20, 12), 0.5),
-    shapes.Wash: (CORNERS[:3], BLUE, BLUE),
+    shapes.GradientPolygon: (CORNERS[:3], BLUE, BLUE),
     shapes.Liquid: (CORNERS, 9, BLUE, RED, RED),
     shapes.Sheet: (GRID, [RED, BLUE]),
     shapes.Picture: ("print.png", GRID, 1, BLUE),
-    shapes.Scrap: next(printed_shapes(Cutout(None, (48, 42), 40).solids(joined=True))),
+    shapes.ImageFragment: next(printed_shapes(Cutout(None, (48, 42), 40).solids(joined=True))),
 }
 
 
@@ -45,8 +44,8 @@ def test_a_pan_and_a_zoom_show_part_of_a_larger_picture(kind, tmp_path):
     Image.radial_gradient("L").save(tmp_path / "print.png")
     drawn = [checked(kind(*SAMPLES[kind]), tmp_path)]
     canvas = Canvas((100, 100), (100, 100), BLACK, dots=(255, 255, 255, 80))
-    seen = canvas.draw_shot(Shot(drawn, PAN_AND_ZOOM))
-    assert (seen != canvas.draw_shot(Shot([], PAN_AND_ZOOM))).sum() > 100
+    seen = canvas.draw_list(DisplayList(drawn, PAN_AND_ZOOM))
+    assert (seen != canvas.draw_list(DisplayList([], PAN_AND_ZOOM))).sum() > 100
     larger = canvas._replace(size=(200, 200)).draw(drawn)
     assert np.abs(seen.astype(int) - larger[32:132, 48:148]).max() <= 1
 
@@ -61,13 +60,13 @@ def test_the_pointer_and_the_handles_follow():
     assert (run.board.pointer.x, run.board.pointer.y) == pytest.approx((x, y))
     run.run_to(12)
     assert (run.board.pointer.x, run.board.pointer.y) == (100, 50)
-    assert tuple(run.shot().overlays[-1].corners[0]) == (152, 68)
-    assert run.shot().transform == PAN_AND_ZOOM
+    assert tuple(run.display_list().overlays[-1].corners[0]) == (152, 68)
+    assert run.display_list().transform == PAN_AND_ZOOM
 
 
 def test_overlays_stay_put():
     canvas, dot = Canvas((100, 100), (100, 100), BLACK), [shapes.Circle((45, 40), 9, RED)]
-    assert np.array_equal(canvas.draw_shot(Shot([], PAN_AND_ZOOM, dot)), canvas.draw(dot))
+    assert np.array_equal(canvas.draw_list(DisplayList([], PAN_AND_ZOOM, dot)), canvas.draw(dot))
 
 
 def test_the_shape_type_names_every_kind():

@@ -9,7 +9,7 @@ from helpers import frame
 from PIL import Image
 
 from verletcli.drawing.raster import Canvas
-from verletcli.drawing.shapes import Wash
+from verletcli.drawing.shapes import GradientPolygon
 from verletcli.drawing.validation import checked
 from verletcli.kit import (
     Circle,
@@ -144,7 +144,7 @@ def test_the_dots_are_behind_everything(scale):
     for shape in (
         Polygon(everywhere, BLACK),
         Sheet(LATTICE, BLACK),
-        Wash(everywhere, BLACK, BLACK),
+        GradientPolygon(everywhere, BLACK, BLACK),
     ):
         assert not drawn(shape, scale=scale, dots=RED)[..., :3].any()
     assert np.array_equal(drawn(Polygon(everywhere, CLEAR), scale=scale, dots=RED), bare)

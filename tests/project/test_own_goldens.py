@@ -52,6 +52,6 @@ def test_each_kind_of_shape_has_a_case_at_full_size():
     for case in select_cases(GOLDEN, []):
         options = check_options(split_settings(case.options)[1], case.folder)
         if record(case.name)["measurement"]["width"] >= options.field[0]:
-            shot = open_board(case.source, options).simulation().shot()
+            shot = open_board(case.source, options).simulation().display_list()
             drawn.update(map(type, (*shot.shapes, *shot.overlays)))
     assert drawn == set(get_args(kit.Shape))

@@ -16,7 +16,7 @@ from verletcli.board.loader import blaming
 from verletcli.board.overlay import memory_of, restore_state
 from verletcli.board.simulation import Simulation
 from verletcli.drawing.shapes import Shape, kind_of
-from verletcli.drawing.view import Shot
+from verletcli.drawing.view import DisplayList
 from verletcli.images.pixels import bounds
 from verletcli.maths.portable import Floats
 from verletcli.options.audit import ENDLESS, FLASHES, REDUCED_MOTION, AuditScope
@@ -101,12 +101,12 @@ def _motion(
     options, spells = source.options.changed(reduced_motion=is_reduced), Spells()
     run = runner(source.found.afresh(), options, ())
     with blaming(source.found.file):
-        draw = run.canvas().draw_shot
-        shot, points = run.shot(), run.points().copy()
+        draw = run.canvas().draw_list
+        shot, points = run.display_list(), run.points().copy()
         before = Frame(draw(shot), Fraction(0))
         for step in range(1, duration // options.dt + 1):
             run.run_to(step)
-            now = run.shot()
+            now = run.display_list()
             drawn = Frame(draw(now), step * options.dt)
             changed = visibly_changed(before.pixels, drawn.pixels, scope.ignored_boxes)
             if not (box := bounds(changed)):
@@ -128,10 +128,14 @@ def _motion(
     return spells
 
 
-def _shot_painted_as(shot: Shot, earlier: Shot) -> Shot | None:
+def _shot_painted_as(shot: DisplayList, earlier: DisplayList) -> DisplayList | None:
     shapes = _painted_as(shot.shapes, earlier.shapes)
     overlays = _painted_as(shot.overlays, earlier.overlays)
-    return None if shapes is None or overlays is None else Shot(shapes, shot.transform, overlays)
+    return (
+        None
+        if shapes is None or overlays is None
+        else DisplayList(shapes, shot.transform, overlays)
+    )
 
 
 def _painted_as(shapes: Sequence[Shape], earlier: Sequence[Shape]) -> list[Shape] | None:

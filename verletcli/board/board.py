@@ -16,7 +16,7 @@ from verletcli.board.parameters import Parameter
 from verletcli.board.scene_renderer import scene_shapes
 from verletcli.drawing.colours import Colour, Paint, Themed
 from verletcli.drawing.shapes import Shape
-from verletcli.drawing.transform import IDENTITY
+from verletcli.drawing.view import IDENTITY
 from verletcli.errors import VerletError, quoted
 from verletcli.maths.portable import Floats, total
 from verletcli.maths.random_numbers import Generator

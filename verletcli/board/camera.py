@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from verletcli.board.overlay import Overlay, Subject, body_of, checked_subjects, extremes_of
-from verletcli.drawing.transform import IDENTITY, Transform
+from verletcli.drawing.view import IDENTITY, Transform
 from verletcli.errors import quoted
 from verletcli.maths.portable import Floats, exp
 from verletcli.physics.body import Spot

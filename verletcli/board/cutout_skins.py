@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from verletcli.drawing.artwork import Stencil
-from verletcli.drawing.shapes import Scrap, Shape
+from verletcli.drawing.shapes import ImageFragment, Shape
 from verletcli.maths import polygons
 from verletcli.maths.geometry import lengths, pairs, rolled
 from verletcli.maths.portable import Floats, Indices, spread
@@ -188,4 +188,4 @@ def _bent(mesh: Mesh, carried: SoftPrint) -> Shape:
 
 
 def _scrap(stencil: Stencil, grid: Floats, unit: float) -> Shape:
-    return Scrap(stencil.artwork.file, stencil, grid, stencil.width * unit)
+    return ImageFragment(stencil.artwork.file, stencil, grid, stencil.width * unit)

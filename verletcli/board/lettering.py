@@ -6,7 +6,7 @@ from typing import Any, Literal
 from numpy.typing import ArrayLike
 
 from verletcli.drawing.colours import BLACK
-from verletcli.drawing.fonts import Cluster, Font, Slot, ink_of, key_of
+from verletcli.drawing.fonts import Cluster, Font, ShapedCluster, key_of
 from verletcli.drawing.glyphs import islands, merged, one_polygon
 from verletcli.drawing.shapes import Label
 from verletcli.drawing.text_layout import typeset
@@ -44,7 +44,7 @@ class Letter(Cluster):
 
     def outlines(self) -> list[Floats]:
         """Returns its smooth outlines, from its centre. Only those of holes run anticlockwise."""
-        return [ring * self._size for ring in merged(ink_of(self))]
+        return [ring * self._size for ring in merged(self.glyphs)]
 
     def solid(self, **options: Any) -> Solid:
         """Returns a solid in its place, with its outline and holes. An i and its dot are one solid.
@@ -52,7 +52,7 @@ class Letter(Cluster):
         Args:
             options: Any of `Solid`'s that do not give a shape, such as `colour` or `restitution`.
         """
-        found = islands(ink_of(self), self._size, min(_TOLERANCE, _MOST_IN_EMS * self._size))
+        found = islands(self.glyphs, self._size, min(_TOLERANCE, _MOST_IN_EMS * self._size))
         if len(found) == 1:
             return Solid(self.x, self.y, corners=found[0].corners, holes=found[0].holes, **options)
         parts = [Solid(0, 0, corners=corners, holes=holes) for corners, holes in found]
@@ -80,12 +80,12 @@ def letters(
     slots, centres = typeset(check_label(Label(text, at, size, BLACK, align, font)))
     warn_of_missing(text, font)
     placed = zip(slots, centres, strict=True)
-    return [_letter(slot, centre, size) for slot, centre in placed if ink_of(slot.cluster)]
+    return [_letter(slot, centre, size) for slot, centre in placed if slot.cluster.glyphs]
 
 
-def _letter(slot: Slot, centre: Floats, size: float) -> Letter:
+def _letter(slot: ShapedCluster, centre: Floats, size: float) -> Letter:
     letter = Letter()
-    letter.text, letter._ink = slot.cluster.text, ink_of(slot.cluster)
+    letter.text, letter.glyphs = slot.cluster.text, slot.cluster.glyphs
     letter.x, letter.y = centre.tolist()
     letter.width, letter._size = slot.advance * size, size
     return letter

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from verletcli.drawing.shapes import Shape
-from verletcli.drawing.transform import Transform
+from verletcli.drawing.view import Transform
 from verletcli.errors import quoted
 from verletcli.maths.portable import Floats, mean
 from verletcli.physics.body import Spot

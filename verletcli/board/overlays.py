@@ -26,7 +26,7 @@ from verletcli.drawing.chart import brief, round_step, ticks
 from verletcli.drawing.colours import Colour, fade, mix
 from verletcli.drawing.shapes import Arrow, Circle, Label, Line, Polygon, Shape, Stroke
 from verletcli.drawing.text_layout import text_size
-from verletcli.drawing.transform import Transform
+from verletcli.drawing.view import Transform
 from verletcli.errors import VerletError, notice, quoted, unknown
 from verletcli.maths.geometry import (
     lengths,

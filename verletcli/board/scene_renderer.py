@@ -24,7 +24,7 @@ from verletcli.board.solid_renderer import (
 )
 from verletcli.drawing import colours
 from verletcli.drawing.colours import Colour, fade, mix, shade
-from verletcli.drawing.shapes import Circle, Line, Liquid, Polygon, Shape, Stroke, Wash
+from verletcli.drawing.shapes import Circle, GradientPolygon, Line, Liquid, Polygon, Shape, Stroke
 from verletcli.maths.geometry import cell_corners, curve, lengths, normalised, pairs
 from verletcli.maths.portable import Floats, mean, sin, spread
 from verletcli.physics.fluid import Fluid
@@ -198,4 +198,4 @@ def _water(water: Water, scene: Scene, palette: BodyColours, seen: Box | None) -
     bottom = board.height if (board := board_of(scene)) else water.level + 1000
     bottom = max(bottom, seen[3]) if seen else bottom
     outline = np.concatenate((surface, [(surface[-1, 0], bottom), (0, bottom)]))
-    yield Wash(outline, fade(blue, 0.42), fade(shade(blue, -0.3), 0.36))
+    yield GradientPolygon(outline, fade(blue, 0.42), fade(shade(blue, -0.3), 0.36))

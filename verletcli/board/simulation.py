@@ -21,9 +21,8 @@ from verletcli.board.overlays import overlay_shapes, ready_made
 from verletcli.drawing import colours
 from verletcli.drawing.fonts import Font, missing_named_once
 from verletcli.drawing.guides import guide_shapes, pointer_shapes
-from verletcli.drawing.shapes import Scrap, Shape, kind_of
-from verletcli.drawing.transform import IDENTITY
-from verletcli.drawing.view import Shot
+from verletcli.drawing.shapes import ImageFragment, Shape, kind_of
+from verletcli.drawing.view import IDENTITY, DisplayList
 from verletcli.errors import VerletError, quoted, unknown
 from verletcli.maths.portable import Floats
 from verletcli.maths.random_numbers import Generator
@@ -219,7 +218,7 @@ class Simulation:
             places = {name: np.asarray(at).tolist() for name, at in self.board.handles().items()}
             return {name.lower(): to_field(float(x), float(y)) for name, (x, y) in places.items()}
 
-    def shot(self) -> Shot:
+    def display_list(self) -> DisplayList:
         board, options = self.board, self.options
         with blaming(self._found.file):
             file = self._found.file
@@ -233,7 +232,7 @@ class Simulation:
         for shape in (*shapes, *overlays):
             self._note_files_and_text(shape)
         # Anything else that is drawn first may be a backdrop.
-        if scraps := list(takewhile(lambda shape: isinstance(shape, Scrap), shapes)):
+        if scraps := list(takewhile(lambda shape: isinstance(shape, ImageFragment), shapes)):
             from verletcli.drawing.validation import warn_if_hidden
 
             background = options.background or board.colour["background"]
@@ -243,7 +242,7 @@ class Simulation:
             overlays += guide_shapes(options.field, self.handles(), ink, paper)
         if options.pointer and pointer.present:
             overlays += pointer_shapes(pointer.x, pointer.y, pointer.pressed, ink, paper)
-        return Shot(shapes, self.transform, overlays)
+        return DisplayList(shapes, self.transform, overlays)
 
     @cached_property
     def _theme_backgrounds(self) -> dict[str, colours.Colour]:

@@ -86,7 +86,7 @@ _THINNEST = 2.0
 _HEAD = np.array([(3.1, 0.5), (3.7, 1.7), (0, 0), (3.7, -1.7), (3.1, -0.5)])
 
 
-class Figures(NamedTuple):
+class _Figures(NamedTuple):
     """Figures are numbered in the order in which they are drawn."""
 
     inks: Integers
@@ -101,7 +101,7 @@ class Figures(NamedTuple):
     outline_figures: Integers
 
 
-def figures_of(shapes: Sequence[Shape], view: View) -> Figures:
+def figures_of(shapes: Sequence[Shape], view: View) -> _Figures:
     gathered = Gathered(shapes)
     inks = np.concatenate(gathered.inks)
     discs, disc_figures = gathered.discs.joined(view)
@@ -123,7 +123,7 @@ def figures_of(shapes: Sequence[Shape], view: View) -> Figures:
         disc_figures = np.concatenate(
             (disc_figures, bar_figures[round_start], bar_figures[round_end])
         )
-    return Figures(inks, alternates, discs, disc_figures, corners, sides, outline_figures)
+    return _Figures(inks, alternates, discs, disc_figures, corners, sides, outline_figures)
 
 
 def check_figures(shape: Shape, view: View) -> None:
@@ -282,7 +282,7 @@ class Edges(NamedTuple):
     winding: Integers
 
 
-def edges_of(figures: Figures, height: int) -> Edges:
+def edges_of(figures: _Figures, height: int) -> Edges:
     """Those that cross a fine row from 0 to `height`."""
     columns = zip(_straight(figures, height), *_curved(figures, height), strict=True)
     edges = Edges._make(map(np.concatenate, columns))
@@ -290,7 +290,7 @@ def edges_of(figures: Figures, height: int) -> Edges:
     return Edges._make(column.take(seen) for column in edges)
 
 
-def _straight(figures: Figures, height: int) -> Edges:
+def _straight(figures: _Figures, height: int) -> Edges:
     ends = figures.sides.cumsum()
     following = np.arange(1, len(figures.corners) + 1)
     following[ends - 1] = ends - figures.sides
@@ -310,7 +310,7 @@ def _straight(figures: Figures, height: int) -> Edges:
     )
 
 
-def _curved(figures: Figures, height: int) -> tuple[Edges, Edges]:
+def _curved(figures: _Figures, height: int) -> tuple[Edges, Edges]:
     """The left sides of the discs, and the right."""
     x, y, radius = figures.discs.T
     # Centred between two rows, a disc keeps its shape as it moves.
@@ -370,7 +370,7 @@ def _bands(edges: Edges, width: int) -> Iterator[tuple[int, int]]:
 
 
 def _spans(
-    edges: Edges, figures: Figures, top: int, bottom: int, length: int
+    edges: Edges, figures: _Figures, top: int, bottom: int, length: int
 ) -> tuple[Integers, Integers, Integers]:
     """Where each stretch of a figure starts and stops, with the rows end to end; and its figure."""
     first = np.maximum(edges.top, top)

@@ -77,14 +77,14 @@ class Cluster:
     Its centre is half-way along its advance, and half-way up its line.
     """
 
-    def __init__(self, text: str, ink: Ink) -> None:
-        self.text, self._ink = text, ink
+    def __init__(self, text: str, glyphs: Ink) -> None:
+        self.text, self.glyphs = text, glyphs
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Cluster) and self._ink == other._ink
+        return isinstance(other, Cluster) and self.glyphs == other.glyphs
 
 
-class Slot(NamedTuple):
+class ShapedCluster(NamedTuple):
     """A cluster in its line."""
 
     cluster: Cluster
@@ -92,11 +92,6 @@ class Slot(NamedTuple):
     start: int
     # In ems.
     advance: float
-
-
-def ink_of(cluster: Cluster) -> Ink:
-    """The glyphs that draw anything."""
-    return cluster._ink
 
 
 # MERGED drawing.missing

@@ -11,10 +11,10 @@ import pathops  # type: ignore[import-untyped]
 from numpy.typing import ArrayLike
 from PIL import Image
 
+from verletcli.drawing.affine import softened, texel_map, turned_extent
 from verletcli.drawing.blending import Stencil, faded_mask, stamper, stencil, warped
 from verletcli.drawing.fill import coverage
-from verletcli.drawing.fonts import FontKey, Ink, ink_of, key_of
-from verletcli.drawing.resampling import softened, texel_map, turned_extent
+from verletcli.drawing.fonts import FontKey, Ink, key_of
 from verletcli.drawing.shapes import Glyphs, Label
 from verletcli.drawing.text_layout import label_glyphs
 from verletcli.drawing.text_shaping import ink_alone, rings_of
@@ -150,7 +150,7 @@ def paint_label(frame: Image.Image, shape: Label, view: View) -> None:
 
 
 def paint_glyphs(frame: Image.Image, shape: Glyphs, view: View) -> None:
-    signs = shape.text if isinstance(shape.text, str) else list(map(ink_of, shape.text))
+    signs = shape.text if isinstance(shape.text, str) else [each.glyphs for each in shape.text]
     paint = _stamp_each if shape.size * view.scale <= _LARGEST_STAMPED else _fill_each
     paint(frame, signs, shape, view)
 

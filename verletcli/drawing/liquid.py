@@ -14,7 +14,7 @@ from PIL import Image
 from verletcli.drawing.blending import Texels, between, faded, lay_over, texels_of
 from verletcli.drawing.colours import Colour, shade
 from verletcli.drawing.fill import FULL, coverage
-from verletcli.drawing.shapes import Liquid, Wash
+from verletcli.drawing.shapes import GradientPolygon, Liquid
 from verletcli.drawing.view import FINE, View
 from verletcli.maths.geometry import rolled
 from verletcli.maths.portable import Floats, exp, hypot, spread
@@ -231,10 +231,10 @@ def _blend(first: Colour | Floats, second: Colour, share: Floats) -> Floats:
 
 
 # MERGED drawing.water
-# Paints a `Wash`: a body of water with a vertical gradient.
+# Paints a `GradientPolygon`: a body of water with a vertical gradient.
 
 
-def paint_wash(frame: Image.Image, shape: Wash, view: View) -> None:
+def paint_wash(frame: Image.Image, shape: GradientPolygon, view: View) -> None:
     if not (box := view.box_around(view.fine(shape.corners))):
         return
     left, top, right, bottom = box

@@ -12,8 +12,7 @@ from verletcli.drawing.blending import Texels, image_on
 from verletcli.drawing.colours import BLACK, CLEAR, WHITE, Colour
 from verletcli.drawing.fill import paint_outlines
 from verletcli.drawing.shapes import Shape, function_named, kind_of
-from verletcli.drawing.transform import IDENTITY, Transform
-from verletcli.drawing.view import Shot, View
+from verletcli.drawing.view import IDENTITY, DisplayList, Transform, View
 from verletcli.images.pixels import ALPHA_BITS, Pixels, from_image, packed
 from verletcli.maths.portable import Floats, Indices, hypot
 from verletcli.values import Size
@@ -71,9 +70,9 @@ class Canvas(NamedTuple):
         return min(self.size[0] / self.field[0], self.size[1] / self.field[1])
 
     def draw(self, shapes: Sequence[Shape]) -> Pixels:
-        return self.draw_shot(Shot(shapes))
+        return self.draw_list(DisplayList(shapes))
 
-    def draw_shot(self, shot: Shot) -> Pixels:
+    def draw_list(self, shot: DisplayList) -> Pixels:
         if self.background[3]:
             return self._draw_on(self.background, self.dots, shot)
         pixels = self._draw_on(BLACK, CLEAR, shot)
@@ -84,7 +83,7 @@ class Canvas(NamedTuple):
         del on_white
         return from_image(Image.frombuffer("RGBa", self.size, pixels, "raw", "RGBa", 0, 1))
 
-    def _draw_on(self, background: Colour, dots: Colour, shot: Shot) -> Pixels:
+    def _draw_on(self, background: Colour, dots: Colour, shot: DisplayList) -> Pixels:
         width, height = (max(1, int(side * self.scale + 0.5)) for side in self.field)
         view = View((width, height), self.scale, shot.transform)
         whole = backdrop(self.size, self._dot_grid(shot.transform), background, dots)

@@ -295,7 +295,7 @@ class Sprite(NamedTuple):
 
 
 @shape(painter="liquid.paint_wash", colours="top bottom", geometry="corners")
-class Wash(NamedTuple):
+class GradientPolygon(NamedTuple):
     """A large see-through polygon with a vertical gradient, such as a body of water.
 
     The gradient spans the whole frame and not the polygon, so it holds still when the polygon's
@@ -393,7 +393,7 @@ class Picture(NamedTuple):
 
 
 @shape(painter="sprites.paint_scrap", geometry="grid size", files="file", content="stencil")
-class Scrap(NamedTuple):
+class ImageFragment(NamedTuple):
     """A piece of a picture, which a scene draws for each body that a `Cutout` made.
 
     Args:
@@ -418,11 +418,11 @@ Shape = (
     | Polygon
     | Label
     | Glyphs
-    | Wash
+    | GradientPolygon
     | Liquid
     | Sheet
     | Picture
     | Sprite
-    | Scrap
+    | ImageFragment
 )
 """Anything that a board's `shapes` method may yield. Use it in type annotations."""

@@ -8,10 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image, ImageChops
 
-from verletcli.drawing.artwork import Stencil, drawn
-from verletcli.drawing.blending import Texels, layer_on
-from verletcli.drawing.colours import CLEAR
-from verletcli.drawing.resampling import (
+from verletcli.drawing.affine import (
     exactly_sampled,
     rounded_up,
     softened,
@@ -20,7 +17,10 @@ from verletcli.drawing.resampling import (
     texels_for,
     turned_extent,
 )
-from verletcli.drawing.shapes import Scrap, Sheet, Sprite
+from verletcli.drawing.artwork import Stencil, drawn
+from verletcli.drawing.blending import Texels, layer_on
+from verletcli.drawing.colours import CLEAR
+from verletcli.drawing.shapes import ImageFragment, Sheet, Sprite
 from verletcli.drawing.textures import Textured, paint_surface
 from verletcli.drawing.view import FINE, View
 from verletcli.images.image_files import read_still, svg_at
@@ -107,7 +107,7 @@ def _texture(
 
 
 # MERGED drawing.scraps
-# Paints a `Scrap`, which is a piece of a picture that is turned or bent.
+# Paints a `ImageFragment`, which is a piece of a picture that is turned or bent.
 
 
 # In pixels to a cell of the stencil. Anything smaller could not be seen.
@@ -123,7 +123,7 @@ class Texture(NamedTuple):
     height: float
 
 
-def paint_scrap(frame: Image.Image, shape: Scrap, view: View) -> None:
+def paint_scrap(frame: Image.Image, shape: ImageFragment, view: View) -> None:
     if (pixels_a_cell := shape.size * view.scale / shape.stencil.width) < _SMALLEST_SCALE:
         return
     texture, grid = _scrap_texture(shape.stencil, rounded_up(pixels_a_cell)), np.asarray(shape.grid)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from verletcli.drawing.fonts import Font, Slot, key_of
+from verletcli.drawing.fonts import Font, ShapedCluster, key_of
 from verletcli.drawing.shapes import Colours, Glyphs, Label
 from verletcli.maths.portable import Floats
 
@@ -94,10 +94,10 @@ def label_glyphs(label: Label) -> Glyphs:
     return Glyphs([slot.cluster for slot in slots], centres, label.size, colour, label.font)
 
 
-def typeset(label: Label) -> tuple[list[Slot], Floats]:
+def typeset(label: Label) -> tuple[list[ShapedCluster], Floats]:
     """The clusters of all its lines, and their centres. Line breaks do not count as characters."""
     lines, before = label.text.split("\n"), {"left": 0, "centre": 0.5, "right": 1}[label.align]
-    slots: list[Slot] = []
+    slots: list[ShapedCluster] = []
     offsets, earlier = [], 0
     for row, line in enumerate(lines):
         own = _shaped(line, label.font)
@@ -110,13 +110,13 @@ def typeset(label: Label) -> tuple[list[Slot], Floats]:
     return slots, np.array(offsets).reshape(-1, 2) * label.size + (x, y)
 
 
-def _shaped(line: str, font: Path | Font | None) -> Sequence[Slot]:
+def _shaped(line: str, font: Path | Font | None) -> Sequence[ShapedCluster]:
     # Imported here because every render loads this module, and most have no text.
     from verletcli.drawing.text_shaping import shaped
 
     return shaped(line, key_of(font))
 
 
-def _edges(line: Sequence[Slot]) -> list[float]:
+def _edges(line: Sequence[ShapedCluster]) -> list[float]:
     """Where each cluster starts and where the last one ends, at a size of 1."""
     return list(accumulate((slot.advance for slot in line), initial=0.0))

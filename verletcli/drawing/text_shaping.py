@@ -19,8 +19,7 @@ from verletcli.drawing.fonts import (
     FontKey,
     Glyph,
     Ink,
-    Slot,
-    ink_of,
+    ShapedCluster,
     key_of,
     notice_missing,
 )
@@ -337,7 +336,7 @@ _PLACEHOLDER = 0
 
 
 @lru_cache(maxsize=4096)
-def shaped(line: str, font: FontKey | None) -> tuple[Slot, ...]:
+def shaped(line: str, font: FontKey | None) -> tuple[ShapedCluster, ...]:
     """Its clusters, from left to right."""
     baseline = face_of(font).baseline
     return tuple(each for run in runs_of(line, font) for each in _clusters(line, run, baseline))
@@ -345,10 +344,10 @@ def shaped(line: str, font: FontKey | None) -> tuple[Slot, ...]:
 
 @lru_cache(maxsize=4096)
 def ink_alone(character: str, font: FontKey | None) -> Ink:
-    return tuple(glyph for slot in shaped(character, font) for glyph in ink_of(slot.cluster))
+    return tuple(glyph for slot in shaped(character, font) for glyph in slot.cluster.glyphs)
 
 
-def _clusters(line: str, run: Run, baseline: float) -> Iterator[Slot]:
+def _clusters(line: str, run: Run, baseline: float) -> Iterator[ShapedCluster]:
     buffer, em = hb.Buffer(), run.face.units_an_em
     # The whole line, so that a letter at the end of the run joins its neighbour.
     points = [ord(" " if character == "\t" else character) for character in line]
@@ -376,7 +375,7 @@ def _clusters(line: str, run: Run, baseline: float) -> Iterator[Slot]:
                 f"{named_characters(visible(text))} as a picture with no outline; "
                 "use a font of outlines, such as Noto Emoji, or a Sprite"
             )
-        yield Slot(Cluster(text, ink), start, pen / em)
+        yield ShapedCluster(Cluster(text, ink), start, pen / em)
 
 
 def warn_of_missing(
@@ -400,7 +399,7 @@ def _missing(clusters: Sequence[Cluster]) -> str:
     """The characters that come out as a placeholder, or as nothing at all."""
     missing: set[str] = set()
     for cluster in clusters:
-        if not (ink := ink_of(cluster)):
+        if not (ink := cluster.glyphs):
             missing.update(visible(cluster.text))
         elif any(glyph.number == _PLACEHOLDER for glyph in ink):
             face = face_of(ink[0].font)

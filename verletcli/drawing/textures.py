@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from verletcli.drawing.affine import rounded_up
 from verletcli.drawing.blending import Texels, between, faded, lay_over, sampled, texels_of
 from verletcli.drawing.colours import SHADOW, SUNLIGHT, Colour
 from verletcli.drawing.fill import FULL, coverage, first_row_under
-from verletcli.drawing.resampling import rounded_up
 from verletcli.drawing.shapes import Picture, Sheet
 from verletcli.drawing.view import FINE, Extent, Integers, View, runs
 from verletcli.images.image_files import read_still, svg_at

@@ -24,7 +24,7 @@ def tile(pictures: Sequence[Pixels], labels: Sequence[str], columns: int, theme:
     return sheet
 
 
-class Layout(NamedTuple):
+class TileLayout(NamedTuple):
     size: Size
     # The top left of each picture.
     corners: list[tuple[int, int]]
@@ -32,7 +32,7 @@ class Layout(NamedTuple):
     column_width: int
 
 
-def lay_out(size: Size, count: int, columns: int) -> Layout:
+def lay_out(size: Size, count: int, columns: int) -> TileLayout:
     """Where `count` pictures of `size` go. It refuses a sheet that is too large."""
     columns = min(columns, count)
     type_size = min(max(size[0] // 32, 12), 48)
@@ -44,7 +44,7 @@ def lay_out(size: Size, count: int, columns: int) -> Layout:
     ]
     whole = (columns * across + _GUTTER, corners[-1][1] + size[1] + _GUTTER)
     limits.check_size(*whole, "the pictures side by side")
-    return Layout(whole, corners, type_size, across)
+    return TileLayout(whole, corners, type_size, across)
 
 
 @lru_cache(maxsize=1)

@@ -11,9 +11,9 @@ from verletcli.drawing.fill import check_figures
 from verletcli.drawing.fonts import Cluster, Font
 from verletcli.drawing.shapes import (
     Glyphs,
+    ImageFragment,
     Label,
     Picture,
-    Scrap,
     Shape,
     Sheet,
     Sprite,
@@ -168,7 +168,9 @@ _LIKE_BRIGHTNESS, _LIKE_CHANNEL = 30, 90
 _BACKGROUNDS = ("white", "black", "gray", "silver", "dimgray", "steelblue", "tan", "teal")
 
 
-def warn_if_hidden(scraps: Sequence[Scrap], background: Colour, themes: dict[str, Colour]) -> None:
+def warn_if_hidden(
+    scraps: Sequence[ImageFragment], background: Colour, themes: dict[str, Colour]
+) -> None:
     """`themes` has the background that each choice of theme would give."""
     if not (background[3] and (hidden := _hidden(scraps, background))):
         return
@@ -183,7 +185,7 @@ def warn_if_hidden(scraps: Sequence[Scrap], background: Colour, themes: dict[str
         )
 
 
-def _hidden(scraps: Sequence[Scrap], background: Colour) -> list[str]:
+def _hidden(scraps: Sequence[ImageFragment], background: Colour) -> list[str]:
     """The names of the pictures that have a part which is all like the background."""
     parts = {(scrap.file.name, tones) for scrap in scraps for tones in scrap.stencil.tones}
     return sorted(

@@ -13,7 +13,7 @@ import numpy as np
 
 from verletcli import limits
 from verletcli.board.simulation import Simulation
-from verletcli.drawing.transform import Transform
+from verletcli.drawing.view import Transform
 from verletcli.errors import VerletError, notice
 from verletcli.golden.cases import Case
 from verletcli.golden.record import (

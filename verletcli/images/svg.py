@@ -24,7 +24,7 @@ from PIL import Image
 from verletcli import limits
 from verletcli.errors import VerletError, named_characters, notice, quoted
 from verletcli.images.css_colours import modern_colour
-from verletcli.images.image_files import GZIP_SIGNATURE, open_image
+from verletcli.images.decoding import GZIP_SIGNATURE, open_image
 from verletcli.images.pixels import Pixels, bounds
 from verletcli.images.typefaces import BUILT_IN, FALLBACKS, file_of
 from verletcli.support.text import refuse_lfs_pointer

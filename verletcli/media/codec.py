@@ -14,7 +14,7 @@ from PIL import Image
 
 from verletcli import limits
 from verletcli.errors import VerletError, notice
-from verletcli.images.image_files import open_image, rgba
+from verletcli.images.decoding import open_image, rgba
 from verletcli.images.pixels import Mask, Pixels, bounds, from_image, is_opaque, packed
 from verletcli.values import Box, Size
 
@@ -26,6 +26,10 @@ if TYPE_CHECKING:
 # What every reader returns, and the checks that they share.
 
 
+# From this many pixels, encoding takes longer than drawing.
+HD_VIDEO = 1280 * 720
+# Above this many pixels, each frame that an encoder holds costs tens of megabytes.
+LARGE_VIDEO = 1920 * 1200
 # As ITU-T H.273 numbers them.
 _HDR_TRANSFERS = {16: "PQ", 18: "HLG"}
 

@@ -13,10 +13,6 @@ from verletcli.media.codec import StoredClip, Writer, warn_of_hdr
 from verletcli.support.text import refuse_lfs_pointer
 from verletcli.values import Size
 
-# From this many pixels, encoding takes longer than drawing.
-HD_VIDEO = 1280 * 720
-# Above this many pixels, each frame that an encoder holds costs tens of megabytes.
-LARGE_VIDEO = 1920 * 1200
 # Enough of a file to tell its format, and to hold an AVIF's description of its colours.
 _HEAD = 4096
 _TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")

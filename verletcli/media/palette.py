@@ -59,7 +59,7 @@ class Newcomers(NamedTuple):
     is_step: Mask
 
 
-class Palette:
+class GifPalette:
     """Entry 0 is for transparency. Colours are 24-bit, red in the low byte."""
 
     def __init__(self, capacity: int, pixels: int) -> None:
@@ -83,7 +83,7 @@ class Palette:
     def look_up(self, colours: Integers) -> Entries:
         return self.entry_of.take(colours, mode="clip")
 
-    def hand_down(self, heir: "Palette", still: Integers, table: bytes, worst: float) -> None:
+    def hand_down(self, heir: "GifPalette", still: Integers, table: bytes, worst: float) -> None:
         """Gives an empty palette the entries of the `still` pixels, as `table` has shown them.
 
         One that is hardly used, or whose pixels have a mean error over `worst`, is not worth it.
@@ -332,7 +332,7 @@ class Quantiser:
 
     def __init__(self, size: Size, capacity: int) -> None:
         self.shown = np.zeros(size[::-1], dtype=np.uint8)
-        self.palette = Palette(capacity, self.shown.size)
+        self.palette = GifPalette(capacity, self.shown.size)
         self._capacity = capacity
         self._first_error = 0.0
         # For every colour, whether it has been found to be flat or a step.

@@ -14,7 +14,8 @@ from PIL import Image
 
 from verletcli import limits
 from verletcli.errors import VerletError
-from verletcli.images.image_files import ORIENTATION, decoding, still_size, upright
+from verletcli.images.decoding import ORIENTATION, decoding, upright
+from verletcli.images.image_files import still_size
 from verletcli.images.pixels import Pixels
 from verletcli.media.codec import LazyFrame, StoredClip, as_played, check_decodable, untimed
 

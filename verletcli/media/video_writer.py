@@ -16,8 +16,7 @@ from av.video.stream import VideoStream
 from verletcli.drawing.pixel_formats import write_yuv420
 from verletcli.errors import VerletError
 from verletcli.images.pixels import Pixels
-from verletcli.media.codec import Encoding, Writer
-from verletcli.media.formats import HD_VIDEO, LARGE_VIDEO
+from verletcli.media.codec import HD_VIDEO, LARGE_VIDEO, Encoding, Writer
 from verletcli.sound.synthesis import RATE, Stereo
 
 # MERGED formats.sound_writer

@@ -500,7 +500,7 @@ class Studio:
         with session.guarded():
             if (run := session.run) and session.found:
                 with blaming(session.found.file):
-                    pixels = run.canvas(size := self._size(run)).draw_shot(run.shot())
+                    pixels = run.canvas(size := self._size(run)).draw_list(run.display_list())
                 about = described(session) | {"size": size, "patch": (box := self._news(pixels))}
                 patch, self._sent = pixels[box.region].tobytes(), pixels
         about = (about or described(session)) | requests.reply

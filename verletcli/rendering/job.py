@@ -10,16 +10,8 @@ from typing import NamedTuple
 from verletcli import values
 from verletcli.errors import VerletError, notice
 from verletcli.images.pixels import Pixels
-from verletcli.media.codec import Encoding
-from verletcli.media.formats import (
-    BY_ENDING,
-    FOLDER,
-    FRAME_FILES,
-    GIF,
-    HD_VIDEO,
-    LARGE_VIDEO,
-    Format,
-)
+from verletcli.media.codec import HD_VIDEO, LARGE_VIDEO, Encoding
+from verletcli.media.formats import BY_ENDING, FOLDER, FRAME_FILES, GIF, Format
 from verletcli.options.declarations import BOARD, PAGE, flag
 from verletcli.options.render import RenderRequest
 from verletcli.rendering.outputs import Animation, Ends, FrameSupply, Output, Still, write_all

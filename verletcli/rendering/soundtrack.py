@@ -17,8 +17,9 @@ from verletcli.physics.queries import Hit
 from verletcli.physics.scene import Scene, gravity_of, readings_of, report_steps
 from verletcli.rendering.outputs import Output
 from verletcli.rendering.timing import Timing
+from verletcli.sound.knocks import firmness_of, knock_of
 from verletcli.sound.mixer import MixedTrack, Mixer, sides_for
-from verletcli.sound.synthesis import RATE, Recording, Sound, Stereo, Tone, firmness_of, knock_of
+from verletcli.sound.synthesis import RATE, Recording, Sound, Stereo, Tone
 from verletcli.sources.board import BoardSource
 
 # MERGED sources.listening

@@ -7,7 +7,7 @@ from pathlib import Path
 from verletcli.board.board import declared_duration
 from verletcli.board.loader import LoadedBoard, blaming
 from verletcli.board.simulation import Simulation
-from verletcli.drawing.view import Shot
+from verletcli.drawing.view import DisplayList
 from verletcli.errors import VerletError
 from verletcli.options.declarations import BOARD
 from verletcli.options.source import Options
@@ -53,7 +53,7 @@ class BoardSource(Source):
         most = _WORKER_MEMORY // (needs + _BYTES_A_POINT * len(run.points()))
         with blaming(self.found.file):
             yield from ordered_map(
-                canvas.draw_shot, self._shots(run, times), len(times), jobs, most=most
+                canvas.draw_list, self._shots(run, times), len(times), jobs, most=most
             )
 
     def inputs(self) -> dict[str, object]:
@@ -68,7 +68,7 @@ class BoardSource(Source):
                     found[f"script file {command.value}"] = _stand_in(value)
         return found
 
-    def _shots(self, run: Simulation, times: Sequence[Fraction]) -> Iterator[Shot]:
+    def _shots(self, run: Simulation, times: Sequence[Fraction]) -> Iterator[DisplayList]:
         if self.watch:
             self.watch(run)
         with progress(self.name, run.steps_by(times[-1])) as report:
@@ -78,7 +78,7 @@ class BoardSource(Source):
                     report(step)
                     if self.watch:
                         self.watch(run)
-                yield run.shot()
+                yield run.display_list()
 
 
 def _stand_in(value: object) -> object:

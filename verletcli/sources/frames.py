@@ -99,7 +99,7 @@ def refuse_one_frame(frames: Iterable[object], needs: str) -> None:
 def frame_pixels(frame: object, if_a_name: str) -> Pixels:
     """A copy, since a program may draw every frame into one buffer."""
     if isinstance(frame, Image.Image):
-        from verletcli.images.image_files import rgba
+        from verletcli.images.decoding import rgba
 
         return rgba(frame)
     if isinstance(frame, str | os.PathLike):

@@ -12,7 +12,7 @@ from verletcli.board import parameters
 from verletcli.board.board import Board
 from verletcli.board.camera import Camera
 from verletcli.board.loader import LoadedBoard
-from verletcli.drawing.transform import IDENTITY, Transform
+from verletcli.drawing.view import IDENTITY, Transform
 from verletcli.errors import VerletError, notice
 from verletcli.maths.portable import Floats
 from verletcli.options.source import Options

@@ -1,0 +1,91 @@
+"""What a hit sounds like."""
+
+import math
+from typing import NamedTuple
+
+from verletcli.maths.portable import PI, clamp, exp, log
+from verletcli.physics.fluid import Fluid
+from verletcli.physics.mesh import Mesh
+from verletcli.physics.queries import Hit, Member
+from verletcli.physics.solid import Solid, extra_of, geometry_of, is_immovable
+from verletcli.physics.water import Water
+from verletcli.sound.synthesis import BUBBLE, CUSHION, WOOD, Timbre, Tone, in_tune
+
+# A ball of this radius has this pitch, and one 2.5 times as large is an octave lower.
+_USUAL_RADIUS, _USUAL_KNOCK_HERTZ, _DEEPENING = 16, 523, 0.75
+# Small speakers play nothing much lower, and anything higher is shrill.
+_LOWEST_KNOCK, _HIGHEST_KNOCK = 98, 2637
+# A hit of this speed and mass has 70% of the greatest volume.
+_HARD_SPEED, _USUAL_MASS = 700, 1000
+# Things that settle jostle each other. A hit is silent if a fall this short would be as fast.
+_SILENT_FALL, _SILENT_SPEED = 0.5, 10.0
+# Few enough that each tone is made once and used again.
+_BRIGHTNESSES = (0.45, 0.7, 1.0)
+
+
+class Knock(NamedTuple):
+    tone: Tone
+    volume: float
+
+
+def knock_of(hit: Hit, gravity: float) -> Knock | None:
+    """None if it makes no sound."""
+    speed = hit.speed - _jostling_speed(gravity)
+    bodies = [hit.a] if hit.b is None else [hit.a, hit.b]
+    if speed <= 0 or _is_sensed(hit):
+        return None
+    hardness = speed / _HARD_SPEED * _heft(hit)
+    volume = hardness / math.sqrt(1 + hardness * hardness)
+    hertz = _USUAL_KNOCK_HERTZ * _raised(_USUAL_RADIUS / _ringing_radius(bodies), _DEEPENING)
+    brightness = _BRIGHTNESSES[min(int(volume * 4), len(_BRIGHTNESSES) - 1)]
+    return Knock(
+        Tone(_timbre(bodies), in_tune(clamp(hertz, _LOWEST_KNOCK, _HIGHEST_KNOCK)), brightness),
+        volume,
+    )
+
+
+def firmness_of(hit: Hit, gravity: float) -> float:
+    """The share of its volume that a note has there: 0 for bodies at rest, and 1 for a real hit."""
+    # Nothing settles on a sensor, so even a slow entry is meant.
+    least = _jostling_speed(0 if _is_sensed(hit) else gravity)
+    return clamp(hit.speed / least - 1, 0, 1)
+
+
+def _jostling_speed(gravity: float) -> float:
+    return max(math.sqrt(2 * gravity * _SILENT_FALL), _SILENT_SPEED)
+
+
+def _is_sensed(hit: Hit) -> bool:
+    return any(isinstance(body, Solid) and extra_of(body, "sensor") for body in (hit.a, hit.b))
+
+
+def _heft(hit: Hit) -> float:
+    """Mass counts for far less than speed, or a marble could not be heard beside a crate."""
+    # Water gives no impulse.
+    mass = hit.impulse / hit.speed if hit.impulse > 0 else _USUAL_MASS
+    return clamp(_raised(mass / _USUAL_MASS, 1 / 8), 0.4, 2.0)
+
+
+def _timbre(bodies: list[Member]) -> Timbre:
+    if any(isinstance(body, Fluid | Water) for body in bodies):
+        return BUBBLE
+    return CUSHION if any(isinstance(body, Mesh) for body in bodies) else WOOD
+
+
+def _ringing_radius(bodies: list[Member]) -> float:
+    """That of the larger loose solid. Otherwise the floor would give every hit its own pitch."""
+    loose = [body for body in bodies if isinstance(body, Solid) and not is_immovable(body)]
+    return max(map(_radius, loose or bodies[:1]))
+
+
+def _radius(body: Member) -> float:
+    if isinstance(body, Solid):
+        return math.sqrt(geometry_of(body).area / PI)
+    if isinstance(body, Mesh):
+        points = body.positions()
+        return max(float((points.max(axis=0) - points.min(axis=0)).max()) / 2, 1.0)
+    return _USUAL_RADIUS
+
+
+def _raised(base: float, power: float) -> float:
+    return exp(power * log(base))
