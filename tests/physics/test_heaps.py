@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from verletcli.kit import Scene, Solid
-from verletcli.physics.kernels.narrowphase import SMALLEST_HEAP
+from verletcli.physics.kernels.narrowphase import MIN_CACHED_ISLAND
 
 ACROSS, SIDE = 30, 20
 STEP_A_PICKLE = """
@@ -24,7 +24,7 @@ sys.stdout.buffer.write(scene.positions().tobytes())
 def heap(*, has_balls):
     """Rows that fill the width between two walls, and stand on the floor at y = 0."""
     scene = Scene(walls=(0, -1000, ACROSS * SIDE + 1, 0), damping=1)
-    for index in range(SMALLEST_HEAP + 10):
+    for index in range(MIN_CACHED_ISLAND + 10):
         row, place = divmod(index, ACROSS)
         shape = {"radius": SIDE / 2} if has_balls and index % 3 else {"size": (SIDE, SIDE)}
         scene.add(Solid((place + 0.5) * SIDE + 0.5, -(row + 0.5) * SIDE, **shape))

@@ -10,9 +10,10 @@ from numpy.typing import ArrayLike
 from verletcli.errors import notice, quoted
 from verletcli.maths.portable import TAU, cos, hypot, sin
 from verletcli.physics.body import Cell, Reading, Spot, TableRow, distance_between, value_in
-from verletcli.physics.kernels.joint_solver import (
+from verletcli.physics.kernels.tables import (
     GEAR,
     HINGE,
+    HUGE,
     PULLEY,
     ROD,
     ROPE,
@@ -21,7 +22,6 @@ from verletcli.physics.kernels.joint_solver import (
     WELD,
     WHEEL,
 )
-from verletcli.physics.kernels.tables import HUGE
 from verletcli.physics.solid import Solid, geometry_of, is_immovable, overlap
 from verletcli.physics.validation import LARGEST, fits, number, place
 

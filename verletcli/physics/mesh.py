@@ -320,7 +320,10 @@ class SteppedByHand(Points):
         if self._host:
             raise ValueError("this mesh is in a scene, so step the scene and not the mesh")
         if self._table is None:
-            self._table, self._masses.are_in_table = Table("Links", self._ordered().count), False
+            self._table, self._masses.are_in_table = (
+                Table("LinkTable", self._ordered().count),
+                False,
+            )
             self._ordered().fill(self._table, 0, 0)
         if not self._masses.are_in_table:
             self._ordered().set_shares(self._table, 0, self._masses, self.pins_pass_on)

@@ -8,8 +8,7 @@ import numpy as np
 from verletcli.maths.portable import hypot
 from verletcli.physics.body import Spot, kept
 from verletcli.physics.fluid import Fluid
-from verletcli.physics.kernels.joint_solver import MOUSE
-from verletcli.physics.kernels.tables import UNUSED
+from verletcli.physics.kernels.tables import MOUSE, UNUSED
 from verletcli.physics.mesh import Mesh, Scheme, hold_on, masses_of, nearest_point, scheme_of
 from verletcli.physics.particles import motion_of
 from verletcli.physics.solid import Solid
@@ -79,7 +78,7 @@ class _Pull(Grip):
             _FASTEST if is_loose else _FASTEST_TIED,
             math.sqrt(force / max(tied, 1e-30) * distance),
         )
-        layout.raw.hand_vx, layout.raw.hand_vy = dx / distance * speed, dy / distance * speed
+        layout.raw.pointer_vx, layout.raw.pointer_vy = dx / distance * speed, dy / distance * speed
         joints.kind[0], joints.b[0], joints.strength[0] = MOUSE, layout.node_at(self._spot), force
         joints.local_bx[0], joints.local_by[0] = self._spot.x, self._spot.y
         if not self._is_tied:
@@ -104,7 +103,7 @@ class _Carry(Grip):
     def steer(self, layout: Layout, dt: float) -> None:
         mesh, nodes = self._mesh, layout.nodes
         mesh.drag(self._x, self._y)
-        hold_on(mesh).tighten(math.inf if layout.raw.follows_hand else dt)
+        hold_on(mesh).tighten(math.inf if layout.raw.follows_pointer else dt)
         points = masses_of(mesh).held
         held, goals = points + layout.nodes_of(mesh).start, hold_on(mesh).goals()
         if layout.walls:

@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 from verletcli.maths.portable import Indices, total
 from verletcli.physics.backend import kernel
 from verletcli.physics.fluid import Fluid
-from verletcli.physics.kernels.events import SOFT_GRACE
-from verletcli.physics.kernels.tables import GROUND, NO_ROW
+from verletcli.physics.kernels.tables import GROUND, NO_ROW, PARTICLE_CONTACT_GRACE
 from verletcli.physics.mesh import Mesh
 from verletcli.physics.solid import Solid
 from verletcli.physics.storage import Layout
@@ -58,7 +57,7 @@ class Readings:
 
     @cached_property
     def hits(self) -> list[Hit]:
-        raw, table, fixed = self._layout.raw, self._layout.hits, self._layout.bodies.raw.fixed
+        raw, table, fixed = self._layout.raw, self._layout.events, self._layout.bodies.raw.fixed
         a, b, x, y, speed, impulse, clock, delay = (
             getattr(table, name)[: table.raw.count].tolist()
             for name in ("a", "b", "x", "y", "speed", "impulse", "clock", "delay")
@@ -100,12 +99,12 @@ class Readings:
         tangent, nx, ny = contacts.tangent_impulse[rows] / h, contacts.nx[rows], contacts.ny[rows]
         x.extend(nx * normal - ny * tangent)
         y.extend(ny * normal + nx * tangent)
-        watcher, other, rows = self._meetings()
-        is_recent = layout.meetings.touched_at[rows] >= layout.raw.step_began
+        watcher, other, rows = self._body_pairs()
+        is_recent = layout.body_pairs.touched_at[rows] >= layout.raw.step_began
         rests = self._have_slept(watcher, other) & self._still_touch(watcher, other, rows)
         rows = rows[(other == row) & (is_recent | rests)]
-        return total([*x, *layout.meetings.force_x[rows]]), total(
-            [*y, *layout.meetings.force_y[rows]]
+        return total([*x, *layout.body_pairs.force_x[rows]]), total(
+            [*y, *layout.body_pairs.force_y[rows]]
         )
 
     def pressures_on(self, solid: Solid) -> list[tuple[Force, Force]]:
@@ -147,9 +146,9 @@ class Readings:
         is_wet = any(hit.a is solid for hit in self.wet)
         pulls = [("buoyancy" if is_wet else "wind", (nodes.push_x[row], nodes.push_y[row]))]
         if raw.attraction:
-            x = nodes.fall_x[row] - raw.gravity_x - nodes.thrust_x[row]
+            x = nodes.free_fall_x[row] - raw.gravity_x - nodes.thrust_x[row]
             pulls.append(
-                ("attraction", (x, nodes.fall_y[row] - raw.gravity_y - nodes.thrust_y[row]))
+                ("attraction", (x, nodes.free_fall_y[row] - raw.gravity_y - nodes.thrust_y[row]))
             )
         return pulls
 
@@ -160,7 +159,7 @@ class Readings:
     @cached_property
     def _pairs(self) -> Indices:
         """Two rows of body numbers."""
-        (a, b, _), (watcher, other, rows) = self._contacts(), self._meetings()
+        (a, b, _), (watcher, other, rows) = self._contacts(), self._body_pairs()
         lasts = self._still_touch(watcher, other, rows)
         return np.array((np.append(a, watcher[lasts]), np.append(b, other[lasts])), np.intp)
 
@@ -171,15 +170,15 @@ class Readings:
         rows = rows[contacts.touched_at[rows] >= self._moved_at(contacts.a[rows], contacts.b[rows])]
         return contacts.a[rows], contacts.b[rows], rows
 
-    def _meetings(self) -> tuple[Indices, Indices, Indices]:
+    def _body_pairs(self) -> tuple[Indices, Indices, Indices]:
         """The two bodies and the row of each that has ever touched."""
-        rows = np.flatnonzero(self._layout.meetings.touched_at)
+        rows = np.flatnonzero(self._layout.body_pairs.touched_at)
         block, other = np.divmod(rows, self._layout.bodies.raw.count)
         return self._layout.watchers[block], other, rows
 
     def _still_touch(self, watcher: Indices, other: Indices, rows: Indices) -> NDArray[np.bool_]:
-        grace = SOFT_GRACE * (watcher >= self._layout.bodies.raw.first_mesh)
-        touched_at = self._layout.meetings.touched_at[rows]
+        grace = PARTICLE_CONTACT_GRACE * (watcher >= self._layout.bodies.raw.first_mesh)
+        touched_at = self._layout.body_pairs.touched_at[rows]
         return np.asarray(touched_at + grace >= self._moved_at(watcher, other))
 
     def _have_slept(self, a: Indices, b: Indices) -> NDArray[np.bool_]:

@@ -362,7 +362,7 @@ class Scene(Body, Joining, Watched):
             # Its two bodies collide again.
             self._is_laid_out = False
         for _, body in self._roster.others:
-            if isinstance(body, Fluid) and not layout.raw.follows_hand:
+            if isinstance(body, Fluid) and not layout.raw.follows_pointer:
                 run_plumbing(body, conditions.dt, conditions.gravity)
 
     def substeps(self, dt: float) -> int:

@@ -17,7 +17,7 @@ from verletcli.physics.mouse_joint import Grip
 from verletcli.physics.particles import motion_of
 from verletcli.physics.queries import Hit, Member, Readings
 from verletcli.physics.solid import MOTION, Solid, geometry_of, is_immovable
-from verletcli.physics.storage import Layout, Mirror, find_pairs, inherit, make_room_for_hits
+from verletcli.physics.storage import Layout, Mirror, find_pairs, inherit, make_room_for_events
 from verletcli.physics.validation import number, numbers
 from verletcli.physics.water import Water, heights_near, immersion, move_surface
 
@@ -368,7 +368,7 @@ class Stepper:
     ) -> None:
         mirror = self.load_changes()
         layout, dt = mirror.layout, conditions.dt
-        layout.raw.follows_hand = int(follows := is_reduced and not is_essential)
+        layout.raw.follows_pointer = int(follows := is_reduced and not is_essential)
         if follows:
             damping = grip.follow_damping if grip else 0.0
             conditions = conditions._replace(
@@ -381,7 +381,7 @@ class Stepper:
                 rows = slice(layout.bodies.raw.first_mesh)
                 layout.nodes.travelled[rows] += layout.bodies.belt[rows] * dt
         wet = self._load_conditions(layout, conditions)
-        layout.hits.raw.count = 0
+        layout.events.raw.count = 0
         grip = grip if grip and grip.body in layout else None
         if not follows or (grip and grip.is_ahead):
             if grip:
@@ -411,7 +411,7 @@ class Stepper:
         wet: list[Hit] = []
         if self._is_pushed:
             nodes.push_x[:] = nodes.push_y[:] = nodes.push_spin[:] = 0.0
-        self._is_pushed = bool(conditions.wind or conditions.waters) and not raw.follows_hand
+        self._is_pushed = bool(conditions.wind or conditions.waters) and not raw.follows_pointer
         if self._is_pushed:
             layout.wake_all()
             if conditions.wind:
@@ -435,7 +435,7 @@ class Stepper:
         return wet
 
     def _count_substeps(self, layout: Layout, conditions: Conditions, least_rate: float) -> int:
-        dt, layout.raw.is_local = conditions.dt, int(bool(conditions.substep_rate))
+        dt, layout.raw.isolate_islands = conditions.dt, int(bool(conditions.substep_rate))
         if conditions.substep_rate:
             count = max(math.ceil(conditions.substep_rate * dt - 1e-9), 1)
             layout.raw.h = dt / count
@@ -455,20 +455,22 @@ class Stepper:
         self._sweeps.begin(layout, dt)
         left = self._substeps = self._count_substeps(layout, conditions, least_rate)
         self._dt, raw.h = dt, dt / left
-        raw.keep, raw.contact_passes = kept(conditions.damping, raw.h), _CONTACT_PASSES
+        raw.damping_factor, raw.contact_passes = kept(conditions.damping, raw.h), _CONTACT_PASSES
         updates = 4 * raw.links.count + 25 * raw.particles.count + 40 * raw.contacts.count
         advise_if_slow(updates * left)
-        raw.step_keep, advance = kept(conditions.damping, dt), kernel("advance")
+        raw.step_damping_factor, advance = kept(conditions.damping, dt), kernel("advance")
         kernel("begin_step")(raw)
         raw.step_began = raw.clock
-        make_room_for_hits(layout)
+        make_room_for_events(layout)
         while left := advance(raw, left):
             if raw.needs_pairs:
                 find_pairs(layout)
-            make_room_for_hits(layout)
+            make_room_for_events(layout)
         if raw.joints.unsolved_kind:
             kind = raw.joints.unsolved_kind
-            raise NotImplementedError(f"kernels/joints.py does not solve joints of kind {kind}")
+            raise NotImplementedError(
+                f"kernels/joint_solver.py does not solve joints of kind {kind}"
+            )
         self._sweeps.end(layout)
         kernel("update_sleep_timers")(raw)
         kernel("end_step")(raw)

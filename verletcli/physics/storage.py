@@ -12,10 +12,16 @@ from verletcli.physics.backend import Table, kernel
 from verletcli.physics.body import Spot, Unhashed, move_into_table
 from verletcli.physics.fluid import Fluid, serials_of
 from verletcli.physics.joints import SETTINGS, Joint, collides_connected, kernel_of
-from verletcli.physics.kernels.fluid_buoyancy import SPRINGY_RADIUS
-from verletcli.physics.kernels.restitution import MOST_SWEEPS
-from verletcli.physics.kernels.substeps import SWINGING_RATE
-from verletcli.physics.kernels.tables import GROUND, HUGE, NO_ROW, UNSET, State
+from verletcli.physics.kernels.tables import (
+    GROUND,
+    HUGE,
+    MAX_RESTITUTION_SWEEPS,
+    NO_ROW,
+    SHAKE_RATE,
+    SPRINGY_RADIUS,
+    UNSET,
+    SolverState,
+)
 from verletcli.physics.mesh import Mesh, Scheme, full_area_of, masses_of, order_of, scheme_of
 from verletcli.physics.particles import motion_of
 from verletcli.physics.shapes import Curve, box, curves_of
@@ -56,7 +62,7 @@ class Layout:
         self.joint_list = list(joints)
         self.meshes = [body for body in soft if isinstance(body, Mesh)]
         self._rows = {id(body): row for row, body in enumerate([*solids, *soft], start=1)}
-        self.state = Table("State")
+        self.state = Table("SolverState")
         # The bodies that were near each other in the layout before, until this one has its own.
         self.inherited_pairs: Indices | None = None
         self.raw = self.state.raw
@@ -68,7 +74,7 @@ class Layout:
         self._lay_out_links()
         self._lay_out_joints(joints)
         self._lay_out_fluids()
-        self._lay_out_meetings()
+        self._lay_out_body_pairs()
         self._make_room(walls is not None)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -77,7 +83,7 @@ class Layout:
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, raw=state["state"].raw)
         self._rows = {id(body): row for row, body in enumerate([*self.solids, *self.soft], start=1)}
-        for name in state.keys() & State.__annotations__.keys():
+        for name in state.keys() & SolverState.__annotations__.keys():
             if isinstance(state[name], Table):
                 self.install(name, state[name])
 
@@ -151,9 +157,9 @@ class Layout:
         for row, solid in enumerate(self.solids, start=1):
             move_into_table(solid, nodes.column, row)
         self.islands = self.install("islands", Table("Islands", len(sizes)))
-        self.install("heaps", Table("Heaps", first_mesh))
+        self.install("manifold_cache", Table("ManifoldCache", first_mesh))
         self.install("stacks", Table("Stacks", first_mesh))
-        self.install("impacts", Table("Impacts", first_mesh))
+        self.install("restitution", Table("Restitution", first_mesh))
 
     def _lay_out_pieces(self, walls: Walls | None) -> None:
         shapes = [
@@ -200,7 +206,7 @@ class Layout:
         ]
         first_mesh, bodies = self.bodies.raw.first_mesh, self.bodies
         bodies.first_link[first_mesh + 1 : bodies.raw.first_fluid + 1] = np.cumsum(counts)
-        self.links = links = self.install("links", Table("Links", sum(int(n) for n in counts)))
+        self.links = links = self.install("links", Table("LinkTable", sum(int(n) for n in counts)))
         for row, (mesh, order, points) in enumerate(
             zip(self.meshes, self._orders, loose, strict=True), first_mesh
         ):
@@ -241,12 +247,12 @@ class Layout:
         # Only the rows in use are ever given memory.
         self.install("neighbours", Table("Neighbours", rows=_NEIGHBOURS_EACH * particles))
         grid = self.install("particle_grid", _grid(particles / 3, particles))
-        self.install("shores", Table("Shores", 2 * particles))
+        self.install("boundaries", Table("FluidBoundaries", 2 * particles))
         self.immersions = self.install(
             "immersions", Table("Immersions", self.bodies.raw.first_fluid)
         )
-        self.install("gaps", Table("Gaps", 4 * self.bodies.raw.first_fluid))
-        self.install("columns", Table("Columns", 4 * grid.raw.side * grid.raw.side))
+        self.install("gaps", Table("SeepageGaps", 4 * self.bodies.raw.first_fluid))
+        self.install("depth_bins", Table("DepthBins", 4 * grid.raw.side * grid.raw.side))
         self.raw.smoothing = fluids[0].smoothing if fluids else 1.0
         grid.raw.cells_a_pixel = 1 / self.raw.smoothing
         for row, fluid in enumerate(fluids, start=self.bodies.raw.first_fluid):
@@ -258,30 +264,32 @@ class Layout:
             self.bodies.mass[row] = fluid.particle_mass * (rows.stop - rows.start)
             self.bodies.lightest[row] = min(other.particle_mass for other in fluids)
 
-    def _lay_out_meetings(self) -> None:
+    def _lay_out_body_pairs(self) -> None:
         bodies, count = self.bodies, self.bodies.raw.count
         sensors = [self.row_of(solid) for solid in self.solids if extra_of(solid, "sensor")]
         limits.refuse_over(
             len(sensors) * count, limits.NEAR_PAIRS, "pairs of a sensor and a body", "use fewer"
         )
-        # The bodies that have a block of the meetings.
+        # The bodies that have a block of the body pairs.
         self.watchers: Indices = np.array([*sensors, *range(bodies.raw.first_mesh, count)], np.intp)
         bodies.is_sensor[sensors], self.raw.has_sensors = 1, len(sensors)
-        bodies.watch[self.watchers] = np.arange(len(self.watchers))
-        self.meetings = self.install("meetings", Table("Meetings", len(self.watchers) * count))
-        self.hits = self.install("hits", Table("Hits"))
+        bodies.pair_block[self.watchers] = np.arange(len(self.watchers))
+        self.body_pairs = self.install("body_pairs", Table("BodyPairs", len(self.watchers) * count))
+        self.events = self.install("events", Table("ContactEvents"))
 
     def _make_room(self, has_walls: bool) -> None:
         collides = len(self._rows) > 1 or (has_walls and self.solids) or any(self._folding)
-        targets = self.pieces.raw.count + self.links.raw.count if collides else 0
-        self.install("targets", Table("Targets", targets))
-        cells = max(2 * targets, min(self.nodes.raw.count, 256))
-        self.grid = self.install("grid", _grid(cells, 4 * cells + 6 * targets))
+        proxies = self.pieces.raw.count + self.links.raw.count if collides else 0
+        self.install("proxies", Table("Proxies", proxies))
+        cells = max(2 * proxies, min(self.nodes.raw.count, 256))
+        self.grid = self.install("grid", _grid(cells, 4 * cells + 6 * proxies))
         self.contacts = self.install("contacts", Table("Contacts", rows=4 * len(self.solids)))
         self.old_contacts = self.install(
             "old_contacts", Table("Contacts", rows=4 * len(self.solids))
         )
-        self.touches = self.install("touches", Table("Touches", rows=64))
+        self.particle_contacts = self.install(
+            "particle_contacts", Table("ParticleContacts", rows=64)
+        )
         sizes = [
             geometry_of(solid).half_thickness for solid in self.solids if not is_immovable(solid)
         ]
@@ -322,7 +330,7 @@ def find_pairs(layout: Layout) -> None:
     layout.install("old_contacts", old)
     layout.pieces.old_first_contact[:] = layout.pieces.first_contact
     while not kernel("broad_phase")(layout.raw):
-        for name in ("contacts", "touches", "grid"):
+        for name in ("contacts", "particle_contacts", "grid"):
             table = getattr(layout, name).raw
             if (needed := table.count) > table.capacity:
                 _grow(layout, name, needed)
@@ -332,11 +340,13 @@ def near_bodies(layout: Layout) -> Indices:
     """Two rows of body numbers: the pairs that the last broad phase found."""
     if layout.inherited_pairs is not None:
         return layout.inherited_pairs
-    contacts, touches = layout.contacts, layout.touches
-    solids, points = slice(contacts.raw.count), slice(touches.raw.count)
+    contacts, particle_contacts = layout.contacts, layout.particle_contacts
+    solids, points = slice(contacts.raw.count), slice(particle_contacts.raw.count)
     owners = np.append(layout.pieces.node[:-1], layout.nodes.body[layout.links.a[:-1]])
-    first = np.append(contacts.a[solids], layout.nodes.body[touches.a[points]])
-    return np.array((first, np.append(contacts.b[solids], owners[touches.target[points]])), np.intp)
+    first = np.append(contacts.a[solids], layout.nodes.body[particle_contacts.a[points]])
+    return np.array(
+        (first, np.append(contacts.b[solids], owners[particle_contacts.proxy[points]])), np.intp
+    )
 
 
 def wake_neighbours(layout: Layout) -> None:
@@ -354,25 +364,27 @@ def _grow(layout: Layout, name: str, needed: int) -> None:
         limits.refuse_over(needed, limits.NEAR_PAIRS, "pairs near each other", "spread them out")
     finally:
         # If the board carries on after that error, no count may lead past a table's end.
-        layout.pieces.first_contact[:] = layout.contacts.raw.count = layout.touches.raw.count = 0
+        layout.pieces.first_contact[:] = layout.contacts.raw.count = (
+            layout.particle_contacts.raw.count
+        ) = 0
     if name == "grid":
         layout.grid.put("entries", np.zeros(2 * needed, np.intc))
         layout.grid.raw.capacity = 2 * needed
     else:
-        layout.install(name, Table(name.capitalize(), rows=needed * 3 // 2))
+        layout.install(name, Table(name.title().replace("_", ""), rows=needed * 3 // 2))
 
 
-def make_room_for_hits(layout: Layout) -> None:
+def make_room_for_events(layout: Layout) -> None:
     """For as many as one more substep could bring. Rows that are never used take no memory."""
-    raw, old = layout.raw, layout.hits
-    bounces = 4 * raw.contacts.count + MOST_SWEEPS * min(raw.contacts.count, 16)
-    meetings = raw.touches.count + len(layout.soft) + raw.has_sensors * raw.bodies.count
-    reserve, count = bounces + min(meetings, raw.meetings.count), old.raw.count
+    raw, old = layout.raw, layout.events
+    bounces = 4 * raw.contacts.count + MAX_RESTITUTION_SWEEPS * min(raw.contacts.count, 16)
+    body_pairs = raw.particle_contacts.count + len(layout.soft) + raw.has_sensors * raw.bodies.count
+    reserve, count = bounces + min(body_pairs, raw.body_pairs.count), old.raw.count
     if count + reserve > old.raw.capacity:
-        new = layout.install("hits", Table("Hits", count, 2 * (count + reserve)))
+        new = layout.install("events", Table("ContactEvents", count, 2 * (count + reserve)))
         for name in old.column_names():
             getattr(new, name)[:count] = getattr(old, name)[:count]
-    raw.hits.reserve = reserve
+    raw.events.reserve = reserve
 
 
 # MERGED physics.tables.mirror
@@ -416,7 +428,7 @@ class Mirror:
         if extra_of(solid, "push") is not None:
             self._pushed.add(row)
         self._load_surface(row, solid)
-        self.layout.raw.are_seams_marked = 0
+        self.layout.raw.are_internal_edges_marked = 0
 
     def load_pushes(self) -> None:
         """At every step, since a board may change an array in place."""
@@ -513,7 +525,7 @@ class Mirror:
         for _ in range(USUAL_PASSES):
             left = left * (1 - stiffness)
         links, rows = self.layout.links, slice(first, first + len(stiffness))
-        compliance = left / (np.where(is_soft, 1 - left, 1) * SWINGING_RATE * SWINGING_RATE)
+        compliance = left / (np.where(is_soft, 1 - left, 1) * SHAKE_RATE * SHAKE_RATE)
         links.compliance[rows], links.stiffness[rows] = compliance * is_soft, stiffness
         self.layout.bodies.has_soft_links[row] = is_soft.any()
 
@@ -569,7 +581,7 @@ _OF_NODES = (
 )  # fmt: skip
 _OF_IMMERSIONS = ("lift_x", "lift_y", "load_x", "load_y", "recoil_x", "recoil_y")
 _IMPULSES = ("impulse1", "impulse2", "tangent_impulse")
-_OF_CONTACTS = (*_IMPULSES, "nx", "ny", "touched_at", "struck_at")
+_OF_CONTACTS = (*_IMPULSES, "nx", "ny", "touched_at", "bounced_at")
 _OF_STATE = ("gravity_x", "gravity_y", "attraction", "quickest_orbit", "clock", "step_began")
 
 
@@ -590,11 +602,11 @@ def inherit(old_mirror: Mirror, mirror: Mirror) -> None:
     _copy(_OF_IMMERSIONS, old.immersions, new.immersions, rows[: old.bodies.raw.first_fluid])
     for name in _OF_STATE:
         setattr(new.raw, name, getattr(old.raw, name))
-    new.immersions.raw.borrowed = old.immersions.raw.borrowed
+    new.immersions.raw.recoil_owed = old.immersions.raw.recoil_owed
     # One that has only grown or been poured into goes on touching what it did.
     _copy(("moved_at", "last_h"), old.bodies, new.bodies, remaining)
     _inherit_contacts(old, new, remaining[: old.bodies.raw.first_mesh])
-    _inherit_meetings(old, new, remaining)
+    _inherit_body_pairs(old, new, remaining)
     pairs = rows[near_bodies(old)]
     new.inherited_pairs = pairs[:, (pairs != NO_ROW).all(axis=0)]
     if old.walls != new.walls:
@@ -639,14 +651,14 @@ def _inherit_contacts(old: Layout, new: Layout, solids: Indices) -> None:
         getattr(new.contacts, name)[afresh] = 0.0
 
 
-def _inherit_meetings(old: Layout, new: Layout, rows: Indices) -> None:
-    met = np.flatnonzero(old.meetings.touched_at)
+def _inherit_body_pairs(old: Layout, new: Layout, rows: Indices) -> None:
+    met = np.flatnonzero(old.body_pairs.touched_at)
     block, other = np.divmod(met, len(rows))
     watcher, other = rows[old.watchers[block]], rows[other]
     is_kept = np.isin(watcher, new.watchers) & (other != NO_ROW)
-    places = new.bodies.watch[watcher].astype(np.intp) * new.bodies.raw.count + other
+    places = new.bodies.pair_block[watcher].astype(np.intp) * new.bodies.raw.count + other
     for name in ("touched_at", "force_x", "force_y"):
-        getattr(new.meetings, name)[places[is_kept]] = getattr(old.meetings, name)[met[is_kept]]
+        getattr(new.body_pairs, name)[places[is_kept]] = getattr(old.body_pairs, name)[met[is_kept]]
 
 
 # MERGED physics.stepping.snapshots

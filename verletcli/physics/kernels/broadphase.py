@@ -9,35 +9,35 @@ from verletcli.physics.kernels.tables import (
     Bodies,
     Contacts,
     Grid,
-    Links,
+    LinkTable,
     Nodes,
+    ParticleContacts,
     Pieces,
-    State,
-    Targets,
-    Touches,
+    Proxies,
+    SolverState,
     Vertices,
 )
 
 
-def pair_targets(state: State) -> bool:
+def pair_targets(state: SolverState) -> bool:
     """False if a table is too small. Its `count` then says how many rows it needs."""
-    _box_pieces(state.targets, state.bodies, state.pieces, state.vertices)
-    _box_links(state.targets, state.nodes, state.bodies, state.links, state.pieces.count)
-    size_cells(state.grid, state.targets)
-    if not fill_grid(state.grid, state.targets):
+    _box_pieces(state.proxies, state.bodies, state.pieces, state.vertices)
+    _box_links(state.proxies, state.nodes, state.bodies, state.links, state.pieces.count)
+    size_cells(state.grid, state.proxies)
+    if not fill_grid(state.grid, state.proxies):
         return False
-    state.contacts.count = state.touches.count = 0
-    pieces, contacts, touches = state.pieces, state.contacts, state.touches
+    state.contacts.count = state.particle_contacts.count = 0
+    pieces, contacts, particle_contacts = state.pieces, state.contacts, state.particle_contacts
     for piece in range(pieces.count):
-        pieces.first_contact[piece], first_touch = contacts.count, touches.count
-        _search_round_piece(state, state.grid, state.targets, piece)
-        _sort_touches(touches, first_touch)
+        pieces.first_contact[piece], first_touch = contacts.count, particle_contacts.count
+        _search_round_piece(state, state.grid, state.proxies, piece)
+        _sort_touches(particle_contacts, first_touch)
     pieces.first_contact[pieces.count] = contacts.count
     for node in range(state.bodies.first_node[state.bodies.first_mesh], state.nodes.count):
-        first_touch = touches.count
-        _search_round_point(state, state.nodes, state.grid, state.targets, node)
-        _sort_touches(touches, first_touch)
-    if contacts.count > contacts.capacity or touches.count > touches.capacity:
+        first_touch = particle_contacts.count
+        _search_round_point(state, state.nodes, state.grid, state.proxies, node)
+        _sort_touches(particle_contacts, first_touch)
+    if contacts.count > contacts.capacity or particle_contacts.count > particle_contacts.capacity:
         return False
     for piece in range(pieces.count):
         _complete_contacts(contacts, state.old_contacts, pieces, piece)
@@ -45,77 +45,79 @@ def pair_targets(state: State) -> bool:
     return True
 
 
-def _box_pieces(targets: Targets, bodies: Bodies, pieces: Pieces, vertices: Vertices) -> None:
+def _box_pieces(proxies: Proxies, bodies: Bodies, pieces: Pieces, vertices: Vertices) -> None:
     for piece in range(pieces.count):
         left, top, right, bottom = HUGE, HUGE, -HUGE, -HUGE
         for v in range(pieces.first_vertex[piece], pieces.first_vertex[piece + 1]):
             left, right = min(left, vertices.x[v]), max(right, vertices.x[v])
             top, bottom = min(top, vertices.y[v]), max(bottom, vertices.y[v])
-        margin = pieces.radius[piece] + bodies.skin[pieces.node[piece]]
-        _set_box(targets, piece, left, top, right, bottom, margin)
+        margin = pieces.radius[piece] + bodies.aabb_margin[pieces.node[piece]]
+        _set_box(proxies, piece, left, top, right, bottom, margin)
 
 
-def _box_links(targets: Targets, nodes: Nodes, bodies: Bodies, links: Links, offset: int) -> None:
-    for link in range(targets.count - offset):
+def _box_links(
+    proxies: Proxies, nodes: Nodes, bodies: Bodies, links: LinkTable, offset: int
+) -> None:
+    for link in range(proxies.count - offset):
         a, b = links.a[link], links.b[link]
         left, right = min(nodes.x[a], nodes.x[b]), max(nodes.x[a], nodes.x[b])
         top, bottom = min(nodes.y[a], nodes.y[b]), max(nodes.y[a], nodes.y[b])
         if not links.intact[link]:
             right, bottom = left, top
-        margin = max(nodes.radius[a], nodes.radius[b]) + bodies.skin[nodes.body[a]]
-        _set_box(targets, offset + link, left, top, right, bottom, margin)
+        margin = max(nodes.radius[a], nodes.radius[b]) + bodies.aabb_margin[nodes.body[a]]
+        _set_box(proxies, offset + link, left, top, right, bottom, margin)
 
 
 def _set_box(
-    targets: Targets, row: int, left: float, top: float, right: float, bottom: float, margin: float
+    proxies: Proxies, row: int, left: float, top: float, right: float, bottom: float, margin: float
 ) -> None:
-    targets.left[row], targets.top[row] = left - margin, top - margin
-    targets.right[row], targets.bottom[row] = right + margin, bottom + margin
-    targets.seen_by[row] = -1
+    proxies.left[row], proxies.top[row] = left - margin, top - margin
+    proxies.right[row], proxies.bottom[row] = right + margin, bottom + margin
+    proxies.seen_by[row] = -1
 
 
-def _search_round_piece(state: State, grid: Grid, targets: Targets, piece: int) -> None:
-    left, top = targets.left[piece], targets.top[piece]
-    right, bottom = targets.right[piece], targets.bottom[piece]
+def _search_round_piece(state: SolverState, grid: Grid, proxies: Proxies, piece: int) -> None:
+    left, top = proxies.left[piece], proxies.top[piece]
+    right, bottom = proxies.right[piece], proxies.bottom[piece]
     first_column, last_column = cells_of(grid, left, right)
     first_row, last_row = cells_of(grid, top, bottom)
     for row in range(first_row, last_row):
         for column in range(first_column, last_column):
             cell = cell_index(grid, column, row)
             for entry in range(grid.first_entry[cell + 1] - 1, grid.first_entry[cell] - 1, -1):
-                target = grid.entries[entry]
-                if target <= piece:
+                proxy = grid.entries[entry]
+                if proxy <= piece:
                     break
-                is_near: bool = overlaps(targets, target, left, top, right, bottom)
-                if is_near and targets.seen_by[target] != piece:
-                    targets.seen_by[target] = piece
-                    _pair_piece(state, state.pieces, piece, target)
+                is_near: bool = overlaps(proxies, proxy, left, top, right, bottom)
+                if is_near and proxies.seen_by[proxy] != piece:
+                    proxies.seen_by[proxy] = piece
+                    _pair_piece(state, state.pieces, piece, proxy)
 
 
-def _pair_piece(state: State, pieces: Pieces, piece: int, target: int) -> None:
+def _pair_piece(state: SolverState, pieces: Pieces, piece: int, proxy: int) -> None:
     solid = pieces.node[piece]
-    if target < pieces.count:
-        other = pieces.node[target]
+    if proxy < pieces.count:
+        other = pieces.node[proxy]
         if may_collide(state.bodies, state.excluded, solid, other):
-            _add_contact(state.contacts, pieces.first_contact[piece], target)
+            _add_contact(state.contacts, pieces.first_contact[piece], proxy)
         elif solid != other and state.bodies.fixed[solid] and state.bodies.fixed[other]:
-            pieces.has_fixed_neighbour[piece] = pieces.has_fixed_neighbour[target] = 1
+            pieces.has_fixed_neighbour[piece] = pieces.has_fixed_neighbour[proxy] = 1
         return
-    link = target - pieces.count
+    link = proxy - pieces.count
     mesh = state.nodes.body[state.links.a[link]]
     # The walls hold points in directly, so links need not meet them.
     if solid != GROUND and may_collide(state.bodies, state.excluded, solid, mesh):
         for vertex in range(pieces.first_vertex[piece], pieces.first_vertex[piece + 1]):
-            _add_touch(state.touches, solid, vertex, target)
+            _add_touch(state.particle_contacts, solid, vertex, proxy)
 
 
 def _search_round_point(
-    state: State, nodes: Nodes, grid: Grid, targets: Targets, node: int
+    state: SolverState, nodes: Nodes, grid: Grid, proxies: Proxies, node: int
 ) -> None:
     body = nodes.body[node]
     # A particle feels its shores from afar.
     reach = state.smoothing if body >= state.bodies.first_fluid else nodes.radius[node]
-    margin = reach + state.bodies.skin[body]
+    margin = reach + state.bodies.aabb_margin[body]
     left, top = nodes.x[node] - margin, nodes.y[node] - margin
     right, bottom = nodes.x[node] + margin, nodes.y[node] + margin
     first_column, last_column = cells_of(grid, left, right)
@@ -123,30 +125,30 @@ def _search_round_point(
     # Most meshes do not collide with themselves, so the only one in a scene looks at no links.
     is_alone: bool = state.bodies.count - state.bodies.first_mesh == 1
     last_target = (
-        state.pieces.count if is_alone and not state.bodies.self_reach[body] else targets.count
+        state.pieces.count if is_alone and not state.bodies.self_reach[body] else proxies.count
     )
     for row in range(first_row, last_row):
         for column in range(first_column, last_column):
             cell = cell_index(grid, column, row)
             for entry in range(grid.first_entry[cell], grid.first_entry[cell + 1]):
-                target = grid.entries[entry]
-                if target >= last_target:
+                proxy = grid.entries[entry]
+                if proxy >= last_target:
                     break
-                if targets.seen_by[target] != -2 - node:
-                    targets.seen_by[target] = -2 - node
-                    if overlaps(targets, target, left, top, right, bottom):
-                        _pair_point(state, state.pieces, node, body, target)
+                if proxies.seen_by[proxy] != -2 - node:
+                    proxies.seen_by[proxy] = -2 - node
+                    if overlaps(proxies, proxy, left, top, right, bottom):
+                        _pair_point(state, state.pieces, node, body, proxy)
 
 
-def _pair_point(state: State, pieces: Pieces, node: int, body: int, target: int) -> None:
-    other = body_of_target(state.nodes, pieces, state.links, target)
+def _pair_point(state: SolverState, pieces: Pieces, node: int, body: int, proxy: int) -> None:
+    other = body_of_target(state.nodes, pieces, state.links, proxy)
     if other == body:
-        link, reach = target - pieces.count, state.bodies.self_reach[body]
+        link, reach = proxy - pieces.count, state.bodies.self_reach[body]
         to_a = _points_between(state.bodies, body, node, state.links.a[link])
         if 0 < reach <= min(to_a, _points_between(state.bodies, body, node, state.links.b[link])):
-            _add_touch(state.touches, node, -1, target)
+            _add_touch(state.particle_contacts, node, -1, proxy)
     elif other != GROUND and may_collide(state.bodies, state.excluded, body, other):
-        _add_touch(state.touches, node, -1, target)
+        _add_touch(state.particle_contacts, node, -1, proxy)
 
 
 def _points_between(bodies: Bodies, mesh: int, node: int, other: int) -> int:
@@ -156,10 +158,10 @@ def _points_between(bodies: Bodies, mesh: int, node: int, other: int) -> int:
     return apart
 
 
-def body_of_target(nodes: Nodes, pieces: Pieces, links: Links, target: int) -> int:
-    if target < pieces.count:
-        return pieces.node[target]
-    return nodes.body[links.a[target - pieces.count]]
+def body_of_target(nodes: Nodes, pieces: Pieces, links: LinkTable, proxy: int) -> int:
+    if proxy < pieces.count:
+        return pieces.node[proxy]
+    return nodes.body[links.a[proxy - pieces.count]]
 
 
 def _add_contact(contacts: Contacts, first_row: int, other: int) -> None:
@@ -188,25 +190,33 @@ def _complete_contacts(contacts: Contacts, old: Contacts, pieces: Pieces, piece:
             contacts.tangent_impulse[row] = old.tangent_impulse[was]
             contacts.nx[row], contacts.ny[row] = old.nx[was], old.ny[was]
             contacts.touched_at[row] = old.touched_at[was]
-            contacts.struck_at[row] = old.struck_at[was]
+            contacts.bounced_at[row] = old.bounced_at[was]
         else:
             contacts.impulse1[row] = contacts.impulse2[row] = contacts.tangent_impulse[row] = 0.0
-            contacts.touched_at[row] = contacts.struck_at[row] = 0.0
+            contacts.touched_at[row] = contacts.bounced_at[row] = 0.0
 
 
-def _sort_touches(touches: Touches, first_row: int) -> None:
+def _sort_touches(particle_contacts: ParticleContacts, first_row: int) -> None:
     """Those of one node, by their targets, for the same reason as contacts."""
-    for unsorted in range(first_row + 1, min(touches.count, touches.capacity)):
-        row, vertex, target = unsorted, touches.vertex[unsorted], touches.target[unsorted]
-        while row > first_row and touches.target[row - 1] > target:
-            touches.vertex[row] = touches.vertex[row - 1]
-            touches.target[row] = touches.target[row - 1]
+    for unsorted in range(first_row + 1, min(particle_contacts.count, particle_contacts.capacity)):
+        row, vertex, proxy = (
+            unsorted,
+            particle_contacts.vertex[unsorted],
+            particle_contacts.proxy[unsorted],
+        )
+        while row > first_row and particle_contacts.proxy[row - 1] > proxy:
+            particle_contacts.vertex[row] = particle_contacts.vertex[row - 1]
+            particle_contacts.proxy[row] = particle_contacts.proxy[row - 1]
             row -= 1
-        touches.vertex[row], touches.target[row] = vertex, target
+        particle_contacts.vertex[row], particle_contacts.proxy[row] = vertex, proxy
 
 
-def _add_touch(touches: Touches, node: int, vertex: int, target: int) -> None:
-    row = touches.count
-    touches.count += 1
-    if row < touches.capacity:
-        touches.a[row], touches.vertex[row], touches.target[row] = node, vertex, target
+def _add_touch(particle_contacts: ParticleContacts, node: int, vertex: int, proxy: int) -> None:
+    row = particle_contacts.count
+    particle_contacts.count += 1
+    if row < particle_contacts.capacity:
+        particle_contacts.a[row], particle_contacts.vertex[row], particle_contacts.proxy[row] = (
+            node,
+            vertex,
+            proxy,
+        )

@@ -10,7 +10,7 @@ from verletcli.physics.kernels.tables import (
     Contacts,
     Ints,
     Nodes,
-    State,
+    SolverState,
 )
 
 # MERGED physics.kernels.materials
@@ -48,9 +48,9 @@ def pair_restitution(bodies: Bodies, a: int, b: int) -> float:
     return USUAL_RESTITUTION if restitution == UNSET else restitution
 
 
-def pair_belt(state: State, a: int, b: int) -> float:
+def pair_belt(state: SolverState, a: int, b: int) -> float:
     """Their surfaces face each other, so two clockwise belts add up."""
-    return 0.0 if state.follows_hand else state.bodies.belt[a] + state.bodies.belt[b]
+    return 0.0 if state.follows_pointer else state.bodies.belt[a] + state.bodies.belt[b]
 
 
 # MERGED physics.kernels.contacts
@@ -86,8 +86,8 @@ def sliding_speed(contacts: Contacts, nodes: Nodes, row: int) -> float:
 def closing_pull(contacts: Contacts, nodes: Nodes, row: int) -> float:
     """The acceleration with which free fall would close its gap."""
     a, b, nx, ny = contacts.a[row], contacts.b[row], contacts.nx[row], contacts.ny[row]
-    on_a = nodes.fall_x[a] * nx + nodes.fall_y[a] * ny if nodes.inv_mass[a] > 0.0 else 0.0
-    on_b = nodes.fall_x[b] * nx + nodes.fall_y[b] * ny if nodes.inv_mass[b] > 0.0 else 0.0
+    on_a = nodes.free_fall_x[a] * nx + nodes.free_fall_y[a] * ny if nodes.inv_mass[a] > 0.0 else 0.0
+    on_b = nodes.free_fall_x[b] * nx + nodes.free_fall_y[b] * ny if nodes.inv_mass[b] > 0.0 else 0.0
     return on_a - on_b
 
 
@@ -328,7 +328,7 @@ def queue_active_contacts(contacts: Contacts) -> None:
 # Keeps everything inside a scene's walls, however hard it is pushed.
 
 
-def confine_points(state: State, nodes: Nodes, bodies: Bodies, body: int) -> None:
+def confine_points(state: SolverState, nodes: Nodes, bodies: Bodies, body: int) -> None:
     friction = pair_friction(bodies, GROUND, body)
     left, top, right, bottom = state.left, state.top, state.right, state.bottom
     next_x, next_y, radii = nodes.next_x, nodes.next_y, nodes.radius
@@ -347,7 +347,7 @@ def confine_points(state: State, nodes: Nodes, bodies: Bodies, body: int) -> Non
         next_y[node] = min(max(y, top + radius), bottom - radius)
 
 
-def confine_solid(state: State, nodes: Nodes, solid: int) -> None:
+def confine_solid(state: SolverState, nodes: Nodes, solid: int) -> None:
     """Its contacts with the walls do the work. This removes the little that they let through."""
     x, y, radius = nodes.x[solid], nodes.y[solid], nodes.radius[solid]
     if state.left + radius <= x <= state.right - radius and (

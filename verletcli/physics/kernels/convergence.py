@@ -19,11 +19,11 @@ from verletcli.physics.kernels.tables import (
     NO_ROW,
     Bodies,
     Contacts,
-    Impacts,
     Islands,
     Nodes,
+    Restitution,
+    SolverState,
     Stacks,
-    State,
 )
 
 # MERGED physics.kernels.heavy
@@ -46,7 +46,7 @@ CONVERGED = 0.005
 
 
 def converge_heavy_islands(
-    state: State, contacts: Contacts, bodies: Bodies, islands: Islands
+    state: SolverState, contacts: Contacts, bodies: Bodies, islands: Islands
 ) -> None:
     for body in range(bodies.first_mesh):
         islands.first_contact[body], islands.contacts[body] = NO_ROW, 0
@@ -159,10 +159,10 @@ MOST_STRESS = 3.0
 STICKS = 0.999
 
 
-def find_stacks(state: State, stacks: Stacks, bodies: Bodies, islands: Islands) -> None:
+def find_stacks(state: SolverState, stacks: Stacks, bodies: Bodies, islands: Islands) -> None:
     """Call when the heaps have been found. The contacts still have the last substep's impulses."""
     stacks.is_any = 0
-    if not state.heaps.is_any:
+    if not state.manifold_cache.is_any:
         return
     contacts = state.contacts
     for solid in range(stacks.count):
@@ -179,19 +179,21 @@ def find_stacks(state: State, stacks: Stacks, bodies: Bodies, islands: Islands) 
         # Joints and touches act later in a substep, so the search could not see what they bear.
         is_free: bool = islands.has_joint[island] + islands.has_soft_contact[island] == 0
         is_level: bool = stacks.level_stress[island] > MOSTLY * stacks.stress[island]
-        stacks.is_member[solid] = state.heaps.is_member[solid] if is_free and is_level else 0
+        stacks.is_member[solid] = (
+            state.manifold_cache.is_member[solid] if is_free and is_level else 0
+        )
         stacks.is_any |= stacks.is_member[solid]
 
 
-def rescale_warm_start(state: State, stacks: Stacks, nodes: Nodes, bodies: Bodies) -> None:
+def rescale_warm_start(state: SolverState, stacks: Stacks, nodes: Nodes, bodies: Bodies) -> None:
     """Call just after the warm start."""
-    contacts, impacts = state.contacts, state.impacts
+    contacts, restitution = state.contacts, state.restitution
     for solid in range(stacks.count):
         stacks.slope[solid] = stacks.curvature[solid] = stacks.stress[solid] = 0.0
     _add_slopes(contacts, stacks, nodes, bodies)
     for solid in range(stacks.count):
         if stacks.is_member[solid]:
-            stacks.curvature[bodies.island[solid]] += _squared_kick(impacts, nodes, solid)
+            stacks.curvature[bodies.island[solid]] += _squared_kick(restitution, nodes, solid)
     # An island has the row of its first solid, so it is searched before any other solid asks.
     for solid in range(stacks.count):
         island = bodies.island[solid]
@@ -200,9 +202,9 @@ def rescale_warm_start(state: State, stacks: Stacks, nodes: Nodes, bodies: Bodie
         stacks.is_rescaled[solid] = stacks.is_rescaled[island]
         if stacks.is_rescaled[solid]:
             share = stacks.share[island]
-            nodes.vx[solid] += share * (nodes.vx[solid] - impacts.vx[solid])
-            nodes.vy[solid] += share * (nodes.vy[solid] - impacts.vy[solid])
-            nodes.spin[solid] += share * (nodes.spin[solid] - impacts.spin[solid])
+            nodes.vx[solid] += share * (nodes.vx[solid] - restitution.vx[solid])
+            nodes.vy[solid] += share * (nodes.vy[solid] - restitution.vy[solid])
+            nodes.spin[solid] += share * (nodes.spin[solid] - restitution.spin[solid])
 
 
 def first_pass(contacts: Contacts, stacks: Stacks, nodes: Nodes, bodies: Bodies) -> None:
@@ -219,7 +221,7 @@ def first_pass(contacts: Contacts, stacks: Stacks, nodes: Nodes, bodies: Bodies)
             solve_contact(contacts, nodes, row)
 
 
-def _is_level(state: State, contacts: Contacts, bodies: Bodies, row: int) -> bool:
+def _is_level(state: SolverState, contacts: Contacts, bodies: Bodies, row: int) -> bool:
     """Balls make no layers, even when one lies straight on another."""
     if bodies.is_round[contacts.a[row]] or bodies.is_round[contacts.b[row]]:
         return False
@@ -230,7 +232,7 @@ def _loose_solid(contacts: Contacts, bodies: Bodies, row: int) -> int:
     return contacts.b[row] if bodies.fixed[contacts.a[row]] else contacts.a[row]
 
 
-def _search(state: State, stacks: Stacks, island: int) -> None:
+def _search(state: SolverState, stacks: Stacks, island: int) -> None:
     islands, curvature, stress = state.islands, stacks.curvature[island], stacks.stress[island]
     weight = islands.mass[island] * state.gravity * state.h
     is_resting: bool = stress < MOST_STRESS * sqrt(float(islands.solids[island])) * weight
@@ -263,10 +265,10 @@ def _add_slopes(contacts: Contacts, stacks: Stacks, nodes: Nodes, bodies: Bodies
         stacks.stress[island] += first + second
 
 
-def _squared_kick(impacts: Impacts, nodes: Nodes, solid: int) -> float:
+def _squared_kick(restitution: Restitution, nodes: Nodes, solid: int) -> float:
     """Twice the kinetic energy of the change that the warm start made to its motion."""
-    x, y = nodes.vx[solid] - impacts.vx[solid], nodes.vy[solid] - impacts.vy[solid]
-    spin, squared = nodes.spin[solid] - impacts.spin[solid], 0.0
+    x, y = nodes.vx[solid] - restitution.vx[solid], nodes.vy[solid] - restitution.vy[solid]
+    spin, squared = nodes.spin[solid] - restitution.spin[solid], 0.0
     if nodes.inv_mass[solid] > 0.0:
         squared += (x * x + y * y) / nodes.inv_mass[solid]
     if nodes.inv_inertia[solid] > 0.0:

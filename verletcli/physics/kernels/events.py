@@ -7,14 +7,15 @@ from verletcli.physics.kernels.tables import (
     GROUND,
     HUGE,
     NO_ROW,
+    PARTICLE_CONTACT_GRACE,
     Bodies,
+    ContactEvents,
     Contacts,
-    Hits,
-    Impacts,
     Nodes,
+    ParticleContacts,
     Pieces,
-    State,
-    Touches,
+    Restitution,
+    SolverState,
     Vertices,
 )
 
@@ -30,28 +31,30 @@ SAME_FACE = 0.85
 PARTING = 0.01
 
 
-def clear_hits(state: State, nodes: Nodes) -> None:
-    state.hits.count = 0
-    for solid in range(state.impacts.count):
+def clear_hits(state: SolverState, nodes: Nodes) -> None:
+    state.events.count = 0
+    for solid in range(state.restitution.count):
         nodes.contact_x[solid] = nodes.contact_y[solid] = 0.0
-        state.impacts.last_hit[solid] = NO_ROW
+        state.restitution.last_hit[solid] = NO_ROW
 
 
-def note_velocities(nodes: Nodes, impacts: Impacts) -> None:
-    for solid in range(impacts.count):
-        impacts.vx[solid], impacts.vy[solid] = nodes.vx[solid], nodes.vy[solid]
-        impacts.spin[solid] = nodes.spin[solid]
+def note_velocities(nodes: Nodes, restitution: Restitution) -> None:
+    for solid in range(restitution.count):
+        restitution.vx[solid], restitution.vy[solid] = nodes.vx[solid], nodes.vy[solid]
+        restitution.spin[solid] = nodes.spin[solid]
 
 
-def add_hit(state: State, a: int, b: int, x: float, y: float, speed: float, delay: float) -> int:
+def add_hit(
+    state: SolverState, a: int, b: int, x: float, y: float, speed: float, delay: float
+) -> int:
     """Returns its row, or NO_ROW if there is no room."""
-    hits, hit = state.hits, state.hits.count
-    if hit >= hits.capacity:
+    events, hit = state.events, state.events.count
+    if hit >= events.capacity:
         return NO_ROW
-    hits.count += 1
-    hits.a[hit], hits.b[hit], hits.x[hit], hits.y[hit] = a, b, x, y
-    hits.speed[hit], hits.impulse[hit] = max(speed, 0.0), 0.0
-    hits.clock[hit], hits.delay[hit] = state.clock, delay
+    events.count += 1
+    events.a[hit], events.b[hit], events.x[hit], events.y[hit] = a, b, x, y
+    events.speed[hit], events.impulse[hit] = max(speed, 0.0), 0.0
+    events.clock[hit], events.delay[hit] = state.clock, delay
     return hit
 
 
@@ -61,7 +64,7 @@ def still_touch(bodies: Bodies, a: int, b: int, touched_at: float, grace: float)
 
 
 def note_bounce(
-    state: State,
+    state: SolverState,
     contacts: Contacts,
     row: int,
     speed: float,
@@ -72,31 +75,38 @@ def note_bounce(
 ) -> None:
     """Call before its impulses are applied."""
     _add_force(contacts, state.nodes, row, first + second, tangent)
-    contacts.struck_at[row] = state.clock
+    contacts.bounced_at[row] = state.clock
     if _goes_on(contacts, state.bodies, row) or _neighbour_touches(state, contacts, row):
         return
-    hit = _same_bounce(state, state.hits, contacts, row)
+    hit = _same_bounce(state, state.events, contacts, row)
     if hit == NO_ROW:
         hit = _add_contact_hit(
             state, contacts, row, speed, time, second / (first + second + 1e-300)
         )
     if hit != NO_ROW:
-        state.hits.impulse[hit] += first + second
+        state.events.impulse[hit] += first + second
 
 
-def _same_bounce(state: State, hits: Hits, contacts: Contacts, row: int) -> int:
+def _same_bounce(state: SolverState, events: ContactEvents, contacts: Contacts, row: int) -> int:
     """The corners of a face may strike in turn. If nothing has come between, they are one hit."""
-    a, b, last_hit = contacts.a[row], contacts.b[row], state.impacts.last_hit
+    a, b, last_hit = contacts.a[row], contacts.b[row], state.restitution.last_hit
     hit = last_hit[b if state.bodies.fixed[a] else a]
-    if hit == NO_ROW or hits.a[hit] != a or hits.b[hit] != b or hits.clock[hit] != state.clock:
+    if (
+        hit == NO_ROW
+        or events.a[hit] != a
+        or events.b[hit] != b
+        or events.clock[hit] != state.clock
+    ):
         return NO_ROW
     if last_hit[b] != hit and not state.bodies.fixed[b]:
         return NO_ROW
-    is_alike: bool = hits.nx[hit] * contacts.nx[row] + hits.ny[hit] * contacts.ny[row] > SAME_FACE
+    is_alike: bool = (
+        events.nx[hit] * contacts.nx[row] + events.ny[hit] * contacts.ny[row] > SAME_FACE
+    )
     return hit if is_alike else NO_ROW
 
 
-def note_contacts(state: State, contacts: Contacts, nodes: Nodes, bodies: Bodies) -> None:
+def note_contacts(state: SolverState, contacts: Contacts, nodes: Nodes, bodies: Bodies) -> None:
     """Call when the substep has been solved."""
     for index in range(contacts.active_count):
         row = contacts.active[index]
@@ -114,23 +124,25 @@ def note_contacts(state: State, contacts: Contacts, nodes: Nodes, bodies: Bodies
 
 
 def _begin_contact(
-    state: State, contacts: Contacts, nodes: Nodes, row: int, impulse: float
+    state: SolverState, contacts: Contacts, nodes: Nodes, row: int, impulse: float
 ) -> None:
     pull, h = closing_pull(contacts, nodes, row), state.h
-    closing = _closing(state.impacts, contacts, row, contacts.lever1_a[row], contacts.lever1_b[row])
+    closing = _closing(
+        state.restitution, contacts, row, contacts.lever1_a[row], contacts.lever1_b[row]
+    )
     gap1, gap2, closing2 = contacts.gap1[row], contacts.gap1[row], closing
     if contacts.points[row] == 2:
         lever_a, lever_b = contacts.lever2_a[row], contacts.lever2_b[row]
         gap2, closing2 = (
             contacts.gap2[row],
-            _closing(state.impacts, contacts, row, lever_a, lever_b),
+            _closing(state.restitution, contacts, row, lever_a, lever_b),
         )
     # Of two points, that which would be deeper by the substep's end lands first.
     lead = (gap1 - closing * h) - (gap2 - closing2 * h)
     gap = gap1
     if lead > 0.0:
         gap, closing = gap2, closing2
-    has_bounced: bool = state.clock - contacts.struck_at[row] < 1.5 * h
+    has_bounced: bool = state.clock - contacts.bounced_at[row] < 1.5 * h
     if impulse == 0.0 and (has_bounced or closing < -PARTING):
         return
     if not (has_bounced or _neighbour_touches(state, contacts, row)):
@@ -144,16 +156,16 @@ def _begin_contact(
             )
             if contacts.points[row] == 1:
                 first = speed / contacts.k11[row]
-            state.hits.impulse[hit] = max(first + second, impulse)
+            state.events.impulse[hit] = max(first + second, impulse)
     contacts.touched_at[row] = state.clock
 
 
 def _closing(
-    impacts: Impacts, contacts: Contacts, row: int, lever_a: float, lever_b: float
+    restitution: Restitution, contacts: Contacts, row: int, lever_a: float, lever_b: float
 ) -> float:
     a, b = contacts.a[row], contacts.b[row]
-    vx, vy = impacts.vx[a] - impacts.vx[b], impacts.vy[a] - impacts.vy[b]
-    turning = impacts.spin[a] * lever_a - impacts.spin[b] * lever_b
+    vx, vy = restitution.vx[a] - restitution.vx[b], restitution.vy[a] - restitution.vy[b]
+    turning = restitution.spin[a] * lever_a - restitution.spin[b] * lever_b
     return vx * contacts.nx[row] + vy * contacts.ny[row] + turning
 
 
@@ -161,7 +173,7 @@ def _goes_on(contacts: Contacts, bodies: Bodies, row: int) -> bool:
     return still_touch(bodies, contacts.a[row], contacts.b[row], contacts.touched_at[row], 0.0)
 
 
-def _neighbour_touches(state: State, contacts: Contacts, row: int) -> bool:
+def _neighbour_touches(state: SolverState, contacts: Contacts, row: int) -> bool:
     """Whether the two solids already touch on that side, by other pieces."""
     a, b, bodies = contacts.a[row], contacts.b[row], state.bodies
     first, last = bodies.first_piece[a], bodies.first_piece[a + 1]
@@ -176,19 +188,19 @@ def _neighbour_touches(state: State, contacts: Contacts, row: int) -> bool:
 
 
 def _add_contact_hit(
-    state: State, contacts: Contacts, row: int, speed: float, time: float, share: float
+    state: SolverState, contacts: Contacts, row: int, speed: float, time: float, share: float
 ) -> int:
     """Its place is that `share` of the way from the contact's first point to its second."""
     a, b, nx, ny = contacts.a[row], contacts.b[row], contacts.nx[row], contacts.ny[row]
     nodes, lever, out = state.nodes, contacts.lever1_b[row], contacts.tangent_lever_b[row]
     if contacts.points[row] == 2:
         lever += (contacts.lever2_b[row] - lever) * share
-    x = nodes.x[b] + nx * out + ny * lever + (nodes.vx[b] * time + state.impacts.shift_x[b])
-    y = nodes.y[b] + ny * out - nx * lever + (nodes.vy[b] * time + state.impacts.shift_y[b])
+    x = nodes.x[b] + nx * out + ny * lever + (nodes.vx[b] * time + state.restitution.shift_x[b])
+    y = nodes.y[b] + ny * out - nx * lever + (nodes.vy[b] * time + state.restitution.shift_y[b])
     hit = add_hit(state, a, b, x, y, speed, time)
     if hit != NO_ROW:
-        state.hits.nx[hit], state.hits.ny[hit] = nx, ny
-    state.impacts.last_hit[a] = state.impacts.last_hit[b] = hit
+        state.events.nx[hit], state.events.ny[hit] = nx, ny
+    state.restitution.last_hit[a] = state.restitution.last_hit[b] = hit
     return hit
 
 
@@ -205,40 +217,43 @@ def _add_force(contacts: Contacts, nodes: Nodes, row: int, normal: float, tangen
 # Notes what meshes and fluids touch. All the points of one body count as one contact.
 
 
-# Points come and go, so a soft body has left another only when none has touched for this long.
-SOFT_GRACE = 0.05
-
-
 def meeting_of(bodies: Bodies, watcher: int, other: int) -> int:
-    block: int = bodies.watch[watcher]
+    block: int = bodies.pair_block[watcher]
     return block * bodies.count + other
 
 
-def note_touches(state: State, touches: Touches, nodes: Nodes) -> None:
+def note_touches(state: SolverState, particle_contacts: ParticleContacts, nodes: Nodes) -> None:
     """Call when the substep has been solved, while points still have their old velocities."""
-    meetings, h = state.meetings, state.h
-    for index in range(touches.active_count):
-        row = touches.active[index]
-        if touches.impulse[row] == 0.0 and touches.gap[row] > PARTED:
+    body_pairs, h = state.body_pairs, state.h
+    for index in range(particle_contacts.active_count):
+        row = particle_contacts.active[index]
+        if particle_contacts.impulse[row] == 0.0 and particle_contacts.gap[row] > PARTED:
             continue
-        first, second = nodes.body[touches.a[row]], nodes.body[touches.b[row]]
+        first, second = nodes.body[particle_contacts.a[row]], nodes.body[particle_contacts.b[row]]
         soft, other = max(first, second), min(first, second)
         meeting = meeting_of(state.bodies, soft, other)
         is_new: bool = _is_new(state, soft, other, meeting)
-        if first == second or (is_new and touches.impulse[row] == 0.0):
+        if first == second or (is_new and particle_contacts.impulse[row] == 0.0):
             continue
         _keep_meeting(state, meeting)
         if is_new:
-            meetings.hit[meeting] = _add_touch_hit(state, touches, nodes, row)
-        normal, tangent = touches.impulse[row] / h, touches.tangent_impulse[row] / h
-        if meetings.hit[meeting] != NO_ROW:
-            state.hits.impulse[meetings.hit[meeting]] += normal
-        nx, ny, scale = touches.nx[row], touches.ny[row], 1.0 if other == first else -1.0
-        meetings.force_x[meeting] += (nx * normal - ny * tangent) * scale / state.dt
-        meetings.force_y[meeting] += (ny * normal + nx * tangent) * scale / state.dt
+            body_pairs.hit[meeting] = _add_touch_hit(state, particle_contacts, nodes, row)
+        normal, tangent = (
+            particle_contacts.impulse[row] / h,
+            particle_contacts.tangent_impulse[row] / h,
+        )
+        if body_pairs.hit[meeting] != NO_ROW:
+            state.events.impulse[body_pairs.hit[meeting]] += normal
+        nx, ny, scale = (
+            particle_contacts.nx[row],
+            particle_contacts.ny[row],
+            1.0 if other == first else -1.0,
+        )
+        body_pairs.force_x[meeting] += (nx * normal - ny * tangent) * scale / state.dt
+        body_pairs.force_y[meeting] += (ny * normal + nx * tangent) * scale / state.dt
 
 
-def note_walls(state: State, nodes: Nodes, bodies: Bodies, body: int) -> None:
+def note_walls(state: SolverState, nodes: Nodes, bodies: Bodies, body: int) -> None:
     """The walls hold points in directly, with no touches."""
     meeting = meeting_of(bodies, body, GROUND)
     is_new: bool = _is_new(state, body, GROUND, meeting)
@@ -256,49 +271,56 @@ def note_walls(state: State, nodes: Nodes, bodies: Bodies, body: int) -> None:
         if hit == NO_ROW:
             hit = add_hit(state, GROUND, body, x + nx * reach, y + ny * reach, speed, 0.5 * state.h)
         if hit != NO_ROW:
-            state.hits.impulse[hit] += speed / nodes.inv_mass[node]
+            state.events.impulse[hit] += speed / nodes.inv_mass[node]
 
 
-def _is_new(state: State, soft: int, other: int, meeting: int) -> bool:
+def _is_new(state: SolverState, soft: int, other: int, meeting: int) -> bool:
     return not still_touch(
-        state.bodies, soft, other, state.meetings.touched_at[meeting], SOFT_GRACE
+        state.bodies, soft, other, state.body_pairs.touched_at[meeting], PARTICLE_CONTACT_GRACE
     )
 
 
-def _keep_meeting(state: State, meeting: int) -> None:
-    meetings = state.meetings
-    if meetings.touched_at[meeting] < state.step_began:
-        meetings.force_x[meeting] = meetings.force_y[meeting] = 0.0
-        meetings.hit[meeting] = NO_ROW
-    meetings.touched_at[meeting] = state.clock
+def _keep_meeting(state: SolverState, meeting: int) -> None:
+    body_pairs = state.body_pairs
+    if body_pairs.touched_at[meeting] < state.step_began:
+        body_pairs.force_x[meeting] = body_pairs.force_y[meeting] = 0.0
+        body_pairs.hit[meeting] = NO_ROW
+    body_pairs.touched_at[meeting] = state.clock
 
 
-def _add_touch_hit(state: State, touches: Touches, nodes: Nodes, row: int) -> int:
-    a, b, c, along = touches.a[row], touches.b[row], touches.c[row], touches.along[row]
-    nx, ny = touches.nx[row], touches.ny[row]
-    speed = _speed_along(state, b, nx, ny, touches.lever_b[row]) * (1.0 - along)
+def _add_touch_hit(
+    state: SolverState, particle_contacts: ParticleContacts, nodes: Nodes, row: int
+) -> int:
+    a, b, c, along = (
+        particle_contacts.a[row],
+        particle_contacts.b[row],
+        particle_contacts.c[row],
+        particle_contacts.along[row],
+    )
+    nx, ny = particle_contacts.nx[row], particle_contacts.ny[row]
+    speed = _speed_along(state, b, nx, ny, particle_contacts.lever_b[row]) * (1.0 - along)
     speed += _speed_along(state, c, nx, ny, 0.0) * along
-    speed -= _speed_along(state, a, nx, ny, touches.lever_a[row])
-    out, lever = touches.tangent_lever_a[row], touches.lever_a[row]
+    speed -= _speed_along(state, a, nx, ny, particle_contacts.lever_a[row])
+    out, lever = particle_contacts.tangent_lever_a[row], particle_contacts.lever_a[row]
     x, y = nodes.next_x[a] + nx * out + ny * lever, nodes.next_y[a] + ny * out - nx * lever
-    delay = min(max(touches.gap[row], 0.0) / max(speed, 1e-9), state.h)
+    delay = min(max(particle_contacts.gap[row], 0.0) / max(speed, 1e-9), state.h)
     first, second = nodes.body[a], nodes.body[b]
     return add_hit(state, min(first, second), max(first, second), x, y, speed, delay)
 
 
-def _speed_along(state: State, node: int, nx: float, ny: float, lever: float) -> float:
+def _speed_along(state: SolverState, node: int, nx: float, ny: float, lever: float) -> float:
     """As it was before the substep was solved."""
-    if node >= state.impacts.count:
+    if node >= state.restitution.count:
         return state.nodes.vx[node] * nx + state.nodes.vy[node] * ny
-    impacts = state.impacts
-    return impacts.vx[node] * nx + impacts.vy[node] * ny + impacts.spin[node] * lever
+    restitution = state.restitution
+    return restitution.vx[node] * nx + restitution.vy[node] * ny + restitution.spin[node] * lever
 
 
 # MERGED physics.kernels.sensors
 # Finds what is inside each sensor. Each move is swept, so nothing can jump over a thin one.
 
 
-def sense(state: State, nodes: Nodes, bodies: Bodies) -> None:
+def sense(state: SolverState, nodes: Nodes, bodies: Bodies) -> None:
     """Call when the substep has been solved."""
     for sensor in range(1, bodies.first_mesh):
         if not bodies.is_sensor[sensor]:
@@ -314,7 +336,7 @@ def sense(state: State, nodes: Nodes, bodies: Bodies) -> None:
                 _sense_body(state, nodes, bodies, sensor, body)
 
 
-def _is_scenery(state: State, sensor: int, body: int) -> bool:
+def _is_scenery(state: SolverState, sensor: int, body: int) -> bool:
     """A fixed sensor ignores the floor that it stands on, but not a lift that runs into it."""
     nodes, bodies = state.nodes, state.bodies
     if not (bodies.fixed[sensor] and bodies.fixed[body]):
@@ -322,11 +344,11 @@ def _is_scenery(state: State, sensor: int, body: int) -> bool:
     speed = abs(nodes.vx[body] - nodes.vx[sensor]) + abs(nodes.vy[body] - nodes.vy[sensor])
     if speed > 0.0 or nodes.spin[body] != 0.0 or nodes.spin[sensor] != 0.0:
         return False
-    touched_at = state.meetings.touched_at[meeting_of(bodies, sensor, body)]
+    touched_at = state.body_pairs.touched_at[meeting_of(bodies, sensor, body)]
     return not still_touch(bodies, sensor, body, touched_at, 0.0)
 
 
-def _sense_body(state: State, nodes: Nodes, bodies: Bodies, sensor: int, body: int) -> None:
+def _sense_body(state: SolverState, nodes: Nodes, bodies: Bodies, sensor: int, body: int) -> None:
     for node in range(bodies.first_node[body], bodies.first_node[body + 1]):
         dx = nodes.next_x[node] - nodes.x[node] - (nodes.next_x[sensor] - nodes.x[sensor])
         dy = nodes.next_y[node] - nodes.y[node] - (nodes.next_y[sensor] - nodes.y[sensor])
@@ -346,7 +368,7 @@ def _sense_body(state: State, nodes: Nodes, bodies: Bodies, sensor: int, body: i
         _sense_links(state, nodes, bodies, sensor, body)
 
 
-def _sense_links(state: State, nodes: Nodes, bodies: Bodies, sensor: int, mesh: int) -> None:
+def _sense_links(state: SolverState, nodes: Nodes, bodies: Bodies, sensor: int, mesh: int) -> None:
     links = state.links
     for link in range(bodies.first_link[mesh], bodies.first_link[mesh + 1]):
         a, b = links.a[link], links.b[link]
@@ -360,7 +382,7 @@ def _sense_links(state: State, nodes: Nodes, bodies: Bodies, sensor: int, mesh: 
                 return
 
 
-def _sweep_solid(state: State, piece: int, solid: int, dx: float, dy: float) -> float:
+def _sweep_solid(state: SolverState, piece: int, solid: int, dx: float, dy: float) -> float:
     pieces, vertices, least = state.pieces, state.vertices, HUGE
     for other in range(state.bodies.first_piece[solid], state.bodies.first_piece[solid + 1]):
         if is_ball(pieces, other):
@@ -400,14 +422,16 @@ def _times_behind_edges(
     return start, end
 
 
-def _note_inside(state: State, piece: int, node: int, dx: float, dy: float, share: float) -> None:
+def _note_inside(
+    state: SolverState, piece: int, node: int, dx: float, dy: float, share: float
+) -> None:
     nodes, bodies, sensor = state.nodes, state.bodies, state.pieces.node[piece]
     body, h = nodes.body[node], state.h
     meeting = meeting_of(bodies, sensor, body)
-    if not still_touch(bodies, sensor, body, state.meetings.touched_at[meeting], 0.0):
+    if not still_touch(bodies, sensor, body, state.body_pairs.touched_at[meeting], 0.0):
         x, y = nodes.x[node] + dx * share, nodes.y[node] + dy * share
         nx, ny, away = nearest_on_piece(state.pieces, state.vertices, piece, x, y)
         x, y = x - nx * max(away, 0.0), y - ny * max(away, 0.0)
         speed = -(dx * nx + dy * ny) / h
         add_hit(state, min(sensor, body), max(sensor, body), x, y, speed, share * h)
-    state.meetings.touched_at[meeting] = state.clock
+    state.body_pairs.touched_at[meeting] = state.clock

@@ -16,12 +16,12 @@ from verletcli.physics.kernels.geometry import (
 from verletcli.physics.kernels.tables import (
     GROUND,
     Bodies,
+    FluidBoundaries,
     Grid,
     Neighbours,
     Nodes,
     Particles,
-    Shores,
-    State,
+    SolverState,
 )
 
 # MERGED physics.kernels.shores
@@ -31,71 +31,79 @@ from verletcli.physics.kernels.tables import (
 # no pressure, and liquid would crowd there. Each particle has two rows, which is enough for a corner.
 
 
-def find_shores(state: State, nodes: Nodes, shores: Shores, first: int) -> None:
+def find_shores(state: SolverState, nodes: Nodes, boundaries: FluidBoundaries, first: int) -> None:
     """`first` is the node of the first particle."""
-    for row in range(shores.count):
-        shores.closeness[row] = 0.0
+    for row in range(boundaries.count):
+        boundaries.closeness[row] = 0.0
     # The second shore is judged against the nearest, so that must be known first.
     for rank in range(2):
         if state.has_walls:
-            _offer_walls(state, nodes, shores, first, rank)
-        for row in range(state.touches.count):
-            node = state.touches.a[row]
+            _offer_walls(state, nodes, boundaries, first, rank)
+        for row in range(state.particle_contacts.count):
+            node = state.particle_contacts.a[row]
             shore = 2 * (node - first)
-            if node >= first and (rank == 0 or shores.closeness[shore] > 0.0):
-                _offer_target(state, nodes, node, state.touches.target[row], shore + rank)
+            if node >= first and (rank == 0 or boundaries.closeness[shore] > 0.0):
+                _offer_target(state, nodes, node, state.particle_contacts.proxy[row], shore + rank)
 
 
-def _offer_walls(state: State, nodes: Nodes, shores: Shores, first: int, rank: int) -> None:
+def _offer_walls(
+    state: SolverState, nodes: Nodes, boundaries: FluidBoundaries, first: int, rank: int
+) -> None:
     reach = state.smoothing
     for node in range(first, nodes.count):
         x, y, row = nodes.x[node], nodes.y[node], 2 * (node - first) + rank
         if x - state.left < reach:
-            _offer(shores, row, GROUND, 1.0, 0.0, (x - state.left) / reach)
+            _offer(boundaries, row, GROUND, 1.0, 0.0, (x - state.left) / reach)
         if state.right - x < reach:
-            _offer(shores, row, GROUND, -1.0, 0.0, (state.right - x) / reach)
+            _offer(boundaries, row, GROUND, -1.0, 0.0, (state.right - x) / reach)
         if y - state.top < reach:
-            _offer(shores, row, GROUND, 0.0, 1.0, (y - state.top) / reach)
+            _offer(boundaries, row, GROUND, 0.0, 1.0, (y - state.top) / reach)
         if state.bottom - y < reach:
-            _offer(shores, row, GROUND, 0.0, -1.0, (state.bottom - y) / reach)
+            _offer(boundaries, row, GROUND, 0.0, -1.0, (state.bottom - y) / reach)
 
 
-def _offer_target(state: State, nodes: Nodes, node: int, target: int, row: int) -> None:
+def _offer_target(state: SolverState, nodes: Nodes, node: int, proxy: int, row: int) -> None:
     pieces, links, x, y = state.pieces, state.links, nodes.x[node], nodes.y[node]
-    if target < pieces.count:
-        owner = pieces.node[target]
-        nx, ny, distance = nearest_on_piece(pieces, state.vertices, target, x, y)
+    if proxy < pieces.count:
+        owner = pieces.node[proxy]
+        nx, ny, distance = nearest_on_piece(pieces, state.vertices, proxy, x, y)
     else:
-        link = target - pieces.count
+        link = proxy - pieces.count
         if not links.intact[link]:
             return
         owner = links.a[link]
         nx, ny, distance = nearest_on_link(nodes, links, link, x, y)
     if distance < state.smoothing:
-        _offer(state.shores, row, nodes.body[owner], nx, ny, distance / state.smoothing)
+        _offer(state.boundaries, row, nodes.body[owner], nx, ny, distance / state.smoothing)
 
 
-def _offer(shores: Shores, row: int, body: int, nx: float, ny: float, distance: float) -> None:
+def _offer(
+    boundaries: FluidBoundaries, row: int, body: int, nx: float, ny: float, distance: float
+) -> None:
     """The row takes this surface if it is the closest so far. `distance` is in smoothing radii."""
     distance = max(distance, 0.1)
     closeness = 1.0 - distance
     if row & 1:
         # It counts as far as it rises above the nearest shore's plane, so a seam adds nothing.
-        alignment = nx * shores.nx[row - 1] + ny * shores.ny[row - 1]
-        closeness *= min(1.0 - alignment * distance / shores.distance[row - 1], 1.0)
-    if closeness > shores.closeness[row] + 1e-9:
-        shores.closeness[row], shores.distance[row], shores.body[row] = closeness, distance, body
-        shores.nx[row], shores.ny[row] = nx, ny
+        alignment = nx * boundaries.nx[row - 1] + ny * boundaries.ny[row - 1]
+        closeness *= min(1.0 - alignment * distance / boundaries.distance[row - 1], 1.0)
+    if closeness > boundaries.closeness[row] + 1e-9:
+        boundaries.closeness[row], boundaries.distance[row], boundaries.body[row] = (
+            closeness,
+            distance,
+            body,
+        )
+        boundaries.nx[row], boundaries.ny[row] = nx, ny
 
 
-def displaced_densities(shores: Shores, first_row: int) -> tuple[float, float]:
+def displaced_densities(boundaries: FluidBoundaries, first_row: int) -> tuple[float, float]:
     """The sums of w² and w³ over the liquid that would lie beyond a particle's two shores.
 
     They are fitted to the rows of a hexagonal lattice, less 15%, which leaves a pool calmer.
     """
     squares = cubes = 0.0
     for row in range(first_row, first_row + 2):
-        closeness = shores.closeness[row]
+        closeness = boundaries.closeness[row]
         cubed = closeness * closeness * closeness
         squares += 0.85 * cubed * (1.0 + closeness)
         cubes += 1.06 * cubed * closeness * closeness
@@ -131,12 +139,12 @@ HARDENED_SPEED = 8.0
 SHORE_VIRIAL = 0.2
 
 
-def relax_fluid(state: State, nodes: Nodes, bodies: Bodies, particles: Particles) -> None:
+def relax_fluid(state: SolverState, nodes: Nodes, bodies: Bodies, particles: Particles) -> None:
     grid, first = state.particle_grid, bodies.first_node[bodies.first_fluid]
     _sort_particles(grid, particles, nodes, bodies, first)
     _find_neighbours(state.neighbours, grid, particles, state.smoothing)
     _find_densities(state.neighbours, particles, state.smoothing)
-    find_shores(state, nodes, state.shores, first)
+    find_shores(state, nodes, state.boundaries, first)
     _find_pressures(state, nodes, bodies, particles, first)
     _repel(state.neighbours, particles, state.smoothing)
     # Forces are those on the lightest fluid, so a denser one gives way less and momentum is kept.
@@ -237,9 +245,9 @@ def _find_densities(neighbours: Neighbours, particles: Particles, smoothing: flo
 
 
 def _find_pressures(
-    state: State, nodes: Nodes, bodies: Bodies, particles: Particles, first: int
+    state: SolverState, nodes: Nodes, bodies: Bodies, particles: Particles, first: int
 ) -> None:
-    shores, spacing = state.shores, bodies.size[bodies.first_fluid]
+    boundaries, spacing = state.boundaries, bodies.size[bodies.first_fluid]
     density = bodies.lightest[bodies.first_fluid] / (spacing * spacing)
     firm_near = max(FIRM_NEAR_PRESSURE, NEAR_PRESSURE_FOR_WEIGHT * state.gravity * spacing)
     # A scene with a fixed rate of substeps may not allow all the hardening.
@@ -248,12 +256,12 @@ def _find_pressures(
     for index in range(particles.count):
         node = state.particle_grid.entries[index]
         body, shore = nodes.body[node], 2 * (node - first)
-        firmness, closeness = bodies.firmness[body], shores.closeness[shore]
+        firmness, closeness = bodies.firmness[body], boundaries.closeness[shore]
         weights, cubes = particles.pressure[index], particles.near_pressure[index]
         squares = particles.squared_weights[index]
         more_squares = more_cubes = 0.0
         if closeness > 0.0:
-            more_squares, more_cubes = displaced_densities(shores, shore)
+            more_squares, more_cubes = displaced_densities(boundaries, shore)
         excess = (weights - REST_DENSITY) * (1.0 - firmness)
         excess += (squares + more_squares - FIRM_DENSITY) * FIRM_SCALE * firmness
         near = cubes + more_cubes * firmness
@@ -267,7 +275,7 @@ def _find_pressures(
             # The true pressure is the virial: each neighbour's force times its distance, 1 - w.
             virial = (pressure * (weights - squares) + near * (squares - cubes)) / 2.0
             true_pressure = virial * (1.0 + SHORE_VIRIAL * closeness) * density
-            shores.pressure[shore] = shores.pressure[shore + 1] = true_pressure
+            boundaries.pressure[shore] = boundaries.pressure[shore + 1] = true_pressure
 
 
 def _repel(neighbours: Neighbours, particles: Particles, smoothing: float) -> None:

@@ -10,13 +10,22 @@ from math import sqrt
 
 from verletcli.physics.kernels.geometry import PI, cell_number, is_ball, next_vertex
 from verletcli.physics.kernels.internal_edges import is_exposed
-from verletcli.physics.kernels.tables import HUGE, Bodies, Gaps, Immersions, Nodes, Shores, State
+from verletcli.physics.kernels.tables import (
+    HUGE,
+    SPRINGY_RADIUS,
+    Bodies,
+    FluidBoundaries,
+    Immersions,
+    Nodes,
+    SeepageGaps,
+    SolverState,
+)
 
 # MERGED physics.kernels.outlines
 # Measures the outline of a solid or of a ring.
 
 
-def span_along(state: State, body: int, nx: float, ny: float) -> tuple[float, float]:
+def span_along(state: SolverState, body: int, nx: float, ny: float) -> tuple[float, float]:
     """The least and the most that it reaches in a direction."""
     nodes, bodies, pieces, vertices = state.nodes, state.bodies, state.pieces, state.vertices
     least, most = HUGE, -HUGE
@@ -32,17 +41,17 @@ def span_along(state: State, body: int, nx: float, ny: float) -> tuple[float, fl
     return least, most
 
 
-def upright(state: State, x: float, y: float) -> tuple[float, float]:
+def upright(state: SolverState, x: float, y: float) -> tuple[float, float]:
     """In the frame whose y runs the way that gravity does."""
     return x * state.down_y - y * state.down_x, x * state.down_x + y * state.down_y
 
 
-def tilted(state: State, across: float, down: float) -> tuple[float, float]:
+def tilted(state: SolverState, across: float, down: float) -> tuple[float, float]:
     """Back from that frame."""
     return across * state.down_y + down * state.down_x, down * state.down_y - across * state.down_x
 
 
-def sunken_part(state: State, body: int, level: float) -> tuple[float, float]:
+def sunken_part(state: SolverState, body: int, level: float) -> tuple[float, float]:
     """Its area and the length of its outline that are deeper than `level`."""
     if body >= state.bodies.first_mesh:
         return _sunken_ring(state, state.nodes, state.bodies, body, level)
@@ -59,7 +68,7 @@ def _sunken_ball(radius: float, depth: float) -> tuple[float, float]:
     return PI * radius * radius * (share + 0.6 * bend), 2.0 * PI * radius * (share - bend)
 
 
-def _sunken_solid(state: State, solid: int, level: float) -> tuple[float, float]:
+def _sunken_solid(state: SolverState, solid: int, level: float) -> tuple[float, float]:
     pieces, vertices = state.pieces, state.vertices
     area = length = 0.0
     for piece in range(state.bodies.first_piece[solid], state.bodies.first_piece[solid + 1]):
@@ -73,7 +82,7 @@ def _sunken_solid(state: State, solid: int, level: float) -> tuple[float, float]
             next_x, next_y = upright(state, vertices.x[after], vertices.y[after])
             share, depth = _sunken_edge(y - level, next_y - level)
             area += (x - next_x) * share * depth
-            if not pieces.has_seams[piece]:
+            if not pieces.has_internal_edges[piece]:
                 length += vertices.length[v] * share
             elif is_exposed(vertices, v):
                 length += (vertices.exposed_to[v] - vertices.exposed_from[v]) * share
@@ -81,7 +90,7 @@ def _sunken_solid(state: State, solid: int, level: float) -> tuple[float, float]
 
 
 def _sunken_ring(
-    state: State, nodes: Nodes, bodies: Bodies, ring: int, level: float
+    state: SolverState, nodes: Nodes, bodies: Bodies, ring: int, level: float
 ) -> tuple[float, float]:
     """It counts as having its full area, or a ring that the depths squeeze would stay there."""
     first, last = bodies.first_node[ring], bodies.first_node[ring + 1]
@@ -118,14 +127,12 @@ FIRM_STIFFNESS = 4.0
 FIRM_GRAVITY = 100.0
 # A firm liquid gains 1 of stiffness for this much gravity times depth, to keep its volume.
 HARDENING_HEAD = 4000.0
-# A particle's radius, in spacings. Springy ones crowd against a wall, so theirs is over a half.
-SPRINGY_RADIUS = 0.62
 # Firm ones differ. In a straight row along a wall, none could be squeezed out if it grew crowded.
 LEAST_FIRM_RADIUS = 0.38
 MOST_FIRM_RADIUS = 0.68
 
 
-def set_firmness(state: State, nodes: Nodes, bodies: Bodies) -> None:
+def set_firmness(state: SolverState, nodes: Nodes, bodies: Bodies) -> None:
     gravity = state.gravity
     hardening = gravity * _usual_depth(state, nodes, bodies) / HARDENING_HEAD
     for fluid in range(bodies.first_fluid, bodies.count):
@@ -147,12 +154,12 @@ def _size_particles(nodes: Nodes, bodies: Bodies, fluid: int) -> None:
         nodes.radius[first + index] = radius * bodies.size[fluid]
 
 
-def _usual_depth(state: State, nodes: Nodes, bodies: Bodies) -> float:
+def _usual_depth(state: SolverState, nodes: Nodes, bodies: Bodies) -> float:
     """That of the average particle's column.
 
     Each particle is shared between two columns, since a sudden change would shake a pool.
     """
-    counts, last, grid = state.columns.particles, state.columns.count - 1, state.particle_grid
+    counts, last, grid = state.depth_bins.particles, state.depth_bins.count - 1, state.particle_grid
     for column in range(last + 1):
         counts[column] = 0.0
     for node in range(bodies.first_node[bodies.first_fluid], nodes.count):
@@ -186,26 +193,31 @@ DOWNWARD = 2
 UPWARD = 3
 
 
-def note_gap(state: State, shores: Shores, body: int, node: int, shore: int) -> None:
+def note_gap(
+    state: SolverState, boundaries: FluidBoundaries, body: int, node: int, shore: int
+) -> None:
     """The particle lies between the body and this other shore, which may be close to the body."""
-    nx, ny, nodes = shores.nx[shore], shores.ny[shore], state.nodes
-    surface = nodes.x[node] * nx + nodes.y[node] * ny - shores.distance[shore] * state.smoothing
+    nx, ny, nodes = boundaries.nx[shore], boundaries.ny[shore], state.nodes
+    surface = nodes.x[node] * nx + nodes.y[node] * ny - boundaries.distance[shore] * state.smoothing
     nearest, _ = span_along(state, body, nx, ny)
     if abs(nearest - surface) < NARROW_GAP * state.smoothing:
         start, end = span_along(state, body, -ny, nx)
-        most, wall = GAP_ALLOWANCE * shores.pressure[shore] * (end - start), shores.body[shore]
+        most, wall = (
+            GAP_ALLOWANCE * boundaries.pressure[shore] * (end - start),
+            boundaries.body[shore],
+        )
         nx, ny = upright(state, nx, ny)
         _offer_gap(state.gaps, body, RIGHTWARD if nx > 0.0 else LEFTWARD, most * abs(nx), wall)
         _offer_gap(state.gaps, body, DOWNWARD if ny > 0.0 else UPWARD, most * abs(ny), wall)
 
 
-def _offer_gap(gaps: Gaps, body: int, way: int, most: float, wall: int) -> None:
+def _offer_gap(gaps: SeepageGaps, body: int, way: int, most: float, wall: int) -> None:
     row = 4 * body + way
     if most > gaps.most[row]:
         gaps.most[row], gaps.wall[row] = most, wall
 
 
-def seep(state: State, body: int, x: float, y: float) -> tuple[float, float]:
+def seep(state: SolverState, body: int, x: float, y: float) -> tuple[float, float]:
     """As much of that force as the body's gaps can give. Their other sides are pushed back."""
     gaps, wet = state.gaps, state.immersions
     row = 4 * body + (RIGHTWARD if x > 0.0 else LEFTWARD)
@@ -219,7 +231,7 @@ def seep(state: State, body: int, x: float, y: float) -> tuple[float, float]:
     return x, y
 
 
-def _push_back(state: State, wall: int, across: float, down: float) -> None:
+def _push_back(state: SolverState, wall: int, across: float, down: float) -> None:
     nodes = state.nodes
     x, y = tilted(state, across * state.h, down * state.h)
     nodes.vx[wall] -= x * nodes.inv_mass[wall]
@@ -257,37 +269,40 @@ LOAD_SECONDS = 1.0 / 30.0
 RECOIL_SECONDS = 0.5
 
 
-def find_lifts(state: State, nodes: Nodes, bodies: Bodies, wet: Immersions) -> None:
+def find_lifts(state: SolverState, nodes: Nodes, bodies: Bodies, wet: Immersions) -> None:
     """Call as a substep ends. The lifts act in the next."""
     _add_up_pushes(state, nodes, bodies, wet)
     if state.gravity < LEAST_GRAVITY:
         return
-    _survey_shores(state, nodes, bodies, state.shores, wet)
+    _survey_shores(state, nodes, bodies, state.boundaries, wet)
     for body in range(1, bodies.first_fluid):
         if wet.weight[body] > 0.0:
             _find_lift(state, nodes, bodies, wet, body)
         else:
             wet.lift_x[body] = wet.lift_y[body] = 0.0
-    if wet.borrowed != 0.0:
-        repaid = wet.borrowed * min(state.h / RECOIL_SECONDS, 1.0)
-        wet.borrowed -= repaid
+    if wet.recoil_owed != 0.0:
+        repaid = wet.recoil_owed * min(state.h / RECOIL_SECONDS, 1.0)
+        wet.recoil_owed -= repaid
         x, y = tilted(state, 0.0, repaid / state.particles.count)
         for node in range(bodies.first_node[bodies.first_fluid], nodes.count):
             nodes.vx[node] -= x * nodes.inv_mass[node]
             nodes.vy[node] -= y * nodes.inv_mass[node]
 
 
-def _add_up_pushes(state: State, nodes: Nodes, bodies: Bodies, wet: Immersions) -> None:
-    touches, first = state.touches, bodies.first_node[bodies.first_fluid]
+def _add_up_pushes(state: SolverState, nodes: Nodes, bodies: Bodies, wet: Immersions) -> None:
+    particle_contacts, first = state.particle_contacts, bodies.first_node[bodies.first_fluid]
     for body in range(bodies.first_fluid):
         wet.push_x[body], wet.push_y[body] = wet.recoil_x[body], wet.recoil_y[body]
         wet.recoil_x[body] = wet.recoil_y[body] = 0.0
     to_force = 1.0 / (state.h * state.h)
-    for index in range(touches.active_count):
-        row = touches.active[index]
-        if touches.a[row] >= first:
-            body, force = nodes.body[touches.b[row]], touches.impulse[row] * to_force
-            nx, ny = upright(state, touches.nx[row], touches.ny[row])
+    for index in range(particle_contacts.active_count):
+        row = particle_contacts.active[index]
+        if particle_contacts.a[row] >= first:
+            body, force = (
+                nodes.body[particle_contacts.b[row]],
+                particle_contacts.impulse[row] * to_force,
+            )
+            nx, ny = upright(state, particle_contacts.nx[row], particle_contacts.ny[row])
             wet.push_x[body] -= nx * force
             wet.push_y[body] -= ny * force
     share = min(state.h / LOAD_SECONDS, 1.0)
@@ -297,7 +312,7 @@ def _add_up_pushes(state: State, nodes: Nodes, bodies: Bodies, wet: Immersions) 
 
 
 def _survey_shores(
-    state: State, nodes: Nodes, bodies: Bodies, shores: Shores, wet: Immersions
+    state: SolverState, nodes: Nodes, bodies: Bodies, boundaries: FluidBoundaries, wet: Immersions
 ) -> None:
     for body in range(bodies.first_fluid):
         wet.weight[body] = wet.density[body] = wet.pressure[body] = 0.0
@@ -305,23 +320,23 @@ def _survey_shores(
     for row in range(state.gaps.count):
         state.gaps.most[row] = 0.0
     first, spacing = bodies.first_node[bodies.first_fluid], bodies.size[bodies.first_fluid]
-    for row in range(shores.count):
-        if shores.closeness[row] == 0.0 or not _can_float(bodies, shores.body[row]):
+    for row in range(boundaries.count):
+        if boundaries.closeness[row] == 0.0 or not _can_float(bodies, boundaries.body[row]):
             continue
-        body, node, other = shores.body[row], first + (row >> 1), row ^ 1
+        body, node, other = boundaries.body[row], first + (row >> 1), row ^ 1
         # A particle fades in, so that the level does not jump as it arrives.
-        weight = min(4.0 * shores.closeness[row], 1.0)
+        weight = min(4.0 * boundaries.closeness[row], 1.0)
         wet.weight[body] += weight
         wet.density[body] += weight / (nodes.inv_mass[node] * spacing * spacing)
-        wet.pressure[body] += weight * shores.pressure[row]
+        wet.pressure[body] += weight * boundaries.pressure[row]
         wet.depth[body] += weight * upright(state, nodes.x[node], nodes.y[node])[1]
         wet.sinking[body] += weight * upright(state, nodes.vx[node], nodes.vy[node])[1]
-        wall = shores.body[other]
+        wall = boundaries.body[other]
         is_counted: bool = other < row and wall == body
-        if shores.distance[row] < WETTING and not is_counted:
+        if boundaries.distance[row] < WETTING and not is_counted:
             wet.length[body] += spacing
-        if shores.closeness[other] > 0.0 and wall != body and wall < bodies.first_mesh:
-            note_gap(state, shores, body, node, other)
+        if boundaries.closeness[other] > 0.0 and wall != body and wall < bodies.first_mesh:
+            note_gap(state, boundaries, body, node, other)
 
 
 def _can_float(bodies: Bodies, body: int) -> bool:
@@ -330,7 +345,9 @@ def _can_float(bodies: Bodies, body: int) -> bool:
     return body < bodies.first_mesh or (bodies.pressure[body] > 0.0 and bodies.mass[body] > 0.0)
 
 
-def _find_lift(state: State, nodes: Nodes, bodies: Bodies, wet: Immersions, body: int) -> None:
+def _find_lift(
+    state: SolverState, nodes: Nodes, bodies: Bodies, wet: Immersions, body: int
+) -> None:
     gravity, weight, spacing = state.gravity, wet.weight[body], bodies.size[bodies.first_fluid]
     density, pressure = wet.density[body] / weight, max(wet.pressure[body] / weight, 0.0)
     # Unlike the highest particle, the pressure is not misled by a splash or a wet top.
@@ -350,17 +367,17 @@ def _find_lift(state: State, nodes: Nodes, bodies: Bodies, wet: Immersions, body
     most = LOCKED_SHARE * pressure * wet.length[body] * min(max(surrounded, 0.0), 1.0)
     unlocked = min(max(lacking_y - seeped_y, -most), most)
     wet.lift_x[body], wet.lift_y[body] = seeped_x, seeped_y + unlocked
-    wet.borrowed += unlocked * state.h
+    wet.recoil_owed += unlocked * state.h
 
 
-def _mean_sinking(state: State, nodes: Nodes, bodies: Bodies, body: int) -> float:
+def _mean_sinking(state: SolverState, nodes: Nodes, bodies: Bodies, body: int) -> float:
     first, last, sinking = bodies.first_node[body], bodies.first_node[body + 1], 0.0
     for node in range(first, last):
         sinking += upright(state, nodes.vx[node], nodes.vy[node])[1]
     return sinking / (last - first)
 
 
-def apply_lifts(state: State, nodes: Nodes, bodies: Bodies, wet: Immersions) -> None:
+def apply_lifts(state: SolverState, nodes: Nodes, bodies: Bodies, wet: Immersions) -> None:
     """Call before contacts act, so that a body that they hold is left with no speed."""
     for body in range(1, bodies.first_fluid):
         is_lifted: bool = wet.lift_x[body] != 0.0 or wet.lift_y[body] != 0.0
@@ -368,7 +385,9 @@ def apply_lifts(state: State, nodes: Nodes, bodies: Bodies, wet: Immersions) -> 
             _apply_lift(state, nodes, bodies, wet, body)
 
 
-def _apply_lift(state: State, nodes: Nodes, bodies: Bodies, wet: Immersions, body: int) -> None:
+def _apply_lift(
+    state: SolverState, nodes: Nodes, bodies: Bodies, wet: Immersions, body: int
+) -> None:
     x, y = tilted(state, wet.lift_x[body] * state.h, wet.lift_y[body] * state.h)
     for node in range(bodies.first_node[body], bodies.first_node[body + 1]):
         if nodes.inv_mass[node] > 0.0:

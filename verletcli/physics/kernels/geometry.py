@@ -6,10 +6,10 @@ from verletcli.physics.kernels.tables import (
     HUGE,
     Contacts,
     Grid,
-    Links,
+    LinkTable,
     Nodes,
     Pieces,
-    Targets,
+    Proxies,
     Vertices,
 )
 
@@ -121,7 +121,7 @@ def nearest_on_piece(
 
 
 def nearest_on_link(
-    nodes: Nodes, links: Links, link: int, x: float, y: float
+    nodes: Nodes, links: LinkTable, link: int, x: float, y: float
 ) -> tuple[float, float, float]:
     """As `nearest_on_piece`."""
     a, b = links.a[link], links.b[link]
@@ -232,13 +232,13 @@ def cell_index(grid: Grid, column: int, row: int) -> int:
     return (row & (grid.side - 1)) * grid.side + (column & (grid.side - 1))
 
 
-def size_cells(grid: Grid, targets: Targets) -> None:
+def size_cells(grid: Grid, proxies: Proxies) -> None:
     """By the harmonic mean of the boxes, which a few large floors do not sway."""
     inverses = 0.0
-    for row in range(targets.count):
-        width = targets.right[row] - targets.left[row]
-        inverses += 1.0 / max(width, targets.bottom[row] - targets.top[row], 1.0)
-    grid.cells_a_pixel = 0.7 * inverses / max(targets.count, 1)
+    for row in range(proxies.count):
+        width = proxies.right[row] - proxies.left[row]
+        inverses += 1.0 / max(width, proxies.bottom[row] - proxies.top[row], 1.0)
+    grid.cells_a_pixel = 0.7 * inverses / max(proxies.count, 1)
 
 
 def cells_of(grid: Grid, low: float, high: float) -> tuple[int, int]:
@@ -247,13 +247,13 @@ def cells_of(grid: Grid, low: float, high: float) -> tuple[int, int]:
     return first, min(cell_number(grid, high) + 1, first + grid.side)
 
 
-def fill_grid(grid: Grid, targets: Targets) -> bool:
+def fill_grid(grid: Grid, proxies: Proxies) -> bool:
     """A counting sort, which leaves each cell's targets in rising order."""
     cells = grid.side * grid.side
     for cell in range(cells + 1):
         grid.first_entry[cell] = 0
-    for target in range(targets.count):
-        _enter(grid, targets, target, False)
+    for proxy in range(proxies.count):
+        _enter(grid, proxies, proxy, False)
     grid.count = 0
     for cell in range(cells + 1):
         grid.count += grid.first_entry[cell]
@@ -261,26 +261,26 @@ def fill_grid(grid: Grid, targets: Targets) -> bool:
             grid.count += grid.capacity
             return False
         grid.first_entry[cell] = grid.count
-    for target in range(targets.count - 1, -1, -1):
-        _enter(grid, targets, target, True)
+    for proxy in range(proxies.count - 1, -1, -1):
+        _enter(grid, proxies, proxy, True)
     return True
 
 
-def _enter(grid: Grid, targets: Targets, target: int, is_counted: bool) -> None:
-    first_column, last_column = cells_of(grid, targets.left[target], targets.right[target])
-    first_row, last_row = cells_of(grid, targets.top[target], targets.bottom[target])
+def _enter(grid: Grid, proxies: Proxies, proxy: int, is_counted: bool) -> None:
+    first_column, last_column = cells_of(grid, proxies.left[proxy], proxies.right[proxy])
+    first_row, last_row = cells_of(grid, proxies.top[proxy], proxies.bottom[proxy])
     for row in range(first_row, last_row):
         for column in range(first_column, last_column):
             cell = cell_index(grid, column, row)
             if is_counted:
                 grid.first_entry[cell] -= 1
-                grid.entries[grid.first_entry[cell]] = target
+                grid.entries[grid.first_entry[cell]] = proxy
             else:
                 grid.first_entry[cell] += 1
 
 
 def overlaps(
-    targets: Targets, target: int, left: float, top: float, right: float, bottom: float
+    proxies: Proxies, proxy: int, left: float, top: float, right: float, bottom: float
 ) -> bool:
-    across = min(right, targets.right[target]) - max(left, targets.left[target])
-    return min(across, min(bottom, targets.bottom[target]) - max(top, targets.top[target])) >= 0.0
+    across = min(right, proxies.right[proxy]) - max(left, proxies.left[proxy])
+    return min(across, min(bottom, proxies.bottom[proxy]) - max(top, proxies.top[proxy])) >= 0.0

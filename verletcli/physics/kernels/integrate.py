@@ -7,7 +7,7 @@ acceleration as a step begins, and on by as much as it ends.
 
 from math import sqrt
 
-from verletcli.physics.kernels.tables import Bodies, Nodes, State
+from verletcli.physics.kernels.tables import Bodies, Nodes, SolverState
 
 # MERGED physics.kernels.falls
 # Each node's acceleration in free fall: gravity, a solid's own push, and mutual attraction.
@@ -19,18 +19,18 @@ MOST_PAIRS_A_SECOND = 3e7
 FASTEST_ORBIT_RATE = 5000.0
 
 
-def find_falls(state: State, nodes: Nodes, count: int) -> None:
+def find_falls(state: SolverState, nodes: Nodes, count: int) -> None:
     """Of the first `count` nodes."""
-    share = 0.0 if state.follows_hand else 1.0
+    share = 0.0 if state.follows_pointer else 1.0
     for node in range(count):
-        nodes.fall_x[node] = state.gravity_x + nodes.thrust_x[node] * share
-        nodes.fall_y[node] = state.gravity_y + nodes.thrust_y[node] * share
+        nodes.free_fall_x[node] = state.gravity_x + nodes.thrust_x[node] * share
+        nodes.free_fall_y[node] = state.gravity_y + nodes.thrust_y[node] * share
     if state.attraction != 0.0:
         for solid in range(1, state.bodies.first_mesh):
             _attract(state, nodes, state.bodies, solid)
 
 
-def _attract(state: State, nodes: Nodes, bodies: Bodies, a: int) -> None:
+def _attract(state: SolverState, nodes: Nodes, bodies: Bodies, a: int) -> None:
     """Between a solid and each later one. One that is inside the other is pulled less, not more."""
     x, y, size, mass = nodes.x[a], nodes.y[a], bodies.size[a], bodies.attracting_mass[a]
     attraction, is_fixed = state.attraction, bodies.fixed[a]
@@ -43,23 +43,23 @@ def _attract(state: State, nodes: Nodes, bodies: Bodies, a: int) -> None:
         other = bodies.attracting_mass[b]
         sum_x += dx * pull * other
         sum_y += dy * pull * other
-        nodes.fall_x[b] -= dx * pull * mass
-        nodes.fall_y[b] -= dy * pull * mass
+        nodes.free_fall_x[b] -= dx * pull * mass
+        nodes.free_fall_y[b] -= dy * pull * mass
         if not (is_fixed and bodies.fixed[b]):
             quickest = max(quickest, abs(pull) * (mass + other))
-    nodes.fall_x[a] += sum_x
-    nodes.fall_y[a] += sum_y
+    nodes.free_fall_x[a] += sum_x
+    nodes.free_fall_y[a] += sum_y
     # It never falls again, since substeps that kept changing would let the energy drift.
     state.quickest_orbit = max(state.quickest_orbit, quickest)
 
 
-def orbit_rate(state: State) -> float:
+def orbit_rate(state: SolverState) -> float:
     solids = state.bodies.first_mesh
     affordable = min(2.0 * MOST_PAIRS_A_SECOND / solids / solids, FASTEST_ORBIT_RATE)
     return min(SUBSTEPS_A_RADIAN * sqrt(state.quickest_orbit), affordable)
 
 
-def attraction_energy(state: State) -> float:
+def attraction_energy(state: SolverState) -> float:
     """For an attraction of 1."""
     nodes, bodies, energy = state.nodes, state.bodies, 0.0
     for a in range(1, bodies.first_mesh):
@@ -82,12 +82,12 @@ def attraction_energy(state: State) -> float:
 # acceleration as a step begins, and on by as much as it ends.
 
 
-def begin_step(state: State) -> None:
+def begin_step(state: SolverState) -> None:
     find_falls(state, state.nodes, state.nodes.count)
     _half_kick(state, state.nodes, state.bodies, -0.5 * state.h)
 
 
-def end_step(state: State) -> None:
+def end_step(state: SolverState) -> None:
     nodes, bodies = state.nodes, state.bodies
     for body in range(1, bodies.count):
         if _takes_half_kicks(state, bodies, body):
@@ -98,10 +98,10 @@ def end_step(state: State) -> None:
     _half_kick(state, nodes, bodies, 0.5 * state.h)
 
 
-def note_point_velocities(state: State, nodes: Nodes) -> None:
+def note_point_velocities(state: SolverState, nodes: Nodes) -> None:
     """Call as the last substep begins. Each is noted as it would be if nothing held it."""
     for node in range(state.bodies.first_mesh, nodes.count):
-        vx, vy = nodes.vx[node] * state.keep, nodes.vy[node] * state.keep
+        vx, vy = nodes.vx[node] * state.damping_factor, nodes.vy[node] * state.damping_factor
         nodes.free_vx[node] = vx + (nodes.push_x[node] + state.gravity_x) * state.h
         nodes.free_vy[node] = vy + (nodes.push_y[node] + state.gravity_y) * state.h
 
@@ -113,7 +113,7 @@ def note_solid_velocities(nodes: Nodes, solids: int) -> None:
         nodes.free_spin[solid] = nodes.spin[solid]
 
 
-def note_forces(state: State, nodes: Nodes, solids: int) -> None:
+def note_forces(state: SolverState, nodes: Nodes, solids: int) -> None:
     """Call when springs have acted too, but no contact has."""
     for solid in range(solids):
         ax, ay = _acceleration(state, nodes, solid)
@@ -129,14 +129,14 @@ def leave_out(nodes: Nodes, solids: int, sign: float) -> None:
         nodes.free_spin[solid] += sign * nodes.spin[solid]
 
 
-def _takes_half_kicks(state: State, bodies: Bodies, body: int) -> bool:
+def _takes_half_kicks(state: SolverState, bodies: Bodies, body: int) -> bool:
     """A mesh in relaxation mode keeps the articles' plain scheme."""
-    if state.follows_hand or bodies.asleep[body] or bodies.fixed[body]:
+    if state.follows_pointer or bodies.asleep[body] or bodies.fixed[body]:
         return False
     return not bodies.first_mesh <= body < bodies.first_fluid or bodies.uses_shake[body] != 0
 
 
-def _half_kick(state: State, nodes: Nodes, bodies: Bodies, time: float) -> None:
+def _half_kick(state: SolverState, nodes: Nodes, bodies: Bodies, time: float) -> None:
     for body in range(1, bodies.count):
         if not _takes_half_kicks(state, bodies, body):
             continue
@@ -149,21 +149,23 @@ def _half_kick(state: State, nodes: Nodes, bodies: Bodies, time: float) -> None:
 
 
 def _pull_on(nodes: Nodes, node: int) -> tuple[float, float]:
-    return nodes.push_x[node] + nodes.fall_x[node], nodes.push_y[node] + nodes.fall_y[node]
+    return nodes.push_x[node] + nodes.free_fall_x[node], nodes.push_y[node] + nodes.free_fall_y[
+        node
+    ]
 
 
-def _acceleration(state: State, nodes: Nodes, node: int) -> tuple[float, float]:
+def _acceleration(state: SolverState, nodes: Nodes, node: int) -> tuple[float, float]:
     pull_x, pull_y = _pull_on(nodes, node)
     ax = pull_x + (nodes.vx[node] - nodes.free_vx[node]) / state.h
     ay = pull_y + (nodes.vy[node] - nodes.free_vy[node]) / state.h
     return ax, ay
 
 
-def _turning(state: State, nodes: Nodes, solid: int) -> float:
+def _turning(state: SolverState, nodes: Nodes, solid: int) -> float:
     return nodes.push_spin[solid] + (nodes.spin[solid] - nodes.free_spin[solid]) / state.h
 
 
-def _measure_reaction(state: State, nodes: Nodes, node: int, is_solid: bool) -> None:
+def _measure_reaction(state: SolverState, nodes: Nodes, node: int, is_solid: bool) -> None:
     """A contact may cancel or turn a force. Any more than that was a blow, which is over."""
     pull_x, pull_y = _pull_on(nodes, node)
     ax, ay = _acceleration(state, nodes, node)

@@ -13,7 +13,15 @@ from verletcli.physics.kernels.geometry import (
     overlaps,
     previous_vertex,
 )
-from verletcli.physics.kernels.tables import HUGE, NO_EDGE, Bodies, Nodes, Pieces, State, Vertices
+from verletcli.physics.kernels.tables import (
+    HUGE,
+    NO_EDGE,
+    Bodies,
+    Nodes,
+    Pieces,
+    SolverState,
+    Vertices,
+)
 
 # MERGED physics.kernels.seams
 # Finds the seams at which pieces make one surface, so that nothing catches on a hidden corner.
@@ -31,25 +39,25 @@ PROBE = 1e-4
 SLIDING = 1.0
 
 
-def mark_seams(state: State, bodies: Bodies, pieces: Pieces) -> None:
+def mark_seams(state: SolverState, bodies: Bodies, pieces: Pieces) -> None:
     """Seams within a solid never change. Those between fixed solids do when any of them moves."""
     has_moved: bool = False
     for solid in range(1, bodies.first_mesh):
         if bodies.fixed[solid] and bodies.still_for[solid] == 0.0:
             has_moved = True
-    if state.are_seams_marked and not has_moved:
+    if state.are_internal_edges_marked and not has_moved:
         return
     for piece in range(pieces.count):
-        if pieces.has_fixed_neighbour[piece] or not state.are_seams_marked:
+        if pieces.has_fixed_neighbour[piece] or not state.are_internal_edges_marked:
             _mark_piece(state, bodies, pieces, state.vertices, piece)
-    state.are_seams_marked = 1
+    state.are_internal_edges_marked = 1
 
 
 def _mark_piece(
-    state: State, bodies: Bodies, pieces: Pieces, vertices: Vertices, piece: int
+    state: SolverState, bodies: Bodies, pieces: Pieces, vertices: Vertices, piece: int
 ) -> None:
-    solid, grid, targets = pieces.node[piece], state.grid, state.targets
-    pieces.has_seams[piece] = pieces.has_fixed_neighbour[piece] = 0
+    solid, grid, proxies = pieces.node[piece], state.grid, state.proxies
+    pieces.has_internal_edges[piece] = pieces.has_fixed_neighbour[piece] = 0
     for v in range(pieces.first_vertex[piece], pieces.first_vertex[piece + 1]):
         vertices.cone_from[v], vertices.cone_to[v] = 0.0, 1.0
         vertices.exposed_from[v] = 0.0
@@ -57,12 +65,12 @@ def _mark_piece(
         vertices.edge_before[v] = vertices.edge_after[v] = NO_EDGE
     is_whole: bool = bodies.first_piece[solid + 1] - bodies.first_piece[solid] == 1
     if is_ball(pieces, piece):
-        pieces.has_seams[piece] = 0 if is_whole else 1
+        pieces.has_internal_edges[piece] = 0 if is_whole else 1
         return
     if is_whole and not bodies.fixed[solid]:
         return
-    left, top = targets.left[piece], targets.top[piece]
-    right, bottom = targets.right[piece], targets.bottom[piece]
+    left, top = proxies.left[piece], proxies.top[piece]
+    right, bottom = proxies.right[piece], proxies.bottom[piece]
     first_column, last_column = cells_of(grid, left, right)
     first_row, last_row = cells_of(grid, top, bottom)
     # In the order of their numbers, so that the marks do not depend on the size of the cells.
@@ -72,7 +80,7 @@ def _mark_piece(
             cell = cell_index(grid, column, row)
             for entry in range(grid.first_entry[cell], grid.first_entry[cell + 1]):
                 other = grid.entries[entry]
-                if other < pieces.count and overlaps(targets, other, left, top, right, bottom):
+                if other < pieces.count and overlaps(proxies, other, left, top, right, bottom):
                     count = _note_neighbour(pieces, other, count)
     for index in range(count):
         other = pieces.neighbours[index]
@@ -121,7 +129,7 @@ def _mark_pair(bodies: Bodies, pieces: Pieces, vertices: Vertices, piece: int, o
         _bury_edge(pieces, vertices, piece, v, other)
         _, _, away = nearest_on_piece(pieces, vertices, other, vertices.x[v], vertices.y[v])
         if away < TOUCHING:
-            pieces.has_seams[piece] = 1
+            pieces.has_internal_edges[piece] = 1
             _narrow_cone(pieces, vertices, piece, v, other)
             if is_alike:
                 _link_edges(pieces, vertices, piece, v, other)
@@ -134,7 +142,7 @@ def _bury_in_ball(pieces: Pieces, vertices: Vertices, piece: int, ball: int) -> 
         _, _, start = nearest_on_piece(pieces, vertices, ball, vertices.x[v], vertices.y[v])
         _, _, end = nearest_on_piece(pieces, vertices, ball, vertices.x[w], vertices.y[w])
         if max(start, end) < TOUCHING:
-            pieces.has_seams[piece], vertices.exposed_to[v] = 1, 0.0
+            pieces.has_internal_edges[piece], vertices.exposed_to[v] = 1, 0.0
             vertices.cone_to[v], vertices.cone_from[w] = 0.0, 1.0
 
 
@@ -172,7 +180,7 @@ def _bury_edge(pieces: Pieces, vertices: Vertices, piece: int, edge: int, other:
             return
     if leaves <= enters:
         return
-    pieces.has_seams[piece] = 1
+    pieces.has_internal_edges[piece] = 1
     if enters < vertices.exposed_from[edge] + SLIVER:
         vertices.exposed_from[edge] = max(vertices.exposed_from[edge], leaves)
     elif leaves > vertices.exposed_to[edge] - SLIVER:
@@ -224,7 +232,7 @@ def nearest_on_surface(
     if pieces.outer[piece] > 0.0:
         return nearest_on_arc(nodes, pieces, vertices, piece, x, y)
     nx, ny, distance = nearest_on_piece(pieces, vertices, piece, x, y)
-    if not pieces.has_seams[piece]:
+    if not pieces.has_internal_edges[piece]:
         return nx, ny, distance
     if is_ball(pieces, piece):
         is_hidden: bool = hides_rim(bodies, pieces, vertices, piece, nx, ny, distance)
@@ -253,7 +261,7 @@ def hides_rim(
 
     What has sunk in is pushed out by all the pieces, so for that none is hidden.
     """
-    if not pieces.has_seams[ball] or gap < -0.5 * pieces.radius[ball]:
+    if not pieces.has_internal_edges[ball] or gap < -0.5 * pieces.radius[ball]:
         return False
     solid, centre, radius = pieces.node[ball], pieces.first_vertex[ball], pieces.radius[ball]
     x, y = vertices.x[centre] + nx * radius, vertices.y[centre] + ny * radius

@@ -4,7 +4,7 @@ from math import sqrt
 
 from verletcli.physics.kernels.broadphase import body_of_target
 from verletcli.physics.kernels.convergence import is_heavy
-from verletcli.physics.kernels.tables import HUGE, UNUSED, Bodies, Islands, Nodes, State
+from verletcli.physics.kernels.tables import HUGE, UNUSED, Bodies, Islands, Nodes, SolverState
 
 # MERGED physics.kernels.sleep
 # Times how long each body has been at rest. Being slow is not enough: it must not be driven.
@@ -23,14 +23,14 @@ LEAST_GAIN = 1e-7
 LEAST_STEADY = 1e-4
 
 
-def update_sleep_timers(state: State) -> None:
+def update_sleep_timers(state: SolverState) -> None:
     """Call after each step."""
     nodes, bodies = state.nodes, state.bodies
     for body in range(bodies.count):
         if bodies.asleep[body]:
             continue
         island = bodies.island[body]
-        rests: bool = state.gravity != 0.0 and state.islands.touches[island] != 0
+        rests: bool = state.gravity != 0.0 and state.islands.has_contact[island] != 0
         rests = rests and not state.islands.is_powered[island]
         limit = 0.0 if bodies.fixed[body] else RESTING_SPEED if rests else FREE_SPEED
         _time_stillness(state, nodes, bodies, body, limit)
@@ -42,7 +42,9 @@ def update_sleep_timers(state: State) -> None:
             bodies.still_for[body] = min(bodies.still_for[body], latest)
 
 
-def _time_stillness(state: State, nodes: Nodes, bodies: Bodies, body: int, limit: float) -> None:
+def _time_stillness(
+    state: SolverState, nodes: Nodes, bodies: Bodies, body: int, limit: float
+) -> None:
     first, last = bodies.first_node[body], bodies.first_node[body + 1]
     may_chatter: bool = limit == RESTING_SPEED and bodies.still_for[body] > 0.0
     may_chatter = may_chatter and state.islands.has_soft_contact[bodies.island[body]] != 0
@@ -71,7 +73,7 @@ def _squared_speed(nodes: Nodes, node: int) -> float:
     return vx * vx + vy * vy + rim * rim
 
 
-def _is_driven(state: State, nodes: Nodes, bodies: Bodies, body: int) -> bool:
+def _is_driven(state: SolverState, nodes: Nodes, bodies: Bodies, body: int) -> bool:
     """Whether it is gaining speed, or has a steady acceleration, as when it rolls up a slope."""
     first, last = bodies.first_node[body], bodies.first_node[body + 1]
     vx = vy = rim = 0.0
@@ -82,8 +84,8 @@ def _is_driven(state: State, nodes: Nodes, bodies: Bodies, body: int) -> bool:
     vx, vy = vx / max(last - first, 1), vy / max(last - first, 1)
     speed = sqrt(vx * vx + vy * vy + rim * rim)
     # Damping is left out, so that what has reached its top speed is still seen to be driven.
-    gain_x = vx - bodies.last_vx[body] * state.step_keep
-    gain_y = vy - bodies.last_vy[body] * state.step_keep
+    gain_x = vx - bodies.last_vx[body] * state.step_damping_factor
+    gain_y = vy - bodies.last_vy[body] * state.step_damping_factor
     gain = abs(gain_x) + abs(gain_y)
     jerk = abs(gain_x - bodies.last_gain_x[body]) + abs(gain_y - bodies.last_gain_y[body])
     fall = state.gravity * state.dt
@@ -93,7 +95,7 @@ def _is_driven(state: State, nodes: Nodes, bodies: Bodies, body: int) -> bool:
     if state.islands.has_soft_contact[bodies.island[body]]:
         # Touches have no warm start, so what they press on can creep steadily with nothing driving.
         return is_faster
-    if state.step_keep == 1.0 and abs(vx) + abs(vy) > FREE_SPEED and gain < 1e-6 * speed:
+    if state.step_damping_factor == 1.0 and abs(vx) + abs(vy) > FREE_SPEED and gain < 1e-6 * speed:
         # It coasts, with nothing to slow it.
         return True
     return is_faster or (gain > LEAST_STEADY * fall + 1e-12 and jerk < 1e-3 * gain)
@@ -103,26 +105,26 @@ def _is_driven(state: State, nodes: Nodes, bodies: Bodies, body: int) -> bool:
 # Groups bodies that can affect each other. An island sleeps and wakes as a whole.
 
 
-def find_islands(state: State, nodes: Nodes, bodies: Bodies, islands: Islands) -> None:
+def find_islands(state: SolverState, nodes: Nodes, bodies: Bodies, islands: Islands) -> None:
     for body in range(bodies.count):
         bodies.island[body] = body
-        islands.touches[body] = 1 if state.has_walls and body >= bodies.first_mesh else 0
+        islands.has_contact[body] = 1 if state.has_walls and body >= bodies.first_mesh else 0
         islands.mass[body] = islands.total_size[body] = islands.thinnest[body] = 0.0
         islands.polygons[body] = islands.has_soft_contact[body] = islands.is_powered[body] = 0
         islands.has_joint[body] = 0
         islands.solids[body], islands.heaviest[body], islands.lightest[body] = 0, 0.0, HUGE
         islands.still_for[body], islands.top[body], islands.bottom[body] = HUGE, HUGE, -HUGE
-    contacts, touches, joints = state.contacts, state.touches, state.joints
+    contacts, particle_contacts, joints = state.contacts, state.particle_contacts, state.joints
     for row in range(contacts.count):
         _join(bodies, contacts.a[row], contacts.b[row])
-        islands.touches[contacts.a[row]] = islands.touches[contacts.b[row]] = 1
+        islands.has_contact[contacts.a[row]] = islands.has_contact[contacts.b[row]] = 1
         if contacts.belt[row] != 0.0:
             _power(bodies, islands, contacts.a[row], contacts.b[row])
-    for row in range(touches.count):
-        body = nodes.body[touches.a[row]]
-        other = body_of_target(nodes, state.pieces, state.links, touches.target[row])
+    for row in range(particle_contacts.count):
+        body = nodes.body[particle_contacts.a[row]]
+        other = body_of_target(nodes, state.pieces, state.links, particle_contacts.proxy[row])
         _join(bodies, body, other)
-        islands.touches[body] = islands.touches[other] = 1
+        islands.has_contact[body] = islands.has_contact[other] = 1
         if not (bodies.fixed[body] or bodies.fixed[other]):
             islands.has_soft_contact[body] = 1
         if bodies.belt[body] + bodies.belt[other] != 0.0:
@@ -166,13 +168,13 @@ def _join(bodies: Bodies, a: int, b: int) -> None:
         bodies.island[max(first, second)] = min(first, second)
 
 
-def _add_up(state: State, nodes: Nodes, bodies: Bodies, islands: Islands) -> None:
-    targets = state.targets
+def _add_up(state: SolverState, nodes: Nodes, bodies: Bodies, islands: Islands) -> None:
+    proxies = state.proxies
     for body in range(bodies.count):
         island = _root(bodies, body)
         bodies.island[body] = island
         islands.mass[island] += bodies.mass[body]
-        islands.touches[island] |= islands.touches[body]
+        islands.has_contact[island] |= islands.has_contact[body]
         islands.has_soft_contact[island] |= islands.has_soft_contact[body]
         islands.has_joint[island] |= islands.has_joint[body]
         islands.is_powered[island] |= islands.is_powered[body]
@@ -184,11 +186,11 @@ def _add_up(state: State, nodes: Nodes, bodies: Bodies, islands: Islands) -> Non
             thinness = nodes.radius[body] / bodies.size[body]
             islands.thinnest[island] = max(islands.thinnest[island], thinness)
         # Only polygons can stand as a tower.
-        is_solid: bool = 0 < body < bodies.first_mesh and targets.count > 0
+        is_solid: bool = 0 < body < bodies.first_mesh and proxies.count > 0
         if is_solid and not bodies.is_round[body]:
             islands.polygons[island] += 1
             piece = bodies.first_piece[body]
-            tall = targets.bottom[piece] - targets.top[piece] - 2.0 * bodies.skin[body]
+            tall = proxies.bottom[piece] - proxies.top[piece] - 2.0 * bodies.aabb_margin[body]
             islands.total_size[island] += max(0.5 * tall, bodies.size[body])
             islands.top[island] = min(islands.top[island], nodes.y[body])
             islands.bottom[island] = max(islands.bottom[island], nodes.y[body])

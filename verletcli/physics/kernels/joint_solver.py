@@ -4,7 +4,23 @@ from math import sqrt
 
 from verletcli.physics.kernels.contact_solver import move_node
 from verletcli.physics.kernels.geometry import direction
-from verletcli.physics.kernels.tables import HUGE, UNUSED, Joints, Nodes, State
+from verletcli.physics.kernels.tables import (
+    GEAR,
+    HINGE,
+    HUGE,
+    MOUSE,
+    PULLEY,
+    ROD,
+    ROPE,
+    SLIDER,
+    SPRING,
+    UNUSED,
+    WELD,
+    WHEEL,
+    Joints,
+    Nodes,
+    SolverState,
+)
 
 # MERGED physics.kernels.joint_ends
 # What the kernels of all joints share: where their ends are, and how a correction moves them.
@@ -164,10 +180,6 @@ def limit_impulse(
 # Distance joints: a rod, and a rope, which only pulls.
 
 
-ROD = 1
-ROPE = 2
-
-
 def solve_rod(joints: Joints, nodes: Nodes, row: int, h: float) -> None:
     _hold_length(joints, nodes, row, h, HUGE)
 
@@ -194,9 +206,6 @@ def _hold_length(joints: Joints, nodes: Nodes, row: int, h: float, most_push: fl
 
 # MERGED physics.kernels.springs
 # A damped spring, which acts on velocities at the start of each substep.
-
-
-SPRING = 3
 
 
 def apply_spring(joints: Joints, nodes: Nodes, row: int, h: float) -> None:
@@ -237,7 +246,6 @@ def spring_rate(joints: Joints, nodes: Nodes, row: int) -> float:
 # A revolute joint, with a motor and limits.
 
 
-HINGE = 4
 # One that is far outside its limits returns no faster than this, in radians a second.
 FASTEST_TURNING = 100.0
 
@@ -277,9 +285,6 @@ def drive_turn(joints: Joints, nodes: Nodes, row: int, inv_inertia: float, h: fl
 # A weld, which holds two bodies as one.
 
 
-WELD = 6
-
-
 def balance_arms(joints: Joints, nodes: Nodes, row: int) -> None:
     """Moves both ends to where a force between them turns the two bodies alike.
 
@@ -314,9 +319,6 @@ def solve_weld(joints: Joints, nodes: Nodes, row: int, h: float) -> None:
 
 # MERGED physics.kernels.sliders
 # A prismatic joint: end a slides along an axis that is fixed to b.
-
-
-SLIDER = 7
 
 
 def aim_slider(joints: Joints, nodes: Nodes, row: int) -> None:
@@ -368,9 +370,6 @@ def next_travel(joints: Joints, nodes: Nodes, row: int) -> tuple[float, float]:
 # A wheel on a suspension: it slides on a spring, and a motor may turn it.
 
 
-WHEEL = 8
-
-
 def solve_wheel(joints: Joints, nodes: Nodes, row: int, h: float) -> None:
     inv_inertia = nodes.inv_inertia[joints.a[row]] + nodes.inv_inertia[joints.b[row]]
     if inv_inertia > 0.0 and joints.strength[row] > 0.0:
@@ -391,9 +390,6 @@ def _suspend(joints: Joints, nodes: Nodes, row: int, h: float) -> None:
 
 # MERGED physics.kernels.pulleys
 # One rope, from end a over two fixed places to end b. It only pulls.
-
-
-PULLEY = 9
 
 
 def solve_pulley(joints: Joints, nodes: Nodes, row: int, h: float) -> None:
@@ -457,7 +453,6 @@ def _pull_end(joints: Joints, nodes: Nodes, row: int, is_a: bool, x: float, y: f
 # A gear: b turns `ratio` times as far as a, the other way.
 
 
-GEAR = 10
 # In radians. A gear that is jammed skips, and does not wind up without end.
 MOST_SLIP = 0.05
 
@@ -491,14 +486,11 @@ def _slip(joints: Joints, nodes: Nodes, row: int) -> float:
 # The mouse joint, by which the hand pulls a body with a limited force.
 
 
-MOUSE = 5
-
-
-def aim_mouse(state: State, joints: Joints, nodes: Nodes, row: int) -> None:
+def aim_mouse(state: SolverState, joints: Joints, nodes: Nodes, row: int) -> None:
     """Its first end is a spot on the ground, a substep of the hand's travel ahead of the second."""
     held = joints.b[row]
-    joints.arm_ax[row] = nodes.x[held] + joints.arm_bx[row] + state.hand_vx * state.h
-    joints.arm_ay[row] = nodes.y[held] + joints.arm_by[row] + state.hand_vy * state.h
+    joints.arm_ax[row] = nodes.x[held] + joints.arm_bx[row] + state.pointer_vx * state.h
+    joints.arm_ay[row] = nodes.y[held] + joints.arm_by[row] + state.pointer_vy * state.h
 
 
 def solve_mouse(joints: Joints, nodes: Nodes, row: int, h: float) -> None:
@@ -519,7 +511,7 @@ def solve_mouse(joints: Joints, nodes: Nodes, row: int, h: float) -> None:
 BREAKING_SECONDS = 1.0 / 120.0
 
 
-def prepare_joints(state: State, joints: Joints, nodes: Nodes) -> bool:
+def prepare_joints(state: SolverState, joints: Joints, nodes: Nodes) -> bool:
     """Applies the springs. Returns whether there are other joints to solve."""
     has_work: bool = False
     for row in range(joints.count):
@@ -537,7 +529,7 @@ def prepare_joints(state: State, joints: Joints, nodes: Nodes) -> bool:
     return has_work
 
 
-def _prepare_joint(state: State, joints: Joints, nodes: Nodes, row: int) -> None:
+def _prepare_joint(state: SolverState, joints: Joints, nodes: Nodes, row: int) -> None:
     kind = joints.kind[row]
     turn_arms(joints, nodes, row)
     joints.impulse_x[row] = joints.impulse_y[row] = 0.0
@@ -600,7 +592,7 @@ def _solve_joint(joints: Joints, nodes: Nodes, row: int, h: float) -> None:
         joints.unsolved_kind = kind
 
 
-def finish_joints(state: State, joints: Joints, nodes: Nodes) -> None:
+def finish_joints(state: SolverState, joints: Joints, nodes: Nodes) -> None:
     """Call when the substep has been solved."""
     h = state.h
     for row in range(joints.count):

@@ -4,7 +4,7 @@ from math import sqrt
 
 from verletcli.physics.kernels.contact_solver import move_node
 from verletcli.physics.kernels.geometry import PI, direction
-from verletcli.physics.kernels.tables import Bodies, Doubles, Links, Nodes
+from verletcli.physics.kernels.tables import Bodies, Doubles, LinkTable, Nodes
 
 SHORTEST = 1e-9
 # Past this strain, correcting along the old direction would make a taut line zigzag.
@@ -14,7 +14,7 @@ PRESSURE = 90_000.0
 MOST_MISSING = 0.15
 
 
-def relax_links(x: Doubles, y: Doubles, links: Links, first: int, last: int) -> None:
+def relax_links(x: Doubles, y: Doubles, links: LinkTable, first: int, last: int) -> None:
     """One pass, in which each link that is outside its band moves its ends along itself."""
     ends_a, ends_b, shortest, longest = links.a, links.b, links.shortest, links.longest
     share_a, share_b = links.share_a, links.share_b
@@ -36,7 +36,7 @@ def relax_links(x: Doubles, y: Doubles, links: Links, first: int, last: int) -> 
         y[b] -= dy * to_b
 
 
-def shake_links(nodes: Nodes, links: Links, first: int, last: int, h: float) -> None:
+def shake_links(nodes: Nodes, links: LinkTable, first: int, last: int, h: float) -> None:
     """As `relax_links`, but along the direction that a link had at the start of the substep.
 
     That is SHAKE, the classic Verlet constraint. It keeps a swing's energy, where a correction
@@ -62,7 +62,7 @@ def shake_links(nodes: Nodes, links: Links, first: int, last: int, h: float) -> 
         nodes.next_y[b] -= dy * links.share_b[link]
 
 
-def _soft_correction(links: Links, link: int, length: float, h: float) -> float:
+def _soft_correction(links: LinkTable, link: int, length: float, h: float) -> float:
     """As in XPBD, it is a spring whose strength depends on neither the substep nor the passes."""
     free = length + links.taken_back[link]
     stretch = free - max(min(free, links.longest[link]), links.shortest[link])
@@ -106,7 +106,9 @@ def _straddles(nodes: Nodes, a: int, b: int) -> bool:
     return side * ((nodes.x[b + 1] - x) * dy - (nodes.y[b + 1] - y) * dx) < 0.0
 
 
-def tear_links(x: Doubles, y: Doubles, links: Links, first: int, last: int, ratio: float) -> int:
+def tear_links(
+    x: Doubles, y: Doubles, links: LinkTable, first: int, last: int, ratio: float
+) -> int:
     """Snaps those longer than `ratio` times their length, and returns how many."""
     ends_a, ends_b, rest, torn = links.a, links.b, links.rest, 0
     for link in range(first, last):

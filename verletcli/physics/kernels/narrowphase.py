@@ -27,11 +27,11 @@ from verletcli.physics.kernels.tables import (
     HUGE,
     Bodies,
     Contacts,
-    Heaps,
     Islands,
+    ManifoldCache,
     Nodes,
     Pieces,
-    State,
+    SolverState,
     Vertices,
 )
 
@@ -43,41 +43,60 @@ from verletcli.physics.kernels.tables import (
 
 
 # In solids. A smaller island is quick enough with a fresh manifold in every substep.
-SMALLEST_HEAP = 200
+MIN_CACHED_ISLAND = 200
 # In pixels. A manifold is kept until the outline of one of its solids has moved this far.
 STEADY = 0.1
 
 
-def find_heaps(heaps: Heaps, bodies: Bodies, islands: Islands) -> None:
+def find_heaps(manifold_cache: ManifoldCache, bodies: Bodies, islands: Islands) -> None:
     """Call when the pairs and the islands have been found."""
-    heaps.is_any = heaps.has_manifolds = 0
-    for solid in range(heaps.count):
-        is_large: bool = islands.solids[bodies.island[solid]] >= SMALLEST_HEAP
-        heaps.is_member[solid] = 1 if is_large and not bodies.asleep[solid] else 0
-        heaps.is_any |= heaps.is_member[solid]
+    manifold_cache.is_any = manifold_cache.has_manifolds = 0
+    for solid in range(manifold_cache.count):
+        is_large: bool = islands.solids[bodies.island[solid]] >= MIN_CACHED_ISLAND
+        manifold_cache.is_member[solid] = 1 if is_large and not bodies.asleep[solid] else 0
+        manifold_cache.is_any |= manifold_cache.is_member[solid]
 
 
-def track_heaps(heaps: Heaps, nodes: Nodes, bodies: Bodies) -> None:
+def track_heaps(manifold_cache: ManifoldCache, nodes: Nodes, bodies: Bodies) -> None:
     """Call before each narrow phase."""
-    for solid in range(heaps.count):
+    for solid in range(manifold_cache.count):
         x, y, angle = nodes.x[solid], nodes.y[solid], nodes.angle[solid]
-        dx, dy, turn = x - heaps.x[solid], y - heaps.y[solid], angle - heaps.angle[solid]
-        heaps.dx[solid], heaps.dy[solid], heaps.turn[solid] = dx, dy, turn
-        heaps.x[solid], heaps.y[solid], heaps.angle[solid] = x, y, angle
+        dx, dy, turn = (
+            x - manifold_cache.x[solid],
+            y - manifold_cache.y[solid],
+            angle - manifold_cache.angle[solid],
+        )
+        manifold_cache.dx[solid], manifold_cache.dy[solid], manifold_cache.turn[solid] = (
+            dx,
+            dy,
+            turn,
+        )
+        manifold_cache.x[solid], manifold_cache.y[solid], manifold_cache.angle[solid] = x, y, angle
         rim = 0.0 if bodies.is_round[solid] else abs(turn) * nodes.radius[solid]
-        strayed = heaps.strayed[solid] + abs(dx) + abs(dy) + rim if heaps.has_manifolds else 0.0
-        heaps.strayed[solid] = strayed
-        may_keep: bool = heaps.is_member[solid] != 0 or bodies.fixed[solid] != 0
-        heaps.is_steady[solid] = heaps.has_manifolds if may_keep and strayed < STEADY else 0
-    heaps.has_manifolds = 1
+        strayed = (
+            manifold_cache.strayed[solid] + abs(dx) + abs(dy) + rim
+            if manifold_cache.has_manifolds
+            else 0.0
+        )
+        manifold_cache.strayed[solid] = strayed
+        may_keep: bool = manifold_cache.is_member[solid] != 0 or bodies.fixed[solid] != 0
+        manifold_cache.is_steady[solid] = (
+            manifold_cache.has_manifolds if may_keep and strayed < STEADY else 0
+        )
+    manifold_cache.has_manifolds = 1
 
 
-def carry_manifold(contacts: Contacts, heaps: Heaps, row: int, rate: float) -> None:
+def carry_manifold(
+    contacts: Contacts, manifold_cache: ManifoldCache, row: int, rate: float
+) -> None:
     """Keeps its normal, its levers and its masses, and moves its gaps on by the last substep."""
     a, b = contacts.a[row], contacts.b[row]
-    dx, dy = heaps.dx[b] - heaps.dx[a], heaps.dy[b] - heaps.dy[a]
+    dx, dy = (
+        manifold_cache.dx[b] - manifold_cache.dx[a],
+        manifold_cache.dy[b] - manifold_cache.dy[a],
+    )
     opened = dx * contacts.nx[row] + dy * contacts.ny[row]
-    turn_a, turn_b = heaps.turn[a], heaps.turn[b]
+    turn_a, turn_b = manifold_cache.turn[a], manifold_cache.turn[b]
     contacts.gap1[row] += opened + turn_b * contacts.lever1_b[row] - turn_a * contacts.lever1_a[row]
     contacts.speculative1[row] = max(contacts.gap1[row] - TOUCHING, 0.0) * rate
     if contacts.points[row] == 2:
@@ -102,7 +121,7 @@ DEEP = 0.5
 
 
 def find_manifolds(
-    state: State,
+    state: SolverState,
     contacts: Contacts,
     nodes: Nodes,
     bodies: Bodies,
@@ -110,15 +129,18 @@ def find_manifolds(
     vertices: Vertices,
 ) -> None:
     """Makes the pairs that are within the speculative distance of touching the active ones."""
-    heaps, h, active_count = state.heaps, state.h, 0
-    rate, may_carry = 1.0 / h, heaps.is_any
+    manifold_cache, h, active_count = state.manifold_cache, state.h, 0
+    rate, may_carry = 1.0 / h, manifold_cache.is_any
     for row in range(contacts.count):
         a, b = contacts.a[row], contacts.b[row]
         if bodies.asleep[a] and bodies.asleep[b]:
             contacts.is_active[row] = 0
             continue
-        if may_carry and heaps.is_steady[a] & heaps.is_steady[b] & contacts.is_lasting[row]:
-            carry_manifold(contacts, heaps, row, rate)
+        if (
+            may_carry
+            and manifold_cache.is_steady[a] & manifold_cache.is_steady[b] & contacts.is_lasting[row]
+        ):
+            carry_manifold(contacts, manifold_cache, row, rate)
         else:
             _find_manifold(contacts, nodes, bodies, pieces, vertices, row, h)
         contacts.active[active_count] = row
@@ -138,12 +160,14 @@ def _find_manifold(
     # A solid that is hit in this substep may then travel as far as what hit it.
     margin = 2.0 * (max(bodies.travel[contacts.a[row]], bodies.travel[contacts.b[row]]) + TOUCHING)
     first, second = contacts.piece_a[row], contacts.piece_b[row]
-    has_seams: bool = pieces.has_seams[first] + pieces.has_seams[second] != 0
-    if is_ball(pieces, first) and is_ball(pieces, second) and not has_seams:
+    has_internal_edges: bool = (
+        pieces.has_internal_edges[first] + pieces.has_internal_edges[second] != 0
+    )
+    if is_ball(pieces, first) and is_ball(pieces, second) and not has_internal_edges:
         _collide_balls(contacts, nodes, pieces, vertices, row, margin)
     elif is_ball(pieces, first) or is_ball(pieces, second):
         _collide_ball(contacts, nodes, bodies, pieces, vertices, row, margin)
-    elif not has_seams:
+    elif not has_internal_edges:
         _collide_polygons(contacts, nodes, pieces, vertices, row, margin)
     elif not _collide_rim(contacts, nodes, bodies, pieces, vertices, row, margin):
         _collide_at_seams(contacts, nodes, bodies, pieces, vertices, row, margin)
@@ -189,7 +213,7 @@ def _collide_ball(
     ball, piece = (second if is_b_ball else first), (first if is_b_ball else second)
     centre, radius = pieces.first_vertex[ball], pieces.radius[ball]
     x, y = vertices.x[centre], vertices.y[centre]
-    if pieces.has_seams[piece]:
+    if pieces.has_internal_edges[piece]:
         nx, ny, gap = nearest_on_surface(nodes, bodies, pieces, vertices, piece, x, y)
         if pieces.outer[piece] > 0.0 and 2.0 * TOUCHING < gap - radius < margin:
             nx, ny, gap = landing_on_arc(nodes, pieces, vertices, piece, ball, nx, ny, gap)
@@ -274,7 +298,7 @@ def _exposed_axis(pieces: Pieces, vertices: Vertices, piece: int, other: int) ->
     """As `_separating_axis`, but leaving out buried edges, and those that meet a ghost corner."""
     face, best = pieces.first_vertex[piece], -HUGE
     for v in range(pieces.first_vertex[piece], pieces.first_vertex[piece + 1]):
-        if pieces.has_seams[piece] and not is_exposed(vertices, v):
+        if pieces.has_internal_edges[piece] and not is_exposed(vertices, v):
             continue
         nx, ny, least, support = vertices.nx[v], vertices.ny[v], HUGE, pieces.first_vertex[other]
         for w in range(pieces.first_vertex[other], pieces.first_vertex[other + 1]):
@@ -282,7 +306,8 @@ def _exposed_axis(pieces: Pieces, vertices: Vertices, piece: int, other: int) ->
                 least, support = vertices.x[w] * nx + vertices.y[w] * ny, w
         least -= vertices.x[v] * nx + vertices.y[v] * ny
         if least > best and (
-            not pieces.has_seams[other] or faces_outward(pieces, vertices, other, support, -nx, -ny)
+            not pieces.has_internal_edges[other]
+            or faces_outward(pieces, vertices, other, support, -nx, -ny)
         ):
             face, best = v, least
     return face, best
@@ -313,7 +338,7 @@ def _collide_at_seams(
     if max(gap, other_gap) < min(separation, 0.0) - DEEP:
         return
     # The surface keeps the reference edge, which can then reach across its seams.
-    bias = REFERENCE_BIAS if pieces.has_seams[first] else -REFERENCE_BIAS
+    bias = REFERENCE_BIAS if pieces.has_internal_edges[first] else -REFERENCE_BIAS
     if other_gap > gap + bias:
         _clip(contacts, nodes, pieces, vertices, row, other_edge, True, margin)
     else:
@@ -338,7 +363,7 @@ def _expel(
     for v in range(first, last):
         x, y = x + vertices.x[v] / (last - first), y + vertices.y[v] / (last - first)
     solid = pieces.node[host]
-    if not pieces.has_seams[host] or not is_inside(bodies, pieces, vertices, solid, x, y):
+    if not pieces.has_internal_edges[host] or not is_inside(bodies, pieces, vertices, solid, x, y):
         return False
     nx, ny, depth = way_out(bodies, pieces, vertices, solid, x, y)
     if depth == HUGE:
@@ -402,7 +427,7 @@ def _clip(
         SHORTEST_MANIFOLD, 0.5 * length, 0.5 * abs(end_along - start_along)
     ):
         return
-    if pieces.has_seams[owner]:
+    if pieces.has_internal_edges[owner]:
         along1, along2 = flush_span(vertices, reference, start_along, end_along)
     slope = (end_out - start_out) / (end_along - start_along)
     gap1 = start_out + slope * (along1 - start_along)

@@ -14,7 +14,7 @@ from verletcli.physics.kernels.contact_solver import (
 from verletcli.physics.kernels.geometry import direction, is_ball, nearest_along
 from verletcli.physics.kernels.internal_edges import faces_outward, hides_rim, nearest_on_surface
 from verletcli.physics.kernels.mesh_constraints import is_knotted
-from verletcli.physics.kernels.tables import UNSET, Bodies, Nodes, State, Touches
+from verletcli.physics.kernels.tables import UNSET, Bodies, Nodes, ParticleContacts, SolverState
 
 # A slower hit than this, in pixels a second, does not bounce.
 SLOWEST_BOUNCE = 40.0
@@ -22,21 +22,25 @@ SLOWEST_BOUNCE = 40.0
 JERK = 1.0
 
 
-def find_touches(state: State, touches: Touches, nodes: Nodes) -> None:
+def find_touches(state: SolverState, particle_contacts: ParticleContacts, nodes: Nodes) -> None:
     """Makes those that are within the speculative distance of touching the active ones."""
     pieces, vertices, links, bodies = state.pieces, state.vertices, state.links, state.bodies
-    touches.active_count = 0
-    for row in range(touches.count):
-        a, vertex, target = touches.a[row], touches.vertex[row], touches.target[row]
+    particle_contacts.active_count = 0
+    for row in range(particle_contacts.count):
+        a, vertex, proxy = (
+            particle_contacts.a[row],
+            particle_contacts.vertex[row],
+            particle_contacts.proxy[row],
+        )
         x, y, radius = nodes.x[a], nodes.y[a], nodes.radius[a]
         if vertex >= 0:
             x, y = vertices.x[vertex], vertices.y[vertex]
             radius = pieces.radius[vertices.piece[vertex]]
-        if target < pieces.count:
-            b, c, along = pieces.node[target], pieces.node[target], 0.0
-            nx, ny, distance = nearest_on_surface(nodes, bodies, pieces, vertices, target, x, y)
+        if proxy < pieces.count:
+            b, c, along = pieces.node[proxy], pieces.node[proxy], 0.0
+            nx, ny, distance = nearest_on_surface(nodes, bodies, pieces, vertices, proxy, x, y)
         else:
-            link = target - pieces.count
+            link = proxy - pieces.count
             if not links.intact[link]:
                 continue
             b, c = links.a[link], links.b[link]
@@ -55,100 +59,150 @@ def find_touches(state: State, touches: Touches, nodes: Nodes) -> None:
         is_in_itself: bool = nodes.body[a] == nodes.body[b] and distance < radius + JERK
         if is_in_itself and is_knotted(nodes, bodies, nodes.body[a], a, min(b, c)):
             continue
-        touches.b[row], touches.c[row], touches.along[row] = b, c, along
-        touches.nx[row], touches.ny[row] = nx, ny
+        particle_contacts.b[row], particle_contacts.c[row], particle_contacts.along[row] = (
+            b,
+            c,
+            along,
+        )
+        particle_contacts.nx[row], particle_contacts.ny[row] = nx, ny
         dx, dy = x - nodes.x[a], y - nodes.y[a]
-        touches.lever_a[row] = dx * ny - dy * nx
-        touches.tangent_lever_a[row] = dx * nx + dy * ny - radius
+        particle_contacts.lever_a[row] = dx * ny - dy * nx
+        particle_contacts.tangent_lever_a[row] = dx * nx + dy * ny - radius
         dx, dy = x - nodes.x[b], y - nodes.y[b]
-        touches.lever_b[row] = dx * ny - dy * nx
-        touches.tangent_lever_b[row] = dx * nx + dy * ny - distance
-        if _set_touch_masses(touches, nodes, row):
-            touches.gap[row] = max(distance - radius, -FASTEST_REMOVAL * state.h)
-            _set_materials(touches, nodes, bodies, row, state.h)
-            touches.belt[row] = pair_belt(state, nodes.body[a], nodes.body[b]) * state.h
-            touches.active[touches.active_count] = row
-            touches.active_count += 1
+        particle_contacts.lever_b[row] = dx * ny - dy * nx
+        particle_contacts.tangent_lever_b[row] = dx * nx + dy * ny - distance
+        if _set_touch_masses(particle_contacts, nodes, row):
+            particle_contacts.gap[row] = max(distance - radius, -FASTEST_REMOVAL * state.h)
+            _set_materials(particle_contacts, nodes, bodies, row, state.h)
+            particle_contacts.belt[row] = pair_belt(state, nodes.body[a], nodes.body[b]) * state.h
+            particle_contacts.active[particle_contacts.active_count] = row
+            particle_contacts.active_count += 1
 
 
-def _is_ghost(state: State, vertex: int, nx: float, ny: float) -> bool:
+def _is_ghost(state: SolverState, vertex: int, nx: float, ny: float) -> bool:
     pieces, piece = state.pieces, state.vertices.piece[vertex]
     if is_ball(pieces, piece):
         return hides_rim(state.bodies, pieces, state.vertices, piece, nx, ny, 0.0)
-    return pieces.has_seams[piece] != 0 and not faces_outward(
+    return pieces.has_internal_edges[piece] != 0 and not faces_outward(
         pieces, state.vertices, piece, vertex, nx, ny
     )
 
 
-def _set_touch_masses(touches: Touches, nodes: Nodes, row: int) -> bool:
+def _set_touch_masses(particle_contacts: ParticleContacts, nodes: Nodes, row: int) -> bool:
     """False if neither side can move."""
-    a, b, c, along = touches.a[row], touches.b[row], touches.c[row], touches.along[row]
+    a, b, c, along = (
+        particle_contacts.a[row],
+        particle_contacts.b[row],
+        particle_contacts.c[row],
+        particle_contacts.along[row],
+    )
     inv_mass = nodes.inv_mass[a] + nodes.inv_mass[c] * along * along
     inv_mass += nodes.inv_mass[b] * (1.0 - along) * (1.0 - along)
     if inv_mass < 1e-30:
         return False
-    lever_a, lever_b = touches.lever_a[row], touches.lever_b[row]
+    lever_a, lever_b = particle_contacts.lever_a[row], particle_contacts.lever_b[row]
     turning = lever_a * lever_a * nodes.inv_inertia[a] + lever_b * lever_b * nodes.inv_inertia[b]
-    touches.normal_mass[row] = 1.0 / (inv_mass + turning)
-    lever_a, lever_b = touches.tangent_lever_a[row], touches.tangent_lever_b[row]
+    particle_contacts.normal_mass[row] = 1.0 / (inv_mass + turning)
+    lever_a, lever_b = (
+        particle_contacts.tangent_lever_a[row],
+        particle_contacts.tangent_lever_b[row],
+    )
     turning = lever_a * lever_a * nodes.inv_inertia[a] + lever_b * lever_b * nodes.inv_inertia[b]
-    touches.tangent_mass[row] = 1.0 / (inv_mass + turning)
-    touches.impulse[row] = touches.tangent_impulse[row] = 0.0
+    particle_contacts.tangent_mass[row] = 1.0 / (inv_mass + turning)
+    particle_contacts.impulse[row] = particle_contacts.tangent_impulse[row] = 0.0
     return True
 
 
-def _set_materials(touches: Touches, nodes: Nodes, bodies: Bodies, row: int, h: float) -> None:
-    first, second = nodes.body[touches.a[row]], nodes.body[touches.b[row]]
-    touches.friction[row] = pair_friction(bodies, first, second)
+def _set_materials(
+    particle_contacts: ParticleContacts, nodes: Nodes, bodies: Bodies, row: int, h: float
+) -> None:
+    first, second = nodes.body[particle_contacts.a[row]], nodes.body[particle_contacts.b[row]]
+    particle_contacts.friction[row] = pair_friction(bodies, first, second)
     soft = max(first, second)
     if soft >= bodies.first_fluid:
         return
     # A slack mesh gives way rather than bounce, unless it asks to or is pinned fast.
-    is_pinned: bool = nodes.inv_mass[touches.b[row]] + nodes.inv_mass[touches.c[row]] == 0.0
+    is_pinned: bool = (
+        nodes.inv_mass[particle_contacts.b[row]] + nodes.inv_mass[particle_contacts.c[row]] == 0.0
+    )
     if bodies.restitution[soft] != UNSET or (is_pinned and second == soft):
-        opened = _relative_move(touches, nodes, row, False)
-        if touches.gap[row] + opened < 0.0 and -opened > SLOWEST_BOUNCE * h:
-            touches.gap[row] = opened * pair_restitution(bodies, first, second)
+        opened = _relative_move(particle_contacts, nodes, row, False)
+        if particle_contacts.gap[row] + opened < 0.0 and -opened > SLOWEST_BOUNCE * h:
+            particle_contacts.gap[row] = opened * pair_restitution(bodies, first, second)
 
 
-def _relative_move(touches: Touches, nodes: Nodes, row: int, is_tangent: bool) -> float:
+def _relative_move(
+    particle_contacts: ParticleContacts, nodes: Nodes, row: int, is_tangent: bool
+) -> float:
     """How far the point is going in this substep, compared with what it touches."""
-    a, b, c, along = touches.a[row], touches.b[row], touches.c[row], touches.along[row]
+    a, b, c, along = (
+        particle_contacts.a[row],
+        particle_contacts.b[row],
+        particle_contacts.c[row],
+        particle_contacts.along[row],
+    )
     dx, dy = nodes.next_x[a] - nodes.x[a], nodes.next_y[a] - nodes.y[a]
     dx -= (nodes.next_x[b] - nodes.x[b]) * (1.0 - along) + (nodes.next_x[c] - nodes.x[c]) * along
     dy -= (nodes.next_y[b] - nodes.y[b]) * (1.0 - along) + (nodes.next_y[c] - nodes.y[c]) * along
     turn_a, turn_b = nodes.next_angle[a] - nodes.angle[a], nodes.next_angle[b] - nodes.angle[b]
     if is_tangent:
-        turned = turn_a * touches.tangent_lever_a[row] - turn_b * touches.tangent_lever_b[row]
-        return dy * touches.nx[row] - dx * touches.ny[row] + turned - touches.belt[row]
-    turned = turn_a * touches.lever_a[row] - turn_b * touches.lever_b[row]
-    return dx * touches.nx[row] + dy * touches.ny[row] + turned
+        turned = (
+            turn_a * particle_contacts.tangent_lever_a[row]
+            - turn_b * particle_contacts.tangent_lever_b[row]
+        )
+        return (
+            dy * particle_contacts.nx[row]
+            - dx * particle_contacts.ny[row]
+            + turned
+            - particle_contacts.belt[row]
+        )
+    turned = turn_a * particle_contacts.lever_a[row] - turn_b * particle_contacts.lever_b[row]
+    return dx * particle_contacts.nx[row] + dy * particle_contacts.ny[row] + turned
 
 
-def _push_apart(touches: Touches, nodes: Nodes, row: int, normal: float, tangent: float) -> None:
-    nx, ny, along = touches.nx[row], touches.ny[row], touches.along[row]
+def _push_apart(
+    particle_contacts: ParticleContacts, nodes: Nodes, row: int, normal: float, tangent: float
+) -> None:
+    nx, ny, along = (
+        particle_contacts.nx[row],
+        particle_contacts.ny[row],
+        particle_contacts.along[row],
+    )
     x, y = nx * normal - ny * tangent, ny * normal + nx * tangent
-    moment_a = touches.lever_a[row] * normal + touches.tangent_lever_a[row] * tangent
-    moment_b = touches.lever_b[row] * normal + touches.tangent_lever_b[row] * tangent
-    move_node(nodes, touches.a[row], x, y, moment_a)
-    move_node(nodes, touches.b[row], -x * (1.0 - along), -y * (1.0 - along), -moment_b)
+    moment_a = (
+        particle_contacts.lever_a[row] * normal + particle_contacts.tangent_lever_a[row] * tangent
+    )
+    moment_b = (
+        particle_contacts.lever_b[row] * normal + particle_contacts.tangent_lever_b[row] * tangent
+    )
+    move_node(nodes, particle_contacts.a[row], x, y, moment_a)
+    move_node(nodes, particle_contacts.b[row], -x * (1.0 - along), -y * (1.0 - along), -moment_b)
     if along > 0.0:
-        move_node(nodes, touches.c[row], -x * along, -y * along, 0.0)
+        move_node(nodes, particle_contacts.c[row], -x * along, -y * along, 0.0)
 
 
-def solve_touches(touches: Touches, nodes: Nodes) -> None:
-    for index in range(touches.active_count):
-        row = touches.active[index]
+def solve_touches(particle_contacts: ParticleContacts, nodes: Nodes) -> None:
+    for index in range(particle_contacts.active_count):
+        row = particle_contacts.active[index]
         gap, old = (
-            touches.gap[row] + _relative_move(touches, nodes, row, False),
-            touches.impulse[row],
+            particle_contacts.gap[row] + _relative_move(particle_contacts, nodes, row, False),
+            particle_contacts.impulse[row],
         )
         if gap >= 0.0 and old == 0.0:
             continue
-        touches.impulse[row] = max(old - gap * touches.normal_mass[row], 0.0)
-        _push_apart(touches, nodes, row, touches.impulse[row] - old, 0.0)
-        if touches.friction[row] > 0.0:
-            old, most = touches.tangent_impulse[row], touches.friction[row] * touches.impulse[row]
-            tangent = old - _relative_move(touches, nodes, row, True) * touches.tangent_mass[row]
-            touches.tangent_impulse[row] = min(max(tangent, -most), most)
-            _push_apart(touches, nodes, row, 0.0, touches.tangent_impulse[row] - old)
+        particle_contacts.impulse[row] = max(old - gap * particle_contacts.normal_mass[row], 0.0)
+        _push_apart(particle_contacts, nodes, row, particle_contacts.impulse[row] - old, 0.0)
+        if particle_contacts.friction[row] > 0.0:
+            old, most = (
+                particle_contacts.tangent_impulse[row],
+                particle_contacts.friction[row] * particle_contacts.impulse[row],
+            )
+            tangent = (
+                old
+                - _relative_move(particle_contacts, nodes, row, True)
+                * particle_contacts.tangent_mass[row]
+            )
+            particle_contacts.tangent_impulse[row] = min(max(tangent, -most), most)
+            _push_apart(
+                particle_contacts, nodes, row, 0.0, particle_contacts.tangent_impulse[row] - old
+            )

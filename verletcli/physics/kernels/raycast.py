@@ -10,7 +10,7 @@ from verletcli.physics.kernels.geometry import (
     place_piece,
     update_rotation,
 )
-from verletcli.physics.kernels.tables import GROUND, HUGE, NO_ROW, State
+from verletcli.physics.kernels.tables import GROUND, HUGE, NO_ROW, SolverState
 
 ADVANCES = 40
 ARRIVED = 1e-7
@@ -19,7 +19,7 @@ PARTICLE_SHADOW = 0.7
 
 
 def sweep_circle(
-    state: State, target: int, x: float, y: float, radius: float, dx: float, dy: float
+    state: SolverState, proxy: int, x: float, y: float, radius: float, dx: float, dy: float
 ) -> float:
     """The share of the move (dx, dy) after which it meets a piece or a link, or else HUGE.
 
@@ -27,7 +27,7 @@ def sweep_circle(
     """
     share = 0.0
     for _ in range(ADVANCES):
-        nx, ny, gap = _nearest_on_target(state, target, x + dx * share, y + dy * share)
+        nx, ny, gap = _nearest_on_target(state, proxy, x + dx * share, y + dy * share)
         gap -= radius
         if gap < ARRIVED:
             return share
@@ -38,13 +38,15 @@ def sweep_circle(
     return HUGE
 
 
-def _nearest_on_target(state: State, target: int, x: float, y: float) -> tuple[float, float, float]:
-    if target < state.pieces.count:
-        return nearest_on_piece(state.pieces, state.vertices, target, x, y)
-    return nearest_on_link(state.nodes, state.links, target - state.pieces.count, x, y)
+def _nearest_on_target(
+    state: SolverState, proxy: int, x: float, y: float
+) -> tuple[float, float, float]:
+    if proxy < state.pieces.count:
+        return nearest_on_piece(state.pieces, state.vertices, proxy, x, y)
+    return nearest_on_link(state.nodes, state.links, proxy - state.pieces.count, x, y)
 
 
-def cast_ray(state: State, x: float, y: float, dx: float, dy: float) -> tuple[int, float]:
+def cast_ray(state: SolverState, x: float, y: float, dx: float, dy: float) -> tuple[int, float]:
     """The first body that it enters, or NO_ROW, and the share of the way to that."""
     bodies, nearest, least = state.bodies, NO_ROW, HUGE
     for body in range(bodies.count):
@@ -59,7 +61,9 @@ def cast_ray(state: State, x: float, y: float, dx: float, dy: float) -> tuple[in
     return nearest, least
 
 
-def _ray_to_solid(state: State, solid: int, x: float, y: float, dx: float, dy: float) -> float:
+def _ray_to_solid(
+    state: SolverState, solid: int, x: float, y: float, dx: float, dy: float
+) -> float:
     nodes, bodies, least = state.nodes, state.bodies, HUGE
     if bodies.is_sensor[solid]:
         return HUGE
@@ -76,7 +80,7 @@ def _ray_to_solid(state: State, solid: int, x: float, y: float, dx: float, dy: f
     return least
 
 
-def _ray_to_mesh(state: State, mesh: int, x: float, y: float, dx: float, dy: float) -> float:
+def _ray_to_mesh(state: SolverState, mesh: int, x: float, y: float, dx: float, dy: float) -> float:
     least = HUGE
     for link in range(state.bodies.first_link[mesh], state.bodies.first_link[mesh + 1]):
         if state.links.intact[link]:
@@ -84,7 +88,9 @@ def _ray_to_mesh(state: State, mesh: int, x: float, y: float, dx: float, dy: flo
     return least
 
 
-def _ray_to_fluid(state: State, fluid: int, x: float, y: float, dx: float, dy: float) -> float:
+def _ray_to_fluid(
+    state: SolverState, fluid: int, x: float, y: float, dx: float, dy: float
+) -> float:
     nodes, radius, least = state.nodes, PARTICLE_SHADOW * state.bodies.size[fluid], HUGE
     for node in range(state.bodies.first_node[fluid], state.bodies.first_node[fluid + 1]):
         least = min(least, _ray_to_circle(nodes.x[node] - x, nodes.y[node] - y, radius, dx, dy))

@@ -6,12 +6,19 @@ from verletcli.physics.kernels.convergence import slenderness
 from verletcli.physics.kernels.fluid import FLUID_PRESSURE, HARDENED_SPEED
 from verletcli.physics.kernels.geometry import PI
 from verletcli.physics.kernels.integrate import orbit_rate
-from verletcli.physics.kernels.joint_solver import MOUSE, SPRING, spring_rate
+from verletcli.physics.kernels.joint_solver import spring_rate
 from verletcli.physics.kernels.mesh_constraints import PRESSURE
-from verletcli.physics.kernels.tables import UNUSED, Bodies, Islands, State
+from verletcli.physics.kernels.tables import (
+    MOUSE,
+    SHAKE_RATE,
+    SPRING,
+    UNUSED,
+    Bodies,
+    Islands,
+    SolverState,
+)
 
 SOLIDS_RATE = 240.0
-SWINGING_RATE = 480.0
 JOINT_PASSES = 8
 # In pixels: how far a joint may give under all the weight that could come on it.
 JOINT_GIVE = 0.02
@@ -22,10 +29,10 @@ FLUID_SPEED = 2300.0
 TOWER_RATE = 0.55
 
 
-def substep_rate(state: State) -> float:
+def substep_rate(state: SolverState) -> float:
     bodies, islands = state.bodies, state.islands
     # Nothing may move more than half its size in a substep, or contacts would be misjudged.
-    rate = 2.0 * state.fastest / state.smallest if state.targets.count else 0.0
+    rate = 2.0 * state.fastest / state.smallest if state.proxies.count else 0.0
     rate = max(rate, orbit_rate(state)) if state.attraction != 0.0 else rate
     state.hardest_body = state.hardest_joint = 0
     for body in range(1, bodies.count):
@@ -63,7 +70,7 @@ def _fluid_rate(bodies: Bodies, fluid: int, smoothing: float) -> float:
     return max(usual, HARDENED_SPEED * sqrt(FLUID_PRESSURE * bodies.hardened[fluid])) / smoothing
 
 
-def _carried_weight(state: State, bodies: Bodies, islands: Islands, mesh: int) -> float:
+def _carried_weight(state: SolverState, bodies: Bodies, islands: Islands, mesh: int) -> float:
     """A mesh may have to bear its whole island, but most of a liquid rests on something else."""
     island, liquid = bodies.island[mesh], 0.0
     for fluid in range(bodies.first_fluid, bodies.count):
@@ -75,7 +82,7 @@ def _carried_weight(state: State, bodies: Bodies, islands: Islands, mesh: int) -
     return others * pull + min(sqrt(x * x + y * y), liquid * pull)
 
 
-def _mesh_rate(state: State, bodies: Bodies, islands: Islands, mesh: int) -> float:
+def _mesh_rate(state: SolverState, bodies: Bodies, islands: Islands, mesh: int) -> float:
     """A tension T moves a link's two ends T h² / m each in a substep, which its passes take back.
 
     So it stretches by 2 T h² / (m passes), and that may be at most `give` of its length.
@@ -87,10 +94,10 @@ def _mesh_rate(state: State, bodies: Bodies, islands: Islands, mesh: int) -> flo
     if bodies.pressure[mesh] > 0.0:
         radius = sqrt(abs(bodies.full_area[mesh]) / PI)
         rate = max(rate, 2.0 * sqrt(2.0 * PRESSURE * bodies.pressure[mesh] / radius))
-    return max(rate, SWINGING_RATE) if bodies.uses_shake[mesh] else rate
+    return max(rate, SHAKE_RATE) if bodies.uses_shake[mesh] else rate
 
 
-def _joint_rate(state: State, row: int) -> float:
+def _joint_rate(state: SolverState, row: int) -> float:
     joints, nodes, bodies = state.joints, state.nodes, state.bodies
     a, b, kind = joints.a[row], joints.b[row], joints.kind[row]
     if kind == UNUSED or kind == MOUSE or joints.broken[row]:
@@ -104,5 +111,5 @@ def _joint_rate(state: State, row: int) -> float:
     if nodes.inv_mass[a] > 0.0 and nodes.inv_mass[b] > 0.0:
         # The lighter end is tugged to and fro by all that hangs on the heavier.
         weight = state.islands.mass[bodies.island[body]] * max(state.gravity, LEAST_PULL)
-        return max(SWINGING_RATE, sqrt(weight * inv_mass / (JOINT_PASSES * JOINT_GIVE)))
-    return SWINGING_RATE
+        return max(SHAKE_RATE, sqrt(weight * inv_mass / (JOINT_PASSES * JOINT_GIVE)))
+    return SHAKE_RATE

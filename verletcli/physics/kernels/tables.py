@@ -12,14 +12,36 @@ PackedInts = Annotated[Ints, "packed"]
 
 # Body 0 and node 0 are the ground: immovable, at the origin, and the owner of the walls.
 GROUND = 0
-# Row 0 of the joints is kept for the mouse joint, and this is its kind while nothing is held.
-# Each other kind has its number in its own kernel.
-UNUSED = 0
 # In place of a friction or a restitution that a body leaves to whatever it touches.
 UNSET = -1.0
 HUGE = 1e300
 NO_ROW = -1
 NO_EDGE = -1
+
+# The kinds of joint. Row 0 of `Joints` is kept for the mouse joint, and is UNUSED while nothing is
+# held.
+UNUSED = 0
+ROD = 1
+ROPE = 2
+SPRING = 3
+HINGE = 4
+MOUSE = 5
+WELD = 6
+SLIDER = 7
+WHEEL = 8
+PULLEY = 9
+GEAR = 10
+
+# The fewest substeps a second for a rigid joint, or for a mesh whose links use SHAKE.
+SHAKE_RATE = 480.0
+# The most sweeps over the contacts that restitution makes in a substep.
+MAX_RESTITUTION_SWEEPS = 64
+# A mesh's or a fluid's contacts come and go, so it has left another body only when none of its
+# points has touched that for this many seconds.
+PARTICLE_CONTACT_GRACE = 0.05
+# The collision radius of a springy fluid's particle, in spacings. They crowd against a wall, so it
+# is over a half.
+SPRINGY_RADIUS = 0.62
 
 
 class Nodes:
@@ -44,8 +66,8 @@ class Nodes:
     inv_mass: Doubles
     inv_inertia: Doubles
     # Its acceleration in free fall: gravity, and for a solid its own push and its attraction.
-    fall_x: Doubles
-    fall_y: Doubles
+    free_fall_x: Doubles
+    free_fall_y: Doubles
     thrust_x: Doubles
     thrust_y: Doubles
     # Other accelerations from outside, which last for a step.
@@ -101,7 +123,7 @@ class Bodies:
     size: Doubles
     # The farthest that it may move in this substep, and the fat margin of its boxes.
     travel: Doubles
-    skin: Doubles
+    aabb_margin: Doubles
     still_for: Doubles
     asleep: Ints
     # Whether the board has moved or changed it since the last step, and whether by so much that
@@ -123,7 +145,7 @@ class Bodies:
     moved_at: Doubles
     last_h: Doubles
     # For a sensor, a mesh or a fluid, which block of the `Meetings` is its own.
-    watch: Ints
+    pair_block: Ints
     # For solids. One that is round is a single ball, whose spin moves none of its outline.
     is_round: Ints
     is_sensor: Ints
@@ -164,7 +186,7 @@ class Islands:
     count: int
     mass: Doubles
     still_for: Doubles
-    touches: Ints
+    has_contact: Ints
     # Whether a mesh or a liquid touches another of its bodies.
     has_soft_contact: Ints
     has_joint: Ints
@@ -186,7 +208,7 @@ class Islands:
     bottom: Doubles
 
 
-class Heaps:
+class ManifoldCache:
     """How far each solid has moved, by which those of a large island keep their manifolds."""
 
     count: int
@@ -240,7 +262,7 @@ class Pieces:
     first_contact: Ints
     old_first_contact: Ints
     # Whether another piece hides any of it, and whether one of another fixed solid is near.
-    has_seams: PackedInts
+    has_internal_edges: PackedInts
     has_fixed_neighbour: Ints
     # Room for a list of pieces.
     neighbours: Ints
@@ -272,7 +294,7 @@ class Vertices:
     edge_after: Ints
 
 
-class Links:
+class LinkTable:
     count: int
     a: Ints
     b: Ints
@@ -417,7 +439,7 @@ class Contacts:
     impact_time: Doubles
     # The clock at the last substep in which it touched, and in which it bounced.
     touched_at: Doubles
-    struck_at: Doubles
+    bounced_at: Doubles
     # In an island with heavy solids: what the last pass did to the impulses, and where they head.
     next_in_island: Ints
     change1: Doubles
@@ -428,7 +450,7 @@ class Contacts:
     tangent_search: Doubles
 
 
-class Impacts:
+class Restitution:
     """What this substep's impacts did to each solid."""
 
     count: int
@@ -453,7 +475,7 @@ class Impacts:
     last_hit: Ints
 
 
-class Hits:
+class ContactEvents:
     """The contacts between bodies that began in this step."""
 
     count: int
@@ -473,7 +495,7 @@ class Hits:
     delay: Doubles
 
 
-class Meetings:
+class BodyPairs:
     """Each sensor, mesh and fluid has a block of rows here, with one for every body."""
 
     count: int
@@ -485,7 +507,7 @@ class Meetings:
     hit: Ints
 
 
-class Touches:
+class ParticleContacts:
     """Contacts that involve a mesh or a fluid: a point near a piece or a link.
 
     The point is node a, or a vertex of it. The other side is the place a share `along` of the way
@@ -498,7 +520,7 @@ class Touches:
     active_count: int
     a: Ints
     vertex: Ints
-    target: Ints
+    proxy: Ints
     b: Ints
     c: Ints
     along: Doubles
@@ -518,7 +540,7 @@ class Touches:
     tangent_impulse: Doubles
 
 
-class Targets:
+class Proxies:
     """The box around each piece, and then around each link."""
 
     count: int
@@ -567,7 +589,7 @@ class Neighbours:
     distance: Doubles
 
 
-class Shores:
+class FluidBoundaries:
     """Two rows for each particle: its nearest surface, and the other side of a corner."""
 
     count: int
@@ -606,10 +628,10 @@ class Immersions:
     recoil_x: Doubles
     recoil_y: Doubles
     # The downward momentum that bodies have been given, and the liquid has yet to lose.
-    borrowed: float
+    recoil_owed: float
 
 
-class Gaps:
+class SeepageGaps:
     """Where a body in liquid lies against a solid. It has a row for each way along each axis."""
 
     count: int
@@ -618,38 +640,38 @@ class Gaps:
     most: Doubles
 
 
-class Columns:
+class DepthBins:
     """Upright strips, a smoothing radius wide, which wrap around. Their count is a power of two."""
 
     count: int
     particles: Doubles
 
 
-class State:
+class SolverState:
     nodes: Nodes
     bodies: Bodies
     islands: Islands
-    heaps: Heaps
+    manifold_cache: ManifoldCache
     stacks: Stacks
     pieces: Pieces
     vertices: Vertices
-    links: Links
+    links: LinkTable
     joints: Joints
     contacts: Contacts
     old_contacts: Contacts
-    impacts: Impacts
-    touches: Touches
-    hits: Hits
-    meetings: Meetings
-    targets: Targets
+    restitution: Restitution
+    particle_contacts: ParticleContacts
+    events: ContactEvents
+    body_pairs: BodyPairs
+    proxies: Proxies
     grid: Grid
     particles: Particles
     particle_grid: Grid
     neighbours: Neighbours
-    shores: Shores
+    boundaries: FluidBoundaries
     immersions: Immersions
-    gaps: Gaps
-    columns: Columns
+    gaps: SeepageGaps
+    depth_bins: DepthBins
     # For each body in turn, those that it is joined to and so passes through.
     excluded: Ints
 
@@ -670,23 +692,23 @@ class State:
     quickest_orbit: float
     has_sensors: int
     # The share of a velocity that a substep keeps.
-    keep: float
-    step_keep: float
+    damping_factor: float
+    step_damping_factor: float
     # With a fixed rate of substeps, nothing that a body does may depend on what is far from it.
-    is_local: int
+    isolate_islands: int
     # The body, or else the joint, that asked for the most substeps. With neither, it was speed.
     hardest_body: int
     hardest_joint: int
-    are_seams_marked: int
+    are_internal_edges_marked: int
     has_disturbed: int
     needs_pairs: int
     has_heavy_islands: int
     impact_spin: float
     # Under reduced motion, nothing keeps its speed and only the hand moves things.
-    follows_hand: int
+    follows_pointer: int
     contact_passes: int
-    hand_vx: float
-    hand_vy: float
+    pointer_vx: float
+    pointer_vy: float
     has_walls: int
     left: float
     top: float
@@ -697,7 +719,7 @@ class State:
     smallest: float
     # The fat margin. Boxes are this much larger than what they hold, so that their pairs last
     # several substeps.
-    skin: float
+    aabb_margin: float
     # The farthest that anything moves in this substep, and may have since the pairs were found.
     travel: float
     drift: float
