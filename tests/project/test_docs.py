@@ -191,7 +191,7 @@ def test_the_library_in_the_docs_is_todays():
 
 def test_nothing_in_the_kit_is_public_by_accident():
     text = "".join(page.read_text("utf-8") for page in PAGES)
-    assert set(kit.__all__) - set(re.findall(r"`(?:yield from )?(\w+)[`(.]", text)) == set()
+    assert set(kit.__all__) - set(re.findall(r"`(?:yield (?:from )?)?(\w+)[`(.]", text)) == set()
 
 
 def test_the_colours_in_the_docs_are_accepted_or_refused_as_they_say():

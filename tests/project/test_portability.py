@@ -7,20 +7,18 @@ import re
 import pytest
 from helpers import ROOT, process
 
+# The packages and files whose arithmetic reaches a state hash, a pixel or a sample of sound.
 PORTABLE = [
-    file
-    for package in ("maths", "physics", "pointer", "drawing", "sound", "framework", "boards")
-    for file in sorted((ROOT / "verletcli" / package).rglob("*.py"))
-    # It runs a board's file, and works nothing out.
-    if file.name != "importing.py"
-] + [
-    ROOT / "verletcli/sources/simulation.py",
-    ROOT / "verletcli/sources/listening.py",
-    ROOT / "verletcli/rendering/soundtrack.py",
-    ROOT / "examples/bridge.py",
+    *(f"verletcli/{name}" for name in ("maths", "physics", "pointer", "drawing", "sound")),
+    *("verletcli/board", "verletcli/boards", "verletcli/support/hashing.py"),
+    *("verletcli/rendering/soundtrack.py", "examples/bridge.py"),
 ]
 
-EXACT_IN_MATH = {"sqrt", "floor", "ceil", "fsum", "frexp", "ldexp", "factorial", "inf", "pi", "tau"}
+EXACT_IN_MATH = {
+    "sqrt", "floor", "ceil", "fsum", "frexp", "ldexp", "factorial", "isfinite", "inf", "pi", "tau",
+}  # fmt: skip
+# The board loader's key for a module, which never leaves the process.
+HARMLESS = {"hash((self._folder, file.name))"}
 # NumPy functions that call the platform's maths library, fuse operations, or sum in any order.
 LOOSE_IN_NUMPY = re.compile(
     r"(arc|a)?(sin|cos|tan)[h2]?|exp(2|m1)?|log(2|10|1p)?|(float_)?pow(er)?|cbrt|hypot|v?dot|inner"
@@ -63,8 +61,11 @@ def faults(source):
                 yield ast.unparse(node)
 
 
-def test_simulation_and_drawing_use_only_portable_maths():
-    found = {file.name: list(faults(file.read_text("utf-8"))) for file in PORTABLE}
+@pytest.mark.parametrize("place", PORTABLE)
+def test_simulation_and_drawing_use_only_portable_maths(place):
+    files = [ROOT / place] if place.endswith(".py") else sorted((ROOT / place).rglob("*.py"))
+    assert files, f"{place} has moved"
+    found = {str(file): set(faults(file.read_text("utf-8"))) - HARMLESS for file in files}
     assert {name: uses for name, uses in found.items() if uses} == {}
 
 
