@@ -1,4 +1,7 @@
-"""Turns what users type or pass (times, sizes, boxes, counts) into checked values."""
+"""Turns what users type or pass (times, sizes, boxes, counts, paths) into checked values.
+
+A check takes the value and `what`, the name by which its error refers to the value.
+"""
 
 import errno
 import math
@@ -15,15 +18,13 @@ from typing import Any, NamedTuple
 from verletcli import limits
 from verletcli.errors import VerletError, quoted
 
-# MERGED checks.values
-# Turns what users type or pass (times, sizes, boxes, counts) into checked values.
-
-
 Number = int | float | Fraction | str
 PathLike = str | os.PathLike[str]
 Size = tuple[int, int]
 SizeLike = str | Sequence[int]
 BoxLike = str | Sequence[int]
+# What a board's parameter can be set to.
+ParameterValue = Number | PathLike
 
 # Digits are bounded because Fraction("1e999999999") would take minutes to build.
 DECIMAL = r"[-+]?(?:[0-9]{1,20}\.?[0-9]{0,25}|\.[0-9]{1,25})(?:[eE][-+]?[0-9]{1,2})?"
@@ -34,6 +35,8 @@ _TRUTHS |= {"off": False, "false": False, "no": False, "0": False}
 
 
 class Box(NamedTuple):
+    """A rectangle of pixels, given by its top left corner and its size."""
+
     x: int
     y: int
     width: int
@@ -87,6 +90,11 @@ def whole_in(low: int, high: int) -> Callable[[object, str], int]:
     return partial(whole, low=low, high=high)
 
 
+def identifier(name: object) -> str:
+    """The name of a parameter or a colour as Python spells it: "Text-File" is text_file."""
+    return str(name).strip().lower().replace("-", "_")
+
+
 def truth(value: object, what: str) -> bool:
     if (answer := _TRUTHS.get(str(value).strip().lower())) is None:
         raise VerletError(f"{what} must be on or off, not {quoted(value)}")
@@ -105,6 +113,7 @@ def seconds(value: object, what: str, *, zero: bool = False) -> Fraction:
 
 
 def instant(value: object, what: str) -> Fraction:
+    """A time in seconds that may be 0."""
     return seconds(value, what, zero=True)
 
 
@@ -152,7 +161,7 @@ def path(value: object, what: str) -> Path:
 
 
 def joined(folder: Path, relative: Path) -> Path:
-    """As `folder / relative`, but a.txt and not golden/../a.txt, since messages show it."""
+    """`folder / relative` tidied to a.txt, not golden/../a.txt, since messages show it."""
     parts = relative.parts
     # The parent of a link's target is somewhere else.
     while parts[:1] == ("..",) and folder.name not in ("", "..") and not os.path.islink(folder):
@@ -161,14 +170,14 @@ def joined(folder: Path, relative: Path) -> Path:
 
 
 def file_name(text: str) -> str:
-    """In the C locale Python cannot encode an accent, so it is handed the name's UTF-8 bytes."""
+    """A name that Python can pass to the system, even with an accent in the C locale."""
     if sys.getfilesystemencoding() == "ascii":
         return os.fsdecode(text.encode(errors="surrogateescape"))
     return text
 
 
 def real_path(path: Path) -> Path:
-    """With every link followed. `Path.resolve` treats a loop differently in each Python."""
+    """A path with every link followed. `Path.resolve` treats loops differently in each Python."""
     real = os.path.realpath(path)
     try:
         os.stat(real)
@@ -195,21 +204,6 @@ def show(number: Fraction | float) -> str:
     return f"{round(float(number), 6):.10g}"
 
 
-def _whole_numbers(value: object, count: int, rule: str) -> list[int]:
-    if isinstance(value, str):
-        parts = re.split(r"\s*[x\u00d7,]\s*|\s+", value.strip().lower())
-    else:
-        is_row = isinstance(value, Sequence) or getattr(value, "ndim", 0) == 1
-        parts = [str(part) for part in value] if is_row else []  # type: ignore[attr-defined]
-    if len(parts) != count or not all(re.fullmatch("[0-9]{1,12}", part) for part in parts):
-        raise VerletError(f"{rule}, not {quoted(value)}")
-    return [int(part) for part in parts]
-
-
-# MERGED api.arguments
-# Checks the shape of arguments that hold several values, which the command line gets right.
-
-
 def several(value: object, what: str, example: str) -> list[Any]:
     """The items of a list or another iterable. Text is one value, not a list of its letters."""
     if not isinstance(value, Iterable) or isinstance(value, str | bytes | Mapping):
@@ -224,6 +218,7 @@ def pair(value: object, what: str, example: str) -> tuple[Any, Any]:
 
 
 def output_paths(out: object) -> list[object]:
+    """The items of an `out` argument, which may be None, one path or a list."""
     if out is None:
         return []
     if isinstance(out, str | os.PathLike):
@@ -231,8 +226,12 @@ def output_paths(out: object) -> list[object]:
     return several(out, "out, if it is not a path,", '["a.gif", "a.mp4"]')
 
 
-def check_case_names(*names: object) -> None:
-    for name in names:
-        if not isinstance(name, str):
-            hint = "; unpack a list of names with *" if isinstance(name, list | tuple) else ""
-            raise VerletError(f"a case's name must be text, not {quoted(name)}{hint}")
+def _whole_numbers(value: object, count: int, rule: str) -> list[int]:
+    if isinstance(value, str):
+        parts = re.split(r"\s*[x\u00d7,]\s*|\s+", value.strip().lower())
+    else:
+        is_row = isinstance(value, Sequence) or getattr(value, "ndim", 0) == 1
+        parts = [str(part) for part in value] if is_row else []  # type: ignore[attr-defined]
+    if len(parts) != count or not all(re.fullmatch("[0-9]{1,12}", part) for part in parts):
+        raise VerletError(f"{rule}, not {quoted(value)}")
+    return [int(part) for part in parts]

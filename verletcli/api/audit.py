@@ -21,7 +21,7 @@ from verletcli.auditing.report import report as report_page
 from verletcli.drawing.colours import CLEAR
 from verletcli.errors import VerletError, noting
 from verletcli.options.audit import REDUCED_MOTION, AuditScope, ScopeOptions
-from verletcli.options.declarations import FRAMES, PAGE, flag
+from verletcli.options.declarations import FRAMES, PAGE
 from verletcli.options.source import Options, SourceOptions, check_jobs, check_options
 from verletcli.sources.board import BoardSource
 from verletcli.sources.file import FileSource
@@ -33,9 +33,6 @@ from verletcli.values import PathLike, several
 if TYPE_CHECKING:
     from verletcli.board.board import Board
     from verletcli.physics.scene import Scene
-
-# An audit sets the preference itself, and looks at the whole frame as a visitor sees it.
-_UNSUITED = {"reduced_motion", "selector", "padding", "scale", "crop", "guides", "pointer", "show"}
 
 
 class AuditOptions(SourceOptions, ScopeOptions, total=False):
@@ -105,14 +102,11 @@ def audit_each(
         matches in none of several sources, one more `VerletError` follows their results.
     """
     with noting() as noted:
-        scope = AuditScope(
-            {name: value for name, value in options.items() if name in AuditScope.declared}
-        )
-        checked = check_options(
-            {n: value for n, value in options.items() if n not in AuditScope.declared}
-        )
-        for name in sorted(checked.given & _UNSUITED):
-            raise VerletError(f"{flag(name)} does not apply to an audit")
+        scope, rest = AuditScope.split(options)
+        checked = check_options(rest)
+        # An audit sets the preference itself, and looks at the whole frame as a visitor sees it.
+        if refused := checked.first_given(lambda option: "audit" in option.refused_by):
+            raise VerletError(f"{refused} does not apply to an audit")
         if checked.background == CLEAR:
             raise VerletError("an audit needs to know what is behind; give an opaque --background")
         sources = several(sources, "sources", '["page.html", "a.gif"]')

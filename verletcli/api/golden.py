@@ -12,7 +12,7 @@ from typing import Unpack
 from verletcli import values
 from verletcli.api.batch import share_jobs
 from verletcli.api.measure import MeasureOptions
-from verletcli.errors import VerletError, notice, noting
+from verletcli.errors import VerletError, notice, noting, quoted
 from verletcli.golden.baseline import clear_litter, is_foreign
 from verletcli.golden.cases import (
     CASES_FILE,
@@ -47,7 +47,7 @@ from verletcli.support.reports import junit_xml
 from verletcli.support.terminal import progress
 from verletcli.support.text import composed
 from verletcli.support.workers import ordered_map, uninterrupted
-from verletcli.values import Number, PathLike, check_case_names, pair
+from verletcli.values import Number, PathLike, pair
 
 
 def golden_cases(*, dir: PathLike = "golden") -> list[str]:
@@ -87,7 +87,7 @@ def check_goldens(
     Raises:
         VerletError: The cases file is invalid, there are no cases, or a name is unknown.
     """
-    check_case_names(*cases)
+    _check_case_names(*cases)
     folder = values.path(dir, "--dir")
     shown_in = _beside(folder) if artifacts is None else values.path(artifacts, "--artifacts")
     selected = select_cases(folder, cases)
@@ -122,7 +122,7 @@ def assert_golden(*cases: str, dir: PathLike = "golden") -> None:
             that shows a failure.
     """
     __tracebackhide__ = True
-    check_case_names(*cases)
+    _check_case_names(*cases)
     # A folder for each case, since tests may run at the same time.
     own = _beside(values.path(dir, "--dir")) / values.file_name(cases[0] if cases else "")
     if bad := [result for result in check_goldens(*cases, dir=dir, artifacts=own) if not result.ok]:
@@ -147,7 +147,7 @@ def update_goldens(
     Returns:
         A `GoldenResult` for each case, which says what changed.
     """
-    check_case_names(*cases)
+    _check_case_names(*cases)
     selected = select_cases(values.path(dir, "--dir"), cases)
     return [outcome.result for outcome in _each(update_case, selected, jobs)]
 
@@ -187,7 +187,7 @@ def add_golden(
     """
     from verletcli.golden.cases import table_for
 
-    check_case_names(name)
+    _check_case_names(name)
     if tolerance is not None:
         tolerance = pair(tolerance, "tolerance", "(8, 0.1)")
     folder, name = values.path(dir, "--dir"), composed(name)
@@ -259,3 +259,10 @@ def _each(work: Callable[..., CaseResult], cases: Sequence[Case], jobs: object) 
 def _beside(folder: Path) -> Path:
     named = folder if folder.name not in ("", "..") else values.real_path(folder)
     return named.with_name(f"{named.name}-failures")
+
+
+def _check_case_names(*names: object) -> None:
+    for name in names:
+        if not isinstance(name, str):
+            hint = "; unpack a list of names with *" if isinstance(name, list | tuple) else ""
+            raise VerletError(f"a case's name must be text, not {quoted(name)}{hint}")

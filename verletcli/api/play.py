@@ -39,8 +39,8 @@ def play(
         raise VerletError(f"play takes a board's name or its file, not {quoted(board)}")
     checked = check_options(options)
     checked.refuse_unless_for(BOARD, "a board")
-    if checked.crop:
-        raise VerletError("--crop does not apply to play")
+    if refused := checked.first_given(lambda option: "play" in option.refused_by):
+        raise VerletError(f"{refused} does not apply to play")
     number = values.whole(port or 0, "--port", 0, 65535)
     try:
         from verletcli.playing.loop import Studio

@@ -1,4 +1,4 @@
-"""Frames as arrays, and clips as files."""
+"""`render`, which writes a source to files, and `Clip`, which gives its frames as arrays."""
 
 import operator
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -13,7 +13,7 @@ from verletcli.drawing.colours import CLEAR
 from verletcli.drawing.pixel_formats import without_alpha
 from verletcli.errors import VerletError
 from verletcli.images.pixels import Pixels
-from verletcli.options.render import RenderRequest
+from verletcli.options.render import RenderOptions, RenderRequest
 from verletcli.options.source import Options, SourceOptions, check_jobs, check_options
 from verletcli.rendering.job import Target, run_render, target_for
 from verletcli.rendering.timing import timing_for
@@ -28,6 +28,10 @@ if TYPE_CHECKING:
 _INLINE = {".gif": "gif", ".apng": "apng", ".webp": "webp", ".png": "png"}
 # A source only runs forward, so a reversed clip draws this many frames at a time and holds them.
 _REVERSED_BATCH = 32
+
+
+class RenderKeywords(SourceOptions, RenderOptions, total=False):
+    """Every option of a render: those of the source, and its own."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -171,20 +175,8 @@ def render(
     source: "PathLike | type[Board] | Scene | Iterable[object]",
     out: PathLike | Sequence[PathLike] | None = None,
     *,
-    sheet: PathLike | None = None,
-    at: Number | None = None,
-    start: Number | None = None,
-    duration: Number | None = None,
-    fps: Number | None = None,
-    speed: Number | None = None,
-    loop: int | str | None = None,
-    quality: int | str | None = None,
-    seamless: bool = False,
-    max_size: int | str | None = None,
     jobs: int | str | None = None,
-    caption: str | None = None,
-    sound: bool = False,
-    **options: Unpack[SourceOptions],
+    **options: Unpack[RenderKeywords],
 ) -> Rendered:
     """Runs a source once, and writes it as animations, videos, stills or folders of frames.
 
@@ -196,25 +188,11 @@ def render(
         out: The path to write, or a list of paths. The ending chooses the format: ".gif", ".apng",
             ".webp", ".mp4", ".webm", ".png" for one still, or "/" for a folder of frames. The
             default is NAME.gif, or NAME.png if `at` is given, or NAME.mp4 with `sound`.
-        sheet: The path of a PNG to write as well, with 12 of the frames on a contact sheet.
-        at: The time that a still shows, in seconds. The default is `start`.
-        start: The time in the source at which the clip begins, in seconds. The default is 0.
-        duration: How many seconds of the source to show. The default is the rest of a file. For a
-            board it is its own length and for a page 4, or until 1 s after a longer script ends.
-        fps: The clip's frames a second. The default is 30.
-        speed: How fast the source plays. 0.5 is slow motion, and makes the clip twice as long.
-        loop: How many times a GIF, APNG or WebP plays. The default, 0, is for ever.
-        quality: The quality of a video or a WebP, from 1 to 100. Without it, a WebP is lossless.
-        seamless: Whether to cut or fade the clip so that its end leads into its start.
-        max_size: The largest that a GIF may be, as a number of bytes or as text such as "2MB". Its
-            colours, frame rate and size are lowered in that order until it fits.
         jobs: The number of processes to use. By default it is chosen automatically. The result is
             the same for any number.
-        caption: Words to show at the bottom of every frame. They are wrapped to fit.
-        sound: Whether to give each MP4 and WebM a track, with the sound of a board's hits and of
-            whatever its `Speaker` plays.
-        **options: The options that shape the source, such as `set`, `script` and `size`.
-            `verletcli.options.source.SourceOptions` describes each one.
+        **options: The options of the render, such as `duration`, `fps` and `caption`, and of the
+            source, such as `set` and `size`. `verletcli.options.render.RenderOptions` and
+            `verletcli.options.source.SourceOptions` describe each one.
 
     Returns:
         A `Rendered`, with the paths that were written.
@@ -224,23 +202,21 @@ def render(
             would replace an input.
     """
     targets = list(map(target_for, output_paths(out)))
-    checked = check_options(options).for_pictures()
-    request = RenderRequest(
-        {"sheet": sheet, "at": at, "start": start, "duration": duration, "speed": speed}
-        | {"loop": loop, "quality": quality, "seamless": seamless or None, "max_size": max_size}
-        | {"fps": fps, "caption": caption, "sound": sound or None}
-    )
+    request, rest = RenderRequest.split(options)
+    # A switch that is off asks for nothing, so it conflicts with nothing.
+    request = request.changed(given={n for n in request.given if getattr(request, n) is not False})
+    checked = check_options(rest).for_pictures()
     with ExitStack() as stack:
         if isinstance(source, Iterable) and not isinstance(source, str | bytes | Mapping | type):
             # A Clip knows its own rate.
-            if isinstance(source, Clip) and fps is None:
+            if isinstance(source, Clip) and "fps" not in request.given:
                 request = request.changed(fps=source._rate)
             opened = _open_frames(source, checked, _last_moment(request, targets), stack)
         else:
             opened = open_source(source, checked)
         targets = targets or [target_for(short_name(opened) + _usual_ending(opened, request))]
         notes = run_render(opened, targets, request, check_jobs(jobs))
-    paths = [target.path for target in targets] + ([Path(sheet)] if sheet else [])
+    paths = [target.path for target in targets] + ([request.sheet] if request.sheet else [])
     return Rendered(paths=tuple(paths), notes=tuple(notes))
 
 

@@ -17,6 +17,7 @@ _FAILED, _INTERRUPTED = 2, 130
 
 
 def main() -> NoReturn:
+    """The program's entry point. It sets the process up, runs the command and exits."""
     # Starting BLAS threads is a good part of NumPy's import time, and nothing here needs them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # A short run is mostly imports, whose objects are never garbage.
@@ -41,6 +42,7 @@ def main() -> NoReturn:
 
 
 def run(arguments: list[str]) -> int:
+    """Runs a command line, prints its warnings and any error, and returns its exit code."""
     said = set()
 
     def say_once(message: Warning | str, *details: object, **more: object) -> None:

@@ -1,3 +1,5 @@
+"""The `audit` command, and its totals."""
+
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
@@ -5,25 +7,25 @@ from typing import Any
 import click
 
 import verletcli
-from verletcli.cli import completion, options
+from verletcli.cli import options
 from verletcli.cli.printing import complain, print_json
 
 
-@click.command()
-@click.argument(
-    "sources", metavar="SOURCE...", nargs=-1, required=True, shell_complete=completion.sources
+@options.command(
+    lambda: [
+        options.source("sources", metavar="SOURCE...", nargs=-1, required=True),
+        options.as_json(),
+        options.path(
+            "--report",
+            metavar="PATH.html",
+            help="Write a page with a still picture of each finding.",
+        ),
+        options.junit(),
+        *options.audit_flags(),
+        *options.source_flags(lambda option: "audit" not in option.refused_by),
+        options.jobs(),
+    ]
 )
-@options.repeated("--only", "CHECK", "Run only flashes, endless or reduced-motion; repeats.")
-@options.as_json
-@options.path("--report", "PATH.html", "Write a page with a still picture of each finding.")
-@options.junit
-@options.value("--fail-on", "fail|review", "The mildest status that exits with 1. [default: fail]")
-@options.value("--duration", "S", "How long to watch. [default: at least 10; all of a file]")
-@options.value("--fps", "N", "The rate of a folder of frames.")
-@options.repeated(
-    "--ignore", "X,Y,W,H", "Allow motion in this box, or on a page in @SELECTOR; repeats."
-)
-@options.group(options.playing, options.looks, options.loading, options.jobs)
 def audit(sources: tuple[str, ...], as_json: bool, **given: Any) -> int:
     """Check each SOURCE for flashes, endless motion and unreduced motion."""
     results = verletcli.audit_each(sources, **given)

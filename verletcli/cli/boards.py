@@ -1,4 +1,4 @@
-"""list, info, trace and new."""
+"""The commands about boards alone: `list`, `info`, `trace` and `new`."""
 
 from collections.abc import Iterable, Mapping
 from textwrap import indent
@@ -7,12 +7,11 @@ from typing import Any
 import click
 
 import verletcli
-from verletcli.cli import completion, options
+from verletcli.cli import options
 from verletcli.cli.printing import flattened, one_format, print_csv, print_json, print_table
 
 
-@click.command("list")
-@options.as_json
+@options.command(lambda: [options.as_json()], name="list")
 def list_boards(as_json: bool) -> None:
     """List the built-in boards."""
     boards = verletcli.list_boards()
@@ -23,9 +22,13 @@ def list_boards(as_json: bool) -> None:
         print_table([(board["name"], board["summary"]) for board in boards])
 
 
-@click.command()
-@click.argument("board", shell_complete=completion.sources)
-@options.group(options.field, options.theme, options.as_json)
+@options.command(
+    lambda: [
+        options.source("board"),
+        *options.only(options.source_flags(), "field", "theme"),
+        options.as_json(),
+    ]
+)
 def info(board: str, as_json: bool, **given: Any) -> None:
     """Show a board's parameters, handles, colours and demo."""
     about = verletcli.info(board, **given)
@@ -46,14 +49,18 @@ def info(board: str, as_json: bool, **given: Any) -> None:
     click.echo(f"\nDemo\n{indent(about['demo'] or 'none', '  ')}")
 
 
-@click.command()
-@click.argument("board", shell_complete=completion.sources)
-@options.group(options.start, options.value("--duration", "S", "How long. [default: the board's]"))
-@click.option("--bodies", is_flag=True, help="Print a row for each solid at each step.")
-@click.option("--points", is_flag=True, help="With --bodies, add the points of meshes and fluids.")
-@click.option("--csv", "as_csv", is_flag=True, help="Print CSV: only the stats, or the bodies.")
-@click.option("--json", "as_json", is_flag=True, help="Print JSON, as it does by default.")
-@options.running
+@options.command(
+    lambda: [
+        options.source("board"),
+        *options.only(options.render_flags(), "start"),
+        options.value("--duration", metavar="S", help="How long. [default: the board's]"),
+        options.switch("--bodies", help="Print a row for each solid at each step."),
+        options.switch("--points", help="With --bodies, add the points of meshes and fluids."),
+        options.as_csv("Print CSV: only the stats, or the bodies."),
+        options.as_json("Print JSON, as it does by default."),
+        *options.source_flags(lambda option: options.is_for_boards(option) and not option.draws),
+    ]
+)
 def trace(
     board: str, as_json: bool, as_csv: bool, bodies: bool, points: bool, **given: Any
 ) -> None:
@@ -72,14 +79,20 @@ def trace(
         print_json(vars(step) | {"points": step.points.tolist()})
 
 
-@click.command()
-@click.argument("name")
-@click.option(
-    "--from", "starter", metavar="STARTER", default="beads",
-    help="What to copy: beads, cradle, pendulum, spring, wrecker, hammock, galton, car, web, "
-    "waterwheel, projectile, atwood, orbits, machine, escape, or any built-in board. "
-    "[default: beads]",
-)  # fmt: skip
+@options.command(
+    lambda: [
+        click.Argument(["name"]),
+        options.value(
+            "--from",
+            "starter",
+            metavar="STARTER",
+            default="beads",
+            help="What to copy: beads, cradle, pendulum, spring, wrecker, hammock, galton, car, "
+            "web, waterwheel, projectile, atwood, orbits, machine, escape, or any built-in board. "
+            "[default: beads]",
+        ),
+    ]
+)
 def new(name: str, starter: str) -> None:
     """Write NAME.py, a working board to start from."""
     path = verletcli.new_board(name, starter=starter)

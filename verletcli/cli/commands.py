@@ -1,4 +1,4 @@
-"""The commands, gathered."""
+"""The `verletcli` command itself: its subcommands, `--version`, and a pipe that closes early."""
 
 import errno
 import os
@@ -30,7 +30,7 @@ def _is_closed_pipe(error: OSError) -> bool:
     return isinstance(error, BrokenPipeError) or (is_invalid and sys.platform == "win32")
 
 
-def _tell_version(context: click.Context, option: click.Parameter, is_asked: bool) -> None:
+def _print_version(context: click.Context, option: click.Parameter, is_asked: bool) -> None:
     if is_asked and not context.resilient_parsing:
         how = "compiled" if verletcli.physics_is_compiled() else "interpreted"
         click.echo(f"verletcli {verletcli.__version__} ({how} physics)")
@@ -42,7 +42,7 @@ def _tell_version(context: click.Context, option: click.Parameter, is_asked: boo
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.option(
-    "--version", is_flag=True, is_eager=True, expose_value=False, callback=_tell_version,
+    "--version", is_flag=True, is_eager=True, expose_value=False, callback=_print_version,
     help="Show the version, and whether the physics is compiled.",
 )  # fmt: skip
 def cli() -> None:

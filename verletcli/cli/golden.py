@@ -1,3 +1,5 @@
+"""The `golden` commands: `check`, `update` and `add`."""
+
 import os
 from collections import Counter
 from collections.abc import Sequence
@@ -8,60 +10,74 @@ import click
 
 import verletcli
 from verletcli.cli import completion, options
-from verletcli.cli.options import path, value
 from verletcli.cli.printing import complain, print_json
 
-_shared = options.group(
-    path("--dir", "DIR", "The golden folder. [default: golden]", default="golden"),
-    options.as_json,
-    options.jobs,
+
+def _cases() -> click.Argument:
+    return click.Argument(["cases"], metavar="[CASE]...", nargs=-1, shell_complete=completion.cases)
+
+
+def _shared() -> list[click.Option]:
+    about = "The golden folder. [default: golden]"
+    folder = options.path("--dir", metavar="DIR", help=about, default="golden")
+    return [folder, options.as_json(), options.jobs()]
+
+
+@options.command(
+    lambda: [
+        _cases(),
+        options.path(
+            "--artifacts", metavar="DIR", help="Where to show failures. [default: golden-failures]"
+        ),
+        options.junit(),
+        *_shared(),
+    ]
 )
-_cases = click.argument("cases", metavar="[CASE]...", nargs=-1, shell_complete=completion.cases)
-
-
-@click.group(no_args_is_help=False)
-def golden() -> None:
-    """Guard animations with golden images: check, update, add."""
-
-
-@golden.command()
-@_cases
-@path("--artifacts", "DIR", "Where to show failures. [default: golden-failures]")
-@options.junit
-@_shared
 def check(cases: tuple[str, ...], as_json: bool, **given: Any) -> int:
     """Compare the cases named, or all, with their baselines."""
     results = verletcli.check_goldens(*cases, **given)
-    code = _tell(results, as_json)
+    code = _print_results(results, as_json)
     if not as_json:
         for page in {result.report for result in results if result.report}:
             click.echo(f"see {page}{_advice(results, Path(given['dir']))}")
     return code
 
 
-@golden.command()
-@_cases
-@_shared
+@options.command(lambda: [_cases(), *_shared()])
 def update(cases: tuple[str, ...], as_json: bool, **given: Any) -> int:
     """Record new baselines, and say what changed."""
-    return _tell(verletcli.update_goldens(*cases, **given), as_json)
+    return _print_results(verletcli.update_goldens(*cases, **given), as_json)
 
 
-@golden.command()
-@click.argument("name")
-@click.argument("source", shell_complete=completion.sources)
-@value("--tolerance", "DIFF,PCT", "Let PCT percent of pixels differ by more than DIFF.")
-@options.group(_shared, options.gates, options.metering, options.stored_frames)
-@options.group(options.running, options.drawing, options.pages)
+@options.command(
+    lambda: [
+        click.Argument(["name"]),
+        options.source("source"),
+        options.value(
+            "--tolerance",
+            metavar="DIFF,PCT",
+            help="Let PCT percent of pixels differ by more than DIFF.",
+        ),
+        *_shared(),
+        *options.meter_flags(),
+        *options.source_flags(),
+    ]
+)
 def add(name: str, source: str, tolerance: str | None, as_json: bool, **given: Any) -> int:
     """List a new case, and record its baseline."""
     if tolerance is not None:
         difference, _, percent = tolerance.partition(",")
         given["tolerance"] = (difference.strip(), percent.strip(" %") or 0)
-    return _tell([verletcli.add_golden(name, source, **given)], as_json)
+    return _print_results([verletcli.add_golden(name, source, **given)], as_json)
 
 
-def _tell(results: "Sequence[verletcli.GoldenResult]", as_json: bool) -> int:
+@click.group(no_args_is_help=False, commands=[check, update, add])
+def golden() -> None:
+    """Guard animations with golden images: check, update, add."""
+
+
+def _print_results(results: "Sequence[verletcli.GoldenResult]", as_json: bool) -> int:
+    """Prints the results, and returns the exit code."""
     for result in results:
         if as_json:
             print_json({**vars(result), "ok": result.ok})

@@ -1,26 +1,37 @@
+"""The `measure` command, and its results as text, JSON and CSV."""
+
 from typing import Any
 
 import click
 
 import verletcli
-from verletcli.cli import completion, options
-from verletcli.cli.options import path
+from verletcli.cli import options
 from verletcli.cli.printing import complain, one_format, print_csv, print_json
 
 _BOX_COLUMNS = ("motion_x", "motion_y", "motion_width", "motion_height")
 _REFERENCE_KEYS = ("area_pct", "intensity", "moving_gaps", "gaps")
 
 
-@click.command()
-@click.argument("sources", metavar="SOURCE...", nargs=-1, shell_complete=completion.sources)
-@click.option("--all", "every_board", is_flag=True, help="Measure every built-in board.")
-@click.option("--reference", is_flag=True, help="Show the article's figures beside ours.")
-@click.option("--where", is_flag=True, help="Also say where it moves, and when it stops.")
-@options.group(options.as_json, options.as_csv, options.junit)
-@path("--report", "PATH.html", "Write a page with a scrubber, a heat map and a chart.")
-@path("--heatmap", "PATH.png", "Write a picture of where it moves.")
-@options.group(options.gates, options.metering, options.stored_frames)
-@options.group(options.running, options.drawing, options.pages, options.jobs)
+@options.command(
+    lambda: [
+        options.source("sources", metavar="SOURCE...", nargs=-1),
+        options.switch("--all", "every_board", help="Measure every built-in board."),
+        options.switch("--reference", help="Show the article's figures beside ours."),
+        options.switch("--where", help="Also say where it moves, and when it stops."),
+        options.as_json(),
+        options.as_csv(),
+        options.junit(),
+        options.path(
+            "--report",
+            metavar="PATH.html",
+            help="Write a page with a scrubber, a heat map and a chart.",
+        ),
+        options.path("--heatmap", metavar="PATH.png", help="Write a picture of where it moves."),
+        *options.meter_flags(),
+        *options.source_flags(),
+        options.jobs(),
+    ]
+)
 def measure(
     sources: tuple[str, ...],
     every_board: bool,
@@ -53,7 +64,7 @@ def measure(
         if where:
             click.echo(f"  {found.whereabouts()}")
         if reference:
-            click.echo(f"  {_beside(found, references.get(found.source))}")
+            click.echo(f"  {_compared_with_article(found, references.get(found.source))}")
 
     failed = [
         f"{found.source}: {gate.message}"
@@ -67,7 +78,7 @@ def measure(
     return 2 if errors else 1 if failed else 0
 
 
-def _beside(found: "verletcli.Measurement", article: dict[str, Any] | None) -> str:
+def _compared_with_article(found: "verletcli.Measurement", article: dict[str, Any] | None) -> str:
     if article is None:
         return "article: no figures"
     area, intensity, moving, gaps = (article[key] for key in _REFERENCE_KEYS)

@@ -1,142 +1,146 @@
-"""The options that several commands share. Their values are checked by the library."""
+"""Makes click's parameters from the declarations in `verletcli.options`, and the few others.
 
-from collections.abc import Callable
-from typing import Any, TypeVar
+Values are passed on as they were typed, or as None if they were not, for the library to check.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from verletcli.cli import completion
 
-Command = TypeVar("Command", bound=Callable[..., Any])
+if TYPE_CHECKING:
+    from verletcli.options.declarations import Option
+
+_COMPLETERS = {"set": completion.parameters, "colour": completion.colours}
 
 
-def group(*decorators: Callable[[Any], Any]) -> Callable[[Command], Command]:
-    def decorate(command: Command) -> Command:
-        for decorator in reversed(decorators):
-            command = decorator(command)
-        return command
+class LazyCommand(click.Command):
+    """A command whose parameters are made on first use, so that a run pays only for its own."""
 
-    return decorate
+    def __init__(
+        self, name: str, parameters: Callable[[], Sequence[click.Parameter]], **settings: Any
+    ) -> None:
+        super().__init__(name, **settings)
+        self._parameters = parameters
+        # click has set it to an empty list, which would hide the property.
+        del self.params
 
-
-def value(flag: str, metavar: str, help: str, **more: Any) -> Callable[[Command], Command]:
-    return click.option(flag, metavar=metavar, help=help, **more)
-
-
-def path(flag: str, metavar: str, help: str, **more: Any) -> Callable[[Command], Command]:
-    return value(flag, metavar, help, type=click.Path(readable=False), **more)
-
-
-def repeated(flag: str, metavar: str, help: str) -> Callable[[Command], Command]:
-    """None unless it is given, so that the library can tell."""
-    return value(flag, metavar, help, multiple=True, callback=lambda _, __, all: list(all) or None)
+    @cached_property
+    def params(self) -> list[click.Parameter]:  # type: ignore[override]
+        return list(self._parameters())
 
 
-def out(help: str) -> Callable[[Command], Command]:
-    kind = click.Path(readable=False)
-    return click.option("--out", "-o", metavar="PATH", multiple=True, type=kind, help=help)
+def command(
+    parameters: Callable[[], Sequence[click.Parameter]], name: str | None = None
+) -> Callable[[Callable[..., object]], LazyCommand]:
+    """Makes a function a command, which takes the parameters that `parameters` returns."""
+    return click.command(name, cls=LazyCommand, parameters=parameters)
 
 
-def switch(*flags: str, help: str) -> Callable[[Command], Command]:
-    """None unless it is given, so that the library can tell."""
-    return click.option(*flags, is_flag=True, default=None, help=help)
+def source_flags(is_taken: "Callable[[Option], bool]" = lambda _: True) -> list[click.Option]:
+    from verletcli.options.source import Options
+
+    return _flags(Options.declared, is_taken)
+
+
+def meter_flags(is_taken: "Callable[[Option], bool]" = lambda _: True) -> list[click.Option]:
+    from verletcli.options.meter import MeterSettings
+
+    return _flags(MeterSettings.declared, is_taken)
+
+
+def render_flags() -> list[click.Option]:
+    from verletcli.options.render import RenderRequest
+
+    return _flags(RenderRequest.declared)
+
+
+def audit_flags() -> list[click.Option]:
+    from verletcli.options.audit import AuditScope
+
+    return _flags(AuditScope.declared)
+
+
+def is_for_boards(option: "Option") -> bool:
+    from verletcli.options.declarations import BOARD
+
+    return BOARD in option.sources
+
+
+def only(flags: Sequence[click.Option], *names: str) -> list[click.Option]:
+    return [flag for flag in flags if flag.name in names]
+
+
+def source(name: str, **more: Any) -> click.Argument:
+    """An argument that completes to a board's name or to a file."""
+    return click.Argument([name], shell_complete=completion.sources, **more)
+
+
+def value(*names: str, metavar: str | None, help: str, **more: Any) -> click.Option:
+    return click.Option(names, metavar=metavar, help=help, **more)
+
+
+def path(*names: str, metavar: str | None, help: str, **more: Any) -> click.Option:
+    return value(*names, metavar=metavar, help=help, type=click.Path(readable=False), **more)
+
+
+def switch(*names: str, help: str, **more: Any) -> click.Option:
+    return click.Option(names, is_flag=True, help=help, **more)
+
+
+def out(help: str) -> click.Option:
+    return path("--out", "-o", metavar="PATH", help=help, multiple=True)
+
+
+def jobs() -> click.Option:
+    return value("--jobs", metavar="N", help="Processes to use. [default: automatic]")
+
+
+def as_json(help: str = "Print JSON, an object a line.") -> click.Option:
+    return switch("--json", "as_json", help=help)
+
+
+def as_csv(help: str = "Print CSV.") -> click.Option:
+    return switch("--csv", "as_csv", help=help)
+
+
+def junit() -> click.Option:
+    return path("--junit", metavar="PATH", help="Write the results as JUnit XML, for CI to show.")
 
 
 def split_pair(text: str, metavar: str) -> tuple[str, str]:
+    """The two sides of NAME=VALUE."""
     name, equals, rest = text.partition("=")
     if not equals or not name:
         raise click.BadParameter(f"{text!r} is not {metavar}.")
     return name, rest
 
 
-def _pairs(
-    context: click.Context, option: click.Parameter, texts: tuple[str, ...]
-) -> dict[str, str]:
-    return dict(split_pair(text, str(option.metavar)) for text in texts)
+def _flags(
+    declared: "Mapping[str, Option]", is_taken: "Callable[[Option], bool]" = lambda _: True
+) -> list[click.Option]:
+    return [_flag(name, option) for name, option in declared.items() if is_taken(option)]
 
 
-jobs = value("--jobs", "N", "Processes to use. [default: automatic]")
-as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, an object a line.")
-as_csv = click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
-junit = path("--junit", "PATH", "Write the results as JUnit XML, for CI to show.")
-field = value("--field", "WxH", "Lay the board out for another field. [default: 640x400]")
-start = value("--start", "S", "Begin this far in. [default: 0]")
-theme = value("--theme", "dark|light", "A board's palette; a page's colour scheme.")
+def _flag(name: str, option: "Option") -> click.Option:
+    from verletcli.options.declarations import flag
 
-playing = group(
-    value(
-        "--set", "NAME=VALUE", "Set a parameter; repeats. 'info' lists them.", multiple=True,
-        callback=_pairs, shell_complete=completion.parameters,
-    ),
-    path("--script", "FILE", "A pointer script, or a recording of events."),
-    click.option("--demo/--no-demo", default=None, help="Whether the board's own demo plays."),
-    value("--seed", "N", "For all that is random. [default: 0]"),
-    value("--dt", "S", "The fixed step, at most 0.033. [default: 1/60]"),
-    field,
-)  # fmt: skip
-running = group(
-    playing, switch("--reduced-motion", help="Run as for someone who prefers reduced motion.")
-)
+    help, metavar, kind, alias = option.flag
+    spelling = f"{flag(name)}/{flag(name, False)}" if kind == "on/off" else flag(name)
+    names = [spelling, *([alias] if alias else []), name]
+    if kind in ("switch", "on/off"):
+        return switch(*names, help=help, default=None)
+    if kind == "path":
+        return path(*names, metavar=metavar, help=help)
 
-looks = group(
-    value("--size", "WxH", "In pixels; for a page, the viewport."),
-    theme,
-    value("--background", "COLOUR", "A CSS colour, or 'transparent'."),
-    click.option(
-        "--colour", "--color", "colour", metavar="NAME=COLOUR", multiple=True, callback=_pairs,
-        help="Override one of a board's colours; repeats.", shell_complete=completion.colours,
-    ),
-)  # fmt: skip
-marks = group(
-    click.option(
-        "--pointer/--no-pointer", default=None,
-        help="Draw the pointer. [default: shown in pictures, hidden when measuring]",
-    ),
-    switch("--guides", help="Draw coordinates and handle names, for writing scripts."),
-    click.option(
-        "--show", metavar="NAME,...", multiple=True,
-        callback=lambda context, option, given: ",".join(given) or None,
-        help="Boards: overlay velocity, forces, trail or energy.",
-    ),
-)  # fmt: skip
-drawing = group(looks, value("--crop", "X,Y,W,H", "Keep only this box of pixels."), marks)
+    def gathered(context: click.Context, parameter: click.Parameter, texts: list[str]) -> object:
+        if kind == "pairs":
+            return dict(split_pair(text, str(metavar)) for text in texts)
+        return (",".join(texts) if kind == "joined" else list(texts)) or None
 
-loading = group(
-    path("--setup", "FILE.js", "Pages: run this before the page's own scripts."),
-    path("--style", "FILE.css", "Pages: add this style sheet."),
-    path("--storage-state", "FILE", "Pages: a login that Playwright has saved."),
-    path("--root", "DIR", "Pages: the folder to serve. [default: the page's own]"),
-    switch("--allow-network", help="Pages: let requests to other hosts through."),
-    switch("--allow-errors", help="Pages: go on after an uncaught error."),
-    value("--timeout", "S", "Pages: how long one may take to answer. [default: 30]"),
-    path("--browser", "PATH", "Pages: the Chromium to use."),
-    switch("--no-sandbox", help="Pages: let a URL run where Chromium's sandbox cannot start."),
-)
-pages = group(
-    value("--selector", "CSS", "Pages: capture only this element."),
-    value("--padding", "N", "Pages: keep this many CSS pixels round --selector."),
-    value("--scale", "N", "Pages: pixels to a CSS pixel, from 1 to 4. [default: 1]"),
-    loading,
-)
-
-metering = group(
-    start,
-    value("--frames", "N", "Samples to take. [default: 24; all of a file]"),
-    value("--duration", "S", "The window, in place of --frames."),
-    value("--gap", "S", "Time between samples. [default: 0.1]"),
-    value("--threshold", "N", "A pixel has changed if it differs by more. [default: 16]"),
-    value("--noise", "PCT", "A gap is moving if more pixels changed. [default: 0]"),
-    repeated("--ignore", "X,Y,W,H", "Leave this box out, or on a page @SELECTOR; repeats."),
-)  # fmt: skip
-
-stored_frames = group(
-    value("--fps", "N", "The rate of a folder of frames."),
-    switch("--every-frame", help="Compare a file's stored frames, rather than sample by time."),
-)
-
-gates = group(
-    value("--min-area", "PCT", "Fail, with exit code 1, below this area."),
-    value("--max-area", "PCT", "Fail above this area. 0 means that no frame moves at all."),
-    value("--min-moving", "N", "Fail with fewer moving gaps."),
-    value("--max-moving", "N", "Fail with more moving gaps. 0 means that no frame moves at all."),
-)
+    repeats = {} if kind == "value" else {"multiple": True, "callback": gathered}
+    completer = _COMPLETERS.get(name)
+    return value(*names, metavar=metavar, help=help, shell_complete=completer, **repeats)

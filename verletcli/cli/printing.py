@@ -1,4 +1,4 @@
-"""Results as text, JSON and CSV."""
+"""Prints results as tables, JSON and CSV."""
 
 import sys
 from collections import defaultdict
@@ -10,7 +10,10 @@ import click
 
 
 class _UnixLines:
-    """Told to end lines in \\n, Python 3.11 would leave a cell that holds a \\r unquoted."""
+    """Standard output, with the CSV writer's line ends changed to \\n.
+
+    Told to end lines in \\n itself, Python 3.11 would leave a cell that holds a \\r unquoted.
+    """
 
     def write(self, line: str) -> None:
         sys.stdout.write(line.removesuffix("\r\n") + "\n")
@@ -32,7 +35,7 @@ def print_json(value: object) -> None:
 
 
 def print_csv(rows: Iterable[Mapping[str, object]], columns: Sequence[str] = ()) -> None:
-    """Without `columns`, any row may add one, so the rows wait in a file until all are known."""
+    """Prints rows as CSV. Without `columns`, they wait in a file until every column is known."""
     if columns:
         _write_csv(rows, columns)
         return
@@ -56,7 +59,7 @@ def print_csv(rows: Iterable[Mapping[str, object]], columns: Sequence[str] = ())
 
 
 def _merged(columns: Mapping[str, None], row: Iterable[str]) -> dict[str, None]:
-    """A new column goes after its neighbour in the row, so that a list's items stay together."""
+    """The columns with a row's new ones, each after its neighbour so that lists stay together."""
     after: defaultdict[str | None, list[str]] = defaultdict(list)
     known = None
     for name in row:
@@ -71,8 +74,8 @@ def _write_csv(rows: Iterable[Mapping[str, object]], columns: Sequence[str]) -> 
     import csv
 
     writer = csv.writer(_UnixLines())
-    writer.writerow(map(_inert, columns))
-    writer.writerows([_inert(row.get(name)) for name in columns] for row in rows)
+    writer.writerow(map(_escaped, columns))
+    writer.writerows([_escaped(row.get(name)) for name in columns] for row in rows)
     sys.stdout.flush()
 
 
@@ -105,8 +108,8 @@ def _short(cell: object) -> str:
     return str(cell)
 
 
-def _inert(cell: object) -> object:
-    """A spreadsheet would run text that starts like a formula."""
+def _escaped(cell: object) -> object:
+    """A cell, escaped if a spreadsheet would run it as a formula."""
     is_formula = isinstance(cell, str) and cell.lstrip(" ").startswith(
         ("=", "+", "-", "@", "\t", "\r")
     )

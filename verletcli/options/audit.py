@@ -5,7 +5,7 @@ from typing import Annotated, TypedDict
 
 from verletcli import values
 from verletcli.errors import VerletError, quoted, unknown
-from verletcli.options.declarations import Option, declarations
+from verletcli.options.declarations import Flag, Option, declarations
 from verletcli.options.meter import Ignoring
 from verletcli.values import BoxLike, Number
 
@@ -33,20 +33,54 @@ def _failing_status(value: object, what: str) -> str:
 class ScopeOptions(TypedDict, total=False):
     """The keywords that say what an audit covers."""
 
-    only: Annotated[str | Sequence[str] | None, Option(_checks, CHECKS)]
+    only: Annotated[
+        str | Sequence[str] | None,
+        Option(
+            _checks,
+            Flag("Run only flashes, endless or reduced-motion; repeats.", "CHECK", kind="list"),
+            default=CHECKS,
+        ),
+    ]
     """The checks to run: "flashes", "endless" or "reduced-motion". By default, all of them."""
-    duration: Annotated[Number | None, Option(values.seconds)]
+    fail_on: Annotated[
+        str | None,
+        Option(
+            _failing_status,
+            Flag("The mildest status that exits with 1. [default: fail]", "fail|review"),
+            default="fail",
+        ),
+    ]
+    """With "review", a check that is for review makes the audit's `ok` false, as a failure does."""
+    duration: Annotated[
+        Number | None,
+        Option(
+            values.seconds, Flag("How long to watch. [default: at least 10; all of a file]", "S")
+        ),
+    ]
     """The seconds to watch. By default it is all of a file, 10 of the top of a page, and 10 of a
     board or its own length if that is longer."""
-    fps: Annotated[Number | None, Option(values.frame_rate)]
+    fps: Annotated[
+        Number | None, Option(values.frame_rate, Flag("The rate of a folder of frames.", "N"))
+    ]
     """The rate of frames that have no timing of their own."""
-    ignore: Annotated[Sequence[BoxLike] | None, Option(values.regions, ())]
+    ignore: Annotated[
+        Sequence[BoxLike] | None,
+        Option(
+            values.regions,
+            Flag(
+                "Allow motion in this box, or on a page in @SELECTOR; repeats.",
+                "X,Y,W,H",
+                kind="list",
+            ),
+            default=(),
+        ),
+    ]
     """Boxes, or on a page "@selector", whose motion is essential. Their flashes still count."""
-    fail_on: Annotated[str | None, Option(_failing_status, "fail")]
-    """With "review", a check that is for review makes the audit's `ok` false, as a failure does."""
 
 
 class AuditScope(Ignoring):
+    """The options that say what an audit covers, checked."""
+
     declared = declarations(ScopeOptions)
     # True if a report needs a picture of each finding.
     is_pictured = False

@@ -7,7 +7,7 @@ Each key's type is annotated with an `Option`, which holds all else that is know
 from collections.abc import Callable, Mapping
 from copy import copy
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self, get_type_hints
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self
 
 from verletcli.errors import unknown
 from verletcli.values import joined
@@ -16,12 +16,29 @@ from verletcli.values import joined
 BOARD, PAGE, FILE, FRAMES = "a board", "a page", "a file", "frames that are already drawn"
 
 
+class Flag(NamedTuple):
+    """How an option is typed on the command line, and what `--help` says of it."""
+
+    help: str
+    metavar: str | None = None
+    # A "switch" takes no value, and an "on/off" is a switch that also has a --no- form. The last
+    # three may be repeated, and give a list, one text joined by commas, and a dict of NAME=VALUE.
+    kind: Literal["value", "path", "switch", "on/off", "list", "joined", "pairs"] = "value"
+    # Another spelling of the flag.
+    alias: str | None = None
+
+
 class Option(NamedTuple):
+    """All that is known of an option, apart from its name and its keyword's type."""
+
     # Takes the user's value and the option's flag. Returns the value to use, or raises.
     check: Callable[[Any, str], object]
+    flag: Flag
     default: object = None
     # The kinds of source that it applies to.
     sources: tuple[str, ...] = (BOARD, PAGE, FILE, FRAMES)
+    # The commands that refuse it, whatever the source.
+    refused_by: tuple[Literal["audit", "play"], ...] = ()
     # Its part in a golden. An "input" is recorded, and a change to it fails the case. For
     # "content", the source records what the option stands for. A "setting" is not recorded.
     golden: Literal["input", "content", "setting"] = "input"
@@ -30,19 +47,22 @@ class Option(NamedTuple):
     form: Literal["value", "text", "path"] = "value"
     # True if it changes only the picture, so that a trace has no use for it.
     draws: bool = False
+    # True if a take that `play` saves holds it.
+    saved: bool = False
 
 
 def declarations(family: type) -> dict[str, Option]:
-    hints = get_type_hints(family, include_extras=True)
-    return {name: hint.__metadata__[0] for name, hint in hints.items()}
+    """The options of a TypedDict by name, in the order in which `--help` lists them."""
+    return {name: hint.__metadata__[0] for name, hint in family.__annotations__.items()}
 
 
 def flag(name: str, value: object = True) -> str:
-    """As it is typed on the command line."""
+    """The flag of the option `name`, in its --no- form if `value` is False."""
     return ("--no-" if value is False else "--") + name.replace("_", "-")
 
 
 def is_given(value: object) -> bool:
+    """False for None and for an empty mapping, which both leave an option at its default."""
     return value is not None and not (isinstance(value, Mapping) and not value)
 
 
@@ -86,6 +106,12 @@ class Checked:
 
         def __getattr__(self, name: str) -> Any: ...
 
+    @classmethod
+    def split(cls, given: Mapping[str, object]) -> tuple[Self, dict[str, object]]:
+        """This family's options, checked, and the others as they were given."""
+        own = {name: value for name, value in given.items() if name in cls.declared}
+        return cls(own), {name: value for name, value in given.items() if name not in own}
+
     def changed(self, **values: object) -> Self:
         """A copy with other values, which are taken as already checked."""
         other = copy(self)
@@ -98,6 +124,6 @@ class Checked:
         return next((flag(name, getattr(self, name)) for name in names), None)
 
     def recorded(self) -> dict[str, object]:
-        """Those that a golden records as its inputs."""
+        """The given options that a golden records as its inputs."""
         names = (name for name in self.given if self.declared[name].golden == "input")
         return {name: getattr(self, name) for name in names}

@@ -6,7 +6,7 @@ from typing import Annotated, TypedDict
 
 from verletcli import limits, values
 from verletcli.errors import VerletError
-from verletcli.options.declarations import Checked, Option, declarations, flag
+from verletcli.options.declarations import FILE, FRAMES, Checked, Flag, Option, declarations, flag
 from verletcli.values import Box, BoxLike, Number
 
 _PERCENT, _COUNT = values.number_in(0, 100), values.whole_in(0, 10**12)
@@ -15,13 +15,33 @@ _PERCENT, _COUNT = values.number_in(0, 100), values.whole_in(0, 10**12)
 class GateOptions(TypedDict, total=False):
     """Limits that a measurement must keep to. A figure equal to its limit passes."""
 
-    min_area: Annotated[Number | None, Option(_PERCENT, golden="setting")]
+    min_area: Annotated[
+        Number | None,
+        Option(_PERCENT, Flag("Fail, with exit code 1, below this area.", "PCT"), golden="setting"),
+    ]
     """The least area, as a percentage."""
-    max_area: Annotated[Number | None, Option(_PERCENT, golden="setting")]
+    max_area: Annotated[
+        Number | None,
+        Option(
+            _PERCENT,
+            Flag("Fail above this area. 0 means that no frame moves at all.", "PCT"),
+            golden="setting",
+        ),
+    ]
     """The most area, as a percentage, counting every frame. 0 means that nothing may move."""
-    min_moving: Annotated[int | str | None, Option(_COUNT, golden="setting")]
+    min_moving: Annotated[
+        int | str | None,
+        Option(_COUNT, Flag("Fail with fewer moving gaps.", "N"), golden="setting"),
+    ]
     """The fewest moving gaps."""
-    max_moving: Annotated[int | str | None, Option(_COUNT, golden="setting")]
+    max_moving: Annotated[
+        int | str | None,
+        Option(
+            _COUNT,
+            Flag("Fail with more moving gaps. 0 means that no frame moves at all.", "N"),
+            golden="setting",
+        ),
+    ]
     """The most moving gaps, counting every frame. 0 means that nothing may move."""
 
 
@@ -31,24 +51,76 @@ class MeterOptions(GateOptions, total=False):
     Each is the command line's option of the same name. None means that it is not given.
     """
 
-    start: Annotated[Number | None, Option(values.instant, Fraction(0))]
+    start: Annotated[
+        Number | None,
+        Option(values.instant, Flag("Begin this far in. [default: 0]", "S"), default=Fraction(0)),
+    ]
     """The time of the first sample, in seconds."""
-    duration: Annotated[Number | None, Option(values.seconds)]
-    """The length of the window in seconds, in place of `frames`."""
-    frames: Annotated[int | str | None, Option(values.whole_in(2, limits.FRAMES))]
+    frames: Annotated[
+        int | str | None,
+        Option(
+            values.whole_in(2, limits.FRAMES),
+            Flag("Samples to take. [default: 24; all of a file]", "N"),
+        ),
+    ]
     """How many samples to take. By default it is 24, or as many as a file holds."""
-    gap: Annotated[Number | None, Option(values.seconds, Fraction(1, 10))]
+    duration: Annotated[
+        Number | None, Option(values.seconds, Flag("The window, in place of --frames.", "S"))
+    ]
+    """The length of the window in seconds, in place of `frames`."""
+    gap: Annotated[
+        Number | None,
+        Option(
+            values.seconds,
+            Flag("Time between samples. [default: 0.1]", "S"),
+            default=Fraction(1, 10),
+        ),
+    ]
     """The seconds between samples."""
-    fps: Annotated[Number | None, Option(values.frame_rate)]
-    """The rate of frames that have no timing of their own."""
-    every_frame: Annotated[bool | None, Option(values.truth, False)]
-    """Whether to compare a file's stored frames, rather than sample it by time."""
-    threshold: Annotated[int | str | None, Option(values.whole_in(0, 255), 16)]
+    threshold: Annotated[
+        int | str | None,
+        Option(
+            values.whole_in(0, 255),
+            Flag("A pixel has changed if it differs by more. [default: 16]", "N"),
+            default=16,
+        ),
+    ]
     """A pixel has changed if it differs by more than this."""
-    noise: Annotated[Number | None, Option(_PERCENT, Fraction(0))]
+    noise: Annotated[
+        Number | None,
+        Option(
+            _PERCENT,
+            Flag("A gap is moving if more pixels changed. [default: 0]", "PCT"),
+            default=Fraction(0),
+        ),
+    ]
     """A gap is moving if more than this percentage of its pixels changed."""
-    ignore: Annotated[Sequence[BoxLike] | None, Option(values.regions, ())]
+    ignore: Annotated[
+        Sequence[BoxLike] | None,
+        Option(
+            values.regions,
+            Flag("Leave this box out, or on a page @SELECTOR; repeats.", "X,Y,W,H", kind="list"),
+            default=(),
+        ),
+    ]
     """Boxes to count as unchanged, each as x, y, width and height, or on a page "@selector"."""
+    fps: Annotated[
+        Number | None,
+        Option(
+            values.frame_rate, Flag("The rate of a folder of frames.", "N"), sources=(FILE, FRAMES)
+        ),
+    ]
+    """The rate of frames that have no timing of their own."""
+    every_frame: Annotated[
+        bool | None,
+        Option(
+            values.truth,
+            Flag("Compare a file's stored frames, rather than sample by time.", kind="switch"),
+            default=False,
+            sources=(FILE, FRAMES),
+        ),
+    ]
+    """Whether to compare a file's stored frames, rather than sample it by time."""
 
 
 class Ignoring(Checked):
@@ -64,6 +136,8 @@ class Ignoring(Checked):
 
 
 class MeterSettings(Ignoring):
+    """The options of the meter and its gates, checked. `split_settings` makes them."""
+
     declared = declarations(MeterOptions)
 
     @property
@@ -75,10 +149,11 @@ class MeterSettings(Ignoring):
 
     @property
     def has_upper_gate(self) -> bool:
-        """Such a gate is judged on every frame of the window, and not only on the samples."""
+        """Whether a maximum was given, which is judged on every frame and not only on samples."""
         return self.max_area is not None or self.max_moving is not None
 
     def asked_samples(self) -> int | None:
+        """The number of samples that `duration` or `frames` asks for, if either was given."""
         count: int | None = self.duration // self.gap + 1 if self.duration else self.frames
         return count
 
@@ -91,9 +166,7 @@ class MeterSettings(Ignoring):
 
 def split_settings(options: Mapping[str, object]) -> tuple[MeterSettings, dict[str, object]]:
     """The meter's options, checked, and the others."""
-    settings = MeterSettings(
-        {name: options[name] for name in options if name in MeterSettings.declared}
-    )
+    settings, rest = MeterSettings.split(options)
     if settings.duration and settings.frames:
         raise VerletError("--duration and --frames both set the window; give only one")
     if settings.every_frame and "gap" in settings.given:
@@ -102,4 +175,4 @@ def split_settings(options: Mapping[str, object]) -> tuple[MeterSettings, dict[s
         least = settings.gates.get(f"min_{figure}", 0)
         if least > settings.gates.get(f"max_{figure}", least):
             raise VerletError(f"no figure can pass --min-{figure} and --max-{figure} as given")
-    return settings, {name: options[name] for name in options if name not in MeterSettings.declared}
+    return settings, rest

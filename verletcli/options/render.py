@@ -4,13 +4,14 @@ from fractions import Fraction
 from typing import Annotated, TypedDict
 
 from verletcli import limits, values
-from verletcli.drawing.text_layout import typed_lines
 from verletcli.errors import VerletError, quoted
-from verletcli.options.declarations import Checked, Option, declarations
+from verletcli.options.declarations import Checked, Flag, Option, declarations
 from verletcli.values import Number, PathLike
 
 
 def _caption(value: object, what: str) -> list[str]:
+    from verletcli.drawing.text_layout import typed_lines
+
     if not isinstance(value, str):
         raise VerletError(f"{what} must be text, not {quoted(value)}")
     limits.refuse_over(len(value), limits.CAPTION, f"characters in {what}", "shorten it")
@@ -20,21 +21,102 @@ def _caption(value: object, what: str) -> list[str]:
 
 
 class RenderOptions(TypedDict, total=False):
-    """`verletcli.render` describes each of them."""
+    """The keywords that say which part of a source a render shows, and how its files are made.
 
-    sheet: Annotated[PathLike | None, Option(values.png_path)]
-    at: Annotated[Number | None, Option(values.instant)]
-    start: Annotated[Number | None, Option(values.instant, Fraction(0))]
-    duration: Annotated[Number | None, Option(values.seconds)]
-    fps: Annotated[Number | None, Option(values.frame_rate, Fraction(30))]
-    speed: Annotated[Number | None, Option(values.number_in(0.01, 100), Fraction(1))]
-    loop: Annotated[int | str | None, Option(values.whole_in(0, 0xFFFF), 0)]
-    quality: Annotated[int | str | None, Option(values.whole_in(1, 100))]
-    seamless: Annotated[bool | None, Option(values.truth, False)]
-    max_size: Annotated[int | str | None, Option(values.byte_count)]
-    caption: Annotated[str | None, Option(_caption)]
-    sound: Annotated[bool | None, Option(values.truth, False)]
+    Each is the command line's option of the same name. None means that it is not given.
+    """
+
+    sheet: Annotated[
+        PathLike | None,
+        Option(values.png_path, Flag("Also write a contact sheet.", "PATH.png", kind="path")),
+    ]
+    """The path of a PNG to write as well, with 12 of the frames on a contact sheet."""
+    at: Annotated[Number | None, Option(values.instant, Flag("The time of a .png still.", "S"))]
+    """The time that a still shows, in seconds. The default is `start`."""
+    start: Annotated[
+        Number | None,
+        Option(values.instant, Flag("Begin this far in. [default: 0]", "S"), default=Fraction(0)),
+    ]
+    """The time in the source at which the clip begins, in seconds."""
+    duration: Annotated[
+        Number | None,
+        Option(
+            values.seconds,
+            Flag("How much of the source to show. [default: its own length]", "S"),
+            saved=True,
+        ),
+    ]
+    """How many seconds of the source to show. The default is the rest of a file. For a board it is
+    its own length and for a page 4, or until 1 s after a longer script ends."""
+    fps: Annotated[
+        Number | None,
+        Option(
+            values.frame_rate, Flag("Frames a second. [default: 30]", "N"), default=Fraction(30)
+        ),
+    ]
+    """The clip's frames a second."""
+    speed: Annotated[
+        Number | None,
+        Option(
+            values.number_in(0.01, 100),
+            Flag("0.5 is slow motion, and twice as long. [default: 1]", "X"),
+            default=Fraction(1),
+        ),
+    ]
+    """How fast the source plays. 0.5 is slow motion, and makes the clip twice as long."""
+    loop: Annotated[
+        int | str | None,
+        Option(
+            values.whole_in(0, 0xFFFF),
+            Flag("Times to play. [default: 0, for ever]", "N"),
+            default=0,
+        ),
+    ]
+    """How many times a GIF, APNG or WebP plays. The default, 0, is for ever."""
+    seamless: Annotated[
+        bool | None,
+        Option(
+            values.truth,
+            Flag("Cut or crossfade so that it loops with no jump.", kind="switch"),
+            default=False,
+        ),
+    ]
+    """Whether to cut or fade the clip so that its end leads into its start."""
+    max_size: Annotated[
+        int | str | None,
+        Option(
+            values.byte_count,
+            Flag("Lower colours, rate and size until the GIF fits, as in 2MB.", "SIZE"),
+        ),
+    ]
+    """The largest that a GIF may be, as a number of bytes or as text such as "2MB". Its colours,
+    frame rate and size are lowered in that order until it fits."""
+    quality: Annotated[
+        int | str | None,
+        Option(values.whole_in(1, 100), Flag("For video; it also makes a WebP lossy.", "1-100")),
+    ]
+    """The quality of a video or a WebP, from 1 to 100. Without it, a WebP is lossless."""
+    caption: Annotated[
+        str | None,
+        Option(
+            _caption, Flag("Words to show at the bottom of every frame; \\n breaks a line.", "TEXT")
+        ),
+    ]
+    """Words to show at the bottom of every frame. They are wrapped to fit."""
+    sound: Annotated[
+        bool | None,
+        Option(
+            values.truth,
+            Flag("Give an MP4 or a WebM the sound of a board's hits.", kind="switch"),
+            default=False,
+            saved=True,
+        ),
+    ]
+    """Whether to give each MP4 and WebM a track, with the sound of a board's hits and of whatever
+    its `Speaker` plays."""
 
 
 class RenderRequest(Checked):
+    """A render's own options, checked."""
+
     declared = declarations(RenderOptions)

@@ -31,7 +31,6 @@ from verletcli.playing.takes import (
     LEAVE,
     SCRIPT_ENDING,
     Gesture,
-    Settings,
     Take,
     existing,
     inside_folder,
@@ -39,6 +38,7 @@ from verletcli.playing.takes import (
     output_named,
     read_header,
     render_arguments,
+    saved_settings,
     with_header,
 )
 from verletcli.support.files import write_file
@@ -270,7 +270,7 @@ class Requests:
         """Whether its file would bring back another clip. A script of the user's own never is."""
         if take.settings is None:
             return not take.file
-        return not take.file or _rendered(take.settings) != _rendered(self._session.given)
+        return not take.file or saved_settings(take.settings) != saved_settings(self._session.given)
 
     def _arguments(self) -> list[str]:
         take = self._session.take
@@ -279,7 +279,7 @@ class Requests:
 
     def _options(self, script: Path | None) -> dict[str, Any]:
         take = self._session.take
-        return _rendered(self._session.given) | {
+        return saved_settings(self._session.given) | {
             "script": script,
             "duration": take and take.duration,
             "sound": (self.wants_sound and self.can_have_sound) or None,
@@ -301,13 +301,6 @@ class Requests:
         write_file(file, text)
         take.text, take.file, take.header = text, file, read_header(text, str(file))
         take.settings, take.restored = deepcopy(self._session.given), ""
-
-
-def _rendered(settings: Settings) -> Settings:
-    """Those that `render` is given."""
-    # Guides only help one to aim, and a switch has no way to say that it is off.
-    left_out = ("guides",) if settings.get("reduced_motion") else ("guides", "reduced_motion")
-    return {name: settings[name] for name in sorted(settings) if name not in left_out}
 
 
 # MERGED playing.describing

@@ -22,7 +22,8 @@ from verletcli.boards.registry import built_in_name
 from verletcli.drawing.colours import paints
 from verletcli.errors import VerletError, notice, quoted
 from verletcli.options.declarations import as_typed, flag, is_given
-from verletcli.options.source import check_options, overlay_names
+from verletcli.options.render import RenderRequest
+from verletcli.options.source import Options, check_options, overlay_names
 from verletcli.pointer.commands import Action, SourceLine, length
 from verletcli.pointer.script import ScriptText, opening_comments, parse
 from verletcli.values import real_path
@@ -44,27 +45,19 @@ _COMMAND, _SETTING, _CONTINUED = "# verletcli render ", "#: ", "+"
 # Both keep a line within what a script allows.
 _LONGEST_COMMAND, _LONGEST_PIECE = 1000, 1000
 
-_PAIRS = {flag(name): name for name in ("set", "colour")}
-_VALUES = {
-    flag(name): name
-    for name in (
-        "seed",
-        "dt",
-        "field",
-        "size",
-        "theme",
-        "background",
-        "show",
-        "script",
-        "duration",
-        "out",
-    )
-}
+_SAVED = {
+    name: option.flag.kind
+    for name, option in {**Options.declared, **RenderRequest.declared}.items()
+    if option.saved
+} | {"out": "path"}
+_PAIRS = {flag(name): name for name, kind in _SAVED.items() if kind == "pairs"}
 _SWITCHES = {
     flag(name, is_on): (name, is_on)
-    for name in ("demo", "pointer", "reduced_motion", "sound")
+    for name, kind in _SAVED.items()
+    if kind in ("switch", "on/off")
     for is_on in (True, False)
 }
+_VALUES = {flag(name): name for name in _SAVED if flag(name) not in _PAIRS | _SWITCHES}
 
 # The words of `shlex.join` and of `subprocess.list2cmdline`, which 0.3.0 used on Windows.
 # The last quote may be missing, if the command was cut short.
@@ -224,7 +217,7 @@ def settings_from(given: Mapping[str, Any]) -> Settings:
     settings.pop("script", None)
     for group in _GROUPS:
         pairs = settings.get(group, {}).items()
-        settings[group] = {str(n).strip().lower().replace("-", "_"): value for n, value in pairs}
+        settings[group] = {values.identifier(name): value for name, value in pairs}
     if "background" in settings["colour"]:
         settings["background"] = settings["colour"].pop("background")
     if "reduced_motion" in settings["set"]:
@@ -236,6 +229,16 @@ def settings_from(given: Mapping[str, Any]) -> Settings:
         # Written out in decimals, 1/60 would come back as a slightly different step.
         settings["dt"] = str(values.exact(settings["dt"], "--dt"))
     return settings
+
+
+def saved_settings(settings: Settings) -> Settings:
+    """The settings that a take saves and that `render` is given, sorted by name."""
+    return {
+        name: value
+        for name, value in sorted(settings.items())
+        # A plain switch has no flag to say that it is off.
+        if name in _SAVED and (value or _SAVED[name] != "switch")
+    }
 
 
 def drop_unknown(settings: Settings, found: LoadedBoard) -> None:
