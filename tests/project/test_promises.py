@@ -1,6 +1,7 @@
 """The released signatures, flags and JSON keys still hold. test_docs.py runs the examples."""
 
 import inspect
+from typing import get_args
 
 import click
 import pytest
@@ -18,7 +19,12 @@ def breaks(arguments, function):
     now = inspect.signature(function).parameters
     places = [name for name, one in now.items() if one.kind <= one.VAR_POSITIONAL]
     released = inspect.signature(eval(f"lambda {arguments}: 0")).parameters
+    # A keyword may also be a key of the TypedDict that `**options` unpacks.
+    families = get_args(now["options"].annotation) if "options" in now else ()
+    keys = {key for family in families for key in family.__annotations__}
     for place, (name, was) in enumerate(released.items()):
+        if was.kind == was.KEYWORD_ONLY and name in keys:
+            continue
         if name not in now:
             yield f"{name} is gone"
         elif was.kind <= was.VAR_POSITIONAL and places[place : place + 1] != [name]:
