@@ -7,7 +7,6 @@ import time
 import pymunk
 
 from verletcli.kit import Scene, Solid
-from verletcli.physics.scene import wake_all
 
 DT, GRAVITY, FRICTION = 1 / 60, 900, 0.6
 SUBSTEPS = ITERATIONS = 4
@@ -51,7 +50,7 @@ class Ours:
         ]
 
     def step(self):
-        wake_all(self.scene)
+        self.scene._stepper.wake_all()
         self.scene.step(DT)
 
     def motion(self):

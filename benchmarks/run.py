@@ -22,7 +22,6 @@ from tables import print_misses, row, table, verdict
 from timing import PYTHON, VERLETCLI, medians, run, seconds_and_megabytes
 
 import verletcli
-from verletcli.board.board import scenes_of
 from verletcli.kit import grid
 from verletcli.options.source import check_options
 from verletcli.sources.opening import open_board
@@ -155,7 +154,7 @@ def substeps(board, parameters):
     """As many as its second step takes, once the board has applied its parameters."""
     simulation = open_board(board, check_options({"set": parameters})).simulation()
     simulation.run_to(1)
-    (scene,) = scenes_of(simulation.board)
+    (scene,) = simulation.board._added_scenes
     return scene.substeps(1 / 60)
 
 

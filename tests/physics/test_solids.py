@@ -7,8 +7,6 @@ import pytest
 from scenes import DT, floor, run
 
 from verletcli.kit import Scene, Solid
-from verletcli.physics.scene import wake_all
-from verletcli.physics.solid import geometry_of
 
 
 @pytest.mark.parametrize("hung", [False, True])
@@ -93,7 +91,7 @@ def test_a_stack_of_15_stands_even_if_it_may_not_sleep(side, stagger):
     for level in range(15):
         x = random.uniform(-stagger, stagger)
         top = scene.add(Solid(x, -side * (level + 0.5), size=(side, side)))
-    run(scene, 30, lambda: wake_all(scene))
+    run(scene, 30, lambda: scene._stepper.wake_all())
     assert (top.x, top.y) == pytest.approx((x, -side * 14.5), abs=0.5)
 
 
@@ -128,7 +126,7 @@ def test_any_simple_polygon_is_cut_into_convex_pieces_that_fill_it(seed):
         np.c_[np.cos(angles), np.sin(angles)] * random.uniform(30, 90, (len(angles), 1))
     )
     solid, areas = Solid(0, 0, corners=corners), []
-    for piece in geometry_of(solid).pieces:
+    for piece in solid._geometry.pieces:
         (x, y), edge = piece[:, :2].T, np.roll(piece[:, :2], -1, 0) - piece[:, :2]
         after = np.roll(edge, -1, 0)
         assert (edge[:, 0] * after[:, 1] - edge[:, 1] * after[:, 0] > -1e-6).all()

@@ -7,7 +7,6 @@ from typing import Any, Literal, Unpack, overload
 
 from verletcli import values
 from verletcli.api.boards import BoardLike
-from verletcli.board.board import scenes_of
 from verletcli.board.body_names import BodyNames, rows_of
 from verletcli.board.simulation import Simulation
 from verletcli.errors import VerletError, notice
@@ -108,7 +107,7 @@ def trace(
     run = source.simulation()
     if not bodies:
         return _steps(source.name, run, first, last)
-    if not scenes_of(run.board):
+    if not run.board._added_scenes:
         raise VerletError(
             f"--bodies needs a board with a Scene, and {source.name} has none; "
             "without --bodies, a trace gives its points"

@@ -11,9 +11,7 @@ from verletcli.auditing.clips import ClipWatch
 from verletcli.auditing.findings import Judged
 from verletcli.auditing.motion import Change, Kind, Spells, visibly_changed, watching_time
 from verletcli.auditing.pictures import Frame, clearest
-from verletcli.board.board import scenes_of
 from verletcli.board.loader import blaming
-from verletcli.board.overlay import memory_of, restore_state
 from verletcli.board.simulation import Simulation
 from verletcli.drawing.shapes import Shape, kind_of
 from verletcli.drawing.view import DisplayList
@@ -32,15 +30,15 @@ class EssentialsStilled(Simulation):
 
     def run_to(self, step: int) -> None:
         while self.steps < step:
-            before = [(scene, _state_of(scene)) for scene in scenes_of(self.board)]
-            memories = [(each, memory_of(each)) for each in self.board._overlays]
+            before = [(scene, _state_of(scene)) for scene in self.board._added_scenes]
+            memories = [(each, each._memory) for each in self.board._overlays]
             super().run_to(self.steps + 1)
             for scene, state in before:
                 if scene.essential:
                     scene.restore(state)
             # A graph or a trail only shows that motion.
             for overlay, memory in memories:
-                restore_state(overlay, memory)
+                overlay._memory = memory
 
 
 def _state_of(scene: Scene) -> list[Floats]:

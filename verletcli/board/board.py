@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from verletcli import values
 from verletcli.board import parameters
 from verletcli.board.camera import seen_box, view_of
-from verletcli.board.overlay import Overlay, join
+from verletcli.board.overlay import Overlay
 from verletcli.board.parameters import Parameter
 from verletcli.board.scene_renderer import scene_shapes
 from verletcli.drawing.colours import Colour, Paint, Themed
@@ -20,10 +20,10 @@ from verletcli.drawing.view import IDENTITY
 from verletcli.errors import VerletError, quoted
 from verletcli.maths.portable import Floats, total
 from verletcli.maths.random_numbers import Generator
-from verletcli.physics.body import Body, host_of
+from verletcli.physics.body import Body
 from verletcli.physics.fluid import Fluid
 from verletcli.physics.mesh import Mesh
-from verletcli.physics.scene import Scene, make_ready, put_on_board
+from verletcli.physics.scene import Scene
 from verletcli.physics.solid import Solid
 from verletcli.physics.water import Water
 from verletcli.pointer.commands import DEFAULT_DURATION
@@ -93,13 +93,13 @@ class Board(ABC):
 
     def step(self) -> None:
         """Moves the board on by `self.dt`. By default, it steps each of its scenes."""
-        for scene in scenes_of(self):
+        for scene in self._added_scenes:
             scene.step(self.dt)
 
     def shapes(self) -> Iterable[Shape]:
         """Yields the picture, back to front, and changes nothing. By default, its scenes'."""
         seen = None if view_of(self) == IDENTITY else seen_box(self)
-        for scene in scenes_of(self):
+        for scene in self._added_scenes:
             yield from scene_shapes(scene, self.colour, seen)
 
     def handles(self) -> Handles:
@@ -108,7 +108,7 @@ class Board(ABC):
         By default they are each named solid, and the centre, sides and hem of a grid.
         """
         handles: dict[str, ArrayLike] = {}
-        for body in (body for scene in scenes_of(self) for body in scene.bodies):
+        for body in (body for scene in self._added_scenes for body in scene.bodies):
             if isinstance(body, Solid) and body.name:
                 handles[body.name] = (body.x, body.y)
             elif isinstance(body, Mesh) and body.points.ndim == 3 and "hem" not in handles:
@@ -117,7 +117,7 @@ class Board(ABC):
 
     def stats(self) -> Stats:
         """Numbers, or lists of them, for `trace` and `sweep`. By default, a scene's `energy`."""
-        scenes = scenes_of(self)
+        scenes = self._added_scenes
         return {"energy": total([scene.energy() for scene in scenes])} if scenes else {}
 
     def add(self, body: B) -> B:
@@ -128,7 +128,7 @@ class Board(ABC):
         """
         if isinstance(body, Overlay):
             self._overlays = [*self._overlays, body]
-            join(body)
+            body._join()
             return body
         if isinstance(body, Solid | Fluid | Water):
             raise TypeError(f"add a {type(body).__name__} to a Scene, and the scene to the board")
@@ -138,7 +138,7 @@ class Board(ABC):
                 f"{quoted(body)}; yield shapes from shapes()"
             )
         if isinstance(body, Scene):
-            put_on_board(body, self)
+            body._board = self
         self._bodies.append(body)
         return body
 
@@ -146,20 +146,20 @@ class Board(ABC):
         """The points of a trace. A board that moves things of its own adds them here."""
         return np.concatenate([np.empty((0, 2)), *(body.positions() for body in self._bodies)])
 
-
-def scenes_of(board: Board) -> list[Scene]:
-    return [body for body in board._bodies if isinstance(body, Scene)]
+    @property
+    def _added_scenes(self) -> list[Scene]:
+        return [body for body in self._bodies if isinstance(body, Scene)]
 
 
 def finish_building(board: Board) -> None:
-    for scene in scenes_of(board):
+    for scene in board._added_scenes:
         # So that a fault shows at once, and the first frame has slack ropes already sagging.
-        make_ready(scene)
-    is_left_out = type(board).step is Board.step and scenes_of(board)
-    if is_left_out and any(isinstance(body, Mesh) and not host_of(body) for body in board._bodies):
+        scene._make_ready()
+    is_left_out = type(board).step is Board.step and board._added_scenes
+    if is_left_out and any(isinstance(body, Mesh) and not body._host for body in board._bodies):
         raise VerletError("nothing would move a mesh given to self.add(); give it to scene.add()")
     # Only a scene steps and draws itself, so a misspelt method must not pass for a still board.
-    needed = ["step", "shapes"] if not scenes_of(board) else []
+    needed = ["step", "shapes"] if not board._added_scenes else []
     if missing := [name for name in needed if getattr(type(board), name) is getattr(Board, name)]:
         methods = " and ".join(f"{name}()" for name in missing)
         raise VerletError(f"{type(board).__name__} needs {methods}, or a Scene added in build()")
@@ -189,11 +189,6 @@ def parameters_of(board: type[Board]) -> dict[str, Parameter[Any]]:
         if isinstance(parameter := getattr(board, name, None), Parameter)
     }
     return dict(sorted(found.items(), key=lambda item: item[0] in ("gravity", "damping")))
-
-
-def declared_duration(board: type[Board]) -> Fraction:
-    """The length in seconds that a board declares, or else the default."""
-    return board._declared_duration
 
 
 def summary_of(board: type[Board]) -> str:

@@ -8,10 +8,10 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
-from verletcli.board.board import Board, scenes_of
+from verletcli.board.board import Board
 from verletcli.board.simulation import Simulation
-from verletcli.physics.fluid import Fluid, serials_of
-from verletcli.physics.mesh import Mesh, masses_of
+from verletcli.physics.fluid import Fluid
+from verletcli.physics.mesh import Mesh
 from verletcli.physics.solid import MOTION, Solid
 
 Row = dict[str, Any]
@@ -65,10 +65,10 @@ def rows_of(name: str, body: Traced, has_points: bool) -> Iterator[Row]:
     elif has_points:
         places, velocities = body.positions(), np.reshape(body.velocities, (-1, 2))
         if isinstance(body, Fluid):
-            numbers, masses = serials_of(body), np.full(len(places), body.particle_mass)
+            numbers, masses = body._serials, np.full(len(places), body.particle_mass)
         else:
             with np.errstate(divide="ignore"):
-                numbers, masses = np.arange(float(len(places))), 1 / masses_of(body).inverse
+                numbers, masses = np.arange(float(len(places))), 1 / body._masses.inverse
         table = np.column_stack((numbers, places, velocities, masses))
         for number, x, y, vx, vy, mass in table.tolist():
             motion_of_point = dict(zip(MOTION, (x, y, None, vx, vy, None), strict=True))
@@ -76,7 +76,9 @@ def rows_of(name: str, body: Traced, has_points: bool) -> Iterator[Row]:
 
 
 def _bodies_of(board: Board) -> list[Traced]:
-    return [body for scene in scenes_of(board) for body in scene.bodies if isinstance(body, Traced)]
+    return [
+        body for scene in board._added_scenes for body in scene.bodies if isinstance(body, Traced)
+    ]
 
 
 def _own_name(body: Traced) -> str:

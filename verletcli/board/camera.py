@@ -11,7 +11,6 @@ from verletcli.drawing.view import IDENTITY, Transform
 from verletcli.errors import quoted
 from verletcli.maths.portable import Floats, exp
 from verletcli.physics.body import Spot
-from verletcli.physics.scene import Scene, held_body
 from verletcli.physics.validation import number, place
 
 if TYPE_CHECKING:
@@ -83,8 +82,8 @@ class Camera(Overlay):
 
     def _is_subject_held(self, board: "Board") -> bool:
         """It waits then, or the pointer would chase what it holds across the world."""
-        scenes = (body for body in board._bodies if isinstance(body, Scene))
-        return any(held and id(held) in self._followed for held in map(held_body, scenes))
+        held = (scene._held_body() for scene in board._added_scenes)
+        return any(body and id(body) in self._followed for body in held)
 
     def _subjects(self) -> list[Subject]:
         follow = self.follow

@@ -13,7 +13,7 @@ from verletcli.maths.geometry import lengths, pairs, rolled
 from verletcli.maths.portable import Floats, Indices, spread
 from verletcli.maths.regions import Bitmap
 from verletcli.physics.mesh import Mesh
-from verletcli.physics.solid import Solid, in_field
+from verletcli.physics.solid import Solid
 
 # MERGED framework.cutouts.jellies
 # Fills a picture's part with points and springs, and ties the picture to those points.
@@ -166,7 +166,7 @@ def _are_unbroken(shards: list[Any]) -> bool:
 
 
 def _corners(solid: Solid, carried: RigidPrint, stencil: Stencil) -> Floats:
-    return in_field(solid, carried.origin + stencil.corners * carried.unit)
+    return solid._in_field(carried.origin + stencil.corners * carried.unit)
 
 
 def _flat(solid: Solid, carried: RigidPrint, stencil: Stencil) -> Shape:

@@ -29,7 +29,7 @@ from verletcli.physics import validation
 from verletcli.physics.mesh import Fabric, Mesh
 from verletcli.physics.queries import Hit
 from verletcli.physics.scene import Scene
-from verletcli.physics.solid import Solid, geometry_of, in_field, is_immovable
+from verletcli.physics.solid import Solid, is_immovable
 from verletcli.values import Box
 
 # MERGED framework.cutouts.tracing
@@ -262,7 +262,7 @@ def burst(solid: Solid, shards: Sequence[Solid], hit: Hit, random: Generator) ->
     """Each moves as its place in the solid did, and also away from the hit."""
     places = np.array([(shard.x, shard.y) for shard in shards])
     masses = np.array([shard.mass for shard in shards])
-    mass, reach = total(masses), geometry_of(solid).bounding_radius
+    mass, reach = total(masses), solid._geometry.bounding_radius
     # From a little outside, so that those beside the hit go forward as well as aside.
     away = places - (np.array((hit.x, hit.y)) - _inward(solid, hit) * reach / 8)
     scatter = np.array([[random.uniform(-1, 1) for _ in range(3)] for _ in shards])
@@ -409,7 +409,7 @@ class Cutout:
         """From where the cutout was made, to where that solid has the picture now."""
         shift = vars(solid)["_cutout_print"].origin - self._origin
         for shard in shards:
-            shard.x, shard.y = in_field(solid, shift + np.array((shard.x, shard.y))).tolist()
+            shard.x, shard.y = solid._in_field(shift + np.array((shard.x, shard.y))).tolist()
             shard.angle = solid.angle
 
     def _shards(
@@ -491,7 +491,7 @@ def _cracking(count: int, seed: int) -> tuple[int, Generator]:
 
 
 def _material_of(solid: Solid) -> dict[str, Any]:
-    density = solid.mass / geometry_of(solid).area if solid.mass < math.inf else 1.0
+    density = solid.mass / solid._geometry.area if solid.mass < math.inf else 1.0
     kept = {name: getattr(solid, name) for name in ("restitution", "friction", "colour", "group")}
     return kept | {"density": density}
 

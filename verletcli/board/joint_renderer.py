@@ -11,7 +11,6 @@ from verletcli.drawing.colours import Colour, mix, shade
 from verletcli.drawing.shapes import Circle, Line, Polygon, Shape, Stroke
 from verletcli.maths.geometry import lengths, normalised, normals, pairs, rounded_box, turned
 from verletcli.maths.portable import PI, TAU, Floats, atan2, cos, sin, spread
-from verletcli.physics.body import value_in
 from verletcli.physics.joints import (
     SHEAVE,
     Gear,
@@ -24,12 +23,9 @@ from verletcli.physics.joints import (
     Spring,
     Weld,
     Wheel,
-    axis_of,
-    first_route_of,
-    travel_of,
 )
 from verletcli.physics.kernels.tables import HUGE
-from verletcli.physics.solid import Solid, geometry_of
+from verletcli.physics.solid import Solid
 
 # MERGED framework.gear_art
 # How gears draw themselves. Balls that touch get teeth, and any others get a belt.
@@ -95,11 +91,11 @@ def _balls_of(gear: Gear) -> tuple[Solid, Solid] | None:
     a, b = gear.a.body, gear.b.body
     assert isinstance(a, Solid)
     assert isinstance(b, Solid)
-    return (a, b) if geometry_of(a).is_ball and geometry_of(b).is_ball else None
+    return (a, b) if a._geometry.is_ball and b._geometry.is_ball else None
 
 
 def _radius(ball: Solid) -> float:
-    return geometry_of(ball).bounding_radius
+    return ball._geometry.bounding_radius
 
 
 def _gap(a: Solid, b: Solid) -> float:
@@ -128,11 +124,11 @@ def steel(joint: Joint, palette: BodyColours) -> Colour:
 def rail(slider: Slider, start: Floats, end: Floats, palette: BodyColours) -> Iterator[Shape]:
     """With a stop at each limit, just where the slider's edge meets it."""
     axis, travel, (behind, ahead, beside) = (
-        np.array(axis_of(slider)),
-        travel_of(slider),
+        np.array(slider._axis()),
+        slider._travel(),
         _reach(slider),
     )
-    lower, upper = value_in(slider, "lower"), value_in(slider, "upper")
+    lower, upper = slider._read("lower"), slider._read("upper")
     low = lower if lower > -HUGE else min(travel, 0) - _RUN_ON
     high = upper if upper < HUGE else max(travel, 0) + _RUN_ON
     ends = end + np.array([[low - behind - 2.5], [high + ahead + 2.5]]) * axis
@@ -150,15 +146,15 @@ def _reach(slider: Slider) -> tuple[float, float, float]:
     """How far the sliding body sticks out from its end: backward, forward and sideways."""
     if not isinstance(solid := slider.a.body, Solid):
         return 3.0, 3.0, 3.0
-    (x, y), (ux, uy) = (solid.outline() - slider.a.place()).T, axis_of(slider)
-    rim = geometry_of(solid).bounding_radius * geometry_of(solid).is_ball
+    (x, y), (ux, uy) = (solid.outline() - slider.a.place()).T, slider._axis()
+    rim = solid._geometry.bounding_radius * solid._geometry.is_ball
     along, aside = x * ux + y * uy, np.abs(y * ux - x * uy)
     return rim - float(along.min()), rim + float(along.max()), rim + float(aside.max())
 
 
 def tackle(pulley: Pulley, start: Floats, end: Floats, palette: BodyColours) -> Iterator[Shape]:
     """Each wheel lies inside a corner of the rope as it first was, and turns as the rope runs."""
-    route = np.array(first_route_of(pulley))
+    route = np.array(pulley._route)
     span = float(lengths(route[2] - route[1]))
     # 1 if the rope bends clockwise round a wheel, on its way from the start to the end.
     if span < 2 * SHEAVE:
@@ -277,9 +273,9 @@ def _coil(start: Floats, end: Floats, turns: int, radius: float) -> Floats:
 
 def _strut(wheel: Wheel, palette: BodyColours) -> Iterator[Shape]:
     """From the hub to a mount on the chassis, beyond the wheel's highest place."""
-    length = min(max(-value_in(wheel, "lower"), 6), 40) * 2 + 4
+    length = min(max(-wheel._read("lower"), 6), 40) * 2 + 4
     mount, hub = (
-        np.array(wheel.b.place()) - np.array(axis_of(wheel)) * length,
+        np.array(wheel.b.place()) - np.array(wheel._axis()) * length,
         np.array(wheel.a.place()),
     )
     paint = steel(wheel, palette)

@@ -12,7 +12,7 @@ from verletcli.maths.portable import Floats, mean
 from verletcli.physics.body import Spot
 from verletcli.physics.fluid import Fluid
 from verletcli.physics.mesh import Mesh
-from verletcli.physics.solid import Solid, geometry_of
+from verletcli.physics.solid import Solid
 
 if TYPE_CHECKING:
     from verletcli.board.board import Board
@@ -41,30 +41,6 @@ class Overlay:
     def _in_front(self, board: "Board", view: Transform) -> Iterable[Shape]:
         """Shapes in the field, over the board's own."""
         return ()
-
-
-def join(overlay: Overlay) -> None:
-    overlay._join()
-
-
-def watch(overlay: Overlay, board: "Board") -> None:
-    overlay._watch(board)
-
-
-def memory_of(overlay: Overlay) -> Floats:
-    return overlay._memory
-
-
-def restore_state(overlay: Overlay, memory: Floats) -> None:
-    overlay._memory = memory
-
-
-def shapes_behind(overlay: Overlay, board: "Board", view: Transform) -> Iterable[Shape]:
-    return overlay._behind(board, view)
-
-
-def shapes_in_front(overlay: Overlay, board: "Board", view: Transform) -> Iterable[Shape]:
-    return overlay._in_front(board, view)
 
 
 # MERGED framework.showing.subjects
@@ -116,7 +92,7 @@ def velocity_of(subject: Subject) -> tuple[float, float]:
 def extremes_of(subject: Subject) -> Floats:
     """Points whose bounding box holds it."""
     if isinstance(subject, Solid):
-        reach = geometry_of(subject).bounding_radius
+        reach = subject._geometry.bounding_radius
         return np.add((subject.x, subject.y), [[-reach], [reach]])
     return np.array([subject.place()]) if isinstance(subject, Spot) else subject.positions()
 

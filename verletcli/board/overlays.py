@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from verletcli.board.board import Board, scenes_of
+from verletcli.board.board import Board
 from verletcli.board.camera import seen_box, view_of
 from verletcli.board.overlay import (
     Overlay,
@@ -15,8 +15,6 @@ from verletcli.board.overlay import (
     body_of,
     checked_subjects,
     place_of,
-    shapes_behind,
-    shapes_in_front,
     velocity_of,
 )
 from verletcli.board.scene_renderer import solid_paints
@@ -38,12 +36,10 @@ from verletcli.maths.geometry import (
     unit_circle,
 )
 from verletcli.maths.portable import Floats, cos, hypot, sin, spread, total
-from verletcli.physics.body import host_of
 from verletcli.physics.fluid import Fluid
 from verletcli.physics.free_body import forces_on
-from verletcli.physics.mesh import Mesh, masses_of
-from verletcli.physics.scene import Scene
-from verletcli.physics.solid import Solid, geometry_of, is_immovable
+from verletcli.physics.mesh import Mesh
+from verletcli.physics.solid import Solid, is_immovable
 from verletcli.physics.validation import count, number, numbers, place
 
 if TYPE_CHECKING:
@@ -73,7 +69,7 @@ class _Track(Overlay):
 
     def _paints(self, board: "Board") -> list[Colour]:
         own: dict[int, Colour] = {}
-        for scene in (body for body in board._bodies if isinstance(body, Scene)):
+        for scene in board._added_scenes:
             own |= solid_paints(scene, BodyColours(board.colour))
         palette, bodies = BodyColours(board.colour), map(body_of, self._subjects)
         usual = palette.of(None, colours.SKY)
@@ -170,7 +166,7 @@ class Strobe(_Track):
             if not isinstance(subject, Solid):
                 yield Circle(poses[:, :2], 3 / view.scale, fade(paint, 0.7))
                 continue
-            shape = geometry_of(subject)
+            shape = subject._geometry
             outline = unit_circle(40) * shape.bounding_radius if shape.is_ball else shape.outline
             for x, y, angle in poses.tolist():
                 for figure in [each.rings for each in shape.figures] or [[outline]]:
@@ -262,7 +258,7 @@ class Forces(Overlay):
         greatest steady pull that it has seen.
         """
         rows, pulls = [], [(False, 0.0)]
-        for scene in (body for body in board._bodies if isinstance(body, Scene)):
+        for scene in board._added_scenes:
             present = {id(solid) for solid in scene.solids}
             for index, solid in enumerate(self._solids):
                 for name, force in forces_on(scene, solid) if id(solid) in present else ():
@@ -334,7 +330,7 @@ def _velocities(overlay: Velocity, board: "Board", view: Transform) -> Iterator[
         overlay.seconds * view.scale,
     )
     for subject in overlay._subjects:
-        if not isinstance(subject, Solid) or host_of(subject):
+        if not isinstance(subject, Solid) or subject._host:
             vx, vy = velocity_of(subject)
             text = f"{hypot(vx, vy) / overlay.metre:.1f} m/s" if overlay.metre else "velocity"
             yield Vector(view.point(*place_of(subject)), (vx * scale, vy * scale), text, paint)
@@ -507,8 +503,7 @@ class Graph(Overlay):
 
 def _stands_still(board: "Board") -> bool:
     """Under reduced motion, a graph of a still scene must not crawl."""
-    scenes = [body for body in board._bodies if isinstance(body, Scene)]
-    return board.reduced_motion and not any(scene.essential for scene in scenes)
+    return board.reduced_motion and not any(scene.essential for scene in board._added_scenes)
 
 
 # MERGED framework.showing.measures
@@ -618,10 +613,10 @@ def _step(metre: float) -> float:
 def overlay_shapes(board: Board) -> tuple[list[Shape], list[Shape]]:
     """Those behind the board's own, in the world, and those in front, in the field."""
     overlays, view = board._overlays, view_of(board)
-    behind = [shape for each in overlays for shape in shapes_behind(each, board, view)]
+    behind = [shape for each in overlays for shape in each._behind(board, view)]
     marks, graphs = list[Shape](), list[Shape]()
     for each in overlays:
-        (graphs if isinstance(each, Graph) else marks).extend(shapes_in_front(each, board, view))
+        (graphs if isinstance(each, Graph) else marks).extend(each._in_front(board, view))
     return behind, [*marks, *graphs, *vector_shapes(overlays, board, view)]
 
 
@@ -635,13 +630,13 @@ _MOST_SUBJECTS = 3
 
 class _EnergyGraph(Graph):
     def _read(self, board: Board) -> Mapping[str, object]:
-        kinetic = total([scene.energy(kinetic_only=True) for scene in scenes_of(board)])
-        whole = total([scene.energy() for scene in scenes_of(board)])
+        kinetic = total([scene.energy(kinetic_only=True) for scene in board._added_scenes])
+        whole = total([scene.energy() for scene in board._added_scenes])
         return {"kinetic": kinetic, "potential": whole - kinetic, "total": whole}
 
 
 def ready_made(names: Sequence[str], board: Board) -> list[Overlay]:
-    if not scenes_of(board):
+    if not board._added_scenes:
         raise VerletError("--show needs a board that has a scene")
     subjects, made = _subjects(board), list[Overlay]()
     solids = [subject for subject in subjects if isinstance(subject, Solid)]
@@ -660,7 +655,7 @@ def ready_made(names: Sequence[str], board: Board) -> list[Overlay]:
 
 def _subjects(board: Board) -> list[Subject]:
     """The loose solids that have names; or else the heaviest; or else the soft bodies."""
-    bodies = [body for scene in scenes_of(board) for body in scene.bodies]
+    bodies = [body for scene in board._added_scenes for body in scene.bodies]
     loose = [body for body in bodies if isinstance(body, Solid) and not is_immovable(body)]
     heaviest = sorted(loose, key=lambda solid: -solid.mass)[:_MOST_SUBJECTS]
     # In a heap of like things, only what outweighs the rest is of interest.
@@ -672,6 +667,6 @@ def _subjects(board: Board) -> list[Subject]:
 
 def _part_to_watch(body: Mesh | Fluid) -> Subject:
     """The free end of what hangs, or its middle if that end is pinned too."""
-    if isinstance(body, Fluid) or (free := masses_of(body).inverse > 0).all():
+    if isinstance(body, Fluid) or (free := body._masses.inverse > 0).all():
         return body
     return body.at(-1 if free[-1] else len(free) // 2)

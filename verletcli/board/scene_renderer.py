@@ -28,10 +28,10 @@ from verletcli.drawing.shapes import Circle, GradientPolygon, Line, Liquid, Poly
 from verletcli.maths.geometry import cell_corners, curve, lengths, normalised, pairs
 from verletcli.maths.portable import Floats, mean, sin, spread
 from verletcli.physics.fluid import Fluid
-from verletcli.physics.joints import Gear, is_broken
-from verletcli.physics.mesh import Mesh, masses_of
-from verletcli.physics.scene import Scene, board_of, gravity_of, is_yet_to_come, turns_passed
-from verletcli.physics.solid import Solid, extra_of, geometry_of, is_immovable
+from verletcli.physics.joints import Gear
+from verletcli.physics.mesh import Mesh
+from verletcli.physics.scene import Scene
+from verletcli.physics.solid import Solid, is_immovable
 from verletcli.physics.water import SPLASH_LIFE, Water
 
 Box = tuple[float, float, float, float]
@@ -45,19 +45,17 @@ def scene_shapes(
 ) -> Iterator[Shape]:
     """`seen` is the part of the world that a camera shows."""
     palette = BodyColours(named)
-    bodies = [body for body in scene.bodies if not is_yet_to_come(scene, body)]
+    bodies = [body for body in scene.bodies if not scene._is_yet_to_come(body)]
     printed = [body for body in bodies if _is_printed(body)]
     bodies = [body for body in bodies if not _is_printed(body)] if printed else bodies
-    joints = [
-        joint for joint in scene.joints if not (is_broken(joint) or is_yet_to_come(scene, joint))
-    ]
+    joints = [joint for joint in scene.joints if not (joint.broken or scene._is_yet_to_come(joint))]
     # A board that draws a solid itself makes it transparent.
     shown = [
         s for s in bodies if isinstance(s, Solid) and _is_in(seen, s) and palette.shows(s.colour)
     ]
-    for sensor in (solid for solid in shown if extra_of(solid, "sensor")):
+    for sensor in (solid for solid in shown if solid.sensor):
         yield from sensor_shapes(sensor, palette)
-    shown = [solid for solid in shown if not extra_of(solid, "sensor")]
+    shown = [solid for solid in shown if not solid.sensor]
     others = [body for body in bodies if not isinstance(body, Solid)]
     for fluid in (body for body in others if isinstance(body, Fluid) and body.points.size):
         blue = palette.of(fluid.colour, _WATER)
@@ -72,7 +70,7 @@ def scene_shapes(
     teeth = toothed_balls([j for j in joints if isinstance(j, Gear) and palette.shows(j.colour)])
     moving = [solid for solid in shown if not is_immovable(solid) or id(solid) in teeth]
     yield from _moving_solids(moving, teeth, solid_paints(scene, palette), palette)
-    for belt in (solid for solid in shown if extra_of(solid, "belt") is not None):
+    for belt in (solid for solid in shown if solid._is_belt):
         yield from tread(belt, palette)
     if printed:
         from verletcli.board.cutout_skins import printed_shapes
@@ -92,9 +90,9 @@ def solid_paints(scene: Scene, palette: BodyColours) -> dict[int, Colour]:
     """By their ids. Each loose solid with no colour takes the next of a cycle."""
     paints, turn = {}, 0
     cycle = [palette.of(None, themed) for themed in CYCLE]
-    for solid, passed in zip(scene.solids, turns_passed(scene), strict=True):
+    for solid, passed in zip(scene.solids, scene._colours_skipped(), strict=True):
         turn += passed
-        if solid.colour is None and not (is_immovable(solid) or extra_of(solid, "sensor")):
+        if solid.colour is None and not (is_immovable(solid) or solid.sensor):
             paints[id(solid)], turn = cycle[turn % len(cycle)], turn + 1
         else:
             paints[id(solid)] = palette.of(solid.colour, palette.named["fixture"])
@@ -105,7 +103,7 @@ def _is_in(seen: Box | None, solid: Solid) -> bool:
     if seen is None:
         return True
     # A gear's teeth and a fixture's edge stand a little outside it.
-    (left, top, right, bottom), reach = seen, geometry_of(solid).bounding_radius + 5
+    (left, top, right, bottom), reach = seen, solid._geometry.bounding_radius + 5
     return left - reach < solid.x < right + reach and top - reach < solid.y < bottom + reach
 
 
@@ -123,12 +121,12 @@ def _moving_solids(
     paints: Mapping[int, Colour],
     palette: BodyColours,
 ) -> Iterator[Shape]:
-    plain = [solid for solid in solids if not (geometry_of(solid).figures or id(solid) in teeth)]
+    plain = [solid for solid in solids if not (solid._geometry.figures or id(solid) in teeth)]
     yield from solid_shapes(plain, [paints[id(solid)] for solid in plain])
     for solid in solids:
         if id(solid) in teeth:
             yield from cogwheel(solid, teeth[id(solid)], paints[id(solid)])
-        elif figures := geometry_of(solid).figures:
+        elif figures := solid._geometry.figures:
             yield from figure_shapes(
                 solid, [palette.of(f.colour, paints[id(solid)]) for f in figures]
             )
@@ -162,7 +160,7 @@ def _mesh(mesh: Mesh, palette: BodyColours) -> Iterator[Shape]:
             )
         alone = np.setdiff1d(np.arange(len(points)), np.append(a, b))
         yield Circle(points[alone], widths[alone] / 2, paint)
-    yield from studs(points[masses_of(mesh).inverse == 0], palette)
+    yield from studs(points[mesh._masses.inverse == 0], palette)
 
 
 def _weave(sheet: Mesh, paint: Colour) -> Shape:
@@ -192,10 +190,12 @@ def _water(water: Water, scene: Scene, palette: BodyColours, seen: Box | None) -
     yield Line(surface[:-1], surface[1:], 2.4, foam, round_ends=False)
     fan = spread(-1, 1, _DROPS)
     for age, x, speed in water.splashes:
-        rise = speed * (0.62 + 0.2 * sin(fan * 9)) * age - gravity_of(scene)[1] * age * age / 2
+        rise = (
+            speed * (0.62 + 0.2 * sin(fan * 9)) * age - scene._gravity_vector()[1] * age * age / 2
+        )
         drops = pairs(x + fan * (18 + speed * age * 0.3), water.level - rise)[rise > 0]
         yield Circle(drops, 3.2 * (1 - age / SPLASH_LIFE) + 0.6, foam)
-    bottom = board.height if (board := board_of(scene)) else water.level + 1000
+    bottom = board.height if (board := scene._board) else water.level + 1000
     bottom = max(bottom, seen[3]) if seen else bottom
     outline = np.concatenate((surface, [(surface[-1, 0], bottom), (0, bottom)]))
     yield GradientPolygon(outline, fade(blue, 0.42), fade(shade(blue, -0.3), 0.36))

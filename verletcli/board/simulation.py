@@ -16,7 +16,7 @@ from verletcli.board.board import USUAL_FIELD, finish_building, parameters_of
 from verletcli.board.camera import view_of
 from verletcli.board.groups import Pinned
 from verletcli.board.loader import LoadedBoard, blaming
-from verletcli.board.overlay import Overlay, memory_of, restore_state, watch
+from verletcli.board.overlay import Overlay
 from verletcli.board.overlays import overlay_shapes, ready_made
 from verletcli.drawing import colours
 from verletcli.drawing.fonts import Font, missing_named_once
@@ -74,7 +74,7 @@ class History:
         if self._moments and _are_alike(moment, self._moments[-1]):
             return
         self._moments.append(moment)
-        self._memories.append([(each, memory_of(each)) for each in overlays])
+        self._memories.append([(each, each._memory) for each in overlays])
         numbers = sum(int(array.size) for state in moment for array in state)
         if len(self._moments) > min(_MOST_MOMENTS, max(_MOST_NUMBERS // max(numbers, 1), 8)):
             self._moments, self._every = self._moments[::2], self._every * 2
@@ -86,7 +86,7 @@ class History:
         for body, state in zip(self._bodies, self._moments[index], strict=False):
             body.restore(state)
         for overlay, memory in self._memories[index]:
-            restore_state(overlay, memory)
+            overlay._memory = memory
 
 
 def _are_alike(first: list[list[Floats]], second: list[list[Floats]]) -> bool:
@@ -297,7 +297,7 @@ class Simulation:
 
     def _watch(self, overlays: Sequence[Overlay]) -> None:
         for overlay in overlays:
-            watch(overlay, self.board)
+            overlay._watch(self.board)
 
     def _aim_camera(self) -> None:
         if self.board._overlays:

@@ -21,7 +21,7 @@ from verletcli.maths.geometry import (
     unit_circle,
 )
 from verletcli.maths.portable import Floats, cos, sin, spread
-from verletcli.physics.solid import Solid, belt_travel, geometry_of, in_field
+from verletcli.physics.solid import Solid
 
 # MERGED framework.body_colours
 # The colours of a scene's bodies and joints.
@@ -87,7 +87,7 @@ def solid_shapes(
     """
     paints = _each(colours, len(bodies))
     stripes = shades(paints, 0.3) if marks is None else _each(marks, len(bodies))
-    geometries = list(map(geometry_of, bodies))
+    geometries = [solid._geometry for solid in bodies]
     is_round = np.array([geometry.is_ball for geometry in geometries], dtype=bool)
     is_box = np.array([geometry.is_box for geometry in geometries], dtype=bool)
     poses = np.array([(solid.x, solid.y, solid.angle) for solid in bodies]).reshape(-1, 3)
@@ -143,7 +143,7 @@ def _polygon(solid: Solid, paint: Paints) -> Iterator[Shape]:
     """Each edge is a facet, lit by how squarely it faces the light."""
     outline = solid.outline()
     outward = normals(rolled(outline, 1) - outline)
-    face = inset(outline, min(geometry_of(solid).half_thickness * 0.2, 2.5))
+    face = inset(outline, min(solid._geometry.half_thickness * 0.2, 2.5))
     facing = outward[:, 0] * TO_LIGHT[0] + outward[:, 1] * TO_LIGHT[1]
     yield Polygon(outline, paint)
     facets = np.stack((outline, rolled(outline, 1), rolled(face, 1), face), axis=1)
@@ -170,8 +170,8 @@ def figure_shapes(solid: Solid, paints: Sequence[ArrayLike]) -> Iterator[Shape]:
 
     Layers would show through each other, so a translucent part is one face with a lit rim.
     """
-    figures = geometry_of(solid).figures
-    placed = [[in_field(solid, ring) for ring in figure.rings] for figure in figures]
+    figures = solid._geometry.figures
+    placed = [[solid._in_field(ring) for ring in figure.rings] for figure in figures]
     for depth, shift, tone in ((0, 0, -0.28), (0.45, 0.45, 0.35), (0.9, 0, 0)):
         for figure, rings, paint in zip(figures, placed, paints, strict=True):
             bevel = min(figure.half_thickness * 0.3, 3.0)
@@ -184,7 +184,7 @@ def figure_shapes(solid: Solid, paints: Sequence[ArrayLike]) -> Iterator[Shape]:
                     _rim(ring, min(figure.half_thickness * 0.2, 2.5), paint) for ring in rings
                 )
     for figure, rings, paint in zip(figures, placed, paints, strict=True):
-        if len(rings) == 2 and len(rings[0]) == len(rings[1]) and geometry_of(solid).curves:
+        if len(rings) == 2 and len(rings[0]) == len(rings[1]) and solid._geometry.curves:
             # Rivets show that a ring turns.
             every = np.arange(5) * len(rings[0]) // 5
             middles = (rings[0][every] + rings[1][-1 - (every - 1) % len(rings[1])]) / 2
@@ -209,8 +209,8 @@ _TREAD, _SENSOR_DASH, _MOST_DASHES = 26.0, 10.0, 2000
 def fixtures(solids: Sequence[Solid], palette: BodyColours) -> Iterator[Shape]:
     fixture = palette.named["fixture"]
     slab = mix(palette.named["ground"], fixture, 0.3)
-    for solid in (solid for solid in solids if not geometry_of(solid).is_ball):
-        is_thick, figures = geometry_of(solid).half_thickness > 5, _figures_of(solid)
+    for solid in (solid for solid in solids if not solid._geometry.is_ball):
+        is_thick, figures = solid._geometry.half_thickness > 5, _figures_of(solid)
         paints = [palette.of(wish, slab if is_thick else fixture) for _, wish in figures]
         edges: list[Shape] = [
             Stroke(
@@ -229,9 +229,9 @@ def fixtures(solids: Sequence[Solid], palette: BodyColours) -> Iterator[Shape]:
         ]
         # Parts hide each other's edges where they meet.
         yield from [*faces, *edges] if len(figures) == 1 else [*edges, *faces]
-    if pegs := [solid for solid in solids if geometry_of(solid).is_ball]:
+    if pegs := [solid for solid in solids if solid._geometry.is_ball]:
         centres = np.array([(peg.x, peg.y) for peg in pegs])
-        radii = np.array([geometry_of(peg).bounding_radius for peg in pegs])
+        radii = np.array([peg._geometry.bounding_radius for peg in pegs])
         paints = [palette.of(peg.colour, fixture) for peg in pegs]
         yield Circle(centres, radii, paints)
         yield Circle(centres - 0.3 * radii[:, None], 0.3 * radii, shades(paints, 0.35))
@@ -240,11 +240,11 @@ def fixtures(solids: Sequence[Solid], palette: BodyColours) -> Iterator[Shape]:
 def tread(solid: Solid, palette: BodyColours) -> Iterator[Shape]:
     """A belt's marks, which run with its surface."""
     paint = mix(palette.named["fixture"], palette.named["ink"], 0.55)
-    width = min(geometry_of(solid).half_thickness * 0.4, 3.5)
+    width = min(solid._geometry.half_thickness * 0.4, 3.5)
     for ring in (ring for rings, _ in _figures_of(solid) for ring in rings):
         track = inset(ring, width / 2)
         yield Stroke(track, width, shade(palette.named["fixture"], -0.1), closed=True)
-        yield Line(*_dashes(track, _TREAD, belt_travel(solid), 0.3), width, paint)
+        yield Line(*_dashes(track, _TREAD, solid._read("travelled"), 0.3), width, paint)
 
 
 def sensor_shapes(sensor: Solid, palette: BodyColours) -> Iterator[Shape]:
@@ -257,12 +257,12 @@ def sensor_shapes(sensor: Solid, palette: BodyColours) -> Iterator[Shape]:
 
 def _figures_of(solid: Solid) -> list[tuple[list[Floats], object]]:
     """Each part's rings in the field, and the colour that it asks for."""
-    shape = geometry_of(solid)
+    shape = solid._geometry
     if not shape.figures:
         outline = unit_circle(48) * shape.bounding_radius if shape.is_ball else shape.outline
-        return [([in_field(solid, outline)], solid.colour)]
+        return [([solid._in_field(outline)], solid.colour)]
     return [
-        ([in_field(solid, ring) for ring in rings], solid.colour if wish is None else wish)
+        ([solid._in_field(ring) for ring in rings], solid.colour if wish is None else wish)
         for rings, _, wish in shape.figures
     ]
 

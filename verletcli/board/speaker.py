@@ -129,12 +129,11 @@ class Speaker(Overlay):
         number(self.knocks, "knocks", 0, _LOUDEST)
         self._played, self._asked = self._asked, []
 
+    def _take_cues(self) -> list[Cue]:
+        """Those of the last step, or of the build."""
+        cues, self._played = self._played, []
+        return cues
+
 
 def speakers_of(board: "Board") -> list[Speaker]:
     return [overlay for overlay in board._overlays if isinstance(overlay, Speaker)]
-
-
-def take_cues(speaker: Speaker) -> list[Cue]:
-    """Those of the last step, or of the build."""
-    cues, speaker._played = speaker._played, []
-    return cues

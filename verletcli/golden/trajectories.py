@@ -26,7 +26,7 @@ from verletcli.maths.portable import Floats
 from verletcli.meter.measurement import moment
 from verletcli.physics.mesh import Mesh
 from verletcli.physics.scene import Scene
-from verletcli.physics.solid import Solid, geometry_of
+from verletcli.physics.solid import Solid
 
 Integers = NDArray[np.int64]
 
@@ -275,7 +275,7 @@ def _loose_parts(run: Simulation) -> Iterator[tuple[str, Traced | Floats]]:
 def _pose(body: Traced | Floats) -> Sequence[float] | None:
     """A body of many points is at their mean. It has no pose while it has no points."""
     if isinstance(body, Solid):
-        shape = geometry_of(body)
+        shape = body._geometry
         across, down = shape.half_width, shape.half_height
         return body.x, body.y, body.angle, -across, -down, across, down
     points = np.reshape(body if isinstance(body, np.ndarray) else body.positions(), (-1, 2))

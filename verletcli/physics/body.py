@@ -193,14 +193,6 @@ class ScenePart(Watched):
         vars(self).update(state | vars(self))
 
 
-def host_of(part: object) -> Host | None:
-    return part._host if isinstance(part, ScenePart) else None
-
-
-def set_host(part: ScenePart, host: Host | None) -> None:
-    part._host = host
-
-
 # MERGED physics.bodies.rows
 # Parts whose numbers live in a row of their scene's tables, so that a step copies nothing.
 
@@ -221,38 +213,32 @@ class TableRow(ScenePart):
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy has numbers of its own."""
-        return super().__getstate__() | {"_columns": _own_columns(self), "_row": 0}
+        return super().__getstate__() | {"_columns": self._own_columns(), "_row": 0}
 
+    def _read(self, column: str) -> float:
+        return self._columns[column][self._row]
 
-def value_in(part: TableRow, column: str) -> float:
-    return part._columns[column][part._row]
+    def _move_into_table(self, column_named: Callable[[str], Column], row: int) -> None:
+        columns = {name: column_named(name) for name in self._columns}
+        for name, column in columns.items():
+            column[row] = self._columns[name][self._row]
+        self._columns, self._row = columns, row
 
+    def _move_out_of_table(self) -> None:
+        self._columns, self._row = self._own_columns(), 0
 
-def move_into_table(part: TableRow, column_named: Callable[[str], Column], row: int) -> None:
-    columns = {name: column_named(name) for name in part._columns}
-    for name, column in columns.items():
-        column[row] = part._columns[name][part._row]
-    part._columns, part._row = columns, row
+    def _place_in_table(self, column_named: Callable[[str], Column]) -> Seat | None:
+        """Where its numbers are in that table, or None if they are not in it."""
+        is_there = all(column is column_named(name) for name, column in self._columns.items())
+        return (list(self._columns), self._row) if is_there else None
 
+    def _point_at_table(self, column_named: Callable[[str], Column], seat: Seat) -> None:
+        """Points it at a table that already has its numbers."""
+        names, row = seat
+        self._columns, self._row = {name: column_named(name) for name in names}, row
 
-def move_out_of_table(part: TableRow) -> None:
-    part._columns, part._row = _own_columns(part), 0
-
-
-def seat_in_table(part: TableRow, column_named: Callable[[str], Column]) -> Seat | None:
-    """Where its numbers are in that table, or None if they are not in it."""
-    is_there = all(column is column_named(name) for name, column in part._columns.items())
-    return (list(part._columns), part._row) if is_there else None
-
-
-def take_seat(part: TableRow, column_named: Callable[[str], Column], seat: Seat) -> None:
-    """Points it at a table that already has its numbers."""
-    names, row = seat
-    part._columns, part._row = {name: column_named(name) for name in names}, row
-
-
-def _own_columns(part: TableRow) -> dict[str, Column]:
-    return {name: [column[part._row]] for name, column in part._columns.items()}
+    def _own_columns(self) -> dict[str, Column]:
+        return {name: [column[self._row]] for name, column in self._columns.items()}
 
 
 class Cell:

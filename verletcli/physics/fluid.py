@@ -273,32 +273,27 @@ class Fluid(Points):
         if self._host:
             self._host.lay_out_again(self)
 
-
-def run_plumbing(fluid: Fluid, dt: float, gravity: tuple[float, float]) -> None:
-    """Call after each step."""
-    now, before, serials = fluid._motion.now, fluid._motion.before, fluid._serials
-    for drain in fluid._drains:
-        if (is_caught := caught_by(drain, now.T)).any():
-            now, before, serials = now[:, ~is_caught], before[:, ~is_caught], serials[~is_caught]
-    for index, tap in enumerate(fluid._taps):
-        poured = poured_by(tap, fluid._rows_poured[index], fluid.spacing, dt, gravity)
-        places, velocities, fluid._rows_poured[index] = poured
-        if len(places) and (is_clear := has_room(places, now.T, fluid.spacing)).any():
-            places, last = places[is_clear], serials[-1] if len(serials) else -1.0
-            earlier = places - velocities[is_clear] * fluid._motion.interval
-            now, before = np.hstack((now, places.T)), np.hstack((before, earlier.T))
-            serials = np.append(serials, last + 1 + np.arange(len(places)))
-    if serials is not fluid._serials:
-        limits.refuse_over(len(serials), limits.ELEMENTS, "particles", "give the fluid a drain")
-        fluid._replace_particles(now, before, serials)
-
-
-def taps_of(fluid: Fluid) -> list[Tap]:
-    return fluid._taps
-
-
-def serials_of(fluid: Fluid) -> Floats:
-    return fluid._serials
+    def _pour_and_drain(self, dt: float, gravity: tuple[float, float]) -> None:
+        """Call after each step."""
+        now, before, serials = self._motion.now, self._motion.before, self._serials
+        for drain in self._drains:
+            if (is_caught := caught_by(drain, now.T)).any():
+                now, before, serials = (
+                    now[:, ~is_caught],
+                    before[:, ~is_caught],
+                    serials[~is_caught],
+                )
+        for index, tap in enumerate(self._taps):
+            poured = poured_by(tap, self._rows_poured[index], self.spacing, dt, gravity)
+            places, velocities, self._rows_poured[index] = poured
+            if len(places) and (is_clear := has_room(places, now.T, self.spacing)).any():
+                places, last = places[is_clear], serials[-1] if len(serials) else -1.0
+                earlier = places - velocities[is_clear] * self._motion.interval
+                now, before = np.hstack((now, places.T)), np.hstack((before, earlier.T))
+                serials = np.append(serials, last + 1 + np.arange(len(places)))
+        if serials is not self._serials:
+            limits.refuse_over(len(serials), limits.ELEMENTS, "particles", "give the fluid a drain")
+            self._replace_particles(now, before, serials)
 
 
 def _checked_density(density: object) -> float:

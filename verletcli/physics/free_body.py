@@ -1,13 +1,13 @@
 """The forces on a solid, by name, as a free-body diagram has them."""
 
 from verletcli.maths.portable import hypot, log, total
-from verletcli.physics.body import value_in
 from verletcli.physics.fluid import Fluid
-from verletcli.physics.joints import Joint, Pulley, first_route_of
+from verletcli.physics.joints import Joint, Pulley
 from verletcli.physics.mesh import Mesh
 from verletcli.physics.queries import Force, Readings
-from verletcli.physics.scene import Scene, gravity_of, held_body, readings_of
-from verletcli.physics.solid import Solid, extra_of, is_immovable
+from verletcli.physics.scene import Scene
+from verletcli.physics.solid import Solid, is_immovable
+from verletcli.physics.validation import place
 
 # In pixels a second.
 _SOFTEST_BLOW = 10.0
@@ -17,19 +17,19 @@ _JOINT_NAMES = {"rope": "tension", "pulley": "tension", "wheel": "axle"}
 def forces_on(scene: Scene, solid: Solid) -> list[tuple[str, Force]]:
     """As of the last step. Together they are its mass times its acceleration."""
     forces: list[tuple[str, Force]] = []
-    readings = readings_of(scene)
+    readings = scene._stepper.readings
     if not is_immovable(solid):
-        push, slowing = extra_of(solid, "push"), 60 * log(max(scene.damping, 1e-9))
+        push, slowing = solid.push, 60 * log(max(scene.damping, 1e-9))
         pulls = [
-            ("weight", gravity_of(scene)),
-            ("push", (0.0, 0.0) if push is None else (float(push[0]), float(push[1]))),
+            ("weight", scene._gravity_vector()),
+            ("push", (0.0, 0.0) if push is None else place(push, "push")),
             ("drag", (solid.vx * slowing, solid.vy * slowing)),
             *(readings.pulls_on(solid) if readings else ()),
         ]
         forces += [(name, (x * solid.mass, y * solid.mass)) for name, (x, y) in pulls]
     if readings:
         forces += _contact_forces(readings, solid)
-        if held_body(scene) is solid:
+        if scene._held_body() is solid:
             forces.append(("hand", readings.hands_force()))
     for joint in scene.joints:
         if solid is joint.a.body or solid is joint.b.body:
@@ -62,11 +62,11 @@ def _contact_forces(readings: Readings, solid: Solid) -> list[tuple[str, Force]]
 
 
 def _force_of(joint: Joint, solid: Solid) -> Force:
-    x, y = value_in(joint, "force_x"), value_in(joint, "force_y")
+    x, y = joint._read("force_x"), joint._read("force_y")
     if solid is joint.a.body:
         return x, y
     if not isinstance(joint, Pulley):
         return -x, -y
-    (over_x, over_y), (end_x, end_y) = first_route_of(joint)[2], joint.b.place()
+    (over_x, over_y), (end_x, end_y) = joint._route[2], joint.b.place()
     share = hypot(x, y) / max(hypot(over_x - end_x, over_y - end_y), 1e-9)
     return (over_x - end_x) * share, (over_y - end_y) * share

@@ -3,7 +3,7 @@
 import numpy as np
 
 from verletcli.physics.mesh import Mesh
-from verletcli.physics.scene import Scene, gravity_of
+from verletcli.physics.scene import Scene
 from verletcli.physics.storage import USUAL_PASSES
 
 
@@ -21,6 +21,8 @@ def hang(scene: Scene, sheet: Mesh, dt: float) -> None:
     sheet.pin(np.arange(cols))
     interval, passes = dt / scene.substeps(dt), sheet.passes or USUAL_PASSES
     # Each link carries the points below it, and its passes share out what they fall in a substep.
-    stretch = np.arange(rows - 1, 0, -1.0) * (gravity_of(scene)[1] * interval * interval / passes)
+    stretch = np.arange(rows - 1, 0, -1.0) * (
+        scene._gravity_vector()[1] * interval * interval / passes
+    )
     sheet.points[1:, :, 1] += stretch.cumsum()[:, None]
     sheet.velocities = (0, 0)

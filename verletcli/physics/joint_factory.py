@@ -18,7 +18,6 @@ from verletcli.physics.joints import (
     Weld,
     Wheel,
     pinned_at,
-    set_suspension,
     zero_length_rod,
 )
 from verletcli.physics.solid import Solid
@@ -179,7 +178,7 @@ class Joining(ABC):
             colour: The name of one of the board's colours, or a CSS colour.
         """
         wheel = Wheel(self._spot(a), self._spot(b), colour, Drive(limits, motor, strength), axis)
-        set_suspension(wheel, stiffness, damping)
+        wheel._set_suspension(stiffness, damping)
         return self._join(wheel, breaks)
 
     def weld(self, a: End, b: End, *, breaks: float | None = None, colour: object = None) -> Joint:

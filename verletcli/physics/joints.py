@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from verletcli.errors import notice, quoted
 from verletcli.maths.portable import TAU, cos, hypot, sin
-from verletcli.physics.body import Cell, Reading, Spot, TableRow, distance_between, value_in
+from verletcli.physics.body import Cell, Reading, Spot, TableRow, distance_between
 from verletcli.physics.kernels.tables import (
     GEAR,
     HINGE,
@@ -22,7 +22,7 @@ from verletcli.physics.kernels.tables import (
     WELD,
     WHEEL,
 )
-from verletcli.physics.solid import Solid, geometry_of, is_immovable, overlap
+from verletcli.physics.solid import Solid, is_immovable, overlap
 from verletcli.physics.validation import LARGEST, fits, number, place
 
 # MERGED physics.joints.base
@@ -107,7 +107,7 @@ class Joint(TableRow):
     @Reading
     def broken(self) -> bool:
         """Whether it has let go, under a force of more than `breaks`."""
-        return is_broken(self)
+        return bool(self._read("broken"))
 
     @property
     def breaks(self) -> Any:
@@ -130,9 +130,6 @@ class Joint(TableRow):
         self._write(column, check(value))
         return True
 
-    def _read(self, column: str) -> float:
-        return self._columns[column][self._row]
-
     def _write(self, column: str, value: float) -> None:
         if value != self._read(column):
             self._before_change(column)
@@ -147,13 +144,15 @@ class Joint(TableRow):
             self._host.wake(self.a.body)
             self._host.wake(self.b.body)
 
+    def _collide_unless_overlapping(self) -> None:
+        """Lets two solids that start clear of each other go on colliding."""
+        first, second = self.a.body, self.b.body
+        if isinstance(first, Solid) and isinstance(second, Solid):
+            self._collides_connected = not overlap(first, second)
+
 
 def checked_breaks(force: Any) -> float:
     return HUGE if force is None else min(number(force, "breaks", 0, math.inf), HUGE)
-
-
-def is_broken(joint: Joint) -> bool:
-    return bool(joint._read("broken"))
 
 
 def start_angle(a: Spot, b: Spot) -> float:
@@ -175,22 +174,6 @@ def can_turn(end: Spot) -> bool:
 def has_angle(end: Spot) -> bool:
     """A mesh's point has none to hold."""
     return end.body is None or isinstance(end.body, Solid)
-
-
-def kernel_of(joint: Joint) -> int:
-    return joint._KERNEL
-
-
-def collides_connected(joint: Joint) -> bool:
-    """Whether the two bodies that it joins still collide with each other."""
-    return joint._collides_connected or is_broken(joint)
-
-
-def collide_unless_overlapping(joint: Joint) -> None:
-    """Lets two solids that start clear of each other go on colliding."""
-    first, second = joint.a.body, joint.b.body
-    if isinstance(first, Solid) and isinstance(second, Solid):
-        joint._collides_connected = not overlap(first, second)
 
 
 # MERGED physics.joints.motors
@@ -309,7 +292,7 @@ class Tie(Joint):
     def __init__(self, a: Spot, b: Spot, colour: object = None) -> None:
         super().__init__(a, b, colour)
         self.length = distance_between(a, b)
-        collide_unless_overlapping(self)
+        self._collide_unless_overlapping()
 
 
 class Rod(Tie):
@@ -355,7 +338,7 @@ def pinned_at(ends: list[Spot], x: float, y: float) -> list[Spot]:
 def zero_length_rod(a: Spot, b: Spot, colour: object) -> Hinge:
     """A rod of no length has no direction, and so is a hinge."""
     hinge = Hinge(a, b, colour, Drive())
-    collide_unless_overlapping(hinge)
+    hinge._collide_unless_overlapping()
     return hinge
 
 
@@ -378,6 +361,15 @@ class Track(Motorised):
         x, y = _turned(x / length, y / length, -_angle_of(b))
         self._declare(local_axis_x=x, local_axis_y=y)
 
+    def _axis(self) -> tuple[float, float]:
+        """As it now lies in the field."""
+        x, y = self._read("local_axis_x"), self._read("local_axis_y")
+        return _turned(x, y, _angle_of(self.b))
+
+    def _travel(self) -> float:
+        (ax, ay), (bx, by), (x, y) = self.a.place(), self.b.place(), self._axis()
+        return (ax - bx) * x + (ay - by) * y
+
 
 class Slider(Track):
     kind, _KERNEL, _USUAL_SPEED = "slider", SLIDER, 300.0
@@ -385,17 +377,6 @@ class Slider(Track):
     def __init__(self, a: Spot, b: Spot, colour: object, drive: Drive, axis: ArrayLike) -> None:
         super().__init__(a, b, colour, drive, axis)
         self._declare(locks=int(has_angle(self.a)), locked_angle=start_angle(self.a, self.b))
-
-
-def axis_of(track: Track) -> tuple[float, float]:
-    """As it now lies in the field."""
-    x, y = value_in(track, "local_axis_x"), value_in(track, "local_axis_y")
-    return _turned(x, y, _angle_of(track.b))
-
-
-def travel_of(track: Track) -> float:
-    (ax, ay), (bx, by), (x, y) = track.a.place(), track.b.place(), axis_of(track)
-    return (ax - bx) * x + (ay - by) * y
 
 
 def _is_still(end: Spot) -> bool:
@@ -440,7 +421,7 @@ class Wheel(Track):
         if not isinstance(wheel.body, Solid) or is_immovable(wheel.body):
             raise ValueError("a wheel must be a solid that is not fixed")
         if drive.limits is None:
-            travel = _USUAL_TRAVEL * geometry_of(wheel.body).bounding_radius
+            travel = _USUAL_TRAVEL * wheel.body._geometry.bounding_radius
             drive = drive._replace(limits=(-travel, travel))
         super().__init__(wheel, chassis, colour, drive, axis)
         body = chassis.body
@@ -450,12 +431,11 @@ class Wheel(Track):
     def _goal_for(self, goal: Any) -> float:
         return super()._goal_for(None)
 
-
-def set_suspension(wheel: Wheel, stiffness: float | None, damping: float | None) -> None:
-    rate = TAU * _BOUNCES
-    wheel.stiffness = wheel._load * rate * rate if stiffness is None else stiffness
-    usual_damping = 2 * _DAMPING_RATIO * math.sqrt(wheel.stiffness * wheel._load)
-    wheel.damping = usual_damping if damping is None else damping
+    def _set_suspension(self, stiffness: float | None, damping: float | None) -> None:
+        rate = TAU * _BOUNCES
+        self.stiffness = self._load * rate * rate if stiffness is None else stiffness
+        usual_damping = 2 * _DAMPING_RATIO * math.sqrt(self.stiffness * self._load)
+        self.damping = usual_damping if damping is None else damping
 
 
 # MERGED physics.joints.welds
@@ -520,12 +500,7 @@ class Pulley(Joint):
         self._declare(
             clearance_a=min(_clearance(a), side_a), clearance_b=min(_clearance(b), side_b)
         )
-        collide_unless_overlapping(self)
-
-
-def first_route_of(pulley: Pulley) -> tuple[Place, Place, Place, Place]:
-    """Its rope's ends and corners, as they were when it was made."""
-    return pulley._route
+        self._collide_unless_overlapping()
 
 
 def _apart(start: Place, end: Place) -> float:
@@ -534,7 +509,7 @@ def _apart(start: Place, end: Place) -> float:
 
 def _clearance(end: Spot) -> float:
     if isinstance(end.body, Solid) and not (end.x or end.y):
-        return 2 * SHEAVE + geometry_of(end.body).half_thickness
+        return 2 * SHEAVE + end.body._geometry.half_thickness
     return 2 * SHEAVE
 
 
@@ -552,7 +527,7 @@ class Gear(Joint):
             raise ValueError("a gear joins two solids")
         super().__init__(Spot(a.body), Spot(b.body), colour)
         if ratio is None:
-            ratio = geometry_of(a.body).bounding_radius / geometry_of(b.body).bounding_radius
+            ratio = a.body._geometry.bounding_radius / b.body._geometry.bounding_radius
         if not number(ratio, "ratio", -1e6, 1e6):
             raise ValueError("a gear's ratio must not be 0")
         self.ratio = ratio

@@ -573,7 +573,7 @@ class Mesh(SteppedByHand, Joinable):
     def hold(self, x: float, y: float) -> None:
         """Takes hold of the point nearest (`x`, `y`), and those within `pinch` of it."""
         now, masses, hold = self._motion.now, self._masses, self._hold
-        nearest = now[:, [nearest_point(self, x, y)]]
+        nearest = now[:, [self._nearest_point(x, y)]]
         masses.held = np.flatnonzero(self._distances(*nearest[:, 0]) <= self.pinch)
         masses.are_in_table = False
         hold.hand = pairs(x, y)[:, None]
@@ -604,42 +604,21 @@ class Mesh(SteppedByHand, Joinable):
         distances = hypot(self._motion.now[0] - x, self._motion.now[1] - y)
         return np.where(self._masses.inverse > 0, distances, np.inf)
 
+    def _nearest_point(self, x: float, y: float) -> int:
+        """Of those that are not pinned."""
+        return int(self._distances(x, y).argmin())
+
+    def _take_area_as_full(self) -> None:
+        self._full_area = self.area if self.links else 0.0
+
+    def _claim_easing(self) -> bool:
+        """True only once in a mesh's life, when it is first about to move."""
+        is_due, self._is_eased = not self._is_eased, True
+        return is_due and scheme_of(self) is Scheme.SHAKE
+
 
 def scheme_of(mesh: Mesh) -> Scheme:
     return Scheme.SHAKE if mesh.passes is None else Scheme.RELAXATION
-
-
-def masses_of(mesh: Mesh) -> Masses:
-    return mesh._masses
-
-
-def hold_on(mesh: Mesh) -> Hold:
-    return mesh._hold
-
-
-def order_of(mesh: Mesh) -> Order:
-    """It is a new object whenever links have been added."""
-    return mesh._ordered()
-
-
-def nearest_point(mesh: Mesh, x: float, y: float) -> int:
-    """Of those that are not pinned."""
-    return int(mesh._distances(x, y).argmin())
-
-
-def full_area_of(mesh: Mesh) -> float:
-    """The area that a pressure keeps."""
-    return mesh._full_area
-
-
-def take_area_as_full(mesh: Mesh) -> None:
-    mesh._full_area = mesh.area if mesh.links else 0.0
-
-
-def claim_easing(mesh: Mesh) -> bool:
-    """True only once in a mesh's life, when it is first about to move."""
-    is_due, mesh._is_eased = not mesh._is_eased, True
-    return is_due and scheme_of(mesh) is Scheme.SHAKE
 
 
 # MERGED physics.bodies.builders

@@ -9,8 +9,7 @@ from verletcli.maths.portable import hypot
 from verletcli.physics.body import Spot, kept
 from verletcli.physics.fluid import Fluid
 from verletcli.physics.kernels.tables import MOUSE, UNUSED
-from verletcli.physics.mesh import Mesh, Scheme, hold_on, masses_of, nearest_point, scheme_of
-from verletcli.physics.particles import motion_of
+from verletcli.physics.mesh import Mesh, Scheme, scheme_of
 from verletcli.physics.solid import Solid
 from verletcli.physics.storage import Layout
 
@@ -49,7 +48,7 @@ def take_hold(body: Solid | Mesh | Fluid, x: float, y: float, is_tied: bool) -> 
         # A free solid is carried level, and one that is tied is pulled where it was pressed.
         return _Pull(body, x, y, body.at(x, y) if is_tied else Spot(body), is_tied)
     if scheme_of(body) is Scheme.SHAKE and body.tear is None:
-        return _Pull(body, x, y, body.at(nearest_point(body, x, y)), True)
+        return _Pull(body, x, y, body.at(body._nearest_point(x, y)), True)
     return _Carry(body, x, y)
 
 
@@ -103,15 +102,15 @@ class _Carry(Grip):
     def steer(self, layout: Layout, dt: float) -> None:
         mesh, nodes = self._mesh, layout.nodes
         mesh.drag(self._x, self._y)
-        hold_on(mesh).tighten(math.inf if layout.raw.follows_pointer else dt)
-        points = masses_of(mesh).held
-        held, goals = points + layout.nodes_of(mesh).start, hold_on(mesh).goals()
+        mesh._hold.tighten(math.inf if layout.raw.follows_pointer else dt)
+        points = mesh._masses.held
+        held, goals = points + layout.nodes_of(mesh).start, mesh._hold.goals()
         if layout.walls:
             low, high = np.reshape(layout.walls, (2, 2, 1))
             goals = np.minimum(
                 np.maximum(goals, low + nodes.radius[held]), high - nodes.radius[held]
             )
-        nodes.vx[held], nodes.vy[held] = (goals - motion_of(mesh).now[:, points]) / dt
+        nodes.vx[held], nodes.vy[held] = (goals - mesh._motion.now[:, points]) / dt
         self.is_ahead = False
 
     def let_go(self, vx: float, vy: float, layout: Layout) -> None:
@@ -129,7 +128,7 @@ class _Stir(Grip):
 
     def steer(self, layout: Layout, dt: float) -> None:
         (x, y), self._last_place = self._last_place, (self._x, self._y)
-        now = motion_of(self._fluid).now
+        now = self._fluid._motion.now
         is_near = hypot(now[0] - x, now[1] - y) < _STIR_RADIUS
         near = np.flatnonzero(is_near) + layout.nodes_of(self._fluid).start
         layout.nodes.vx[near], layout.nodes.vy[near] = (self._x - x) / dt, (self._y - y) / dt

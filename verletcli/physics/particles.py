@@ -112,7 +112,3 @@ class Points(Body, ScenePart):
     def restore(self, state: list[Floats]) -> None:
         """Goes back to a `state` that it once had."""
         self._motion.now[:], self._motion.before[:] = state[:2]
-
-
-def motion_of(body: Points) -> Motion:
-    return body._motion

@@ -20,28 +20,20 @@ from verletcli.physics.body import (
     Spot,
     Unhashed,
     Watched,
-    host_of,
-    move_out_of_table,
-    seat_in_table,
-    set_host,
-    take_seat,
 )
-from verletcli.physics.fluid import Drain, Fluid, Tap, run_plumbing
+from verletcli.physics.fluid import Drain, Fluid, Tap
 from verletcli.physics.joint_factory import End, Joining
 from verletcli.physics.joints import (
     Joint,
     Spring,
     Wheel,
     checked_breaks,
-    is_broken,
     stored_energy,
-    travel_of,
 )
-from verletcli.physics.mesh import Mesh, masses_of, take_area_as_full
+from verletcli.physics.mesh import Mesh
 from verletcli.physics.mouse_joint import Grip, take_hold
-from verletcli.physics.particles import motion_of
-from verletcli.physics.queries import Hit, RayHit, Readings, cast
-from verletcli.physics.solid import Solid, extra_of, geometry_of, is_immovable
+from verletcli.physics.queries import Hit, RayHit, cast
+from verletcli.physics.solid import Solid, is_immovable
 from verletcli.physics.stepper import Conditions, Stepper
 from verletcli.physics.storage import Layout, Roster, Walls, go_back, snapshot
 from verletcli.physics.validation import fits, number, place
@@ -145,6 +137,7 @@ class Scene(Body, Joining, Watched):
     impact_spin: float
     """Scales the spin that an off-centre hit gives. 1 is true to life."""
     attraction = 0.0
+    # Called with the length of each step, while that step's readings still hold.
     _after_step: Callable[[float], None] | None = None
 
     def __init__(
@@ -194,7 +187,7 @@ class Scene(Body, Joining, Watched):
         if layout := self._stepper.layout:
             for table, parts in (("nodes", self.solids), ("joints", self._joints)):
                 for part in parts:
-                    if seat := seat_in_table(part, getattr(layout, table).column):
+                    if seat := part._place_in_table(getattr(layout, table).column):
                         seats.append((part, table, seat))
         board = FrozenSetting(self._board) if self._board else None
         serials = [self._serials[id(part)] for part in (*self._members.values(), *self._joints)]
@@ -213,9 +206,9 @@ class Scene(Body, Joining, Watched):
         parts = [*self._members.values(), *self._joints]
         self._serials = dict(zip(map(id, parts), state["_serials"], strict=True))
         for part in parts:
-            set_host(part, self._as_host)
+            part._host = self._as_host
         for part, table, seat in vars(self).pop("_seats"):
-            take_seat(part, getattr(self._stepper.layout, table).column, seat)
+            part._point_at_table(getattr(self._stepper.layout, table).column, seat)
 
     def __copy__(self) -> Self:
         """Two scenes cannot share a body, so every copy is deep."""
@@ -299,14 +292,14 @@ class Scene(Body, Joining, Watched):
                 f"a scene takes a Solid, a Mesh, a Fluid or Water, not {type(body).__name__}; "
                 f"{_advice_on_adding(body)}"
             )
-        if host_of(body):
+        if body._host:
             raise ValueError(f"this {type(body).__name__.lower()} is already in a scene")
         if isinstance(body, Fluid) and any(
             isinstance(other, Fluid) and other.spacing != body.spacing for other in self.bodies
         ):
             raise ValueError("all the fluids in a scene must have the same spacing")
         if isinstance(body, Mesh):
-            take_area_as_full(body)
+            body._take_area_as_full()
         self._enrol(body)
         self._stepper.keep_places()
         self._members[id(body)], self._is_laid_out = body, False
@@ -316,7 +309,7 @@ class Scene(Body, Joining, Watched):
         """Takes out `part`: a joint, or a body together with its joints."""
         if isinstance(part, Tap | Drain):
             raise TypeError("to stop a tap or a drain, set its `open` to False")
-        if host_of(part) is not self._as_host:
+        if getattr(part, "_host", None) is not self._as_host:
             raise ValueError("that is not in this scene")
         if self._grip and self._grip.body is part:
             self.let_go(0.0, 0.0)
@@ -328,15 +321,13 @@ class Scene(Body, Joining, Watched):
                     self.remove(joint)
             del self._members[id(part)]
         if isinstance(part, Solid | Joint):
-            move_out_of_table(part)
+            part._move_out_of_table()
         elif isinstance(part, Mesh):
-            masses_of(part).are_in_table = False
-        set_host(part, None)
+            part._masses.are_in_table = False
+        part._host = None
         serial = self._serials.pop(id(part))
         if isinstance(part, Solid) and part.colour is None and not is_immovable(part):
-            self._vacancies[serial] = self._vacancies.get(serial, 0) + (
-                not extra_of(part, "sensor")
-            )
+            self._vacancies[serial] = self._vacancies.get(serial, 0) + (not part.sensor)
         if (layout := self._stepper.layout) and part in layout:
             layout.gone.add(layout.row_of(part))
         self._lay_out_again(part)
@@ -363,7 +354,7 @@ class Scene(Body, Joining, Watched):
             self._is_laid_out = False
         for _, body in self._roster.others:
             if isinstance(body, Fluid) and not layout.raw.follows_pointer:
-                run_plumbing(body, conditions.dt, conditions.gravity)
+                body._pour_and_drain(conditions.dt, conditions.gravity)
 
     def substeps(self, dt: float) -> int:
         """How many substeps a step of `dt` seconds would take now."""
@@ -385,7 +376,7 @@ class Scene(Body, Joining, Watched):
         ]
         if not kinetic_only:
             heights = (self._board.height if self._board else 0) - nodes.y[moves]
-            gravity_x, gravity_y = gravity_of(self)
+            gravity_x, gravity_y = self._gravity_vector()
             parts.append((heights * gravity_y - nodes.x[moves] * gravity_x) / nodes.inv_mass[moves])
             parts.append(np.array([_sprung_energy(joint) for joint in self._joints]))
             if self._attraction:
@@ -425,7 +416,7 @@ class Scene(Body, Joining, Watched):
         """Takes hold of whatever is nearest (`x`, `y`)."""
         self.let_go(0.0, 0.0)
         if (body := self._nearest(x, y)[1]) is not None:
-            whole = (joint for joint in self._joints if not is_broken(joint))
+            whole = (joint for joint in self._joints if not joint.broken)
             is_tied = any(body is end.body for joint in whole for end in (joint.a, joint.b))
             self._grip = take_hold(body, *place((x, y), "the hand"), is_tied)
 
@@ -466,9 +457,7 @@ class Scene(Body, Joining, Watched):
         distance, nearest = math.inf, None
         for body in self._members.values():
             if isinstance(body, Solid):
-                is_far = (
-                    hypot(body.x - x, body.y - y) - geometry_of(body).bounding_radius > distance
-                )
+                is_far = hypot(body.x - x, body.y - y) - body._geometry.bounding_radius > distance
                 away = math.inf if is_far or is_immovable(body) else body.distance_to(x, y)
             elif isinstance(body, Water):
                 continue
@@ -487,7 +476,7 @@ class Scene(Body, Joining, Watched):
             end = Spot(end)
         if not isinstance(end, Spot):
             return Spot(None, 0, *place(end, "a fixed end"))
-        if end.body and host_of(end.body) is not self._as_host:
+        if end.body and getattr(end.body, "_host", None) is not self._as_host:
             raise ValueError("add a body to the scene before you join it")
         if isinstance(end.body, Mesh):
             return end.body.at(end.point)
@@ -501,14 +490,14 @@ class Scene(Body, Joining, Watched):
         return joint
 
     def _enrol(self, part: Solid | Mesh | Fluid | Water | Joint) -> None:
-        set_host(part, self._as_host)
+        part._host = self._as_host
         self._serials[id(part)] = self._parts_made
         self._parts_made += 1
 
     def _conditions(self, dt: float) -> Conditions:
         return Conditions(
             number(dt, "dt", 1e-6, 1),
-            gravity_of(self),
+            self._gravity_vector(),
             self._attraction,
             number(self.damping, "damping", 0, 1),
             None if self.wind is None else place(self.wind, "wind"),
@@ -531,7 +520,7 @@ class Scene(Body, Joining, Watched):
             [(serials[id(body)], body) for body in (*soft, *self._waters)],
         )
         self._close_ranks()
-        soft = [body for body in soft if motion_of(body).count]
+        soft = [body for body in soft if body._motion.count]
         self._stepper.adopt(layout := Layout(solids, soft, self._joints, walls))
         self._is_laid_out = True
         return layout
@@ -548,54 +537,28 @@ class Scene(Body, Joining, Watched):
         self._stepper.load_changes()
         return layout
 
+    def _gravity_vector(self) -> tuple[float, float]:
+        gravity = self.gravity
+        is_pair = isinstance(gravity, tuple | list) or np.ndim(gravity) > 0
+        x, y = place(gravity, "gravity") if is_pair else (0.0, gravity)
+        return number(x, "gravity", -1e9, 1e9), number(y, "gravity", -1e9, 1e9)
 
-def put_on_board(scene: Scene, board: Setting) -> None:
-    scene._board = board
+    def _is_yet_to_come(self, part: object) -> bool:
+        """Whether a rewind has gone back to before the part was added."""
+        return self._parts_then is not None and self._serials[id(part)] >= self._parts_then
 
+    def _held_body(self) -> Solid | Mesh | Fluid | None:
+        return self._grip.body if self._grip else None
 
-def board_of(scene: Scene) -> Setting | None:
-    return scene._board
+    def _colours_skipped(self) -> list[int]:
+        """For each solid, how many that took a turn of the colours have left from just before it."""
+        self._layout()
+        return [self._vacancies.get(serial, 0) for serial in self._roster.solids.tolist()]
 
-
-def gravity_of(scene: Scene) -> tuple[float, float]:
-    gravity = scene.gravity
-    is_pair = isinstance(gravity, tuple | list) or np.ndim(gravity) > 0
-    x, y = place(gravity, "gravity") if is_pair else (0.0, gravity)
-    return number(x, "gravity", -1e9, 1e9), number(y, "gravity", -1e9, 1e9)
-
-
-def is_yet_to_come(scene: Scene, part: object) -> bool:
-    """Whether a rewind has gone back to before the part was added."""
-    return scene._parts_then is not None and scene._serials[id(part)] >= scene._parts_then
-
-
-def report_steps(scene: Scene, after_step: Callable[[float], None]) -> None:
-    """It is called with the length of each step, while that step's readings still hold."""
-    scene._after_step = after_step
-
-
-def readings_of(scene: Scene) -> Readings | None:
-    return scene._stepper.readings
-
-
-def held_body(scene: Scene) -> Solid | Mesh | Fluid | None:
-    return scene._grip.body if scene._grip else None
-
-
-def turns_passed(scene: Scene) -> list[int]:
-    """For each solid, how many that took a turn of the colours have left from just before it."""
-    scene._layout()
-    return [scene._vacancies.get(serial, 0) for serial in scene._roster.solids.tolist()]
-
-
-def make_ready(scene: Scene) -> None:
-    """Checks its bodies and eases its meshes, as its first step would."""
-    scene._stepper.keep_places()
-    scene._loaded()
-
-
-def wake_all(scene: Scene) -> None:
-    scene._stepper.wake_all()
+    def _make_ready(self) -> None:
+        """Checks its bodies and eases its meshes, as its first step would."""
+        self._stepper.keep_places()
+        self._loaded()
 
 
 def _advice_on_adding(thing: object) -> str:
@@ -624,8 +587,8 @@ def _checked_attraction(attraction: object) -> float:
 
 
 def _sprung_energy(joint: Joint) -> float:
-    if is_broken(joint):
+    if joint.broken:
         return 0.0
     if isinstance(joint, Wheel):
-        return joint.stiffness * travel_of(joint) * travel_of(joint) / 2
+        return joint.stiffness * joint._travel() * joint._travel() / 2
     return stored_energy(joint) if isinstance(joint, Spring) else 0.0

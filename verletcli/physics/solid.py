@@ -13,7 +13,7 @@ from verletcli.maths import polygons
 from verletcli.maths.geometry import turned
 from verletcli.maths.portable import Floats, cos, hypot, sin, total
 from verletcli.physics import shapes
-from verletcli.physics.body import Cell, Joinable, Reading, Spot, TableRow, value_in
+from verletcli.physics.body import Cell, Joinable, Reading, Spot, TableRow
 from verletcli.physics.shapes import Geometry
 from verletcli.physics.validation import (
     fits,
@@ -82,6 +82,8 @@ class Solid(TableRow, Joinable):
     sensor = False
     belt = 0.0
     fixed_rotation = False
+    # A belt that has been stopped is still drawn as one.
+    _is_belt = False
     # These follow from its shape. A board may overwrite them, so the engine reads `geometry_of`.
     area: float
     bounding_radius: float
@@ -202,7 +204,7 @@ class Solid(TableRow, Joinable):
         at_x, at_y = (self.x, self.y) if at is None else place(at, "a kick's place")
         if not is_immovable(self):
             self.vx, self.vy = self.vx + x / self.mass, self.vy + y / self.mass
-            if not extra_of(self, "fixed_rotation"):
+            if not self.fixed_rotation:
                 self.spin += ((at_x - self.x) * y - (at_y - self.y) * x) / self.inertia
 
     def at(self, x: float, y: float) -> Spot:
@@ -213,7 +215,7 @@ class Solid(TableRow, Joinable):
 
     def outline(self) -> Floats:
         """Its corners in the field, clockwise on the screen. A ball has only its centre."""
-        return in_field(self, self._geometry.outline)
+        return self._in_field(self._geometry.outline)
 
     def distance_to(self, x: float, y: float) -> float:
         """From its surface to the place (`x`, `y`), which is negative inside it."""
@@ -237,6 +239,7 @@ class Solid(TableRow, Joinable):
     def _set_extra(self, name: str, value: object) -> None:
         old = self._extras.get(name)
         new = self._extras[name] = value if fits(name, value, _EXTRAS[name]) else None
+        self._is_belt |= name == "belt"
         if name == "fixed_rotation" and new and not is_immovable(self):
             self.spin = 0.0
         # A push is read at each step, so the scene needs to hear only that there is one.
@@ -254,7 +257,7 @@ class Solid(TableRow, Joinable):
             self._set_about_centre(shapes.centred(shape, centre), centre)
 
     def _set_about_centre(self, shape: Geometry, centre: Floats) -> None:
-        self.x, self.y = in_field(self, centre)
+        self.x, self.y = self._in_field(centre)
         self._set_geometry(shape)
 
     def _set_geometry(self, shape: Geometry) -> None:
@@ -301,6 +304,11 @@ class Solid(TableRow, Joinable):
         if self.inertia == old_inertia:
             self.inertia = inertia
 
+    def _in_field(self, points: Floats) -> Floats:
+        """From its own frame."""
+        placed: Floats = turned(points, *self._axis()) + np.array((self.x, self.y))
+        return placed
+
 
 def _placed(parts: Sequence[Solid]) -> list[shapes.Placed]:
     if isinstance(parts, Solid) or not parts or not all(isinstance(part, Solid) for part in parts):
@@ -321,25 +329,6 @@ def _checked_density(density: object) -> float:
     return math.inf if density == math.inf else number(density, "density", 1e-9)
 
 
-def geometry_of(solid: Solid) -> Geometry:
-    return solid._geometry
-
-
-def in_field(solid: Solid, points: Floats) -> Floats:
-    """From its own frame."""
-    placed: Floats = turned(points, *solid._axis()) + np.array((solid.x, solid.y))
-    return placed
-
-
-def extra_of(solid: Solid, name: str) -> Any:
-    """Its `push`, `sensor`, `belt` or `fixed_rotation`, or None if the board has not set it."""
-    return solid._extras.get(name)
-
-
-def belt_travel(solid: Solid) -> float:
-    return value_in(solid, "travelled")
-
-
 def is_immovable(solid: Solid) -> bool:
     return bool(solid.fixed) or solid.mass == math.inf
 
@@ -347,8 +336,8 @@ def is_immovable(solid: Solid) -> bool:
 def overlap(first: Solid, second: Solid) -> bool:
     """Whether the centre or a corner of one, or the rim of a ball, lies well inside the other."""
     for solid, other in ((first, second), (second, first)):
-        rim = geometry_of(solid).bounding_radius if geometry_of(solid).is_ball else 0.0
-        rings = [in_field(solid, figure.rings[0]) for figure in geometry_of(solid).figures]
+        rim = solid._geometry.bounding_radius if solid._geometry.is_ball else 0.0
+        rings = [solid._in_field(figure.rings[0]) for figure in solid._geometry.figures]
         spots = np.concatenate(rings or [np.array([(solid.x, solid.y)]), solid.outline()]).tolist()
         if any(other.distance_to(x, y) < rim - 0.5 for x, y in spots):
             return True

@@ -12,14 +12,13 @@ from verletcli.physics.backend import advise_if_slow, kernel
 from verletcli.physics.body import kept
 from verletcli.physics.fluid import Fluid
 from verletcli.physics.joints import Spring
-from verletcli.physics.mesh import Mesh, claim_easing, full_area_of
+from verletcli.physics.mesh import Mesh
 from verletcli.physics.mouse_joint import Grip
-from verletcli.physics.particles import motion_of
 from verletcli.physics.queries import Hit, Member, Readings
-from verletcli.physics.solid import MOTION, Solid, geometry_of, is_immovable
+from verletcli.physics.solid import MOTION, Solid, is_immovable
 from verletcli.physics.storage import Layout, Mirror, find_pairs, inherit, make_room_for_events
 from verletcli.physics.validation import number, numbers
-from verletcli.physics.water import Water, heights_near, immersion, move_surface
+from verletcli.physics.water import Water
 
 # MERGED physics.stepping.easing
 # Lets a mesh that was built slack or stretched take its shape before it starts to move.
@@ -111,7 +110,7 @@ def _cause_and_cure(layout: Layout) -> str:
         return f"{name} holds something heavy by something light; give the light one more mass"
     if not layout.raw.hardest_body:
         loose = [solid for solid in layout.solids if not is_immovable(solid)]
-        thinnest = min(loose, key=lambda solid: geometry_of(solid).half_thickness, default=None)
+        thinnest = min(loose, key=lambda solid: solid._geometry.half_thickness, default=None)
         name = _name(thinnest or layout.soft[0]) if loose or layout.soft else "everything else"
         return f"something is moving very fast for the size of {name}; slow it down"
     body = [*layout.solids, *layout.soft][layout.raw.hardest_body - 1]
@@ -125,7 +124,7 @@ def _cause_and_cure(layout: Layout) -> str:
 def _name(body: Solid | Mesh | Fluid) -> str:
     if isinstance(body, Solid):
         return f"the solid '{body.name}'" if body.name else f"the solid at {_place(body.x, body.y)}"
-    motion = motion_of(body)
+    motion = body._motion
     kind = type(body).__name__.lower()
     return f"the {kind} of {motion.count:,} points at {_place(*motion.now[:, 0])}"
 
@@ -228,10 +227,10 @@ def add_buoyancy(layout: Layout, water: Water, gravity: float, dt: float) -> lis
     nodes, lift = layout.nodes.raw, gravity * number(water.strength, "strength", 0)
     slowing = (1 - kept(number(water.drag, "drag", 0, 1), dt)) / dt
     for row, solid in enumerate(layout.solids, start=1):
-        share, lever, slope = immersion(water, solid, dt / 2)
+        share, lever, slope = water._immersion(solid, dt / 2)
         if share > 0 and not is_immovable(solid):
             wet.append(_entry(solid, water, solid.x, solid.vy, dt))
-            rise = lift * min(share * geometry_of(solid).area / solid.mass, _MOST_LIFT)
+            rise = lift * min(share * solid._geometry.area / solid.mass, _MOST_LIFT)
             drag = slowing * math.sqrt(share)
             nodes.push_x[row] += rise * slope * _SLOPE_PUSH - drag * solid.vx
             nodes.push_y[row] -= rise + drag * solid.vy
@@ -257,10 +256,10 @@ def _lift_points(
     if isinstance(body, Fluid):
         area = np.full_like(width, body.spacing * body.spacing)
     elif body.pressure:
-        area = np.full_like(width, abs(full_area_of(body)) / len(width))
+        area = np.full_like(width, abs(body._full_area) / len(width))
     else:
         area = width * (layout.bodies.size[layout.row_of(body)] if body.links else width)
-    depth = nodes.y[rows] + nodes.vy[rows] * (dt / 2) - heights_near(water, nodes.x[rows])
+    depth = nodes.y[rows] + nodes.vy[rows] * (dt / 2) - water._heights_near(nodes.x[rows])
     share: Floats = np.clip(depth / np.maximum(width, _SHALLOWEST) + 0.5, 0, 1)
     rise = lift * share * np.minimum(area * nodes.inv_mass[rows], _MOST_LIFT)
     nodes.push_x[rows] -= slowing * np.sqrt(share) * nodes.vx[rows]
@@ -353,8 +352,8 @@ class Stepper:
         mirror.load_pushes()
         for body in mirror.layout.soft:
             mirror.load_soft(body)
-            if isinstance(body, Mesh) and claim_easing(body) and ease(mirror.layout, body):
-                mirror.store(body, motion_of(body).interval)
+            if isinstance(body, Mesh) and body._claim_easing() and ease(mirror.layout, body):
+                mirror.store(body, body._motion.interval)
         return mirror
 
     def plan(self, conditions: Conditions) -> int:
@@ -376,7 +375,7 @@ class Stepper:
             )
         else:
             for water in conditions.waters:
-                move_surface(water, dt, layout.solids, makes_splashes=not is_reduced)
+                water._move_surface(dt, layout.solids, makes_splashes=not is_reduced)
             if mirror.has_belts:
                 rows = slice(layout.bodies.raw.first_mesh)
                 layout.nodes.travelled[rows] += layout.bodies.belt[rows] * dt
@@ -421,7 +420,7 @@ class Stepper:
         for body in layout.soft:
             row, rows = layout.row_of(body), layout.nodes_of(body)
             if body.push is not None:
-                push_x, push_y = numbers(motion_of(body).rows(body.push), "a push")
+                push_x, push_y = numbers(body._motion.rows(body.push), "a push")
                 nodes.push_x[rows] += push_x
                 nodes.push_y[rows] += push_y
                 layout.bodies.still_for[row], self._is_pushed = 0.0, True

@@ -9,9 +9,9 @@ import numpy as np
 from verletcli import limits
 from verletcli.maths.portable import Floats, Indices, hypot, total
 from verletcli.physics.backend import Table, kernel
-from verletcli.physics.body import Spot, Unhashed, move_into_table
-from verletcli.physics.fluid import Fluid, serials_of
-from verletcli.physics.joints import SETTINGS, Joint, collides_connected, kernel_of
+from verletcli.physics.body import Spot, Unhashed
+from verletcli.physics.fluid import Fluid
+from verletcli.physics.joints import SETTINGS, Joint
 from verletcli.physics.kernels.tables import (
     GROUND,
     HUGE,
@@ -22,10 +22,9 @@ from verletcli.physics.kernels.tables import (
     UNSET,
     SolverState,
 )
-from verletcli.physics.mesh import Mesh, Scheme, full_area_of, masses_of, order_of, scheme_of
-from verletcli.physics.particles import motion_of
+from verletcli.physics.mesh import Mesh, Scheme, scheme_of
 from verletcli.physics.shapes import Curve, box, curves_of
-from verletcli.physics.solid import MOTION, Solid, extra_of, geometry_of, is_immovable
+from verletcli.physics.solid import MOTION, Solid, is_immovable
 from verletcli.physics.validation import (
     count,
     friction_of,
@@ -127,7 +126,7 @@ class Layout:
         return [
             mesh
             for mesh, order, folds in zip(self.meshes, self._orders, self._folding, strict=True)
-            if order_of(mesh) is not order or bool(mesh.self_collision) != folds
+            if mesh._ordered() is not order or bool(mesh.self_collision) != folds
         ]
 
     def install(self, name: str, table: Table) -> Table:
@@ -137,7 +136,7 @@ class Layout:
 
     def _lay_out_nodes(self) -> None:
         first_mesh = len(self.solids) + 1
-        sizes = [1] * first_mesh + [motion_of(body).count for body in self.soft]
+        sizes = [1] * first_mesh + [body._motion.count for body in self.soft]
         limits.refuse_over(
             sum(int(size) for size in sizes) - 1, limits.ELEMENTS, "points in a scene", "use fewer"
         )
@@ -149,13 +148,13 @@ class Layout:
         self.nodes = nodes = self.install("nodes", Table("Nodes", int(bodies.first_node[-1])))
         nodes.body[:-1], nodes.cos[:] = np.repeat(np.arange(len(sizes)), sizes), 1.0
         nodes.rotated_to[:] = HUGE
-        shapes = [geometry_of(solid) for solid in self.solids]
+        shapes = [solid._geometry for solid in self.solids]
         nodes.radius[1:first_mesh] = [shape.bounding_radius for shape in shapes]
         bodies.size[1:first_mesh] = [shape.half_thickness for shape in shapes]
         bodies.is_round[1:first_mesh] = [shape.is_ball for shape in shapes]
         bodies.area_share[1:first_mesh] = [s.area / (s.area + s.shared_area) for s in shapes]
         for row, solid in enumerate(self.solids, start=1):
-            move_into_table(solid, nodes.column, row)
+            solid._move_into_table(nodes.column, row)
         self.islands = self.install("islands", Table("Islands", len(sizes)))
         self.install("manifold_cache", Table("ManifoldCache", first_mesh))
         self.install("stacks", Table("Stacks", first_mesh))
@@ -164,7 +163,7 @@ class Layout:
     def _lay_out_pieces(self, walls: Walls | None) -> None:
         shapes = [
             _wall_pieces(walls) if walls else [],
-            *(geometry_of(solid).pieces for solid in self.solids),
+            *(solid._geometry.pieces for solid in self.solids),
         ]
         each, every = (
             [len(shape) for shape in shapes],
@@ -174,7 +173,7 @@ class Layout:
         pieces.node[:-1] = np.repeat(np.arange(len(shapes)), each)
         pieces.first_vertex[1:] = np.cumsum([len(piece) for piece in every])
         self.bodies.first_piece[1 : len(shapes) + 1] = np.cumsum(each)
-        curves = [curve for solid in self.solids for curve in curves_of(geometry_of(solid))]
+        curves = [curve for solid in self.solids for curve in curves_of(solid._geometry)]
         for name, values in zip(Curve.__annotations__, zip(*curves, strict=True), strict=False):
             getattr(pieces, name)[each[0] : -1] = values
         columns = np.concatenate([np.empty((0, 4)), *every]).T
@@ -190,12 +189,12 @@ class Layout:
         self.raw.left, self.raw.top, self.raw.right, self.raw.bottom = walls or (0.0,) * 4
 
     def _lay_out_links(self) -> None:
-        self._orders = [order_of(mesh) for mesh in self.meshes]
+        self._orders = [mesh._ordered() for mesh in self.meshes]
         self._folding = [bool(mesh.self_collision) for mesh in self.meshes]
         # A point with no link collides as a link from itself to itself.
         loose = [
             np.setdiff1d(
-                np.arange(motion_of(mesh).count), np.append(order.column("a"), order.column("b"))
+                np.arange(mesh._motion.count), np.append(order.column("a"), order.column("b"))
             )
             if len(self._rows) > 1
             else np.empty(0, np.intp)
@@ -222,18 +221,18 @@ class Layout:
             rows = slice(first + order.count, last)
             links.a[rows] = links.b[rows] = points + node
             links.intact[rows] = 1
-            bodies.full_area[row] = full_area_of(mesh)
+            bodies.full_area[row] = mesh._full_area
 
     def _lay_out_joints(self, joints: Sequence[Joint]) -> None:
         self.joints = table = self.install("joints", Table("Joints", len(joints) + 1))
         table.breaks[0], excluded = HUGE, set()
         for row, joint in enumerate(joints, start=1):
-            move_into_table(joint, table.column, row)
-            table.kind[row] = kernel_of(joint)
+            joint._move_into_table(table.column, row)
+            table.kind[row] = joint._KERNEL
             table.a[row], table.b[row] = self.node_at(joint.a), self.node_at(joint.b)
             table.local_ax[row], table.local_ay[row] = joint.a.x, joint.a.y
             table.local_bx[row], table.local_by[row] = joint.b.x, joint.b.y
-            if not collides_connected(joint) and joint.a.body and joint.b.body:
+            if not (joint._collides_connected or joint.broken) and joint.a.body and joint.b.body:
                 a, b = self.row_of(joint.a.body), self.row_of(joint.b.body)
                 excluded |= {(a, b), (b, a)}
         own, other = np.array(sorted(excluded), dtype=np.intc).reshape(-1, 2).T
@@ -259,14 +258,14 @@ class Layout:
             rows = self.nodes_of(fluid)
             self.nodes.inv_mass[rows] = 1 / fluid.particle_mass
             self.nodes.radius[rows] = SPRINGY_RADIUS * fluid.spacing
-            self.nodes.serial[rows] = serials_of(fluid) % 2**30
+            self.nodes.serial[rows] = fluid._serials % 2**30
             self.bodies.size[row] = fluid.spacing
             self.bodies.mass[row] = fluid.particle_mass * (rows.stop - rows.start)
             self.bodies.lightest[row] = min(other.particle_mass for other in fluids)
 
     def _lay_out_body_pairs(self) -> None:
         bodies, count = self.bodies, self.bodies.raw.count
-        sensors = [self.row_of(solid) for solid in self.solids if extra_of(solid, "sensor")]
+        sensors = [self.row_of(solid) for solid in self.solids if solid.sensor]
         limits.refuse_over(
             len(sensors) * count, limits.NEAR_PAIRS, "pairs of a sensor and a body", "use fewer"
         )
@@ -290,9 +289,7 @@ class Layout:
         self.particle_contacts = self.install(
             "particle_contacts", Table("ParticleContacts", rows=64)
         )
-        sizes = [
-            geometry_of(solid).half_thickness for solid in self.solids if not is_immovable(solid)
-        ]
+        sizes = [solid._geometry.half_thickness for solid in self.solids if not is_immovable(solid)]
         sizes += [
             body.spacing if isinstance(body, Fluid) else float(np.min(body.thickness))
             for body in self.soft
@@ -418,14 +415,12 @@ class Mirror:
         )
         is_fixed = is_immovable(solid)
         nodes.inv_mass[row] = 0.0 if is_fixed else 1 / solid.mass
-        nodes.inv_inertia[row] = (
-            0.0 if is_fixed or extra_of(solid, "fixed_rotation") else 1 / solid.inertia
-        )
+        nodes.inv_inertia[row] = 0.0 if is_fixed or solid.fixed_rotation else 1 / solid.inertia
         bodies.fixed[row], bodies.mass[row] = int(is_fixed), 0.0 if is_fixed else float(solid.mass)
         bodies.attracting_mass[row] = float(solid.mass) if solid.mass < math.inf else 0.0
-        bodies.belt[row] = float(extra_of(solid, "belt") or 0.0)
+        bodies.belt[row] = float(solid.belt or 0.0)
         self.has_belts |= bodies.belt[row] != 0.0
-        if extra_of(solid, "push") is not None:
+        if solid.push is not None:
             self._pushed.add(row)
         self._load_surface(row, solid)
         self.layout.raw.are_internal_edges_marked = 0
@@ -434,7 +429,7 @@ class Mirror:
         """At every step, since a board may change an array in place."""
         layout, nodes = self.layout, self.layout.nodes.raw
         for row in self._pushed:
-            given = extra_of(layout.solids[row - 1], "push")
+            given = layout.solids[row - 1].push
             push = (0.0, 0.0) if given is None else place(given, "a solid's push")
             if push != (nodes.thrust_x[row], nodes.thrust_y[row]):
                 nodes.thrust_x[row], nodes.thrust_y[row] = push
@@ -444,7 +439,7 @@ class Mirror:
         """Takes in whatever the board has changed since the last step."""
         row = self.layout.row_of(body)
         self._load_points(row, body)
-        if isinstance(body, Mesh) and not (masses_of(body).are_in_table and row in self._materials):
+        if isinstance(body, Mesh) and not (body._masses.are_in_table and row in self._materials):
             self._load_masses(row, body)
         material = self._material_of(row, body)
         if material != self._materials.get(row):
@@ -457,15 +452,15 @@ class Mirror:
 
     def has_latest(self, body: Mesh | Fluid) -> bool:
         """Whether `load_soft` would find nothing new."""
-        row, motion = self.layout.row_of(body), motion_of(body)
+        row, motion = self.layout.row_of(body), body._motion
         return (
-            (isinstance(body, Fluid) or masses_of(body).are_in_table)
+            (isinstance(body, Fluid) or body._masses.are_in_table)
             and self._points.get(row) == (motion.now.tobytes(), motion.before.tobytes())
             and self._materials.get(row) == self._material_of(row, body)
         )
 
     def store(self, body: Mesh | Fluid, dt: float) -> None:
-        layout, motion = self.layout, motion_of(body)
+        layout, motion = self.layout, body._motion
         row, rows, nodes = layout.row_of(body), layout.nodes_of(body), layout.nodes
         for axis, (at, speed) in enumerate(((nodes.x, nodes.vx), (nodes.y, nodes.vy))):
             motion.now[axis] = at[rows]
@@ -474,7 +469,7 @@ class Mirror:
         self._points[row] = motion.now.tobytes(), motion.before.tobytes()
         if isinstance(body, Mesh) and layout.bodies.raw.torn[row] != self._torn.get(row, 0):
             self._torn[row] = layout.bodies.raw.torn[row]
-            order_of(body).read_back(layout.links, layout.bodies.raw.first_link[row])
+            body._ordered().read_back(layout.links, layout.bodies.raw.first_link[row])
 
     def _material_of(self, row: int, body: Mesh | Fluid) -> list[object]:
         surface: list[object] = [body.friction, body.restitution, body.group]
@@ -484,7 +479,7 @@ class Mirror:
         return [*surface, body.tear, body.pressure, body.passes, body.give, thickness, is_torn]
 
     def _load_points(self, row: int, body: Mesh | Fluid) -> None:
-        motion, nodes, rows = motion_of(body), self.layout.nodes, self.layout.nodes_of(body)
+        motion, nodes, rows = body._motion, self.layout.nodes, self.layout.nodes_of(body)
         if self._points.get(row) != (latest := (motion.now.tobytes(), motion.before.tobytes())):
             nodes.x[rows], nodes.y[rows] = numbers(motion.now, "its points")
             velocity = (motion.now - motion.before) / motion.interval
@@ -501,11 +496,11 @@ class Mirror:
         self.layout.disturb(row)
 
     def _load_masses(self, row: int, mesh: Mesh) -> None:
-        layout, masses = self.layout, masses_of(mesh)
+        layout, masses = self.layout, mesh._masses
         bodies, links = layout.bodies, layout.links
         first, last = bodies.raw.first_link[row], bodies.raw.first_link[row + 1]
         masses.are_in_table = False
-        order_of(mesh).set_shares(links, first, masses, mesh.pins_pass_on)
+        mesh._ordered().set_shares(links, first, masses, mesh.pins_pass_on)
         if not np.all(np.abs(links.share_a[first:last] + links.share_b[first:last] - 0.5) < 0.51):
             raise ValueError("in a scene, a link's stiffness must be from 0 to 1")
         self._load_compliance(row, mesh)
@@ -520,7 +515,7 @@ class Mirror:
 
     def _load_compliance(self, row: int, mesh: Mesh) -> None:
         """A soft link is the spring that its stiffness makes with the usual substeps and passes."""
-        stiffness, first = order_of(mesh).column("stiffness"), self.layout.bodies.first_link[row]
+        stiffness, first = mesh._ordered().column("stiffness"), self.layout.bodies.first_link[row]
         is_soft, left = (stiffness > 1e-12) & (stiffness < 1), np.ones(len(stiffness))
         for _ in range(USUAL_PASSES):
             left = left * (1 - stiffness)
@@ -549,7 +544,7 @@ class Mirror:
         """Its tightest bend is round its own thickness. Points within half such a turn overlap."""
         if not mesh.self_collision:
             return
-        bodies, order, points = self.layout.bodies.raw, order_of(mesh), motion_of(mesh).count
+        bodies, order, points = self.layout.bodies.raw, mesh._ordered(), mesh._motion.count
         link, apart = bodies.size[row], np.abs(order.column("a") - order.column("b"))
         bodies.self_reach[row] = max(min(math.ceil(math.pi / 2 * thickness / link), points), 1)
         bodies.is_loop[row] = int(points > 2 and (apart == points - 1).any())

@@ -9,7 +9,7 @@ import numpy as np
 from verletcli.maths.geometry import pairs
 from verletcli.maths.portable import PI, Floats, acos, clamp, cos, hypot, sin, spread
 from verletcli.physics.body import ScenePart, kept
-from verletcli.physics.solid import Solid, geometry_of
+from verletcli.physics.solid import Solid
 from verletcli.physics.validation import number
 
 # Height (pixels), wavenumber (radians a pixel) and rate (radians a second) of each swell.
@@ -90,7 +90,7 @@ class Water(ScenePart):
 
     def submerged(self, solid: Solid) -> float:
         """The share of `solid` that is under water."""
-        return immersion(self, solid, 0.0)[0]
+        return self._immersion(solid, 0.0)[0]
 
     def positions(self) -> Floats:
         """Water adds no points to a trace."""
@@ -127,57 +127,58 @@ class Water(ScenePart):
         self._ripple_speed += 0.35 * speed * bell * bell * (1 - 1.75 * distance * distance)
         self.splashes.append(Splash(0.0, x, speed))
 
+    def _move_surface(self, dt: float, solids: Sequence[Solid], makes_splashes: bool) -> None:
+        self.splashes = [
+            s._replace(age=s.age + dt) for s in self.splashes if s.age + dt < SPLASH_LIFE
+        ]
+        was_dry = self._dry
+        self._dry = {id(s): s for s in solids if s.y + s._geometry.half_height < self.height(s.x)}
+        for solid in solids if makes_splashes else ():
+            if id(solid) in was_dry and id(solid) not in self._dry and solid.vy > _SPLASH_SPEED:
+                self._splash(solid.x, solid._geometry.bounding_radius * 1.2, min(solid.vy, 600.0))
+        parts = math.ceil(dt * 2 * _RIPPLE_SPEED / self._pitch)
+        for _ in range(parts):
+            self._spread_ripples(dt / parts)
+        self._time += dt
+        self._raise_surface()
 
-def move_surface(water: Water, dt: float, solids: Sequence[Solid], makes_splashes: bool) -> None:
-    water.splashes = [
-        s._replace(age=s.age + dt) for s in water.splashes if s.age + dt < SPLASH_LIFE
-    ]
-    was_dry = water._dry
-    water._dry = {id(s): s for s in solids if s.y + geometry_of(s).half_height < water.height(s.x)}
-    for solid in solids if makes_splashes else ():
-        if id(solid) in was_dry and id(solid) not in water._dry and solid.vy > _SPLASH_SPEED:
-            water._splash(solid.x, geometry_of(solid).bounding_radius * 1.2, min(solid.vy, 600.0))
-    parts = math.ceil(dt * 2 * _RIPPLE_SPEED / water._pitch)
-    for _ in range(parts):
-        water._spread_ripples(dt / parts)
-    water._time += dt
-    water._raise_surface()
+    def _heights_near(self, x: Floats) -> Floats:
+        """The y of its surface at the column nearest each x."""
+        return self._y[np.clip(x / self._pitch + 0.5, 0, len(self._y) - 1).astype(np.intp)]
 
+    def _immersion(self, solid: Solid, ahead: float) -> tuple[float, float, float]:
+        """The share under water, how far right of its centre that lies, and the surface's slope.
 
-def heights_near(water: Water, x: Floats) -> Floats:
-    """The y of its surface at the column nearest each x."""
-    return water._y[np.clip(x / water._pitch + 0.5, 0, len(water._y) - 1).astype(np.intp)]
+        They are as they will be `ahead` seconds from now.
+        """
+        x, y, radius = solid.x, solid.y + solid.vy * ahead, solid._geometry.bounding_radius
+        left, right = self.height(x - radius), self.height(x + radius)
+        level, slope = (left + right) / 4 + self.height(x) / 2, (right - left) / (2 * radius)
+        depth = (y - level) / hypot(1.0, slope)
+        if abs(depth) >= radius:
+            return float(depth > 0), 0.0, slope
+        if solid._geometry.is_ball:
+            return cap_share(depth / radius), 0.0, slope
+        angle = solid.angle + solid.spin * ahead
+        c, s = cos(angle), sin(angle)
+        shape, area, moment = solid._geometry, 0.0, 0.0
 
+        def sunken(ring: Floats) -> tuple[float, float]:
+            arms = [(u * c - v * s, u * s + v * c) for u, v in ring.tolist()]
+            return _part_below_zero([(dx, y + dy - level - slope * dx) for dx, dy in arms])
 
-def immersion(water: Water, solid: Solid, ahead: float) -> tuple[float, float, float]:
-    """The share under water, how far right of its centre that lies, and the surface's slope.
-
-    They are as they will be `ahead` seconds from now.
-    """
-    x, y, radius = solid.x, solid.y + solid.vy * ahead, geometry_of(solid).bounding_radius
-    left, right = water.height(x - radius), water.height(x + radius)
-    level, slope = (left + right) / 4 + water.height(x) / 2, (right - left) / (2 * radius)
-    depth = (y - level) / hypot(1.0, slope)
-    if abs(depth) >= radius:
-        return float(depth > 0), 0.0, slope
-    if geometry_of(solid).is_ball:
-        return cap_share(depth / radius), 0.0, slope
-    angle = solid.angle + solid.spin * ahead
-    c, s = cos(angle), sin(angle)
-    shape, area, moment = geometry_of(solid), 0.0, 0.0
-
-    def sunken(ring: Floats) -> tuple[float, float]:
-        arms = [(u * c - v * s, u * s + v * c) for u, v in ring.tolist()]
-        return _part_below_zero([(dx, y + dy - level - slope * dx) for dx, dy in arms])
-
-    if not shape.figures:
-        area, lever = sunken(shape.outline)
-        return area / shape.area, lever, slope
-    for outline, *holes in (figure.rings for figure in shape.figures):
-        for sign, ring in ((1, outline), *((-1, hole[::-1]) for hole in holes)):
-            part, lever = sunken(ring)
-            area, moment = area + sign * part, moment + sign * part * lever
-    return (min(area / shape.area, 1.0), moment / area, slope) if area > 1e-9 else (0.0, 0.0, slope)
+        if not shape.figures:
+            area, lever = sunken(shape.outline)
+            return area / shape.area, lever, slope
+        for outline, *holes in (figure.rings for figure in shape.figures):
+            for sign, ring in ((1, outline), *((-1, hole[::-1]) for hole in holes)):
+                part, lever = sunken(ring)
+                area, moment = area + sign * part, moment + sign * part * lever
+        return (
+            (min(area / shape.area, 1.0), moment / area, slope)
+            if area > 1e-9
+            else (0.0, 0.0, slope)
+        )
 
 
 def cap_share(depth: float) -> float:

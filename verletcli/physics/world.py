@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from verletcli.maths.portable import Floats
-from verletcli.physics.body import Body, host_of
+from verletcli.physics.body import Body
 from verletcli.physics.scene import Scene
 from verletcli.physics.solid import Solid
 
@@ -100,7 +100,7 @@ class World(Body):
                 scene.remove(solid)
             for solid in self.solids[same:]:
                 # A board may hand a solid from one world to another.
-                if host := host_of(solid):
+                if host := solid._host:
                     host.remove(solid)
                 scene.add(solid)
         return scene

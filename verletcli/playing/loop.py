@@ -14,7 +14,7 @@ from queue import Empty
 from typing import Any
 
 from verletcli import values
-from verletcli.board.board import parameters_of, scenes_of, summary_of
+from verletcli.board.board import parameters_of, summary_of
 from verletcli.board.loader import blaming
 from verletcli.board.simulation import Simulation
 from verletcli.boards.registry import BOARDS, built_in_name
@@ -335,7 +335,7 @@ def described(session: Session) -> dict[str, Any]:
             "theme": options.theme,
             "guides": options.guides,
             "show": options.show,
-            "hasScene": bool(scenes_of(board)),
+            "hasScene": bool(board._added_scenes),
             "reducedMotion": waiting.get("reduced_motion", board.reduced_motion),
             "isTouched": session.is_touched,
             "isPressed": board.pointer.pressed,

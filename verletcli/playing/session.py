@@ -9,7 +9,6 @@ from copy import deepcopy
 from pathlib import Path
 from typing import Any, Literal
 
-from verletcli.board.board import declared_duration
 from verletcli.board.loader import LoadedBoard
 from verletcli.board.simulation import Simulation
 from verletcli.errors import VerletError
@@ -245,7 +244,7 @@ class Session:
         text = ScriptText(take.text, take.file)
         script = parse(text.text, text.name)
         self.run = Simulation(found, options.changed(script=text), script)
-        default = run_length(declared_duration(found.board), length(script))
+        default = run_length(found.board._declared_duration, length(script))
         duration = seconds(take.duration or default, "the take's length")
         self._end = max(duration // options.dt, 1)
 

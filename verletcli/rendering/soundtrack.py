@@ -7,14 +7,13 @@ from functools import partial
 from pathlib import Path
 
 from verletcli import limits, values
-from verletcli.board.board import scenes_of
 from verletcli.board.simulation import Simulation
-from verletcli.board.speaker import speakers_of, take_cues
+from verletcli.board.speaker import speakers_of
 from verletcli.errors import notice
 from verletcli.images.pixels import Pixels
 from verletcli.maths.portable import hypot, total
 from verletcli.physics.queries import Hit
-from verletcli.physics.scene import Scene, gravity_of, readings_of, report_steps
+from verletcli.physics.scene import Scene
 from verletcli.rendering.outputs import Output
 from verletcli.rendering.timing import Timing
 from verletcli.sound.knocks import firmness_of, knock_of
@@ -54,8 +53,8 @@ class Listener:
             self._mixer.hush(round(began * self._samples_a_step))
         self._was_rewinding = self.run.is_rewinding
         moments: dict[int, float] = {}
-        for scene in scenes_of(self.run.board):
-            gravity = hypot(*gravity_of(scene))
+        for scene in self.run.board._added_scenes:
+            gravity = hypot(*scene._gravity_vector())
             for hit, share in _timed(self._taken[id(scene)]):
                 moments[id(hit)] = began + share
                 self._add_knock(hit, began + share, gravity)
@@ -70,18 +69,20 @@ class Listener:
 
     def _await_steps(self) -> None:
         self._taken.clear()
-        for scene in scenes_of(self.run.board):
-            report_steps(scene, partial(self._note_step, scene))
+        for scene in self.run.board._added_scenes:
+            scene._after_step = partial(self._note_step, scene)
 
     def _note_step(self, scene: Scene, dt: float) -> None:
-        if dt > 0 and (readings := readings_of(scene)):
+        if dt > 0 and (readings := scene._stepper.readings):
             self._taken[id(scene)].append((dt, readings.hits))
 
     def _hear_speakers(self, now: float, moments: dict[int, float]) -> None:
         """`moments` has the time of each hit by its id. Both are counted in steps."""
-        gravity = max((hypot(*gravity_of(each)) for each in scenes_of(self.run.board)), default=0)
+        gravity = max(
+            (hypot(*each._gravity_vector()) for each in self.run.board._added_scenes), default=0
+        )
         for speaker in speakers_of(self.run.board):
-            for sound, hit, place, volume, delay in take_cues(speaker):
+            for sound, hit, place, volume, delay in speaker._take_cues():
                 moment = moments.get(id(hit), now) + delay / self.run.board.dt
                 share = firmness_of(hit, gravity) if hit else 1.0
                 if isinstance(sound, Tone):
@@ -205,6 +206,6 @@ class Soundtrack(Output):
         name = self._source.name
         if speakers_of(run.board):
             return f"{name} plays nothing that can be heard in this clip"
-        if not scenes_of(run.board):
+        if not run.board._added_scenes:
             return f"{name} has no scene to give hits, and no Speaker"
         return f"{name} has no hits in this clip that are hard enough to hear"

@@ -7,7 +7,7 @@ from verletcli.maths.portable import PI, clamp, exp, log
 from verletcli.physics.fluid import Fluid
 from verletcli.physics.mesh import Mesh
 from verletcli.physics.queries import Hit, Member
-from verletcli.physics.solid import Solid, extra_of, geometry_of, is_immovable
+from verletcli.physics.solid import Solid, is_immovable
 from verletcli.physics.water import Water
 from verletcli.sound.synthesis import BUBBLE, CUSHION, WOOD, Timbre, Tone, in_tune
 
@@ -56,7 +56,7 @@ def _jostling_speed(gravity: float) -> float:
 
 
 def _is_sensed(hit: Hit) -> bool:
-    return any(isinstance(body, Solid) and extra_of(body, "sensor") for body in (hit.a, hit.b))
+    return any(isinstance(body, Solid) and body.sensor for body in (hit.a, hit.b))
 
 
 def _heft(hit: Hit) -> float:
@@ -80,7 +80,7 @@ def _ringing_radius(bodies: list[Member]) -> float:
 
 def _radius(body: Member) -> float:
     if isinstance(body, Solid):
-        return math.sqrt(geometry_of(body).area / PI)
+        return math.sqrt(body._geometry.area / PI)
     if isinstance(body, Mesh):
         points = body.positions()
         return max(float((points.max(axis=0) - points.min(axis=0)).max()) / 2, 1.0)

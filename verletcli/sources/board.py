@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from pathlib import Path
 
-from verletcli.board.board import declared_duration
 from verletcli.board.loader import LoadedBoard, blaming
 from verletcli.board.simulation import Simulation
 from verletcli.drawing.view import DisplayList
@@ -29,7 +28,7 @@ class BoardSource(Source):
 
     def __init__(self, name: str, found: LoadedBoard, options: Options) -> None:
         super().__init__(name, options)
-        self.found, self.duration = found, declared_duration(found.board)
+        self.found, self.duration = found, found.board._declared_duration
         # Called with the simulation at the start, and after every step.
         self.watch: Callable[[Simulation], None] | None = None
         self._latest, self._is_unused = Simulation(found, options, self.script), True

@@ -16,11 +16,11 @@ from verletcli.drawing.view import IDENTITY, Transform
 from verletcli.errors import VerletError, notice
 from verletcli.maths.portable import Floats
 from verletcli.options.source import Options
-from verletcli.physics.fluid import Fluid, taps_of
-from verletcli.physics.joints import Pulley, first_route_of
+from verletcli.physics.fluid import Fluid
+from verletcli.physics.joints import Pulley
 from verletcli.physics.mesh import Mesh
-from verletcli.physics.scene import Scene, gravity_of, make_ready
-from verletcli.physics.solid import Solid, geometry_of, in_field, is_immovable
+from verletcli.physics.scene import Scene
+from verletcli.physics.solid import Solid, is_immovable
 from verletcli.physics.validation import number
 from verletcli.physics.water import Water
 from verletcli.sources.board import BoardSource
@@ -106,7 +106,7 @@ def _loose_boxes(scene: Scene) -> Floats:
     boxes = []
     for body in scene.bodies:
         if isinstance(body, Fluid):
-            boxes += [_around(np.array(tap.at, np.float64)) for tap in taps_of(body)]
+            boxes += [_around(np.array(tap.at, np.float64)) for tap in body._taps]
         if not (isinstance(body, Water) or _is_fixed(body)) and _has_extent(body):
             boxes.append(_box_of(body))
     return np.array(boxes).reshape(-1, 2, 2)
@@ -117,7 +117,7 @@ def _fixed_boxes(scene: Scene) -> Floats:
     boxes += [_around(body.surface()) for body in scene.bodies if isinstance(body, Water)]
     for joint in scene.joints:
         places = [end.place() for end in (joint.a, joint.b) if end.body is None]
-        places += first_route_of(joint)[1:3] if isinstance(joint, Pulley) else ()
+        places += joint._route[1:3] if isinstance(joint, Pulley) else ()
         boxes += [_around(np.array(place)) for place in places]
     return np.array(boxes).reshape(-1, 2, 2)
 
@@ -133,11 +133,11 @@ def _has_extent(body: Solid | Mesh | Fluid) -> bool:
 def _box_of(body: Solid | Mesh | Fluid) -> Floats:
     if not isinstance(body, Solid):
         return _around(body.positions())
-    shape = geometry_of(body)
+    shape = body._geometry
     if shape.is_ball:
         return np.add((body.x, body.y), [[-shape.bounding_radius], [shape.bounding_radius]])
     rings = [figure.rings[0] for figure in shape.figures] or [shape.outline]
-    return _around(in_field(body, np.concatenate(rings)))
+    return _around(body._in_field(np.concatenate(rings)))
 
 
 def _around(places: Floats) -> Floats:
@@ -155,7 +155,7 @@ class SceneSource(BoardSource):
         with _blaming_the_scene(), np.errstate(all="ignore"):
             # Copied now, so that a clip is not changed by what the user does to the scene later.
             self._scene = deepcopy(scene)
-            make_ready(self._scene)
+            self._scene._make_ready()
             is_chosen = "field" in options.given
             self._view = IDENTITY if is_chosen else view_of(self._scene, options.field)
             board = _board_for(self._scene, self._view)
@@ -174,7 +174,7 @@ def _board_for(scene: Scene, view: Transform) -> type[Board]:
     class SceneBoard(Board):
         """A scene with no board of its own."""
 
-        gravity = parameters.gravity(gravity_of(scene)[1])
+        gravity = parameters.gravity(scene._gravity_vector()[1])
         damping = parameters.damping(number(scene.damping, "damping", 0, 1))
 
         def build(self) -> None:
