@@ -10,7 +10,7 @@ import pytest
 
 from verletcli.auditing import luminance as light
 from verletcli.auditing import luminance as transitions
-from verletcli.auditing.flashes import Flashing, FlashWatch, fullest_window
+from verletcli.auditing.flashes import FlashDetector, FlashEpisode, fullest_window
 from verletcli.images.pixels import packed
 from verletcli.values import Box
 
@@ -58,7 +58,7 @@ def frame(colour, where=..., size=(160, 150)):
 
 
 def watch(frames, fps=30, times=None):
-    watcher = FlashWatch()
+    watcher = FlashDetector()
     for index, pixels in enumerate(frames):
         watcher.add(Fraction(index, fps) if times is None else times[index], pixels)
     return [episode for episode in watcher.episodes if not episode.is_scaled]
@@ -234,8 +234,8 @@ def test_episodes_say_when_where_and_how_fast():
     frames = [off] * 10 + [on, off] * 10 + [off] * 20 + [on, off] * 4
     place, share = (Box(50, 30, 200, 200), (150, 130)), 200 * 200 / (341 * 256)
     assert watch(frames, fps=10) == [
-        Flashing("general", Fraction(1), Fraction(29, 10), *place, 5, share),
-        Flashing("general", Fraction(5), Fraction(57, 10), *place, 4, share),
+        FlashEpisode("general", Fraction(1), Fraction(29, 10), *place, 5, share),
+        FlashEpisode("general", Fraction(5), Fraction(57, 10), *place, 4, share),
     ]
 
 
@@ -310,7 +310,7 @@ def test_transitions_against_a_plain_reference(changing, monkeypatch):
 
 
 def test_memory_does_not_grow():
-    frames, watcher, used = [frame(BLACK), frame(RED)], FlashWatch(), {}
+    frames, watcher, used = [frame(BLACK), frame(RED)], FlashDetector(), {}
     tracemalloc.start()
     try:
         for index in range(120):

@@ -15,7 +15,7 @@ from verletcli.api.batch import (
 )
 from verletcli.auditing import findings
 from verletcli.auditing.clips import audit_file, audit_frames
-from verletcli.auditing.findings import Audit, Judged
+from verletcli.auditing.findings import Audit, CheckResult
 from verletcli.auditing.report import Pictures, cases_for, pictures
 from verletcli.auditing.report import report as report_page
 from verletcli.drawing.colours import CLEAR
@@ -162,7 +162,7 @@ def _audit(
     )
 
 
-def _judge(source: Source, scope: AuditScope, jobs: int | None) -> list[Judged]:
+def _judge(source: Source, scope: AuditScope, jobs: int | None) -> list[CheckResult]:
     if source.kind != PAGE:
         _refuse_selectors(scope, source.name)
     if isinstance(source, FileSource):

@@ -13,7 +13,7 @@ from verletcli import values
 from verletcli.api.batch import share_jobs
 from verletcli.api.measure import MeasureOptions
 from verletcli.errors import VerletError, notice, noting, quoted
-from verletcli.golden.baseline import clear_litter, is_foreign
+from verletcli.golden.baseline import clear_leftovers, is_foreign
 from verletcli.golden.cases import (
     CASES_FILE,
     Case,
@@ -28,8 +28,8 @@ from verletcli.golden.runner import (
     CaseResult,
     GoldenResult,
     check_case,
+    gate_refusal,
     record_case,
-    refusal,
     run_case,
     store_case,
     update_case,
@@ -195,16 +195,16 @@ def add_golden(
     table = table_for(source, options, checked, tolerance, folder)
     case = _listed(name, table, folder)[0]
     # The case's paths lead through the folder, so that must exist before it can run.
-    with provisional_folder(folder), PictureStore() as album, noting() as noted:
-        capture, run = record_case(case, check_jobs(jobs), album)
+    with provisional_folder(folder), PictureStore() as store, noting() as noted:
+        capture, run = record_case(case, check_jobs(jobs), store)
         if run.failed_gates:
-            return replace(refusal(case, capture, run), warnings=tuple(noted))
+            return replace(gate_refusal(case, capture, run), warnings=tuple(noted))
         with locked(folder), uninterrupted():
             # Another run may have added a case meanwhile.
             content = _listed(name, table, folder)[1]
             result = store_case(case, capture, run)
             write_file(folder / CASES_FILE, content)
-    clear_litter(folder)
+    clear_leftovers(folder)
     return replace(result, warnings=tuple(noted))
 
 
@@ -244,7 +244,7 @@ def _listed(name: str, table: Mapping[str, object], folder: Path) -> tuple[Case,
 
 def _each(work: Callable[..., CaseResult], cases: Sequence[Case], jobs: object) -> list[CaseResult]:
     outer, inner = share_jobs(check_jobs(jobs), [case.name for case in cases])
-    clear_litter(cases[0].folder)
+    clear_leftovers(cases[0].folder)
     running = ordered_map(
         partial(run_case, partial(work, jobs=inner)), cases, len(cases), outer, most=4
     )

@@ -26,7 +26,7 @@ from verletcli.values import PathLike, several
 
 if TYPE_CHECKING:
     from verletcli.board.board import Board
-    from verletcli.meter.report import Entry
+    from verletcli.meter.report import ReportSection
     from verletcli.physics.scene import Scene
 
 
@@ -37,7 +37,7 @@ class MeasureOptions(SourceOptions, MeterOptions, total=False):
 class _Measured(NamedTuple):
     result: Measurement
     heatmap: Pixels | None
-    entry: "Entry | None"
+    entry: "ReportSection | None"
 
 
 def measure(
@@ -154,15 +154,15 @@ def _measure(
     opened = None
     if report or heat:
         from verletcli.meter.heatmap import heatmap
-        from verletcli.meter.report import Reel, entry
+        from verletcli.meter.report import Thumbnails, entry
 
-        reel = Reel()
+        thumbnails = Thumbnails()
 
     def observe(time: Fraction, pixels: Pixels, changed: int) -> None:
         if not first:
             first.append(pixels)
         if report:
-            reel.add(time, pixels, changed)
+            thumbnails.add(time, pixels, changed)
 
     try:
         if isinstance(source, Iterable) and not isinstance(source, str | type):
@@ -179,14 +179,14 @@ def _measure(
                 if not meter.is_watching and not meter.result().moving_gaps:
                     meter = measure_source(opened, settings, jobs, where=True)
         found = meter.result()
-        if not (found.moving_gaps or settings.has_upper_gate) and any(meter.stillness.moving()):
+        if not (found.moving_gaps or settings.has_upper_gate) and any(meter.detector.moving()):
             notice(f"{found.source} moves, but only between the samples or too slowly for any gap")
     except VerletError as error:
         return SourceResult(error, opened.files() if opened else set())
     measured = _Measured(
         found,
         heatmap(meter.heat, first[0]) if heat else None,
-        entry(found, reel, meter.heat, meter.stillness.moving()) if report else None,
+        entry(found, thumbnails, meter.heat, meter.detector.moving()) if report else None,
     )
     return (
         SourceResult(measured, opened.files(), opened.unmatched)

@@ -7,9 +7,15 @@ from fractions import Fraction
 import numpy as np
 
 from verletcli.auditing import findings
-from verletcli.auditing.clips import ClipWatch
-from verletcli.auditing.findings import Judged
-from verletcli.auditing.motion import Change, Kind, Spells, visibly_changed, watching_time
+from verletcli.auditing.clips import ClipAuditor
+from verletcli.auditing.findings import CheckResult
+from verletcli.auditing.motion import (
+    ActivityLog,
+    Change,
+    ChangeKind,
+    visibly_changed,
+    watching_time,
+)
 from verletcli.auditing.pictures import Frame, clearest
 from verletcli.board.loader import blaming
 from verletcli.board.simulation import Simulation
@@ -25,7 +31,7 @@ from verletcli.sources.board import BoardSource
 # Tells the motion that a board declares essential from any other that it has.
 
 
-class EssentialsStilled(Simulation):
+class _EssentialsFrozen(Simulation):
     """A run whose essential scenes are put back after each step, so only other things move."""
 
     def run_to(self, step: int) -> None:
@@ -49,38 +55,38 @@ def _state_of(scene: Scene) -> list[Floats]:
 # Audits a board. Its shapes tell what moves from what only changes colour.
 
 
-def audit_board(source: BoardSource, scope: AuditScope, jobs: int | None) -> list[Judged]:
+def audit_board(source: BoardSource, scope: AuditScope, jobs: int | None) -> list[CheckResult]:
     duration = watching_time(scope.duration, source.script_end, source.duration)
     source.check_time(duration)
-    judged = []
+    results = []
     if {FLASHES, ENDLESS} & set(scope.only):
         watch = _watched(source, scope, duration, jobs)
         flashes = watch.flashes(duration, is_cut_off=True)
         if FLASHES in scope.only and flashes.check.status != "fail":
             options = source.options.changed(reduced_motion=True)
-            calmed = BoardSource(source.name, source.found.afresh(), options)
-            other = _watched(calmed, scope, duration, jobs).flashes(duration, is_cut_off=True)
+            reduced = BoardSource(source.name, source.found.afresh(), options)
+            other = _watched(reduced, scope, duration, jobs).flashes(duration, is_cut_off=True)
             flashes = findings.worse(flashes, other, findings.WHEN_REDUCED)
-        judged += [flashes, watch.endless(duration, is_cut_off=True)]
+        results += [flashes, watch.endless(duration, is_cut_off=True)]
     if REDUCED_MOTION in scope.only:
-        judged.append(_reduced_motion(source, scope, duration))
-    return judged
+        results.append(_reduced_motion(source, scope, duration))
+    return results
 
 
-def _reduced_motion(source: BoardSource, scope: AuditScope, duration: Fraction) -> Judged:
+def _reduced_motion(source: BoardSource, scope: AuditScope, duration: Fraction) -> CheckResult:
     reduced = _motion(source, scope, duration, is_reduced=True)
     usual = _motion(source, scope, duration, is_reduced=False)
     whole = findings.reduced_motion(reduced, usual, {})
     if whole.check.status == "pass":
         return whole
-    others = _motion(source, scope, duration, is_reduced=True, runner=EssentialsStilled)
+    others = _motion(source, scope, duration, is_reduced=True, runner=_EssentialsFrozen)
     return findings.allowing_essential(whole, findings.reduced_motion(others, usual, {}))
 
 
 def _watched(
     source: BoardSource, scope: AuditScope, duration: Fraction, jobs: int | None
-) -> ClipWatch:
-    watch, dt = ClipWatch(scope, source.script_end), source.options.dt
+) -> ClipAuditor:
+    watch, dt = ClipAuditor(scope, source.script_end), source.options.dt
     times = [step * dt for step in range(duration // dt + 1)]
     with closing(source.frames(times, jobs)) as frames:
         for time, pixels in zip(times, frames, strict=True):
@@ -94,9 +100,9 @@ def _motion(
     duration: Fraction,
     is_reduced: bool,
     runner: type[Simulation] = Simulation,
-) -> Spells:
+) -> ActivityLog:
     """With no script, since what a hand drags does not move by itself."""
-    options, spells = source.options.changed(reduced_motion=is_reduced), Spells()
+    options, activities = source.options.changed(reduced_motion=is_reduced), ActivityLog()
     run = runner(source.found.afresh(), options, ())
     with blaming(source.found.file):
         draw = run.canvas().draw_list
@@ -109,7 +115,7 @@ def _motion(
             changed = visibly_changed(before.pixels, drawn.pixels, scope.ignored_boxes)
             if not (box := bounds(changed)):
                 continue
-            kind: Kind = "redrawn"
+            kind: ChangeKind = "redrawn"
             if (repainted := _shot_painted_as(now, shot)) is not None:
                 moved = visibly_changed(before.pixels, draw(repainted), scope.ignored_boxes)
                 kind = "fades"
@@ -118,12 +124,12 @@ def _motion(
             elif points.shape == run.points().shape and (abs(points - run.points()) > 0.1).any():
                 kind = "moves"
             best = clearest((drawn, before), changed) if scope.is_pictured and is_reduced else None
-            spells.add(Change(drawn.time, kind, box, candidate=best))
+            activities.add(Change(drawn.time, kind, box, candidate=best))
             shot, points, before = now, run.points().copy(), drawn
             # Of the usual run, it only matters whether anything moves.
-            if not is_reduced and any(spell.onset for spell in spells if kind != "fades"):
+            if not is_reduced and any(activity.onset for activity in activities if kind != "fades"):
                 break
-    return spells
+    return activities
 
 
 def _shot_painted_as(shot: DisplayList, earlier: DisplayList) -> DisplayList | None:

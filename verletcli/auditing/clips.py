@@ -9,9 +9,9 @@ from itertools import count, takewhile
 
 from verletcli import limits
 from verletcli.auditing import findings
-from verletcli.auditing.findings import MOST_FINDINGS, Judged
-from verletcli.auditing.flashes import Flashing, FlashWatch
-from verletcli.auditing.motion import LONGEST, Change, Spell, Stint, visibly_changed
+from verletcli.auditing.findings import MOST_FINDINGS, CheckResult
+from verletcli.auditing.flashes import FlashDetector, FlashEpisode
+from verletcli.auditing.motion import GRACE_PERIOD, Activity, Change, IdlePeriod, visibly_changed
 from verletcli.auditing.pictures import BestStill, Frame, Still, clearest
 from verletcli.drawing.colours import BLACK
 from verletcli.errors import VerletError
@@ -28,7 +28,7 @@ Timed = Generator[tuple[Fraction, Pixels], None, None]
 _PAST_THE_SEAM = Fraction(11, 10)
 
 
-class ClipWatch:
+class ClipAuditor:
     """`length` is that of a file, whose later plays are watched too."""
 
     def __init__(
@@ -37,7 +37,7 @@ class ClipWatch:
         untouched_from: Fraction = Fraction(0),
         length: Fraction | None = None,
     ) -> None:
-        self._scope, self._flashes, self._stint = scope, FlashWatch(), Stint(untouched_from)
+        self._scope, self._flashes, self._idle = scope, FlashDetector(), IdlePeriod(untouched_from)
         self._length = length
         self._latest: Frame | None = None
         # The frame of the last change. Slow changes add up against it.
@@ -61,35 +61,37 @@ class ClipWatch:
             if box := bounds(changed):
                 sides = frame, self._settled
                 best = clearest(sides, changed) if self._scope.is_pictured else None
-                self._stint.add(Change(time, "redrawn", box, candidate=best))
+                self._idle.add(Change(time, "redrawn", box, candidate=best))
                 self._settled = frame
 
-    def flashes(self, watched: Fraction, is_cut_off: bool) -> Judged:
-        episodes: dict[Flashing, Still | None] = {}
+    def flashes(self, watched: Fraction, is_cut_off: bool) -> CheckResult:
+        episodes: dict[FlashEpisode, Still | None] = {}
         for index, episode in enumerate(self._flashes.episodes):
             if self._length and episode.end > self._length:
                 episode = _in_first_play(episode, self._length)
                 if any(_is_within(episode, known) for known in episodes):
                     continue
             episodes[episode] = self._flash_stills[index].still
-        pictured = {findings.of_flashing(episode): still for episode, still in episodes.items()}
-        return self._completed(findings.flashes(pictured, watched, is_cut_off and watched < 1))
+        pictured = {findings.flash_finding(episode): still for episode, still in episodes.items()}
+        return self._with_stills(findings.flashes(pictured, watched, is_cut_off and watched < 1))
 
     def endless(
         self, watched: Fraction, is_cut_off: bool, repeats_until: Fraction | None = Fraction(0)
-    ) -> Judged:
+    ) -> CheckResult:
         """`repeats_until` is when a loop's last play ends, or None if it never does."""
-        spells: Iterable[Spell] = self._stint.endless(self.end if is_cut_off else None)
-        if loops := repeats_until is None or repeats_until > LONGEST:
-            spells = self._stint.spells
-        is_short = is_cut_off and watched <= self._stint.start + LONGEST
+        activities: Iterable[Activity] = self._idle.endless(self.end if is_cut_off else None)
+        if loops := repeats_until is None or repeats_until > GRACE_PERIOD:
+            activities = self._idle.activities
+        is_short = is_cut_off and watched <= self._idle.start + GRACE_PERIOD
         cut_short_at = watched if is_short else None
-        return self._completed(findings.endless(spells, {}, loops=loops, cut_short_at=cut_short_at))
+        return self._with_stills(
+            findings.endless(activities, {}, loops=loops, cut_short_at=cut_short_at)
+        )
 
-    def _completed(self, judged: Judged) -> Judged:
-        if self._scope.is_pictured and self._latest and None in judged.stills.values():
-            return findings.completed(judged, self._latest.still)
-        return judged
+    def _with_stills(self, result: CheckResult) -> CheckResult:
+        if self._scope.is_pictured and self._latest and None in result.stills.values():
+            return findings.with_stills(result, self._latest.still)
+        return result
 
     def _may_be_listed(self, index: int) -> bool:
         """Failures are listed before reviews."""
@@ -97,18 +99,18 @@ class ClipWatch:
         return sum(one.is_scaled <= episode.is_scaled for one in earlier) < MOST_FINDINGS
 
 
-def _in_first_play(episode: Flashing, length: Fraction) -> Flashing:
+def _in_first_play(episode: FlashEpisode, length: Fraction) -> FlashEpisode:
     """One that runs on over the seam is cut off there."""
     start = episode.start % length
     return episode._replace(start=start, end=min(start + episode.end - episode.start, length))
 
 
-def _is_within(episode: Flashing, known: Flashing) -> bool:
+def _is_within(episode: FlashEpisode, known: FlashEpisode) -> bool:
     is_as_bad = known.kind == episode.kind and known.is_scaled <= episode.is_scaled
     return is_as_bad and known.start <= episode.start and episode.end <= known.end
 
 
-def audit_file(source: FileSource, scope: AuditScope, jobs: int | None) -> list[Judged]:
+def audit_file(source: FileSource, scope: AuditScope, jobs: int | None) -> list[CheckResult]:
     if scope.fps:
         source.play_at(scope.fps)
     if not source.timed and len(source.starts) > 1:
@@ -123,29 +125,34 @@ def audit_file(source: FileSource, scope: AuditScope, jobs: int | None) -> list[
             with closing(source.raw_frames(starts, jobs)) as frames:
                 yield from zip((play * length + start for start in starts), frames, strict=True)
 
-    def judge(watch: ClipWatch) -> list[Judged]:
+    def judge(watch: ClipAuditor) -> list[CheckResult]:
         repeats_until = None if plays == 0 else length * plays * (plays > 1)
         seen = min(end, length)
         return [watch.flashes(seen, is_cut_off), watch.endless(seen, is_cut_off, repeats_until)]
 
-    return _on_each_background(timed(), source.options, ClipWatch(scope, length=length), judge)
+    return _on_each_background(timed(), source.options, ClipAuditor(scope, length=length), judge)
 
 
-def audit_frames(frames: Iterable[object], options: Options, scope: AuditScope) -> list[Judged]:
+def audit_frames(
+    frames: Iterable[object], options: Options, scope: AuditScope
+) -> list[CheckResult]:
     if not scope.fps:
         raise VerletError("frames have no timing, so give their rate as fps")
 
-    def judge(watch: ClipWatch) -> list[Judged]:
+    def judge(watch: ClipAuditor) -> list[CheckResult]:
         length = watch.end + 1 / scope.fps
         is_cut_off = bool(scope.duration and length >= scope.duration)
         return [watch.flashes(length, is_cut_off), watch.endless(length, is_cut_off)]
 
-    return _on_each_background(_timed(frames, scope), options, ClipWatch(scope), judge)
+    return _on_each_background(_timed(frames, scope), options, ClipAuditor(scope), judge)
 
 
 def _on_each_background(
-    frames: Timed, options: Options, watch: ClipWatch, judge: Callable[[ClipWatch], list[Judged]]
-) -> list[Judged]:
+    frames: Timed,
+    options: Options,
+    watch: ClipAuditor,
+    judge: Callable[[ClipAuditor], list[CheckResult]],
+) -> list[CheckResult]:
     """Unless it is told what lies behind transparent frames, it tries both white and black."""
     keep_freed_frames()
     on_black = None

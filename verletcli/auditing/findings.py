@@ -6,8 +6,8 @@ from dataclasses import asdict, dataclass, replace
 from fractions import Fraction
 from typing import Any, Literal, NamedTuple
 
-from verletcli.auditing.flashes import Flashing
-from verletcli.auditing.motion import Spell, Spells
+from verletcli.auditing.flashes import FlashEpisode
+from verletcli.auditing.motion import Activity, ActivityLog
 from verletcli.auditing.pictures import Still
 from verletcli.options.audit import ENDLESS, FLASHES, REDUCED_MOTION
 from verletcli.values import Box, show
@@ -116,12 +116,12 @@ _VERBS = {
 
 
 # Findings in order, each with its picture if one was taken.
-Pictured = Mapping[Finding, Still | None]
+PicturedFindings = Mapping[Finding, Still | None]
 
 
-class Judged(NamedTuple):
+class CheckResult(NamedTuple):
     check: Check
-    stills: Pictured
+    stills: PicturedFindings
 
 
 def finding(
@@ -136,7 +136,9 @@ def finding(
     return Finding(status=status, message=message, start=start, end=end, box=place, element=element)
 
 
-def of_flashing(episode: Flashing, element: str | None = None, is_sure: bool = True) -> Finding:
+def flash_finding(
+    episode: FlashEpisode, element: str | None = None, is_sure: bool = True
+) -> Finding:
     red = "red " if episode.kind == "red" else ""
     message = (
         f"flashes {red}{show(episode.rate)} times in a second, "
@@ -149,14 +151,14 @@ def of_flashing(episode: Flashing, element: str | None = None, is_sure: bool = T
     return finding(status, message, span, episode.box, element)
 
 
-def unseen(message: str, watched: Fraction) -> Finding:
+def coverage_gap(message: str, watched: Fraction) -> Finding:
     return finding("review", message, (Fraction(0), watched))
 
 
-def flashes(findings: Pictured, watched: Fraction, is_cut_short: bool) -> Judged:
+def flashes(findings: PicturedFindings, watched: Fraction, is_cut_short: bool) -> CheckResult:
     if is_cut_short:
-        findings = {**findings, unseen("under a second was seen", watched): None}
-    return _judged(
+        findings = {**findings, coverage_gap("under a second was seen", watched): None}
+    return _result(
         FLASHES,
         findings,
         passed=f"no flashing over the thresholds in {show(round(float(watched), 2))} s",
@@ -166,48 +168,53 @@ def flashes(findings: Pictured, watched: Fraction, is_cut_short: bool) -> Judged
 
 
 def endless(
-    spells: Iterable[Spell],
-    doubts: Pictured,
+    activities: Iterable[Activity],
+    coverage_gaps: PicturedFindings,
     *,
     loops: bool = False,
     cut_short_at: Fraction | None = None,
-) -> Judged:
+) -> CheckResult:
     """`cut_short_at` is when the watching stopped, if that was before 5 s had passed."""
-    by_element: dict[str | None, Spell] = {}
-    for spell in sorted(spells, key=lambda spell: spell.first.kind != "moves"):
-        by_element.setdefault(spell.first.element, spell)
+    by_element: dict[str | None, Activity] = {}
+    for activity in sorted(activities, key=lambda activity: activity.first.kind != "moves"):
+        by_element.setdefault(activity.first.element, activity)
     findings = {}
-    for element, spell in by_element.items():
-        verb = _VERBS[spell.first.kind] if element else "changes"
-        span = spell.first.time, spell.last.time
-        findings[finding("review", verb, span, spell.box, element)] = spell.still
+    for element, activity in by_element.items():
+        verb = _VERBS[activity.first.kind] if element else "changes"
+        span = activity.first.time, activity.last.time
+        findings[finding("review", verb, span, activity.box, element)] = activity.still
     what = "motion loops past 5 s" if loops else "motion goes on past 5 s"
     if cut_short_at is not None and not loops:
         what = "motion outlasts this short run"
-    if all(spell.first.kind == "replaced" for spell in by_element.values()):
+    if all(activity.first.kind == "replaced" for activity in by_element.values()):
         what = "content updates by itself"
     if cut_short_at is not None and not findings:
-        doubts = {**doubts, unseen("no more than 5 s were seen", cut_short_at): None}
-    return _judged(
+        coverage_gaps = {
+            **coverage_gaps,
+            coverage_gap("no more than 5 s were seen", cut_short_at): None,
+        }
+    return _result(
         ENDLESS,
-        {**findings, **doubts},
+        {**findings, **coverage_gaps},
         passed="nothing goes on by itself past 5 s",
         review=f"{what}, so check that it can be paused" if findings else _UNCHECKED,
     )
 
 
-def reduced_motion(reduced: Spells, usual: Spells, doubts: Pictured) -> Judged:
+def reduced_motion(
+    reduced: ActivityLog, usual: ActivityLog, coverage_gaps: PicturedFindings
+) -> CheckResult:
     findings = {}
-    for spell in reduced:
-        if (onset := spell.onset) and onset.kind != "fades":
+    for activity in reduced:
+        if (onset := activity.onset) and onset.kind != "fades":
             verb = _VERBS[onset.kind] + (" with the scroll" if onset.with_scroll else "")
             status: Status = "fail" if onset.kind in ("moves", "blurs") else "review"
-            span = onset.time, spell.last.time
-            findings[finding(status, verb, span, spell.box, onset.element)] = spell.still
-    moved = any(spell.onset and spell.onset.kind != "fades" for spell in usual)
-    return _judged(
+            span = onset.time, activity.last.time
+            findings[finding(status, verb, span, activity.box, onset.element)] = activity.still
+    moved = any(activity.onset and activity.onset.kind != "fades" for activity in usual)
+    return _result(
         REDUCED_MOTION,
-        {**findings, **doubts},
+        {**findings, **coverage_gaps},
         passed="it moves without the preference, and not with it"
         if moved
         else "nothing moves, with the preference or without it",
@@ -218,12 +225,12 @@ def reduced_motion(reduced: Spells, usual: Spells, doubts: Pictured) -> Judged:
     )
 
 
-def allowing_essential(whole: Judged, rest: Judged) -> Judged:
+def allowing_essential(whole: CheckResult, rest: CheckResult) -> CheckResult:
     """Of a board's reduced motion. `rest` is the same check with its essential scenes stilled."""
     if rest.check.status in ("fail", whole.check.status):
         return rest
     declared = {replace(found, status="review"): still for found, still in whole.stills.items()}
-    return _judged(
+    return _result(
         REDUCED_MOTION,
         {**declared, **rest.stills},
         passed="",
@@ -232,12 +239,12 @@ def allowing_essential(whole: Judged, rest: Judged) -> Judged:
     )
 
 
-def completed(judged: Judged, still: Still | None) -> Judged:
+def with_stills(result: CheckResult, still: Still | None) -> CheckResult:
     """Gives that picture to each finding that has none of its own."""
-    return judged._replace(stills={found: own or still for found, own in judged.stills.items()})
+    return result._replace(stills={found: own or still for found, own in result.stills.items()})
 
 
-def worse(usual: Judged, other: Judged, condition: str) -> Judged:
+def worse(usual: CheckResult, other: CheckResult, condition: str) -> CheckResult:
     """Of one check made twice. `condition` says how the other run differed."""
     if _BEST_TO_WORST.index(other.check.status) <= _BEST_TO_WORST.index(usual.check.status):
         return usual
@@ -248,7 +255,9 @@ def not_applicable(name: str, reason: str) -> Check:
     return Check(name=name, status="not applicable", message=reason)
 
 
-def _judged(name: str, findings: Pictured, *, passed: str, review: str, failed: str = "") -> Judged:
+def _result(
+    name: str, findings: PicturedFindings, *, passed: str, review: str, failed: str = ""
+) -> CheckResult:
     ranked = sorted(findings, key=lambda found: found.status != "fail")
     status = ranked[0].status if ranked else "pass"
     message = {"pass": passed, "review": review, "fail": failed}[status]
@@ -256,4 +265,4 @@ def _judged(name: str, findings: Pictured, *, passed: str, review: str, failed: 
         message += f" (the first {MOST_FINDINGS} of {len(ranked)} findings)"
     listed = tuple(ranked[:MOST_FINDINGS])
     check = Check(name=name, status=status, message=message, findings=listed)
-    return Judged(check, {found: findings[found] for found in listed})
+    return CheckResult(check, {found: findings[found] for found in listed})

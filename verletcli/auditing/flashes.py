@@ -18,7 +18,7 @@ from verletcli.values import Box
 
 # WCAG's estimate of ten degrees of the visual field, and the screen that it holds for.
 SCREEN = 1024, 768
-WINDOW_WIDTH, WINDOW_HEIGHT = 341, 256
+_WINDOW_WIDTH, _WINDOW_HEIGHT = 341, 256
 
 
 class Window(NamedTuple):
@@ -33,7 +33,7 @@ class Window(NamedTuple):
 
     @property
     def area(self) -> float:
-        return WINDOW_WIDTH * WINDOW_HEIGHT / self.zoom**2
+        return _WINDOW_WIDTH * _WINDOW_HEIGHT / self.zoom**2
 
     @property
     def safe_area(self) -> float:
@@ -44,8 +44,8 @@ def fullest_window(mask: Mask, zoom: float = 1) -> Box:
     """Tries every position. The window is cut down to the bounds of the true pixels."""
     extent = bounds(mask) or Box(0, 0, 1, 1)
     rows = mask[extent.region].view(np.uint8)
-    width = min(math.ceil(WINDOW_WIDTH / zoom), extent.width)
-    height = min(math.ceil(WINDOW_HEIGHT / zoom), extent.height)
+    width = min(math.ceil(_WINDOW_WIDTH / zoom), extent.width)
+    height = min(math.ceil(_WINDOW_HEIGHT / zoom), extent.height)
     if rows[:height, :width].all():
         return Box(extent.x, extent.y, width, height)
 
@@ -67,7 +67,7 @@ def fullest_window(mask: Mask, zoom: float = 1) -> Box:
     return Box(*corner, width, height).moved(extent.x, extent.y)
 
 
-def middlemost(mask: Mask) -> tuple[int, int]:
+def pixel_nearest_centre(mask: Mask) -> tuple[int, int]:
     """The x and y of the true pixel nearest to the middle."""
     height, width = mask.shape
     if mask[height // 2, width // 2]:
@@ -99,7 +99,7 @@ _MEAN_STEP = round(0.1 * _MEAN_UNIT)
 Luminance = NDArray[np.uint32]
 
 
-class FinePatterns:
+class _FinePatterns:
     """Follows one kind of transition, in frames that are shown `zoom` times as large."""
 
     def __init__(self, first: Luminance, zoom: float) -> None:
@@ -164,7 +164,7 @@ def _in_blocks(mask: Mask, block: int) -> NDArray[np.int16]:
 
 
 # Three flashes are six transitions.
-TOO_MANY = 7
+_TOO_MANY = 7
 
 # Containers round times to a millisecond, which must not tip exactly 3 Hz over the limit.
 _ROUNDING = Fraction(1, 1000)
@@ -174,7 +174,7 @@ _SECOND = 1 - _ROUNDING
 _CONCURRENT = Fraction(1, 10) + _ROUNDING
 
 
-class _Moment(NamedTuple):
+class _Transition(NamedTuple):
     time: Fraction
     bits: NDArray[np.uint8]
 
@@ -185,10 +185,10 @@ class _Excess(NamedTuple):
     area: int
 
 
-class Tally:
+class _TransitionTally:
     def __init__(self, length: int) -> None:
         self.counts = np.zeros(length, dtype=np.uint16)
-        self._transitions: deque[_Moment] = deque()
+        self._transitions: deque[_Transition] = deque()
         self._excesses: deque[_Excess] = deque()
 
     def add(self, time: Fraction, turned: Mask) -> int:
@@ -200,10 +200,10 @@ class Tally:
         while self._excesses and time - self._excesses[0].time > _CONCURRENT:
             self._excesses.popleft()
         self.counts += turned
-        self._transitions.append(_Moment(time, np.packbits(turned)))
-        if len(self._transitions) < TOO_MANY:
+        self._transitions.append(_Transition(time, np.packbits(turned)))
+        if len(self._transitions) < _TOO_MANY:
             return 0
-        excess = self.counts >= TOO_MANY
+        excess = self.counts >= _TOO_MANY
         excess &= turned
         if not (area := int(np.count_nonzero(excess))):
             return 0
@@ -233,17 +233,17 @@ class Tally:
 # Watches a stream of frames for flashing over the thresholds of WCAG 2.2, criterion 2.3.1.
 
 
-Kind = Literal["general", "red"]
+FlashKind = Literal["general", "red"]
 
-_KINDS: tuple[Kind, Kind] = "general", "red"
+_KINDS: tuple[FlashKind, FlashKind] = "general", "red"
 # No transition of an even 3 Hz flash lasts longer.
 _OPENING = Fraction(1, 6)
 
 
-class Flashing(NamedTuple):
+class FlashEpisode(NamedTuple):
     """One unbroken episode over the threshold."""
 
-    kind: Kind
+    kind: FlashKind
     start: Fraction  # The time of its first transition, in seconds.
     end: Fraction  # The time of its last.
     box: Box  # Round all the pixels that flashed.
@@ -253,14 +253,14 @@ class Flashing(NamedTuple):
     is_scaled: bool = False  # True if it is over only when the frame is scaled to fit the screen.
 
 
-class FlashWatch:
+class FlashDetector:
     """Keeps `episodes` current, in the order found. The last of each kind may still grow."""
 
     def __init__(self) -> None:
-        self.episodes: list[Flashing] = []
-        self._latest: dict[Kind, int] = {}
+        self.episodes: list[FlashEpisode] = []
+        self._latest: dict[FlashKind, int] = {}
         self._previous: Pixels | None = None
-        self._opening = _Opening(Fraction(0), [])
+        self._opening = _OpeningFade(Fraction(0), [])
 
     def add(self, time: Fraction, pixels: Pixels) -> dict[int, Mask]:
         """Returns the flashing pixels of each episode that this frame is part of, by its index.
@@ -278,7 +278,9 @@ class FlashWatch:
         changed = colours != packed(previous).ravel()
         turns, under_way = self._transitions.advance(colours, changed), {}
         for kind, turned in zip(_KINDS, turns, strict=True):
-            results = [gauge.add(time, turned, self._transitions) for gauge in self._gauges[kind]]
+            results = [
+                counter.add(time, turned, self._transitions) for counter in self._counters[kind]
+            ]
             if result := next(filter(None, results), None):
                 found, flashing = result
                 under_way[self._record(found)] = flashing
@@ -291,11 +293,13 @@ class FlashWatch:
         own, scaled = Window(), Window.on_screen(width, height)
         # Only enlarging can make a fine pattern coarse, so other windows share one count.
         groups = [[own], [scaled]] if scaled.zoom > 1 else [list(dict.fromkeys((own, scaled)))]
-        self._gauges = {kind: [_Gauge(kind, one, luminance) for one in groups] for kind in _KINDS}
-        tallies = [gauge.tally for kind in _KINDS for gauge in self._gauges[kind]]
-        self._opening = _Opening(time, tallies)
+        self._counters = {
+            kind: [_FlashCounter(kind, one, luminance) for one in groups] for kind in _KINDS
+        }
+        tallies = [counter.tally for kind in _KINDS for counter in self._counters[kind]]
+        self._opening = _OpeningFade(time, tallies)
 
-    def _record(self, found: Flashing) -> int:
+    def _record(self, found: FlashEpisode) -> int:
         index = self._latest.get(found.kind)
         if index is None or self.episodes[index].end < found.start:
             self._latest[found.kind] = len(self.episodes)
@@ -312,17 +316,17 @@ class FlashWatch:
         return self._latest[found.kind]
 
 
-class _Gauge:
+class _FlashCounter:
     """Counts one kind of transition, and finds the first of its windows that flashes too much."""
 
-    def __init__(self, kind: Kind, windows: list[Window], luminance: Values) -> None:
+    def __init__(self, kind: FlashKind, windows: list[Window], luminance: Values) -> None:
         self._kind, self._windows, self._shape = kind, windows, luminance.shape
-        self._patterns = FinePatterns(luminance, windows[0].zoom)
-        self.tally = Tally(luminance.size)
+        self._patterns = _FinePatterns(luminance, windows[0].zoom)
+        self.tally = _TransitionTally(luminance.size)
 
     def add(
         self, time: Fraction, turned: Mask, transitions: Transitions
-    ) -> tuple[Flashing, Mask] | None:
+    ) -> tuple[FlashEpisode, Mask] | None:
         # Fewer than this could not add up to an area, so they are not worth examining.
         if np.count_nonzero(turned) > self._windows[0].safe_area / 16:
             turned = turned.copy()
@@ -338,13 +342,13 @@ class _Gauge:
         return None
 
 
-class _Opening:
+class _OpeningFade:
     """Discounts a gradual transition that is under way from the first frame.
 
     It may have begun earlier, and timing it late would fail a smooth wave of exactly 3 Hz.
     """
 
-    def __init__(self, start: Fraction, tallies: list[Tally]) -> None:
+    def __init__(self, start: Fraction, tallies: list[_TransitionTally]) -> None:
         self._end = start + _OPENING
         self._steps = 0
         self._under_way = [(tally, np.ones_like(tally.counts, dtype=np.bool_)) for tally in tallies]
@@ -366,8 +370,8 @@ class _Opening:
 
 
 def _judge(
-    kind: Kind, time: Fraction, tally: Tally, flashing: Mask, window: Window
-) -> Flashing | None:
+    kind: FlashKind, time: Fraction, tally: _TransitionTally, flashing: Mask, window: Window
+) -> FlashEpisode | None:
     if np.count_nonzero(flashing) <= window.safe_area:
         return None
     worst, width = fullest_window(flashing, window.zoom), flashing.shape[1]
@@ -376,12 +380,12 @@ def _judge(
         return None
     box = inner.moved(worst.x, worst.y)
     inside = flashing[box.region]
-    x, y = middlemost(inside)
+    x, y = pixel_nearest_centre(inside)
     x, y = box.x + x, box.y + y
     pixels_by_count = np.bincount(tally.counts.reshape(-1, width)[box.region][inside])
     median = int(np.searchsorted(pixels_by_count.cumsum(), area // 2, side="right"))
     # A pixel's oldest transition may have expired in the moment since it went over.
-    rate = max(median, TOO_MANY) / 2
+    rate = max(median, _TOO_MANY) / 2
     start = tally.earliest(y * width + x)
     whole, share = bounds(flashing) or box, min(area / window.area, 1)
-    return Flashing(kind, start, time, whole, (x, y), rate, share, window.zoom != 1)
+    return FlashEpisode(kind, start, time, whole, (x, y), rate, share, window.zoom != 1)

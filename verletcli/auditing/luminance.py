@@ -21,11 +21,11 @@ from verletcli.maths.portable import exp, log
 
 # What stands for 1 in a relative luminance, and in a chromaticity coordinate.
 LUMINANCE_UNIT = 1 << 24
-CHROMATICITY_UNIT = 5000
+_CHROMATICITY_UNIT = 5000
 
 # A tint is a chromaticity in 32 bits. From the top: 1 bit that is set unless it is a saturated red,
 # 9 for its distance from pure red, and 11 each for u' and v'. So the lesser of two is the redder.
-UNSATURATED = np.uint32(1 << 31)
+_UNSATURATED = np.uint32(1 << 31)
 _DISTANCE_UNIT = 1100
 _COORDINATE_BITS = 11
 _COORDINATE = (1 << _COORDINATE_BITS) - 1
@@ -50,19 +50,19 @@ Channel = NDArray[np.float32]
 Tints = NDArray[np.uint32]
 
 
-class Light(NamedTuple):
+class _Light(NamedTuple):
     luminance: NDArray[np.uint32]
     tint: Tints
 
 
-class Palette:
+class _ColourCache:
     """Works out each colour's light when it is first seen, and looks it up after that."""
 
     def __init__(self) -> None:
         # This is 128 MB at most: the system supplies only the pages that are written to.
         self._known = np.zeros(1 << 24, dtype=np.uint64)
 
-    def light_of(self, colours: NDArray[np.uint32]) -> Light:
+    def light_of(self, colours: NDArray[np.uint32]) -> _Light:
         """For a row of packed pixels."""
         indexes = colours & 0xFFFFFF
         # No index is out of range, and "clip" is the quickest way to say so.
@@ -70,12 +70,12 @@ class Palette:
         luminance, tint = found[::2].copy(), found[1::2].copy()
         if tint.min() == 0:
             new = np.flatnonzero(tint == 0)
-            luminance[new], tint[new] = light = _worked_out(colours[new])
+            luminance[new], tint[new] = light = _computed_light(colours[new])
             self._known[indexes[new]] = np.column_stack(light).view(np.uint64)[:, 0]
-        return Light(luminance, tint)
+        return _Light(luminance, tint)
 
 
-def squared_distance(first: Tints, second: Tints) -> NDArray[np.uint32]:
+def _squared_distance(first: Tints, second: Tints) -> NDArray[np.uint32]:
     """In the CIE 1976 UCS diagram."""
     # A negative difference wraps round, and its square wraps back.
     u = (first >> _COORDINATE_BITS) & _COORDINATE
@@ -95,7 +95,7 @@ def _linear(level: float) -> float:
 _LINEAR = np.array([_linear(level / 255) for level in range(256)], dtype=np.float32)
 
 
-def _worked_out(colours: NDArray[np.uint32]) -> Light:
+def _computed_light(colours: NDArray[np.uint32]) -> _Light:
     channels = [_LINEAR.take((colours >> shift) & 255) for shift in (0, 8, 16)]
     luminance = _weighted(channels, _LUMINANCE).astype(np.uint32)
 
@@ -114,10 +114,10 @@ def _worked_out(colours: NDArray[np.uint32]) -> Light:
     tint = _whole(np.sqrt(across * across + up * up), _DISTANCE_UNIT)
     for coordinate, least in (u, _LEAST_U), (v, _LEAST_V):
         tint <<= _COORDINATE_BITS
-        tint |= _whole(coordinate - np.float32(least), CHROMATICITY_UNIT)
+        tint |= _whole(coordinate - np.float32(least), _CHROMATICITY_UNIT)
     # This is R / (R + G + B) < 0.8, without the division.
-    tint |= (red < (green + blue) * np.float32(4)).astype(np.uint32) * UNSATURATED
-    return Light(luminance, tint)
+    tint |= (red < (green + blue) * np.float32(4)).astype(np.uint32) * _UNSATURATED
+    return _Light(luminance, tint)
 
 
 def _whole(values: Channel, unit: int) -> NDArray[np.uint32]:
@@ -142,7 +142,7 @@ def _weighted(channels: list[Channel], weights: list[float]) -> Channel:
 
 _LUMINANCE_STEP = round(0.1 * LUMINANCE_UNIT)
 _DARK_BELOW = round(0.8 * LUMINANCE_UNIT)
-_CHROMATICITY_STEP = round(0.2 * CHROMATICITY_UNIT)
+_CHROMATICITY_STEP = round(0.2 * _CHROMATICITY_UNIT)
 
 # The pixels worked on at once: few enough that their arrays stay in the cache.
 _SLAB = 1 << 16
@@ -153,7 +153,7 @@ Part = slice | NDArray[np.intp]
 Values = NDArray[np.uint32]
 
 
-class _Swing(NamedTuple):
+class _Extremes(NamedTuple):
     """For each pixel, the extremes since its last transition and the ways its next may go."""
 
     least: Values
@@ -162,7 +162,7 @@ class _Swing(NamedTuple):
     may_fall: Mask
 
     @classmethod
-    def at_rest(cls, values: Values) -> "_Swing":
+    def at_rest(cls, values: Values) -> "_Extremes":
         either_way = np.ones(len(values), dtype=np.bool_)
         return cls(values, values.copy(), either_way, either_way.copy())
 
@@ -171,7 +171,7 @@ class _Swing(NamedTuple):
         may_rise, may_fall = self.may_rise[part], self.may_fall[part]
         np.minimum(least, values, out=least)
         np.maximum(most, values, out=most)
-        rose, fell = rule(values, _Swing(least, most, may_rise, may_fall))
+        rose, fell = rule(values, _Extremes(least, most, may_rise, may_fall))
         turned = rose | fell
         if turned.any():
             # A masked copy branches on each pixel, which is many times slower on noise.
@@ -189,26 +189,26 @@ class _Swing(NamedTuple):
 
 
 # Says which pixels rose far enough, and which fell far enough.
-_Rule = Callable[[Values, _Swing], tuple[Mask, Mask]]
+_Rule = Callable[[Values, _Extremes], tuple[Mask, Mask]]
 
 
 class Transitions:
     """Takes each frame as one row of packed pixels."""
 
     def __init__(self, first: NDArray[np.uint32]) -> None:
-        self._palette = Palette()
+        self._cache = _ColourCache()
         luminance, tint = np.empty_like(first), np.empty_like(first)
         for slab in _slabs(len(first)):
-            luminance[slab], tint[slab] = self._palette.light_of(first[slab])
+            luminance[slab], tint[slab] = self._cache.light_of(first[slab])
         # Of each pixel in the latest frame.
         self.luminance = luminance.copy()
-        self._general, self._red = _Swing.at_rest(luminance), _Swing.at_rest(tint)
+        self._general, self._red = _Extremes.at_rest(luminance), _Extremes.at_rest(tint)
 
     def advance(self, colours: NDArray[np.uint32], changed: Mask) -> tuple[Mask, Mask]:
         """The pixels that this frame takes through a general transition, and through a red one."""
         general, red = np.zeros_like(changed), np.zeros_like(changed)
         for part in _parts(changed):
-            luminance, tint = self._palette.light_of(colours[part])
+            luminance, tint = self._cache.light_of(colours[part])
             self.luminance[part] = luminance
             general[part] = self._general.step(part, luminance, _general_rule)
             red[part] = self._red.step(part, tint, _red_rule)
@@ -216,27 +216,27 @@ class Transitions:
 
     def directions(self, kind: int) -> tuple[Mask, Mask]:
         """The pixels whose last transition of that kind was up, and those whose last was down."""
-        swing = (self._general, self._red)[kind]
-        return ~swing.may_rise, ~swing.may_fall
+        extremes = (self._general, self._red)[kind]
+        return ~extremes.may_rise, ~extremes.may_fall
 
 
-def _general_rule(luminance: Values, swing: _Swing) -> tuple[Mask, Mask]:
-    rose = (luminance - swing.least >= _LUMINANCE_STEP) & (swing.least < _DARK_BELOW)
-    fell = (swing.most - luminance >= _LUMINANCE_STEP) & (luminance < _DARK_BELOW)
-    return rose & swing.may_rise, fell & swing.may_fall
+def _general_rule(luminance: Values, extremes: _Extremes) -> tuple[Mask, Mask]:
+    rose = (luminance - extremes.least >= _LUMINANCE_STEP) & (extremes.least < _DARK_BELOW)
+    fell = (extremes.most - luminance >= _LUMINANCE_STEP) & (luminance < _DARK_BELOW)
+    return rose & extremes.may_rise, fell & extremes.may_fall
 
 
-def _red_rule(tint: Values, swing: _Swing) -> tuple[Mask, Mask]:
+def _red_rule(tint: Values, extremes: _Extremes) -> tuple[Mask, Mask]:
     # No two saturated reds are a whole step apart, so a transition either leaves red or enters it.
-    saturated = tint < UNSATURATED
-    left = swing.may_rise & (swing.least < UNSATURATED) & ~saturated
-    entered = swing.may_fall & (swing.most >= UNSATURATED) & saturated
+    saturated = tint < _UNSATURATED
+    left = extremes.may_rise & (extremes.least < _UNSATURATED) & ~saturated
+    entered = extremes.may_fall & (extremes.most >= _UNSATURATED) & saturated
     if not (left.any() or entered.any()):
         return left, entered
-    opposite = swing.most - swing.least
+    opposite = extremes.most - extremes.least
     opposite *= saturated
-    opposite += swing.least
-    far = squared_distance(tint, opposite) > _CHROMATICITY_STEP**2
+    opposite += extremes.least
+    far = _squared_distance(tint, opposite) > _CHROMATICITY_STEP**2
     return left & far, entered & far
 
 

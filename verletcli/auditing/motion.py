@@ -7,29 +7,29 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from verletcli.auditing.flashes import union
-from verletcli.auditing.pictures import CLEARER, BestStill, Candidate, Still
+from verletcli.auditing.pictures import CLEARER_BY, BestStill, Candidate, Still
 from verletcli.images.pixels import Mask, Pixels, difference, packed, slabs
 from verletcli.values import Box
 
 # MERGED auditing.changes
-# Adds single changes up into spells of activity, and tells which of those are motion.
+# Adds single changes up into activities of activity, and tells which of those are motion.
 
 
 # "replaced" is new content in an element, and "redrawn" is new pixels with no known cause.
-Kind = Literal["moves", "blurs", "fades", "replaced", "redrawn"]
+ChangeKind = Literal["moves", "blurs", "fades", "replaced", "redrawn"]
 
 # One jump is a cut, and not motion. It takes this many changes, each soon after the last.
 SUSTAINED = 3
-_SOON = Fraction(21, 20)
+_BURST_GAP = Fraction(21, 20)
 # A clock's digits are replaced every second, while a spinner made of text is much quicker.
-_SOON_FOR_CONTENT = Fraction(1, 3)
+_CONTENT_BURST_GAP = Fraction(1, 3)
 # As the meter's default threshold.
-_VISIBLE = 16
+_VISIBLE_DIFFERENCE = 16
 
 
 class Change(NamedTuple):
     time: Fraction
-    kind: Kind
+    kind: ChangeKind
     box: Box
     element: str | None = None
     with_scroll: bool = False
@@ -40,7 +40,7 @@ class Change(NamedTuple):
     candidate: Candidate | None = None
 
 
-class Spell:
+class Activity:
     """The changes of one thing. A pause of over a second ends a burst of them."""
 
     def __init__(self, first: Change) -> None:
@@ -71,14 +71,14 @@ class Spell:
     def add(self, seen: Change) -> None:
         # A candidate holds a whole frame, so it is not kept.
         change = seen._replace(candidate=None)
-        soon = _SOON_FOR_CONTENT if change.kind == "replaced" else _SOON
-        if change.time - self.last.time > soon:
+        longest_gap = _CONTENT_BURST_GAP if change.kind == "replaced" else _BURST_GAP
+        if change.time - self.last.time > longest_gap:
             self.bursts, self._count, self._opening = self.bursts + 1, 0, change
         self._count += 1
         if self._count >= SUSTAINED and not self.onset:
             self.onset = self._opening
             # A picture of its first change alone may be from before it could be called motion.
-            if seen.candidate and CLEARER * seen.candidate.contrast > self.best.contrast:
+            if seen.candidate and CLEARER_BY * seen.candidate.contrast > self.best.contrast:
                 self.best = BestStill()
         self.last = change
         self.cover(seen)
@@ -91,19 +91,19 @@ class Spell:
         self.best.offer(change.candidate)
 
 
-class Spells:
-    """A spell for each element and kind of change."""
+class ActivityLog:
+    """A activity for each element and kind of change."""
 
     def __init__(self) -> None:
-        self._spells: dict[tuple[str | None, Kind], Spell] = {}
+        self._spells: dict[tuple[str | None, ChangeKind], Activity] = {}
 
     def add(self, change: Change) -> None:
-        if spell := self._spells.get(key := (change.element, change.kind)):
-            spell.add(change)
+        if activity := self._spells.get(key := (change.element, change.kind)):
+            activity.add(change)
         else:
-            self._spells[key] = Spell(change)
+            self._spells[key] = Activity(change)
 
-    def __iter__(self) -> Iterator[Spell]:
+    def __iter__(self) -> Iterator[Activity]:
         return iter(self._spells.values())
 
 
@@ -112,7 +112,7 @@ def visibly_changed(before: Pixels, after: Pixels, left_out: list[Box]) -> Mask:
         return np.zeros(after.shape[:2], dtype=np.bool_)
     changed = np.empty(after.shape[:2], dtype=np.bool_)
     for slab in slabs(after):
-        changed[slab] = difference(before[slab], after[slab]) > _VISIBLE
+        changed[slab] = difference(before[slab], after[slab]) > _VISIBLE_DIFFERENCE
     for x, y, width, height in left_out:
         changed[max(y, 0) : max(y + height, 0), max(x, 0) : max(x + width, 0)] = False
     return changed
@@ -122,52 +122,56 @@ def visibly_changed(before: Pixels, after: Pixels, left_out: list[Box]) -> Mask:
 # Tells whether what starts by itself goes on past five seconds, as WCAG's 2.2.2 asks.
 
 
-LONGEST = Fraction(5)
+GRACE_PERIOD = Fraction(5)
 # Long enough to count a second's flashes.
-A_SECOND_AND_MORE = Fraction(6, 5)
+FLASH_WATCH_TIME = Fraction(6, 5)
 _FRAME = Fraction(1, 10)
 
 
-class Stint:
+class IdlePeriod:
     """The changes during a time in which nobody touches anything."""
 
     def __init__(self, start: Fraction) -> None:
-        self.start, self.spells = start, Spells()
+        self.start, self.activities = start, ActivityLog()
         # Slides take turns, so all the changes are judged together.
-        self._all: Spell | None = None
+        self._all: Activity | None = None
 
     def add(self, change: Change) -> None:
         if change.time > self.start:
-            self.spells.add(change)
+            self.activities.add(change)
             counted = change._replace(kind="moves", candidate=None)
             if self._all:
                 self._all.add(counted)
             else:
-                self._all = Spell(counted)
+                self._all = Activity(counted)
 
     def is_going_at(self, time: Fraction) -> bool:
         return bool(self._all and self._all.onset and time - self._all.last.time <= 3 * _FRAME)
 
-    def endless(self, cut_off: Fraction | None) -> list[Spell]:
+    def endless(self, cut_off: Fraction | None) -> list[Activity]:
         """`cut_off` is when the watching stopped, if the source itself had not."""
         if not (whole := self._all):
             return []
-        limit = self.start + LONGEST
+        limit = self.start + GRACE_PERIOD
         if cut_off is not None and self.is_going_at(cut_off):
             limit = min(limit, cut_off - 4 * _FRAME)
         elif not whole.onset and whole.bursts == 1:
             # One cut, however late, is over at once.
-            return [*filter(_is_updating, self.spells)]
-        return [spell for spell in self.spells if spell.last.time > limit or _is_updating(spell)]
+            return [*filter(_is_updating, self.activities)]
+        return [
+            activity
+            for activity in self.activities
+            if activity.last.time > limit or _is_updating(activity)
+        ]
 
 
-def _is_updating(spell: Spell) -> bool:
+def _is_updating(activity: Activity) -> bool:
     """Content that is replaced more than once. The criterion gives that no five seconds' grace."""
-    return spell.first.kind == "replaced" and spell.last.time > spell.first.time
+    return activity.first.kind == "replaced" and activity.last.time > activity.first.time
 
 
 def watching_time(asked: Fraction | None, script_end: Fraction, declared: Fraction) -> Fraction:
     """For a board, or the top of a page. There is always time to see what a script sets off."""
     if asked:
-        return max(asked, script_end and script_end + A_SECOND_AND_MORE)
-    return max(2 * LONGEST, declared, script_end + LONGEST + 1)
+        return max(asked, script_end and script_end + FLASH_WATCH_TIME)
+    return max(2 * GRACE_PERIOD, declared, script_end + GRACE_PERIOD + 1)

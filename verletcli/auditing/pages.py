@@ -14,18 +14,17 @@ from PIL import Image
 
 from verletcli import limits
 from verletcli.auditing import findings
-from verletcli.auditing import findings as verdicts
-from verletcli.auditing.findings import Finding, Judged, Pictured
-from verletcli.auditing.flashes import SCREEN, FlashWatch, Window, middlemost, union
+from verletcli.auditing.findings import CheckResult, Finding, PicturedFindings
+from verletcli.auditing.flashes import SCREEN, FlashDetector, Window, pixel_nearest_centre, union
 from verletcli.auditing.motion import (
-    A_SECOND_AND_MORE,
-    LONGEST,
+    FLASH_WATCH_TIME,
+    GRACE_PERIOD,
     SUSTAINED,
+    Activity,
+    ActivityLog,
     Change,
-    Kind,
-    Spell,
-    Spells,
-    Stint,
+    ChangeKind,
+    IdlePeriod,
     visibly_changed,
     watching_time,
 )
@@ -41,9 +40,9 @@ from verletcli.values import Box, show
 # Watches a page as its clock runs: from inside for what changes, and in pictures for the rest.
 
 
-SCRIPTS = [
-    Path(__file__).with_name("inside") / f"{name}.js"
-    for name in ("looks", "painting", "repeating", "watching")
+_SCRIPTS = [
+    Path(__file__).with_name("scripts") / f"{name}.js"
+    for name in ("styles", "painting", "repeating_timers", "changes")
 ]
 
 # The steps between pictures while little is changing. They vary, so that nothing keeps time.
@@ -52,7 +51,7 @@ _STRIDES = (11, 13, 7, 17)
 _HALO = 24
 
 
-class Watcher:
+class _PageWatcher:
     """Tells `on_change` of every change, and `on_picture` of each picture that it takes."""
 
     def __init__(self, run: PagePlayer, scope: AuditScope, every_picture: bool) -> None:
@@ -67,14 +66,14 @@ class Watcher:
         self.is_pictured = scope.is_pictured
         # Changes in several steps can add up to one flash, so less is worth every picture.
         least = min(Window().safe_area, Window.on_screen(*self.tab.size).safe_area) * 2 / 3
-        self._worth_a_picture = least if every_picture else 1e99
-        wishes = {
+        self._large_area = least if every_picture else 1e99
+        config = {
             "ignored": scope.ignored_selectors,
-            "pauseAbove": self._worth_a_picture,
+            "pauseAbove": self._large_area,
             "pausesForStills": scope.is_pictured,
             "sustained": SUSTAINED,
         }
-        self.tab.ask("startWatching", wishes)
+        self.tab.ask("startWatching", config)
         self._strides, self._due = cycle(_STRIDES), 0
         self._captured: Frame | None = None
         # True for as long as every picture has been of one colour.
@@ -83,7 +82,7 @@ class Watcher:
         self._may_differ, self._alert_until = True, Fraction(-1)
         # The boxes in the viewport that are known to have changed since the last picture.
         self._known: list[Box] = []
-        self._lately: list[Change] = []
+        self._recent: list[Change] = []
 
     @property
     def time(self) -> Fraction:
@@ -100,15 +99,15 @@ class Watcher:
                 self._run.run_to(tab.steps + 1)
             else:
                 tab.run_towards(tab.steps + 1 if is_alert else min(last, self._due))
-            is_large = self._take_changes() > self._worth_a_picture
+            is_large = self._take_changes() > self._large_area
             if is_large or is_alert or tab.steps >= min(self._due, last):
                 self._picture()
 
-    def glide(self, to: tuple[float, float], steps: int) -> None:
+    def scroll_to(self, to: tuple[float, float], steps: int) -> None:
         for step in range(1, steps + 1):
             self.tab.scroll(to, False, step / steps, step == 1)
             self.tab.run_to(self.tab.steps + 1)
-            if self._take_changes() > self._worth_a_picture:
+            if self._take_changes() > self._large_area:
                 self._picture()
 
     def frame(self) -> Frame:
@@ -118,10 +117,10 @@ class Watcher:
             self._captured = Frame(pixels, self.time, self.offset)
         return self._captured
 
-    def element_at(self, x: int, y: int) -> tuple[str, Kind | None]:
+    def element_at(self, x: int, y: int) -> tuple[str, ChangeKind | None]:
         """What is at that place in the viewport, and how it is known to be changing."""
         spot = Box(x, y, 1, 1).moved(*self.offset)
-        known = [change for change in self._lately if _holds(change.box, spot) and change.element]
+        known = [change for change in self._recent if _holds(change.box, spot) and change.element]
         if known:
             least = min(known, key=lambda one: one.box.width * one.box.height)
             return str(least.element), least.kind
@@ -129,30 +128,32 @@ class Watcher:
 
     def _take_changes(self) -> int:
         """Returns the area of the viewport that the latest step changed."""
-        was_stirred, changes, offset, matched = self.tab.ask("takeChanges")
-        self._may_differ |= was_stirred
+        was_dirty, changes, offset, matched = self.tab.ask("takeChanges")
+        self._may_differ |= was_dirty
         self.unmatched -= set(matched)
         self.offset = round(offset[0]), round(offset[1])
-        self._lately = [change for change in self._lately if change.time == self._lately[-1].time]
+        self._recent = [change for change in self._recent if change.time == self._recent[-1].time]
         area, dt = 0, self.tab.options.dt
-        for told in changes:
-            box, time = _box(told["edges"]), round(told["time"] / 1000 / dt) * dt
+        for reported in changes:
+            box, time = _box(reported["edges"]), round(reported["time"] / 1000 / dt) * dt
             area += _area_within(box, *self.tab.size) * (time == self.time)
-            self._known.append(_grown(box, _HALO + math.ceil(told["reach"])))
-            self._tell(told, time, box)
+            self._known.append(_grown(box, _HALO + math.ceil(reported["reach"])))
+            self._report_change(reported, time, box)
         return area
 
-    def _tell(self, told: dict[str, Any], time: Fraction, box: Box) -> None:
-        left, top = map(round, told["offset"] or self.offset)
-        box, how = box.moved(left, top), (told["isScrolling"], (left, top), told["opacity"])
-        change = Change(time, told["kind"], box, told["element"], *how)
-        self._lately.append(change)
-        if told["kind"] != "unknown" and not any(_holds(out, box) for out in self._ignored_boxes):
-            is_due = told["isNew"] or self.tab.steps >= self._due
+    def _report_change(self, reported: dict[str, Any], time: Fraction, box: Box) -> None:
+        left, top = map(round, reported["offset"] or self.offset)
+        box, how = box.moved(left, top), (reported["isScrolling"], (left, top), reported["opacity"])
+        change = Change(time, reported["kind"], box, reported["element"], *how)
+        self._recent.append(change)
+        if reported["kind"] != "unknown" and not any(
+            _holds(out, box) for out in self._ignored_boxes
+        ):
+            is_due = reported["isNew"] or self.tab.steps >= self._due
             if self.is_pictured and time == self.time and is_due:
                 change = change._replace(candidate=self._candidate(change))
             # A smooth scroll is made at once here, but a visitor would see it travel.
-            for _ in range(SUSTAINED if told.get("isSmooth") else 1):
+            for _ in range(SUSTAINED if reported.get("isSmooth") else 1):
                 self.on_change(change)
 
     def _candidate(self, change: Change) -> Candidate | None:
@@ -165,7 +166,7 @@ class Watcher:
     def _picture(self) -> None:
         self._due = self.tab.steps + next(self._strides)
         before = self._pictured
-        if before and not (self._may_differ or self.tab.strays):
+        if before and not (self._may_differ or self.tab.unclocked):
             self._pictured = Frame(before.pixels, self.time, self.offset)
             self.on_picture(self._pictured)
             return
@@ -175,13 +176,13 @@ class Watcher:
             left, top = self.offset
             left_out = self._known + [box.moved(-left, -top) for box in self._ignored_boxes]
             if box := bounds(changed := visibly_changed(before.pixels, now.pixels, left_out)):
-                x, y = middlemost(changed[box.region])
+                x, y = pixel_nearest_centre(changed[box.region])
                 element, place = self.tab.ask("nameAt", box.x + x, box.y + y), box.moved(left, top)
                 best = clearest((now, before), changed) if self.is_pictured else None
                 self.on_change(
                     Change(self.time, "redrawn", place, element, offset=self.offset, candidate=best)
                 )
-                if box.width * box.height > self._worth_a_picture:
+                if box.width * box.height > self._large_area:
                     self._alert_until = self.time + 1
         self._known, self._may_differ = [], False
         self.on_picture(now)
@@ -206,7 +207,7 @@ def _area_within(box: Box, width: int, height: int) -> int:
     return max(across, 0) * max(down, 0)
 
 
-# MERGED auditing.doubts
+# MERGED auditing.coverage_gaps
 # The reasons why a visit to a page may not have shown all that a visitor would see.
 
 
@@ -215,13 +216,13 @@ _MOST_OF_A_KIND = 3
 _LONGEST_ITEM = 200
 
 
-def doubts_about(tab: Tab, is_flat: bool) -> Iterator[str]:
+def _coverage_gaps_in(tab: Tab, is_flat: bool) -> Iterator[str]:
     """`is_flat` is true if every picture was of one colour."""
     for name, is_locked in tab.ask("unscrolled"):
         why = "is locked; close what covers it with --script" if is_locked else "was not tried"
         yield f"there is more in {name}, but its scrolling {why}"
-    for stray in sorted(tab.strays):
-        yield f"the clock cannot step {tab.redacted(stray)}"
+    for what in sorted(tab.unclocked):
+        yield f"the clock cannot step {tab.redacted(what)}"
     if missing := _listed(tab, tab.missing):
         yield f"it ran without {missing}, which did not load; is a --root needed?"
     if blocked := _listed(tab, tab.blocked):
@@ -245,7 +246,7 @@ def _listed(tab: Tab, items: Iterable[str]) -> str:
 Offset = tuple[int, int]
 
 
-class Unscrolled:
+class _ScrollCompensator:
     def __init__(self) -> None:
         self._latest: tuple[Pixels, Offset, Pixels] | None = None
 
@@ -273,16 +274,16 @@ def _overlap(shift: int, length: int) -> tuple[slice, slice]:
     return slice(now, now + kept), slice(then, then + kept)
 
 
-# MERGED auditing.tour
+# MERGED auditing.scroll_pass
 # One visit to a page: a wait at the top, and then down to the bottom a screen at a time.
 
 
-_GLIDE_STEPS = 12
+_SCROLL_STEPS = 12
 # Screens overlap by half of the window that flashes are measured in.
 _OVERLAP = 128
 
 
-class _Culprit(NamedTuple):
+class _FlashOrigin(NamedTuple):
     element: str
     # How far the page was scrolled.
     offset: Offset
@@ -290,14 +291,14 @@ class _Culprit(NamedTuple):
     best: BestStill
 
 
-class Tour:
-    def __init__(self, watcher: Watcher, for_flashes: bool, for_endless: bool) -> None:
-        self.spells = Spells()
-        self.endless: list[Spell] = []
+class _ScrollPass:
+    def __init__(self, watcher: _PageWatcher, for_flashes: bool, for_endless: bool) -> None:
+        self.activities = ActivityLog()
+        self.endless: list[Activity] = []
         # Content that was replaced while nobody touched the page, if only once.
-        self.replaced: list[Spell] = []
+        self.replaced: list[Activity] = []
         # What it could not see.
-        self.doubts: dict[Finding, Still | None] = {}
+        self.coverage_gaps: dict[Finding, Still | None] = {}
         # The repeating timers that were still due at the end, and whether each had run by then.
         self.timers: dict[Finding, bool] = {}
         # The worst finding of each element.
@@ -308,9 +309,9 @@ class Tour:
         # The page as it was at the end of each stop.
         self._stills: list[Still] = []
         self._latest: Frame | None = None
-        self._stint: Stint | None = None
-        self._flashing, self._unscrolled = FlashWatch(), Unscrolled()
-        self._culprits: list[_Culprit] = []
+        self._idle: IdlePeriod | None = None
+        self._flashing, self._compensator = FlashDetector(), _ScrollCompensator()
+        self._origins: list[_FlashOrigin] = []
         self._offset, self._scrolled_at = (0, 0), Fraction(-1)
         watcher.on_change = self._on_change
         if for_flashes:
@@ -328,7 +329,7 @@ class Tour:
     def unmatched(self) -> set[str]:
         return self._watcher.unmatched
 
-    def make(self, untouched_from: Fraction, duration: Fraction) -> None:
+    def run(self, untouched_from: Fraction, duration: Fraction) -> None:
         watcher, height = self._watcher, self._watcher.tab.size[1]
         self._stop(untouched_from, duration, is_first=True)
         left, reached, room = watcher.tab.ask("scrollRoom")
@@ -336,26 +337,26 @@ class Tour:
         # A script may have left it part of the way down.
         target = 0 if reached else stride
         while room and (target < room + stride) and stops < limits.AUDITED_SCREENS:
-            watcher.glide((left, min(target, room)), _GLIDE_STEPS)
+            watcher.scroll_to((left, min(target, room)), _SCROLL_STEPS)
             self._close_flashing()
-            self._stop(self.time, self.time + A_SECOND_AND_MORE, is_first=False)
+            self._stop(self.time, self.time + FLASH_WATCH_TIME, is_first=False)
             _, reached, room = watcher.tab.ask("scrollRoom")
             target, stops = target + stride, stops + 1
         # What turns or grows at the foot of a page makes its length waver.
         if room - reached > _OVERLAP:
             unreached = f"the page below {round(reached) + height} px was not reached"
-            self._doubt(unreached, self._stills[-1] if self._stills else None)
-        for doubt in doubts_about(watcher.tab, watcher.is_flat):
-            self._doubt(doubt)
+            self._add_gap(unreached, self._stills[-1] if self._stills else None)
+        for gap in _coverage_gaps_in(watcher.tab, watcher.is_flat):
+            self._add_gap(gap)
         for delay, has_run in watcher.tab.ask("repeatingTimers"):
             message = f"a timer that repeats every {show(delay / 1000)} s is still due"
             advice = "" if has_run else ", and has not run yet; try a longer --duration"
-            self.timers[findings.unseen(message + advice, self.time)] = has_run
+            self.timers[findings.coverage_gap(message + advice, self.time)] = has_run
 
-    def completed(self, judged: Judged) -> Judged:
+    def with_stills(self, result: CheckResult) -> CheckResult:
         """What happened out of view is pictured at the stop that came nearest to its place."""
-        stills = {found: own or self._nearest_still(found) for found, own in judged.stills.items()}
-        return judged._replace(stills=stills)
+        stills = {found: own or self._nearest_still(found) for found, own in result.stills.items()}
+        return result._replace(stills=stills)
 
     def _nearest_still(self, finding: Finding) -> Still | None:
         middle = finding.box[1] + finding.box[3] / 2 if finding.box else 0
@@ -366,57 +367,61 @@ class Tour:
         )
 
     def _stop(self, start: Fraction, end: Fraction, is_first: bool) -> None:
-        watcher, self._stint = self._watcher, Stint(start)
+        watcher, self._idle = self._watcher, IdlePeriod(start)
         if watcher.is_pictured and not is_first:
-            self._picture_the_unseen()
+            self._picture_newly_visible()
         watcher.hold(end)
-        if self._for_endless and not is_first and self._stint.is_going_at(self.time):
-            watcher.hold(start + LONGEST + Fraction(1, 2))
-        self.endless += self._stint.endless(self.time if is_first or self._for_endless else None)
-        self.replaced += [spell for spell in self._stint.spells if spell.first.kind == "replaced"]
-        self._stint = None
+        if self._for_endless and not is_first and self._idle.is_going_at(self.time):
+            watcher.hold(start + GRACE_PERIOD + Fraction(1, 2))
+        self.endless += self._idle.endless(self.time if is_first or self._for_endless else None)
+        self.replaced += [
+            activity for activity in self._idle.activities if activity.first.kind == "replaced"
+        ]
+        self._idle = None
         if watcher.is_pictured:
             self._stills.append(watcher.frame().still)
         self._close_flashing()
 
-    def _picture_the_unseen(self) -> None:
+    def _picture_newly_visible(self) -> None:
         """Something that changed out of view may have come into it."""
-        for spell in (*self.spells, *self.endless, *self.replaced):
-            if not spell.best.contrast and spell.last.opacity:
-                spell.best.offer(showing(self._watcher.frame(), spell.last.box, spell.last.opacity))
+        for activity in (*self.activities, *self.endless, *self.replaced):
+            if not activity.best.contrast and activity.last.opacity:
+                activity.best.offer(
+                    showing(self._watcher.frame(), activity.last.box, activity.last.opacity)
+                )
 
     def _on_change(self, change: Change) -> None:
-        self.spells.add(change)
-        known = [spell for spell in self.endless if spell.first.element == change.element]
-        for spell in known:
-            spell.cover(change)
-        if self._stint and not known:
-            self._stint.add(change)
+        self.activities.add(change)
+        known = [activity for activity in self.endless if activity.first.element == change.element]
+        for activity in known:
+            activity.cover(change)
+        if self._idle and not known:
+            self._idle.add(change)
 
     def _on_picture(self, frame: Frame) -> None:
         watcher = self._watcher
         if watcher.offset != self._offset:
             self._offset, self._scrolled_at = watcher.offset, self.time
         before, self._latest = self._latest or frame, frame
-        unscrolled = self._unscrolled.picture(frame.pixels, self._offset)
+        unscrolled = self._compensator.picture(frame.pixels, self._offset)
         under_way = self._flashing.add(self.time, unscrolled)
-        for episode in self._flashing.episodes[len(self._culprits) :]:
+        for episode in self._flashing.episodes[len(self._origins) :]:
             element, kind = watcher.element_at(*episode.spot)
             # What runs in real time seems faster or slower than it is, and a layer that slides
             # past with the scroll does so at whatever speed the visitor chooses.
-            is_timed = bool(kind) or not watcher.tab.strays
+            is_timed = bool(kind) or not watcher.tab.unclocked
             may_slide = self._scrolled_at > episode.start and kind != "fades"
             is_sure = is_timed and not may_slide
-            self._culprits.append(_Culprit(element, self._offset, is_sure, BestStill()))
+            self._origins.append(_FlashOrigin(element, self._offset, is_sure, BestStill()))
         if watcher.is_pictured:
             for index, flashing in under_way.items():
-                self._culprits[index].best.offer(clearest((frame, before), flashing))
+                self._origins[index].best.offer(clearest((frame, before), flashing))
 
     def _close_flashing(self) -> None:
-        for episode, culprit in zip(self._flashing.episodes, self._culprits, strict=True):
-            element, offset, is_sure, best = culprit
+        for episode, origin in zip(self._flashing.episodes, self._origins, strict=True):
+            element, offset, is_sure, best = origin
             box = episode.box.moved(*offset)
-            found = findings.of_flashing(episode._replace(box=box), element, is_sure)
+            found = findings.flash_finding(episode._replace(box=box), element, is_sure)
             known, still = self._flashes.get(element, (None, None))
             if not known or (found.status, known.status) == ("fail", "review"):
                 self._flashes[element] = found, best.still and best.still.scrolled_to(offset)
@@ -425,10 +430,10 @@ class Tour:
             elif known.box and episode.box != self._flashed_in[element]:
                 x, y, width, height = union(Box(*known.box), box)
                 self._flashes[element] = replace(known, box=(x, y, width, height)), still
-        self._flashing, self._unscrolled, self._culprits = FlashWatch(), Unscrolled(), []
+        self._flashing, self._compensator, self._origins = FlashDetector(), _ScrollCompensator(), []
 
-    def _doubt(self, message: str, still: Still | None = None) -> None:
-        self.doubts[findings.unseen(message, self.time)] = still
+    def _add_gap(self, message: str, still: Still | None = None) -> None:
+        self.coverage_gaps[findings.coverage_gap(message, self.time)] = still
 
 
 # MERGED auditing.pages
@@ -439,36 +444,39 @@ class Tour:
 _FIRST_INPUT = Fraction(1)
 
 
-def audit_page(source: PageSource, scope: AuditScope) -> list[Judged]:
+def audit_page(source: PageSource, scope: AuditScope) -> list[CheckResult]:
     source.options = source.options.changed(size=source.options.size or SCREEN)
     source.script = _after_start_up(once(source.script))
     untouched_from = source.script_end
     duration = watching_time(scope.duration, untouched_from, source.duration)
     source.check_time(duration)
     with source.browsing() as visit:
-        # These need Playwright, which `browsing` has now found.
 
-        def toured(is_reduced: bool) -> Tour:
+        def scrolled_through(is_reduced: bool) -> _ScrollPass:
             options = source.options.changed(reduced_motion=is_reduced)
             flashes, endless = FLASHES in scope.only, ENDLESS in scope.only and not is_reduced
-            run = visit(options, source.script, SCRIPTS)
-            tour = Tour(Watcher(run, scope, every_picture=flashes), flashes, endless)
-            tour.make(untouched_from, duration)
-            return tour
+            run = visit(options, source.script, _SCRIPTS)
+            scroll_pass = _ScrollPass(
+                _PageWatcher(run, scope, every_picture=flashes), flashes, endless
+            )
+            scroll_pass.run(untouched_from, duration)
+            return scroll_pass
 
-        usual = toured(is_reduced=False)
+        usual = scrolled_through(is_reduced=False)
         source.unmatched = frozenset(usual.unmatched)
-        judged = [_endless(usual, duration if duration <= untouched_from + LONGEST else None)]
+        results = [_endless(usual, duration if duration <= untouched_from + GRACE_PERIOD else None)]
         if {FLASHES, REDUCED_MOTION} & set(scope.only):
             # A reset that shortens every animation turns a slow pulse into a strobe.
-            reduced = toured(is_reduced=True)
+            reduced = scrolled_through(is_reduced=True)
             source.unmatched &= reduced.unmatched
-            flashes = verdicts.worse(
-                _flashes(usual, duration), _flashes(reduced, duration), verdicts.WHEN_REDUCED
+            flashes = findings.worse(
+                _flashes(usual, duration), _flashes(reduced, duration), findings.WHEN_REDUCED
             )
-            motion = verdicts.reduced_motion(reduced.spells, usual.spells, _doubts(reduced))
-            judged = [flashes, *judged, reduced.completed(motion)]
-    return judged
+            motion = findings.reduced_motion(
+                reduced.activities, usual.activities, _gaps_of(reduced)
+            )
+            results = [flashes, *results, reduced.with_stills(motion)]
+    return results
 
 
 def _after_start_up(script: Script) -> Script:
@@ -477,19 +485,28 @@ def _after_start_up(script: Script) -> Script:
     return (Wait(SourceLine("", 0, ""), delay), *script) if script and delay > 0 else script
 
 
-def _doubts(tour: "Tour") -> Pictured:
+def _gaps_of(scroll_pass: _ScrollPass) -> PicturedFindings:
     """What a timer does has been seen, unless it has yet to run."""
-    return {**tour.doubts, **{timer: None for timer, has_run in tour.timers.items() if not has_run}}
+    return {
+        **scroll_pass.coverage_gaps,
+        **{timer: None for timer, has_run in scroll_pass.timers.items() if not has_run},
+    }
 
 
-def _flashes(tour: "Tour", duration: Fraction) -> Judged:
-    findings = {**tour.flashes, **_doubts(tour)}
-    return tour.completed(verdicts.flashes(findings, tour.time, duration < 1))
+def _flashes(scroll_pass: _ScrollPass, duration: Fraction) -> CheckResult:
+    found = {**scroll_pass.flashes, **_gaps_of(scroll_pass)}
+    return scroll_pass.with_stills(findings.flashes(found, scroll_pass.time, duration < 1))
 
 
-def _endless(tour: "Tour", cut_short_at: Fraction | None) -> Judged:
+def _endless(scroll_pass: _ScrollPass, cut_short_at: Fraction | None) -> CheckResult:
     # With a repeating timer behind it, one replacement is the first of many.
-    spells = [*tour.endless, *(tour.replaced if tour.timers else ())]
+    activities = [*scroll_pass.endless, *(scroll_pass.replaced if scroll_pass.timers else ())]
     # The timer is likely to be the cause of what was found, and not worth a second mention.
-    doubts = _doubts(tour) if spells else {**tour.doubts, **dict.fromkeys(tour.timers)}
-    return tour.completed(verdicts.endless(spells, doubts, cut_short_at=cut_short_at))
+    coverage_gaps = (
+        _gaps_of(scroll_pass)
+        if activities
+        else {**scroll_pass.coverage_gaps, **dict.fromkeys(scroll_pass.timers)}
+    )
+    return scroll_pass.with_stills(
+        findings.endless(activities, coverage_gaps, cut_short_at=cut_short_at)
+    )

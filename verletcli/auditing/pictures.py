@@ -12,7 +12,7 @@ from verletcli.values import Box
 
 _LONGEST_SIDE = 1280
 # A thing is pictured again when it shows this many times as well.
-CLEARER = 1.5
+CLEARER_BY = 1.5
 
 
 class Still(NamedTuple):
@@ -53,7 +53,7 @@ class BestStill:
         self.contrast = 0.0
 
     def offer(self, candidate: Candidate | None) -> None:
-        if candidate and (not self.still or candidate.contrast > CLEARER * self.contrast):
+        if candidate and (not self.still or candidate.contrast > CLEARER_BY * self.contrast):
             self.still, self.contrast = candidate.frame.still, candidate.contrast
 
 

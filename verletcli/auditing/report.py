@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from verletcli.auditing.findings import Audit, Finding, Judged
+from verletcli.auditing.findings import Audit, CheckResult, Finding
 from verletcli.auditing.pictures import Still
 from verletcli.errors import VerletError
 from verletcli.support.reports import JUnitCase, JUnitStatus, data_url, filled
@@ -13,7 +13,7 @@ from verletcli.support.reports import JUnitCase, JUnitStatus, data_url, filled
 # An audit's report: one HTML page. It has only still pictures, so nothing in it can flash.
 
 
-class Picture(NamedTuple):
+class FindingPicture(NamedTuple):
     url: str
     time: float
     # The finding's left, top, width and height as percentages of the picture, if it has a place.
@@ -21,19 +21,19 @@ class Picture(NamedTuple):
 
 
 # By the name of the check, and the finding.
-Pictures = dict[tuple[str, Finding], Picture]
+Pictures = dict[tuple[str, Finding], FindingPicture]
 
 
-def pictures(judged: Iterable[Judged]) -> Pictures:
+def pictures(results: Iterable[CheckResult]) -> Pictures:
     return {
         (check.name, finding): _picture(finding, still)
-        for check, stills in judged
+        for check, stills in results
         for finding, still in stills.items()
         if still
     }
 
 
-def _picture(finding: Finding, still: Still) -> Picture:
+def _picture(finding: Finding, still: Still) -> FindingPicture:
     mark, view = None, still.view
     if finding.box:
         x, y, width, height = finding.box
@@ -42,7 +42,7 @@ def _picture(finding: Finding, still: Still) -> Picture:
         if left < right and top < bottom:
             place = left, top, right - left, bottom - top
             mark = tuple(100 * side / view[2 + axis % 2] for axis, side in enumerate(place))
-    return Picture(data_url("image/png", still.png), round(float(still.time), 3), mark)
+    return FindingPicture(data_url("image/png", still.png), round(float(still.time), 3), mark)
 
 
 def report(

@@ -16,10 +16,10 @@ if TYPE_CHECKING:
     from playwright.async_api import BrowserContext, CDPSession
 
 _SCRIPTS = [
-    Path(__file__).with_name("inside") / f"{name}.js"
+    Path(__file__).with_name("scripts") / f"{name}.js"
     for name in (
-        *("patching", "time", "timers", "roots", "naming", "animations", "strays", "loading"),
-        *("media", "scrolling", "boxes", "hiding", "pressing", "layers", "stepping"),
+        *("patching", "time", "timers", "roots", "selectors", "animations", "unclocked"),
+        *("loading", "media", "scrolling", "boxes", "hiding", "pressing", "layers", "stepping"),
     )
 ]
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")

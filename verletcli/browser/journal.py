@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from verletcli.browser.tab import Tab
 
 JOURNAL_SCRIPTS = [
-    Path(__file__).with_name("inside") / name for name in ("journal.js", "journal_canvases.js")
+    Path(__file__).with_name("scripts") / name for name in ("journal.js", "journal_canvases.js")
 ]
 
 
@@ -23,7 +23,7 @@ class Journal(NamedTuple):
     # A hash for each step from 0, which is empty if nothing is known to have changed.
     entries: list[str]
     # The steps in which anything ran. In the others, the page looks as it did a step before.
-    stirred: set[int]
+    dirty_steps: set[int]
 
 
 def read_journal(tab: "Tab", pictured: Collection[int], served: Iterable[Path]) -> Journal:
@@ -31,10 +31,10 @@ def read_journal(tab: "Tab", pictured: Collection[int], served: Iterable[Path]) 
     journal = Journal([""] * (tab.steps + 1), set())
     history = _contents(served)
     told = tab.ask("readJournal", sorted(pictured), float(tab.options.dt * 1000))
-    for step, was_stirred, changes, is_unpictured in told:
+    for step, was_dirty, changes, is_unpictured in told:
         history = digest(f"{history} {changes}".encode())
-        if was_stirred:
-            journal.stirred.add(step)
+        if was_dirty:
+            journal.dirty_steps.add(step)
         # The same change can look different, as when the rule for a class has been edited. That
         # shows in any picture of it. If there is none, every edit to the page must count.
         if is_unpictured:

@@ -35,10 +35,10 @@ _AWAITED = ("Script", "Stylesheet", "Image", "Font")
 _ANIMATED_SVG = re.compile(rb"<(\w+:)?(animate\w*|set)[\s/>]|@(-webkit-)?keyframes")
 
 
-class Traffic:
-    def __init__(self, session: CDPSession, address: str, patience: float) -> None:
-        self.strays: set[str] = set()
-        self._session, self._host, self._patience = session, urlsplit(address).netloc, patience
+class _RequestTracker:
+    def __init__(self, session: CDPSession, address: str, timeout: float) -> None:
+        self.unclocked: set[str] = set()
+        self._session, self._host, self._timeout = session, urlsplit(address).netloc, timeout
         # The address and the kind of each request that is under way, by its number.
         self._pending: dict[str, tuple[str, str]] = {}
         self._seen_images: set[str] = set()
@@ -76,7 +76,7 @@ class Traffic:
                 if _is_animated(
                     base64.b64decode(body) if reply["base64Encoded"] else body.encode()
                 ):
-                    self.strays.add(f"the animated image {_shortened(address)}")
+                    self.unclocked.add(f"the animated image {_shortened(address)}")
         self._forget(number)
 
     def _forget(self, number: str) -> None:
@@ -87,9 +87,9 @@ class Traffic:
     async def _on_asked(self, event: dict[str, Any]) -> None:
         with suppress(TimeoutError):
             if self._pending:
-                await asyncio.wait_for(self._idle.wait(), self._patience)
+                await asyncio.wait_for(self._idle.wait(), self._timeout)
         for address, _ in self._pending.values():
-            self.strays.add(f"{_shortened(address)}, which took over {self._patience:g} s")
+            self.unclocked.add(f"{_shortened(address)}, which took over {self._timeout:g} s")
         self._pending.clear()
         were_any, self._were_any = self._were_any, False
         with suppress(Error):
@@ -119,11 +119,11 @@ T = TypeVar("T")
 
 _MOST_STEPS_A_CALL = 6
 # The real seconds that the clock waits for a script, a style sheet, an image or a font.
-_PATIENCE = 10.0
+_LOAD_TIMEOUT = 10.0
 
 
 class Tab:
-    def __init__(self, name: str, driver: Driver, options: Options, additions: Injections) -> None:
+    def __init__(self, name: str, driver: Driver, options: Options, injections: Injections) -> None:
         self.name, self.options = name, options
         self.size = options.size or options.field
         self.steps = -1
@@ -131,8 +131,8 @@ class Tab:
         self.blocked: list[str] = []
         self.missing: list[str] = []
         # What runs outside the clock.
-        self.strays: set[str] = set()
-        self._driver, self._additions, self.redacted = driver, additions, additions.redacted
+        self.unclocked: set[str] = set()
+        self._driver, self._injections, self.redacted = driver, injections, injections.redacted
         self._left_for: str | None = None
         self._mouse: Position | None = None
         self._is_touched = False
@@ -150,7 +150,7 @@ class Tab:
         self._call(self._page.context.close())
 
     def ask(self, name: str, *arguments: object) -> Any:
-        """Calls one of the functions that inside/stepping.js lists."""
+        """Calls one of the functions that scripts/stepping.js lists."""
         call = f"__verletcli.ask({json.dumps(name)}, {json.dumps(arguments)})"
         reply = self._call(self._evaluate(call))
         if "problem" in reply:
@@ -166,25 +166,25 @@ class Tab:
         timing = (self.options.dt * 1000).as_integer_ratio()
         span = self.steps + 1, min(step, self.steps + _MOST_STEPS_A_CALL)
         state = self._is_touched, self._mouse is not None
-        self.steps, strays = self.ask("runSteps", *span, *map(float, timing), *state)
+        self.steps, unclocked = self.ask("runSteps", *span, *map(float, timing), *state)
         self._is_touched = False
-        self._note(strays)
+        self._note(unclocked)
 
     def move_mouse(self, to: Position | None) -> None:
         if to != self._mouse:
-            self._touch(self._page.mouse.move(*(to or (-1, -1))))
+            self._send_input(self._page.mouse.move(*(to or (-1, -1))))
             self._mouse = to
 
     def button(self, change: Literal["down", "up"]) -> None:
-        self._touch(self._page.mouse.down() if change == "down" else self._page.mouse.up())
+        self._send_input(self._page.mouse.down() if change == "down" else self._page.mouse.up())
 
     def key(self, change: Literal["keydown", "keyup"], key: str) -> None:
         keyboard = self._page.keyboard
         if key.isascii():
-            self._touch(keyboard.down(key) if change == "keydown" else keyboard.up(key))
+            self._send_input(keyboard.down(key) if change == "keydown" else keyboard.up(key))
         elif change == "keydown":
             # The keyboard is a US one, so any other character arrives as from an input method.
-            self._touch(keyboard.insert_text(key))
+            self._send_input(keyboard.insert_text(key))
 
     def scroll(self, target: Position | str, relative: bool, share: float, begins: bool) -> None:
         self.ask("scroll", target, relative, share, begins, self._mouse)
@@ -206,12 +206,12 @@ class Tab:
         self.ask("removeMargins")
         return base64.b64decode(shot["data"])
 
-    def _touch(self, work: Coroutine[Any, Any, None]) -> None:
+    def _send_input(self, work: Coroutine[Any, Any, None]) -> None:
         self._call(work)
         self._is_touched = True
 
-    def _note(self, strays: list[str]) -> None:
-        self.strays.update(strays, self._traffic.strays.copy())
+    def _note(self, unclocked: list[str]) -> None:
+        self.unclocked.update(unclocked, self._requests.unclocked.copy())
 
     async def _evaluate(self, expression: str) -> Any:
         call = {"expression": expression, "awaitPromise": True, "returnByValue": True}
@@ -237,7 +237,7 @@ class Tab:
         context = await browser.new_context(
             viewport={"width": self.size[0], "height": self.size[1]},
             device_scale_factor=float(options.scale),
-            storage_state=self._additions.login(origin if is_local else None),
+            storage_state=self._injections.login(origin if is_local else None),
             reduced_motion="reduce" if options.reduced_motion else "no-preference",
             color_scheme="dark"
             if "theme" in options.given and options.theme == "dark"
@@ -246,7 +246,7 @@ class Tab:
             timezone_id="UTC",
             accept_downloads=False,
         )
-        for script in self._additions.scripts(more):
+        for script in self._injections.scripts(more):
             await context.add_init_script(script)
         self._page = page = await context.new_page()
         page.on("pageerror", self._on_error)
@@ -255,10 +255,12 @@ class Tab:
         context.on("response", self._on_response)
         context.on("requestfailed", self._on_failure)
         self._session = session = await context.new_cdp_session(page)
-        self._traffic = Traffic(session, address, min(_PATIENCE, float(options.timeout) / 2))
-        await self._traffic.start()
-        await self._additions.check_setup(session)
-        await self._additions.check_login(context, address, is_local)
+        self._requests = _RequestTracker(
+            session, address, min(_LOAD_TIMEOUT, float(options.timeout) / 2)
+        )
+        await self._requests.start()
+        await self._injections.check_setup(session)
+        await self._injections.check_login(context, address, is_local)
         if options.scale != 1:
             # A capture is at the scale of the session that takes it.
             metrics = {"width": self.size[0], "height": self.size[1], "mobile": False}
@@ -355,7 +357,7 @@ def _closed_roots(document: dict[str, Any]) -> Iterator[int]:
 
 
 # Layout works in 64ths of a pixel, and a hair over an edge is not worth another row.
-_HAIR = 0.05
+_EDGE_SLACK = 0.05
 
 
 def follow(tab: Tab, may_scroll: bool) -> None:
@@ -367,16 +369,16 @@ def followed_box(tab: Tab) -> Box:
     if not (edges := seen["edges"]):
         problem = "is not shown" if seen["hasMatched"] else "matches nothing"
         raise VerletError(f"'{selector}' {problem} in {tab.name} at any time in the run")
-    width, height = (math.ceil(side - _HAIR) for side in seen["size"])
+    width, height = (math.ceil(side - _EDGE_SLACK) for side in seen["size"])
     if width > tab.size[0] or height > tab.size[1]:
         raise VerletError(
             f"'{selector}' is {width}x{height} and does not fit in the "
             f"{tab.size[0]}x{tab.size[1]} viewport; use a larger --size"
         )
     scale = float(tab.options.scale)
-    x, y = (max(math.floor((edge - padding) * scale + _HAIR), 0) for edge in edges[:2])
+    x, y = (max(math.floor((edge - padding) * scale + _EDGE_SLACK), 0) for edge in edges[:2])
     right, bottom = (
-        math.ceil(min(edge + padding, side) * scale - _HAIR)
+        math.ceil(min(edge + padding, side) * scale - _EDGE_SLACK)
         for edge, side in zip(edges[2:], tab.size, strict=True)
     )
     return Box(x, y, max(right - x, 1), max(bottom - y, 1))

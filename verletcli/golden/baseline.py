@@ -86,13 +86,13 @@ def load_baseline(folder: Path) -> Baseline:
         raise VerletError(f"{file} is damaged: it is not a whole record") from None
 
 
-def store_baseline(folder: Path, record: Record, album: PictureStore) -> None:
+def store_baseline(folder: Path, record: Record, store: PictureStore) -> None:
     """The caller holds the golden folder's lock."""
     with writing(folder):
-        _settle(folder)
+        _finish_or_roll_back(folder)
         try:
             folder.mkdir(exist_ok=True)
-            write_pictures(folder / _NEXT_PICTURES, record.stored_frames, album)
+            write_pictures(folder / _NEXT_PICTURES, record.stored_frames, store)
             content = {"format": FORMAT, **record._asdict(), "pictures": list(record.pictures)}
             content["pictures_hash"] = file_digest(folder / _NEXT_PICTURES)
             content["checksum"] = _checksum(content)
@@ -100,27 +100,27 @@ def store_baseline(folder: Path, record: Record, album: PictureStore) -> None:
             (folder / _NEXT_RECORD).write_bytes(("{\n" + ",\n".join(lines) + "\n}\n").encode())
             (folder / _NEXT_RECORD).replace(folder / RECORD_FILE)
         finally:
-            _settle(folder)
+            _finish_or_roll_back(folder)
 
 
 def is_foreign(folder: Path) -> bool:
     """Whether something other than a baseline, or the start of one, has this folder's name."""
     if not folder.exists() or (folder / RECORD_FILE).exists():
         return False
-    return not folder.is_dir() or bool(set(folder.iterdir()) - set(_litter_in(folder)))
+    return not folder.is_dir() or bool(set(folder.iterdir()) - set(_leftovers_in(folder)))
 
 
-def clear_litter(golden: Path) -> None:
+def clear_leftovers(golden: Path) -> None:
     """Removes what runs that were killed have left. A folder that is read-only is left as it is."""
-    untidy = [folder for folder in golden.iterdir() if _litter_in(folder)]
-    if untidy or _litter_beside_cases(golden) or (golden / LOCK_FILE).exists():
+    untidy = [folder for folder in golden.iterdir() if _leftovers_in(folder)]
+    if untidy or _leftovers_beside_cases(golden) or (golden / LOCK_FILE).exists():
         with suppress(VerletError), locked(golden):
             for folder in untidy:
-                _settle(folder)
-            _remove(_litter_beside_cases(golden))
+                _finish_or_roll_back(folder)
+            _remove(_leftovers_beside_cases(golden))
 
 
-def _litter_beside_cases(golden: Path) -> list[Path]:
+def _leftovers_beside_cases(golden: Path) -> list[Path]:
     """Any other scratch file may be an output that a running command is writing there."""
     return [path for path in golden.glob(SCRATCH_FILES) if path.suffix in ("", ".toml")]
 
@@ -133,19 +133,19 @@ def _remove(paths: Iterable[Path]) -> None:
             path.unlink(missing_ok=True)
 
 
-def _litter_in(folder: Path) -> list[Path]:
+def _leftovers_in(folder: Path) -> list[Path]:
     patterns = (_NEXT_PICTURES, _NEXT_RECORD, SCRATCH_FILES)
     return [file for pattern in patterns for file in folder.glob(pattern)]
 
 
-def _settle(folder: Path) -> None:
+def _finish_or_roll_back(folder: Path) -> None:
     """Finishes storing a baseline whose record is in place, and removes what is left of others."""
     pictures = folder / _NEXT_PICTURES
     if pictures.exists() and file_digest(pictures) == _recorded_pictures_hash(folder):
         for file in folder.glob(_FORMAT_1_PICTURES):
             file.unlink()
         pictures.replace(folder / PICTURES_FILE)
-    _remove(_litter_in(folder))
+    _remove(_leftovers_in(folder))
     # Only an empty folder goes: that of a first baseline that was never finished.
     with suppress(OSError):
         folder.rmdir()

@@ -17,7 +17,7 @@ from verletcli.drawing.view import Transform
 from verletcli.errors import VerletError, notice
 from verletcli.golden.cases import Case
 from verletcli.golden.record import (
-    Frame,
+    FrameHash,
     PictureStore,
     Record,
     as_seen,
@@ -25,7 +25,7 @@ from verletcli.golden.record import (
     pixel_hash,
     without_unsteady,
 )
-from verletcli.golden.trajectories import Recorder
+from verletcli.golden.trajectories import TrajectoryRecorder
 from verletcli.images.pixels import Mask, Pixels, bounds, packed
 from verletcli.meter.meter import Meter
 from verletcli.meter.sampling import every_time, sample_times
@@ -52,7 +52,7 @@ if TYPE_CHECKING:
 _NOT_FIGURES = ("source", "per_gap", "gates")
 _WINDOW_INPUTS = ("start", "duration", "frames", "gap", "script")
 # The seconds for which a page is watched after its script. It may answer late, as a toast leaves.
-_PAGE_AFTERMATH = 5
+_SECONDS_AFTER_SCRIPT = 5
 # The seconds between the stored pictures that follow the last sample.
 _LATE_GAP = Fraction(1)
 
@@ -62,14 +62,14 @@ class CapturedRun(NamedTuple):
     # The message of each gate that it failed.
     failed_gates: list[str]
     # The first frame that differs from the first one, if an upper gate made it look for one.
-    moved: Frame | None
+    moved: FrameHash | None
     # For a board, the step of each frame, and the map from the world to that frame's pixels.
     views: dict[float, tuple[int, Transform]]
 
 
 @contextmanager
 def capturing(
-    case: Case, jobs: int | None, album: PictureStore, baseline: Record | None = None
+    case: Case, jobs: int | None, store: PictureStore, baseline: Record | None = None
 ) -> Iterator["Capture"]:
     """With a `baseline`, a run keeps to that one's window, and captures only what a check needs."""
     settings, rest = split_settings(case.options)
@@ -78,11 +78,11 @@ def capturing(
     if selectors := settings.ignored_selectors:
         source.ignore(selectors)
     with source.kept_open():
-        yield Capture(case, source, settings, jobs, album, baseline)
+        yield Capture(case, source, settings, jobs, store, baseline)
 
 
 class Capture:
-    """An open case, which can be run any number of times. Its pictures go in the album."""
+    """An open case, which can be run any number of times. Its pictures go in the store."""
 
     def __init__(
         self,
@@ -90,10 +90,10 @@ class Capture:
         source: Source,
         settings: MeterSettings,
         jobs: int | None,
-        album: PictureStore,
+        store: PictureStore,
         baseline: Record | None,
     ) -> None:
-        self.source, self.album = source, album
+        self.source, self.store = source, store
         self.page = page = cast("PageSource", source) if source.kind == PAGE else None
         self._case, self._settings, self._jobs, self._baseline = case, settings, jobs, baseline
         self._inputs = _inputs(source, settings)
@@ -141,7 +141,7 @@ class Capture:
         times = sorted({*recorded, *measured})
         watcher = _BoardWatcher(source, self.end) if isinstance(source, BoardSource) else None
         hashes: dict[Fraction, str] = {}
-        moved: Frame | None = None
+        moved: FrameHash | None = None
         if page:
             page.keeps_journal = True
         with closing(source.frames(times, self._jobs)) as frames:
@@ -152,7 +152,7 @@ class Capture:
                     if is_measured
                     else meter.blanked(pixels)
                 )
-                has_just_moved = meter.stillness.movement is not None and not moved
+                has_just_moved = meter.detector.movement is not None and not moved
                 if time in recorded or has_just_moved:
                     hashed = self._hashed(time, pixels, time in pictured or has_just_moved)
                     moved = (float(time), hashed) if has_just_moved else moved
@@ -214,7 +214,7 @@ class Capture:
         window = range(min(done), max(done))
         limits.refuse_over(len(window), limits.FRAMES, "steps to watch", "use a shorter window")
         steps = [step for step in window if step not in done]
-        needed = journal.stirred
+        needed = journal.dirty_steps
         if self._baseline:
             entries = enumerate(zip(self._baseline.journal, journal.entries, strict=False))
             needed = {step for step, (was, now) in entries if was != now}
@@ -232,14 +232,14 @@ class Capture:
         return filled
 
     def _hashed(self, time: Fraction, pixels: Pixels, is_pictured: bool) -> str:
-        """The album gets the pictures that are to be stored, and those that differ in a check."""
+        """The store gets the pictures that are to be stored, and those that differ in a check."""
         pixels = as_seen(pixels)
         if self._baseline:
             pixels = without_unsteady(pixels, self._baseline.unsteady)
         hashed = pixel_hash(pixels)
         differs = hashed != self._expected.get(float(time), hashed)
         if (is_pictured or differs) and hashed not in self._stored:
-            self.album.add(hashed, pixels)
+            self.store.add(hashed, pixels)
         return hashed
 
     def _warn_if_script_is_cut(self) -> None:
@@ -277,7 +277,7 @@ class _BoardWatcher:
 
     def _note(self, run: Simulation) -> None:
         if not self.states:
-            self._run, self.recorder = run, Recorder(run, run.steps_by(self._end))
+            self._run, self.recorder = run, TrajectoryRecorder(run, run.steps_by(self._end))
         self.states.append(run.state_hash())
         self._cameras.append(run.transform)
         self.recorder.add(run)
@@ -292,7 +292,7 @@ def _default_end(source: Source, settings: MeterSettings, samples: Sequence[Frac
         return samples[-1]
     end = start + source.default_duration(start)
     if source.kind == PAGE and source.script:
-        end = max(end, source.script_end + _PAGE_AFTERMATH)
+        end = max(end, source.script_end + _SECONDS_AFTER_SCRIPT)
     return max(end, samples[-1]) if "gap" in settings.given else end
 
 
@@ -338,19 +338,19 @@ def agreed_run(name: str, capture: Capture) -> CapturedRun:
             f"its size differs from run to run ({', '.join(sorted(sizes))}); use --crop in place "
             "of --selector"
         )
-    album, frames = capture.album, runs[0].record.frames
-    unsteady = np.zeros(album[frames[0][1]].shape[:2], dtype=np.bool_)
+    store, frames = capture.store, runs[0].record.frames
+    unsteady = np.zeros(store[frames[0][1]].shape[:2], dtype=np.bool_)
     disputed = unsteady.copy()
     ballots = list(zip(*([hashed for _, hashed in run.record.frames] for run in runs), strict=True))
-    votes = {ballot: _vote(ballot, album, disputed, unsteady) for ballot in set(ballots)}
+    votes = {ballot: _vote(ballot, store, disputed, unsteady) for ballot in set(ballots)}
     # The journal and the figures come from the run that was outvoted least.
     wins = Counter(n for ballot in ballots for n in range(3) if ballot[n] == votes[ballot])
     run = runs[max(range(3), key=wins.__getitem__)]
     mask = packed_mask(unsteady) if unsteady.any() else ""
     for ballot, hashed in votes.items() if mask else ():
-        pixels = without_unsteady(album[hashed], mask)
+        pixels = without_unsteady(store[hashed], mask)
         votes[ballot] = pixel_hash(pixels)
-        album.add(votes[ballot], pixels)
+        store.add(votes[ballot], pixels)
     if box := bounds(disputed):
         left_out = f"the {np.count_nonzero(unsteady):,} pixels on which no two agree are left out"
         notice(
@@ -361,8 +361,8 @@ def agreed_run(name: str, capture: Capture) -> CapturedRun:
     return run._replace(record=run.record._replace(frames=agreed, unsteady=mask))
 
 
-def _vote(hashes: Sequence[str], album: PictureStore, disputed: Mask, unsteady: Mask) -> str:
-    """Adds the picture that the majority drew to the album, and returns its hash.
+def _vote(hashes: Sequence[str], store: PictureStore, disputed: Mask, unsteady: Mask) -> str:
+    """Adds the picture that the majority drew to the store, and returns its hash.
 
     If no two pictures are alike, it marks the pixels that differ in any as `disputed`, and those
     that differ in all three as `unsteady`.
@@ -370,10 +370,10 @@ def _vote(hashes: Sequence[str], album: PictureStore, disputed: Mask, unsteady: 
     hashed, count = Counter(hashes).most_common(1)[0]
     if count > 1:
         return hashed
-    pixels = album[hashes[0]].copy()
-    first, second, third = packed(pixels), packed(album[hashes[1]]), packed(album[hashes[2]])
+    pixels = store[hashes[0]].copy()
+    first, second, third = packed(pixels), packed(store[hashes[1]]), packed(store[hashes[2]])
     disputed |= (first != second) | (first != third)
     unsteady |= (first != second) & (first != third) & (second != third)
     np.copyto(first, second, where=second == third)
-    album.add(hashed := pixel_hash(pixels), pixels)
+    store.add(hashed := pixel_hash(pixels), pixels)
     return hashed

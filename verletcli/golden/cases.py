@@ -86,8 +86,8 @@ def parse_cases(text: str, folder: Path) -> dict[str, Case]:
     file = folder / CASES_FILE
     try:
         document = tomllib.loads(text)
-        if strays := document.keys() - {"format", "cases"}:
-            raise VerletError(f"'{min(strays)}' is out of place; each case is a [cases.NAME] table")
+        if extra := document.keys() - {"format", "cases"}:
+            raise VerletError(f"'{min(extra)}' is out of place; each case is a [cases.NAME] table")
         written_in = values.whole(document.get("format", FORMAT), "format", 1, 10**6)
         if written_in > FORMAT:
             raise VerletError(f"format {written_in} needs a newer verletcli")
@@ -117,8 +117,8 @@ def _case(name: str, table: object, folder: Path) -> Case:
         if len(options) < len(table):
             twice = Counter(key.replace("-", "_") for key in table).most_common(1)[0][0]
             raise VerletError(f"'{twice}' is given twice, with - and with _; keep one")
-        if strays := options.keys() - _KEYS:
-            raise unknown("key", min(strays), _KEYS)
+        if extra := options.keys() - _KEYS:
+            raise unknown("key", min(extra), _KEYS)
         source, tolerance = options.pop("source"), options.pop("tolerance", None)
         return Case(
             name, folder, source, options, None if tolerance is None else _tolerance(tolerance)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from verletcli.errors import notice
 from verletcli.golden.cases import Case, Tolerance
-from verletcli.golden.record import Frame, PictureStore, Record, change_between
+from verletcli.golden.record import FrameHash, PictureStore, Record, change_between
 from verletcli.golden.trajectories import BodyChange, BodyChanges
 from verletcli.images.pixels import Mask, bounds
 from verletcli.meter.measurement import FIGURES, moment
@@ -43,7 +43,7 @@ class Verdict(NamedTuple):
     message: str
     first_step: int | None = None
     # Those that differ, or with a tolerance those that differ by too much.
-    unlike: Sequence[Pair] = ()
+    mismatches: Sequence[Pair] = ()
     # The bodies that the message names.
     bodies: Sequence[BodyChange] = ()
 
@@ -57,10 +57,10 @@ def paired(old: Record, new: Record) -> list[Pair]:
         first, last = max(min(before), min(after)), min(max(before), max(after))
         is_cut = length_change(old, new) or first != min(times)
         times = (before & after) | {t for t in times if is_cut and not first <= t <= last}
-    return [Pair(t, showing_at(old.frames, t), showing_at(new.frames, t)) for t in sorted(times)]
+    return [Pair(t, _showing_at(old.frames, t), _showing_at(new.frames, t)) for t in sorted(times)]
 
 
-def showing_at(frames: Sequence[tuple[float, str]], time: float) -> str:
+def _showing_at(frames: Sequence[tuple[float, str]], time: float) -> str:
     index = max(bisect_right(frames, time, key=lambda frame: frame[0]) - 1, 0)
     is_next_due = index + 1 < len(frames) and frames[index + 1][0] - time < _ROUNDING
     return frames[index + (is_next_due and frames[index][0] != time)][1]
@@ -69,12 +69,16 @@ def showing_at(frames: Sequence[tuple[float, str]], time: float) -> str:
 def compare(old: Record, new: Record) -> Verdict | None:
     """None if they are exactly alike."""
     pairs = paired(old, new)
-    if unlike := [pair for pair in pairs if pair.expected != pair.actual]:
-        since = moment(unlike[0].time, new.unit)
-        pictures = f"{len(unlike)} of {len(pairs)} frames differ, from {since}"
-        return verdict_on(old, new, pictures, unlike)
-    if old.inputs != new.inputs or is_reshaped(old, new) or _step(old, new) is not None:
-        return verdict_on(old, new, "the frames are the same", [])
+    if mismatches := [pair for pair in pairs if pair.expected != pair.actual]:
+        since = moment(mismatches[0].time, new.unit)
+        pictures = f"{len(mismatches)} of {len(pairs)} frames differ, from {since}"
+        return _verdict_on(old, new, pictures, mismatches)
+    if (
+        old.inputs != new.inputs
+        or is_reshaped(old, new)
+        or _first_differing_step(old, new) is not None
+    ):
+        return _verdict_on(old, new, "the frames are the same", [])
     return None
 
 
@@ -92,13 +96,13 @@ def is_reshaped(old: Record, new: Record) -> bool:
     return _reshaped(old, new) is not None
 
 
-def verdict_on(old: Record, new: Record, pictures: str, unlike: Sequence[Pair]) -> Verdict:
+def _verdict_on(old: Record, new: Record, pictures: str, mismatches: Sequence[Pair]) -> Verdict:
     changes = [
         f"{name}: {_shown(name, old.inputs.get(name))} -> {_shown(name, new.inputs.get(name))}"
         for name in sorted(old.inputs.keys() | new.inputs.keys())
         if old.inputs.get(name) != new.inputs.get(name)
     ]
-    step, bodies = _step(old, new), None
+    step, bodies = _first_differing_step(old, new), None
     if not changes and old.bodies and new.bodies:
         bodies = BodyChanges(old.bodies, new.bodies, Fraction(new.inputs.get("dt", Options({}).dt)))
         # A body's size is no part of the state, until it makes something move differently.
@@ -112,11 +116,11 @@ def verdict_on(old: Record, new: Record, pictures: str, unlike: Sequence[Pair]) 
     else:
         cause, what = "drawing", "only the drawing changed" if new.states else "the picture changed"
     lines = [f"{what}; {_reshaped(old, new) or pictures}", *(bodies.lines() if bodies else ())]
-    lines += [*_figures(old, new), *_makers(old, new)]
-    return Verdict(cause, "\n".join(lines), step, unlike, bodies.listed if bodies else ())
+    lines += [*_figure_changes(old, new), *_version_changes(old, new)]
+    return Verdict(cause, "\n".join(lines), step, mismatches, bodies.listed if bodies else ())
 
 
-def _step(old: Record, new: Record) -> int | None:
+def _first_differing_step(old: Record, new: Record) -> int | None:
     """The first whose state differs."""
     pairs = enumerate(zip(old.states, new.states, strict=False))
     return next((step for step, (was, now) in pairs if was != now), None)
@@ -128,12 +132,12 @@ def _reshaped(old: Record, new: Record) -> str | None:
     return length_change(old, new)
 
 
-def _figures(old: Record, new: Record) -> list[str]:
+def _figure_changes(old: Record, new: Record) -> list[str]:
     was, now = (FIGURES.format(**record.measurement) for record in (old, new))
     return [f"was {was}; now {now}"] if was != now else []
 
 
-def _makers(old: Record, new: Record) -> list[str]:
+def _version_changes(old: Record, new: Record) -> list[str]:
     then, now = ({"verletcli": record.version, **record.tools} for record in (old, new))
     return [
         f"the baseline was made by {tool} {then[tool]} and this is {version}; that may be why"
@@ -179,19 +183,19 @@ _MOVING, _STILL = 16, 4
 _STALL = {"s": 0.25, "frames": 2}
 
 
-def stopped_motion(pairs: Sequence[Pair], album: PictureStore, unit: str) -> Box | None:
+def _stopped_motion(pairs: Sequence[Pair], store: PictureStore, unit: str) -> Box | None:
     """The place where something moved and now does not."""
     if len({pair.actual for pair in pairs}) == 1:
         # Nothing moves at all now, so even one jump or a slow fade has been lost.
-        first = album[pairs[0].expected]
+        first = store[pairs[0].expected]
         others = {pair.expected for pair in pairs}
         moved = np.zeros(first.shape[:2], dtype=bool)
         for hashed in others:
-            moved |= change_between(first, album[hashed]) > _MOVING
+            moved |= change_between(first, store[hashed]) > _MOVING
         return bounds(moved)
     # For each cell, when it first failed to move since it last did.
     since: NDArray[np.float64] = np.array(np.inf)
-    for time, was, now in _gaps(pairs, album):
+    for time, was, now in _gaps(pairs, store):
         is_moving = _with_neighbours(now > _STILL)
         is_missing = (was > _MOVING) & ~is_moving
         # Motion that has only gone elsewhere, as random sparks do, is the tolerance's to judge.
@@ -199,25 +203,25 @@ def stopped_motion(pairs: Sequence[Pair], album: PictureStore, unit: str) -> Box
             is_missing[:] = False
         since = np.where(is_moving, np.inf, np.where(is_missing, np.minimum(since, time), since))
         if cells := bounds(is_missing & (time - since >= _STALL[unit])):
-            height, width = album[pairs[0].expected].shape[:2]
+            height, width = store[pairs[0].expected].shape[:2]
             x, y, across, down = (side * _CELL for side in cells)
             return Box(x, y, min(across, width - x), min(down, height - y))
     return None
 
 
 def _gaps(
-    pairs: Sequence[Pair], album: PictureStore
+    pairs: Sequence[Pair], store: PictureStore
 ) -> Iterator[tuple[float, NDArray[np.uint8], NDArray[np.uint8]]]:
     """The time of each frame, and each cell's change since the last: as it was, and as it is."""
     for before, after in pairwise(pairs):
-        was = now = _by_cell(before.expected, after.expected, album)
+        was = now = _by_cell(before.expected, after.expected, store)
         if (before.actual, after.actual) != (before.expected, after.expected):
-            now = _by_cell(before.actual, after.actual, album)
+            now = _by_cell(before.actual, after.actual, store)
         yield after.time, was, now
 
 
-def _by_cell(before: str, after: str, album: PictureStore) -> NDArray[np.uint8]:
-    change = change_between(album[before], album[after])
+def _by_cell(before: str, after: str, store: PictureStore) -> NDArray[np.uint8]:
+    change = change_between(store[before], store[after])
     for axis, length in enumerate(change.shape):
         change = np.maximum.reduceat(change, range(0, length, _CELL), axis=axis)
     return change
@@ -233,10 +237,10 @@ def _with_neighbours(cells: Mask) -> Mask:
 # Judges changed pictures by a case's tolerance, and suggests one where it would make sense.
 
 
-class Differences:
+class _Differences:
     """Of pairs of pictures that are all one size. A pixel counts if it differs by over `level`."""
 
-    def __init__(self, pairs: Iterable[Pair], album: PictureStore, level: int) -> None:
+    def __init__(self, pairs: Iterable[Pair], store: PictureStore, level: int) -> None:
         self.level = level
         # The largest difference of any pixel.
         self.largest = 0
@@ -248,7 +252,7 @@ class Differences:
             if pair.expected == pair.actual:
                 continue
             if (hashes := (pair.expected, pair.actual)) not in known:
-                change = change_between(album[pair.expected], album[pair.actual])
+                change = change_between(store[pair.expected], store[pair.actual])
                 counted = change > level
                 known[hashes] = Fraction(100 * int(np.count_nonzero(counted)), change.size)
                 self.largest = max(self.largest, int(change.max()))
@@ -265,8 +269,8 @@ class Differences:
         return [pair for pair, percent in self.percents.items() if percent > tolerance.percent]
 
 
-def tolerated(
-    case: Case, old: Record, new: Record, exact: Verdict, album: PictureStore
+def apply_tolerance(
+    case: Case, old: Record, new: Record, exact: Verdict, store: PictureStore
 ) -> Verdict | None:
     """The `exact` verdict as the case's tolerance changes it, or None if that allows the change.
 
@@ -275,76 +279,80 @@ def tolerated(
     if not (tolerance := case.tolerance) or is_reshaped(old, new):
         return exact
     pairs = _measurable(old, new)
-    found = Differences(pairs, album, tolerance.difference)
+    found = _Differences(pairs, store, tolerance.difference)
     if beyond := found.beyond(tolerance):
         pictures = (
-            f"at {moment(beyond[0].time, new.unit)}, {rounded_up(found.percents[beyond[0]])}% of "
+            f"at {moment(beyond[0].time, new.unit)}, {_rounded_up(found.percents[beyond[0]])}% of "
             f"pixels differ by more than {tolerance.difference}, and {show(tolerance.percent)}% may"
         )
-        return verdict_on(old, new, pictures, beyond)
-    if found.percents and stopped_motion(pairs, album, new.unit):
-        return verdict_on(old, new, "a motion has stopped", list(found.percents))
+        return _verdict_on(old, new, pictures, beyond)
+    if found.percents and _stopped_motion(pairs, store, new.unit):
+        return _verdict_on(old, new, "a motion has stopped", list(found.percents))
     # A board that was recorded with no tolerance has pictures of only some of its frames.
-    if unmeasured := [pair for pair in exact.unlike if pair not in found.percents]:
+    if unmeasured := [pair for pair in exact.mismatches if pair not in found.percents]:
         pictures = (
             f"{len(unmeasured)} frames differ, from {moment(unmeasured[0].time, new.unit)}, that "
             "the tolerance cannot judge, since the baseline has no pictures of them; an update "
             "stores them all"
         )
-        return verdict_on(old, new, pictures, unmeasured)
+        return _verdict_on(old, new, pictures, unmeasured)
     return None
 
 
-def advised(
+def with_advice(
     case: Case,
     old: Record,
     new: Record,
     verdict: Verdict,
-    album: PictureStore,
+    store: PictureStore,
     origin: tuple[int, int],
 ) -> Verdict:
     """The verdict with where the pixels differ and by how much, and any advice on a tolerance."""
     if is_reshaped(old, new):
         return verdict
     pairs, lines = _measurable(old, new), [verdict.message]
-    found = Differences(pairs, album, case.tolerance.difference if case.tolerance else 0)
+    found = _Differences(pairs, store, case.tolerance.difference if case.tolerance else 0)
     if found.box:
         worst = max(found.percents, key=found.percents.__getitem__)
         lines.append(
             f"pixels differ in the box {found.box.moved(*origin)}, by up to {found.largest} of 255;"
-            f" the most at once is {rounded_up(found.worst)}%, at {moment(worst.time, new.unit)}"
+            f" the most at once is {_rounded_up(found.worst)}%, at {moment(worst.time, new.unit)}"
         )
     # A tolerance is for noise in how a picture is drawn, and not for other inputs or other motion.
     is_drawing = verdict.cause == "drawing"
     is_measured = len(found.percents) == sum(p.expected != p.actual for p in paired(old, new))
     if found.percents and (is_drawing or case.tolerance):
-        if box := stopped_motion(pairs, album, new.unit):
+        if box := _stopped_motion(pairs, store, new.unit):
             stopped = f"what moved in the box {box.moved(*origin)} has stopped"
             lines.append(f"no tolerance would pass, since {stopped}")
-        elif is_drawing and is_measured and (choices := _sensible(found, pairs, album, new)):
+        elif (
+            is_drawing
+            and is_measured
+            and (choices := _suggested_tolerances(found, pairs, store, new))
+        ):
             lines.append(f"the least tolerance that would pass is {' or '.join(choices)}")
     return verdict._replace(message="\n".join(lines))
 
 
-def warn_if_motion_is_tolerated(case: Case, record: Record, album: PictureStore) -> None:
+def warn_if_motion_is_tolerated(case: Case, record: Record, store: PictureStore) -> None:
     if not (tolerance := case.tolerance):
         return
-    motion = _motion(record.stored_frames, album, tolerance.difference)
+    motion = _motion(record.stored_frames, store, tolerance.difference)
     if 0 < motion <= tolerance.percent:
         notice(
-            f"all that moves in case '{case.name}' is {rounded_up(motion)}% of its pixels, and its "
-            f"tolerance allows {show(tolerance.percent)}%: a check fails if that stops, but not if "
-            "it moves in another way; give a smaller tolerance, or frame it with --crop"
+            f"all that moves in case '{case.name}' is {_rounded_up(motion)}% of its pixels, and "
+            f"its tolerance allows {show(tolerance.percent)}%: a check fails if that stops, but "
+            "not if it moves in another way; give a smaller tolerance, or frame it with --crop"
         )
 
 
-def _motion(frames: Iterable[Frame], album: PictureStore, level: int) -> Fraction:
+def _motion(frames: Iterable[FrameHash], store: PictureStore, level: int) -> Fraction:
     """The greatest percentage of pixels in which a frame differs from the first."""
     (_, first), *rest = frames
-    return Differences((Pair(time, first, hashed) for time, hashed in rest), album, level).worst
+    return _Differences((Pair(time, first, hashed) for time, hashed in rest), store, level).worst
 
 
-def rounded_up(percent: Fraction) -> str:
+def _rounded_up(percent: Fraction) -> str:
     """To three figures, so that a tolerance of this much allows it."""
     context = Context(prec=3, rounding=ROUND_CEILING)
     quotient = context.divide(Decimal(percent.numerator), Decimal(percent.denominator))
@@ -358,8 +366,8 @@ def _measurable(old: Record, new: Record) -> list[Pair]:
     return [pair for pair in paired(old, new) if has_all or pair.time in times]
 
 
-def _sensible(
-    found: Differences, pairs: Sequence[Pair], album: PictureStore, new: Record
+def _suggested_tolerances(
+    found: _Differences, pairs: Sequence[Pair], store: PictureStore, new: Record
 ) -> list[str]:
     """The least tolerances by area and by level, if a case could still notice a change with them.
 
@@ -367,14 +375,14 @@ def _sensible(
     level must be faint, or else leave most of the motion in sight.
     """
     expected = [pair[:2] for pair in pairs]
-    subject = _motion(expected, album, found.level)
+    subject = _motion(expected, store, found.level)
     if not subject:
-        picture = album[pairs[0].expected]
+        picture = store[pairs[0].expected]
         drawn = (picture != picture[0, 0]).any(axis=2)
         subject = Fraction(100 * int(np.count_nonzero(drawn)), drawn.size)
     is_small = 2 * found.worst < subject
     is_faint = found.largest <= new.measurement["threshold"]
-    keeps_motion = is_small and 2 * _motion(expected, album, found.largest) > subject
+    keeps_motion = is_small and 2 * _motion(expected, store, found.largest) > subject
     has_level = (is_faint or keeps_motion) and found.level < found.largest
-    by_area, by_level = f"{found.level},{rounded_up(found.worst)}", f"{found.largest},0"
+    by_area, by_level = f"{found.level},{_rounded_up(found.worst)}", f"{found.largest},0"
     return [by_area] * is_small + [by_level] * has_level

@@ -25,7 +25,7 @@ from verletcli.support.hashing import digest
 
 
 # A time, and the hash of the pixels at that time.
-Frame = tuple[float, str]
+FrameHash = tuple[float, str]
 
 
 class Record(NamedTuple):
@@ -35,19 +35,19 @@ class Record(NamedTuple):
     # For a board, the hash of its state at each step from 0.
     states: list[str]
     # Every frame that is compared. A check of a page has only the steps that it captured.
-    frames: list[Frame]
+    frames: list[FrameHash]
     # The indexes of the frames whose pixels are stored. The others are known by their hashes.
     pictures: Sequence[int]
     measurement: dict[str, Any]
     # For a page, the hash of what changed in each step from 0.
     journal: Sequence[str] = ()
-    # For a board, where its bodies went, as `trajectories.Recorder` packs it.
+    # For a board, where its bodies went, as `trajectories.TrajectoryRecorder` packs it.
     bodies: str = ""
     # For a page, a packed mask of the pixels on which no two runs agreed.
     unsteady: str = ""
 
     @property
-    def stored_frames(self) -> list[Frame]:
+    def stored_frames(self) -> list[FrameHash]:
         return [self.frames[index] for index in self.pictures]
 
     @property
@@ -148,14 +148,14 @@ def without_unsteady(pixels: Pixels, mask: str) -> Pixels:
     return painted
 
 
-def write_pictures(file: Path, frames: Sequence[Frame], album: PictureStore) -> None:
-    height, width = album[frames[0][1]].shape[:2]
+def write_pictures(file: Path, frames: Sequence[FrameHash], store: PictureStore) -> None:
+    height, width = store[frames[0][1]].shape[:2]
     rate = round((len(frames) - 1) / (frames[-1][0] - frames[0][0]))
     fps = Fraction(min(max(rate, _SLOWEST), _FASTEST))
-    encoding = Encoding((width, height), fps, alpha=album.has_transparency)
+    encoding = Encoding((width, height), fps, alpha=store.has_transparency)
     with closing(ApngWriter(file, encoding)) as writer:
         for _, hashed in frames:
-            writer.add(album[hashed])
+            writer.add(store[hashed])
         writer.finish()
 
 

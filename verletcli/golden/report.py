@@ -27,7 +27,7 @@ _DATA = b'<script type="application/json" id="results">'
 _JUNIT: dict[str, reports.JUnitStatus] = {"passed": "passed", "failed": "failed", "error": "error"}
 
 # One case's part of the page, as JSON values.
-Entry = dict[str, Any]
+_Entry = dict[str, Any]
 
 
 def update_report(
@@ -83,13 +83,13 @@ def junit_case(golden: Path, result: GoldenResult, seconds: float) -> reports.JU
     return reports.JUnitCase(golden.as_posix(), result.case, outcome, summary, text, seconds)
 
 
-def _entry(outcome: CaseResult, golden: Path) -> Entry:
+def _entry(outcome: CaseResult, golden: Path) -> _Entry:
     result = outcome.result
     update = golden_command(golden, "update", result.case)
     return {**vars(result), "command": update, "shown": outcome.slideshow}
 
 
-def _entries_in(page: Path) -> list[Entry]:
+def _entries_in(page: Path) -> list[_Entry]:
     """None if there is no page, or if it is from a version that kept no data in it."""
     with suppress(OSError, ValueError):
         return list(json.loads(page.read_bytes().partition(_DATA)[2].partition(b"</script>")[0]))

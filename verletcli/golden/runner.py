@@ -18,11 +18,11 @@ from verletcli.golden.capture import Capture, CapturedRun, agreed_run, capturing
 from verletcli.golden.cases import Case, golden_command
 from verletcli.golden.comparison import (
     Verdict,
-    advised,
+    apply_tolerance,
     compare,
     paired,
-    tolerated,
     warn_if_motion_is_tolerated,
+    with_advice,
 )
 from verletcli.golden.record import PictureStore, Record, mask_size, unpack
 from verletcli.golden.slides import Slideshow, slideshow
@@ -108,31 +108,33 @@ def check_case(case: Case, jobs: int | None, scratch: Path) -> CaseResult:
     old = baseline.record if baseline else None
     # An outdated baseline cannot pass, so a page is not run twice to confirm a difference.
     blind_spots = baseline.blind_spots(bool(case.tolerance)) if baseline else []
-    with PictureStore() as album:
-        with capturing(case, jobs, album, old) as capture:
+    with PictureStore() as store:
+        with capturing(case, jobs, store, old) as capture:
             run = capture.run()
-            verdict = _judged(case, baseline, run, album) if baseline else _unusable(case, problem)
+            verdict = (
+                _verdict_for(case, baseline, run, store) if baseline else _unusable(case, problem)
+            )
             if baseline and verdict and capture.page and not blind_spots:
                 run, verdict = _confirmed(case, baseline, capture, run, verdict)
         if old and verdict and not blind_spots:
-            verdict = advised(case, old, run.record, verdict, album, capture.origin)
+            verdict = with_advice(case, old, run.record, verdict, store, capture.origin)
         if baseline and blind_spots:
             verdict = _outdated(case, baseline.format, blind_spots, verdict)
         if not (verdict or run.failed_gates):
             result = _result(case, "passed", capture, run)
-            message = "\n".join(_unguarded(case, capture, old))
+            message = "\n".join(_coverage_notes(case, capture, old))
             return CaseResult(replace(result, message=message), capture.files())
         if baseline:
-            _load_pictures(baseline, run.record, album)
-        shown = slideshow(case, old, run, verdict, album, scratch)
+            _load_pictures(baseline, run.record, store)
+        shown = slideshow(case, old, run, verdict, store, scratch)
     return CaseResult(_result(case, "failed", capture, run, verdict), capture.files(), shown)
 
 
 def update_case(case: Case, jobs: int | None) -> CaseResult:
-    with PictureStore() as album:
-        capture, run = record_case(case, jobs, album)
+    with PictureStore() as store:
+        capture, run = record_case(case, jobs, store)
         if run.failed_gates:
-            return CaseResult(refusal(case, capture, run))
+            return CaseResult(gate_refusal(case, capture, run))
         # The baseline is read under the lock, since another update may have replaced it meanwhile.
         with locked(case.folder):
             baseline, problem = _baseline_of(case)
@@ -146,13 +148,13 @@ def update_case(case: Case, jobs: int | None) -> CaseResult:
     if not baseline:
         return CaseResult(replace(result, status="updated", cause="baseline", message=str(problem)))
     result = _result(case, "updated", capture, run, verdict)
-    lines = [result.message, *_gains(baseline, run.record)]
+    lines = [result.message, *_update_notes(baseline, run.record)]
     return CaseResult(replace(result, message="\n".join(lines).strip()))
 
 
-def record_case(case: Case, jobs: int | None, album: PictureStore) -> tuple[Capture, CapturedRun]:
+def record_case(case: Case, jobs: int | None, store: PictureStore) -> tuple[Capture, CapturedRun]:
     """A run to make a new baseline from."""
-    with capturing(case, jobs, album) as capture:
+    with capturing(case, jobs, store) as capture:
         return capture, agreed_run(case.name, capture) if capture.page else capture.run()
 
 
@@ -160,24 +162,24 @@ def store_case(case: Case, capture: Capture, run: CapturedRun) -> GoldenResult:
     """The caller holds the golden folder's lock."""
     old = (file for pattern in BASELINE_FILES for file in case.baseline.glob(pattern))
     refuse_to_replace([case.baseline, *old], capture.files())
-    warn_if_motion_is_tolerated(case, run.record, capture.album)
-    store_baseline(case.baseline, run.record, capture.album)
+    warn_if_motion_is_tolerated(case, run.record, capture.store)
+    store_baseline(case.baseline, run.record, capture.store)
     result = _result(case, "created", capture, run)
-    return replace(result, message="\n".join(_unguarded(case, capture, None)))
+    return replace(result, message="\n".join(_coverage_notes(case, capture, None)))
 
 
-def refusal(case: Case, capture: Capture, run: CapturedRun) -> GoldenResult:
+def gate_refusal(case: Case, capture: Capture, run: CapturedRun) -> GoldenResult:
     result = _result(case, "failed", capture, run)
     return replace(result, message=f"{result.message}\na run that fails a gate is not recorded")
 
 
-def _judged(
-    case: Case, baseline: Baseline, run: CapturedRun, album: PictureStore
+def _verdict_for(
+    case: Case, baseline: Baseline, run: CapturedRun, store: PictureStore
 ) -> Verdict | None:
     if not (verdict := compare(baseline.record, run.record)):
         return None
-    _load_pictures(baseline, run.record, album)
-    return tolerated(case, baseline.record, run.record, verdict, album)
+    _load_pictures(baseline, run.record, store)
+    return apply_tolerance(case, baseline.record, run.record, verdict, store)
 
 
 def _confirmed(
@@ -187,8 +189,10 @@ def _confirmed(
     if verdict.cause == "inputs":
         return first, verdict
     second = capture.run()
-    again = _judged(case, baseline, second, capture.album)
-    times, later = ({pair.time for pair in one.unlike} if one else None for one in (verdict, again))
+    again = _verdict_for(case, baseline, second, capture.store)
+    times, later = (
+        {pair.time for pair in one.mismatches} if one else None for one in (verdict, again)
+    )
     # With no frame that differs, the clip's length has changed.
     if later is not None and not (times and later and times.isdisjoint(later)):
         return second, again
@@ -199,12 +203,12 @@ def _confirmed(
     return second, None
 
 
-def _load_pictures(baseline: Baseline, new: Record, album: PictureStore) -> None:
+def _load_pictures(baseline: Baseline, new: Record, store: PictureStore) -> None:
     compared = {hashed for pair in paired(baseline.record, new) for hashed in pair[1:]}
-    if any(hashed not in album for hashed in compared & baseline.record.stored_hashes):
+    if any(hashed not in store for hashed in compared & baseline.record.stored_hashes):
         for hashed, pixels in baseline.pictures():
             if hashed in compared:
-                album.add(hashed, pixels)
+                store.add(hashed, pixels)
 
 
 def _guards_as_much(case: Case, baseline: Baseline, new: Record) -> bool:
@@ -217,13 +221,13 @@ def _guards_as_much(case: Case, baseline: Baseline, new: Record) -> bool:
     )
 
 
-def _gains(baseline: Baseline, new: Record) -> list[str]:
+def _update_notes(baseline: Baseline, new: Record) -> list[str]:
     was, now = (moment(record.frames[-1][0], new.unit) for record in (baseline.record, new))
     lines = [f"migrated from format {baseline.format} to {FORMAT}"] * (baseline.format != FORMAT)
     return lines + [f"the baseline ended at {was}, and now ends at {now}"] * (was != now)
 
 
-def _unguarded(case: Case, capture: Capture, old: Record | None) -> Iterator[str]:
+def _coverage_notes(case: Case, capture: Capture, old: Record | None) -> Iterator[str]:
     """What a case that passed, or was recorded, does not cover."""
     if capture.end != capture.full_end:
         was, now = (moment(float(end), "s") for end in (capture.end, capture.full_end))

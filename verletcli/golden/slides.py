@@ -23,7 +23,7 @@ _MOST_PASSING_SLIDES = 60
 _LONGEST_STEM = 200
 
 
-class Outline(TypedDict):
+class BodyOutline(TypedDict):
     """A body that differs, where it is in the "expected" or the "actual" picture."""
 
     name: str
@@ -40,7 +40,7 @@ class Slide(TypedDict):
     # File names by role: "expected", "actual" and "difference". One that does not differ has
     # only the first, and a picture that the baseline lacks has only the second.
     files: dict[str, str]
-    outlines: list[Outline]
+    outlines: list[BodyOutline]
 
 
 class Slideshow(TypedDict):
@@ -66,29 +66,29 @@ def slideshow(
     old: Record | None,
     run: CapturedRun,
     verdict: Verdict | None,
-    album: PictureStore,
+    store: PictureStore,
     folder: Path,
 ) -> Slideshow:
     """Writes the pictures into `folder`: of the frames that differ, and a spread of the rest."""
     new, level = run.record, case.tolerance.difference if case.tolerance else 0
     pairs = paired(old, new) if old else [Pair(time, "", own) for time, own in new.stored_frames]
-    unlike = set(verdict.unlike if verdict else ())
-    if run.moved and run.failed_gates and not unlike:
+    mismatches = set(verdict.mismatches if verdict else ())
+    if run.moved and run.failed_gates and not mismatches:
         # What a demand for stillness expects is the first frame.
-        unlike = {Pair(run.moved[0], new.frames[0][1], run.moved[1])}
-        pairs = sorted([*(pair for pair in pairs if pair.time != run.moved[0]), *unlike])
+        mismatches = {Pair(run.moved[0], new.frames[0][1], run.moved[1])}
+        pairs = sorted([*(pair for pair in pairs if pair.time != run.moved[0]), *mismatches])
     ended: dict[Pair, str] = {}
     if old and length_change(old, new):
         ends = {"expected": old.frames[-1][0], "actual": new.frames[-1][0]}
         ended = {pair: role for pair in pairs for role, end in ends.items() if pair.time > end}
-    unlike |= ended.keys()
-    # Frames that the baseline knows only by their hashes are shown if no others differ, and so is the
-    # first difference.
+    mismatches |= ended.keys()
+    # Frames that the baseline knows only by their hashes are shown if no others differ, and so is
+    # the first difference.
     stored = old.stored_hashes if old else set()
-    is_comparable = any(pair.expected in stored for pair in unlike)
-    shown_anyway = {min(unlike)} if is_comparable else unlike
+    is_comparable = any(pair.expected in stored for pair in mismatches)
+    shown_anyway = {min(mismatches)} if is_comparable else mismatches
     pairs = [pair for pair in pairs if not old or pair.expected in stored or pair in shown_anyway]
-    differing = [number for number, pair in enumerate(pairs) if pair in unlike]
+    differing = [number for number, pair in enumerate(pairs) if pair in mismatches]
     chosen = sorted({*range(0, len(pairs), -(-len(pairs) // _MOST_PASSING_SLIDES)), *differing})
     opening = next(iter(differing), 0)
     slides: list[Slide] = []
@@ -98,25 +98,25 @@ def slideshow(
     written: dict[tuple[tuple[str, str], ...], tuple[dict[str, str], _Difference | None]] = {}
     for number in chosen:
         time, expected, actual = pair = pairs[number]
-        hashes = {"expected": expected} if expected in stored and expected in album else {}
+        hashes = {"expected": expected} if expected in stored and expected in store else {}
         # The opening slide has all three pictures, even if nothing in it differs.
-        if actual in album and (actual != expected or number == opening or pair in ended):
+        if actual in store and (actual != expected or number == opening or pair in ended):
             hashes["actual"] = actual
         hashes.pop(ended.get(pair, ""), None)
         if (shown := tuple(hashes.items())) not in written:
-            pictures = {role: album[hashed] for role, hashed in shown}
+            pictures = {role: store[hashed] for role, hashed in shown}
             sizes |= {role: (each.shape[1], each.shape[0]) for role, each in pictures.items()}
             found = None
             if len(pictures) == 2:
                 pictures["difference"], found = _difference(*pictures.values(), level=level)
             written[shown] = _write(pictures, case.name, number, folder), found
         files, found = written[shown]
-        if found and pair in unlike:
+        if found and pair in mismatches:
             differences[len(slides)] = found
         slide = Slide(
             time=time,
             label=moment(time, new.unit),
-            differs=pair in unlike,
+            differs=pair in mismatches,
             ended=ended.get(pair),
             files=files,
             outlines=list(_outlines(verdict.bodies if verdict else (), run, time)),
@@ -133,14 +133,16 @@ def slideshow(
     )
 
 
-def _outlines(changes: Sequence[BodyChange], run: CapturedRun, time: float) -> Iterator[Outline]:
+def _outlines(
+    changes: Sequence[BodyChange], run: CapturedRun, time: float
+) -> Iterator[BodyOutline]:
     if time not in run.views:
         return
     step, view = run.views[time]
     for change in (change for change in changes if change.step <= step):
         for role, body in (("expected", change.old), ("actual", change.new)):
             if body and (corners := body.corners(step)) is not None:
-                yield Outline(
+                yield BodyOutline(
                     name=change.name, role=role, corners=view.points(corners).round(1).tolist()
                 )
 
@@ -170,10 +172,10 @@ def _difference(*pictures: Pixels, level: int) -> tuple[Pixels, _Difference | No
         for pixels in pictures
     )
     change = change_between(expected, actual)
-    unlike, beyond = packed(expected) != packed(actual), change > level
+    changed, beyond = packed(expected) != packed(actual), change > level
     count = int(np.count_nonzero(beyond))
-    box = bounds(beyond if count else unlike)
-    weight = count, 0 if count else int(np.count_nonzero(unlike))
+    box = bounds(beyond if count else changed)
+    weight = count, 0 if count else int(np.count_nonzero(changed))
     # Lifted, so that a difference of one level is as easy to find as a large one.
-    lifted = (change.astype(np.uint32) + 128) * unlike
+    lifted = (change.astype(np.uint32) + 128) * changed
     return heatmap(lifted, expected), _Difference(box, weight) if box else None

@@ -76,7 +76,7 @@ class BodyChange(NamedTuple):
         return next(one.name for one in (self.new, self.old) if one)
 
 
-class Recorder:
+class TrajectoryRecorder:
     """Is shown a run at every step, up to `last_step`."""
 
     def __init__(self, run: Simulation, last_step: int) -> None:

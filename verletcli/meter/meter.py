@@ -34,7 +34,7 @@ class Movement(NamedTuple):
     box: Box
 
 
-class Stillness:
+class MotionDetector:
     def __init__(self, threshold: int, noise: Fraction, origin: tuple[int, int]) -> None:
         self._threshold, self._noise, self._origin = threshold, noise, origin
         # The first frame that differs from the first one.
@@ -87,7 +87,7 @@ class Stillness:
 # Limits on how much a source may move, and whether it kept to them.
 
 
-def judged(
+def _judge_gates(
     sampled: Measurement,
     watched: Measurement,
     limits: Mapping[str, Fraction],
@@ -97,7 +97,9 @@ def judged(
     for name, limit in limits.items():
         gate, is_least = f"{flag(name)} {show(limit)}", name.startswith("min")
         if not limit and not is_least:
-            yield Gate(name, 0, not watched.moving_gaps, _about_stillness(gate, watched, movement))
+            yield Gate(
+                name, 0, not watched.moving_gaps, _stillness_message(gate, watched, movement)
+            )
             continue
         label, key = ("area", "area_pct") if "area" in name else ("moving gaps", "moving_gaps")
         printed, figure = getattr(sampled, key), getattr(sampled if is_least else watched, key)
@@ -109,7 +111,7 @@ def judged(
         yield Gate(name, float(limit), passed, message)
 
 
-def _about_stillness(gate: str, watched: Measurement, movement: Movement | None) -> str:
+def _stillness_message(gate: str, watched: Measurement, movement: Movement | None) -> str:
     if not watched.moving_gaps:
         return f"nothing moves, as {gate} asks"
     # Two frames may lie either side of the first, and differ only from each other.
@@ -155,7 +157,7 @@ class Meter:
         self._origin = options.crop[:2] if options.crop else (0, 0)
         self._boxes = settings.ignored_boxes
         self._alpha = options.background == CLEAR
-        self.stillness = Stillness(settings.threshold, settings.noise, self._origin)
+        self.detector = MotionDetector(settings.threshold, settings.noise, self._origin)
         self._previous: Pixels | None = None
         self._times: list[Fraction] = []
         # For each gap: how many pixels changed, and their differences added up.
@@ -180,7 +182,7 @@ class Meter:
         elif is_sample:
             self._gaps.append(self._compare(self._previous, pixels))
         if self.is_watching:
-            self.stillness.add(time, pixels, is_sample)
+            self.detector.add(time, pixels, is_sample)
         if is_sample:
             self._previous = pixels
             self._times.append(time)
@@ -222,11 +224,11 @@ class Meter:
         )
         watched = found
         if self.is_watching:
-            motion = self._motion(self.stillness.changed, self.stillness.moving())
+            motion = self._motion(self.detector.changed, self.detector.moving())
             watched = replace(found, **motion)
         if self._where:
             found = replace(found, motion_box=watched.motion_box, still_after=watched.still_after)
-        gates = judged(found, watched, self.settings.gates, self.stillness.movement)
+        gates = _judge_gates(found, watched, self.settings.gates, self.detector.movement)
         return replace(found, gates=tuple(gates))
 
     def _motion(self, changed: NDArray[np.bool_], moving: Sequence[bool]) -> _Motion:

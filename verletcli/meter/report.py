@@ -19,16 +19,16 @@ from verletcli.options.declarations import as_typed
 from verletcli.support.reports import JUnitCase, data_url, filled
 from verletcli.support.terminal import quote_command
 
-# MERGED meter.reel
+# MERGED meter.thumbnails
 # Chooses the samples that the report's scrubber shows.
 
 
-LARGEST_PICTURE = (800, 800)
-_MOST_SHOTS = 100
+_LARGEST_PICTURE = (800, 800)
+_MOST_THUMBNAILS = 100
 
 
 @dataclass
-class Shot:
+class Thumbnail:
     sample: int
     time: float
     # How many pixels changed since the sample before.
@@ -36,44 +36,44 @@ class Shot:
     url: str = ""
 
 
-class Reel:
+class Thumbnails:
     """Keeps small copies of the samples. Of a long clip, it drops the still ones first."""
 
     def __init__(self) -> None:
-        self._shots: list[Shot] = []
+        self._kept: list[Thumbnail] = []
         # Most of a long clip's samples are dropped when the next comes, so encoding waits for that.
-        self._newest: tuple[Shot, Pixels] | None = None
+        self._newest: tuple[Thumbnail, Pixels] | None = None
 
     def add(self, time: Fraction, pixels: Pixels, changed: int) -> None:
-        shot = Shot(self._shots[-1].sample + 1 if self._shots else 0, float(time), changed)
-        self._shots.append(shot)
-        if len(self._shots) > _MOST_SHOTS:
-            del self._shots[self._least_missed()]
+        thumbnail = Thumbnail(self._kept[-1].sample + 1 if self._kept else 0, float(time), changed)
+        self._kept.append(thumbnail)
+        if len(self._kept) > _MOST_THUMBNAILS:
+            del self._kept[self._least_missed()]
         self._encode_newest()
-        self._newest = shot, pixels
+        self._newest = thumbnail, pixels
 
-    def shots(self) -> list[Shot]:
+    def kept(self) -> list[Thumbnail]:
         self._encode_newest()
-        return self._shots
+        return self._kept
 
     def _least_missed(self) -> int:
         """It is never the first, the last, or the one that changed most."""
-        shots = self._shots
-        peak = max(range(len(shots)), key=lambda index: shots[index].changed)
+        kept = self._kept
+        peak = max(range(len(kept)), key=lambda index: kept[index].changed)
 
         def loss(index: int) -> tuple[float, int]:
-            hole = shots[index + 1].sample - shots[index - 1].sample
+            hole = kept[index + 1].sample - kept[index - 1].sample
             # By the root, so that a large motion does not crowd a small one out altogether.
-            return hole * math.sqrt(shots[index].changed), hole
+            return hole * math.sqrt(kept[index].changed), hole
 
-        return min((index for index in range(1, len(shots) - 1) if index != peak), key=loss)
+        return min((index for index in range(1, len(kept) - 1) if index != peak), key=loss)
 
     def _encode_newest(self) -> None:
-        if self._newest and self._newest[0] in self._shots[-2:]:
-            shot, pixels = self._newest
+        if self._newest and self._newest[0] in self._kept[-2:]:
+            thumbnail, pixels = self._newest
             file = BytesIO()
-            to_image(shrunk(pixels, *LARGEST_PICTURE)).save(file, "WEBP", quality=85, method=1)
-            shot.url = data_url("image/webp", file.getvalue())
+            to_image(shrunk(pixels, *_LARGEST_PICTURE)).save(file, "WEBP", quality=85, method=1)
+            thumbnail.url = data_url("image/webp", file.getvalue())
         self._newest = None
 
 
@@ -84,11 +84,11 @@ class Reel:
 _LONGEST_VALUE = 200
 
 
-class Entry(NamedTuple):
+class ReportSection(NamedTuple):
     """One source's part of the page. Its pictures are data URLs."""
 
     measurement: Measurement
-    shots: list[Shot]
+    thumbnails: list[Thumbnail]
     heat: str
     # The most gaps that any pixel changed in.
     hottest: int
@@ -99,7 +99,7 @@ class Entry(NamedTuple):
     def changes_shown(self) -> tuple[int, int]:
         """How many of the samples that changed are in the scrubber, and how many there are."""
         changes = sum(gap.area_pct > 0 for gap in self.measurement.per_gap)
-        return sum(shot.changed > 0 for shot in self.shots), changes
+        return sum(thumbnail.changed > 0 for thumbnail in self.thumbnails), changes
 
     @property
     def bars(self) -> str:
@@ -114,17 +114,17 @@ class Entry(NamedTuple):
 
 
 def entry(
-    found: Measurement, reel: Reel, heat: NDArray[np.uint32], moving: Sequence[bool]
-) -> Entry:
+    found: Measurement, thumbnails: Thumbnails, heat: NDArray[np.uint32], moving: Sequence[bool]
+) -> ReportSection:
     """`moving` says of each gap whether anything moved in it, between its samples too."""
-    layer = data_url("image/png", png_bytes(shrunk(heat_layer(heat), *LARGEST_PICTURE)))
+    layer = data_url("image/png", png_bytes(shrunk(heat_layer(heat), *_LARGEST_PICTURE)))
     gaps = pairwise([found.start, *(gap.t for gap in found.per_gap)])
     onset = next(compress(gaps, moving), None)
-    return Entry(found, reel.shots(), layer, max(int(heat.max()), 1), onset)
+    return ReportSection(found, thumbnails.kept(), layer, max(int(heat.max()), 1), onset)
 
 
 def report(
-    entries: Sequence[Entry],
+    entries: Sequence[ReportSection],
     errors: Sequence[VerletError],
     options: Mapping[str, object],
     warnings: Sequence[str],

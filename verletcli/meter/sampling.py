@@ -18,7 +18,7 @@ from verletcli.sources.source import Source, cropped, on_background
 # The moments of a source that the meter looks at.
 
 
-USUAL_SAMPLES = 24
+_USUAL_SAMPLES = 24
 
 
 def sample_times(source: Source, settings: MeterSettings) -> Sequence[Fraction]:
@@ -39,7 +39,7 @@ def sample_times(source: Source, settings: MeterSettings) -> Sequence[Fraction]:
         source.check_time(start)
         count = math.ceil((source.length - start) / gap)
     elif count is None:
-        count = max(USUAL_SAMPLES, math.ceil((source.script_end - start) / gap) + 1)
+        count = max(_USUAL_SAMPLES, math.ceil((source.script_end - start) / gap) + 1)
     if count < 2:
         raise VerletError(
             f"the window on {source.name} is too short for two samples {values.show(gap)} s apart; "

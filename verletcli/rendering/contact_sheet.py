@@ -13,7 +13,7 @@ _FRAMES, _COLUMNS = 12, 4
 _LARGEST = (400, 400)
 
 
-class Sheet(Output):
+class ContactSheet(Output):
     def __init__(self, path: Path, times: Sequence[Fraction], theme: str) -> None:
         chosen = {times[(len(times) - 1) * n // (_FRAMES - 1)] for n in range(_FRAMES)}
         super().__init__(path, sorted(chosen))

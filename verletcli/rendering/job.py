@@ -14,7 +14,14 @@ from verletcli.media.codec import HD_VIDEO, LARGE_VIDEO, Encoding
 from verletcli.media.formats import BY_ENDING, FOLDER, FRAME_FILES, GIF, Format
 from verletcli.options.declarations import BOARD, PAGE, flag
 from verletcli.options.render import RenderRequest
-from verletcli.rendering.outputs import Animation, Ends, FrameSupply, Output, Still, write_all
+from verletcli.rendering.outputs import (
+    Animation,
+    EndFrames,
+    FrameSupply,
+    Output,
+    StillOutput,
+    write_all,
+)
 from verletcli.rendering.timing import Timing, timing_for
 from verletcli.sources.source import Source
 from verletcli.support.files import refuse_to_replace, staged_file, staged_folder
@@ -25,7 +32,7 @@ from verletcli.support.workers import cores
 
 
 # The most colours, the highest frame rate and the scale of each attempt.
-_LADDER = (
+_GIF_ATTEMPTS = (
     *((255, 50, 1), (96, 50, 1), (48, 30, 1), (48, 20, 1), (48, 15, 1), (48, 15, 0.8)),
     *((32, 15, 0.65), (32, 12, 0.5), (32, 10, 0.4), (24, 10, 0.3), (16, 8, 0.22), (16, 5, 0.15)),
 )
@@ -51,7 +58,7 @@ class _Attempt(Animation):
             raise _TooLargeError
 
 
-def fit_gif(
+def _fit_gif(
     supply: FrameSupply,
     path: Path,
     timing: Timing,
@@ -60,7 +67,7 @@ def fit_gif(
     jobs: int | None,
 ) -> str:
     """Writes the best GIF within `limit` bytes, and says what it chose."""
-    for colours, top_fps, scale in _LADDER:
+    for colours, top_fps, scale in _GIF_ATTEMPTS:
         slower = timing
         if top_fps < timing.fps:
             # A whole number of frames, so that the clip keeps its length.
@@ -148,23 +155,25 @@ def run_render(
 
         outputs: list[Output] = []
         if sheet:
-            from verletcli.rendering.contact_sheet import Sheet
+            from verletcli.rendering.contact_sheet import ContactSheet
 
-            outputs.append(Sheet(sheet, timing.times(), source.options.theme))
+            outputs.append(ContactSheet(sheet, timing.times(), source.options.theme))
         notes = []
         for path, (_, kind) in zip(scratch, targets, strict=True):
             if kind is None:
-                outputs.append(Still(path, [timing.start if request.at is None else request.at]))
+                outputs.append(
+                    StillOutput(path, [timing.start if request.at is None else request.at])
+                )
                 continue
             own = _within_top_rate(timing, kind)
             encoding = Encoding((0, 0), own.fps, request.loop, source.transparent, request.quality)
             encoding = encoding._replace(sound=request.sound and kind.is_video)
             if kind is GIF and request.max_size is not None:
-                notes.append(fit_gif(supply, path, own, encoding, request.max_size, jobs))
+                notes.append(_fit_gif(supply, path, own, encoding, request.max_size, jobs))
             else:
                 outputs.append(Animation(path, own.times(), kind, encoding))
         if request.seamless:
-            outputs.append(ends := Ends(timing.times()))
+            outputs.append(ends := EndFrames(timing.times()))
         if request.sound:
             outputs.insert(0, _soundtrack(source, timing, crossfade, outputs))
         if outputs:

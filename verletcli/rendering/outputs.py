@@ -33,12 +33,12 @@ class Output(ABC):
         """Called whether or not it finished."""
 
 
-class Still(Output):
+class StillOutput(Output):
     def add(self, pixels: Pixels) -> None:
         self.path.write_bytes(png_bytes(pixels))
 
 
-class Ends(Output):
+class EndFrames(Output):
     """Writes nothing: it keeps the first frame and the last."""
 
     def __init__(self, times: Sequence[Fraction]) -> None:

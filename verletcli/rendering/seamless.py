@@ -25,10 +25,10 @@ _MOST_CANDIDATES = 150
 _MOTION_KEPT = 0.6
 # A cut is good if its two frames differ by no more than this share of a usual frame step.
 _GOOD_MATCH = 0.6
-_THUMBNAIL = 96
+_MINIATURE_SIDE = 96
 _NOTICEABLE = 16
 
-Thumbnail = NDArray[np.int16]
+_Miniature = NDArray[np.int16]
 
 
 class Loop(NamedTuple):
@@ -77,12 +77,14 @@ def find_loop(source: Source, timing: Timing, jobs: int | None) -> Loop:
     if source.length is None or times[-1] + stride < source.length:
         times.append(times[-1] + stride)
     candidates = min(max(count // 3, 1), _MOST_CANDIDATES)
-    heads: list[Thumbnail] = []
-    tails: deque[Thumbnail] = deque(maxlen=candidates + 1)
+    heads: list[_Miniature] = []
+    tails: deque[_Miniature] = deque(maxlen=candidates + 1)
     steps = []
     with closing(source.frames(times, jobs)) as frames:
         for pixels in frames:
-            small = flatten(shrunk(pixels, _THUMBNAIL, _THUMBNAIL), WHITE)[..., :3].astype(np.int16)
+            small = flatten(shrunk(pixels, _MINIATURE_SIDE, _MINIATURE_SIDE), WHITE)[
+                ..., :3
+            ].astype(np.int16)
             steps.append(_distance(tails[-1], small) if tails else 0)
             tails.append(small)
             if len(heads) <= candidates:
@@ -105,7 +107,7 @@ def jump_between(last: Pixels, first: Pixels) -> float:
 
 
 def _best_cut(
-    heads: list[Thumbnail], tails: list[Thumbnail], steps: list[int]
+    heads: list[_Miniature], tails: list[_Miniature], steps: list[int]
 ) -> tuple[int, int] | None:
     """The first frame to keep, and the first to drop."""
     travelled = np.cumsum(steps)
@@ -127,7 +129,7 @@ def _best_cut(
     return min(cuts)[2:] if cuts else None
 
 
-def _distance(first: Thumbnail, second: Thumbnail) -> int:
+def _distance(first: _Miniature, second: _Miniature) -> int:
     return int(np.abs(first - second).sum())
 
 

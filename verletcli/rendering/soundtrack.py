@@ -29,7 +29,7 @@ from verletcli.sources.board import BoardSource
 _KNOCK_PEAK, _NOTE_PEAK, _FILE_PEAK = 0.75, 0.55, 0.85
 
 
-class Listener:
+class _Listener:
     """Make it before the run's first step, and call `hear_step` after each."""
 
     def __init__(self, run: Simulation, folder: Path, mixer: Mixer, speed: Fraction) -> None:
@@ -160,7 +160,7 @@ class Soundtrack(Output):
         self._mixer = Mixer()
         fade = None if crossfade is None else self._sample_at(crossfade)
         self._track = MixedTrack(self._mixer, first, self._last, fade)
-        self._listener: Listener | None = None
+        self._listener: _Listener | None = None
         self._frame_times = iter(self.times)
         source.watch = self._hear
 
@@ -187,7 +187,7 @@ class Soundtrack(Output):
     def _hear(self, run: Simulation) -> None:
         if self._listener is None:
             file = self._source.found.file
-            self._listener = Listener(
+            self._listener = _Listener(
                 run, file.parent if file else Path(), self._mixer, self._speed
             )
             return

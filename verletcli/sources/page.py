@@ -45,7 +45,7 @@ _CURSOR_BOX = 64
 _GREY = (128, 128, 128, 255)
 
 
-def frame_of(png: bytes, pointer: Pointer, options: Options) -> Pixels:
+def _frame_of(png: bytes, pointer: Pointer, options: Options) -> Pixels:
     image, scale = Image.open(BytesIO(png)), float(options.scale)
     layers = []
     if options.guides:
@@ -86,7 +86,7 @@ class PageSource(Source):
             raise VerletError("--padding needs --selector")
         width, height = (round(side * options.scale) for side in options.size or options.field)
         limits.check_size(width, height, "--size times --scale")
-        self._additions = Injections(options)
+        self._injections = Injections(options)
         self._ignored: Sequence[str] = ()
         self._version = ""
         self._visit: Visit | None = None
@@ -122,10 +122,10 @@ class PageSource(Source):
             return run.player.script_end
 
     def files(self) -> set[Path]:
-        return super().files() | self._served | self._additions.files
+        return super().files() | self._served | self._injections.files
 
     def inputs(self) -> dict[str, object]:
-        return super().inputs() | self._additions.inputs()
+        return super().inputs() | self._injections.inputs()
 
     def tools(self) -> dict[str, str]:
         return {"Chromium": self._version}
@@ -161,7 +161,7 @@ class PageSource(Source):
         def visit(options: Options, script: Script, more: Sequence[Path]) -> PagePlayer:
             if tabs:
                 tabs[-1].close()
-            tabs.append(tab := Tab(self.name, driver, options, self._additions))
+            tabs.append(tab := Tab(self.name, driver, options, self._injections))
             tab.load(browser, address, bool(self._root), more)
             return PagePlayer(tab, script)
 
@@ -188,7 +188,7 @@ class PageSource(Source):
         if not options.selector:
             with self.browsing() as visit:
                 for png, pointer in self._captures(visit(options, self.script, more), times):
-                    yield frame_of(png, pointer, options)
+                    yield _frame_of(png, pointer, options)
             return
         # Where an element goes is known only at the end, so the captures wait on disk.
         self.framed_until = max(self.framed_until, times[-1])
@@ -206,7 +206,7 @@ class PageSource(Source):
             spool.seek(0)
             for _ in times:
                 png, pointer = pickle.load(spool)
-                pixels = frame_of(png, pointer, options)
+                pixels = _frame_of(png, pointer, options)
                 yield np.ascontiguousarray(pixels[box.region])
 
     def _captures(
@@ -238,11 +238,11 @@ class PageSource(Source):
 
     def _warn(self, tabs: Sequence["Tab"]) -> None:
         def say(before: str, items: Iterable[str], after: str = "") -> None:
-            if listed := _listed(map(self._additions.redacted, items)):
+            if listed := _listed(map(self._injections.redacted, items)):
                 notice(f"{self.name}: {before} {listed}{after}")
 
-        strays = (stray for tab in tabs for stray in tab.strays)
-        say("runs may differ, as the clock cannot step", strays)
+        unclocked = (what for tab in tabs for what in tab.unclocked)
+        say("runs may differ, as the clock cannot step", unclocked)
         blocked = (url for tab in tabs for url in tab.blocked)
         unguarded = "; a baseline does not guard a file that did not load" if self.is_golden else ""
         say("blocked", blocked, f"{unguarded}; --allow-network lets them through")

@@ -37,10 +37,10 @@ _OVERHANG, _FIXTURE_OVERHANG = 2.0, 60.0
 _ENDLESS = 5000.0
 _FILLED = 0.9
 # The trial lasts as long as the usual clip, unless the scene has so many points that it would lag.
-_TRIAL_STEPS, _TRIAL_POINT_STEPS, _STEPS_A_LOOK = 240, 50_000, 4
+_TRIAL_STEPS, _TRIAL_POINT_STEPS, _STEPS_A_SAMPLE = 240, 50_000, 4
 
 
-def view_of(scene: Scene, field: Size) -> Transform:
+def _view_of(scene: Scene, field: Size) -> Transform:
     """The identity if the scene lies in the field. Otherwise it is centred, and shrunk to fit."""
     loose, fixed = _loose_boxes(scene), _fixed_boxes(scene)
     walls = np.array(() if scene.walls is None else scene.walls, np.float64).reshape(-1, 2, 2)
@@ -57,7 +57,7 @@ def view_of(scene: Scene, field: Size) -> Transform:
     return Transform(scale, (x, y))
 
 
-def shows_nothing(scene: Scene, field: Size) -> bool:
+def _shows_nothing(scene: Scene, field: Size) -> bool:
     """Whether the scene has bodies, and all of them are outside the field."""
     boxes = np.concatenate((_loose_boxes(scene), _fixed_boxes(scene)))
     is_seen = ((boxes[:, 1] > 0) & (boxes[:, 0] < field)).all(axis=1)
@@ -87,16 +87,16 @@ def _with_paths(scene: Scene, box: Floats, leeway: float) -> Floats:
     """Makes room for what swings or rolls nearby in a trial run, but not for what flies off."""
     trial = deepcopy(scene)
     bodies = [b for b in trial.bodies if isinstance(b, Solid | Mesh) and not _is_fixed(b)]
-    looks = []
+    samples = []
     for step in range(_TRIAL_STEPS if bodies else 0):
         trial.step(1 / 60)
-        if step % _STEPS_A_LOOK == 0:
-            looks.append([_box_of(body) for body in bodies])
+        if step % _STEPS_A_SAMPLE == 0:
+            samples.append([_box_of(body) for body in bodies])
         if len(trial.positions()) * step > _TRIAL_POINT_STEPS:
             break
-    if not looks:
+    if not samples:
         return box
-    paths = np.array(looks)
+    paths = np.array(samples)
     stays = ((paths >= box[0] - leeway) & (paths <= box[1] + leeway)).all(axis=(0, 2, 3))
     return _around(np.concatenate((box, paths[:, stays].reshape(-1, 2))))
 
@@ -157,12 +157,12 @@ class SceneSource(BoardSource):
             self._scene = deepcopy(scene)
             self._scene._make_ready()
             is_chosen = "field" in options.given
-            self._view = IDENTITY if is_chosen else view_of(self._scene, options.field)
+            self._view = IDENTITY if is_chosen else _view_of(self._scene, options.field)
             board = _board_for(self._scene, self._view)
         super().__init__("scene", LoadedBoard("scene", board), options)
 
     def raw_frames(self, times: Sequence[Fraction], jobs: int | None) -> Frames:
-        if self._view == IDENTITY and shows_nothing(self._scene, self.options.field):
+        if self._view == IDENTITY and _shows_nothing(self._scene, self.options.field):
             notice("the scene's bodies start outside the field; leave out `field` to frame them")
         return super().raw_frames(times, jobs)
 

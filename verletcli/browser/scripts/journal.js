@@ -25,7 +25,7 @@ const placeOf = (node) => {
   return places.get(node);
 };
 
-const journal = { entries: [], stirrings: -1, ignored: [], hidden: new Set() };
+const journal = { entries: [], dirtyCount: -1, ignored: [], hidden: new Set() };
 // The step under way. A kind of change is an element and the way in which it changed.
 let entry = { hash: 0, kinds: new Set() };
 
@@ -172,7 +172,7 @@ const isUnderWay = (animation) => {
     return false; // It has ended, or nothing has begun it.
   }
 };
-const noteDrawings = () => {
+const noteSvgAnimations = () => {
   for (const animation of everywhere("animate, animateMotion, animateTransform, set")) {
     const progress = isUnderWay(animation) ? animation.outerHTML + animation.getCurrentTime().toFixed(4) : "";
     noteValue(animation, "progress", progress);
@@ -201,11 +201,11 @@ const noteStates = () => {
 
 const keepJournal = (time) => {
   const isFirst = !journal.entries.length;
-  const wasStirred = journal.stirrings !== stirrings;
-  journal.stirrings = stirrings;
-  if (wasStirred) {
+  const wasDirty = journal.dirtyCount !== dirtyCount;
+  journal.dirtyCount = dirtyCount;
+  if (wasDirty) {
     journal.hidden = new Set(journal.ignored.flatMap(matches));
-    for (const note of [noteMutations, noteSheets, noteAnimations, noteDrawings, noteStates, noteCanvases]) note();
+    for (const note of [noteMutations, noteSheets, noteAnimations, noteSvgAnimations, noteStates, noteCanvases]) note();
   }
   if (isFirst) {
     // All that the page starts with.
@@ -213,11 +213,11 @@ const keepJournal = (time) => {
     const rules = [...roots].flatMap(sheetsOf).flatMap(rulesOf);
     entry = { hash: mix(entry.hash, textHash(`${markup}${rules.map((rule) => rule.cssText)}`)), kinds: new Set() };
   }
-  const own = { ...entry, time, wasStirred };
+  const own = { ...entry, time, wasDirty };
   for (const [number, child] of childFrames().entries()) {
-    const { hash, kinds, wasStirred } = child.latestEntry();
+    const { hash, kinds, wasDirty } = child.latestEntry();
     own.hash = (own.hash + hash) | 0;
-    own.wasStirred ||= wasStirred;
+    own.wasDirty ||= wasDirty;
     for (const kind of kinds) own.kinds.add(mix(kind, number));
   }
   journal.entries.push(own);
@@ -228,12 +228,12 @@ stepListeners.push(keepJournal);
 
 Object.assign(calls, {
   leaveOutOfJournal: (selectors) => void (journal.ignored = selectors),
-  latestEntry: () => journal.entries.at(-1) ?? { hash: 0, kinds: [], wasStirred: false },
+  latestEntry: () => journal.entries.at(-1) ?? { hash: 0, kinds: [], wasDirty: false },
   // For each step: its number, whether anything ran, its hash, and whether it has a kind of change
   // that was under way in none of the steps that were pictured.
   readJournal(pictured, stepLength) {
     const steps = new Set(pictured);
     const seen = new Set(journal.entries.flatMap(({ time, kinds }) => (steps.has(Math.round(time / stepLength)) ? [...kinds] : [])));
-    return journal.entries.map(({ time, wasStirred, hash, kinds }) => [Math.round(time / stepLength), wasStirred, hash >>> 0, [...kinds].some((kind) => !seen.has(kind))]);
+    return journal.entries.map(({ time, wasDirty, hash, kinds }) => [Math.round(time / stepLength), wasDirty, hash >>> 0, [...kinds].some((kind) => !seen.has(kind))]);
   },
 });

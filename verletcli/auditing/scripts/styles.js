@@ -16,7 +16,7 @@ const WITHIN = [
 ];
 // These mix colours with geometry.
 const MIXED = ["background-image", "mask-image", "box-shadow", "text-shadow", "outline-width", "content"];
-const TONES = ["opacity", "visibility", "display", "color", "background-color", "border-color", "outline-color", "filter", "backdrop-filter", "fill", "stroke", "fill-opacity", "stroke-opacity", "stop-color"];
+const COLOURING = ["opacity", "visibility", "display", "color", "background-color", "border-color", "outline-color", "filter", "backdrop-filter", "fill", "stroke", "fill-opacity", "stroke-opacity", "stop-color"];
 const COLOUR = /(rgba?|hsla?|oklab|oklch|lab|lch|color)\([^)]*\)/g;
 
 const geometryOf = (shape) => {
@@ -33,7 +33,7 @@ const contentsOf = (element) => {
   const [inner, outer] = [range.getBoundingClientRect(), element.getBoundingClientRect()];
   return inner.width && inner.height ? [inner.left - outer.left, inner.top - outer.top] : null;
 };
-const lookOf = (element, pseudo) => {
+const styleSummaryOf = (element, pseudo) => {
   // Unlike getComputedStyle, the map leaves "auto" as it is, whatever layout makes of it.
   const style = pseudo ? getComputedStyle(element, pseudo) : element.computedStyleMap();
   const read = (names) => names.map((name) => (pseudo ? style.getPropertyValue(name) : style.getAll(name))).join("|");
@@ -45,7 +45,7 @@ const lookOf = (element, pseudo) => {
     blur: `${filters.match(/blur\([^)]*\)/g)}`,
     within: read(WITHIN) + (isShape ? geometryOf(element) : element.getAttribute("viewBox")),
     mixed: mixed.replace(COLOUR, "") + filters.match(/drop-shadow\([^)]*\)/g),
-    tone: read(TONES) + mixed,
+    colouring: read(COLOURING) + mixed,
   };
 };
 

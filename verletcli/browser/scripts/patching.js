@@ -1,4 +1,6 @@
-// These scripts run before a page's own, in one scope, in the order that injecting.py gives.
+// Helpers that replace the browser's functions, and the originals that the clock itself needs.
+// The scripts in this folder run before a page's own, in one scope, in the order that injection.py
+// gives.
 
 const real = {
   Date,

@@ -15,7 +15,7 @@ const startPlaying = (element) => {
   if (hasEnded(element)) player.time = 0;
   if (!player.playing) announce(element, "play", "playing");
   player.playing = true;
-  stir();
+  markDirty();
 };
 const hasEnded = (element) => !element.loop && playerOf(element).time >= element.duration;
 
@@ -85,7 +85,7 @@ const movePlayers = (elapsed) => {
   for (const [element, player] of players) {
     if (!player.playing || !element.duration) continue;
     player.time += (elapsed / 1000) * element.playbackRate;
-    stir();
+    markDirty();
     if (player.time >= element.duration - 1e-6 && element.loop) {
       player.time = Math.max(player.time - element.duration, 0);
     } else if (player.time >= element.duration - 1e-6) {
@@ -100,7 +100,7 @@ const movePlayers = (elapsed) => {
 const loadPlayers = () => {
   everywhere("video, audio").forEach(playerOf);
   for (const [element, player] of players) {
-    if (element.srcObject || element.duration === Infinity) strays.add(tagOf(element));
+    if (element.srcObject || element.duration === Infinity) unclocked.add(tagOf(element));
     if (element.srcObject) continue;
     if (element.autoplay && !player.hasAutoplayed) {
       player.hasAutoplayed = true;
@@ -122,7 +122,7 @@ const showPlayers = async () => {
     const isPoster = element.poster && !player.playing && !player.time;
     if (!element.videoWidth || element.srcObject || isPoster || player.shown === player.time) continue;
     if (!element.seekable.length || !element.seekable.end(element.seekable.length - 1)) {
-      strays.add(`${tagOf(element)}, whose server does not let it seek`);
+      unclocked.add(`${tagOf(element)}, whose server does not let it seek`);
       continue;
     }
     player.shown = player.time;

@@ -6,7 +6,7 @@ let scrolled = false;
 const scrollListeners = [];
 const noteScroll = (target, options) => {
   scrolled = true;
-  stir();
+  markDirty();
   for (const listener of scrollListeners) listener(target instanceof Element ? target : mainScroller(), options?.behavior);
 };
 const { scrollTo: nativeScrollTo, scrollIntoView: nativeScrollIntoView } = Element.prototype;
@@ -88,5 +88,5 @@ const scroll = (target, relative, share, begins, pointer) => {
   if (relative) wheelBy(target.map((distance) => distance * share), pointer);
   else scrollTowards(typeof target === "string" ? shownElement(target) : target, share);
   scrolled = true;
-  stir();
+  markDirty();
 };

@@ -4,7 +4,7 @@ const MOST_ROUNDS = 20;
 
 let observing = false;
 for (const observer of [IntersectionObserver, ResizeObserver]) {
-  wrap(observer.prototype, "observe", () => void ((observing = true), stir()));
+  wrap(observer.prototype, "observe", () => void ((observing = true), markDirty()));
 }
 // A page with a canvas may copy a video's picture at any time.
 let hasCanvas = false;
@@ -22,7 +22,7 @@ const settle = async (frameNeeded, ranScripts) => {
     findRoots();
     loadPlayers();
     if ((ranScripts || loading.size) && (await loadsDone())) {
-      stir();
+      markDirty();
       frameNeeded ||= frameMayMatter();
       ranScripts = true;
     } else if (anyStageChanged() || frameNeeded || scrolled) {
@@ -44,7 +44,7 @@ const moveTo = (time) => {
     moveAnimations(elapsed);
     movePlayers(elapsed);
   }
-  moveDrawings(elapsed);
+  moveSvgClocks(elapsed);
 };
 
 // Each is told of a timer just before it runs.
@@ -62,7 +62,7 @@ const runTimers = async (until) => {
   };
   do {
     const isAnyDue = earliestTimer(until) !== null;
-    if (isAnyDue) stir();
+    if (isAnyDue) markDirty();
     await runCallbacks(next);
     await settle(false, isAnyDue);
   } while (earliestTimer(until));
@@ -73,7 +73,7 @@ const runFrames = async () => {
   // As in a browser, a frame is always later than the moment at which it was asked for.
   const due = [...frames].filter(([, { askedAt }]) => askedAt < moment() - 1e-6).reverse();
   if (!due.length) return false;
-  stir();
+  markDirty();
   if (hasCanvas) await showPlayers();
   const next = () => {
     while (due.length) {
@@ -94,17 +94,17 @@ const step = async (time, length, isTouched, isHovering) => {
   origin ??= time;
   hovering = isHovering;
   if (isFirst || isTouched) {
-    stir();
+    markDirty();
     await settle(isFirst || frameMayMatter(), true);
   }
   await runTimers(time - origin);
   if (isFirst) lead = Math.min(1, length / 2);
   const ranFrames = await runFrames();
-  if (stirred) await settle(frameMayMatter(), ranFrames);
-  stirred = false;
+  if (dirty) await settle(frameMayMatter(), ranFrames);
+  dirty = false;
   let wantsPause = false;
   for (const child of childFrames()) wantsPause = (await child.step(time, length, isTouched, false)) || wantsPause;
-  if (isFirst) findStrays();
+  if (isFirst) findUnclocked();
   return stepListeners.filter((listener) => listener(time)).length > 0 || wantsPause;
 };
 
@@ -118,12 +118,12 @@ const isStarting = (isFirstStep) =>
 
 const prepare = async () => {
   await showPlayers();
-  findStrays();
+  findUnclocked();
   for (const child of childFrames()) await child.prepare();
 };
-const allStrays = () => [...strays, ...childFrames().flatMap((child) => child.allStrays())];
+const allUnclocked = () => [...unclocked, ...childFrames().flatMap((child) => child.allUnclocked())];
 const calls = {
-  ...{ step, prepare, allStrays, addRoot, requestsArrived, isStarting, addMargins, removeMargins },
+  ...{ step, prepare, allUnclocked, addRoot, requestsArrived, isStarting, addMargins, removeMargins },
   ...{ scroll, shows, aimAt, coverOf, follow, followed, hide, neverMatched },
   ...{ shadowRootOf, innermostAt, frameElement: window.frameElement },
   realFrame: () => new Promise(real.nextFrame),
@@ -132,7 +132,7 @@ const calls = {
     for (let number = first; ; number++) {
       const time = (number * milliseconds) / parts;
       const wantsPause = await step(time, milliseconds / parts, isTouched && number === first, isHovering);
-      if (wantsPause || number === last) return [number, allStrays()];
+      if (wantsPause || number === last) return [number, allUnclocked()];
     }
   },
   // A capture that races the browser's next frame may be drawn in either of two ways.
@@ -140,7 +140,7 @@ const calls = {
     await prepare();
     await settle(true, true);
     addMargins();
-    return allStrays();
+    return allUnclocked();
   },
   async ask(name, args) {
     try {

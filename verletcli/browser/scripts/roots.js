@@ -1,10 +1,10 @@
 // The document and its shadow trees, each of which keeps its own animations and styles.
 
 const roots = new Set();
-// Whether the page may look different since it was last settled, and how often it has been so.
-let stirred = true;
-let stirrings = 0;
-const stir = () => void ((stirred = true), stirrings++);
+// The page is dirty if it may look different since it last settled. The count never goes down.
+let dirty = true;
+let dirtyCount = 0;
+const markDirty = () => void ((dirty = true), dirtyCount++);
 
 const sheetOf = (text) => {
   const sheet = new CSSStyleSheet();
@@ -24,7 +24,7 @@ const keepSheets = (root) => {
 let mayHaveNewRoots = true;
 const mutationListeners = [];
 const mutations = new real.MutationObserver((records) => {
-  stir();
+  markDirty();
   for (const listener of mutationListeners) listener(records);
   mayHaveNewRoots ||= records.some((record) => record.addedNodes.length);
 });

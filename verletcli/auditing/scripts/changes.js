@@ -7,13 +7,13 @@ const MOST_CHANGES_A_STEP = 200;
 const LEAST_SHIFT = 0.02;
 
 const restyled = new Set();
-const refilled = new Set();
+const contentChanged = new Set();
 const isContent = (node) => (node instanceof Element ? !node.matches("script, style, link, meta, template") : node instanceof Text && node.data.trim());
 mutationListeners.push((records) => {
   for (const { type, target, attributeName, addedNodes, removedNodes } of records) {
     if (type === "childList" && ![...addedNodes, ...removedNodes].some(isContent)) continue;
     const element = type === "characterData" ? target.parentElement : target;
-    if (element instanceof Element) (type !== "attributes" || /^(src|srcset|href)$/.test(attributeName) ? refilled : restyled).add(element);
+    if (element instanceof Element) (type !== "attributes" || /^(src|srcset|href)$/.test(attributeName) ? contentChanged : restyled).add(element);
   }
 });
 // The boxes that the page has scrolled, and whether it asked for that to be smooth.
@@ -23,27 +23,28 @@ scrollListeners.push((box, behaviour) =>
 );
 addEventListener("hashchange", () => noteScroll(window));
 // The browser repaints a field that is typed in, with no change that a script could see.
-const used = new Set();
-for (const name of ["input", "focusin", "focusout"]) addEventListener(name, (event) => used.add(event.composedPath()[0]), true);
+const editedFields = new Set();
+for (const name of ["input", "focusin", "focusout"]) addEventListener(name, (event) => editedFields.add(event.composedPath()[0]), true);
 // What follows a pointer does not move by itself.
-let isHandled = false;
-for (const name of ["pointermove", "pointerup"]) addEventListener(name, ({ isTrusted }) => (isHandled ||= isTrusted), true);
+let followsPointer = false;
+for (const name of ["pointermove", "pointerup"]) addEventListener(name, ({ isTrusted }) => (followsPointer ||= isTrusted), true);
 
-const memories = new WeakMap();
-const memoryOf = (element) => memories.get(element) ?? memories.set(element, { looks: {}, painted: {}, runs: {} }).get(element);
+// For each element, what was known of it in the step before.
+const elementStates = new WeakMap();
+const stateOf = (element) => elementStates.get(element) ?? elementStates.set(element, { styles: {}, painted: {}, streaks: {} }).get(element);
 const watch = {
   ...{ ignored: [], pauseAbove: Infinity, pausesForStills: false, sustained: 0 },
-  ...{ changes: [], steps: 0, stirrings: -1, wasStirred: false, scroller: null, offset: [0, 0] },
+  ...{ changes: [], steps: 0, dirtyCount: -1, wasDirty: false, scroller: null, offset: [0, 0] },
 };
 
-// With all that hangs out of it, as an array of four edges.
+// The four edges of a box round an element and all that hangs out of it.
 const extentOf = (element, pseudo) =>
   [element, ...element.querySelectorAll("*")]
-    .flatMap((part) => [memories.get(part)?.edges, memories.get(part)?.earlier])
+    .flatMap((part) => [elementStates.get(part)?.edges, elementStates.get(part)?.earlier])
     .concat(/^::(before|after)$/.test(pseudo) ? [edgesOfPseudo(element, pseudo)] : [])
     .filter((edges) => edges && edges[2] > edges[0] && edges[3] > edges[1])
     .reduce((all, edges) => all?.map((edge, side) => (side < 2 ? Math.min : Math.max)(edge, edges[side])) ?? edges, null);
-// What is left of it inside the boxes that cut it off for good.
+// What is left of a box inside the ancestors that clip it and cannot be scrolled.
 const clipped = (element, edges) => {
   let { position } = getComputedStyle(element);
   for (const outer of ancestorsOf(parentOf(element)).slice(0, -2)) {
@@ -51,7 +52,7 @@ const clipped = (element, edges) => {
     if (!edges || position === "fixed") break;
     if (position === "absolute" && style.position === "static" && style.transform === "none") continue;
     ({ position } = style);
-    const box = memories.get(outer)?.edges;
+    const box = elementStates.get(outer)?.edges;
     const isEmpty = box && (box[2] <= box[0] || box[3] <= box[1]);
     if (!box || style.display === "inline" || !(isEmpty ? style.overflow !== "visible" : /^(hidden|clip)$/.test(style.overflow))) continue;
     edges = edges.map((edge, side) => (side < 2 ? Math.max : Math.min)(edge, box[side]));
@@ -71,8 +72,8 @@ const animatedParts = () => {
 };
 
 const kindOfChange = (element, pseudo, isDisplaced, isScrolling) => {
-  const { looks } = memoryOf(element);
-  const [before, now] = [looks[pseudo], (looks[pseudo] = lookOf(element, pseudo))];
+  const { styles } = stateOf(element);
+  const [before, now] = [styles[pseudo], (styles[pseudo] = styleSummaryOf(element, pseudo))];
   if (!before) return "unknown";
   // Perspective makes a distant layer scroll more slowly, with no change to its style.
   const isParallax = isScrolling && /translateZ|translate3d|matrix3d/.test(now.placing.split("|")[0]) && getComputedStyle(element).transform.startsWith("matrix3d");
@@ -80,11 +81,11 @@ const kindOfChange = (element, pseudo, isDisplaced, isScrolling) => {
   if (now.within !== before.within || ((isDisplaced || pseudo || contentsSlid) && (now.placing !== before.placing || isParallax))) return "moves";
   if (now.blur !== before.blur) return "blurs";
   if (now.mixed !== before.mixed) return "redrawn";
-  return now.tone !== before.tone ? "fades" : null;
+  return now.colouring !== before.colouring ? "fades" : null;
 };
 // The step in which something stops painting still changes the picture.
 const paintsOrPainted = (element, pseudo) => {
-  const { painted } = memoryOf(element);
+  const { painted } = stateOf(element);
   const before = painted[pseudo];
   painted[pseudo] = paints(element, pseudo);
   return painted[pseudo] || before;
@@ -92,8 +93,8 @@ const paintsOrPainted = (element, pseudo) => {
 
 const watchStep = (time) => {
   watch.steps++;
-  if (watch.stirrings === stirrings) return false;
-  Object.assign(watch, { stirrings, wasStirred: true });
+  if (watch.dirtyCount === dirtyCount) return false;
+  Object.assign(watch, { dirtyCount, wasDirty: true });
   const scroller = mainScroller();
   const offset = offsetOf(scroller);
   const shift = offset.map((now, axis) => (scroller === watch.scroller ? watch.offset[axis] - now : 0));
@@ -102,49 +103,49 @@ const watchStep = (time) => {
 
   const [animated, found, carried] = [animatedParts(), [], new Set()];
   for (const element of everywhere("html, svg:root, body, body *, :host *, svg:root *")) {
-    const memory = memoryOf(element);
+    const state = stateOf(element);
     const { left, top, right, bottom } = element.getBoundingClientRect();
     // A level or upright line has no area until its stroke is counted.
     const stroke = element instanceof SVGGeometryElement && right + bottom > left + top ? 1 : 0;
-    const [before, edges] = [memory.edges, [left - stroke, top - stroke, right + stroke, bottom + stroke]];
+    const [before, edges] = [state.edges, [left - stroke, top - stroke, right + stroke, bottom + stroke]];
     const isOffBy = (by) => edges.some((edge, side) => Math.abs(edge - before[side] - by[side % 2]) > LEAST_SHIFT);
     const isDisplaced = Boolean(before) && isOffBy([0, 0]) && isOffBy(shift);
     // Its last place has scrolled too, unless it is fixed. The nearer of the two is the true one.
     const scrolled = isDisplaced && before.map((edge, side) => edge + shift[side % 2]);
     const distanceTo = (place) => place.reduce((sum, edge, side) => sum + Math.abs(edge - edges[side]), 0);
-    Object.assign(memory, { edges, earlier: isDisplaced ? (distanceTo(scrolled) < distanceTo(before) ? scrolled : before) : null });
+    Object.assign(state, { edges, earlier: isDisplaced ? (distanceTo(scrolled) < distanceTo(before) ? scrolled : before) : null });
     if (carried.has(parentOf(element))) {
       carried.add(element);
       continue;
     }
     const parts = new Set(animated.get(element));
     // An animation that has just ended is no longer listed.
-    if (isDisplaced || restyled.has(element) || memory.wasAnimated) parts.add("");
-    memory.wasAnimated = animated.has(element);
+    if (isDisplaced || restyled.has(element) || state.wasAnimated) parts.add("");
+    state.wasAnimated = animated.has(element);
     for (const pseudo of parts) {
       const kind = kindOfChange(element, pseudo, isDisplaced, isScrolling);
       if (!kind || !paintsOrPainted(element, pseudo)) continue;
       found.push({ element, pseudo, kind });
-      if (kind === "moves" && !pseudo && isDisplaced && memory.isCarrier) carried.add(element);
-      memory.isCarrier ||= kind === "moves";
+      if (kind === "moves" && !pseudo && isDisplaced && state.isCarrier) carried.add(element);
+      state.isCarrier ||= kind === "moves";
     }
-    if (used.has(element)) found.push({ element, kind: "unknown" });
-    if (refilled.has(element)) found.push({ element, kind: "replaced" });
+    if (editedFields.has(element)) found.push({ element, kind: "unknown" });
+    if (contentChanged.has(element)) found.push({ element, kind: "replaced" });
     const isCanvas = element instanceof HTMLCanvasElement && areaInView(edges);
     const frame = isCanvas ? hashOf(element) : players.get(element)?.time;
     if ((frame ?? null) !== null) {
-      if (frame !== (memory.frame ?? frame)) found.push({ element, kind: "redrawn" });
-      memory.frame = frame;
+      if (frame !== (state.frame ?? frame)) found.push({ element, kind: "redrawn" });
+      state.frame = frame;
     }
     if (selfScrolled.has(element)) {
-      const hasScrolled = element === scroller ? shift.some(Boolean) : `${offsetOf(element)}` !== (memory.offset ?? "0,0");
-      memory.offset = `${offsetOf(element)}`;
+      const hasScrolled = element === scroller ? shift.some(Boolean) : `${offsetOf(element)}` !== (state.offset ?? "0,0");
+      state.offset = `${offsetOf(element)}`;
       if (hasScrolled) found.push({ element, kind: "moves", isSmooth: selfScrolled.get(element) });
     }
   }
   const wantsPause = noteChanges(found, time, isScrolling);
-  for (const each of [restyled, refilled, used, selfScrolled]) each.clear();
-  isHandled = false;
+  for (const each of [restyled, contentChanged, editedFields, selfScrolled]) each.clear();
+  followsPointer = false;
   return wantsPause;
 };
 stepListeners.push(watchStep, forgetLatestTimers);
@@ -157,11 +158,11 @@ const isIgnored = (element, pseudo) =>
     const isNamed = selector.includes(">>>") ? Set.prototype.has.bind(new Set(matches(selector))) : (outer) => outer.matches(selector);
     return outerElementsOf(element).some(isNamed);
   });
-// How many steps in a row it has now changed in that way.
-const runOf = (memory, way) => {
-  const { count = 0, step = -1 } = memory.runs[way] ?? {};
-  memory.runs[way] = { count: step === watch.steps - 1 ? count + 1 : 1, step: watch.steps };
-  return memory.runs[way].count;
+// How many steps in a row an element has now changed in that way.
+const streakOf = (state, way) => {
+  const { count = 0, step = -1 } = state.streaks[way] ?? {};
+  state.streaks[way] = { count: step === watch.steps - 1 ? count + 1 : 1, step: watch.steps };
+  return state.streaks[way].count;
 };
 const opacityOf = (element, pseudo) => {
   const { visibility, display, opacity } = getComputedStyle(element, pseudo);
@@ -200,34 +201,34 @@ const reachOf = (element, pseudo) => {
   return size * Math.hypot(a, b, c, d) * (parseFloat(style.scale) || 1) + [e, f, ...lengths].reduce((sum, length) => sum + Math.abs(length), 0);
 };
 
-// Returns whether a picture should be taken now.
+// Records the step's changes, and returns whether a picture should be taken now.
 const noteChanges = (found, time, isScrolling) => {
   const viewport = [0, 0, innerWidth, innerHeight];
   const [x, y] = watch.offset;
   const [right, bottom] = roomOf(watch.scroller).map((room, axis) => room + viewport[axis + 2]);
   const corner = window.frameElement?.getBoundingClientRect() ?? { x: 0, y: 0 };
   let [area, isAnyNew] = [0, false];
-  const shown = found.filter(({ element }) => element.checkVisibility({ visibilityProperty: true, opacityProperty: true }) || element.ownerSVGElement || memoryOf(element).wasShown);
+  const shown = found.filter(({ element }) => element.checkVisibility({ visibilityProperty: true, opacityProperty: true }) || element.ownerSVGElement || stateOf(element).wasShown);
   for (const { element, pseudo, kind, isSmooth } of shown.sort((a, b) => (b.kind === "moves") - (a.kind === "moves")).slice(0, MOST_CHANGES_A_STEP)) {
-    const memory = memoryOf(element);
-    memory.wasShown = element.checkVisibility({ visibilityProperty: true, opacityProperty: true });
+    const state = stateOf(element);
+    state.wasShown = element.checkVisibility({ visibilityProperty: true, opacityProperty: true });
     const fillsView = /^(html|body)$/.test(element.localName) || pseudo === "::backdrop";
-    const edges = fillsView ? viewport : clipped(element, extentOf(element, pseudo) ?? (pseudo ? memory.edges : null));
+    const edges = fillsView ? viewport : clipped(element, extentOf(element, pseudo) ?? (pseudo ? state.edges : null));
     // Nobody can scroll to what lies outside the page.
     if (!edges || edges[2] + x < 0 || edges[3] + y < 0 || edges[0] + x > right || edges[1] + y > bottom) continue;
     area += areaInView(edges);
     const isAllowed = top.__verletcli.isIgnored(element, pseudo);
     if (isAllowed) allowLatestTimers();
     // A brief motion could be over before the next picture that is due.
-    const isNew = runOf(memory, pseudo + kind) <= watch.sustained && !isAllowed;
+    const isNew = streakOf(state, pseudo + kind) <= watch.sustained && !isAllowed;
     isAnyNew ||= isNew;
     watch.changes.push({
       time,
-      kind: isAllowed || (isHandled && kind === "moves" && !isSmooth) ? "unknown" : kind,
+      kind: isAllowed || (followsPointer && kind === "moves" && !isSmooth) ? "unknown" : kind,
       opacity: watch.pausesForStills ? opacityOf(element, pseudo) : 1,
       isNew,
       reach: pseudo && (isAllowed || kind === "moves") ? reachOf(element, pseudo) : 0,
-      element: (memory.name ??= nameOf(element)) + (pseudo ?? ""),
+      element: (state.name ??= nameOf(element)) + (pseudo ?? ""),
       edges: edges.map((edge, side) => edge + (side % 2 ? corner.y : corner.x)),
       offset: window === top ? watch.offset : null,
       isScrolling,
@@ -239,25 +240,25 @@ const noteChanges = (found, time, isScrolling) => {
 
 Object.assign(calls, {
   isIgnored,
-  startWatching(wishes) {
-    wishes.ignored.forEach(matches);
-    Object.assign(watch, wishes, { wishes });
+  startWatching(config) {
+    config.ignored.forEach(matches);
+    Object.assign(watch, config, { config });
   },
   // Whether anything may look different since the last call, and the changes that are known.
   takeChanges() {
-    const children = childFrames().map((child) => (child.startWatching(watch.wishes), child.takeChanges()));
-    const taken = [watch.wasStirred || children.some(([was]) => was), [...watch.changes, ...children.flatMap(([, changes]) => changes)]];
-    Object.assign(watch, { wasStirred: false, changes: [] });
+    const children = childFrames().map((child) => (child.startWatching(watch.config), child.takeChanges()));
+    const taken = [watch.wasDirty || children.some(([was]) => was), [...watch.changes, ...children.flatMap(([, changes]) => changes)]];
+    Object.assign(watch, { wasDirty: false, changes: [] });
     return [...taken, watch.offset, watch.ignored.filter((selector) => matches(selector).length)];
   },
   scrollRoom: () => [...offsetOf(mainScroller()), roomOf(mainScroller())[1] * axesOf(mainScroller())[1]],
-  // Boxes with much more in them than the tour has seen, and whether their scrolling is locked.
+  // Boxes with much more in them than the scroll pass has seen, and whether their scrolling is locked.
   unscrolled() {
-    const [page, toured] = [document.scrollingElement, mainScroller()];
+    const [page, main] = [document.scrollingElement, mainScroller()];
     const hasMore = (box) => roomOf(box)[1] > innerHeight / 2;
     const isLarge = (box) => box.clientWidth * box.clientHeight > (innerWidth * innerHeight) / 4;
-    const isLocked = !axesOf(toured)[1] && [page, document.body].some((box) => box && hasMore(box));
-    const panes = everywhere("body *").filter((box) => box !== toured && hasMore(box) && isLarge(box) && axesOf(box)[1]);
+    const isLocked = !axesOf(main)[1] && [page, document.body].some((box) => box && hasMore(box));
+    const panes = everywhere("body *").filter((box) => box !== main && hasMore(box) && isLarge(box) && axesOf(box)[1]);
     return [...(isLocked ? [["the page", true]] : []), ...panes.map((box) => [nameOf(box), false])];
   },
   nameAt: (x, y) => nameOf(innermostAt(x, y)),

@@ -1,26 +1,26 @@
 // Names what runs outside the clock, so that it can be warned of.
 
-const strays = new Set();
+const unclocked = new Set();
 const shortened = (address) => (/^(blob|data):/.test(address) ? "(inline)" : String(address).slice(0, 60));
 const tagOf = (element) => {
   const mark = shortened(element.getAttribute("src") ?? element.getAttribute("data") ?? nameOf(element));
   return `<${[...new Set([element.localName, mark])].join(" ")}>`;
 };
 
-// One that never sends a message cannot change the page.
-const noteHeard = (name, what) => {
+// A worker or a socket that never sends a message cannot change the page.
+const noteMessagesOf = (name, what) => {
   window[name] &&= new Proxy(window[name], {
     construct: (...args) => {
       const made = Reflect.construct(...args);
-      (made.port ?? made).addEventListener("message", () => strays.add(`${what} ${shortened(args[1][0])}`));
+      (made.port ?? made).addEventListener("message", () => unclocked.add(`${what} ${shortened(args[1][0])}`));
       return made;
     },
   });
 };
-noteHeard("Worker", "the worker");
-noteHeard("SharedWorker", "the worker");
-noteHeard("WebSocket", "the socket");
-noteHeard("EventSource", "the event stream");
+noteMessagesOf("Worker", "the worker");
+noteMessagesOf("SharedWorker", "the worker");
+noteMessagesOf("WebSocket", "the socket");
+noteMessagesOf("EventSource", "the event stream");
 
 const offscreen = new WeakMap();
 wrap(HTMLCanvasElement.prototype, "transferControlToOffscreen", function (canvas) {
@@ -29,14 +29,14 @@ wrap(HTMLCanvasElement.prototype, "transferControlToOffscreen", function (canvas
 for (const port of [Worker, MessagePort]) {
   wrap(port.prototype, "postMessage", (_, message, options) => {
     for (const sent of (Array.isArray(options) ? options : options?.transfer) ?? []) {
-      if (offscreen.has(sent)) strays.add(`a worker's <canvas ${nameOf(offscreen.get(sent))}>`);
+      if (offscreen.has(sent)) unclocked.add(`a worker's <canvas ${nameOf(offscreen.get(sent))}>`);
     }
   });
 }
 
-const findStrays = () => {
+const findUnclocked = () => {
   for (const element of everywhere("iframe, marquee, progress:indeterminate")) {
-    if (!element.contentDocument && element.checkVisibility()) strays.add(tagOf(element));
+    if (!element.contentDocument && element.checkVisibility()) unclocked.add(tagOf(element));
   }
 };
 

@@ -27,7 +27,7 @@ const edgesAt = (selector) => {
 const shows = (selector) =>
   matches(selector).some((element) => edgesOf(element) && element.checkVisibility({ visibilityProperty: true, opacityProperty: true }));
 
-// What --selector captures. Unless `margin` is null, it is scrolled into view when it appears.
+// The element that --selector captures. Unless `margin` is null, it is scrolled into view when it appears.
 let subject = null;
 const follow = (selector, margin) => {
   subject = { selector, margin, hasMatched: false, size: null, edges: null };
@@ -40,7 +40,7 @@ const reveal = (element, margin) => {
   if (!isAside && top >= Math.min(margin, top + scrollY) && bottom <= innerHeight - margin) return;
   nativeScrollIntoView.call(element, { block: "center", inline: "nearest", behavior: "instant" });
   scrolled = true;
-  stir();
+  markDirty();
 };
 const followSubject = () => {
   const [element] = subject ? matches(subject.selector) : [];

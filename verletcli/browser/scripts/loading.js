@@ -1,4 +1,4 @@
-// What happens in real time, and so must be waited for.
+// Makes the clock wait for what happens in real time, such as fetches, decoding and fonts.
 
 const LONGEST_WAIT_MS = 3000;
 
@@ -7,12 +7,12 @@ const waitFor = (promise, what) => {
   const done = new Promise((resolve) => {
     promise.then(resolve, resolve);
     real.setTimeout(() => {
-      if (loading.has(done)) strays.add(`${what}, which took over ${LONGEST_WAIT_MS / 1000} s`);
+      if (loading.has(done)) unclocked.add(`${what}, which took over ${LONGEST_WAIT_MS / 1000} s`);
       resolve();
     }, LONGEST_WAIT_MS);
   }).then(() => loading.delete(done));
   loading.add(done);
-  stir();
+  markDirty();
 };
 // Watching a promise would hide its rejection from the page's unhandled errors, hence the copy.
 const watched = (promise, what) => (waitFor(promise, what), promise.then((value) => value));

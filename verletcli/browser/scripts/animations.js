@@ -38,7 +38,7 @@ const anyStageChanged = () => {
 const moveAnimations = (elapsed) => {
   for (const animation of animations()) {
     if (animation.playState !== "running") continue;
-    stir();
+    markDirty();
     const end = animation.effect?.getComputedTiming().endTime ?? 0;
     const time = animation.currentTime + elapsed * animation.playbackRate;
     // Summed steps can fall a hair short of the end, which would finish a step late.
@@ -51,31 +51,31 @@ const moveAnimations = (elapsed) => {
 
 const svg = SVGSVGElement.prototype;
 const { pauseAnimations, setCurrentTime } = svg;
-const drawings = new WeakMap();
-const drawing = (element) => {
-  if (!drawings.has(element)) drawings.set(element, { time: 0, paused: false });
-  return drawings.get(element);
+const svgClocks = new WeakMap();
+const svgClockOf = (element) => {
+  if (!svgClocks.has(element)) svgClocks.set(element, { time: 0, paused: false });
+  return svgClocks.get(element);
 };
 svg.pauseAnimations = function () {
-  drawing(this).paused = true;
+  svgClockOf(this).paused = true;
 };
 svg.unpauseAnimations = function () {
-  drawing(this).paused = false;
+  svgClockOf(this).paused = false;
 };
 svg.animationsPaused = function () {
-  return drawing(this).paused;
+  return svgClockOf(this).paused;
 };
 svg.setCurrentTime = function (seconds) {
-  drawing(this).time = seconds * 1000;
+  svgClockOf(this).time = seconds * 1000;
   setCurrentTime.call(this, seconds);
 };
-const moveDrawings = (elapsed) => {
+const moveSvgClocks = (elapsed) => {
   for (const element of everywhere("svg")) {
     if (element.ownerSVGElement) continue;
     if (!element.querySelector("animate, animateMotion, animateTransform, set")) continue;
-    const clock = drawing(element);
+    const clock = svgClockOf(element);
     if (!clock.paused) clock.time += elapsed;
-    stir();
+    markDirty();
     pauseAnimations.call(element);
     setCurrentTime.call(element, clock.time / 1000);
   }

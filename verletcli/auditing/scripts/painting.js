@@ -28,7 +28,7 @@ const shownChildrenOf = (element) => {
   return assigned.length ? assigned : [...(shadowRootOf(element) ?? element).childNodes];
 };
 
-// With all that is inside it.
+// Whether an element, or anything inside it, paints.
 const paints = (element, pseudo) => {
   if (pseudo) return paintsPseudo(element, pseudo);
   const style = getComputedStyle(element);
