@@ -1,1 +1,1 @@
-"""The accessibility checks."""
+"""The accessibility audit: flashes, endless motion and reduced motion, after WCAG 2.2."""

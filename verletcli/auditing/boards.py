@@ -27,81 +27,56 @@ from verletcli.options.audit import ENDLESS, FLASHES, REDUCED_MOTION, AuditScope
 from verletcli.physics.scene import Scene
 from verletcli.sources.board import BoardSource
 
-# MERGED auditing.essential
-# Tells the motion that a board declares essential from any other that it has.
-
-
-class _EssentialsFrozen(Simulation):
-    """A run whose essential scenes are put back after each step, so only other things move."""
-
-    def run_to(self, step: int) -> None:
-        while self.steps < step:
-            before = [(scene, _state_of(scene)) for scene in self.board._added_scenes]
-            memories = [(each, each._memory) for each in self.board._overlays]
-            super().run_to(self.steps + 1)
-            for scene, state in before:
-                if scene.essential:
-                    scene.restore(state)
-            # A graph or a trail only shows that motion.
-            for overlay, memory in memories:
-                overlay._memory = memory
-
-
-def _state_of(scene: Scene) -> list[Floats]:
-    return [np.array(array) for array in scene.state()]
-
-
-# MERGED auditing.boards
-# Audits a board. Its shapes tell what moves from what only changes colour.
-
 
 def audit_board(source: BoardSource, scope: AuditScope, jobs: int | None) -> list[CheckResult]:
     duration = watching_time(scope.duration, source.script_end, source.duration)
     source.check_time(duration)
     results = []
     if {FLASHES, ENDLESS} & set(scope.only):
-        watch = _watched(source, scope, duration, jobs)
-        flashes = watch.flashes(duration, is_cut_off=True)
+        auditor = _audited_frames(source, scope, duration, jobs)
+        flashes = auditor.flashes(duration, is_cut_off=True)
         if FLASHES in scope.only and flashes.check.status != "fail":
             options = source.options.changed(reduced_motion=True)
             reduced = BoardSource(source.name, source.found.afresh(), options)
-            other = _watched(reduced, scope, duration, jobs).flashes(duration, is_cut_off=True)
+            other = _audited_frames(reduced, scope, duration, jobs).flashes(
+                duration, is_cut_off=True
+            )
             flashes = findings.worse(flashes, other, findings.WHEN_REDUCED)
-        results += [flashes, watch.endless(duration, is_cut_off=True)]
+        results += [flashes, auditor.endless(duration, is_cut_off=True)]
     if REDUCED_MOTION in scope.only:
         results.append(_reduced_motion(source, scope, duration))
     return results
 
 
 def _reduced_motion(source: BoardSource, scope: AuditScope, duration: Fraction) -> CheckResult:
-    reduced = _motion(source, scope, duration, is_reduced=True)
-    usual = _motion(source, scope, duration, is_reduced=False)
+    reduced = _activity_in(source, scope, duration, is_reduced=True)
+    usual = _activity_in(source, scope, duration, is_reduced=False)
     whole = findings.reduced_motion(reduced, usual, {})
     if whole.check.status == "pass":
         return whole
-    others = _motion(source, scope, duration, is_reduced=True, runner=_EssentialsFrozen)
+    others = _activity_in(source, scope, duration, is_reduced=True, runner=_EssentialsFrozen)
     return findings.allowing_essential(whole, findings.reduced_motion(others, usual, {}))
 
 
-def _watched(
+def _audited_frames(
     source: BoardSource, scope: AuditScope, duration: Fraction, jobs: int | None
 ) -> ClipAuditor:
-    watch, dt = ClipAuditor(scope, source.script_end), source.options.dt
+    auditor, dt = ClipAuditor(scope, source.script_end), source.options.dt
     times = [step * dt for step in range(duration // dt + 1)]
     with closing(source.frames(times, jobs)) as frames:
         for time, pixels in zip(times, frames, strict=True):
-            watch.add(time, pixels)
-    return watch
+            auditor.add(time, pixels)
+    return auditor
 
 
-def _motion(
+def _activity_in(
     source: BoardSource,
     scope: AuditScope,
     duration: Fraction,
     is_reduced: bool,
     runner: type[Simulation] = Simulation,
 ) -> ActivityLog:
-    """With no script, since what a hand drags does not move by itself."""
+    """Logs what changes in a run with no script, since what is dragged does not move itself."""
     options, activities = source.options.changed(reduced_motion=is_reduced), ActivityLog()
     run = runner(source.found.afresh(), options, ())
     with blaming(source.found.file):
@@ -132,7 +107,31 @@ def _motion(
     return activities
 
 
+class _EssentialsFrozen(Simulation):
+    """A run whose essential scenes are put back after each step, so that only other things move.
+
+    This tells the motion that a board declares essential from any other that it has.
+    """
+
+    def run_to(self, step: int) -> None:
+        while self.steps < step:
+            before = [(scene, _state_of(scene)) for scene in self.board._added_scenes]
+            memories = [(each, each._memory) for each in self.board._overlays]
+            super().run_to(self.steps + 1)
+            for scene, state in before:
+                if scene.essential:
+                    scene.restore(state)
+            # A graph or a trail only shows that motion.
+            for overlay, memory in memories:
+                overlay._memory = memory
+
+
+def _state_of(scene: Scene) -> list[Floats]:
+    return [np.array(array) for array in scene.state()]
+
+
 def _shot_painted_as(shot: DisplayList, earlier: DisplayList) -> DisplayList | None:
+    """A shot in an earlier one's colours, so that any difference between them is motion."""
     shapes = _painted_as(shot.shapes, earlier.shapes)
     overlays = _painted_as(shot.overlays, earlier.overlays)
     return (

@@ -22,14 +22,18 @@ from verletcli.sources.file import FileSource
 from verletcli.sources.frames import frame_pixels
 from verletcli.sources.source import on_background
 
-Timed = Generator[tuple[Fraction, Pixels], None, None]
+_TimedFrames = Generator[tuple[Fraction, Pixels], None, None]
 
 # A second that spans a loop's seam ends no later than this after it.
 _PAST_THE_SEAM = Fraction(11, 10)
 
 
 class ClipAuditor:
-    """`length` is that of a file, whose later plays are watched too."""
+    """Checks a stream of frames for flashes and endless motion.
+
+    `untouched_from` is when a script's input ends. `length` is that of a file, whose later plays
+    are fed to it too.
+    """
 
     def __init__(
         self,
@@ -65,6 +69,7 @@ class ClipAuditor:
                 self._settled = frame
 
     def flashes(self, watched: Fraction, is_cut_off: bool) -> CheckResult:
+        """The flashes check. `is_cut_off` is true if the source goes on past what was watched."""
         episodes: dict[FlashEpisode, Still | None] = {}
         for index, episode in enumerate(self._flashes.episodes):
             if self._length and episode.end > self._length:
@@ -78,7 +83,7 @@ class ClipAuditor:
     def endless(
         self, watched: Fraction, is_cut_off: bool, repeats_until: Fraction | None = Fraction(0)
     ) -> CheckResult:
-        """`repeats_until` is when a loop's last play ends, or None if it never does."""
+        """The endless check. `repeats_until` is when a loop's last play ends, or None if never."""
         activities: Iterable[Activity] = self._idle.endless(self.end if is_cut_off else None)
         if loops := repeats_until is None or repeats_until > GRACE_PERIOD:
             activities = self._idle.activities
@@ -94,20 +99,9 @@ class ClipAuditor:
         return result
 
     def _may_be_listed(self, index: int) -> bool:
-        """Failures are listed before reviews."""
+        """Whether an episode may be among the listed findings, where failures come first."""
         *earlier, episode = self._flashes.episodes[: index + 1]
         return sum(one.is_scaled <= episode.is_scaled for one in earlier) < MOST_FINDINGS
-
-
-def _in_first_play(episode: FlashEpisode, length: Fraction) -> FlashEpisode:
-    """One that runs on over the seam is cut off there."""
-    start = episode.start % length
-    return episode._replace(start=start, end=min(start + episode.end - episode.start, length))
-
-
-def _is_within(episode: FlashEpisode, known: FlashEpisode) -> bool:
-    is_as_bad = known.kind == episode.kind and known.is_scaled <= episode.is_scaled
-    return is_as_bad and known.start <= episode.start and episode.end <= known.end
 
 
 def audit_file(source: FileSource, scope: AuditScope, jobs: int | None) -> list[CheckResult]:
@@ -119,16 +113,16 @@ def audit_file(source: FileSource, scope: AuditScope, jobs: int | None) -> list[
     is_cut_off = bool(scope.duration and scope.duration < length)
     end = scope.duration if is_cut_off else length + _PAST_THE_SEAM
 
-    def timed() -> Timed:
+    def timed() -> _TimedFrames:
         for play in takewhile(lambda play: play * length < end, range(plays) or count()):
             starts = [start for start in source.starts if play * length + start < end]
             with closing(source.raw_frames(starts, jobs)) as frames:
                 yield from zip((play * length + start for start in starts), frames, strict=True)
 
-    def judge(watch: ClipAuditor) -> list[CheckResult]:
+    def judge(auditor: ClipAuditor) -> list[CheckResult]:
         repeats_until = None if plays == 0 else length * plays * (plays > 1)
         seen = min(end, length)
-        return [watch.flashes(seen, is_cut_off), watch.endless(seen, is_cut_off, repeats_until)]
+        return [auditor.flashes(seen, is_cut_off), auditor.endless(seen, is_cut_off, repeats_until)]
 
     return _on_each_background(timed(), source.options, ClipAuditor(scope, length=length), judge)
 
@@ -139,38 +133,38 @@ def audit_frames(
     if not scope.fps:
         raise VerletError("frames have no timing, so give their rate as fps")
 
-    def judge(watch: ClipAuditor) -> list[CheckResult]:
-        length = watch.end + 1 / scope.fps
+    def judge(auditor: ClipAuditor) -> list[CheckResult]:
+        length = auditor.end + 1 / scope.fps
         is_cut_off = bool(scope.duration and length >= scope.duration)
-        return [watch.flashes(length, is_cut_off), watch.endless(length, is_cut_off)]
+        return [auditor.flashes(length, is_cut_off), auditor.endless(length, is_cut_off)]
 
     return _on_each_background(_timed(frames, scope), options, ClipAuditor(scope), judge)
 
 
 def _on_each_background(
-    frames: Timed,
+    frames: _TimedFrames,
     options: Options,
-    watch: ClipAuditor,
+    auditor: ClipAuditor,
     judge: Callable[[ClipAuditor], list[CheckResult]],
 ) -> list[CheckResult]:
-    """Unless it is told what lies behind transparent frames, it tries both white and black."""
+    """Audits transparent frames on both white and black, unless a background is given."""
     keep_freed_frames()
     on_black = None
     with closing(frames):
         for time, pixels in frames:
             flat = on_background(pixels, options)
             if flat is not pixels and not options.background and not on_black:
-                on_black = deepcopy(watch)
-            watch.add(time, flat)
+                on_black = deepcopy(auditor)
+            auditor.add(time, flat)
             if on_black:
                 on_black.add(time, flatten(pixels, BLACK))
     if not on_black:
-        return judge(watch)
-    pairs = zip(judge(watch), judge(on_black), strict=True)
+        return judge(auditor)
+    pairs = zip(judge(auditor), judge(on_black), strict=True)
     return [findings.worse(*pair, "on a black background") for pair in pairs]
 
 
-def _timed(frames: Iterable[object], scope: AuditScope) -> Timed:
+def _timed(frames: Iterable[object], scope: AuditScope) -> _TimedFrames:
     shape = None
     for number, frame in enumerate(frames):
         limits.refuse_over(number + 1, limits.FRAMES, "frames", "give a duration")
@@ -182,3 +176,14 @@ def _timed(frames: Iterable[object], scope: AuditScope) -> Timed:
             break
     if shape is None:
         raise VerletError("there are no frames to audit; a generator can be used only once")
+
+
+def _in_first_play(episode: FlashEpisode, length: Fraction) -> FlashEpisode:
+    """Moves an episode from a later play of a loop to the first, and cuts it at the seam."""
+    start = episode.start % length
+    return episode._replace(start=start, end=min(start + episode.end - episode.start, length))
+
+
+def _is_within(episode: FlashEpisode, known: FlashEpisode) -> bool:
+    is_as_bad = known.kind == episode.kind and known.is_scaled <= episode.is_scaled
+    return is_as_bad and known.start <= episode.start and episode.end <= known.end

@@ -1,4 +1,4 @@
-"""What an audit found."""
+"""An audit's results, and the rules that turn what was seen into findings and checks."""
 
 import json
 from collections.abc import Iterable, Mapping
@@ -12,11 +12,20 @@ from verletcli.auditing.pictures import Still
 from verletcli.options.audit import ENDLESS, FLASHES, REDUCED_MOTION
 from verletcli.values import Box, show
 
-# MERGED auditing.findings
-# What an audit found.
-
-
 Status = Literal["pass", "fail", "review", "not applicable"]
+
+MOST_FINDINGS = 20
+WHEN_REDUCED = "with reduced motion preferred"
+
+_UNCHECKED = "some of it could not be checked"
+_BEST_TO_WORST = ("not applicable", "pass", "review", "fail")
+_VERBS = {
+    "moves": "moves",
+    "blurs": "blurs or sharpens",
+    "fades": "fades or changes colour",
+    "replaced": "has its content replaced",
+    "redrawn": "is redrawn",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -97,65 +106,19 @@ class Audit:
         return plain
 
 
-# MERGED auditing.verdicts
-# Puts what was seen into words, as findings and checks.
-
-
-MOST_FINDINGS = 20
-WHEN_REDUCED = "with reduced motion preferred"
-
-_UNCHECKED = "some of it could not be checked"
-_BEST_TO_WORST = ("not applicable", "pass", "review", "fail")
-_VERBS = {
-    "moves": "moves",
-    "blurs": "blurs or sharpens",
-    "fades": "fades or changes colour",
-    "replaced": "has its content replaced",
-    "redrawn": "is redrawn",
-}
-
-
 # Findings in order, each with its picture if one was taken.
 PicturedFindings = Mapping[Finding, Still | None]
 
 
 class CheckResult(NamedTuple):
+    """A check, with the picture of each of its findings."""
+
     check: Check
     stills: PicturedFindings
 
 
-def finding(
-    status: Status,
-    message: str,
-    span: tuple[Fraction, Fraction],
-    box: Box | None = None,
-    element: str | None = None,
-) -> Finding:
-    start, end = (round(float(time), 3) for time in span)
-    place = (box.x, box.y, box.width, box.height) if box else None
-    return Finding(status=status, message=message, start=start, end=end, box=place, element=element)
-
-
-def flash_finding(
-    episode: FlashEpisode, element: str | None = None, is_sure: bool = True
-) -> Finding:
-    red = "red " if episode.kind == "red" else ""
-    message = (
-        f"flashes {red}{show(episode.rate)} times in a second, "
-        f"over {100 * episode.share:.1f}% of a 341x256 window"
-    )
-    if episode.is_scaled:
-        message += " if it fills a 1024x768 screen"
-    status: Status = "fail" if is_sure and not episode.is_scaled else "review"
-    span = episode.start, episode.end
-    return finding(status, message, span, episode.box, element)
-
-
-def coverage_gap(message: str, watched: Fraction) -> Finding:
-    return finding("review", message, (Fraction(0), watched))
-
-
 def flashes(findings: PicturedFindings, watched: Fraction, is_cut_short: bool) -> CheckResult:
+    """The check of WCAG 2.3.1. `is_cut_short` is true if under a second was watched."""
     if is_cut_short:
         findings = {**findings, coverage_gap("under a second was seen", watched): None}
     return _result(
@@ -174,7 +137,7 @@ def endless(
     loops: bool = False,
     cut_short_at: Fraction | None = None,
 ) -> CheckResult:
-    """`cut_short_at` is when the watching stopped, if that was before 5 s had passed."""
+    """The check of WCAG 2.2.2. `cut_short_at` is when watching stopped, if that was within 5 s."""
     by_element: dict[str | None, Activity] = {}
     for activity in sorted(activities, key=lambda activity: activity.first.kind != "moves"):
         by_element.setdefault(activity.first.element, activity)
@@ -182,7 +145,7 @@ def endless(
     for element, activity in by_element.items():
         verb = _VERBS[activity.first.kind] if element else "changes"
         span = activity.first.time, activity.last.time
-        findings[finding("review", verb, span, activity.box, element)] = activity.still
+        findings[_finding("review", verb, span, activity.box, element)] = activity.still
     what = "motion loops past 5 s" if loops else "motion goes on past 5 s"
     if cut_short_at is not None and not loops:
         what = "motion outlasts this short run"
@@ -204,13 +167,14 @@ def endless(
 def reduced_motion(
     reduced: ActivityLog, usual: ActivityLog, coverage_gaps: PicturedFindings
 ) -> CheckResult:
+    """The check that motion stops, given runs with and without the reduced-motion preference."""
     findings = {}
     for activity in reduced:
         if (onset := activity.onset) and onset.kind != "fades":
             verb = _VERBS[onset.kind] + (" with the scroll" if onset.with_scroll else "")
             status: Status = "fail" if onset.kind in ("moves", "blurs") else "review"
             span = onset.time, activity.last.time
-            findings[finding(status, verb, span, activity.box, onset.element)] = activity.still
+            findings[_finding(status, verb, span, activity.box, onset.element)] = activity.still
     moved = any(activity.onset and activity.onset.kind != "fades" for activity in usual)
     return _result(
         REDUCED_MOTION,
@@ -226,7 +190,10 @@ def reduced_motion(
 
 
 def allowing_essential(whole: CheckResult, rest: CheckResult) -> CheckResult:
-    """Of a board's reduced motion. `rest` is the same check with its essential scenes stilled."""
+    """Makes a board's essential motion a matter for review, and not a failure.
+
+    `whole` is its reduced-motion check, and `rest` is the same with its essential scenes frozen.
+    """
     if rest.check.status in ("fail", whole.check.status):
         return rest
     declared = {replace(found, status="review"): still for found, still in whole.stills.items()}
@@ -239,20 +206,53 @@ def allowing_essential(whole: CheckResult, rest: CheckResult) -> CheckResult:
     )
 
 
-def with_stills(result: CheckResult, still: Still | None) -> CheckResult:
-    """Gives that picture to each finding that has none of its own."""
-    return result._replace(stills={found: own or still for found, own in result.stills.items()})
-
-
 def worse(usual: CheckResult, other: CheckResult, condition: str) -> CheckResult:
-    """Of one check made twice. `condition` says how the other run differed."""
+    """The worse result of one check that was made twice. `condition` says how `other` differed."""
     if _BEST_TO_WORST.index(other.check.status) <= _BEST_TO_WORST.index(usual.check.status):
         return usual
     return other._replace(check=replace(other.check, message=f"{condition}, {other.check.message}"))
 
 
+def with_stills(result: CheckResult, still: Still | None) -> CheckResult:
+    """Gives `still` to each finding that has no picture of its own."""
+    return result._replace(stills={found: own or still for found, own in result.stills.items()})
+
+
 def not_applicable(name: str, reason: str) -> Check:
     return Check(name=name, status="not applicable", message=reason)
+
+
+def flash_finding(
+    episode: FlashEpisode, element: str | None = None, is_sure: bool = True
+) -> Finding:
+    """The finding for an episode. It fails only if it is sure, and flashes at its own size."""
+    red = "red " if episode.kind == "red" else ""
+    message = (
+        f"flashes {red}{show(episode.rate)} times in a second, "
+        f"over {100 * episode.share:.1f}% of a 341x256 window"
+    )
+    if episode.is_scaled:
+        message += " if it fills a 1024x768 screen"
+    status: Status = "fail" if is_sure and not episode.is_scaled else "review"
+    span = episode.start, episode.end
+    return _finding(status, message, span, episode.box, element)
+
+
+def coverage_gap(message: str, watched: Fraction) -> Finding:
+    """A finding for review, which says what the audit could not see."""
+    return _finding("review", message, (Fraction(0), watched))
+
+
+def _finding(
+    status: Status,
+    message: str,
+    span: tuple[Fraction, Fraction],
+    box: Box | None = None,
+    element: str | None = None,
+) -> Finding:
+    start, end = (round(float(time), 3) for time in span)
+    place = (box.x, box.y, box.width, box.height) if box else None
+    return Finding(status=status, message=message, start=start, end=end, box=place, element=element)
 
 
 def _result(

@@ -1,4 +1,8 @@
-"""Tells whether what starts by itself goes on past five seconds, as WCAG's 2.2.2 asks."""
+"""Groups changes by element, and tells which of them are motion and which are endless.
+
+Change is motion if it is sustained. It is endless if it starts by itself and goes on past five
+seconds, as in WCAG 2.2.2.
+"""
 
 from collections.abc import Iterator
 from fractions import Fraction
@@ -11,10 +15,6 @@ from verletcli.auditing.pictures import CLEARER_BY, BestStill, Candidate, Still
 from verletcli.images.pixels import Mask, Pixels, difference, packed, slabs
 from verletcli.values import Box
 
-# MERGED auditing.changes
-# Adds single changes up into activities of activity, and tells which of those are motion.
-
-
 # "replaced" is new content in an element, and "redrawn" is new pixels with no known cause.
 ChangeKind = Literal["moves", "blurs", "fades", "replaced", "redrawn"]
 
@@ -23,11 +23,19 @@ SUSTAINED = 3
 _BURST_GAP = Fraction(21, 20)
 # A clock's digits are replaced every second, while a spinner made of text is much quicker.
 _CONTENT_BURST_GAP = Fraction(1, 3)
-# As the meter's default threshold.
+# A pixel must differ by more than this, as with the meter's default threshold.
 _VISIBLE_DIFFERENCE = 16
+
+# The seconds for which WCAG lets motion go on with no way to pause it.
+GRACE_PERIOD = Fraction(5)
+# Long enough to count a second's flashes.
+FLASH_WATCH_TIME = Fraction(6, 5)
+_FRAME = Fraction(1, 10)
 
 
 class Change(NamedTuple):
+    """One change that was seen in one step."""
+
     time: Fraction
     kind: ChangeKind
     box: Box
@@ -41,7 +49,7 @@ class Change(NamedTuple):
 
 
 class Activity:
-    """The changes of one thing. A pause of over a second ends a burst of them."""
+    """The changes of one kind to one element. A pause of over a second ends a burst of them."""
 
     def __init__(self, first: Change) -> None:
         self.first = self.last = self._opening = first._replace(candidate=None)
@@ -64,7 +72,7 @@ class Activity:
 
     @property
     def _is_pinned(self) -> bool:
-        """A fixed element goes down the page with the viewport, which says nothing of its place."""
+        """Whether it is fixed in the viewport, so that its place on the page follows the scroll."""
         view, page = self._in_view, self._on_page
         return view.width * view.height < page.width * page.height
 
@@ -84,7 +92,7 @@ class Activity:
         self.cover(seen)
 
     def cover(self, change: Change) -> None:
-        """Takes a change into its box and its picture, but not into its times."""
+        """Takes a change into the activity's box and picture, but not into its times."""
         (left, top), (x, y) = self.first.offset, change.offset
         self._on_page = union(self._on_page, change.box)
         self._in_view = union(self._in_view, change.box.moved(left - x, top - y))
@@ -92,7 +100,7 @@ class Activity:
 
 
 class ActivityLog:
-    """A activity for each element and kind of change."""
+    """An `Activity` for each element and kind of change."""
 
     def __init__(self) -> None:
         self._spells: dict[tuple[str | None, ChangeKind], Activity] = {}
@@ -108,6 +116,7 @@ class ActivityLog:
 
 
 def visibly_changed(before: Pixels, after: Pixels, left_out: list[Box]) -> Mask:
+    """The pixels that differ visibly between two frames, outside the boxes that are left out."""
     if before is after or np.array_equal(packed(before), packed(after)):
         return np.zeros(after.shape[:2], dtype=np.bool_)
     changed = np.empty(after.shape[:2], dtype=np.bool_)
@@ -118,18 +127,8 @@ def visibly_changed(before: Pixels, after: Pixels, left_out: list[Box]) -> Mask:
     return changed
 
 
-# MERGED auditing.endless
-# Tells whether what starts by itself goes on past five seconds, as WCAG's 2.2.2 asks.
-
-
-GRACE_PERIOD = Fraction(5)
-# Long enough to count a second's flashes.
-FLASH_WATCH_TIME = Fraction(6, 5)
-_FRAME = Fraction(1, 10)
-
-
 class IdlePeriod:
-    """The changes during a time in which nobody touches anything."""
+    """The changes from `start` on, during a time in which there is no input."""
 
     def __init__(self, start: Fraction) -> None:
         self.start, self.activities = start, ActivityLog()
@@ -146,10 +145,11 @@ class IdlePeriod:
                 self._all = Activity(counted)
 
     def is_going_at(self, time: Fraction) -> bool:
+        """Whether sustained motion is still under way at that time."""
         return bool(self._all and self._all.onset and time - self._all.last.time <= 3 * _FRAME)
 
     def endless(self, cut_off: Fraction | None) -> list[Activity]:
-        """`cut_off` is when the watching stopped, if the source itself had not."""
+        """The activities that go on too long. `cut_off` is when watching stopped, if early."""
         if not (whole := self._all):
             return []
         limit = self.start + GRACE_PERIOD
@@ -166,12 +166,12 @@ class IdlePeriod:
 
 
 def _is_updating(activity: Activity) -> bool:
-    """Content that is replaced more than once. The criterion gives that no five seconds' grace."""
+    """Whether content is replaced more than once, for which WCAG gives no five seconds' grace."""
     return activity.first.kind == "replaced" and activity.last.time > activity.first.time
 
 
 def watching_time(asked: Fraction | None, script_end: Fraction, declared: Fraction) -> Fraction:
-    """For a board, or the top of a page. There is always time to see what a script sets off."""
+    """How long to watch a board or the top of a page, with time to see what a script sets off."""
     if asked:
         return max(asked, script_end and script_end + FLASH_WATCH_TIME)
     return max(2 * GRACE_PERIOD, declared, script_end + GRACE_PERIOD + 1)

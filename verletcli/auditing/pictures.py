@@ -16,18 +16,20 @@ CLEARER_BY = 1.5
 
 
 class Still(NamedTuple):
+    """A finding's picture, as a PNG."""
+
     png: bytes
     # The part of the frame or page that it covers.
     view: Box
     time: Fraction
 
     def scrolled_to(self, offset: tuple[int, int]) -> "Still":
-        """For something that keeps its place in the viewport, and was measured at `offset`."""
+        """The same picture placed at `offset`, for something that is fixed in the viewport."""
         return self._replace(view=Box(*offset, self.view.width, self.view.height))
 
 
 class Frame:
-    """`offset` is how far a page is scrolled."""
+    """A frame's pixels and time. `offset` is how far a page was scrolled."""
 
     def __init__(self, pixels: Pixels, time: Fraction, offset: tuple[int, int] = (0, 0)) -> None:
         self.pixels, self.time = pixels, time
@@ -40,6 +42,8 @@ class Frame:
 
 
 class Candidate(NamedTuple):
+    """A frame that might be a finding's picture."""
+
     frame: Frame
     # How well the thing shows in it.
     contrast: float
@@ -58,7 +62,7 @@ class BestStill:
 
 
 def clearest(frames: Iterable[Frame], changed: Mask) -> Candidate:
-    """Of the frames on each side of a change, the one with the thing in it.
+    """Chooses, of the frames on each side of a change, the one with the changed thing in it.
 
     Where it is present there is an edge round the changed pixels. Where it is absent the background
     runs on unbroken, whatever its colours.
@@ -69,7 +73,7 @@ def clearest(frames: Iterable[Frame], changed: Mask) -> Candidate:
 
 
 def showing(frame: Frame, box: Box, opacity: float) -> Candidate | None:
-    """For an element, of which only the box is known. It is None if that is out of view."""
+    """Rates a frame as the picture of an element in `box`. It is None if that is out of view."""
     x, y, width, height = box.moved(-frame.view.x, -frame.view.y)
     if min(x + width, y + height, frame.view.width - x, frame.view.height - y) <= 0:
         return None

@@ -1,4 +1,7 @@
-"""An audit's report: one HTML page. It has only still pictures, so nothing in it can flash."""
+"""An audit's reports: an HTML page, and JUnit cases.
+
+The page has only still pictures, so nothing in it can flash.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,18 +12,17 @@ from verletcli.auditing.pictures import Still
 from verletcli.errors import VerletError
 from verletcli.support.reports import JUnitCase, JUnitStatus, data_url, filled
 
-# MERGED auditing.report
-# An audit's report: one HTML page. It has only still pictures, so nothing in it can flash.
-
 
 class FindingPicture(NamedTuple):
+    """A finding's picture as the page shows it."""
+
     url: str
     time: float
     # The finding's left, top, width and height as percentages of the picture, if it has a place.
     mark: tuple[float, ...] | None
 
 
-# By the name of the check, and the finding.
+# Each finding's picture, by the name of its check and the finding.
 Pictures = dict[tuple[str, Finding], FindingPicture]
 
 
@@ -48,16 +50,13 @@ def _picture(finding: Finding, still: Still) -> FindingPicture:
 def report(
     audits: Sequence[tuple[Audit, Pictures]], errors: Sequence[VerletError], warnings: Sequence[str]
 ) -> str:
+    """The HTML of the whole page."""
     counts = Counter(check.status for audit, _ in audits for check in audit.checks.values())
     return filled("audit.html", audits=audits, errors=errors, warnings=warnings, counts=counts)
 
 
-# MERGED auditing.junit
-# An audit's checks as JUnit test cases.
-
-
 def cases_for(name: str, audit: Audit | VerletError) -> Iterator[JUnitCase]:
-    """A review is skipped, unless it is to fail, since no machine has passed it."""
+    """An audit's checks as JUnit cases. A review is skipped, unless `fail_on` makes it fail."""
     if isinstance(audit, VerletError):
         yield JUnitCase(name, "audit", "error", str(audit))
         return

@@ -1,4 +1,4 @@
-"""Finds and runs Chromium. Every call to it has a time limit."""
+"""Finds and launches Chromium through Playwright. Every call to it has a time limit."""
 
 import asyncio
 import os
@@ -33,7 +33,7 @@ _FLAGS = (
 
 
 class Driver:
-    """Playwright on a thread of its own: its blocking form cannot give up on a page that hangs."""
+    """Runs Playwright on its own thread, since its blocking API cannot give up on a hung page."""
 
     def __init__(self) -> None:
         # Not the process's default kind: Jupyter on Windows picks one that cannot start programs.
@@ -63,7 +63,7 @@ class Driver:
 def launched(
     chosen: Path | None, flags: list[str], needs_sandbox: bool = False
 ) -> Iterator[tuple[Driver, Browser, bool]]:
-    """Also yields whether the browser has its sandbox."""
+    """Launches a browser. Yields its driver, the browser, and whether it has its sandbox."""
     driver = Driver()
     playwright = browser = None
     try:
@@ -80,6 +80,7 @@ def launched(
 
 
 def first_line(error: Exception) -> str:
+    """The first line of a Playwright error, without the name of the call that raised it."""
     return str(error).partition("\n")[0].split(": ", 1)[-1] or "it timed out"
 
 

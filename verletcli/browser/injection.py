@@ -42,14 +42,14 @@ class Injections:
         self._state = _saved_login(options.storage_state) if options.storage_state else None
 
     def scripts(self, more: Sequence[Path] = ()) -> list[str]:
-        """Ours come first. Those in `more` share the clock's scope."""
+        """The scripts to inject: the clock, with `more` in its scope, and then the user's setup."""
         code = "\n".join(file.read_text("utf-8") for file in (*_SCRIPTS, *more))
         settings = json.dumps({"seed": str(self._seed), "style": self._style or ""})
         ours = f"((settings) => {{\n{code}\n}})({settings})"
         return [ours, f"{self._setup}\n//# sourceURL=/setup"] if self._setup else [ours]
 
     async def check_setup(self, session: "CDPSession") -> None:
-        """Otherwise a slip in it would be reported as the page's."""
+        """Refuses a setup script with a syntax error, which would be reported as the page's."""
         if self._setup:
             script = {"expression": self._setup, "sourceURL": "", "persistScript": False}
             if fault := (await session.send("Runtime.compileScript", script)).get(
@@ -59,13 +59,14 @@ class Injections:
                 raise VerletError(f"{self._setup_file}:{fault['lineNumber'] + 1}: {problem}")
 
     async def check_login(self, context: "BrowserContext", address: str, is_local: bool) -> None:
+        """Warns if nothing in the saved login applies to this address."""
         if self._state and not await context.cookies(address):
             hosts = {urlsplit(site["origin"]).hostname for site in self._state["origins"]}
             if not hosts & set(_LOOPBACK if is_local else [urlsplit(address).hostname]):
                 notice("nothing in --storage-state applies: it is for another host, or has expired")
 
     def login(self, served_at: str | None) -> Any:
-        """A local page's port changes from run to run, so it gets what any local port had."""
+        """The storage state for Playwright. A local page gets what was saved for any local port."""
         if not self._state or not served_at:
             return self._state
         cookies = [
@@ -79,7 +80,7 @@ class Injections:
         return {"cookies": cookies, "origins": origins}
 
     def inputs(self) -> dict[str, object]:
-        """A login stands as its names alone. Its values are secret, and new at each sign-in."""
+        """Hashes for a baseline. A login's values are secret and vary, so only its names count."""
         texts = {"setup": self._setup, "style": self._style}
         if self._state:
             texts["storage state"] = repr(sorted(name for name, _ in _items(self._state)))
@@ -88,7 +89,7 @@ class Injections:
         }
 
     def redacted(self, message: str) -> str:
-        """A page's error, or an address that it asked for, may quote a secret."""
+        """Hides the login's secrets in a message, such as a page's error or an address."""
         stored = [value for _, value in _items(self._state)] if self._state else []
         parts = (part for value in stored for part in re.findall(r"[\w.~+/=-]{16,}", value))
         for secret in sorted({*stored, *parts}, key=len, reverse=True):
@@ -113,6 +114,7 @@ def _saved_login(file: Path) -> dict[str, Any]:
 
 
 def _items(state: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    """The name and the value of each cookie and local storage item in a storage state."""
     for cookie in state["cookies"]:
         yield cookie["domain"] + " " + cookie["name"], cookie["value"]
     for site in state["origins"]:

@@ -1,7 +1,8 @@
-"""What changed in each step of a page's run, as told from inside the page.
+"""Reads a page's journal: a hash of what changed in each step, as scripts/journal.js saw it.
 
 A picture costs tens of milliseconds, and a journal's entry very little. Two runs whose entries for
-a step are equal did the same in that step, so only the other steps need pictures.
+a step are equal did the same in that step, so only the other steps need pictures. Baselines store
+these hashes, so any change to how they are made slows the checks of stored pages.
 """
 
 from collections.abc import Collection, Iterable
@@ -27,11 +28,11 @@ class Journal(NamedTuple):
 
 
 def read_journal(tab: "Tab", pictured: Collection[int], served: Iterable[Path]) -> Journal:
-    """`pictured` has the steps that were captured, and `served` the files that the page read."""
+    """Reads a run's journal, given the steps that were captured and the files that were served."""
     journal = Journal([""] * (tab.steps + 1), set())
-    history = _contents(served)
-    told = tab.ask("readJournal", sorted(pictured), float(tab.options.dt * 1000))
-    for step, was_dirty, changes, is_unpictured in told:
+    history = _hash_of_files(served)
+    reported = tab.ask("readJournal", sorted(pictured), float(tab.options.dt * 1000))
+    for step, was_dirty, changes, is_unpictured in reported:
         history = digest(f"{history} {changes}".encode())
         if was_dirty:
             journal.dirty_steps.add(step)
@@ -44,7 +45,7 @@ def read_journal(tab: "Tab", pictured: Collection[int], served: Iterable[Path]) 
     return journal
 
 
-def _contents(files: Iterable[Path]) -> str:
+def _hash_of_files(files: Iterable[Path]) -> str:
     hashes = []
     for file in list(files):
         with suppress(OSError):

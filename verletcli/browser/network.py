@@ -1,4 +1,8 @@
-"""Serves one folder over loopback. As the browser's proxy, it also refuses everything else."""
+"""Which hosts a page may reach, and the loopback server that serves a local page's folder.
+
+The server is also the browser's proxy, and as that it refuses every request. So a page reaches only
+the hosts that bypass the proxy.
+"""
 
 import mimetypes
 import re
@@ -11,12 +15,18 @@ from ipaddress import ip_address
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-# MERGED sources.page.hosts
-# Which hosts a page may reach, and how the browser is kept from the others.
+# Python's own table, since a system's (Windows' above all) may call a module plain text.
+_TYPES = mimetypes.MimeTypes().types_map[True] | {
+    ".js": "text/javascript",
+    ".mjs": "text/javascript",
+    ".xhtml": "application/xhtml+xml",
+    ".webp": "image/webp",
+    ".wasm": "application/wasm",
+}
 
 
 def host_of(url: str) -> str | None:
-    """Host and port, for an address on a network."""
+    """The "host:port" of a URL, or None if it is not an address on a network."""
     try:
         parts = urlsplit(url)
         port = parts.port or {"http": 80, "ws": 80, "https": 443, "wss": 443}.get(parts.scheme)
@@ -38,13 +48,17 @@ def is_loopback(url: str) -> bool:
 
 
 def allowed_hosts(address: str) -> list[str]:
+    """The hosts that a page at this address may reach without `--allow-network`."""
     host = host_of(address) or ""
     # A site may send a visitor on from http to https.
     return [host, host.removesuffix(":80") + ":443"] if host.endswith(":80") else [host]
 
 
 def blocking_flags(server: str, allowed: list[str]) -> list[str]:
-    """A proxy catches what request interception misses: sockets, workers and redirects."""
+    """Chromium's flags to block every other host.
+
+    A proxy catches what request interception misses: sockets, workers and redirects.
+    """
     return [
         f"--proxy-server=http://{server}",
         f"--proxy-bypass-list=<-loopback>;{';'.join(allowed)}",
@@ -52,21 +66,9 @@ def blocking_flags(server: str, allowed: list[str]) -> list[str]:
     ]
 
 
-# MERGED sources.page.server
-# Serves one folder over loopback. As the browser's proxy, it also refuses everything else.
-
-
-# Python's own table, since a system's (Windows' above all) may call a module plain text.
-_TYPES = mimetypes.MimeTypes().types_map[True] | {
-    ".js": "text/javascript",
-    ".mjs": "text/javascript",
-}
-_TYPES |= {".xhtml": "application/xhtml+xml", ".webp": "image/webp", ".wasm": "application/wasm"}
-
-
 @contextmanager
 def serving(root: Path | None, served: set[Path]) -> Iterator[str]:
-    """Yields the server's host and port. With no `root` it only refuses.
+    """Serves `root`, and yields the server's host and port. With no `root` it only refuses.
 
     Each file that it sends is added to `served`.
     """
@@ -78,10 +80,8 @@ def serving(root: Path | None, served: set[Path]) -> Iterator[str]:
                 self.send_error(HTTPStatus.NOT_FOUND)
                 return
             served.add(file)
-            data, kind = (
-                file.read_bytes(),
-                _TYPES.get(file.suffix.lower(), "application/octet-stream"),
-            )
+            data = file.read_bytes()
+            kind = _TYPES.get(file.suffix.lower(), "application/octet-stream")
             with suppress(UnicodeDecodeError):
                 # Left to guess, a browser misreads UTF-8 that comes from a server.
                 if kind.startswith("text/") and data.decode():

@@ -1,4 +1,4 @@
-"""One loaded page: steps its clock, sends it input, and takes its picture."""
+"""One loaded page: steps its clock, plays a pointer script on it, and takes its screenshots."""
 
 import asyncio
 import base64
@@ -26,94 +26,9 @@ from verletcli.pointer.commands import Action, Position, Script, Scroll
 from verletcli.pointer.player import Player
 from verletcli.values import Box
 
-# MERGED sources.page.traffic
-# Watches what a page asks for, so that the clock can wait for it and name what it cannot step.
-
-
-# The page waits for its own fetches, and streams never end.
+# The kinds of request to wait for. The page waits for its own fetches, and streams never end.
 _AWAITED = ("Script", "Stylesheet", "Image", "Font")
 _ANIMATED_SVG = re.compile(rb"<(\w+:)?(animate\w*|set)[\s/>]|@(-webkit-)?keyframes")
-
-
-class _RequestTracker:
-    def __init__(self, session: CDPSession, address: str, timeout: float) -> None:
-        self.unclocked: set[str] = set()
-        self._session, self._host, self._timeout = session, urlsplit(address).netloc, timeout
-        # The address and the kind of each request that is under way, by its number.
-        self._pending: dict[str, tuple[str, str]] = {}
-        self._seen_images: set[str] = set()
-        self._were_any, self._idle = False, asyncio.Event()
-
-    async def start(self) -> None:
-        session = self._session
-        session.on("Network.requestWillBeSent", self._on_start)
-        session.on("Network.loadingFinished", self._on_finish)
-        session.on("Network.loadingFailed", lambda event: self._forget(event["requestId"]))
-        # One session's events keep their order, so all requests are known when the page asks.
-        session.on("Runtime.bindingCalled", self._on_asked)
-        await asyncio.gather(
-            session.send("Network.enable"),
-            session.send("Runtime.enable"),
-            session.send("Runtime.addBinding", {"name": "__verletcliAsks"}),
-        )
-
-    def _on_start(self, event: dict[str, Any]) -> None:
-        address, kind = event["request"]["url"], event.get("type", "")
-        # A worker's script has no loader, and neither it nor another site's frame ends here.
-        is_own_frame = kind == "Document" and urlsplit(address).netloc == self._host
-        if (kind in _AWAITED and event["loaderId"]) or is_own_frame:
-            self._pending[event["requestId"]] = address, kind
-            self._were_any = True
-            self._idle.clear()
-
-    async def _on_finish(self, event: dict[str, Any]) -> None:
-        address, kind = self._pending.get(number := event["requestId"], ("", ""))
-        if kind == "Image" and address not in self._seen_images:
-            self._seen_images.add(address)
-            with suppress(Error):
-                reply = await self._session.send("Network.getResponseBody", {"requestId": number})
-                body = reply["body"]
-                if _is_animated(
-                    base64.b64decode(body) if reply["base64Encoded"] else body.encode()
-                ):
-                    self.unclocked.add(f"the animated image {_shortened(address)}")
-        self._forget(number)
-
-    def _forget(self, number: str) -> None:
-        self._pending.pop(number, None)
-        if not self._pending:
-            self._idle.set()
-
-    async def _on_asked(self, event: dict[str, Any]) -> None:
-        with suppress(TimeoutError):
-            if self._pending:
-                await asyncio.wait_for(self._idle.wait(), self._timeout)
-        for address, _ in self._pending.values():
-            self.unclocked.add(f"{_shortened(address)}, which took over {self._timeout:g} s")
-        self._pending.clear()
-        were_any, self._were_any = self._were_any, False
-        with suppress(Error):
-            answer = f"__verletcli.answerRequests({int(were_any)})"
-            await self._session.send("Runtime.evaluate", {"expression": answer})
-
-
-def _is_animated(data: bytes) -> bool:
-    try:
-        with Image.open(BytesIO(data), formats=("GIF", "PNG", "WEBP", "AVIF")) as image:
-            return bool(getattr(image, "is_animated", False))
-    except Exception:
-        return bool(_ANIMATED_SVG.search(data))
-
-
-def _shortened(address: str) -> str:
-    if address.startswith(("data:", "blob:")):
-        return f"({address[:40].partition(';')[0].partition(',')[0]})"
-    return unquote(urlsplit(address).path)
-
-
-# MERGED sources.page.tab
-# One loaded page: steps its clock, sends it input, and takes its picture.
-
 
 T = TypeVar("T")
 
@@ -121,8 +36,13 @@ _MOST_STEPS_A_CALL = 6
 # The real seconds that the clock waits for a script, a style sheet, an image or a font.
 _LOAD_TIMEOUT = 10.0
 
+# Layout works in 64ths of a pixel, and so little over an edge is not worth another row.
+_EDGE_SLACK = 0.05
+
 
 class Tab:
+    """A page in a browser context of its own, whose clock moves only when it is stepped."""
+
     def __init__(self, name: str, driver: Driver, options: Options, injections: Injections) -> None:
         self.name, self.options = name, options
         self.size = options.size or options.field
@@ -130,7 +50,7 @@ class Tab:
         self.errors: list[str] = []
         self.blocked: list[str] = []
         self.missing: list[str] = []
-        # What runs outside the clock.
+        # A phrase for each thing that runs in real time, outside the clock.
         self.unclocked: set[str] = set()
         self._driver, self._injections, self.redacted = driver, injections, injections.redacted
         self._left_for: str | None = None
@@ -138,6 +58,7 @@ class Tab:
         self._is_touched = False
 
     def load(self, browser: Browser, address: str, is_local: bool, more: Sequence[Path]) -> None:
+        """Loads the page and runs step 0. `more` has further scripts to inject with the clock."""
         self._allowed_hosts, self._is_local = allowed_hosts(address), is_local
         self._call(self._open(browser, address, is_local, more))
         response = self._call(self._page.goto(address, timeout=0))
@@ -162,13 +83,13 @@ class Tab:
             self.run_towards(step)
 
     def run_towards(self, step: int) -> None:
-        """A few steps, or fewer if something in the page's scope asks for a pause."""
+        """Runs a few steps towards `step`, or fewer if an injected script asks for a pause."""
         timing = (self.options.dt * 1000).as_integer_ratio()
         span = self.steps + 1, min(step, self.steps + _MOST_STEPS_A_CALL)
         state = self._is_touched, self._mouse is not None
         self.steps, unclocked = self.ask("runSteps", *span, *map(float, timing), *state)
         self._is_touched = False
-        self._note(unclocked)
+        self._note_unclocked(unclocked)
 
     def move_mouse(self, to: Position | None) -> None:
         if to != self._mouse:
@@ -200,8 +121,32 @@ class Tab:
             )
         return x, y
 
+    def follow(self, may_scroll: bool) -> None:
+        """Starts to track the element of `--selector`, and scrolls it into view if it may."""
+        self.ask("follow", self.options.selector, self.options.padding if may_scroll else None)
+
+    def followed_box(self) -> Box:
+        """The box that has held the followed element throughout the run, in a frame's pixels."""
+        seen, selector, padding = self.ask("followed"), self.options.selector, self.options.padding
+        if not (edges := seen["edges"]):
+            problem = "is not shown" if seen["hasMatched"] else "matches nothing"
+            raise VerletError(f"'{selector}' {problem} in {self.name} at any time in the run")
+        width, height = (math.ceil(side - _EDGE_SLACK) for side in seen["size"])
+        if width > self.size[0] or height > self.size[1]:
+            raise VerletError(
+                f"'{selector}' is {width}x{height} and does not fit in the "
+                f"{self.size[0]}x{self.size[1]} viewport; use a larger --size"
+            )
+        scale = float(self.options.scale)
+        x, y = (max(math.floor((edge - padding) * scale + _EDGE_SLACK), 0) for edge in edges[:2])
+        right, bottom = (
+            math.ceil(min(edge + padding, side) * scale - _EDGE_SLACK)
+            for edge, side in zip(edges[2:], self.size, strict=True)
+        )
+        return Box(x, y, max(right - x, 1), max(bottom - y, 1))
+
     def png(self) -> bytes:
-        self._note(self.ask("readyPicture"))
+        self._note_unclocked(self.ask("readyPicture"))
         shot = self._call(self._session.send("Page.captureScreenshot", {"optimizeForSpeed": True}))
         self.ask("removeMargins")
         return base64.b64decode(shot["data"])
@@ -210,7 +155,7 @@ class Tab:
         self._call(work)
         self._is_touched = True
 
-    def _note(self, unclocked: list[str]) -> None:
+    def _note_unclocked(self, unclocked: list[str]) -> None:
         self.unclocked.update(unclocked, self._requests.unclocked.copy())
 
     async def _evaluate(self, expression: str) -> Any:
@@ -221,7 +166,7 @@ class Tab:
         return reply["result"].get("value")
 
     async def _open_closed_roots(self) -> None:
-        """No script can find a closed shadow tree that was written in HTML."""
+        """Shows the clock the closed shadow trees written in HTML, which no script can find."""
         send = self._session.send
         document = await send("DOM.getDocument", {"depth": -1, "pierce": True})
         for number in _closed_roots(document["root"]):
@@ -342,54 +287,11 @@ class Tab:
         return result
 
 
-def _closed_roots(document: dict[str, Any]) -> Iterator[int]:
-    nodes = [document]
-    while nodes:
-        node = nodes.pop()
-        if node.get("shadowRootType") == "closed":
-            yield node["backendNodeId"]
-        nodes += [*node.get("children", ()), *node.get("shadowRoots", ())]
-        nodes += [node["contentDocument"]] if "contentDocument" in node else []
-
-
-# MERGED sources.page.framing
-# The box that holds `--selector`'s element throughout a run, in the pixels of its frames.
-
-
-# Layout works in 64ths of a pixel, and a hair over an edge is not worth another row.
-_EDGE_SLACK = 0.05
-
-
-def follow(tab: Tab, may_scroll: bool) -> None:
-    tab.ask("follow", tab.options.selector, tab.options.padding if may_scroll else None)
-
-
-def followed_box(tab: Tab) -> Box:
-    seen, selector, padding = tab.ask("followed"), tab.options.selector, tab.options.padding
-    if not (edges := seen["edges"]):
-        problem = "is not shown" if seen["hasMatched"] else "matches nothing"
-        raise VerletError(f"'{selector}' {problem} in {tab.name} at any time in the run")
-    width, height = (math.ceil(side - _EDGE_SLACK) for side in seen["size"])
-    if width > tab.size[0] or height > tab.size[1]:
-        raise VerletError(
-            f"'{selector}' is {width}x{height} and does not fit in the "
-            f"{tab.size[0]}x{tab.size[1]} viewport; use a larger --size"
-        )
-    scale = float(tab.options.scale)
-    x, y = (max(math.floor((edge - padding) * scale + _EDGE_SLACK), 0) for edge in edges[:2])
-    right, bottom = (
-        math.ceil(min(edge + padding, side) * scale - _EDGE_SLACK)
-        for edge, side in zip(edges[2:], tab.size, strict=True)
-    )
-    return Box(x, y, max(right - x, 1), max(bottom - y, 1))
-
-
-# MERGED sources.page.playing
-# Plays a script on a page.
-
-
 class PagePlayer:
-    """The page runs behind, and catches up only when it must be asked or told something."""
+    """Plays a pointer script on a tab.
+
+    The page runs behind the script, and catches up only when it must be asked or told something.
+    """
 
     def __init__(self, tab: Tab, script: Script) -> None:
         self.tab, self.steps = tab, 0
@@ -457,3 +359,91 @@ class PagePlayer:
             self.tab.button(action.kind)
         elif action.kind == "keydown" or action.kind == "keyup":
             self.tab.key(action.kind, action.value)
+
+
+class _RequestTracker:
+    """Tracks a page's requests, so the clock can wait for them and name what it cannot step."""
+
+    def __init__(self, session: CDPSession, address: str, timeout: float) -> None:
+        self.unclocked: set[str] = set()
+        self._session, self._host, self._timeout = session, urlsplit(address).netloc, timeout
+        # The address and the kind of each request that is under way, by its number.
+        self._pending: dict[str, tuple[str, str]] = {}
+        self._seen_images: set[str] = set()
+        self._were_any, self._idle = False, asyncio.Event()
+
+    async def start(self) -> None:
+        session = self._session
+        session.on("Network.requestWillBeSent", self._on_start)
+        session.on("Network.loadingFinished", self._on_finish)
+        session.on("Network.loadingFailed", lambda event: self._forget(event["requestId"]))
+        # One session's events keep their order, so all requests are known when the page asks.
+        session.on("Runtime.bindingCalled", self._on_asked)
+        await asyncio.gather(
+            session.send("Network.enable"),
+            session.send("Runtime.enable"),
+            session.send("Runtime.addBinding", {"name": "__verletcliAsks"}),
+        )
+
+    def _on_start(self, event: dict[str, Any]) -> None:
+        address, kind = event["request"]["url"], event.get("type", "")
+        # A worker's script has no loader, and neither it nor another site's frame ends here.
+        is_own_frame = kind == "Document" and urlsplit(address).netloc == self._host
+        if (kind in _AWAITED and event["loaderId"]) or is_own_frame:
+            self._pending[event["requestId"]] = address, kind
+            self._were_any = True
+            self._idle.clear()
+
+    async def _on_finish(self, event: dict[str, Any]) -> None:
+        address, kind = self._pending.get(number := event["requestId"], ("", ""))
+        if kind == "Image" and address not in self._seen_images:
+            self._seen_images.add(address)
+            with suppress(Error):
+                reply = await self._session.send("Network.getResponseBody", {"requestId": number})
+                body = reply["body"]
+                if _is_animated(
+                    base64.b64decode(body) if reply["base64Encoded"] else body.encode()
+                ):
+                    self.unclocked.add(f"the animated image {_shortened(address)}")
+        self._forget(number)
+
+    def _forget(self, number: str) -> None:
+        self._pending.pop(number, None)
+        if not self._pending:
+            self._idle.set()
+
+    async def _on_asked(self, event: dict[str, Any]) -> None:
+        with suppress(TimeoutError):
+            if self._pending:
+                await asyncio.wait_for(self._idle.wait(), self._timeout)
+        for address, _ in self._pending.values():
+            self.unclocked.add(f"{_shortened(address)}, which took over {self._timeout:g} s")
+        self._pending.clear()
+        were_any, self._were_any = self._were_any, False
+        with suppress(Error):
+            answer = f"__verletcli.answerRequests({int(were_any)})"
+            await self._session.send("Runtime.evaluate", {"expression": answer})
+
+
+def _is_animated(data: bytes) -> bool:
+    try:
+        with Image.open(BytesIO(data), formats=("GIF", "PNG", "WEBP", "AVIF")) as image:
+            return bool(getattr(image, "is_animated", False))
+    except Exception:
+        return bool(_ANIMATED_SVG.search(data))
+
+
+def _shortened(address: str) -> str:
+    if address.startswith(("data:", "blob:")):
+        return f"({address[:40].partition(';')[0].partition(',')[0]})"
+    return unquote(urlsplit(address).path)
+
+
+def _closed_roots(document: dict[str, Any]) -> Iterator[int]:
+    nodes = [document]
+    while nodes:
+        node = nodes.pop()
+        if node.get("shadowRootType") == "closed":
+            yield node["backendNodeId"]
+        nodes += [*node.get("children", ()), *node.get("shadowRoots", ())]
+        nodes += [node["contentDocument"]] if "contentDocument" in node else []

@@ -27,32 +27,42 @@ _NEXT_RECORD, _NEXT_PICTURES = "record.next.json", "frames.next.png"
 _FORMAT_1_PICTURES = "sample-[0-9][0-9][0-9]*.png"
 # Globs for the files that storing a baseline replaces or removes.
 BASELINE_FILES = (RECORD_FILE, PICTURES_FILE, _FORMAT_1_PICTURES)
-_ALWAYS = ("inputs", "states", "frames")
+_IN_EVERY_FORMAT = ("inputs", "states", "frames")
 # For each format, the keys that its checksum covers.
 _CHECKSUMMED = {
-    1: (*_ALWAYS, "pictures", "measurement"),
-    2: (*_ALWAYS, "measurement"),
-    3: (*_ALWAYS, "measurement", "journal", "pictures_hash"),
-    4: (*_ALWAYS, "measurement", "journal", "pictures_hash", "pictures", "bodies", "unsteady"),
+    1: (*_IN_EVERY_FORMAT, "pictures", "measurement"),
+    2: (*_IN_EVERY_FORMAT, "measurement"),
+    3: (*_IN_EVERY_FORMAT, "measurement", "journal", "pictures_hash"),
+    4: (
+        *_IN_EVERY_FORMAT,
+        "measurement",
+        "journal",
+        "pictures_hash",
+        "pictures",
+        "bodies",
+        "unsteady",
+    ),
 }
 
 
 class Baseline(NamedTuple):
+    """A stored record, with the format that it was stored in and the files of its pictures."""
+
     record: Record
     format: int
     picture_files: list[Path]
 
     def pictures(self) -> Iterator[tuple[str, Pixels]]:
-        """Each stored picture, with its hash."""
+        """Decodes each stored picture, and yields it with its hash."""
         for file in self.picture_files:
             yield from read_pictures(file)
 
     def blind_spots(self, has_tolerance: bool) -> list[str]:
-        """The changes that its format did not record, and that every later baseline catches."""
+        """The kinds of change that this baseline's old format misses, and later formats catch."""
         record, inputs, is_format_1 = self.record, self.record.inputs, self.format == 1
         is_timed_file = inputs["source"] == FILE and record.unit == "s"
         has_own_end = inputs.keys() & {"duration", "frames"}
-        spots = {
+        missed = {
             "between its samples": inputs["source"] == PAGE
             or (is_format_1 and is_timed_file and not inputs.get("every_frame")),
             "after its script": "script" in inputs and not has_own_end,
@@ -60,11 +70,11 @@ class Baseline(NamedTuple):
             "in the samples that have no picture": has_tolerance
             and len(record.pictures) < len(record.frames),
         }
-        return [spot for spot, applies in spots.items() if applies and self.format < 3]
+        return [where for where, applies in missed.items() if applies and self.format < 3]
 
 
 def load_baseline(folder: Path) -> Baseline:
-    """Migrates any format to today's record. It raises if the record or a picture is damaged."""
+    """Loads a baseline of any format as today's record, and raises if any of it is damaged."""
     file = folder / RECORD_FILE
     if not file.exists():
         raise VerletError(f"{file} is missing")
@@ -87,7 +97,7 @@ def load_baseline(folder: Path) -> Baseline:
 
 
 def store_baseline(folder: Path, record: Record, store: PictureStore) -> None:
-    """The caller holds the golden folder's lock."""
+    """Replaces the baseline in `folder`. The caller holds the golden folder's lock."""
     with writing(folder):
         _finish_or_roll_back(folder)
         try:
@@ -111,7 +121,7 @@ def is_foreign(folder: Path) -> bool:
 
 
 def clear_leftovers(golden: Path) -> None:
-    """Removes what runs that were killed have left. A folder that is read-only is left as it is."""
+    """Removes the temporary files of runs that were killed. A read-only folder is left as it is."""
     untidy = [folder for folder in golden.iterdir() if _leftovers_in(folder)]
     if untidy or _leftovers_beside_cases(golden) or (golden / LOCK_FILE).exists():
         with suppress(VerletError), locked(golden):
@@ -121,7 +131,7 @@ def clear_leftovers(golden: Path) -> None:
 
 
 def _leftovers_beside_cases(golden: Path) -> list[Path]:
-    """Any other scratch file may be an output that a running command is writing there."""
+    """Temporary folders and cases files. Any other may be an output that is still being written."""
     return [path for path in golden.glob(SCRATCH_FILES) if path.suffix in ("", ".toml")]
 
 
@@ -158,6 +168,7 @@ def _recorded_pictures_hash(folder: Path) -> object:
 
 
 def _picture_files(folder: Path, record: Record, content: dict[str, Any]) -> list[Path]:
+    """The files that hold a record's pictures. It raises if they are not as recorded."""
     if content["format"] == 1:
         expected = {folder / f"sample-{n:03d}.png": {record.frames[n][1]} for n in record.pictures}
     else:

@@ -1,4 +1,9 @@
-"""Runs a case over its window of time, and records what it gave."""
+"""Runs a golden case over its window of time, and makes a record of the run.
+
+A board is recorded by its state at every step and the frames that a render would show, a file by
+every stored frame, and a page by a picture of every step. A browser may draw one run differently by
+chance, so `agreed_run` makes a page's baseline from several.
+"""
 
 import json
 import math
@@ -6,6 +11,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from fractions import Fraction
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
@@ -44,11 +50,6 @@ from verletcli.version import VERSION
 if TYPE_CHECKING:
     from verletcli.sources.page import PageSource
 
-
-# MERGED golden.capture
-# Runs a case over its window of time, and records what it gave.
-
-
 _NOT_FIGURES = ("source", "per_gap", "gates")
 _WINDOW_INPUTS = ("start", "duration", "frames", "gap", "script")
 # The seconds for which a page is watched after its script. It may answer late, as a toast leaves.
@@ -58,6 +59,8 @@ _LATE_GAP = Fraction(1)
 
 
 class CapturedRun(NamedTuple):
+    """A run's record, with what a failure's report needs besides."""
+
     record: Record
     # The message of each gate that it failed.
     failed_gates: list[str]
@@ -67,11 +70,23 @@ class CapturedRun(NamedTuple):
     views: dict[float, tuple[int, Transform]]
 
 
+class _Schedule(NamedTuple):
+    """The times at which a run draws frames, and what it does with each frame."""
+
+    drawn: list[Fraction]
+    # The meter's figures come from the samples. It watches every drawn frame up to this time.
+    samples: set[Fraction]
+    measured_until: Fraction
+    # The record has the hashes of these frames, and a baseline stores the pixels of the pictured.
+    recorded: set[Fraction]
+    pictured: set[Fraction]
+
+
 @contextmanager
 def capturing(
     case: Case, jobs: int | None, store: PictureStore, baseline: Record | None = None
 ) -> Iterator["Capture"]:
-    """With a `baseline`, a run keeps to that one's window, and captures only what a check needs."""
+    """Opens a case. Given a `baseline`, runs keep to its window and capture what a check needs."""
     settings, rest = split_settings(case.options)
     source = open_source(case.source, check_options(rest, case.folder))
     source.is_golden = True
@@ -82,7 +97,7 @@ def capturing(
 
 
 class Capture:
-    """An open case, which can be run any number of times. Its pictures go in the store."""
+    """An open case, which can be run any number of times. Its pictures go in `store`."""
 
     def __init__(
         self,
@@ -99,24 +114,15 @@ class Capture:
         self._inputs = _inputs(source, settings)
         # Where the pictures' top left corner is in the uncropped frame.
         self.origin: tuple[int, int] = source.options.crop[:2] if source.options.crop else (0, 0)
-        samples = sample_times(source, settings)
+        self._samples = sample_times(source, settings)
         # The window, and where a new baseline's would end.
-        self.start, self.full_end = samples[0], _default_end(source, settings, samples)
-        self.end = self.full_end
+        self.start = self._samples[0]
+        self.end = self.full_end = _default_end(source, settings, self._samples)
         if source.length is None:
-            if baseline and all(
-                baseline.inputs.get(n) == self._inputs.get(n) for n in _WINDOW_INPUTS
-            ):
-                self.end = _exact(baseline.frames[-1][0])
-            # A board may declare a length that is shorter than the usual samples.
-            samples = [*samples[:2], *(time for time in samples[2:] if time <= self.end)]
-            self.end = max(self.end, samples[-1])
-            self.full_end = max(self.full_end, samples[1])
-            source.check_time(self.end)
-        self._samples = samples
+            self._fit_window()
         # Gates are judged as `measure` judges them, which by default is over 24 samples.
         is_partial = settings.gates and source.length is None and not settings.duration
-        self.gated_end = samples[-1] if is_partial else self.end
+        self.gated_end = self._samples[-1] if is_partial else self.end
         self._expected = dict(baseline.frames) if baseline else {}
         self._stored = baseline.stored_hashes if baseline else set()
         if page and not baseline:
@@ -126,46 +132,21 @@ class Capture:
         return self.source.files()
 
     def run(self) -> CapturedRun:
-        source, page, settings = self.source, self.page, self._settings
-        meter = Meter(source.name, settings, source.options, source.timed)
-        is_file = source.length is not None
-        measured = self._samples
-        if is_file or settings.has_upper_gate:
-            measured = every_time(source, self._samples, settings)
-        sampled = set(self._samples)
-        # A page has a picture of every step, and a file of every frame.
-        pictured = {*self._samples, *self._late_times(), *(measured if page or is_file else ())}
-        recorded = pictured | self._frames_of_a_render()
-        # A tolerance needs the pixels of every frame that it judges.
-        pictured = recorded if self._case.tolerance else pictured
-        times = sorted({*recorded, *measured})
+        """Runs the source over the window, and records what it gave."""
+        source = self.source
+        meter = Meter(source.name, self._settings, source.options, source.timed)
+        schedule = self._schedule()
         watcher = _BoardWatcher(source, self.end) if isinstance(source, BoardSource) else None
-        hashes: dict[Fraction, str] = {}
-        moved: FrameHash | None = None
-        if page:
-            page.keeps_journal = True
-        with closing(source.frames(times, self._jobs)) as frames:
-            for time, pixels in zip(times, frames, strict=True):
-                is_measured = time <= measured[-1]
-                pixels = (
-                    meter.add(time, pixels, time in sampled)
-                    if is_measured
-                    else meter.blanked(pixels)
-                )
-                has_just_moved = meter.detector.movement is not None and not moved
-                if time in recorded or has_just_moved:
-                    hashed = self._hashed(time, pixels, time in pictured or has_just_moved)
-                    moved = (float(time), hashed) if has_just_moved else moved
-                    # A file may store one picture once or several times, and be the same clip.
-                    is_repeat = (
-                        is_file and time not in sampled and hashed == hashes[next(reversed(hashes))]
-                    )
-                    if time in recorded and not is_repeat:
-                        hashes[time] = hashed
-        journal = page.journal.entries if page else []
-        if page:
-            page.keeps_journal = False
-            hashes = self._with_steps_between(page, meter, hashes)
+        journal: Sequence[str] = []
+        if self.page:
+            with self.page.keeping_journal():
+                hashes, moved = self._hash_frames(schedule, meter)
+            journal = self.page.journal.entries
+            hashes = self._with_steps_between(self.page, meter, hashes)
+        else:
+            hashes, moved = self._hash_frames(schedule, meter)
+        if source.length is not None:
+            hashes = _without_repeats(hashes, schedule.samples)
         found = meter.result()
         _warn_if_nothing_can_fail(self._case, meter)
         record = Record(
@@ -174,24 +155,71 @@ class Capture:
             inputs=self._inputs,
             states=watcher.states if watcher else [],
             frames=[(float(time), hashed) for time, hashed in hashes.items()],
-            pictures=[index for index, time in enumerate(hashes) if page or time in pictured],
+            # A page has a picture of every step.
+            pictures=[n for n, time in enumerate(hashes) if self.page or time in schedule.pictured],
             measurement={k: v for k, v in found.to_dict().items() if k not in _NOT_FIGURES},
             journal=journal,
             bodies=watcher.recorder.packed() if watcher else "",
         )
-        failed = [gate.message for gate in found.gates if not gate.passed]
-        return CapturedRun(
-            record, failed, moved, watcher.views(times, self.origin) if watcher else {}
+        failed_gates = [gate.message for gate in found.gates if not gate.passed]
+        views = watcher.views(schedule.drawn, self.origin) if watcher else {}
+        return CapturedRun(record, failed_gates, moved, views)
+
+    def _fit_window(self) -> None:
+        """Ends an endless source's window where its baseline's did, and fits the samples in it."""
+        old, samples = self._baseline, self._samples
+        if old and all(old.inputs.get(name) == self._inputs.get(name) for name in _WINDOW_INPUTS):
+            self.end = _exact(old.frames[-1][0])
+        # A board may declare a length that is shorter than the usual samples.
+        self._samples = [*samples[:2], *(time for time in samples[2:] if time <= self.end)]
+        self.end = max(self.end, self._samples[-1])
+        self.full_end = max(self.full_end, samples[1])
+        self.source.check_time(self.end)
+
+    def _schedule(self) -> _Schedule:
+        is_file = self.source.length is not None
+        measured = self._samples
+        if is_file or self._settings.has_upper_gate:
+            measured = every_time(self.source, self._samples, self._settings)
+        pictured = {*self._samples, *self._late_times()}
+        if is_file or self.page:
+            pictured.update(measured)
+        recorded = pictured | self._frames_of_a_render()
+        return _Schedule(
+            drawn=sorted({*recorded, *measured}),
+            samples=set(self._samples),
+            measured_until=measured[-1],
+            recorded=recorded,
+            # A tolerance needs the pixels of every frame that it judges.
+            pictured=recorded if self._case.tolerance else pictured,
         )
 
+    def _hash_frames(
+        self, schedule: _Schedule, meter: Meter
+    ) -> tuple[dict[Fraction, str], FrameHash | None]:
+        """Feeds the meter. Returns the recorded frames' hashes, and the first frame that moved."""
+        hashes: dict[Fraction, str] = {}
+        moved: FrameHash | None = None
+        with closing(self.source.frames(schedule.drawn, self._jobs)) as frames:
+            for time, pixels in zip(schedule.drawn, frames, strict=True):
+                if time <= schedule.measured_until:
+                    pixels = meter.add(time, pixels, time in schedule.samples)
+                else:
+                    pixels = meter.blanked(pixels)
+                if time in schedule.recorded:
+                    hashes[time] = self._hashed(time, pixels, time in schedule.pictured)
+                if meter.detector.movement and not moved:
+                    moved = float(time), self._hashed(time, pixels, is_pictured=True)
+        return hashes, moved
+
     def _late_times(self) -> list[Fraction]:
-        """The pictures after the last sample, which count for no figure and no gate."""
+        """The times of the pictures after the last sample, which count for no figure or gate."""
         last = self._samples[-1]
         count = math.ceil((self.end - last) / _LATE_GAP) if self.source.length is None else 0
         return [min(last + gap * _LATE_GAP, self.end) for gap in range(1, count + 1)]
 
     def _frames_of_a_render(self) -> set[Fraction]:
-        """A board's state does not show what it draws, so each frame of a render is hashed too."""
+        """The times of a board's rendered frames, since its state does not show what it draws."""
         if not isinstance(self.source, BoardSource):
             return set()
         if self._baseline:
@@ -232,7 +260,7 @@ class Capture:
         return filled
 
     def _hashed(self, time: Fraction, pixels: Pixels, is_pictured: bool) -> str:
-        """The store gets the pictures that are to be stored, and those that differ in a check."""
+        """Hashes a frame, and keeps its pixels if it is pictured or differs from the baseline."""
         pixels = as_seen(pixels)
         if self._baseline:
             pixels = without_unsteady(pixels, self._baseline.unsteady)
@@ -252,83 +280,8 @@ class Capture:
             )
 
 
-class _BoardWatcher:
-    """Notes a board's state, bodies and camera at every step of its next run."""
-
-    def __init__(self, source: BoardSource, end: Fraction) -> None:
-        self.states: list[str] = []
-        self._cameras: list[Transform] = []
-        self._end = end
-        source.watch = self._note
-
-    def views(
-        self, times: Sequence[Fraction], origin: tuple[int, int]
-    ) -> dict[float, tuple[int, Transform]]:
-        canvas, views = self._run.canvas(), {}
-        corner = [
-            (pixels - units * canvas.scale) / 2 - cropped
-            for pixels, units, cropped in zip(canvas.size, canvas.field, origin, strict=True)
-        ]
-        for time in times:
-            step = self._run.steps_by(time)
-            scale, (x, y) = self._cameras[step].scaled(canvas.scale)
-            views[float(time)] = step, Transform(scale, (x + corner[0], y + corner[1]))
-        return views
-
-    def _note(self, run: Simulation) -> None:
-        if not self.states:
-            self._run, self.recorder = run, TrajectoryRecorder(run, run.steps_by(self._end))
-        self.states.append(run.state_hash())
-        self._cameras.append(run.transform)
-        self.recorder.add(run)
-
-
-def _default_end(source: Source, settings: MeterSettings, samples: Sequence[Fraction]) -> Fraction:
-    """The end of a window that the user gave, or else the end of what a render would show."""
-    start: Fraction = settings.start
-    if settings.duration:
-        return Fraction(start + settings.duration)
-    if settings.frames:
-        return samples[-1]
-    end = start + source.default_duration(start)
-    if source.kind == PAGE and source.script:
-        end = max(end, source.script_end + _SECONDS_AFTER_SCRIPT)
-    return max(end, samples[-1]) if "gap" in settings.given else end
-
-
-def _exact(time: float) -> Fraction:
-    """The time that was stored as this float. It decides which step a frame shows."""
-    simple = Fraction(time).limit_denominator(10**6)
-    return simple if float(simple) == time else Fraction(repr(time))
-
-
-def _inputs(source: Source, settings: MeterSettings) -> dict[str, Any]:
-    given = source.options.recorded() | settings.recorded()
-    name = composed(source.name) if isinstance(source, BoardSource) else source.kind
-    given |= {"source": name, **source.inputs()}
-    as_stored: dict[str, Any] = json.loads(json.dumps(given, default=str, sort_keys=True))
-    return as_stored
-
-
-def _warn_if_nothing_can_fail(case: Case, meter: Meter) -> None:
-    watched, tolerance = meter.watched_pixels(), case.tolerance
-    if not watched:
-        reason = "all of its pixels are ignored"
-    elif tolerance and tolerance.difference == 255:
-        reason = "no pixel can differ by more than its tolerance of 255"
-    elif tolerance and 100 * watched <= tolerance.percent * meter.heat.size:
-        reason = "its tolerance lets every pixel differ"
-    else:
-        return
-    notice(f"the pictures of case '{case.name}' can never fail, since {reason}")
-
-
-# MERGED golden.consensus
-# Records a page from several runs, since a browser may draw one of them differently by chance.
-
-
 def agreed_run(name: str, capture: Capture) -> CapturedRun:
-    """A run with only the pixels that two runs agree on. If two differ, a third decides."""
+    """Runs a page twice, and a third time if those differ. It keeps what two runs agree on."""
     runs = [capture.run(), capture.run()]
     if runs[0].record.frames == runs[1].record.frames:
         return runs[0]
@@ -377,3 +330,85 @@ def _vote(hashes: Sequence[str], store: PictureStore, disputed: Mask, unsteady: 
     np.copyto(first, second, where=second == third)
     store.add(hashed := pixel_hash(pixels), pixels)
     return hashed
+
+
+class _BoardWatcher:
+    """Notes a board's state, bodies and camera at every step of its next run."""
+
+    def __init__(self, source: BoardSource, end: Fraction) -> None:
+        self.states: list[str] = []
+        self._cameras: list[Transform] = []
+        self._end = end
+        source.watch = self._note
+
+    def views(
+        self, times: Sequence[Fraction], origin: tuple[int, int]
+    ) -> dict[float, tuple[int, Transform]]:
+        canvas, views = self._run.canvas(), {}
+        corner = [
+            (pixels - units * canvas.scale) / 2 - cropped
+            for pixels, units, cropped in zip(canvas.size, canvas.field, origin, strict=True)
+        ]
+        for time in times:
+            step = self._run.steps_by(time)
+            scale, (x, y) = self._cameras[step].scaled(canvas.scale)
+            views[float(time)] = step, Transform(scale, (x + corner[0], y + corner[1]))
+        return views
+
+    def _note(self, run: Simulation) -> None:
+        if not self.states:
+            self._run, self.recorder = run, TrajectoryRecorder(run, run.steps_by(self._end))
+        self.states.append(run.state_hash())
+        self._cameras.append(run.transform)
+        self.recorder.add(run)
+
+
+def _without_repeats(hashes: dict[Fraction, str], samples: set[Fraction]) -> dict[Fraction, str]:
+    """Drops each frame that repeats the one before it, unless it is a sample.
+
+    A file may store one picture once or several times, and be the same clip.
+    """
+    repeats = {time for before, time in pairwise(hashes) if hashes[time] == hashes[before]}
+    dropped = repeats - samples
+    return {time: hashed for time, hashed in hashes.items() if time not in dropped}
+
+
+def _default_end(source: Source, settings: MeterSettings, samples: Sequence[Fraction]) -> Fraction:
+    """The end of a window that the user gave, or else the end of what a render would show."""
+    start: Fraction = settings.start
+    if settings.duration:
+        return Fraction(start + settings.duration)
+    if settings.frames:
+        return samples[-1]
+    end = start + source.default_duration(start)
+    if source.kind == PAGE and source.script:
+        end = max(end, source.script_end + _SECONDS_AFTER_SCRIPT)
+    return max(end, samples[-1]) if "gap" in settings.given else end
+
+
+def _exact(time: float) -> Fraction:
+    """The exact time that was stored as this float, which decides the step that a frame shows."""
+    simple = Fraction(time).limit_denominator(10**6)
+    return simple if float(simple) == time else Fraction(repr(time))
+
+
+def _inputs(source: Source, settings: MeterSettings) -> dict[str, Any]:
+    """All that the user chose about a run, as the JSON values that a baseline stores."""
+    given = source.options.recorded() | settings.recorded()
+    name = composed(source.name) if isinstance(source, BoardSource) else source.kind
+    given |= {"source": name, **source.inputs()}
+    as_stored: dict[str, Any] = json.loads(json.dumps(given, default=str, sort_keys=True))
+    return as_stored
+
+
+def _warn_if_nothing_can_fail(case: Case, meter: Meter) -> None:
+    watched, tolerance = meter.watched_pixels(), case.tolerance
+    if not watched:
+        reason = "all of its pixels are ignored"
+    elif tolerance and tolerance.difference == 255:
+        reason = "no pixel can differ by more than its tolerance of 255"
+    elif tolerance and 100 * watched <= tolerance.percent * meter.heat.size:
+        reason = "its tolerance lets every pixel differ"
+    else:
+        return
+    notice(f"the pictures of case '{case.name}' can never fail, since {reason}")

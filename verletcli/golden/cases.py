@@ -1,4 +1,7 @@
-"""The cases file: which sources a golden folder guards, and with what options."""
+"""Reads and extends `cases.toml`, which lists a golden folder's sources and their options.
+
+Every path in the file starts from the golden folder, so that the folder works on any machine.
+"""
 
 import os
 import re
@@ -25,16 +28,15 @@ from verletcli.sources.opening import find_board, open_source
 from verletcli.support.terminal import quote_command
 from verletcli.support.text import composed, read_text
 
-# MERGED golden.cases
-# The cases file: which sources a golden folder guards, and with what options.
-
-
 CASES_FILE = "cases.toml"
 FORMAT = 2
-_KEYS = ("source", "tolerance", *Options.declared, *MeterSettings.declared)
+_DECLARED = {**Options.declared, **MeterSettings.declared}
+_KEYS = ("source", "tolerance", *_DECLARED)
 _NAME = re.compile(r"\w(?:[\w .+-]{0,98}[\w+-])?")
 # In bytes, on most file systems.
 _LONGEST_NAME = 255
+
+_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]{1,9})?")
 
 
 class Tolerance(NamedTuple):
@@ -45,6 +47,8 @@ class Tolerance(NamedTuple):
 
 
 class Case(NamedTuple):
+    """One table of the cases file: a source, and the options that it is run with."""
+
     name: str
     # The golden folder, which the case's paths start from.
     folder: Path
@@ -58,13 +62,13 @@ class Case(NamedTuple):
 
 
 def golden_command(folder: Path, *words: str) -> str:
-    """A command to suggest. It must end its line, since it may have quotes of its own."""
+    """A `verletcli golden` command to suggest. It may hold quotes, so it must end its line."""
     elsewhere = [] if folder == Path("golden") else ["--dir", str(folder)]
     return quote_command(["verletcli", "golden", *words, *elsewhere])
 
 
 def select_cases(folder: Path, names: Sequence[str]) -> list[Case]:
-    """Those named, or all."""
+    """The cases with these names, or every case if there are no names."""
     file = folder / CASES_FILE
     cases = parse_cases(cases_text(folder), folder)
     if not cases:
@@ -77,7 +81,7 @@ def select_cases(folder: Path, names: Sequence[str]) -> list[Case]:
 
 
 def cases_text(folder: Path) -> str:
-    """Empty if there is no cases file yet."""
+    """The text of the cases file, which is empty if there is no file yet."""
     file = folder / CASES_FILE
     return read_text(file) if values.real_path(file).exists() else ""
 
@@ -105,45 +109,6 @@ def parse_cases(text: str, folder: Path) -> dict[str, Case]:
     return {case.name: case for case in cases}
 
 
-def _case(name: str, table: object, folder: Path) -> Case:
-    if not _NAME.fullmatch(name) or name.lower() == CASES_FILE:
-        raise VerletError(f"{name!r} cannot name a case; use letters, digits, spaces, - _ + and .")
-    if len(name.encode()) > _LONGEST_NAME:
-        raise VerletError(f"{name!r} is too long to name a folder; use a shorter name")
-    try:
-        if not isinstance(table, dict) or not isinstance(table.get("source"), str):
-            raise VerletError('it needs a source, as in source = "rope"')
-        options = {key.replace("-", "_"): value for key, value in table.items()}
-        if len(options) < len(table):
-            twice = Counter(key.replace("-", "_") for key in table).most_common(1)[0][0]
-            raise VerletError(f"'{twice}' is given twice, with - and with _; keep one")
-        if extra := options.keys() - _KEYS:
-            raise unknown("key", min(extra), _KEYS)
-        source, tolerance = options.pop("source"), options.pop("tolerance", None)
-        return Case(
-            name, folder, source, options, None if tolerance is None else _tolerance(tolerance)
-        )
-    except VerletError as problem:
-        raise VerletError(f"case '{name}': {problem}") from None
-
-
-def _tolerance(table: object) -> Tolerance:
-    if not isinstance(table, dict) or not table or table.keys() - set(Tolerance._fields):
-        raise VerletError("write tolerance = { difference = 8, percent = 0.1 }")
-    return Tolerance(
-        values.whole(table.get("difference", 0), "the tolerance's difference", 0, 255),
-        values.within(table.get("percent", 0), "the tolerance's percent", 0, 100),
-    )
-
-
-# MERGED golden.adding
-# Writes a new case down, as TOML whose paths start from the golden folder.
-
-
-_DECLARED = {**Options.declared, **MeterSettings.declared}
-_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]{1,9})?")
-
-
 def table_for(
     source: object,
     options: Mapping[str, object],
@@ -151,6 +116,7 @@ def table_for(
     tolerance: tuple[object, object] | None,
     folder: Path,
 ) -> dict[str, object]:
+    """The TOML table of a new case, with its paths made relative to the golden folder."""
     table: dict[str, object] = {"source": _source(source, folder)}
     for key, value in options.items():
         if not is_given(value):
@@ -185,6 +151,37 @@ def with_case(old: bytes, name: str, table: Mapping[str, object]) -> bytes:
     return old + bytes(encoding.codec_info.encode(added)[0])
 
 
+def _case(name: str, table: object, folder: Path) -> Case:
+    if not _NAME.fullmatch(name) or name.lower() == CASES_FILE:
+        raise VerletError(f"{name!r} cannot name a case; use letters, digits, spaces, - _ + and .")
+    if len(name.encode()) > _LONGEST_NAME:
+        raise VerletError(f"{name!r} is too long to name a folder; use a shorter name")
+    try:
+        if not isinstance(table, dict) or not isinstance(table.get("source"), str):
+            raise VerletError('it needs a source, as in source = "rope"')
+        options = {key.replace("-", "_"): value for key, value in table.items()}
+        if len(options) < len(table):
+            twice = Counter(key.replace("-", "_") for key in table).most_common(1)[0][0]
+            raise VerletError(f"'{twice}' is given twice, with - and with _; keep one")
+        if extra := options.keys() - _KEYS:
+            raise unknown("key", min(extra), _KEYS)
+        source, tolerance = options.pop("source"), options.pop("tolerance", None)
+        return Case(
+            name, folder, source, options, None if tolerance is None else _tolerance(tolerance)
+        )
+    except VerletError as problem:
+        raise VerletError(f"case '{name}': {problem}") from None
+
+
+def _tolerance(table: object) -> Tolerance:
+    if not isinstance(table, dict) or not table or table.keys() - set(Tolerance._fields):
+        raise VerletError("write tolerance = { difference = 8, percent = 0.1 }")
+    return Tolerance(
+        values.whole(table.get("difference", 0), "the tolerance's difference", 0, 255),
+        values.within(table.get("percent", 0), "the tolerance's percent", 0, 100),
+    )
+
+
 def _source(source: object, folder: Path) -> str:
     if isinstance(source, str) and (built_in_name(source) or is_url(source)):
         return source
@@ -196,13 +193,14 @@ def _source(source: object, folder: Path) -> str:
 
 
 def _script(script: ScriptText, folder: Path) -> str:
-    """A script from a pipe cannot be read again, so its text goes in the case."""
+    """A script's path, or its text if it came from a pipe and so cannot be read again."""
     if script.file and script.file.is_file() and script.file.parts[:2] != (os.sep, "dev"):
         return _relative(script.file, folder)
     return script.text if "\n" in script.text else f"{script.text}\n"
 
 
 def _parameters(board: object, given: object, folder: Path) -> dict[str, object]:
+    """A board's `--set` values as TOML can hold them."""
     known = parameters_of(find_board(board, Path()).board)
     written: dict[str, object] = {}
     for name, value in check_options({"set": given}).set.items():

@@ -1,4 +1,9 @@
-"""Says what differs between a baseline and a new record."""
+"""Compares a baseline with a new record, and says what differs.
+
+`compare` is exact, and needs only hashes. If it finds a difference, `apply_tolerance` judges the
+pixels by the case's tolerance, and `with_advice` says where they differ and what tolerance would
+make sense. No tolerance lets a motion stop, however few pixels that motion covers.
+"""
 
 import re
 from bisect import bisect_right
@@ -21,16 +26,19 @@ from verletcli.options.declarations import FILE
 from verletcli.options.source import Options
 from verletcli.values import Box, show
 
-# MERGED golden.comparison
-# Says what differs between a baseline and a new record.
-
-
 # Containers round times to the millisecond, so frames this near in seconds are the same moment.
 _ROUNDING = 0.0011
 
+# Motion is matched in square cells, each with its neighbours, since other fonts shift a layout.
+_CELL = 16
+# A change in between these two is neither motion nor stillness, so noise cannot tip the verdict.
+_MOVING, _STILL = 16, 4
+# How long a place must be still to count as stopped. Less may be a lag, or a speck in one frame.
+_STOPPED_FOR = {"s": 0.25, "frames": 2}
+
 
 class Pair(NamedTuple):
-    """The hashes of the two pictures at one moment."""
+    """The hashes of the baseline's picture and the new run's picture at one moment."""
 
     time: float
     expected: str
@@ -38,36 +46,20 @@ class Pair(NamedTuple):
 
 
 class Verdict(NamedTuple):
+    """How a run differs from its baseline."""
+
     # "inputs", "physics" or "drawing": the earliest link in that chain to have changed.
     cause: str
     message: str
     first_step: int | None = None
-    # Those that differ, or with a tolerance those that differ by too much.
+    # The pairs that differ, or with a tolerance those that differ by too much.
     mismatches: Sequence[Pair] = ()
     # The bodies that the message names.
     bodies: Sequence[BodyChange] = ()
 
 
-def paired(old: Record, new: Record) -> list[Pair]:
-    """The moments that both records have, and those at which only one of the clips is running."""
-    before, after = ({time for time, _ in record.frames} for record in (old, new))
-    times = before | after
-    # A file's frame shows until its next one. A board or a page is known only where it was seen.
-    if new.inputs["source"] != FILE or len(old.pictures) < len(old.frames):
-        first, last = max(min(before), min(after)), min(max(before), max(after))
-        is_cut = length_change(old, new) or first != min(times)
-        times = (before & after) | {t for t in times if is_cut and not first <= t <= last}
-    return [Pair(t, _showing_at(old.frames, t), _showing_at(new.frames, t)) for t in sorted(times)]
-
-
-def _showing_at(frames: Sequence[tuple[float, str]], time: float) -> str:
-    index = max(bisect_right(frames, time, key=lambda frame: frame[0]) - 1, 0)
-    is_next_due = index + 1 < len(frames) and frames[index + 1][0] - time < _ROUNDING
-    return frames[index + (is_next_due and frames[index][0] != time)][1]
-
-
 def compare(old: Record, new: Record) -> Verdict | None:
-    """None if they are exactly alike."""
+    """Compares two records exactly. It returns None if they are alike."""
     pairs = paired(old, new)
     if mismatches := [pair for pair in pairs if pair.expected != pair.actual]:
         since = moment(mismatches[0].time, new.unit)
@@ -82,193 +74,6 @@ def compare(old: Record, new: Record) -> Verdict | None:
     return None
 
 
-def length_change(old: Record, new: Record) -> str | None:
-    was, now = old.measurement["frames"], new.measurement["frames"]
-    if was == now:
-        return None
-    then, end = (moment(record.frames[-1][0], record.unit) for record in (old, new))
-    what = f"ended early, after {end}" if now < was else f"goes on past {then}"
-    return f"the clip {what}: there are {now} samples, not {was}"
-
-
-def is_reshaped(old: Record, new: Record) -> bool:
-    """No tolerance allows another size or length."""
-    return _reshaped(old, new) is not None
-
-
-def _verdict_on(old: Record, new: Record, pictures: str, mismatches: Sequence[Pair]) -> Verdict:
-    changes = [
-        f"{name}: {_shown(name, old.inputs.get(name))} -> {_shown(name, new.inputs.get(name))}"
-        for name in sorted(old.inputs.keys() | new.inputs.keys())
-        if old.inputs.get(name) != new.inputs.get(name)
-    ]
-    step, bodies = _first_differing_step(old, new), None
-    if not changes and old.bodies and new.bodies:
-        bodies = BodyChanges(old.bodies, new.bodies, Fraction(new.inputs.get("dt", Options({}).dt)))
-        # A body's size is no part of the state, until it makes something move differently.
-        steps = [one.step for one in bodies.listed if one.old and one.new]
-        step = min(steps if step is None else [step, *steps], default=None)
-        bodies = None if step is None else bodies
-    if changes:
-        cause, what = "inputs", f"the inputs changed ({'; '.join(changes)})"
-    elif step is not None:
-        cause, what = "physics", f"the physics changed, from step {step}"
-    else:
-        cause, what = "drawing", "only the drawing changed" if new.states else "the picture changed"
-    lines = [f"{what}; {_reshaped(old, new) or pictures}", *(bodies.lines() if bodies else ())]
-    lines += [*_figure_changes(old, new), *_version_changes(old, new)]
-    return Verdict(cause, "\n".join(lines), step, mismatches, bodies.listed if bodies else ())
-
-
-def _first_differing_step(old: Record, new: Record) -> int | None:
-    """The first whose state differs."""
-    pairs = enumerate(zip(old.states, new.states, strict=False))
-    return next((step for step, (was, now) in pairs if was != now), None)
-
-
-def _reshaped(old: Record, new: Record) -> str | None:
-    if old.size != new.size:
-        return f"the size changed from {old.size} to {new.size}"
-    return length_change(old, new)
-
-
-def _figure_changes(old: Record, new: Record) -> list[str]:
-    was, now = (FIGURES.format(**record.measurement) for record in (old, new))
-    return [f"was {was}; now {now}"] if was != now else []
-
-
-def _version_changes(old: Record, new: Record) -> list[str]:
-    then, now = ({"verletcli": record.version, **record.tools} for record in (old, new))
-    return [
-        f"the baseline was made by {tool} {then[tool]} and this is {version}; that may be why"
-        for tool, version in now.items()
-        if then.get(tool, version) != version
-    ]
-
-
-def _shown(name: str, value: object) -> str:
-    return "not given" if value is None else " ".join(_as_typed(name, value).split())[:60]
-
-
-def _as_typed(name: str, value: object) -> str:
-    """An input as a user writes it, and not as a record holds it."""
-    if isinstance(value, bool):
-        return str(value).lower()
-    if name.startswith("set "):
-        return str(value)
-    if isinstance(value, dict):
-        return " ".join(f"{key}={_as_typed(name, item)}" for key, item in value.items())
-    if isinstance(value, list):
-        if name in ("background", "colour"):
-            return "#" + bytes(value).removesuffix(b"\xff").hex()
-        between = " " if not all(isinstance(item, int) for item in value) else ","
-        between = "x" if name in ("size", "field") else between
-        return between.join(_as_typed(name, item) for item in value)
-    if isinstance(value, str) and re.fullmatch("[0-9]+/[1-9][0-9]*", value):
-        # No decimal is exactly 1/60, and rounding could make two values read alike.
-        decimal = show(Fraction(value))
-        return decimal if Fraction(decimal) == Fraction(value) else value
-    return str(value)
-
-
-# MERGED golden.stalled_motion
-# Finds motion that a baseline has and a new run lacks, however few pixels it covers.
-
-
-# Motion is matched in square cells, each with its neighbours, since other fonts shift a layout.
-_CELL = 16
-# A change in between these two is neither motion nor stillness, so noise cannot tip the verdict.
-_MOVING, _STILL = 16, 4
-# For how long a place must fail to move. Less may be a lag, or a speck in one frame.
-_STALL = {"s": 0.25, "frames": 2}
-
-
-def _stopped_motion(pairs: Sequence[Pair], store: PictureStore, unit: str) -> Box | None:
-    """The place where something moved and now does not."""
-    if len({pair.actual for pair in pairs}) == 1:
-        # Nothing moves at all now, so even one jump or a slow fade has been lost.
-        first = store[pairs[0].expected]
-        others = {pair.expected for pair in pairs}
-        moved = np.zeros(first.shape[:2], dtype=bool)
-        for hashed in others:
-            moved |= change_between(first, store[hashed]) > _MOVING
-        return bounds(moved)
-    # For each cell, when it first failed to move since it last did.
-    since: NDArray[np.float64] = np.array(np.inf)
-    for time, was, now in _gaps(pairs, store):
-        is_moving = _with_neighbours(now > _STILL)
-        is_missing = (was > _MOVING) & ~is_moving
-        # Motion that has only gone elsewhere, as random sparks do, is the tolerance's to judge.
-        if ((now > _MOVING) & ~_with_neighbours(was > _STILL)).any():
-            is_missing[:] = False
-        since = np.where(is_moving, np.inf, np.where(is_missing, np.minimum(since, time), since))
-        if cells := bounds(is_missing & (time - since >= _STALL[unit])):
-            height, width = store[pairs[0].expected].shape[:2]
-            x, y, across, down = (side * _CELL for side in cells)
-            return Box(x, y, min(across, width - x), min(down, height - y))
-    return None
-
-
-def _gaps(
-    pairs: Sequence[Pair], store: PictureStore
-) -> Iterator[tuple[float, NDArray[np.uint8], NDArray[np.uint8]]]:
-    """The time of each frame, and each cell's change since the last: as it was, and as it is."""
-    for before, after in pairwise(pairs):
-        was = now = _by_cell(before.expected, after.expected, store)
-        if (before.actual, after.actual) != (before.expected, after.expected):
-            now = _by_cell(before.actual, after.actual, store)
-        yield after.time, was, now
-
-
-def _by_cell(before: str, after: str, store: PictureStore) -> NDArray[np.uint8]:
-    change = change_between(store[before], store[after])
-    for axis, length in enumerate(change.shape):
-        change = np.maximum.reduceat(change, range(0, length, _CELL), axis=axis)
-    return change
-
-
-def _with_neighbours(cells: Mask) -> Mask:
-    padded = np.pad(cells, 1)
-    rows = padded[:-2] | padded[1:-1] | padded[2:]
-    return rows[:, :-2] | rows[:, 1:-1] | rows[:, 2:]
-
-
-# MERGED golden.tolerance
-# Judges changed pictures by a case's tolerance, and suggests one where it would make sense.
-
-
-class _Differences:
-    """Of pairs of pictures that are all one size. A pixel counts if it differs by over `level`."""
-
-    def __init__(self, pairs: Iterable[Pair], store: PictureStore, level: int) -> None:
-        self.level = level
-        # The largest difference of any pixel.
-        self.largest = 0
-        # For each pair that is not alike, the percentage of its pixels that count.
-        self.percents: dict[Pair, Fraction] = {}
-        known: dict[tuple[str, str], Fraction] = {}
-        anywhere: Mask | None = None
-        for pair in pairs:
-            if pair.expected == pair.actual:
-                continue
-            if (hashes := (pair.expected, pair.actual)) not in known:
-                change = change_between(store[pair.expected], store[pair.actual])
-                counted = change > level
-                known[hashes] = Fraction(100 * int(np.count_nonzero(counted)), change.size)
-                self.largest = max(self.largest, int(change.max()))
-                anywhere = counted if anywhere is None else anywhere | counted
-            self.percents[pair] = known[hashes]
-        # It holds every pixel that counts.
-        self.box: Box | None = None if anywhere is None else bounds(anywhere)
-
-    @property
-    def worst(self) -> Fraction:
-        return max(self.percents.values(), default=Fraction(0))
-
-    def beyond(self, tolerance: Tolerance) -> list[Pair]:
-        return [pair for pair, percent in self.percents.items() if percent > tolerance.percent]
-
-
 def apply_tolerance(
     case: Case, old: Record, new: Record, exact: Verdict, store: PictureStore
 ) -> Verdict | None:
@@ -278,7 +83,7 @@ def apply_tolerance(
     """
     if not (tolerance := case.tolerance) or is_reshaped(old, new):
         return exact
-    pairs = _measurable(old, new)
+    pairs = _pairs_with_pictures(old, new)
     found = _Differences(pairs, store, tolerance.difference)
     if beyond := found.beyond(tolerance):
         pictures = (
@@ -307,10 +112,10 @@ def with_advice(
     store: PictureStore,
     origin: tuple[int, int],
 ) -> Verdict:
-    """The verdict with where the pixels differ and by how much, and any advice on a tolerance."""
+    """Adds to a verdict where the pixels differ, by how much, and any advice on a tolerance."""
     if is_reshaped(old, new):
         return verdict
-    pairs, lines = _measurable(old, new), [verdict.message]
+    pairs, lines = _pairs_with_pictures(old, new), [verdict.message]
     found = _Differences(pairs, store, case.tolerance.difference if case.tolerance else 0)
     if found.box:
         worst = max(found.percents, key=found.percents.__getitem__)
@@ -335,9 +140,10 @@ def with_advice(
 
 
 def warn_if_motion_is_tolerated(case: Case, record: Record, store: PictureStore) -> None:
+    """Warns if a new baseline's tolerance is larger than all that moves in it."""
     if not (tolerance := case.tolerance):
         return
-    motion = _motion(record.stored_frames, store, tolerance.difference)
+    motion = _moving_percent(record.stored_frames, store, tolerance.difference)
     if 0 < motion <= tolerance.percent:
         notice(
             f"all that moves in case '{case.name}' is {_rounded_up(motion)}% of its pixels, and "
@@ -346,20 +152,216 @@ def warn_if_motion_is_tolerated(case: Case, record: Record, store: PictureStore)
         )
 
 
-def _motion(frames: Iterable[FrameHash], store: PictureStore, level: int) -> Fraction:
+def paired(old: Record, new: Record) -> list[Pair]:
+    """The moments that both records have, and those at which only one of the clips is running."""
+    before, after = ({time for time, _ in record.frames} for record in (old, new))
+    times = before | after
+    # A file's frame shows until its next one. A board or a page is known only where it was seen.
+    if new.inputs["source"] != FILE or len(old.pictures) < len(old.frames):
+        first, last = max(min(before), min(after)), min(max(before), max(after))
+        is_cut = length_change(old, new) or first != min(times)
+        times = (before & after) | {t for t in times if is_cut and not first <= t <= last}
+    return [Pair(t, _showing_at(old.frames, t), _showing_at(new.frames, t)) for t in sorted(times)]
+
+
+def length_change(old: Record, new: Record) -> str | None:
+    """Says how the number of samples has changed, or returns None if it has not."""
+    was, now = old.measurement["frames"], new.measurement["frames"]
+    if was == now:
+        return None
+    then, end = (moment(record.frames[-1][0], record.unit) for record in (old, new))
+    what = f"ended early, after {end}" if now < was else f"goes on past {then}"
+    return f"the clip {what}: there are {now} samples, not {was}"
+
+
+def is_reshaped(old: Record, new: Record) -> bool:
+    """Whether the clip's size or length has changed, which no tolerance allows."""
+    return _shape_change(old, new) is not None
+
+
+def _showing_at(frames: Sequence[tuple[float, str]], time: float) -> str:
+    """The hash of the frame that is on show at `time`."""
+    index = max(bisect_right(frames, time, key=lambda frame: frame[0]) - 1, 0)
+    is_next_due = index + 1 < len(frames) and frames[index + 1][0] - time < _ROUNDING
+    return frames[index + (is_next_due and frames[index][0] != time)][1]
+
+
+def _verdict_on(old: Record, new: Record, pictures: str, mismatches: Sequence[Pair]) -> Verdict:
+    """Finds the cause of a difference. `pictures` is a phrase that says how the frames differ."""
+    changes = list(_input_changes(old, new))
+    step, bodies = _first_differing_step(old, new), None
+    if not changes and old.bodies and new.bodies:
+        bodies = BodyChanges(old.bodies, new.bodies, Fraction(new.inputs.get("dt", Options({}).dt)))
+        # A body's size is no part of the state, until it makes something move differently.
+        steps = [one.step for one in bodies.listed if one.old and one.new]
+        step = min(steps if step is None else [step, *steps], default=None)
+        bodies = None if step is None else bodies
+    if changes:
+        cause, what = "inputs", f"the inputs changed ({'; '.join(changes)})"
+    elif step is not None:
+        cause, what = "physics", f"the physics changed, from step {step}"
+    else:
+        cause, what = "drawing", "only the drawing changed" if new.states else "the picture changed"
+    lines = [f"{what}; {_shape_change(old, new) or pictures}", *(bodies.lines() if bodies else ())]
+    lines += [*_figure_changes(old, new), *_version_changes(old, new)]
+    return Verdict(cause, "\n".join(lines), step, mismatches, bodies.listed if bodies else ())
+
+
+def _input_changes(old: Record, new: Record) -> Iterator[str]:
+    for name in sorted(old.inputs.keys() | new.inputs.keys()):
+        was, now = old.inputs.get(name), new.inputs.get(name)
+        if was != now:
+            yield f"{name}: {_input_text(name, was)} -> {_input_text(name, now)}"
+
+
+def _first_differing_step(old: Record, new: Record) -> int | None:
+    """The first step at which a board's state hash differs, if there is one."""
+    pairs = enumerate(zip(old.states, new.states, strict=False))
+    return next((step for step, (was, now) in pairs if was != now), None)
+
+
+def _shape_change(old: Record, new: Record) -> str | None:
+    if old.size != new.size:
+        return f"the size changed from {old.size} to {new.size}"
+    return length_change(old, new)
+
+
+def _figure_changes(old: Record, new: Record) -> list[str]:
+    was, now = (FIGURES.format(**record.measurement) for record in (old, new))
+    return [f"was {was}; now {now}"] if was != now else []
+
+
+def _version_changes(old: Record, new: Record) -> list[str]:
+    then, now = ({"verletcli": record.version, **record.tools} for record in (old, new))
+    return [
+        f"the baseline was made by {tool} {then[tool]} and this is {version}; that may be why"
+        for tool, version in now.items()
+        if then.get(tool, version) != version
+    ]
+
+
+def _input_text(name: str, value: object) -> str:
+    return "not given" if value is None else " ".join(_as_typed(name, value).split())[:60]
+
+
+def _as_typed(name: str, value: object) -> str:
+    """An input as a user writes it, and not as a record holds it."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if name.startswith("set "):
+        return str(value)
+    if isinstance(value, dict):
+        return " ".join(f"{key}={_as_typed(name, item)}" for key, item in value.items())
+    if isinstance(value, list):
+        if name in ("background", "colour"):
+            return "#" + bytes(value).removesuffix(b"\xff").hex()
+        between = " " if not all(isinstance(item, int) for item in value) else ","
+        between = "x" if name in ("size", "field") else between
+        return between.join(_as_typed(name, item) for item in value)
+    if isinstance(value, str) and re.fullmatch("[0-9]+/[1-9][0-9]*", value):
+        # No decimal is exactly 1/60, and rounding could make two values read alike.
+        decimal = show(Fraction(value))
+        return decimal if Fraction(decimal) == Fraction(value) else value
+    return str(value)
+
+
+def _stopped_motion(pairs: Sequence[Pair], store: PictureStore, unit: str) -> Box | None:
+    """The box round something that moved in the baseline and now does not, if there is one."""
+    if len({pair.actual for pair in pairs}) == 1:
+        # Nothing moves at all now, so even one jump or a slow fade has been lost.
+        first = store[pairs[0].expected]
+        others = {pair.expected for pair in pairs}
+        moved = np.zeros(first.shape[:2], dtype=bool)
+        for hashed in others:
+            moved |= change_between(first, store[hashed]) > _MOVING
+        return bounds(moved)
+    # For each cell, when it first failed to move since it last did.
+    since: NDArray[np.float64] = np.array(np.inf)
+    for time, was, now in _cell_changes(pairs, store):
+        is_moving = _with_neighbours(now > _STILL)
+        is_missing = (was > _MOVING) & ~is_moving
+        # Motion that has only gone elsewhere, as random sparks do, is the tolerance's to judge.
+        if ((now > _MOVING) & ~_with_neighbours(was > _STILL)).any():
+            is_missing[:] = False
+        since = np.where(is_moving, np.inf, np.where(is_missing, np.minimum(since, time), since))
+        if cells := bounds(is_missing & (time - since >= _STOPPED_FOR[unit])):
+            height, width = store[pairs[0].expected].shape[:2]
+            x, y, across, down = (side * _CELL for side in cells)
+            return Box(x, y, min(across, width - x), min(down, height - y))
+    return None
+
+
+def _cell_changes(
+    pairs: Sequence[Pair], store: PictureStore
+) -> Iterator[tuple[float, NDArray[np.uint8], NDArray[np.uint8]]]:
+    """For each frame, its time and each cell's change since the last, in the baseline and now."""
+    for before, after in pairwise(pairs):
+        was = now = _by_cell(before.expected, after.expected, store)
+        if (before.actual, after.actual) != (before.expected, after.expected):
+            now = _by_cell(before.actual, after.actual, store)
+        yield after.time, was, now
+
+
+def _by_cell(before: str, after: str, store: PictureStore) -> NDArray[np.uint8]:
+    """The largest difference between two pictures in each cell."""
+    change = change_between(store[before], store[after])
+    for axis, length in enumerate(change.shape):
+        change = np.maximum.reduceat(change, range(0, length, _CELL), axis=axis)
+    return change
+
+
+def _with_neighbours(cells: Mask) -> Mask:
+    padded = np.pad(cells, 1)
+    rows = padded[:-2] | padded[1:-1] | padded[2:]
+    return rows[:, :-2] | rows[:, 1:-1] | rows[:, 2:]
+
+
+class _Differences:
+    """Measures pairs of pictures of one size. A pixel counts if it differs by more than `level`."""
+
+    def __init__(self, pairs: Iterable[Pair], store: PictureStore, level: int) -> None:
+        self.level = level
+        # The largest difference of any pixel.
+        self.largest = 0
+        # For each pair that is not alike, the percentage of its pixels that count.
+        self.percents: dict[Pair, Fraction] = {}
+        known: dict[tuple[str, str], Fraction] = {}
+        anywhere: Mask | None = None
+        for pair in pairs:
+            if pair.expected == pair.actual:
+                continue
+            if (hashes := (pair.expected, pair.actual)) not in known:
+                change = change_between(store[pair.expected], store[pair.actual])
+                counted = change > level
+                known[hashes] = Fraction(100 * int(np.count_nonzero(counted)), change.size)
+                self.largest = max(self.largest, int(change.max()))
+                anywhere = counted if anywhere is None else anywhere | counted
+            self.percents[pair] = known[hashes]
+        # The box round every pixel that counts.
+        self.box: Box | None = None if anywhere is None else bounds(anywhere)
+
+    @property
+    def worst(self) -> Fraction:
+        return max(self.percents.values(), default=Fraction(0))
+
+    def beyond(self, tolerance: Tolerance) -> list[Pair]:
+        return [pair for pair, percent in self.percents.items() if percent > tolerance.percent]
+
+
+def _moving_percent(frames: Iterable[FrameHash], store: PictureStore, level: int) -> Fraction:
     """The greatest percentage of pixels in which a frame differs from the first."""
     (_, first), *rest = frames
     return _Differences((Pair(time, first, hashed) for time, hashed in rest), store, level).worst
 
 
 def _rounded_up(percent: Fraction) -> str:
-    """To three figures, so that a tolerance of this much allows it."""
+    """Rounds up to three figures, so that a tolerance of that much allows `percent`."""
     context = Context(prec=3, rounding=ROUND_CEILING)
     quotient = context.divide(Decimal(percent.numerator), Decimal(percent.denominator))
     return f"{quotient.normalize():f}"
 
 
-def _measurable(old: Record, new: Record) -> list[Pair]:
+def _pairs_with_pictures(old: Record, new: Record) -> list[Pair]:
     """The pairs whose expected picture is stored."""
     times = {time for time, _ in old.stored_frames}
     has_all = len(old.pictures) == len(old.frames)
@@ -375,14 +377,14 @@ def _suggested_tolerances(
     level must be faint, or else leave most of the motion in sight.
     """
     expected = [pair[:2] for pair in pairs]
-    subject = _motion(expected, store, found.level)
+    subject = _moving_percent(expected, store, found.level)
     if not subject:
         picture = store[pairs[0].expected]
         drawn = (picture != picture[0, 0]).any(axis=2)
         subject = Fraction(100 * int(np.count_nonzero(drawn)), drawn.size)
     is_small = 2 * found.worst < subject
     is_faint = found.largest <= new.measurement["threshold"]
-    keeps_motion = is_small and 2 * _motion(expected, store, found.largest) > subject
+    keeps_motion = is_small and 2 * _moving_percent(expected, store, found.largest) > subject
     has_level = (is_faint or keeps_motion) and found.level < found.largest
     by_area, by_level = f"{found.level},{_rounded_up(found.worst)}", f"{found.largest},0"
     return [by_area] * is_small + [by_level] * has_level

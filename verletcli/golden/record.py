@@ -1,4 +1,8 @@
-"""The record of one run of a case: all that a later run is compared with."""
+"""The record of one run of a golden case, and the pictures that it refers to.
+
+A record holds all that a later run is compared with. It knows each picture by the hash of its
+pixels. The pixels are in a `PictureStore` during a run, and in an APNG in a baseline.
+"""
 
 import tempfile
 import zlib
@@ -20,15 +24,16 @@ from verletcli.media.formats import read_stored
 from verletcli.meter.meter import IGNORED
 from verletcli.support.hashing import digest
 
-# MERGED golden.record
-# The record of one run of a case: all that a later run is compared with.
-
-
 # A time, and the hash of the pixels at that time.
 FrameHash = tuple[float, str]
 
+# The stored animation is for looking at, so it plays at a rate that people and browsers can follow.
+_SLOWEST_FPS, _FASTEST_FPS = 2, 50
+
 
 class Record(NamedTuple):
+    """One run of a case. Its fields are also the keys of a baseline's `record.json`."""
+
     version: str
     tools: dict[str, str]
     inputs: dict[str, Any]
@@ -63,23 +68,6 @@ class Record(NamedTuple):
         return str(self.measurement["unit"])
 
 
-def pack(data: bytes) -> str:
-    """Compresses bytes into text that JSON can hold."""
-    return b64encode(zlib.compress(data)).decode()
-
-
-def unpack(text: str) -> bytes:
-    return zlib.decompress(b64decode(text))
-
-
-# MERGED golden.pictures
-# A case's pictures, each known by the hash of its pixels.
-
-
-# The stored animation is for looking at, so it plays at a rate that people and browsers can follow.
-_SLOWEST, _FASTEST = 2, 50
-
-
 class PictureStore:
     """Keeps pictures in a temporary file, so that memory does not grow with a clip's length."""
 
@@ -110,12 +98,21 @@ class PictureStore:
             self.has_transparency |= not is_opaque(pixels)
 
 
+def pack(data: bytes) -> str:
+    """Compresses bytes into text that JSON can hold."""
+    return b64encode(zlib.compress(data)).decode()
+
+
+def unpack(text: str) -> bytes:
+    return zlib.decompress(b64decode(text))
+
+
 def pixel_hash(pixels: Pixels) -> str:
     return digest(f"{pixels.shape[1]}x{pixels.shape[0]}".encode(), pixels.data)
 
 
 def as_seen(pixels: Pixels) -> Pixels:
-    """Without the colour of wholly transparent pixels, which programs keep or drop at will."""
+    """Zeroes the colour of wholly transparent pixels, which programs keep or drop at will."""
     if is_opaque(pixels):
         return pixels
     seen = pixels.copy()
@@ -124,7 +121,7 @@ def as_seen(pixels: Pixels) -> Pixels:
 
 
 def change_between(first: Pixels, second: Pixels) -> NDArray[np.uint8]:
-    """By how many levels each pixel differs."""
+    """The difference of each pixel between two pictures, in levels from 0 to 255."""
     return difference(premultiplied(first), premultiplied(second), alpha=True)
 
 
@@ -133,7 +130,7 @@ def packed_mask(mask: Mask) -> str:
 
 
 def mask_size(mask: str) -> int:
-    """How many pixels a packed mask holds."""
+    """The number of pixels that are set in a packed mask."""
     return int.from_bytes(unpack(mask)).bit_count()
 
 
@@ -151,7 +148,7 @@ def without_unsteady(pixels: Pixels, mask: str) -> Pixels:
 def write_pictures(file: Path, frames: Sequence[FrameHash], store: PictureStore) -> None:
     height, width = store[frames[0][1]].shape[:2]
     rate = round((len(frames) - 1) / (frames[-1][0] - frames[0][0]))
-    fps = Fraction(min(max(rate, _SLOWEST), _FASTEST))
+    fps = Fraction(min(max(rate, _SLOWEST_FPS), _FASTEST_FPS))
     encoding = Encoding((width, height), fps, alpha=store.has_transparency)
     with closing(ApngWriter(file, encoding)) as writer:
         for _, hashed in frames:
@@ -160,6 +157,7 @@ def write_pictures(file: Path, frames: Sequence[FrameHash], store: PictureStore)
 
 
 def read_pictures(file: Path) -> Iterator[tuple[str, Pixels]]:
+    """Each picture in a stored file, with its hash."""
     if not file.exists():
         raise VerletError(f"{file} is missing")
     with closing(read_stored(file).decode()) as frames:

@@ -42,11 +42,11 @@ def update_report(
     `pictures` is the folder with their pictures. `cases` names all that the `golden` folder has.
     """
     page = folder / PAGE
-    if all(outcome.result.ok for outcome in outcomes) and not _is_ours(page):
+    if all(outcome.result.ok for outcome in outcomes) and not _is_failures_page(page):
         return
     make_folder(folder)
     with locked(folder):
-        if page.exists() and not _is_ours(page):
+        if page.exists() and not _is_failures_page(page):
             raise VerletError(f"cannot write {page}: it is not a page of golden failures")
         origin = _origin(golden, folder)
         known = {one["case"]: one for one in _entries_in(page) if one["origin"] == origin}
@@ -90,14 +90,14 @@ def _entry(outcome: CaseResult, golden: Path) -> _Entry:
 
 
 def _entries_in(page: Path) -> list[_Entry]:
-    """None if there is no page, or if it is from a version that kept no data in it."""
+    """The data in a page of failures. It is empty if there is no page, or it holds no data."""
     with suppress(OSError, ValueError):
         return list(json.loads(page.read_bytes().partition(_DATA)[2].partition(b"</script>")[0]))
     return []
 
 
 def _origin(golden: Path, folder: Path) -> str:
-    """Tells apart golden folders that share a report, with no path from outside the project."""
+    """The golden folder as seen from the report's, to tell apart folders that share a report."""
     try:
         return os.path.relpath(real_path(golden), real_path(folder))
     except ValueError:
@@ -105,7 +105,7 @@ def _origin(golden: Path, folder: Path) -> str:
         return golden.name
 
 
-def _is_ours(page: Path) -> bool:
+def _is_failures_page(page: Path) -> bool:
     with suppress(OSError):
         return _TITLE in page.read_bytes()
     return False

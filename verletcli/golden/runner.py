@@ -80,15 +80,17 @@ class GoldenResult:
 
 
 class CaseResult(NamedTuple):
+    """A case's result, with what the reports need besides."""
+
     result: GoldenResult
-    # What the case read.
+    # The files that the case read.
     files: Collection[Path] = ()
     slideshow: Slideshow | None = None
     seconds: float = 0.0
 
 
 def run_case(work: Callable[[Case], CaseResult], case: Case) -> CaseResult:
-    """A case that cannot run gives a result too, so that it does not hide the others.
+    """Calls `work` on a case, and turns an error into a result so that it hides no other case.
 
     Warnings are kept in the result, since the log of a CI run is seldom read.
     """
@@ -103,7 +105,7 @@ def run_case(work: Callable[[Case], CaseResult], case: Case) -> CaseResult:
 
 
 def check_case(case: Case, jobs: int | None, scratch: Path) -> CaseResult:
-    """The pictures of a failure go in `scratch`."""
+    """Checks a case against its baseline. The pictures of a failure are written to `scratch`."""
     baseline, problem = _baseline_of(case)
     old = baseline.record if baseline else None
     # An outdated baseline cannot pass, so a page is not run twice to confirm a difference.
@@ -112,14 +114,16 @@ def check_case(case: Case, jobs: int | None, scratch: Path) -> CaseResult:
         with capturing(case, jobs, store, old) as capture:
             run = capture.run()
             verdict = (
-                _verdict_for(case, baseline, run, store) if baseline else _unusable(case, problem)
+                _verdict_for(case, baseline, run, store)
+                if baseline
+                else _unusable_baseline(case, problem)
             )
             if baseline and verdict and capture.page and not blind_spots:
-                run, verdict = _confirmed(case, baseline, capture, run, verdict)
+                run, verdict = _confirmed_by_rerun(case, baseline, capture, run, verdict)
         if old and verdict and not blind_spots:
             verdict = with_advice(case, old, run.record, verdict, store, capture.origin)
         if baseline and blind_spots:
-            verdict = _outdated(case, baseline.format, blind_spots, verdict)
+            verdict = _outdated_baseline(case, baseline.format, blind_spots, verdict)
         if not (verdict or run.failed_gates):
             result = _result(case, "passed", capture, run)
             message = "\n".join(_coverage_notes(case, capture, old))
@@ -131,6 +135,7 @@ def check_case(case: Case, jobs: int | None, scratch: Path) -> CaseResult:
 
 
 def update_case(case: Case, jobs: int | None) -> CaseResult:
+    """Records a case again, and replaces its baseline unless that matches and guards as much."""
     with PictureStore() as store:
         capture, run = record_case(case, jobs, store)
         if run.failed_gates:
@@ -153,13 +158,13 @@ def update_case(case: Case, jobs: int | None) -> CaseResult:
 
 
 def record_case(case: Case, jobs: int | None, store: PictureStore) -> tuple[Capture, CapturedRun]:
-    """A run to make a new baseline from."""
+    """Captures the run that a new baseline is made from."""
     with capturing(case, jobs, store) as capture:
         return capture, agreed_run(case.name, capture) if capture.page else capture.run()
 
 
 def store_case(case: Case, capture: Capture, run: CapturedRun) -> GoldenResult:
-    """The caller holds the golden folder's lock."""
+    """Stores a run as the case's baseline. The caller holds the golden folder's lock."""
     old = (file for pattern in BASELINE_FILES for file in case.baseline.glob(pattern))
     refuse_to_replace([case.baseline, *old], capture.files())
     warn_if_motion_is_tolerated(case, run.record, capture.store)
@@ -169,6 +174,7 @@ def store_case(case: Case, capture: Capture, run: CapturedRun) -> GoldenResult:
 
 
 def gate_refusal(case: Case, capture: Capture, run: CapturedRun) -> GoldenResult:
+    """The result of a run that cannot be recorded, because it failed a gate."""
     result = _result(case, "failed", capture, run)
     return replace(result, message=f"{result.message}\na run that fails a gate is not recorded")
 
@@ -176,13 +182,14 @@ def gate_refusal(case: Case, capture: Capture, run: CapturedRun) -> GoldenResult
 def _verdict_for(
     case: Case, baseline: Baseline, run: CapturedRun, store: PictureStore
 ) -> Verdict | None:
+    """Compares a run with its baseline, allowing for the case's tolerance. None is a pass."""
     if not (verdict := compare(baseline.record, run.record)):
         return None
     _load_pictures(baseline, run.record, store)
     return apply_tolerance(case, baseline.record, run.record, verdict, store)
 
 
-def _confirmed(
+def _confirmed_by_rerun(
     case: Case, baseline: Baseline, capture: Capture, first: CapturedRun, verdict: Verdict
 ) -> tuple[CapturedRun, Verdict | None]:
     """Runs a page again. It fails only if some frame differs from the baseline in both runs."""
@@ -204,6 +211,7 @@ def _confirmed(
 
 
 def _load_pictures(baseline: Baseline, new: Record, store: PictureStore) -> None:
+    """Puts the baseline's pictures in the store, if the comparison lacks any of them."""
     compared = {hashed for pair in paired(baseline.record, new) for hashed in pair[1:]}
     if any(hashed not in store for hashed in compared & baseline.record.stored_hashes):
         for hashed, pixels in baseline.pictures():
@@ -212,6 +220,7 @@ def _load_pictures(baseline: Baseline, new: Record, store: PictureStore) -> None
 
 
 def _guards_as_much(case: Case, baseline: Baseline, new: Record) -> bool:
+    """Whether a baseline that matches also holds all that the new record does."""
     old = baseline.record
     bodies = {record.bodies and unpack(record.bodies) for record in (old, new)}
     return (
@@ -228,7 +237,7 @@ def _update_notes(baseline: Baseline, new: Record) -> list[str]:
 
 
 def _coverage_notes(case: Case, capture: Capture, old: Record | None) -> Iterator[str]:
-    """What a case that passed, or was recorded, does not cover."""
+    """Says what a case that passed, or was recorded, does not cover."""
     if capture.end != capture.full_end:
         was, now = (moment(float(end), "s") for end in (capture.end, capture.full_end))
         aim = "guard the rest" if capture.end < capture.full_end else "match it"
@@ -256,7 +265,7 @@ def _result(
     )
 
 
-def _unusable(case: Case, problem: VerletError | None) -> Verdict:
+def _unusable_baseline(case: Case, problem: VerletError | None) -> Verdict:
     message = f"no usable baseline: {problem}"
     # An update would accept whatever the source does now, and replace a baseline that is whole.
     if not isinstance(problem, LfsPointerError):
@@ -264,9 +273,11 @@ def _unusable(case: Case, problem: VerletError | None) -> Verdict:
     return Verdict("baseline", message)
 
 
-def _outdated(case: Case, format: int, spots: Sequence[str], found: Verdict | None) -> Verdict:
+def _outdated_baseline(
+    case: Case, format: int, blind_spots: Sequence[str], found: Verdict | None
+) -> Verdict:
     lines = [
-        f"its baseline has format {format}, which would miss a change {', or '.join(spots)}",
+        f"its baseline has format {format}, which would miss a change {', or '.join(blind_spots)}",
         found.message if found else "all that it does hold is the same",
         f"if the pictures are right, run: {golden_command(case.folder, 'update', case.name)}",
     ]

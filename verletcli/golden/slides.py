@@ -32,6 +32,8 @@ class BodyOutline(TypedDict):
 
 
 class Slide(TypedDict):
+    """One moment on the page of failures."""
+
     time: float
     label: str
     differs: bool
@@ -44,14 +46,16 @@ class Slide(TypedDict):
 
 
 class Slideshow(TypedDict):
+    """The slides of one failed case."""
+
     slides: list[Slide]
     # The slide of the first difference.
     opening: int
     # The slide in which most pixels differ, if any do.
     worst: int | None
-    # It holds what differs in all the slides. One slide's own may be too small to outline.
+    # The box round what differs in any slide. One slide's own box may be too small to outline.
     box: Box | None
-    # Of the expected pictures and of the actual ones.
+    # The size of the pictures, by role.
     sizes: dict[str, Size]
 
 
@@ -71,23 +75,8 @@ def slideshow(
 ) -> Slideshow:
     """Writes the pictures into `folder`: of the frames that differ, and a spread of the rest."""
     new, level = run.record, case.tolerance.difference if case.tolerance else 0
-    pairs = paired(old, new) if old else [Pair(time, "", own) for time, own in new.stored_frames]
-    mismatches = set(verdict.mismatches if verdict else ())
-    if run.moved and run.failed_gates and not mismatches:
-        # What a demand for stillness expects is the first frame.
-        mismatches = {Pair(run.moved[0], new.frames[0][1], run.moved[1])}
-        pairs = sorted([*(pair for pair in pairs if pair.time != run.moved[0]), *mismatches])
-    ended: dict[Pair, str] = {}
-    if old and length_change(old, new):
-        ends = {"expected": old.frames[-1][0], "actual": new.frames[-1][0]}
-        ended = {pair: role for pair in pairs for role, end in ends.items() if pair.time > end}
-    mismatches |= ended.keys()
-    # Frames that the baseline knows only by their hashes are shown if no others differ, and so is
-    # the first difference.
+    pairs, mismatches, ended = _moments(old, run, verdict)
     stored = old.stored_hashes if old else set()
-    is_comparable = any(pair.expected in stored for pair in mismatches)
-    shown_anyway = {min(mismatches)} if is_comparable else mismatches
-    pairs = [pair for pair in pairs if not old or pair.expected in stored or pair in shown_anyway]
     differing = [number for number, pair in enumerate(pairs) if pair in mismatches]
     chosen = sorted({*range(0, len(pairs), -(-len(pairs) // _MOST_PASSING_SLIDES)), *differing})
     opening = next(iter(differing), 0)
@@ -133,6 +122,31 @@ def slideshow(
     )
 
 
+def _moments(
+    old: Record | None, run: CapturedRun, verdict: Verdict | None
+) -> tuple[list[Pair], set[Pair], dict[Pair, str]]:
+    """The pairs that can be shown, those that differ, and the role whose clip has ended at each."""
+    new = run.record
+    pairs = paired(old, new) if old else [Pair(time, "", own) for time, own in new.stored_frames]
+    mismatches = set(verdict.mismatches if verdict else ())
+    if run.moved and run.failed_gates and not mismatches:
+        # What a demand for stillness expects is the first frame.
+        mismatches = {Pair(run.moved[0], new.frames[0][1], run.moved[1])}
+        pairs = sorted([*(pair for pair in pairs if pair.time != run.moved[0]), *mismatches])
+    ended: dict[Pair, str] = {}
+    if old and length_change(old, new):
+        ends = {"expected": old.frames[-1][0], "actual": new.frames[-1][0]}
+        ended = {pair: role for pair in pairs for role, end in ends.items() if pair.time > end}
+    mismatches |= ended.keys()
+    # Frames that the baseline knows only by their hashes are shown if no others differ, and so is
+    # the first difference.
+    stored = old.stored_hashes if old else set()
+    is_comparable = any(pair.expected in stored for pair in mismatches)
+    shown_anyway = {min(mismatches)} if is_comparable else mismatches
+    pairs = [pair for pair in pairs if not old or pair.expected in stored or pair in shown_anyway]
+    return pairs, mismatches, ended
+
+
 def _outlines(
     changes: Sequence[BodyChange], run: CapturedRun, time: float
 ) -> Iterator[BodyOutline]:
@@ -148,6 +162,7 @@ def _outlines(
 
 
 def _around(boxes: Sequence[Box]) -> Box:
+    """The smallest box that holds all of these boxes."""
     left, top = min(box.x for box in boxes), min(box.y for box in boxes)
     right = max(box.x + box.width for box in boxes)
     bottom = max(box.y + box.height for box in boxes)
@@ -165,7 +180,7 @@ def _write(pictures: dict[str, Pixels], case: str, number: int, folder: Path) ->
 
 
 def _difference(*pictures: Pixels, level: int) -> tuple[Pixels, _Difference | None]:
-    """If the two pictures' sizes differ, they are laid over each other from the top left."""
+    """A heat map of where two pictures differ. Unequal sizes are aligned at the top left."""
     height, width = np.maximum(*(pixels.shape[:2] for pixels in pictures))
     expected, actual = (
         np.pad(pixels, ((0, height - len(pixels)), (0, width - pixels.shape[1]), (0, 0)))

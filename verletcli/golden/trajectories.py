@@ -28,7 +28,7 @@ from verletcli.physics.mesh import Mesh
 from verletcli.physics.scene import Scene
 from verletcli.physics.solid import Solid
 
-Integers = NDArray[np.int64]
+_Integers = NDArray[np.int64]
 
 # A pose is x, y and the angle, and then the left, top, right and bottom of a box round the body in
 # its own frame. Each is a whole number of thousandths.
@@ -40,11 +40,13 @@ _MOST_LISTED = 5
 
 
 class Trajectory(NamedTuple):
+    """The recorded poses of one body."""
+
     name: str
     is_named: bool
     # The steps at which it was recorded, and its pose at each.
-    steps: Integers
-    poses: Integers
+    steps: _Integers
+    poses: _Integers
 
     @property
     def label(self) -> str:
@@ -77,22 +79,22 @@ class BodyChange(NamedTuple):
 
 
 class TrajectoryRecorder:
-    """Is shown a run at every step, up to `last_step`."""
+    """Records the poses of a run's bodies. Call `add` at every step, up to `last_step`."""
 
     def __init__(self, run: Simulation, last_step: int) -> None:
-        self._roll, self._last_step = BodyNames(run), last_step
+        self._names, self._last_step = BodyNames(run), last_step
         # The number of each body, by its name and whether that is its own, in order of arrival.
         self._numbers: dict[tuple[str, bool], int] = {}
         # For the unnamed bodies and then the named: the interval, and the rows of each kept step.
         self._intervals = [1, 1]
-        self._rows: tuple[dict[int, Integers], ...] = ({}, {})
+        self._rows: tuple[dict[int, _Integers], ...] = ({}, {})
         self._counts = [0, 0]
 
     def add(self, run: Simulation) -> None:
         if (step := run.steps) > self._last_step:
             return
         groups: tuple[list[tuple[int, Traced | Floats]], ...] = ([], [])
-        for name, body in (*self._roll.call(), *_loose_parts(run)):
+        for name, body in (*self._names.call(), *_loose_parts(run)):
             is_named = bool(getattr(body, "name", None))
             number = self._numbers.setdefault((name, is_named), len(self._numbers))
             groups[is_named].append((number, body))
@@ -101,7 +103,7 @@ class TrajectoryRecorder:
                 self._keep(group, step, bodies)
 
     def packed(self) -> str:
-        """A line of JSON with the names and the steps, and then a row for each pose."""
+        """The recording, compressed: a line of JSON with the names and steps, then the poses."""
         rows = np.concatenate([rows for group in self._rows for rows in group.values()])
         rows = rows[np.lexsort((rows[:, 1], rows[:, 0]))]
         numbers, rows[:, 0] = np.unique(rows[:, 0], return_inverse=True)
@@ -118,7 +120,7 @@ class TrajectoryRecorder:
         poses = [(number, pose) for number, body in bodies if (pose := _pose(body))]
         rows = np.full((len(poses), 2 + _POSE), step, np.int64)
         rows[:, 0] = [number for number, _ in poses]
-        rows[:, 2:] = _whole([pose for _, pose in poses]).reshape(-1, _POSE)
+        rows[:, 2:] = _thousandths([pose for _, pose in poses]).reshape(-1, _POSE)
         kept = self._rows[group]
         kept[step] = rows
         self._counts[group] += len(rows)
@@ -152,6 +154,7 @@ class BodyChanges:
         self._swap = next(((before[partners[a]], before[partners[b]]) for a, b in swaps), None)
 
     def lines(self) -> list[str]:
+        """The lines that a failure's message says about the bodies."""
         if not (self._changes or self._swap):
             return [f"no body is {1 / _UNITS} px or more from where it was"]
         lines = [change.message for change in self.listed]
@@ -204,6 +207,7 @@ class BodyChanges:
 
 
 def _described(x: float, y: float, angle: float, *edges: float) -> str:
+    """Puts the difference between two poses into words, such as "is 3.2 px further right"."""
     sides = ((x, "right" if x > 0 else "left"), (y, "down" if y > 0 else "up"))
     moves = [f"{_amount(by)} px further {side}" for by, side in sides if by]
     if moves:
@@ -218,7 +222,7 @@ def _described(x: float, y: float, angle: float, *edges: float) -> str:
 
 
 def _amount(value: float) -> str:
-    """Two significant figures, or all of the whole number."""
+    """A magnitude as text: two significant figures, or all of the whole number."""
     return f"{abs(value):.2g}" if abs(value) < 10 else f"{abs(value):.0f}"
 
 
@@ -273,7 +277,7 @@ def _loose_parts(run: Simulation) -> Iterator[tuple[str, Traced | Floats]]:
 
 
 def _pose(body: Traced | Floats) -> Sequence[float] | None:
-    """A body of many points is at their mean. It has no pose while it has no points."""
+    """A body's pose, or None while it has no points. A body of many points is at their mean."""
     if isinstance(body, Solid):
         shape = body._geometry
         across, down = shape.half_width, shape.half_height
@@ -282,9 +286,9 @@ def _pose(body: Traced | Floats) -> Sequence[float] | None:
     if not len(points):
         return None
     # Whole numbers add up to the same in any order, and so on any machine.
-    centre = _whole(points).sum(axis=0) // len(points) / _UNITS
+    centre = _thousandths(points).sum(axis=0) // len(points) / _UNITS
     return (*centre, 0, *points.min(axis=0) - centre, *points.max(axis=0) - centre)
 
 
-def _whole(numbers: Floats | Sequence[Sequence[float]]) -> Integers:
+def _thousandths(numbers: Floats | Sequence[Sequence[float]]) -> _Integers:
     return np.asarray(np.rint(np.clip(numbers, -_FARTHEST, _FARTHEST) * _UNITS), np.int64)

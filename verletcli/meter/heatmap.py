@@ -13,7 +13,7 @@ _BACKING = (96, 96, 96, 255)
 
 
 def heat_layer(heat: NDArray[np.uint32]) -> Pixels:
-    """Transparent wherever nothing changed."""
+    """Colours each pixel by its count of changes. It is transparent wherever nothing changed."""
     most = max(int(heat.max()), 1)
     at = np.arange(most + 1) * (len(RAMP) - 1) / most
     table = np.empty((most + 1, 4), dtype=np.uint8)

@@ -1,4 +1,4 @@
-"""What the meter found."""
+"""The meter's results: a `Measurement`, with its gaps and its gates."""
 
 from dataclasses import asdict, dataclass, field
 from typing import Any
@@ -9,6 +9,7 @@ FIGURES = "area {area_pct:.3f}%, intensity {intensity:.1f}, moving gaps {moving_
 
 
 def moment(time: float, unit: str) -> str:
+    """A time as messages give it, such as "1.5 s" or "frame 3"."""
     return f"{show(round(time, 3))} s" if unit == "s" else f"frame {show(time)}"
 
 

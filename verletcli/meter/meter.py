@@ -1,4 +1,7 @@
-"""Counts what changes from one sample to the next. All its sums are whole numbers."""
+"""The motion meter: counts the pixels that change between samples, and judges the gates.
+
+All its sums are whole numbers, so the figures are the same on every machine.
+"""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -18,118 +21,19 @@ from verletcli.options.meter import MeterSettings
 from verletcli.options.source import Options
 from verletcli.values import Box, show
 
-# MERGED meter.stillness
-# Watches every frame of the window for the motion that samples miss.
-#
-# Samples miss a flicker that keeps time with them, and gaps miss a slow fade. So each frame is
-# compared with the frame before it, with the sample before it, and with the sample at which the
-# picture last came to rest. The area also counts every change from the first frame, which shows a
-# fade in one place while another keeps moving.
+# Called with each sample's time, its pixels, and how many of them changed since the last.
+SampleObserver = Callable[[Fraction, Pixels, int], None]
+# The colour that ignored pixels are painted.
+IGNORED = (128, 128, 128, 255)
 
 
 class Movement(NamedTuple):
+    """The first frame that differs from the opening one: when, in how many pixels, and where."""
+
     time: Fraction
     percent: float
     # In the pixels of the uncropped frame.
     box: Box
-
-
-class MotionDetector:
-    def __init__(self, threshold: int, noise: Fraction, origin: tuple[int, int]) -> None:
-        self._threshold, self._noise, self._origin = threshold, noise, origin
-        # The first frame that differs from the first one.
-        self.movement: Movement | None = None
-        # For each pixel, whether it ever changed.
-        self.changed: NDArray[np.bool_] = np.zeros((0, 0), dtype=np.bool_)
-        # For each gap that has ended, whether anything moved in it.
-        self._gaps: list[bool] = []
-        self._has_moved_since_sample = False
-
-    def add(self, time: Fraction, pixels: Pixels, is_sample: bool) -> None:
-        if not self.changed.size:
-            self._first = self._rest = self._sample = self._previous = pixels
-            self.changed = np.zeros(pixels.shape[:2], dtype=np.bool_)
-            return
-        if not np.array_equal(packed(self._previous), packed(pixels)):
-            self._compare(time, pixels)
-            self._previous = pixels
-        if is_sample:
-            self._gaps.append(self._has_moved_since_sample)
-            self._sample = self._previous
-            if self._has_moved_since_sample:
-                self._rest, self._has_moved_since_sample = self._sample, False
-
-    def moving(self) -> list[bool]:
-        """Whether each gap moved. Frames after the last sample count towards the last gap."""
-        return [*self._gaps[:-1], self._gaps[-1] or self._has_moved_since_sample]
-
-    def _compare(self, time: Fraction, pixels: Pixels) -> None:
-        recent = {id(frame): frame for frame in (self._rest, self._sample, self._previous)}
-        for key, earlier in (recent | {id(self._first): self._first}).items():
-            changed = self._changes(earlier, pixels)
-            self.changed |= changed
-            count = int(np.count_nonzero(changed))
-            if 100 * count <= self._noise * changed.size:
-                continue
-            self._has_moved_since_sample |= key in recent
-            if earlier is self._first and not self.movement and (box := bounds(changed)):
-                self.movement = Movement(time, 100 * count / changed.size, box.moved(*self._origin))
-
-    def _changes(self, before: Pixels, after: Pixels) -> NDArray[np.bool_]:
-        changed = np.zeros_like(self.changed)
-        for slab in slabs(after):
-            if not np.array_equal(packed(before[slab]), packed(after[slab])):
-                changed[slab] = difference(before[slab], after[slab], alpha=True) > self._threshold
-        return changed
-
-
-# MERGED meter.gates
-# Limits on how much a source may move, and whether it kept to them.
-
-
-def _judge_gates(
-    sampled: Measurement,
-    watched: Measurement,
-    limits: Mapping[str, Fraction],
-    movement: Movement | None,
-) -> Iterator[Gate]:
-    """A lower limit is judged on the samples, and an upper one on every frame, as `watched` is."""
-    for name, limit in limits.items():
-        gate, is_least = f"{flag(name)} {show(limit)}", name.startswith("min")
-        if not limit and not is_least:
-            yield Gate(
-                name, 0, not watched.moving_gaps, _stillness_message(gate, watched, movement)
-            )
-            continue
-        label, key = ("area", "area_pct") if "area" in name else ("moving gaps", "moving_gaps")
-        printed, figure = getattr(sampled, key), getattr(sampled if is_least else watched, key)
-        passed = figure >= float(limit) if is_least else figure <= float(limit)
-        relation = "meets" if passed else "is below" if is_least else "is above"
-        message = f"{label} {figure:g} {relation} {gate}"
-        if figure != printed:
-            message += f", counting every frame; the samples alone show {printed:g}"
-        yield Gate(name, float(limit), passed, message)
-
-
-def _stillness_message(gate: str, watched: Measurement, movement: Movement | None) -> str:
-    if not watched.moving_gaps:
-        return f"nothing moves, as {gate} asks"
-    # Two frames may lie either side of the first, and differ only from each other.
-    moves = f"there is {watched.whereabouts()}"
-    if movement:
-        time, percent, box = movement
-        when = moment(float(time), watched.unit)
-        moves = f"at {when}, {percent:.3g}% of pixels differ from the first frame, within {box}"
-    return f"{gate} means that nothing moves, but {moves}"
-
-
-# MERGED meter.meter
-# Counts what changes from one sample to the next. All its sums are whole numbers.
-
-
-# Is handed each sample: its time, its pixels, and how many of them changed since the last.
-SampleObserver = Callable[[Fraction, Pixels, int], None]
-IGNORED = (128, 128, 128, 255)
 
 
 class _Motion(TypedDict):
@@ -140,6 +44,8 @@ class _Motion(TypedDict):
 
 
 class Meter:
+    """Measures the frames that it is fed in order. `result` gives the figures."""
+
     def __init__(
         self,
         name: str,
@@ -191,7 +97,7 @@ class Meter:
         return blanked
 
     def watched_pixels(self) -> int:
-        """How many lie outside the ignored boxes."""
+        """The number of pixels outside the ignored boxes."""
         blank = np.zeros((*self.heat.shape, 4), dtype=np.uint8)
         return int(np.count_nonzero(packed(self.blanked(blank)) == 0))
 
@@ -243,6 +149,7 @@ class Meter:
         )
 
     def _compare(self, before: Pixels, after: Pixels) -> tuple[int, int]:
+        """Adds a gap to the heat, and returns its changed pixels' count and summed difference."""
         count = total = 0
         for slab in slabs(after):
             if np.array_equal(packed(before[slab]), packed(after[slab])):
@@ -269,3 +176,95 @@ class Meter:
                 )
             inside[:] = IGNORED
         return pixels
+
+
+class MotionDetector:
+    """Watches every frame of the window, for the motion that samples miss.
+
+    Samples miss a flicker that keeps time with them, and gaps miss a slow fade. So each frame is
+    compared with the frame before it, with the sample before it, and with the sample at which the
+    picture last came to rest. The area also counts every change from the first frame, which shows a
+    fade in one place while another keeps moving.
+    """
+
+    def __init__(self, threshold: int, noise: Fraction, origin: tuple[int, int]) -> None:
+        self._threshold, self._noise, self._origin = threshold, noise, origin
+        self.movement: Movement | None = None
+        # For each pixel, whether it ever changed.
+        self.changed: NDArray[np.bool_] = np.zeros((0, 0), dtype=np.bool_)
+        # For each gap that has ended, whether anything moved in it.
+        self._gaps: list[bool] = []
+        self._has_moved_since_sample = False
+
+    def add(self, time: Fraction, pixels: Pixels, is_sample: bool) -> None:
+        if not self.changed.size:
+            self._first = self._rest = self._sample = self._previous = pixels
+            self.changed = np.zeros(pixels.shape[:2], dtype=np.bool_)
+            return
+        if not np.array_equal(packed(self._previous), packed(pixels)):
+            self._compare(time, pixels)
+            self._previous = pixels
+        if is_sample:
+            self._gaps.append(self._has_moved_since_sample)
+            self._sample = self._previous
+            if self._has_moved_since_sample:
+                self._rest, self._has_moved_since_sample = self._sample, False
+
+    def moving(self) -> list[bool]:
+        """Whether each gap moved. Frames after the last sample count towards the last gap."""
+        return [*self._gaps[:-1], self._gaps[-1] or self._has_moved_since_sample]
+
+    def _compare(self, time: Fraction, pixels: Pixels) -> None:
+        recent = {id(frame): frame for frame in (self._rest, self._sample, self._previous)}
+        for key, earlier in (recent | {id(self._first): self._first}).items():
+            changed = self._changes(earlier, pixels)
+            self.changed |= changed
+            count = int(np.count_nonzero(changed))
+            if 100 * count <= self._noise * changed.size:
+                continue
+            self._has_moved_since_sample |= key in recent
+            if earlier is self._first and not self.movement and (box := bounds(changed)):
+                self.movement = Movement(time, 100 * count / changed.size, box.moved(*self._origin))
+
+    def _changes(self, before: Pixels, after: Pixels) -> NDArray[np.bool_]:
+        changed = np.zeros_like(self.changed)
+        for slab in slabs(after):
+            if not np.array_equal(packed(before[slab]), packed(after[slab])):
+                changed[slab] = difference(before[slab], after[slab], alpha=True) > self._threshold
+        return changed
+
+
+def _judge_gates(
+    sampled: Measurement,
+    watched: Measurement,
+    limits: Mapping[str, Fraction],
+    movement: Movement | None,
+) -> Iterator[Gate]:
+    """Judges each lower limit on the samples, and each upper limit on every frame, in `watched`."""
+    for name, limit in limits.items():
+        gate, is_least = f"{flag(name)} {show(limit)}", name.startswith("min")
+        if not limit and not is_least:
+            yield Gate(
+                name, 0, not watched.moving_gaps, _stillness_message(gate, watched, movement)
+            )
+            continue
+        label, key = ("area", "area_pct") if "area" in name else ("moving gaps", "moving_gaps")
+        printed, figure = getattr(sampled, key), getattr(sampled if is_least else watched, key)
+        passed = figure >= float(limit) if is_least else figure <= float(limit)
+        relation = "meets" if passed else "is below" if is_least else "is above"
+        message = f"{label} {figure:g} {relation} {gate}"
+        if figure != printed:
+            message += f", counting every frame; the samples alone show {printed:g}"
+        yield Gate(name, float(limit), passed, message)
+
+
+def _stillness_message(gate: str, watched: Measurement, movement: Movement | None) -> str:
+    if not watched.moving_gaps:
+        return f"nothing moves, as {gate} asks"
+    # Two frames may lie either side of the first, and differ only from each other.
+    moves = f"there is {watched.whereabouts()}"
+    if movement:
+        time, percent, box = movement
+        when = moment(float(time), watched.unit)
+        moves = f"at {when}, {percent:.3g}% of pixels differ from the first frame, within {box}"
+    return f"{gate} means that nothing moves, but {moves}"

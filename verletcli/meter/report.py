@@ -1,4 +1,4 @@
-"""The meter's report: one HTML page with the figures, a scrubber, the heat map and a chart."""
+"""The meter's reports: an HTML page with a scrubber, a heat map and a chart, and JUnit cases."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -19,16 +19,16 @@ from verletcli.options.declarations import as_typed
 from verletcli.support.reports import JUnitCase, data_url, filled
 from verletcli.support.terminal import quote_command
 
-# MERGED meter.thumbnails
-# Chooses the samples that the report's scrubber shows.
-
-
 _LARGEST_PICTURE = (800, 800)
 _MOST_THUMBNAILS = 100
+
+_LONGEST_VALUE = 200
 
 
 @dataclass
 class Thumbnail:
+    """A small copy of one sample, for the report's scrubber."""
+
     sample: int
     time: float
     # How many pixels changed since the sample before.
@@ -37,7 +37,7 @@ class Thumbnail:
 
 
 class Thumbnails:
-    """Keeps small copies of the samples. Of a long clip, it drops the still ones first."""
+    """Chooses the samples that the scrubber shows. A long clip loses its still ones first."""
 
     def __init__(self) -> None:
         self._kept: list[Thumbnail] = []
@@ -57,7 +57,7 @@ class Thumbnails:
         return self._kept
 
     def _least_missed(self) -> int:
-        """It is never the first, the last, or the one that changed most."""
+        """The index of the thumbnail to drop: never the first, the last, or the most changed."""
         kept = self._kept
         peak = max(range(len(kept)), key=lambda index: kept[index].changed)
 
@@ -75,13 +75,6 @@ class Thumbnails:
             to_image(shrunk(pixels, *_LARGEST_PICTURE)).save(file, "WEBP", quality=85, method=1)
             thumbnail.url = data_url("image/webp", file.getvalue())
         self._newest = None
-
-
-# MERGED meter.report
-# The meter's report: one HTML page with the figures, a scrubber, the heat map and a chart.
-
-
-_LONGEST_VALUE = 200
 
 
 class ReportSection(NamedTuple):
@@ -116,7 +109,7 @@ class ReportSection(NamedTuple):
 def entry(
     found: Measurement, thumbnails: Thumbnails, heat: NDArray[np.uint32], moving: Sequence[bool]
 ) -> ReportSection:
-    """`moving` says of each gap whether anything moved in it, between its samples too."""
+    """Makes a source's section. `moving` says whether each gap moved, between its samples too."""
     layer = data_url("image/png", png_bytes(shrunk(heat_layer(heat), *_LARGEST_PICTURE)))
     gaps = pairwise([found.start, *(gap.t for gap in found.per_gap)])
     onset = next(compress(gaps, moving), None)
@@ -129,6 +122,7 @@ def report(
     options: Mapping[str, object],
     warnings: Sequence[str],
 ) -> str:
+    """The HTML of the whole page."""
     typed = [
         quote_command(word[:_LONGEST_VALUE] for word in words)
         for name, value in options.items()
@@ -145,11 +139,8 @@ def report(
     )
 
 
-# MERGED meter.junit
-# A measurement's gates as JUnit test cases.
-
-
 def cases_for(name: str, result: Measurement | VerletError) -> list[JUnitCase]:
+    """A measurement's gates as JUnit test cases."""
     if isinstance(result, VerletError):
         return [JUnitCase(name, "measure", "error", str(result))]
     if not result.gates:

@@ -1,4 +1,4 @@
-"""Feeds the meter, from a source or from frames that a program supplies."""
+"""Chooses the times at which the meter looks at a source, and feeds it those frames."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,14 +14,52 @@ from verletcli.options.source import Options
 from verletcli.sources.frames import frame_pixels, refuse_one_frame
 from verletcli.sources.source import Source, cropped, on_background
 
-# MERGED meter.window
-# The moments of a source that the meter looks at.
-
-
 _USUAL_SAMPLES = 24
+
+_NAME = "frames"
+_IF_A_NAME = "measure takes one source, or frames; measure_each takes several sources"
+
+
+def measure_source(
+    source: Source,
+    settings: MeterSettings,
+    jobs: int | None,
+    on_sample: SampleObserver | None = None,
+    *,
+    where: bool,
+) -> Meter:
+    """Measures a source. Without `where` or an upper gate, only the samples are drawn."""
+    samples = sample_times(source, settings)
+    where = where or settings.has_upper_gate
+    meter = Meter(source.name, settings, source.options, source.timed, on_sample, where)
+    times, sampled = every_time(source, samples, settings) if where else samples, set(samples)
+    if selectors := settings.ignored_selectors:
+        source.ignore(selectors)
+    with closing(source.frames(times, jobs)) as frames:
+        for time, pixels in zip(times, frames, strict=True):
+            meter.add(time, pixels, time in sampled)
+    return meter
+
+
+def measure_frames(
+    frames: Iterable[object], options: Options, settings: MeterSettings, on_sample: SampleObserver
+) -> Meter:
+    """Measures a program's frames, which have no timing unless `fps` gives them a rate."""
+    options.refuse_unless_for(FRAMES, FRAMES)
+    if selectors := settings.ignored_selectors:
+        raise VerletError(f"--ignore @{selectors[0]} needs a page, and not {FRAMES}")
+    refuse_one_frame(frames, "measuring takes two")
+    if not settings.fps:
+        settings.refuse_times_for_stills("a series of frames")
+    meter = Meter(_NAME, settings, options, bool(settings.fps), on_sample, where=True)
+    for time, frame, is_sample in _timed(frames, settings):
+        pixels = cropped(frame_pixels(frame, _IF_A_NAME), options.crop, _NAME)
+        meter.add(time, on_background(pixels, options), is_sample)
+    return meter
 
 
 def sample_times(source: Source, settings: MeterSettings) -> Sequence[Fraction]:
+    """The times of the samples, which the three figures are taken from."""
     if settings.fps:
         source.play_at(settings.fps)
     if source.starts is not None and len(source.starts) < 2:
@@ -77,52 +115,6 @@ def _stored_times(source: Source, settings: MeterSettings) -> Sequence[Fraction]
         frames = "1 frame" if len(times) == 1 else f"{len(times)} frames"
         raise VerletError(f"{source.name} has {frames} in that window, not {needed}")
     return times[: settings.frames]
-
-
-# MERGED meter.sampling
-# Feeds the meter, from a source or from frames that a program supplies.
-
-
-_NAME = "frames"
-_IF_A_NAME = "measure takes one source, or frames; measure_each takes several sources"
-
-
-def measure_source(
-    source: Source,
-    settings: MeterSettings,
-    jobs: int | None,
-    on_sample: SampleObserver | None = None,
-    *,
-    where: bool,
-) -> Meter:
-    """Without `where` or an upper gate, only the samples are drawn."""
-    samples = sample_times(source, settings)
-    where = where or settings.has_upper_gate
-    meter = Meter(source.name, settings, source.options, source.timed, on_sample, where)
-    times, sampled = every_time(source, samples, settings) if where else samples, set(samples)
-    if selectors := settings.ignored_selectors:
-        source.ignore(selectors)
-    with closing(source.frames(times, jobs)) as frames:
-        for time, pixels in zip(times, frames, strict=True):
-            meter.add(time, pixels, time in sampled)
-    return meter
-
-
-def measure_frames(
-    frames: Iterable[object], options: Options, settings: MeterSettings, on_sample: SampleObserver
-) -> Meter:
-    """Like a folder, they have no timing unless `fps` gives them a rate."""
-    options.refuse_unless_for(FRAMES, FRAMES)
-    if selectors := settings.ignored_selectors:
-        raise VerletError(f"--ignore @{selectors[0]} needs a page, and not {FRAMES}")
-    refuse_one_frame(frames, "measuring takes two")
-    if not settings.fps:
-        settings.refuse_times_for_stills("a series of frames")
-    meter = Meter(_NAME, settings, options, bool(settings.fps), on_sample, where=True)
-    for time, frame, is_sample in _timed(frames, settings):
-        pixels = cropped(frame_pixels(frame, _IF_A_NAME), options.crop, _NAME)
-        meter.add(time, on_background(pixels, options), is_sample)
-    return meter
 
 
 def _timed(

@@ -33,6 +33,7 @@ _TALL, _TALLEST = 0.3, 0.6
 
 
 def captioned(supply: FrameSupply, lines: Sequence[str]) -> FrameSupply:
+    """Wraps a supply of frames, so that each frame has the caption on it."""
     warn_of_missing("\n".join(lines), None, "the caption shows a placeholder instead")
 
     def frames(times: Sequence[Fraction], jobs: int | None) -> Frames:

@@ -1,4 +1,4 @@
-"""One render: checks what was asked for, stages every file, and runs the source."""
+"""Runs one render: checks the request, stages the files, and fits a GIF to `--max-size`."""
 
 import os
 from collections.abc import Sequence
@@ -16,6 +16,7 @@ from verletcli.options.declarations import BOARD, PAGE, flag
 from verletcli.options.render import RenderRequest
 from verletcli.rendering.outputs import (
     Animation,
+    ContactSheet,
     EndFrames,
     FrameSupply,
     Output,
@@ -27,81 +28,23 @@ from verletcli.sources.source import Source
 from verletcli.support.files import refuse_to_replace, staged_file, staged_folder
 from verletcli.support.workers import cores
 
-# MERGED rendering.budget
-# Gives up colours, frame rate and size, in that order, until a GIF fits.
-
-
-# The most colours, the highest frame rate and the scale of each attempt.
+# The most colours, the highest frame rate and the scale of each attempt to fit a GIF.
 _GIF_ATTEMPTS = (
     *((255, 50, 1), (96, 50, 1), (48, 30, 1), (48, 20, 1), (48, 15, 1), (48, 15, 0.8)),
     *((32, 15, 0.65), (32, 12, 0.5), (32, 10, 0.4), (24, 10, 0.3), (16, 8, 0.22), (16, 5, 0.15)),
 )
 
 
-class _TooLargeError(Exception):
-    pass
-
-
-class _Attempt(Animation):
-    limit: int
-
-    def add(self, pixels: Pixels) -> None:
-        super().add(pixels)
-        self._check()
-
-    def finish(self) -> None:
-        super().finish()
-        self._check()
-
-    def _check(self) -> None:
-        if self.path.stat().st_size > self.limit:
-            raise _TooLargeError
-
-
-def _fit_gif(
-    supply: FrameSupply,
-    path: Path,
-    timing: Timing,
-    encoding: Encoding,
-    limit: int,
-    jobs: int | None,
-) -> str:
-    """Writes the best GIF within `limit` bytes, and says what it chose."""
-    for colours, top_fps, scale in _GIF_ATTEMPTS:
-        slower = timing
-        if top_fps < timing.fps:
-            # A whole number of frames, so that the clip keeps its length.
-            length = timing.frames / timing.fps
-            slower = timing._replace(fps=max(int(length * top_fps), 1) / Fraction(length))
-        chosen = encoding._replace(fps=slower.fps, colours=colours)
-        attempt = _Attempt(path, slower.times(), GIF, chosen, scale)
-        attempt.limit = limit
-        try:
-            write_all(supply, [attempt], jobs)
-        except _TooLargeError:
-            continue
-        width, height = attempt.encoding.size
-        return (
-            f"max-size: chose {colours} colours, {values.show(round(slower.fps, 2))} fps and "
-            f"{width}x{height}, for {path.stat().st_size:,} of {limit:,} bytes"
-        )
-    raise VerletError(
-        f"the GIF does not fit in {limit:,} bytes even at {colours} colours, {top_fps} fps and "
-        f"{scale:.0%} of its size; raise --max-size or shorten --duration"
-    )
-
-
-# MERGED rendering.job
-# One render: checks what was asked for, stages every file, and runs the source.
-
-
 class Target(NamedTuple):
+    """An output's path and format."""
+
     path: Path
     # None for a still.
     kind: Format | None
 
 
 def target_for(out: object) -> Target:
+    """Tells an output's format from the name given to `--out`."""
     path = values.path(out, "--out")
     ending = path.suffix.lower()
     if str(out).endswith(("/", os.sep)) or (os.path.isdir(path) and not ending):
@@ -117,7 +60,7 @@ def target_for(out: object) -> Target:
 def run_render(
     source: Source, targets: Sequence[Target], request: RenderRequest, jobs: int | None
 ) -> list[str]:
-    """Returns what it has to say about the choices that it made."""
+    """Renders a source to its targets. Returns notes on the choices that it made."""
     sheet = request.sheet
     _check_applies(source, targets, request)
     replaced = files_replaced(targets, sheet)
@@ -155,8 +98,6 @@ def run_render(
 
         outputs: list[Output] = []
         if sheet:
-            from verletcli.rendering.contact_sheet import ContactSheet
-
             outputs.append(ContactSheet(sheet, timing.times(), source.options.theme))
         notes = []
         for path, (_, kind) in zip(scratch, targets, strict=True):
@@ -185,6 +126,18 @@ def run_render(
     return notes
 
 
+def files_replaced(targets: Sequence[Target], *others: Path | None) -> list[Path]:
+    """The files that writing these outputs would replace. It refuses one that is named twice."""
+    paths = [*(target.path for target in targets), *filter(None, others)]
+    seen = set()
+    for path in paths:
+        if (real := os.path.normcase(values.real_path(path))) in seen:
+            raise VerletError(f"cannot write {path}: it is named twice; choose another --out")
+        seen.add(real)
+    frames = (file for path, kind in targets if kind is FOLDER for file in path.glob(FRAME_FILES))
+    return [*paths, *frames]
+
+
 def _soundtrack(
     source: Source, timing: Timing, crossfade: Fraction | None, outputs: Sequence[Output]
 ) -> Output:
@@ -204,6 +157,7 @@ def _within_top_rate(timing: Timing, kind: Format) -> Timing:
 
 
 def _check_applies(source: Source, targets: Sequence[Target], request: RenderRequest) -> None:
+    """Refuses options that none of the targets can use."""
     kinds = [target.kind for target in targets if target.kind]
     has_still, has_frames = len(kinds) < len(targets), bool(kinds or request.sheet)
     moving = "an animation, and a .png is one still, taken --at a time"
@@ -248,13 +202,59 @@ def _check_sound(source: Source, targets: Sequence[Target]) -> None:
             notice(f"{kind.name} has no sound, so {path} is silent")
 
 
-def files_replaced(targets: Sequence[Target], *others: Path | None) -> list[Path]:
-    """All that writing these would replace. No two may be the same file."""
-    paths = [*(target.path for target in targets), *filter(None, others)]
-    seen = set()
-    for path in paths:
-        if (real := os.path.normcase(values.real_path(path))) in seen:
-            raise VerletError(f"cannot write {path}: it is named twice; choose another --out")
-        seen.add(real)
-    frames = (file for path, kind in targets if kind is FOLDER for file in path.glob(FRAME_FILES))
-    return [*paths, *frames]
+class _TooLargeError(Exception):
+    pass
+
+
+class _Attempt(Animation):
+    """A GIF that gives up as soon as it is larger than `limit` bytes."""
+
+    limit: int
+
+    def add(self, pixels: Pixels) -> None:
+        super().add(pixels)
+        self._check()
+
+    def finish(self) -> None:
+        super().finish()
+        self._check()
+
+    def _check(self) -> None:
+        if self.path.stat().st_size > self.limit:
+            raise _TooLargeError
+
+
+def _fit_gif(
+    supply: FrameSupply,
+    path: Path,
+    timing: Timing,
+    encoding: Encoding,
+    limit: int,
+    jobs: int | None,
+) -> str:
+    """Writes the best GIF within `limit` bytes, and says what it chose.
+
+    It gives up colours, frame rate and size, in that order.
+    """
+    for colours, top_fps, scale in _GIF_ATTEMPTS:
+        slower = timing
+        if top_fps < timing.fps:
+            # A whole number of frames, so that the clip keeps its length.
+            length = timing.frames / timing.fps
+            slower = timing._replace(fps=max(int(length * top_fps), 1) / Fraction(length))
+        chosen = encoding._replace(fps=slower.fps, colours=colours)
+        attempt = _Attempt(path, slower.times(), GIF, chosen, scale)
+        attempt.limit = limit
+        try:
+            write_all(supply, [attempt], jobs)
+        except _TooLargeError:
+            continue
+        width, height = attempt.encoding.size
+        return (
+            f"max-size: chose {colours} colours, {values.show(round(slower.fps, 2))} fps and "
+            f"{width}x{height}, for {path.stat().st_size:,} of {limit:,} bytes"
+        )
+    raise VerletError(
+        f"the GIF does not fit in {limit:,} bytes even at {colours} colours, {top_fps} fps and "
+        f"{scale:.0%} of its size; raise --max-size or shorten --duration"
+    )

@@ -1,4 +1,4 @@
-"""The files that one run writes. Each names the moments that it wants, and is handed them."""
+"""The outputs of a render: stills, contact sheets and animations, all fed by one run."""
 
 from abc import ABC, abstractmethod
 from collections import defaultdict
@@ -8,7 +8,8 @@ from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from verletcli.images.pixels import Pixels, fitted, png_bytes
+from verletcli.drawing.colours import WHITE
+from verletcli.images.pixels import Pixels, fitted, flatten, png_bytes, shrunk
 from verletcli.media.codec import Encoding, Writer
 from verletcli.media.formats import Format
 from verletcli.sources.source import Frames
@@ -16,10 +17,16 @@ from verletcli.sources.source import Frames
 if TYPE_CHECKING:
     from verletcli.sound.synthesis import Stereo
 
+_SHEET_FRAMES, _SHEET_COLUMNS = 12, 4
+_SHEET_TILE = (400, 400)
+
+# Yields the frames at the given times, with that many jobs, as `Source.frames` does.
 FrameSupply = Callable[[Sequence[Fraction], int | None], Frames]
 
 
 class Output(ABC):
+    """Something that a render writes. It is handed the frame at each of its `times`."""
+
     def __init__(self, path: Path, times: Sequence[Fraction]) -> None:
         self.path, self.times = path, times
 
@@ -38,8 +45,29 @@ class StillOutput(Output):
         self.path.write_bytes(png_bytes(pixels))
 
 
+class ContactSheet(Output):
+    """One picture with a spread of the clip's frames, each labelled with its time."""
+
+    def __init__(self, path: Path, times: Sequence[Fraction], theme: str) -> None:
+        chosen = {times[(len(times) - 1) * n // (_SHEET_FRAMES - 1)] for n in range(_SHEET_FRAMES)}
+        super().__init__(path, sorted(chosen))
+        self._theme = theme
+        self._thumbnails: list[Pixels] = []
+
+    def add(self, pixels: Pixels) -> None:
+        self._thumbnails.append(flatten(shrunk(pixels, *_SHEET_TILE), WHITE))
+
+    def finish(self) -> None:
+        from verletcli.drawing.tiles import tile
+
+        labels = [f"{float(time):.2f} s" for time in self.times]
+        self.path.write_bytes(
+            png_bytes(tile(self._thumbnails, labels, _SHEET_COLUMNS, self._theme))
+        )
+
+
 class EndFrames(Output):
-    """Writes nothing: it keeps the first frame and the last."""
+    """Keeps a loop's first and last frames, to measure its seam. It writes no file."""
 
     def __init__(self, times: Sequence[Fraction]) -> None:
         super().__init__(Path(), (times[0], times[-1]))
@@ -50,7 +78,7 @@ class EndFrames(Output):
 
 
 class Animation(Output):
-    """`encoding` gets its size from the first frame, times `scale`."""
+    """An animated file, a video or a folder of frames, sized as its first frame times `scale`."""
 
     def __init__(
         self,
@@ -73,7 +101,7 @@ class Animation(Output):
         self._writer.add(fitted(pixels, self.encoding.size))
 
     def add_sound(self, samples: "Stereo") -> None:
-        """Call it only after the first frame."""
+        """Adds samples to a video's sound track. The first frame must have been added."""
         assert self._writer
         self._writer.add_sound(samples)
 
@@ -87,7 +115,7 @@ class Animation(Output):
 
 
 def write_all(supply: FrameSupply, outputs: Sequence[Output], jobs: int | None) -> None:
-    """Runs the source once, for all of them."""
+    """Runs the source once, and hands each output the frames that it wants."""
     wanted: defaultdict[Fraction, list[Output]] = defaultdict(list)
     for output in outputs:
         for time in output.times:

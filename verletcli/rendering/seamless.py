@@ -69,6 +69,7 @@ class Loop(NamedTuple):
 
 
 def find_loop(source: Source, timing: Timing, jobs: int | None) -> Loop:
+    """Runs the source once to find a cut that loops, and falls back on a crossfade."""
     if timing.frames < 4:
         raise VerletError("--seamless needs at least four frames; use a longer --duration")
     stride, count = timing.stride, timing.frames
@@ -102,6 +103,7 @@ def find_loop(source: Source, timing: Timing, jobs: int | None) -> Loop:
 
 
 def jump_between(last: Pixels, first: Pixels) -> float:
+    """The percentage of pixels that change noticeably from a loop's last frame to its first."""
     changed = difference(flatten(last, WHITE), flatten(first, WHITE)) > _NOTICEABLE
     return 100 * int(np.count_nonzero(changed)) / changed.size
 
@@ -109,7 +111,7 @@ def jump_between(last: Pixels, first: Pixels) -> float:
 def _best_cut(
     heads: list[_Miniature], tails: list[_Miniature], steps: list[int]
 ) -> tuple[int, int] | None:
-    """The first frame to keep, and the first to drop."""
+    """The indexes of the first frame to keep and the first to drop, or None if no cut is good."""
     travelled = np.cumsum(steps)
     usual = float(np.median([step for step in steps if step] or [0]))
     offset = len(steps) - len(tails)

@@ -11,7 +11,7 @@ from verletcli.sources.source import Source
 
 
 class Timing(NamedTuple):
-    """`start` and `duration` are in the source's time, which `speed` turns into the clip's."""
+    """A clip's span and rate. `start` and `duration` are in the source's time, before `speed`."""
 
     start: Fraction
     duration: Fraction
@@ -20,6 +20,7 @@ class Timing(NamedTuple):
 
     @property
     def stride(self) -> Fraction:
+        """The source's time from one frame to the next."""
         return self.speed / self.fps
 
     @property

@@ -1,4 +1,4 @@
-"""A board as a source: simulated here, and drawn on as many cores as pay."""
+"""A board as a source. It is simulated in this process, and its frames are drawn in parallel."""
 
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
@@ -34,7 +34,7 @@ class BoardSource(Source):
         self._latest, self._is_unused = Simulation(found, options, self.script), True
 
     def simulation(self) -> Simulation:
-        """A run that has not started."""
+        """Returns a simulation of the board that has taken no steps."""
         if not self._is_unused:
             self.found = self.found.afresh()
             self._latest = Simulation(self.found, self.options, self.script)
@@ -81,7 +81,7 @@ class BoardSource(Source):
 
 
 def _stand_in(value: object) -> object:
-    """A file stands as its content, and a text file as its words, however they were saved."""
+    """A parameter as a baseline records it: a file by its hash, and text by its words' hash."""
     if not isinstance(value, Path):
         return value
     try:

@@ -20,11 +20,11 @@ from verletcli.sources.source import Frames, Source
 
 
 class FramesSource(Source):
-    """The frames are taken once, one at a time, and wait in the file `spool`.
+    """A program's frames, which are taken once, one at a time, and kept in the file `spool`.
 
     A render must know its length before it starts, and a loop or a size budget runs it again.
-    Nothing after the time `until` is taken, so with that the frames may be endless. `origin` is
-    the source that they are drawn from, if that is known.
+    Nothing after the time `until` is taken, so with that the frames may be endless. `origin` is the
+    source that they are drawn from, if that is known.
     """
 
     kind = FRAMES
@@ -84,7 +84,7 @@ class FramesSource(Source):
 
 
 def refuse_one_frame(frames: Iterable[object], needs: str) -> None:
-    """Its rows would pass for grey frames, three or four pixels wide."""
+    """Refuses one colour frame given as a series, whose rows would pass for narrow grey frames."""
     if (
         isinstance(frames, np.ndarray)
         and frames.dtype == np.uint8
@@ -97,7 +97,10 @@ def refuse_one_frame(frames: Iterable[object], needs: str) -> None:
 
 
 def frame_pixels(frame: object, if_a_name: str) -> Pixels:
-    """A copy, since a program may draw every frame into one buffer."""
+    """Copies a program's frame as RGBA, since it may draw every frame into one buffer.
+
+    `if_a_name` is the error's message if the frame is a path.
+    """
     if isinstance(frame, Image.Image):
         from verletcli.images.decoding import rgba
 

@@ -23,7 +23,7 @@ class SitePage(str):
 
 
 def is_board(source: object) -> bool:
-    """A built-in name wins over a file or folder called the same; write ./rope for that."""
+    """Whether a source is a board or a scene. The built-in `rope` wins over the file ./rope."""
     if isinstance(source, type) or (isinstance(source, str) and built_in_name(source)):
         return True
     return is_scene(source) or (str(source).lower().endswith(".py") and not is_url(str(source)))

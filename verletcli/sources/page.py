@@ -1,4 +1,4 @@
-"""An HTML page as a source."""
+"""An HTML page or a URL as a source, whose frames are screenshots from a browser."""
 
 import atexit
 import math
@@ -36,40 +36,12 @@ from verletcli.values import real_path
 if TYPE_CHECKING:
     from verletcli.browser.tab import PagePlayer, Tab
 
-
-# MERGED sources.page.pictures
-# A page's captures as frames, with the pointer and the guides drawn on them.
-
-
+_MOST_LISTED, _LONGEST_ITEM = 10, 200
+# The side of the square that the pointer is drawn in, in CSS pixels.
 _CURSOR_BOX = 64
 _GREY = (128, 128, 128, 255)
 
-
-def _frame_of(png: bytes, pointer: Pointer, options: Options) -> Pixels:
-    image, scale = Image.open(BytesIO(png)), float(options.scale)
-    layers = []
-    if options.guides:
-        field = options.size or options.field
-        guides = guide_shapes(field, {}, _GREY, _GREY)
-        layers.append((Canvas(field, image.size, CLEAR), (0, 0), guides))
-    if options.pointer and pointer.present:
-        x, y = (math.floor(at) - _CURSOR_BOX // 2 for at in (pointer.x, pointer.y))
-        cursor = pointer_shapes(pointer.x - x, pointer.y - y, pointer.pressed, BLACK, WHITE)
-        side, corner = round(_CURSOR_BOX * scale), (round(x * scale), round(y * scale))
-        layers.append((Canvas((_CURSOR_BOX, _CURSOR_BOX), (side, side), CLEAR), corner, cursor))
-    composed: Image.Image = image
-    for canvas, corner, shapes in layers:
-        layer = Image.new("RGBA", image.size)
-        layer.paste(Image.fromarray(canvas.draw(shapes)), corner)
-        composed = Image.alpha_composite(composed.convert("RGBA"), layer)
-    return from_image(composed)
-
-
-# MERGED sources.page.source
-# An HTML page as a source.
-
-
-# Loads the page afresh with those options, that script, and more code for the clock's scope.
+# Loads the page afresh, given its options, its pointer script, and more JavaScript files to inject.
 Visit = Callable[[Options, Script, Sequence[Path]], "PagePlayer"]
 
 
@@ -90,8 +62,8 @@ class PageSource(Source):
         self._ignored: Sequence[str] = ()
         self._version = ""
         self._visit: Visit | None = None
-        # While this is set, each run leaves its journal here.
-        self.keeps_journal = False
+        self._keeps_journal = False
+        # The journal of the latest run that kept one.
         self.journal = Journal([], set())
         self._served: set[Path] = set()
         self._root, self._page = None, ""
@@ -111,7 +83,7 @@ class PageSource(Source):
 
     @cached_property
     def script_end(self) -> Fraction:
-        """Only a rehearsal can tell how long a script waits for something."""
+        """When the script ends. If it waits for an element, the page is run once to find out."""
         if not any(isinstance(command, WaitFor) for command in written(self.script)):
             return length(self.script)
         self.check_time(length(self.script))
@@ -146,8 +118,17 @@ class PageSource(Source):
         return self.browsing()
 
     @contextmanager
+    def keeping_journal(self) -> Iterator[None]:
+        """Each run inside this context leaves its journal in `journal`."""
+        self._keeps_journal = True
+        try:
+            yield
+        finally:
+            self._keeps_journal = False
+
+    @contextmanager
     def browsing(self) -> Iterator[Visit]:
-        """One browser, in which each visit replaces the one before. Runs inside it share it."""
+        """Starts a browser, or shares the one that is open. Each visit replaces the one before."""
         if self._visit:
             yield self._visit
             return
@@ -184,7 +165,7 @@ class PageSource(Source):
 
     def _run(self, times: Sequence[Fraction]) -> Frames:
         options = self.options
-        more = JOURNAL_SCRIPTS if self.keeps_journal else ()
+        more = JOURNAL_SCRIPTS if self._keeps_journal else ()
         if not options.selector:
             with self.browsing() as visit:
                 for png, pointer in self._captures(visit(options, self.script, more), times):
@@ -194,15 +175,13 @@ class PageSource(Source):
         self.framed_until = max(self.framed_until, times[-1])
         with TemporaryFile() as spool:
             with self.browsing() as visit:
-                from verletcli.browser.tab import follow, followed_box
-
                 run = visit(options, self.script, more)
                 scrolls = any(isinstance(command, Scroll) for command in written(self.script))
-                follow(run.tab, may_scroll=not scrolls)
+                run.tab.follow(may_scroll=not scrolls)
                 for capture in self._captures(run, times):
                     pickle.dump(capture, spool)
                 run.run_to(self.framed_until // options.dt)
-                box = followed_box(run.tab)
+                box = run.tab.followed_box()
             spool.seek(0)
             for _ in times:
                 png, pointer = pickle.load(spool)
@@ -215,7 +194,7 @@ class PageSource(Source):
         dt = self.options.dt
         for selector in self._ignored:
             run.tab.ask("hide", selector)
-        if self.keeps_journal:
+        if self._keeps_journal:
             run.tab.ask("leaveOutOfJournal", self._ignored)
         with progress(self.name, times[-1] // dt) as report:
             for time in times:
@@ -223,7 +202,7 @@ class PageSource(Source):
                 report(run.steps)
                 if time == times[-1]:
                     self._check_selectors(run)
-                    if self.keeps_journal:
+                    if self._keeps_journal:
                         pictured = {each // dt for each in times}
                         self.journal = read_journal(run.tab, pictured, self._served)
                 yield run.tab.png(), run.pointer
@@ -238,7 +217,7 @@ class PageSource(Source):
 
     def _warn(self, tabs: Sequence["Tab"]) -> None:
         def say(before: str, items: Iterable[str], after: str = "") -> None:
-            if listed := _listed(map(self._injections.redacted, items)):
+            if listed := listing(map(self._injections.redacted, items), _MOST_LISTED):
                 notice(f"{self.name}: {before} {listed}{after}")
 
         unclocked = (what for tab in tabs for what in tab.unclocked)
@@ -257,6 +236,29 @@ class PageSource(Source):
             say("page errors:", (error for tab in tabs for error in tab.errors))
 
 
-def _listed(items: Iterable[str]) -> str:
-    distinct = [item[:200] for item in sorted(set(items))]
-    return ", ".join(distinct[:10]) + (f" and {len(distinct) - 10} more" if distinct[10:] else "")
+def listing(items: Iterable[str], most: int) -> str:
+    """Lists the first few distinct items for a message, and counts the rest."""
+    distinct = sorted({item[:_LONGEST_ITEM] for item in items})
+    others = len(distinct) - most
+    return ", ".join(distinct[:most]) + (f" and {others} more" if others > 0 else "")
+
+
+def _frame_of(png: bytes, pointer: Pointer, options: Options) -> Pixels:
+    """Decodes a screenshot, and draws the guides and the pointer on it if they are wanted."""
+    image, scale = Image.open(BytesIO(png)), float(options.scale)
+    layers = []
+    if options.guides:
+        field = options.size or options.field
+        guides = guide_shapes(field, {}, _GREY, _GREY)
+        layers.append((Canvas(field, image.size, CLEAR), (0, 0), guides))
+    if options.pointer and pointer.present:
+        x, y = (math.floor(at) - _CURSOR_BOX // 2 for at in (pointer.x, pointer.y))
+        cursor = pointer_shapes(pointer.x - x, pointer.y - y, pointer.pressed, BLACK, WHITE)
+        side, corner = round(_CURSOR_BOX * scale), (round(x * scale), round(y * scale))
+        layers.append((Canvas((_CURSOR_BOX, _CURSOR_BOX), (side, side), CLEAR), corner, cursor))
+    composed: Image.Image = image
+    for canvas, corner, shapes in layers:
+        layer = Image.new("RGBA", image.size)
+        layer.paste(Image.fromarray(canvas.draw(shapes)), corner)
+        composed = Image.alpha_composite(composed.convert("RGBA"), layer)
+    return from_image(composed)

@@ -1,4 +1,8 @@
-"""A scene with no board as a source: copies of it run on a board that is made for it."""
+"""A scene with no board as a source, and the camera that brings it into view.
+
+Copies of the scene run on a board that is made for it. If the scene does not lie in the field, a
+short trial run finds where its bodies go, and the camera frames that.
+"""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -27,21 +31,72 @@ from verletcli.sources.board import BoardSource
 from verletcli.sources.source import Frames
 from verletcli.values import Size
 
-# MERGED sources.scene_framing
-# Finds the view in which a scene that has no board can be seen.
-
-
 # How far outside the field a body may reach, and the middle of a floor or a wall may lie.
 _OVERHANG, _FIXTURE_OVERHANG = 2.0, 60.0
 # A floor longer than this stands for an endless one, and is not shown whole.
 _ENDLESS = 5000.0
+# The share of the field that a framed scene fills.
 _FILLED = 0.9
 # The trial lasts as long as the usual clip, unless the scene has so many points that it would lag.
 _TRIAL_STEPS, _TRIAL_POINT_STEPS, _STEPS_A_SAMPLE = 240, 50_000, 4
 
 
+class SceneSource(BoardSource):
+    def __init__(self, scene: Scene, options: Options) -> None:
+        with _blaming_the_scene(), np.errstate(all="ignore"):
+            # Copied now, so that a clip is not changed by what the user does to the scene later.
+            self._scene = deepcopy(scene)
+            self._scene._make_ready()
+            is_chosen = "field" in options.given
+            self._view = IDENTITY if is_chosen else _view_of(self._scene, options.field)
+            board = _board_for(self._scene, self._view)
+        super().__init__("scene", LoadedBoard("scene", board), options)
+
+    def raw_frames(self, times: Sequence[Fraction], jobs: int | None) -> Frames:
+        if self._view == IDENTITY and _shows_nothing(self._scene, self.options.field):
+            notice("the scene's bodies start outside the field; leave out `field` to frame them")
+        return super().raw_frames(times, jobs)
+
+
+def _board_for(scene: Scene, view: Transform) -> type[Board]:
+    """Makes a board whose gravity and damping default to the scene's, so that `set` works."""
+    pull_is_a_pair = np.ndim(scene.gravity) > 0
+
+    class SceneBoard(Board):
+        """A scene with no board of its own."""
+
+        gravity = parameters.gravity(scene._gravity_vector()[1])
+        damping = parameters.damping(number(scene.damping, "damping", 0, 1))
+
+        def build(self) -> None:
+            copy = self.add(deepcopy(scene))
+            copy.damping = None
+            if not pull_is_a_pair:
+                copy.gravity = None
+            if view != IDENTITY:
+                middle = view.inverse().point(self.width / 2, self.height / 2)
+                self.add(Camera(middle, zoom=view.scale))
+
+        def step(self) -> None:
+            with _blaming_the_scene():
+                super().step()
+
+    if pull_is_a_pair:
+        # One number cannot stand for it, so it is no parameter.
+        SceneBoard.gravity = None  # type: ignore[assignment]
+    return SceneBoard
+
+
+@contextmanager
+def _blaming_the_scene() -> Iterator[None]:
+    try:
+        yield
+    except (TypeError, ValueError) as fault:
+        raise VerletError(f"cannot run a copy of the scene: {fault}") from fault
+
+
 def _view_of(scene: Scene, field: Size) -> Transform:
-    """The identity if the scene lies in the field. Otherwise it is centred, and shrunk to fit."""
+    """The transform that centres a scene and shrinks it to fit, or the identity if it fits."""
     loose, fixed = _loose_boxes(scene), _fixed_boxes(scene)
     walls = np.array(() if scene.walls is None else scene.walls, np.float64).reshape(-1, 2, 2)
     middles = (fixed[:, 0] + fixed[:, 1]) / 2
@@ -73,7 +128,7 @@ def _are_endless(boxes: Floats) -> NDArray[np.bool_]:
 
 
 def _with_fixtures(loose: Floats, fixed: Floats) -> Floats:
-    """Of an endless fixture, only the place that is nearest to the rest is taken in."""
+    """The box round the loose and the fixed boxes. An endless one adds only its nearest point."""
     is_endless = _are_endless(fixed)
     whole = np.concatenate((loose, fixed[~is_endless]))
     if not len(whole):
@@ -84,7 +139,7 @@ def _with_fixtures(loose: Floats, fixed: Floats) -> Floats:
 
 
 def _with_paths(scene: Scene, box: Floats, leeway: float) -> Floats:
-    """Makes room for what swings or rolls nearby in a trial run, but not for what flies off."""
+    """Grows a box to hold what swings or rolls nearby in a trial run, but not what flies off."""
     trial = deepcopy(scene)
     bodies = [b for b in trial.bodies if isinstance(b, Solid | Mesh) and not _is_fixed(b)]
     samples = []
@@ -102,7 +157,7 @@ def _with_paths(scene: Scene, box: Floats, leeway: float) -> Floats:
 
 
 def _loose_boxes(scene: Scene) -> Floats:
-    """An array of (box, corner, axis), for what moves and for where liquid comes from."""
+    """The boxes of what moves, and of the taps of liquids, as an array of (box, corner, axis)."""
     boxes = []
     for body in scene.bodies:
         if isinstance(body, Fluid):
@@ -141,64 +196,6 @@ def _box_of(body: Solid | Mesh | Fluid) -> Floats:
 
 
 def _around(places: Floats) -> Floats:
-    """The top left and the bottom right of the least box that holds them."""
+    """The top left and the bottom right of the smallest box that holds these points."""
     places = places.reshape(-1, 2)
     return np.array((places.min(axis=0), places.max(axis=0)))
-
-
-# MERGED sources.scene
-# A scene with no board as a source: copies of it run on a board that is made for it.
-
-
-class SceneSource(BoardSource):
-    def __init__(self, scene: Scene, options: Options) -> None:
-        with _blaming_the_scene(), np.errstate(all="ignore"):
-            # Copied now, so that a clip is not changed by what the user does to the scene later.
-            self._scene = deepcopy(scene)
-            self._scene._make_ready()
-            is_chosen = "field" in options.given
-            self._view = IDENTITY if is_chosen else _view_of(self._scene, options.field)
-            board = _board_for(self._scene, self._view)
-        super().__init__("scene", LoadedBoard("scene", board), options)
-
-    def raw_frames(self, times: Sequence[Fraction], jobs: int | None) -> Frames:
-        if self._view == IDENTITY and _shows_nothing(self._scene, self.options.field):
-            notice("the scene's bodies start outside the field; leave out `field` to frame them")
-        return super().raw_frames(times, jobs)
-
-
-def _board_for(scene: Scene, view: Transform) -> type[Board]:
-    """The scene's gravity and damping become the defaults of the board's, so that `set` works."""
-    pull_is_a_pair = np.ndim(scene.gravity) > 0
-
-    class SceneBoard(Board):
-        """A scene with no board of its own."""
-
-        gravity = parameters.gravity(scene._gravity_vector()[1])
-        damping = parameters.damping(number(scene.damping, "damping", 0, 1))
-
-        def build(self) -> None:
-            copy = self.add(deepcopy(scene))
-            copy.damping = None
-            if not pull_is_a_pair:
-                copy.gravity = None
-            if view != IDENTITY:
-                middle = view.inverse().point(self.width / 2, self.height / 2)
-                self.add(Camera(middle, zoom=view.scale))
-
-        def step(self) -> None:
-            with _blaming_the_scene():
-                super().step()
-
-    if pull_is_a_pair:
-        # One number cannot stand for it, so it is no parameter.
-        SceneBoard.gravity = None  # type: ignore[assignment]
-    return SceneBoard
-
-
-@contextmanager
-def _blaming_the_scene() -> Iterator[None]:
-    try:
-        yield
-    except (TypeError, ValueError) as fault:
-        raise VerletError(f"cannot run a copy of the scene: {fault}") from fault

@@ -1,4 +1,4 @@
-"""One `--ignore` list serves many pages, so a selector need match on only one of them."""
+"""`Source`, the base class of all that gives timed frames: a board, a file or a page."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Sequence, Set
@@ -19,15 +19,11 @@ from verletcli.pointer.script import parse
 from verletcli.support.hashing import digest
 from verletcli.values import Box
 
-# MERGED sources.base
-# What every source of frames offers.
-
-
 Frames = Generator[Pixels, None, None]
 
 
 class Source(ABC):
-    """Opening one checks its input and is quick. Each call of `frames` is a run from the start."""
+    """A source of frames. Opening one checks its input, and each call of `frames` runs it anew."""
 
     # BOARD, PAGE or FILE, which decides the options that apply.
     kind: ClassVar[str]
@@ -61,7 +57,7 @@ class Source(ABC):
             notice(f"the script {name} has no commands in it")
 
     def frames(self, times: Sequence[Fraction], jobs: int | None = None) -> Frames:
-        """The picture at each of `times`, which never go back: cropped, and on its background."""
+        """Yields the cropped picture, on its background, at each of `times`. They never go back."""
         self.check_time(times[-1])
         keep_freed_frames()
         with closing(self.raw_frames(times, jobs)) as frames:
@@ -84,18 +80,20 @@ class Source(ABC):
         return run_length(self.duration, self.script_end - start)
 
     def kept_open(self) -> AbstractContextManager[object]:
-        """Runs inside this share what is slow to start, which for a page is its browser."""
+        """A context whose runs share what is slow to start, which for a page is its browser."""
         return nullcontext()
 
     def play_at(self, fps: Fraction) -> None:
-        """Gives stills a rate."""
+        """Gives a frame rate to stills, which have no timing of their own."""
         raise VerletError(f"--fps does not apply here: {self.name} has timing of its own")
 
     def ignore(self, selectors: Sequence[str]) -> None:
+        """Hides the elements of a page that these selectors match."""
         raise VerletError(f"--ignore @{selectors[0]} needs a page, and {self.name} is {self.kind}")
 
     @abstractmethod
-    def raw_frames(self, times: Sequence[Fraction], jobs: int | None) -> Frames: ...
+    def raw_frames(self, times: Sequence[Fraction], jobs: int | None) -> Frames:
+        """Yields the picture at each of `times`, before any crop or background."""
 
     def check_time(self, time: Fraction) -> None:
         """Refuses a time that the source cannot give, before any work is done."""
@@ -108,7 +106,7 @@ class Source(ABC):
             raise VerletError(f"{self.name} lasts {has} {unit}, and {asked} is past its end")
 
     def files(self) -> set[Path]:
-        """All that it has read so far, which no output may replace. A run may add to them."""
+        """The files that it has read so far, which no output may replace. A run may add to them."""
         script = self.options.script
         return {script.file} if script and script.file else set()
 
@@ -134,11 +132,11 @@ def on_background(pixels: Pixels, options: Options) -> Pixels:
     return pixels if options.background == CLEAR else flatten(pixels, options.background or WHITE)
 
 
-# MERGED sources.ignoring
-# One `--ignore` list serves many pages, so a selector need match on only one of them.
-
-
 def unmatched_error(selectors: Set[str], where: str) -> VerletError:
+    """The error for `--ignore` selectors that matched nothing.
+
+    One list serves many pages, so a selector need match on only one of them.
+    """
     listed = ", ".join(f"'@{selector}'" for selector in sorted(selectors))
     verb = "match" if len(selectors) > 1 else "matches"
     return VerletError(f"--ignore {listed} {verb} nothing in {where}")
