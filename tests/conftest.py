@@ -1,12 +1,10 @@
 import json
-import os
 import shlex
-import shutil
 import signal
 from typing import NamedTuple
 
 import pytest
-from helpers import need
+from browsers import PageBrowser, SteadyPortServer, TabBrowser, find_chromium, without_address_bar
 
 from verletcli.cli import run
 
@@ -50,24 +48,46 @@ def cli(capsys):
 
 
 @pytest.fixture(scope="session")
-def chromium():
-    from playwright.sync_api import sync_playwright
+def _browsers():
+    with PageBrowser() as for_pages, TabBrowser() as for_tabs:
+        yield for_pages, for_tabs
 
-    names = (os.environ.get("VERLETCLI_BROWSER", "chromium"), "chromium-browser", "google-chrome")
-    if found := next(filter(None, map(shutil.which, names)), None):
-        return found
-    with sync_playwright() as playwright:
-        return need("Chromium", shutil.which(playwright.chromium.executable_path))
+
+@pytest.fixture(autouse=True)
+def _no_idle_browser(request, _browsers):
+    """A browser's threads would stop verletcli from forking, and a tab's loop stops asyncio.run."""
+    for fixture, browser in zip(("chromium", "tab"), _browsers, strict=True):
+        if fixture not in request.fixturenames:
+            browser.close()
+
+
+@pytest.fixture(scope="session")
+def _chromium_programs(tmp_path_factory):
+    program = find_chromium()
+    return program, without_address_bar(program, tmp_path_factory.mktemp("browser"))
 
 
 @pytest.fixture
-def tab(chromium):
-    """A plain page in a real browser. Any script error fails the test."""
-    from playwright.sync_api import sync_playwright
+def chromium(request, monkeypatch, _chromium_programs, _browsers):
+    """The browser's program. Pages share one browser, unless the test is marked `own_browser`."""
+    installed, quicker = _chromium_programs
+    for_pages, _ = _browsers
+    if request.node.get_closest_marker("own_browser"):
+        for_pages.close()
+        return installed
+    monkeypatch.setenv("VERLETCLI_BROWSER", quicker)
+    monkeypatch.setattr("verletcli.browser.chromium.launched", for_pages.launched)
+    monkeypatch.setattr("verletcli.browser.network.ThreadingHTTPServer", SteadyPortServer)
+    return quicker
 
+
+@pytest.fixture
+def tab(chromium, _browsers):
+    """A plain page in a real browser. Any script error fails the test."""
     errors = []
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium).new_page()
-        page.on("pageerror", errors.append)
-        yield page
+    _, for_tabs = _browsers
+    page = for_tabs.new_page(chromium)
+    page.on("pageerror", errors.append)
+    yield page
+    page.close()
     assert not errors

@@ -146,6 +146,7 @@ def test_what_runs_outside_the_clock_is_named_whenever_it_appears(cli):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="this wraps the browser in a shell script")
 @pytest.mark.parametrize("can_start", [True, False])
+@pytest.mark.own_browser
 def test_the_sandbox_is_used_if_it_starts_and_a_url_is_told_if_not(
     cli, chromium, monkeypatch, can_start
 ):

@@ -34,6 +34,7 @@ def test_every_clock_keeps_the_same_time():
         )
 
 
+@pytest.mark.own_browser
 def test_five_runs_agree_while_the_machine_is_busy():
     page = write_page(*MOVERS.values(), "setInterval(() => at(Math.random() * 600), 30)")
     options = {"fps": 7, "duration": 0.6}
@@ -133,6 +134,7 @@ def test_a_selector_captures_one_element(cli):
     assert "matches nothing" in cli("measure page.html --selector nav", code=2).err
 
 
+@pytest.mark.own_browser
 def test_other_hosts_are_blocked_and_listed_unless_they_are_allowed(cli):
     with website() as (host, asked):
         write_page(
@@ -204,6 +206,7 @@ def test_errors_can_be_allowed(cli):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="this reads /proc")
+@pytest.mark.own_browser
 def test_a_page_that_hangs_times_out_and_leaves_no_browser(tmp_path):
     write_page("setTimeout(() => { for (;;); }, 150)")
     result = process("measure", "page.html", "--timeout", 6, MARK=str(tmp_path))

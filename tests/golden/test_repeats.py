@@ -68,6 +68,7 @@ def test_a_page_that_differs_from_run_to_run_gets_a_warning(cli):
     assert "three runs of case 'a' differ" in cli("golden add a a.html --frames 2").err
 
 
+@pytest.mark.own_browser
 def test_chromium_paints_no_animation_off_its_main_thread(cli):
     """There, a round box's edge is blended in another way than when the colour is not animated."""
     box = "width: 20px; height: 20px; border-radius: 50%; background: #e00"
