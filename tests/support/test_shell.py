@@ -60,6 +60,6 @@ def test_the_rest_is_quoted_for_the_shell_in_use(shell, word, expected):
 
 
 def test_new_suggests_a_command_for_the_users_shell(cli, monkeypatch):
-    monkeypatch.setattr("verletcli.support.terminal.users_shell", lambda: "cmd")
+    monkeypatch.setattr("verletcli.support.terminal._users_shell", lambda: "cmd")
     Path("R&D").mkdir()
     assert f'try: verletcli render "{Path("R&D/mine.py")}"' in cli("new R&D/mine").out

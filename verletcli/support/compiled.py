@@ -16,6 +16,7 @@ SOURCES: dict[str, tuple[str, tuple[str, ...]]] = {
 
 @cache
 def compiled(package: str) -> ModuleType | None:
+    """A package's compiled module, or None if it is missing, stale or turned off."""
     if os.environ.get("VERLETCLI_INTERPRET"):
         return None
     try:
@@ -26,7 +27,7 @@ def compiled(package: str) -> ModuleType | None:
 
 
 def fingerprint(package: str) -> int:
-    """Of its sources, so that a module compiled from older ones is never used."""
+    """A checksum of a package's sources, by which a stale compiled module is known."""
     checksum = 0
     for path in sources(package):
         with open(path, "rb") as file:

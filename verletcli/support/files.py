@@ -1,4 +1,4 @@
-"""Outputs appear by rename, so a failure or Ctrl-C leaves the old ones whole."""
+"""Writes output files safely: each appears by rename, so a failure leaves the old one whole."""
 
 import os
 import shutil
@@ -52,7 +52,7 @@ def staged_folder(destination: Path, *ours: str) -> Iterator[Path]:
 
 
 def refuse_to_replace(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
-    """Files are told apart as the disk does, so no link or other spelling gets past."""
+    """Raises if an output is one of the inputs, even through a link or another spelling."""
     taken = {identity: path for path in outputs if (identity := _identity(path))}
     for path in inputs if taken else ():
         if (identity := _identity(path)) and identity in taken:

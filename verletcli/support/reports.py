@@ -1,4 +1,4 @@
-"""Results as JUnit XML, which CI services show as a list of tests."""
+"""What reports share: the filling of HTML templates, and JUnit XML for CI services."""
 
 import re
 from base64 import b64encode
@@ -8,12 +8,26 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-# MERGED webpages.filling
-# Fills in the HTML templates. A page needs no server and no network.
+JUnitStatus = Literal["passed", "failed", "error", "skipped"]
+
+_TAGS = {"failed": "failure", "error": "error", "skipped": "skipped"}
+# XML 1.0 cannot hold these even when they are escaped, and a file name or a page's error may.
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+class JUnitCase(NamedTuple):
+    """One result, which a CI service shows as a test."""
+
+    suite: str
+    name: str
+    outcome: JUnitStatus
+    message: str = ""
+    details: str = ""
+    seconds: float = 0.0
 
 
 def filled(template: str, **content: object) -> str:
-    """Text in `content` is escaped."""
+    """A template as a page that needs no server and no network. Text in `content` is escaped."""
     from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
     environment = Environment(
@@ -28,26 +42,6 @@ def filled(template: str, **content: object) -> str:
 
 def data_url(kind: str, data: bytes) -> str:
     return f"data:{kind};base64,{b64encode(data).decode()}"
-
-
-# MERGED files.junit
-# Results as JUnit XML, which CI services show as a list of tests.
-
-
-JUnitStatus = Literal["passed", "failed", "error", "skipped"]
-
-_TAGS = {"failed": "failure", "error": "error", "skipped": "skipped"}
-# XML 1.0 cannot hold these even when they are escaped, and a file name or a page's error may.
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-
-
-class JUnitCase(NamedTuple):
-    suite: str
-    name: str
-    outcome: JUnitStatus
-    message: str = ""
-    details: str = ""
-    seconds: float = 0.0
 
 
 def junit_xml(cases: Sequence[JUnitCase]) -> bytes:

@@ -1,4 +1,4 @@
-"""Commands as the user's shell needs them written."""
+"""The user's terminal: a progress line for long work, and commands quoted for their shell."""
 
 import os
 import re
@@ -7,59 +7,85 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Literal
+from typing import TYPE_CHECKING, Literal, Never
 
-# MERGED running.progress
-# A line on the terminal that says how far long work has come.
-
-
-_QUIET_SECONDS = 0.7
-_REFRESH_SECONDS = 0.2
-_owner: list[str] = []
+if TYPE_CHECKING:
+    from tqdm import tqdm
 
 
-def silence() -> None:
-    """For a worker, whose parent reports for it."""
-    _owner.append("worker")
-
-
-@contextmanager
-def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
-    """Yields a function to call with how much is done. Only the outermost task is shown."""
-    if _owner or not sys.stderr or sys.stderr.closed or not sys.stderr.isatty():
-        yield lambda done: None
-        return
-    started = time.monotonic()
-    due, shown = started + _QUIET_SECONDS, 0
-
-    def update(done: int) -> None:
-        nonlocal due, shown
-        if (now := time.monotonic()) >= due and done:
-            minutes, seconds = divmod(round((now - started) * (total - done) / done), 60)
-            name = os.path.basename(label.rstrip("/"))[:40]
-            line = f"{name}: {100 * done // total}%, {minutes}:{seconds:02d} left"
-            print(f"\r{line:{shown}}", end="", file=sys.stderr, flush=True)
-            due, shown = now + _REFRESH_SECONDS, len(line)
-
-    _owner.append(label)
-    try:
-        yield update
-    finally:
-        _owner.pop()
-        if shown:
-            print(f"\r{'':{shown}}\r", end="", file=sys.stderr, flush=True)
-
-
-# MERGED running.shell
-# Commands as the user's shell needs them written.
-
-
-Shell = Literal["sh", "cmd", "powershell 5", "powershell 7"]
+_Shell = Literal["sh", "cmd", "powershell 5", "powershell 7"]
 
 _PLAIN_ON_WINDOWS = re.compile(r"[\w=./:\\+-]+")
 # PowerShell takes curly quotes for straight ones.
 _LIVE_IN_DOUBLE_QUOTES = re.compile("[$`\u201c-\u201e]")
 _SINGLE_QUOTE = re.compile("['\u2018-\u201b]")
+
+_QUIET_SECONDS = 0.7
+_REFRESH_SECONDS = 0.2
+# The tasks that are under way in this process, of which only the first shows its progress.
+_tasks: list[str] = []
+
+
+def silence_progress() -> None:
+    """Turns progress off for good. A worker calls it, since its parent reports for it."""
+    _tasks.append("worker")
+
+
+@contextmanager
+def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
+    """Yields a function to call with how much of `total` is done.
+
+    Progress is shown only on a terminal, only once the work has proved long, and only for the
+    outermost task. Its line is erased at the end.
+    """
+    if _tasks or not sys.stderr or sys.stderr.closed or not sys.stderr.isatty():
+        yield lambda done: None
+        return
+    started, line = time.time(), None
+
+    def update(done: int) -> None:
+        nonlocal line
+        if line is None and done and time.time() >= started + _QUIET_SECONDS:
+            line = _progress_line(os.path.basename(label.rstrip("/"))[:40], total, started)
+        if line is not None:
+            line.update(done - line.n)
+
+    _tasks.append(label)
+    try:
+        yield update
+    finally:
+        _tasks.pop()
+        if line is not None:
+            line.close()
+
+
+def _progress_line(name: str, total: int, started: float) -> "tqdm[Never]":
+    """A tqdm for work that began at `started`. Short runs are spared the import."""
+    from threading import RLock
+
+    from tqdm import tqdm
+
+    class _Line(tqdm):  # type: ignore[type-arg]
+        # A monitor thread would stop workers from being forked.
+        monitor_interval = 0
+
+    # The default lock is one of multiprocessing's, which can start a process of its own.
+    _Line.set_lock(RLock())
+    line = _Line(
+        desc=name,
+        total=total,
+        bar_format="{desc}: {percentage:.0f}%, {remaining} left",
+        leave=False,
+        delay=_QUIET_SECONDS,
+        mininterval=_REFRESH_SECONDS,
+        miniters=1,
+        smoothing=0,
+        # tqdm shows nothing on a terminal that reports no size.
+        ncols=79,
+        nrows=24,
+    )
+    line.start_t = line.last_print_t = started
+    return line
 
 
 def quote_command(words: Iterable[str]) -> str:
@@ -71,11 +97,11 @@ def quote_command(words: Iterable[str]) -> str:
     Args:
         words: The words of the command, or of a part of one.
     """
-    return quoted_for(users_shell(), list(words))
+    return _quoted_for(_users_shell(), list(words))
 
 
-def users_shell() -> Shell:
-    """On Windows, a shell is known by a variable that it gives to the programs that it starts."""
+def _users_shell() -> _Shell:
+    """The shell that started this process. On Windows, its environment variables give it away."""
     if sys.platform != "win32":
         return "sh"
     if "PROMPT" in os.environ:
@@ -88,8 +114,8 @@ def users_shell() -> Shell:
     return "cmd"
 
 
-def quoted_for(shell: Shell, words: list[str]) -> str:
-    """For cmd and PowerShell, it uses double quotes wherever both read those alike."""
+def _quoted_for(shell: _Shell, words: list[str]) -> str:
+    """A command for `shell`, in double quotes wherever cmd and PowerShell read those alike."""
     if shell == "sh":
         return shlex.join(words)
     if shell == "cmd":
@@ -111,7 +137,7 @@ def _for_cmd(words: list[str]) -> str:
     return " ".join(map(escaped, words))
 
 
-def _for_powershell(word: str, shell: Shell) -> str:
+def _for_powershell(word: str, shell: _Shell) -> str:
     if not word or '"' in word or (word.endswith("\\") and _needs_quotes(word)):
         # Version 5 does not escape such a word as it passes it on, so that is done here.
         return _single_quoted(_double_quoted(word) if shell == "powershell 5" else word)
@@ -131,6 +157,6 @@ def _for_windows(word: str) -> str:
 
 
 def _double_quoted(text: str) -> str:
-    r"""As the C runtime reads it. A quote is doubled, since cmd would take \" for the end."""
+    r"""Text quoted for the C runtime. A quote is doubled, since cmd would end the text at \"."""
     backslashes_doubled = re.sub(r'(\\+)(?="|\Z)', r"\1\1", text)
     return '"' + backslashes_doubled.replace('"', '""') + '"'

@@ -1,4 +1,4 @@
-"""Reads users' text files."""
+"""Reads users' text files, and recognises a Git LFS pointer in place of any file."""
 
 import unicodedata
 from collections.abc import Callable
@@ -11,30 +11,23 @@ import webencodings  # type: ignore[import-untyped]
 from verletcli import limits
 from verletcli.errors import VerletError
 
-# MERGED files.lfs
-# Recognises the placeholder that a checkout without Git LFS has in place of a large file.
-
-
-_SIGNATURE = b"version https://git-lfs"
+_LFS_SIGNATURE = b"version https://git-lfs"
 
 
 class LfsPointerError(VerletError):
-    """The file has not been fetched, so it must not be taken for a damaged one."""
+    """The error for a file that Git LFS has not fetched, which is not a damaged one."""
 
 
 def refuse_lfs_pointer(path: Path) -> None:
+    """Raises for the placeholder that a checkout without Git LFS has in place of a large file."""
     # Whatever reads the file next will say why it cannot be opened.
     with suppress(OSError):
         if path.is_file():
             with path.open("rb") as file:
-                if file.read(len(_SIGNATURE)) == _SIGNATURE:
+                if file.read(len(_LFS_SIGNATURE)) == _LFS_SIGNATURE:
                     raise LfsPointerError(
                         f"{path} is a Git LFS pointer, and not the file itself; run 'git lfs pull'"
                     )
-
-
-# MERGED files.text
-# Reads users' text files.
 
 
 def read_text(path: Path) -> str:
@@ -77,5 +70,5 @@ def unix_lines(text: str) -> str:
 
 
 def composed(text: str) -> str:
-    """Accents joined to their letters, which macOS often stores apart."""
+    """Text with its accents joined to their letters, which macOS often stores apart."""
     return unicodedata.normalize("NFC", text)

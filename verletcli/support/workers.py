@@ -1,4 +1,4 @@
-"""Runs a function over a stream of items on several cores, and yields the results in order.
+"""Worker processes, which map a function over items in order, and the holding back of Ctrl-C.
 
 `multiprocessing` is not used: where it spawns, it runs the caller's main script again, which
 would make every user of the library need a main guard.
@@ -19,45 +19,12 @@ from functools import partial
 from typing import IO, Any, TypeVar
 
 from verletcli.errors import VerletError, VerletWarning, notice
-from verletcli.support import terminal
-
-# MERGED running.interrupts
-# Ctrl-C and its kin.
-
+from verletcli.support.terminal import silence_progress
 
 # Windows has no SIGHUP.
-SIGNALS = [
+_STOP_SIGNALS = [
     getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)
 ]
-
-
-@contextmanager
-def uninterrupted() -> Iterator[None]:
-    """Holds back a request to stop until the block is over."""
-    # Python runs signal handlers in the main thread alone.
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    received: list[int] = []
-    handlers = {
-        number: signal.signal(number, lambda sent, frame: received.append(sent))
-        for number in SIGNALS
-        if signal.getsignal(number) is not None
-    }
-    try:
-        yield
-    finally:
-        for number, handler in handlers.items():
-            signal.signal(number, handler)
-        if received:
-            signal.raise_signal(received[0])
-
-
-# MERGED running.workers
-# Runs a function over a stream of items on several cores, and yields the results in order.
-#
-# `multiprocessing` is not used: where it spawns, it runs the caller's main script again, which
-# would make every user of the library need a main guard.
 
 
 Item = TypeVar("Item")
@@ -80,8 +47,9 @@ def ordered_map(
     most: int = _MOST_AUTOMATIC,
     heavy: bool = False,
 ) -> Generator[Result, None, None]:
-    """With `jobs` None, times the first items, and starts up to `most` workers if that pays.
+    """Yields `function` of each of the `count` items, in order, from up to `jobs` workers.
 
+    With `jobs` None, it times the first items, and starts up to `most` workers if that pays.
     `heavy` items are known to be worth a worker each.
     """
     remaining = iter(items)
@@ -121,10 +89,39 @@ def ordered_map(
         for worker in workers:
             worker.kill()
         for worker in workers:
-            worker.bury()
+            worker.reap()
+
+
+def cores() -> int:
+    """The number of cores that this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def uninterrupted() -> Iterator[None]:
+    """Holds back a request to stop until the block is over."""
+    # Python runs signal handlers in the main thread alone.
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    received: list[int] = []
+    handlers = {
+        number: signal.signal(number, lambda sent, frame: received.append(sent))
+        for number in _STOP_SIGNALS
+        if signal.getsignal(number) is not None
+    }
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+        if received:
+            signal.raise_signal(received[0])
 
 
 class _Worker:
+    """A child process. It is sent a function, and then one item at a time to call it with."""
+
     def __init__(self, others: list["_Worker"]) -> None:
         self._tasks: IO[bytes]
         self._results: IO[bytes]
@@ -139,7 +136,7 @@ class _Worker:
             pickle.dump(value, self._tasks, pickle.HIGHEST_PROTOCOL)
             self._tasks.flush()
         except OSError:
-            raise _lost() from None
+            raise _worker_died() from None
 
     def receive(self) -> Any:
         try:
@@ -147,7 +144,7 @@ class _Worker:
             arrays = [bytearray(self._shared[start:end]) for start, end in places]
             result, error, notices = pickle.loads(reply, buffers=arrays)
         except (EOFError, pickle.UnpicklingError):
-            raise _lost() from None
+            raise _worker_died() from None
         for warning in notices:
             if type(warning) is VerletWarning:
                 notice(str(warning))
@@ -161,7 +158,7 @@ class _Worker:
         with suppress(OSError):
             self._kill()
 
-    def bury(self) -> None:
+    def reap(self) -> None:
         with suppress(OSError):
             self._wait()
         for pipe in (self._tasks, self._results):
@@ -213,8 +210,10 @@ class _Worker:
 
 
 def _fork_without_garbage() -> int:
-    """A child must never collect what it inherits: freeing a video decoder waits for threads
-    that only the parent has."""
+    """Forks a child that never collects the garbage it inherits.
+
+    Freeing a video decoder waits for threads that only the parent has.
+    """
     collecting = gc.isenabled()
     gc.disable()
     try:
@@ -228,7 +227,7 @@ def _fork_without_garbage() -> int:
 
 
 def serve() -> None:
-    """A spawned worker's whole life. What a board prints must stay out of the results."""
+    """The main function of a spawned worker. What a board prints goes to stderr."""
     results = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     with suppress(OSError):
@@ -238,9 +237,9 @@ def serve() -> None:
 
 def _serve(tasks: IO[bytes], results: IO[bytes], shared: memoryview) -> None:
     # Ctrl-C is the parent's to handle. If the parent dies instead, the pipe ends and so do we.
-    for number in SIGNALS:
+    for number in _STOP_SIGNALS:
         signal.signal(number, signal.SIG_DFL if number == signal.SIGTERM else signal.SIG_IGN)
-    terminal.silence()
+    silence_progress()
     with suppress(EOFError):
         function = pickle.load(tasks)
         while True:
@@ -270,14 +269,10 @@ def _packed(reply: object, shared: memoryview) -> tuple[bytes, list[tuple[int, i
     return pickle.dumps(reply, pickle.HIGHEST_PROTOCOL, buffer_callback=stays_in_pickle), places
 
 
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def _may_fork() -> bool:
     spawn = os.environ.get("VERLETCLI_SPAWN") or threading.active_count() > 1
     return sys.platform == "linux" and not spawn
 
 
-def _lost() -> VerletError:
+def _worker_died() -> VerletError:
     return VerletError("a worker process died, perhaps for want of memory; try --jobs 1")

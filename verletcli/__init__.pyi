@@ -1,0 +1,29 @@
+from .api.audit import audit as audit
+from .api.audit import audit_each as audit_each
+from .api.boards import info as info
+from .api.boards import list_boards as list_boards
+from .api.boards import new_board as new_board
+from .api.golden import add_golden as add_golden
+from .api.golden import assert_golden as assert_golden
+from .api.golden import check_goldens as check_goldens
+from .api.golden import golden_cases as golden_cases
+from .api.golden import update_goldens as update_goldens
+from .api.measure import measure as measure
+from .api.measure import measure_each as measure_each
+from .api.play import play as play
+from .api.render import Clip as Clip
+from .api.render import Rendered as Rendered
+from .api.render import render as render
+from .api.sweep import SweepRow as SweepRow
+from .api.sweep import sweep as sweep
+from .api.trace import Step as Step
+from .api.trace import trace as trace
+from .auditing.findings import Audit as Audit
+from .errors import VerletError as VerletError
+from .errors import VerletWarning as VerletWarning
+from .golden.runner import GoldenResult as GoldenResult
+from .meter.measurement import Measurement as Measurement
+from .physics.backend import physics_is_compiled as physics_is_compiled
+from .support.terminal import quote_command as quote_command
+
+__version__: str
