@@ -123,7 +123,7 @@ def test_stopping_an_export_needs_no_signal(monkeypatch):
     monkeypatch.setattr(subprocess.Popen, "terminate", subprocess.Popen.kill)
     export = Export(["render", "rope", "--duration", "900", "--out", "a.gif"], Path("a.gif"))
     while not os.listdir():
-        assert export.outcome() is None
+        assert export.result() is None
         time.sleep(0.02)
     export.stop()
     assert os.listdir() == []

@@ -14,7 +14,7 @@ from helpers import ROOT, decoded, edit, frame, hashes, lines
 from playwright.sync_api import expect
 
 import verletcli
-from verletcli.playing.loop import Studio
+from verletcli.playing.loop import PlayLoop
 from verletcli.playing.server import serving
 from verletcli.playing.session import Session
 
@@ -25,8 +25,8 @@ expect.set_options(timeout=60_000)
 def playing(tab, board="rope", **options):
     session, ended = Session(board, options), threading.Event()
     with serving(0) as server:
-        studio = Studio(session, server)
-        thread = threading.Thread(target=studio.run, args=[lambda: not ended.is_set()])
+        loop = PlayLoop(session, server)
+        thread = threading.Thread(target=loop.run, args=[lambda: not ended.is_set()])
         thread.start()
         try:
             tab.goto(server.address)
@@ -288,7 +288,7 @@ def test_the_demo_plays_until_a_press_and_the_keyboard_can_drag(tab):
     with playing(tab) as session:
         tab.mouse.move(*on_screen(tab, 50, 50), steps=3)
         steps_pass(tab, session, 5)
-        assert not session.is_touched
+        assert not session.has_taken_over
         tab.keyboard.press("t")
         expect(tab.locator("#hint")).to_have_text("Recording")
         tab.locator("#picture").focus()

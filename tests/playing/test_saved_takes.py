@@ -44,7 +44,7 @@ def test_every_option_comes_back():
     assert again.command == requests.command
     assert "--dt 1/120 " in again.command
     assert again.command.endswith("--duration 0.3 --out 'my take.webp'")
-    assert (len(session.run.points()), list(session.notices.kept)) == (5, [])
+    assert (len(session.run.points()), list(session.warnings.kept)) == (5, [])
 
 
 @pytest.mark.parametrize("text", [*AWKWARD, "one\ntwo\tthree", "long words " * 2000], ids=len)
@@ -156,7 +156,7 @@ def test_what_no_longer_fits_the_board_is_left_out_and_named():
     with pytest.warns(verletcli.VerletWarning):
         session, _ = started("mine.py", script="mine.pointer")
     assert session.given["set"] == {"damping": "0.9"}
-    assert list(session.notices.kept) == [
+    assert list(session.warnings.kept) == [
         "mine has no parameter 'strings', so its setting was left out",
         "a saved setting was left out: beads must be from 1 to 20, not 50",
     ]

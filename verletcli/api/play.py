@@ -1,4 +1,4 @@
-"""Playing a board by hand."""
+"""`play`, which shows a board live in a browser."""
 
 import os
 import threading
@@ -43,7 +43,7 @@ def play(
         raise VerletError(f"{refused} does not apply to play")
     number = values.whole(port or 0, "--port", 0, 65535)
     try:
-        from verletcli.playing.loop import Studio
+        from verletcli.playing.loop import PlayLoop
         from verletcli.playing.server import serving
     except ImportError:
         raise needs_extra("play", "aiohttp and watchfiles", "aiohttp watchfiles") from None
@@ -57,7 +57,7 @@ def play(
             # Some browsers do not return until they are closed.
             threading.Thread(target=webbrowser.open, args=[server.address], daemon=True).start()
         try:
-            Studio(session, server).run()
+            PlayLoop(session, server).run()
         finally:
             if session.take and not session.take.file:
                 notice("the last take was not saved")

@@ -1,1 +1,1 @@
-"""A board played live in a browser, by a hand whose moves can be kept as a script."""
+"""`verletcli play`: a board played live in a browser, with the pointer recorded as a take."""

@@ -1,4 +1,4 @@
-"""Runs the command that the page shows in a process of its own, so that the board plays on.
+"""Exports a take by running `verletcli render` in another process, so that the board plays on.
 
 Windows has no signal that lets a process tidy up. So the export is stopped by closing its standard
 input, which also happens if `play` is killed.
@@ -21,13 +21,17 @@ _TIDYING_SECONDS = 30
 _OWN_GROUP_ON_WINDOWS = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)
 
 
-class Outcome(NamedTuple):
-    has_worked: bool
+class ExportResult(NamedTuple):
+    """How an export ended. Its message is its last line of output, or its error."""
+
+    ok: bool
     message: str
     warnings: list[str]
 
 
 class Export:
+    """A running export of the file `out`, by a command with these arguments."""
+
     def __init__(self, arguments: list[str], out: Path) -> None:
         self.out = out
         self._log = TemporaryFile()  # noqa: SIM115
@@ -41,16 +45,16 @@ class Export:
             creationflags=_OWN_GROUP_ON_WINDOWS,
         )
 
-    def outcome(self) -> Outcome | None:
-        """None until it has ended."""
+    def result(self) -> ExportResult | None:
+        """The result of the export, or None until it has ended."""
         if (code := self._process.poll()) is None:
             return None
         self._log.seek(0)
         lines = self._log.read().decode(errors="replace").strip().splitlines()
         self.stop()
         warnings = [line.removeprefix(_WARNING) for line in lines if line.startswith(_WARNING)]
-        said = "\n".join(line for line in lines if not line.startswith(_WARNING))
-        return Outcome(code == 0, said.rpartition(_PREFIX if code else "\n")[2], warnings)
+        output = "\n".join(line for line in lines if not line.startswith(_WARNING))
+        return ExportResult(code == 0, output.rpartition(_PREFIX if code else "\n")[2], warnings)
 
     def stop(self) -> None:
         try:

@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -24,17 +25,16 @@ from verletcli.images.pixels import Pixels, bounds, packed
 from verletcli.media.formats import BY_ENDING
 from verletcli.options.source import overlay_names
 from verletcli.playing.export import Export
-from verletcli.playing.server import Closed, Event, Opened, Saved, Server
+from verletcli.playing.server import FilesChanged, PageClosed, PageOpened, PlayEvent, Server
 from verletcli.playing.session import Session
 from verletcli.playing.takes import (
     CLIP_ENDINGS,
     LEAVE,
     SCRIPT_ENDING,
-    Gesture,
+    PointerInput,
     Take,
-    existing,
     inside_folder,
-    moving,
+    move_to,
     output_named,
     read_header,
     render_arguments,
@@ -45,80 +45,231 @@ from verletcli.support.files import write_file
 from verletcli.support.terminal import quote_command
 from verletcli.values import Box, Size
 
-# MERGED playing.pacing
-# Keeps a live run in time with the wall clock, and its pictures as sharp as there is time for.
-
-
-# In seconds. Time that is owed beyond this is forgiven: the run slows down, and skips no step.
-_MOST_OWED = 0.1
+# In seconds. Any lag beyond this is dropped: the run slows down, and skips no step.
+_MOST_LAG = 0.1
 _SHORTEST_FRAME = 1 / 62
-_TALLY = 0.5
+# The seconds over which the speed and the frame rate are measured.
+_RATE_WINDOW = 0.5
+# Below this share of the speed that was asked for, the run counts as slow.
 _SLOW = 0.9
-SHARPEST = 2.0
+# In pixels to a unit of the field.
+_LARGEST_SCALE = 2.0
+# One frame can be drawn while the page shows another. Any more would only add delay.
+_MOST_IN_FLIGHT = 2
+# The seconds of stepping after which a heavy scene is shown anyway.
+_LONGEST_STEPPING = 0.04
+_IDLE = 0.1
 
 
-class Pacer:
+class PlayLoop:
+    """Handles the server's events, steps the session when that is due, and sends frames."""
+
+    def __init__(self, session: Session, server: Server) -> None:
+        self._session, self._server, self._requests = session, server, Requests(session)
+        # The frames sent but not yet shown. It is None while no page is open, and the board waits.
+        self._in_flight: int | None = None
+        self._is_stale = False
+        self._sent: Pixels | None = None
+
+    def run(self, keep_running: Callable[[], bool] = lambda: True) -> None:
+        try:
+            while keep_running():
+                with self._session.warnings.collecting():
+                    self._iterate()
+        finally:
+            if self._requests.running_export:
+                self._requests.running_export.stop()
+
+    def _iterate(self) -> None:
+        self._server.watch(self._session.watched())
+        self._handle_events(_IDLE if (due := self._until_due()) is None else min(due, _IDLE))
+        self._check_export()
+        if self._until_due() == 0:
+            self._step()
+        if self._is_stale and self._can_send():
+            self._send()
+
+    def _can_send(self) -> bool:
+        return self._in_flight is not None and self._in_flight < _MOST_IN_FLIGHT
+
+    def _until_due(self) -> float | None:
+        run = self._session.run
+        if run and self._can_send() and not self._requests.is_paused:
+            return self._requests.pacer.idle_time(run.options.dt)
+        return None
+
+    def _handle_events(self, timeout: float) -> None:
+        events: list[PlayEvent] = []
+        with suppress(Empty):
+            events.append(self._server.events.get(timeout=timeout))
+            while True:
+                events.append(self._server.events.get_nowait())
+        for event, following in zip(events, [*events[1:], None], strict=False):
+            # A slider sends many values, and each may rebuild the scene.
+            if not _is_superseded(event, following):
+                self._handle(event)
+
+    def _handle(self, event: PlayEvent) -> None:
+        session, requests = self._session, self._requests
+        if isinstance(event, PageOpened | PageClosed):
+            if session.has_taken_over:
+                session.point(LEAVE, requests.is_paused)
+            session.stop_recording("the page was reloaded, closed or opened elsewhere")
+            self._in_flight, self._sent = 0 if isinstance(event, PageOpened) else None, None
+            requests.pacer.resume()
+        elif isinstance(event, FilesChanged):
+            if session.is_affected_by(event.files):
+                session.reload()
+                requests.pacer.resume()
+        elif event.get("do") == "shown":
+            self._in_flight = self._in_flight and self._in_flight - 1
+            return
+        else:
+            self._dispatch(event)
+            # Otherwise a frame is on its way anyway, and will show it.
+            if event.get("do") == "pointer":
+                return
+        self._is_stale = True
+
+    def _dispatch(self, request: dict[str, Any]) -> None:
+        name, arguments = str(request.get("do")), {k: v for k, v in request.items() if k != "do"}
+        try:
+            if name.startswith("_") or not isfunction(method := vars(Requests).get(name)):
+                raise VerletError("the page asked for something unknown; reload it")
+            method(self._requests, **arguments)
+        except (VerletError, TypeError, OSError) as error:
+            self._requests.reply = {"problem": str(error)}
+
+    def _check_export(self) -> None:
+        requests = self._requests
+        if requests.running_export and (result := requests.running_export.result()):
+            requests.reply = {"notice" if result.ok else "problem": result.message}
+            for warning in result.warnings:
+                notice(warning)
+            requests.running_export, self._is_stale = None, True
+            requests.pacer.reset_scale()
+
+    def _step(self) -> None:
+        if not (run := self._session.run):
+            return
+        pacer, dt, done = self._requests.pacer, run.options.dt, 0
+        due, deadline = pacer.steps_due(dt), time.monotonic() + _LONGEST_STEPPING
+        while done < due and (not done or time.monotonic() < deadline):
+            self._session.step(due - done)
+            done += 1
+        if done:
+            pacer.record_frame(done, dt, self._scale(run))
+            self._is_stale = True
+
+    def _scale(self, run: Simulation) -> float:
+        requests = self._requests
+        most = _LARGEST_SCALE if requests.is_paused else requests.pacer.scale
+        return (
+            1
+            if run.options.size
+            else max(min(requests.display_width / run.options.field[0], most), 1)
+        )
+
+    def _size(self, run: Simulation) -> Size:
+        width, height = (round(side * self._scale(run)) for side in run.options.field)
+        return run.options.size or (width, height)
+
+    def _dirty_box(self, pixels: Pixels) -> Box:
+        """The part of a picture that the page does not have yet."""
+        if self._sent is None or self._sent.shape != pixels.shape:
+            return Box(0, 0, *pixels.shape[1::-1])
+        return bounds(packed(pixels) != packed(self._sent)) or Box(0, 0, 1, 1)
+
+    def _send(self) -> None:
+        session, requests, patch, state = self._session, self._requests, b"", None
+        with session.catching_errors():
+            if (run := session.run) and session.loaded:
+                with blaming(session.loaded.file):
+                    pixels = run.canvas(size := self._size(run)).draw_list(run.display_list())
+                state = _describe(session) | {
+                    "size": size,
+                    "patch": (box := self._dirty_box(pixels)),
+                }
+                patch, self._sent = pixels[box.region].tobytes(), pixels
+        state = (state or _describe(session)) | requests.reply
+        if session.interruption:
+            state["problem"], session.interruption = session.interruption, None
+        state |= {
+            "isPaused": requests.is_paused,
+            "speed": requests.pacer.speed,
+            "achievedSpeed": None if requests.is_paused else requests.pacer.achieved_speed,
+            "stem": requests.stem,
+            "ending": requests.ending,
+            "sound": requests.wants_sound if requests.can_have_sound else None,
+            "command": requests.command,
+            "exporting": requests.running_export and str(requests.running_export.out),
+        }
+        self._server.send(_as_json(state), patch)
+        requests.reply, self._is_stale, self._in_flight = {}, False, (self._in_flight or 0) + 1
+
+
+class FramePacer:
+    """Keeps a run in time with the wall clock, at the highest resolution there is time for."""
+
     def __init__(self) -> None:
         self.speed = 1.0
         # The share of that speed that it manages, if that is noticeably less.
-        self.shortfall: float | None = None
-        self.sharpen()
+        self.achieved_speed: float | None = None
+        self.reset_scale()
         self.resume()
 
-    def sharpen(self) -> None:
-        """Forgets how much there was time for."""
+    def reset_scale(self) -> None:
+        """Tries the highest resolution again."""
         # The most pixels to a unit of the field that there is time to draw.
-        self.sharpness = SHARPEST
-        self._smooth_tallies, self._patience = 0, 2
+        self.scale = _LARGEST_SCALE
+        self._smooth_windows, self._backoff = 0, 2
 
     def resume(self) -> None:
-        """After a time in which it was not meant to run."""
-        self._owed, self._steps, self._frames = 0.0, 0, 0
-        self._last = self._tally_start = time.monotonic()
+        """Starts timing afresh, after a pause or any other gap."""
+        self._lag, self._steps, self._frames = 0.0, 0, 0
+        self._last = self._window_start = time.monotonic()
 
     def idle_time(self, dt: Fraction) -> float:
         """The seconds until a frame is due."""
-        wait = max((float(dt) - self._owed) / self.speed, _SHORTEST_FRAME)
+        wait = max((float(dt) - self._lag) / self.speed, _SHORTEST_FRAME)
         return max(self._last + wait - time.monotonic(), 0)
 
     def steps_due(self, dt: Fraction) -> int:
         now = time.monotonic()
-        owed = self._owed + (now - self._last) * self.speed
-        self._owed, self._last = min(owed, max(_MOST_OWED * self.speed, 2 * float(dt))), now
-        return int(self._owed / float(dt) + 1e-6)
+        lag = self._lag + (now - self._last) * self.speed
+        self._lag, self._last = min(lag, max(_MOST_LAG * self.speed, 2 * float(dt))), now
+        return int(self._lag / float(dt) + 1e-6)
 
-    def ran(self, steps: int, dt: Fraction, sharpness: float) -> None:
-        """Call once for each frame."""
-        self._owed -= steps * float(dt)
+    def record_frame(self, steps: int, dt: Fraction, scale: float) -> None:
+        """Counts a frame of `steps` steps, and adapts the scale to the rate achieved."""
+        self._lag -= steps * float(dt)
         self._steps, self._frames = self._steps + steps, self._frames + 1
-        if (span := time.monotonic() - self._tally_start) >= _TALLY:
+        if (span := time.monotonic() - self._window_start) >= _RATE_WINDOW:
             pace = self._steps * float(dt) / span / self.speed
             is_jerky = self._frames / span < 0.7 * min(60, self.speed / dt)
-            self.shortfall = round(pace, 2) if pace < _SLOW and sharpness <= 1 else None
-            self._adapt(sharpness, is_smooth=not is_jerky and pace >= _SLOW)
-            self._steps, self._frames, self._tally_start = 0, 0, self._tally_start + span
+            self.achieved_speed = round(pace, 2) if pace < _SLOW and scale <= 1 else None
+            self._adapt(scale, is_smooth=not is_jerky and pace >= _SLOW)
+            self._steps, self._frames, self._window_start = 0, 0, self._window_start + span
 
-    def _adapt(self, sharpness: float, is_smooth: bool) -> None:
-        self._smooth_tallies = self._smooth_tallies + 1 if is_smooth else 0
+    def _adapt(self, scale: float, is_smooth: bool) -> None:
+        self._smooth_windows = self._smooth_windows + 1 if is_smooth else 0
         if not is_smooth:
-            self.sharpness = max(sharpness / 1.25, 1)
-        elif self._smooth_tallies >= self._patience and self.sharpness < SHARPEST:
+            self.scale = max(scale / 1.25, 1)
+        elif self._smooth_windows >= self._backoff and self.scale < _LARGEST_SCALE:
             # The machine may only have been busy. Each try waits longer than the one before.
-            self.sharpness, self._smooth_tallies = min(self.sharpness * 1.25, SHARPEST), 0
-            self._patience = min(2 * self._patience, 120)
-
-
-# MERGED playing.requests
-# Does what the page asks for. Each public method is a request of that name.
+            self.scale, self._smooth_windows = min(self.scale * 1.25, _LARGEST_SCALE), 0
+            self._backoff = min(2 * self._backoff, 120)
 
 
 class Requests:
+    """Does what the page asks for. Each public method is the request of that name."""
+
     def __init__(self, session: Session) -> None:
         self._session = session
-        self.pacer = Pacer()
+        self.pacer = FramePacer()
         self.is_paused = False
         # The pixels across that the page has room for.
-        self.room = 0
+        self.display_width = 0
         self.stem, self.ending = Path(session.board).stem, CLIP_ENDINGS[0]
         # It is kept while the format is one that has no sound, and counts again for a video.
         self.wants_sound = False
@@ -134,18 +285,18 @@ class Requests:
     def pointer(self, event: str, x: object = 0, y: object = 0) -> None:
         session, run = self._session, self._session.run
         is_hover_enough = event == "move" and session.mode == "free" and run and not run.board.reach
-        if session.is_touched or event in ("down", "aim") or is_hover_enough:
-            button = [Gesture(event)] if event in ("down", "up") else []
-            for gesture in [LEAVE] if event == "leave" else [moving(x, y), *button]:
-                session.touch(gesture, self.is_paused)
+        if session.has_taken_over or event in ("down", "aim") or is_hover_enough:
+            button = [PointerInput(event)] if event in ("down", "up") else []
+            for action in [LEAVE] if event == "leave" else [move_to(x, y), *button]:
+                session.point(action, self.is_paused)
 
     def set(self, name: str, value: object) -> None:
-        found, text = self._session.found, str(value)
-        parameter = parameters_of(found.board).get(name) if found else None
+        loaded, text = self._session.loaded, str(value)
+        parameter = parameters_of(loaded.board).get(name) if loaded else None
         if parameter and parameter.kind == "file":
             inside_folder(text)
-        self._session.notices.clear()
-        self._session.adjust(name, text)
+        self._session.warnings.clear()
+        self._session.set_parameter(name, text)
 
     def colour(self, name: str, value: str) -> None:
         parse_colour(value, name)
@@ -175,16 +326,16 @@ class Requests:
     def board(self, value: str) -> None:
         if value not in (*BOARDS, self._session.own_board):
             raise unknown("board", str(value), BOARDS)
-        self._session.notices.clear()
+        self._session.warnings.clear()
         # The next board may have no scene to show them on.
         self._session.given.pop("show", None)
-        self._session.choose(value)
+        self._session.choose_board(value)
         self.stem = Path(value).stem
-        self.pacer.sharpen()
+        self.pacer.reset_scale()
 
     def defaults(self) -> None:
         self._session.stop_recording()
-        self._session.notices.clear()
+        self._session.warnings.clear()
         self._session.given |= {"set": {}, "colour": {}}
         # A transparent background is a kind of output, which no control could bring back.
         if self._session.given.get("background") != "transparent":
@@ -210,7 +361,7 @@ class Requests:
         self.pacer.resume()
 
     def fit(self, value: object) -> None:
-        self.room = values.whole(value, "a width", 0, 99_999)
+        self.display_width = values.whole(value, "a width", 0, 99_999)
 
     def record(self) -> None:
         self._session.record()
@@ -249,7 +400,9 @@ class Requests:
         if self._session.mode == "recording":
             self.replay()
         take, out = self._session.take, output_named(self.stem, self.ending)
-        unsaved = [output_named(self.stem, SCRIPT_ENDING)] if take and self._is_behind(take) else []
+        unsaved = (
+            [output_named(self.stem, SCRIPT_ENDING)] if take and self._needs_saving(take) else []
+        )
         if self._may_write([*unsaved, out], replacing, "export"):
             if take and unsaved:
                 self._write_script(take, unsaved[0])
@@ -266,8 +419,8 @@ class Requests:
     def can_have_sound(self) -> bool:
         return BY_ENDING[self.ending].is_video
 
-    def _is_behind(self, take: Take) -> bool:
-        """Whether its file would bring back another clip. A script of the user's own never is."""
+    def _needs_saving(self, take: Take) -> bool:
+        """Whether the take's file is missing or outdated. A user's own script is left alone."""
         if take.settings is None:
             return not take.file
         return not take.file or saved_settings(take.settings) != saved_settings(self._session.given)
@@ -287,7 +440,9 @@ class Requests:
         }
 
     def _may_write(self, paths: list[Path], agreed: list[str], request: str) -> bool:
-        if (there := existing(paths)) and any(name not in agreed for name in there):
+        """Whether the user has agreed to replace those that exist. If not, the page asks."""
+        there = [str(path) for path in paths if os.path.lexists(path)]
+        if any(name not in agreed for name in there):
             self.reply = {"confirm": {"request": request, "replacing": there}}
             return False
         return True
@@ -303,56 +458,53 @@ class Requests:
         take.settings, take.restored = deepcopy(self._session.given), ""
 
 
-# MERGED playing.describing
-# What the page shows of a session, as JSON.
-
-
-def described(session: Session) -> dict[str, Any]:
-    found, run, take = session.found, session.run, session.take
+def _describe(session: Session) -> dict[str, Any]:
+    """What the page shows of a session."""
+    loaded, run, take = session.loaded, session.run, session.take
     own = [] if built_in_name(session.own_board) else [session.own_board]
-    about: dict[str, Any] = {
+    state: dict[str, Any] = {
         "boards": [*own, *BOARDS],
         "board": built_in_name(session.board) or session.board,
         "mode": session.mode,
         "take": take and {"isSaved": bool(take.file), "restored": take.restored},
-        "warnings": list(session.notices.kept),
+        "warnings": list(session.warnings.kept),
     }
-    if found and run:
-        board, options, waiting = run.board, run.options, session.waiting_settings()
-        about["controls"] = {
-            "summary": summary_of(found.board),
+    if loaded and run:
+        board, options, pending = run.board, run.options, session.pending_settings()
+        state["controls"] = {
+            "summary": summary_of(loaded.board),
             "field": options.field,
             "parameters": [
                 {"name": name, "kind": one.kind, "range": one.range, "meaning": one.meaning}
                 | {"default": run.defaults[name], "choices": one.choices}
-                for name, one in parameters_of(found.board).items()
+                for name, one in parameters_of(loaded.board).items()
             ],
             "colours": {name: paint.meaning for name, paint in paints(board.colours).items()},
         }
-        about["live"] = {
-            "settings": run.settings() | waiting,
+        state["live"] = {
+            "settings": run.settings() | pending,
             "colours": {name: to_hex(colour) for name, colour in board.colour.items()},
             "theme": options.theme,
             "guides": options.guides,
             "show": options.show,
             "hasScene": bool(board._added_scenes),
-            "reducedMotion": waiting.get("reduced_motion", board.reduced_motion),
-            "isTouched": session.is_touched,
+            "reducedMotion": pending.get("reduced_motion", board.reduced_motion),
+            "hasTakenOver": session.has_taken_over,
             "isPressed": board.pointer.pressed,
             "followsHover": not board.reach,
             "step": run.steps,
             "time": float(run.steps * options.dt),
             "stats": run.stats(),
         }
-    return about | {"error": session.error and str(session.error)}
+    return state | {"error": session.error and str(session.error)}
 
 
-def as_json(about: Mapping[str, Any]) -> str:
-    return json.dumps(_plain(about), allow_nan=False)
+def _as_json(state: Mapping[str, Any]) -> str:
+    return json.dumps(_plain(state), allow_nan=False)
 
 
 def _plain(value: object) -> object:
-    """A board may put anything in its parameters, and browsers refuse JSON with a NaN in it."""
+    """A value as strict JSON can hold it. A board may set a parameter to anything, even NaN."""
     if value is None or isinstance(value, str | bool):
         return value
     if isinstance(value, Mapping):
@@ -364,156 +516,7 @@ def _plain(value: object) -> object:
     return float(value) if isinstance(value, Real) and math.isfinite(value) else str(value)
 
 
-# MERGED playing.studio
-# The live loop: takes the page's requests, steps the board in time, and sends its pictures.
-
-
-# One frame can be drawn while the page shows another. Any more would only add delay.
-_MOST_UNSHOWN = 2
-# The seconds of stepping after which a heavy scene is shown anyway.
-_LONGEST_STEPPING = 0.04
-_IDLE = 0.1
-
-
-class Studio:
-    def __init__(self, session: Session, server: Server) -> None:
-        self._session, self._server, self._requests = session, server, Requests(session)
-        # None while no page is open. The board then waits.
-        self._unshown: int | None = None
-        self._is_stale = False
-        self._sent: Pixels | None = None
-
-    def run(self, goes_on: Callable[[], bool] = lambda: True) -> None:
-        try:
-            while goes_on():
-                with self._session.notices.collecting():
-                    self._turn()
-        finally:
-            if self._requests.running_export:
-                self._requests.running_export.stop()
-
-    def _turn(self) -> None:
-        self._server.watch(self._session.watched())
-        self._take_events(_IDLE if (due := self._until_due()) is None else min(due, _IDLE))
-        self._check_export()
-        if self._until_due() == 0:
-            self._step()
-        if self._is_stale and self._can_send():
-            self._send()
-
-    def _can_send(self) -> bool:
-        return self._unshown is not None and self._unshown < _MOST_UNSHOWN
-
-    def _until_due(self) -> float | None:
-        run = self._session.run
-        if run and self._can_send() and not self._requests.is_paused:
-            return self._requests.pacer.idle_time(run.options.dt)
-        return None
-
-    def _take_events(self, patience: float) -> None:
-        events: list[Event] = []
-        with suppress(Empty):
-            events.append(self._server.events.get(timeout=patience))
-            while True:
-                events.append(self._server.events.get_nowait())
-        for event, following in zip(events, [*events[1:], None], strict=False):
-            # A slider sends many values, and each may rebuild the scene.
-            if not _is_superseded(event, following):
-                self._handle(event)
-
-    def _handle(self, event: Event) -> None:
-        session, requests = self._session, self._requests
-        if isinstance(event, Opened | Closed):
-            if session.is_touched:
-                session.touch(LEAVE, requests.is_paused)
-            session.stop_recording("the page was reloaded, closed or opened elsewhere")
-            self._unshown, self._sent = 0 if isinstance(event, Opened) else None, None
-            requests.pacer.resume()
-        elif isinstance(event, Saved):
-            if session.is_affected_by(event.files):
-                session.reload()
-                requests.pacer.resume()
-        elif event.get("do") == "shown":
-            self._unshown = self._unshown and self._unshown - 1
-            return
-        else:
-            self._obey(event)
-            # Otherwise a frame is on its way anyway, and will show it.
-            if event.get("do") == "pointer":
-                return
-        self._is_stale = True
-
-    def _obey(self, request: dict[str, Any]) -> None:
-        name, arguments = str(request.get("do")), {k: v for k, v in request.items() if k != "do"}
-        try:
-            if name.startswith("_") or not isfunction(method := vars(Requests).get(name)):
-                raise VerletError("the page asked for something unknown; reload it")
-            method(self._requests, **arguments)
-        except (VerletError, TypeError, OSError) as error:
-            self._requests.reply = {"problem": str(error)}
-
-    def _check_export(self) -> None:
-        requests = self._requests
-        if requests.running_export and (outcome := requests.running_export.outcome()):
-            requests.reply = {"notice" if outcome.has_worked else "problem": outcome.message}
-            for warning in outcome.warnings:
-                notice(warning)
-            requests.running_export, self._is_stale = None, True
-            requests.pacer.sharpen()
-
-    def _step(self) -> None:
-        if not (run := self._session.run):
-            return
-        pacer, dt, done = self._requests.pacer, run.options.dt, 0
-        due, deadline = pacer.steps_due(dt), time.monotonic() + _LONGEST_STEPPING
-        while done < due and (not done or time.monotonic() < deadline):
-            self._session.step(due - done)
-            done += 1
-        if done:
-            pacer.ran(done, dt, self._sharpness(run))
-            self._is_stale = True
-
-    def _sharpness(self, run: Simulation) -> float:
-        requests = self._requests
-        most = SHARPEST if requests.is_paused else requests.pacer.sharpness
-        return 1 if run.options.size else max(min(requests.room / run.options.field[0], most), 1)
-
-    def _size(self, run: Simulation) -> Size:
-        width, height = (round(side * self._sharpness(run)) for side in run.options.field)
-        return run.options.size or (width, height)
-
-    def _news(self, pixels: Pixels) -> Box:
-        """The part of a picture that the page does not have yet."""
-        if self._sent is None or self._sent.shape != pixels.shape:
-            return Box(0, 0, *pixels.shape[1::-1])
-        return bounds(packed(pixels) != packed(self._sent)) or Box(0, 0, 1, 1)
-
-    def _send(self) -> None:
-        session, requests, patch, about = self._session, self._requests, b"", None
-        with session.guarded():
-            if (run := session.run) and session.found:
-                with blaming(session.found.file):
-                    pixels = run.canvas(size := self._size(run)).draw_list(run.display_list())
-                about = described(session) | {"size": size, "patch": (box := self._news(pixels))}
-                patch, self._sent = pixels[box.region].tobytes(), pixels
-        about = (about or described(session)) | requests.reply
-        if session.interruption:
-            about["problem"], session.interruption = session.interruption, None
-        about |= {
-            "isPaused": requests.is_paused,
-            "speed": requests.pacer.speed,
-            "shortfall": None if requests.is_paused else requests.pacer.shortfall,
-            "stem": requests.stem,
-            "ending": requests.ending,
-            "sound": requests.wants_sound if requests.can_have_sound else None,
-            "command": requests.command,
-            "exporting": requests.running_export and str(requests.running_export.out),
-        }
-        self._server.send(as_json(about), patch)
-        requests.reply, self._is_stale, self._unshown = {}, False, (self._unshown or 0) + 1
-
-
-def _is_superseded(event: Event, following: Event | None) -> bool:
+def _is_superseded(event: PlayEvent, following: PlayEvent | None) -> bool:
     if not (isinstance(event, dict) and isinstance(following, dict)):
         return False
     is_same = all(event.get(key) == following.get(key) for key in ("do", "name"))

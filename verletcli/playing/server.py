@@ -1,4 +1,4 @@
-"""Serves the page and its socket on loopback, and watches files, on a thread of its own."""
+"""The web server of `play`: its page and socket on loopback, and the watching of files."""
 
 import asyncio
 import json
@@ -26,27 +26,30 @@ _HEADERS = {
 _LONGEST_MESSAGE = 100_000
 
 
-class Opened:
-    pass
+class PageOpened:
+    """A page has connected, in place of any other."""
 
 
-class Closed:
-    pass
+class PageClosed:
+    """The page that was playing has gone."""
 
 
-class Saved(NamedTuple):
+class FilesChanged(NamedTuple):
     files: set[Path]
 
 
 # A dict is a request from the page.
-Event = Opened | Closed | Saved | dict[str, Any]
+PlayEvent = PageOpened | PageClosed | FilesChanged | dict[str, Any]
 
 
 class Server:
-    """Only the newest tab plays, since a board has one pointer."""
+    """A server that runs on a thread of its own, and puts what happens in the queue `events`.
+
+    Only the newest tab plays, since a board has one pointer.
+    """
 
     def __init__(self, listener: socket.socket) -> None:
-        self.events: SimpleQueue[Event] = SimpleQueue()
+        self.events: SimpleQueue[PlayEvent] = SimpleQueue()
         self._listener, self._token = listener, secrets.token_urlsafe(24)
         port = listener.getsockname()[1]
         self._hosts = f"127.0.0.1:{port}", f"localhost:{port}"
@@ -57,11 +60,11 @@ class Server:
         self._folders: set[Path] = set()
         self._unwatch = threading.Event()
 
-    def send(self, about: str, pixels: bytes) -> None:
-        asyncio.run_coroutine_threadsafe(self._send(about, pixels), self._loop)
+    def send(self, description: str, pixels: bytes) -> None:
+        asyncio.run_coroutine_threadsafe(self._send(description, pixels), self._loop)
 
     def watch(self, files: frozenset[Path]) -> None:
-        """Their folders are watched, because many editors save by replacing a file."""
+        """Watches the folders of these files, because many editors save by replacing a file."""
         if (folders := {file.parent for file in files}) - self._folders:
             self._unwatch.set()
             self._folders, self._unwatch = folders, threading.Event()
@@ -95,7 +98,7 @@ class Server:
             await runner.cleanup()
 
     def _is_ours(self, request: web.Request) -> bool:
-        """Any site can make a browser call loopback, even under that site's own name."""
+        """Whether a request has our host, origin and token. Any site can call loopback."""
         host, token = request.headers.get("Host"), request.query.get("token", "")
         return (
             host in self._hosts
@@ -110,7 +113,7 @@ class Server:
         page = web.WebSocketResponse(compress=False, max_msg_size=_LONGEST_MESSAGE, timeout=0.5)
         await page.prepare(request)
         earlier, self._page = self._page, page
-        self.events.put(Opened())
+        self.events.put(PageOpened())
         try:
             if earlier is not None:
                 with suppress(TimeoutError, ConnectionError):
@@ -123,24 +126,25 @@ class Server:
         finally:
             if page is self._page:
                 self._page = None
-                self.events.put(Closed())
+                self.events.put(PageClosed())
         return page
 
-    async def _send(self, about: str, pixels: bytes) -> None:
+    async def _send(self, description: str, pixels: bytes) -> None:
         async with self._sending:
             if (page := self._page) is not None:
                 with suppress(ConnectionError):
-                    await page.send_str(about)
+                    await page.send_str(description)
                     await page.send_bytes(pixels)
 
     async def _watch(self, folders: set[Path], stop: threading.Event) -> None:
         there = [folder for folder in folders if folder.is_dir()]
         async for changes in awatch(*there, watch_filter=None, recursive=False, stop_event=stop):
-            self.events.put(Saved({Path(name) for _, name in changes}))
+            self.events.put(FilesChanged({Path(name) for _, name in changes}))
 
 
 @contextmanager
 def serving(port: int) -> Iterator[Server]:
+    """Yields a running server. With a `port` of 0, it takes any free one."""
     try:
         listener = socket.create_server(("127.0.0.1", port))
     except OSError:

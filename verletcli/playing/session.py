@@ -16,13 +16,13 @@ from verletcli.options.source import Options, check_options
 from verletcli.playing.takes import (
     CLIP_ENDINGS,
     LEAVE,
-    Gesture,
-    Scribe,
+    PointerInput,
+    Recorder,
     Take,
     drop_unknown,
-    duration_of,
-    opened,
+    open_take,
     restore,
+    rounded_duration,
     settings_from,
 )
 from verletcli.pointer.commands import Action, SourceLine, length, run_length
@@ -31,20 +31,19 @@ from verletcli.sources.opening import find_board
 from verletcli.support.text import read_text
 from verletcli.values import real_path, seconds
 
-# MERGED playing.notices
-# Keeps warnings for the page, since whoever is playing is not looking at the terminal.
+Mode = Literal["free", "recording", "replaying"]
+_MOST_WARNINGS = 6
 
 
-_MOST_KEPT = 6
+class RecentWarnings:
+    """The last few warnings, kept for the page, since the player is not watching the terminal."""
 
-
-class Notices:
     def __init__(self) -> None:
-        self.kept: deque[str] = deque(maxlen=_MOST_KEPT)
+        self.kept: deque[str] = deque(maxlen=_MOST_WARNINGS)
 
     @contextmanager
     def collecting(self) -> Iterator[None]:
-        """Each new warning still goes where it would have gone."""
+        """Keeps each new warning that is given inside it, and still shows it as usual."""
         show = warnings.showwarning
 
         def keep(message: Warning | str, *details: Any, **more: Any) -> None:
@@ -58,87 +57,85 @@ class Notices:
             yield
 
     def clear(self) -> None:
-        """For after a change. A warning that still applies will be given again."""
+        """Forgets the warnings after a change. One that still applies will be given again."""
         self.kept.clear()
 
 
-# MERGED playing.session
-# One board being played: its settings, its run, and the take that is being made or replayed.
-
-
-Mode = Literal["free", "recording", "replaying"]
-
-
 class Session:
-    """While there is an `error`, there is no `run`. Any restart tries again."""
+    """A board with its settings, its running simulation and its take.
+
+    While there is an `error`, there is no `run`. Any restart tries again.
+    """
 
     def __init__(self, board: str, given: Mapping[str, Any]) -> None:
-        self.notices = Notices()
-        with self.notices.collecting():
+        self.warnings = RecentWarnings()
+        with self.warnings.collecting():
             options = check_options(given)
         self.board, self.own_board = board, board
-        # Those that it was started with, which win over a take's; and those that are in use.
+        # The settings that it was started with, which win over a take's, and those in use.
         self._typed, self.given = settings_from(given), settings_from(given)
-        self.take = opened(options.script) if options.script else None
+        self.take = open_take(options.script) if options.script else None
         # Why a recording ended that the user did not stop. It waits here until a page is told.
         self.interruption: str | None = None
-        self.found: LoadedBoard | None = None
+        self.loaded: LoadedBoard | None = None
         self.run: Simulation | None = None
         self.error: VerletError | None = None
         self.mode: Mode = "free"
-        self.is_touched = False
+        # True once the user's pointer has replaced the demo's or the take's.
+        self.has_taken_over = False
         # All that the board and its take have been seen to read.
         self.files: set[Path] = set()
         self._lines: list[str] = []
-        self._scribe, self._end = Scribe(options.dt, 0), 0
-        with self.notices.collecting():
+        self._recorder, self._end = Recorder(options.dt, 0), 0
+        with self.warnings.collecting():
             self.restart("replaying" if self.take else "free", is_strict=True)
 
     def restart(self, mode: Mode, *, is_strict: bool = False) -> None:
-        """Unless it `is_strict`, settings that an edited board no longer has are dropped."""
-        self.mode, self.run, self.error, self.is_touched = mode, None, None, mode == "recording"
+        """Loads and builds the board again. Unless `is_strict`, drops settings that it lacks."""
+        self.mode, self.run, self.error, self.has_taken_over = mode, None, None, mode == "recording"
         take = self.take if mode != "free" else None
-        with self.guarded():
+        with self.catching_errors():
             if self.board.lower().endswith(".py"):
                 self.files.add(Path(self.board))
-            self.found = found = find_board(self.board, Path())
+            self.loaded = loaded = find_board(self.board, Path())
             # Only now, since the board may have been broken when the take was opened.
-            self._restore(found)
+            self._restore(loaded)
             if not is_strict:
-                drop_unknown(self.given, found)
+                drop_unknown(self.given, loaded)
             options = check_options(self.given).for_pictures()
             if take and mode == "replaying":
-                self._replay(found, options, take)
+                self._replay(loaded, options, take)
             else:
-                self.run = Simulation(found, options, ())
-            self._scribe = Scribe(options.dt, 0)
+                self.run = Simulation(loaded, options, ())
+            self._recorder = Recorder(options.dt, 0)
 
     def redraw(self) -> None:
-        """After a change of colours, which a board may use as it is built."""
+        """Rebuilds the board in new colours. A recording goes on from where it was."""
         if self.mode == "recording" and self.run:
-            scribe, steps = self._scribe, self.run.steps
+            recorder, steps = self._recorder, self.run.steps
             self.restart("recording")
-            with self.guarded():
+            with self.catching_errors():
                 if self.run:
                     self.run.player.append(parse("\n".join(self._lines), "the take"))
                     self.run.run_to(steps)
-                    self._scribe = scribe
+                    self._recorder = recorder
         else:
             self.restart(self.mode)
 
-    def choose(self, board: str) -> None:
+    def choose_board(self, board: str) -> None:
         self.board, self.take, self.files = board, None, set()
         self.given |= {"set": {}, "colour": {}}
         self._typed |= {"set": {}, "colour": {}}
         self.restart("free")
 
     def reload(self) -> None:
+        """Starts again after a file has changed, and follows any edit of the take."""
         self.stop_recording("the board was loaded again")
-        self.notices.clear()
+        self.warnings.clear()
         take = self.take
         try:
             if take and take.file and (text := read_text(take.file)) != take.text:
-                self.take = edited = opened(ScriptText(text, take.file))
+                self.take = edited = open_take(ScriptText(text, take.file))
                 # What was tuned on the page stays, unless the saved settings were edited.
                 if edited.header == take.header:
                     edited.settings, edited.restored = take.settings, take.restored
@@ -150,44 +147,44 @@ class Session:
     def record(self) -> None:
         if not self.run:
             raise VerletError("mend the board before you record")
-        # The first line sends the demo's pointer away, so that the board waits for the hand.
+        # The first line sends the demo's pointer away, so that the board waits for the user.
         self.take, self._lines = Take(""), [LEAVE.line]
         self.restart("recording")
         if self.run:
             self.run.player.append(parse(LEAVE.line, "the take"))
 
     def stop_recording(self, because: str | None = None) -> None:
-        """`because` is for the page, if it was not the user who stopped it."""
+        """Ends any recording. `because` tells the page why, if the user did not stop it."""
         if self.mode == "recording" and self.take:
-            last = self._scribe.last_lines(self.run.steps if self.run else self._scribe.clock)
+            last = self._recorder.last_lines(self.run.steps if self.run else self._recorder.clock)
             self.take.text = "\n".join([*self._lines, *last, ""])
-            self.take.duration = duration_of(self._scribe.clock * self._scribe.dt)
+            self.take.duration = rounded_duration(self._recorder.clock * self._recorder.dt)
             self.mode, self._lines = "free", []
             if because:
                 self.interruption = f"The recording ended because {because}. The take is kept."
 
-    def waiting_settings(self) -> dict[str, Any]:
-        """Those that were changed in a recording, and that its next step will use."""
-        run, waiting = self.run, self._scribe.settings.items()
-        return {name: run.checked(name, value, Path()) for name, value in waiting} if run else {}
+    def pending_settings(self) -> dict[str, Any]:
+        """The parameters that were changed in a recording, and that its next step will set."""
+        run, pending = self.run, self._recorder.settings.items()
+        return {name: run.checked(name, value, Path()) for name, value in pending} if run else {}
 
-    def touch(self, gesture: Gesture, is_paused: bool) -> None:
-        """The first touch takes over from the demo, or from the take that is playing."""
+    def point(self, action: PointerInput, is_paused: bool) -> None:
+        """Queues pointer input. The first takes over from the demo, or from a replay."""
         if not self.run:
             return
-        if not self.is_touched:
+        if not self.has_taken_over:
             self.run.player.drop_script()
-            self.mode, self.is_touched = "free", True
-            self._scribe = Scribe(self.run.options.dt, self.run.steps)
-            self._scribe.make(LEAVE, is_paused)
-        self._scribe.make(gesture, is_paused)
+            self.mode, self.has_taken_over = "free", True
+            self._recorder = Recorder(self.run.options.dt, self.run.steps)
+            self._recorder.add(LEAVE, is_paused)
+        self._recorder.add(action, is_paused)
 
-    def adjust(self, name: str, value: str) -> None:
+    def set_parameter(self, name: str, value: str) -> None:
         run = self.run
         checked = run.checked(name, value, Path()) if run else None
         if self.mode == "recording":
             # It belongs to the take, so the next one starts as this one did.
-            self._scribe.set(name, value)
+            self._recorder.set(name, value)
             return
         if name == "reduced_motion":
             self.given[name] = value == "on" or None
@@ -196,7 +193,7 @@ class Session:
         else:
             self.given["set"][name] = value
         if run and name != "reduced_motion" and not isinstance(checked, Path):
-            with self.guarded():
+            with self.catching_errors():
                 run.act(Action(SourceLine("the page", 0, ""), "set", name, value))
         else:
             self.restart(self.mode)
@@ -205,14 +202,15 @@ class Session:
         if self.mode == "replaying" and self.run and self.run.steps >= self._end:
             self.restart("replaying")
         elif run := self.run:
-            with self.guarded():
-                if lines := self._scribe.lines_for(run.steps + 1, steps_due):
+            with self.catching_errors():
+                if lines := self._recorder.lines_for(run.steps + 1, steps_due):
                     run.player.append(parse("\n".join(lines), "the take"))
                     self._lines += lines if self.mode == "recording" else ()
                 run.run_to(run.steps + 1)
 
     @contextmanager
-    def guarded(self) -> Iterator[None]:
+    def catching_errors(self) -> Iterator[None]:
+        """Turns a failure of the board into `error`, and notes the files that it has read."""
         try:
             yield
         except VerletError as error:
@@ -222,7 +220,7 @@ class Session:
             if place := re.match(r"(.+?\.py):\d+: ", str(error)):
                 self.files.add(Path(place[1]))
         finally:
-            self.files |= self.found.files() if self.found else set()
+            self.files |= self.loaded.files() if self.loaded else set()
             self.files |= self.run.files if self.run else set()
 
     def watched(self) -> frozenset[Path]:
@@ -230,7 +228,7 @@ class Session:
         return frozenset(map(real_path, (*self.files, *script)))
 
     def is_affected_by(self, saved: set[Path]) -> bool:
-        """A board that is broken may be waiting for a neighbour that did not exist."""
+        """Whether these files call for a reload. Any .py file may mend a broken board."""
         script = self.take and self.take.file
         # Saving a take is not a reason to start again.
         if self.take and script and not self.error:
@@ -240,19 +238,19 @@ class Session:
                 )
         return bool(saved & self.watched() or (self.error and ".py" in {f.suffix for f in saved}))
 
-    def _replay(self, found: LoadedBoard, options: Options, take: Take) -> None:
+    def _replay(self, loaded: LoadedBoard, options: Options, take: Take) -> None:
         text = ScriptText(take.text, take.file)
         script = parse(text.text, text.name)
-        self.run = Simulation(found, options.changed(script=text), script)
-        default = run_length(found.board._declared_duration, length(script))
+        self.run = Simulation(loaded, options.changed(script=text), script)
+        default = run_length(loaded.board._declared_duration, length(script))
         duration = seconds(take.duration or default, "the take's length")
         self._end = max(duration // options.dt, 1)
 
-    def _restore(self, found: LoadedBoard) -> None:
+    def _restore(self, loaded: LoadedBoard) -> None:
         take = self.take
         if not take or not take.header or take.settings is not None:
             return
-        self.given, words = restore(take.header, take.file, found, self._typed)
+        self.given, words = restore(take.header, take.file, loaded, self._typed)
         take.settings = deepcopy(self.given)
         if take.duration:
             words.append(f"length {take.duration} s")

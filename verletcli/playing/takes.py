@@ -1,6 +1,16 @@
-"""Writes what a hand does as the lines of a pointer script.
+"""Takes: how live input is recorded as a pointer script, and saved and restored with its settings.
 
-The live board is driven by these very lines, which is why a saved take plays back exactly.
+The live board is driven by the very lines that are recorded, so a saved take plays back exactly.
+Its settings are in the comments at its head:
+
+    # verletcli render cloth --set cols=12 --no-pointer --script red.pointer --out red.gif
+    #: render "cloth"
+    #: --set "cols=12"
+    #: --no-pointer
+    #: --out "red.gif"
+
+The command is for people, and is quoted for their shell. The other lines hold its words as JSON
+strings, so that they read alike everywhere. Release 0.3.0 wrote only the command.
 """
 
 import json
@@ -8,7 +18,7 @@ import math
 import os
 import re
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
@@ -28,23 +38,21 @@ from verletcli.pointer.commands import Action, SourceLine, length
 from verletcli.pointer.script import ScriptText, opening_comments, parse
 from verletcli.values import real_path
 
-# MERGED playing.header
-# The comments at the head of a saved take, which hold its settings.
-#
-#     # verletcli render cloth --set cols=12 --no-pointer --script red.pointer --out red.gif
-#     #: render "cloth"
-#     #: --set "cols=12"
-#     #: --no-pointer
-#     #: --out "red.gif"
-#
-# The command is for people, and is quoted for their shell. The other lines hold its words as JSON
-# strings, so that they read alike everywhere. Release 0.3.0 wrote only the command.
+CLIP_ENDINGS = (".gif", ".mp4", ".webm", ".webp", ".apng")
+SCRIPT_ENDING = ".pointer"
 
+# Options by name. "set" and "colour" are always there, and map names to values.
+Settings = dict[str, Any]
+_GROUPS = ("set", "colour")
+_LONGEST_SHOWN = 60
+# Only a paused board lets this many inputs queue up.
+_LONGEST_QUEUE = 200
 
 _COMMAND, _SETTING, _CONTINUED = "# verletcli render ", "#: ", "+"
 # Both keep a line within what a script allows.
 _LONGEST_COMMAND, _LONGEST_PIECE = 1000, 1000
 
+# The options that a take saves, each with the kind of its flag.
 _SAVED = {
     name: option.flag.kind
     for name, option in {**Options.declared, **RenderRequest.declared}.items()
@@ -68,15 +76,245 @@ _WINDOWS_QUOTE = re.compile(r'(\\*)"')
 
 
 class Header(NamedTuple):
+    """What the comments at the head of a saved take say."""
+
     board: str
-    # As they are typed.
+    # The source's options, as they are typed.
     options: dict[str, Any]
     duration: str | None
-    # Of the clip that the take is exported to.
+    # The ending of the clip that the take is exported to.
     ending: str
     # True if 0.3.0 had no room for all of the command.
     is_cut_short: bool = False
     has_sound: bool = False
+
+
+@dataclass
+class Take:
+    """A pointer script that is being recorded or replayed, and what is saved with it."""
+
+    text: str
+    # The seconds to render, as they are typed. None leaves it to the script's length.
+    duration: str | None = None
+    # None until it is saved.
+    file: Path | None = None
+    # None unless `play` saved it.
+    header: Header | None = None
+    # The settings in use when it was last saved or restored.
+    settings: Settings | None = None
+    # What came back with it, in words for the page.
+    restored: str = ""
+
+
+def open_take(script: ScriptText) -> Take:
+    """A script as a take, with its header and its length if `play` saved it."""
+    header = read_header(script.text, script.name)
+    take = Take(script.text, file=script.file, header=header)
+    if header and (header.duration or header.is_cut_short):
+        end = length(parse(script.text, script.name))
+        if not header.duration:
+            take.duration = rounded_duration(end)
+        # If lines were added by hand, the saved length would cut them off.
+        elif values.seconds(header.duration, f"{script.name}: the saved --duration") >= end:
+            take.duration = header.duration
+    return take
+
+
+def rounded_duration(seconds: Fraction) -> str:
+    """A length as it is typed, rounded up to a tenth of a second."""
+    return f"{max(math.ceil(seconds * 10), 1) / 10:g}"
+
+
+def render_arguments(board: str, options: Mapping[str, object]) -> list[str]:
+    """The arguments of the command that renders a board with these options."""
+    board = os.path.join(os.curdir, board) if board.startswith("-") else board
+    typed = (as_typed(name, value) for name, value in options.items())
+    return ["render", board, *(word for each in typed for words in each for word in words)]
+
+
+class PointerInput(NamedTuple):
+    """One thing that the user did with the pointer, as a line of a script."""
+
+    line: str
+    kind: Literal["move", "leave", "other"] = "other"
+
+
+LEAVE = PointerInput("leave", "leave")
+
+
+def move_to(x: object, y: object) -> PointerInput:
+    """The input that moves the pointer to the nearest whole coordinates."""
+    across, down = (round(values.within(at, "a coordinate", -99_999, 99_999)) for at in (x, y))
+    return PointerInput(f"move {across} {down}", "move")
+
+
+def _set_line(name: str, value: str) -> str:
+    """The script line that sets a parameter, quoted so that it reads back as `value`."""
+    for spelling in (value, f'"{value}"', f"'{value}'") if value else ('""',):
+        line = f"set {name} {spelling}"
+        if line.isprintable() and not value.isspace():
+            commands = parse(line, "the take") if spelling[0] not in " #=" else ()
+            if commands and isinstance(commands[0], Action) and commands[0].value == value:
+                return line
+    raise VerletError(f"a script cannot hold that {name}; set it before you record")
+
+
+class Recorder:
+    """Turns live input into the lines of a pointer script, one step at a time."""
+
+    def __init__(self, dt: Fraction, step: int) -> None:
+        # The clock is the step that the lines written so far have reached.
+        self.dt, self.clock = dt, step
+        self._queue: deque[PointerInput] = deque(maxlen=_LONGEST_QUEUE)
+        # The values that the next step will set. They are kept apart so that none is ever dropped.
+        self.settings: dict[str, str] = {}
+        # The last move, or None while the pointer is outside.
+        self._last_move: PointerInput | None = None
+
+    def add(self, action: PointerInput, is_paused: bool) -> None:
+        if is_paused and self._queue and action.kind == self._queue[-1].kind == "move":
+            self._queue.pop()
+        self._queue.append(action)
+
+    def set(self, name: str, value: str) -> None:
+        # A value that no script can hold is refused now, and not at the step.
+        _set_line(name, value)
+        self.settings[name] = value
+
+    def lines_for(self, step: int, steps_due: int) -> list[str]:
+        """The lines for one step. The queue is shared among the due steps, to keep drags smooth."""
+        count = math.ceil(len(self._queue) / steps_due)
+        inputs = [self._queue.popleft() for _ in range(count)]
+        lines, self.settings = self._setting_lines(step), {}
+        for action, following in zip(inputs, [*inputs[1:], LEAVE], strict=False):
+            if action.kind == following.kind == "move" or action == self._last_move:
+                continue
+            if action.kind == "move" and self._last_move and self.clock < step:
+                lines += [*self._wait_until(step - 1), f"{action.line} over {self._time(1)}"]
+                self.clock = step
+            else:
+                lines += [*self._wait_until(step), action.line]
+            if action.kind != "other":
+                self._last_move = None if action == LEAVE else action
+        return lines
+
+    def last_lines(self, step: int) -> list[str]:
+        """The lines that end a take after `step`. A value that is still to be set adds a step."""
+        return self._setting_lines(step + 1) or self._wait_until(max(step, self.clock, 1))
+
+    def _setting_lines(self, step: int) -> list[str]:
+        lines = [_set_line(name, value) for name, value in self.settings.items()]
+        return [*self._wait_until(step), *lines] if lines else []
+
+    def _wait_until(self, step: int) -> list[str]:
+        steps, self.clock = step - self.clock, step
+        return [f"wait {self._time(steps)}"] if steps else []
+
+    def _time(self, steps: int) -> str:
+        """Steps as a time: a decimal if a short one is exact, and otherwise such as 7/60."""
+        if ((time := steps * self.dt) * 1000).denominator == 1:
+            return f"{float(time):.3f}".rstrip("0").rstrip(".") + "s"
+        return f"{steps * self.dt.numerator}/{self.dt.denominator}s"
+
+
+def settings_from(given: Mapping[str, Any]) -> Settings:
+    """The given options with one spelling for each, so that one set can be laid over another."""
+    settings = {name: value for name, value in given.items() if is_given(value)}
+    settings.pop("script", None)
+    for group in _GROUPS:
+        pairs = settings.get(group, {}).items()
+        settings[group] = {values.identifier(name): value for name, value in pairs}
+    if "background" in settings["colour"]:
+        settings["background"] = settings["colour"].pop("background")
+    if "reduced_motion" in settings["set"]:
+        switch = settings["set"].pop("reduced_motion")
+        settings["reduced_motion"] = values.truth(switch, "reduced_motion")
+    if "show" in settings:
+        settings["show"] = ",".join(overlay_names(settings["show"], "--show"))
+    if isinstance(settings.get("dt"), float):
+        # Written out in decimals, 1/60 would come back as a slightly different step.
+        settings["dt"] = str(values.exact(settings["dt"], "--dt"))
+    return settings
+
+
+def saved_settings(settings: Settings) -> Settings:
+    """The settings that a take saves and that `render` is given, sorted by name."""
+    return {
+        name: value
+        for name, value in sorted(settings.items())
+        # A plain switch has no flag to say that it is off.
+        if name in _SAVED and (value or _SAVED[name] != "switch")
+    }
+
+
+def drop_unknown(settings: Settings, loaded: LoadedBoard) -> None:
+    """Removes the parameters and colours that the board lacks, with a warning for each."""
+    known = {"set": {*parameters_of(loaded.board)}, "colour": {*paints(loaded.board.colours)}}
+    for group, kind in zip(_GROUPS, ("parameter", "colour"), strict=True):
+        for name in [name for name in settings[group] if name not in known[group]]:
+            del settings[group][name]
+            notice(f"{loaded.name} has no {kind} '{name}', so its setting was left out")
+
+
+def restore(
+    header: Header, file: Path | None, loaded: LoadedBoard, typed: Settings
+) -> tuple[Settings, list[str]]:
+    """The take's settings under the `typed` ones, and a few words for each that came back."""
+    if _short_name(header.board) != _short_name(loaded.file.name if loaded.file else loaded.name):
+        notice(f"this take was saved for {header.board}")
+    if header.is_cut_short:
+        notice("this take's first line was cut short, so its last settings are lost")
+    saved = settings_from(header.options)
+    restored: Settings = {
+        group: {name: value for name, value in saved[group].items() if name not in typed[group]}
+        for group in _GROUPS
+    }
+    restored |= {name: value for name, value in saved.items() if name not in typed}
+    drop_unknown(restored, loaded)
+    _check_parameters(restored["set"], loaded, file.parent if file else Path())
+    try:
+        check_options(restored)
+    except VerletError as problem:
+        raise VerletError(f"{file or 'script'}: in its saved settings, {problem}") from None
+    groups = {group: restored[group] | typed[group] for group in _GROUPS}
+    return restored | typed | groups, _described(restored)
+
+
+def _check_parameters(saved: dict[str, Any], loaded: LoadedBoard, folder: Path) -> None:
+    """Removes the saved values that no longer suit the board, with a warning for each."""
+    for name, value in list(saved.items()):
+        try:
+            checked = parameters_of(loaded.board)[name].check(value, name, folder)
+        except VerletError as problem:
+            del saved[name]
+            notice(f"a saved setting was left out: {problem}")
+        else:
+            # A take is saved in the working folder, so its paths start from beside it.
+            saved[name] = str(checked) if isinstance(checked, Path) else value
+
+
+def _short_name(board: str) -> str:
+    return built_in_name(board) or board.replace("\\", "/").rpartition("/")[2]
+
+
+def _described(settings: Settings) -> list[str]:
+    words = []
+    for name, value in settings.items():
+        if name == "set":
+            words += [f"{key} {_shortened(item)}" for key, item in value.items()]
+        elif name == "colour":
+            words += [f"{key} colour {item}" for key, item in value.items()]
+        elif isinstance(value, bool):
+            words.append(flag(name, value).removeprefix("--").replace("-", " "))
+        else:
+            words.append(f"{name} {value}")
+    return words
+
+
+def _shortened(value: str) -> str:
+    if re.fullmatch(values.DECIMAL, value):
+        return value
+    return f"“{value[:_LONGEST_SHOWN]}…”" if len(value) > _LONGEST_SHOWN else f"“{value}”"
 
 
 def with_header(text: str, command: str, board: str, options: Mapping[str, object]) -> str:
@@ -94,7 +332,7 @@ def with_header(text: str, command: str, board: str, options: Mapping[str, objec
 
 
 def read_header(text: str, file: str) -> Header | None:
-    """None for a script that `play` did not save."""
+    """A script's header, or None if `play` did not save it."""
     lines = _header_lines(text, file)
     if settings := [line for line in lines if line.text.startswith(_SETTING)]:
         return _from_settings(settings)
@@ -144,6 +382,7 @@ def _string(line: SourceLine, text: str) -> str:
 
 
 def _from_command(command: str) -> Header | None:
+    """The header of a take that 0.3.0 saved, which has only the command."""
     words = _words(command)
     # An editor may have trimmed a space from the end.
     is_at_limit = len(_COMMAND + command) - len("# ") in (_LONGEST_COMMAND - 1, _LONGEST_COMMAND)
@@ -201,168 +440,8 @@ def _header(board: str, options: dict[str, Any]) -> Header:
     return Header(board, options, duration, Path(out).suffix, has_sound=has_sound)
 
 
-# MERGED playing.settings
-# A board's settings, as a user would give them, and how a saved take's are brought back.
-
-
-# Options by name. "set" and "colour" are always there, and map names to values.
-Settings = dict[str, Any]
-_GROUPS = ("set", "colour")
-_LONGEST_SHOWN = 60
-
-
-def settings_from(given: Mapping[str, Any]) -> Settings:
-    """With one spelling for each, so that one set of them can be laid over another."""
-    settings = {name: value for name, value in given.items() if is_given(value)}
-    settings.pop("script", None)
-    for group in _GROUPS:
-        pairs = settings.get(group, {}).items()
-        settings[group] = {values.identifier(name): value for name, value in pairs}
-    if "background" in settings["colour"]:
-        settings["background"] = settings["colour"].pop("background")
-    if "reduced_motion" in settings["set"]:
-        switch = settings["set"].pop("reduced_motion")
-        settings["reduced_motion"] = values.truth(switch, "reduced_motion")
-    if "show" in settings:
-        settings["show"] = ",".join(overlay_names(settings["show"], "--show"))
-    if isinstance(settings.get("dt"), float):
-        # Written out in decimals, 1/60 would come back as a slightly different step.
-        settings["dt"] = str(values.exact(settings["dt"], "--dt"))
-    return settings
-
-
-def saved_settings(settings: Settings) -> Settings:
-    """The settings that a take saves and that `render` is given, sorted by name."""
-    return {
-        name: value
-        for name, value in sorted(settings.items())
-        # A plain switch has no flag to say that it is off.
-        if name in _SAVED and (value or _SAVED[name] != "switch")
-    }
-
-
-def drop_unknown(settings: Settings, found: LoadedBoard) -> None:
-    """Of the parameters and colours, keeps those that the board has."""
-    known = {"set": {*parameters_of(found.board)}, "colour": {*paints(found.board.colours)}}
-    for group, kind in zip(_GROUPS, ("parameter", "colour"), strict=True):
-        for name in [name for name in settings[group] if name not in known[group]]:
-            del settings[group][name]
-            notice(f"{found.name} has no {kind} '{name}', so its setting was left out")
-
-
-def restore(
-    header: Header, file: Path | None, found: LoadedBoard, typed: Settings
-) -> tuple[Settings, list[str]]:
-    """The take's settings under the `typed` ones, and a few words for each that came back."""
-    if _short_name(header.board) != _short_name(found.file.name if found.file else found.name):
-        notice(f"this take was saved for {header.board}")
-    if header.is_cut_short:
-        notice("this take's first line was cut short, so its last settings are lost")
-    saved = settings_from(header.options)
-    restored: Settings = {
-        group: {name: value for name, value in saved[group].items() if name not in typed[group]}
-        for group in _GROUPS
-    }
-    restored |= {name: value for name, value in saved.items() if name not in typed}
-    drop_unknown(restored, found)
-    _check_parameters(restored["set"], found, file.parent if file else Path())
-    try:
-        check_options(restored)
-    except VerletError as problem:
-        raise VerletError(f"{file or 'script'}: in its saved settings, {problem}") from None
-    groups = {group: restored[group] | typed[group] for group in _GROUPS}
-    return restored | typed | groups, _in_words(restored)
-
-
-def _check_parameters(saved: dict[str, Any], found: LoadedBoard, folder: Path) -> None:
-    """The board or its files may have changed since. The rest of the take is still of use."""
-    for name, value in list(saved.items()):
-        try:
-            checked = parameters_of(found.board)[name].check(value, name, folder)
-        except VerletError as problem:
-            del saved[name]
-            notice(f"a saved setting was left out: {problem}")
-        else:
-            # A take is saved in the working folder, so its paths start from beside it.
-            saved[name] = str(checked) if isinstance(checked, Path) else value
-
-
-def _short_name(board: str) -> str:
-    return built_in_name(board) or board.replace("\\", "/").rpartition("/")[2]
-
-
-def _in_words(settings: Settings) -> list[str]:
-    words = []
-    for name, value in settings.items():
-        if name == "set":
-            words += [f"{key} {_briefly(item)}" for key, item in value.items()]
-        elif name == "colour":
-            words += [f"{key} colour {item}" for key, item in value.items()]
-        elif isinstance(value, bool):
-            words.append(flag(name, value).removeprefix("--").replace("-", " "))
-        else:
-            words.append(f"{name} {value}")
-    return words
-
-
-def _briefly(value: str) -> str:
-    if re.fullmatch(values.DECIMAL, value):
-        return value
-    return f"“{value[:_LONGEST_SHOWN]}…”" if len(value) > _LONGEST_SHOWN else f"“{value}”"
-
-
-# MERGED playing.take
-# A take, and the command that renders it.
-
-
-@dataclass
-class Take:
-    text: str
-    # As it is typed. None leaves it to the script's length.
-    duration: str | None = None
-    # None until it is saved.
-    file: Path | None = None
-    # None unless `play` saved it.
-    header: Header | None = None
-    # The settings in use when it was last saved or restored.
-    settings: Settings | None = None
-    # What came back with it, in words for the page.
-    restored: str = ""
-
-
-def opened(script: ScriptText) -> Take:
-    header = read_header(script.text, script.name)
-    take = Take(script.text, file=script.file, header=header)
-    if header and (header.duration or header.is_cut_short):
-        end = length(parse(script.text, script.name))
-        if not header.duration:
-            take.duration = duration_of(end)
-        # If lines were added by hand, the saved length would cut them off.
-        elif values.seconds(header.duration, f"{script.name}: the saved --duration") >= end:
-            take.duration = header.duration
-    return take
-
-
-def duration_of(seconds: Fraction) -> str:
-    """Rounded up to a tenth of a second."""
-    return f"{max(math.ceil(seconds * 10), 1) / 10:g}"
-
-
-def render_arguments(board: str, options: Mapping[str, object]) -> list[str]:
-    board = os.path.join(os.curdir, board) if board.startswith("-") else board
-    typed = (as_typed(name, value) for name, value in options.items())
-    return ["render", board, *(word for each in typed for words in each for word in words)]
-
-
-# MERGED playing.saving
-# Names the files of takes and clips, in the working folder alone.
-
-
-CLIP_ENDINGS = (".gif", ".mp4", ".webm", ".webp", ".apng")
-SCRIPT_ENDING = ".pointer"
-
-
 def inside_folder(name: str) -> Path:
+    """A path that the page named, which is refused if it leads out of the working folder."""
     path = Path(name)
     if "\0" in name or not real_path(path).is_relative_to(real_path(Path())):
         raise VerletError(f"{quoted(name)} is outside the working folder")
@@ -370,6 +449,7 @@ def inside_folder(name: str) -> Path:
 
 
 def output_named(stem: str, ending: str) -> Path:
+    """The file in the working folder for a take or a clip that the user has named."""
     stem = stem.strip()
     # A script's own paths start from its folder, so it must not be in another.
     if not stem or not stem.isprintable() or stem[0] in ".-" or set(stem) & set('/\\:*?"<>|'):
@@ -379,97 +459,3 @@ def output_named(stem: str, ending: str) -> Path:
     for known in (SCRIPT_ENDING, *CLIP_ENDINGS):
         stem = stem.removesuffix(known)
     return inside_folder(stem + ending)
-
-
-def existing(paths: Sequence[Path]) -> list[str]:
-    return [str(path) for path in paths if os.path.lexists(path)]
-
-
-# MERGED playing.scribe
-# Writes what a hand does as the lines of a pointer script.
-#
-# The live board is driven by these very lines, which is why a saved take plays back exactly.
-
-
-# Only a paused board lets this many wait.
-_MOST_WAITING = 200
-
-
-class Gesture(NamedTuple):
-    """The pointer's moving to a place, or any other line of a script."""
-
-    line: str
-    kind: Literal["move", "leave", "other"] = "other"
-
-
-LEAVE = Gesture("leave", "leave")
-
-
-def moving(x: object, y: object) -> Gesture:
-    across, down = (round(values.within(at, "a coordinate", -99_999, 99_999)) for at in (x, y))
-    return Gesture(f"move {across} {down}", "move")
-
-
-def _set_line(name: str, value: str) -> str:
-    for spelling in (value, f'"{value}"', f"'{value}'") if value else ('""',):
-        line = f"set {name} {spelling}"
-        if line.isprintable() and not value.isspace():
-            commands = parse(line, "the take") if spelling[0] not in " #=" else ()
-            if commands and isinstance(commands[0], Action) and commands[0].value == value:
-                return line
-    raise VerletError(f"a script cannot hold that {name}; set it before you record")
-
-
-class Scribe:
-    def __init__(self, dt: Fraction, step: int) -> None:
-        self.dt, self.clock = dt, step
-        self._waiting: deque[Gesture] = deque(maxlen=_MOST_WAITING)
-        # The values that the next step will set. They are kept apart so that none is ever dropped.
-        self.settings: dict[str, str] = {}
-        # The last move, or None while the pointer is outside.
-        self._place: Gesture | None = None
-
-    def make(self, gesture: Gesture, is_paused: bool) -> None:
-        if is_paused and self._waiting and gesture.kind == self._waiting[-1].kind == "move":
-            self._waiting.pop()
-        self._waiting.append(gesture)
-
-    def set(self, name: str, value: str) -> None:
-        # A value that no script can hold is refused now, and not at the step.
-        _set_line(name, value)
-        self.settings[name] = value
-
-    def lines_for(self, step: int, steps_due: int) -> list[str]:
-        """What has been waiting is shared among the steps that are due, to keep a drag smooth."""
-        count = math.ceil(len(self._waiting) / steps_due)
-        gestures = [self._waiting.popleft() for _ in range(count)]
-        lines, self.settings = self._setting_lines(step), {}
-        for gesture, following in zip(gestures, [*gestures[1:], LEAVE], strict=False):
-            if gesture.kind == following.kind == "move" or gesture == self._place:
-                continue
-            if gesture.kind == "move" and self._place and self.clock < step:
-                lines += [*self.waiting_until(step - 1), f"{gesture.line} over {self._time(1)}"]
-                self.clock = step
-            else:
-                lines += [*self.waiting_until(step), gesture.line]
-            if gesture.kind != "other":
-                self._place = None if gesture == LEAVE else gesture
-        return lines
-
-    def last_lines(self, step: int) -> list[str]:
-        """Those that end a take after `step`. A value that is still waiting gets one step more."""
-        return self._setting_lines(step + 1) or self.waiting_until(max(step, self.clock, 1))
-
-    def _setting_lines(self, step: int) -> list[str]:
-        lines = [_set_line(name, value) for name, value in self.settings.items()]
-        return [*self.waiting_until(step), *lines] if lines else []
-
-    def waiting_until(self, step: int) -> list[str]:
-        steps, self.clock = step - self.clock, step
-        return [f"wait {self._time(steps)}"] if steps else []
-
-    def _time(self, steps: int) -> str:
-        """A decimal if a short one is exact, and otherwise a count of steps, such as 7/60."""
-        if ((time := steps * self.dt) * 1000).denominator == 1:
-            return f"{float(time):.3f}".rstrip("0").rstrip(".") + "s"
-        return f"{steps * self.dt.numerator}/{self.dt.denominator}s"

@@ -1,13 +1,13 @@
 // A control for each of the board's parameters and colours.
 
 // For this many milliseconds after a control is used, frames may still tell of its old value.
-const ECHO = 400;
+const SYNC_DELAY = 400;
 const usedAt = new WeakMap();
 const onUse = (control, event, then) =>
   control.addEventListener(event, () => {
     usedAt.set(control, performance.now());
     // The value may be refused, and a paused board sends no later frame to put it back.
-    setTimeout(() => showReadouts(), ECHO + 20);
+    setTimeout(() => showReadouts(), SYNC_DELAY + 20);
     then(control);
   });
 
@@ -23,8 +23,8 @@ addEventListener("change", endTyping);
 addEventListener("focusout", endTyping);
 addEventListener("keydown", (event) => /^(Enter|Escape)$/.test(event.key) && !event.isComposing && setTimeout(endTyping, 0, { target: event.target }));
 
-const follow = (control, value, property = "value") => {
-  if (control === beingTyped || performance.now() - usedAt.get(control) < ECHO) return;
+const syncControl = (control, value, property = "value") => {
+  if (control === beingTyped || performance.now() - usedAt.get(control) < SYNC_DELAY) return;
   if (`${control[property]}` !== `${value}`) control[property] = value;
 };
 
@@ -47,22 +47,22 @@ const scaleOf = ({ kind, range: [low, high], default: usual }) => {
 
 const choiceRow = ({ name, choices, meaning }) => {
   const menu = make("select", { id: `set-${name}` }, ...choices.map((value) => make("option", { value }, value)));
-  onUse(menu, "change", () => ask("set", { name, value: menu.value }));
+  onUse(menu, "change", () => send("set", { name, value: menu.value }));
   const row = make("div", { className: "parameter", title: meaning }, make("label", { htmlFor: menu.id }, name), menu);
-  return [row, (value) => follow(menu, value)];
+  return [row, (value) => syncControl(menu, value)];
 };
 
 const parameterRow = (parameter) => {
   if (parameter.choices) return choiceRow(parameter);
   const { name, kind, range, meaning } = parameter;
-  const set = (value) => ask("set", { name, value: `${value}` });
+  const set = (value) => send("set", { name, value: `${value}` });
   const box = make("input", { id: `set-${name}`, type: range ? "number" : "text", spellcheck: false });
   const row = make("div", { className: "parameter", title: meaning }, make("label", { htmlFor: box.id }, name));
   onUse(box, "change", () => set(box.value.replaceAll(LINE_BREAK, "\n")));
   if (!range) {
     box.placeholder = kind === "file" ? "a file in this folder" : "";
     row.append(box);
-    return [row, (value) => follow(box, `${value ?? ""}`.replaceAll("\n", LINE_BREAK))];
+    return [row, (value) => syncControl(box, `${value ?? ""}`.replaceAll("\n", LINE_BREAK))];
   }
   Object.assign(box, { min: range[0], max: range[1], step: kind === "integer" ? 1 : "any" });
   const { notches, valueAt, notchOf } = scaleOf(parameter);
@@ -74,10 +74,10 @@ const parameterRow = (parameter) => {
     // A board can set its own parameter to something that is no number, such as "nan".
     const isNumber = typeof value === "number";
     box.placeholder = isNumber ? "" : value;
-    follow(box, isNumber ? value : "");
+    syncControl(box, isNumber ? value : "");
     if (!isNumber) return;
     // Several notches may share a value, and the arrow keys must be able to pass them.
-    if (slider !== document.activeElement || valueAt(+slider.value) !== value) follow(slider, notchOf(value));
+    if (slider !== document.activeElement || valueAt(+slider.value) !== value) syncControl(slider, notchOf(value));
     slider.ariaValueText = value;
     fill();
   };
@@ -86,8 +86,8 @@ const parameterRow = (parameter) => {
 
 const colourRow = ([name, meaning]) => {
   const well = make("input", { type: "color" });
-  onUse(well, "input", () => ask("colour", { name, value: well.value }));
-  return [make("label", { title: meaning }, well, name), (hex) => follow(well, hex.slice(0, 7))];
+  onUse(well, "input", () => send("colour", { name, value: well.value }));
+  return [make("label", { title: meaning }, well, name), (hex) => syncControl(well, hex.slice(0, 7))];
 };
 
 let built = { from: "", parameters: [], colours: [] };

@@ -9,30 +9,30 @@ const make = (tag, properties = {}, ...children) => {
 const write = (element, text) => void (element.textContent !== text && (element.textContent = text));
 
 let socket = null;
-const ask = (request, details = {}) => {
+const send = (request, details = {}) => {
   if (socket?.readyState === WebSocket.OPEN) socket.send(JSON.stringify({ do: request, ...details }));
 };
 
 const connect = (onOpen, onFrame) => {
   const own = (socket = new WebSocket(`ws://${location.host}/socket${location.search}`));
   own.binaryType = "arraybuffer";
-  let about = null;
+  let state = null;
   own.onopen = () => ((byId("gone").hidden = true), (byId("keeping").inert = false), onOpen());
   own.onmessage = ({ data }) => {
     if (typeof data === "string") {
-      about = JSON.parse(data);
-      return void (about.isReplaced && own.close());
+      state = JSON.parse(data);
+      return void (state.isReplaced && own.close());
     }
     // A hidden tab gets no frames of its own, so the board waits for it.
     // This comes first so that a frame that cannot be shown does not hold up the rest.
-    requestAnimationFrame(() => own === socket && ask("shown"));
-    onFrame(about, data);
+    requestAnimationFrame(() => own === socket && send("shown"));
+    onFrame(state, data);
   };
   own.onclose = () => {
     const gone = byId("gone");
     gone.hidden = false;
     byId("keeping").inert = true;
-    gone.firstElementChild.textContent = about?.isReplaced ? "The board is playing in another tab." : "verletcli play has stopped.";
-    byId("reconnect").hidden = !about?.isReplaced;
+    gone.firstElementChild.textContent = state?.isReplaced ? "The board is playing in another tab." : "verletcli play has stopped.";
+    byId("reconnect").hidden = !state?.isReplaced;
   };
 };
