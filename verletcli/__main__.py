@@ -1,3 +1,5 @@
+"""Runs the command line for `python -m verletcli`."""
+
 from verletcli.cli import main
 
 main()

@@ -1,4 +1,4 @@
-"""The one error and the one warning that users see."""
+"""The error and the warning that users see, and the wording that their messages share."""
 
 import sys
 import warnings
@@ -34,9 +34,9 @@ class VerletWarning(UserWarning):
 
 
 def notice(message: str) -> None:
+    """Gives a `VerletWarning` that points at the nearest line outside this package."""
     if (noted := _noted.get()) is not None and message not in noted:
         noted.append(message)
-    """The warning points at the nearest line that is not in this package."""
     frame, level = sys._getframe(), 1
     while frame.f_back and frame.f_globals.get("__name__", "").startswith("verletcli."):
         frame, level = frame.f_back, level + 1
@@ -67,6 +67,7 @@ def quoted(value: object) -> str:
 
 
 def named_characters(characters: str) -> str:
+    """The first few characters with their code points, for a message."""
     names = ", ".join(f"{c} (U+{ord(c):04X})" for c in characters[:_MOST_NAMED])
     more = len(characters) - _MOST_NAMED
     return f"{names} and {more} more" if more > 0 else names
@@ -86,6 +87,7 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> VerletError:
 
 
 def needs_extra(extra: str, library: str, package: str) -> VerletError:
+    """The error for an optional dependency that is not installed."""
     return VerletError(
         f"this needs {library}, from the '{extra}' extra: run 'pip install \".[{extra}]\"' in a "
         f"checkout of verletcli, or 'pip install {package}'"

@@ -1,4 +1,4 @@
-"""What is refused before any work starts. docs/limits.md lists the same numbers."""
+"""The limits on sizes and counts, over which work is refused. docs/limits.md lists them too."""
 
 from verletcli.errors import VerletError
 

@@ -1,18 +1,12 @@
-"""Auditing one source, or several."""
+"""`audit` and `audit_each`, which check sources for flashes and for unwanted motion."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple, Unpack
+from pathlib import Path
+from typing import Unpack
 
-from verletcli import values
-from verletcli.api.batch import (
-    SourceResult,
-    junit_of,
-    output_paths,
-    run_each,
-    staged_outputs,
-    warnings_of,
-)
+from verletcli.api import SourceOrFrames
+from verletcli.api.batch import BatchResults, Opened, expanded, output_paths, run_batch, run_one
 from verletcli.auditing import findings
 from verletcli.auditing.clips import audit_file, audit_frames
 from verletcli.auditing.findings import Audit, CheckResult
@@ -22,30 +16,20 @@ from verletcli.drawing.colours import CLEAR
 from verletcli.errors import VerletError, noting
 from verletcli.options.audit import REDUCED_MOTION, AuditScope, ScopeOptions
 from verletcli.options.declarations import FRAMES, PAGE
-from verletcli.options.source import Options, SourceOptions, check_jobs, check_options
+from verletcli.options.source import Options, SourceOptions, check_options
 from verletcli.sources.board import BoardSource
 from verletcli.sources.file import FileSource
 from verletcli.sources.frames import refuse_one_frame
-from verletcli.sources.opening import open_source, sources_in
 from verletcli.sources.source import Source
-from verletcli.values import PathLike, several
-
-if TYPE_CHECKING:
-    from verletcli.board.board import Board
-    from verletcli.physics.scene import Scene
+from verletcli.values import PathLike
 
 
 class AuditOptions(SourceOptions, ScopeOptions, total=False):
     """Every option of an audit: those of the source, and those that say what it covers."""
 
 
-class _Audited(NamedTuple):
-    result: Audit
-    pictures: Pictures
-
-
 def audit(
-    source: "PathLike | type[Board] | Scene | Iterable[object]",
+    source: SourceOrFrames,
     *,
     report: PathLike | None = None,
     junit: PathLike | None = None,
@@ -69,16 +53,12 @@ def audit(
     Raises:
         VerletError: An option is wrong, or the source cannot be read or run.
     """
-    if len(named := sources_in(source)) > 1:
-        raise VerletError(f"{source} names {len(named)} sources; audit_each takes several")
-    (result,) = audit_each([source], report=report, junit=junit, jobs=jobs, **options)
-    if isinstance(result, VerletError):
-        raise result
-    return result
+    each = partial(audit_each, report=report, junit=junit, jobs=jobs, **options)
+    return run_one(each, source, "audit_each")
 
 
 def audit_each(
-    sources: "Sequence[PathLike | type[Board] | Scene | Iterable[object]]",
+    sources: Sequence[SourceOrFrames],
     *,
     report: PathLike | None = None,
     junit: PathLike | None = None,
@@ -109,57 +89,38 @@ def audit_each(
             raise VerletError(f"{refused} does not apply to an audit")
         if checked.background == CLEAR:
             raise VerletError("an audit needs to know what is behind; give an opaque --background")
-        sources = several(sources, "sources", '["page.html", "a.gif"]')
-        each = [one for source in sources for one in sources_in(source)]
-    outputs = output_paths(
-        junit, report=None if report is None else values.html_path(report, "--report")
-    )
+        each = expanded(sources, '["page.html", "a.gif"]')
+    outputs = output_paths(junit=junit, report=report)
     work = partial(_audit, checked, scope.changed(is_pictured="report" in outputs))
-    with staged_outputs(outputs, each) as scratch:
-        outcomes = run_each(work, each, check_jobs(jobs), outputs, "auditing")
-        found = [outcome.found for outcome in outcomes]
-        if "junit" in scratch:
-            cases = junit_of(outcomes, lambda name, one: cases_for(name, _result(one)))
-            scratch["junit"].write_bytes(cases)
-        audits = [one for one in found if isinstance(one, _Audited)]
-        if (audits or each[1:]) and "report" in scratch:
-            errors = [one for one in found if isinstance(one, VerletError)]
-            page = report_page(audits, errors, warnings_of(noted, outcomes))
-            scratch["report"].write_text(page, "utf-8", "replace")
-    return list(map(_result, found))
 
+    def write(files: Mapping[str, Path], found: BatchResults[Audit, Pictures]) -> None:
+        if (found.results or each[1:]) and "report" in files:
+            page = report_page(found.results, found.errors, found.warnings)
+            files["report"].write_text(page, "utf-8", "replace")
 
-def _result(found: _Audited | VerletError) -> Audit | VerletError:
-    return found if isinstance(found, VerletError) else found.result
+    return run_batch(
+        "auditing", work, each, checked,
+        jobs=jobs, outputs=outputs, junit_cases=cases_for, write=write, warnings=noted,
+    )  # fmt: skip
 
 
 def _audit(
-    options: Options, scope: AuditScope, jobs: int | None, source: object
-) -> SourceResult[_Audited]:
-    opened = None
-    try:
-        if isinstance(source, Iterable) and not isinstance(source, str | type):
-            options.refuse_unless_for(FRAMES, FRAMES)
-            refuse_one_frame(source, "an audit takes a series")
-            _refuse_selectors(scope, FRAMES)
-            # A Clip knows its own rate.
-            if not scope.fps and hasattr(source, "fps"):
-                scope = scope.changed(fps=values.frame_rate(source.fps, "--fps"))
-            judged = audit_frames(source, options, scope)
-        else:
-            judged = _judge(opened := open_source(source, options), scope, jobs)
-    except VerletError as error:
-        return SourceResult(error, opened.files() if opened else set())
+    options: Options, scope: AuditScope, source: Opened, jobs: int | None
+) -> tuple[Audit, Pictures]:
+    if isinstance(source, Source):
+        name, judged = source.name, _judge(source, scope, jobs)
+    else:
+        options.refuse_unless_for(FRAMES, FRAMES)
+        refuse_one_frame(source, "an audit takes a series")
+        _refuse_selectors(scope, FRAMES)
+        name, judged = "frames", audit_frames(source, options, scope.at_rate_of(source))
     judged = [one for one in judged if one.check.name in scope.only]
     checks = {one.check.name: one.check for one in judged}
     if REDUCED_MOTION in scope.only and REDUCED_MOTION not in checks:
         reason = "finished frames cannot respond to the preference"
         checks[REDUCED_MOTION] = findings.not_applicable(REDUCED_MOTION, reason)
-    result = Audit(source=opened.name if opened else "frames", checks=checks, fail_on=scope.fail_on)
-    audited = _Audited(result, pictures(judged) if scope.is_pictured else {})
-    return (
-        SourceResult(audited, opened.files(), opened.unmatched) if opened else SourceResult(audited)
-    )
+    result = Audit(source=name, checks=checks, fail_on=scope.fail_on)
+    return result, pictures(judged) if scope.is_pictured else {}
 
 
 def _judge(source: Source, scope: AuditScope, jobs: int | None) -> list[CheckResult]:

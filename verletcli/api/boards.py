@@ -5,17 +5,15 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from verletcli import values
-from verletcli.board.board import Board, parameters_of, summary_of
+from verletcli.api import BoardLike
+from verletcli.board.board import parameters_of, summary_of
 from verletcli.boards.registry import BOARDS, built_in, source_file
 from verletcli.drawing.colours import paints, to_hex
 from verletcli.errors import VerletError
 from verletcli.options.source import SourceOptions, check_options
-from verletcli.physics.scene import Scene
 from verletcli.sources.opening import open_board
 from verletcli.support.files import write_file
 from verletcli.values import PathLike
-
-BoardLike = PathLike | type[Board] | Scene
 
 
 def list_boards() -> list[dict[str, Any]]:

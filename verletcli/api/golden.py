@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import closing, nullcontext
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import Unpack
 
 from verletcli import values
-from verletcli.api.batch import share_jobs
+from verletcli.api.batch import map_with_progress, share_jobs
 from verletcli.api.measure import MeasureOptions
 from verletcli.errors import VerletError, notice, noting, quoted
 from verletcli.golden.baseline import clear_leftovers, is_foreign
@@ -44,9 +44,8 @@ from verletcli.support.files import (
     write_file,
 )
 from verletcli.support.reports import junit_xml
-from verletcli.support.terminal import progress
 from verletcli.support.text import composed
-from verletcli.support.workers import ordered_map, uninterrupted
+from verletcli.support.workers import uninterrupted
 from verletcli.values import Number, PathLike, pair
 
 
@@ -89,9 +88,11 @@ def check_goldens(
     """
     _check_case_names(*cases)
     folder = values.path(dir, "--dir")
-    shown_in = _beside(folder) if artifacts is None else values.path(artifacts, "--artifacts")
+    failures = (
+        _failures_folder(folder) if artifacts is None else values.path(artifacts, "--artifacts")
+    )
     selected = select_cases(folder, cases)
-    if Path(os.path.realpath(shown_in)).is_relative_to(values.real_path(folder)):
+    if Path(os.path.realpath(failures)).is_relative_to(values.real_path(folder)):
         raise VerletError(f"--artifacts must be outside {folder}, which holds only baselines")
     xml = None if junit is None else values.path(junit, "--junit")
     if xml:
@@ -99,8 +100,8 @@ def check_goldens(
         refuse_to_replace([xml], [folder / CASES_FILE, *stored])
     # The file is staged first, so that a path that cannot be written is refused before the work.
     with staged_file(xml) if xml else nullcontext() as staged, TemporaryDirectory() as scratch:
-        outcomes = _each(partial(check_case, scratch=Path(scratch)), selected, jobs)
-        page = _show(shown_in, outcomes, Path(scratch), folder)
+        outcomes = _run_cases(partial(check_case, scratch=Path(scratch)), selected, jobs)
+        page = _write_failures(failures, outcomes, Path(scratch), folder)
         results = [replace(one.result, report=None if one.result.ok else page) for one in outcomes]
         if xml and staged:
             sources = (folder / case.source for case in selected)
@@ -124,7 +125,7 @@ def assert_golden(*cases: str, dir: PathLike = "golden") -> None:
     __tracebackhide__ = True
     _check_case_names(*cases)
     # A folder for each case, since tests may run at the same time.
-    own = _beside(values.path(dir, "--dir")) / values.file_name(cases[0] if cases else "")
+    own = _failures_folder(values.path(dir, "--dir")) / values.file_name(cases[0] if cases else "")
     if bad := [result for result in check_goldens(*cases, dir=dir, artifacts=own) if not result.ok]:
         pages = {f"see {result.report}" for result in bad if result.report}
         raise AssertionError("\n".join([*map(str, bad), *pages]))
@@ -149,7 +150,7 @@ def update_goldens(
     """
     _check_case_names(*cases)
     selected = select_cases(values.path(dir, "--dir"), cases)
-    return [outcome.result for outcome in _each(update_case, selected, jobs)]
+    return [outcome.result for outcome in _run_cases(update_case, selected, jobs)]
 
 
 def add_golden(
@@ -193,25 +194,25 @@ def add_golden(
     folder, name = values.path(dir, "--dir"), composed(name)
     checked = check_options(split_settings(options)[1])
     table = table_for(source, options, checked, tolerance, folder)
-    case = _listed(name, table, folder)[0]
+    case = _with_new_case(name, table, folder)[0]
     # The case's paths lead through the folder, so that must exist before it can run.
-    with provisional_folder(folder), PictureStore() as store, noting() as noted:
-        capture, run = record_case(case, check_jobs(jobs), store)
+    with provisional_folder(folder), PictureStore() as pictures, noting() as noted:
+        capture, run = record_case(case, check_jobs(jobs), pictures)
         if run.failed_gates:
             return replace(gate_refusal(case, capture, run), warnings=tuple(noted))
         with locked(folder), uninterrupted():
             # Another run may have added a case meanwhile.
-            content = _listed(name, table, folder)[1]
+            content = _with_new_case(name, table, folder)[1]
             result = store_case(case, capture, run)
             write_file(folder / CASES_FILE, content)
     clear_leftovers(folder)
     return replace(result, warnings=tuple(noted))
 
 
-def _show(
+def _write_failures(
     folder: Path, outcomes: Sequence[CaseResult], pictures: Path, golden: Path
 ) -> Path | None:
-    """Returns the page of failures, unless it cannot be written."""
+    """Updates the page of failures, and returns its path unless it cannot be written."""
     cases = golden_cases(dir=golden)
     try:
         for outcome in (outcome for outcome in outcomes if outcome.result.ok):
@@ -225,7 +226,7 @@ def _show(
     return folder / PAGE
 
 
-def _listed(name: str, table: Mapping[str, object], folder: Path) -> tuple[Case, bytes]:
+def _with_new_case(name: str, table: Mapping[str, object], folder: Path) -> tuple[Case, bytes]:
     """The new case, and the content of the cases file with it added."""
     from verletcli.golden.cases import with_case
 
@@ -242,21 +243,15 @@ def _listed(name: str, table: Mapping[str, object], folder: Path) -> tuple[Case,
     return case, with_case(file.read_bytes() if file.exists() else b"", name, table)
 
 
-def _each(work: Callable[..., CaseResult], cases: Sequence[Case], jobs: object) -> list[CaseResult]:
+def _run_cases(
+    work: Callable[..., CaseResult], cases: Sequence[Case], jobs: object
+) -> list[CaseResult]:
     outer, inner = share_jobs(check_jobs(jobs), [case.name for case in cases])
     clear_leftovers(cases[0].folder)
-    running = ordered_map(
-        partial(run_case, partial(work, jobs=inner)), cases, len(cases), outer, most=4
-    )
-    outcomes = []
-    with closing(running), progress("goldens", len(cases)) as tell:
-        for outcome in running:
-            outcomes.append(outcome)
-            tell(len(outcomes))
-    return outcomes
+    return map_with_progress("goldens", partial(run_case, partial(work, jobs=inner)), cases, outer)
 
 
-def _beside(folder: Path) -> Path:
+def _failures_folder(folder: Path) -> Path:
     named = folder if folder.name not in ("", "..") else values.real_path(folder)
     return named.with_name(f"{named.name}-failures")
 

@@ -1,47 +1,41 @@
-"""Measuring one source, or several."""
+"""`measure` and `measure_each`, which say how much sources move."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Unpack
 
 from verletcli import values
-from verletcli.api.batch import (
-    SourceResult,
-    junit_of,
-    output_paths,
-    run_each,
-    staged_outputs,
-    warnings_of,
-)
+from verletcli.api import SourceOrFrames
+from verletcli.api.batch import BatchResults, Opened, expanded, output_paths, run_batch, run_one
 from verletcli.errors import VerletError, notice, noting
 from verletcli.images.pixels import Pixels, png_bytes
 from verletcli.meter.measurement import Measurement
 from verletcli.meter.sampling import measure_frames, measure_source
 from verletcli.options.meter import MeterOptions, MeterSettings, split_settings
-from verletcli.options.source import Options, SourceOptions, check_jobs, check_options
-from verletcli.sources.opening import open_source, sources_in
-from verletcli.values import PathLike, several
+from verletcli.options.source import Options, SourceOptions, check_options
+from verletcli.sources.source import Source
+from verletcli.values import PathLike
 
 if TYPE_CHECKING:
-    from verletcli.board.board import Board
     from verletcli.meter.report import ReportSection
-    from verletcli.physics.scene import Scene
+    from verletcli.support.reports import JUnitCase
 
 
 class MeasureOptions(SourceOptions, MeterOptions, total=False):
     """Every option of a measurement: those of the source, of the meter and of its gates."""
 
 
-class _Measured(NamedTuple):
-    result: Measurement
+class _Extras(NamedTuple):
+    """What `heatmap` and `report` show of one source, if they were asked for."""
+
     heatmap: Pixels | None
     entry: "ReportSection | None"
 
 
 def measure(
-    source: "PathLike | type[Board] | Scene | Iterable[object]",
+    source: SourceOrFrames,
     *,
     heatmap: PathLike | None = None,
     report: PathLike | None = None,
@@ -73,18 +67,14 @@ def measure(
     Raises:
         VerletError: An option is wrong, or the source cannot be read or run.
     """
-    if len(named := sources_in(source)) > 1:
-        raise VerletError(f"{source} names {len(named)} sources; measure_each takes several")
-    (result,) = measure_each(
-        [source], heatmap=heatmap, report=report, junit=junit, where=where, jobs=jobs, **options
+    each = partial(
+        measure_each, heatmap=heatmap, report=report, junit=junit, where=where, jobs=jobs, **options
     )
-    if isinstance(result, VerletError):
-        raise result
-    return result
+    return run_one(each, source, "measure_each")
 
 
 def measure_each(
-    sources: "Sequence[PathLike | type[Board] | Scene | Iterable[object]]",
+    sources: Sequence[SourceOrFrames],
     *,
     heatmap: PathLike | None = None,
     report: PathLike | None = None,
@@ -120,25 +110,15 @@ def measure_each(
     with noting() as noted:
         settings, rest = split_settings(options)
         checked = check_options(rest)
-        sources = several(sources, "sources", '["rope", "a.gif"]')
-        each = [one for source in sources for one in sources_in(source)]
-    outputs = output_paths(
-        junit,
-        heatmap=None if heatmap is None else values.png_path(heatmap, "--heatmap"),
-        report=None if report is None else values.html_path(report, "--report"),
-    )
+        each = expanded(sources, '["rope", "a.gif"]')
+    outputs = output_paths(junit=junit, report=report, heatmap=heatmap)
     where = values.truth(where, "--where") or "report" in outputs
     work = partial(_measure, checked, settings, where, "heatmap" in outputs, "report" in outputs)
-    with staged_outputs(outputs, each) as scratch:
-        outcomes = run_each(work, each, check_jobs(jobs), outputs, "measuring")
-        found = [outcome.found for outcome in outcomes]
-        if "junit" in scratch:
-            from verletcli.meter.report import cases_for
-
-            cases = junit_of(outcomes, lambda name, one: cases_for(name, _result(one)))
-            scratch["junit"].write_bytes(cases)
-        _write(scratch, found, options, warnings_of(noted, outcomes))
-    return list(map(_result, found))
+    write = partial(_write, options)
+    return run_batch(
+        "measuring", work, each, checked,
+        jobs=jobs, outputs=outputs, junit_cases=_junit_cases, write=write, warnings=noted,
+    )  # fmt: skip
 
 
 def _measure(
@@ -147,11 +127,10 @@ def _measure(
     where: bool,
     heat: bool,
     report: bool,
+    source: Opened,
     jobs: int | None,
-    source: object,
-) -> SourceResult[_Measured]:
+) -> tuple[Measurement, _Extras]:
     first: list[Pixels] = []
-    opened = None
     if report or heat:
         from verletcli.meter.heatmap import heatmap
         from verletcli.meter.report import Thumbnails, entry
@@ -164,65 +143,51 @@ def _measure(
         if report:
             thumbnails.add(time, pixels, changed)
 
-    try:
-        if isinstance(source, Iterable) and not isinstance(source, str | type):
-            # A Clip knows its own rate.
-            if not settings.fps and hasattr(source, "fps"):
-                settings = settings.changed(fps=values.frame_rate(source.fps, "--fps"))
-            meter = measure_frames(source, options, settings, observe)
-        else:
-            opened = open_source(source, options)
-            opened.tolerates_unmatched = True
-            with opened.kept_open():
-                meter = measure_source(opened, settings, jobs, observe, where=where)
-                # Figures of 0 read as "nothing moves", which the samples alone cannot show.
-                if not meter.is_watching and not meter.result().moving_gaps:
-                    meter = measure_source(opened, settings, jobs, where=True)
-        found = meter.result()
-        if not (found.moving_gaps or settings.has_upper_gate) and any(meter.detector.moving()):
-            notice(f"{found.source} moves, but only between the samples or too slowly for any gap")
-    except VerletError as error:
-        return SourceResult(error, opened.files() if opened else set())
-    measured = _Measured(
-        found,
+    if isinstance(source, Source):
+        source.tolerates_unmatched = True
+        with source.kept_open():
+            meter = measure_source(source, settings, jobs, observe, where=where)
+            # Figures of 0 read as "nothing moves", which the samples alone cannot show.
+            if not meter.is_watching and not meter.result().moving_gaps:
+                meter = measure_source(source, settings, jobs, where=True)
+    else:
+        meter = measure_frames(source, options, settings.at_rate_of(source), observe)
+    found = meter.result()
+    if not (found.moving_gaps or settings.has_upper_gate) and any(meter.detector.moving()):
+        notice(f"{found.source} moves, but only between the samples or too slowly for any gap")
+    return found, _Extras(
         heatmap(meter.heat, first[0]) if heat else None,
         entry(found, thumbnails, meter.heat, meter.detector.moving()) if report else None,
     )
-    return (
-        SourceResult(measured, opened.files(), opened.unmatched)
-        if opened
-        else SourceResult(measured)
-    )
 
 
-def _result(found: _Measured | VerletError) -> Measurement | VerletError:
-    return found if isinstance(found, VerletError) else found.result
+def _junit_cases(name: str, result: Measurement | VerletError) -> "list[JUnitCase]":
+    from verletcli.meter.report import cases_for
+
+    return cases_for(name, result)
 
 
 def _write(
-    outputs: Mapping[str, Path],
-    found: Sequence[_Measured | VerletError],
     options: Mapping[str, object],
-    warnings: Sequence[str],
+    outputs: Mapping[str, Path],
+    found: BatchResults[Measurement, _Extras],
 ) -> None:
-    measured = [one for one in found if isinstance(one, _Measured)]
-    if measured and "heatmap" in outputs:
-        outputs["heatmap"].write_bytes(png_bytes(_heatmaps(measured)))
-    if measured and "report" in outputs:
+    if found.results and "heatmap" in outputs:
+        outputs["heatmap"].write_bytes(png_bytes(_heatmaps(found.results)))
+    if found.results and "report" in outputs:
         from verletcli.meter.report import report
 
-        entries = [one.entry for one in measured if one.entry]
-        errors = [one for one in found if isinstance(one, VerletError)]
-        page = report(entries, errors, options, warnings)
+        entries = [extras.entry for _, extras in found.results if extras.entry]
+        page = report(entries, found.errors, options, found.warnings)
         outputs["report"].write_text(page, "utf-8", "replace")
 
 
-def _heatmaps(measured: Sequence[_Measured]) -> Pixels:
-    """One source's at full size, or several side by side."""
+def _heatmaps(measured: Sequence[tuple[Measurement, _Extras]]) -> Pixels:
+    """One source's heat map at full size, or those of several side by side."""
     from verletcli.drawing.tiles import tile
     from verletcli.images.pixels import fitted, flatten
 
-    maps = [(one.result.source, one.heatmap) for one in measured if one.heatmap is not None]
+    maps = [(result.source, heat) for result, (heat, _) in measured if heat is not None]
     if len(maps) == 1:
         return maps[0][1]
     tiles = [flatten(fitted(pixels, (480, 300)), (0, 0, 0, 255)) for _, pixels in maps]

@@ -7,8 +7,9 @@ from copy import copy
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
-from typing import TYPE_CHECKING, SupportsIndex, Unpack, overload
+from typing import SupportsIndex, Unpack, overload
 
+from verletcli.api import BoardLike, SourceOrFrames
 from verletcli.drawing.colours import CLEAR
 from verletcli.drawing.pixel_formats import without_alpha
 from verletcli.errors import VerletError
@@ -20,10 +21,6 @@ from verletcli.rendering.timing import timing_for
 from verletcli.sources.opening import open_source, short_name
 from verletcli.sources.source import Source
 from verletcli.values import Number, PathLike, output_paths
-
-if TYPE_CHECKING:
-    from verletcli.board.board import Board
-    from verletcli.physics.scene import Scene
 
 _INLINE = {".gif": "gif", ".apng": "apng", ".webp": "webp", ".png": "png"}
 # A source only runs forward, so a reversed clip draws this many frames at a time and holds them.
@@ -73,7 +70,7 @@ class Clip:
 
     def __init__(
         self,
-        source: "PathLike | type[Board] | Scene",
+        source: BoardLike,
         *,
         start: Number | None = None,
         duration: Number | None = None,
@@ -172,7 +169,7 @@ class Clip:
 
 
 def render(
-    source: "PathLike | type[Board] | Scene | Iterable[object]",
+    source: SourceOrFrames,
     out: PathLike | Sequence[PathLike] | None = None,
     *,
     jobs: int | str | None = None,
@@ -211,16 +208,16 @@ def render(
             # A Clip knows its own rate.
             if isinstance(source, Clip) and "fps" not in request.given:
                 request = request.changed(fps=source._rate)
-            opened = _open_frames(source, checked, _last_moment(request, targets), stack)
+            opened = _open_frames(source, checked, _last_time(request, targets), stack)
         else:
             opened = open_source(source, checked)
-        targets = targets or [target_for(short_name(opened) + _usual_ending(opened, request))]
+        targets = targets or [target_for(short_name(opened) + _default_ending(opened, request))]
         notes = run_render(opened, targets, request, check_jobs(jobs))
     paths = [target.path for target in targets] + ([request.sheet] if request.sheet else [])
     return Rendered(paths=tuple(paths), notes=tuple(notes))
 
 
-def _usual_ending(source: Source, request: RenderRequest) -> str:
+def _default_ending(source: Source, request: RenderRequest) -> str:
     if request.at is not None:
         return ".png"
     if request.sound:
@@ -241,7 +238,7 @@ def _open_frames(
     return FramesSource(frames, options, stack.enter_context(TemporaryFile()), until, origin)
 
 
-def _last_moment(request: RenderRequest, targets: Sequence[Target]) -> Fraction | None:
+def _last_time(request: RenderRequest, targets: Sequence[Target]) -> Fraction | None:
     """The latest time that a render shows, or None if it runs to the source's end."""
     still: Fraction = request.start if request.at is None else request.at
     if request.duration:
@@ -252,6 +249,7 @@ def _last_moment(request: RenderRequest, targets: Sequence[Target]) -> Fraction 
 
 
 def _inline(path: Path) -> str | None:
+    """The HTML that shows a file in a notebook, or None if a browser cannot show it."""
     from verletcli.support.reports import data_url
 
     ending = path.suffix.lower()

@@ -1,6 +1,6 @@
-"""Running a board once for each value of one thing."""
+"""`sweep`, which runs a board once for each value of one thing, and compares the runs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from fractions import Fraction
@@ -11,8 +11,8 @@ from typing import Any, NamedTuple, Unpack
 import numpy as np
 
 from verletcli import limits, values
-from verletcli.api.batch import share_jobs
-from verletcli.api.boards import BoardLike
+from verletcli.api import BoardLike
+from verletcli.api.batch import map_with_progress, share_jobs
 from verletcli.api.measure import MeasureOptions
 from verletcli.board.simulation import Simulation
 from verletcli.drawing.chart import line_chart
@@ -29,58 +29,9 @@ from verletcli.rendering.job import Target, files_replaced, run_render, target_f
 from verletcli.sources.opening import open_board
 from verletcli.sources.source import Frames, Source
 from verletcli.support.files import refuse_to_replace, staged_file
-from verletcli.support.terminal import progress
-from verletcli.support.workers import ordered_map
-from verletcli.values import Number, PathLike, output_paths, pair, several
+from verletcli.values import Number, ParameterValue, PathLike, output_paths, pair, several
 
-# MERGED sources.panels
-# Several sources side by side, as one.
-
-
-def columns_for(count: int) -> int:
-    return count if count <= 3 else 2 if count == 4 else 3 if count <= 9 else 4
-
-
-def check_panels(options: Options, count: int) -> None:
-    """Refuses panels that would be too large together, before any is drawn."""
-    size = options.crop[2:] if options.crop else options.size or options.field
-    lay_out(size, count, columns_for(count))
-
-
-class PanelSource(Source):
-    kind = "a sweep"
-
-    def __init__(self, panels: Mapping[str, Source]) -> None:
-        first = next(iter(panels.values()))
-        background = first.options.background if first.transparent else None
-        super().__init__(
-            first.name,
-            Options({}).changed(
-                theme=first.options.theme, dt=first.options.dt, background=background
-            ),
-        )
-        self.script = first.script
-        self._panels = panels
-
-    def files(self) -> set[Path]:
-        return {file for panel in self._panels.values() for file in panel.files()}
-
-    def raw_frames(self, times: Sequence[Fraction], jobs: int | None) -> Frames:
-        labels = list(self._panels)
-        # Each panel would start workers of its own, so they share out what was asked for.
-        share = max((jobs or 1) // len(labels), 1)
-        with ExitStack() as stack:
-            runs = [
-                stack.enter_context(closing(p.frames(times, share))) for p in self._panels.values()
-            ]
-            for pictures in zip(*runs, strict=True):
-                yield tile(pictures, labels, columns_for(len(labels)), self.options.theme)
-
-
-# MERGED api.sweeping
-# Running a board once for each value of one thing.
-
-
+# In pixels, of the runs side by side, unless --size says otherwise.
 _WIDEST = 1280
 
 
@@ -103,6 +54,8 @@ class SweepRow:
 
 
 class _Run(NamedTuple):
+    """One run's measurement, its stats at every step, and the files that it read."""
+
     measurement: Measurement
     times: Floats
     series: dict[str, Floats]
@@ -112,7 +65,7 @@ class _Run(NamedTuple):
 def sweep(
     board: BoardLike,
     name: str,
-    choices: Sequence[object],
+    choices: Iterable[ParameterValue],
     *,
     out: PathLike | Sequence[PathLike] | None = None,
     at: Number | None = None,
@@ -143,7 +96,7 @@ def sweep(
     Returns:
         A `SweepRow` for each value, in order.
     """
-    name = name.strip().lower().replace("-", "_")
+    name = values.identifier(name)
     where = values.truth(where, "--where")
     # Here the frame rate is the animation's; the meter has no use for one.
     settings, rest = split_settings({**options, "fps": None})
@@ -159,28 +112,25 @@ def sweep(
         plot = pair(plot, "plot", '("stretch", "stretch.png")')
     first = next(iter(variants.values()))
     if targets:
-        check_panels(_as_panel(first, len(variants)), len(variants))
+        _check_panels(_as_panel(first, len(variants)), len(variants))
     plot_file = plot and values.png_path(plot[1], "--plot")
     replaced = files_replaced(targets, plot_file)
-    shown = []
+    used = []
     for variant in variants.values():
         source = open_board(board, variant)
         refuse_to_replace(replaced, source.files())
-        shown.append(_value(name, source.simulation(), variant))
+        used.append(_value(name, source.simulation(), variant))
 
     outer, inner = share_jobs(check_jobs(jobs), [board] * len(variants))
-    results: list[_Run] = []
     with ExitStack() as stack:
         chart = plot_file and stack.enter_context(staged_file(plot_file))
-        work = ordered_map(
-            partial(_run, board, settings, where, inner), variants.values(), len(variants), outer,
-            most=4,
-        )  # fmt: skip
-        with progress("sweeping", len(variants)) as tell, closing(work):
-            for result in work:
-                refuse_to_replace(replaced, result.files)
-                results.append(result)
-                tell(len(results))
+        results = map_with_progress(
+            "sweeping",
+            partial(_run, board, settings, where, inner),
+            list(variants.values()),
+            outer,
+            lambda run: refuse_to_replace(replaced, run.files),
+        )
         if plot and chart:
             runs = dict(zip(variants, results, strict=True))
             chart.write_bytes(_chart(plot[0], runs, first.theme))
@@ -194,14 +144,56 @@ def sweep(
             measurement=run.measurement,
             stats={stat: _summary(steps) for stat, steps in run.series.items()},
         )
-        for value, run in zip(shown, results, strict=True)
+        for value, run in zip(used, results, strict=True)
     ]
+
+
+def _columns_for(count: int) -> int:
+    return count if count <= 3 else 2 if count == 4 else 3 if count <= 9 else 4
+
+
+def _check_panels(options: Options, count: int) -> None:
+    """Refuses panels that would be too large together, before any is drawn."""
+    size = options.crop[2:] if options.crop else options.size or options.field
+    lay_out(size, count, _columns_for(count))
+
+
+class _PanelSource(Source):
+    """Several sources side by side, as one."""
+
+    kind = "a sweep"
+
+    def __init__(self, panels: Mapping[str, Source]) -> None:
+        first = next(iter(panels.values()))
+        background = first.options.background if first.transparent else None
+        super().__init__(
+            first.name,
+            Options({}).changed(
+                theme=first.options.theme, dt=first.options.dt, background=background
+            ),
+        )
+        self.script = first.script
+        self._panels = panels
+
+    def files(self) -> set[Path]:
+        return {file for panel in self._panels.values() for file in panel.files()}
+
+    def raw_frames(self, times: Sequence[Fraction], jobs: int | None) -> Frames:
+        labels = list(self._panels)
+        # Each panel would start workers of its own, so they share out what was asked for.
+        share = max((jobs or 1) // len(labels), 1)
+        with ExitStack() as stack:
+            runs = [
+                stack.enter_context(closing(p.frames(times, share))) for p in self._panels.values()
+            ]
+            for pictures in zip(*runs, strict=True):
+                yield tile(pictures, labels, _columns_for(len(labels)), self.options.theme)
 
 
 def _variants(
     name: str, choices: Sequence[object], given: Mapping[str, object]
 ) -> dict[str, Options]:
-    """By their labels."""
+    """The options of each run, by a label such as "passes = 8"."""
     base = check_options(given)
     if not choices:
         raise VerletError(f"give a list of values for {name}, as in --vary passes=3,8")
@@ -220,6 +212,7 @@ def _variants(
 
 
 def _value(name: str, run: Simulation, options: Options) -> object:
+    """The value that a run really has for `name`, in a form that JSON can hold."""
     value = getattr(options if name in ("dt", "seed") else run.board, name)
     if isinstance(value, int | float | str):
         return value
@@ -235,7 +228,7 @@ def _show_side_by_side(
     jobs: int | None,
 ) -> None:
     count = len(variants)
-    source = PanelSource(
+    source = _PanelSource(
         {label: open_board(board, _as_panel(v, count)) for label, v in variants.items()}
     )
     if request.at is None and not all(target.kind for target in targets):
@@ -248,7 +241,7 @@ def _show_side_by_side(
 
 def _as_panel(options: Options, count: int) -> Options:
     width, height = options.field
-    scale = 1 if options.crop else min(1, _WIDEST / columns_for(count) / width)
+    scale = 1 if options.crop else min(1, _WIDEST / _columns_for(count) / width)
     size = options.size or (int(width * scale), int(height * scale))
     return options.for_pictures().changed(size=size)
 
@@ -268,7 +261,7 @@ def _run(
 
 
 def _series(steps: Sequence[float | list[float] | None]) -> Floats:
-    """A list gets a column for each item. NaN marks a step that lacks the stat or the item."""
+    """A stat at each step, with a column for each item of a list, and NaN where it is missing."""
     items = [step if isinstance(step, list) else [] if step is None else [step] for step in steps]
     table = np.full((len(items), max(map(len, items))), np.nan)
     for row, given in zip(table, items, strict=True):
@@ -277,7 +270,7 @@ def _series(steps: Sequence[float | list[float] | None]) -> Floats:
 
 
 def _summary(steps: Floats) -> dict[str, Any]:
-    """A stat that is a list is summarised item by item."""
+    """The mean, peak and last value of a stat, item by item if it is a list."""
     if steps.ndim > 1:
         items = [_summary(column) for column in steps.T]
         return {part: [item[part] for item in items] for part in ("mean", "peak", "last")}

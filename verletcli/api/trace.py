@@ -1,4 +1,4 @@
-"""A board's run as numbers."""
+"""`trace`, which gives a board's state or its bodies at every step, without drawing."""
 
 import math
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, Unpack, overload
 
 from verletcli import values
-from verletcli.api.boards import BoardLike
+from verletcli.api import BoardLike
 from verletcli.board.body_names import BodyNames, rows_of
 from verletcli.board.simulation import Simulation
 from verletcli.errors import VerletError, notice
@@ -133,10 +133,10 @@ def _steps(name: str, run: Simulation, first: int, last: int) -> Iterator[Step]:
 def _rows(
     name: str, run: Simulation, first: int, last: int, points: bool
 ) -> Iterator[dict[str, Any]]:
-    roll, is_empty = BodyNames(run), True
+    names, is_empty = BodyNames(run), True
     for step, time in _stepped(name, run, last):
         # Called before `first` too, so that no name depends on where the trace starts.
-        present = roll.call()
+        present = names.call()
         for label, body in present if step >= first else ():
             for row in rows_of(label, body, points):
                 is_empty = False

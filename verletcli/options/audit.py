@@ -6,7 +6,7 @@ from typing import Annotated, TypedDict
 from verletcli import values
 from verletcli.errors import VerletError, quoted, unknown
 from verletcli.options.declarations import Flag, Option, declarations
-from verletcli.options.meter import Ignoring
+from verletcli.options.meter import SamplingOptions
 from verletcli.values import BoxLike, Number
 
 FLASHES, ENDLESS, REDUCED_MOTION = CHECKS = ("flashes", "endless", "reduced-motion")
@@ -78,7 +78,7 @@ class ScopeOptions(TypedDict, total=False):
     """Boxes, or on a page "@selector", whose motion is essential. Their flashes still count."""
 
 
-class AuditScope(Ignoring):
+class AuditScope(SamplingOptions):
     """The options that say what an audit covers, checked."""
 
     declared = declarations(ScopeOptions)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from typing import Annotated, TypedDict
+from typing import Annotated, Self, TypedDict
 
 from verletcli import limits, values
 from verletcli.errors import VerletError
@@ -123,8 +123,14 @@ class MeterOptions(GateOptions, total=False):
     """Whether to compare a file's stored frames, rather than sample it by time."""
 
 
-class Ignoring(Checked):
-    """A family of options that has `ignore`."""
+class SamplingOptions(Checked):
+    """What the meter's options and an audit's share: `ignore` and `fps`."""
+
+    def at_rate_of(self, frames: object) -> Self:
+        """These options with the rate of frames that know their own, as a `Clip` does."""
+        if self.fps or not hasattr(frames, "fps"):
+            return self
+        return self.changed(fps=values.frame_rate(frames.fps, "--fps"))
 
     @property
     def ignored_boxes(self) -> list[Box]:
@@ -135,7 +141,7 @@ class Ignoring(Checked):
         return [region[1:] for region in self.ignore if isinstance(region, str)]
 
 
-class MeterSettings(Ignoring):
+class MeterSettings(SamplingOptions):
     """The options of the meter and its gates, checked. `split_settings` makes them."""
 
     declared = declarations(MeterOptions)
