@@ -48,6 +48,7 @@ def exchange(address, requests, until):
     return asyncio.run(asyncio.wait_for(talk(), 60))
 
 
+@pytest.mark.slow
 def test_it_answers_only_its_own_page():
     Path("notes.txt").write_text("private")
     with launched("--no-open") as (_, address):
@@ -71,6 +72,7 @@ def test_it_answers_only_its_own_page():
         assert status(f"/notes.txt{token}") == status(f"/../notes.txt{token}") == 404
 
 
+@pytest.mark.slow
 def test_a_wrong_request_is_answered_and_the_board_plays_on():
     wrong = [
         "[",
@@ -105,6 +107,7 @@ def test_stopping_it_in_mid_export_leaves_no_process_and_no_file(stop, tmp_path)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="this reads /proc")
+@pytest.mark.slow
 def test_an_export_tidies_up_even_if_play_is_given_no_time_to(tmp_path):
     """That is how Windows ends any process."""
     Path("long.pointer").write_text("wait 900s")
@@ -118,6 +121,7 @@ def test_an_export_tidies_up_even_if_play_is_given_no_time_to(tmp_path):
     assert os.listdir() == ["long.pointer"]
 
 
+@pytest.mark.slow
 def test_stopping_an_export_needs_no_signal(monkeypatch):
     """On Windows, to terminate a process is to kill it."""
     monkeypatch.setattr(subprocess.Popen, "terminate", subprocess.Popen.kill)
@@ -130,6 +134,7 @@ def test_stopping_an_export_needs_no_signal(monkeypatch):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="this stands a shell script in for the browser")
+@pytest.mark.slow
 def test_it_opens_a_browser_at_the_address_that_it_prints():
     browser = Path("browser").resolve()
     browser.write_text('#!/bin/sh\necho "$1" > opening && mv opening opened\n')
@@ -140,6 +145,7 @@ def test_it_opens_a_browser_at_the_address_that_it_prints():
     assert Path("opened").read_text().strip() == address.geturl()
 
 
+@pytest.mark.slow
 def test_a_board_that_is_broken_from_the_start_is_shown_as_such():
     Path("mine.py").write_text("\nboom()")
     with launched("mine.py", "--no-open") as (_, address):

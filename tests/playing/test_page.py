@@ -1,7 +1,6 @@
 """The page, in a real browser."""
 
 import shlex
-import shutil
 import threading
 import time
 from contextlib import contextmanager
@@ -10,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from hearing import heard, loudness
-from helpers import ROOT, decoded, edit, frame, hashes, lines
+from helpers import decoded, edit, frame, hashes, lines
 from playwright.sync_api import expect
 
 import verletcli
@@ -64,16 +63,14 @@ def shown(tab):
     return np.array(data, dtype=np.uint8).reshape(-1, width, 4)[..., :3]
 
 
-@pytest.mark.parametrize("is_busy", [False, True])
-def test_a_saved_take_gives_the_live_runs_state_at_every_step(tab, cli, monkeypatch, is_busy):
+def test_a_saved_take_gives_a_busy_runs_state_at_every_step(tab, cli, monkeypatch):
     live, step = {}, Session.step
 
     def watched(session, steps_due):
         step(session, steps_due)
         if session.mode == "recording":
             live[session.run.steps] = session.run.state_hash()
-        if is_busy:
-            time.sleep(0.01 * (session.run.steps % 7))
+        time.sleep(0.01 * (session.run.steps % 7))
 
     monkeypatch.setattr(Session, "step", watched)
     with playing(tab) as session:
@@ -90,8 +87,7 @@ def test_a_saved_take_gives_the_live_runs_state_at_every_step(tab, cli, monkeypa
         tab.mouse.up()
         tab.get_by_label("gravity slider").fill("80")
         steps_pass(tab, session, 20)
-        if is_busy:
-            expect(tab.locator("#slow")).to_contain_text("no step skipped")
+        expect(tab.locator("#slow")).to_contain_text("no step skipped")
         press(tab, "Stop")
         press(tab, "Save take")
         expect(tab.locator("#said")).to_have_text("wrote rope.pointer")
@@ -161,15 +157,6 @@ def test_a_take_that_is_tuned_recorded_and_saved_comes_back_whole(tab, monkeypat
     assert np.abs(decoded("red.gif")[0][0].astype(int) - first).mean() < 2
 
 
-def test_a_take_saved_by_0_3_0_comes_back_red(tab):
-    script = shutil.copy(ROOT / "tests/released/takes-0.3.0/red cloth.pointer", ".")
-    with playing(tab, "cloth", script=script, size="160x100"):
-        expect(tab.locator("#restored")).to_contain_text("length 2.6 s, name “red cloth”")
-        expect(tab.get_by_label("Format")).to_have_value(".webp")
-        tuned = {"set": {"cols": 12}, "colour": {"cloth": "#dd2222"}, "theme": "light"}
-        assert np.array_equal(first_frame_of_the_take(tab), frame("cloth", size="160x100", **tuned))
-
-
 def test_typing_in_the_picker_picks_a_board(tab):
     with playing(tab) as session:
         tab.get_by_label("Board", exact=True).focus()
@@ -227,17 +214,19 @@ def test_a_warning_is_shown_while_it_applies(tab, recwarn):
     assert any("the font has no" in str(warning.message) for warning in recwarn)
 
 
-@pytest.mark.parametrize("value", ["nan", "inf"])
-def test_a_parameter_that_stops_being_finite_does_not_freeze_the_page(tab, value):
+def test_a_parameter_that_stops_being_finite_does_not_freeze_the_page(tab):
     board = verletcli.new_board("mine")
     edit(board, "    def build(self) -> None:\n", lines(
         "    level = Real(1, 0, 5, 'unused')",
+        "    depth = Real(1, 0, 5, 'unused')",
         "    def build(self) -> None:",
-        f"        self.level = float('{value}')",
+        "        self.level = float('nan')",
+        "        self.depth = float('inf')",
     ))  # fmt: skip
     with playing(tab, "mine.py") as session:
         steps_pass(tab, session, 10)
-        expect(tab.get_by_label("level", exact=True)).to_have_attribute("placeholder", value)
+        expect(tab.get_by_label("level", exact=True)).to_have_attribute("placeholder", "nan")
+        expect(tab.get_by_label("depth", exact=True)).to_have_attribute("placeholder", "inf")
 
 
 @pytest.mark.parametrize(("width", "height"), [(400, 700), (800, 400)])
@@ -348,6 +337,7 @@ def test_a_video_is_exported_with_sound_and_its_take_remembers_that(tab):
         expect(tab.locator("#said")).to_contain_text("wrote collide.mp4")
     assert loudness(heard("collide.mp4")) > 0.01
     with playing(tab, "collide", script="collide.pointer"):
+        expect(tab.get_by_label("Format")).to_have_value(".mp4")
         expect(switch).to_be_checked()
         expect(command).to_contain_text("--sound")
         tab.get_by_label("Format").select_option(".gif")

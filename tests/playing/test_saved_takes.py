@@ -211,6 +211,14 @@ def test_a_take_saved_by_0_3_0_comes_back_with_the_command_that_it_was_saved_wit
     assert f"# {requests.command}" == Path(name).read_text("utf-8").partition("\n")[0]
 
 
+def test_a_take_saved_by_0_3_0_comes_back_red():
+    session, requests = started("cloth", script=RELEASED / "takes-0.3.0/red cloth.pointer")
+    board = session.run.board
+    assert (board.cols, board.colour["cloth"]) == (12, (221, 34, 34, 255))
+    assert (session.run.options.theme, requests.ending) == ("light", ".webp")
+    assert "length 2.6 s, name “red cloth”" in session.take.restored
+
+
 def test_a_take_saved_by_0_5_0_comes_back():
     session, _ = started("title", script=RELEASED / "takes-0.5.0/title.pointer")
     board = session.run.board

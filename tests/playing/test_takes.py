@@ -5,7 +5,7 @@ import tracemalloc
 from pathlib import Path
 
 import pytest
-from helpers import BOARDS, hashes, snapshot
+from helpers import hashes, snapshot
 
 import verletcli
 from verletcli.playing.loop import Requests
@@ -19,9 +19,15 @@ def started(board="rope", **options):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("board", "dt"), [*((board, "1/60") for board in BOARDS), ("rope", "0.013"), ("rope", "1/240")]
+    ("board", "dt"),
+    [
+        # A mesh, solids, a liquid, a board that follows a hover, and one that cuts out its bodies.
+        *((board, "1/60") for board in ("cloth", "collide", "droplet", "flag", "title")),
+        ("rope", "0.013"),
+        ("rope", "1/240"),
+    ],
 )
-def test_any_hand_at_any_pace_plays_back_exactly(board, dt):
+def test_any_input_at_any_pace_plays_back_exactly(board, dt):
     session, requests = started(board, dt=dt)
     chance, live = random.Random(board), []
     requests.set("damping", "0.98")

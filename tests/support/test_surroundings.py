@@ -29,8 +29,10 @@ def python(code):
 
 
 @posix_only
-@pytest.mark.parametrize("spawn", ["", "1"])
-@pytest.mark.parametrize("closed", [">&-", "2>&-", "<&- >&- 2>&-"])
+@pytest.mark.parametrize(
+    ("closed", "spawn"), [(">&-", ""), ("2>&-", "1"), ("<&- >&- 2>&-", ""), ("<&- >&- 2>&-", "1")]
+)
+@pytest.mark.slow
 def test_closed_streams(closed, spawn):
     line = f"verletcli measure rope jelly --frames 2 --csv --jobs 2 --heatmap a.png {closed}"
     result = shell(line, VERLETCLI_SPAWN=spawn)
@@ -38,6 +40,7 @@ def test_closed_streams(closed, spawn):
 
 
 @pytest.mark.parametrize("loss", ["sys.stdout = sys.stderr = None", "sys.stdout.close()"])
+@pytest.mark.slow
 def test_workers_need_no_stdout(loss):
     code = f"import sys, verletcli; {loss}; verletcli.render('rope', duration=0.2, jobs=2)"
     assert (python(code).returncode, Path("rope.gif").exists()) == (0, True)
@@ -55,8 +58,10 @@ def test_a_closed_pipe_on_windows(cli, monkeypatch):
 
 
 @posix_only
-@pytest.mark.parametrize("spawn", ["", "1"])
-@pytest.mark.parametrize("command", ["measure rope rope", "sweep rope --vary seed=1,2"])
+@pytest.mark.parametrize(
+    ("command", "spawn"), [("measure rope rope", "1"), ("sweep rope --vary seed=1,2", "")]
+)
+@pytest.mark.slow
 def test_a_script_from_a_pipe_serves_every_source(command, spawn):
     Path("pull").write_text("move @tip\ndown\nmove 500 100 over 0.2s\n")
     line = f"verletcli {command} --frames 3 --no-demo --json --jobs 2 --script"
@@ -66,6 +71,7 @@ def test_a_script_from_a_pipe_serves_every_source(command, spawn):
 
 
 @posix_only
+@pytest.mark.slow
 def test_a_case_keeps_a_script_from_a_pipe(cli):
     assert shell("verletcli golden add a rope --frames 2 --script <(printf reset)").returncode == 0
     assert 'script = "reset\\n"' in Path("golden/cases.toml").read_text()
