@@ -134,11 +134,18 @@ def test_bad_input_gets_a_clear_error_and_loses_nothing(cli, command, problem):
     assert {file.name: file.read_text() for file in Path().iterdir()} == {"old.gif": "old"}
 
 
-def test_help_imports_nothing_heavy():
-    code = "import sys, verletcli.cli as c; c.run(['render', '--help']); print(*sys.modules)"
-    words = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert "--seamless" in words
-    assert not {"numpy", "PIL"} & set(words)
+@pytest.mark.parametrize(
+    ("words", "shown", "unwanted"),
+    [
+        (["--help"], "render", {"numpy", "PIL", "verletcli.options"}),
+        (["render", "--help"], "--seamless", {"numpy", "PIL"}),
+    ],
+)
+def test_help_imports_nothing_heavy(words, shown, unwanted):
+    code = f"import sys, verletcli.cli as c; c.run({words}); print(*sys.modules)"
+    printed = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert shown in printed
+    assert not unwanted & set(printed)
 
 
 @pytest.mark.skipif(os.name != "posix", reason="this needs a POSIX shell")

@@ -3,8 +3,11 @@
 import asyncio
 import errno
 import os
+import re
 import subprocess
 import sys
+import threading
+import time
 from pathlib import Path
 
 import click
@@ -13,6 +16,7 @@ import pytest
 from helpers import frame
 
 import verletcli
+from verletcli.support.terminal import progress
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="this needs a POSIX shell")
 
@@ -95,6 +99,20 @@ def test_a_page_runs_where_the_default_event_loop_cannot_start_programs(chromium
 
     with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
         assert runner.run(notebook_cell())[5, 5].tolist() == [255, 0, 0]
+
+
+def test_progress_is_one_line_for_long_work_and_starts_no_thread(capsys, monkeypatch):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    threads = threading.active_count()
+    with progress("clips/outer/", 4) as report, progress("inner", 4) as inner:
+        report(1)
+        assert capsys.readouterr().err == ""
+        time.sleep(0.75)
+        inner(3)
+        report(2)
+        # With another thread running, workers could not be forked.
+        assert threading.active_count() == threads
+    assert re.fullmatch(r"\router: 50%, \d+:\d\d left\r +\r", capsys.readouterr().err)
 
 
 ARRAY = np.full((40, 60, 3), 77, dtype=np.uint8)
