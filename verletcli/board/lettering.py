@@ -10,7 +10,7 @@ from verletcli.drawing.fonts import Cluster, Font, ShapedCluster, key_of
 from verletcli.drawing.glyphs import islands, merged, one_polygon
 from verletcli.drawing.shapes import Label
 from verletcli.drawing.text_layout import typeset
-from verletcli.drawing.text_shaping import ink_alone, warn_of_missing
+from verletcli.drawing.text_shaping import glyphs_alone, warn_of_missing
 from verletcli.drawing.validation import check_label
 from verletcli.errors import VerletError, quoted
 from verletcli.maths.portable import Floats
@@ -106,4 +106,4 @@ def glyph_outline(character: str, size: float, font: Path | Font | None = None) 
     if not isinstance(character, str) or len(character) != 1:
         raise VerletError(f"glyph_outline takes one character, not {quoted(character)}")
     warn_of_missing(character, font)
-    return one_polygon(ink_alone(character, key_of(font))) * size
+    return one_polygon(glyphs_alone(character, key_of(font))) * size

@@ -1,1 +1,1 @@
-"""Shapes as data, and the rasteriser that turns them into pixels. Knows no physics."""
+"""Shapes as data, colours, text, and the rasteriser that turns them into frames."""

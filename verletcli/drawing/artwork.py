@@ -1,4 +1,8 @@
-"""The inked part of a picture, without its margins or its paper, at any scale."""
+"""Finds the artwork in a picture: its inked part, without the margins or the background.
+
+A logo is often saved on a plain white, grey or black background, which is called its paper here,
+and is keyed out. A `Stencil` names one piece of the artwork, for an `ImageFragment` to show.
+"""
 
 import math
 from dataclasses import dataclass, field, replace
@@ -18,10 +22,6 @@ from verletcli.maths.polygons import HalfPlane
 from verletcli.maths.portable import Floats
 from verletcli.maths.regions import Bitmap, labelled, widened
 
-# MERGED drawing.artwork
-# The inked part of a picture, without its margins or its paper, at any scale.
-
-
 RGB = tuple[int, int, int]
 
 # The longer side of the copy in which the paper and the margins are found.
@@ -37,6 +37,8 @@ _STAIN = 6
 
 
 class Artwork(NamedTuple):
+    """The box of a picture file that holds its ink. It is hashable, and so keys the caches."""
+
     file: Path
     modified: int
     # In the picture's own pixels.
@@ -48,105 +50,12 @@ class Artwork(NamedTuple):
     paper: RGB | None = None
 
 
-def find_artwork(file: Path) -> Artwork:
-    modified = file.stat().st_mtime_ns
-    if svg := svg_at(file):
-        return _inked_part(Artwork(file, modified, 0, 0, svg.width, svg.height))
-    return _inked_part(Artwork(file, modified, 0, 0, *_decoded(file, modified).size))
-
-
-@lru_cache(maxsize=32)
-def _inked_part(whole: Artwork) -> Artwork:
-    pixels, scale = drawn(whole, _SURVEY / max(whole.width, whole.height))
-    if paper := _paper_of(pixels):
-        pixels = _without_paper(pixels, paper)
-    if not (ink := bounds(pixels[..., 3] > 2)):
-        raise VerletError(f"{whole.file} is blank, so there is nothing to cut out of it")
-    # Clear space all round lets the edges fade, and takes in what was too fine to see here.
-    box = ink.x - 3, ink.y - 3, ink.width + 6, ink.height + 6
-    left, top, width, height = (length / scale for length in box)
-    return Artwork(whole.file, whole.modified, left, top, width, height, paper)
-
-
-@lru_cache(maxsize=8)
-def drawn(artwork: Artwork, scale: float) -> tuple[Pixels, float]:
-    """With its colours multiplied by its alpha, and the scale that it came out at.
-
-    That is the one asked for if it is an SVG. Other pictures only shrink, and by whole factors.
-    """
-    file, _, left, top, width, height, paper = artwork
-    if svg := svg_at(file):
-        size = math.ceil(width * scale), math.ceil(height * scale)
-        window = left, top, size[0] / scale, size[1] / scale
-        image = Image.fromarray(svg.draw(size, window)).convert("RGBa")
-    else:
-        shrink = max(int(1 / scale), 1)
-        x, y, scale = round(left), round(top), 1 / shrink
-        across, down = (math.ceil(side / shrink) * shrink for side in (width, height))
-        image = _decoded(file, artwork.modified).crop((x, y, x + across, y + down)).reduce(shrink)
-    pixels = np.asarray(image)
-    return _without_paper(pixels, paper) if paper else pixels, scale
-
-
-@lru_cache(maxsize=8)
-def _decoded(file: Path, modified: int) -> Image.Image:
-    return Image.fromarray(read_still(file)).convert("RGBa")
-
-
-def _paper_of(pixels: Pixels) -> RGB | None:
-    """White, grey or black all round. A stronger colour is likelier to be part of the design."""
-    # The last row and column may be only partly covered.
-    page = pixels[:-1, :-1]
-    if not page.size or page[..., 3].min() < 255:
-        return None
-    border = np.concatenate((page[0], page[-1], page[:, 0], page[:, -1]))[:, :3].astype(np.int16)
-    usual = np.sort(border, axis=0)[len(border) // 2]
-    bare = np.count_nonzero(np.abs(border - usual).max(axis=1) <= _NOISE)
-    red, green, blue = usual.tolist()
-    return (red, green, blue) if bare >= _BARE * len(border) and np.ptp(usual) <= _TINT else None
-
-
-def _without_paper(pixels: Pixels, paper: RGB) -> Pixels:
-    """At the ink's edge, a pixel is as opaque as it is far from the paper, beside the ink nearby.
-
-    The paper's share of its colour is taken out too, or it would leave a pale fringe.
-    """
-    alpha, sheet = pixels[..., 3].astype(np.int32), np.array(paper, dtype=np.int32)
-    ink = pixels[..., :3] - (sheet * alpha[..., None] + 127) // 255
-    distance = np.abs(ink).max(axis=2)
-    strongest = widened(distance, _BLEED)
-    # The ripples are in proportion to the edge that causes them.
-    noise = np.maximum(widened(strongest, _RINGING) // 5, _NOISE)
-    cover = np.clip(255 * (distance - noise) // np.maximum(strongest - 2 * noise, 1), 0, 255)
-    is_inside = ~widened(_bare_paper(distance, noise, strongest), _BLEED)
-    alpha = np.where(is_inside, alpha, np.minimum(cover, alpha))[..., None]
-    colours = np.clip(ink + (sheet * alpha + 127) // 255, 0, alpha)
-    return np.dstack((colours, alpha)).astype(np.uint8)
-
-
-def _bare_paper(
-    distance: NDArray[np.int32], noise: NDArray[np.int32], strongest: NDArray[np.int32]
-) -> Bitmap:
-    """With the slits and corners that lead off it, which a JPEG stains with the ink around them."""
-    is_clean, is_pale = distance <= _NOISE, distance <= noise
-    # A pale area that is broader than a slit may be ink.
-    is_broad = widened(~widened(~is_pale, _BLEED + 1), _BLEED + 1)
-    slits = labelled(is_pale & ~is_broad)
-    is_open = np.bincount(slits[widened(is_clean)], minlength=int(slits.max()) + 1) > 0
-    is_paper: Bitmap = is_clean | (is_open[slits] & (slits > 0))
-    is_stained = is_pale | (distance <= strongest // 2)
-    for _ in range(_STAIN):
-        is_paper = widened(is_paper) & is_stained
-    return is_paper
-
-
-# MERGED drawing.stencil
-# Which piece of a picture a `Scrap` shows.
-
-
 @dataclass(frozen=True)
 class Stencil:
-    """It is measured in the cells in which the artwork was traced, and is small enough to send."""
+    """The mask of one piece of an artwork, in the cells in which the artwork was traced.
+
+    It is packed as bits, so that it is cheap to send to a worker process.
+    """
 
     artwork: Artwork
     # Cells to a pixel of the picture.
@@ -169,13 +78,106 @@ class Stencil:
 
     @property
     def corners(self) -> Floats:
-        """Of its box, as a grid of two rows."""
+        """The corners of its box, as a 2x2 grid of points."""
         return pairs([self.left, self.left + self.width], [[self.top], [self.top + self.height]])
 
     def narrowed(self, mask: Bitmap) -> "Stencil":
-        """To the true cells of a `mask` that starts at its own top left."""
+        """A copy with only the true cells of a `mask`, which starts at this one's top left."""
         x, y, width, height = bounds(mask) or (0, 0, 1, 1)
         bits = np.packbits(mask[y : y + height, x : x + width]).tobytes()
         return replace(
             self, left=self.left + x, top=self.top + y, width=width, height=height, bits=bits
         )
+
+
+def find_artwork(file: Path) -> Artwork:
+    modified = file.stat().st_mtime_ns
+    if svg := svg_at(file):
+        return _inked_part(Artwork(file, modified, 0, 0, svg.width, svg.height))
+    return _inked_part(Artwork(file, modified, 0, 0, *_decoded(file, modified).size))
+
+
+@lru_cache(maxsize=8)
+def drawn(artwork: Artwork, scale: float) -> tuple[Pixels, float]:
+    """The artwork's pixels, premultiplied and without paper, and the scale that they came out at.
+
+    An SVG comes out at the `scale` asked for. A bitmap only shrinks, and by a whole factor.
+    """
+    file, _, left, top, width, height, paper = artwork
+    if svg := svg_at(file):
+        size = math.ceil(width * scale), math.ceil(height * scale)
+        window = left, top, size[0] / scale, size[1] / scale
+        image = Image.fromarray(svg.draw(size, window)).convert("RGBa")
+    else:
+        shrink = max(int(1 / scale), 1)
+        x, y, scale = round(left), round(top), 1 / shrink
+        across, down = (math.ceil(side / shrink) * shrink for side in (width, height))
+        image = _decoded(file, artwork.modified).crop((x, y, x + across, y + down)).reduce(shrink)
+    pixels = np.asarray(image)
+    return _without_paper(pixels, paper) if paper else pixels, scale
+
+
+@lru_cache(maxsize=32)
+def _inked_part(whole: Artwork) -> Artwork:
+    pixels, scale = drawn(whole, _SURVEY / max(whole.width, whole.height))
+    if paper := _paper_of(pixels):
+        pixels = _without_paper(pixels, paper)
+    if not (ink := bounds(pixels[..., 3] > 2)):
+        raise VerletError(f"{whole.file} is blank, so there is nothing to cut out of it")
+    # Clear space all round lets the edges fade, and takes in what was too fine to see here.
+    box = ink.x - 3, ink.y - 3, ink.width + 6, ink.height + 6
+    left, top, width, height = (length / scale for length in box)
+    return Artwork(whole.file, whole.modified, left, top, width, height, paper)
+
+
+@lru_cache(maxsize=8)
+def _decoded(file: Path, modified: int) -> Image.Image:
+    return Image.fromarray(read_still(file)).convert("RGBa")
+
+
+def _paper_of(pixels: Pixels) -> RGB | None:
+    """The border's colour, if it is white, grey or black. A stronger one may be in the design."""
+    # The last row and column may be only partly covered.
+    page = pixels[:-1, :-1]
+    if not page.size or page[..., 3].min() < 255:
+        return None
+    border = np.concatenate((page[0], page[-1], page[:, 0], page[:, -1]))[:, :3].astype(np.int16)
+    usual = np.sort(border, axis=0)[len(border) // 2]
+    bare = np.count_nonzero(np.abs(border - usual).max(axis=1) <= _NOISE)
+    red, green, blue = usual.tolist()
+    return (red, green, blue) if bare >= _BARE * len(border) and np.ptp(usual) <= _TINT else None
+
+
+def _without_paper(pixels: Pixels, paper: RGB) -> Pixels:
+    """Keys the paper out. At the ink's edge, alpha is the distance from the paper's colour.
+
+    That distance is measured against the strongest ink nearby. The paper's share of each colour is
+    taken out too, or it would leave a pale fringe.
+    """
+    alpha, sheet = pixels[..., 3].astype(np.int32), np.array(paper, dtype=np.int32)
+    ink = pixels[..., :3] - (sheet * alpha[..., None] + 127) // 255
+    distance = np.abs(ink).max(axis=2)
+    strongest = widened(distance, _BLEED)
+    # The ripples are in proportion to the edge that causes them.
+    noise = np.maximum(widened(strongest, _RINGING) // 5, _NOISE)
+    cover = np.clip(255 * (distance - noise) // np.maximum(strongest - 2 * noise, 1), 0, 255)
+    is_inside = ~widened(_bare_paper(distance, noise, strongest), _BLEED)
+    alpha = np.where(is_inside, alpha, np.minimum(cover, alpha))[..., None]
+    colours = np.clip(ink + (sheet * alpha + 127) // 255, 0, alpha)
+    return np.dstack((colours, alpha)).astype(np.uint8)
+
+
+def _bare_paper(
+    distance: NDArray[np.int32], noise: NDArray[np.int32], strongest: NDArray[np.int32]
+) -> Bitmap:
+    """Where the paper shows, including the slits and corners that a JPEG stains with nearby ink."""
+    is_clean, is_pale = distance <= _NOISE, distance <= noise
+    # A pale area that is broader than a slit may be ink.
+    is_broad = widened(~widened(~is_pale, _BLEED + 1), _BLEED + 1)
+    slits = labelled(is_pale & ~is_broad)
+    is_open = np.bincount(slits[widened(is_clean)], minlength=int(slits.max()) + 1) > 0
+    is_paper: Bitmap = is_clean | (is_open[slits] & (slits > 0))
+    is_stained = is_pale | (distance <= strongest // 2)
+    for _ in range(_STAIN):
+        is_paper = widened(is_paper) & is_stained
+    return is_paper

@@ -1,4 +1,4 @@
-"""A line chart, drawn with the same shapes as the boards."""
+"""Draws a line chart with the boards' own shapes, and chooses and formats the ticks of an axis."""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -14,12 +14,24 @@ from verletcli.images.pixels import Pixels
 from verletcli.maths.geometry import pairs
 from verletcli.maths.portable import Floats
 
-# MERGED drawing.ticks
-# Round numbers for an axis.
+_SIZE = (900, 460)
+_LEFT, _RIGHT, _BOTTOM = 84, 872, 404
+_FONT_SIZE = 13
+_SERIES = (colours.AMBER, colours.SKY, colours.ROSE, colours.TEAL, colours.VIOLET, colours.CORAL)
+
+
+def line_chart(title: str, lines: Mapping[str, tuple[Floats, Floats]], theme: str) -> Pixels:
+    """Draws named lines against time.
+
+    Each line is its times, and one or several columns of values. NaN leaves a gap in it.
+    """
+    own = {str(index): pair for index, pair in enumerate(_SERIES)}
+    palette = colours.resolve(own, theme, {})
+    return Canvas(_SIZE, _SIZE, palette["background"]).draw(list(_shapes(title, lines, palette)))
 
 
 def round_step(span: float, most: int) -> Fraction:
-    """The least of 1, 2 or 5 times a power of ten that cuts the span into at most that many."""
+    """The least of 1, 2 or 5 times a power of ten that cuts `span` into at most `most` parts."""
     whole, step = Fraction(span) or Fraction(1), Fraction(1, 10**12)
     for factor in (2, Fraction(5, 2), 2) * 330:
         if whole <= most * step:
@@ -29,7 +41,7 @@ def round_step(span: float, most: int) -> Fraction:
 
 
 def ticks(low: float, high: float, most: int = 6) -> list[float]:
-    """Round values that span the range, and cut it into at most that many parts."""
+    """Round values that span a range, and cut it into at most `most` parts."""
     step = round_step(high - low, most)
     first = math.floor(Fraction(low) / step)
     last = max(math.ceil(Fraction(high) / step), first + 1)
@@ -37,28 +49,11 @@ def ticks(low: float, high: float, most: int = 6) -> list[float]:
 
 
 def brief(value: float) -> str:
-    """To three figures, with a letter in place of a run of zeros."""
+    """Formats a number to three significant figures, with k, M, G or T for large ones."""
     for letter, size in (("T", 1e12), ("G", 1e9), ("M", 1e6), ("k", 1e3)):
         if 999.5e-3 * size <= abs(value) < 999.5 * size:
             return f"{value / size:.3g}{letter}"
     return f"{value + 0.0:.3g}"
-
-
-# MERGED drawing.chart
-# A line chart, drawn with the same shapes as the boards.
-
-
-_SIZE = (900, 460)
-_LEFT, _RIGHT, _BOTTOM = 84, 872, 404
-_TYPE = 13
-_SERIES = (colours.AMBER, colours.SKY, colours.ROSE, colours.TEAL, colours.VIOLET, colours.CORAL)
-
-
-def line_chart(title: str, lines: Mapping[str, tuple[Floats, Floats]], theme: str) -> Pixels:
-    """Each line is its times, and a column of values or several. NaN leaves a break in it."""
-    own = {str(index): pair for index, pair in enumerate(_SERIES)}
-    palette = colours.resolve(own, theme, {})
-    return Canvas(_SIZE, _SIZE, palette["background"]).draw(list(_shapes(title, lines, palette)))
 
 
 def _shapes(
@@ -73,11 +68,11 @@ def _shapes(
     labels = [Label(title, (_LEFT, 26), 18, ink)]
     x, y = float(_LEFT), 56.0
     for name, paint in zip(lines, paints, strict=True):
-        width = 52 + len(name) * ADVANCE * _TYPE
+        width = 52 + len(name) * ADVANCE * _FONT_SIZE
         if x + width > _RIGHT + 26 and x > _LEFT:
             x, y = _LEFT, y + 20
         yield Line((x, y), (x + 18, y), 4, paint)
-        labels.append(Label(name, (x + 26, y), _TYPE, ink))
+        labels.append(Label(name, (x + 26, y), _FONT_SIZE, ink))
         x += width
     top = min(y + 28, _BOTTOM - 100)
 
@@ -93,10 +88,10 @@ def _shapes(
     for value in rows:
         level = placed(first, value)[1]
         yield Line((_LEFT, level), (_RIGHT, level), 1, faint, round_ends=False)
-        labels.append(Label(f"{value:g}", (_LEFT - 10, level), _TYPE, quiet, "right"))
+        labels.append(Label(f"{value:g}", (_LEFT - 10, level), _FONT_SIZE, quiet, "right"))
     for time in (tick for tick in ticks(first, last) if first <= tick <= last):
         labels.append(
-            Label(f"{time:g} s", (placed(time, 0)[0], _BOTTOM + 22), _TYPE, quiet, "centre")
+            Label(f"{time:g} s", (placed(time, 0)[0], _BOTTOM + 22), _FONT_SIZE, quiet, "centre")
         )
     for (t, values), paint in zip(lines.values(), paints, strict=True):
         for item, column in enumerate(np.atleast_2d(values.T)):
@@ -107,5 +102,5 @@ def _shapes(
                 yield Stroke(line[unbroken], 2.2, paint)
             if values.ndim > 1:
                 x, y = line[given[-1]]
-                labels.append(Label(str(item), (x + 6, y), _TYPE, paint))
+                labels.append(Label(str(item), (x + 6, y), _FONT_SIZE, paint))
     yield from labels

@@ -58,7 +58,7 @@ SHARED = {
 
 
 def parse_colour(value: object, what: str = "a colour") -> Colour:
-    """Any CSS colour. Hex may leave out its "#", which shells take for a comment."""
+    """Parses any CSS colour. Hex may leave out its "#", which shells take for a comment."""
     text = str(value).strip().lower()
     if text in ("transparent", "none"):
         return CLEAR
@@ -70,7 +70,7 @@ def parse_colour(value: object, what: str = "a colour") -> Colour:
 
 
 def _classic(text: str, what: str) -> Colour | None:
-    """Names, hex, and whole-number rgb() and hsl(), which Pillow reads with no slow import."""
+    """Parses names, hex, and plain rgb() and hsl() with Pillow, which is quick to load."""
     opacity = None
     # Pillow knows only the comma form, and takes its alpha as 0 to 255.
     if match := re.fullmatch(r"(rgb|hsl)a?\(\s*([-+.\d].*)\)", text):
@@ -143,7 +143,7 @@ def fade(colour: ColourLike, opacity: float) -> Colour:
 
 
 def paints(own: Mapping[str, Themed | Paint]) -> dict[str, Paint]:
-    """The shared colours and a board's own. One given bare keeps any shared meaning."""
+    """The shared colours and a board's own. One with no `Paint` keeps the shared one's meaning."""
     return SHARED | {
         name: value
         if isinstance(value, Paint)

@@ -1,4 +1,8 @@
-"""How a board names a font."""
+"""`Font`, the clusters of glyphs that text is shaped into, and warnings of missing characters.
+
+This is plain data, so that a board with no text does not import HarfBuzz. text_shaping.py opens the
+fonts.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,12 +13,14 @@ from typing import NamedTuple
 from verletcli.errors import VerletError, named_characters, notice, quoted
 from verletcli.values import exact
 
-# MERGED drawing.fonts
-# How a board names a font.
-
-
 # The built-in font's advance, as a share of its size.
 ADVANCE = 0.612
+
+# A file, when it last changed, and the settings of its axes. Caches are keyed by it.
+FontKey = tuple[str, int, tuple[tuple[str, float], ...]]
+
+# The missing characters so far, by the remedy that is offered for them.
+_gathered: ContextVar[dict[str, set[str]] | None] = ContextVar("gathered", default=None)
 
 
 class Font:
@@ -36,12 +42,8 @@ class Font:
         return f"Font({self.file!r}, **{self.axes})"
 
 
-# A file, when it last changed, and the settings of its axes. Caches are keyed by it.
-FontKey = tuple[str, int, tuple[tuple[str, float], ...]]
-
-
-def key_of(font: Path | Font | None) -> FontKey | None:
-    """None stands for the built-in font."""
+def key_of(font: Path | str | Font | None) -> FontKey | None:
+    """The cache key of a font, or None for the built-in one."""
     if not font:
         return None
     file, axes = (font.file, font.axes) if isinstance(font, Font) else (font, {})
@@ -55,10 +57,6 @@ def key_of(font: Path | Font | None) -> FontKey | None:
         raise VerletError(f"cannot read the font {file}: {error.strerror}") from None
 
 
-# MERGED drawing.clusters
-# Shaped text, as data.
-
-
 class Glyph(NamedTuple):
     """A font's glyph, with its origin in ems from the centre of its cluster."""
 
@@ -68,16 +66,17 @@ class Glyph(NamedTuple):
     y: float
 
 
-Ink = tuple[Glyph, ...]
+ClusterGlyphs = tuple[Glyph, ...]
 
 
 class Cluster:
-    """What cannot be parted: a letter with its marks, a ligature or a conjunct.
+    """Glyphs that cannot be separated: a letter with its marks, a ligature or a conjunct.
 
-    Its centre is half-way along its advance, and half-way up its line.
+    Its centre is half-way along its advance, and half-way up its line. `glyphs` leaves out those
+    that draw nothing.
     """
 
-    def __init__(self, text: str, glyphs: Ink) -> None:
+    def __init__(self, text: str, glyphs: ClusterGlyphs) -> None:
         self.text, self.glyphs = text, glyphs
 
     def __eq__(self, other: object) -> bool:
@@ -85,24 +84,17 @@ class Cluster:
 
 
 class ShapedCluster(NamedTuple):
-    """A cluster in its line."""
+    """A cluster, with its place in the text and its advance."""
 
     cluster: Cluster
-    # The number of its first character.
+    # The index of its first character.
     start: int
     # In ems.
     advance: float
 
 
-# MERGED drawing.missing
-# Warns of characters that no font has.
-
-
-# The characters so far, by the remedy that is offered for them.
-_gathered: ContextVar[dict[str, set[str]] | None] = ContextVar("gathered", default=None)
-
-
 def notice_missing(characters: str, remedy: str) -> None:
+    """Warns that no font has these characters, now or at the end of `missing_named_once`."""
     if (gathered := _gathered.get()) is None:
         notice(f"the font has no {named_characters(characters)}; {remedy}")
     else:
@@ -111,7 +103,7 @@ def notice_missing(characters: str, remedy: str) -> None:
 
 @contextmanager
 def missing_named_once() -> Iterator[None]:
-    """A board may set the same text many times over, as it tries what fits."""
+    """Gathers the warnings into one, since a board may set a text many times to see what fits."""
     gathered: dict[str, set[str]] = {}
     token = _gathered.set(gathered)
     try:

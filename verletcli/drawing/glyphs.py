@@ -1,4 +1,8 @@
-"""The glyph atlas: each cluster is rasterised once, then stamped at quarter-pixel places."""
+"""Turns glyphs into pixels, for drawn text, and into polygons, for letters that are solids.
+
+Small text goes through an atlas: each cluster is rasterised once, and then stamped at quarter-pixel
+places and at a fixed set of angles. Large text is filled from its outlines.
+"""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -11,22 +15,18 @@ import pathops  # type: ignore[import-untyped]
 from numpy.typing import ArrayLike
 from PIL import Image
 
-from verletcli.drawing.affine import softened, texel_map, turned_extent
-from verletcli.drawing.blending import Stencil, faded_mask, stamper, stencil, warped
+from verletcli.drawing.affine import box_filtered, rotated_extent, texel_map
+from verletcli.drawing.blending import CoreMask, core_mask, faded_mask, stamper, warped
 from verletcli.drawing.fill import coverage
-from verletcli.drawing.fonts import FontKey, Ink, key_of
+from verletcli.drawing.fonts import ClusterGlyphs, FontKey, key_of
 from verletcli.drawing.shapes import Glyphs, Label
 from verletcli.drawing.text_layout import label_glyphs
-from verletcli.drawing.text_shaping import ink_alone, rings_of
+from verletcli.drawing.text_shaping import glyphs_alone, rings_of
 from verletcli.drawing.view import FINE, Extent, Integers, View, inks
 from verletcli.errors import VerletError
 from verletcli.maths.geometry import lengths, normalised, normals, rolled, signed_area, turned
 from verletcli.maths.polygons import check_holes, signed_distance, simple_polygon, simplified
 from verletcli.maths.portable import PI, Floats, cos, sin
-
-# MERGED drawing.glyphs
-# The glyph atlas: each cluster is rasterised once, then stamped at quarter-pixel places.
-
 
 # In pixels. Larger type is filled from its outlines, so that the frame bounds its memory.
 _LARGEST_STAMPED = 80
@@ -34,16 +34,66 @@ _LARGEST_STAMPED = 80
 _STAMP_BYTES, _BYTES_A_STAMP = 24_000_000, 600
 
 # A character by itself, or a cluster's glyphs.
-Sign = str | Ink
-# A fine-pixel picture, with the place of its corner from the cluster's centre.
-Master = tuple[Image.Image, int, int]
-Stamp = tuple[Stencil, int, int]
-# A sign, its place within a pixel in fine pixels, and how many notches it is turned.
-Pose = tuple[Sign, int, int, int]
+_Symbol = str | ClusterGlyphs
+# A mask in fine pixels, with the place of its corner from the cluster's centre.
+_Master = tuple[Image.Image, int, int]
+_Stamp = tuple[CoreMask, int, int]
+# A stamp's key: the symbol, its offset within a pixel in fine pixels, and its angle in steps.
+_Pose = tuple[_Symbol, int, int, int]
+
+# Contours are merged at whole coordinates, with this many to an em, so that all machines agree.
+_GRID = 8192
+# The type size in pixels for which a merged outline is smooth.
+_SMOOTH = 100
+# In ems: for a single polygon, how far it may stray, and half the width of a neck.
+_COARSE, _NECK = 0.02, 0.02
 
 
-class Softened(NamedTuple):
-    """A cluster ready to be turned."""
+def paint_label(frame: Image.Image, shape: Label, view: View) -> None:
+    paint_glyphs(frame, label_glyphs(shape), view)
+
+
+def paint_glyphs(frame: Image.Image, shape: Glyphs, view: View) -> None:
+    symbols = shape.text if isinstance(shape.text, str) else [each.glyphs for each in shape.text]
+    paint = _stamp_each if shape.size * view.scale <= _LARGEST_STAMPED else _fill_each
+    paint(frame, symbols, shape, view)
+
+
+def _stamp_each(frame: Image.Image, symbols: Sequence[_Symbol], shape: Glyphs, view: View) -> None:
+    atlas, count = _atlas(key_of(shape.font), shape.size * view.scale), len(symbols)
+    pixel, phase = np.divmod(view.fine(shape.centres).reshape(-1, 2), FINE)
+    angle_steps = np.broadcast_to(atlas.angle_steps(shape.angles).reshape(-1), count)
+    poses = zip(symbols, *phase.T.tolist(), angle_steps.tolist(), strict=True)
+    known, stamp = atlas.stamps.get, stamper(frame)
+    for pose, (x, y), ink in zip(poses, pixel.tolist(), inks(shape.colour, count), strict=True):
+        if pose[0] and pose[0] != " ":
+            mask, left, top = known(pose) or atlas.new_stamp(pose)
+            opacity = ink >> 24 & 255
+            stamp((x + left, y + top), mask if opacity == 255 else faded_mask(mask, opacity), ink)
+
+
+def _fill_each(frame: Image.Image, symbols: Sequence[_Symbol], shape: Glyphs, view: View) -> None:
+    font, size, count = key_of(shape.font), shape.size * view.scale, len(symbols)
+    centres = view.enlarged(shape.centres).reshape(-1, 2) / FINE
+    angles = np.broadcast_to(np.ravel(shape.angles), count).tolist()
+    stamp = stamper(frame)
+    for symbol, centre, angle, ink in zip(
+        symbols, centres, angles, inks(shape.colour, count), strict=True
+    ):
+        if not (rings := rings_of(_glyphs_of(symbol, font), size)):
+            continue
+        start, end = (turned(each, cos(angle), sin(angle)) + centre for each in _edges(rings))
+        if not (box := view.box_around(np.floor(start * FINE))):
+            continue
+        left, top, right, bottom = box
+        for first, last in view.bands(top, bottom):
+            mask = core_mask(_mask(start, end, (left, first, right, last)))
+            opacity = ink >> 24 & 255
+            stamp((left, first), mask if opacity == 255 else faded_mask(mask, opacity), ink)
+
+
+class _Filtered(NamedTuple):
+    """A cluster's mask, box-filtered so that it can be sampled at any angle."""
 
     texture: Image.Image
     # The middle of its ink: in the texture, and in pixels from the cluster's centre.
@@ -53,66 +103,69 @@ class Softened(NamedTuple):
     halves: tuple[float, float]
 
 
-class Atlas:
+class _Atlas:
+    """A cache of the stamps of one font at one size. It starts again when it is full."""
+
     def __init__(self, font: FontKey | None, size: float) -> None:
         self._font, self._size = font, size
-        # A notch moves a glyph's tip by about a fine pixel. Right angles fall on notches.
-        self._notches = 4 * max(int(size * 2.5), 16)
-        self._masters: dict[Sign, Master] = {}
-        self._softened: dict[Sign, Softened] = {}
-        self.stamps: dict[Pose, Stamp] = {}
+        # Angles are rounded to steps that move a glyph's tip by about a fine pixel. Right
+        # angles fall on steps.
+        self._angle_steps = 4 * max(int(size * 2.5), 16)
+        self._masters: dict[_Symbol, _Master] = {}
+        self._filtered: dict[_Symbol, _Filtered] = {}
+        self.stamps: dict[_Pose, _Stamp] = {}
         self._bytes = 0
 
-    def _master(self, sign: Sign) -> Master:
-        if sign not in self._masters:
-            self._masters[sign] = self._rasterise(sign)
-        return self._masters[sign]
+    def _master(self, symbol: _Symbol) -> _Master:
+        if symbol not in self._masters:
+            self._masters[symbol] = self._rasterise(symbol)
+        return self._masters[symbol]
 
-    def notches(self, angles: ArrayLike) -> Integers:
+    def angle_steps(self, angles: ArrayLike) -> Integers:
         turns = np.asarray(angles, dtype=np.float64) / (2 * PI)
-        nearest = np.floor((turns - np.floor(turns)) * self._notches + 0.5)
-        return nearest.astype(np.int64) % self._notches
+        nearest = np.floor((turns - np.floor(turns)) * self._angle_steps + 0.5)
+        return nearest.astype(np.int64) % self._angle_steps
 
-    def new_stamp(self, pose: Pose) -> Stamp:
+    def new_stamp(self, pose: _Pose) -> _Stamp:
         if self._bytes > _STAMP_BYTES:
             self.stamps.clear()
             self._masters.clear()
-            self._softened.clear()
+            self._filtered.clear()
             self._bytes = 0
-        stamp = self.stamps[pose] = self._turned(*pose) if pose[3] else self._upright(*pose[:3])
+        stamp = self.stamps[pose] = self._rotated(*pose) if pose[3] else self._upright(*pose[:3])
         return stamp
 
-    def _upright(self, sign: Sign, phase_x: int, phase_y: int) -> Stamp:
-        master, left, top = self._master(sign)
+    def _upright(self, symbol: _Symbol, phase_x: int, phase_y: int) -> _Stamp:
+        master, left, top = self._master(symbol)
         box = (-phase_x, -phase_y, master.width + FINE - phase_x, master.height + FINE - phase_y)
         mask = master.crop(box).reduce(FINE)
         self._bytes += mask.width * mask.height + _BYTES_A_STAMP
-        return stencil(mask), left // FINE, top // FINE
+        return core_mask(mask), left // FINE, top // FINE
 
-    def _turned(self, sign: Sign, phase_x: int, phase_y: int, notch: int) -> Stamp:
-        texture, pivot, (dx, dy), halves = self._softened.get(sign) or self._soften(sign)
-        c, s = axis = _axis(notch, self._notches)
+    def _rotated(self, symbol: _Symbol, phase_x: int, phase_y: int, angle_step: int) -> _Stamp:
+        texture, pivot, (dx, dy), halves = self._filtered.get(symbol) or self._filter(symbol)
+        c, s = axis = _axis(angle_step, self._angle_steps)
         x, y = phase_x / FINE + dx * c - dy * s, phase_y / FINE + dx * s + dy * c
-        left, top, right, bottom = turned_extent((x, y), halves, axis)
+        left, top, right, bottom = rotated_extent((x, y), halves, axis)
         self._bytes += (right - left) * (bottom - top) + _BYTES_A_STAMP
         matrix = texel_map(pivot, (x - left, y - top), axis, (FINE, FINE))
         return warped(texture, (right - left, bottom - top), matrix), left, top
 
-    def _soften(self, sign: Sign) -> Softened:
-        master, left, top = self._master(sign)
+    def _filter(self, symbol: _Symbol) -> _Filtered:
+        master, left, top = self._master(symbol)
         # Cut to its ink, since every clear pixel of a stamp costs time too.
         box = master.getbbox() or (0, 0, 1, 1)
-        texture = Image.fromarray(softened(np.asarray(master.crop(box)), FINE, FINE))
-        self._softened[sign] = Softened(
+        texture = Image.fromarray(box_filtered(np.asarray(master.crop(box)), FINE, FINE))
+        self._filtered[symbol] = _Filtered(
             texture,
             (texture.width / 2, texture.height / 2),
             ((left + (box[0] + box[2]) / 2) / FINE, (top + (box[1] + box[3]) / 2) / FINE),
             ((box[2] - box[0]) / (2 * FINE), (box[3] - box[1]) / (2 * FINE)),
         )
-        return self._softened[sign]
+        return self._filtered[symbol]
 
-    def _rasterise(self, sign: Sign) -> Master:
-        if not (rings := rings_of(_ink(sign, self._font), self._size * FINE)):
+    def _rasterise(self, symbol: _Symbol) -> _Master:
+        if not (rings := rings_of(_glyphs_of(symbol, self._font), self._size * FINE)):
             return Image.new("L", (FINE, FINE)), 0, 0
         start, end = _edges(rings)
         left, top = (int(edge // FINE) * FINE for edge in start.min(axis=0))
@@ -123,18 +176,18 @@ class Atlas:
 
 
 @lru_cache(maxsize=1024)
-def _axis(notch: int, notches: int) -> tuple[float, float]:
-    angle = notch * 2 * PI / notches
+def _axis(angle_step: int, angle_steps: int) -> tuple[float, float]:
+    angle = angle_step * 2 * PI / angle_steps
     return cos(angle), sin(angle)
 
 
 @lru_cache(maxsize=16)
-def _atlas(font: FontKey | None, size: float) -> Atlas:
-    return Atlas(font, size)
+def _atlas(font: FontKey | None, size: float) -> _Atlas:
+    return _Atlas(font, size)
 
 
-def _ink(sign: Sign, font: FontKey | None) -> Ink:
-    return ink_alone(sign, font) if isinstance(sign, str) else sign
+def _glyphs_of(symbol: _Symbol, font: FontKey | None) -> ClusterGlyphs:
+    return glyphs_alone(symbol, font) if isinstance(symbol, str) else symbol
 
 
 def _edges(rings: list[Floats]) -> tuple[Floats, Floats]:
@@ -145,61 +198,6 @@ def _mask(start: Floats, end: Floats, box: Extent) -> Image.Image:
     return Image.fromarray(np.minimum(coverage(start, end, box), 255).astype(np.uint8))
 
 
-def paint_label(frame: Image.Image, shape: Label, view: View) -> None:
-    paint_glyphs(frame, label_glyphs(shape), view)
-
-
-def paint_glyphs(frame: Image.Image, shape: Glyphs, view: View) -> None:
-    signs = shape.text if isinstance(shape.text, str) else [each.glyphs for each in shape.text]
-    paint = _stamp_each if shape.size * view.scale <= _LARGEST_STAMPED else _fill_each
-    paint(frame, signs, shape, view)
-
-
-def _stamp_each(frame: Image.Image, signs: Sequence[Sign], shape: Glyphs, view: View) -> None:
-    glyphs, count = _atlas(key_of(shape.font), shape.size * view.scale), len(signs)
-    pixel, phase = np.divmod(view.fine(shape.centres).reshape(-1, 2), FINE)
-    notches = np.broadcast_to(glyphs.notches(shape.angles).reshape(-1), count)
-    poses = zip(signs, *phase.T.tolist(), notches.tolist(), strict=True)
-    known, stamp = glyphs.stamps.get, stamper(frame)
-    for pose, (x, y), ink in zip(poses, pixel.tolist(), inks(shape.colour, count), strict=True):
-        if pose[0] and pose[0] != " ":
-            mask, left, top = known(pose) or glyphs.new_stamp(pose)
-            opacity = ink >> 24 & 255
-            stamp((x + left, y + top), mask if opacity == 255 else faded_mask(mask, opacity), ink)
-
-
-def _fill_each(frame: Image.Image, signs: Sequence[Sign], shape: Glyphs, view: View) -> None:
-    font, size, count = key_of(shape.font), shape.size * view.scale, len(signs)
-    centres = view.enlarged(shape.centres).reshape(-1, 2) / FINE
-    angles = np.broadcast_to(np.ravel(shape.angles), count).tolist()
-    stamp = stamper(frame)
-    for sign, centre, angle, ink in zip(
-        signs, centres, angles, inks(shape.colour, count), strict=True
-    ):
-        if not (rings := rings_of(_ink(sign, font), size)):
-            continue
-        start, end = (turned(each, cos(angle), sin(angle)) + centre for each in _edges(rings))
-        if not (box := view.box_around(np.floor(start * FINE))):
-            continue
-        left, top, right, bottom = box
-        for first, last in view.bands(top, bottom):
-            mask = stencil(_mask(start, end, (left, first, right, last)))
-            opacity = ink >> 24 & 255
-            stamp((left, first), mask if opacity == 255 else faded_mask(mask, opacity), ink)
-
-
-# MERGED drawing.silhouettes
-# Turns a cluster's contours into outlines and holes that a solid can take.
-
-
-# Contours are merged at whole coordinates, with this many to an em, so that all machines agree.
-_GRID = 8192
-# The type size in pixels for which a merged outline is smooth.
-_SMOOTH = 100
-# In ems: for a single polygon, how far it may stray, and half the width of a neck.
-_COARSE, _NECK = 0.02, 0.02
-
-
 class Island(NamedTuple):
     """One connected piece of ink."""
 
@@ -208,13 +206,14 @@ class Island(NamedTuple):
 
 
 @lru_cache(maxsize=512)
-def merged(ink: Ink) -> list[Floats]:
-    """In ems, with no overlaps. Outlines run clockwise on the screen, and holes the other way."""
-    return _union([ring / _SMOOTH for ring in rings_of(ink, _SMOOTH)])
+def merged(glyphs: ClusterGlyphs) -> list[Floats]:
+    """The union of the glyphs' contours, in ems. Outlines run clockwise, and holes do not."""
+    return _union([ring / _SMOOTH for ring in rings_of(glyphs, _SMOOTH)])
 
 
-def islands(ink: Ink, size: float, tolerance: float) -> list[Island]:
-    rings = [ring * size for ring in merged(ink)]
+def islands(glyphs: ClusterGlyphs, size: float, tolerance: float) -> list[Island]:
+    """The connected pieces of a cluster at a size, simplified to within about `tolerance`."""
+    rings = [ring * size for ring in merged(glyphs)]
     outlines = sorted((ring for ring in rings if signed_area(ring) > 0), key=signed_area)
     found = [Island(outline, []) for outline in outlines]
     for hole in (ring for ring in rings if signed_area(ring) < 0):
@@ -225,9 +224,9 @@ def islands(ink: Ink, size: float, tolerance: float) -> list[Island]:
 
 
 @lru_cache(maxsize=512)
-def one_polygon(ink: Ink) -> Floats:
+def one_polygon(glyphs: ClusterGlyphs) -> Floats:
     """In ems, with its holes filled and its parts joined by necks."""
-    outlines = _outlines(_union(_outlines(merged(ink))))
+    outlines = _outlines(_union(_outlines(merged(glyphs))))
     if not outlines:
         return np.empty((0, 2))
     joined, necks = outlines[0], []
@@ -252,6 +251,11 @@ def _neck(first: Floats, second: Floats) -> Floats:
 
 
 def _union(rings: list[Floats]) -> list[Floats]:
+    """Removes the overlaps of rings that are filled by their winding, with Skia's path operations.
+
+    Shapely finds the same corners but starts each ring at another one. The simplified outlines
+    depend on that start, and so every letter's state would change.
+    """
     path = pathops.Path()
     for ring in rings:
         first, *rest = np.floor(ring * _GRID + 0.5).tolist()
@@ -271,7 +275,7 @@ def _union(rings: list[Floats]) -> list[Floats]:
 
 
 def _unpinched(rings: list[Floats]) -> list[Floats]:
-    """Corners that meet, as in a pixel font, each draw back a little between their own edges."""
+    """Parts corners that touch, as in a pixel font, by drawing each back between its own edges."""
     uses = Counter(tuple(point) for ring in rings for point in ring.tolist())
     parted = []
     for ring in rings:
@@ -282,7 +286,11 @@ def _unpinched(rings: list[Floats]) -> list[Floats]:
 
 
 def _with_few_corners(island: Island, tolerance: float) -> Island:
-    """A short cut may cross another edge, and a finer outline may have too many corners."""
+    """Simplifies an island into one that a solid accepts, or else into its bounding box.
+
+    It tries several tolerances, since a coarse outline may cross itself and a fine one may have too
+    many corners.
+    """
     for holes in (island.holes, []):
         for factor in (1, 0.5, 0.1, 0, 2, 4, 8):
             with suppress(ValueError):

@@ -1,4 +1,4 @@
-"""What is drawn over any board: the pointer, and guides for writing scripts."""
+"""Draws the pointer, and the grid and named handles of `--guides`, over any board."""
 
 from collections.abc import Mapping
 

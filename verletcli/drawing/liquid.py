@@ -1,44 +1,37 @@
-"""Paints particles as a liquid.
+"""Paints liquids: particles as metaballs (`Liquid`), and a body of water (`GradientPolygon`).
 
-Their bumps are added up on a grid whose cells are a share of a bump's width, and the surface and
-its lighting are found there. So the cost hardly depends on how many there are, or how large.
+Each particle adds a Gaussian to a density field, on a grid whose cells are a share of its width.
+The surface is a contour of that field, and the lighting is found on the same grid. So the cost
+hardly depends on how many particles there are, or how large.
+
+liquid.pyx is the compiled twin of the loops over pixels.
 """
 
 import math
 from functools import lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL import Image
 
-from verletcli.drawing.blending import Texels, between, faded, lay_over, texels_of
+from verletcli.drawing.blending import Texels, faded, lay_over, lerp, texels_of
 from verletcli.drawing.colours import Colour, shade
 from verletcli.drawing.fill import FULL, coverage
 from verletcli.drawing.shapes import GradientPolygon, Liquid
 from verletcli.drawing.view import FINE, View
 from verletcli.maths.geometry import rolled
-from verletcli.maths.portable import Floats, exp, hypot, spread
+from verletcli.maths.portable import Floats, Singles, exp, hypot, spread
 from verletcli.support.compiled import compiled
 from verletcli.values import Size
 
-# MERGED drawing.liquid
-# Paints particles as a liquid.
-#
-# Their bumps are added up on a grid whose cells are a share of a bump's width, and the surface and
-# its lighting are found there. So the cost hardly depends on how many there are, or how large.
-
-
-Singles = NDArray[np.float32]
-
-# A bump is a bell, 1 high, whose deviation is this share of the shape's radius.
+# A particle's Gaussian is 1 high, and its standard deviation is this share of the shape's radius.
 _DEVIATION = 0.42
-# The surface is where the bumps add up to this.
+# The surface is where the density has this value.
 _SURFACE = 0.72
-# The least deviation, in cells, at which a bump keeps its shape as it moves across the grid.
+# The least deviation, in cells, at which a Gaussian keeps its shape as it moves across the grid.
 _FEWEST_CELLS = 1.35
 # The light follows a dome over the liquid, whose shoulder is this many deviations wide.
 _SHOULDER = 1.7
-# In field units. Under a narrower one, a deep body of fine particles would look flat.
+# In field units. With a narrower shoulder, a deep body of fine particles would look flat.
 _LEAST_SHOULDER = 9.0
 _RIM_WIDTH = 1.5
 
@@ -59,13 +52,13 @@ def paint_liquid(frame: Image.Image, shape: Liquid, view: View) -> None:
     left, top = (side // (cell * block) * block for side in box[:2])
     right, bottom = (-(-side // (cell * block)) * block for side in box[2:])
     size = right - left + 2 * pad, bottom - top + 2 * pad
-    height = _sum_of_bumps(centres / cell - (left - pad, top - pad), deviation / cell, size)
-    depth = _depth(height)
+    density = _density(centres / cell - (left - pad, top - pad), deviation / cell, size)
+    depth = _depth(density)
     tables = _tables(shape.colour, shape.rim, shape.gloss, round(shoulder))
-    tilts = _enlarged(
+    tilts = _upsampled(
         _tilts(_wetness(depth, block), shoulder / cell / block, len(tables[0])), block
     )
-    # Enlarging uses up a border, so one cell of the padding is kept.
+    # Upsampling uses up a border, so one cell of the padding is kept.
     outer, inner = (slice(extra, -extra) for extra in (pad - 1, pad - 1 - block))
     fields = np.concatenate((depth[None, outer, outer] * np.float32(cell), tilts[:, inner, inner]))
     rim_width = min(_RIM_WIDTH * view.scale, shoulder / 7)
@@ -77,12 +70,30 @@ def paint_liquid(frame: Image.Image, shape: Liquid, view: View) -> None:
             x, y = (left + first) * cell, (top + row) * cell
             room = view.size[0] - x, view.size[1] - y
             if room[0] > 0:
-                depth, towards, aside = _enlarged(strip[..., first : wet[-1] + 3], cell, room)
+                depth, towards, aside = _upsampled(strip[..., first : wet[-1] + 3], cell, room)
                 lay_over(frame, _coloured(depth, towards, aside, tables, rim_width), (x, y))
 
 
-def _sum_of_bumps(centres: Floats, deviation: float, size: tuple[int, int]) -> Singles:
-    """Each particle is shared among nine cells, which blurs it equally wherever it is."""
+def paint_gradient_polygon(frame: Image.Image, shape: GradientPolygon, view: View) -> None:
+    if not (box := view.box_around(view.fine(shape.corners))):
+        return
+    left, top, right, bottom = box
+    corners = view.enlarged(shape.corners) / FINE
+    # The ramp spans the frame rather than the polygon, so that it holds still under waves.
+    ramp = shape.top + np.subtract(shape.bottom, shape.top) * spread(0, 1, view.size[1])[:, None]
+    for start, end in view.bands(top, bottom):
+        cover = coverage(corners, rolled(corners, 1), (left, start, right, end)).view(np.uint16)
+        rows = (ramp[start:end] + 0.5).astype(np.uint8)
+        opacity = cover * rows[:, 3:].astype(np.uint16) // FULL
+        colour = Image.fromarray(rows[:, None]).resize(cover.shape[::-1], Image.Resampling.NEAREST)
+        frame.paste(colour, (left, start), Image.fromarray(opacity.astype(np.uint8)))
+
+
+def _density(centres: Floats, deviation: float, size: tuple[int, int]) -> Singles:
+    """The sum of the particles' Gaussians, on a grid of `size` cells.
+
+    Each is first shared among nine cells, which blurs it equally wherever it is.
+    """
     nearest = np.floor(centres.T)
     off = centres.T - nearest - 0.5
     shares = np.stack(((0.5 - off) * (0.5 - off), 1.5 - 2 * off * off, (0.5 + off) * (0.5 + off)))
@@ -94,8 +105,8 @@ def _sum_of_bumps(centres: Floats, deviation: float, size: tuple[int, int]) -> S
 
 
 def _blurred(field: Singles, deviation: float) -> Singles:
-    """By a bell. The grid's margins are empty or out of sight, so its rows may run on."""
-    weights, width = _bell(deviation), field.shape[1]
+    """A separable Gaussian blur. The margins are empty or unseen, so rows may run together."""
+    weights, width = _gaussian(deviation), field.shape[1]
     flat = field.ravel()
     for stride in (1, width):
         reach = (len(weights) - 1) * stride
@@ -109,23 +120,24 @@ def _blurred(field: Singles, deviation: float) -> Singles:
 
 
 @lru_cache(maxsize=8)
-def _bell(deviation: float) -> list[np.float32]:
+def _gaussian(deviation: float) -> list[np.float32]:
+    """The weights of one side of a Gaussian kernel, from its centre outwards."""
     out = np.arange(math.ceil(2.8 * deviation) + 1) / deviation
     heights = exp(out * out / -2)
     return list((heights / (2 * math.fsum(heights) - 1)).astype(np.float32))
 
 
 def _slopes(field: Singles) -> tuple[Singles, Singles]:
-    """Twice the rise in a cell, across and down."""
+    """Central differences across and down, which are twice the rise in a cell."""
     across, down = np.zeros_like(field), np.zeros_like(field)
     across[:, 1:-1], down[1:-1] = field[:, 2:] - field[:, :-2], field[2:] - field[:-2]
     return across, down
 
 
-def _depth(height: Singles) -> Singles:
-    """How many cells under the surface each is. It is true only near the surface."""
-    # The root rises more evenly, so that height over slope is close to a distance.
-    root = np.sqrt(height)
+def _depth(density: Singles) -> Singles:
+    """The signed distance of each cell under the surface, in cells. It is true only near there."""
+    # The root rises more evenly, so that value over slope is close to a distance.
+    root = np.sqrt(density)
     across, down = _slopes(root)
     slope = np.sqrt(across * across + down * down + np.float32(0.01))
     return np.clip((root - np.float32(math.sqrt(_SURFACE))) * 2 / slope, -3, 3)
@@ -140,7 +152,7 @@ def _wetness(depth: Singles, block: int) -> Singles:
 
 
 def _tilts(wetness: Singles, shoulder: float, steps: int) -> Singles:
-    """Towards the light and aside from it, with -1 to 1 spread over so many steps.
+    """The surface's slope towards the light and aside from it, as indexes from 0 to `steps`.
 
     Slope is divided by height, so that a small drop is as round as a large one.
     """
@@ -152,8 +164,8 @@ def _tilts(wetness: Singles, shoulder: float, steps: int) -> Singles:
     return in_steps
 
 
-def _enlarged(fields: Singles, times: int, room: Size | None = None) -> Singles:
-    """Doubled again and again, which rounds them off as a spline would. The border is dropped.
+def _upsampled(fields: Singles, times: int, room: Size | None = None) -> Singles:
+    """Enlarges fields by repeated doubling, which smooths as a spline would. It drops the border.
 
     What would lie past the `room` is cut off on the way, since one cell can exceed the frame.
     """
@@ -181,6 +193,7 @@ def _double_fields(fields: Singles, doubled: Singles) -> None:
 def _coloured(
     depth: Singles, towards: Singles, aside: Singles, tables: tuple[Texels, Texels], width: float
 ) -> Texels:
+    """Looks up each pixel's colour by its tilt, blends in the rim, and antialiases the edge."""
     body, rim = tables
     if kernels := compiled("drawing"):
         texels = np.zeros(depth.shape, dtype=np.uint32)
@@ -195,7 +208,7 @@ def _coloured(
         (np.clip(share, 0, 1) * 256).astype(np.uint32)
         for share in (width + 0.5 - under, under + 0.5)
     )
-    layer.put(edge, faded(between(layer.take(edge), rim.take(tilt.take(edge)), on_rim), cover))
+    layer.put(edge, faded(lerp(layer.take(edge), rim.take(tilt.take(edge)), on_rim), cover))
     return layer
 
 
@@ -221,29 +234,10 @@ def _tables(colour: Colour, rim: Colour, gloss: Colour, shoulder: int) -> tuple[
 
 
 def _stepped(share: Floats, steps: int) -> Floats:
-    """In steps too small to see, and few enough for a GIF's palette."""
+    """Rounds a share to steps that are too small to see, and few enough for a GIF's palette."""
     return np.floor(np.clip(share, 0, 1) * steps + 0.5) / steps
 
 
 def _blend(first: Colour | Floats, second: Colour, share: Floats) -> Floats:
     start = np.asarray(first, dtype=np.float64)
     return start + (np.asarray(second, dtype=np.float64) - start) * share[..., None]
-
-
-# MERGED drawing.water
-# Paints a `GradientPolygon`: a body of water with a vertical gradient.
-
-
-def paint_wash(frame: Image.Image, shape: GradientPolygon, view: View) -> None:
-    if not (box := view.box_around(view.fine(shape.corners))):
-        return
-    left, top, right, bottom = box
-    corners = view.enlarged(shape.corners) / FINE
-    # The ramp spans the frame rather than the polygon, so that it holds still under waves.
-    ramp = shape.top + np.subtract(shape.bottom, shape.top) * spread(0, 1, view.size[1])[:, None]
-    for start, end in view.bands(top, bottom):
-        cover = coverage(corners, rolled(corners, 1), (left, start, right, end)).view(np.uint16)
-        rows = (ramp[start:end] + 0.5).astype(np.uint8)
-        opacity = cover * rows[:, 3:].astype(np.uint16) // FULL
-        colour = Image.fromarray(rows[:, None]).resize(cover.shape[::-1], Image.Resampling.NEAREST)
-        frame.paste(colour, (left, start), Image.fromarray(opacity.astype(np.uint8)))

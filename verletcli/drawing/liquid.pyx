@@ -1,10 +1,12 @@
-# The two steps of liquid.py that touch every pixel, to the bit.
+# The compiled twin of the loops over pixels in liquid.py, which it matches to the bit.
+#
+# `double_fields` is `_double_fields`, and `colour_liquid` is `_coloured`.
 
 import numpy as np
 
 from libc.stdint cimport uint32_t, uint64_t
 
-from verletcli.drawing.wide_colours cimport blended, narrowed, widened
+from verletcli.drawing.pixel_maths cimport blended, narrowed, widened
 
 
 def double_fields(const float[:, :, :] fields, float[:, :, ::1] doubled):

@@ -1,9 +1,9 @@
-# Restates a frame as repacking.py does, to the bit.
+# The compiled twin of pixel_formats.py, which it matches to the bit.
 
 from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
-from verletcli.drawing.wide_colours cimport widened
+from verletcli.drawing.pixel_maths cimport widened
 
 
 cdef struct Weights:
@@ -34,11 +34,11 @@ cdef inline uint8_t chroma_of(uint64_t sums, Weights weights) noexcept:
 def write_yuv420(
     const uint64_t[:, ::1] pairs,
     uint8_t[:, ::1] luma,
-    uint8_t[:, ::1] blueness,
-    uint8_t[:, ::1] redness,
+    uint8_t[:, ::1] cb,
+    uint8_t[:, ::1] cr,
     const int32_t[:, ::1] weights,
 ):
-    """Each of `pairs` is two pixels, side by side."""
+    """Each item of `pairs` holds two pixels that lie side by side."""
     cdef Weights for_luma = Weights(weights[0, 0], weights[0, 1], weights[0, 2])
     cdef Weights for_blue = Weights(weights[1, 0], weights[1, 1], weights[1, 2])
     cdef Weights for_red = Weights(weights[2, 0], weights[2, 1], weights[2, 2])
@@ -50,14 +50,14 @@ def write_yuv420(
             upper, lower = pairs[2 * row, at], pairs[2 * row + 1, at]
             a, b = widened(<uint32_t>upper), widened(upper >> 32)
             c, d = widened(<uint32_t>lower), widened(lower >> 32)
-            # Most of a drawing is flat, so a run of like blocks is worked out once.
+            # Most of a drawing is flat, so a run of equal blocks is worked out once.
             start, at = at, at + 1
             while at < across and pairs[2 * row, at] == upper and pairs[2 * row + 1, at] == lower:
                 at += 1
             repeat_pair(luma, 2 * row, start, at, luma_of(a, for_luma), luma_of(b, for_luma))
             repeat_pair(luma, 2 * row + 1, start, at, luma_of(c, for_luma), luma_of(d, for_luma))
-            repeat(blueness, row, start, at, chroma_of(a + b + c + d, for_blue))
-            repeat(redness, row, start, at, chroma_of(a + b + c + d, for_red))
+            repeat(cb, row, start, at, chroma_of(a + b + c + d, for_blue))
+            repeat(cr, row, start, at, chroma_of(a + b + c + d, for_red))
 
 
 cdef inline void repeat_pair(

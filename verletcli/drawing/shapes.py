@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from verletcli.drawing.colours import Colour
+from verletcli.drawing.colours import Colour, ColourLike
 from verletcli.drawing.fonts import Cluster, Font
 from verletcli.errors import VerletError
 
@@ -21,16 +21,19 @@ if TYPE_CHECKING:
     from verletcli.drawing.artwork import Stencil
 
 
-# MERGED drawing.kinds
-# What is declared of each kind of shape: how it is drawn and checked, and what its fields are.
+_Declared = TypeVar("_Declared", bound=type)
+_Names = tuple[str, ...]
 
-
-Declared = TypeVar("Declared", bound=type)
-Names = tuple[str, ...]
+# One colour, or one for each figure. `validation.checked` parses CSS text and makes file names into
+# paths, so a painter sees neither.
+Colours = ColourLike | Sequence[ColourLike] | NDArray[np.uint8]
 
 
 class Kind(NamedTuple):
-    """Functions are named as "module.function", so that a board loads only those that it uses."""
+    """How one kind of shape is drawn and checked, and the role of each of its fields.
+
+    Functions are named as "module.function", so that a board imports only those that it uses.
+    """
 
     # One of these draws it. An outliner adds its discs, bars and polygons to those of the shapes
     # beside it, which are filled together. A painter paints its pixels.
@@ -38,14 +41,14 @@ class Kind(NamedTuple):
     painter: str = ""
     # Takes a user's shape, and returns the shape to draw or raises.
     check: str = ""
-    # Each field is in one of the rest. To the audit, a change of geometry is motion, a change of
-    # colours or light is a fade, and any other change makes it a different thing.
-    geometry: Names = ()
-    colours: Names = ()
-    light: Names = ()
-    text: Names = ()
-    files: Names = ()
-    content: Names = ()
+    # The rest are roles, and each field has exactly one. To the audit, a change of geometry is
+    # motion, a change of colours or light is a fade, and any other makes it a different thing.
+    geometry: _Names = ()
+    colours: _Names = ()
+    light: _Names = ()
+    text: _Names = ()
+    files: _Names = ()
+    content: _Names = ()
 
 
 KINDS: dict[type, Kind] = {}
@@ -53,10 +56,10 @@ KINDS: dict[type, Kind] = {}
 
 def shape(
     *, outliner: str = "", painter: str = "", check: str = "", **roles: str
-) -> Callable[[Declared], Declared]:
+) -> Callable[[_Declared], _Declared]:
     """Declares a NamedTuple as a shape. Each of the `roles` lists fields, with spaces between."""
 
-    def declare(declared: Declared) -> Declared:
+    def declare(declared: _Declared) -> _Declared:
         fields = {role: tuple(names.split()) for role, names in roles.items()}
         listed = [name for names in fields.values() for name in names]
         if sorted(listed) != sorted(declared.__annotations__):
@@ -79,19 +82,10 @@ def kind_of(value: object) -> Kind:
 
 @cache
 def function_named(name: str) -> Callable[..., Any]:
+    """Imports a function of this package, given as "module.function"."""
     module, function = name.split(".")
     found: Callable[..., Any] = getattr(import_module(f"verletcli.drawing.{module}"), function)
     return found
-
-
-# MERGED drawing.shapes
-# What a board draws, as plain data in field units. Later shapes cover earlier ones.
-#
-# Most shapes stand for one figure or for many: give a position or an array of them, and one
-# colour or one for each. One shape with many figures is much quicker than many shapes.
-
-
-Colours = Colour | Sequence[Colour] | NDArray[np.uint8]
 
 
 @shape(
@@ -182,7 +176,7 @@ class Stroke(NamedTuple):
 
     points: ArrayLike
     width: float
-    colour: Colour
+    colour: ColourLike
     closed: bool = False
 
 
@@ -231,9 +225,9 @@ class Label(NamedTuple):
     text: str
     at: ArrayLike
     size: float
-    colour: Colour
+    colour: ColourLike
     align: Literal["left", "centre", "right"] = "left"
-    font: Path | Font | None = None
+    font: Path | str | Font | None = None
 
 
 @shape(
@@ -264,7 +258,7 @@ class Glyphs(NamedTuple):
     centres: ArrayLike
     size: float
     colour: Colours
-    font: Path | Font | None = None
+    font: Path | str | Font | None = None
     angles: ArrayLike = 0.0
 
 
@@ -288,13 +282,13 @@ class Sprite(NamedTuple):
             copies, or one for each.
     """
 
-    file: Path
+    file: Path | str
     centre: ArrayLike
     size: ArrayLike
     angle: ArrayLike = 0.0
 
 
-@shape(painter="liquid.paint_wash", colours="top bottom", geometry="corners")
+@shape(painter="liquid.paint_gradient_polygon", colours="top bottom", geometry="corners")
 class GradientPolygon(NamedTuple):
     """A large see-through polygon with a vertical gradient, such as a body of water.
 
@@ -353,7 +347,7 @@ class Sheet(NamedTuple):
     """
 
     grid: ArrayLike
-    pattern: Colours | Sequence[Sequence[Colour]]
+    pattern: Colours | Sequence[Sequence[ColourLike]]
     light: ArrayLike = 0.0
     cells: ArrayLike | None = None
 
@@ -384,15 +378,17 @@ class Picture(NamedTuple):
             is drawn.
     """
 
-    file: Path
+    file: Path | str
     grid: ArrayLike
     aspect: float
-    backing: Colour
+    backing: ColourLike
     light: ArrayLike = 0.0
     cells: ArrayLike | None = None
 
 
-@shape(painter="sprites.paint_scrap", geometry="grid size", files="file", content="stencil")
+@shape(
+    painter="sprites.paint_image_fragment", geometry="grid size", files="file", content="stencil"
+)
 class ImageFragment(NamedTuple):
     """A piece of a picture, which a scene draws for each body that a `Cutout` made.
 

@@ -1,4 +1,4 @@
-"""Paints an image with transparency, at any size and angle."""
+"""Paints images with transparency: a whole `Sprite`, or an `ImageFragment` of a cut-out picture."""
 
 import math
 from functools import lru_cache
@@ -9,52 +9,53 @@ import numpy as np
 from PIL import Image, ImageChops
 
 from verletcli.drawing.affine import (
+    box_filtered,
     exactly_sampled,
+    rotated_extent,
     rounded_up,
-    softened,
     texel_map,
     texels_a_pixel,
     texels_for,
-    turned_extent,
 )
 from verletcli.drawing.artwork import Stencil, drawn
 from verletcli.drawing.blending import Texels, layer_on
 from verletcli.drawing.colours import CLEAR
 from verletcli.drawing.shapes import ImageFragment, Sheet, Sprite
-from verletcli.drawing.textures import Textured, paint_surface
+from verletcli.drawing.textures import TextureSurface, paint_surface
 from verletcli.drawing.view import FINE, View
 from verletcli.images.image_files import read_still, svg_at
 from verletcli.maths.portable import Floats, cos, sin
 from verletcli.values import Size
 
-# MERGED drawing.sprites
-# Paints an image with transparency, at any size and angle.
-
-
 # In pixels. Anything smaller could not be seen.
 _SMALLEST = 0.01
 
+# In pixels to a cell of the stencil. Anything smaller could not be seen.
+_SMALLEST_SCALE = 1e-4
 
-def placements(shape: Sprite) -> Floats:
-    """A row for each copy: x, y, width, height and angle."""
-    centres = np.asarray(shape.centre, dtype=np.float64).reshape(-1, 2)
-    rows = np.empty((len(centres), 5))
-    rows[:, :2], rows[:, 2:4], rows[:, 4] = centres, shape.size, shape.angle
-    return rows
+
+class _FragmentTexture(NamedTuple):
+    texels: Texels
+    # Where the stencil's box lies in it.
+    left: float
+    top: float
+    width: float
+    height: float
 
 
 def paint_sprite(frame: Image.Image, shape: Sprite, view: View) -> None:
-    modified, is_scalable = shape.file.stat().st_mtime_ns, bool(svg_at(shape.file))
+    file = Path(shape.file)
+    modified, is_scalable = file.stat().st_mtime_ns, bool(svg_at(file))
     rows = placements(shape)
     boxes, angles = view.to_pixels.rows(rows[:, :4], 1).tolist(), rows[:, 4].tolist()
     for (x, y, width, height), angle in zip(boxes, angles, strict=True):
         if min(width, height) < _SMALLEST:
             continue
         drawn_at = texels_for(width, height) if is_scalable else None
-        image, axis = _premultiplied(shape.file, modified, drawn_at), (cos(angle), sin(angle))
+        image, axis = _premultiplied(file, modified, drawn_at), (cos(angle), sin(angle))
         # Its edge fades over a pixel, or over a texel where those are larger.
         halves = (width + width / image.width + 1) / 2, (height + height / image.height + 1) / 2
-        left, top, right, bottom = turned_extent((x, y), halves, axis)
+        left, top, right, bottom = rotated_extent((x, y), halves, axis)
         left, top = max(left, 0), max(top, 0)
         right, bottom = min(right, frame.width), min(bottom, frame.height)
         if left >= right or top >= bottom:
@@ -63,7 +64,7 @@ def paint_sprite(frame: Image.Image, shape: Sprite, view: View) -> None:
         wide, high = image.width / shrink[0], image.height / shrink[1]
         density = wide / width, high / height
         across, down = (min(max(int(texels + 0.5), 1), 2 * FINE) for texels in density)
-        texture = _texture(shape.file, modified, drawn_at, shrink, across, down)
+        texture = _sprite_texture(file, modified, drawn_at, shrink, across, down)
         pivot = (wide + across + 1) / 2, (high + down + 1) / 2
         patch = texture.transform(
             (right - left, bottom - top),
@@ -77,6 +78,32 @@ def paint_sprite(frame: Image.Image, shape: Sprite, view: View) -> None:
         frame.paste(ImageChops.add(behind, Image.merge("RGB", colour)), (left, top))
 
 
+def paint_image_fragment(frame: Image.Image, shape: ImageFragment, view: View) -> None:
+    """Maps a 2x2 grid affinely, and bends any larger one as a sheet."""
+    if (pixels_a_cell := shape.size * view.scale / shape.stencil.width) < _SMALLEST_SCALE:
+        return
+    texture, grid = (
+        _fragment_texture(shape.stencil, rounded_up(pixels_a_cell)),
+        np.asarray(shape.grid),
+    )
+    if grid.shape[:2] == (2, 2):
+        _paint_parallelogram(frame, texture, view.enlarged(grid), view)
+    else:
+        texels, left, top, width, height = texture
+        surface = TextureSurface(
+            texels, 256 * left - 128, 256 * top - 128, 256 * width, 256 * height
+        )
+        paint_surface(frame, Sheet(grid, CLEAR), surface, view)
+
+
+def placements(shape: Sprite) -> Floats:
+    """A row for each copy: x, y, width, height and angle."""
+    centres = np.asarray(shape.centre, dtype=np.float64).reshape(-1, 2)
+    rows = np.empty((len(centres), 5))
+    rows[:, :2], rows[:, 2:4], rows[:, 4] = centres, shape.size, shape.angle
+    return rows
+
+
 def _shrink(texels: int, pixels: float) -> int:
     """The whole factor that leaves at least FINE texels to a pixel, where there are that many."""
     return min(max(int(texels / (pixels * FINE)), 1), texels)
@@ -84,13 +111,13 @@ def _shrink(texels: int, pixels: float) -> int:
 
 @lru_cache(maxsize=32)
 def _premultiplied(file: Path, modified: int, drawn_at: Size | None) -> Image.Image:
-    """So that the colour of a clear texel does not bleed into its neighbours."""
+    """The image, premultiplied so that a clear texel's colour does not bleed into others."""
     pixels = svg.draw(drawn_at) if drawn_at and (svg := svg_at(file)) else read_still(file)
     return Image.fromarray(pixels).convert("RGBa")
 
 
 @lru_cache(maxsize=64)
-def _texture(
+def _sprite_texture(
     file: Path,
     modified: int,
     drawn_at: Size | None,
@@ -98,44 +125,18 @@ def _texture(
     across: int,
     down: int,
 ) -> Image.Image:
+    """The image, shrunk by whole factors and box-filtered for bilinear sampling."""
     image = _premultiplied(file, modified, drawn_at)
     # Padded to whole boxes, since Pillow would give a part of one the weight of a whole.
     width, height = (side + -side % n for side, n in zip(image.size, shrink, strict=True))
     padded = image.crop((0, 0, width, height))
-    texels = softened(np.asarray(padded.reduce(shrink)), across, down)
+    texels = box_filtered(np.asarray(padded.reduce(shrink)), across, down)
     return Image.frombytes("RGBa", texels.shape[1::-1], texels.tobytes())
 
 
-# MERGED drawing.scraps
-# Paints a `ImageFragment`, which is a piece of a picture that is turned or bent.
-
-
-# In pixels to a cell of the stencil. Anything smaller could not be seen.
-_SMALLEST_SCALE = 1e-4
-
-
-class Texture(NamedTuple):
-    texels: Texels
-    # Where the stencil's box lies in it.
-    left: float
-    top: float
-    width: float
-    height: float
-
-
-def paint_scrap(frame: Image.Image, shape: ImageFragment, view: View) -> None:
-    if (pixels_a_cell := shape.size * view.scale / shape.stencil.width) < _SMALLEST_SCALE:
-        return
-    texture, grid = _scrap_texture(shape.stencil, rounded_up(pixels_a_cell)), np.asarray(shape.grid)
-    if grid.shape[:2] == (2, 2):
-        _paint_flat(frame, texture, view.enlarged(grid), view)
-    else:
-        texels, left, top, width, height = texture
-        surface = Textured(texels, 256 * left - 128, 256 * top - 128, 256 * width, 256 * height)
-        paint_surface(frame, Sheet(grid, CLEAR), surface, view)
-
-
-def _paint_flat(frame: Image.Image, texture: Texture, fine: Floats, view: View) -> None:
+def _paint_parallelogram(
+    frame: Image.Image, texture: _FragmentTexture, fine: Floats, view: View
+) -> None:
     (x, y), corner = (fine[0, 0] / FINE).tolist(), fine[0, 0]
     (ax, ay), (bx, by) = (((end - corner) / FINE).tolist() for end in (fine[0, 1], fine[1, 0]))
     box = view.box_around(np.floor(fine), margin=1)
@@ -154,7 +155,8 @@ def _paint_flat(frame: Image.Image, texture: Texture, fine: Floats, view: View) 
 
 
 @lru_cache(maxsize=1024)
-def _scrap_texture(stencil: Stencil, pixels_a_cell: float) -> Texture:
+def _fragment_texture(stencil: Stencil, pixels_a_cell: float) -> _FragmentTexture:
+    """The artwork inside a stencil, box-filtered for the scale at which it is shown."""
     artwork, shown = stencil.artwork, pixels_a_cell * stencil.scale
     wanted = shown * texels_a_pixel(artwork.width * shown, artwork.height * shown)
     pixels, scale = drawn(artwork, wanted)
@@ -172,8 +174,8 @@ def _scrap_texture(stencil: Stencil, pixels_a_cell: float) -> Texture:
         inside = np.clip(side.depth(x, y[:, None]) * density + 0.5, 0, 1)
         share = np.minimum(share, (inside * 256).astype(np.uint16))
     blur = min(max(int(scale / shown + 0.5), 1), 2 * FINE)
-    texels = softened((pixels * share[..., None] >> 8).astype(np.uint8), blur, blur)
-    return Texture(
+    texels = box_filtered((pixels * share[..., None] >> 8).astype(np.uint8), blur, blur)
+    return _FragmentTexture(
         texels.view("<u4")[..., 0],
         stencil.left * density - left + (blur + 1) / 2,
         stencil.top * density - top + (blur + 1) / 2,

@@ -44,10 +44,6 @@ def typed_lines(text: str) -> list[str]:
     return "\n".join(" ".join(line.split()) for line in printable).strip().splitlines()
 
 
-def _is_typeset(character: str) -> bool:
-    return character.isprintable() or character.isspace() or character in _SHAPING_MARKS
-
-
 def wrapped(
     lines: str | Sequence[str], width: float, size: float, font: Path | Font | None = None
 ) -> list[str]:
@@ -75,8 +71,38 @@ def wrapped(
     return rows
 
 
+def label_glyphs(label: Label) -> Glyphs:
+    """A label, laid out as the `Glyphs` that draw it."""
+    clusters, centres = typeset(label)
+    colour: Colours = label.colour
+    if np.ndim(colour) == 2 and len(colour) > 1:
+        # There is one for each character, and a cluster takes that of its first.
+        colour = np.asarray(colour)[[each.start for each in clusters]]
+    return Glyphs([each.cluster for each in clusters], centres, label.size, colour, label.font)
+
+
+def typeset(label: Label) -> tuple[list[ShapedCluster], Floats]:
+    """The clusters of a label's lines, and their centres. Line breaks count as no character."""
+    lines, before = label.text.split("\n"), {"left": 0, "centre": 0.5, "right": 1}[label.align]
+    clusters: list[ShapedCluster] = []
+    offsets, earlier = [], 0
+    for row, line in enumerate(lines):
+        own = _shaped(line, label.font)
+        edges, down = _edges(own), (row - (len(lines) - 1) / 2) * LEADING
+        middles = ((left + right) / 2 for left, right in pairwise(edges))
+        offsets += [(round(middle - before * edges[-1], 6), down) for middle in middles]
+        clusters += [each._replace(start=earlier + each.start) for each in own] if earlier else own
+        earlier += len(line)
+    x, y = np.asarray(label.at, dtype=np.float64)
+    return clusters, np.array(offsets).reshape(-1, 2) * label.size + (x, y)
+
+
+def _is_typeset(character: str) -> bool:
+    return character.isprintable() or character.isspace() or character in _SHAPING_MARKS
+
+
 def _direction_mark(line: str) -> str:
-    """That of its first letter which is not in an isolate, or else left to right."""
+    """The mark for a line's direction: that of its first letter outside an isolate, or else LTR."""
     depth = 0
     for kind in map(unicodedata.bidirectional, line):
         depth = max(depth + (kind in ("LRI", "RLI", "FSI")) - (kind == "PDI"), 0)
@@ -85,32 +111,7 @@ def _direction_mark(line: str) -> str:
     return _LEFT_TO_RIGHT
 
 
-def label_glyphs(label: Label) -> Glyphs:
-    slots, centres = typeset(label)
-    colour: Colours = label.colour
-    if np.ndim(colour) == 2 and len(colour) > 1:
-        # There is one for each character, and a cluster takes that of its first.
-        colour = np.asarray(colour)[[slot.start for slot in slots]]
-    return Glyphs([slot.cluster for slot in slots], centres, label.size, colour, label.font)
-
-
-def typeset(label: Label) -> tuple[list[ShapedCluster], Floats]:
-    """The clusters of all its lines, and their centres. Line breaks do not count as characters."""
-    lines, before = label.text.split("\n"), {"left": 0, "centre": 0.5, "right": 1}[label.align]
-    slots: list[ShapedCluster] = []
-    offsets, earlier = [], 0
-    for row, line in enumerate(lines):
-        own = _shaped(line, label.font)
-        edges, down = _edges(own), (row - (len(lines) - 1) / 2) * LEADING
-        middles = ((left + right) / 2 for left, right in pairwise(edges))
-        offsets += [(round(middle - before * edges[-1], 6), down) for middle in middles]
-        slots += [slot._replace(start=earlier + slot.start) for slot in own] if earlier else own
-        earlier += len(line)
-    x, y = np.asarray(label.at, dtype=np.float64)
-    return slots, np.array(offsets).reshape(-1, 2) * label.size + (x, y)
-
-
-def _shaped(line: str, font: Path | Font | None) -> Sequence[ShapedCluster]:
+def _shaped(line: str, font: Path | str | Font | None) -> Sequence[ShapedCluster]:
     # Imported here because every render loads this module, and most have no text.
     from verletcli.drawing.text_shaping import shaped
 
@@ -119,4 +120,4 @@ def _shaped(line: str, font: Path | Font | None) -> Sequence[ShapedCluster]:
 
 def _edges(line: Sequence[ShapedCluster]) -> list[float]:
     """Where each cluster starts and where the last one ends, at a size of 1."""
-    return list(accumulate((slot.advance for slot in line), initial=0.0))
+    return list(accumulate((each.advance for each in line), initial=0.0))

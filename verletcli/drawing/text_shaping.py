@@ -1,4 +1,8 @@
-"""Shapes a line with HarfBuzz: kerning, ligatures, joining, marks and direction."""
+"""Shapes text with HarfBuzz: fonts, fallbacks, direction, kerning, ligatures and glyph outlines.
+
+A line is split into runs of one direction, one script and one font, as HarfBuzz needs, and each run
+is shaped into clusters. No system font is ever used, so that text is the same on every machine.
+"""
 
 import io
 import math
@@ -15,10 +19,10 @@ import uharfbuzz as hb  # type: ignore[import-untyped]
 
 from verletcli.drawing.fonts import (
     Cluster,
+    ClusterGlyphs,
     Font,
     FontKey,
     Glyph,
-    Ink,
     ShapedCluster,
     key_of,
     notice_missing,
@@ -28,11 +32,20 @@ from verletcli.images.typefaces import BUILT_IN, FALLBACKS, file_of
 from verletcli.maths.portable import Floats
 from verletcli.support.text import refuse_lfs_pointer
 
-# MERGED drawing.faces
-# Opens fonts with HarfBuzz, and says what they hold. No system font is ever used.
+_Point = tuple[float, float]
+# In pixels: how far a straight piece may stray from its curve.
+_FLATNESS = 0.02
+_FEWEST_PIECES, _MOST_PIECES = 2, 256
+
+_RIGHT_TO_LEFT = {"R", "AL", "AN", "RLE", "RLO", "RLI"}
+
+_Trait = TypeVar("_Trait")
+
+# The glyph .notdef, which a font draws for a character that it lacks.
+_PLACEHOLDER = 0
 
 
-class Face:
+class _Face:
     """An open font. Its lengths are in ems, with y downward."""
 
     def __init__(self, key: FontKey) -> None:
@@ -46,7 +59,7 @@ class Face:
             self._check_axis(tag, value)
         self.shaper.set_variations(dict(key[2]))
         ascent, descent, _ = self.shaper.get_font_extents("ltr")
-        # From the middle of a line.
+        # The baseline's distance below the middle of a line.
         self.baseline: float = (ascent + descent) / 2 / self.units_an_em
 
     def _check_axis(self, tag: str, value: float) -> None:
@@ -71,29 +84,129 @@ class Face:
         return all(self.shaper.get_nominal_glyph(ord(character)) for character in characters)
 
 
-def face_of(key: FontKey | None) -> Face:
-    return _opened(key or _pinned(*BUILT_IN))
+class _Run(NamedTuple):
+    start: int
+    stop: int
+    # The embedding level of Unicode's bidirectional algorithm. An odd one reads from right to left.
+    level: int
+    script: str
+    face: _Face
 
 
-def with_fallbacks(key: FontKey | None) -> Iterator[Face]:
-    """The font, and then each pinned one, at as near its weight as that goes. Each opens lazily."""
+@lru_cache(maxsize=4096)
+def shaped(line: str, font: FontKey | None) -> tuple[ShapedCluster, ...]:
+    """Shapes a line into its clusters, from left to right."""
+    baseline = face_of(font).baseline
+    return tuple(each for run in _runs_of(line, font) for each in _clusters(line, run, baseline))
+
+
+@lru_cache(maxsize=4096)
+def glyphs_alone(character: str, font: FontKey | None) -> ClusterGlyphs:
+    """The glyphs of a character in its isolated form."""
+    return tuple(glyph for each in shaped(character, font) for glyph in each.cluster.glyphs)
+
+
+def rings_of(glyphs: ClusterGlyphs, size: float) -> list[Floats]:
+    """A cluster's contours as rings of points about its centre, for type `size` pixels high.
+
+    The rings may overlap, and are filled by the non-zero winding rule.
+    """
+    # Rounded up to a power of two, so that a zoom flattens each glyph only a few times.
+    detail = math.frexp(size)[1]
+    return [
+        (ring + np.array((glyph.x, glyph.y))) * size
+        for glyph in glyphs
+        for ring in _flattened(glyph.font, glyph.number, detail)
+    ]
+
+
+def warn_of_missing(
+    text: str | Sequence[Cluster],
+    font: Path | str | Font | None,
+    remedy: str = "choose another font",
+) -> None:
+    """Warns of the characters of a text that neither its font nor a fallback has."""
+    if isinstance(text, str):
+        # The built-in font has all of ASCII.
+        missing = _missing_in(text, key_of(font)) if font or not text.isascii() else ""
+    else:
+        missing = _missing(text)
+    if missing:
+        notice_missing(missing, remedy)
+
+
+def _clusters(line: str, run: _Run, baseline: float) -> Iterator[ShapedCluster]:
+    buffer, em = hb.Buffer(), run.face.units_an_em
+    # The whole line, so that a letter at the end of the run joins its neighbour.
+    points = [ord(" " if character == "\t" else character) for character in line]
+    buffer.add_codepoints(points, run.start, run.stop - run.start)
+    # Left to itself, HarfBuzz would take the language from the machine's locale.
+    buffer.direction, buffer.language = "rtl" if run.level % 2 else "ltr", "und"
+    buffer.script = run.script
+    hb.shape(run.face.shaper, buffer)
+    infos = buffer.glyph_infos
+    ends = dict(pairwise((*sorted({info.cluster for info in infos}), run.stop)))
+    placed = zip(infos, buffer.glyph_positions or (), strict=True)
+    for start, members in groupby(placed, lambda pair: pair[0].cluster):
+        text, pen, origins = line[start : ends[start]], 0, []
+        for info, position in members:
+            origins.append((info.codepoint, pen + position.x_offset, position.y_offset))
+            pen += position.x_advance
+        glyphs = tuple(
+            Glyph(run.face.key, number, (x - pen / 2) / em, baseline - y / em)
+            for number, x, y in origins
+            if _has_outline(run.face.key, number) and (number or _visible(text))
+        )
+        if not glyphs and _visible(text) and run.face.is_in_colour:
+            raise VerletError(
+                f"{run.face.file.name} is a colour font, which keeps "
+                f"{named_characters(_visible(text))} as a picture with no outline; "
+                "use a font of outlines, such as Noto Emoji, or a Sprite"
+            )
+        yield ShapedCluster(Cluster(text, glyphs), start, pen / em)
+
+
+@lru_cache(maxsize=256)
+def _missing_in(text: str, font: FontKey | None) -> str:
+    return _missing([each.cluster for line in text.split("\n") for each in shaped(line, font)])
+
+
+def _missing(clusters: Sequence[Cluster]) -> str:
+    """The characters that come out as a placeholder, or as nothing at all."""
+    missing: set[str] = set()
+    for cluster in clusters:
+        if not (glyphs := cluster.glyphs):
+            missing.update(_visible(cluster.text))
+        elif any(glyph.number == _PLACEHOLDER for glyph in glyphs):
+            face = face_of(glyphs[0].font)
+            missing.update(each for each in _visible(cluster.text) if not face.has(each))
+    return "".join(sorted(missing))
+
+
+def face_of(key: FontKey | None) -> _Face:
+    return _opened(key or _bundled(*BUILT_IN))
+
+
+def _with_fallbacks(key: FontKey | None) -> Iterator[_Face]:
+    """Yields the font, and then opens each bundled fallback at the nearest weight that it has."""
     yield (first := face_of(key))
     for package, name in FALLBACKS:
-        file, modified, _ = usual = _pinned(package, name)
+        file, modified, _ = usual = _bundled(package, name)
         low, high = _opened(usual).axes["wght"]
         yield _opened((file, modified, (("wght", min(max(first.weight, low), high)),)))
 
 
 @lru_cache(maxsize=64)
-def _opened(key: FontKey) -> Face:
-    return Face(key)
+def _opened(key: FontKey) -> _Face:
+    return _Face(key)
 
 
-def _pinned(package: str, name: str) -> FontKey:
+def _bundled(package: str, name: str) -> FontKey:
     return str(file_of(package, name)), 0, ()
 
 
 def _unpacked(file: Path) -> bytes:
+    """A font file's bytes, converted from WOFF if need be."""
     refuse_lfs_pointer(file)
     try:
         data = file.read_bytes()
@@ -113,29 +226,8 @@ def _unpacked(file: Path) -> bytes:
     return plain.getvalue()
 
 
-# MERGED drawing.contours
-# A glyph's outline, as rings of points. They may overlap, and are filled by their winding.
-
-
-Point = tuple[float, float]
-# In pixels: how far a straight piece may stray from its curve.
-_FLATNESS = 0.02
-_FEWEST_PIECES, _MOST_PIECES = 2, 256
-
-
-def rings_of(ink: Ink, size: float) -> list[Floats]:
-    """From the cluster's centre, for type that is `size` pixels high."""
-    # Rounded up to a power of two, so that a zoom flattens each glyph only a few times.
-    detail = math.frexp(size)[1]
-    return [
-        (ring + np.array((glyph.x, glyph.y))) * size
-        for glyph in ink
-        for ring in _flattened(glyph.font, glyph.number, detail)
-    ]
-
-
 @lru_cache(maxsize=4096)
-def has_outline(font: FontKey, number: int) -> bool:
+def _has_outline(font: FontKey, number: int) -> bool:
     return bool(_contours(font, number))
 
 
@@ -149,8 +241,8 @@ def _flattened(font: FontKey, number: int, detail: int) -> list[Floats]:
     ]
 
 
-def _along(segment: list[Point], flatness: float) -> list[Point]:
-    """Points on a line or a Bézier curve, up to its end but without it."""
+def _along(segment: list[_Point], flatness: float) -> list[_Point]:
+    """Flattens a line or a Bézier curve into points, up to its end but without it."""
     if len(segment) == 2:
         return segment[:1]
     if len(segment) == 3:
@@ -172,7 +264,7 @@ def _along(segment: list[Point], flatness: float) -> list[Point]:
 
 
 @lru_cache(maxsize=1024)
-def _contours(font: FontKey, number: int) -> list[list[list[Point]]]:
+def _contours(font: FontKey, number: int) -> list[list[list[_Point]]]:
     pen = _Pen()
     face_of(font).shaper.draw_glyph_with_pen(number, pen)
     return [contour for contour in pen.contours if len(contour) > 1]
@@ -182,14 +274,14 @@ class _Pen:
     """Keeps each contour's segments, each as its start, its control points and its end."""
 
     def __init__(self) -> None:
-        self.contours: list[list[list[Point]]] = []
+        self.contours: list[list[list[_Point]]] = []
         self._at = 0.0, 0.0
 
-    def moveTo(self, point: Point) -> None:
+    def moveTo(self, point: _Point) -> None:
         self.contours.append([])
         self._at = _snapped(point)
 
-    def curveTo(self, *points: Point) -> None:
+    def curveTo(self, *points: _Point) -> None:
         segment = [self._at, *map(_snapped, points)]
         self.contours[-1].append(segment)
         self._at = segment[-1]
@@ -200,44 +292,26 @@ class _Pen:
         """HarfBuzz has already drawn the line back to the start."""
 
 
-def _snapped(point: Point) -> Point:
-    """To half a font unit. A variable font's last bits depend on how HarfBuzz was compiled.
+def _snapped(point: _Point) -> _Point:
+    """Rounds to half a font unit, since a variable font's last bits depend on HarfBuzz's build.
 
-    The steps are off the quarters, where many points lie exactly.
+    The rounding thresholds avoid the quarters, where many points lie exactly.
     """
     return math.floor(2 * point[0] + 0.53) / 2, math.floor(2 * point[1] + 0.53) / 2
 
 
-# MERGED drawing.runs
-# Splits a line into runs of one direction, one script and one font, as HarfBuzz needs them.
-
-
-_RIGHT_TO_LEFT = {"R", "AL", "AN", "RLE", "RLO", "RLI"}
-
-Trait = TypeVar("Trait")
-
-
-class Run(NamedTuple):
-    start: int
-    stop: int
-    # Of embedding, in Unicode's bidirectional algorithm. An odd one reads from right to left.
-    level: int
-    script: str
-    face: Face
-
-
-def runs_of(line: str, font: FontKey | None) -> list[Run]:
-    """In the order in which they are seen, from left to right."""
+def _runs_of(line: str, font: FontKey | None) -> list[_Run]:
+    """Splits a line into runs, in visual order from left to right."""
     scripts = _scripts(line)
-    faces: list[Face] = []
-    for start, stop, script in _stretches(scripts):
+    faces: list[_Face] = []
+    for start, stop, script in _equal_stretches(scripts):
         faces += _faces(line[start:stop], script, font)
     traits = list(zip(_levels(line), scripts, faces, strict=True))
-    return _reordered([Run(start, stop, *same) for start, stop, same in _stretches(traits)])
+    return _reordered([_Run(start, stop, *same) for start, stop, same in _equal_stretches(traits)])
 
 
-def visible(text: str) -> str:
-    """Without the spaces, joiners and selectors, for which a font needs no ink."""
+def _visible(text: str) -> str:
+    """The text without its spaces, joiners and selectors, for which a font needs no outline."""
     return "".join(
         character
         for character in text
@@ -247,7 +321,7 @@ def visible(text: str) -> str:
     )
 
 
-def _stretches(values: list[Trait]) -> Iterator[tuple[int, int, Trait]]:
+def _equal_stretches(values: list[_Trait]) -> Iterator[tuple[int, int, _Trait]]:
     start = 0
     for value, same in groupby(values):
         stop = start + len(list(same))
@@ -256,6 +330,7 @@ def _stretches(values: list[Trait]) -> Iterator[tuple[int, int, Trait]]:
 
 
 def _levels(line: str) -> list[int]:
+    """The bidirectional embedding level of each character."""
     if _RIGHT_TO_LEFT.isdisjoint(map(unicodedata.bidirectional, line)):
         return [0] * len(line)
     from bidi import get_display  # type: ignore[import-untyped]
@@ -268,17 +343,17 @@ def _levels(line: str) -> list[int]:
     return [int(levels[end - 1]) for end in ends]
 
 
-def _reordered(runs: list[Run]) -> list[Run]:
-    """From the deepest level to 1, each stretch at that level or deeper is reversed."""
+def _reordered(runs: list[_Run]) -> list[_Run]:
+    """Puts runs in visual order, by reversing each stretch at a level or deeper, deepest first."""
     for level in range(max((run.level for run in runs), default=0), 0, -1):
-        for start, stop, is_deep in _stretches([run.level >= level for run in runs]):
+        for start, stop, is_deep in _equal_stretches([run.level >= level for run in runs]):
             if is_deep:
                 runs[start:stop] = reversed(runs[start:stop])
     return runs
 
 
 def _scripts(line: str) -> list[str]:
-    """Digits, spaces and marks belong to the script before them, or else to the first."""
+    """Each character's script. Digits, spaces and marks take the one before, or else the first."""
     own = list(map(_script, line))
     first = next(filter(None, own), "Latn")
     return list(accumulate(own, lambda before, script: script or before, initial=first))[1:]
@@ -292,20 +367,20 @@ def _script(character: str) -> str:
     return buffer.script or ""
 
 
-def _faces(text: str, script: str, font: FontKey | None) -> list[Face]:
+def _faces(text: str, script: str, font: FontKey | None) -> list[_Face]:
     """The face for each character of some text in one script."""
     letters = "".join(filter(str.isalpha, text))
     # A font with a stray letter of an alphabet, such as π, does not get to set part of a word.
-    alphabet = None if script == "Latn" else _first_with(letters, with_fallbacks(font))
-    faces: list[Face] = []
+    alphabet = None if script == "Latn" else _first_with(letters, _with_fallbacks(font))
+    faces: list[_Face] = []
     for grapheme in _graphemes(text):
         is_in_phrase = grapheme[0].isalpha() or (
             grapheme == " " and faces[-1:] == [alphabet] and text[len(faces) + 1 :][:1].isalpha()
         )
         preferred = [alphabet] if alphabet and is_in_phrase else []
-        found = _first_with(grapheme, chain(preferred, with_fallbacks(font)))
+        found = _first_with(grapheme, chain(preferred, _with_fallbacks(font)))
         # A letter is worth drawing without its mark. And some fonts' placeholders are blank.
-        found = found or _first_with(grapheme[0], with_fallbacks(font)) or face_of(None)
+        found = found or _first_with(grapheme[0], _with_fallbacks(font)) or face_of(None)
         faces += [found] * len(grapheme)
     return faces
 
@@ -321,87 +396,7 @@ def _graphemes(text: str) -> list[str]:
     return graphemes
 
 
-def _first_with(text: str, faces: Iterator[Face]) -> Face | None:
+def _first_with(text: str, faces: Iterator[_Face]) -> _Face | None:
     # HarfBuzz composes or takes apart accented letters, to suit the font.
-    forms = {unicodedata.normalize(form, visible(text)) for form in ("NFC", "NFD")}
+    forms = {unicodedata.normalize(form, _visible(text)) for form in ("NFC", "NFD")}
     return next((face for face in faces if any(map(face.has, forms))), None)
-
-
-# MERGED drawing.shaping
-# Shapes a line with HarfBuzz: kerning, ligatures, joining, marks and direction.
-
-
-# The number of the glyph that a font draws for a character that it lacks.
-_PLACEHOLDER = 0
-
-
-@lru_cache(maxsize=4096)
-def shaped(line: str, font: FontKey | None) -> tuple[ShapedCluster, ...]:
-    """Its clusters, from left to right."""
-    baseline = face_of(font).baseline
-    return tuple(each for run in runs_of(line, font) for each in _clusters(line, run, baseline))
-
-
-@lru_cache(maxsize=4096)
-def ink_alone(character: str, font: FontKey | None) -> Ink:
-    return tuple(glyph for slot in shaped(character, font) for glyph in slot.cluster.glyphs)
-
-
-def _clusters(line: str, run: Run, baseline: float) -> Iterator[ShapedCluster]:
-    buffer, em = hb.Buffer(), run.face.units_an_em
-    # The whole line, so that a letter at the end of the run joins its neighbour.
-    points = [ord(" " if character == "\t" else character) for character in line]
-    buffer.add_codepoints(points, run.start, run.stop - run.start)
-    # Left to itself, HarfBuzz would take the language from the machine's locale.
-    buffer.direction, buffer.language = "rtl" if run.level % 2 else "ltr", "und"
-    buffer.script = run.script
-    hb.shape(run.face.shaper, buffer)
-    infos = buffer.glyph_infos
-    ends = dict(pairwise((*sorted({info.cluster for info in infos}), run.stop)))
-    placed = zip(infos, buffer.glyph_positions or (), strict=True)
-    for start, members in groupby(placed, lambda pair: pair[0].cluster):
-        text, pen, origins = line[start : ends[start]], 0, []
-        for info, position in members:
-            origins.append((info.codepoint, pen + position.x_offset, position.y_offset))
-            pen += position.x_advance
-        ink = tuple(
-            Glyph(run.face.key, number, (x - pen / 2) / em, baseline - y / em)
-            for number, x, y in origins
-            if has_outline(run.face.key, number) and (number or visible(text))
-        )
-        if not ink and visible(text) and run.face.is_in_colour:
-            raise VerletError(
-                f"{run.face.file.name} is a colour font, which keeps "
-                f"{named_characters(visible(text))} as a picture with no outline; "
-                "use a font of outlines, such as Noto Emoji, or a Sprite"
-            )
-        yield ShapedCluster(Cluster(text, ink), start, pen / em)
-
-
-def warn_of_missing(
-    text: str | Sequence[Cluster], font: Path | Font | None, remedy: str = "choose another font"
-) -> None:
-    if isinstance(text, str):
-        # The built-in font has all of ASCII.
-        missing = _missing_in(text, key_of(font)) if font or not text.isascii() else ""
-    else:
-        missing = _missing(text)
-    if missing:
-        notice_missing(missing, remedy)
-
-
-@lru_cache(maxsize=256)
-def _missing_in(text: str, font: FontKey | None) -> str:
-    return _missing([slot.cluster for line in text.split("\n") for slot in shaped(line, font)])
-
-
-def _missing(clusters: Sequence[Cluster]) -> str:
-    """The characters that come out as a placeholder, or as nothing at all."""
-    missing: set[str] = set()
-    for cluster in clusters:
-        if not (ink := cluster.glyphs):
-            missing.update(visible(cluster.text))
-        elif any(glyph.number == _PLACEHOLDER for glyph in ink):
-            face = face_of(ink[0].font)
-            missing.update(each for each in visible(cluster.text) if not face.has(each))
-    return "".join(sorted(missing))

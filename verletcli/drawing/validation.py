@@ -1,4 +1,7 @@
-"""Warns of a picture that is lost against the background, and finds one that would show it."""
+"""Checks the shapes of a user's board, and warns of a picture that its background hides.
+
+A shape is checked as it is yielded, while the line that made it is still known.
+"""
 
 from collections.abc import Collection, Sequence
 from pathlib import Path
@@ -25,12 +28,12 @@ from verletcli.drawing.view import View, inks
 from verletcli.errors import VerletError, notice, quoted, unknown
 from verletcli.images.image_files import still_size
 
-# MERGED drawing.checking
-# Checks a shape from a user's board as it is made, when the line that made it is still known.
-
-
 _ANY_VIEW = View((1, 1), 1.0)
 _ALIGNMENTS = ("left", "centre", "right")
+
+# Out of 255: colours this near in brightness, and in every channel, are hard to tell apart.
+_LIKE_BRIGHTNESS, _LIKE_CHANNEL = 30, 90
+_BACKGROUNDS = ("white", "black", "gray", "silver", "dimgray", "steelblue", "tan", "teal")
 
 
 def checked(shape: object, folder: Path, colour_names: Collection[str] = ()) -> Shape:
@@ -38,7 +41,7 @@ def checked(shape: object, folder: Path, colour_names: Collection[str] = ()) -> 
     kind, given = kind_of(shape), cast("Shape", shape)
     fields = given._asdict()
     for name in kind.colours:
-        fields[name] = _colours(fields[name], colour_names)
+        fields[name] = _parsed_colours(fields[name], colour_names)
     for name in kind.files:
         if isinstance(fields[name], str):
             fields[name] = folder / fields[name]
@@ -48,8 +51,72 @@ def checked(shape: object, folder: Path, colour_names: Collection[str] = ()) -> 
     return cast("Shape", function_named(kind.check)(tidy)) if kind.check else tidy
 
 
+def warn_if_hidden(
+    fragments: Sequence[ImageFragment], background: Colour, themes: dict[str, Colour]
+) -> None:
+    """Warns of a picture that blends into the background, and suggests another background.
+
+    `themes` has the background that each choice of theme would give.
+    """
+    if not (background[3] and (hidden := _hidden(fragments, background))):
+        return
+    options = {f"--theme {name}": colour for name, colour in themes.items()}
+    options |= {f"--background {name}": parse_colour(name) for name in _BACKGROUNDS}
+    helpful = (option for option, colour in options.items() if not _hidden(fragments, colour))
+    remedy = next(helpful, "a --background that is unlike all of its colours")
+    for name in hidden:
+        notice(
+            f"some of {name} is hard to see, since it is nearly the colour of the background; "
+            f"use {remedy}"
+        )
+
+
 def check_outlined(shape: Shape) -> Shape:
     check_figures(shape, _ANY_VIEW)
+    return shape
+
+
+def check_label(shape: Label) -> Label:
+    if not isinstance(shape.text, str):
+        raise VerletError(f"a Label's text must be a string, not {quoted(shape.text)}")
+    _check_type_size(shape)
+    inks(shape.colour, len(shape.text) - shape.text.count("\n"))
+    if str(shape.align) == "center":
+        shape = shape._replace(align="centre")
+    if shape.align not in _ALIGNMENTS:
+        raise unknown("alignment", str(shape.align), _ALIGNMENTS)
+    _ANY_VIEW.fine(shape.at).reshape(2)
+    return shape
+
+
+def check_glyphs(shape: Glyphs) -> Glyphs:
+    is_list = isinstance(shape.text, list | tuple)
+    is_letters = is_list and all(isinstance(each, Cluster) for each in shape.text)
+    if not is_letters and not isinstance(shape.text, str):
+        raise VerletError(f"Glyphs needs a string or a list from letters, not {quoted(shape.text)}")
+    _check_type_size(shape)
+    inks(shape.colour, len(shape.text))
+    if (places := _ANY_VIEW.fine(shape.centres).size // 2) != len(shape.text):
+        raise VerletError(f"Glyphs has {len(shape.text)} characters but {places} centres")
+    if (angles := np.size(shape.angles)) not in (1, places):
+        raise VerletError(f"Glyphs has {places} characters but {angles} angles")
+    if np.asarray(shape.angles).dtype.kind not in "iuf" or not np.isfinite(shape.angles).all():
+        raise VerletError("the angles of Glyphs must be finite numbers")
+    return shape
+
+
+def check_sprite(shape: Sprite) -> Sprite:
+    _check_file(shape.file, "Sprite")
+    try:
+        rows = placements(shape)
+    except (TypeError, ValueError):
+        raise VerletError(
+            "a Sprite needs (x, y) centres, with one (width, height) and angle for all or for each"
+        ) from None
+    if not (np.abs(rows) < 1e12).all() or (rows[:, 2:4] < 0).any():
+        raise VerletError(
+            "a Sprite's centre, size and angle must be finite, and its size 0 or more"
+        )
     return shape
 
 
@@ -62,10 +129,14 @@ def check_sheet(shape: Sheet) -> Sheet:
 
 def check_picture(shape: Picture) -> Picture:
     _check_grid(shape)
-    if not isinstance(shape.file, Path):
-        raise VerletError(f"a Picture needs a file, not {quoted(shape.file)}")
-    still_size(shape.file)
+    _check_file(shape.file, "Picture")
     return shape
+
+
+def _check_file(file: object, kind: str) -> None:
+    if not isinstance(file, Path):
+        raise VerletError(f"a {kind} needs a file, not {quoted(file)}")
+    still_size(file)
 
 
 def _check_grid(shape: Sheet | Picture) -> None:
@@ -85,7 +156,7 @@ def _has_text(value: object) -> bool:
     return any(isinstance(item, str) for item in items)
 
 
-def _colours(value: object, names: Collection[str]) -> object:
+def _parsed_colours(value: object, names: Collection[str]) -> object:
     if isinstance(value, str):
         try:
             return parse_colour(value)
@@ -96,7 +167,7 @@ def _colours(value: object, names: Collection[str]) -> object:
                 f'{fault}; for the board\'s colour of that name, write self.colour["{value}"]'
             ) from None
     if isinstance(value, list | tuple) and any(_has_text(item) for item in value):
-        return [_colours(item, names) for item in value]
+        return [_parsed_colours(item, names) for item in value]
     channels = np.asarray(value)
     if channels.size and (
         channels.dtype.kind not in "iu"
@@ -112,82 +183,11 @@ def _check_type_size(shape: Label | Glyphs) -> None:
         raise VerletError("text must have a size above 0 and at most 4000")
 
 
-def check_label(shape: Label) -> Label:
-    if not isinstance(shape.text, str):
-        raise VerletError(f"a Label's text must be a string, not {quoted(shape.text)}")
-    _check_type_size(shape)
-    inks(shape.colour, len(shape.text) - shape.text.count("\n"))
-    if str(shape.align) == "center":
-        shape = shape._replace(align="centre")
-    if shape.align not in _ALIGNMENTS:
-        raise unknown("alignment", str(shape.align), _ALIGNMENTS)
-    _ANY_VIEW.fine(shape.at).reshape(2)
-    return shape
-
-
-def check_glyphs(shape: Glyphs) -> Glyphs:
-    is_list = isinstance(shape.text, list | tuple)
-    if not (is_list and all(isinstance(each, Cluster) for each in shape.text)) and not isinstance(
-        shape.text, str
-    ):
-        raise VerletError(f"Glyphs needs a string or a list from letters, not {quoted(shape.text)}")
-    _check_type_size(shape)
-    inks(shape.colour, len(shape.text))
-    if (places := _ANY_VIEW.fine(shape.centres).size // 2) != len(shape.text):
-        raise VerletError(f"Glyphs has {len(shape.text)} characters but {places} centres")
-    if (angles := np.size(shape.angles)) not in (1, places):
-        raise VerletError(f"Glyphs has {places} characters but {angles} angles")
-    if np.asarray(shape.angles).dtype.kind not in "iuf" or not np.isfinite(shape.angles).all():
-        raise VerletError("the angles of Glyphs must be finite numbers")
-    return shape
-
-
-def check_sprite(shape: Sprite) -> Sprite:
-    if not isinstance(shape.file, Path):
-        raise VerletError(f"a Sprite needs a file, not {quoted(shape.file)}")
-    still_size(shape.file)
-    try:
-        rows = placements(shape)
-    except (TypeError, ValueError):
-        raise VerletError(
-            "a Sprite needs (x, y) centres, with one (width, height) and angle for all or for each"
-        ) from None
-    if not (np.abs(rows) < 1e12).all() or (rows[:, 2:4] < 0).any():
-        raise VerletError(
-            "a Sprite's centre, size and angle must be finite, and its size 0 or more"
-        )
-    return shape
-
-
-# MERGED drawing.visibility
-# Warns of a picture that is lost against the background, and finds one that would show it.
-
-
-# Out of 255: colours this near in brightness, and in every channel, are hard to tell apart.
-_LIKE_BRIGHTNESS, _LIKE_CHANNEL = 30, 90
-_BACKGROUNDS = ("white", "black", "gray", "silver", "dimgray", "steelblue", "tan", "teal")
-
-
-def warn_if_hidden(
-    scraps: Sequence[ImageFragment], background: Colour, themes: dict[str, Colour]
-) -> None:
-    """`themes` has the background that each choice of theme would give."""
-    if not (background[3] and (hidden := _hidden(scraps, background))):
-        return
-    options = {f"--theme {name}": colour for name, colour in themes.items()}
-    options |= {f"--background {name}": parse_colour(name) for name in _BACKGROUNDS}
-    helpful = (option for option, colour in options.items() if not _hidden(scraps, colour))
-    remedy = next(helpful, "a --background that is unlike all of its colours")
-    for name in hidden:
-        notice(
-            f"some of {name} is hard to see, since it is nearly the colour of the background; "
-            f"use {remedy}"
-        )
-
-
-def _hidden(scraps: Sequence[ImageFragment], background: Colour) -> list[str]:
+def _hidden(fragments: Sequence[ImageFragment], background: Colour) -> list[str]:
     """The names of the pictures that have a part which is all like the background."""
-    parts = {(scrap.file.name, tones) for scrap in scraps for tones in scrap.stencil.tones}
+    parts = {
+        (fragment.file.name, tones) for fragment in fragments for tones in fragment.stencil.tones
+    }
     return sorted(
         {name for name, tones in parts if all(_is_like(tone, background[:3]) for tone in tones)}
     )

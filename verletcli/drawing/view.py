@@ -1,4 +1,7 @@
-"""How the world maps to pixels."""
+"""Coordinate transforms from the world to the field and to pixels, and a frame's `DisplayList`.
+
+The helpers that all painters share are here too, for bands of rows and for packed colours.
+"""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -12,9 +15,20 @@ from verletcli.errors import VerletError, quoted
 from verletcli.maths.portable import Floats
 from verletcli.values import Size
 
+# To smooth edges, a pixel is divided into this many fine ones each way.
+FINE = 4
+# The most pixels worked on at once; a larger frame is drawn in bands.
+_BAND_AREA = 750_000
+# In fine pixels. Coordinates are clamped to this, so that integers made from them cannot overflow.
+_FARTHEST = 4_000_000.0
+
+Integers = NDArray[np.int64]
+# Left, top, right and bottom.
+Extent = tuple[int, int, int, int]
+
 
 class Transform(NamedTuple):
-    """Scales about the origin, and then shifts."""
+    """A uniform scale about the origin, followed by a shift."""
 
     scale: float = 1.0
     shift: tuple[float, float] = (0.0, 0.0)
@@ -29,7 +43,7 @@ class Transform(NamedTuple):
         return (scaled.reshape(-1, 2) + self.shift).reshape(scaled.shape)
 
     def rows(self, rows: Floats, points: int) -> Floats:
-        """Each row holds that many (x, y) points, and then lengths, which are only scaled."""
+        """Transforms rows of so many (x, y) `points` and then lengths, which are only scaled."""
         scaled = rows * self.scale
         if any(self.shift):
             scaled[:, : 2 * points] += self.shift * points
@@ -48,6 +62,8 @@ IDENTITY = Transform()
 
 
 class DisplayList(NamedTuple):
+    """Everything that is drawn in one frame, as data that can be sent to a worker process."""
+
     shapes: Sequence[Shape]
     # From the world, in which the shapes lie, to the field.
     transform: Transform = IDENTITY
@@ -55,19 +71,11 @@ class DisplayList(NamedTuple):
     overlays: Sequence[Shape] = ()
 
 
-# To smooth edges, a pixel is divided into this many fine ones each way.
-FINE = 4
-# The most pixels worked on at once; a larger frame is drawn in bands.
-_BAND_AREA = 750_000
-_FARTHEST = 4_000_000.0
-
-Integers = NDArray[np.int64]
-# Left, top, right and bottom.
-Extent = tuple[int, int, int, int]
-
-
 class View:
-    """A frame of `size` pixels, with `density` to a field unit. `transform` leads to the field."""
+    """The map from the world to a frame of `size` pixels, which is what a painter draws through.
+
+    `transform` maps the world to the field, and `density` is the pixels in a field unit.
+    """
 
     def __init__(self, size: Size, density: float, transform: Transform = IDENTITY) -> None:
         self.size, self.zoom = size, transform.scale
@@ -77,6 +85,7 @@ class View:
         self.scale = self.to_pixels.scale
 
     def bands(self, top: int, bottom: int) -> Iterator[tuple[int, int]]:
+        """Splits a range of rows into ranges that are small enough to work on at once."""
         return pairwise((*range(top, bottom, _BAND_AREA // self.size[0]), bottom))
 
     def enlarged(self, coordinates: ArrayLike) -> Floats:
@@ -84,7 +93,7 @@ class View:
         return _within_reach(self._to_fine.points(coordinates))
 
     def enlarged_rows(self, rows: Floats, points: int) -> Floats:
-        """The same for rows of that many points, followed by lengths."""
+        """As `enlarged`, for rows that hold so many (x, y) `points` and then lengths."""
         return _within_reach(self._to_fine.rows(rows, points))
 
     def fine(self, coordinates: ArrayLike) -> Integers:
@@ -92,7 +101,7 @@ class View:
         return np.floor(self.enlarged(coordinates)).astype(np.int64)
 
     def box_around(self, fine: Integers | Floats, margin: int = 0) -> Extent | None:
-        """In pixels, cut to the frame; None if nothing is left."""
+        """The box of pixels around points in fine pixels, clipped to the frame, or None."""
         if not fine.size:
             return None
         x, y = fine[..., 0], fine[..., 1]
@@ -117,13 +126,13 @@ def runs(lengths: Integers) -> tuple[Integers, Integers]:
 
 
 def inks(colour: Colours, count: int) -> list[int]:
-    """A colour for each of `count` figures, packed as Pillow takes them."""
+    """A colour for each of `count` figures, packed into the signed integer that Pillow takes."""
     signed: list[int] = ink_array(colour, count).astype(np.int32).tolist()
     return signed
 
 
 def ink_array(colour: Colours, count: int) -> Integers:
-    """As `inks`, but with no sign, so that the top byte is the opacity."""
+    """A colour for each of `count` figures, packed unsigned, with the opacity in the top byte."""
     if isinstance(colour, tuple) and len(colour) == 4 and isinstance(colour[0], int):
         return np.array([int.from_bytes(bytes(colour), "little")]).repeat(count)
     channels = np.ascontiguousarray(colour, dtype=np.uint8)

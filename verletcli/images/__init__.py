@@ -1,1 +1,1 @@
-"""Frames in memory, and single picture files."""
+"""Frames in memory, and the reading of single picture files, SVGs included."""

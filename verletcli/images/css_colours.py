@@ -7,7 +7,7 @@ from verletcli.images.pixels import RGBA
 
 @lru_cache(maxsize=1024)
 def modern_colour(text: str) -> RGBA | None:
-    """As in browsers, what lies outside sRGB is clipped to it."""
+    """Parses a colour, or gives None. As in browsers, one outside sRGB is clipped to it."""
     from coloraide import Color
 
     try:

@@ -1,4 +1,4 @@
-"""Decodes bitmaps."""
+"""Opens bitmaps with Pillow, within the size limit, and turns its failures into clear errors."""
 
 import warnings
 from collections.abc import Iterator
@@ -21,8 +21,8 @@ GZIP_SIGNATURE = b"\x1f\x8b"
 
 
 @contextmanager
-def open_image(file: Path | IO[bytes], name: object) -> Iterator[Image.Image]:
-    """Whatever goes wrong in decoding, inside the block too, becomes an error about `name`."""
+def open_image(file: Path | IO[bytes], name: Path | str) -> Iterator[Image.Image]:
+    """Opens a bitmap. Any fault in decoding, inside the block too, is an error about `name`."""
     if isinstance(file, Path):
         refuse_lfs_pointer(file)
     Image.init()
@@ -38,7 +38,7 @@ def open_image(file: Path | IO[bytes], name: object) -> Iterator[Image.Image]:
 
 
 @contextmanager
-def decoding(name: object) -> Iterator[None]:
+def decoding(name: Path | str) -> Iterator[None]:
     """Turns whatever Pillow raises into an error about `name`."""
     try:
         with warnings.catch_warnings():
@@ -60,11 +60,13 @@ def decoding(name: object) -> Iterator[None]:
 
 
 def upright(image: Image.Image) -> Pixels:
+    """An image's pixels, rotated and flipped as its EXIF orientation says."""
     ImageOps.exif_transpose(image, in_place=True)
     return rgba(image)
 
 
 def rgba(image: Image.Image) -> Pixels:
+    """An image's pixels as 8-bit RGBA, whatever its mode and depth."""
     if not image.mode.startswith("I"):
         return from_image(image)
     # Pillow would clip 16-bit grey to 255 rather than scale it.

@@ -1,4 +1,4 @@
-"""Reads one picture file as a viewer shows it."""
+"""Reads one picture file, bitmap or SVG, as a viewer shows it."""
 
 import mmap
 import re
@@ -14,6 +14,7 @@ from verletcli.values import Size
 
 if TYPE_CHECKING:
     from verletcli.images.svg import Svg
+
 _SIDEWAYS = (5, 6, 7, 8)
 # Where one picture ends and another starts, in the streams that cameras and FFmpeg write.
 _JOINS = {"JPEG": b"\xff\xd9\xff\xd8\xff", "PNG": b"IEND\xaeB`\x82\x89PNG"}
@@ -25,43 +26,20 @@ _SVG_START = re.compile(
 
 class ImageHeader(NamedTuple):
     size: Size
-    # "views" are a camera's extras: the other eye's picture, a preview or a depth map.
+    # What else the file holds. "views" are a camera's extras, such as a preview or a depth map.
     others: Literal["frames", "views"] | None
 
 
-def is_svg(path: Path) -> bool:
-    """By its content, except that only its name tells a packed one from any other gzip file."""
-    with decoding(path), path.open("rb") as file:
-        start = file.read(4096)
-    if start.startswith(GZIP_SIGNATURE):
-        return bool({".svg", ".svgz"} & {ending.lower() for ending in path.suffixes[-2:]})
-    start = start.replace(b"\0", b"")
-    return bool(_SVG_START.match(start)) and (b"svg" in start or path.suffix.lower() == ".svg")
-
-
-def svg_at(path: Path) -> "Svg | None":
-    """None if it is another kind of picture. An SVG should be drawn at the size it is shown."""
-    if not is_svg(path):
-        return None
-    from verletcli.images.svg import open_svg
-
-    return open_svg(path)
-
-
 def read_still(path: Path) -> Pixels:
-    """With a notice if the file holds more than this one picture."""
+    """A file's first picture, with a warning if it holds more."""
     pixels = first_picture(path)
     if read_header(path).others:
         warn_of_other_pictures(path)
     return pixels
 
 
-def warn_of_other_pictures(name: object) -> None:
-    notice(f"{name} holds several pictures; only the first is used")
-
-
 def first_picture(path: Path, within: Size | None = None) -> Pixels:
-    """An SVG is drawn as large as fits `within`, if that is given."""
+    """A file's first picture. An SVG is drawn as large as fits `within`, if that is given."""
     if svg := svg_at(path):
         return svg.draw(fitting((svg.width, svg.height), within) if within else svg.size)
     with open_image(path, path) as image:
@@ -79,6 +57,7 @@ def still_size(path: Path) -> Size:
 
 
 def read_header(path: Path) -> ImageHeader:
+    """A picture's upright size, and whether its file holds others."""
     if svg := svg_at(path):
         return ImageHeader(svg.size, None)
     with open_image(path, path) as image:
@@ -87,6 +66,37 @@ def read_header(path: Path) -> ImageHeader:
         if is_joined or image.format == "MPO":
             return ImageHeader(size, "views" if "mp" in image.info else "frames")
         return ImageHeader(size, "frames" if getattr(image, "is_animated", False) else None)
+
+
+def is_svg(path: Path) -> bool:
+    """Whether a file is an SVG. It goes by content, or for a gzipped file by name."""
+    with decoding(path), path.open("rb") as file:
+        start = file.read(4096)
+    if start.startswith(GZIP_SIGNATURE):
+        return bool({".svg", ".svgz"} & {ending.lower() for ending in path.suffixes[-2:]})
+    start = start.replace(b"\0", b"")
+    return bool(_SVG_START.match(start)) and (b"svg" in start or path.suffix.lower() == ".svg")
+
+
+def svg_at(path: Path) -> "Svg | None":
+    """The file as an `Svg`, to be drawn at the size that it is shown, or None for a bitmap."""
+    if not is_svg(path):
+        return None
+    from verletcli.images.svg import open_svg
+
+    return open_svg(path)
+
+
+def looks_like_picture(path: Path) -> bool:
+    try:
+        with open_image(path, path):
+            return True
+    except VerletError:
+        return False
+
+
+def warn_of_other_pictures(name: Path | str) -> None:
+    notice(f"{name} holds several pictures; only the first is used")
 
 
 def _upright_size(image: Image.Image) -> Size:
@@ -105,11 +115,3 @@ def _is_joined(image: Image.Image, path: Path) -> bool:
         # A Netpbm picture has no end mark, so this looks for its header again.
         start = image.tile[0].offset  # type: ignore[attr-defined]
         return data.find(data[:start], start) >= 0
-
-
-def looks_like_picture(path: Path) -> bool:
-    try:
-        with open_image(path, path):
-            return True
-    except VerletError:
-        return False

@@ -1,7 +1,8 @@
-"""A frame in memory: a contiguous (height, width, 4) array of 8-bit RGBA, alpha not multiplied in.
+"""Frames in memory, and what is done to whole frames: converting, scaling and comparing.
 
-Four bytes a pixel let a whole pixel be compared as one integer. Frames are shared between
-stages, so nothing writes to one that it was given.
+A frame is a contiguous (height, width, 4) array of 8-bit RGBA, with straight alpha. Four bytes a
+pixel let a whole pixel be compared as one integer. Frames are shared between stages, so nothing
+writes to one that it was given.
 """
 
 from collections.abc import Iterator
@@ -22,7 +23,7 @@ _SLAB = 64_000
 
 
 def keep_freed_frames() -> None:
-    """Call before a run of frames.
+    """Makes the allocator keep freed frames for reuse. Call it before a run of frames.
 
     glibc hands large blocks back to the system, so every frame would fault its pages in afresh,
     which costs more than drawing it. Freeing one larger block, untouched, makes it keep them.
@@ -71,7 +72,7 @@ def fitting(shape: tuple[float, float], size: Size) -> Size:
 
 
 def fitted(pixels: Pixels, size: Size) -> Pixels:
-    """Scaled to fit `size` and centred in it, with transparency around it."""
+    """The frame, scaled to fit `size` and centred in it, with transparency around it."""
     height, width = pixels.shape[:2]
     if (width, height) == size:
         return pixels
@@ -84,14 +85,14 @@ def fitted(pixels: Pixels, size: Size) -> Pixels:
 
 
 def shrunk(pixels: Pixels, widest: int, tallest: int) -> Pixels:
-    """No larger than that, in the same shape."""
+    """The frame, scaled down in proportion if it is wider or taller than those limits."""
     height, width = pixels.shape[:2]
     scale = min(widest / width, tallest / height, 1)
     return fitted(pixels, (max(1, round(width * scale)), max(1, round(height * scale))))
 
 
 def premultiplied(pixels: Pixels) -> Pixels:
-    """With each colour scaled by its alpha, so that what cannot be seen counts for nothing."""
+    """The frame with each colour scaled by its alpha, so that invisible colours compare equal."""
     return pixels if is_opaque(pixels) else np.asarray(Image.fromarray(pixels).convert("RGBa"))
 
 

@@ -1,4 +1,4 @@
-"""The fonts that are installed with verletcli. No other is used unless a user names it."""
+"""The font files that come with verletcli. No other is used unless a user names it."""
 
 from functools import cache
 from importlib import import_module

@@ -1,12 +1,14 @@
 """Plane geometry on arrays whose last axis is (x, y)."""
 
 from functools import lru_cache
-from typing import Any
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from verletcli.maths.portable import PI, TAU, Floats, cos, hypot, sin, spread, total
+
+_Item = TypeVar("_Item", bound=np.generic)
 
 
 def pairs(x: ArrayLike, y: ArrayLike) -> Floats:
@@ -48,7 +50,7 @@ def headings(vectors: Floats) -> Floats:
 
 
 def rolled(points: Floats, by: int) -> Floats:
-    """Each point of a ring replaced by the one `by` places on."""
+    """A ring of points, with each replaced by the one `by` places further on."""
     return np.concatenate((points[by:], points[:by]))
 
 
@@ -82,6 +84,7 @@ def _corner_insets() -> Floats:
 
 
 def turned(points: Floats, cosine: ArrayLike, sine: ArrayLike) -> Floats:
+    """Points rotated about the origin, clockwise on the screen, by an angle's cosine and sine."""
     x, y = points[..., 0], points[..., 1]
     c, s = np.asarray(cosine), np.asarray(sine)
     return pairs(x * c - y * s, x * s + y * c)
@@ -110,6 +113,6 @@ def curve(points: Floats, count: int, *, closed: bool = False) -> Floats:
     return samples
 
 
-def cell_corners(grid: NDArray[Any]) -> NDArray[Any]:
+def cell_corners(grid: NDArray[_Item]) -> NDArray[_Item]:
     """The `grid`'s (rows - 1, cols - 1, 4, ...) cells, each clockwise from its top left."""
     return np.stack((grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]), axis=2)

@@ -1,4 +1,11 @@
-"""A simple polygon's area and inertia, and its division into convex pieces."""
+"""Polygons with holes: checks, simplification, moments, convex decomposition and cutting.
+
+An outline is a ring of corners that runs clockwise on the screen, and a hole runs the other way.
+
+The cutting is written here, and not left to Shapely, because every bit of a corner reaches a
+scene's state. This code uses only arithmetic that IEEE 754 fixes. Shapely's cuts differ from it in
+their last bits and in the corner that each ring starts at, and it is slow to import.
+"""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -11,15 +18,26 @@ from verletcli import limits
 from verletcli.maths.geometry import lengths, normalised, normals, rolled, signed_area
 from verletcli.maths.portable import Floats, total
 
-# MERGED maths.polygons
-# A simple polygon's area and inertia, and its division into convex pieces.
+_Point = list[float]
 
 
-Point = list[float]
+class HalfPlane(NamedTuple):
+    """The points that lie more than `offset` along the unit vector (`x`, `y`)."""
+
+    x: float
+    y: float
+    offset: float
+
+    def depth(self, x: Floats, y: Floats) -> Floats:
+        """How far inside the half-plane each point is. It is negative outside."""
+        return x * self.x + y * self.y - self.offset
+
+    def opposite(self) -> "HalfPlane":
+        return HalfPlane(-self.x, -self.y, -self.offset)
 
 
 def simple_polygon(ring: Floats) -> Floats:
-    """Clockwise on the screen, with no corner repeated."""
+    """Checks that a ring is a simple polygon, and returns it clockwise with no corner repeated."""
     if ring.ndim != 2 or ring.shape[1] != 2:
         raise ValueError("corners must be a list of (x, y) points")
     limits.refuse_over(len(ring), limits.CORNERS, "corners", "use fewer")
@@ -31,13 +49,112 @@ def simple_polygon(ring: Floats) -> Floats:
     return ring if signed_area(ring) > 0 else ring[::-1]
 
 
+def check_holes(ring: Floats, holes: Sequence[Floats]) -> None:
+    """Raises unless each hole lies inside the outline and clear of the others."""
+    rings = [ring, *holes]
+    limits.refuse_over(len(np.concatenate(rings)), limits.CORNERS, "corners", "use fewer")
+    for index, hole in enumerate(holes, start=1):
+        others = rings[:index] + rings[index + 1 :]
+        is_placed = signed_distance([ring], hole[0]) < 0 and all(
+            signed_distance([other], hole[0]) > 0 for other in others[1:]
+        )
+        if not is_placed or any(_edges_meet(hole, other).any() for other in others):
+            raise ValueError("each hole must lie inside the outline, and clear of the other holes")
+
+
 def simplified(ring: Floats, tolerance: float) -> Floats:
-    """Fewer of its corners, which stray at most by `tolerance`. They may cross each other."""
+    """A ring with fewer corners, which strays at most by `tolerance`. It may cross itself."""
     return _douglas_peucker(np.vstack((ring, ring[:1])), tolerance)
 
 
+def centroid(ring: Floats) -> Floats:
+    """A polygon's centroid: the mean of a fan of triangles' centres, weighted by their areas."""
+    first, ring = ring[0], ring - ring[0]
+    moments = (ring + rolled(ring, 1)) * _cross(ring, rolled(ring, 1))[:, None]
+    centre: Floats = first + np.array([total(axis) for axis in moments.T]) / (6 * signed_area(ring))
+    return centre
+
+
+def second_moment(ring: Floats) -> float:
+    """A polygon's polar second moment of area, about the origin.
+
+    Each triangle (0, p, q) adds (p x q)(p.p + p.q + q.q) / 12.
+    """
+    after = rolled(ring, 1)
+    squares = ring * ring + ring * after + after * after
+    return total(_cross(ring, after) * (squares[:, 0] + squares[:, 1])) / 12
+
+
+def signed_distance(rings: Sequence[Floats], place: Floats) -> float:
+    """The distance from a point to the nearest edge of a polygon. It is negative inside."""
+    start = np.concatenate(rings) - place
+    edge = np.concatenate([rolled(ring, 1) for ring in rings]) - place - start
+    along = -(start[:, 0] * edge[:, 0] + start[:, 1] * edge[:, 1]) / np.square(lengths(edge))
+    distance = float(lengths(start + edge * np.clip(along, 0, 1)[:, None]).min())
+    # A ray to the right crosses the outline an odd number of times from inside it.
+    straddles = (start[:, 1] > 0) != (start[:, 1] + edge[:, 1] > 0)
+    is_right = _cross(start, edge) * edge[:, 1] > 0
+    return -distance if np.count_nonzero(straddles & is_right) % 2 else distance
+
+
+def convex_pieces(ring: Floats, holes: Sequence[Floats] = ()) -> list[Floats]:
+    """Decomposes a polygon into convex pieces, by Hertel and Mehlhorn's method.
+
+    It is triangulated, and then each diagonal is removed if the merged piece is still convex.
+    """
+    rings = [_without_straight_corners(each) for each in (ring, *holes)]
+    ring = np.concatenate(rings)
+    points: list[_Point] = ring.tolist()
+    if not holes and _is_convex(points):
+        return [ring]
+    # Each piece is a list of corner numbers, and is found by any of its directed edges.
+    triangles = _triangles(points, bridged(rings))
+    owner = {edge: piece for piece in triangles for edge in _edges(piece)}
+    for a, b in [edge for edge in owner if edge[0] < edge[1] and edge[::-1] in owner]:
+        merged = _starting_at(owner[a, b], b)[:-1] + _starting_at(owner[b, a], a)[:-1]
+        if len(set(merged)) == len(merged) and _is_convex([points[corner] for corner in merged]):
+            del owner[a, b], owner[b, a]
+            owner.update(dict.fromkeys(_edges(merged), merged))
+    pieces = dict.fromkeys(map(tuple, owner.values()))
+    return [_without_straight_corners(ring[list(piece)]) for piece in pieces]
+
+
+def bridged(rings: Sequence[Floats]) -> list[int]:
+    """Joins an outline and its holes into one loop of corner numbers, by a slit to each hole."""
+    points, ends = np.concatenate(rings), np.cumsum([0, *map(len, rings)]).tolist()
+    loop, *holes = (list(range(first, last)) for first, last in pairwise(ends))
+    edges = [edge for each in (loop, *holes) for edge in _edges(each)]
+    while holes:
+        place, corner = _shortest_slit(points, loop, [n for hole in holes for n in hole], edges)
+        holes.remove(hole := next(hole for hole in holes if corner in hole))
+        edges.append((loop[place], corner))
+        loop[place + 1 : place + 1] = [*_starting_at(hole, corner), corner, loop[place]]
+    return loop
+
+
+def cut(rings: Sequence[Floats], side: HalfPlane) -> list[list[Floats]]:
+    """Clips a polygon to a half-plane, and returns the polygons that are left.
+
+    Each polygon is its outline and then its holes. No corner may lie on the line itself.
+    """
+    closed, chains = [], []
+    for ring in rings:
+        depths = side.depth(*ring.T)
+        if (depths > 0).all():
+            closed.append(ring)
+        else:
+            chains += _chains_inside(ring, depths)
+    closed += _joined(chains, side)
+    holes = [ring for ring in closed if signed_area(ring) < 0]
+    return [
+        [outline, *(hole for hole in holes if signed_distance([outline], hole[0]) < 0)]
+        for outline in closed
+        if signed_area(outline) > 0
+    ]
+
+
 def _douglas_peucker(path: Floats, tolerance: float) -> Floats:
-    """Splits it at the point farthest from its chord. The last point is left out."""
+    """Simplifies a path, by splitting it where it is farthest from its chord. It omits the end."""
     offsets = path - path[0]
     if offsets[-1].any():
         across = offsets * normals(offsets[-1])
@@ -50,84 +167,10 @@ def _douglas_peucker(path: Floats, tolerance: float) -> Floats:
     return np.vstack([_douglas_peucker(half, tolerance) for half in halves])
 
 
-def centroid(ring: Floats) -> Floats:
-    """The mean of the centres of a fan of triangles, weighted by their areas."""
-    first, ring = ring[0], ring - ring[0]
-    moments = (ring + rolled(ring, 1)) * _cross(ring, rolled(ring, 1))[:, None]
-    centre: Floats = first + np.array([total(axis) for axis in moments.T]) / (6 * signed_area(ring))
-    return centre
-
-
-def second_moment(ring: Floats) -> float:
-    """Of its area about the origin: each triangle (0, p, q) gives (p x q)(p.p + p.q + q.q) / 12."""
-    after = rolled(ring, 1)
-    squares = ring * ring + ring * after + after * after
-    return total(_cross(ring, after) * (squares[:, 0] + squares[:, 1])) / 12
-
-
-def convex_pieces(ring: Floats, holes: Sequence[Floats] = ()) -> list[Floats]:
-    """Hertel and Mehlhorn's way: triangles, less each cut that a convex piece can do without.
-
-    Holes run anticlockwise.
-    """
-    rings = [_without_straight_corners(each) for each in (ring, *holes)]
-    ring = np.concatenate(rings)
-    points: list[Point] = ring.tolist()
-    if not holes and _is_convex(points):
-        return [ring]
-    # Each piece is a list of corner numbers, and is found by any of its directed edges.
-    triangles = _triangles(points, bridged(rings))
-    owner = {edge: piece for piece in triangles for edge in _edges(piece)}
-    for a, b in [edge for edge in owner if edge[0] < edge[1] and edge[::-1] in owner]:
-        merged = _from(owner[a, b], b)[:-1] + _from(owner[b, a], a)[:-1]
-        if len(set(merged)) == len(merged) and _is_convex([points[corner] for corner in merged]):
-            del owner[a, b], owner[b, a]
-            owner.update(dict.fromkeys(_edges(merged), merged))
-    pieces = dict.fromkeys(map(tuple, owner.values()))
-    return [_without_straight_corners(ring[list(piece)]) for piece in pieces]
-
-
-def check_holes(ring: Floats, holes: Sequence[Floats]) -> None:
-    rings = [ring, *holes]
-    limits.refuse_over(len(np.concatenate(rings)), limits.CORNERS, "corners", "use fewer")
-    for index, hole in enumerate(holes, start=1):
-        others = rings[:index] + rings[index + 1 :]
-        is_placed = signed_distance([ring], hole[0]) < 0 and all(
-            signed_distance([other], hole[0]) > 0 for other in others[1:]
-        )
-        if not is_placed or any(_edges_meet(hole, other).any() for other in others):
-            raise ValueError("each hole must lie inside the outline, and clear of the other holes")
-
-
-def signed_distance(rings: Sequence[Floats], place: Floats) -> float:
-    """From the edge of an outline or of any of its holes. It is negative inside."""
-    start = np.concatenate(rings) - place
-    edge = np.concatenate([rolled(ring, 1) for ring in rings]) - place - start
-    along = -(start[:, 0] * edge[:, 0] + start[:, 1] * edge[:, 1]) / np.square(lengths(edge))
-    distance = float(lengths(start + edge * np.clip(along, 0, 1)[:, None]).min())
-    # A ray to the right crosses the outline an odd number of times from inside it.
-    straddles = (start[:, 1] > 0) != (start[:, 1] + edge[:, 1] > 0)
-    is_right = _cross(start, edge) * edge[:, 1] > 0
-    return -distance if np.count_nonzero(straddles & is_right) % 2 else distance
-
-
-def bridged(rings: Sequence[Floats]) -> list[int]:
-    """The numbers of their corners in one loop, which crosses to each hole and back by a slit."""
-    points, ends = np.concatenate(rings), np.cumsum([0, *map(len, rings)]).tolist()
-    loop, *holes = (list(range(first, last)) for first, last in pairwise(ends))
-    edges = [edge for each in (loop, *holes) for edge in _edges(each)]
-    while holes:
-        place, corner = _shortest_slit(points, loop, [n for hole in holes for n in hole], edges)
-        holes.remove(hole := next(hole for hole in holes if corner in hole))
-        edges.append((loop[place], corner))
-        loop[place + 1 : place + 1] = [*_from(hole, corner), corner, loop[place]]
-    return loop
-
-
 def _shortest_slit(
     points: Floats, loop: list[int], corners: list[int], edges: list[tuple[int, int]]
 ) -> tuple[int, int]:
-    """A place in the loop, and one of the corners that can be seen from it."""
+    """The nearest pair of a place in the loop and a hole's corner that can see each other."""
     numbers, spans = np.array(edges), lengths(points[loop][:, None] - points[corners])
     for index in spans.ravel().argsort(kind="stable").tolist():
         place, corner = index // len(corners), corners[index % len(corners)]
@@ -143,14 +186,14 @@ def _shortest_slit(
 
 
 def _without_straight_corners(ring: Floats) -> Floats:
-    """A face that is cut in two would hold up only what lies on one of its halves."""
+    """Drops collinear corners. A face cut in two would hold up only what lies on one half."""
     onward = normalised(rolled(ring, 1) - ring)
     bends = np.abs(_cross(rolled(onward, -1), onward)) > 1e-9
     return ring[bends] if np.count_nonzero(bends) >= 3 else ring
 
 
-def _triangles(points: list[Point], outline: list[int]) -> list[list[int]]:
-    """By clipping ears: corners whose triangle holds no other corner. The fattest goes first."""
+def _triangles(points: list[_Point], outline: list[int]) -> list[list[int]]:
+    """Triangulates by ear clipping, taking first the ear with the shortest diagonal."""
     left, triangles = list(outline), []
 
     def ear_at(place: int) -> list[int]:
@@ -182,16 +225,16 @@ def _edges(piece: list[int]) -> list[tuple[int, int]]:
     return list(zip(piece, piece[1:] + piece[:1], strict=True))
 
 
-def _from(piece: list[int], corner: int) -> list[int]:
+def _starting_at(piece: list[int], corner: int) -> list[int]:
     return piece[piece.index(corner) :] + piece[: piece.index(corner)]
 
 
-def _turn(a: Point, b: Point, c: Point) -> float:
-    """Positive where the way from a through b to c bends clockwise on the screen."""
+def _turn(a: _Point, b: _Point, c: _Point) -> float:
+    """A cross product that is positive where the path a, b, c bends clockwise on the screen."""
     return (b[0] - a[0]) * (c[1] - b[1]) - (b[1] - a[1]) * (c[0] - b[0])
 
 
-def _is_convex(points: list[Point]) -> bool:
+def _is_convex(points: list[_Point]) -> bool:
     return all(_turn(points[n - 2], points[n - 1], points[n]) >= -1e-9 for n in range(len(points)))
 
 
@@ -210,7 +253,10 @@ def _edges_meet(ring: Floats, other: Floats) -> NDArray[np.bool_]:
 
 
 def _segments_meet(start: Floats, end: Floats, start2: Floats, end2: Floats) -> NDArray[np.bool_]:
-    """Two meet if each has the other's ends on both sides of it, and their boxes overlap."""
+    """Whether each segment of one list meets each of another, as a matrix.
+
+    Two meet if each has the other's ends on both sides of it, and their boxes overlap.
+    """
 
     def reach(a: Floats, b: Floats, c: Floats, d: Floats) -> NDArray[np.bool_]:
         along = (b - a)[:, None]
@@ -220,46 +266,6 @@ def _segments_meet(start: Floats, end: Floats, start2: Floats, end2: Floats) -> 
         return both
 
     return reach(start, end, start2, end2) & reach(start2, end2, start, end).T
-
-
-# MERGED maths.cutting
-# Cuts a polygon with holes along a straight line.
-
-
-class HalfPlane(NamedTuple):
-    """The places that lie more than `offset` along the unit vector (`x`, `y`)."""
-
-    x: float
-    y: float
-    offset: float
-
-    def depth(self, x: Floats, y: Floats) -> Floats:
-        """How far inside it those places are."""
-        return x * self.x + y * self.y - self.offset
-
-    def opposite(self) -> "HalfPlane":
-        return HalfPlane(-self.x, -self.y, -self.offset)
-
-
-def cut(rings: Sequence[Floats], side: HalfPlane) -> list[list[Floats]]:
-    """The polygons that are left on that side. No corner may lie on the line itself.
-
-    Each polygon is its outline, clockwise on the screen, and then its holes, anticlockwise.
-    """
-    closed, chains = [], []
-    for ring in rings:
-        depths = side.depth(*ring.T)
-        if (depths > 0).all():
-            closed.append(ring)
-        else:
-            chains += _chains_inside(ring, depths)
-    closed += _joined(chains, side)
-    holes = [ring for ring in closed if signed_area(ring) < 0]
-    return [
-        [outline, *(hole for hole in holes if signed_distance([outline], hole[0]) < 0)]
-        for outline in closed
-        if signed_area(outline) > 0
-    ]
 
 
 def _chains_inside(ring: Floats, depths: Floats) -> list[Floats]:
@@ -276,7 +282,7 @@ def _chains_inside(ring: Floats, depths: Floats) -> list[Floats]:
 
 
 def _joined(chains: list[Floats], side: HalfPlane) -> list[Floats]:
-    """Along the line, ends and starts take turns, and each pair has the polygon between them."""
+    """Closes chains into rings along the cut, where their ends and their starts alternate."""
 
     def in_order(end: int) -> list[int]:
         along = [chain[end, 0] * side.y - chain[end, 1] * side.x for chain in chains]

@@ -1,7 +1,7 @@
-"""sin, cos, exp and their kin, built from + - * / and sqrt alone.
+"""Portable sin, cos, exp and other functions, built from + - * / and sqrt alone.
 
-IEEE 754 fixes those five to the bit. A platform's own versions differ in the last place from
-one CPU to the next, and a chaotic scene grows that into another picture.
+IEEE 754 fixes those five to the bit. A platform's own functions differ in the last place from one
+CPU to the next, and a chaotic scene grows that into another picture.
 """
 
 import math
@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
 """A NumPy array of doubles."""
+Singles = NDArray[np.float32]
 Indices = NDArray[np.intp]
 Value = TypeVar("Value", float, Floats)
 
@@ -181,11 +182,13 @@ def spread(first: float, last: float, count: int) -> Floats:
 
 
 def _split_exp(x: Any) -> tuple[Any, Any]:
+    """The n and f for which exp(x) = f * 2**n, for a float or an array."""
     doublings = (x / _LN2_HIGH + _ROUNDER) - _ROUNDER
     return doublings, _polynomial(_EXP, (x - doublings * _LN2_HIGH) - doublings * _LN2_LOW)
 
 
 def _polynomial(coefficients: Sequence[float], x: Value) -> Value:
+    """Evaluates a polynomial by Horner's rule."""
     value = x * 0.0
     for coefficient in coefficients:
         value = value * x + coefficient

@@ -1,19 +1,20 @@
-"""The connected regions of a bitmap, and their outlines."""
+"""Bitmap morphology: dilation, connected regions, and tracing their outlines."""
 
-from typing import Any
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from verletcli.maths.portable import Floats
 
+_Cell = TypeVar("_Cell", bound=np.generic)
 Bitmap = NDArray[np.bool_]
 # The number of the region that each cell is in, counted from 1, or else 0.
 Labels = NDArray[np.int32]
 
 
-def widened(cells: NDArray[Any], by: int = 1) -> NDArray[Any]:
-    """Each cell takes the highest value that lies within `by` cells of it, across and down."""
+def widened(cells: NDArray[_Cell], by: int = 1) -> NDArray[_Cell]:
+    """Dilates a grid: each cell takes the highest value within `by` cells, across and down."""
     for _ in range(by):
         across = cells.copy()
         np.maximum(across[:, 1:], cells[:, :-1], out=across[:, 1:])
@@ -25,7 +26,7 @@ def widened(cells: NDArray[Any], by: int = 1) -> NDArray[Any]:
 
 
 def labelled(bitmap: Bitmap) -> Labels:
-    """Cells that touch, even at a corner, are one region. It joins runs by union-find."""
+    """Labels the 8-connected regions of a bitmap, by union-find over the runs of its rows."""
     stride = bitmap.shape[1] + 2
     changes = np.flatnonzero(np.diff(np.pad(bitmap, ((0, 0), (1, 1))).ravel()))
     starts, stops = changes[::2], changes[1::2]
@@ -58,9 +59,9 @@ def shared_out(labels: Labels, wanted: Bitmap) -> Labels:
 
 
 def outlines(bitmap: Bitmap) -> list[Floats]:
-    """By marching squares. Outer edges run clockwise on the screen, and those of holes do not.
+    """Traces a bitmap by marching squares. Outlines run clockwise, and holes the other way.
 
-    They pass through the middles of the cells' sides, so no two of them touch.
+    The rings pass through the middles of the cells' sides, so no two of them touch.
     """
     padded = np.pad(bitmap, 1)
     # Each side between a full cell and an empty one, by its start, with the full on its right.

@@ -1,1 +1,1 @@
-"""Reads and writes animations and video, with a file for each format."""
+"""Reads and writes animations and video. formats.py chooses the reader or the writer."""

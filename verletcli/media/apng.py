@@ -1,4 +1,4 @@
-"""Animated PNG. Pillow packs and unpacks each frame; the chunks around them are handled here."""
+"""Reads and writes animated PNG. Pillow codes each frame, and the chunks are handled here."""
 
 import struct
 import zlib
@@ -71,7 +71,7 @@ class ApngWriter(MergingWriter[tuple[Box, bytes]]):
 
 
 def read_apng(path: Path) -> StoredClip | None:
-    """None for a PNG that is not animated."""
+    """Finds the frames of an APNG, or gives None for a PNG that is not animated."""
     header = shared = b""
     promised, plays = None, 1
     # Each frame's control chunk, and the place and length of each piece of its data.
@@ -104,14 +104,15 @@ def read_apng(path: Path) -> StoredClip | None:
             raise damaged(path, "a frame does not fit the picture")
         start = SIGNATURE + _chunk(b"IHDR", struct.pack(">II", wide, tall) + header[8:]) + shared
         delay = Fraction(count, per_second or 100)
-        extract = partial(_alone, start, pieces)
+        extract = partial(_as_still, start, pieces)
         patches.append(
             Patch(Box(x, y, wide, tall), delay, blend == 1, _DISPOSALS[disposal], extract)
         )
     return composited(path, (width, height), patches, plays)
 
 
-def _alone(start: bytes, pieces: list[tuple[int, int]], file: BinaryIO) -> bytes:
+def _as_still(start: bytes, pieces: list[tuple[int, int]], file: BinaryIO) -> bytes:
+    """One frame, as a PNG file of its own."""
     parts = [start]
     for offset, length in pieces:
         file.seek(offset)

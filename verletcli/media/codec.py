@@ -1,4 +1,10 @@
-"""What every writer takes, and the frame merging that the image formats share."""
+"""What the readers and writers of all formats share.
+
+A reader returns a `StoredClip`, and a `Writer` takes an `Encoding`. GIF, APNG and WebP all store a
+frame as a patch over the ones before it, so their compositing and their merging of equal frames are
+here. Pillow decodes each patch, but its own compositing differs from browsers', and from one
+version to the next.
+"""
 
 import math
 from abc import ABC, abstractmethod
@@ -22,19 +28,21 @@ if TYPE_CHECKING:
     from verletcli.sound.synthesis import Stereo
 
 
-# MERGED formats.reading
-# What every reader returns, and the checks that they share.
-
-
 # From this many pixels, encoding takes longer than drawing.
 HD_VIDEO = 1280 * 720
 # Above this many pixels, each frame that an encoder holds costs tens of megabytes.
 LARGE_VIDEO = 1920 * 1200
-# As ITU-T H.273 numbers them.
+# Transfer functions, as ITU-T H.273 numbers them.
 _HDR_TRANSFERS = {16: "PQ", 18: "HLG"}
 
-# Called only for the frames that are wanted, and only until the next one is decoded.
+# Gives a frame's pixels. It is called only if they are wanted, and before the next is decoded.
 LazyFrame = Callable[[], Pixels]
+Decoder = Callable[[], Generator[LazyFrame, None, None]]
+
+# What becomes of a patch's box after it has been shown.
+Disposal = Literal["keep", "clear", "restore"]
+
+_Payload = TypeVar("_Payload")
 
 
 class StoredClip(NamedTuple):
@@ -47,71 +55,14 @@ class StoredClip(NamedTuple):
     # False for stills, which carry no timing.
     timed: bool
     # Yields one whole picture, as a browser shows it, for each of `starts`.
-    decode: Callable[[], Generator[LazyFrame, None, None]]
+    decode: Decoder
     # How many times it plays. 0 is for ever.
     plays: int = 1
 
 
-def as_played(
-    path: Path,
-    size: Size,
-    delays: Sequence[Fraction],
-    decode: Callable[[], Generator[LazyFrame, None, None]],
-    plays: int,
-) -> StoredClip:
-    """An animated image, timed as browsers time it: 10 ms or less plays as 100 ms."""
-    if not delays:
-        raise damaged(path, "it has no frames")
-    check_decodable(path, size, len(delays))
-    played = (delay if delay > Fraction(1, 100) else Fraction(1, 10) for delay in delays)
-    *starts, length = accumulate(played, initial=Fraction(0))
-    return StoredClip(size, starts, length, True, decode, plays)
-
-
-def untimed(
-    size: Size, frames: int, decode: Callable[[], Generator[LazyFrame, None, None]]
-) -> StoredClip:
-    return StoredClip(size, list(map(Fraction, range(frames))), Fraction(frames), False, decode)
-
-
-def warn_of_hdr(path: Path, transfer: int) -> None:
-    if transfer in _HDR_TRANSFERS:
-        notice(
-            f"{path} is HDR ({_HDR_TRANSFERS[transfer]}), which is not tone-mapped: "
-            "it reads darker and duller than a player shows it"
-        )
-
-
-def check_decodable(name: object, size: Size, frames: int) -> None:
-    limits.check_size(*size, str(name))
-    limits.refuse_over(frames, limits.FRAMES, f"frames in {name}", "cut it into parts")
-    pixels = frames * size[0] * size[1]
-    limits.refuse_over(pixels, limits.DECODED_PIXELS, f"pixels in {name}", "cut it into parts")
-
-
-def damaged(path: Path, cause: str) -> VerletError:
-    return VerletError(f"{path} is truncated or damaged: {cause}")
-
-
-def read_exactly(file: BinaryIO, count: int, path: Path) -> bytes:
-    # A damaged length field must not make us reserve gigabytes.
-    fits = count < 1 << 20 or count <= path.stat().st_size
-    if not fits or len(data := file.read(count)) != count:
-        raise damaged(path, "it ends in the middle of its data")
-    return data
-
-
-# MERGED formats.compositing
-# Lays a stored frame over the ones before it, as GIF, APNG and WebP all define it.
-#
-# Pillow decodes each stored frame, but its own compositing differs from browsers', and from one
-# version to the next.
-
-
-Disposal = Literal["keep", "clear", "restore"]
-
-
 class Patch(NamedTuple):
+    """One stored frame of an animated image, which covers a box of the canvas."""
+
     box: Box
     delay: Fraction
     blend: bool
@@ -120,38 +71,9 @@ class Patch(NamedTuple):
     extract: Callable[[BinaryIO], bytes]
 
 
-def composited(path: Path, size: Size, patches: Sequence[Patch], plays: int) -> StoredClip:
-    def decode() -> Generator[LazyFrame, None, None]:
-        canvas = np.zeros((size[1], size[0], 4), dtype=np.uint8)
-        with path.open("rb") as file:
-            for patch in patches:
-                with open_image(BytesIO(patch.extract(file)), path) as image:
-                    if image.size != patch.box[2:]:
-                        raise damaged(path, "a frame is not the size that it claims")
-                    pixels = rgba(image)
-                under = canvas[patch.box.region]
-                pixels = pixels[: under.shape[0], : under.shape[1]]
-                saved = under.copy() if patch.disposal == "restore" else 0
-                if under.size:
-                    under[:] = _over(pixels, under) if patch.blend else pixels
-                yield canvas.copy
-                if patch.disposal != "keep":
-                    under[:] = saved
-
-    return as_played(path, size, [patch.delay for patch in patches], decode, plays)
-
-
-def _over(top: Pixels, under: Pixels) -> Pixels:
-    if is_opaque(top):
-        return top
-    return from_image(Image.alpha_composite(Image.fromarray(under), Image.fromarray(top)))
-
-
-# MERGED formats.writing
-# What every writer takes, and the frame merging that the image formats share.
-
-
 class Encoding(NamedTuple):
+    """The settings that a writer is opened with."""
+
     size: Size
     fps: Fraction
     # How many times the clip plays; 0 is for ever.
@@ -177,7 +99,7 @@ class Writer(ABC):
     def add(self, pixels: Pixels) -> None: ...
 
     def add_sound(self, samples: "Stereo") -> None:
-        """Only for a video whose encoding has `sound`."""
+        """Adds samples to the sound track. It is only for a video whose encoding has `sound`."""
         raise NotImplementedError
 
     @abstractmethod
@@ -188,11 +110,8 @@ class Writer(ABC):
     def close(self) -> None: ...
 
 
-Payload = TypeVar("Payload")
-
-
-class MergingWriter(Writer, Generic[Payload]):
-    """For formats that can show one stored frame for as long as the picture stays the same."""
+class MergingWriter(Writer, Generic[_Payload]):
+    """A writer that stores a run of equal frames as one longer frame."""
 
     # The most seconds that the format lets a stored frame last.
     longest: ClassVar[int]
@@ -202,19 +121,21 @@ class MergingWriter(Writer, Generic[Payload]):
         self.file = path.open("wb")
         self.stored = 0
         self._previous: Pixels | None = None
-        self._pending: Payload | None = None
+        self._pending: _Payload | None = None
         self._since = self._count = 0
         self._longest_run = int(self.longest * encoding.fps)
 
     @abstractmethod
-    def encode(self, pixels: Pixels, changed: Mask | None) -> Payload:
-        """`changed` is None for the first frame. It may be all false."""
+    def encode(self, pixels: Pixels, changed: Mask | None) -> _Payload:
+        """Compresses a frame. The mask of `changed` pixels may be all false, or None at first."""
 
     @abstractmethod
-    def store(self, payload: Payload, start: Fraction, end: Fraction) -> None: ...
+    def store(self, payload: _Payload, start: Fraction, end: Fraction) -> None:
+        """Writes an encoded frame, once it is known when it starts and ends, in seconds."""
 
     @abstractmethod
-    def complete(self) -> None: ...
+    def complete(self) -> None:
+        """Writes the end of the file, and whatever its header was waiting for."""
 
     def add(self, pixels: Pixels) -> None:
         previous = self._previous
@@ -244,13 +165,91 @@ class MergingWriter(Writer, Generic[Payload]):
         self._since = frame
 
 
+def composited(path: Path, size: Size, patches: Sequence[Patch], plays: int) -> StoredClip:
+    """The clip made by laying each patch over the ones before it, as browsers do."""
+
+    def decode() -> Generator[LazyFrame, None, None]:
+        canvas = np.zeros((size[1], size[0], 4), dtype=np.uint8)
+        with path.open("rb") as file:
+            for patch in patches:
+                with open_image(BytesIO(patch.extract(file)), path) as image:
+                    if image.size != patch.box[2:]:
+                        raise damaged(path, "a frame is not the size that it claims")
+                    pixels = rgba(image)
+                under = canvas[patch.box.region]
+                pixels = pixels[: under.shape[0], : under.shape[1]]
+                saved = under.copy() if patch.disposal == "restore" else 0
+                if under.size:
+                    under[:] = _over(pixels, under) if patch.blend else pixels
+                yield canvas.copy
+                if patch.disposal != "keep":
+                    under[:] = saved
+
+    return as_played(path, size, [patch.delay for patch in patches], decode, plays)
+
+
+def as_played(
+    path: Path,
+    size: Size,
+    delays: Sequence[Fraction],
+    decode: Decoder,
+    plays: int,
+) -> StoredClip:
+    """An animated image, timed as browsers time it: 10 ms or less plays as 100 ms."""
+    if not delays:
+        raise damaged(path, "it has no frames")
+    check_decodable(path, size, len(delays))
+    played = (delay if delay > Fraction(1, 100) else Fraction(1, 10) for delay in delays)
+    *starts, length = accumulate(played, initial=Fraction(0))
+    return StoredClip(size, starts, length, True, decode, plays)
+
+
+def untimed(size: Size, frames: int, decode: Decoder) -> StoredClip:
+    """A clip of stills, in which time counts frames."""
+    return StoredClip(size, list(map(Fraction, range(frames))), Fraction(frames), False, decode)
+
+
+def warn_of_hdr(path: Path, transfer: int) -> None:
+    if transfer in _HDR_TRANSFERS:
+        notice(
+            f"{path} is HDR ({_HDR_TRANSFERS[transfer]}), which is not tone-mapped: "
+            "it reads darker and duller than a player shows it"
+        )
+
+
+def check_decodable(name: Path | str, size: Size, frames: int) -> None:
+    """Raises if a clip is over the limits on its size, its frames or its pixels in all."""
+    limits.check_size(*size, str(name))
+    limits.refuse_over(frames, limits.FRAMES, f"frames in {name}", "cut it into parts")
+    pixels = frames * size[0] * size[1]
+    limits.refuse_over(pixels, limits.DECODED_PIXELS, f"pixels in {name}", "cut it into parts")
+
+
+def damaged(path: Path, cause: str) -> VerletError:
+    return VerletError(f"{path} is truncated or damaged: {cause}")
+
+
+def read_exactly(file: BinaryIO, count: int, path: Path) -> bytes:
+    # A damaged length field must not make us reserve gigabytes.
+    fits = count < 1 << 20 or count <= path.stat().st_size
+    if not fits or len(data := file.read(count)) != count:
+        raise damaged(path, "it ends in the middle of its data")
+    return data
+
+
+def _over(top: Pixels, under: Pixels) -> Pixels:
+    if is_opaque(top):
+        return top
+    return from_image(Image.alpha_composite(Image.fromarray(under), Image.fromarray(top)))
+
+
 def changed_box(pixels: Pixels, changed: Mask | None) -> Box:
-    """Where a frame differs from the last. Never empty, since formats cannot store that."""
+    """The box in which a frame differs from the last. It is never empty, as formats require."""
     if changed is None:
         return Box(0, 0, pixels.shape[1], pixels.shape[0])
     return bounds(changed) or Box(0, 0, 1, 1)
 
 
 def ticks(start: Fraction, end: Fraction, per_second: int) -> int:
-    """A frame's delay. Flooring the running time, not each delay, keeps the speed right."""
+    """A frame's delay in ticks. Flooring the running time, not each delay, avoids drift."""
     return math.floor(end * per_second) - math.floor(start * per_second)

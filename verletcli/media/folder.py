@@ -1,4 +1,4 @@
-"""Stills: one picture, or a folder or glob of them as frames."""
+"""Reads one picture, or a folder or glob of them, as frames, and writes a folder of PNGs."""
 
 import re
 from collections.abc import Generator, Iterable
@@ -38,7 +38,7 @@ class FolderWriter(Writer):
 
 
 def pictures_among(files: Iterable[Path]) -> list[Path]:
-    """In the order that people number them. A broken file named as a picture stays, to fail."""
+    """The bitmaps among `files`, in natural order. A broken one stays, so that it is reported."""
     pictures = (
         file
         for file in files
@@ -49,7 +49,7 @@ def pictures_among(files: Iterable[Path]) -> list[Path]:
 
 
 def frames_among(files: Iterable[Path]) -> list[Path]:
-    """SVGs count only where there is nothing else, since a chart may be saved among frames."""
+    """The bitmaps among `files`, or else the SVGs, since a chart may be saved among frames."""
     files = list(files)
     drawings = (file for file in files if file.suffix.lower() in (".svg", ".svgz"))
     return pictures_among(files) or sorted(filter(_is_visible_file, drawings), key=_natural_order)
@@ -59,11 +59,10 @@ def _is_visible_file(file: Path) -> bool:
     return not file.name.startswith(".") and file.is_file()
 
 
-def read_stills(name: object, files: list[Path], shown_at: Size | None = None) -> StoredClip:
+def read_stills(name: Path, files: list[Path], shown_at: Size | None = None) -> StoredClip:
+    """Reads pictures of one size as a clip. `name` is their folder or glob, for messages."""
     if not files:
-        problem = (
-            "has no pictures in it" if Path(str(name)).is_dir() else "matches no pictures or pages"
-        )
+        problem = "has no pictures in it" if name.is_dir() else "matches no pictures or pages"
         raise VerletError(f"{name} {problem}")
     size = still_size(files[0])
     check_decodable(name, shown_at if shown_at and is_svg(files[0]) else size, len(files))

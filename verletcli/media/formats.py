@@ -1,4 +1,4 @@
-"""Which format a file is (by its content) or is to be (by its ending)."""
+"""Chooses a file's reader by its content, and an output's writer by its ending."""
 
 import glob
 import re
@@ -19,6 +19,8 @@ _TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 
 
 class Format(NamedTuple):
+    """An output format: where its writer is, and what it can store."""
+
     name: str
     module: str
     writer: str
@@ -52,8 +54,9 @@ BY_ENDING = {
 
 
 def read_stored(path: Path, shown_at: Size | None = None) -> StoredClip:
-    """An animation, a video, a still, or a folder or glob of stills. SVGs are drawn to fit
-    `shown_at`.
+    """Reads an animation, a video, a still, or a folder or glob of stills.
+
+    SVGs are drawn to fit `shown_at`.
     """
     from verletcli.media.folder import frames_among, read_stills
 
@@ -97,7 +100,7 @@ def _read_animation(path: Path) -> StoredClip | None:
 
 
 def _is_avif(start: bytes) -> bool:
-    """It shares its container with MP4, and differs in the brands that it lists."""
+    """Whether a file is an AVIF, which differs from an MP4 only in the brands that it lists."""
     brands = start[8 : int.from_bytes(start[:4])] if start[4:8] == b"ftyp" else b""
     return b"avif" in brands or b"avis" in brands
 

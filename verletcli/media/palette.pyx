@@ -1,4 +1,6 @@
-# Goes over a GIF's pixels as gif_pixels.py does, to the bit.
+# The compiled twin of the loops over pixels in palette.py, which it matches to the bit.
+#
+# `look_up_frame` is `_look_up_frame`, and `complete_runs` is the last step of `frame_delta`.
 
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy
@@ -16,7 +18,7 @@ def look_up_frame(
     uint8_t[::1] shown,
     Py_ssize_t width,
     const uint8_t[::1] entry_of,
-    const uint8_t[::1] is_judged,
+    const uint8_t[::1] is_classified,
     int64_t[::1] unseen,
     int64_t[::1] corners,
 ):
@@ -36,7 +38,7 @@ def look_up_frame(
             (frame[min(at + 1, last)] == pixel)
             & (frame[min(at + width, last)] == pixel)
             & (frame[min(at + width + 1, last)] == pixel)
-        ) and not is_judged[pixel & 0xFFFFFF]:
+        ) and not is_classified[pixel & 0xFFFFFF]:
             corners[corner_count] = at
             corner_count += 1
         at += 1

@@ -1,4 +1,4 @@
-"""Reads, through imageio, the pictures of several frames that have no reader of ours."""
+"""Reads animated AVIF and multi-page TIFF, through imageio."""
 
 import warnings
 from collections.abc import Generator, Iterator
@@ -24,7 +24,7 @@ _THUMBNAIL = 1
 
 
 def read_frames(path: Path) -> StoredClip | None:
-    """An animated AVIF, or the pages of a TIFF. None for a file of one frame."""
+    """Reads an animated AVIF or the pages of a TIFF, or gives None for a file of one frame."""
     # This also keeps imageio, which would try every format, to the ones that we accept.
     size = still_size(path)
     indices: list[int] = []
@@ -76,7 +76,7 @@ def _opened(path: Path) -> Iterator[PillowPlugin]:
 
 @contextmanager
 def _whole_directories() -> Iterator[None]:
-    """Where a TIFF's list of pages is cut short, Pillow only warns, and keeps what it has."""
+    """Raises if a TIFF's list of pages is cut short, where Pillow would only warn."""
     with warnings.catch_warnings(record=True) as caught:
         warnings.filterwarnings("always", "corrupt EXIF|possibly corrupt|truncated", module="PIL")
         yield

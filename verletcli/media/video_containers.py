@@ -1,4 +1,7 @@
-"""What a video's container says of itself that FFmpeg does not check, or does not pass on."""
+"""Parses MP4, Matroska and AVI containers, for what FFmpeg does not check or does not pass on.
+
+It needs no PyAV, so that a video can be recognised where that is not installed.
+"""
 
 import struct
 from collections.abc import Iterator
@@ -18,6 +21,7 @@ _NO_MEDIA = -1
 
 
 def container_of(start: bytes) -> Container | None:
+    """The container that a file's first bytes show, if it is a video."""
     if start[4:8] in (b"ftyp", b"moov", b"mdat", b"wide", b"free"):
         return "mov"
     if start.startswith(b"\x1a\x45\xdf\xa3"):
@@ -28,7 +32,7 @@ def container_of(start: bytes) -> Container | None:
 
 
 def check_whole(path: Path, container: Container) -> None:
-    """Checks the lengths of the outermost parts. FFmpeg would play what there is, in silence."""
+    """Raises if a video is truncated. FFmpeg would play what there is, with no error."""
     part_end = {"mov": _box_end, "matroska": _element_end, "avi": _riff_end}[container]
     size, at = path.stat().st_size, 0
     with path.open("rb") as file:
@@ -60,7 +64,7 @@ def mov_track_length(path: Path, track_id: int) -> Fraction | None:
 
 
 def _wait_before(file: BinaryIO, path: Path, track: _Span) -> int:
-    """A track's length includes the edits that show nothing, by which it starts late."""
+    """The length of the empty edits by which a track starts late, which its own length includes."""
     for edits in _inside(file, path, track, b"edts"):
         data = _content(file, path, edits, b"elst")
         entries = struct.iter_unpack(">Qq4x" if data.startswith(b"\1") else ">Ii4x", data[8:])
@@ -69,7 +73,7 @@ def _wait_before(file: BinaryIO, path: Path, track: _Span) -> int:
 
 
 def _after_dates(header: bytes) -> tuple[int, ...]:
-    """The movie's header goes on with its time scale, and a track's with its id and length."""
+    """The fields after a header's dates: a movie's time scale, or a track's id and length."""
     return struct.unpack_from(">20xI4xQ" if header.startswith(b"\1") else ">12xI4xI", header)
 
 

@@ -1,4 +1,7 @@
-"""Reads MP4, MOV, WebM, Matroska and AVI through PyAV, with each frame at its own time."""
+"""Reads video (MP4, MOV, WebM, Matroska, AVI) and sound files, through PyAV.
+
+Each frame has its own time, and has the shape, colours and orientation that a browser shows.
+"""
 
 import os
 import re
@@ -26,10 +29,6 @@ from verletcli.sound.synthesis import RATE, Stereo
 from verletcli.support.text import refuse_lfs_pointer
 from verletcli.values import Size
 
-# MERGED formats.video_display
-# Turns a decoded video frame into what a browser shows: its shape, colours, flips and turns.
-
-
 # Colour matrices, as ITU-T H.273 numbers them.
 _BT709, _UNSPECIFIED, _BT601 = 1, 2, 6
 # Chromium takes these for BT.601 when untagged, and the rest for BT.709 from 720 lines up.
@@ -38,9 +37,89 @@ _HD_LINES = 720
 # Without the last two flags, swscale takes a short cut that is 1 to 3 levels too dark.
 _ACCURATE = Interpolation.BILINEAR | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
 
+# Headers round a length to a time scale of their own, commonly 600 or 1000 to the second.
+_HEADER_ROUNDING = Fraction(1, 600)
 
-class Display:
-    """Settled by the first frame, so that all the frames come out alike."""
+# FFmpeg's own decoders drop a WebM's alpha.
+_ALPHA_DECODERS = {"vp8": "libvpx", "vp9": "libvpx-vp9"}
+# PyAV 18 must be told to accept metadata that is not UTF-8. Later ones do, and lack the option.
+_ANY_METADATA: dict[str, Any] = (
+    {"metadata_errors": "ignore"} if av.__version__.startswith("18.") else {}
+)
+
+# FFmpeg's names. None of these can lead it to another file or to a URL, as a playlist could.
+_SOUND_CONTAINERS = "wav,w64,aiff,caf,flac,mp3,aac,ogg,mov,matroska"
+
+
+def read_video(path: Path, container: Container) -> StoredClip:
+    """Reads a video. FFmpeg is told the container, so it cannot guess or follow a playlist."""
+    check_whole(path, container)
+    with _opened(path, container) as (file, stream):
+        context = stream.codec_context
+        limits.check_size(max(context.width, 1), max(context.height, 1), str(path))
+        starts, length = _frame_times(path, container, file, stream)
+        if (tracks := len(_tracks(file))) > 1:
+            notice(f"{path} has {tracks} video tracks; only the first is read")
+    with _opened(path, container) as (file, stream):
+        colour_tag = stream.codec_context.colorspace
+        first = next(_decoded(path, file, stream, with_alpha=False), None)
+        if first is None:
+            raise damaged(path, "none of its frames can be decoded")
+        display = _Display(path, stream, first, colour_tag)
+    check_decodable(path, display.size, len(starts))
+
+    def decode() -> Generator[LazyFrame, None, None]:
+        converter = VideoReformatter()
+
+        def load(frame: av.VideoFrame) -> Pixels:
+            with _decoding(path):
+                return display.pixels(converter, frame)
+
+        count = 0
+        with _opened(path, container) as (file, stream):
+            for frame in _decoded(path, file, stream, with_alpha=True):
+                count += 1
+                yield partial(load, frame)
+        if count < len(starts):
+            raise damaged(path, f"only {count} of its {len(starts)} frames can be decoded")
+
+    return StoredClip(display.size, starts, length, True, decode)
+
+
+def read_sound(path: Path, most_samples: int) -> Stereo:
+    """Decodes a sound file of any depth, rate and channels to 16-bit stereo at `RATE`.
+
+    It raises as soon as it has too many samples, since a header's length may be only a guess.
+    """
+    if not os.path.isfile(path):
+        why = "it is not an ordinary file" if os.path.exists(path) else "there is no such file"
+        raise VerletError(f"cannot play {path}: {why}")
+    refuse_lfs_pointer(path)
+    pieces, count = [], 0
+    try:
+        for piece in _decoded_sound(path):
+            pieces.append(piece)
+            if (count := count + piece.shape[1]) > most_samples:
+                raise VerletError(
+                    f"cannot play {path}: it takes the board's sound files over the limit of "
+                    f"{limits.SOUND_SECONDS} s in all; use a shorter one"
+                )
+    except PermissionError as error:
+        raise VerletError(f"cannot play {path}: {error.strerror}") from None
+    except (av.FFmpegError, ValueError):
+        raise VerletError(
+            f"cannot play {path}: it is damaged, or is not WAV, MP3, OGG, FLAC, M4A or AIFF"
+        ) from None
+    if not count:
+        raise VerletError(f"cannot play {path}: it has no sound in it")
+    return np.concatenate(pieces, axis=1)
+
+
+class _Display:
+    """Converts decoded frames to what a browser shows: their shape, colours, flips and rotation.
+
+    The first frame settles those, so that all the frames come out alike.
+    """
 
     def __init__(self, path: Path, stream: VideoStream, first: av.VideoFrame, tag: int) -> None:
         """`tag` is the stream's colour matrix from before decoding, which overwrites it."""
@@ -78,23 +157,16 @@ class Display:
 
 
 def _at_full_range(grey: av.VideoFrame) -> av.VideoFrame:
-    """swscale takes all grey for full range, so it would leave black at 16 and white at 235."""
+    """Stretches limited-range grey, which swscale would leave with black at 16 and white at 235."""
     levels = grey.to_ndarray() / 2 ** (grey.format.components[0].bits - 8)
     stretched = np.rint((levels - 16) * (255 / 219)).clip(0, 255)
     return av.VideoFrame.from_ndarray(stretched.astype(np.uint8), "gray")
 
 
-# MERGED formats.video_timing
-# When each frame of a video appears, and when the last one ends, without decoding any.
-
-
-# Headers round a length to a time scale of their own, commonly 600 or 1000 to the second.
-_HEADER_ROUNDING = Fraction(1, 600)
-
-
-def frame_times(
+def _frame_times(
     path: Path, container: Container, file: InputContainer, stream: VideoStream
 ) -> tuple[list[Fraction], Fraction]:
+    """When each frame appears and when the last one ends, found without decoding any."""
     base = stream.time_base or Fraction(1, 1000)
     tick = Fraction(base.numerator, base.denominator)
     codec = stream.codec_context.codec.canonical_name
@@ -137,7 +209,7 @@ def _is_shown(packet: "av.Packet[VideoStream]", codec: str) -> bool:
 
 
 def _matroska_end(file: InputContainer, stream: VideoStream) -> Fraction:
-    """0 if the file does not say."""
+    """When a Matroska video track ends, in seconds, or 0 if the file does not say."""
     whole = Fraction(file.duration or 0, av.time_base)
     if len(file.streams) == 1:
         return whole
@@ -147,53 +219,6 @@ def _matroska_end(file: InputContainer, stream: VideoStream) -> Fraction:
         return Fraction(0)
     hours, minutes, seconds = map(Fraction, own.groups())
     return min(3600 * hours + 60 * minutes + seconds, whole)
-
-
-# MERGED formats.video_reader
-# Reads MP4, MOV, WebM, Matroska and AVI through PyAV, with each frame at its own time.
-
-
-# FFmpeg's own decoders drop a WebM's alpha.
-_ALPHA_DECODERS = {"vp8": "libvpx", "vp9": "libvpx-vp9"}
-# PyAV 18 must be told to accept metadata that is not UTF-8. Later ones do, and lack the option.
-ANY_METADATA: dict[str, Any] = (
-    {"metadata_errors": "ignore"} if av.__version__.startswith("18.") else {}
-)
-
-
-def read_video(path: Path, container: Container) -> StoredClip:
-    """FFmpeg is told the container, so that it is not left to guess, or to follow playlists."""
-    check_whole(path, container)
-    with _opened(path, container) as (file, stream):
-        context = stream.codec_context
-        limits.check_size(max(context.width, 1), max(context.height, 1), str(path))
-        starts, length = frame_times(path, container, file, stream)
-        if (tracks := len(_tracks(file))) > 1:
-            notice(f"{path} has {tracks} video tracks; only the first is read")
-    with _opened(path, container) as (file, stream):
-        colour_tag = stream.codec_context.colorspace
-        first = next(_decoded(path, file, stream, with_alpha=False), None)
-        if first is None:
-            raise damaged(path, "none of its frames can be decoded")
-        display = Display(path, stream, first, colour_tag)
-    check_decodable(path, display.size, len(starts))
-
-    def decode() -> Generator[LazyFrame, None, None]:
-        converter = VideoReformatter()
-
-        def load(frame: av.VideoFrame) -> Pixels:
-            with _decoding(path):
-                return display.pixels(converter, frame)
-
-        count = 0
-        with _opened(path, container) as (file, stream):
-            for frame in _decoded(path, file, stream, with_alpha=True):
-                count += 1
-                yield partial(load, frame)
-        if count < len(starts):
-            raise damaged(path, f"only {count} of its {len(starts)} frames can be decoded")
-
-    return StoredClip(display.size, starts, length, True, decode)
 
 
 @contextmanager
@@ -206,14 +231,14 @@ def _decoding(path: Path) -> Iterator[None]:
 
 @contextmanager
 def _opened(path: Path, container: Container) -> Iterator[tuple[InputContainer, VideoStream]]:
-    with _decoding(path), av.open(f"file:{path}", "r", container, **ANY_METADATA) as file:
+    with _decoding(path), av.open(f"file:{path}", "r", container, **_ANY_METADATA) as file:
         if not (tracks := _tracks(file)):
             raise VerletError(f"{path} has no video in it that can be decoded")
         yield file, tracks[0]
 
 
 def _tracks(file: InputContainer) -> list[VideoStream]:
-    """Without the cover picture or poster that may come before the video itself."""
+    """The video tracks, without a cover picture or poster that may come before the video."""
     streams = [stream for stream in file.streams.video if stream.codec_context]
     moving = [
         stream
@@ -226,7 +251,7 @@ def _tracks(file: InputContainer) -> list[VideoStream]:
 def _decoded(
     path: Path, file: InputContainer, stream: VideoStream, *, with_alpha: bool
 ) -> Iterator[av.VideoFrame]:
-    """A decoder that keeps alpha is not the stream's own, so it lacks the display matrix."""
+    """Decodes the frames. With alpha, another decoder is used, which lacks the display matrix."""
     decoder = stream.codec_context
     tags = {name.lower(): value for name, value in stream.metadata.items()}
     if with_alpha and tags.get("alpha_mode") == "1" and decoder.name in _ALPHA_DECODERS:
@@ -241,43 +266,9 @@ def _decoded(
         yield frame
 
 
-# MERGED formats.sound_reader
-# Reads sound files through PyAV, whatever their depth, rate and channels.
-
-
-# FFmpeg's names. None of these can lead it to another file or to a URL, as a playlist could.
-_CONTAINERS = "wav,w64,aiff,caf,flac,mp3,aac,ogg,mov,matroska"
-
-
-def read_sound(path: Path, most_samples: int) -> Stereo:
-    """It stops as soon as it has too many, since a header's length may be only a guess."""
-    if not os.path.isfile(path):
-        why = "it is not an ordinary file" if os.path.exists(path) else "there is no such file"
-        raise VerletError(f"cannot play {path}: {why}")
-    refuse_lfs_pointer(path)
-    pieces, count = [], 0
-    try:
-        for piece in _decoded_sound(path):
-            pieces.append(piece)
-            if (count := count + piece.shape[1]) > most_samples:
-                raise VerletError(
-                    f"cannot play {path}: it takes the board's sound files over the limit of "
-                    f"{limits.SOUND_SECONDS} s in all; use a shorter one"
-                )
-    except PermissionError as error:
-        raise VerletError(f"cannot play {path}: {error.strerror}") from None
-    except (av.FFmpegError, ValueError):
-        raise VerletError(
-            f"cannot play {path}: it is damaged, or is not WAV, MP3, OGG, FLAC, M4A or AIFF"
-        ) from None
-    if not count:
-        raise VerletError(f"cannot play {path}: it has no sound in it")
-    return np.concatenate(pieces, axis=1)
-
-
 def _decoded_sound(path: Path) -> Iterator[Stereo]:
-    allowed = {"format_whitelist": _CONTAINERS}
-    with av.open(f"file:{path}", "r", container_options=allowed, **ANY_METADATA) as file:
+    allowed = {"format_whitelist": _SOUND_CONTAINERS}
+    with av.open(f"file:{path}", "r", container_options=allowed, **_ANY_METADATA) as file:
         if not file.streams.audio:
             return
         resampler = av.AudioResampler("s16p", "stereo", RATE)

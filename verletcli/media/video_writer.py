@@ -1,4 +1,4 @@
-"""MP4 and WebM, through PyAV."""
+"""Writes MP4 (H.264 and AAC) and WebM (VP9 and Opus), through PyAV."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -19,37 +19,11 @@ from verletcli.images.pixels import Pixels
 from verletcli.media.codec import HD_VIDEO, LARGE_VIDEO, Encoding, Writer
 from verletcli.sound.synthesis import RATE, Stereo
 
-# MERGED formats.sound_writer
-# A video's sound track, through PyAV.
-
-
-class SoundWriter:
-    """The container notes the encoder's delay, so that players start at the first true sample."""
-
-    def __init__(self, file: OutputContainer, codec: str, options: dict[str, str]) -> None:
-        stream = file.add_stream(codec, RATE, options, layout="stereo")
-        assert isinstance(stream, AudioStream)
-        self._file, self._stream, self._count = file, stream, 0
-
-    def add(self, samples: Stereo) -> None:
-        frame = av.AudioFrame.from_ndarray(samples.copy(order="C"), "s16p", "stereo")
-        frame.sample_rate, frame.time_base, frame.pts = RATE, Fraction(1, RATE), self._count
-        self._file.mux(self._stream.encode(frame))
-        self._count += frame.samples
-
-    def finish(self) -> None:
-        self._file.mux(self._stream.encode(None))
-
-
-# MERGED formats.video_writer
-# MP4 and WebM, through PyAV.
-
-
 _BT709, _SRGB_CURVE = 1, 13
 # An encoder's output depends on its thread count, so that is not left to the machine.
 _THREADS = 3
-# A third of the work, for as small a file and 1 to 2 dB less in the worst frame. A constant
-# quantiser needs no look-ahead, and drawn scenes have no fades or cuts to look for.
+# HD settings, which do a third of the work for as small a file and 1 to 2 dB less in the worst
+# frame. A constant quantiser needs no look-ahead, and drawn scenes have no fades or cuts to find.
 _HD_X264 = {
     "preset": "veryfast",
     "motion-est": "dia",
@@ -96,7 +70,7 @@ class _VideoWriter(Writer):
             context.colorspace = context.color_primaries = _BT709
             context.color_trc, context.color_range = _SRGB_CURVE, ColorRange.MPEG
             self._stream = stream
-            self._sound = SoundWriter(self._file, *self.sound_codec) if encoding.sound else None
+            self._sound = _SoundWriter(self._file, *self.sound_codec) if encoding.sound else None
 
     def _tuning(self, factor: int, area: int) -> dict[str, str]:
         """The options that depend on the rate factor and on the pixels in a frame."""
@@ -163,8 +137,26 @@ class WebmWriter(_VideoWriter):
     sound_codec = ("libopus", {"b": "160k"})
 
 
+class _SoundWriter:
+    """A video's sound track. The container notes the encoder's delay, so that players skip it."""
+
+    def __init__(self, file: OutputContainer, codec: str, options: dict[str, str]) -> None:
+        stream = file.add_stream(codec, RATE, options, layout="stereo")
+        assert isinstance(stream, AudioStream)
+        self._file, self._stream, self._count = file, stream, 0
+
+    def add(self, samples: Stereo) -> None:
+        frame = av.AudioFrame.from_ndarray(samples.copy(order="C"), "s16p", "stereo")
+        frame.sample_rate, frame.time_base, frame.pts = RATE, Fraction(1, RATE), self._count
+        self._file.mux(self._stream.encode(frame))
+        self._count += frame.samples
+
+    def finish(self) -> None:
+        self._file.mux(self._stream.encode(None))
+
+
 def _video_frame(pixels: Pixels, has_alpha: bool) -> av.VideoFrame:
-    """FFmpeg's scaler takes several times as long, and its bits depend on the processor."""
+    """Converts to YUV. FFmpeg's scaler is several times slower, and its bits vary by processor."""
     height, width = pixels.shape[:2]
     frame = av.VideoFrame(width, height, "yuva420p" if has_alpha else "yuv420p")
     planes = [np.asarray(memoryview(plane)).reshape(plane.height, -1) for plane in frame.planes]

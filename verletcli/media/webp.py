@@ -1,4 +1,4 @@
-"""Animated WebP. Pillow packs and unpacks each frame; the chunks around them are handled here."""
+"""Reads and writes animated WebP. Pillow codes each frame, and the chunks are handled here."""
 
 import struct
 from collections.abc import Iterator
@@ -58,7 +58,7 @@ class WebpWriter(MergingWriter[tuple[Box, bytes]]):
     def store(self, payload: tuple[Box, bytes], start: Fraction, end: Fraction) -> None:
         box, data = payload
         fields = (box.x // 2, box.y // 2, box.width - 1, box.height - 1, ticks(start, end, 1000))
-        self.file.write(_chunk(b"ANMF", _triples(*fields) + bytes((_REPLACE,)) + data))
+        self.file.write(_chunk(b"ANMF", _uint24s(*fields) + bytes((_REPLACE,)) + data))
         limits.refuse_over(self.file.tell(), _LARGEST_FILE, "bytes of WebP", "write a video")
 
     def complete(self) -> None:
@@ -68,7 +68,7 @@ class WebpWriter(MergingWriter[tuple[Box, bytes]]):
 
 
 def read_webp(path: Path) -> StoredClip | None:
-    """None for a WebP that is not animated."""
+    """Finds the frames of a WebP, or gives None for one that is not animated."""
     size, patches, plays = None, [], 1
     with path.open("rb") as file:
         end = 8 + int.from_bytes(read_exactly(file, 12, path)[4:8], "little")
@@ -76,22 +76,23 @@ def read_webp(path: Path) -> StoredClip | None:
             raise damaged(path, "it is shorter than its header says")
         for kind, offset, length in _chunks(file, 12, end, path):
             if kind == b"VP8X" and (data := read_exactly(file, 10, path))[0] & _ANIMATED:
-                width, height = _from_triples(data[4:])
+                width, height = _from_uint24s(data[4:])
                 size = (width + 1, height + 1)
             elif kind == b"ANIM" and length >= 6:
                 plays = int.from_bytes(read_exactly(file, 6, path)[4:], "little")
             elif kind == b"ANMF" and length > _FRAME_HEADER:
                 data = read_exactly(file, _FRAME_HEADER, path)
-                x, y, width, height, delay = _from_triples(data[:-1])
+                x, y, width, height, delay = _from_uint24s(data[:-1])
                 box = Box(2 * x, 2 * y, width + 1, height + 1)
                 disposal: Disposal = "clear" if data[-1] & _CLEAR_AFTER else "keep"
-                extract = partial(_alone, box, offset + _FRAME_HEADER, length - _FRAME_HEADER)
+                extract = partial(_as_still, box, offset + _FRAME_HEADER, length - _FRAME_HEADER)
                 blend = not data[-1] & _REPLACE
                 patches.append(Patch(box, Fraction(delay, 1000), blend, disposal, extract))
     return composited(path, size, patches, plays) if size else None
 
 
-def _alone(box: Box, offset: int, length: int, file: BinaryIO) -> bytes:
+def _as_still(box: Box, offset: int, length: int, file: BinaryIO) -> bytes:
+    """One frame, as a WebP file of its own."""
     file.seek(offset)
     data = file.read(length)
     # Only a lossy frame with alpha needs the extended header.
@@ -100,14 +101,14 @@ def _alone(box: Box, offset: int, length: int, file: BinaryIO) -> bytes:
 
 
 def _features(flags: int, size: Size) -> bytes:
-    return _chunk(b"VP8X", struct.pack("<I", flags) + _triples(size[0] - 1, size[1] - 1))
+    return _chunk(b"VP8X", struct.pack("<I", flags) + _uint24s(size[0] - 1, size[1] - 1))
 
 
-def _triples(*numbers: int) -> bytes:
+def _uint24s(*numbers: int) -> bytes:
     return b"".join(number.to_bytes(3, "little") for number in numbers)
 
 
-def _from_triples(data: bytes) -> list[int]:
+def _from_uint24s(data: bytes) -> list[int]:
     return [int.from_bytes(data[at : at + 3], "little") for at in range(0, len(data), 3)]
 
 

@@ -1,1 +1,1 @@
-"""Scripts and recordings, played as one pointer state a step. Knows no boards."""
+"""Parses pointer scripts and recordings, and plays them as one pointer state a step."""

@@ -1,4 +1,4 @@
-"""A pointer script as data: what the script and recording parsers both produce."""
+"""The commands of a pointer script as data, which scripts and recordings are both parsed into."""
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
@@ -6,10 +6,7 @@ from typing import Literal, NamedTuple
 
 from verletcli.errors import VerletError
 
-# MERGED pointer.easing
-# How a timed move spends its time: each curve takes 0..1 to 0..1.
-
-
+# Each curve maps the share of a move's time to the share of its distance.
 EASINGS: dict[str, Callable[[float], float]] = {
     "linear": lambda t: t,
     "in": lambda t: t * t,
@@ -17,15 +14,11 @@ EASINGS: dict[str, Callable[[float], float]] = {
     "in-out": lambda t: t * t * (3 - 2 * t),
 }
 
-
-# MERGED pointer.commands
-# A pointer script as data: what the script and recording parsers both produce.
-
-
 Position = tuple[float, float]
 COORDINATE_LIMIT = 10**9
 # The seconds for which a page is shown, or a board that declares no length.
 DEFAULT_DURATION = Fraction(4)
+# The seconds that a run goes on after its script ends.
 _AFTER_SCRIPT = 1
 
 
@@ -36,7 +29,7 @@ class SourceLine(NamedTuple):
     number: int
     text: str
 
-    def error(self, problem: object) -> VerletError:
+    def error(self, problem: str | VerletError) -> VerletError:
         shown = "".join(c if c.isprintable() else " " for c in self.text.strip()[:120])
         return VerletError(f"{self.file}:{self.number}: {problem}\n    {shown}")
 
@@ -70,10 +63,10 @@ class WaitFor(NamedTuple):
 
 
 class Action(NamedTuple):
-    """Something that takes no time. `set` has a name and a value.
+    """A command that takes no time.
 
-    The value of a `reset` is the seconds that it rewinds for, if it does, and that of a key's
-    action is the key.
+    A `set` has a name and a value. The value of a `reset` is the seconds that it rewinds for, if it
+    does, and that of a key's action is the key.
     """
 
     line: SourceLine
@@ -115,7 +108,7 @@ def played(script: Script) -> Iterator[Command]:
 
 
 def once(script: Script) -> Script:
-    """With one round of each `repeat forever`."""
+    """The script with each `repeat forever` cut to one round."""
     return tuple(
         command._replace(times=command.times or 1, body=once(command.body))
         if isinstance(command, Repeat)
@@ -125,6 +118,7 @@ def once(script: Script) -> Script:
 
 
 def refuse_page_commands(script: Script, name: str) -> None:
+    """Raises if a script for the board `name` has a command that only a page can follow."""
     for command in written(script):
         if isinstance(command, Scroll):
             what = "scrolling"
@@ -149,7 +143,7 @@ def length(script: Script) -> Fraction:
 
 
 def run_length(duration: Fraction, script_end: Fraction) -> Fraction:
-    """A source's own `duration`, or longer if that would cut off what its script sets off."""
+    """A source's own `duration`, or longer if that would cut off its script's effects."""
     return max(duration, script_end + _AFTER_SCRIPT) if script_end > 0 else duration
 
 

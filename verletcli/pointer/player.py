@@ -1,4 +1,4 @@
-"""Plays a script, and the demo that it takes over from, one fixed step at a time."""
+"""Plays a script as one pointer state for each fixed step, taking over from a board's demo."""
 
 import math
 from collections import deque
@@ -25,7 +25,8 @@ from verletcli.pointer.commands import (
 
 # Pixels a second. A faster drag is spread over steps, so that what it holds cannot tunnel.
 DRAG_SPEED = 2400.0
-THROW_WINDOW = 0.08
+# A throw has the pointer's mean velocity over this many seconds before its release.
+_THROW_WINDOW = 0.08
 
 _LET_GO = Action(SourceLine("demo", 0, ""), "up")
 
@@ -53,8 +54,10 @@ class Pointer:
 
 
 class Page(Protocol):
+    """What the player needs of a web page, for the commands that only pages follow."""
+
     def scroll(self, scroll: Scroll, share: float, begins: bool) -> None:
-        """Goes that `share` of the way."""
+        """Scrolls that `share` of the command's distance. `begins` is true on its first step."""
 
     def shows(self, selector: str) -> bool: ...
 
@@ -85,10 +88,11 @@ class _Track:
 
 
 class Player:
-    """Call `advance` before each step. `locate` says where a handle is now.
+    """Drives a `Pointer` by a script. Call `advance` before each step.
 
-    The pointer has one position a step, so a move that follows a button change shows in the
-    next step. Scripts keep their own clock, and catch up after any such delay.
+    `locate` says where a handle is now. The pointer has one position a step, so a move that follows
+    a button change shows in the next step. Scripts keep their own clock, and catch up after any
+    such delay.
     """
 
     def __init__(
@@ -123,7 +127,7 @@ class Player:
         return command.selector if isinstance(command, WaitFor) and self._script.has_begun else None
 
     def append(self, script: Script) -> None:
-        """Plays this as if it had always followed the script, so long as none of it is overdue."""
+        """Plays `script` as if it had always followed the current one, if none of it is overdue."""
         self._script.append(script)
 
     def drop_script(self) -> None:
@@ -134,7 +138,7 @@ class Player:
         self._demo = _Track(demo, self._now)
 
     def stop_demo(self) -> None:
-        """The demo lets go and leaves in the next step."""
+        """Makes the demo release the button and leave in the next step."""
         self._demo_wanted = False
 
     def wait(self) -> None:
@@ -157,7 +161,7 @@ class Player:
         pointer.moved = pointer.present and (jumped or not was_present)
         if pointer.pressed:
             self._drag.append((float(self._now), pointer.x, pointer.y))
-            while len(self._drag) > 2 and self._drag[1][0] < float(self._now) - THROW_WINDOW:
+            while len(self._drag) > 2 and self._drag[1][0] < float(self._now) - _THROW_WINDOW:
                 self._drag.popleft()
 
     def _end_demo(self, act: Callable[[Action], None]) -> None:
@@ -176,15 +180,15 @@ class Player:
                 limits.refuse_over(count, limits.COMMANDS_A_STEP, "commands a step", "add waits")
                 if isinstance(command, Action):
                     self._perform(command, track.clock, act)
-                elif not self._go_on(command, track):
+                elif not self._continue(command, track):
                     track.has_begun = True
                     return
             except VerletError as problem:
                 raise command.line.error(problem) from None
             track.finish_command()
 
-    def _go_on(self, command: Command, track: _Track) -> bool:
-        """Takes it as far as this step allows. True once it is over."""
+    def _continue(self, command: Command, track: _Track) -> bool:
+        """Takes a timed command as far as this step allows. Returns whether it is over."""
         elapsed = self._now - track.clock
         if isinstance(command, Move):
             return self._move(command, track)
@@ -223,12 +227,12 @@ class Player:
 
     def _mean_velocity(self, until: float) -> Position:
         pointer = self.pointer
-        since = until - THROW_WINDOW
+        since = until - _THROW_WINDOW
         _, x, y = self._drag[0]
         for (t0, x0, y0), (t1, x1, y1) in pairwise([*self._drag, (until, pointer.x, pointer.y)]):
             if t0 <= since < t1:
                 x, y = _between((x0, y0), (x1, y1), (since - t0) / (t1 - t0))
-        return (pointer.x - x) / THROW_WINDOW, (pointer.y - y) / THROW_WINDOW
+        return (pointer.x - x) / _THROW_WINDOW, (pointer.y - y) / _THROW_WINDOW
 
     def _move(self, move: Move, track: _Track) -> bool:
         """Takes the pointer as far along the move as this step allows. True once it is over."""

@@ -1,4 +1,4 @@
-"""Parses pointer scripts. docs/scripts.md describes the language."""
+"""Parses pointer scripts, and recordings of DOM events. docs/scripts.md describes both."""
 
 import json
 import re
@@ -25,43 +25,30 @@ from verletcli.pointer.commands import (
 )
 from verletcli.support.text import composed
 
-# MERGED pointer.keys
-# The names of keys, as browsers spell them.
-
-
-_NAMES = [
+# As browsers spell them.
+_KEY_NAMES = [
     *("Shift", "Control", "Alt", "Meta", "CapsLock", "ContextMenu"),
     *("Enter", "Tab", "Escape", "Backspace", "Delete", "Insert", "Space"),
     *("ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown", "Home", "End", "PageUp", "PageDown"),
     *(f"F{number}" for number in range(1, 13)),
 ]
-_KEYS = {name.lower(): name for name in _NAMES}
-_KEYS |= {name.lower().removeprefix("arrow"): name for name in _NAMES}
+_KEYS = {name.lower(): name for name in _KEY_NAMES}
+_KEYS |= {name.lower().removeprefix("arrow"): name for name in _KEY_NAMES}
 _KEYS |= {"ctrl": "Control", "option": "Alt", "cmd": "Meta", "command": "Meta"}
 _KEYS |= {"esc": "Escape", "return": "Enter", "del": "Delete"}
 
-
-def known_key(name: str) -> str | None:
-    """A character stands for itself."""
-    return name if len(name) == 1 and name.isprintable() else _KEYS.get(name.lower())
-
-
-def chord(text: str) -> list[str]:
-    """The keys of a combination such as Control+k, in the order in which they go down."""
-    keys = []
-    for name in re.findall(r"\s*(.[^+\s]*)\s*\+?", text):
-        if not (key := known_key(name)):
-            raise unknown("key", name, _KEYS)
-        keys.append(key.upper() if "Shift" in keys and len(key) == 1 else key)
-    return keys
-
-
-# MERGED pointer.script
-# Parses pointer scripts. docs/scripts.md describes the language.
-
-
-_ALONE = ("down", "up", "click", "leave", "end")
-_VERBS = (*_ALONE, "move", "wait", "set", "reset", "repeat", "scroll", "press", "type")
+_VERBS_WITHOUT_ARGUMENTS = ("down", "up", "click", "leave", "end")
+_VERBS = (
+    *_VERBS_WITHOUT_ARGUMENTS,
+    "move",
+    "wait",
+    "set",
+    "reset",
+    "repeat",
+    "scroll",
+    "press",
+    "type",
+)
 _LONGEST_LINE = 10_000
 # A quoted string, or a comment. "#" inside a word is no comment, so that "@#id" is a handle.
 _QUOTED_OR_COMMENT = re.compile(r"""(?<![^\s@=])("[^"]*"|'[^']*')|(?<!\S)#.*""")
@@ -79,6 +66,26 @@ _MOVE = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 
+# For each type of recorded event, what it does besides moving the pointer.
+_EFFECTS: dict[str, Literal["down", "up", "leave"] | None] = {
+    f"{device}{event}": None
+    for device in ("pointer", "mouse")
+    # Over and out also fire between the children of an element, so they only move the pointer.
+    for event in ("move", "enter", "over", "out")
+}
+_EFFECTS |= {"pointerdown": "down", "pointerup": "up", "pointerleave": "leave"}
+_EFFECTS |= {"mousedown": "down", "mouseup": "up", "mouseleave": "leave"}
+_EFFECTS |= {"pointercancel": "up", "click": None}
+_EFFECTS |= {"wheel": None, "keydown": None, "keyup": None}
+# The pixels in a wheel event's unit, by its deltaMode: a pixel, a line or a page.
+_WHEEL_UNITS = (1, 40, 400)
+
+# Browsers send nothing while the pointer rests, so a longer gap is a pause and then a move.
+_LONGEST_GLIDE = Fraction(1, 20)
+# Times this large are dates, not offsets from the start of the recording.
+_EPOCH_MS = 10**11
+_BETWEEN_EVENTS = re.compile(r"[\s,]*")
+
 
 class ScriptText(NamedTuple):
     """A script or a recording as it was read. It is read only once, since it may be a pipe."""
@@ -93,8 +100,9 @@ class ScriptText(NamedTuple):
 
 
 def parse(text: str, file: str) -> Script:
+    """Parses a script, or a recording if the text is JSON. `file` names it in errors."""
     if text.removeprefix(opening_comments(text)).startswith(("[", "{")):
-        return parse_recording(text, file)
+        return _parse_recording(text, file)
     lines = text.split("\n")
     limits.refuse_over(len(lines), limits.SCRIPT_COMMANDS, f"lines in {file}", "shorten it")
     blocks = [_Block(SourceLine(file, 0, ""), 1)]
@@ -110,7 +118,7 @@ def parse(text: str, file: str) -> Script:
 
 
 def opening_comments(text: str) -> str:
-    """All that comes before the first command or event."""
+    """The comments and blank space that come before the first command or event."""
     match = _OPENING_COMMENTS.match(text)
     return match[0] if match else ""
 
@@ -141,7 +149,7 @@ def _parse_line(line: SourceLine, blocks: list[_Block]) -> None:
     verb, rest = words[0].lower(), "".join(words[1:]).strip()
     if verb not in _VERBS:
         raise unknown("command", words[0], _VERBS)
-    if rest and verb in _ALONE:
+    if rest and verb in _VERBS_WITHOUT_ARGUMENTS:
         hint = "; 'move' the pointer first" if verb in ("down", "click") else ""
         raise VerletError(f"'{verb}' takes nothing after it{hint}")
     block = blocks[-1]
@@ -231,10 +239,25 @@ def _wait_for(line: SourceLine, text: str) -> WaitFor:
 
 
 def _press(line: SourceLine, text: str) -> list[Command]:
-    if not (keys := chord(_unquoted(text))):
+    if not (keys := _chord(_unquoted(text))):
         raise VerletError("write 'press KEY', as in 'press Enter' or 'press Control+k'")
     downs = [Action(line, "keydown", value=key) for key in keys]
     return [*downs, *(down._replace(kind="keyup") for down in reversed(downs))]
+
+
+def _chord(text: str) -> list[str]:
+    """The keys of a combination such as Control+k, in the order in which they go down."""
+    keys = []
+    for name in re.findall(r"\s*(.[^+\s]*)\s*\+?", text):
+        if not (key := _known_key(name)):
+            raise unknown("key", name, _KEYS)
+        keys.append(key.upper() if "Shift" in keys and len(key) == 1 else key)
+    return keys
+
+
+def _known_key(name: str) -> str | None:
+    """A key's name as browsers spell it, or None. A printable character stands for itself."""
+    return name if len(name) == 1 and name.isprintable() else _KEYS.get(name.lower())
 
 
 def _type(line: SourceLine, text: str) -> Iterator[Command]:
@@ -271,37 +294,16 @@ def _unquoted(text: str) -> str:
     return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in "\"'" else text
 
 
-# MERGED pointer.recording
-# Turns recorded DOM events into the commands of a script.
-
-
-_EFFECTS: dict[str, Literal["down", "up", "leave"] | None] = {
-    f"{device}{event}": None
-    for device in ("pointer", "mouse")
-    # Over and out also fire between the children of an element, so they only move the pointer.
-    for event in ("move", "enter", "over", "out")
-}
-_EFFECTS |= {"pointerdown": "down", "pointerup": "up", "pointerleave": "leave"}
-_EFFECTS |= {"mousedown": "down", "mouseup": "up", "mouseleave": "leave"}
-_EFFECTS |= {"pointercancel": "up", "click": None}
-_EFFECTS |= {"wheel": None, "keydown": None, "keyup": None}
-# The pixels in a wheel event's unit, by its deltaMode: a pixel, a line or a page.
-_WHEEL_UNITS = (1, 40, 400)
-
-# Browsers send nothing while the pointer rests, so a longer gap is a pause and then a move.
-_LONGEST_GLIDE = Fraction(1, 20)
-# Times this large are dates, not offsets from the start of the recording.
-_EPOCH_MS = 10**11
-_BETWEEN_EVENTS = re.compile(r"[\s,]*")
-
-
-def parse_recording(text: str, file: str) -> Script:
+def _parse_recording(text: str, file: str) -> Script:
+    """Turns recorded DOM events into the commands of a script."""
     commands: list[Command] = []
     clock: Fraction | None = None
     inside = False
     for line, event in _events(text, file):
+        if not isinstance(event, dict) or "t" not in event or "type" not in event:
+            raise line.error('an event looks like {"t": 0, "type": "pointerdown", "x": 1, "y": 2}')
         try:
-            time, effect, position = _read(event)
+            time, effect, position = _read_event(event)
             for_pages = _page_commands(line, event)
         except VerletError as problem:
             raise line.error(problem) from None
@@ -347,11 +349,10 @@ def _events(text: str, file: str) -> Iterator[tuple[SourceLine, object]]:
         yield SourceLine(file, number, " ".join(text[start:at].split())), event
 
 
-def _read(
-    event: object,
+def _read_event(
+    event: dict[str, Any],
 ) -> tuple[Fraction, Literal["down", "up", "leave"] | None, tuple[float, float] | None]:
-    if not isinstance(event, dict) or "t" not in event or "type" not in event:
-        raise VerletError('an event looks like {"t": 0, "type": "pointerdown", "x": 1, "y": 2}')
+    """An event's time in seconds, its effect on the button, and its position if it has one."""
     kind = str(event["type"]).strip().lower()
     if kind not in _EFFECTS:
         raise unknown("event type", kind, _EFFECTS)
@@ -364,7 +365,8 @@ def _read(
     return time, _EFFECTS[kind], (float(x), float(y))
 
 
-def _page_commands(line: SourceLine, event: Any) -> list[Command]:
+def _page_commands(line: SourceLine, event: dict[str, Any]) -> list[Command]:
+    """The scrolling or typing that an event stands for, which only a page can follow."""
     kind = str(event["type"]).strip().lower()
     if kind == "wheel":
         unit = _WHEEL_UNITS[values.whole(event.get("deltaMode", 0), "'deltaMode'", 0, 2)]
@@ -380,5 +382,5 @@ def _page_commands(line: SourceLine, event: Any) -> list[Command]:
     if not isinstance(event.get("key"), str):
         raise VerletError('a key event looks like {"t": 0, "type": "keydown", "key": "Enter"}')
     # Browsers also record keys that do nothing by themselves, such as "Dead" before an accent.
-    key = known_key(event["key"])
+    key = _known_key(event["key"])
     return [Action(line, "keydown" if kind == "keydown" else "keyup", value=key)] if key else []

@@ -1,4 +1,4 @@
-"""What a hit sounds like."""
+"""The sound of a collision: its timbre, pitch and volume, from the bodies and their speed."""
 
 import math
 from typing import NamedTuple
@@ -29,14 +29,14 @@ class Knock(NamedTuple):
 
 
 def knock_of(hit: Hit, gravity: float) -> Knock | None:
-    """None if it makes no sound."""
+    """The sound of a hit, or None if it is too gentle or is with a sensor."""
     speed = hit.speed - _jostling_speed(gravity)
     bodies = [hit.a] if hit.b is None else [hit.a, hit.b]
     if speed <= 0 or _is_sensed(hit):
         return None
-    hardness = speed / _HARD_SPEED * _heft(hit)
+    hardness = speed / _HARD_SPEED * _mass_factor(hit)
     volume = hardness / math.sqrt(1 + hardness * hardness)
-    hertz = _USUAL_KNOCK_HERTZ * _raised(_USUAL_RADIUS / _ringing_radius(bodies), _DEEPENING)
+    hertz = _USUAL_KNOCK_HERTZ * _power(_USUAL_RADIUS / _ringing_radius(bodies), _DEEPENING)
     brightness = _BRIGHTNESSES[min(int(volume * 4), len(_BRIGHTNESSES) - 1)]
     return Knock(
         Tone(_timbre(bodies), in_tune(clamp(hertz, _LOWEST_KNOCK, _HIGHEST_KNOCK)), brightness),
@@ -45,7 +45,7 @@ def knock_of(hit: Hit, gravity: float) -> Knock | None:
 
 
 def firmness_of(hit: Hit, gravity: float) -> float:
-    """The share of its volume that a note has there: 0 for bodies at rest, and 1 for a real hit."""
+    """The share of its volume that a note played at a hit has: 0 at rest, and 1 for a real hit."""
     # Nothing settles on a sensor, so even a slow entry is meant.
     least = _jostling_speed(0 if _is_sensed(hit) else gravity)
     return clamp(hit.speed / least - 1, 0, 1)
@@ -59,11 +59,11 @@ def _is_sensed(hit: Hit) -> bool:
     return any(isinstance(body, Solid) and body.sensor for body in (hit.a, hit.b))
 
 
-def _heft(hit: Hit) -> float:
-    """Mass counts for far less than speed, or a marble could not be heard beside a crate."""
+def _mass_factor(hit: Hit) -> float:
+    """Scales a hit by its mass, but weakly, or a marble could not be heard beside a crate."""
     # Water gives no impulse.
     mass = hit.impulse / hit.speed if hit.impulse > 0 else _USUAL_MASS
-    return clamp(_raised(mass / _USUAL_MASS, 1 / 8), 0.4, 2.0)
+    return clamp(_power(mass / _USUAL_MASS, 1 / 8), 0.4, 2.0)
 
 
 def _timbre(bodies: list[Member]) -> Timbre:
@@ -73,7 +73,7 @@ def _timbre(bodies: list[Member]) -> Timbre:
 
 
 def _ringing_radius(bodies: list[Member]) -> float:
-    """That of the larger loose solid. Otherwise the floor would give every hit its own pitch."""
+    """The radius of the larger loose solid, so that the floor does not set every hit's pitch."""
     loose = [body for body in bodies if isinstance(body, Solid) and not is_immovable(body)]
     return max(map(_radius, loose or bodies[:1]))
 
@@ -87,5 +87,5 @@ def _radius(body: Member) -> float:
     return _USUAL_RADIUS
 
 
-def _raised(base: float, power: float) -> float:
+def _power(base: float, power: float) -> float:
     return exp(power * log(base))

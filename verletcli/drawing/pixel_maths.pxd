@@ -1,4 +1,6 @@
-# Colours with 16 bits for each channel, so that all four are scaled and added at once.
+# The arithmetic that the .pyx files share: rounding to pixel centres, and blending wide colours.
+#
+# A wide colour has 16 bits for each channel, so that all four are scaled and added at once.
 
 from libc.stdint cimport uint32_t, uint64_t
 
@@ -19,5 +21,15 @@ cdef inline uint32_t narrowed(uint64_t colour) noexcept:
 
 
 cdef inline uint64_t blended(uint64_t first, uint64_t second, uint64_t share) noexcept:
-    """The share is out of 256."""
+    """Interpolates between two wide colours, by a share out of 256."""
     return first * (256 - share) + second * share + HALVES >> 8 & LOW_BYTES
+
+
+cdef inline Py_ssize_t ceiling(double value) noexcept:
+    """Rounds up. libm's ceil is a call on x86-64, and this is a few instructions."""
+    return <Py_ssize_t>value + (<Py_ssize_t>value < value)
+
+
+cdef inline Py_ssize_t first_centre_past(double place, double least, double most) noexcept:
+    """The first row or column whose centre is not before `place`, clamped to a range."""
+    return ceiling(min(max(place, least), most) - 0.5)
