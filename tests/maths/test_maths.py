@@ -60,3 +60,11 @@ def test_a_curve_passes_through_its_points():
 def test_signed_area_is_positive_clockwise_on_the_screen():
     square = np.array([(0.0, 0), (2, 0), (2, 3), (0, 3)])
     assert (geometry.signed_area(square), geometry.signed_area(square[::-1])) == (6, -6)
+
+
+def test_headings_agree_with_atan2():
+    angles = np.linspace(-3.14, 3.14, 999)
+    assert geometry.headings(
+        7 * np.column_stack((np.cos(angles), np.sin(angles)))
+    ) == pytest.approx(angles, abs=1e-6)
+    assert geometry.headings(np.zeros((1, 2))) == [0]

@@ -1,3 +1,6 @@
+"""Writing GIFs: their timing, and how true their palette stays."""
+
+import re
 from fractions import Fraction
 from pathlib import Path
 
@@ -7,6 +10,7 @@ from helpers import SMALL, decoded, need, process
 from PIL import Image
 
 import verletcli
+from verletcli.media import palette
 from verletcli.media.codec import Encoding
 from verletcli.media.gif import GifWriter
 from verletcli.support.compiled import compiled
@@ -198,7 +202,7 @@ def test_the_flags_shading_is_close_and_compresses_well():
     ("board", "size"), [("flag", "161x101"), ("cloth", "320x200"), ("rope", "17x16")]
 )
 def test_compiled_or_in_numpy_it_writes_the_same_bytes(board, size, background, monkeypatch):
-    need("compiled kernels; run scripts/compile_kernels.py", compiled("formats") is not None)
+    need("compiled kernels; run scripts/compile_kernels.py", compiled("media") is not None)
     options = {"duration": 0.5, "size": size, "background": background}
     verletcli.render(board, "compiled.gif", **options)
     monkeypatch.setattr(palette, "compiled", lambda package: None)
@@ -208,10 +212,16 @@ def test_compiled_or_in_numpy_it_writes_the_same_bytes(board, size, background, 
 
 @pytest.mark.parametrize("shape", [(1, 1), (1, 9), (9, 1), (2, 2), (7, 23)])
 def test_and_so_it_does_for_noise_in_the_smallest_frames(shape, monkeypatch):
-    need("compiled kernels; run scripts/compile_kernels.py", compiled("formats") is not None)
+    need("compiled kernels; run scripts/compile_kernels.py", compiled("media") is not None)
     frames = (RANDOM.random((20, *shape, 1)) < (0.1, 0.2, 0.2)).astype(np.uint8) * 4
     through_gif(frames)
     first = Path("out.gif").read_bytes()
     monkeypatch.setattr(palette, "compiled", lambda package: None)
     through_gif(frames)
     assert Path("out.gif").read_bytes() == first
+
+
+def test_the_wide_steps_of_a_large_gradient_do_not_use_up_a_gifs_palette():
+    verletcli.render("flag", "flag.gif", size="1600x1000", duration=0.4)
+    flags = re.findall(rb"(?s)\x21\xf9\x04.{4}\x00\x2c.{8}(.)", Path("flag.gif").read_bytes())
+    assert flags == [b"\0"] * 12

@@ -1,49 +1,26 @@
-"""Each shape against the area, the place and the colour that it should have."""
+"""Circles, lines and polygons, against the area, the place and the colour they should have."""
 
 import math
-from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import frame
-from PIL import Image
+from canvas import BLACK, BLUE, CLEAR, FAINT, RED, WHITE, area, centre, drawn, ink, placings
 
-from verletcli.drawing.raster import Canvas
 from verletcli.drawing.shapes import GradientPolygon
-from verletcli.drawing.validation import checked
 from verletcli.kit import (
     Circle,
     Line,
     Liquid,
-    Picture,
     Polygon,
     Sheet,
     Stroke,
-    VerletError,
     cell_corners,
     pairs,
     spread,
 )
 
-BLACK, WHITE, FAINT = (0, 0, 0, 255), (255, 255, 255, 255), (255, 255, 255, 102)
-RED, BLUE, CLEAR = (255, 0, 0, 255), (0, 0, 255, 255), (0, 0, 0, 0)
-SQUARE = pairs(spread(10, 90, 2), spread(10, 90, 2)[:, None])
 LATTICE = pairs(spread(-10, 110, 9), spread(-10, 110, 9)[:, None])
 CRUMPLED = LATTICE + np.random.default_rng(1).uniform(-4, 4, LATTICE.shape)
-
-
-def drawn(*shapes, scale=1, background=BLACK, dots=CLEAR):
-    return Canvas((100, 100), (int(100 * scale),) * 2, background, dots).draw(shapes)
-
-
-def area(shape, scale=1):
-    return drawn(shape, scale=scale)[..., 0].sum() / 255 / scale**2
-
-
-def placings():
-    """Centres and directions."""
-    for x, y, turn in np.random.default_rng(0).random((16, 3)):
-        yield np.array((50 + x, 50 + y)), np.array((math.cos(7 * turn), math.sin(7 * turn)))
 
 
 @pytest.mark.parametrize("scale", [1, 2, 3])
@@ -150,57 +127,17 @@ def test_the_dots_are_behind_everything(scale):
     assert np.array_equal(drawn(Polygon(everywhere, CLEAR), scale=scale, dots=RED), bare)
 
 
-def test_a_sheet_has_its_true_area_its_pattern_and_its_holes():
-    assert area(Sheet(SQUARE * 0.77, WHITE)) == pytest.approx(6400 * 0.77**2, rel=0.003)
-    pixels = drawn(Sheet(SQUARE, [[RED, BLUE], [WHITE, CLEAR]]))
-    corners = pixels[[30, 30, 70, 70], [30, 70, 30, 70]]
-    assert list(map(tuple, corners)) == [RED, BLUE, WHITE, BLACK]
-    assert area(Sheet(SQUARE, WHITE, cells=[[0, 1, 3, 3]])) == pytest.approx(3200, rel=0.003)
-    assert area(Sheet(SQUARE, WHITE, cells=[])) == 0
-
-
-@pytest.mark.parametrize(("scale", "step"), [(1, 4), (3, 1)])
-def test_light_is_blended_across_a_sheet(scale, step):
-    pixels = drawn(Sheet(SQUARE, WHITE, [[0, -0.5]] * 2), scale=scale)
-    row = pixels[50, 10 * scale : 90 * scale, 0].astype(int)
-    along = (np.arange(len(row)) + 0.5) / len(row)
-    assert row == pytest.approx(255 - (255 - 18) / 2 * along, abs=step)
-    assert np.abs(np.diff(row)).max() <= step
-
-
 @pytest.mark.parametrize(
-    "shape",
-    [Sheet(SQUARE[0], RED), Sheet(SQUARE, []), Sheet(SQUARE, RED, math.nan),
-     Sheet(SQUARE, RED, cells=[[0, 1, 2, 4]])],
-)  # fmt: skip
-def test_a_faulty_sheet_is_named(shape):
-    with pytest.raises(VerletError, match="Sheet"):
-        checked(shape, Path())
-
-
-def test_a_sheets_pattern_may_be_css():
-    sheet = checked(Sheet(SQUARE, [["red"], ["blue"]]), Path())
-    assert np.array_equal(drawn(sheet), drawn(Sheet(SQUARE, [[RED], [BLUE]])))
-
-
-@pytest.mark.parametrize(("backing", "alpha"), [(CLEAR, 0), (FAINT, 102), (BLUE, 255)])
-def test_a_pictures_backing_keeps_its_transparency(backing, alpha):
-    logo = np.zeros((20, 20, 4), dtype=np.uint8)
-    logo[5:15, 5:15] = RED
-    Image.fromarray(logo).save("logo.png")
-    picture = Picture(Path("logo.png").resolve(), SQUARE, 1, backing, -0.2)
-    pixels = drawn(picture, background=CLEAR)
-    assert pixels[[20, 50], [20, 50], 3] == pytest.approx((alpha, 255), abs=1)
-
-
-def test_a_transparent_cloth_is_transparent():
-    clear = {"colour": {"cloth": "transparent"}, "background": "transparent", "pointer": False}
-    assert not frame("cloth", **clear)[60:290, :, 3].any()
-    assert frame("flag", **clear)[172, 150, 3] == 0
-
-
-@pytest.mark.parametrize("radius", [9, 14, 30, 60])
-def test_a_lone_drop_is_round_and_keeps_its_size_as_it_moves(radius):
-    areas = [area(Liquid([at + 3 * way], radius, WHITE, WHITE, WHITE)) for at, way in placings()]
-    assert areas == pytest.approx([np.mean(areas)] * 16, rel=0.06)
-    assert 0.25 < math.sqrt(np.mean(areas) / math.pi) / radius < 0.45
+    ("shape", "area"),
+    [
+        (Circle((50.3, 50), 20, WHITE), math.pi * 400),
+        (Line((20, 30), (80.6, 70), 6, WHITE, round_ends=False), math.hypot(60.6, 40) * 6),
+        (Stroke([(20, 50), (50, 50), (80.6, 50)], 8, WHITE), 60.6 * 8 + math.pi * 16),
+        (Polygon([(20.3, 20), (80.3, 20), (80.3, 80), (20.3, 80)], (255, 255, 255, 102)), 1440),
+    ],
+)
+def test_a_shape_covers_its_true_area_in_its_true_place(shape, area):
+    cover = ink(shape)
+    assert cover.sum() == pytest.approx(area, rel=0.005, abs=0)
+    assert centre(cover) == pytest.approx((50.3, 50), abs=0.1)
+    assert len(np.unique(cover)) > 2

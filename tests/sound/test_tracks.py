@@ -2,8 +2,6 @@
 
 import base64
 import random
-import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -130,15 +128,6 @@ def test_a_transparent_clip_with_sound_is_a_webm():
     done = verletcli.render(throw(), sound=True, background="transparent", duration=0.5, **TINY)
     assert done.paths == (Path("scene.webm"),)
     assert verletcli.Clip("scene.webm", background="transparent")[0][0, 0, 3] == 0
-
-
-@pytest.mark.slow
-def test_a_render_without_sound_loads_none_of_its_code():
-    line = ["render", "rope", "--duration", "0.1"]
-    code = f"import sys, verletcli.cli as c; c.run({line}); print(*sys.modules)"
-    modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert "verletcli.kit" in modules
-    assert not [name for name in modules if "sound" in name or "speaker" in name]
 
 
 PLAY_AND_DECODE = """async (url) => {

@@ -16,6 +16,7 @@ from PIL import Image, ImageDraw, ImageFont
 import verletcli
 from verletcli import VerletError, VerletWarning
 from verletcli.drawing.raster import Canvas
+from verletcli.drawing.text_shaping import face_of
 from verletcli.kit import Board, Font, Glyphs, Label, Liquid, Scene, letters, placed, text_size
 
 BLACK, WHITE, RED = (0, 0, 0, 255), (255, 255, 255, 255), (255, 0, 0, 255)
@@ -239,3 +240,30 @@ def test_the_frame_bounds_the_memory_of_a_huge_shape(shape):
     tracemalloc.stop()
     assert cover.mean() > 0.05
     assert peak < 120e6
+
+
+def test_a_title_names_its_missing_characters_once(cli):
+    said = cli("render title --at 0 --size 160x100 --out a.png --set", "text=Zoe 李 ❤ ส").err
+    assert said.count("warning") == 1
+    assert all(character in said for character in "李❤ส")
+
+
+def test_the_curtains_text_is_the_same_however_it_was_saved():
+    typed = frame("curtain", set={"text": "déjà vu\nà la carte"})
+    for encoding, text in (
+        ("utf-16", "déjà vu\r\n\r\nà la carte\r\n"),
+        ("utf-8-sig", "de\u0301ja\u0300\tvu a\u0300 la carte"),
+        ("utf-8", "déjà vu\rà la carte"),
+    ):
+        Path("words.txt").write_bytes(text.encode(encoding))
+        assert np.array_equal(frame("curtain", set={"text_file": "words.txt"}), typed)
+
+
+def test_the_curtain_takes_another_font():
+    light = frame("curtain", set={"font": face_of(None).file.with_name("SpaceMono-Regular.ttf")})
+    assert light.mean() < frame("curtain").mean() - 1
+
+
+def test_a_character_that_the_font_lacks_is_named():
+    with pytest.warns(verletcli.VerletWarning, match=r"has no 布 \(U\+5E03\);"):
+        frame("curtain", set={"text": "é 布"})

@@ -5,6 +5,7 @@ import pytest
 from helpers import BOARDS, ROOT, frame, need
 from pictures import jumble
 
+from verletcli.drawing import fill
 from verletcli.drawing.pixel_formats import without_alpha, write_yuv420
 from verletcli.drawing.raster import Canvas
 from verletcli.kit import Circle
@@ -68,7 +69,7 @@ def test_a_deep_pile_of_many_figures(both_ways):
 
 
 @pytest.mark.parametrize("size", [(2, 2), (6, 130), (700, 404)])
-def test_repacking(size, both_ways):
+def test_pixel_formats(size, both_ways):
     pixels = np.random.default_rng(2).integers(0, 256, (*size, 4), dtype=np.uint8)
     pixels[:, 4:90] = pixels[:, :1]
     for rgb in both_ways(lambda: without_alpha(pixels)):

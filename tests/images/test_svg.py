@@ -3,8 +3,6 @@
 import base64
 import gzip
 import struct
-import subprocess
-import sys
 import zlib
 from pathlib import Path
 
@@ -252,12 +250,3 @@ def test_a_bad_one_is_a_clear_error(fault):
     content, message = BAD[fault]
     with pytest.raises(VerletError, match=rf"(?=.*a\.svg).*{message}"):
         read_still(saved(content))
-
-
-@pytest.mark.slow
-def test_a_board_with_no_picture_loads_none_of_this():
-    code = (
-        "import sys, verletcli; verletcli.render('rope', 'a.gif', duration=0.1, jobs=1); "
-        "print([m for m in sys.modules if any(w in m for w in ('svg', 'cutout', 'scraps'))])"
-    )
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"

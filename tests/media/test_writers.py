@@ -1,5 +1,6 @@
+"""Writing every format, as Pillow, FFmpeg, Chromium and the meter read it back."""
+
 import json
-import re
 import subprocess
 from pathlib import Path
 
@@ -171,12 +172,6 @@ def test_a_folder_is_replaced_but_other_files_stay(cli):
     assert sorted(file.name for file in Path("frames").iterdir()) == [
         "frame-000000.png", "frame-000001.png", "frame-000002.png", "notes.txt",
     ]  # fmt: skip
-
-
-def test_the_wide_steps_of_a_large_gradient_do_not_use_up_a_gifs_palette():
-    verletcli.render("flag", "flag.gif", size="1600x1000", duration=0.4)
-    flags = re.findall(rb"(?s)\x21\xf9\x04.{4}\x00\x2c.{8}(.)", Path("flag.gif").read_bytes())
-    assert flags == [b"\0"] * 12
 
 
 @pytest.mark.slow

@@ -1,4 +1,4 @@
-"""If one of these fails, Pillow has changed its private objects: mend drawing/pillow_core.py."""
+"""If one of these fails, Pillow has changed its private objects: mend drawing/blending.py."""
 
 import re
 
@@ -6,9 +6,9 @@ import numpy as np
 from helpers import ROOT
 from PIL import Image, ImageDraw
 
-from verletcli.drawing.blending import faded_mask, image_on, layer_on, stamper, stencil, warped
+from verletcli.drawing.blending import core_mask, faded_mask, image_on, layer_on, stamper, warped
 
-CHANGED = f"Pillow {Image.__version__} has changed a private call; mend drawing/pillow_core.py"
+CHANGED = f"Pillow {Image.__version__} has changed a private call; mend drawing/blending.py"
 MASK = Image.linear_gradient("L").resize((12, 9))
 RED = int.from_bytes((200, 9, 9, 255), "little", signed=True)
 
@@ -18,7 +18,7 @@ def test_stamping_and_pasting_on_an_array_do_as_the_public_calls_do():
     for image in (image_on(pixels), theirs):
         image.paste(MASK.convert("RGB"), (3, 2))
     ImageDraw.Draw(theirs).bitmap((6, 8), MASK, (200, 9, 9))
-    stamper(image_on(pixels))((6, 8), stencil(MASK), RED)
+    stamper(image_on(pixels))((6, 8), core_mask(MASK), RED)
     assert np.array_equal(pixels[..., :3], theirs), CHANGED
 
 
@@ -32,7 +32,7 @@ def test_no_other_module_uses_private_objects():
     private = re.compile(r"\.im\b|Image\.core|\._new\(")
     sources = (ROOT / "verletcli").rglob("*.py")
     assert [file.name for file in sources if private.search(file.read_text("utf-8"))] == [
-        "pillow_core.py"
+        "blending.py"
     ]
 
 
@@ -48,5 +48,5 @@ def test_warping_does_as_the_public_call_does():
 def test_fading_does_as_the_public_call_does():
     ours, theirs = (Image.new("RGB", (20, 20)) for _ in range(2))
     ImageDraw.Draw(theirs).bitmap((2, 3), MASK.point(lambda v: round(v * 0.2)), (200, 9, 9))
-    stamper(ours)((2, 3), faded_mask(stencil(MASK), 51), RED)
+    stamper(ours)((2, 3), faded_mask(core_mask(MASK), 51), RED)
     assert ours.tobytes() == theirs.tobytes(), CHANGED

@@ -1,18 +1,16 @@
-"""What imageio reads, and the rule that several frames are never taken for one in silence."""
+"""Reading animated AVIF and the pages of a TIFF."""
 
-import subprocess
-import sys
 from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import frame, save_animation, save_folder, square_frames
+from helpers import frame, save_animation, square_frames
 from PIL import Image, ImageOps
 
 import verletcli
-from verletcli import VerletError, VerletWarning
-from verletcli.images.image_files import read_still, still_size
+from verletcli import VerletError
+from verletcli.images.image_files import still_size
 from verletcli.media.formats import read_stored
 
 pytestmark = pytest.mark.filterwarnings("error::verletcli.VerletWarning")
@@ -83,55 +81,3 @@ def test_never_some_frames_of_a_truncated_file(name, options):
         Path(name).write_bytes(whole[:length])
         with pytest.raises(VerletError, match=f"{name} is (empty|truncated|damaged)"):
             all_frames(name)
-
-
-def several(name):
-    if name.startswith("joined"):
-        Image.fromarray(square_frames()[0]).save(name)
-        Path(name).write_bytes(Path(name).read_bytes() * 2)
-    else:
-        save_animation(name, square_frames())
-    return Path(name)
-
-
-ANIMATED = ["a.gif", "a.png", "a.webp", "a.avif", "a.tiff"]
-JOINED = ["joined.jpg", "joined.png", "joined.ppm"]
-
-
-@pytest.mark.parametrize("name", ANIMATED + JOINED)
-def test_several_frames_in_a_folder_are_an_error(name):
-    save_folder("frames", square_frames())
-    several(name).rename(Path("frames", name))
-    with pytest.raises(VerletError, match=f"{name} holds several frames"):
-        verletcli.measure("frames")
-
-
-@pytest.mark.parametrize("name", JOINED)
-def test_pictures_joined_end_to_end_are_an_error(name):
-    with pytest.raises(VerletError, match=f"{name} holds several frames"):
-        read_stored(several(name))
-
-
-@pytest.mark.parametrize("name", [*ANIMATED, *JOINED, "a.mpo"])
-def test_several_frames_as_a_picture_get_a_notice(name):
-    with pytest.warns(VerletWarning, match=f"{name} holds several pictures"):
-        assert np.array_equal(read_still(several(name))[..., :3] > 128, square_frames()[0] > 128)
-    with pytest.warns(VerletWarning, match=f"{name} holds several pictures"):
-        verletcli.render("flag", "out.png", at=0, size="32x20", set={"image": name})
-
-
-def test_a_cameras_extra_views_get_one_notice_for_the_folder():
-    Path("frames").mkdir()
-    for index in range(3):
-        several("a.mpo").rename(f"frames/{index}.jpg")
-    with pytest.warns(VerletWarning, match=r"0\.jpg, like 2 more, holds several") as caught:
-        assert len(all_frames("frames")) == 3
-    assert len(caught) == 1
-
-
-@pytest.mark.parametrize("line", ["--help", "render rope --duration 0.1 --size 32x20"])
-def test_imageio_is_imported_only_for_its_files(line):
-    code = f"import sys, verletcli.cli as c; c.run({line.split()}); print(*sys.modules)"
-    modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert "verletcli.cli" in modules
-    assert "imageio" not in modules

@@ -1,3 +1,5 @@
+"""Reading GIF, APNG, WebP and folders, and telling a file's format by its content."""
+
 import struct
 import sys
 import zlib
@@ -176,6 +178,6 @@ def test_without_the_video_extra_the_message_says_how_to_get_it(cli, monkeypatch
     cli("render rope --duration 0.2 --size 32x20 --out a.mp4")
     monkeypatch.setitem(sys.modules, "av", None)
     for module in ("video_reader", "video_writer"):
-        monkeypatch.delitem(sys.modules, f"verletcli.formats.{module}", raising=False)
+        monkeypatch.delitem(sys.modules, f"verletcli.media.{module}", raising=False)
     for command in ("measure a.mp4", "render rope --out b.webm"):
         assert 'pip install ".[video]"' in cli(command, code=2).err

@@ -1,3 +1,5 @@
+"""Reading video: its timing, orientation and colours, against FFmpeg and Chromium."""
+
 import subprocess
 import warnings
 from fractions import Fraction
