@@ -1,7 +1,9 @@
-"""Compiles the kernels of physics, drawing and GIFs. Installing runs it, and so must an edit.
+"""Compiles the kernels of physics, drawing and GIFs. Run it after editing any of them.
+
+Usage: python scripts/compile_kernels.py [PACKAGE ...]. Installing runs it too.
 
 The physics kernels are plain typed Python. They are joined into one module, so that the C compiler
-can inline across them, and their annotations are respelled as Cython's.
+can inline across them, and their annotations are translated into Cython's.
 """
 
 import ast
@@ -16,7 +18,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 PHYSICS = ROOT / "verletcli" / "physics"
 COMPILED = runpy.run_path(str(ROOT / "verletcli" / "support" / "compiled.py"))
-# For testing the kernels themselves: a wrong index is then reported.
+# For testing the kernels themselves: an index that is out of bounds is then reported.
 CHECKS_BOUNDS = bool(os.environ.get("VERLETCLI_CHECK_BOUNDS"))
 TYPES = {
     "int": "cython.Py_ssize_t",
@@ -24,7 +26,7 @@ TYPES = {
     "bool": "cython.bint",
     "None": "cython.void",
 }
-# The type of each kind of column's items. `Pack` adds a kind for each table with packed columns.
+# The type of each kind of column's items. `PackColumns` adds a kind for each packed table.
 ITEMS = {"Doubles": "cython.double", "Ints": "cython.int"}
 PACKED = {f"Packed{column}": item for column, item in ITEMS.items()}
 DIRECTIVES = {
@@ -58,11 +60,12 @@ def expression(code):
 
 
 def fields_of(table):
+    """The annotation of each field of a class in kernels/tables.py, by its name."""
     fields = (field for field in table.body if isinstance(field, ast.AnnAssign))
     return {field.target.id: ast.unparse(field.annotation) for field in fields}
 
 
-class Respell(ast.NodeTransformer):
+class ToCython(ast.NodeTransformer):
     """Puts each constant's value in its place, and Cython's types in place of Python's.
 
     A column becomes a bare pointer. Cython's memoryviews count their references whenever they are
@@ -72,12 +75,13 @@ class Respell(ast.NodeTransformer):
     def __init__(self, constants, exported, items):
         self.constants, self.exported, self.items = constants, exported, items
 
-    def typed(self, annotation):
+    def annotation_type(self, annotation):
+        """The Cython type for an annotation, which may be a tuple of types."""
         if isinstance(annotation, ast.Subscript):
-            return f"tuple[{', '.join(map(self.typed, annotation.slice.elts))}]"
-        return self.spelt(ast.unparse(annotation))
+            return f"tuple[{', '.join(map(self.annotation_type, annotation.slice.elts))}]"
+        return self.cython_type(ast.unparse(annotation))
 
-    def spelt(self, kind):
+    def cython_type(self, kind):
         if item := self.items.get(kind):
             return f"{item}[::1]" if CHECKS_BOUNDS else f"cython.pointer[{item}]"
         return TYPES.get(kind, kind)
@@ -86,15 +90,16 @@ class Respell(ast.NodeTransformer):
         """For each kind of column, a function that checks a buffer's type and points into it."""
         for kind, item in self.items.items():
             yield (
-                f"@cython.cfunc\ndef as_{kind}(column: {item}[::1]) -> {self.spelt(kind)}:\n"
+                f"@cython.cfunc\ndef as_{kind}(column: {item}[::1]) -> {self.cython_type(kind)}:\n"
                 f"    return {'column' if CHECKS_BOUNDS else 'cython.address(column[0])'}"
             )
 
     def entry_point(self, function):
-        """What Python calls in place of an exported function."""
+        """The wrapper that Python calls in place of an exported function."""
         kinds = {each.arg: ast.unparse(each.annotation) for each in function.args.args}
         taken = (
-            n if kind in self.items else f"{n}: {self.spelt(kind)}" for n, kind in kinds.items()
+            n if kind in self.items else f"{n}: {self.cython_type(kind)}"
+            for n, kind in kinds.items()
         )
         given = (f"as_{kind}({n})" if kind in self.items else n for n, kind in kinds.items())
         start = "" if ast.unparse(function.returns) == "None" else "return "
@@ -116,18 +121,23 @@ class Respell(ast.NodeTransformer):
 
     def visit_AnnAssign(self, node):
         self.generic_visit(node)
-        node.annotation = expression(self.typed(node.annotation))
+        node.annotation = expression(self.annotation_type(node.annotation))
         return node
 
     def visit_ClassDef(self, node):
-        """Python finds a column in the table's `__dict__`, and `point_at` gives it to C."""
+        """Makes a table an extension type.
+
+        Python finds a column in the table's `__dict__`, and `point_at` gives its address to C.
+        """
         fields, pointing = (
             ["__dict__: dict"],
             ["def point_at(self, name: str, column):", "    pass"],
         )
         for name, kind in fields_of(node).items():
             visibility = "private" if kind in self.items else "public"
-            fields.append(f"{name} = cython.declare({self.spelt(kind)}, visibility='{visibility}')")
+            fields.append(
+                f"{name} = cython.declare({self.cython_type(kind)}, visibility='{visibility}')"
+            )
             if kind in self.items:
                 pointing.append(f"    if name == '{name}': self.{name} = as_{kind}(column)")
         node.body = ast.parse("\n".join(fields + pointing)).body
@@ -135,10 +145,11 @@ class Respell(ast.NodeTransformer):
         return node
 
     def visit_FunctionDef(self, node):
+        """Makes a kernel a C function, which is inlined unless it has a loop."""
         self.generic_visit(node)
         for argument in node.args.args:
-            argument.annotation = expression(self.typed(argument.annotation))
-        node.returns = expression(self.typed(node.returns))
+            argument.annotation = expression(self.annotation_type(argument.annotation))
+        node.returns = expression(self.annotation_type(node.returns))
         node.name = f"c_{node.name}" if node.name in self.exported else node.name
         has_loop = any(isinstance(part, ast.For | ast.While) for part in ast.walk(node))
         kind = ["cfunc"] if has_loop or CHECKS_BOUNDS else ["cfunc", "inline"]
@@ -147,7 +158,7 @@ class Respell(ast.NodeTransformer):
         return node
 
 
-class Pack(ast.NodeTransformer):
+class PackColumns(ast.NodeTransformer):
     """Makes each table's packed columns one array of structs: `t.x[i]` becomes `t.rows[i].x`."""
 
     def __init__(self, tables):
@@ -202,6 +213,7 @@ class Pack(ast.NodeTransformer):
 
 
 def joined_source():
+    """All the physics kernels as one module, in Cython's pure Python syntax."""
     about = runpy.run_path(str(PHYSICS / "kernels" / "__init__.py"))
     constants, definitions = {}, {}
     for file in sorted((PHYSICS / "kernels").glob("[!_]*.py"), key=lambda f: f.stem != "tables"):
@@ -216,16 +228,16 @@ def joined_source():
             if twice := found.keys() & known.keys():
                 raise ValueError(f"{file} defines {min(twice)}, as another kernel does")
             known.update(found)
-    pack = Pack(node for node in definitions.values() if isinstance(node, ast.ClassDef))
-    respell = Respell(constants, about["EXPORTED"], ITEMS | pack.items)
-    entry_points = [respell.entry_point(definitions[name]) for name in about["EXPORTED"]]
-    parts = [ast.unparse(respell.visit(pack.visit(node))) for node in definitions.values()]
+    pack = PackColumns(node for node in definitions.values() if isinstance(node, ast.ClassDef))
+    to_cython = ToCython(constants, about["EXPORTED"], ITEMS | pack.items)
+    entry_points = [to_cython.entry_point(definitions[name]) for name in about["EXPORTED"]]
+    parts = [ast.unparse(to_cython.visit(pack.visit(node))) for node in definitions.values()]
     header = "import cython\nfrom cython.cimports.libc.math import sqrt"
-    return "\n\n".join([header, *pack.structs(), *respell.converters(), *parts, *entry_points])
+    return "\n\n".join([header, *pack.structs(), *to_cython.converters(), *parts, *entry_points])
 
 
 def write_source(package, folder):
-    """All that goes into the package's compiled module, as one file for Cython."""
+    """Writes a package's kernels into one file for Cython, and returns its path."""
     if package == "physics":
         name, code = "_compiled.py", joined_source()
     else:
@@ -238,7 +250,7 @@ def write_source(package, folder):
 
 
 def compile_into(root, packages=tuple(COMPILED["SOURCES"])):
-    """Returns the modules that it wrote, as paths from `root`."""
+    """Compiles each package's module into the tree at `root`, and returns their paths from it."""
     from Cython.Build import cythonize
     from setuptools import Distribution, Extension
 

@@ -1,14 +1,22 @@
-"""The broad phase: a spatial hash of fat boxes finds the pairs that may collide soon."""
+"""The broad phase, which finds the pairs that may collide soon with a spatial hash of fat AABBs.
 
-from verletcli.physics.kernels.contact_solver import may_collide
-from verletcli.physics.kernels.geometry import cell_index, cells_of, fill_grid, overlaps, size_cells
-from verletcli.physics.kernels.internal_edges import mark_seams
+Each piece and each link has a proxy: its axis-aligned bounding box, grown by `aabb_margin` so that
+the pairs last for several substeps. Two pieces whose proxies overlap become a row of `Contacts`. A
+point near a proxy, or a piece's vertex near a link's, becomes a row of `ParticleContacts`. Both are
+sorted, so that no result depends on the size of the cells.
+
+The spatial hash is a grid of square cells that wraps around, and is rebuilt by a counting sort. The
+fluid's neighbour search uses a second one. The collision filter is here too.
+"""
+
+from verletcli.physics.kernels.geometry import rounded_down
 from verletcli.physics.kernels.tables import (
     GROUND,
     HUGE,
     Bodies,
     Contacts,
     Grid,
+    Ints,
     LinkTable,
     Nodes,
     ParticleContacts,
@@ -19,30 +27,60 @@ from verletcli.physics.kernels.tables import (
 )
 
 
-def pair_targets(state: SolverState) -> bool:
-    """False if a table is too small. Its `count` then says how many rows it needs."""
+def find_proxy_pairs(state: SolverState) -> bool:
+    """Fills both tables of contacts.
+
+    Returns False if a table is too small. Its `count` then says how many rows it needs.
+    """
     _box_pieces(state.proxies, state.bodies, state.pieces, state.vertices)
     _box_links(state.proxies, state.nodes, state.bodies, state.links, state.pieces.count)
-    size_cells(state.grid, state.proxies)
-    if not fill_grid(state.grid, state.proxies):
+    _size_cells(state.grid, state.proxies)
+    if not _fill_grid(state.grid, state.proxies):
         return False
     state.contacts.count = state.particle_contacts.count = 0
     pieces, contacts, particle_contacts = state.pieces, state.contacts, state.particle_contacts
     for piece in range(pieces.count):
-        pieces.first_contact[piece], first_touch = contacts.count, particle_contacts.count
-        _search_round_piece(state, state.grid, state.proxies, piece)
-        _sort_touches(particle_contacts, first_touch)
+        pieces.first_contact[piece], first_row = contacts.count, particle_contacts.count
+        _query_piece(state, state.grid, state.proxies, piece)
+        _sort_particle_contacts(particle_contacts, first_row)
     pieces.first_contact[pieces.count] = contacts.count
     for node in range(state.bodies.first_node[state.bodies.first_mesh], state.nodes.count):
-        first_touch = particle_contacts.count
-        _search_round_point(state, state.nodes, state.grid, state.proxies, node)
-        _sort_touches(particle_contacts, first_touch)
+        first_row = particle_contacts.count
+        _query_point(state, state.nodes, state.grid, state.proxies, node)
+        _sort_particle_contacts(particle_contacts, first_row)
     if contacts.count > contacts.capacity or particle_contacts.count > particle_contacts.capacity:
         return False
     for piece in range(pieces.count):
         _complete_contacts(contacts, state.old_contacts, pieces, piece)
-    mark_seams(state, state.bodies, pieces)
     return True
+
+
+def body_of_proxy(nodes: Nodes, pieces: Pieces, links: LinkTable, proxy: int) -> int:
+    if proxy < pieces.count:
+        return pieces.node[proxy]
+    return nodes.body[links.a[proxy - pieces.count]]
+
+
+# The collision filter
+
+
+def _may_collide(bodies: Bodies, excluded: Ints, a: int, b: int) -> bool:
+    if bodies.is_sensor[a] or bodies.is_sensor[b] or (bodies.fixed[a] and bodies.fixed[b]):
+        return False
+    return passes_filter(bodies, excluded, a, b)
+
+
+def passes_filter(bodies: Bodies, excluded: Ints, a: int, b: int) -> bool:
+    """Whether two bodies are distinct, in no common group, and not excluded by a joint."""
+    if a == b or (bodies.group[a] and bodies.group[a] == bodies.group[b]):
+        return False
+    for row in range(bodies.first_excluded[a], bodies.first_excluded[a + 1]):
+        if excluded[row] == b:
+            return False
+    return True
+
+
+# Proxies
 
 
 def _box_pieces(proxies: Proxies, bodies: Bodies, pieces: Pieces, vertices: Vertices) -> None:
@@ -76,7 +114,81 @@ def _set_box(
     proxies.seen_by[row] = -1
 
 
-def _search_round_piece(state: SolverState, grid: Grid, proxies: Proxies, piece: int) -> None:
+def overlaps(
+    proxies: Proxies, proxy: int, left: float, top: float, right: float, bottom: float
+) -> bool:
+    across = min(right, proxies.right[proxy]) - max(left, proxies.left[proxy])
+    return min(across, min(bottom, proxies.bottom[proxy]) - max(top, proxies.top[proxy])) >= 0.0
+
+
+# The spatial hash
+
+
+def _size_cells(grid: Grid, proxies: Proxies) -> None:
+    """Sizes the cells by the harmonic mean of the proxies, which a few large floors do not sway."""
+    inverses = 0.0
+    for row in range(proxies.count):
+        width = proxies.right[row] - proxies.left[row]
+        inverses += 1.0 / max(width, proxies.bottom[row] - proxies.top[row], 1.0)
+    grid.cells_a_pixel = 0.7 * inverses / max(proxies.count, 1)
+
+
+def _fill_grid(grid: Grid, proxies: Proxies) -> bool:
+    """Lists each cell's proxies in rising order. Returns False if there is too little room."""
+    cells = grid.side * grid.side
+    for cell in range(cells + 1):
+        grid.first_entry[cell] = 0
+    for proxy in range(proxies.count):
+        _enter_proxy(grid, proxies, proxy, False)
+    grid.count = 0
+    for cell in range(cells + 1):
+        grid.count += grid.first_entry[cell]
+        if grid.count > grid.capacity:
+            grid.count += grid.capacity
+            return False
+        grid.first_entry[cell] = grid.count
+    for proxy in range(proxies.count - 1, -1, -1):
+        _enter_proxy(grid, proxies, proxy, True)
+    return True
+
+
+def _enter_proxy(grid: Grid, proxies: Proxies, proxy: int, is_counted: bool) -> None:
+    """Counts a proxy in each cell that it reaches or, once all are counted, writes it there."""
+    first_column, last_column = cells_of(grid, proxies.left[proxy], proxies.right[proxy])
+    first_row, last_row = cells_of(grid, proxies.top[proxy], proxies.bottom[proxy])
+    for row in range(first_row, last_row):
+        for column in range(first_column, last_column):
+            cell = cell_index(grid, column, row)
+            if is_counted:
+                grid.first_entry[cell] -= 1
+                grid.entries[grid.first_entry[cell]] = proxy
+            else:
+                grid.first_entry[cell] += 1
+
+
+def cell_number(grid: Grid, coordinate: float) -> int:
+    """A coordinate's column or row before it wraps. No coordinate, not even NaN, overflows it."""
+    scaled = coordinate * grid.cells_a_pixel
+    if -1e9 < scaled < 1e9:
+        return rounded_down(scaled)
+    return 1_000_000_000 if scaled > 0.0 else -1_000_000_000
+
+
+def cell_index(grid: Grid, column: int, row: int) -> int:
+    return (row & (grid.side - 1)) * grid.side + (column & (grid.side - 1))
+
+
+def cells_of(grid: Grid, low: float, high: float) -> tuple[int, int]:
+    """The first cell of a span, and the one after its last. No cell comes twice."""
+    first = cell_number(grid, low)
+    return first, min(cell_number(grid, high) + 1, first + grid.side)
+
+
+# Pairs
+
+
+def _query_piece(state: SolverState, grid: Grid, proxies: Proxies, piece: int) -> None:
+    """Pairs a piece with each later proxy that overlaps its own."""
     left, top = proxies.left[piece], proxies.top[piece]
     right, bottom = proxies.right[piece], proxies.bottom[piece]
     first_column, last_column = cells_of(grid, left, right)
@@ -98,7 +210,7 @@ def _pair_piece(state: SolverState, pieces: Pieces, piece: int, proxy: int) -> N
     solid = pieces.node[piece]
     if proxy < pieces.count:
         other = pieces.node[proxy]
-        if may_collide(state.bodies, state.excluded, solid, other):
+        if _may_collide(state.bodies, state.excluded, solid, other):
             _add_contact(state.contacts, pieces.first_contact[piece], proxy)
         elif solid != other and state.bodies.fixed[solid] and state.bodies.fixed[other]:
             pieces.has_fixed_neighbour[piece] = pieces.has_fixed_neighbour[proxy] = 1
@@ -106,16 +218,15 @@ def _pair_piece(state: SolverState, pieces: Pieces, piece: int, proxy: int) -> N
     link = proxy - pieces.count
     mesh = state.nodes.body[state.links.a[link]]
     # The walls hold points in directly, so links need not meet them.
-    if solid != GROUND and may_collide(state.bodies, state.excluded, solid, mesh):
+    if solid != GROUND and _may_collide(state.bodies, state.excluded, solid, mesh):
         for vertex in range(pieces.first_vertex[piece], pieces.first_vertex[piece + 1]):
-            _add_touch(state.particle_contacts, solid, vertex, proxy)
+            _add_particle_contact(state.particle_contacts, solid, vertex, proxy)
 
 
-def _search_round_point(
-    state: SolverState, nodes: Nodes, grid: Grid, proxies: Proxies, node: int
-) -> None:
+def _query_point(state: SolverState, nodes: Nodes, grid: Grid, proxies: Proxies, node: int) -> None:
+    """Pairs a mesh's point or a fluid's particle with each proxy in its reach."""
     body = nodes.body[node]
-    # A particle feels its shores from afar.
+    # A particle feels its boundaries from afar.
     reach = state.smoothing if body >= state.bodies.first_fluid else nodes.radius[node]
     margin = reach + state.bodies.aabb_margin[body]
     left, top = nodes.x[node] - margin, nodes.y[node] - margin
@@ -124,7 +235,7 @@ def _search_round_point(
     first_row, last_row = cells_of(grid, top, bottom)
     # Most meshes do not collide with themselves, so the only one in a scene looks at no links.
     is_alone: bool = state.bodies.count - state.bodies.first_mesh == 1
-    last_target = (
+    last_proxy = (
         state.pieces.count if is_alone and not state.bodies.self_reach[body] else proxies.count
     )
     for row in range(first_row, last_row):
@@ -132,7 +243,7 @@ def _search_round_point(
             cell = cell_index(grid, column, row)
             for entry in range(grid.first_entry[cell], grid.first_entry[cell + 1]):
                 proxy = grid.entries[entry]
-                if proxy >= last_target:
+                if proxy >= last_proxy:
                     break
                 if proxies.seen_by[proxy] != -2 - node:
                     proxies.seen_by[proxy] = -2 - node
@@ -141,14 +252,14 @@ def _search_round_point(
 
 
 def _pair_point(state: SolverState, pieces: Pieces, node: int, body: int, proxy: int) -> None:
-    other = body_of_target(state.nodes, pieces, state.links, proxy)
+    other = body_of_proxy(state.nodes, pieces, state.links, proxy)
     if other == body:
         link, reach = proxy - pieces.count, state.bodies.self_reach[body]
         to_a = _points_between(state.bodies, body, node, state.links.a[link])
         if 0 < reach <= min(to_a, _points_between(state.bodies, body, node, state.links.b[link])):
-            _add_touch(state.particle_contacts, node, -1, proxy)
-    elif other != GROUND and may_collide(state.bodies, state.excluded, body, other):
-        _add_touch(state.particle_contacts, node, -1, proxy)
+            _add_particle_contact(state.particle_contacts, node, -1, proxy)
+    elif other != GROUND and _may_collide(state.bodies, state.excluded, body, other):
+        _add_particle_contact(state.particle_contacts, node, -1, proxy)
 
 
 def _points_between(bodies: Bodies, mesh: int, node: int, other: int) -> int:
@@ -158,14 +269,8 @@ def _points_between(bodies: Bodies, mesh: int, node: int, other: int) -> int:
     return apart
 
 
-def body_of_target(nodes: Nodes, pieces: Pieces, links: LinkTable, proxy: int) -> int:
-    if proxy < pieces.count:
-        return pieces.node[proxy]
-    return nodes.body[links.a[proxy - pieces.count]]
-
-
 def _add_contact(contacts: Contacts, first_row: int, other: int) -> None:
-    """In order of the other piece, so that the solver's order does not depend on the grid."""
+    """Inserts a contact in the order of its second piece. Past the capacity, it only counts it."""
     row = contacts.count
     contacts.count += 1
     if row >= contacts.capacity:
@@ -177,7 +282,7 @@ def _add_contact(contacts: Contacts, first_row: int, other: int) -> None:
 
 
 def _complete_contacts(contacts: Contacts, old: Contacts, pieces: Pieces, piece: int) -> None:
-    """A pair that was there before starts from its last impulses, so a stack needs few passes."""
+    """Fills in a piece's contacts. One that was there before keeps its impulses to warm start."""
     was, old_end = pieces.old_first_contact[piece], pieces.old_first_contact[piece + 1]
     for row in range(pieces.first_contact[piece], pieces.first_contact[piece + 1]):
         other = contacts.piece_b[row]
@@ -196,27 +301,23 @@ def _complete_contacts(contacts: Contacts, old: Contacts, pieces: Pieces, piece:
             contacts.touched_at[row] = contacts.bounced_at[row] = 0.0
 
 
-def _sort_touches(particle_contacts: ParticleContacts, first_row: int) -> None:
-    """Those of one node, by their targets, for the same reason as contacts."""
+def _add_particle_contact(
+    particle_contacts: ParticleContacts, node: int, vertex: int, proxy: int
+) -> None:
+    row = particle_contacts.count
+    particle_contacts.count += 1
+    if row < particle_contacts.capacity:
+        particle_contacts.a[row], particle_contacts.vertex[row] = node, vertex
+        particle_contacts.proxy[row] = proxy
+
+
+def _sort_particle_contacts(particle_contacts: ParticleContacts, first_row: int) -> None:
+    """Sorts the last node's contacts by their proxies, with an insertion sort."""
     for unsorted in range(first_row + 1, min(particle_contacts.count, particle_contacts.capacity)):
-        row, vertex, proxy = (
-            unsorted,
-            particle_contacts.vertex[unsorted],
-            particle_contacts.proxy[unsorted],
-        )
+        row, vertex = unsorted, particle_contacts.vertex[unsorted]
+        proxy = particle_contacts.proxy[unsorted]
         while row > first_row and particle_contacts.proxy[row - 1] > proxy:
             particle_contacts.vertex[row] = particle_contacts.vertex[row - 1]
             particle_contacts.proxy[row] = particle_contacts.proxy[row - 1]
             row -= 1
         particle_contacts.vertex[row], particle_contacts.proxy[row] = vertex, proxy
-
-
-def _add_touch(particle_contacts: ParticleContacts, node: int, vertex: int, proxy: int) -> None:
-    row = particle_contacts.count
-    particle_contacts.count += 1
-    if row < particle_contacts.capacity:
-        particle_contacts.a[row], particle_contacts.vertex[row], particle_contacts.proxy[row] = (
-            node,
-            vertex,
-            proxy,
-        )

@@ -1,4 +1,23 @@
-"""Keeps everything inside a scene's walls, however hard it is pushed."""
+"""Contact and friction between solids, by Catto's sequential impulses with warm starting.
+
+The normal n runs from solid a to solid b. Each point of a manifold has the constraint
+
+    J = [-n, -cross(r_a, n), n, cross(r_b, n)]
+    J v + s >= 0,  λ >= 0,  λ (J v + s) = 0
+
+where s = max(gap - TOUCHING, 0) / h is the speed at which a speculative contact may still close. A
+pass of projected Gauss-Seidel clamps the impulse accumulated over the substep:
+
+    λ = max(λ - (J v + s) / K, 0),  v += M⁻¹ Jᵀ Δλ
+
+Friction is Coulomb's, with one row for the manifold. Its J_t has the tangent perp(n) for n:
+
+    λ_t = clamp(λ_t - (J_t v - belt) / K_t, ±friction (λ_1 + λ_2))
+
+Each substep starts from the last one's impulses, so a few passes hold up a stack. There is no
+Baumgarte term: `resolve_overlaps` corrects positions afterwards. Bounces are in restitution.py.
+This file also mixes two bodies' materials, and keeps everything inside the scene's walls.
+"""
 
 from math import sqrt
 
@@ -8,132 +27,77 @@ from verletcli.physics.kernels.tables import (
     UNSET,
     Bodies,
     Contacts,
-    Ints,
     Nodes,
     SolverState,
 )
 
-# MERGED physics.kernels.materials
-# Whether two bodies collide, and with what friction and restitution.
-
-
-USUAL_FRICTION = 0.4
-USUAL_RESTITUTION = 0.2
-
-
-def may_collide(bodies: Bodies, excluded: Ints, a: int, b: int) -> bool:
-    if bodies.is_sensor[a] or bodies.is_sensor[b] or (bodies.fixed[a] and bodies.fixed[b]):
-        return False
-    return may_meet(bodies, excluded, a, b)
-
-
-def may_meet(bodies: Bodies, excluded: Ints, a: int, b: int) -> bool:
-    if a == b or (bodies.group[a] and bodies.group[a] == bodies.group[b]):
-        return False
-    for row in range(bodies.first_excluded[a], bodies.first_excluded[a + 1]):
-        if excluded[row] == b:
-            return False
-    return True
-
-
-def pair_friction(bodies: Bodies, a: int, b: int) -> float:
-    first, second = bodies.friction[a], bodies.friction[b]
-    if first != UNSET and second != UNSET:
-        return sqrt(first * second)
-    return USUAL_FRICTION if first == second else max(first, second)
-
-
-def pair_restitution(bodies: Bodies, a: int, b: int) -> float:
-    restitution = max(bodies.restitution[a], bodies.restitution[b])
-    return USUAL_RESTITUTION if restitution == UNSET else restitution
-
-
-def pair_belt(state: SolverState, a: int, b: int) -> float:
-    """Their surfaces face each other, so two clockwise belts add up."""
-    return 0.0 if state.follows_pointer else state.bodies.belt[a] + state.bodies.belt[b]
-
-
-# MERGED physics.kernels.contacts
-# Contact and friction between solids, by sequential impulses with warm starting.
-
-
+# For a pair of which neither body sets its own.
+_USUAL_FRICTION = 0.4
+_USUAL_RESTITUTION = 0.2
 # Solids may overlap this much, so that a resting contact is not lost and found again.
-SLOP = 0.02
-# The share of an overlap that a substep removes, and at most a second, since friction does not
-# resist it and it would walk a stack apart. Then the most pixels a second that it may remove.
-OVERLAP_REMOVED = 0.3
-REMOVAL_RATE = 300.0
-FASTEST_REMOVAL = 300.0
+_SLOP = 0.02
+# The share of an overlap that a substep removes.
+_OVERLAP_REMOVED = 0.3
+# That share is at most this times h, since friction does not resist the correction, and short
+# substeps would walk a stack apart.
+_REMOVAL_RATE = 300.0
+# The most pixels of overlap that are removed in a second.
+MAX_REMOVAL_SPEED = 300.0
+# Contacts are reordered only within runs of this many rows, which fit in a processor's cache.
+_SCHEDULE_BLOCK = 1024
 
 
-def parting_speed(
-    contacts: Contacts, nodes: Nodes, row: int, lever_a: float, lever_b: float
-) -> float:
-    a, b = contacts.a[row], contacts.b[row]
-    vx, vy = nodes.vx[b] - nodes.vx[a], nodes.vy[b] - nodes.vy[a]
-    turning = nodes.spin[b] * lever_b - nodes.spin[a] * lever_a
-    return vx * contacts.nx[row] + vy * contacts.ny[row] + turning
+# Sequential impulses
 
 
-def sliding_speed(contacts: Contacts, nodes: Nodes, row: int) -> float:
-    a, b = contacts.a[row], contacts.b[row]
-    vx, vy = nodes.vx[b] - nodes.vx[a], nodes.vy[b] - nodes.vy[a]
-    turning = nodes.spin[b] * contacts.tangent_lever_b[row]
-    turning -= nodes.spin[a] * contacts.tangent_lever_a[row]
-    return vy * contacts.nx[row] - vx * contacts.ny[row] + turning - contacts.belt[row]
+def warm_start(contacts: Contacts, nodes: Nodes) -> None:
+    """Applies the impulses that each contact ended the last substep with."""
+    for index in range(contacts.active_count):
+        row = contacts.queue[index]
+        first, second = contacts.impulse1[row], contacts.impulse2[row]
+        if first + second > 0.0:
+            apply_impulses(contacts, nodes, row, first, second, contacts.tangent_impulse[row])
 
 
-def closing_pull(contacts: Contacts, nodes: Nodes, row: int) -> float:
-    """The acceleration with which free fall would close its gap."""
-    a, b, nx, ny = contacts.a[row], contacts.b[row], contacts.nx[row], contacts.ny[row]
-    on_a = nodes.free_fall_x[a] * nx + nodes.free_fall_y[a] * ny if nodes.inv_mass[a] > 0.0 else 0.0
-    on_b = nodes.free_fall_x[b] * nx + nodes.free_fall_y[b] * ny if nodes.inv_mass[b] > 0.0 else 0.0
-    return on_a - on_b
+def solve_contacts(contacts: Contacts, nodes: Nodes) -> None:
+    """One Gauss-Seidel pass over the active contacts."""
+    for index in range(contacts.active_count):
+        solve_contact(contacts, nodes, contacts.queue[index])
 
 
-def landing(closing: float, gap: float, pull: float, h: float) -> tuple[float, float]:
-    """The speed at which a gap shuts, and when in the substep. The speed is 0 if it does not."""
-    # A Verlet velocity is the one half-way through the substep. Then v² = u² + 2as.
-    start = closing - 0.5 * pull * h
-    speed = sqrt(max(start * start + 2.0 * pull * gap, 0.0))
-    if start + speed <= 0.0:
-        return 0.0, 0.0
-    return speed, min(2.0 * gap / (start + speed), h)
+def solve_contact(contacts: Contacts, nodes: Nodes, row: int) -> None:
+    if contacts.points[row] == 1:
+        _solve_one_point(contacts, nodes, row)
+    else:
+        _solve_two_points(contacts, nodes, row)
 
 
-def apply_impulses(
-    contacts: Contacts, nodes: Nodes, row: int, first: float, second: float, tangent: float
-) -> None:
-    """At the two points and along the tangent: as given on b, and opposite on a."""
+def _solve_one_point(contacts: Contacts, nodes: Nodes, row: int) -> None:
+    old, lever_a, lever_b = contacts.impulse1[row], contacts.lever1_a[row], contacts.lever1_b[row]
+    # How fast it would close, beyond what it may, without this contact's impulse.
+    parting = normal_speed(contacts, nodes, row, lever_a, lever_b)
+    closing = contacts.k11[row] * old - parting - contacts.speculative1[row]
+    if old == 0.0 and closing <= 0.0:
+        return
+    total = max(closing, 0.0) * contacts.inv_determinant[row]
+    added = total - old
+    _push_with_friction(contacts, nodes, row, total, added, lever_a * added, lever_b * added)
+    contacts.impulse1[row] = total
+
+
+def _solve_two_points(contacts: Contacts, nodes: Nodes, row: int) -> None:
+    old1, old2 = contacts.impulse1[row], contacts.impulse2[row]
+    parting = normal_speed(contacts, nodes, row, contacts.lever1_a[row], contacts.lever1_b[row])
+    closing1 = contacts.k11[row] * old1 - parting - contacts.speculative1[row]
+    closing1 += contacts.k12[row] * old2
+    parting = normal_speed(contacts, nodes, row, contacts.lever2_a[row], contacts.lever2_b[row])
+    closing2 = contacts.k12[row] * old1 + contacts.k22[row] * old2
+    closing2 -= parting + contacts.speculative2[row]
+    total1, total2 = block_impulses(contacts, row, closing1, closing2)
+    first, second = total1 - old1, total2 - old2
     moment_a, moment_b = _moments(contacts, row, first, second)
-    _kick_apart(contacts, nodes, row, first + second, tangent, moment_a, moment_b)
-
-
-def _moments(contacts: Contacts, row: int, first: float, second: float) -> tuple[float, float]:
-    """About a and about b, of impulses at the two points."""
-    moment_a = contacts.lever1_a[row] * first + contacts.lever2_a[row] * second
-    return moment_a, contacts.lever1_b[row] * first + contacts.lever2_b[row] * second
-
-
-def _kick_apart(
-    contacts: Contacts,
-    nodes: Nodes,
-    row: int,
-    normal: float,
-    tangent: float,
-    moment_a: float,
-    moment_b: float,
-) -> None:
-    """Everything is read before anything is written, so that nothing has to be read twice."""
-    a, b, nx, ny = contacts.a[row], contacts.b[row], contacts.nx[row], contacts.ny[row]
-    x, y = nx * normal - ny * tangent, ny * normal + nx * tangent
-    turn_a = (moment_a + contacts.tangent_lever_a[row] * tangent) * nodes.inv_inertia[a]
-    turn_b = (moment_b + contacts.tangent_lever_b[row] * tangent) * nodes.inv_inertia[b]
-    vx_a, vy_a = nodes.vx[a] - x * nodes.inv_mass[a], nodes.vy[a] - y * nodes.inv_mass[a]
-    vx_b, vy_b = nodes.vx[b] + x * nodes.inv_mass[b], nodes.vy[b] + y * nodes.inv_mass[b]
-    spin_a, spin_b = nodes.spin[a] - turn_a, nodes.spin[b] + turn_b
-    nodes.vx[a], nodes.vy[a], nodes.spin[a] = vx_a, vy_a, spin_a
-    nodes.vx[b], nodes.vy[b], nodes.spin[b] = vx_b, vy_b, spin_b
+    _push_with_friction(contacts, nodes, row, total1 + total2, first + second, moment_a, moment_b)
+    contacts.impulse1[row], contacts.impulse2[row] = total1, total2
 
 
 def block_impulses(
@@ -141,7 +105,10 @@ def block_impulses(
 ) -> tuple[float, float]:
     """The block solver: the least impulses, none pulling, that stop both points from closing.
 
-    The two ends of a face are solved at once, since taken in turn they rock a stack over.
+    The two ends of a face are solved at once, since taken in turn they rock a stack over. As in
+    Box2D, it tries each case of the 2 by 2 linear complementarity problem:
+
+        K λ - closing >= 0,  λ >= 0,  λ · (K λ - closing) = 0
     """
     if contacts.points[row] == 1:
         return max(closing1, 0.0) * contacts.inv_determinant[row], 0.0
@@ -157,55 +124,6 @@ def block_impulses(
     return 0.0, 0.0
 
 
-def warm_start(contacts: Contacts, nodes: Nodes) -> None:
-    for index in range(contacts.active_count):
-        row = contacts.queue[index]
-        first, second = contacts.impulse1[row], contacts.impulse2[row]
-        if first + second > 0.0:
-            apply_impulses(contacts, nodes, row, first, second, contacts.tangent_impulse[row])
-
-
-def solve_contacts(contacts: Contacts, nodes: Nodes) -> None:
-    for index in range(contacts.active_count):
-        solve_contact(contacts, nodes, contacts.queue[index])
-
-
-def solve_contact(contacts: Contacts, nodes: Nodes, row: int) -> None:
-    """Impulses are accumulated over the substep, and it is the total that is clamped."""
-    if contacts.points[row] == 1:
-        _solve_one_point(contacts, nodes, row)
-    else:
-        _solve_two_points(contacts, nodes, row)
-
-
-def _solve_one_point(contacts: Contacts, nodes: Nodes, row: int) -> None:
-    old, lever_a, lever_b = contacts.impulse1[row], contacts.lever1_a[row], contacts.lever1_b[row]
-    # How fast it would close, beyond what it may, without this contact's impulse.
-    parting = parting_speed(contacts, nodes, row, lever_a, lever_b)
-    closing = contacts.k11[row] * old - parting - contacts.speculative1[row]
-    if old == 0.0 and closing <= 0.0:
-        return
-    total = max(closing, 0.0) * contacts.inv_determinant[row]
-    added = total - old
-    _push_with_friction(contacts, nodes, row, total, added, lever_a * added, lever_b * added)
-    contacts.impulse1[row] = total
-
-
-def _solve_two_points(contacts: Contacts, nodes: Nodes, row: int) -> None:
-    old1, old2 = contacts.impulse1[row], contacts.impulse2[row]
-    parting = parting_speed(contacts, nodes, row, contacts.lever1_a[row], contacts.lever1_b[row])
-    closing1 = contacts.k11[row] * old1 - parting - contacts.speculative1[row]
-    closing1 += contacts.k12[row] * old2
-    parting = parting_speed(contacts, nodes, row, contacts.lever2_a[row], contacts.lever2_b[row])
-    closing2 = contacts.k12[row] * old1 + contacts.k22[row] * old2
-    closing2 -= parting + contacts.speculative2[row]
-    total1, total2 = block_impulses(contacts, row, closing1, closing2)
-    first, second = total1 - old1, total2 - old2
-    moment_a, moment_b = _moments(contacts, row, first, second)
-    _push_with_friction(contacts, nodes, row, total1 + total2, first + second, moment_a, moment_b)
-    contacts.impulse1[row], contacts.impulse2[row] = total1, total2
-
-
 def _push_with_friction(
     contacts: Contacts,
     nodes: Nodes,
@@ -219,14 +137,14 @@ def _push_with_friction(
     old, most = contacts.tangent_impulse[row], contacts.friction[row] * total
     tangent = _sticking_impulse(contacts, nodes, row, moment_a, moment_b) + old
     tangent = min(max(tangent, -most), most)
-    _kick_apart(contacts, nodes, row, added, tangent - old, moment_a, moment_b)
+    _apply_to_velocities(contacts, nodes, row, added, tangent - old, moment_a, moment_b)
     contacts.tangent_impulse[row] = tangent
 
 
 def friction_impulse(
     contacts: Contacts, nodes: Nodes, row: int, first: float, second: float
 ) -> float:
-    """What would stop all sliding, once the given normal impulses have turned the solids."""
+    """The impulse that would stop all sliding, once the given normal impulses have acted."""
     moment_a, moment_b = _moments(contacts, row, first, second)
     return _sticking_impulse(contacts, nodes, row, moment_a, moment_b)
 
@@ -240,15 +158,103 @@ def _sticking_impulse(
     return -sliding * contacts.tangent_mass[row]
 
 
+def apply_impulses(
+    contacts: Contacts, nodes: Nodes, row: int, first: float, second: float, tangent: float
+) -> None:
+    """Applies impulses at the two points and along the tangent: as given on b, opposite on a."""
+    moment_a, moment_b = _moments(contacts, row, first, second)
+    _apply_to_velocities(contacts, nodes, row, first + second, tangent, moment_a, moment_b)
+
+
+def _moments(contacts: Contacts, row: int, first: float, second: float) -> tuple[float, float]:
+    """The moments about a and about b of normal impulses at the two points."""
+    moment_a = contacts.lever1_a[row] * first + contacts.lever2_a[row] * second
+    return moment_a, contacts.lever1_b[row] * first + contacts.lever2_b[row] * second
+
+
+def _apply_to_velocities(
+    contacts: Contacts,
+    nodes: Nodes,
+    row: int,
+    normal: float,
+    tangent: float,
+    moment_a: float,
+    moment_b: float,
+) -> None:
+    """v += M⁻¹ Jᵀ λ. Everything is read before anything is written, so nothing is read twice."""
+    a, b, nx, ny = contacts.a[row], contacts.b[row], contacts.nx[row], contacts.ny[row]
+    x, y = nx * normal - ny * tangent, ny * normal + nx * tangent
+    turn_a = (moment_a + contacts.tangent_lever_a[row] * tangent) * nodes.inv_inertia[a]
+    turn_b = (moment_b + contacts.tangent_lever_b[row] * tangent) * nodes.inv_inertia[b]
+    vx_a, vy_a = nodes.vx[a] - x * nodes.inv_mass[a], nodes.vy[a] - y * nodes.inv_mass[a]
+    vx_b, vy_b = nodes.vx[b] + x * nodes.inv_mass[b], nodes.vy[b] + y * nodes.inv_mass[b]
+    spin_a, spin_b = nodes.spin[a] - turn_a, nodes.spin[b] + turn_b
+    nodes.vx[a], nodes.vy[a], nodes.spin[a] = vx_a, vy_a, spin_a
+    nodes.vx[b], nodes.vy[b], nodes.spin[b] = vx_b, vy_b, spin_b
+
+
+# Speeds at a contact
+
+
+def normal_speed(
+    contacts: Contacts, nodes: Nodes, row: int, lever_a: float, lever_b: float
+) -> float:
+    """J v at the point with those levers, which is positive while the solids part."""
+    a, b = contacts.a[row], contacts.b[row]
+    vx, vy = nodes.vx[b] - nodes.vx[a], nodes.vy[b] - nodes.vy[a]
+    turning = nodes.spin[b] * lever_b - nodes.spin[a] * lever_a
+    return vx * contacts.nx[row] + vy * contacts.ny[row] + turning
+
+
+def sliding_speed(contacts: Contacts, nodes: Nodes, row: int) -> float:
+    """J_t v - belt: how fast b's surface slides over a's."""
+    a, b = contacts.a[row], contacts.b[row]
+    vx, vy = nodes.vx[b] - nodes.vx[a], nodes.vy[b] - nodes.vy[a]
+    turning = nodes.spin[b] * contacts.tangent_lever_b[row]
+    turning -= nodes.spin[a] * contacts.tangent_lever_a[row]
+    return vy * contacts.nx[row] - vx * contacts.ny[row] + turning - contacts.belt[row]
+
+
+def closing_acceleration(contacts: Contacts, nodes: Nodes, row: int) -> float:
+    """The acceleration with which free fall would close a contact's gap."""
+    a, b, nx, ny = contacts.a[row], contacts.b[row], contacts.nx[row], contacts.ny[row]
+    on_a = nodes.free_fall_x[a] * nx + nodes.free_fall_y[a] * ny if nodes.inv_mass[a] > 0.0 else 0.0
+    on_b = nodes.free_fall_x[b] * nx + nodes.free_fall_y[b] * ny if nodes.inv_mass[b] > 0.0 else 0.0
+    return on_a - on_b
+
+
+def landing(closing: float, gap: float, pull: float, h: float) -> tuple[float, float]:
+    """The speed at which a gap shuts, and when in the substep. The speed is 0 if it does not.
+
+        speed² = u² + 2 pull gap,  time = 2 gap / (u + speed)
+
+    Here u is the closing speed as the substep starts.
+    """
+    # A Verlet velocity is the one half-way through the substep.
+    start = closing - 0.5 * pull * h
+    speed = sqrt(max(start * start + 2.0 * pull * gap, 0.0))
+    if start + speed <= 0.0:
+        return 0.0, 0.0
+    return speed, min(2.0 * gap / (start + speed), h)
+
+
+# Position correction
+
+
 def resolve_overlaps(contacts: Contacts, nodes: Nodes, h: float) -> None:
-    """Position correction: moves solids out of each other without giving them speed."""
+    """Moves solids out of each other without giving them speed, in one Gauss-Seidel pass.
+
+        C = gap + J Δq + _SLOP >= 0
+
+    It solves K λ = -share C with the block solver, and adds M⁻¹ Jᵀ λ to the predicted positions.
+    """
     for index in range(contacts.active_count):
         row = contacts.queue[index]
         a, b, nx, ny = contacts.a[row], contacts.b[row], contacts.nx[row], contacts.ny[row]
         dx = nodes.next_x[b] - nodes.x[b] - nodes.next_x[a] + nodes.x[a]
         dy = nodes.next_y[b] - nodes.y[b] - nodes.next_y[a] + nodes.y[a]
         turn_a, turn_b = nodes.next_angle[a] - nodes.angle[a], nodes.next_angle[b] - nodes.angle[b]
-        opened = dx * nx + dy * ny + SLOP
+        opened = dx * nx + dy * ny + _SLOP
         turned = turn_b * contacts.lever1_b[row] - turn_a * contacts.lever1_a[row]
         overlap1 = overlap2 = -(contacts.gap1[row] + opened + turned)
         if contacts.points[row] == 2:
@@ -257,7 +263,7 @@ def resolve_overlaps(contacts: Contacts, nodes: Nodes, h: float) -> None:
         deepest = max(overlap1, overlap2)
         if deepest <= 0.0:
             continue
-        share = min(OVERLAP_REMOVED, REMOVAL_RATE * h, FASTEST_REMOVAL * h / deepest)
+        share = min(_OVERLAP_REMOVED, _REMOVAL_RATE * h, MAX_REMOVAL_SPEED * h / deepest)
         first, second = block_impulses(contacts, row, overlap1 * share, overlap2 * share)
         x, y = nx * (first + second), ny * (first + second)
         moment_a, moment_b = _moments(contacts, row, first, second)
@@ -266,26 +272,23 @@ def resolve_overlaps(contacts: Contacts, nodes: Nodes, h: float) -> None:
 
 
 def move_node(nodes: Nodes, node: int, x: float, y: float, moment: float) -> None:
-    """The one correction that every constraint makes to where a node is going."""
+    """Applies a position-based impulse to a node's predicted position: q' += M⁻¹ (x, y, moment)."""
     nodes.next_x[node] += x * nodes.inv_mass[node]
     nodes.next_y[node] += y * nodes.inv_mass[node]
     nodes.next_angle[node] += moment * nodes.inv_inertia[node]
 
 
-# MERGED physics.kernels.schedule
-# The order in which contacts are solved, which gives the same bits as the order of their rows.
-#
-# Neighbouring rows share a solid, so each would have to wait for the one before. Contacts that share
-# none can swap places without changing anything, and a processor works on several of those at once.
-# So each gets the earliest level that comes after all the earlier contacts of its two solids.
-
-
-# Rows are shuffled only within runs of this many, which fit in a processor's cache.
-SHUFFLED_ROWS = 1024
+# The order of solving
 
 
 def schedule_contacts(contacts: Contacts, nodes: Nodes, bodies: Bodies) -> None:
-    """A counting sort by level."""
+    """Orders the contacts for speed, in a way that gives the same bits as the order of their rows.
+
+    Neighbouring rows share a solid, so each would have to wait for the one before. Contacts that
+    share none can swap places without changing anything, and a processor works on several of those
+    at once. So each gets the earliest level that comes after all the earlier contacts of its two
+    solids, and a counting sort puts them in order of level.
+    """
     levels = _find_levels(contacts, nodes, bodies)
     for level in range(levels):
         contacts.level_start[level + 1] += contacts.level_start[level]
@@ -303,7 +306,7 @@ def _find_levels(contacts: Contacts, nodes: Nodes, bodies: Bodies) -> int:
         contacts.level_start[level] = 0
     lowest = levels = 0
     for row in range(contacts.count):
-        if row & (SHUFFLED_ROWS - 1) == 0:
+        if row & (_SCHEDULE_BLOCK - 1) == 0:
             lowest = levels
         a, b = contacts.a[row], contacts.b[row]
         level = max(lowest, bodies.free_level[a], bodies.free_level[b])
@@ -324,11 +327,32 @@ def queue_active_contacts(contacts: Contacts) -> None:
         queued += contacts.is_active[row]
 
 
-# MERGED physics.kernels.walls
-# Keeps everything inside a scene's walls, however hard it is pushed.
+# Materials
+
+
+def pair_friction(bodies: Bodies, a: int, b: int) -> float:
+    """The geometric mean of two bodies' frictions, or the only one that is set."""
+    first, second = bodies.friction[a], bodies.friction[b]
+    if first != UNSET and second != UNSET:
+        return sqrt(first * second)
+    return _USUAL_FRICTION if first == second else max(first, second)
+
+
+def pair_restitution(bodies: Bodies, a: int, b: int) -> float:
+    restitution = max(bodies.restitution[a], bodies.restitution[b])
+    return _USUAL_RESTITUTION if restitution == UNSET else restitution
+
+
+def pair_belt(state: SolverState, a: int, b: int) -> float:
+    """The sliding speed that belts ask for. They face each other, so clockwise ones add up."""
+    return 0.0 if state.follows_pointer else state.bodies.belt[a] + state.bodies.belt[b]
+
+
+# The scene's walls, which nothing passes however hard it is pushed
 
 
 def confine_points(state: SolverState, nodes: Nodes, bodies: Bodies, body: int) -> None:
+    """Clamps a mesh's or a fluid's predicted positions to the walls, with friction on the floor."""
     friction = pair_friction(bodies, GROUND, body)
     left, top, right, bottom = state.left, state.top, state.right, state.bottom
     next_x, next_y, radii = nodes.next_x, nodes.next_y, nodes.radius
@@ -348,7 +372,7 @@ def confine_points(state: SolverState, nodes: Nodes, bodies: Bodies, body: int) 
 
 
 def confine_solid(state: SolverState, nodes: Nodes, solid: int) -> None:
-    """Its contacts with the walls do the work. This removes the little that they let through."""
+    """Clamps a solid to the walls, to remove the little that its contacts let through."""
     x, y, radius = nodes.x[solid], nodes.y[solid], nodes.radius[solid]
     if state.left + radius <= x <= state.right - radius and (
         state.top + radius <= y <= state.bottom - radius

@@ -1,17 +1,22 @@
-"""Scales all the warm-started impulses of a stack together, so that it carries its own weight.
+"""Two aids to the contact solver, for islands on which Gauss-Seidel passes converge slowly.
 
-A stack is a heap that is built in level layers. A pass hands a load down by about one of them, so
-left to the passes a deep stack is a soft spring, and bounces for ever. But its impulses already
-have the right pattern, and are only too weak or too strong. One line search along them, on the
-energy that the passes lower, finds by how much. A jumble needs none, since it shifts until the
-bounce is spent, and settles sooner for that.
+Something heavy may rest on something light. A pass hands only the light body's share of a load
+down, so a mass ratio of 100 needs hundreds of them. Silcowitz, Niebe and Erleben's nonsmooth
+conjugate gradient needs about the square root of that: after each pass, it carries on along the way
+that the impulses have been going.
+
+A stack is a large island that is built in level layers. A pass hands a load down by about one of
+them, so left to the passes a deep stack is a soft spring, and bounces for ever. But its impulses
+already have the right pattern, and are only too weak or too strong. One line search along them
+finds by how much, and takes the place of a pass. A jumbled pile needs none, since it shifts until
+the bounce is spent, and settles sooner for that.
 """
 
 from math import sqrt
 
 from verletcli.physics.kernels.contact_solver import (
     apply_impulses,
-    parting_speed,
+    normal_speed,
     sliding_speed,
     solve_contact,
 )
@@ -26,63 +31,73 @@ from verletcli.physics.kernels.tables import (
     Stacks,
 )
 
-# MERGED physics.kernels.heavy
-# More passes for an island in which something heavy may rest on something light.
-#
-# A Gauss-Seidel pass hands only the light body's share of a load down, so a mass ratio of 100 needs
-# hundreds of them. Silcowitz, Niebe and Erleben's nonsmooth conjugate gradient needs about the square
-# root of that: after each pass, it carries on along the way that the impulses have been going.
-
-
 # The usual passes cope with a ratio of masses up to this.
-EASY_RATIO = 8.0
-PASSES_A_ROOT_RATIO = 40.0
-# The most that a tower counts as. A taller one gets more substeps instead.
-TOWER_RATIO = 14.0
-# The contacts that one island may solve in a substep, so that a large heap stays quick.
-MOST_SOLVES = 40_000.0
+_EASY_RATIO = 8.0
+# A harder island gets at most this many passes, times the square root of its ratio.
+_PASSES_A_ROOT_RATIO = 40.0
+# The highest ratio that a tower counts as. A taller one gets more substeps instead.
+_TOWER_RATIO = 14.0
+# The contacts that one island may solve in a substep, so that a large pile stays quick.
+_MAX_SOLVES = 40_000.0
 # It has converged when no pass changes a speed by more than this share of a substep's fall.
-CONVERGED = 0.005
+_CONVERGED = 0.005
+# The least cosine between a level contact's normal and gravity, and the share of a stack's impulses
+# that such contacts bear.
+_LEVEL_COSINE, _LEVEL_SHARE = 0.99, 0.8
+# The search follows only one pattern, so it may change the impulses by at most this share.
+_MAX_RESCALE = 0.25
+# A stack of n solids is some √n layers deep, so its impulses add up to about √n times its weight.
+# Past this multiple of that it is struck or crushed, and scaling could raise them without end.
+_MAX_STRESS = 3.0
+# Friction below this share of its limit sticks.
+_STICKING_SHARE = 0.999
+
+
+# The nonsmooth conjugate gradient
 
 
 def converge_heavy_islands(
     state: SolverState, contacts: Contacts, bodies: Bodies, islands: Islands
 ) -> None:
+    """Gives each ill-conditioned island more passes, until it converges or has had its share."""
     for body in range(bodies.first_mesh):
         islands.first_contact[body], islands.contacts[body] = NO_ROW, 0
     for index in range(contacts.active_count - 1, -1, -1):
         row = contacts.active[index]
-        body = contacts.b[row] if bodies.fixed[contacts.a[row]] else contacts.a[row]
-        island = bodies.island[body]
+        island = bodies.island[_movable_solid(contacts, bodies, row)]
         if is_heavy(islands, island):
             contacts.next_in_island[row] = islands.first_contact[island]
             islands.first_contact[island] = row
             islands.contacts[island] += 1
-    tolerance = CONVERGED * state.gravity * state.h + 1e-3
+    tolerance = _CONVERGED * state.gravity * state.h + 1e-3
     for island in range(bodies.first_mesh):
         if islands.contacts[island] > 1:
             ratio = _stiffness_ratio(islands, island)
-            passes = min(PASSES_A_ROOT_RATIO * sqrt(ratio), ratio * ratio / EASY_RATIO)
-            passes = min(passes, MOST_SOLVES / islands.contacts[island], 4000.0)
-            _converge(contacts, state.nodes, islands.first_contact[island], int(passes), tolerance)
+            passes = min(_PASSES_A_ROOT_RATIO * sqrt(ratio), ratio * ratio / _EASY_RATIO)
+            passes = min(passes, _MAX_SOLVES / islands.contacts[island], 4000.0)
+            _conjugate_gradient(
+                contacts, state.nodes, islands.first_contact[island], int(passes), tolerance
+            )
 
 
 def is_heavy(islands: Islands, island: int) -> bool:
-    return _stiffness_ratio(islands, island) > EASY_RATIO
+    """Whether the usual passes are too few for an island."""
+    return _stiffness_ratio(islands, island) > _EASY_RATIO
 
 
 def _stiffness_ratio(islands: Islands, island: int) -> float:
-    """Thin cards that lean on each other are as slow to converge as unequal masses.
+    """How ill-conditioned an island is, as a ratio of masses.
 
-    So is a tower, whose leftover error would keep it rocking for ever.
+    Thin cards that lean on each other are as slow to converge as unequal masses. So is a tower,
+    whose leftover error would keep it rocking for ever.
     """
     tall = slenderness(islands, island)
-    shapes = max(islands.thinnest[island] / 3.0, min(tall * tall, TOWER_RATIO))
+    shapes = max(islands.thinnest[island] / 3.0, min(tall * tall, _TOWER_RATIO))
     return max(islands.heaviest[island] / islands.lightest[island], shapes)
 
 
 def slenderness(islands: Islands, island: int) -> float:
-    """Its height over its width, counted in polygons."""
+    """An island's height over its width, counted in polygons."""
     polygons = islands.polygons[island]
     if polygons == 0:
         return 0.0
@@ -91,19 +106,27 @@ def slenderness(islands: Islands, island: int) -> float:
     return height * height / polygons
 
 
-def _converge(contacts: Contacts, nodes: Nodes, first: int, passes: int, tolerance: float) -> None:
+def _conjugate_gradient(
+    contacts: Contacts, nodes: Nodes, first: int, passes: int, tolerance: float
+) -> None:
+    """Solves one island's linked list of contacts.
+
+    After a pass has changed the impulses by g, they go on along the search direction p:
+
+        β = |g|² / |previous g|²,  λ += β p,  p = β p + g
+    """
     last_size = 0.0
     for _ in range(passes):
         size, fastest = _measured_pass(contacts, nodes, first)
         if fastest < tolerance:
             return
         # Fletcher and Reeves's step. If the changes have grown, the search starts afresh.
-        _carry_on(contacts, nodes, first, size / last_size if size < last_size else 0.0)
+        _step_along_search(contacts, nodes, first, size / last_size if size < last_size else 0.0)
         last_size = size
 
 
 def _measured_pass(contacts: Contacts, nodes: Nodes, row: int) -> tuple[float, float]:
-    """The squared size of its changes to the impulses, and its largest change to a speed."""
+    """One pass. Returns |g|², weighted by each contact's K, and its largest change to a speed."""
     size: float = 0.0
     fastest: float = 0.0
     while row != NO_ROW:
@@ -120,7 +143,8 @@ def _measured_pass(contacts: Contacts, nodes: Nodes, row: int) -> tuple[float, f
     return size, fastest
 
 
-def _carry_on(contacts: Contacts, nodes: Nodes, row: int, share: float) -> None:
+def _step_along_search(contacts: Contacts, nodes: Nodes, row: int, share: float) -> None:
+    """Adds `share` of the search direction to the impulses, as far as their bounds allow."""
     while row != NO_ROW:
         first = max(share * contacts.search1[row], -contacts.impulse1[row])
         second = max(share * contacts.search2[row], -contacts.impulse2[row])
@@ -137,30 +161,18 @@ def _carry_on(contacts: Contacts, nodes: Nodes, row: int, share: float) -> None:
         row = contacts.next_in_island[row]
 
 
-# MERGED physics.kernels.stacks
-# Scales all the warm-started impulses of a stack together, so that it carries its own weight.
-#
-# A stack is a heap that is built in level layers. A pass hands a load down by about one of them, so
-# left to the passes a deep stack is a soft spring, and bounces for ever. But its impulses already
-# have the right pattern, and are only too weak or too strong. One line search along them, on the
-# energy that the passes lower, finds by how much. A jumble needs none, since it shifts until the
-# bounce is spent, and settles sooner for that.
+def _movable_solid(contacts: Contacts, bodies: Bodies, row: int) -> int:
+    return contacts.b[row] if bodies.fixed[contacts.a[row]] else contacts.a[row]
 
 
-# The least cosine between a level contact's normal and gravity, and the share of a stack's impulses
-# that such contacts bear.
-LEVEL, MOSTLY = 0.99, 0.8
-# The search follows only one pattern, so it may change the impulses by at most this share.
-MOST_RESCALE = 0.25
-# A stack of n solids is some √n layers deep, so its impulses add up to about √n times its weight.
-# Past this multiple of that it is struck or crushed, and scaling could raise them without end.
-MOST_STRESS = 3.0
-# Friction below this share of its limit sticks.
-STICKS = 0.999
+# The line search for stacks
 
 
 def find_stacks(state: SolverState, stacks: Stacks, bodies: Bodies, islands: Islands) -> None:
-    """Call when the heaps have been found. The contacts still have the last substep's impulses."""
+    """Marks the large islands whose last impulses were mostly on level faces.
+
+    Call after `reset_manifold_cache`, which finds the large islands.
+    """
     stacks.is_any = 0
     if not state.manifold_cache.is_any:
         return
@@ -170,23 +182,39 @@ def find_stacks(state: SolverState, stacks: Stacks, bodies: Bodies, islands: Isl
     for row in range(contacts.count):
         impulse = contacts.impulse1[row] + contacts.impulse2[row]
         if impulse > 0.0:
-            island = bodies.island[_loose_solid(contacts, bodies, row)]
+            island = bodies.island[_movable_solid(contacts, bodies, row)]
             stacks.stress[island] += impulse
             if _is_level(state, contacts, bodies, row):
                 stacks.level_stress[island] += impulse
     for solid in range(stacks.count):
         island = bodies.island[solid]
-        # Joints and touches act later in a substep, so the search could not see what they bear.
+        # Joints and particle contacts act later, so the search could not see what they bear.
         is_free: bool = islands.has_joint[island] + islands.has_soft_contact[island] == 0
-        is_level: bool = stacks.level_stress[island] > MOSTLY * stacks.stress[island]
+        is_level: bool = stacks.level_stress[island] > _LEVEL_SHARE * stacks.stress[island]
         stacks.is_member[solid] = (
             state.manifold_cache.is_member[solid] if is_free and is_level else 0
         )
         stacks.is_any |= stacks.is_member[solid]
 
 
+def _is_level(state: SolverState, contacts: Contacts, bodies: Bodies, row: int) -> bool:
+    """Whether a contact is between level faces. Balls make no layers, however they lie."""
+    if bodies.is_round[contacts.a[row]] or bodies.is_round[contacts.b[row]]:
+        return False
+    return abs(contacts.nx[row] * state.down_x + contacts.ny[row] * state.down_y) > _LEVEL_COSINE
+
+
 def rescale_warm_start(state: SolverState, stacks: Stacks, nodes: Nodes, bodies: Bodies) -> None:
-    """Call just after the warm start."""
+    """Scales all the impulses λ of each stack by 1 + share. Call just after the warm start.
+
+    The passes lower the energy E = λᵀ K λ / 2 + λᵀ (J v_0 + s), where v_0 is the velocity before
+    the warm start. Along λ it is a parabola, which is least at
+
+        share = -slope / curvature = -λᵀ (J v + s) / ((v - v_0)ᵀ M (v - v_0))
+
+    J, K and s are those of contact_solver.py. This changes only the velocities, and `first_pass`
+    then scales the impulses.
+    """
     contacts, restitution = state.contacts, state.restitution
     for solid in range(stacks.count):
         stacks.slope[solid] = stacks.curvature[solid] = stacks.stress[solid] = 0.0
@@ -198,7 +226,7 @@ def rescale_warm_start(state: SolverState, stacks: Stacks, nodes: Nodes, bodies:
     for solid in range(stacks.count):
         island = bodies.island[solid]
         if island == solid:
-            _search(state, stacks, island)
+            _line_search(state, stacks, island)
         stacks.is_rescaled[solid] = stacks.is_rescaled[island]
         if stacks.is_rescaled[solid]:
             share = stacks.share[island]
@@ -207,66 +235,30 @@ def rescale_warm_start(state: SolverState, stacks: Stacks, nodes: Nodes, bodies:
             nodes.spin[solid] += share * (nodes.spin[solid] - restitution.spin[solid])
 
 
-def first_pass(contacts: Contacts, stacks: Stacks, nodes: Nodes, bodies: Bodies) -> None:
-    """In a rescaled stack the search stands in for this pass, and only the impulses must follow."""
-    for index in range(contacts.active_count):
-        row = contacts.queue[index]
-        solid = _loose_solid(contacts, bodies, row)
-        if stacks.is_rescaled[solid]:
-            scale = 1.0 + stacks.share[bodies.island[solid]]
-            contacts.impulse1[row] *= scale
-            contacts.impulse2[row] *= scale
-            contacts.tangent_impulse[row] *= scale
-        else:
-            solve_contact(contacts, nodes, row)
-
-
-def _is_level(state: SolverState, contacts: Contacts, bodies: Bodies, row: int) -> bool:
-    """Balls make no layers, even when one lies straight on another."""
-    if bodies.is_round[contacts.a[row]] or bodies.is_round[contacts.b[row]]:
-        return False
-    return abs(contacts.nx[row] * state.down_x + contacts.ny[row] * state.down_y) > LEVEL
-
-
-def _loose_solid(contacts: Contacts, bodies: Bodies, row: int) -> int:
-    return contacts.b[row] if bodies.fixed[contacts.a[row]] else contacts.a[row]
-
-
-def _search(state: SolverState, stacks: Stacks, island: int) -> None:
-    islands, curvature, stress = state.islands, stacks.curvature[island], stacks.stress[island]
-    weight = islands.mass[island] * state.gravity * state.h
-    is_resting: bool = stress < MOST_STRESS * sqrt(float(islands.solids[island])) * weight
-    stacks.is_rescaled[island] = 0
-    if curvature > 0.0 and is_resting:
-        share = -stacks.slope[island] / curvature
-        stacks.share[island] = min(max(share, -MOST_RESCALE), MOST_RESCALE)
-        stacks.is_rescaled[island] = 1
-
-
 def _add_slopes(contacts: Contacts, stacks: Stacks, nodes: Nodes, bodies: Bodies) -> None:
-    """Adds up each impulse times the speed that its contact would not have if it were solved."""
+    """Adds up each island's λᵀ (J v + s), leaving out friction that is sliding."""
     for index in range(contacts.active_count):
         row = contacts.active[index]
         first, second = contacts.impulse1[row], contacts.impulse2[row]
         if first + second == 0.0:
             continue
         lever_a, lever_b = contacts.lever1_a[row], contacts.lever1_b[row]
-        parting = parting_speed(contacts, nodes, row, lever_a, lever_b)
+        parting = normal_speed(contacts, nodes, row, lever_a, lever_b)
         slope = first * (parting + contacts.speculative1[row])
         if second > 0.0:
             lever_a, lever_b = contacts.lever2_a[row], contacts.lever2_b[row]
-            parting = parting_speed(contacts, nodes, row, lever_a, lever_b)
+            parting = normal_speed(contacts, nodes, row, lever_a, lever_b)
             slope += second * (parting + contacts.speculative2[row])
-        island = bodies.island[_loose_solid(contacts, bodies, row)]
+        island = bodies.island[_movable_solid(contacts, bodies, row)]
         tangent = contacts.tangent_impulse[row]
-        if abs(tangent) < STICKS * contacts.friction[row] * (first + second):
+        if abs(tangent) < _STICKING_SHARE * contacts.friction[row] * (first + second):
             slope += tangent * sliding_speed(contacts, nodes, row)
         stacks.slope[island] += slope
         stacks.stress[island] += first + second
 
 
 def _squared_kick(restitution: Restitution, nodes: Nodes, solid: int) -> float:
-    """Twice the kinetic energy of the change that the warm start made to its motion."""
+    """Twice the kinetic energy of the change that the warm start made to a solid's motion."""
     x, y = nodes.vx[solid] - restitution.vx[solid], nodes.vy[solid] - restitution.vy[solid]
     spin, squared = nodes.spin[solid] - restitution.spin[solid], 0.0
     if nodes.inv_mass[solid] > 0.0:
@@ -274,3 +266,28 @@ def _squared_kick(restitution: Restitution, nodes: Nodes, solid: int) -> float:
     if nodes.inv_inertia[solid] > 0.0:
         squared += spin * spin / nodes.inv_inertia[solid]
     return squared
+
+
+def _line_search(state: SolverState, stacks: Stacks, island: int) -> None:
+    islands, curvature, stress = state.islands, stacks.curvature[island], stacks.stress[island]
+    weight = islands.mass[island] * state.gravity * state.h
+    is_resting: bool = stress < _MAX_STRESS * sqrt(float(islands.solids[island])) * weight
+    stacks.is_rescaled[island] = 0
+    if curvature > 0.0 and is_resting:
+        share = -stacks.slope[island] / curvature
+        stacks.share[island] = min(max(share, -_MAX_RESCALE), _MAX_RESCALE)
+        stacks.is_rescaled[island] = 1
+
+
+def first_pass(contacts: Contacts, stacks: Stacks, nodes: Nodes, bodies: Bodies) -> None:
+    """The solver's first pass, in which a rescaled stack only has its impulses scaled to match."""
+    for index in range(contacts.active_count):
+        row = contacts.queue[index]
+        solid = _movable_solid(contacts, bodies, row)
+        if stacks.is_rescaled[solid]:
+            scale = 1.0 + stacks.share[bodies.island[solid]]
+            contacts.impulse1[row] *= scale
+            contacts.impulse2[row] *= scale
+            contacts.tangent_impulse[row] *= scale
+        else:
+            solve_contact(contacts, nodes, row)

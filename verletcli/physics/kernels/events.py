@@ -1,6 +1,13 @@
-"""Finds what is inside each sensor. Each move is swept, so nothing can jump over a thin one."""
+"""Contact events and sensors: records what begins to touch, and adds up the contact forces.
 
-from verletcli.physics.kernels.contact_solver import block_impulses, closing_pull, landing, may_meet
+The board reads these as `scene.hits`, and nothing here changes how anything moves. Each pair keeps
+the clock at which it last touched, so a sleeping pair costs nothing. Two solids keep that in their
+contact. A sensor, a mesh or a fluid keeps it in `BodyPairs`, where all the points of one body count
+as one contact.
+"""
+
+from verletcli.physics.kernels.broadphase import passes_filter
+from verletcli.physics.kernels.contact_solver import block_impulses, closing_acceleration, landing
 from verletcli.physics.kernels.geometry import TOUCHING, is_ball, nearest_on_piece
 from verletcli.physics.kernels.raycast import sweep_circle
 from verletcli.physics.kernels.tables import (
@@ -19,51 +26,56 @@ from verletcli.physics.kernels.tables import (
     Vertices,
 )
 
-# MERGED physics.kernels.hits
-# Notes the contacts between solids as they begin, and adds up their forces.
-
-
-# In pixels. Bodies that touch go on doing so until they are this far apart, so jitter is no hit.
-PARTED = 0.25
+# In pixels. Bodies go on touching until they are this far apart, so that jitter makes no events.
+_PARTED = 0.25
 # Two pieces of a solid are one surface to what they meet, if the cosine between them is over this.
-SAME_FACE = 0.85
+_SAME_FACE = 0.85
 # Pixels a second. What parts more slowly than this is lying still.
-PARTING = 0.01
+_PARTING = 0.01
 
 
-def clear_hits(state: SolverState, nodes: Nodes) -> None:
+def clear_events(state: SolverState, nodes: Nodes) -> None:
     state.events.count = 0
     for solid in range(state.restitution.count):
         nodes.contact_x[solid] = nodes.contact_y[solid] = 0.0
-        state.restitution.last_hit[solid] = NO_ROW
+        state.restitution.last_event[solid] = NO_ROW
 
 
-def note_velocities(nodes: Nodes, restitution: Restitution) -> None:
+def _add_event(
+    state: SolverState, a: int, b: int, x: float, y: float, speed: float, delay: float
+) -> int:
+    """Adds an event, and returns its row, or NO_ROW if there is no room."""
+    events, event = state.events, state.events.count
+    if event >= events.capacity:
+        return NO_ROW
+    events.count += 1
+    events.a[event], events.b[event], events.x[event], events.y[event] = a, b, x, y
+    events.speed[event], events.impulse[event] = max(speed, 0.0), 0.0
+    events.clock[event], events.delay[event] = state.clock, delay
+    return event
+
+
+def _still_touch(bodies: Bodies, a: int, b: int, touched_at: float, grace: float) -> bool:
+    """Whether two bodies have touched within `grace` seconds of when either last moved."""
+    return touched_at > 0.0 and touched_at + grace >= max(bodies.moved_at[a], bodies.moved_at[b])
+
+
+def _body_pair_row(bodies: Bodies, owner: int, other: int) -> int:
+    block: int = bodies.pair_block[owner]
+    return block * bodies.count + other
+
+
+# Between solids
+
+
+def record_velocities(nodes: Nodes, restitution: Restitution) -> None:
+    """Records the solids' velocities after their bounces. Call before the warm start."""
     for solid in range(restitution.count):
         restitution.vx[solid], restitution.vy[solid] = nodes.vx[solid], nodes.vy[solid]
         restitution.spin[solid] = nodes.spin[solid]
 
 
-def add_hit(
-    state: SolverState, a: int, b: int, x: float, y: float, speed: float, delay: float
-) -> int:
-    """Returns its row, or NO_ROW if there is no room."""
-    events, hit = state.events, state.events.count
-    if hit >= events.capacity:
-        return NO_ROW
-    events.count += 1
-    events.a[hit], events.b[hit], events.x[hit], events.y[hit] = a, b, x, y
-    events.speed[hit], events.impulse[hit] = max(speed, 0.0), 0.0
-    events.clock[hit], events.delay[hit] = state.clock, delay
-    return hit
-
-
-def still_touch(bodies: Bodies, a: int, b: int, touched_at: float, grace: float) -> bool:
-    """Whether they have touched within `grace` seconds of when either last moved."""
-    return touched_at > 0.0 and touched_at + grace >= max(bodies.moved_at[a], bodies.moved_at[b])
-
-
-def note_bounce(
+def record_bounce(
     state: SolverState,
     contacts: Contacts,
     row: int,
@@ -73,41 +85,44 @@ def note_bounce(
     second: float,
     tangent: float,
 ) -> None:
-    """Call before its impulses are applied."""
+    """Records a bounce's force, and its event if the contact is new. Call before it is applied."""
     _add_force(contacts, state.nodes, row, first + second, tangent)
     contacts.bounced_at[row] = state.clock
-    if _goes_on(contacts, state.bodies, row) or _neighbour_touches(state, contacts, row):
+    if _contact_persists(contacts, state.bodies, row) or _neighbour_touches(state, contacts, row):
         return
-    hit = _same_bounce(state, state.events, contacts, row)
-    if hit == NO_ROW:
-        hit = _add_contact_hit(
+    event = _same_bounce(state, state.events, contacts, row)
+    if event == NO_ROW:
+        event = _add_contact_event(
             state, contacts, row, speed, time, second / (first + second + 1e-300)
         )
-    if hit != NO_ROW:
-        state.events.impulse[hit] += first + second
+    if event != NO_ROW:
+        state.events.impulse[event] += first + second
 
 
 def _same_bounce(state: SolverState, events: ContactEvents, contacts: Contacts, row: int) -> int:
-    """The corners of a face may strike in turn. If nothing has come between, they are one hit."""
-    a, b, last_hit = contacts.a[row], contacts.b[row], state.restitution.last_hit
-    hit = last_hit[b if state.bodies.fixed[a] else a]
+    """The event that a bounce belongs to, or NO_ROW.
+
+    The corners of a face may strike in turn. If nothing has come between, they are one event.
+    """
+    a, b, last_event = contacts.a[row], contacts.b[row], state.restitution.last_event
+    event = last_event[b if state.bodies.fixed[a] else a]
     if (
-        hit == NO_ROW
-        or events.a[hit] != a
-        or events.b[hit] != b
-        or events.clock[hit] != state.clock
+        event == NO_ROW
+        or events.a[event] != a
+        or events.b[event] != b
+        or events.clock[event] != state.clock
     ):
         return NO_ROW
-    if last_hit[b] != hit and not state.bodies.fixed[b]:
+    if last_event[b] != event and not state.bodies.fixed[b]:
         return NO_ROW
     is_alike: bool = (
-        events.nx[hit] * contacts.nx[row] + events.ny[hit] * contacts.ny[row] > SAME_FACE
+        events.nx[event] * contacts.nx[row] + events.ny[event] * contacts.ny[row] > _SAME_FACE
     )
-    return hit if is_alike else NO_ROW
+    return event if is_alike else NO_ROW
 
 
-def note_contacts(state: SolverState, contacts: Contacts, nodes: Nodes, bodies: Bodies) -> None:
-    """Call when the substep has been solved."""
+def record_contacts(state: SolverState, contacts: Contacts, nodes: Nodes, bodies: Bodies) -> None:
+    """Records the forces and the new contacts between solids. Call when the substep is solved."""
     for index in range(contacts.active_count):
         row = contacts.active[index]
         impulse, gap = contacts.impulse1[row] + contacts.impulse2[row], contacts.gap1[row]
@@ -115,9 +130,9 @@ def note_contacts(state: SolverState, contacts: Contacts, nodes: Nodes, bodies: 
             _add_force(contacts, nodes, row, impulse, contacts.tangent_impulse[row])
         else:
             gap = min(gap, contacts.gap2[row]) if contacts.points[row] == 2 else gap
-            if gap > PARTED:
+            if gap > _PARTED:
                 continue
-        if _goes_on(contacts, bodies, row):
+        if _contact_persists(contacts, bodies, row):
             contacts.touched_at[row] = state.clock
         elif impulse > 0.0 or gap < 1.2 * TOUCHING:
             _begin_contact(state, contacts, nodes, row, impulse)
@@ -126,51 +141,51 @@ def note_contacts(state: SolverState, contacts: Contacts, nodes: Nodes, bodies: 
 def _begin_contact(
     state: SolverState, contacts: Contacts, nodes: Nodes, row: int, impulse: float
 ) -> None:
-    pull, h = closing_pull(contacts, nodes, row), state.h
-    closing = _closing(
+    """Adds the event of a contact that begins without a bounce."""
+    pull, h = closing_acceleration(contacts, nodes, row), state.h
+    closing = _closing_speed(
         state.restitution, contacts, row, contacts.lever1_a[row], contacts.lever1_b[row]
     )
     gap1, gap2, closing2 = contacts.gap1[row], contacts.gap1[row], closing
     if contacts.points[row] == 2:
         lever_a, lever_b = contacts.lever2_a[row], contacts.lever2_b[row]
-        gap2, closing2 = (
-            contacts.gap2[row],
-            _closing(state.restitution, contacts, row, lever_a, lever_b),
-        )
+        gap2 = contacts.gap2[row]
+        closing2 = _closing_speed(state.restitution, contacts, row, lever_a, lever_b)
     # Of two points, that which would be deeper by the substep's end lands first.
     lead = (gap1 - closing * h) - (gap2 - closing2 * h)
     gap = gap1
     if lead > 0.0:
         gap, closing = gap2, closing2
     has_bounced: bool = state.clock - contacts.bounced_at[row] < 1.5 * h
-    if impulse == 0.0 and (has_bounced or closing < -PARTING):
+    if impulse == 0.0 and (has_bounced or closing < -_PARTING):
         return
     if not (has_bounced or _neighbour_touches(state, contacts, row)):
         speed, time = landing(closing, max(gap - TOUCHING, 0.0), pull, h)
-        share = 0.5 if abs(lead) < PARTED else 1.0 if lead > 0.0 else 0.0
-        hit = _add_contact_hit(state, contacts, row, speed, time, share)
-        if hit != NO_ROW:
+        share = 0.5 if abs(lead) < _PARTED else 1.0 if lead > 0.0 else 0.0
+        event = _add_contact_event(state, contacts, row, speed, time, share)
+        if event != NO_ROW:
             # It takes two substeps to stop, so this one's impulse is only a part.
             first, second = block_impulses(
                 contacts, row, speed if share < 1.0 else 0.0, speed if share > 0.0 else 0.0
             )
             if contacts.points[row] == 1:
                 first = speed / contacts.k11[row]
-            state.events.impulse[hit] = max(first + second, impulse)
+            state.events.impulse[event] = max(first + second, impulse)
     contacts.touched_at[row] = state.clock
 
 
-def _closing(
+def _closing_speed(
     restitution: Restitution, contacts: Contacts, row: int, lever_a: float, lever_b: float
 ) -> float:
+    """A point's closing speed, -J v, as it was before the warm start."""
     a, b = contacts.a[row], contacts.b[row]
     vx, vy = restitution.vx[a] - restitution.vx[b], restitution.vy[a] - restitution.vy[b]
     turning = restitution.spin[a] * lever_a - restitution.spin[b] * lever_b
     return vx * contacts.nx[row] + vy * contacts.ny[row] + turning
 
 
-def _goes_on(contacts: Contacts, bodies: Bodies, row: int) -> bool:
-    return still_touch(bodies, contacts.a[row], contacts.b[row], contacts.touched_at[row], 0.0)
+def _contact_persists(contacts: Contacts, bodies: Bodies, row: int) -> bool:
+    return _still_touch(bodies, contacts.a[row], contacts.b[row], contacts.touched_at[row], 0.0)
 
 
 def _neighbour_touches(state: SolverState, contacts: Contacts, row: int) -> bool:
@@ -180,28 +195,28 @@ def _neighbour_touches(state: SolverState, contacts: Contacts, row: int) -> bool
     if last - first == 1 and bodies.first_piece[b + 1] - bodies.first_piece[b] == 1:
         return False
     for other in range(state.pieces.first_contact[first], state.pieces.first_contact[last]):
-        if other != row and contacts.b[other] == b and _goes_on(contacts, bodies, other):
+        if other != row and contacts.b[other] == b and _contact_persists(contacts, bodies, other):
             facing = contacts.nx[other] * contacts.nx[row] + contacts.ny[other] * contacts.ny[row]
-            if facing > SAME_FACE:
+            if facing > _SAME_FACE:
                 return True
     return False
 
 
-def _add_contact_hit(
+def _add_contact_event(
     state: SolverState, contacts: Contacts, row: int, speed: float, time: float, share: float
 ) -> int:
-    """Its place is that `share` of the way from the contact's first point to its second."""
+    """Adds an event that `share` of the way from the contact's first point to its second."""
     a, b, nx, ny = contacts.a[row], contacts.b[row], contacts.nx[row], contacts.ny[row]
     nodes, lever, out = state.nodes, contacts.lever1_b[row], contacts.tangent_lever_b[row]
     if contacts.points[row] == 2:
         lever += (contacts.lever2_b[row] - lever) * share
     x = nodes.x[b] + nx * out + ny * lever + (nodes.vx[b] * time + state.restitution.shift_x[b])
     y = nodes.y[b] + ny * out - nx * lever + (nodes.vy[b] * time + state.restitution.shift_y[b])
-    hit = add_hit(state, a, b, x, y, speed, time)
-    if hit != NO_ROW:
-        state.events.nx[hit], state.events.ny[hit] = nx, ny
-    state.restitution.last_hit[a] = state.restitution.last_hit[b] = hit
-    return hit
+    event = _add_event(state, a, b, x, y, speed, time)
+    if event != NO_ROW:
+        state.events.nx[event], state.events.ny[event] = nx, ny
+    state.restitution.last_event[a] = state.restitution.last_event[b] = event
+    return event
 
 
 def _add_force(contacts: Contacts, nodes: Nodes, row: int, normal: float, tangent: float) -> None:
@@ -213,90 +228,85 @@ def _add_force(contacts: Contacts, nodes: Nodes, row: int, normal: float, tangen
     nodes.contact_y[b] += y
 
 
-# MERGED physics.kernels.meetings
-# Notes what meshes and fluids touch. All the points of one body count as one contact.
+# With meshes and fluids
 
 
-def meeting_of(bodies: Bodies, watcher: int, other: int) -> int:
-    block: int = bodies.pair_block[watcher]
-    return block * bodies.count + other
+def record_particle_contacts(
+    state: SolverState, particle_contacts: ParticleContacts, nodes: Nodes
+) -> None:
+    """Records the forces and the new contacts of meshes and fluids.
 
-
-def note_touches(state: SolverState, particle_contacts: ParticleContacts, nodes: Nodes) -> None:
-    """Call when the substep has been solved, while points still have their old velocities."""
+    Call when the substep has been solved, while points still have their old velocities.
+    """
     body_pairs, h = state.body_pairs, state.h
     for index in range(particle_contacts.active_count):
         row = particle_contacts.active[index]
-        if particle_contacts.impulse[row] == 0.0 and particle_contacts.gap[row] > PARTED:
+        if particle_contacts.impulse[row] == 0.0 and particle_contacts.gap[row] > _PARTED:
             continue
         first, second = nodes.body[particle_contacts.a[row]], nodes.body[particle_contacts.b[row]]
         soft, other = max(first, second), min(first, second)
-        meeting = meeting_of(state.bodies, soft, other)
-        is_new: bool = _is_new(state, soft, other, meeting)
+        pair = _body_pair_row(state.bodies, soft, other)
+        is_new: bool = _is_new_pair(state, soft, other, pair)
         if first == second or (is_new and particle_contacts.impulse[row] == 0.0):
             continue
-        _keep_meeting(state, meeting)
+        _refresh_pair(state, pair)
         if is_new:
-            body_pairs.hit[meeting] = _add_touch_hit(state, particle_contacts, nodes, row)
-        normal, tangent = (
-            particle_contacts.impulse[row] / h,
-            particle_contacts.tangent_impulse[row] / h,
-        )
-        if body_pairs.hit[meeting] != NO_ROW:
-            state.events.impulse[body_pairs.hit[meeting]] += normal
-        nx, ny, scale = (
-            particle_contacts.nx[row],
-            particle_contacts.ny[row],
-            1.0 if other == first else -1.0,
-        )
-        body_pairs.force_x[meeting] += (nx * normal - ny * tangent) * scale / state.dt
-        body_pairs.force_y[meeting] += (ny * normal + nx * tangent) * scale / state.dt
+            body_pairs.event[pair] = _add_particle_contact_event(
+                state, particle_contacts, nodes, row
+            )
+        normal = particle_contacts.impulse[row] / h
+        tangent = particle_contacts.tangent_impulse[row] / h
+        if body_pairs.event[pair] != NO_ROW:
+            state.events.impulse[body_pairs.event[pair]] += normal
+        nx, ny = particle_contacts.nx[row], particle_contacts.ny[row]
+        scale = 1.0 if other == first else -1.0
+        body_pairs.force_x[pair] += (nx * normal - ny * tangent) * scale / state.dt
+        body_pairs.force_y[pair] += (ny * normal + nx * tangent) * scale / state.dt
 
 
-def note_walls(state: SolverState, nodes: Nodes, bodies: Bodies, body: int) -> None:
-    """The walls hold points in directly, with no touches."""
-    meeting = meeting_of(bodies, body, GROUND)
-    is_new: bool = _is_new(state, body, GROUND, meeting)
-    near, hit = 1e-9 if is_new else PARTED, NO_ROW
+def record_wall_contacts(state: SolverState, nodes: Nodes, bodies: Bodies, body: int) -> None:
+    """Records a mesh or a fluid touching the walls, which hold points in with no contacts."""
+    pair = _body_pair_row(bodies, body, GROUND)
+    is_new: bool = _is_new_pair(state, body, GROUND, pair)
+    near, event = 1e-9 if is_new else _PARTED, NO_ROW
     for node in range(bodies.first_node[body], bodies.first_node[body + 1]):
         x, y, reach = nodes.next_x[node], nodes.next_y[node], nodes.radius[node] + near
         nx = 1.0 if x + reach > state.right else -1.0 if x - reach < state.left else 0.0
         ny = 1.0 if y + reach > state.bottom else -1.0 if y - reach < state.top else 0.0
         if (nx == 0.0 and ny == 0.0) or nodes.inv_mass[node] == 0.0:
             continue
-        _keep_meeting(state, meeting)
+        _refresh_pair(state, pair)
         if not is_new:
             return
         speed = max(nodes.vx[node] * nx, nodes.vy[node] * ny, 0.0)
-        if hit == NO_ROW:
-            hit = add_hit(state, GROUND, body, x + nx * reach, y + ny * reach, speed, 0.5 * state.h)
-        if hit != NO_ROW:
-            state.events.impulse[hit] += speed / nodes.inv_mass[node]
+        if event == NO_ROW:
+            event = _add_event(
+                state, GROUND, body, x + nx * reach, y + ny * reach, speed, 0.5 * state.h
+            )
+        if event != NO_ROW:
+            state.events.impulse[event] += speed / nodes.inv_mass[node]
 
 
-def _is_new(state: SolverState, soft: int, other: int, meeting: int) -> bool:
-    return not still_touch(
-        state.bodies, soft, other, state.body_pairs.touched_at[meeting], PARTICLE_CONTACT_GRACE
+def _is_new_pair(state: SolverState, soft: int, other: int, pair: int) -> bool:
+    return not _still_touch(
+        state.bodies, soft, other, state.body_pairs.touched_at[pair], PARTICLE_CONTACT_GRACE
     )
 
 
-def _keep_meeting(state: SolverState, meeting: int) -> None:
+def _refresh_pair(state: SolverState, pair: int) -> None:
+    """Marks a pair as touching now. The first time in a step, it clears its force and its event."""
     body_pairs = state.body_pairs
-    if body_pairs.touched_at[meeting] < state.step_began:
-        body_pairs.force_x[meeting] = body_pairs.force_y[meeting] = 0.0
-        body_pairs.hit[meeting] = NO_ROW
-    body_pairs.touched_at[meeting] = state.clock
+    if body_pairs.touched_at[pair] < state.step_began:
+        body_pairs.force_x[pair] = body_pairs.force_y[pair] = 0.0
+        body_pairs.event[pair] = NO_ROW
+    body_pairs.touched_at[pair] = state.clock
 
 
-def _add_touch_hit(
+def _add_particle_contact_event(
     state: SolverState, particle_contacts: ParticleContacts, nodes: Nodes, row: int
 ) -> int:
-    a, b, c, along = (
-        particle_contacts.a[row],
-        particle_contacts.b[row],
-        particle_contacts.c[row],
-        particle_contacts.along[row],
-    )
+    a, b = particle_contacts.a[row], particle_contacts.b[row]
+    c, along = particle_contacts.c[row], particle_contacts.along[row]
     nx, ny = particle_contacts.nx[row], particle_contacts.ny[row]
     speed = _speed_along(state, b, nx, ny, particle_contacts.lever_b[row]) * (1.0 - along)
     speed += _speed_along(state, c, nx, ny, 0.0) * along
@@ -305,23 +315,25 @@ def _add_touch_hit(
     x, y = nodes.next_x[a] + nx * out + ny * lever, nodes.next_y[a] + ny * out - nx * lever
     delay = min(max(particle_contacts.gap[row], 0.0) / max(speed, 1e-9), state.h)
     first, second = nodes.body[a], nodes.body[b]
-    return add_hit(state, min(first, second), max(first, second), x, y, speed, delay)
+    return _add_event(state, min(first, second), max(first, second), x, y, speed, delay)
 
 
 def _speed_along(state: SolverState, node: int, nx: float, ny: float, lever: float) -> float:
-    """As it was before the substep was solved."""
+    """A node's speed along a normal, as it was before the substep was solved."""
     if node >= state.restitution.count:
         return state.nodes.vx[node] * nx + state.nodes.vy[node] * ny
     restitution = state.restitution
     return restitution.vx[node] * nx + restitution.vy[node] * ny + restitution.spin[node] * lever
 
 
-# MERGED physics.kernels.sensors
-# Finds what is inside each sensor. Each move is swept, so nothing can jump over a thin one.
+# Sensors
 
 
-def sense(state: SolverState, nodes: Nodes, bodies: Bodies) -> None:
-    """Call when the substep has been solved."""
+def update_sensors(state: SolverState, nodes: Nodes, bodies: Bodies) -> None:
+    """Finds what is inside each sensor. Call when the substep has been solved.
+
+    Each move is swept, so nothing can jump over a thin sensor.
+    """
     for sensor in range(1, bodies.first_mesh):
         if not bodies.is_sensor[sensor]:
             continue
@@ -330,7 +342,7 @@ def sense(state: SolverState, nodes: Nodes, bodies: Bodies) -> None:
                 body < sensor and bodies.is_sensor[body]
             ):
                 continue
-            if may_meet(bodies, state.excluded, sensor, body) and not _is_scenery(
+            if passes_filter(bodies, state.excluded, sensor, body) and not _is_scenery(
                 state, sensor, body
             ):
                 _sense_body(state, nodes, bodies, sensor, body)
@@ -344,8 +356,8 @@ def _is_scenery(state: SolverState, sensor: int, body: int) -> bool:
     speed = abs(nodes.vx[body] - nodes.vx[sensor]) + abs(nodes.vy[body] - nodes.vy[sensor])
     if speed > 0.0 or nodes.spin[body] != 0.0 or nodes.spin[sensor] != 0.0:
         return False
-    touched_at = state.body_pairs.touched_at[meeting_of(bodies, sensor, body)]
-    return not still_touch(bodies, sensor, body, touched_at, 0.0)
+    touched_at = state.body_pairs.touched_at[_body_pair_row(bodies, sensor, body)]
+    return not _still_touch(bodies, sensor, body, touched_at, 0.0)
 
 
 def _sense_body(state: SolverState, nodes: Nodes, bodies: Bodies, sensor: int, body: int) -> None:
@@ -362,7 +374,7 @@ def _sense_body(state: SolverState, nodes: Nodes, bodies: Bodies, sensor: int, b
                 x, y = nodes.x[node], nodes.y[node]
                 share = sweep_circle(state, piece, x, y, nodes.radius[node], dx, dy)
             if share < HUGE:
-                _note_inside(state, piece, node, dx, dy, share)
+                _record_inside(state, piece, node, dx, dy, share)
                 return
     if bodies.first_mesh <= body < bodies.first_fluid:
         _sense_links(state, nodes, bodies, sensor, body)
@@ -378,11 +390,15 @@ def _sense_links(state: SolverState, nodes: Nodes, bodies: Bodies, sensor: int, 
                 links.intact[link]
                 and sweep_circle(state, piece, x, y, nodes.radius[a], dx, dy) < HUGE
             ):
-                _note_inside(state, piece, a, nodes.next_x[a] - x, nodes.next_y[a] - y, 0.0)
+                _record_inside(state, piece, a, nodes.next_x[a] - x, nodes.next_y[a] - y, 0.0)
                 return
 
 
 def _sweep_solid(state: SolverState, piece: int, solid: int, dx: float, dy: float) -> float:
+    """The share of a solid's move after which it meets a sensor's piece, or else HUGE.
+
+    Balls use conservative advancement, and two polygons the swept separating axis test.
+    """
     pieces, vertices, least = state.pieces, state.vertices, HUGE
     for other in range(state.bodies.first_piece[solid], state.bodies.first_piece[solid + 1]):
         if is_ball(pieces, other):
@@ -422,16 +438,16 @@ def _times_behind_edges(
     return start, end
 
 
-def _note_inside(
+def _record_inside(
     state: SolverState, piece: int, node: int, dx: float, dy: float, share: float
 ) -> None:
     nodes, bodies, sensor = state.nodes, state.bodies, state.pieces.node[piece]
     body, h = nodes.body[node], state.h
-    meeting = meeting_of(bodies, sensor, body)
-    if not still_touch(bodies, sensor, body, state.body_pairs.touched_at[meeting], 0.0):
+    pair = _body_pair_row(bodies, sensor, body)
+    if not _still_touch(bodies, sensor, body, state.body_pairs.touched_at[pair], 0.0):
         x, y = nodes.x[node] + dx * share, nodes.y[node] + dy * share
         nx, ny, away = nearest_on_piece(state.pieces, state.vertices, piece, x, y)
         x, y = x - nx * max(away, 0.0), y - ny * max(away, 0.0)
         speed = -(dx * nx + dy * ny) / h
-        add_hit(state, min(sensor, body), max(sensor, body), x, y, speed, share * h)
-    state.body_pairs.touched_at[meeting] = state.clock
+        _add_event(state, min(sensor, body), max(sensor, body), x, y, speed, share * h)
+    state.body_pairs.touched_at[pair] = state.clock

@@ -1,25 +1,15 @@
-"""A spatial hash: square cells that wrap around, each listing the boxes that reach it."""
+"""Geometry: rotations, placing pieces, and the nearest point on a piece, a link or an arc."""
 
 from math import sqrt
 
-from verletcli.physics.kernels.tables import (
-    HUGE,
-    Contacts,
-    Grid,
-    LinkTable,
-    Nodes,
-    Pieces,
-    Proxies,
-    Vertices,
-)
-
-# MERGED physics.kernels.shapes
-# Where pieces are, and the nearest point on a piece or a link.
-
+from verletcli.physics.kernels.tables import HUGE, LinkTable, Nodes, Pieces, SolverState, Vertices
 
 PI = 3.141592653589793
 # A gap this small counts as none. Chasing it shut would feed a rocking stack.
 TOUCHING = 0.05
+
+
+# Numbers and vectors
 
 
 def rounded_down(value: float) -> int:
@@ -28,8 +18,8 @@ def rounded_down(value: float) -> int:
     return whole - (1 if float(whole) > value else 0)
 
 
-def sine(angle: float) -> float:
-    """From its Taylor series, since the platform's differs from one processor to the next."""
+def _sine(angle: float) -> float:
+    """The sine by its Taylor series, since the platform's differs between processors."""
     if not -1e15 < angle < 1e15:
         return 0.0
     half_turns = rounded_down(angle / PI + 0.5)
@@ -41,14 +31,37 @@ def sine(angle: float) -> float:
     return float(1 - 2 * (half_turns & 1)) * x * series
 
 
+def direction(dx: float, dy: float) -> tuple[float, float, float]:
+    """A unit vector and a length. Where there is no length, the direction is up."""
+    length = sqrt(dx * dx + dy * dy)
+    if length > 1e-12:
+        inverse = 1.0 / length
+        return dx * inverse, dy * inverse, length
+    return 0.0, -1.0, 0.0
+
+
+def to_gravity_frame(state: SolverState, x: float, y: float) -> tuple[float, float]:
+    """Turns a vector into the frame whose y runs the way that gravity does."""
+    return x * state.down_y - y * state.down_x, x * state.down_x + y * state.down_y
+
+
+def from_gravity_frame(state: SolverState, across: float, down: float) -> tuple[float, float]:
+    return across * state.down_y + down * state.down_x, down * state.down_y - across * state.down_x
+
+
+# Pieces and links
+
+
 def update_rotation(nodes: Nodes, node: int) -> None:
+    """Brings a node's cached cosine and sine up to date with its angle."""
     angle = nodes.angle[node]
     if angle != nodes.rotated_to[node]:
-        nodes.sin[node], nodes.cos[node] = sine(angle), sine(angle + PI / 2.0)
+        nodes.sin[node], nodes.cos[node] = _sine(angle), _sine(angle + PI / 2.0)
         nodes.rotated_to[node] = angle
 
 
 def place_piece(nodes: Nodes, pieces: Pieces, vertices: Vertices, piece: int) -> None:
+    """Transforms a piece's vertices and normals from its solid's frame into the world's."""
     node = pieces.node[piece]
     x, y, cos, sin = nodes.x[node], nodes.y[node], nodes.cos[node], nodes.sin[node]
     for v in range(pieces.first_vertex[piece], pieces.first_vertex[piece + 1]):
@@ -68,15 +81,6 @@ def next_vertex(pieces: Pieces, piece: int, vertex: int) -> int:
 
 def previous_vertex(pieces: Pieces, piece: int, vertex: int) -> int:
     return vertex - 1 if vertex > pieces.first_vertex[piece] else pieces.first_vertex[piece + 1] - 1
-
-
-def direction(dx: float, dy: float) -> tuple[float, float, float]:
-    """A unit vector and a length. Where there is no length, the direction is up."""
-    length = sqrt(dx * dx + dy * dy)
-    if length > 1e-12:
-        inverse = 1.0 / length
-        return dx * inverse, dy * inverse, length
-    return 0.0, -1.0, 0.0
 
 
 def nearest_along(x: float, y: float, ax: float, ay: float, bx: float, by: float) -> float:
@@ -123,7 +127,7 @@ def nearest_on_piece(
 def nearest_on_link(
     nodes: Nodes, links: LinkTable, link: int, x: float, y: float
 ) -> tuple[float, float, float]:
-    """As `nearest_on_piece`."""
+    """The outward normal nearest (x, y) and the signed distance, taking the link as a capsule."""
     a, b = links.a[link], links.b[link]
     ax, ay, bx, by = nodes.x[a], nodes.y[a], nodes.x[b], nodes.y[b]
     along = nearest_along(x, y, ax, ay, bx, by)
@@ -131,8 +135,9 @@ def nearest_on_link(
     return nx, ny, distance - (nodes.radius[a] + (nodes.radius[b] - nodes.radius[a]) * along)
 
 
-# MERGED physics.kernels.arcs
-# A ring or an arc is made of slices, but balls and points meet its true circles.
+# Arcs
+#
+# A ring or an arc is cut into convex slices, but balls and points meet its true circles.
 
 
 def arc_centre(nodes: Nodes, pieces: Pieces, piece: int) -> tuple[float, float]:
@@ -151,7 +156,7 @@ def is_in_wedge(pieces: Pieces, vertices: Vertices, piece: int, nx: float, ny: f
 def nearest_on_arc(
     nodes: Nodes, pieces: Pieces, vertices: Vertices, piece: int, x: float, y: float
 ) -> tuple[float, float, float]:
-    """On the true circles. A slice answers only for its own wedge."""
+    """The normal and the distance to an arc's nearer circle, or HUGE outside this slice's wedge."""
     centre_x, centre_y = arc_centre(nodes, pieces, piece)
     nx, ny, away = direction(x - centre_x, y - centre_y)
     if not is_in_wedge(pieces, vertices, piece, nx, ny):
@@ -159,128 +164,3 @@ def nearest_on_arc(
     if 2.0 * away > pieces.inner[piece] + pieces.outer[piece]:
         return nx, ny, away - pieces.outer[piece]
     return -nx, -ny, pieces.inner[piece] - away
-
-
-def landing_on_arc(
-    nodes: Nodes,
-    pieces: Pieces,
-    vertices: Vertices,
-    arc: int,
-    ball: int,
-    nx: float,
-    ny: float,
-    gap: float,
-) -> tuple[float, float, float]:
-    """Turns the normal and the distance of the nearest place into those of where a ball will land.
-
-    The nearest place's normal always leans the same way, which would steer a bouncing ball.
-    """
-    centre_x, centre_y = arc_centre(nodes, pieces, arc)
-    a, b, v, radius = (
-        pieces.node[arc],
-        pieces.node[ball],
-        pieces.first_vertex[ball],
-        pieces.radius[ball],
-    )
-    x, y = vertices.x[v] - centre_x, vertices.y[v] - centre_y
-    ux, uy, speed = direction(nodes.vx[b] - nodes.vx[a], nodes.vy[b] - nodes.vy[a])
-    side = 1.0 if x * nx + y * ny > 0.0 else -1.0
-    path = pieces.outer[arc] + radius if side > 0.0 else pieces.inner[arc] - radius
-    path += side * TOUCHING
-    along = x * ux + y * uy
-    squared = along * along + path * path - x * x - y * y
-    if speed == 0.0 or squared <= 0.0 or path <= radius or ux * nx + uy * ny >= 0.0:
-        return nx, ny, gap
-    way = -along - side * sqrt(squared)
-    if way > 0.2 * path:
-        return nx, ny, gap
-    nx, ny = side * (x + ux * way) / path, side * (y + uy * way) / path
-    return nx, ny, radius + TOUCHING - (ux * nx + uy * ny) * way
-
-
-def follow_bend(
-    contacts: Contacts, nodes: Nodes, pieces: Pieces, vertices: Vertices, row: int, h: float
-) -> None:
-    """Inside an arc, a ball must turn to stay on the circle. Bumping along it would lose energy."""
-    arc, ball = contacts.piece_a[row], contacts.piece_b[row]
-    if pieces.outer[arc] == 0.0:
-        arc, ball = ball, arc
-    x, y = arc_centre(nodes, pieces, arc)
-    centre, a, b = pieces.first_vertex[ball], contacts.a[row], contacts.b[row]
-    _, _, away = direction(vertices.x[centre] - x, vertices.y[centre] - y)
-    path = pieces.inner[arc] - pieces.radius[ball]
-    is_on_it: bool = path - 2.0 * TOUCHING <= away < pieces.inner[arc]
-    if is_ball(pieces, ball) and is_on_it and path > pieces.radius[ball]:
-        vx, vy = nodes.vx[b] - nodes.vx[a], nodes.vy[b] - nodes.vy[a]
-        sliding = vy * contacts.nx[row] - vx * contacts.ny[row]
-        contacts.speculative1[row] -= min(sliding * sliding * h / (2.0 * path), 0.25 * abs(sliding))
-
-
-# MERGED physics.kernels.grid
-# A spatial hash: square cells that wrap around, each listing the boxes that reach it.
-
-
-def cell_number(grid: Grid, coordinate: float) -> int:
-    """Before it wraps around. Written so that no coordinate, not even NaN, can overflow it."""
-    scaled = coordinate * grid.cells_a_pixel
-    if -1e9 < scaled < 1e9:
-        return rounded_down(scaled)
-    return 1_000_000_000 if scaled > 0.0 else -1_000_000_000
-
-
-def cell_index(grid: Grid, column: int, row: int) -> int:
-    return (row & (grid.side - 1)) * grid.side + (column & (grid.side - 1))
-
-
-def size_cells(grid: Grid, proxies: Proxies) -> None:
-    """By the harmonic mean of the boxes, which a few large floors do not sway."""
-    inverses = 0.0
-    for row in range(proxies.count):
-        width = proxies.right[row] - proxies.left[row]
-        inverses += 1.0 / max(width, proxies.bottom[row] - proxies.top[row], 1.0)
-    grid.cells_a_pixel = 0.7 * inverses / max(proxies.count, 1)
-
-
-def cells_of(grid: Grid, low: float, high: float) -> tuple[int, int]:
-    """The first cell, and the one after the last. None comes twice, however wide the span."""
-    first = cell_number(grid, low)
-    return first, min(cell_number(grid, high) + 1, first + grid.side)
-
-
-def fill_grid(grid: Grid, proxies: Proxies) -> bool:
-    """A counting sort, which leaves each cell's targets in rising order."""
-    cells = grid.side * grid.side
-    for cell in range(cells + 1):
-        grid.first_entry[cell] = 0
-    for proxy in range(proxies.count):
-        _enter(grid, proxies, proxy, False)
-    grid.count = 0
-    for cell in range(cells + 1):
-        grid.count += grid.first_entry[cell]
-        if grid.count > grid.capacity:
-            grid.count += grid.capacity
-            return False
-        grid.first_entry[cell] = grid.count
-    for proxy in range(proxies.count - 1, -1, -1):
-        _enter(grid, proxies, proxy, True)
-    return True
-
-
-def _enter(grid: Grid, proxies: Proxies, proxy: int, is_counted: bool) -> None:
-    first_column, last_column = cells_of(grid, proxies.left[proxy], proxies.right[proxy])
-    first_row, last_row = cells_of(grid, proxies.top[proxy], proxies.bottom[proxy])
-    for row in range(first_row, last_row):
-        for column in range(first_column, last_column):
-            cell = cell_index(grid, column, row)
-            if is_counted:
-                grid.first_entry[cell] -= 1
-                grid.entries[grid.first_entry[cell]] = proxy
-            else:
-                grid.first_entry[cell] += 1
-
-
-def overlaps(
-    proxies: Proxies, proxy: int, left: float, top: float, right: float, bottom: float
-) -> bool:
-    across = min(right, proxies.right[proxy]) - max(left, proxies.left[proxy])
-    return min(across, min(bottom, proxies.bottom[proxy]) - max(top, proxies.top[proxy])) >= 0.0

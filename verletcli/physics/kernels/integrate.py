@@ -1,26 +1,249 @@
-"""Makes the substeps velocity Verlet, so that places and velocities are exact under a steady pull.
+"""The integrator: velocity Verlet, and the accelerations of gravity and mutual attraction.
 
-A substep kicks a velocity and then drifts with it, so its velocities belong half-way between its
-places. A board's must belong with the places. They are therefore put back by half a substep's
-acceleration as a step begins, and on by as much as it ends.
+Each substep is a kick and then a drift, as in leapfrog or symplectic Euler:
+
+    v' = damping_factor v + a h
+    x' = x + v' h
+
+The constraints then correct x'. A point takes its velocity from the result, v' = (x' - x) / h.
+
+Those velocities belong half-way between the positions, but a board must see the two at one time. So
+a step begins with v -= a h / 2 and ends with v += a h / 2. That makes it velocity Verlet, which is
+exact under a steady acceleration. Here a includes the reaction of whatever holds a node, as
+measured in the last substep, or a resting body would seem to be falling.
 """
 
 from math import sqrt
 
-from verletcli.physics.kernels.tables import Bodies, Nodes, SolverState
-
-# MERGED physics.kernels.falls
-# Each node's acceleration in free fall: gravity, a solid's own push, and mutual attraction.
-
+from verletcli.physics.kernels.contact_solver import confine_solid
+from verletcli.physics.kernels.geometry import update_rotation
+from verletcli.physics.kernels.mesh_constraints import apply_pressure, tear_links
+from verletcli.physics.kernels.tables import Bodies, Nodes, Restitution, SolverState
 
 # Substeps to each radian of the quickest orbit, and the most pairs a second that this may cost.
-SUBSTEPS_A_RADIAN = 50.0
-MOST_PAIRS_A_SECOND = 3e7
-FASTEST_ORBIT_RATE = 5000.0
+_SUBSTEPS_A_RADIAN = 50.0
+_MAX_PAIRS_A_SECOND = 3e7
+_MAX_ORBIT_RATE = 5000.0
+# Pixels a second. Nothing real on a board comes near it; it stops a violent drag from exploding.
+_MAX_SPEED = 6000.0
+# In radians a substep.
+_MAX_TURN = 0.5
 
 
-def find_falls(state: SolverState, nodes: Nodes, count: int) -> None:
-    """Of the first `count` nodes."""
+# The half kicks at the two ends of a step
+
+
+def begin_step(state: SolverState) -> None:
+    """Takes the velocities back by half a substep."""
+    find_free_fall(state, state.nodes, state.nodes.count)
+    _half_kick(state, state.nodes, state.bodies, -0.5 * state.h)
+
+
+def end_step(state: SolverState) -> None:
+    """Measures the reactions, and brings the velocities forward by half a substep."""
+    nodes, bodies = state.nodes, state.bodies
+    for body in range(1, bodies.count):
+        if _takes_half_kicks(state, bodies, body):
+            for node in range(bodies.first_node[body], bodies.first_node[body + 1]):
+                _measure_reaction(state, nodes, node, body < bodies.first_mesh)
+    if state.attraction != 0.0:
+        find_free_fall(state, nodes, bodies.first_mesh)
+    _half_kick(state, nodes, bodies, 0.5 * state.h)
+
+
+def _takes_half_kicks(state: SolverState, bodies: Bodies, body: int) -> bool:
+    """A mesh in relaxation mode takes none: it keeps to plain position Verlet."""
+    if state.follows_pointer or bodies.asleep[body] or bodies.fixed[body]:
+        return False
+    return not bodies.first_mesh <= body < bodies.first_fluid or bodies.uses_shake[body] != 0
+
+
+def _half_kick(state: SolverState, nodes: Nodes, bodies: Bodies, time: float) -> None:
+    for body in range(1, bodies.count):
+        if not _takes_half_kicks(state, bodies, body):
+            continue
+        for node in range(bodies.first_node[body], bodies.first_node[body + 1]):
+            if nodes.inv_mass[node] > 0.0:
+                pull_x, pull_y = _external_acceleration(nodes, node)
+                nodes.vx[node] += (pull_x + nodes.reaction_x[node]) * time
+                nodes.vy[node] += (pull_y + nodes.reaction_y[node]) * time
+                nodes.spin[node] += (nodes.push_spin[node] + nodes.reaction_spin[node]) * time
+
+
+# The kick and the drift of a substep
+
+
+def accelerate_solid(state: SolverState, nodes: Nodes, solid: int) -> None:
+    h, damping_factor = state.h, state.damping_factor
+    vx = nodes.vx[solid] * damping_factor + (nodes.push_x[solid] + nodes.free_fall_x[solid]) * h
+    vy = nodes.vy[solid] * damping_factor + (nodes.push_y[solid] + nodes.free_fall_y[solid]) * h
+    spin = nodes.spin[solid] * damping_factor + nodes.push_spin[solid] * h
+    nodes.vx[solid] = min(max(vx, -_MAX_SPEED), _MAX_SPEED)
+    nodes.vy[solid] = min(max(vy, -_MAX_SPEED), _MAX_SPEED)
+    nodes.spin[solid] = min(max(spin, -_MAX_TURN / h), _MAX_TURN / h)
+
+
+def accelerate_points(state: SolverState, nodes: Nodes, bodies: Bodies, body: int) -> None:
+    """Kicks the points of a mesh or a fluid, and applies a ring's pressure."""
+    h, damping_factor = state.h, state.damping_factor
+    gravity_x, gravity_y = state.gravity_x, state.gravity_y
+    # A particle that crosses much of its smoothing radius in a substep lands inside a neighbour.
+    fastest = (
+        _MAX_SPEED if body < bodies.first_fluid else min(0.45 * state.smoothing / h, _MAX_SPEED)
+    )
+    all_vx, all_vy, push_x, push_y = nodes.vx, nodes.vy, nodes.push_x, nodes.push_y
+    inv_mass = nodes.inv_mass
+    for node in range(bodies.first_node[body], bodies.first_node[body + 1]):
+        if inv_mass[node] > 0.0:
+            vx = all_vx[node] * damping_factor + (push_x[node] + gravity_x) * h
+            vy = all_vy[node] * damping_factor + (push_y[node] + gravity_y) * h
+            all_vx[node] = fastest if vx > fastest else -fastest if vx < -fastest else vx
+            all_vy[node] = fastest if vy > fastest else -fastest if vy < -fastest else vy
+    if bodies.pressure[body] > 0.0:
+        apply_pressure(nodes, bodies, body, h)
+
+
+def predict_solids(nodes: Nodes, restitution: Restitution, h: float) -> None:
+    """x' = x + v h + shift, where the shift allows for bounces part-way through the substep."""
+    for solid in range(restitution.count):
+        nodes.next_x[solid] = nodes.x[solid] + nodes.vx[solid] * h + restitution.shift_x[solid]
+        nodes.next_y[solid] = nodes.y[solid] + nodes.vy[solid] * h + restitution.shift_y[solid]
+        turn = nodes.spin[solid] * h + restitution.shift_angle[solid]
+        nodes.next_angle[solid] = nodes.angle[solid] + turn
+
+
+def predict_points(
+    state: SolverState, nodes: Nodes, bodies: Bodies, body: int, is_last: bool
+) -> None:
+    """Sets x' = x + v h for a mesh or a fluid, clears its last corrections, and tears links."""
+    x, y, vx, vy, next_x, next_y = nodes.x, nodes.y, nodes.vx, nodes.vy, nodes.next_x, nodes.next_y
+    h = state.h
+    for node in range(bodies.first_node[body], bodies.first_node[body + 1]):
+        next_x[node] = x[node] + vx[node] * h
+        next_y[node] = y[node] + vy[node] * h
+    if state.has_walls:
+        for node in range(bodies.first_node[body], bodies.first_node[body + 1]):
+            nodes.floor_push[node] = nodes.floor_grip[node] = 0.0
+    if bodies.has_soft_links[body]:
+        for link in range(bodies.first_link[body], bodies.first_link[body + 1]):
+            state.links.correction[link] = 0.0
+    # Before relaxing, which would spread a yank evenly along the whole thread.
+    if bodies.tear[body] > 0.0 and (is_last or not state.follows_pointer):
+        first, last = bodies.first_link[body], bodies.first_link[body + 1]
+        bodies.torn[body] += tear_links(next_x, next_y, state.links, first, last, bodies.tear[body])
+
+
+def corrections_to_velocities(nodes: Nodes, restitution: Restitution, h: float) -> None:
+    """Turns the position-based corrections to solids into velocity, which their contacts need.
+
+    v += (x' - (x + v h + shift)) / h
+    """
+    for solid in range(restitution.count):
+        x = nodes.x[solid] + nodes.vx[solid] * h + restitution.shift_x[solid]
+        y = nodes.y[solid] + nodes.vy[solid] * h + restitution.shift_y[solid]
+        angle = nodes.angle[solid] + (nodes.spin[solid] * h + restitution.shift_angle[solid])
+        nodes.vx[solid] += (nodes.next_x[solid] - x) / h
+        nodes.vy[solid] += (nodes.next_y[solid] - y) / h
+        nodes.spin[solid] += (nodes.next_angle[solid] - angle) / h
+
+
+def commit_solid(state: SolverState, nodes: Nodes, bodies: Bodies, solid: int) -> None:
+    nodes.x[solid], nodes.y[solid] = nodes.next_x[solid], nodes.next_y[solid]
+    if nodes.angle[solid] != nodes.next_angle[solid]:
+        nodes.angle[solid] = nodes.next_angle[solid]
+        update_rotation(nodes, solid)
+    if state.has_walls and not bodies.fixed[solid]:
+        confine_solid(state, nodes, solid)
+
+
+def commit_points(state: SolverState, nodes: Nodes, bodies: Bodies, body: int) -> None:
+    x, y, vx, vy, next_x, next_y = nodes.x, nodes.y, nodes.vx, nodes.vy, nodes.next_x, nodes.next_y
+    rate = 1.0 / state.h
+    for node in range(bodies.first_node[body], bodies.first_node[body + 1]):
+        vx[node], vy[node] = (next_x[node] - x[node]) * rate, (next_y[node] - y[node]) * rate
+        x[node], y[node] = next_x[node], next_y[node]
+
+
+# Measuring the reactions, in a step's last substep
+
+
+def record_free_point_velocities(state: SolverState, nodes: Nodes) -> None:
+    """Records the velocity that each point would reach if nothing held it. Call before the kick."""
+    for node in range(state.bodies.first_mesh, nodes.count):
+        vx, vy = nodes.vx[node] * state.damping_factor, nodes.vy[node] * state.damping_factor
+        nodes.free_vx[node] = vx + (nodes.push_x[node] + state.gravity_x) * state.h
+        nodes.free_vy[node] = vy + (nodes.push_y[node] + state.gravity_y) * state.h
+
+
+def record_free_solid_velocities(nodes: Nodes, solids: int) -> None:
+    """Call when gravity, pushes and damping have acted, and nothing else has."""
+    for solid in range(solids):
+        nodes.free_vx[solid], nodes.free_vy[solid] = nodes.vx[solid], nodes.vy[solid]
+        nodes.free_spin[solid] = nodes.spin[solid]
+
+
+def record_applied_accelerations(state: SolverState, nodes: Nodes, solids: int) -> None:
+    """Call when springs have acted too, but no contact has."""
+    for solid in range(solids):
+        ax, ay = _measured_acceleration(state, nodes, solid)
+        nodes.applied_acceleration[solid] = sqrt(ax * ax + ay * ay)
+        nodes.applied_angular_acceleration[solid] = abs(
+            _measured_angular_acceleration(state, nodes, solid)
+        )
+
+
+def exclude_bounces(nodes: Nodes, solids: int, sign: float) -> None:
+    """Adds what the bounces change to the free velocities, so that it is not taken for a force.
+
+    Call with a `sign` of -1 before the bounces, and of 1 after them.
+    """
+    for solid in range(solids):
+        nodes.free_vx[solid] += sign * nodes.vx[solid]
+        nodes.free_vy[solid] += sign * nodes.vy[solid]
+        nodes.free_spin[solid] += sign * nodes.spin[solid]
+
+
+def _measure_reaction(state: SolverState, nodes: Nodes, node: int, is_solid: bool) -> None:
+    """Sets reaction = measured acceleration - external acceleration.
+
+    A contact may cancel or turn a force, so the measured acceleration is clamped to the size of the
+    applied one. Any more than that was an impact, which is over.
+    """
+    pull_x, pull_y = _external_acceleration(nodes, node)
+    ax, ay = _measured_acceleration(state, nodes, node)
+    most = nodes.applied_acceleration[node] if is_solid else sqrt(pull_x * pull_x + pull_y * pull_y)
+    size = sqrt(ax * ax + ay * ay)
+    share = most / size if size > most else 1.0
+    nodes.reaction_x[node], nodes.reaction_y[node] = ax * share - pull_x, ay * share - pull_y
+    if is_solid:
+        # What rolls or swings turns about as fast at its rim as its centre moves.
+        most = nodes.applied_angular_acceleration[node] + 2.0 * size * share / nodes.radius[node]
+        turning = min(max(_measured_angular_acceleration(state, nodes, node), -most), most)
+        nodes.reaction_spin[node] = turning - nodes.push_spin[node]
+
+
+def _external_acceleration(nodes: Nodes, node: int) -> tuple[float, float]:
+    return nodes.push_x[node] + nodes.free_fall_x[node], nodes.push_y[node] + nodes.free_fall_y[
+        node
+    ]
+
+
+def _measured_acceleration(state: SolverState, nodes: Nodes, node: int) -> tuple[float, float]:
+    pull_x, pull_y = _external_acceleration(nodes, node)
+    ax = pull_x + (nodes.vx[node] - nodes.free_vx[node]) / state.h
+    ay = pull_y + (nodes.vy[node] - nodes.free_vy[node]) / state.h
+    return ax, ay
+
+
+def _measured_angular_acceleration(state: SolverState, nodes: Nodes, solid: int) -> float:
+    return nodes.push_spin[solid] + (nodes.spin[solid] - nodes.free_spin[solid]) / state.h
+
+
+# Gravity and attraction
+
+
+def find_free_fall(state: SolverState, nodes: Nodes, count: int) -> None:
+    """Adds up gravity, thrust and attraction for each of the first `count` nodes."""
     share = 0.0 if state.follows_pointer else 1.0
     for node in range(count):
         nodes.free_fall_x[node] = state.gravity_x + nodes.thrust_x[node] * share
@@ -31,7 +254,13 @@ def find_falls(state: SolverState, nodes: Nodes, count: int) -> None:
 
 
 def _attract(state: SolverState, nodes: Nodes, bodies: Bodies, a: int) -> None:
-    """Between a solid and each later one. One that is inside the other is pulled less, not more."""
+    """Adds Newtonian attraction between solid a and each later one, by direct summation.
+
+        acceleration of a = attraction m_b d / max(|d|, s)³,  where d = x_b - x_a
+
+    The softening length s is the smaller of their sizes, so one that is inside the other is pulled
+    less, not more.
+    """
     x, y, size, mass = nodes.x[a], nodes.y[a], bodies.size[a], bodies.attracting_mass[a]
     attraction, is_fixed = state.attraction, bodies.fixed[a]
     sum_x = sum_y = 0.0
@@ -53,14 +282,11 @@ def _attract(state: SolverState, nodes: Nodes, bodies: Bodies, a: int) -> None:
     state.quickest_orbit = max(state.quickest_orbit, quickest)
 
 
-def orbit_rate(state: SolverState) -> float:
-    solids = state.bodies.first_mesh
-    affordable = min(2.0 * MOST_PAIRS_A_SECOND / solids / solids, FASTEST_ORBIT_RATE)
-    return min(SUBSTEPS_A_RADIAN * sqrt(state.quickest_orbit), affordable)
-
-
 def attraction_energy(state: SolverState) -> float:
-    """For an attraction of 1."""
+    """The potential energy of `_attract`'s force, for an attraction of 1.
+
+    Each pair adds -m_a m_b / r, or within the softening length -m_a m_b (3 - r² / s²) / 2s.
+    """
     nodes, bodies, energy = state.nodes, state.bodies, 0.0
     for a in range(1, bodies.first_mesh):
         for b in range(a + 1, bodies.first_mesh):
@@ -74,107 +300,8 @@ def attraction_energy(state: SolverState) -> float:
     return energy
 
 
-# MERGED physics.kernels.half_kicks
-# Makes the substeps velocity Verlet, so that places and velocities are exact under a steady pull.
-#
-# A substep kicks a velocity and then drifts with it, so its velocities belong half-way between its
-# places. A board's must belong with the places. They are therefore put back by half a substep's
-# acceleration as a step begins, and on by as much as it ends.
-
-
-def begin_step(state: SolverState) -> None:
-    find_falls(state, state.nodes, state.nodes.count)
-    _half_kick(state, state.nodes, state.bodies, -0.5 * state.h)
-
-
-def end_step(state: SolverState) -> None:
-    nodes, bodies = state.nodes, state.bodies
-    for body in range(1, bodies.count):
-        if _takes_half_kicks(state, bodies, body):
-            for node in range(bodies.first_node[body], bodies.first_node[body + 1]):
-                _measure_reaction(state, nodes, node, body < bodies.first_mesh)
-    if state.attraction != 0.0:
-        find_falls(state, nodes, bodies.first_mesh)
-    _half_kick(state, nodes, bodies, 0.5 * state.h)
-
-
-def note_point_velocities(state: SolverState, nodes: Nodes) -> None:
-    """Call as the last substep begins. Each is noted as it would be if nothing held it."""
-    for node in range(state.bodies.first_mesh, nodes.count):
-        vx, vy = nodes.vx[node] * state.damping_factor, nodes.vy[node] * state.damping_factor
-        nodes.free_vx[node] = vx + (nodes.push_x[node] + state.gravity_x) * state.h
-        nodes.free_vy[node] = vy + (nodes.push_y[node] + state.gravity_y) * state.h
-
-
-def note_solid_velocities(nodes: Nodes, solids: int) -> None:
-    """Call when gravity, pushes and damping have acted in it."""
-    for solid in range(solids):
-        nodes.free_vx[solid], nodes.free_vy[solid] = nodes.vx[solid], nodes.vy[solid]
-        nodes.free_spin[solid] = nodes.spin[solid]
-
-
-def note_forces(state: SolverState, nodes: Nodes, solids: int) -> None:
-    """Call when springs have acted too, but no contact has."""
-    for solid in range(solids):
-        ax, ay = _acceleration(state, nodes, solid)
-        nodes.forced[solid] = sqrt(ax * ax + ay * ay)
-        nodes.forced_spin[solid] = abs(_turning(state, nodes, solid))
-
-
-def leave_out(nodes: Nodes, solids: int, sign: float) -> None:
-    """Call with -1 before the bounces and with 1 after them, since they are no acceleration."""
-    for solid in range(solids):
-        nodes.free_vx[solid] += sign * nodes.vx[solid]
-        nodes.free_vy[solid] += sign * nodes.vy[solid]
-        nodes.free_spin[solid] += sign * nodes.spin[solid]
-
-
-def _takes_half_kicks(state: SolverState, bodies: Bodies, body: int) -> bool:
-    """A mesh in relaxation mode keeps the articles' plain scheme."""
-    if state.follows_pointer or bodies.asleep[body] or bodies.fixed[body]:
-        return False
-    return not bodies.first_mesh <= body < bodies.first_fluid or bodies.uses_shake[body] != 0
-
-
-def _half_kick(state: SolverState, nodes: Nodes, bodies: Bodies, time: float) -> None:
-    for body in range(1, bodies.count):
-        if not _takes_half_kicks(state, bodies, body):
-            continue
-        for node in range(bodies.first_node[body], bodies.first_node[body + 1]):
-            if nodes.inv_mass[node] > 0.0:
-                pull_x, pull_y = _pull_on(nodes, node)
-                nodes.vx[node] += (pull_x + nodes.reaction_x[node]) * time
-                nodes.vy[node] += (pull_y + nodes.reaction_y[node]) * time
-                nodes.spin[node] += (nodes.push_spin[node] + nodes.reaction_spin[node]) * time
-
-
-def _pull_on(nodes: Nodes, node: int) -> tuple[float, float]:
-    return nodes.push_x[node] + nodes.free_fall_x[node], nodes.push_y[node] + nodes.free_fall_y[
-        node
-    ]
-
-
-def _acceleration(state: SolverState, nodes: Nodes, node: int) -> tuple[float, float]:
-    pull_x, pull_y = _pull_on(nodes, node)
-    ax = pull_x + (nodes.vx[node] - nodes.free_vx[node]) / state.h
-    ay = pull_y + (nodes.vy[node] - nodes.free_vy[node]) / state.h
-    return ax, ay
-
-
-def _turning(state: SolverState, nodes: Nodes, solid: int) -> float:
-    return nodes.push_spin[solid] + (nodes.spin[solid] - nodes.free_spin[solid]) / state.h
-
-
-def _measure_reaction(state: SolverState, nodes: Nodes, node: int, is_solid: bool) -> None:
-    """A contact may cancel or turn a force. Any more than that was a blow, which is over."""
-    pull_x, pull_y = _pull_on(nodes, node)
-    ax, ay = _acceleration(state, nodes, node)
-    most = nodes.forced[node] if is_solid else sqrt(pull_x * pull_x + pull_y * pull_y)
-    size = sqrt(ax * ax + ay * ay)
-    share = most / size if size > most else 1.0
-    nodes.reaction_x[node], nodes.reaction_y[node] = ax * share - pull_x, ay * share - pull_y
-    if is_solid:
-        # What rolls or swings turns about as fast at its rim as its centre moves.
-        most = nodes.forced_spin[node] + 2.0 * size * share / nodes.radius[node]
-        turning = min(max(_turning(state, nodes, node), -most), most)
-        nodes.reaction_spin[node] = turning - nodes.push_spin[node]
+def orbit_rate(state: SolverState) -> float:
+    """The substeps a second that the quickest orbit needs, as far as the pairs' cost allows."""
+    solids = state.bodies.first_mesh
+    affordable = min(2.0 * _MAX_PAIRS_A_SECOND / solids / solids, _MAX_ORBIT_RATE)
+    return min(_SUBSTEPS_A_RADIAN * sqrt(state.quickest_orbit), affordable)

@@ -1,16 +1,21 @@
-"""What is left of a piece's outline once its seams are hidden."""
+"""Hides the internal edges at which pieces make one surface, so that nothing catches on them.
 
+A box that slides over two flush tiles would otherwise hit the second one's corner: a ghost
+collision. Box2D's chains prevent that with ghost vertices, and this does so for any pieces. Two are
+joined if they belong to one solid, or if both are fixed and move as one. Each vertex then keeps
+only the part of its cone of normals that the whole surface has there, and each edge only its
+exposed part. The narrow phase asks about those through the queries below.
+"""
+
+from verletcli.physics.kernels.broadphase import cell_index, cells_of, overlaps
 from verletcli.physics.kernels.geometry import (
     TOUCHING,
-    cell_index,
-    cells_of,
     direction,
     is_ball,
     nearest_on_arc,
     nearest_on_piece,
     next_vertex,
     outermost_edge,
-    overlaps,
     previous_vertex,
 )
 from verletcli.physics.kernels.tables import (
@@ -23,24 +28,22 @@ from verletcli.physics.kernels.tables import (
     Vertices,
 )
 
-# MERGED physics.kernels.seams
-# Finds the seams at which pieces make one surface, so that nothing catches on a hidden corner.
-#
-# Two pieces are joined if they belong to one solid, or if both are fixed and move as one. Each vertex
-# then keeps only the normals that the whole surface has there, and each edge only its exposed part.
-# Box2D's chains do the same with ghost vertices.
-
-
 # Parts of an edge shorter than this, in pixels, are taken to be rounding errors.
-SLIVER = 0.1
+_SLIVER = 0.1
 # An edge is buried where a line this far outside it is inside another piece.
-PROBE = 1e-4
+_PROBE = 1e-4
 # Pixels a second. Fixed solids that slide past each other faster than this are not joined.
-SLIDING = 1.0
+_MAX_JOINED_SLIP = 1.0
 
 
-def mark_seams(state: SolverState, bodies: Bodies, pieces: Pieces) -> None:
-    """Seams within a solid never change. Those between fixed solids do when any of them moves."""
+# Marking
+
+
+def mark_internal_edges(state: SolverState, bodies: Bodies, pieces: Pieces) -> None:
+    """Marks the internal edges, using the broad phase's grid.
+
+    Those within a solid never change. Those between fixed solids do when any of them moves.
+    """
     has_moved: bool = False
     for solid in range(1, bodies.first_mesh):
         if bodies.fixed[solid] and bodies.still_for[solid] == 0.0:
@@ -81,7 +84,7 @@ def _mark_piece(
             for entry in range(grid.first_entry[cell], grid.first_entry[cell + 1]):
                 other = grid.entries[entry]
                 if other < pieces.count and overlaps(proxies, other, left, top, right, bottom):
-                    count = _note_neighbour(pieces, other, count)
+                    count = _insert_neighbour(pieces, other, count)
     for index in range(count):
         other = pieces.neighbours[index]
         if other != piece and _is_joined(state.nodes, bodies, pieces, piece, other):
@@ -91,8 +94,8 @@ def _mark_piece(
                 _mark_pair(bodies, pieces, vertices, piece, other)
 
 
-def _note_neighbour(pieces: Pieces, piece: int, count: int) -> int:
-    """Keeps the list sorted and free of repeats. Returns its new length."""
+def _insert_neighbour(pieces: Pieces, piece: int, count: int) -> int:
+    """Adds a piece to the sorted list of neighbours, unless it is there. Returns the new length."""
     place = count
     while place > 0 and pieces.neighbours[place - 1] > piece:
         place -= 1
@@ -117,7 +120,7 @@ def _is_joined(nodes: Nodes, bodies: Bodies, pieces: Pieces, piece: int, other: 
     spin, dx, dy = nodes.spin[a], nodes.x[b] - nodes.x[a], nodes.y[b] - nodes.y[a]
     slip = abs(nodes.vx[b] - nodes.vx[a] + spin * dy) + abs(nodes.vy[b] - nodes.vy[a] - spin * dx)
     turning = abs(spin) * (abs(dx) + abs(dy))
-    return abs(nodes.spin[b] - spin) < 1e-6 and slip < SLIDING + 0.1 * turning
+    return abs(nodes.spin[b] - spin) < 1e-6 and slip < _MAX_JOINED_SLIP + 0.1 * turning
 
 
 def _mark_pair(bodies: Bodies, pieces: Pieces, vertices: Vertices, piece: int, other: int) -> None:
@@ -147,11 +150,14 @@ def _bury_in_ball(pieces: Pieces, vertices: Vertices, piece: int, ball: int) -> 
 
 
 def _narrow_cone(pieces: Pieces, vertices: Vertices, piece: int, v: int, other: int) -> None:
-    """A normal of the whole surface has all of the other piece behind it."""
+    """Narrows a vertex's cone to the normals n that have all of the other piece behind them.
+
+    n · (p - vertex) <= 0 for each of the other's vertices p
+    """
     before = previous_vertex(pieces, piece, v)
     for w in range(pieces.first_vertex[other], pieces.first_vertex[other + 1]):
         dx, dy, away = direction(vertices.x[w] - vertices.x[v], vertices.y[w] - vertices.y[v])
-        if away < SLIVER:
+        if away < _SLIVER:
             continue
         # How far w is in front of the cone's two ends. Between them, that changes linearly.
         at_start = dx * vertices.nx[before] + dy * vertices.ny[before] - 1e-9
@@ -167,7 +173,7 @@ def _narrow_cone(pieces: Pieces, vertices: Vertices, piece: int, v: int, other: 
 def _bury_edge(pieces: Pieces, vertices: Vertices, piece: int, edge: int, other: int) -> None:
     """Clips the edge to the other piece, and takes what is inside off either end of it."""
     nx, ny = vertices.nx[edge], vertices.ny[edge]
-    x, y = vertices.x[edge] + nx * PROBE, vertices.y[edge] + ny * PROBE
+    x, y = vertices.x[edge] + nx * _PROBE, vertices.y[edge] + ny * _PROBE
     enters, leaves = 0.0, vertices.length[edge]
     for w in range(pieces.first_vertex[other], pieces.first_vertex[other + 1]):
         outside = (x - vertices.x[w]) * vertices.nx[w] + (y - vertices.y[w]) * vertices.ny[w]
@@ -181,9 +187,9 @@ def _bury_edge(pieces: Pieces, vertices: Vertices, piece: int, edge: int, other:
     if leaves <= enters:
         return
     pieces.has_internal_edges[piece] = 1
-    if enters < vertices.exposed_from[edge] + SLIVER:
+    if enters < vertices.exposed_from[edge] + _SLIVER:
         vertices.exposed_from[edge] = max(vertices.exposed_from[edge], leaves)
-    elif leaves > vertices.exposed_to[edge] - SLIVER:
+    elif leaves > vertices.exposed_to[edge] - _SLIVER:
         vertices.exposed_to[edge] = min(vertices.exposed_to[edge], enters)
 
 
@@ -192,29 +198,28 @@ def _link_edges(pieces: Pieces, vertices: Vertices, piece: int, v: int, other: i
     before, x, y = previous_vertex(pieces, piece, v), vertices.x[v], vertices.y[v]
     for edge in range(pieces.first_vertex[other], pieces.first_vertex[other + 1]):
         nx, ny, end = vertices.nx[edge], vertices.ny[edge], next_vertex(pieces, other, edge)
-        if abs((vertices.x[edge] - x) * nx + (vertices.y[edge] - y) * ny) > PROBE:
+        if abs((vertices.x[edge] - x) * nx + (vertices.y[edge] - y) * ny) > _PROBE:
             continue
         starts = (vertices.y[edge] - y) * nx - (vertices.x[edge] - x) * ny
         ends = (vertices.y[end] - y) * nx - (vertices.x[end] - x) * ny
-        if ends > SLIVER and nx * vertices.nx[before] + ny * vertices.ny[before] > 1.0 - 1e-12:
+        if ends > _SLIVER and nx * vertices.nx[before] + ny * vertices.ny[before] > 1.0 - 1e-12:
             vertices.edge_after[before] = edge
-        if starts < -SLIVER and nx * vertices.nx[v] + ny * vertices.ny[v] > 1.0 - 1e-12:
+        if starts < -_SLIVER and nx * vertices.nx[v] + ny * vertices.ny[v] > 1.0 - 1e-12:
             vertices.edge_before[v] = edge
 
 
-# MERGED physics.kernels.surfaces
-# What is left of a piece's outline once its seams are hidden.
+# Queries
 
 
 def is_exposed(vertices: Vertices, edge: int) -> bool:
     length = vertices.exposed_to[edge] - vertices.exposed_from[edge]
-    return length > SLIVER or (length > 0.0 and length == vertices.length[edge])
+    return length > _SLIVER or (length > 0.0 and length == vertices.length[edge])
 
 
 def faces_outward(
     pieces: Pieces, vertices: Vertices, piece: int, v: int, nx: float, ny: float
 ) -> bool:
-    """Whether the whole surface has that normal at the vertex. If not, it is a ghost's."""
+    """Whether the whole surface has that normal at the vertex. If not, it is a ghost collision."""
     if vertices.cone_from[v] == 0.0 and vertices.cone_to[v] == 1.0:
         return True
     before = previous_vertex(pieces, piece, v)
@@ -243,7 +248,7 @@ def nearest_on_surface(
             return out_x, out_y, -depth
         return nx, ny, distance
     edge, _ = outermost_edge(pieces, vertices, piece, x, y)
-    along = along_edge(vertices, edge, x, y)
+    along = _along_edge(vertices, edge, x, y)
     is_shown: bool = False
     if along <= 0.0:
         is_shown = faces_outward(pieces, vertices, piece, edge, nx, ny)
@@ -272,20 +277,20 @@ def hides_rim(
     return False
 
 
-def along_edge(vertices: Vertices, edge: int, x: float, y: float) -> float:
+def _along_edge(vertices: Vertices, edge: int, x: float, y: float) -> float:
     return (y - vertices.y[edge]) * vertices.nx[edge] - (x - vertices.x[edge]) * vertices.ny[edge]
 
 
 def way_out(
     bodies: Bodies, pieces: Pieces, vertices: Vertices, solid: int, x: float, y: float
 ) -> tuple[float, float, float]:
-    """From a place inside a solid to its nearest exposed edge. HUGE if it has none."""
+    """The direction and distance from inside a solid to its nearest exposed edge, or else HUGE."""
     out_x, out_y, depth = 0.0, -1.0, HUGE
     first, last = bodies.first_piece[solid], bodies.first_piece[solid + 1]
     for edge in range(pieces.first_vertex[first], pieces.first_vertex[last]):
         if not is_exposed(vertices, edge):
             continue
-        along = max(along_edge(vertices, edge, x, y), vertices.exposed_from[edge])
+        along = max(_along_edge(vertices, edge, x, y), vertices.exposed_from[edge])
         along = min(along, vertices.exposed_to[edge])
         # A hair outside, so that a place on the edge itself still has a direction.
         dx = vertices.x[edge] - vertices.ny[edge] * along + vertices.nx[edge] * 1e-6 - x
@@ -310,13 +315,13 @@ def flush_span(vertices: Vertices, edge: int, low: float, high: float) -> tuple[
     """How much of `low` to `high`, along the edge, it and the edges flush with it cover."""
     start, other = 0.0, vertices.edge_before[edge]
     while start > low and other != NO_EDGE:
-        reach = along_edge(vertices, edge, vertices.x[other], vertices.y[other])
+        reach = _along_edge(vertices, edge, vertices.x[other], vertices.y[other])
         if not reach < start:
             break
         start, other = reach, vertices.edge_before[other]
     end, other = vertices.length[edge], vertices.edge_after[edge]
     while end < high and other != NO_EDGE:
-        reach = along_edge(vertices, edge, vertices.x[other], vertices.y[other])
+        reach = _along_edge(vertices, edge, vertices.x[other], vertices.y[other])
         if not reach + vertices.length[other] > end:
             break
         end, other = reach + vertices.length[other], vertices.edge_after[other]

@@ -1,111 +1,34 @@
-"""Groups bodies that can affect each other. An island sleeps and wakes as a whole."""
+"""Islands and sleep: groups the bodies that can affect each other, and puts still groups to sleep.
+
+Islands are found by union-find over the broad phase's pairs and the joints. One sleeps and wakes as
+a whole. A body counts as still only if it is slow and nothing is driving it, so that what has just
+begun to roll or to topple stays awake.
+"""
 
 from math import sqrt
 
-from verletcli.physics.kernels.broadphase import body_of_target
+from verletcli.physics.kernels.broadphase import body_of_proxy
 from verletcli.physics.kernels.convergence import is_heavy
 from verletcli.physics.kernels.tables import HUGE, UNUSED, Bodies, Islands, Nodes, SolverState
 
-# MERGED physics.kernels.sleep
-# Times how long each body has been at rest. Being slow is not enough: it must not be driven.
-
-
-SECONDS_TO_SLEEP = 0.5
+_SECONDS_TO_SLEEP = 0.5
 # In pixels a second. What lies on something may creep, but a slow swing, drift or motor goes on.
-RESTING_SPEED = 2.0
-FREE_SPEED = 0.02
+_RESTING_SPEED = 2.0
+_FREE_SPEED = 0.02
 # A mesh that is wedged among solids can shake faster than that, but within this many pixels.
-CHATTER = 0.75
-# A heap's jitter turns about within a few steps. What goes one way for this long is being driven.
-SECONDS_DRIVEN = 0.25
+_CHATTER = 0.75
+# A pile's jitter turns about within a few steps. What goes one way for this long is being driven.
+_SECONDS_DRIVEN = 0.25
 # As shares of gravity: the least gain of speed that counts, and the least steady acceleration.
-LEAST_GAIN = 1e-7
-LEAST_STEADY = 1e-4
+_MIN_GAIN = 1e-7
+_MIN_STEADY_GAIN = 1e-4
 
 
-def update_sleep_timers(state: SolverState) -> None:
-    """Call after each step."""
-    nodes, bodies = state.nodes, state.bodies
-    for body in range(bodies.count):
-        if bodies.asleep[body]:
-            continue
-        island = bodies.island[body]
-        rests: bool = state.gravity != 0.0 and state.islands.has_contact[island] != 0
-        rests = rests and not state.islands.is_powered[island]
-        limit = 0.0 if bodies.fixed[body] else RESTING_SPEED if rests else FREE_SPEED
-        _time_stillness(state, nodes, bodies, body, limit)
-        is_driven: bool = _is_driven(state, nodes, bodies, body)
-        bodies.driven_for[body] = bodies.driven_for[body] + state.dt if is_driven else 0.0
-        if bodies.driven_for[body] > SECONDS_DRIVEN:
-            # Should a bounce interrupt it, there is time to see it being driven again.
-            latest = SECONDS_TO_SLEEP - 1.2 * SECONDS_DRIVEN
-            bodies.still_for[body] = min(bodies.still_for[body], latest)
-
-
-def _time_stillness(
-    state: SolverState, nodes: Nodes, bodies: Bodies, body: int, limit: float
-) -> None:
-    first, last = bodies.first_node[body], bodies.first_node[body + 1]
-    may_chatter: bool = limit == RESTING_SPEED and bodies.still_for[body] > 0.0
-    may_chatter = may_chatter and state.islands.has_soft_contact[bodies.island[body]] != 0
-    if bodies.still_for[body] == 0.0:
-        for node in range(first, last):
-            nodes.rest_x[node], nodes.rest_y[node] = nodes.x[node], nodes.y[node]
-            nodes.rest_angle[node] = nodes.angle[node]
-    bodies.still_for[body] += state.dt
-    for node in range(first, last):
-        is_moving: bool = _squared_speed(nodes, node) > limit * limit
-        if is_moving and not (may_chatter and _strayed(nodes, node) < CHATTER):
-            bodies.still_for[body] = 0.0
-            return
-
-
-def _strayed(nodes: Nodes, node: int) -> float:
-    turned = abs(nodes.angle[node] - nodes.rest_angle[node]) * nodes.radius[node]
-    return (
-        abs(nodes.x[node] - nodes.rest_x[node]) + abs(nodes.y[node] - nodes.rest_y[node]) + turned
-    )
-
-
-def _squared_speed(nodes: Nodes, node: int) -> float:
-    """Of its centre and its rim together."""
-    vx, vy, rim = nodes.vx[node], nodes.vy[node], nodes.spin[node] * nodes.radius[node]
-    return vx * vx + vy * vy + rim * rim
-
-
-def _is_driven(state: SolverState, nodes: Nodes, bodies: Bodies, body: int) -> bool:
-    """Whether it is gaining speed, or has a steady acceleration, as when it rolls up a slope."""
-    first, last = bodies.first_node[body], bodies.first_node[body + 1]
-    vx = vy = rim = 0.0
-    for node in range(first, last):
-        vx += nodes.vx[node]
-        vy += nodes.vy[node]
-        rim += nodes.spin[node] * nodes.radius[node]
-    vx, vy = vx / max(last - first, 1), vy / max(last - first, 1)
-    speed = sqrt(vx * vx + vy * vy + rim * rim)
-    # Damping is left out, so that what has reached its top speed is still seen to be driven.
-    gain_x = vx - bodies.last_vx[body] * state.step_damping_factor
-    gain_y = vy - bodies.last_vy[body] * state.step_damping_factor
-    gain = abs(gain_x) + abs(gain_y)
-    jerk = abs(gain_x - bodies.last_gain_x[body]) + abs(gain_y - bodies.last_gain_y[body])
-    fall = state.gravity * state.dt
-    is_faster: bool = speed - bodies.last_speed[body] > LEAST_GAIN * fall + 1e-12
-    bodies.last_vx[body], bodies.last_vy[body], bodies.last_speed[body] = vx, vy, speed
-    bodies.last_gain_x[body], bodies.last_gain_y[body] = gain_x, gain_y
-    if state.islands.has_soft_contact[bodies.island[body]]:
-        # Touches have no warm start, so what they press on can creep steadily with nothing driving.
-        return is_faster
-    if state.step_damping_factor == 1.0 and abs(vx) + abs(vy) > FREE_SPEED and gain < 1e-6 * speed:
-        # It coasts, with nothing to slow it.
-        return True
-    return is_faster or (gain > LEAST_STEADY * fall + 1e-12 and jerk < 1e-3 * gain)
-
-
-# MERGED physics.kernels.islands
-# Groups bodies that can affect each other. An island sleeps and wakes as a whole.
+# Islands
 
 
 def find_islands(state: SolverState, nodes: Nodes, bodies: Bodies, islands: Islands) -> None:
+    """Groups the bodies, adds up each island's properties, and puts it to sleep or wakes it."""
     for body in range(bodies.count):
         bodies.island[body] = body
         islands.has_contact[body] = 1 if state.has_walls and body >= bodies.first_mesh else 0
@@ -119,26 +42,26 @@ def find_islands(state: SolverState, nodes: Nodes, bodies: Bodies, islands: Isla
         _join(bodies, contacts.a[row], contacts.b[row])
         islands.has_contact[contacts.a[row]] = islands.has_contact[contacts.b[row]] = 1
         if contacts.belt[row] != 0.0:
-            _power(bodies, islands, contacts.a[row], contacts.b[row])
+            _mark_powered(bodies, islands, contacts.a[row], contacts.b[row])
     for row in range(particle_contacts.count):
         body = nodes.body[particle_contacts.a[row]]
-        other = body_of_target(nodes, state.pieces, state.links, particle_contacts.proxy[row])
+        other = body_of_proxy(nodes, state.pieces, state.links, particle_contacts.proxy[row])
         _join(bodies, body, other)
         islands.has_contact[body] = islands.has_contact[other] = 1
         if not (bodies.fixed[body] or bodies.fixed[other]):
             islands.has_soft_contact[body] = 1
         if bodies.belt[body] + bodies.belt[other] != 0.0:
-            _power(bodies, islands, body, other)
+            _mark_powered(bodies, islands, body, other)
     for row in range(joints.count):
         if joints.kind[row] != UNUSED and not joints.broken[row]:
             a, b = nodes.body[joints.a[row]], nodes.body[joints.b[row]]
             _join(bodies, a, b)
             islands.has_joint[a] = islands.has_joint[b] = 1
             if joints.motor[row] != 0.0 and joints.strength[row] > 0.0:
-                _power(bodies, islands, a, b)
+                _mark_powered(bodies, islands, a, b)
     for body in range(bodies.first_fluid + 1, bodies.count):
         _join(bodies, body - 1, body)
-    _add_up(state, nodes, bodies, islands)
+    _sum_islands(state, nodes, bodies, islands)
     state.has_heavy_islands = 0
     for body in range(bodies.count):
         _sleep_or_wake(nodes, bodies, islands, body)
@@ -146,11 +69,7 @@ def find_islands(state: SolverState, nodes: Nodes, bodies: Bodies, islands: Isla
             state.has_heavy_islands = 1
 
 
-def _power(bodies: Bodies, islands: Islands, a: int, b: int) -> None:
-    islands.is_powered[b if bodies.fixed[a] else a] = 1
-
-
-def _root(bodies: Bodies, body: int) -> int:
+def _find_root(bodies: Bodies, body: int) -> int:
     while bodies.island[body] != body:
         bodies.island[body] = bodies.island[bodies.island[body]]
         body = bodies.island[body]
@@ -158,20 +77,24 @@ def _root(bodies: Bodies, body: int) -> int:
 
 
 def _join(bodies: Bodies, a: int, b: int) -> None:
-    """A fixed solid joins nothing, but one that has just moved wakes what is near it."""
+    """Merges two bodies' islands. A fixed solid joins none, but wakes the other if it moves."""
     if bodies.fixed[a] and bodies.still_for[a] == 0.0 and not bodies.fixed[b]:
         bodies.still_for[b] = 0.0
     elif bodies.fixed[b] and bodies.still_for[b] == 0.0 and not bodies.fixed[a]:
         bodies.still_for[a] = 0.0
     elif not (bodies.fixed[a] or bodies.fixed[b]):
-        first, second = _root(bodies, a), _root(bodies, b)
+        first, second = _find_root(bodies, a), _find_root(bodies, b)
         bodies.island[max(first, second)] = min(first, second)
 
 
-def _add_up(state: SolverState, nodes: Nodes, bodies: Bodies, islands: Islands) -> None:
+def _mark_powered(bodies: Bodies, islands: Islands, a: int, b: int) -> None:
+    islands.is_powered[b if bodies.fixed[a] else a] = 1
+
+
+def _sum_islands(state: SolverState, nodes: Nodes, bodies: Bodies, islands: Islands) -> None:
     proxies = state.proxies
     for body in range(bodies.count):
-        island = _root(bodies, body)
+        island = _find_root(bodies, body)
         bodies.island[body] = island
         islands.mass[island] += bodies.mass[body]
         islands.has_contact[island] |= islands.has_contact[body]
@@ -199,10 +122,91 @@ def _add_up(state: SolverState, nodes: Nodes, bodies: Bodies, islands: Islands) 
 def _sleep_or_wake(nodes: Nodes, bodies: Bodies, islands: Islands, body: int) -> None:
     if bodies.fixed[body]:
         bodies.asleep[body] = 0 if bodies.still_for[body] == 0.0 else 1
-    elif islands.still_for[bodies.island[body]] < SECONDS_TO_SLEEP:
+    elif islands.still_for[bodies.island[body]] < _SECONDS_TO_SLEEP:
         bodies.asleep[body] = 0
     elif not bodies.asleep[body]:
         bodies.asleep[body] = 1
         bodies.driven_for[body] = bodies.last_speed[body] = 0.0
         for node in range(bodies.first_node[body], bodies.first_node[body + 1]):
             nodes.vx[node] = nodes.vy[node] = nodes.spin[node] = 0.0
+
+
+# Sleep timers
+
+
+def update_sleep_timers(state: SolverState) -> None:
+    """Times how long each body has been at rest. Call after each step."""
+    nodes, bodies = state.nodes, state.bodies
+    for body in range(bodies.count):
+        if bodies.asleep[body]:
+            continue
+        island = bodies.island[body]
+        rests: bool = state.gravity != 0.0 and state.islands.has_contact[island] != 0
+        rests = rests and not state.islands.is_powered[island]
+        limit = 0.0 if bodies.fixed[body] else _RESTING_SPEED if rests else _FREE_SPEED
+        _time_stillness(state, nodes, bodies, body, limit)
+        is_driven: bool = _is_driven(state, nodes, bodies, body)
+        bodies.driven_for[body] = bodies.driven_for[body] + state.dt if is_driven else 0.0
+        if bodies.driven_for[body] > _SECONDS_DRIVEN:
+            # Should a bounce interrupt it, there is time to see it being driven again.
+            latest = _SECONDS_TO_SLEEP - 1.2 * _SECONDS_DRIVEN
+            bodies.still_for[body] = min(bodies.still_for[body], latest)
+
+
+def _time_stillness(
+    state: SolverState, nodes: Nodes, bodies: Bodies, body: int, limit: float
+) -> None:
+    first, last = bodies.first_node[body], bodies.first_node[body + 1]
+    may_chatter: bool = limit == _RESTING_SPEED and bodies.still_for[body] > 0.0
+    may_chatter = may_chatter and state.islands.has_soft_contact[bodies.island[body]] != 0
+    if bodies.still_for[body] == 0.0:
+        for node in range(first, last):
+            nodes.rest_x[node], nodes.rest_y[node] = nodes.x[node], nodes.y[node]
+            nodes.rest_angle[node] = nodes.angle[node]
+    bodies.still_for[body] += state.dt
+    for node in range(first, last):
+        is_moving: bool = _squared_speed(nodes, node) > limit * limit
+        if is_moving and not (may_chatter and _distance_from_rest(nodes, node) < _CHATTER):
+            bodies.still_for[body] = 0.0
+            return
+
+
+def _distance_from_rest(nodes: Nodes, node: int) -> float:
+    turned = abs(nodes.angle[node] - nodes.rest_angle[node]) * nodes.radius[node]
+    return (
+        abs(nodes.x[node] - nodes.rest_x[node]) + abs(nodes.y[node] - nodes.rest_y[node]) + turned
+    )
+
+
+def _squared_speed(nodes: Nodes, node: int) -> float:
+    """The squared speeds of a node's centre and of its rim about that, added together."""
+    vx, vy, rim = nodes.vx[node], nodes.vy[node], nodes.spin[node] * nodes.radius[node]
+    return vx * vx + vy * vy + rim * rim
+
+
+def _is_driven(state: SolverState, nodes: Nodes, bodies: Bodies, body: int) -> bool:
+    """Whether a body gains speed, or accelerates steadily, as when it rolls up a slope."""
+    first, last = bodies.first_node[body], bodies.first_node[body + 1]
+    vx = vy = rim = 0.0
+    for node in range(first, last):
+        vx += nodes.vx[node]
+        vy += nodes.vy[node]
+        rim += nodes.spin[node] * nodes.radius[node]
+    vx, vy = vx / max(last - first, 1), vy / max(last - first, 1)
+    speed = sqrt(vx * vx + vy * vy + rim * rim)
+    # Damping is left out, so that what has reached its top speed is still seen to be driven.
+    gain_x = vx - bodies.last_vx[body] * state.step_damping_factor
+    gain_y = vy - bodies.last_vy[body] * state.step_damping_factor
+    gain = abs(gain_x) + abs(gain_y)
+    jerk = abs(gain_x - bodies.last_gain_x[body]) + abs(gain_y - bodies.last_gain_y[body])
+    fall = state.gravity * state.dt
+    is_faster: bool = speed - bodies.last_speed[body] > _MIN_GAIN * fall + 1e-12
+    bodies.last_vx[body], bodies.last_vy[body], bodies.last_speed[body] = vx, vy, speed
+    bodies.last_gain_x[body], bodies.last_gain_y[body] = gain_x, gain_y
+    if state.islands.has_soft_contact[bodies.island[body]]:
+        # Particle contacts have no warm start, so what they press on can creep undriven.
+        return is_faster
+    if state.step_damping_factor == 1.0 and abs(vx) + abs(vy) > _FREE_SPEED and gain < 1e-6 * speed:
+        # It coasts, with nothing to slow it.
+        return True
+    return is_faster or (gain > _MIN_STEADY_GAIN * fall + 1e-12 and jerk < 1e-3 * gain)

@@ -1,16 +1,22 @@
 """The narrow phase: the manifold of points at which two pieces touch, or are about to.
 
-`margin` is the speculative distance: the widest gap that could close within the substep.
+Polygons use the separating axis test and clipping, as in Box2D. A ball uses the nearest point on
+the other piece. Contacts are speculative: a point counts while its gap is under `margin`, the
+widest that could close within the substep, so nothing tunnels.
+
+Manifolds are rebuilt in every substep, which would be most of the cost of a large pile. Most of a
+pile lies still even while its top tumbles, so there the manifold cache keeps one until either solid
+has moved. None is kept past a broad phase, so the cache never outlasts a step.
 """
+
+from math import sqrt
 
 from verletcli.physics.kernels.geometry import (
     TOUCHING,
     arc_centre,
     direction,
-    follow_bend,
     is_ball,
     is_in_wedge,
-    landing_on_arc,
     nearest_on_piece,
     next_vertex,
 )
@@ -35,89 +41,17 @@ from verletcli.physics.kernels.tables import (
     Vertices,
 )
 
-# MERGED physics.kernels.heaps
-# Lets a manifold serve for several substeps in a heap, which is an island of many solids.
-#
-# Most of a heap lies still even while its top tumbles. A manifold is never kept past a broad phase,
-# so none of this outlasts a step.
-
-
 # In solids. A smaller island is quick enough with a fresh manifold in every substep.
 MIN_CACHED_ISLAND = 200
 # In pixels. A manifold is kept until the outline of one of its solids has moved this far.
-STEADY = 0.1
-
-
-def find_heaps(manifold_cache: ManifoldCache, bodies: Bodies, islands: Islands) -> None:
-    """Call when the pairs and the islands have been found."""
-    manifold_cache.is_any = manifold_cache.has_manifolds = 0
-    for solid in range(manifold_cache.count):
-        is_large: bool = islands.solids[bodies.island[solid]] >= MIN_CACHED_ISLAND
-        manifold_cache.is_member[solid] = 1 if is_large and not bodies.asleep[solid] else 0
-        manifold_cache.is_any |= manifold_cache.is_member[solid]
-
-
-def track_heaps(manifold_cache: ManifoldCache, nodes: Nodes, bodies: Bodies) -> None:
-    """Call before each narrow phase."""
-    for solid in range(manifold_cache.count):
-        x, y, angle = nodes.x[solid], nodes.y[solid], nodes.angle[solid]
-        dx, dy, turn = (
-            x - manifold_cache.x[solid],
-            y - manifold_cache.y[solid],
-            angle - manifold_cache.angle[solid],
-        )
-        manifold_cache.dx[solid], manifold_cache.dy[solid], manifold_cache.turn[solid] = (
-            dx,
-            dy,
-            turn,
-        )
-        manifold_cache.x[solid], manifold_cache.y[solid], manifold_cache.angle[solid] = x, y, angle
-        rim = 0.0 if bodies.is_round[solid] else abs(turn) * nodes.radius[solid]
-        strayed = (
-            manifold_cache.strayed[solid] + abs(dx) + abs(dy) + rim
-            if manifold_cache.has_manifolds
-            else 0.0
-        )
-        manifold_cache.strayed[solid] = strayed
-        may_keep: bool = manifold_cache.is_member[solid] != 0 or bodies.fixed[solid] != 0
-        manifold_cache.is_steady[solid] = (
-            manifold_cache.has_manifolds if may_keep and strayed < STEADY else 0
-        )
-    manifold_cache.has_manifolds = 1
-
-
-def carry_manifold(
-    contacts: Contacts, manifold_cache: ManifoldCache, row: int, rate: float
-) -> None:
-    """Keeps its normal, its levers and its masses, and moves its gaps on by the last substep."""
-    a, b = contacts.a[row], contacts.b[row]
-    dx, dy = (
-        manifold_cache.dx[b] - manifold_cache.dx[a],
-        manifold_cache.dy[b] - manifold_cache.dy[a],
-    )
-    opened = dx * contacts.nx[row] + dy * contacts.ny[row]
-    turn_a, turn_b = manifold_cache.turn[a], manifold_cache.turn[b]
-    contacts.gap1[row] += opened + turn_b * contacts.lever1_b[row] - turn_a * contacts.lever1_a[row]
-    contacts.speculative1[row] = max(contacts.gap1[row] - TOUCHING, 0.0) * rate
-    if contacts.points[row] == 2:
-        turned = turn_b * contacts.lever2_b[row] - turn_a * contacts.lever2_a[row]
-        contacts.gap2[row] += opened + turned
-        contacts.speculative2[row] = max(contacts.gap2[row] - TOUCHING, 0.0) * rate
-
-
-# MERGED physics.kernels.manifolds
-# The narrow phase: the manifold of points at which two pieces touch, or are about to.
-#
-# `margin` is the speculative distance: the widest gap that could close within the substep.
-
-
-# Faces that overlap by less than this slide past each other, as at the seam of two floor tiles.
-SHORTEST_MANIFOLD = 0.2
+_CACHE_TOLERANCE = 0.1
+# Faces that overlap by less than this slide past each other, as where two floor tiles meet.
+_SHORTEST_MANIFOLD = 0.2
 # The first piece keeps the reference edge unless the other's separates them better by this much,
 # so that the choice does not flicker between two faces that lie flush.
-REFERENCE_BIAS = 0.02
+_REFERENCE_BIAS = 0.02
 # In pixels. An overlap deeper than this is not the give of a resting contact.
-DEEP = 0.5
+_DEEP_OVERLAP = 0.5
 
 
 def find_manifolds(
@@ -128,19 +62,21 @@ def find_manifolds(
     pieces: Pieces,
     vertices: Vertices,
 ) -> None:
-    """Makes the pairs that are within the speculative distance of touching the active ones."""
+    """Updates every manifold, and lists as active the contacts that have a point."""
     manifold_cache, h, active_count = state.manifold_cache, state.h, 0
-    rate, may_carry = 1.0 / h, manifold_cache.is_any
+    rate, may_reuse = 1.0 / h, manifold_cache.is_any
     for row in range(contacts.count):
         a, b = contacts.a[row], contacts.b[row]
         if bodies.asleep[a] and bodies.asleep[b]:
             contacts.is_active[row] = 0
             continue
         if (
-            may_carry
-            and manifold_cache.is_steady[a] & manifold_cache.is_steady[b] & contacts.is_lasting[row]
+            may_reuse
+            and manifold_cache.is_steady[a]
+            & manifold_cache.is_steady[b]
+            & contacts.is_cacheable[row]
         ):
-            carry_manifold(contacts, manifold_cache, row, rate)
+            _reuse_manifold(contacts, manifold_cache, row, rate)
         else:
             _find_manifold(contacts, nodes, bodies, pieces, vertices, row, h)
         contacts.active[active_count] = row
@@ -170,17 +106,20 @@ def _find_manifold(
     elif not has_internal_edges:
         _collide_polygons(contacts, nodes, pieces, vertices, row, margin)
     elif not _collide_rim(contacts, nodes, bodies, pieces, vertices, row, margin):
-        _collide_at_seams(contacts, nodes, bodies, pieces, vertices, row, margin)
+        _collide_with_internal_edges(contacts, nodes, bodies, pieces, vertices, row, margin)
     if contacts.points[row] == 0:
         contacts.impulse1[row] = contacts.impulse2[row] = contacts.tangent_impulse[row] = 0.0
-        contacts.is_active[row] = contacts.is_lasting[row] = 0
+        contacts.is_active[row] = contacts.is_cacheable[row] = 0
         return
     _set_effective_masses(contacts, nodes, row, 1.0 / h)
-    contacts.is_active[row] = contacts.is_lasting[row] = 1
+    contacts.is_active[row] = contacts.is_cacheable[row] = 1
     if pieces.outer[first] + pieces.outer[second] > 0.0:
         # The bend depends on the speeds, which change in every substep.
-        follow_bend(contacts, nodes, pieces, vertices, row, h)
-        contacts.is_lasting[row] = 0
+        _follow_bend(contacts, nodes, pieces, vertices, row, h)
+        contacts.is_cacheable[row] = 0
+
+
+# Balls and arcs
 
 
 def _collide_balls(
@@ -208,6 +147,7 @@ def _collide_ball(
     row: int,
     margin: float,
 ) -> None:
+    """Collides a ball with any other piece, at that piece's nearest point to its centre."""
     first, second = contacts.piece_a[row], contacts.piece_b[row]
     is_b_ball: bool = is_ball(pieces, second)
     ball, piece = (second if is_b_ball else first), (first if is_b_ball else second)
@@ -216,7 +156,7 @@ def _collide_ball(
     if pieces.has_internal_edges[piece]:
         nx, ny, gap = nearest_on_surface(nodes, bodies, pieces, vertices, piece, x, y)
         if pieces.outer[piece] > 0.0 and 2.0 * TOUCHING < gap - radius < margin:
-            nx, ny, gap = landing_on_arc(nodes, pieces, vertices, piece, ball, nx, ny, gap)
+            nx, ny, gap = _landing_on_arc(nodes, pieces, vertices, piece, ball, nx, ny, gap)
     else:
         nx, ny, gap = nearest_on_piece(pieces, vertices, piece, x, y)
     if is_b_ball:
@@ -243,7 +183,7 @@ def _collide_rim(
     row: int,
     margin: float,
 ) -> bool:
-    """To what is outside it an arc is a ball, and rolls true. Returns False for any other pair."""
+    """Collides a piece outside an arc with its true circle. Returns False for any other pair."""
     is_b_arc: bool = pieces.outer[contacts.piece_b[row]] > 0.0
     arc = contacts.piece_b[row] if is_b_arc else contacts.piece_a[row]
     other = contacts.piece_a[row] if is_b_arc else contacts.piece_b[row]
@@ -267,10 +207,93 @@ def _collide_rim(
     return True
 
 
+def _landing_on_arc(
+    nodes: Nodes,
+    pieces: Pieces,
+    vertices: Vertices,
+    arc: int,
+    ball: int,
+    nx: float,
+    ny: float,
+    gap: float,
+) -> tuple[float, float, float]:
+    """The normal and the distance of where a ball will land on an arc.
+
+    That is where the ray of its relative velocity meets the circle. The nearest point's normal
+    always leans the same way, which would steer a bouncing ball.
+    """
+    centre_x, centre_y = arc_centre(nodes, pieces, arc)
+    a, b = pieces.node[arc], pieces.node[ball]
+    v, radius = pieces.first_vertex[ball], pieces.radius[ball]
+    x, y = vertices.x[v] - centre_x, vertices.y[v] - centre_y
+    ux, uy, speed = direction(nodes.vx[b] - nodes.vx[a], nodes.vy[b] - nodes.vy[a])
+    side = 1.0 if x * nx + y * ny > 0.0 else -1.0
+    path = pieces.outer[arc] + radius if side > 0.0 else pieces.inner[arc] - radius
+    path += side * TOUCHING
+    along = x * ux + y * uy
+    squared = along * along + path * path - x * x - y * y
+    if speed == 0.0 or squared <= 0.0 or path <= radius or ux * nx + uy * ny >= 0.0:
+        return nx, ny, gap
+    way = -along - side * sqrt(squared)
+    if way > 0.2 * path:
+        return nx, ny, gap
+    nx, ny = side * (x + ux * way) / path, side * (y + uy * way) / path
+    return nx, ny, radius + TOUCHING - (ux * nx + uy * ny) * way
+
+
+def _follow_bend(
+    contacts: Contacts, nodes: Nodes, pieces: Pieces, vertices: Vertices, row: int, h: float
+) -> None:
+    """Gives a ball inside an arc the inward speed that keeps it on the circle: v² h / 2R.
+
+    Here v is its speed along the arc, and R the radius of its path. Bumping along the tangents
+    instead would lose energy.
+    """
+    arc, ball = contacts.piece_a[row], contacts.piece_b[row]
+    if pieces.outer[arc] == 0.0:
+        arc, ball = ball, arc
+    x, y = arc_centre(nodes, pieces, arc)
+    centre, a, b = pieces.first_vertex[ball], contacts.a[row], contacts.b[row]
+    _, _, away = direction(vertices.x[centre] - x, vertices.y[centre] - y)
+    path = pieces.inner[arc] - pieces.radius[ball]
+    is_on_it: bool = path - 2.0 * TOUCHING <= away < pieces.inner[arc]
+    if is_ball(pieces, ball) and is_on_it and path > pieces.radius[ball]:
+        vx, vy = nodes.vx[b] - nodes.vx[a], nodes.vy[b] - nodes.vy[a]
+        sliding = vy * contacts.nx[row] - vx * contacts.ny[row]
+        contacts.speculative1[row] -= min(sliding * sliding * h / (2.0 * path), 0.25 * abs(sliding))
+
+
+# Polygons
+
+
+def _collide_polygons(
+    contacts: Contacts, nodes: Nodes, pieces: Pieces, vertices: Vertices, row: int, margin: float
+) -> None:
+    """Collides two convex polygons by the separating axis test, and clipping.
+
+    The edge with the greatest separation is the reference edge. The other piece's edge that faces
+    it most squarely is the incident edge, which is clipped to the reference edge's length.
+    """
+    contacts.points[row] = 0
+    owner, other = contacts.piece_a[row], contacts.piece_b[row]
+    reference, gap = _separating_axis(pieces, vertices, owner, other, margin)
+    if gap >= margin:
+        return
+    other_edge, other_gap = _separating_axis(pieces, vertices, other, owner, margin)
+    if other_gap >= margin:
+        return
+    is_flipped: bool = other_gap > gap + _REFERENCE_BIAS
+    reference = other_edge if is_flipped else reference
+    _clip(contacts, nodes, pieces, vertices, row, reference, is_flipped, margin)
+
+
 def _separating_axis(
     pieces: Pieces, vertices: Vertices, piece: int, other: int, margin: float
 ) -> tuple[int, float]:
-    """The edge of `piece` whose normal separates it most from `other`, and that separation."""
+    """The edge of `piece` whose normal separates it most from `other`, and that separation.
+
+    separation = max over edges e of (min over the other's vertices p of n_e · (p - p_e))
+    """
     first, last = pieces.first_vertex[other], pieces.first_vertex[other + 1]
     face, best = pieces.first_vertex[piece], -HUGE
     for v in range(pieces.first_vertex[piece], pieces.first_vertex[piece + 1]):
@@ -294,108 +317,6 @@ def _projection(vertices: Vertices, vertex: int, nx: float, ny: float) -> float:
     return vertices.x[vertex] * nx + vertices.y[vertex] * ny
 
 
-def _exposed_axis(pieces: Pieces, vertices: Vertices, piece: int, other: int) -> tuple[int, float]:
-    """As `_separating_axis`, but leaving out buried edges, and those that meet a ghost corner."""
-    face, best = pieces.first_vertex[piece], -HUGE
-    for v in range(pieces.first_vertex[piece], pieces.first_vertex[piece + 1]):
-        if pieces.has_internal_edges[piece] and not is_exposed(vertices, v):
-            continue
-        nx, ny, least, support = vertices.nx[v], vertices.ny[v], HUGE, pieces.first_vertex[other]
-        for w in range(pieces.first_vertex[other], pieces.first_vertex[other + 1]):
-            if vertices.x[w] * nx + vertices.y[w] * ny < least:
-                least, support = vertices.x[w] * nx + vertices.y[w] * ny, w
-        least -= vertices.x[v] * nx + vertices.y[v] * ny
-        if least > best and (
-            not pieces.has_internal_edges[other]
-            or faces_outward(pieces, vertices, other, support, -nx, -ny)
-        ):
-            face, best = v, least
-    return face, best
-
-
-def _collide_at_seams(
-    contacts: Contacts,
-    nodes: Nodes,
-    bodies: Bodies,
-    pieces: Pieces,
-    vertices: Vertices,
-    row: int,
-    margin: float,
-) -> None:
-    """As `_collide_polygons`, for pieces of which one is part of a larger surface."""
-    contacts.points[row] = 0
-    first, second = contacts.piece_a[row], contacts.piece_b[row]
-    _, gap = _separating_axis(pieces, vertices, first, second, margin)
-    _, other_gap = _separating_axis(pieces, vertices, second, first, margin)
-    separation = max(gap, other_gap)
-    if separation >= margin:
-        return
-    if separation < -DEEP and _expel(contacts, nodes, bodies, pieces, vertices, row):
-        return
-    reference, gap = _exposed_axis(pieces, vertices, first, second)
-    other_edge, other_gap = _exposed_axis(pieces, vertices, second, first)
-    # If only hidden axes keep them apart, the pieces that hide those have the contact.
-    if max(gap, other_gap) < min(separation, 0.0) - DEEP:
-        return
-    # The surface keeps the reference edge, which can then reach across its seams.
-    bias = REFERENCE_BIAS if pieces.has_internal_edges[first] else -REFERENCE_BIAS
-    if other_gap > gap + bias:
-        _clip(contacts, nodes, pieces, vertices, row, other_edge, True, margin)
-    else:
-        _clip(contacts, nodes, pieces, vertices, row, reference, False, margin)
-
-
-def _expel(
-    contacts: Contacts, nodes: Nodes, bodies: Bodies, pieces: Pieces, vertices: Vertices, row: int
-) -> bool:
-    """Pushes a piece whose middle is inside the other solid towards that solid's nearest edge.
-
-    Left to themselves, the pieces on either side of a seam would push it at each other for ever.
-    """
-    a, b = contacts.a[row], contacts.b[row]
-    is_b_guest: bool = not bodies.fixed[b] and (
-        bodies.fixed[a] != 0 or nodes.radius[b] <= nodes.radius[a]
-    )
-    guest = contacts.piece_b[row] if is_b_guest else contacts.piece_a[row]
-    host = contacts.piece_a[row] if is_b_guest else contacts.piece_b[row]
-    first, last = pieces.first_vertex[guest], pieces.first_vertex[guest + 1]
-    x = y = 0.0
-    for v in range(first, last):
-        x, y = x + vertices.x[v] / (last - first), y + vertices.y[v] / (last - first)
-    solid = pieces.node[host]
-    if not pieces.has_internal_edges[host] or not is_inside(bodies, pieces, vertices, solid, x, y):
-        return False
-    nx, ny, depth = way_out(bodies, pieces, vertices, solid, x, y)
-    if depth == HUGE:
-        return False
-    contacts.nx[row], contacts.ny[row] = (nx if is_b_guest else -nx), (ny if is_b_guest else -ny)
-    contacts.points[row], gap = 1, -depth - bodies.size[pieces.node[guest]]
-    _set_first_point(contacts, nodes, row, x, y, gap)
-    _set_friction_point(contacts, nodes, row, x, y, 0.0)
-    return True
-
-
-def _collide_polygons(
-    contacts: Contacts, nodes: Nodes, pieces: Pieces, vertices: Vertices, row: int, margin: float
-) -> None:
-    """By the separating axis test, and clipping.
-
-    The edge with the greatest separation is the reference edge. The other piece's edge that faces
-    it most squarely is the incident edge, which is clipped to the reference edge's length.
-    """
-    contacts.points[row] = 0
-    owner, other = contacts.piece_a[row], contacts.piece_b[row]
-    reference, gap = _separating_axis(pieces, vertices, owner, other, margin)
-    if gap >= margin:
-        return
-    other_edge, other_gap = _separating_axis(pieces, vertices, other, owner, margin)
-    if other_gap >= margin:
-        return
-    is_flipped: bool = other_gap > gap + REFERENCE_BIAS
-    reference = other_edge if is_flipped else reference
-    _clip(contacts, nodes, pieces, vertices, row, reference, is_flipped, margin)
-
-
 def _clip(
     contacts: Contacts,
     nodes: Nodes,
@@ -406,7 +327,7 @@ def _clip(
     is_flipped: bool,
     margin: float,
 ) -> None:
-    """Makes the manifold. If `is_flipped`, the reference edge is the second piece's."""
+    """Clips the incident edge to make the manifold. If `is_flipped`, the reference edge is b's."""
     owner = contacts.piece_b[row] if is_flipped else contacts.piece_a[row]
     other = contacts.piece_a[row] if is_flipped else contacts.piece_b[row]
     nx, ny = vertices.nx[reference], vertices.ny[reference]
@@ -424,7 +345,7 @@ def _clip(
     end_along, end_out = dy * nx - dx * ny, dx * nx + dy * ny
     along1, along2 = max(start_along, 0.0), min(end_along, length)
     if not along2 - along1 > min(
-        SHORTEST_MANIFOLD, 0.5 * length, 0.5 * abs(end_along - start_along)
+        _SHORTEST_MANIFOLD, 0.5 * length, 0.5 * abs(end_along - start_along)
     ):
         return
     if pieces.has_internal_edges[owner]:
@@ -454,7 +375,96 @@ def _clip(
         _set_friction_point(contacts, nodes, row, x2, y2, gap2)
 
 
+# Polygons with internal edges
+
+
+def _collide_with_internal_edges(
+    contacts: Contacts,
+    nodes: Nodes,
+    bodies: Bodies,
+    pieces: Pieces,
+    vertices: Vertices,
+    row: int,
+    margin: float,
+) -> None:
+    """As `_collide_polygons`, for pieces of which one is part of a larger surface."""
+    contacts.points[row] = 0
+    first, second = contacts.piece_a[row], contacts.piece_b[row]
+    _, gap = _separating_axis(pieces, vertices, first, second, margin)
+    _, other_gap = _separating_axis(pieces, vertices, second, first, margin)
+    separation = max(gap, other_gap)
+    if separation >= margin:
+        return
+    if separation < -_DEEP_OVERLAP and _expel(contacts, nodes, bodies, pieces, vertices, row):
+        return
+    reference, gap = _exposed_axis(pieces, vertices, first, second)
+    other_edge, other_gap = _exposed_axis(pieces, vertices, second, first)
+    # If only hidden axes keep them apart, the pieces that hide those have the contact.
+    if max(gap, other_gap) < min(separation, 0.0) - _DEEP_OVERLAP:
+        return
+    # The surface keeps the reference edge, which can then reach across to flush edges.
+    bias = _REFERENCE_BIAS if pieces.has_internal_edges[first] else -_REFERENCE_BIAS
+    if other_gap > gap + bias:
+        _clip(contacts, nodes, pieces, vertices, row, other_edge, True, margin)
+    else:
+        _clip(contacts, nodes, pieces, vertices, row, reference, False, margin)
+
+
+def _exposed_axis(pieces: Pieces, vertices: Vertices, piece: int, other: int) -> tuple[int, float]:
+    """As `_separating_axis`, but leaving out buried edges, and those that meet a ghost corner."""
+    face, best = pieces.first_vertex[piece], -HUGE
+    for v in range(pieces.first_vertex[piece], pieces.first_vertex[piece + 1]):
+        if pieces.has_internal_edges[piece] and not is_exposed(vertices, v):
+            continue
+        nx, ny, least, support = vertices.nx[v], vertices.ny[v], HUGE, pieces.first_vertex[other]
+        for w in range(pieces.first_vertex[other], pieces.first_vertex[other + 1]):
+            if vertices.x[w] * nx + vertices.y[w] * ny < least:
+                least, support = vertices.x[w] * nx + vertices.y[w] * ny, w
+        least -= vertices.x[v] * nx + vertices.y[v] * ny
+        if least > best and (
+            not pieces.has_internal_edges[other]
+            or faces_outward(pieces, vertices, other, support, -nx, -ny)
+        ):
+            face, best = v, least
+    return face, best
+
+
+def _expel(
+    contacts: Contacts, nodes: Nodes, bodies: Bodies, pieces: Pieces, vertices: Vertices, row: int
+) -> bool:
+    """Pushes a piece whose middle is inside the other solid towards that solid's nearest edge.
+
+    Left to themselves, the pieces on either side of an internal edge would push it at each other
+    for ever. Returns whether it made the manifold.
+    """
+    a, b = contacts.a[row], contacts.b[row]
+    is_b_guest: bool = not bodies.fixed[b] and (
+        bodies.fixed[a] != 0 or nodes.radius[b] <= nodes.radius[a]
+    )
+    guest = contacts.piece_b[row] if is_b_guest else contacts.piece_a[row]
+    host = contacts.piece_a[row] if is_b_guest else contacts.piece_b[row]
+    first, last = pieces.first_vertex[guest], pieces.first_vertex[guest + 1]
+    x = y = 0.0
+    for v in range(first, last):
+        x, y = x + vertices.x[v] / (last - first), y + vertices.y[v] / (last - first)
+    solid = pieces.node[host]
+    if not pieces.has_internal_edges[host] or not is_inside(bodies, pieces, vertices, solid, x, y):
+        return False
+    nx, ny, depth = way_out(bodies, pieces, vertices, solid, x, y)
+    if depth == HUGE:
+        return False
+    contacts.nx[row], contacts.ny[row] = (nx if is_b_guest else -nx), (ny if is_b_guest else -ny)
+    contacts.points[row], gap = 1, -depth - bodies.size[pieces.node[guest]]
+    _set_first_point(contacts, nodes, row, x, y, gap)
+    _set_friction_point(contacts, nodes, row, x, y, 0.0)
+    return True
+
+
+# Jacobians and effective masses
+
+
 def _lever(contacts: Contacts, nodes: Nodes, row: int, node: int, x: float, y: float) -> float:
+    """The angular part of the Jacobian, cross(r, n), where r runs from the node to (x, y)."""
     return (x - nodes.x[node]) * contacts.ny[row] - (y - nodes.y[node]) * contacts.nx[row]
 
 
@@ -469,7 +479,7 @@ def _set_first_point(
 def _set_friction_point(
     contacts: Contacts, nodes: Nodes, row: int, x: float, y: float, gap: float
 ) -> None:
-    """The tangent is (-ny, nx), so an arm crossed with it is the arm along the normal."""
+    """Sets friction's Jacobian and mass. The tangent t is perp(n), so cross(r, t) = r · n."""
     a, b, nx, ny = contacts.a[row], contacts.b[row], contacts.nx[row], contacts.ny[row]
     lever_a = (x - nodes.x[a]) * nx + (y - nodes.y[a]) * ny - gap
     lever_b = (x - nodes.x[b]) * nx + (y - nodes.y[b]) * ny
@@ -479,7 +489,10 @@ def _set_friction_point(
 
 
 def _set_effective_masses(contacts: Contacts, nodes: Nodes, row: int, rate: float) -> None:
-    """k_ij = 1/m_a + 1/m_b + lever_i lever_j / I, for each of the two solids."""
+    """Sets K = J M⁻¹ Jᵀ for the manifold's points, and the speed at which each may close.
+
+    k_pq = w_a + w_b + i_a lever_pa lever_qa + i_b lever_pb lever_qb
+    """
     a, b = contacts.a[row], contacts.b[row]
     inv_mass = nodes.inv_mass[a] + nodes.inv_mass[b]
     inv_inertia_a, inv_inertia_b = nodes.inv_inertia[a], nodes.inv_inertia[b]
@@ -507,3 +520,55 @@ def _set_effective_masses(contacts: Contacts, nodes: Nodes, row: int, rate: floa
     contacts.k11[row] = k11
     # A speculative contact: solids that are apart may close the gap and no more, so none tunnels.
     contacts.speculative1[row] = max(contacts.gap1[row] - TOUCHING, 0.0) * rate
+
+
+# The manifold cache
+
+
+def reset_manifold_cache(manifold_cache: ManifoldCache, bodies: Bodies, islands: Islands) -> None:
+    """Empties the cache, and marks the solids of large islands. Call once the islands are found."""
+    manifold_cache.is_any = manifold_cache.has_manifolds = 0
+    for solid in range(manifold_cache.count):
+        is_large: bool = islands.solids[bodies.island[solid]] >= MIN_CACHED_ISLAND
+        manifold_cache.is_member[solid] = 1 if is_large and not bodies.asleep[solid] else 0
+        manifold_cache.is_any |= manifold_cache.is_member[solid]
+
+
+def update_manifold_cache(manifold_cache: ManifoldCache, nodes: Nodes, bodies: Bodies) -> None:
+    """Measures how far each solid has moved. Call before each narrow phase."""
+    for solid in range(manifold_cache.count):
+        x, y, angle = nodes.x[solid], nodes.y[solid], nodes.angle[solid]
+        dx, dy = x - manifold_cache.x[solid], y - manifold_cache.y[solid]
+        turn = angle - manifold_cache.angle[solid]
+        manifold_cache.dx[solid], manifold_cache.dy[solid] = dx, dy
+        manifold_cache.turn[solid] = turn
+        manifold_cache.x[solid], manifold_cache.y[solid], manifold_cache.angle[solid] = x, y, angle
+        rim = 0.0 if bodies.is_round[solid] else abs(turn) * nodes.radius[solid]
+        displacement = (
+            manifold_cache.displacement[solid] + abs(dx) + abs(dy) + rim
+            if manifold_cache.has_manifolds
+            else 0.0
+        )
+        manifold_cache.displacement[solid] = displacement
+        may_keep: bool = manifold_cache.is_member[solid] != 0 or bodies.fixed[solid] != 0
+        manifold_cache.is_steady[solid] = (
+            manifold_cache.has_manifolds if may_keep and displacement < _CACHE_TOLERANCE else 0
+        )
+    manifold_cache.has_manifolds = 1
+
+
+def _reuse_manifold(
+    contacts: Contacts, manifold_cache: ManifoldCache, row: int, rate: float
+) -> None:
+    """Keeps a manifold's normal, levers and masses, and moves its gaps on: gap += J Δq."""
+    a, b = contacts.a[row], contacts.b[row]
+    dx = manifold_cache.dx[b] - manifold_cache.dx[a]
+    dy = manifold_cache.dy[b] - manifold_cache.dy[a]
+    opened = dx * contacts.nx[row] + dy * contacts.ny[row]
+    turn_a, turn_b = manifold_cache.turn[a], manifold_cache.turn[b]
+    contacts.gap1[row] += opened + turn_b * contacts.lever1_b[row] - turn_a * contacts.lever1_a[row]
+    contacts.speculative1[row] = max(contacts.gap1[row] - TOUCHING, 0.0) * rate
+    if contacts.points[row] == 2:
+        turned = turn_b * contacts.lever2_b[row] - turn_a * contacts.lever2_a[row]
+        contacts.gap2[row] += opened + turned
+        contacts.speculative2[row] = max(contacts.gap2[row] - TOUCHING, 0.0) * rate

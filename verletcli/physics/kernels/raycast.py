@@ -1,4 +1,4 @@
-"""Where a ray, or a circle that moves in a straight line, first meets something."""
+"""Ray casts and circle casts: where a point or a circle moving in a line first meets something."""
 
 from math import sqrt
 
@@ -12,42 +12,15 @@ from verletcli.physics.kernels.geometry import (
 )
 from verletcli.physics.kernels.tables import GROUND, HUGE, NO_ROW, SolverState
 
-ADVANCES = 40
-ARRIVED = 1e-7
+# Conservative advancement takes at most this many steps, and ends within this many pixels.
+_MAX_ADVANCES = 40
+_ARRIVED = 1e-7
 # In spacings. Particles of this radius leave no gap for a ray.
-PARTICLE_SHADOW = 0.7
-
-
-def sweep_circle(
-    state: SolverState, proxy: int, x: float, y: float, radius: float, dx: float, dy: float
-) -> float:
-    """The share of the move (dx, dy) after which it meets a piece or a link, or else HUGE.
-
-    This is conservative advancement. The target is convex, so no step can overshoot it.
-    """
-    share = 0.0
-    for _ in range(ADVANCES):
-        nx, ny, gap = _nearest_on_target(state, proxy, x + dx * share, y + dy * share)
-        gap -= radius
-        if gap < ARRIVED:
-            return share
-        closing = -(dx * nx + dy * ny)
-        if closing * (1.0 - share) < gap:
-            return HUGE
-        share += gap / closing
-    return HUGE
-
-
-def _nearest_on_target(
-    state: SolverState, proxy: int, x: float, y: float
-) -> tuple[float, float, float]:
-    if proxy < state.pieces.count:
-        return nearest_on_piece(state.pieces, state.vertices, proxy, x, y)
-    return nearest_on_link(state.nodes, state.links, proxy - state.pieces.count, x, y)
+_PARTICLE_RAY_RADIUS = 0.7
 
 
 def cast_ray(state: SolverState, x: float, y: float, dx: float, dy: float) -> tuple[int, float]:
-    """The first body that it enters, or NO_ROW, and the share of the way to that."""
+    """The first body that a ray enters, or NO_ROW, and the share of (dx, dy) at which it does."""
     bodies, nearest, least = state.bodies, NO_ROW, HUGE
     for body in range(bodies.count):
         if body < bodies.first_mesh:
@@ -59,6 +32,35 @@ def cast_ray(state: SolverState, x: float, y: float, dx: float, dy: float) -> tu
         if 0.0 < share < least:
             nearest, least = body, share
     return nearest, least
+
+
+def sweep_circle(
+    state: SolverState, proxy: int, x: float, y: float, radius: float, dx: float, dy: float
+) -> float:
+    """The share of the move d = (dx, dy) after which a circle meets a piece or a link, or HUGE.
+
+    This is conservative advancement: share += gap / -(d · n), with n the nearest point's normal.
+    The shape is convex, so no step can overshoot it.
+    """
+    share = 0.0
+    for _ in range(_MAX_ADVANCES):
+        nx, ny, gap = _nearest_on_proxy(state, proxy, x + dx * share, y + dy * share)
+        gap -= radius
+        if gap < _ARRIVED:
+            return share
+        closing = -(dx * nx + dy * ny)
+        if closing * (1.0 - share) < gap:
+            return HUGE
+        share += gap / closing
+    return HUGE
+
+
+def _nearest_on_proxy(
+    state: SolverState, proxy: int, x: float, y: float
+) -> tuple[float, float, float]:
+    if proxy < state.pieces.count:
+        return nearest_on_piece(state.pieces, state.vertices, proxy, x, y)
+    return nearest_on_link(state.nodes, state.links, proxy - state.pieces.count, x, y)
 
 
 def _ray_to_solid(
@@ -91,14 +93,14 @@ def _ray_to_mesh(state: SolverState, mesh: int, x: float, y: float, dx: float, d
 def _ray_to_fluid(
     state: SolverState, fluid: int, x: float, y: float, dx: float, dy: float
 ) -> float:
-    nodes, radius, least = state.nodes, PARTICLE_SHADOW * state.bodies.size[fluid], HUGE
+    nodes, radius, least = state.nodes, _PARTICLE_RAY_RADIUS * state.bodies.size[fluid], HUGE
     for node in range(state.bodies.first_node[fluid], state.bodies.first_node[fluid + 1]):
         least = min(least, _ray_to_circle(nodes.x[node] - x, nodes.y[node] - y, radius, dx, dy))
     return least
 
 
 def _ray_to_circle(x: float, y: float, radius: float, dx: float, dy: float) -> float:
-    """For a ray from the origin."""
+    """The share of (dx, dy) at which a ray from the origin enters a circle at (x, y), or HUGE."""
     along = nearest_along(x, y, 0.0, 0.0, dx, dy)
     _, _, miss = direction(x - dx * along, y - dy * along)
     if miss > radius:

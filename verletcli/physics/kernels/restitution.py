@@ -1,7 +1,13 @@
-"""Restitution, taken a pair at a time and each at its own time of impact within the substep.
+"""Bounces between solids, by Newton's law of restitution, each at its own time of impact.
 
-One pair at a time is how a hit runs down a row of balls. At its own moment, an elastic bounce
-keeps the energy exactly.
+A point that lands at the speed u within the substep, with the coefficient e, gets the impulse
+
+    λ = (1 + e) u / K,  v += M⁻¹ Jᵀ λ
+
+with the J and K of contact_solver.py. Pairs are taken one at a time, earliest first, which is how
+an impact runs down a row of balls. Taken at its own moment, an elastic bounce keeps the energy
+exactly. The cost is a sweep over the active contacts for each round of bounces, and just one quick
+sweep when nothing bounces.
 """
 
 from math import sqrt
@@ -9,12 +15,12 @@ from math import sqrt
 from verletcli.physics.kernels.contact_solver import (
     apply_impulses,
     block_impulses,
-    closing_pull,
+    closing_acceleration,
     friction_impulse,
     landing,
-    parting_speed,
+    normal_speed,
 )
-from verletcli.physics.kernels.events import note_bounce
+from verletcli.physics.kernels.events import record_bounce
 from verletcli.physics.kernels.tables import (
     HUGE,
     MAX_RESTITUTION_SWEEPS,
@@ -24,17 +30,19 @@ from verletcli.physics.kernels.tables import (
     SolverState,
 )
 
-# The restitution threshold: a hit no faster than a fall of this many seconds does not bounce.
-SETTLING_TIME = 0.05
+# The restitution threshold: an impact no faster than a fall of this many seconds does not bounce.
+# That time is scaled by 1 - e, and a substep is added to it.
+_SETTLING_TIME = 0.05
 # This share of that threshold is below it whatever the rounding.
-BELOW_THRESHOLD = 0.999
+_BELOW_THRESHOLD = 0.999
 # Two points of a face that land within this many pixels of each other land together.
-TOGETHER = 0.2
+_SIMULTANEOUS = 0.2
 
 
 def apply_restitution(
     state: SolverState, contacts: Contacts, nodes: Nodes, restitution: Restitution
 ) -> None:
+    """Sweeps over the contacts until none bounces. Call before the warm start."""
     strongest: float = 0.0
     for solid in range(restitution.count):
         strongest = max(strongest, abs(nodes.free_fall_x[solid]) + abs(nodes.free_fall_y[solid]))
@@ -45,16 +53,19 @@ def apply_restitution(
         restitution.spin_before[solid], restitution.energy_lost[solid] = nodes.spin[solid], 0.0
     restitution.most_gain = strongest * state.h
     sweep = 0
-    is_struck: bool = True
-    while is_struck and sweep < MAX_RESTITUTION_SWEEPS:
+    has_bounced: bool = True
+    while has_bounced and sweep < MAX_RESTITUTION_SWEEPS:
         sweep += 1
-        is_struck = _time_impacts(state, contacts, nodes, restitution, sweep) and _strike_earliest(
+        has_bounced = _time_impacts(
             state, contacts, nodes, restitution, sweep
-        )
+        ) and _bounce_earliest(state, contacts, nodes, restitution, sweep)
     if sweep > 1:
         _allow_for_shifts(contacts, restitution, state.h)
         if state.impact_spin != 1.0:
             _scale_spins(nodes, restitution, state.impact_spin)
+
+
+# Times of impact
 
 
 def _time_impacts(
@@ -72,38 +83,18 @@ def _time_impacts(
                 contacts.impact_time[row] = _first_impact(state, contacts, nodes, row)
         if contacts.impact_time[row] < HUGE:
             is_any = True
-            _note_impact(nodes, restitution, a, contacts.impact_time[row], sweep)
-            _note_impact(nodes, restitution, b, contacts.impact_time[row], sweep)
+            _record_earliest(nodes, restitution, a, contacts.impact_time[row], sweep)
+            _record_earliest(nodes, restitution, b, contacts.impact_time[row], sweep)
     return is_any
 
 
-def _note_impact(
+def _record_earliest(
     nodes: Nodes, restitution: Restitution, solid: int, time: float, sweep: int
 ) -> None:
     if nodes.inv_mass[solid] == 0.0:
         restitution.earliest[solid] = HUGE
     elif restitution.earliest_sweep[solid] != sweep or time < restitution.earliest[solid]:
         restitution.earliest[solid], restitution.earliest_sweep[solid] = time, sweep
-
-
-def _strike_earliest(
-    state: SolverState, contacts: Contacts, nodes: Nodes, restitution: Restitution, sweep: int
-) -> bool:
-    """An impact waits while either of its solids has an earlier one, which may well prevent it."""
-    is_struck: bool = False
-    for index in range(contacts.active_count):
-        # Each way in turn, so that a hit runs quickly down a row whichever way it is numbered.
-        row = contacts.active[index if sweep & 1 else contacts.active_count - 1 - index]
-        a, b, time = contacts.a[row], contacts.b[row], contacts.impact_time[row]
-        is_next: bool = time < HUGE and time <= min(
-            restitution.earliest[a], restitution.earliest[b]
-        )
-        is_due: bool = is_next or max(restitution.sweep[a], restitution.sweep[b]) == sweep
-        if is_due and _strike(state, contacts, nodes, restitution, row):
-            restitution.sweep[a] = sweep if nodes.inv_mass[a] > 0.0 else 0
-            restitution.sweep[b] = sweep if nodes.inv_mass[b] > 0.0 else 0
-            is_struck = True
-    return is_struck
 
 
 def _may_bounce(
@@ -113,16 +104,17 @@ def _may_bounce(
     coefficient = contacts.restitution[row]
     if coefficient == 0.0:
         return False
-    parting = parting_speed(contacts, nodes, row, contacts.lever1_a[row], contacts.lever1_b[row])
+    parting = normal_speed(contacts, nodes, row, contacts.lever1_a[row], contacts.lever1_b[row])
     if contacts.points[row] == 2:
         lever_a, lever_b = contacts.lever2_a[row], contacts.lever2_b[row]
-        parting = min(parting, parting_speed(contacts, nodes, row, lever_a, lever_b))
+        parting = min(parting, normal_speed(contacts, nodes, row, lever_a, lever_b))
     threshold = state.gravity * _settling_time(coefficient, state.h)
-    return -parting > max(BELOW_THRESHOLD * threshold - restitution.most_gain, 0.0)
+    return -parting > max(_BELOW_THRESHOLD * threshold - restitution.most_gain, 0.0)
 
 
 def _settling_time(coefficient: float, h: float) -> float:
-    return h + (1.0 - coefficient) * SETTLING_TIME
+    """The restitution threshold, as the time of a fall that reaches that speed."""
+    return h + (1.0 - coefficient) * _SETTLING_TIME
 
 
 def _first_impact(state: SolverState, contacts: Contacts, nodes: Nodes, row: int) -> float:
@@ -133,7 +125,7 @@ def _first_impact(state: SolverState, contacts: Contacts, nodes: Nodes, row: int
 def _impacts_of(
     state: SolverState, contacts: Contacts, nodes: Nodes, row: int
 ) -> tuple[float, float, float, float]:
-    """The speed and the time of impact of each of its points."""
+    """The speed and the time of impact of each of a contact's two points."""
     room = contacts.speculative1[row]
     lever_a, lever_b = contacts.lever1_a[row], contacts.lever1_b[row]
     speed1, time1 = _time_of_impact(state, contacts, nodes, row, room, lever_a, lever_b)
@@ -143,19 +135,6 @@ def _impacts_of(
     lever_a, lever_b = contacts.lever2_a[row], contacts.lever2_b[row]
     speed2, time2 = _time_of_impact(state, contacts, nodes, row, room, lever_a, lever_b)
     return speed1, time1, speed2, time2
-
-
-def _shifted(
-    contacts: Contacts, restitution: Restitution, row: int, lever_a: float, lever_b: float
-) -> float:
-    """How much wider earlier impacts have made a gap."""
-    a, b = contacts.a[row], contacts.b[row]
-    dx, dy = (
-        restitution.shift_x[b] - restitution.shift_x[a],
-        restitution.shift_y[b] - restitution.shift_y[a],
-    )
-    turned = restitution.shift_angle[b] * lever_b - restitution.shift_angle[a] * lever_a
-    return dx * contacts.nx[row] + dy * contacts.ny[row] + turned
 
 
 def _time_of_impact(
@@ -168,13 +147,13 @@ def _time_of_impact(
     lever_b: float,
 ) -> tuple[float, float]:
     """A point's speed when it lands in this substep, and when that is. The speed is 0 for none."""
-    h, closing = state.h, -parting_speed(contacts, nodes, row, lever_a, lever_b)
+    h, closing = state.h, -normal_speed(contacts, nodes, row, lever_a, lever_b)
     if closing <= 0.0:
         return 0.0, h
-    gap = speculative * h + _shifted(contacts, state.restitution, row, lever_a, lever_b)
+    gap = speculative * h + _gap_shift(contacts, state.restitution, row, lever_a, lever_b)
     if closing * h <= gap:
         return 0.0, h
-    pull = closing_pull(contacts, nodes, row)
+    pull = closing_acceleration(contacts, nodes, row)
     speed, time = landing(closing, max(gap, 0.0), pull, h)
     slowest = max(state.gravity, pull) * _settling_time(contacts.restitution[row], h)
     if speed <= slowest + 1e-9:
@@ -182,9 +161,39 @@ def _time_of_impact(
     return speed, time
 
 
-def _strike(
+# Bounces
+
+
+def _bounce_earliest(
+    state: SolverState, contacts: Contacts, nodes: Nodes, restitution: Restitution, sweep: int
+) -> bool:
+    """Applies the bounces that are due, and returns whether there were any.
+
+    An impact waits while either of its solids has an earlier one, which may well prevent it.
+    """
+    has_bounced: bool = False
+    for index in range(contacts.active_count):
+        # Each way in turn, so that an impact runs quickly down a row however it is numbered.
+        row = contacts.active[index if sweep & 1 else contacts.active_count - 1 - index]
+        a, b, time = contacts.a[row], contacts.b[row], contacts.impact_time[row]
+        is_next: bool = time < HUGE and time <= min(
+            restitution.earliest[a], restitution.earliest[b]
+        )
+        is_due: bool = is_next or max(restitution.sweep[a], restitution.sweep[b]) == sweep
+        if is_due and _bounce(state, contacts, nodes, restitution, row):
+            restitution.sweep[a] = sweep if nodes.inv_mass[a] > 0.0 else 0
+            restitution.sweep[b] = sweep if nodes.inv_mass[b] > 0.0 else 0
+            has_bounced = True
+    return has_bounced
+
+
+def _bounce(
     state: SolverState, contacts: Contacts, nodes: Nodes, restitution: Restitution, row: int
 ) -> bool:
+    """Applies a contact's bounce with Coulomb friction, and returns whether it had one.
+
+    Its normal impulse λ takes λ u (1 - e) / 2 of the energy, which `_scale_spins` may spend.
+    """
     coefficient = contacts.restitution[row]
     if coefficient == 0.0:
         return False
@@ -192,19 +201,19 @@ def _strike(
     if speed1 == 0.0 and speed2 == 0.0:
         return False
     rebound = 1.0 + coefficient
-    if min(speed1, speed2) > 0.0 and abs(time1 - time2) * max(speed1, speed2) < TOGETHER:
+    if min(speed1, speed2) > 0.0 and abs(time1 - time2) * max(speed1, speed2) < _SIMULTANEOUS:
         first, second = block_impulses(contacts, row, rebound * speed1, rebound * speed2)
     elif speed2 == 0.0 or (speed1 > 0.0 and time1 <= time2):
         first, second = rebound * speed1 / contacts.k11[row], 0.0
     else:
         first, second = 0.0, rebound * speed2 / contacts.k22[row]
-    # Friction fades out of a nearly elastic hit, so that a restitution of 1 loses nothing.
+    # Friction fades out of a nearly elastic bounce, so that a restitution of 1 loses nothing.
     most = contacts.friction[row] * min(10.0 * (1.0 - coefficient), 1.0) * (first + second)
     tangent = min(max(friction_impulse(contacts, nodes, row, first, second), -most), most)
 
     a, b, time = contacts.a[row], contacts.b[row], min(time1, time2)
     speed = speed1 if first >= second else speed2
-    note_bounce(state, contacts, row, speed, time, first, second, tangent)
+    record_bounce(state, contacts, row, speed, time, first, second, tangent)
     _shift(nodes, restitution, a, time)
     _shift(nodes, restitution, b, time)
     apply_impulses(contacts, nodes, row, first, second, tangent)
@@ -219,25 +228,37 @@ def _strike(
 def _shift(nodes: Nodes, restitution: Restitution, solid: int, time: float) -> None:
     """Adds the solid's travel in that time to its shift.
 
-    Called with the time of impact before an impulse, and with minus that after it. What is left is
-    how far the old velocity took it beyond where the new one would have.
+    It is called with the time of impact t before an impulse, and with -t after it. That leaves
+    (v_before - v_after) t, so that x + v_after h + shift is where the solid really ends up.
     """
     restitution.shift_x[solid] += nodes.vx[solid] * time
     restitution.shift_y[solid] += nodes.vy[solid] * time
     restitution.shift_angle[solid] += nodes.spin[solid] * time
 
 
+def _gap_shift(
+    contacts: Contacts, restitution: Restitution, row: int, lever_a: float, lever_b: float
+) -> float:
+    """How much wider earlier bounces have made a gap: J shift."""
+    a, b = contacts.a[row], contacts.b[row]
+    dx = restitution.shift_x[b] - restitution.shift_x[a]
+    dy = restitution.shift_y[b] - restitution.shift_y[a]
+    turned = restitution.shift_angle[b] * lever_b - restitution.shift_angle[a] * lever_a
+    return dx * contacts.nx[row] + dy * contacts.ny[row] + turned
+
+
 def _allow_for_shifts(contacts: Contacts, restitution: Restitution, h: float) -> None:
+    """Corrects the speeds at which contacts may still close, for the solids that have bounced."""
     for index in range(contacts.active_count):
         row = contacts.active[index]
         if restitution.sweep[contacts.a[row]] or restitution.sweep[contacts.b[row]]:
             # Never made negative, which would turn an overlap into speed.
-            shift = _shifted(
+            shift = _gap_shift(
                 contacts, restitution, row, contacts.lever1_a[row], contacts.lever1_b[row]
             )
             least = min(contacts.speculative1[row], 0.0)
             contacts.speculative1[row] = max(contacts.speculative1[row] + shift / h, least)
-            shift = _shifted(
+            shift = _gap_shift(
                 contacts, restitution, row, contacts.lever2_a[row], contacts.lever2_b[row]
             )
             contacts.speculative2[row] = max(contacts.speculative2[row] + shift / h, 0.0)

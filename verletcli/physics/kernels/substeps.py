@@ -1,4 +1,7 @@
-"""How many substeps a second a scene needs. It depends on the scene alone, never on the machine."""
+"""Chooses how many substeps a second a scene needs: the most that any body or joint asks for.
+
+The rate depends on the scene alone, never on the machine.
+"""
 
 from math import sqrt
 
@@ -18,18 +21,22 @@ from verletcli.physics.kernels.tables import (
     SolverState,
 )
 
-SOLIDS_RATE = 240.0
+# The fewest substeps a second for a solid that is awake.
+_SOLIDS_RATE = 240.0
+# The solver's passes over the joints in each substep.
 JOINT_PASSES = 8
 # In pixels: how far a joint may give under all the weight that could come on it.
-JOINT_GIVE = 0.02
-# Loads are reckoned as under at least this gravity, since a blow can be as hard.
-LEAST_PULL = 900.0
+_JOINT_GIVE = 0.02
+# Loads are reckoned as under at least this gravity, since an impact can be as hard.
+_MIN_LOAD_GRAVITY = 900.0
 # The softest liquid is stable while a substep is no longer than its smoothing radius over this.
-FLUID_SPEED = 2300.0
-TOWER_RATE = 0.55
+_FLUID_SPEED = 2300.0
+# The factor in `_solid_rate`'s formula.
+_TOWER_RATE = 0.55
 
 
 def substep_rate(state: SolverState) -> float:
+    """The substeps a second that the scene needs. It records which body or joint decided that."""
     bodies, islands = state.bodies, state.islands
     # Nothing may move more than half its size in a substep, or contacts would be misjudged.
     rate = 2.0 * state.fastest / state.smallest if state.proxies.count else 0.0
@@ -54,38 +61,23 @@ def substep_rate(state: SolverState) -> float:
 
 
 def _solid_rate(bodies: Bodies, islands: Islands, solid: int, gravity: float) -> float:
-    """The solver's leftover error makes a tower springy, so it buckles if substeps are long.
+    """The rate at which a tower stands: _TOWER_RATE slenderness² sqrt(gravity / size).
 
-    Like a column's, the stiffness that it needs grows with the fourth power of its slenderness.
+    The solver's leftover error makes a tower springy, so it buckles if substeps are long. Like a
+    column's, the stiffness that it needs grows with the fourth power of its slenderness.
     """
     if bodies.island[solid] != solid or islands.polygons[solid] < 4:
-        return SOLIDS_RATE
+        return _SOLIDS_RATE
     size = 2.0 * islands.total_size[solid] / islands.polygons[solid]
     tall = min(slenderness(islands, solid), 40.0)
-    return max(SOLIDS_RATE, TOWER_RATE * tall * tall * sqrt(gravity / size))
-
-
-def _fluid_rate(bodies: Bodies, fluid: int, smoothing: float) -> float:
-    usual = FLUID_SPEED * sqrt(max((1.0 + bodies.stiffness[fluid]) / 2.0, 1.0))
-    return max(usual, HARDENED_SPEED * sqrt(FLUID_PRESSURE * bodies.hardened[fluid])) / smoothing
-
-
-def _carried_weight(state: SolverState, bodies: Bodies, islands: Islands, mesh: int) -> float:
-    """A mesh may have to bear its whole island, but most of a liquid rests on something else."""
-    island, liquid = bodies.island[mesh], 0.0
-    for fluid in range(bodies.first_fluid, bodies.count):
-        if bodies.island[fluid] == island:
-            liquid += bodies.mass[fluid]
-    pull = max(state.gravity, LEAST_PULL)
-    others = max(islands.mass[island] - bodies.mass[mesh] - liquid, 0.0)
-    x, y = state.immersions.load_x[mesh], state.immersions.load_y[mesh]
-    return others * pull + min(sqrt(x * x + y * y), liquid * pull)
+    return max(_SOLIDS_RATE, _TOWER_RATE * tall * tall * sqrt(gravity / size))
 
 
 def _mesh_rate(state: SolverState, bodies: Bodies, islands: Islands, mesh: int) -> float:
-    """A tension T moves a link's two ends T h² / m each in a substep, which its passes take back.
+    """The rate at which a mesh's links stretch by at most `give` of their length.
 
-    So it stretches by 2 T h² / (m passes), and that may be at most `give` of its length.
+    A tension T moves a link's two ends T h² / m each in a substep, which its passes take back. So
+    it stretches by 2 T h² / (m passes).
     """
     carried = _carried_weight(state, bodies, islands, mesh)
     tension = bodies.own_load[mesh] * bodies.pull[mesh] + carried
@@ -97,7 +89,29 @@ def _mesh_rate(state: SolverState, bodies: Bodies, islands: Islands, mesh: int) 
     return max(rate, SHAKE_RATE) if bodies.uses_shake[mesh] else rate
 
 
+def _carried_weight(state: SolverState, bodies: Bodies, islands: Islands, mesh: int) -> float:
+    """The weight of other bodies that a mesh may have to bear.
+
+    That is its whole island, except that most of a liquid rests on something else.
+    """
+    island, liquid = bodies.island[mesh], 0.0
+    for fluid in range(bodies.first_fluid, bodies.count):
+        if bodies.island[fluid] == island:
+            liquid += bodies.mass[fluid]
+    pull = max(state.gravity, _MIN_LOAD_GRAVITY)
+    others = max(islands.mass[island] - bodies.mass[mesh] - liquid, 0.0)
+    x, y = state.immersions.load_x[mesh], state.immersions.load_y[mesh]
+    return others * pull + min(sqrt(x * x + y * y), liquid * pull)
+
+
+def _fluid_rate(bodies: Bodies, fluid: int, smoothing: float) -> float:
+    """A Courant condition: h <= H / c, where the speed c grows with the root of the stiffness."""
+    usual = _FLUID_SPEED * sqrt(max((1.0 + bodies.stiffness[fluid]) / 2.0, 1.0))
+    return max(usual, HARDENED_SPEED * sqrt(FLUID_PRESSURE * bodies.hardened[fluid])) / smoothing
+
+
 def _joint_rate(state: SolverState, row: int) -> float:
+    """The rate at which a rigid joint's give, weight (w_a + w_b) h² / passes, is _JOINT_GIVE."""
     joints, nodes, bodies = state.joints, state.nodes, state.bodies
     a, b, kind = joints.a[row], joints.b[row], joints.kind[row]
     if kind == UNUSED or kind == MOUSE or joints.broken[row]:
@@ -105,11 +119,11 @@ def _joint_rate(state: SolverState, row: int) -> float:
     if bodies.asleep[nodes.body[a]] and bodies.asleep[nodes.body[b]]:
         return 0.0
     if kind == SPRING:
-        return max(SOLIDS_RATE, spring_rate(joints, nodes, row))
+        return max(_SOLIDS_RATE, spring_rate(joints, nodes, row))
     inv_mass = nodes.inv_mass[a] + nodes.inv_mass[b]
     body = nodes.body[a if nodes.inv_mass[a] > 0.0 else b]
     if nodes.inv_mass[a] > 0.0 and nodes.inv_mass[b] > 0.0:
         # The lighter end is tugged to and fro by all that hangs on the heavier.
-        weight = state.islands.mass[bodies.island[body]] * max(state.gravity, LEAST_PULL)
-        return max(SHAKE_RATE, sqrt(weight * inv_mass / (JOINT_PASSES * JOINT_GIVE)))
+        weight = state.islands.mass[bodies.island[body]] * max(state.gravity, _MIN_LOAD_GRAVITY)
+        return max(SHAKE_RATE, sqrt(weight * inv_mass / (JOINT_PASSES * _JOINT_GIVE)))
     return SHAKE_RATE

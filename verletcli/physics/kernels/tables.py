@@ -1,4 +1,9 @@
-"""The flat arrays that hold a scene. Lengths are in pixels, and times in seconds."""
+"""The tables of flat arrays that hold a scene, and the constants that Python shares with them.
+
+Each class declares one table. A field of `Doubles` or `Ints` is a column, and an `int` or a `float`
+is a single number. physics/storage.py builds and fills them. Lengths are in pixels, times are in
+seconds, and y runs down.
+"""
 
 from collections.abc import MutableSequence
 from typing import Annotated
@@ -14,6 +19,7 @@ PackedInts = Annotated[Ints, "packed"]
 GROUND = 0
 # In place of a friction or a restitution that a body leaves to whatever it touches.
 UNSET = -1.0
+# Stands for infinity: no limit, no goal, or never.
 HUGE = 1e300
 NO_ROW = -1
 NO_EDGE = -1
@@ -65,9 +71,10 @@ class Nodes:
     next_angle: Doubles
     inv_mass: Doubles
     inv_inertia: Doubles
-    # Its acceleration in free fall: gravity, and for a solid its own push and its attraction.
+    # Its acceleration in free fall: gravity, and for a solid its thrust and its attraction.
     free_fall_x: Doubles
     free_fall_y: Doubles
+    # The acceleration that the board gives a solid as its `push`.
     thrust_x: Doubles
     thrust_y: Doubles
     # Other accelerations from outside, which last for a step.
@@ -78,12 +85,12 @@ class Nodes:
     reaction_x: Doubles
     reaction_y: Doubles
     reaction_spin: Doubles
-    # Its velocity in that substep if nothing had held it, and how hard forces alone drove it.
+    # Its velocity in that substep if nothing had held it, and its acceleration by forces alone.
     free_vx: Doubles
     free_vy: Doubles
     free_spin: Doubles
-    forced: Doubles
-    forced_spin: Doubles
+    applied_acceleration: Doubles
+    applied_angular_acceleration: Doubles
     # How far the floor has pushed a point up in this substep, and how far its friction has held it.
     floor_push: Doubles
     floor_grip: Doubles
@@ -91,7 +98,7 @@ class Nodes:
     rest_x: Doubles
     rest_y: Doubles
     rest_angle: Doubles
-    # Of a point, or of the circle that holds a solid.
+    # A point's radius, or that of a solid's bounding circle.
     radius: Doubles
     # The impulse that a solid has had in this step from other solids, and from a liquid's lift.
     contact_x: Doubles
@@ -112,7 +119,7 @@ class Bodies:
     first_node: Ints
     first_piece: Ints
     first_link: Ints
-    # Its run in `State.excluded`.
+    # Its run in `SolverState.excluded`.
     first_excluded: Ints
     fixed: Ints
     group: Ints
@@ -121,9 +128,10 @@ class Bodies:
     mass: Doubles
     # Half of a solid's least width, the usual length of a mesh's links, or a fluid's spacing.
     size: Doubles
-    # The farthest that it may move in this substep, and the fat margin of its boxes.
+    # The farthest that it may move in this substep, and the margin of its proxies.
     travel: Doubles
     aabb_margin: Doubles
+    # The seconds for which it has been at rest.
     still_for: Doubles
     asleep: Ints
     # Whether the board has moved or changed it since the last step, and whether by so much that
@@ -144,11 +152,12 @@ class Bodies:
     # The clock at the last substep in which it was awake, and that substep's length.
     moved_at: Doubles
     last_h: Doubles
-    # For a sensor, a mesh or a fluid, which block of the `Meetings` is its own.
+    # For a sensor, a mesh or a fluid, which block of the `BodyPairs` is its own.
     pair_block: Ints
     # For solids. One that is round is a single ball, whose spin moves none of its outline.
     is_round: Ints
     is_sensor: Ints
+    # The speed at which its surface runs clockwise round it.
     belt: Doubles
     # As `mass`, but a fixed solid has one too.
     attracting_mass: Doubles
@@ -163,15 +172,18 @@ class Bodies:
     passes: Ints
     uses_shake: Ints
     has_soft_links: Ints
+    # For choosing the substeps: the strain that it may have, the mass that its most loaded link
+    # carries, the acceleration of that mass, and the mass of its lightest point.
     give: Doubles
     own_load: Doubles
     pull: Doubles
     lightest: Doubles
+    # A link tears at this many times its rest length, or never if that is 0.
     tear: Doubles
     torn: Ints
     pressure: Doubles
     full_area: Doubles
-    # For fluids.
+    # For fluids, whose `lightest` is the mass of the lightest particle of any of them.
     stiffness: Doubles
     # From 0 for a springy one to 1, and its stiffness with what its depth adds.
     firmness: Doubles
@@ -209,9 +221,10 @@ class Islands:
 
 
 class ManifoldCache:
-    """How far each solid has moved, by which those of a large island keep their manifolds."""
+    """How far each solid has moved, which tells whether its contacts may keep their manifolds."""
 
     count: int
+    # Whether any solid is a member: awake, and in an island large enough to use the cache.
     is_any: int
     # Whether a narrow phase has run since the pairs were found.
     has_manifolds: int
@@ -224,24 +237,25 @@ class ManifoldCache:
     dy: PackedDoubles
     turn: PackedDoubles
     # How far its outline has moved since the pairs were found, and whether that is next to nothing.
-    strayed: PackedDoubles
+    displacement: PackedDoubles
     is_steady: PackedInts
 
 
 class Stacks:
-    """The line search by which a heap in level layers carries its weight."""
+    """The line search by which a large island in level layers carries its weight."""
 
     count: int
     is_any: int
     is_member: Ints
     is_rescaled: Ints
-    # The rest are an island's, in its first solid's row. First, of the energy along its impulses.
+    # The rest are an island's, in its first solid's row. These two are the first and second
+    # derivatives of the solver's energy along its impulses.
     slope: PackedDoubles
     curvature: PackedDoubles
     # The sum of its normal impulses, and of those at level contacts.
     stress: PackedDoubles
     level_stress: PackedDoubles
-    # By how much they are all raised.
+    # The share by which its impulses are all raised.
     share: PackedDoubles
 
 
@@ -269,7 +283,7 @@ class Pieces:
 
 
 class Vertices:
-    """Clockwise on the screen, each with the outward normal of the edge that it starts."""
+    """The pieces' corners, clockwise on screen, each with the outward normal of its next edge."""
 
     count: int
     piece: Ints
@@ -295,6 +309,8 @@ class Vertices:
 
 
 class LinkTable:
+    """The meshes' links, each of which keeps two nodes between a shortest and a longest length."""
+
     count: int
     a: Ints
     b: Ints
@@ -309,10 +325,12 @@ class LinkTable:
     compliance: Doubles
     stiffness: Doubles
     # How much of its stretch a soft link has taken back in this substep.
-    taken_back: Doubles
+    correction: Doubles
 
 
 class Joints:
+    """The joints, each between the nodes a and b. A kind uses only the columns that it needs."""
+
     count: int
     # The last kind met that has no kernel. Compiled code cannot raise, so the stepper does.
     unsolved_kind: int
@@ -322,7 +340,7 @@ class Joints:
     a: Ints
     b: Ints
     awake: Ints
-    # Each end's place on its node, in the node's own frame and then in the field's.
+    # Each end's place on its node, in the node's own frame and then in the world's.
     local_ax: Doubles
     local_ay: Doubles
     local_bx: Doubles
@@ -338,19 +356,19 @@ class Joints:
     lower: Doubles
     upper: Doubles
     motor: Doubles
-    # The most torque or force of a motor, or the most force of the hand.
+    # The most torque or force of a motor, or the most force of the mouse joint.
     strength: Doubles
     # The angle or the travel that a motor seeks, or HUGE.
     goal: Doubles
     # How fast it seeks that if its motor has no speed.
     usual_speed: Doubles
-    # Where the motor is heading in this substep, and whether that has been worked out yet.
+    # The motor's target for this substep, and whether that has been worked out yet.
     aim: Doubles
     is_aimed: Ints
     # Whether it holds a's angle less b's, and at what.
     locks: Ints
     locked_angle: Doubles
-    # A slider's axis, in b's own frame and then in the field's.
+    # A slider's axis, in b's own frame and then in the world's.
     local_axis_x: Doubles
     local_axis_y: Doubles
     axis_x: Doubles
@@ -365,7 +383,7 @@ class Joints:
     over_by: Doubles
     clearance_a: Doubles
     clearance_b: Doubles
-    # A gear's, and the turn that the last substep left for the next to make up.
+    # A gear's ratio, and the error that the last substep left for the next to make up.
     ratio: Doubles
     slip: Doubles
     # The force at which it lets go, its load over the last moment, and whether it has let go.
@@ -375,13 +393,14 @@ class Joints:
     # The mean force on a over this step.
     force_x: Doubles
     force_y: Doubles
-    # Added up over a substep's passes, as mass times distance.
+    # The λ of its main constraint, its motor and its limits, accumulated over a substep's passes.
     impulse_x: Doubles
     impulse_y: Doubles
     motor_impulse: Doubles
     limit_impulse: Doubles
-    given_x: Doubles
-    given_y: Doubles
+    # All that it has applied to end a in this substep, as mass times distance.
+    total_impulse_x: Doubles
+    total_impulse_y: Doubles
 
 
 class Contacts:
@@ -397,7 +416,7 @@ class Contacts:
     active_count: int
     is_active: Ints
     # Whether its manifold could serve for the next substep too.
-    is_lasting: Ints
+    is_cacheable: Ints
     # Every row in the order of solving, and then only the active ones.
     schedule: Ints
     queue: Ints
@@ -423,10 +442,11 @@ class Contacts:
     lever2_b: PackedDoubles
     tangent_lever_a: PackedDoubles
     tangent_lever_b: PackedDoubles
-    # Each point's speculative distance over the substep: the speed at which it may still close.
+    # Each point's gap divided by the substep: the speed at which it may still close.
     speculative1: PackedDoubles
     speculative2: PackedDoubles
-    # The inverse mass matrix: the change of speed at point i from a unit impulse at point j.
+    # K = J M⁻¹ Jᵀ: the change of speed at one point from a unit impulse at another. With a single
+    # point, the determinant is k11.
     k11: PackedDoubles
     k12: PackedDoubles
     k22: PackedDoubles
@@ -440,7 +460,8 @@ class Contacts:
     # The clock at the last substep in which it touched, and in which it bounced.
     touched_at: Doubles
     bounced_at: Doubles
-    # In an island with heavy solids: what the last pass did to the impulses, and where they head.
+    # In an island with heavy solids: the next contact in its list, what the last pass did to the
+    # impulses, and the conjugate gradient's search direction.
     next_in_island: Ints
     change1: Doubles
     change2: Doubles
@@ -451,12 +472,12 @@ class Contacts:
 
 
 class Restitution:
-    """What this substep's impacts did to each solid."""
+    """What this substep's bounces did to each solid."""
 
     count: int
     # The most by which free fall can make a point land faster than it is closing.
     most_gain: float
-    # The last sweep in which it was struck.
+    # The last sweep in which it bounced.
     sweep: Ints
     # The time of its next impact, and the sweep in which that was found.
     earliest: Doubles
@@ -471,12 +492,12 @@ class Restitution:
     vx: Doubles
     vy: Doubles
     spin: Doubles
-    # Its latest row of the `Hits`.
-    last_hit: Ints
+    # Its latest row of the `ContactEvents`.
+    last_event: Ints
 
 
 class ContactEvents:
-    """The contacts between bodies that began in this step."""
+    """The contacts between bodies that began in this step, which are `scene.hits`."""
 
     count: int
     capacity: int
@@ -496,15 +517,16 @@ class ContactEvents:
 
 
 class BodyPairs:
-    """Each sensor, mesh and fluid has a block of rows here, with one for every body."""
+    """What sensors, meshes and fluids touch. Each has a block of rows, one for every body."""
 
     count: int
+    # The clock at the last substep in which they touched.
     touched_at: Doubles
     # The mean force on the other body, over the last step in which they touched.
     force_x: Doubles
     force_y: Doubles
-    # Its row of the `Hits` if it began in that step, or else NO_ROW.
-    hit: Ints
+    # Its row of the `ContactEvents` if it began in that step, or else NO_ROW.
+    event: Ints
 
 
 class ParticleContacts:
@@ -519,7 +541,9 @@ class ParticleContacts:
     active: Ints
     active_count: int
     a: Ints
+    # The vertex, or -1 if the point is the node itself.
     vertex: Ints
+    # The piece or the link that it is near.
     proxy: Ints
     b: Ints
     c: Ints
@@ -541,7 +565,7 @@ class ParticleContacts:
 
 
 class Proxies:
-    """The box around each piece, and then around each link."""
+    """The broad phase's fat AABBs: one for each piece, and then one for each link."""
 
     count: int
     left: PackedDoubles
@@ -553,13 +577,14 @@ class Proxies:
 
 
 class Grid:
-    """Square cells that wrap around, so that it covers any distance with few of them."""
+    """A spatial hash: square cells that wrap around, so that a few cover any distance."""
 
     count: int
     capacity: int
-    # A power of two.
+    # The cells along each side, which is a power of two.
     side: int
     cells_a_pixel: float
+    # Each cell's run in the entries, which are proxies or particles' nodes.
     first_entry: Ints
     entries: Ints
 
@@ -582,6 +607,8 @@ class Particles:
 
 
 class Neighbours:
+    """The pairs of `Particles` that are within the smoothing radius of each other."""
+
     count: int
     capacity: int
     a: Ints
@@ -594,13 +621,13 @@ class FluidBoundaries:
 
     count: int
     body: Ints
-    # From 0, where there is no shore, to 1.
+    # From 0, where there is no boundary, to 1.
     closeness: Doubles
     # In smoothing radii, along the normal that runs from the surface to the particle.
     distance: Doubles
     nx: Doubles
     ny: Doubles
-    # The liquid's, as a force on each pixel.
+    # The liquid's pressure there, as a force on each pixel.
     pressure: Doubles
 
 
@@ -608,7 +635,7 @@ class Immersions:
     """The liquid round each solid and mesh, in the row of its body."""
 
     count: int
-    # The weights of the particles that have it as a shore, and four sums with those weights.
+    # The weights of the particles that have it as a boundary, and four sums so weighted.
     weight: Doubles
     density: Doubles
     pressure: Doubles
@@ -622,7 +649,7 @@ class Immersions:
     push_y: Doubles
     load_x: Doubles
     load_y: Doubles
-    # The force that it was last given besides, and that from the gaps of bodies that lie on it.
+    # The lift that it was last given besides, and that from the gaps of bodies that lie on it.
     lift_x: Doubles
     lift_y: Doubles
     recoil_x: Doubles
@@ -641,13 +668,18 @@ class SeepageGaps:
 
 
 class DepthBins:
-    """Upright strips, a smoothing radius wide, which wrap around. Their count is a power of two."""
+    """The particles in each upright strip of liquid, from which its depth is estimated.
+
+    The strips are a smoothing radius wide, and wrap around. Their count is a power of two.
+    """
 
     count: int
     particles: Doubles
 
 
 class SolverState:
+    """All of a scene's tables, and the numbers that belong to the scene as a whole."""
+
     nodes: Nodes
     bodies: Bodies
     islands: Islands
@@ -675,13 +707,13 @@ class SolverState:
     # For each body in turn, those that it is joined to and so passes through.
     excluded: Ints
 
+    # The length of a step, and of a substep.
     dt: float
-    # The length of a substep.
     h: float
     # Seconds, from 1 up, so that 0 means never. Then the clock as this step began.
     clock: float
     step_began: float
-    # Its size, its parts, and its direction.
+    # Gravity's magnitude, its components, and its direction.
     gravity: float
     gravity_x: float
     gravity_y: float
@@ -691,7 +723,7 @@ class SolverState:
     # The squared angular speed of the quickest orbit that any two solids have been in.
     quickest_orbit: float
     has_sensors: int
-    # The share of a velocity that a substep keeps.
+    # The share of a velocity that damping leaves after a substep, and after a step.
     damping_factor: float
     step_damping_factor: float
     # With a fixed rate of substeps, nothing that a body does may depend on what is far from it.
@@ -700,11 +732,13 @@ class SolverState:
     hardest_body: int
     hardest_joint: int
     are_internal_edges_marked: int
+    # Whether the board has disturbed any body, and whether the broad phase must run again.
     has_disturbed: int
     needs_pairs: int
     has_heavy_islands: int
+    # The factor on the spin that bounces add.
     impact_spin: float
-    # Under reduced motion, nothing keeps its speed and only the hand moves things.
+    # Under reduced motion, nothing keeps its speed and only the pointer moves things.
     follows_pointer: int
     contact_passes: int
     pointer_vx: float
@@ -714,13 +748,14 @@ class SolverState:
     top: float
     right: float
     bottom: float
+    # The fluids' smoothing radius.
     smoothing: float
     # The least size of anything that moves and collides.
     smallest: float
-    # The fat margin. Boxes are this much larger than what they hold, so that their pairs last
-    # several substeps.
+    # Proxies are this much larger than what they hold, so that their pairs last several substeps.
     aabb_margin: float
     # The farthest that anything moves in this substep, and may have since the pairs were found.
     travel: float
     drift: float
+    # The top speed at the last broad phase, plus what gravity adds in a step.
     fastest: float
