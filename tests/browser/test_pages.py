@@ -197,6 +197,12 @@ def test_a_crashed_page_cannot_pass_for_a_still_one(cli, crash):
     assert "boom is not defined" in cli("measure page.html --frames 3 --max-area 0", code=2).err
 
 
+@pytest.mark.parametrize("crash", ["() => boom()", "async () => boom()"])
+def test_an_error_is_reported_at_the_time_of_its_step(cli, crash):
+    write_page(f"setTimeout({crash}, 300)")
+    assert "had an error at 0.3 s" in cli("measure page.html --frames 5", code=2).err
+
+
 def test_errors_can_be_allowed(cli):
     write_page("boom()", MOVERS["css"])
     assert (

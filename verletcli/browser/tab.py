@@ -72,11 +72,9 @@ class Tab:
 
     def ask(self, name: str, *arguments: object) -> Any:
         """Calls one of the functions that scripts/stepping.js lists."""
-        call = f"__verletcli.ask({json.dumps(name)}, {json.dumps(arguments)})"
-        reply = self._call(self._evaluate(call))
-        if "problem" in reply:
-            raise VerletError(f"{reply['problem']} in {self.name}")
-        return reply.get("value")
+        value = self._answer(name, *arguments)
+        self._raise_page_error()
+        return value
 
     def run_to(self, step: int) -> None:
         while self.steps < step:
@@ -87,7 +85,9 @@ class Tab:
         timing = (self.options.dt * 1000).as_integer_ratio()
         span = self.steps + 1, min(step, self.steps + _MOST_STEPS_A_CALL)
         state = self._is_touched, self._mouse is not None
-        self.steps, unclocked = self.ask("runSteps", *span, *map(float, timing), *state)
+        self.steps, unclocked = self._answer("runSteps", *span, *map(float, timing), *state)
+        # The clock pauses at a step that throws, so this is the error's own time.
+        self._raise_page_error()
         self._is_touched = False
         self._note_unclocked(unclocked)
 
@@ -259,11 +259,30 @@ class Tab:
         if "ERR_ABORTED" not in (request.failure or "") and not self._is_blocked(request.url):
             self.missing.append(request.url)
 
+    @property
+    def _when(self) -> str:
+        if self.steps < 0:
+            return "while loading"
+        return f"at {values.show(self.steps * self.options.dt)} s"
+
+    def _answer(self, name: str, *arguments: object) -> Any:
+        """Like `ask`, but it leaves the page's own errors to the caller."""
+        call = f"__verletcli.ask({json.dumps(name)}, {json.dumps(arguments)})"
+        reply = self._wait_for(self._evaluate(call))
+        if "problem" in reply:
+            # A script that crashed is the likelier reason why a selector matches nothing.
+            self._raise_page_error()
+            raise VerletError(f"{reply['problem']} in {self.name}")
+        return reply.get("value")
+
     def _call(self, work: Coroutine[Any, Any, T]) -> T:
-        timeout = self.options.timeout
-        when = "while loading"
-        if self.steps >= 0:
-            when = f"at {values.show(self.steps * self.options.dt)} s"
+        result = self._wait_for(work)
+        self._raise_page_error()
+        return result
+
+    def _wait_for(self, work: Coroutine[Any, Any, T]) -> T:
+        """Runs a call to the browser. It raises if that fails or hangs, or if the page leaves."""
+        timeout, when = self.options.timeout, self._when
         try:
             result = self._driver.call(work, min(float(timeout), 1e6))
         except TimeoutError:
@@ -280,11 +299,14 @@ class Tab:
             raise VerletError(
                 f"{self.name} went to {self._left_for} {when}; a run follows one page"
             )
+        return result
+
+    def _raise_page_error(self) -> None:
         if self.errors and not self.options.allow_errors:
             raise VerletError(
-                f"{self.name} had an error {when}: {self.errors[0]}; --allow-errors goes on anyway"
+                f"{self.name} had an error {self._when}: {self.errors[0]}; "
+                "--allow-errors goes on anyway"
             )
-        return result
 
 
 class PagePlayer:

@@ -86,8 +86,17 @@ const runFrames = async () => {
   return true;
 };
 
+// The clock pauses after a step that throws, so that the error is reported at its own time.
+let hasThrown = false;
+for (const name of ["error", "unhandledrejection"]) addEventListener(name, () => void (hasThrown = true));
+const pauseIfThrown = () => {
+  const wantsPause = hasThrown;
+  hasThrown = false;
+  return wantsPause;
+};
+
 // Each is called at the end of each step, and returns true to ask for a pause there.
-const stepListeners = [keepHidden, followSubject];
+const stepListeners = [keepHidden, followSubject, pauseIfThrown];
 let origin = null;
 const step = async (time, length, isTouched, isHovering) => {
   const isFirst = origin === null;
