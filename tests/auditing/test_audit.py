@@ -115,6 +115,15 @@ def test_a_boards_shapes_tell_motion_from_colour(shape, expected):
     assert status(board_that(shape), "reduced-motion", duration=1) == expected
 
 
+def test_a_board_that_fades_and_then_moves_is_said_to_move():
+    def shape(t, calm):
+        colour = mix((255, 0, 0, 255), (0, 0, 255, 255), min(2 * t, 1))
+        return Circle((50 + 99 * max(t - 0.5, 0) * (not calm), 50), 20, colour)
+
+    audit = verletcli.audit(board_that(shape), only="reduced-motion", duration=1)
+    assert audit.checks["reduced-motion"].message.startswith("it moves without the preference")
+
+
 class Lesson(Board):
     def build(self):
         self.scene = self.add(Scene(gravity=50, essential=True))

@@ -175,12 +175,11 @@ def reduced_motion(
             status: Status = "fail" if onset.kind in ("moves", "blurs") else "review"
             span = onset.time, activity.last.time
             findings[_finding(status, verb, span, activity.box, onset.element)] = activity.still
-    moved = any(activity.onset and activity.onset.kind != "fades" for activity in usual)
     return _result(
         REDUCED_MOTION,
         {**findings, **coverage_gaps},
         passed="it moves without the preference, and not with it"
-        if moved
+        if usual.has_motion
         else "nothing moves, with the preference or without it",
         failed="it still moves with the preference on",
         review="with the preference on, there are changes that may be motion"

@@ -111,6 +111,11 @@ class ActivityLog:
         else:
             self._spells[key] = Activity(change)
 
+    @property
+    def has_motion(self) -> bool:
+        """Whether anything but a fade has been sustained."""
+        return any(activity.onset and activity.onset.kind != "fades" for activity in self)
+
     def __iter__(self) -> Iterator[Activity]:
         return iter(self._spells.values())
 
