@@ -157,3 +157,14 @@ def test_a_flash_a_canvas_and_new_text_are_pictured_on_a_page():
     assert {"#art", "#text"} < {found.element for found, _, _ in shown}
     assert shown[0][0].status == "fail"
     assert all(count(inside, RED) >= 400 for _, inside, _ in shown)
+
+
+@pytest.mark.usefixtures("chromium")
+def test_a_blink_below_the_fold_that_is_hidden_throughout_its_stop_is_pictured_showing():
+    page = html(f"""{BADGE} @keyframes a {{ 10%, 30% {{ visibility: visible }} 20%, 40% {{
+        visibility: hidden }} }}</style><p style="height: 260px">.</p>
+        <b style="visibility: hidden; animation: a 15s steps(1) infinite"></b>""")
+    options = {"only": "endless", "duration": 6.2, "dt": 0.033, "size": "200x240"}
+    ((found, inside, _),) = pictured(page, **options)
+    assert count(inside, RED) == 400
+    assert verletcli.audit(page, **options).checks["endless"].findings == (found,)

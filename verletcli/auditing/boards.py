@@ -102,7 +102,7 @@ def _activity_in(
             activities.add(Change(drawn.time, kind, box, candidate=best))
             shot, points, before = now, run.points().copy(), drawn
             # Of the usual run, it only matters whether anything moves.
-            if not is_reduced and activities.has_motion:
+            if not is_reduced and activities.motions():
                 break
     return activities
 

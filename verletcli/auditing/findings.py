@@ -179,7 +179,7 @@ def reduced_motion(
         REDUCED_MOTION,
         {**findings, **coverage_gaps},
         passed="it moves without the preference, and not with it"
-        if usual.has_motion
+        if usual.motions()
         else "nothing moves, with the preference or without it",
         failed="it still moves with the preference on",
         review="with the preference on, there are changes that may be motion"

@@ -59,6 +59,8 @@ class Activity:
         self.best = BestStill()
         # All that it has covered of the page, and of the viewport as that was at first.
         self._on_page = self._in_view = first.box
+        # The element's last known place and opacity, which `cover` keeps current.
+        self.latest = self.first
         self.cover(first)
 
     @property
@@ -93,6 +95,7 @@ class Activity:
 
     def cover(self, change: Change) -> None:
         """Takes a change into the activity's box and picture, but not into its times."""
+        self.latest = change._replace(candidate=None)
         (left, top), (x, y) = self.first.offset, change.offset
         self._on_page = union(self._on_page, change.box)
         self._in_view = union(self._in_view, change.box.moved(left - x, top - y))
@@ -111,10 +114,9 @@ class ActivityLog:
         else:
             self._spells[key] = Activity(change)
 
-    @property
-    def has_motion(self) -> bool:
-        """Whether anything but a fade has been sustained."""
-        return any(activity.onset and activity.onset.kind != "fades" for activity in self)
+    def motions(self) -> list[Activity]:
+        """The activities that were sustained, other than fades."""
+        return [activity for activity in self if activity.onset and activity.onset.kind != "fades"]
 
     def __iter__(self) -> Iterator[Activity]:
         return iter(self._spells.values())

@@ -7,8 +7,10 @@ that the scripts cannot see. What a pass may have missed is reported as a covera
 
 import math
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from io import BytesIO
 from itertools import cycle, takewhile
 from pathlib import Path
@@ -19,7 +21,7 @@ from PIL import Image
 
 from verletcli import limits
 from verletcli.auditing import findings
-from verletcli.auditing.findings import CheckResult, Finding, PicturedFindings
+from verletcli.auditing.findings import MOST_FINDINGS, CheckResult, Finding, PicturedFindings
 from verletcli.auditing.flashes import SCREEN, FlashDetector, Window, pixel_nearest_centre, union
 from verletcli.auditing.motion import (
     FLASH_WATCH_TIME,
@@ -35,6 +37,7 @@ from verletcli.auditing.motion import (
 )
 from verletcli.auditing.pictures import BestStill, Candidate, Frame, Still, clearest, showing
 from verletcli.browser.tab import PagePlayer, Tab
+from verletcli.errors import VerletError
 from verletcli.images.pixels import Pixels, bounds, from_image, packed
 from verletcli.options.audit import ENDLESS, FLASHES, REDUCED_MOTION, AuditScope
 from verletcli.pointer.commands import Script, SourceLine, Wait, length, once, played
@@ -72,14 +75,19 @@ def audit_page(source: PageSource, scope: AuditScope) -> list[CheckResult]:
     source.check_time(duration)
     with source.browsing() as visit:
 
-        def scrolled_through(is_reduced: bool) -> _ScrollPass:
+        def watched(is_reduced: bool, every_picture: bool = False) -> _PageWatcher:
             options = source.options.changed(reduced_motion=is_reduced)
+            return _PageWatcher(visit(options, source.script, _SCRIPTS), scope, every_picture)
+
+        def scrolled_through(is_reduced: bool) -> _ScrollPass:
             flashes, endless = FLASHES in scope.only, ENDLESS in scope.only and not is_reduced
-            run = visit(options, source.script, _SCRIPTS)
-            scroll_pass = _ScrollPass(
-                _PageWatcher(run, scope, every_picture=flashes), flashes, endless
-            )
+            scroll_pass = _ScrollPass(watched(is_reduced, flashes), flashes, endless)
             scroll_pass.run(untouched_from, duration)
+            if scope.is_pictured and (REDUCED_MOTION if is_reduced else ENDLESS) in scope.only:
+                found = scroll_pass.activities.motions() if is_reduced else scroll_pass.ongoing()
+                # That visit may outlast the run, and what goes wrong past the run does not count.
+                with suppress(VerletError):
+                    _picture_hidden(found, partial(watched, is_reduced), untouched_from)
             return scroll_pass
 
         usual = scrolled_through(is_reduced=False)
@@ -97,6 +105,34 @@ def audit_page(source: PageSource, scope: AuditScope) -> list[CheckResult]:
             )
             results = [flashes, *results, reduced.with_stills(motion)]
     return results
+
+
+def _picture_hidden(
+    activities: Iterable[Activity], revisit: Callable[[], "_PageWatcher"], untouched_from: Fraction
+) -> None:
+    """Waits for a picture of each element that was hidden whenever it was in view.
+
+    It takes a visit of its own, so that asking for pictures changes nothing that is found.
+    """
+    hidden = [one for one in activities if not one.best.contrast][:MOST_FINDINGS]
+    if not hidden:
+        return
+
+    def offer(change: Change) -> None:
+        for activity in hidden:
+            if activity.first.element == change.element:
+                activity.best.offer(change.candidate)
+
+    watcher = revisit()
+    watcher.on_change = offer
+    watcher.hold(untouched_from)
+    for activity in (one for one in hidden if not one.best.contrast):
+        x, y, width, height = activity.latest.box
+        across, down = watcher.tab.size
+        watcher.scroll_to((x + (width - across) / 2, y + (height - down) / 2), 1)
+        deadline = watcher.time + max(activity.last.time, 2 * GRACE_PERIOD)
+        while not activity.best.contrast and watcher.time < deadline:
+            watcher.hold(watcher.time + FLASH_WATCH_TIME)
 
 
 class _PageWatcher:
@@ -312,6 +348,11 @@ class _ScrollPass:
             advice = "" if has_run else ", and has not run yet; try a longer --duration"
             self.timers[findings.coverage_gap(message + advice, self.time)] = has_run
 
+    def ongoing(self) -> list[Activity]:
+        """The activities that go on by themselves for too long."""
+        # With a repeating timer behind it, one replacement is the first of many.
+        return [*self.endless, *(self.replaced if self.timers else ())]
+
     def with_stills(self, result: CheckResult) -> CheckResult:
         """Gives each finding with no picture that of the stop nearest to its place."""
         stills = {found: own or self._nearest_still(found) for found, own in result.stills.items()}
@@ -344,10 +385,9 @@ class _ScrollPass:
     def _picture_newly_visible(self) -> None:
         """Pictures what changed out of view, and has now been scrolled into it."""
         for activity in (*self.activities, *self.endless, *self.replaced):
-            if not activity.best.contrast and activity.last.opacity:
-                activity.best.offer(
-                    showing(self._watcher.frame(), activity.last.box, activity.last.opacity)
-                )
+            box, opacity = activity.latest.box, activity.latest.opacity
+            if not activity.best.contrast and opacity:
+                activity.best.offer(showing(self._watcher.frame(), box, opacity))
 
     def _on_change(self, change: Change) -> None:
         self.activities.add(change)
@@ -463,8 +503,7 @@ def _flashes(scroll_pass: _ScrollPass, duration: Fraction) -> CheckResult:
 
 
 def _endless(scroll_pass: _ScrollPass, cut_short_at: Fraction | None) -> CheckResult:
-    # With a repeating timer behind it, one replacement is the first of many.
-    activities = [*scroll_pass.endless, *(scroll_pass.replaced if scroll_pass.timers else ())]
+    activities = scroll_pass.ongoing()
     # The timer is likely to be the cause of what was found, and not worth a second mention.
     coverage_gaps = (
         _gaps_of(scroll_pass)
