@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 from verletcli.browser.tab import Tab
 
@@ -92,6 +93,18 @@ def test_a_page_that_moves_as_before_is_pictured_only_at_its_samples(cli, monkey
     monkeypatch.setattr(Tab, "png", lambda tab: pictured.append(tab.steps) or png(tab))
     cli("golden check")
     assert pictured == [0, 6, 12, 18]
+
+
+def test_an_edit_to_a_sprite_that_shows_only_between_samples_fails(cli):
+    write("""<style>@keyframes a { to { background-position: -40px } }</style>
+        <div id=box style="background: url(sheet.png); animation: a .1s -5ms steps(2) infinite">""")
+    sheet = Image.new("RGB", (40, 20), "red")
+    sheet.save("sheet.png")
+    cli(f"golden add a a.html {SHORT}")
+    sheet.paste("blue", (20, 0, 40, 20))
+    sheet.save("sheet.png")
+    (result,) = cli("golden check --json", code=1).json
+    assert "from 0.05 s" in result["message"]
 
 
 def test_what_the_last_input_sets_off_is_checked(cli):

@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from verletcli.browser.network import content_type
 from verletcli.support.hashing import digest
 
 if TYPE_CHECKING:
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 JOURNAL_SCRIPTS = [
     Path(__file__).with_name("scripts") / name for name in ("journal.js", "journal_canvases.js")
 ]
+_MEDIA_TYPES = ("image/", "video/")
 
 
 class Journal(NamedTuple):
@@ -25,12 +27,16 @@ class Journal(NamedTuple):
     entries: list[str]
     # The steps in which anything ran. In the others, the page looks as it did a step before.
     dirty_steps: set[int]
+    # A hash of the images and videos that the page read, which no entry sees inside.
+    media: str = ""
 
 
 def read_journal(tab: "Tab", pictured: Collection[int], served: Iterable[Path]) -> Journal:
     """Reads a run's journal, given the steps that were captured and the files that were served."""
-    journal = Journal([""] * (tab.steps + 1), set())
-    history = _hash_of_files(served)
+    files = list(served)
+    media = [file for file in files if content_type(file).startswith(_MEDIA_TYPES)]
+    journal = Journal([""] * (tab.steps + 1), set(), _hash_of_files(media) if media else "")
+    history = _hash_of_files(files)
     reported = tab.ask("readJournal", sorted(pictured), float(tab.options.dt * 1000))
     for step, was_dirty, changes, is_unpictured in reported:
         history = digest(f"{history} {changes}".encode())
@@ -47,7 +53,7 @@ def read_journal(tab: "Tab", pictured: Collection[int], served: Iterable[Path]) 
 
 def _hash_of_files(files: Iterable[Path]) -> str:
     hashes = []
-    for file in list(files):
+    for file in files:
         with suppress(OSError):
             hashes.append(digest(file.read_bytes()))
     return digest(*(hashed.encode() for hashed in sorted(hashes)))

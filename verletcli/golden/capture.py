@@ -19,6 +19,7 @@ import numpy as np
 
 from verletcli import limits
 from verletcli.board.simulation import Simulation
+from verletcli.browser.journal import Journal
 from verletcli.drawing.view import Transform
 from verletcli.errors import VerletError, notice
 from verletcli.golden.cases import Case
@@ -137,11 +138,11 @@ class Capture:
         meter = Meter(source.name, self._settings, source.options, source.timed)
         schedule = self._schedule()
         watcher = _BoardWatcher(source, self.end) if isinstance(source, BoardSource) else None
-        journal: Sequence[str] = []
+        journal = Journal([], set())
         if self.page:
             with self.page.keeping_journal():
                 hashes, moved = self._hash_frames(schedule, meter)
-            journal = self.page.journal.entries
+            journal = self.page.journal
             hashes = self._with_steps_between(self.page, meter, hashes)
         else:
             hashes, moved = self._hash_frames(schedule, meter)
@@ -158,7 +159,8 @@ class Capture:
             # A page has a picture of every step.
             pictures=[n for n, time in enumerate(hashes) if self.page or time in schedule.pictured],
             measurement={k: v for k, v in found.to_dict().items() if k not in _NOT_FIGURES},
-            journal=journal,
+            journal=journal.entries,
+            media=journal.media,
             bodies=watcher.recorder.packed() if watcher else "",
         )
         failed_gates = [gate.message for gate in found.gates if not gate.passed]
@@ -246,6 +248,9 @@ class Capture:
         if self._baseline:
             entries = enumerate(zip(self._baseline.journal, journal.entries, strict=False))
             needed = {step for step, (was, now) in entries if was != now}
+            # The same steps show other pixels if a sprite sheet or a video has been edited.
+            if self._baseline.media not in ("", journal.media):
+                needed |= journal.dirty_steps
         known = dict(hashes)
         if times := [step * dt for step in steps if step in needed]:
             # It runs to the end, since an ignored element may appear only then.

@@ -226,6 +226,7 @@ def _guards_as_much(case: Case, baseline: Baseline, new: Record) -> bool:
     return (
         not baseline.blind_spots(bool(case.tolerance))
         and (old.frames, old.stored_frames) == (new.frames, new.stored_frames)
+        and old.media == new.media
         and len(bodies) == 1
     )
 
