@@ -65,6 +65,7 @@ def test_a_long_caption_wraps_inside_the_frame():
     assert min(heights[1:]) > 1.5 * heights[0]
 
 
+@pytest.mark.slow
 def test_the_command_line_captions_a_board():
     assert process("render", "title", "--at", 0, "--caption", "Déjà vu").returncode == 0
     changed = (picture("title.png") != frame("title")).any(axis=(1, 2))

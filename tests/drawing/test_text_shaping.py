@@ -224,6 +224,7 @@ def test_a_variable_font_beside_a_board_is_found_and_guarded():
     assert (frame("mine.py") == RED[:3]).all(axis=2).sum() > 900
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "shape",
     [

@@ -48,6 +48,7 @@ def test_loop_counts_plays(cli, plays, repeats):
         assert image.info.get("loop") == repeats
 
 
+@pytest.mark.slow
 def test_two_runs_give_the_same_bytes():
     for name in ("a.gif", "b.gif"):
         assert process("render", "curtain", "--duration", 0.5, "--out", name).returncode == 0

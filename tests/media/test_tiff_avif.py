@@ -70,6 +70,7 @@ def test_exif_rotation_gives_the_size_and_the_pixels(name, mode, orientation):
         assert np.array_equal(all_frames(name) > 128, [true] * count)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "options"), [("a.avif", {}), ("a.tiff", {}), ("a.tiff", {"compression": "tiff_lzw"})]
 )
