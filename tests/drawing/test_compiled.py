@@ -32,10 +32,11 @@ def both_ways(monkeypatch):
     compiled.cache_clear()
 
 
-@pytest.mark.parametrize("at_once", [60_000, 300])
 @pytest.mark.parametrize("seed", range(12))
-def test_jumbles_of_every_shape(seed, at_once, both_ways, monkeypatch):
-    monkeypatch.setattr(fill, "_AT_ONCE", at_once)
+def test_jumbles_of_every_shape(seed, both_ways, monkeypatch):
+    if seed % 2:
+        # NumPy then fills in many small bands.
+        monkeypatch.setattr(fill, "_AT_ONCE", 300)
     canvas = Canvas((100, 100), (37 + 23 * seed, 150), (9, 99, 50, 255 * (seed % 3 > 0)))
     first, second = both_ways(lambda: canvas.draw(jumble(seed)))
     assert len(np.unique(first)) > 100

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from canvas import WHITE, ink
-from helpers import BOARDS, frame
+from helpers import frame
 from PIL import Image
 
 from verletcli.drawing import view
@@ -24,8 +24,9 @@ def test_another_aspect_ratio_is_centred():
     assert not wide[:, :180].any()
 
 
-@pytest.mark.parametrize("board", BOARDS)
+@pytest.mark.parametrize("board", ["flag", "cloth", "buoyancy", "title"])
 def test_bands_change_no_pixel(board, monkeypatch):
+    """Only sheets, gradient polygons and large text are painted in bands."""
     usual = frame(board, 1)
     monkeypatch.setattr(view, "_BAND_AREA", 640 * 57)
     assert np.array_equal(frame(board, 1), usual)

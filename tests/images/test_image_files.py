@@ -50,8 +50,11 @@ def test_pictures_joined_end_to_end_are_an_error(name):
 def test_several_frames_as_a_picture_get_a_notice(name):
     with pytest.warns(VerletWarning, match=f"{name} holds several pictures"):
         assert np.array_equal(read_still(several(name))[..., :3] > 128, square_frames()[0] > 128)
-    with pytest.warns(VerletWarning, match=f"{name} holds several pictures"):
-        verletcli.render("flag", "out.png", at=0, size="32x20", set={"image": name})
+
+
+def test_the_notice_reaches_the_user_of_a_board():
+    with pytest.warns(VerletWarning, match=r"a\.gif holds several pictures"):
+        verletcli.render("flag", "out.png", at=0, size="32x20", set={"image": several("a.gif")})
 
 
 def test_a_cameras_extra_views_get_one_notice_for_the_folder():

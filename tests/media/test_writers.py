@@ -21,8 +21,9 @@ def figures(found):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("board", BOARDS)
+@pytest.mark.parametrize("board", ["rope", "flag", "curtain"])
 def test_every_format_measures_like_its_board(board):
+    """Thin lines, smooth shading and small text are what a palette or a codec spoils."""
     verletcli.render(board, ["a.apng", "a.gif", "a.mp4", "frames/"], pointer=False, duration=2.4)
     true = verletcli.measure(board)
     assert figures(verletcli.measure("a.apng", frames=24)) == figures(true)
