@@ -22,7 +22,7 @@ from tables import print_misses, row, table, verdict
 from timing import PYTHON, VERLETCLI, medians, run, seconds_and_megabytes
 
 import verletcli
-from verletcli.kit import grid
+from verletcli.kit import Scene, grid
 from verletcli.options.source import check_options
 from verletcli.sources.opening import open_board
 
@@ -135,14 +135,16 @@ def endurance():
 
 
 def links():
-    cloth = grid((0, 0), (299, 299), 300, 300, across=(0.3, 1), down=(0.3, 1))
+    scene = Scene(gravity=0, damping=1, substep_rate=60)
+    cloth = scene.add(grid((0, 0), (299, 299), 300, 300, across=(0.3, 1), down=(0.3, 1), passes=3))
     cloth.pin(np.arange(300))
     cloth.points *= (1.01, 1.05)
-    cloth.step(1 / 60)
+    scene.step(1 / 60)
+    cloth.passes = 60
     ours, peer = [], []
     for _ in range(9):
         started = time.perf_counter()
-        cloth.step(1 / 60, passes=60)
+        scene.step(1 / 60)
         ours.append((time.perf_counter() - started) * 1e9 / (60 * 2 * 299 * 300))
         peer.append(float(run(f"node {PEER}/links.js")))
     ours, peer = statistics.median(ours), statistics.median(peer)

@@ -3,8 +3,11 @@
 from typing import TYPE_CHECKING
 
 from verletcli.board.board import Board
+from verletcli.board.camera import Camera
+from verletcli.board.groups import pinned, placed
 from verletcli.board.parameters import Choice, File, Real, Text, Whole
 from verletcli.board.scenery import ground, rail, shadows
+from verletcli.board.solid_renderer import keyhole, solid_shapes
 from verletcli.drawing.colours import Colour, Paint, fade, mix, shade, shades
 from verletcli.drawing.fonts import Font
 from verletcli.drawing.shapes import (
@@ -45,54 +48,86 @@ from verletcli.maths.portable import (
     spread,
     total,
 )
-from verletcli.physics.body import Body, kept
-from verletcli.physics.fluid import Fluid, block
-from verletcli.physics.hanging import hang
-from verletcli.physics.joints import Joint, Spot
-from verletcli.physics.mesh import Mesh, chain, grid, ring
-from verletcli.physics.scene import Scene
+from verletcli.maths.random_numbers import Generator
+from verletcli.physics.body import Body, Spot, kept
+from verletcli.physics.fluid import Drain, Fluid, Tap, block
+from verletcli.physics.joints import (
+    Gear,
+    Hinge,
+    Joint,
+    Pulley,
+    Rod,
+    Rope,
+    Slider,
+    Spring,
+    Weld,
+    Wheel,
+)
+from verletcli.physics.mesh import Links, Mesh, chain, grid, ring
+from verletcli.physics.queries import Hit, RayHit
+from verletcli.physics.scene import Scene, hang
 from verletcli.physics.solid import Solid
-from verletcli.physics.water import Water
-from verletcli.support.lazy import lazy_names
+from verletcli.physics.water import Splash, Water
+from verletcli.pointer.player import Pointer
 from verletcli.support.text import read_text
 
 if TYPE_CHECKING:
-    from verletcli.board.camera import Camera
     from verletcli.board.cutouts import Cutout
-    from verletcli.board.groups import pinned, placed
-    from verletcli.board.lettering import Letter, glyph_outline, letters
+    from verletcli.board.landing import Lander
+    from verletcli.board.lettering import Letter, letters
     from verletcli.board.overlays import Forces, Graph, GraphPaper, Ruler, Strobe, Trail, Velocity
-    from verletcli.board.solid_renderer import solid_shapes
     from verletcli.board.speaker import Speaker
     from verletcli.drawing.text_layout import text_size, typed_lines, wrapped
-    from verletcli.physics.world import World
 else:
-    # Most boards use few of these, so each is loaded on first use.
-    _HOMES = {
-        "drawing.text_layout": "text_size typed_lines wrapped",
-        "board.cutouts": "Cutout",
-        "board.groups": "pinned placed",
-        "board.lettering": "Letter glyph_outline letters",
-        "board.camera": "Camera",
-        "board.overlays": "Graph GraphPaper Ruler Strobe Trail Forces Velocity",
-        "board.solid_renderer": "solid_shapes",
-        "board.speaker": "Speaker",
-        "physics.world": "World",
-    }
-    __getattr__ = lazy_names(__name__, _HOMES)
+    import lazy_loader
 
-    def __dir__() -> list[str]:
+    # Most boards use few of these, so each is loaded on first use. lazy_loader finds modules only
+    # within one package, so there is a loader for each.
+    _LOADERS = [
+        lazy_loader.attach(
+            "verletcli.board",
+            submod_attrs={
+                "cutouts": ["Cutout"],
+                "landing": ["Lander"],
+                "lettering": ["Letter", "letters"],
+                "overlays": [
+                    "Forces",
+                    "Graph",
+                    "GraphPaper",
+                    "Ruler",
+                    "Strobe",
+                    "Trail",
+                    "Velocity",
+                ],
+                "speaker": ["Speaker"],
+            },
+        ),
+        lazy_loader.attach(
+            "verletcli.drawing",
+            submod_attrs={"text_layout": ["text_size", "typed_lines", "wrapped"]},
+        ),
+    ]
+
+    def __getattr__(name):
+        for load, _, names in _LOADERS:
+            if name in names:
+                return load(name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__():
         return __all__
 
 
 __all__ = [
-    "Arrow", "Board", "Body", "Camera", "Choice", "Circle", "Colour", "Cutout", "File", "Floats",
-    "Fluid", "Font", "Forces", "Glyphs", "Graph", "GraphPaper", "Joint", "Label", "Letter", "Line",
-    "Liquid", "Mesh", "Paint", "Picture", "Polygon", "Real", "Ruler", "Scene", "Shape", "Sheet",
-    "Solid", "Speaker", "Spot", "Sprite", "Strobe", "Stroke", "Text", "Trail", "Velocity",
-    "VerletError", "Water", "Whole", "World", "acos", "atan2", "block", "cell_corners", "chain",
-    "cos", "curve", "exp", "fade", "glyph_outline", "grid", "ground", "hang", "headings", "hypot",
-    "kept", "lengths", "letters", "log", "mean", "mix", "normalised", "normals", "pairs", "pinned",
-    "placed", "rail", "read_text", "ring", "shade", "shades", "shadows", "sin", "solid_shapes",
-    "spread", "text_size", "total", "typed_lines", "unit_circle", "wrapped",
+    "Arrow", "Board", "Body", "Camera", "Choice", "Circle", "Colour", "Cutout", "Drain", "File",
+    "Floats", "Fluid", "Font", "Forces", "Gear", "Generator", "Glyphs", "Graph", "GraphPaper",
+    "Hinge", "Hit", "Joint", "Label", "Lander", "Letter", "Line", "Links", "Liquid", "Mesh",
+    "Paint", "Picture", "Pointer", "Polygon", "Pulley", "RayHit", "Real", "Rod", "Rope", "Ruler",
+    "Scene", "Shape", "Sheet", "Slider", "Solid", "Speaker", "Splash", "Spot", "Spring", "Sprite",
+    "Strobe", "Stroke", "Tap", "Text", "Trail", "Velocity", "VerletError", "Water", "Weld", "Wheel",
+    "Whole", "acos", "atan2", "block", "cell_corners", "chain", "cos", "curve", "exp", "fade",
+    "grid", "ground", "hang", "headings", "hypot", "kept", "keyhole", "lengths", "letters", "log",
+    "mean", "mix", "normalised", "normals", "pairs", "pinned", "placed", "rail", "read_text",
+    "ring", "shade", "shades", "shadows", "sin", "solid_shapes", "spread", "text_size", "total",
+    "typed_lines", "unit_circle", "wrapped",
 ]  # fmt: skip

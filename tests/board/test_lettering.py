@@ -6,7 +6,7 @@ from fonts import NOTO, RUBIK, box_font
 from helpers import simulation
 
 from verletcli.drawing.raster import Canvas
-from verletcli.kit import Font, Glyphs, Label, Scene, Solid, glyph_outline, letters
+from verletcli.kit import Font, Glyphs, Label, Scene, Solid, letters
 
 BLACK, WHITE = (0, 0, 0, 255), (255, 255, 255, 255)
 
@@ -52,7 +52,6 @@ def test_a_ball_lives_in_the_hole_of_an_o():
 def test_contours_that_overlap_touch_or_stand_apart_make_one_solid(file, boxes, area):
     font = box_font(file, {"x": boxes})
     assert letters("x", (0, 0), 100, font=font)[0].solid().area == pytest.approx(area, rel=0.01)
-    assert Solid(0, 0, corners=glyph_outline("x", 100, font)).area >= 0.97 * area
 
 
 def test_glyphs_draws_letters_where_a_label_would():

@@ -1,10 +1,13 @@
 import base64
 import re
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import SMALL, decoded, frame, lines
+from helpers import ROOT, SMALL, decoded, edit, frame, lines
 from PIL import Image
 
 import verletcli
@@ -15,11 +18,13 @@ from verletcli.kit import *
 
 class Mine(Board):
     def build(self):
-        self.dot = self.add(Mesh([(100, 100)]))
+        self.dot = Mesh([(100, 100)])
     def step(self):
-        self.dot.step(self.dt, gravity=self.gravity)
+        self.dot.points += (0, self.gravity * self.dt * self.dt)
     def shapes(self):
         yield Circle(self.dot.points, 9, self.colour["ink"])
+    def positions(self):
+        return self.dot.points
 """
 
 
@@ -67,9 +72,10 @@ def test_a_new_board_works_with_every_command(cli, name):
 @pytest.mark.parametrize(
     ("old", "new", "problem"),
     [
-        ("gravity=self.gravity", "gravity=1 / 0", "mine.py:8: ZeroDivisionError"),
+        ("self.gravity", "1 / 0", "mine.py:8: ZeroDivisionError"),
         ('["ink"]', '["inc"]', "mine.py:10: KeyError: 'inc'\n    yield Circle"),
         ("Mesh([(100, 100)])", "chain((0, 0), (1, 1), 1)", "mine.py:6: ValueError: this"),
+        ("Mesh([(100, 100)])", "self.add(Mesh([(1, 1)]))", "mine.py:6: TypeError: add a Mesh to a"),
         ("def step(self):", "def step(self)", "mine.py:7: SyntaxError"),
         ("import numpy as np", "import nothing_like_it", "mine.py:1: ModuleNotFoundError"),
         ("import numpy as np", "raise SystemExit", "mine.py:1: SystemExit"),
@@ -83,7 +89,7 @@ def test_a_new_board_works_with_every_command(cli, name):
         ("yield Circle(", "yield Glyphs('abc', ", "mine.py:10: Glyphs has 3 characters but 1"),
         ("yield Circle(", "yield Picture('a.png', ", "mine.py:10: a Picture needs a grid"),
         ("self.dot.points, 9", "(np.nan, 1), 9", "mine.py:10: a shape has a coordinate"),
-        ("self.dot.step(self.dt, gravity=self.gravity)", "self.dot.points *= 1e100",
+        ("points += (0, self.gravity * self.dt * self.dt)", "points[:] *= 1e100",
          "stopped being finite at step 4"),
     ],
 )  # fmt: skip
@@ -96,7 +102,7 @@ def test_a_fault_in_a_board_is_shown_by_file_and_line(cli, old, new, problem):
 def test_a_board_file_is_code_so_its_goldens_tell_physics_from_drawing(cli):
     Path("mine.py").write_text(SOURCE)
     cli("golden add mine mine.py --frames 3", *SMALL)
-    for old, new, cause in ((", 9,", ", 12,", "drawing"), ("=self.gravity", "=5", "physics")):
+    for old, new, cause in ((", 9,", ", 12,", "drawing"), ("self.gravity", "5", "physics")):
         Path("mine.py").write_text(SOURCE.replace(old, new))
         assert cli("golden check --json", code=1).json[0]["cause"] == cause
 
@@ -115,14 +121,12 @@ def test_shapes_take_css_colours_and_file_names():
 
 class Crates(kit.Board):
     def build(self):
-        self.world = self.add(kit.World([kit.Solid(99, 99, size=(40, 40))], 0, 0, self.width, 300))
-
-    def step(self):
-        self.world.step(self.dt, gravity=self.gravity)
+        self.scene = self.add(kit.Scene(walls=(0, 0, self.width, 300), damping=1))
+        self.scene.add(kit.Solid(99, 99, size=(40, 40), restitution=0.5))
 
     def shapes(self):
         yield from kit.ground(self, 300)
-        yield from kit.solid_shapes(self.world.solids, [self.colour["ink"]])
+        yield from kit.solid_shapes(self.scene.solids, [self.colour["ink"]])
 
 
 def test_a_class_is_a_source_and_gets_dragging_for_free():
@@ -157,3 +161,46 @@ def test_clips_show_inline_in_a_notebook():
 def test_a_misspelt_option_is_named():
     with pytest.raises(verletcli.VerletError, match="did you mean 'colour'"):
         verletcli.Clip("rope", color={"rope": "red"})
+
+
+@pytest.mark.parametrize(
+    ("board", "problem"),
+    [
+        ("golden-1/beads.py", "beads.py:25: TypeError: add a Mesh to a Scene"),
+        ("golden-1-kit/bridge.py", "bridge.py:26: TypeError: add a Mesh to a Scene"),
+        ("golden-1-kit/sheet.py", "sheet.py:23: TypeError: add a Mesh to a Scene"),
+        ("golden-1-kit/crates.py", "crates.py:3: ImportError: cannot import name 'World'"),
+    ],
+)
+def test_a_board_from_before_scenes_is_refused_at_the_line_to_change(cli, board, problem):
+    assert problem in cli("trace", str(ROOT / "tests/released" / board), code=2).err
+
+
+def test_the_changelogs_step_and_one_update_mend_a_golden_of_a_world():
+    folder = Path(shutil.copytree(ROOT / "tests/released/golden-1-kit", "golden"))
+    assert not verletcli.check_goldens("crates")[0].ok
+    edit(folder / "crates.py", "World, ground", "Scene, ground")
+    edit(
+        folder / "crates.py",
+        "World([ball, *crates], 0, 0, self.width, 340))",
+        "Scene(walls=(0, 0, self.width, 340), damping=1))\n"
+        "        for solid in (ball, *crates):\n"
+        "            self.world.add(solid).restitution, solid.friction = 0.3, 0.5",
+    )
+    edit(folder / "crates.py", ", gravity=self.gravity, restitution=0.3, friction=0.5", "")
+    assert verletcli.update_goldens("crates")[0].ok
+    assert verletcli.check_goldens("crates")[0].status == "passed"
+    steps = list(verletcli.trace(folder / "crates.py", duration=4))
+    assert steps[20].points == pytest.approx(
+        np.array([[100.0, 150.0], [200.0, 300.0], [270.0, 300.0], [340.0, 300.0]]), abs=1e-6
+    )
+    # Which way a tumbling box goes hangs on the least change, so at rest only heights match.
+    assert steps[-1].points[:, 1] == pytest.approx([316, 320, 320, 320], abs=0.2)
+
+
+def test_a_plain_board_loads_no_overlays():
+    code = "import sys, verletcli; verletcli.Clip('rope', jobs=1)[0]; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "verletcli.boards.rope" in loaded
+    unused = {f"verletcli.board.{name}" for name in ("overlays", "cutouts", "lettering", "speaker")}
+    assert unused & {*loaded} == set()

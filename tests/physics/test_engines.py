@@ -34,7 +34,7 @@ def test_jumbles_of_every_kind():
     assert told.split() == fingerprints(range(6), 10)
 
 
-@pytest.mark.parametrize("board", [*BOARDS, str(ROOT / "tests/released/golden-1-kit/sheet.py")])
+@pytest.mark.parametrize("board", [*BOARDS, str(ROOT / "verletcli/boards/starters/web.py")])
 @pytest.mark.slow
 def test_boards(board):
     traced = process("trace", board, "--duration", 1.5, VERLETCLI_INTERPRET="1")

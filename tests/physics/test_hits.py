@@ -190,19 +190,6 @@ def test_a_ray_meets_the_first_thing_of_any_kind():
     assert scene.ray((10, 200), (590, 200)).body is ball
 
 
-def test_a_board_may_keep_its_own_values_under_the_new_names():
-    scene = Scene()
-    ball = scene.add(Solid(0, 0, radius=5))
-    rod = scene.rod(ball, (0, -50))
-    scene.hits, ball.contact_force, ball.kick, rod.force, rod.broken = 1, 2, 3, 4, 5
-    with pytest.warns(UserWarning, match="has no effect"):
-        ball.push, ball.belt, ball.sensor, rod.breaks, scene.attraction = "abcde"
-    run(scene, 0.2)
-    assert [scene.hits, ball.contact_force, ball.kick, rod.force, rod.broken] == [1, 2, 3, 4, 5]
-    assert [ball.push, ball.belt, ball.sensor, rod.breaks, scene.attraction] == list("abcde")
-    assert (ball.x, ball.y) == pytest.approx((0, 0), abs=0.01)
-
-
 def test_a_lift_trips_a_fixed_sensor_and_the_floor_does_not():
     scene = Scene()
     floor(scene)

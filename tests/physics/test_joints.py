@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 from scenes import floor, run
 
-from verletcli import VerletWarning
 from verletcli.board.joint_renderer import joint_shapes
 from verletcli.kit import Scene, Solid, chain
 from verletcli.physics.body import Spot
@@ -142,15 +141,15 @@ def test_a_removed_joint_lets_go():
     assert bob.y == pytest.approx(50 + 450, rel=0.005)
 
 
-def test_a_setting_of_another_kind_of_joint_warns_and_changes_nothing():
-    scene = Scene(gravity=0)
-    box = scene.add(Solid(50, 0, size=(9, 9)))
-    rod = scene.rod((0, 0), box)
-    assert rod.motor == 0
-    with pytest.warns(VerletWarning, match="a rod has no motor"):
-        rod.motor = 3
-    run(scene, 0.2)
-    assert (rod.motor, box.angle) == (3, 0)
+def test_a_rod_of_no_length_is_a_rod_that_acts_as_a_hinge():
+    scene = Scene()
+    arm = scene.add(Solid(40, 0, size=(80, 6)))
+    rod = scene.rod(arm.at(0, 0), (0, 0))
+    run(scene, 0.5)
+    assert (rod.length, *rod.a.place()) == pytest.approx((0, 0, 0), abs=0.01)
+    assert arm.angle > 1
+    with pytest.raises(ValueError, match="start its ends apart"):
+        rod.length = 9
 
 
 def test_a_kind_of_joint_with_no_kernel_or_no_painter_raises():

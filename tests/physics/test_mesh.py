@@ -3,27 +3,28 @@ import math
 import numpy as np
 import pytest
 
-from verletcli.kit import Mesh, chain, grid, ring
+from verletcli.kit import Mesh, Scene, chain, grid, ring
 from verletcli.physics.fluid import close_pairs, count_clusters
-from verletcli.physics.mesh import Order
+from verletcli.physics.mesh import LinkOrder
 
 
 @pytest.mark.parametrize("substeps", [1, 4])
 def test_free_fall(substeps):
-    mesh = Mesh([(0, 0)])
+    scene = Scene(damping=1, substep_rate=60 * substeps)
+    mesh = scene.add(Mesh([(0, 0)]))
     for _ in range(60):
-        mesh.step(1 / 60, gravity=900, substeps=substeps)
-    # From rest, Verlet's first step is a whole one: g t (t + h) / 2.
-    assert mesh.points[0] == pytest.approx((0, 900 * (1 + 1 / 60 / substeps) / 2))
+        scene.step(1 / 60)
+    assert mesh.points[0] == pytest.approx((0, 900 / 2))
 
 
 def test_pendulum_period():
     length, gravity, dt = 200, 900, 1 / 240
-    mesh = chain((0, 0), (length * math.sin(0.05), length * math.cos(0.05)), 2)
+    scene = Scene(gravity=gravity, damping=1)
+    mesh = scene.add(chain((0, 0), (length * math.sin(0.05), length * math.cos(0.05)), 2))
     mesh.pin(0)
     xs = []
     for _ in range(2400):
-        mesh.step(dt, gravity=gravity)
+        scene.step(dt)
         xs.append(mesh.points[1, 0])
     crossings = np.flatnonzero(np.diff(np.sign(xs))) * dt
     period = 2 * np.diff(crossings).mean()
@@ -32,11 +33,18 @@ def test_pendulum_period():
 
 @pytest.mark.parametrize("rate", [40, 60, 240])
 def test_damping_does_not_depend_on_the_step(rate):
-    mesh = Mesh([(0, 0)])
+    scene = Scene(gravity=0, damping=0.98)
+    mesh = scene.add(Mesh([(0, 0)]))
     mesh.velocities = (100, 0)
     for _ in range(rate):
-        mesh.step(1 / rate, damping=0.98)
+        scene.step(1 / rate)
     assert mesh.velocities[0, 0] == pytest.approx(100 * 0.98**60)
+
+
+def relax_once(mesh):
+    scene = Scene(gravity=0, damping=1, substep_rate=60)
+    scene.add(mesh).passes = 1
+    scene.step(1 / 60)
 
 
 @pytest.mark.parametrize(("pins_pass_on", "end"), [(True, 10), (False, 15)])
@@ -45,7 +53,7 @@ def test_a_pinned_end_may_give_its_share_to_the_other(pins_pass_on, end):
     mesh.pins_pass_on = pins_pass_on
     mesh.link(0, 1, length=10)
     mesh.pin(0)
-    mesh.step(1 / 60, passes=1)
+    relax_once(mesh)
     assert mesh.points.tolist() == [[0, 0], [end, 0]]
 
 
@@ -53,7 +61,7 @@ def test_a_pinned_end_may_give_its_share_to_the_other(pins_pass_on, end):
 def test_a_link_acts_only_outside_its_band(start, end):
     mesh = Mesh([(0, 0), (start, 0)], mass=(3, 1))
     mesh.link(0, 1, length=10, band=(0.5, 1))
-    mesh.step(1 / 60, passes=1)
+    relax_once(mesh)
     left, right = mesh.points[:, 0]
     assert right - left == pytest.approx(end)
     assert 3 * left + right == pytest.approx(start)
@@ -73,16 +81,9 @@ def tangle():
 )
 def test_a_pass_relaxes_every_link_once(build):
     mesh = build()
-    ordered = Order(mesh.links, len(mesh.positions()))
+    ordered = LinkOrder(mesh.links, len(mesh.positions()))
     made = [pair for links in mesh.links for pair in zip(links.a.flat, links.b.flat, strict=True)]
     assert sorted(zip(ordered.column("a"), ordered.column("b"), strict=True)) == sorted(made)
-
-
-def test_a_bump_shares_the_push_by_mass():
-    deck, ball = chain((0, 0), (100, 0), 2), Mesh([(50, -4)], mass=2)
-    deck.bump(ball, 10)
-    assert ball.points[0] == pytest.approx((50, -7))
-    assert deck.points[:, 1] == pytest.approx((3, 3))
 
 
 def test_the_grid_finds_the_same_pairs_as_trying_them_all():

@@ -13,7 +13,6 @@ from verletcli.kit import (
     Mesh,
     Scene,
     Solid,
-    World,
     chain,
     fade,
     mix,
@@ -23,32 +22,26 @@ from verletcli.kit import (
 )
 
 
-@pytest.mark.parametrize("in_scene", [False, True])
-def test_assigning_points_moves_them_and_setting_one_velocity_counts(in_scene):
+def test_assigning_points_moves_them_and_setting_one_velocity_counts():
     mesh = Mesh([(0, 0), (50, 0), (100, 0)])
     scene = Scene(gravity=0, damping=1)
-    step = scene.step if in_scene and scene.add(mesh) else mesh.step
-    step(1 / 60)
+    scene.add(mesh)
+    scene.step(1 / 60)
     mesh.points = [(0, 10), (50, 10), (100, 10)]
     mesh.velocities[0] = (60, 0)
     mesh.velocities[1][1] += 120
     mesh.velocities *= 2
     (mesh.velocities * 1)[2] = (999, 999)
-    step(1 / 60)
+    scene.step(1 / 60)
     assert mesh.points == pytest.approx(np.array([(2, 10), (50, 14), (100, 10)]))
-
-
-def test_a_bump_with_no_links_keeps_points_apart():
-    first, second = Mesh([(0, 0)]), Mesh([(4, 0)])
-    first.bump(second, 10)
-    assert (first.points[0, 0], second.points[0, 0]) == pytest.approx((-3, 7))
 
 
 def test_an_endless_density_makes_a_solid_fixed():
     shelf, ball = Solid(50, 50, size=(80, 10), density=math.inf), Solid(50, 10, radius=5)
-    world = World([shelf, ball], 0, 0, 100, 100)
-    for _ in range(120):
-        world.step(1 / 60, gravity=900)
+    scene = Scene(walls=(0, 0, 100, 100), damping=1)
+    scene.add(shelf)
+    scene.add(ball)
+    run(scene, 2)
     assert (shelf.y, ball.y) == pytest.approx((50, 40), abs=0.1)
 
 
@@ -74,15 +67,9 @@ def test_a_copy_is_a_body_of_its_own():
     assert other.points == pytest.approx(np.add(rope.points, (400, 0)))
 
 
-def test_a_worlds_list_of_solids_may_change():
-    world = World([Solid(20, 20, radius=5)], 0, 0, 100, 100)
-    world.step(1 / 60)
-    world.solids[:] = [Solid(70, 20, radius=5), world.solids[0]]
-    world.step(1 / 60)
-    assert world.positions().tolist() == [[70, 20], [20, 20]]
-
-
 def rewire(mesh):
+    # As it is in a copy of the mesh.
+    mesh.links[0].b.flags.writeable = True
     mesh.links[0].b[0] = 10**6
     mesh.link(0, 2)
 
@@ -109,9 +96,9 @@ def rewire(mesh):
         ("setattr(rope, 'pressure', 1)", "must be a ring"),
         ("rope.link(0, 2, length=math.nan)", "length must be finite"),
         ("rope.link(0, 2, stiffness=9)", "stiffness must be from 0 to 1"),
+        ("rope.links[0].rest.fill(9)", "read-only"),
         ("rewire(rope)", "does not have"),
         ("rope.at(4)", "from -4 to 3"),
-        ("rope.step(0.1)", "step the scene"),
         ("ring((0, 0), 5, 5, presure=1)", "did you mean 'pressure'"),
         ("scene.add(ball)", "already in a scene"),
         ("scene.add('ball')", "not str"),

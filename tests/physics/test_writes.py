@@ -1,13 +1,14 @@
-"""A write to a body, a joint or a scene works, or says that it does not."""
+"""A write to a body, a joint or a scene works, or raises."""
 
 import copy
+import inspect
 import math
 
 import numpy as np
 import pytest
 from helpers import simulation
 
-from verletcli import VerletWarning
+from verletcli import VerletWarning, kit
 from verletcli.kit import Fluid, Scene, Solid, Water, block, chain, hang
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -21,16 +22,134 @@ def run(scene, seconds):
 def one_of_each():
     scene = Scene()
     ball, box = scene.add(Solid(0, 0, radius=9)), scene.add(Solid(50, 0, size=(8, 6)))
+    ring = scene.add(Solid(100, 0, radius=12, thickness=3))
+    fluid, mesh = scene.add(Fluid([(200, 0)])), scene.add(chain((0, 90), (40, 90), 5))
+    bobs = [scene.add(Solid(x, -90, radius=5)) for x in range(0, 240, 30)]
     return {
         "scene": scene,
         "ball": ball,
         "box": box,
-        "mesh": scene.add(chain((0, 90), (40, 90), 5)),
-        "fluid": scene.add(Fluid([(200, 0)])),
+        "ring": ring,
+        "mesh": mesh,
+        "links": mesh.links[0],
+        "fluid": fluid,
+        "tap": fluid.pour((300, 0), (0, 200)),
+        "drain": fluid.drain((400, 0), (420, 20)),
         "water": scene.add(Water(500)),
         "rod": scene.rod(ball, (0, -30)),
         "hinge": scene.hinge(box, (45, 0)),
+        "rope": scene.rope(bobs[0], (0, -120)),
+        "spring": scene.spring(bobs[1], (30, -120), stiffness=900),
+        "slider": scene.slider(bobs[2], (60, -90)),
+        "wheel": scene.wheel(bobs[3], (90, -90)),
+        "weld": scene.weld(bobs[4], (120, -90)),
+        "pulley": scene.pulley(bobs[5], bobs[6], over=((150, -190), (180, -190))),
+        "gear": scene.gear(bobs[7], ring),
     }
+
+
+def public_names(part):
+    """Its attributes, and the arguments of whatever makes it or any other kind of joint."""
+    if isinstance(part, kit.Joint):
+        kinds = [name for name, each in one_of_each().items() if isinstance(each, kit.Joint)]
+        makers = [getattr(Scene, kind) for kind in kinds]
+    else:
+        makers = [type(part).__init__]
+    names = {*dir(part), *(name for each in makers for name in inspect.signature(each).parameters)}
+    return sorted(name for name in names - {"self", "fabric"} if not name.startswith("_"))
+
+
+def stepped(parts):
+    run(parts["scene"], 0.05)
+    return [array.tolist() for array in parts["scene"].state()]
+
+
+# A valid value for each name that can be set on something. None of them is a default.
+VALUES = {
+    **dict.fromkeys(["x", "y", "vx", "vy", "angle", "spin", "mass", "inertia", "density"], 3),
+    **dict.fromkeys(["radius", "group", "belt", "thickness", "tear", "passes", "pinch"], 3),
+    **dict.fromkeys(["length", "motor", "strength", "seek", "ratio", "breaks"], 3),
+    **dict.fromkeys(["width", "level", "waves", "gravity", "attraction", "impact_spin"], 3),
+    **dict.fromkeys(["friction", "restitution", "give", "viscosity", "tension", "drag"], 0.25),
+    **dict.fromkeys(["fixed", "sensor", "fixed_rotation", "self_collision", "essential"], True),
+    **dict.fromkeys(["size", "push", "wind", "at", "velocity", "limits", "top_left"], (2, 3)),
+    **dict.fromkeys(["points", "velocities"], (2, 3)),
+    **dict.fromkeys(["colour", "foam", "name"], "red"),
+    "open": False,
+    "pins_pass_on": False,
+    "damping": 0.25,
+    "stiffness": 0.25,
+    "pressure": 2,
+    "substep_rate": 300,
+    "walls": (-999, -999, 999, 999),
+    "bottom_right": (999, 999),
+}
+SOLID = (
+    "x y angle vx vy spin density mass inertia fixed restitution friction colour group name push "
+    "sensor belt fixed_rotation"
+)
+POINTS = "points velocities push friction restitution colour group"
+MOTOR = "colour breaks motor strength limits"
+SETTABLE = {
+    "scene": "gravity damping walls wind essential substep_rate attraction impact_spin",
+    "ball": f"{SOLID} radius",
+    "box": f"{SOLID} size",
+    "ring": SOLID,
+    "mesh": f"{POINTS} thickness tear pressure passes give self_collision pinch pins_pass_on",
+    "links": "stiffness",
+    "fluid": f"{POINTS} density viscosity tension stiffness",
+    "tap": "at velocity width open",
+    "drain": "top_left bottom_right open",
+    "water": "level colour foam waves strength drag",
+    "rod": "colour breaks length",
+    "rope": "colour breaks length",
+    "pulley": "colour breaks length",
+    "spring": "colour breaks length stiffness damping",
+    "hinge": f"{MOTOR} seek",
+    "slider": f"{MOTOR} seek",
+    "wheel": f"{MOTOR} stiffness damping",
+    "weld": "colour breaks",
+    "gear": "colour breaks ratio",
+}
+
+
+@pytest.mark.parametrize("owner", one_of_each())
+def test_every_public_name_takes_a_valid_value_or_cannot_be_set(owner):
+    names, settable = public_names(one_of_each()[owner]), SETTABLE[owner].split()
+    assert set(settable) <= set(names)
+    for name in names:
+        part, value = one_of_each()[owner], VALUES.get(name, 3)
+        if name in settable:
+            setattr(part, name, value)
+            read = getattr(part, name)
+            assert read == value if isinstance(value, str) else np.allclose(read, value), name
+        else:
+            with pytest.raises(AttributeError, match=f"cannot set `{name}`"):
+                setattr(part, name, value)
+
+
+@pytest.mark.parametrize("owner", one_of_each())
+def test_a_wrong_value_raises_at_once_and_changes_nothing(owner):
+    parts, untouched = one_of_each(), one_of_each()
+    for name in public_names(part := parts[owner]):
+        before = repr(getattr(part, name, None))
+        text = () if name in ("colour", "foam", "name") else ("wide",)
+        for wrong in (*text, math.nan, object(), {}, [(1, 2), 3], (1, 2, 3)):
+            with pytest.raises((ValueError, AttributeError), match=f"{name}|place|limit|wall"):
+                setattr(part, name, wrong)
+        assert repr(getattr(part, name, None)) == before
+    assert stepped(parts) == stepped(untouched)
+
+
+def test_a_link_that_the_board_cuts_lets_go():
+    scene = Scene()
+    line = scene.add(chain((0, 0), (0, 40), 3))
+    line.pin(0)
+    run(scene, 1)
+    line.links[0].intact[1] = False
+    run(scene, 0.5)
+    assert line.points[1, 1] == pytest.approx(20, abs=0.5)
+    assert (line.torn, line.points[2, 1] > 100) == (1, True)
 
 
 @pytest.mark.parametrize(
@@ -137,38 +256,38 @@ def test_ordinary_names_pass_in_silence(part):
     names = (
         "score vel label hits index x0 y0 vz angle0 radius2 angles colours balls ball wall joint "
         "point fraction fired mixed passed paused lever rotor winch ground speed age life team "
-        "home start trail tag value text phase rest owner target lengths _color"
+        "home start trail tag value text phase rest owner target lengths _color "
+        "geometry motion host route old_angle"
     )
     part = one_of_each()[part]
-    for name in names.split():
+    for name in sorted({*names.split()} - {*dir(part)}):
         setattr(part, name, 4)
         assert getattr(part, name) == 4
 
 
 @pytest.mark.parametrize(
-    "write",
+    ("write", "value", "problem"),
     [
-        *("box.radius", "ball.size", "box.size", "ball.radius", "ball.density", "box.corners"),
-        *("box.half_width", "ball.area", "ball.bounding_radius", "box.round", "mesh.mass"),
-        *("fluid.density", "water.width", "rod.limits", "hinge.limits", "hinge.at"),
+        ("ball.radius", -3, "radius must be a finite number of at least 0.001, not -3"),
+        ("ball.density", -5, "density must be"),
+        ("box.size", (4, -5), "size must be"),
+        ("box.radius", 5, "no ball"),
+        ("ring.thickness", 5, "remove it and add another"),
+        ("mesh.mass", 5, "give the mass when you make it"),
+        ("fluid.density", -5, "density must be"),
+        ("scene.hits", 5, "read-only; keep a value of your own under another name"),
+        ("scene.step", 5, "it is a method"),
+        ("slider.ratio", 2, "only a gear has that"),
+        ("gear.ratio", 0, "must not be 0"),
+        ("hinge.limits", (1, -1), "upper limit"),
+        ("rod.a", (0, 0), "remove the joint"),
     ],
 )
-def test_a_write_that_cannot_work_warns_keeps_the_value_and_changes_nothing(write):
-    (owner, name), parts, untouched = write.split("."), one_of_each(), one_of_each()
-    with pytest.warns(VerletWarning, match=f"setting `{name}` does not change"):
-        setattr(parts[owner], name, -5)
-    assert getattr(parts[owner], name) == -5
-    for each in (parts, untouched):
-        each["water"].level = 0
-        run(each["scene"], 0.2)
-    assert np.array_equal(parts["scene"].positions(), untouched["scene"].positions())
-
-
-def test_a_joint_keeps_its_ends():
-    parts = one_of_each()
-    with pytest.warns(VerletWarning, match="remove the joint"):
-        parts["rod"].a = parts["box"].at(50, 0)
-    assert parts["rod"].a.body is parts["ball"]
+def test_a_write_that_cannot_work_says_why_and_changes_nothing(write, value, problem):
+    (owner, name), parts = write.split("."), one_of_each()
+    with pytest.raises((ValueError, AttributeError), match=problem):
+        setattr(parts[owner], name, value)
+    assert stepped(parts) == stepped(one_of_each())
 
 
 def test_a_subclass_keeps_its_own_names():
@@ -176,19 +295,19 @@ def test_a_subclass_keeps_its_own_names():
         color = "gold"
 
         def __init__(self):
-            self.size = "large"
+            self.worth = "large"
             super().__init__(0, 0, size=(4, 4))
             self.color = "silver"
 
-    assert (Coin().size, Coin().color, Coin().mass) == ("large", "silver", 16)
+    assert (Coin().worth, Coin().color, Coin().mass) == ("large", "silver", 16)
 
 
 @pytest.mark.parametrize("name", ["bodies", "solids", "joints"])
-def test_changing_a_scenes_list_warns_and_reading_it_does_not(name):
+def test_changing_a_scenes_list_raises_and_reading_it_does_not(name):
     scene = one_of_each()["scene"]
     parts = list(getattr(scene, name))
     for method, *arguments in [("append", 1), ("remove", parts[0]), ("clear",), ("__delitem__", 0)]:
-        with pytest.warns(VerletWarning, match=r"scene\.remove"):
+        with pytest.raises(TypeError, match=r"scene\.remove"):
             getattr(getattr(scene, name), method)(*arguments)
     listed = getattr(scene, name)
     assert listed == parts
@@ -251,3 +370,13 @@ def test_wrong_points_and_a_wrong_mesh_are_named():
     with pytest.raises(ValueError, match="needs a grid"):
         hang(scene, line, 1 / 60)
     assert len(line.links) == 1
+
+
+def test_a_link_that_is_softened_in_mid_run_stretches():
+    scene = Scene()
+    line = scene.add(chain((0, 0), (0, 20), 2))
+    line.pin(0)
+    run(scene, 1)
+    line.links[0].stiffness = 1e-4
+    run(scene, 1)
+    assert line.points[1, 1] > 22

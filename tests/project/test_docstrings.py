@@ -58,7 +58,8 @@ def lacks(name, value):
         yield f"{name} has no docstring"
     described = described_in(value)
     if inspect.isclass(value):
-        if issubclass(value, Exception):
+        # Users call neither: the scene's methods make joints.
+        if issubclass(value, Exception | kit.Joint):
             return
         described |= described_in(value.__init__)
     for argument in inspect.signature(value).parameters.keys() - described:

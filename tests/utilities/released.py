@@ -66,6 +66,7 @@ def handed_out():
         "Scene": scene,
         "Solid": ball,
         "Speaker": kit.Speaker(),
+        "Spring": scene.spring(ball, (0, 0), stiffness=1),
         "Tap": kit.Fluid().pour((0, 0), (0, 1)),
         "Water": kit.Water(0),
     }

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from verletcli import values
 from verletcli.board import parameters
 from verletcli.board.camera import seen_box, view_of
-from verletcli.board.overlay import Overlay
+from verletcli.board.overlay_base import Overlay
 from verletcli.board.parameters import Parameter
 from verletcli.board.scene_renderer import scene_shapes
 from verletcli.drawing.colours import Colour, Paint, Themed
@@ -130,8 +130,11 @@ class Board(ABC):
             self._overlays = [*self._overlays, body]
             body._join()
             return body
-        if isinstance(body, Solid | Fluid | Water):
-            raise TypeError(f"add a {type(body).__name__} to a Scene, and the scene to the board")
+        if isinstance(body, Solid | Mesh | Fluid | Water):
+            raise TypeError(
+                f"add a {type(body).__name__} to a Scene, and the scene to the board, as in "
+                "self.add(Scene()).add(body)"
+            )
         if isinstance(body, type) or not hasattr(body, "state"):
             raise TypeError(
                 "add() takes a Scene, a Camera or an overlay such as Trail(ball), not "
@@ -152,12 +155,10 @@ class Board(ABC):
 
 
 def finish_building(board: Board) -> None:
+    """Readies a board's scenes after `build`, and checks that it can step and draw."""
     for scene in board._added_scenes:
         # So that a fault shows at once, and the first frame has slack ropes already sagging.
         scene._make_ready()
-    is_left_out = type(board).step is Board.step and board._added_scenes
-    if is_left_out and any(isinstance(body, Mesh) and not body._host for body in board._bodies):
-        raise VerletError("nothing would move a mesh given to self.add(); give it to scene.add()")
     # Only a scene steps and draws itself, so a misspelt method must not pass for a still board.
     needed = ["step", "shapes"] if not board._added_scenes else []
     if missing := [name for name in needed if getattr(type(board), name) is getattr(Board, name)]:
@@ -181,7 +182,7 @@ RESERVED = frozenset({*vars(Board), *Board.__annotations__} - {"gravity", "dampi
 
 
 def parameters_of(board: type[Board]) -> dict[str, Parameter[Any]]:
-    """Its own parameters first, then those that all boards have."""
+    """Returns a board's parameters by name: its own, then those that all boards have."""
     found = {
         name: parameter
         for ancestor in board.__mro__

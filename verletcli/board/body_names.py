@@ -1,4 +1,4 @@
-"""A run of a board as a tidy table: a row for each body, under a name that stays the same."""
+"""Stable names for the bodies of a run, and their rows in `trace --bodies`."""
 
 import math
 from collections import Counter
@@ -57,7 +57,7 @@ class BodyNames:
 
 
 def rows_of(name: str, body: Traced, has_points: bool) -> Iterator[Row]:
-    """Only plain values, and None for what a body lacks, so that JSON can hold every row."""
+    """Yields a body's rows. They have only plain values and None, so JSON can hold them."""
     if isinstance(body, Solid):
         which = {"name": name, "point": None} if has_points else {"name": name}
         motion = {column: float(getattr(body, column)) for column in MOTION}

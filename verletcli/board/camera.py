@@ -1,20 +1,26 @@
-"""Chooses the part of the world that the field shows."""
+"""The camera, which chooses the part of the world that the field shows."""
 
 import math
+from collections.abc import Sequence
 from numbers import Real
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from verletcli.board.overlay import Overlay, Subject, body_of, checked_subjects, extremes_of
+from verletcli.board.overlay_base import (
+    Overlay,
+    Stage,
+    Subject,
+    body_of,
+    checked_subjects,
+    extremes_of,
+)
 from verletcli.drawing.view import IDENTITY, Transform
 from verletcli.errors import quoted
 from verletcli.maths.portable import Floats, exp
 from verletcli.physics.body import Spot
 from verletcli.physics.validation import number, place
-
-if TYPE_CHECKING:
-    from verletcli.board.board import Board
 
 # As shares of the field: what a fitted set fills, and the middle part that a subject may not leave.
 _FILLED, _KEPT_IN = 0.8, 0.7
@@ -35,9 +41,11 @@ class Camera(Overlay):
         bounds: The left, top, right and bottom of all that it may show. Each may be None.
     """
 
+    _DRAWS = False
+
     def __init__(
         self,
-        follow: Any = None,
+        follow: Subject | ArrayLike | Sequence[Subject | ArrayLike] | None = None,
         *,
         zoom: float = 1.0,
         lag: float = 0.3,
@@ -48,8 +56,8 @@ class Camera(Overlay):
         self._subjects()
         self._settings()
 
-    def _watch(self, board: "Board") -> None:
-        """It remembers three rows of x, y and zoom: its goal, a half-way stage, and its view."""
+    def _watch(self, board: Stage) -> None:
+        """Moves the view. Its memory is three rows of x, y and zoom: goal, half-way and view."""
         subjects, field = self._subjects(), np.array((board.width, board.height))
         (zoom, lag, bounds), known = self._settings(), self._memory
         points = np.concatenate([np.empty((0, 2)), *map(extremes_of, subjects)])
@@ -80,13 +88,13 @@ class Camera(Overlay):
                     view[2] = min(view[2], _zoom_to_show(np.maximum(span, 1), field))
             self._memory = np.array((goal, stage, _confined(view, field, bounds)))
 
-    def _is_subject_held(self, board: "Board") -> bool:
-        """It waits then, or the pointer would chase what it holds across the world."""
+    def _is_subject_held(self, board: Stage) -> bool:
+        """Whether it must wait, lest the pointer chase its load across the world."""
         held = (scene._held_body() for scene in board._added_scenes)
         return any(body and id(body) in self._followed for body in held)
 
     def _subjects(self) -> list[Subject]:
-        follow = self.follow
+        follow: Any = self.follow
         if follow is None or (isinstance(follow, list) and not follow):
             return []
         is_several = (isinstance(follow, list) or type(follow) is tuple) and not _is_place(follow)
@@ -124,14 +132,14 @@ def _zoom_to_show(span: Floats, room: Floats) -> float:
 
 
 def _confined(view: Floats, field: Floats, bounds: Floats) -> Floats:
-    """If it cannot keep within both of two bounds, it keeps the left one and the bottom one."""
+    """Moves a view inside the bounds. If it does not fit, the left and the bottom ones hold."""
     low, high = bounds[0] + field / 2 / view[2], bounds[1] - field / 2 / view[2]
     x, y = max(min(view[0], high[0]), low[0]), min(max(view[1], low[1]), high[1])
     return np.array((x, y, view[2]))
 
 
-def view_of(board: "Board") -> Transform:
-    """From the world to the field, by the camera that was added last."""
+def view_of(board: Stage) -> Transform:
+    """Returns the transform from the world to the field, by the camera that was added last."""
     for camera in reversed(board._overlays):
         if isinstance(camera, Camera) and camera._memory.size:
             x, y, zoom = camera._memory[2].tolist()
@@ -139,7 +147,7 @@ def view_of(board: "Board") -> Transform:
     return IDENTITY
 
 
-def seen_box(board: "Board") -> tuple[float, float, float, float]:
+def seen_box(board: Stage) -> tuple[float, float, float, float]:
     """The left, top, right and bottom of what the field shows of the world."""
     back = view_of(board).inverse()
     return *back.point(0, 0), *back.point(board.width, board.height)

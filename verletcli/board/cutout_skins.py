@@ -1,4 +1,8 @@
-"""The piece of a picture that a body carries, and how a scene draws it."""
+"""The piece of a cutout's picture that a body carries, and how it is drawn.
+
+A solid carries its piece rigidly. A jelly is a lattice of points and springs, to which the picture
+is skinned.
+"""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -15,17 +19,18 @@ from verletcli.maths.regions import Bitmap
 from verletcli.physics.mesh import Mesh
 from verletcli.physics.solid import Solid
 
-# MERGED framework.cutouts.jellies
-# Fills a picture's part with points and springs, and ties the picture to those points.
-
-
 # The gaps between points along a jelly's longer side, and how many gaps a spring may span.
 _GAPS, _REACH = 7, 4.2
 # The grid that the picture is drawn over: its cells to a gap, and the most along a side.
 _CELLS_A_GAP, _MOST_CELLS = 3, 48
 
+# In the field: a crack or a bend that is smaller than this could not be seen.
+_SNUG = 0.02
+
 
 class Lattice(NamedTuple):
+    """The points and springs that fill one part of a picture."""
+
     points: Floats
     # The two ends of each spring.
     a: Indices
@@ -62,7 +67,7 @@ def lattice(rings: Sequence[Floats], others: Bitmap, least_gap: float) -> Lattic
 
 
 def _rim(ring: Floats, gap: float) -> Floats:
-    """Its sharper corners, with points between those that are over a `gap` apart."""
+    """Returns a ring's sharper corners, with points between those that are over a `gap` apart."""
     kept = polygons.simplified(ring, gap / 10)
     kept = kept if len(kept) >= 3 else ring
     return np.concatenate([
@@ -72,7 +77,7 @@ def _rim(ring: Floats, gap: float) -> Floats:
 
 
 def convex_hull(points: Floats) -> Floats:
-    """By Andrew's monotone chain, clockwise on the screen."""
+    """Returns the hull of points, clockwise on the screen, by Andrew's monotone chain."""
     ordered, hull = sorted(points.tolist()), []
     for run in (ordered, ordered[::-1]):
         half: list[list[float]] = []
@@ -100,29 +105,23 @@ def skin_weights(points: Floats, gap: float, stencil: Stencil) -> Floats:
     dx, dy = np.moveaxis(points - places[:, :, None], -1, 0)
     nearness = 1 / (dx * dx + dy * dy + gap * gap)
     weights = nearness * nearness * nearness
-    weights /= summed(weights)
-    centre_x, centre_y = summed(weights * dx), summed(weights * dy)
+    weights /= _summed(weights)
+    centre_x, centre_y = _summed(weights * dx), _summed(weights * dy)
     dx, dy = dx - centre_x, dy - centre_y
-    xx, xy, yy = summed(weights * dx * dx), summed(weights * dx * dy), summed(weights * dy * dy)
+    xx, xy, yy = _summed(weights * dx * dx), _summed(weights * dx * dy), _summed(weights * dy * dy)
     lean = (centre_x * yy - centre_y * xy) * dx + (centre_y * xx - centre_x * xy) * dy
     shares: Floats = weights * (1 - lean / (xx * yy - xy * xy))
     return shares
 
 
-def summed(values: Floats) -> Floats:
-    """Along the last axis, which is kept. Unlike NumPy's sum, it adds them in order."""
+def _summed(values: Floats) -> Floats:
+    """Sums along the last axis and keeps it. Unlike NumPy's sum, it adds in order."""
     return values.cumsum(axis=-1)[..., -1:]
 
 
-# MERGED framework.cutouts.prints
-# The piece of a picture that a body carries, and how a scene draws it.
-
-
-# In the field: a crack or a bend that is smaller than this could not be seen.
-_SNUG = 0.02
-
-
 class RigidPrint(NamedTuple):
+    """The piece of a picture that a solid carries."""
+
     stencil: Stencil
     # The field's units to a cell, and where the cells start in the solid's own frame.
     unit: float
@@ -133,16 +132,21 @@ class RigidPrint(NamedTuple):
 
 
 class SoftPrint(NamedTuple):
+    """The piece of a picture that a mesh carries, with the weights that skin it."""
+
     stencil: Stencil
     unit: float
     weights: Floats
 
 
 def printed_shapes(bodies: Sequence[Any]) -> Iterator[Shape]:
-    """Two soft edges that meet let some light through, so shards that fit are drawn as one."""
+    """Yields the pictures of bodies that a cutout made.
+
+    Two soft edges that meet let some light through, so shards that still fit are drawn as one.
+    """
     families: dict[int, list[Any]] = {}
     for body in bodies:
-        family = body._cutout_print.whole if isinstance(body, Solid) else None  # type: ignore[attr-defined]
+        family = body._cutout_print.whole if isinstance(body, Solid) else None
         families.setdefault(id(family or body), []).append(body)
     for members in families.values():
         first = members[0]
@@ -174,7 +178,7 @@ def _flat(solid: Solid, carried: RigidPrint, stencil: Stencil) -> Shape:
 
 
 def _bent(mesh: Mesh, carried: SoftPrint) -> Shape:
-    x, y = (summed(carried.weights * axis)[..., 0] for axis in mesh.positions().T)
+    x, y = (_summed(carried.weights * axis)[..., 0] for axis in mesh.positions().T)
     grid = pairs(x, y)
     across, down = (spread(0, 1, count)[:, None] for count in x.shape[::-1])
     even = (

@@ -1,4 +1,8 @@
-"""A picture, cut out along its outline to make bodies."""
+"""`Cutout`: a picture, cut out along its outline to make solids, shards or jellies.
+
+The helpers come in the order that a picture meets them. They trace its separate parts, crack those
+along straight lines so that the shards fit exactly, and throw the shards apart from a hit.
+"""
 
 import math
 import os
@@ -6,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple, Unpack
+from typing import NamedTuple, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -29,12 +33,8 @@ from verletcli.physics import validation
 from verletcli.physics.mesh import Fabric, Mesh
 from verletcli.physics.queries import Hit
 from verletcli.physics.scene import Scene
-from verletcli.physics.solid import Solid, is_immovable
+from verletcli.physics.solid import Solid, SolidOptions, is_immovable
 from verletcli.values import Box
-
-# MERGED framework.cutouts.tracing
-# Finds the separate parts of a picture, and outlines that a solid can have.
-
 
 # Cells along the longer side of the copy that is traced.
 _CELLS = 560
@@ -47,9 +47,35 @@ _MOST_CORNERS = 260
 # In cells: how far an outline may stray, at the first try and at the second.
 _TOLERANCES = (0.8, 1.4)
 
+# The cracks that are tried on a piece: the best of the first few is taken, or else any that works.
+_FEW, _MOST_TRIES = 3, 24
+# In cells. A smaller shard would be dust.
+_LEAST_AREA = 6.0
+_MOST_OVER_MEAN = 4
 
-class Part(NamedTuple):
-    """In cells: its outline, clockwise on the screen, and then its holes, anticlockwise."""
+_Rings = list[Floats]
+
+# A thing that breaks gives way, so this share of the hit's impulse is taken back.
+_GIVING_WAY = 0.7
+# The share of the hit's energy that throws the shards apart. More would make new energy.
+_BURSTING = 0.4
+# Shares of the hit's speed: the least and the most at which the shards part, on the whole.
+_SLOWEST, _FASTEST = 0.1, 0.7
+# In the field: how far each way a surface is felt, to find which way it faces.
+_PROBE = 2.0
+
+# It is a PNG, because an SVG's pixels are not promised to be the same on every machine.
+OWN_MARK = Path(__file__).with_name("mark.png")
+# A picture that is enlarged by more than this looks blurred.
+_MOST_ENLARGEMENT = 2.0
+# The stiffness of a jelly's springs at a firmness of 1, times the number that meet at a point.
+_SPRINGINESS = 0.008
+# In the field: the side of a jelly that has that stiffness, and the least gap between its points.
+_USUAL_SIDE, _LEAST_GAP = 200.0, 18.0
+
+
+class _Part(NamedTuple):
+    """A separate part of a picture. Its rings are in cells: a clockwise outline, then its holes."""
 
     rings: list[Floats]
     stencil: Stencil
@@ -57,8 +83,10 @@ class Part(NamedTuple):
     label: int = 0
 
 
-class Tracing(NamedTuple):
-    parts: list[Part]
+class _Tracing(NamedTuple):
+    """A picture's parts, as they were found in a grid of cells."""
+
+    parts: list[_Part]
     whole: Stencil
     # The box around all the parts, and which of them each cell is in.
     ink: Box
@@ -66,7 +94,7 @@ class Tracing(NamedTuple):
 
 
 @lru_cache(maxsize=16)
-def traced(artwork: Artwork) -> Tracing:
+def _traced(artwork: Artwork) -> _Tracing:
     pixels, scale = drawn(artwork, _CELLS / max(artwork.width, artwork.height))
     alpha, side = pixels[..., 3], max(pixels.shape[:2]) * _SPECK
     # Beside the strongest nearby, so that hairlines and pale parts count, and soft shadows do not.
@@ -84,21 +112,21 @@ def traced(artwork: Artwork) -> Tracing:
         own = labels == number
         tones = () if _is_wisp(alpha, own, labels) else (_tones(pixels[own]),)
         stencil = Stencil(artwork, scale, tones).narrowed(owners == number)
-        parts.append(Part(_rings_of(own, side * side), stencil, number))
+        parts.append(_Part(_rings_of(own, side * side), stencil, number))
     parts.sort(key=lambda part: part.rings[0].min(axis=0).tolist())
     page = Stencil(artwork, scale, tuple(tones for part in parts for tones in part.stencil.tones))
-    return Tracing(parts, page.narrowed(is_shown), ink, labels)
+    return _Tracing(parts, page.narrowed(is_shown), ink, labels)
 
 
 def _is_flat_tint(alpha: Pixels) -> Bitmap:
-    """A translucent part is as opaque all over, where a shadow or a glow fades."""
+    """Marks what is evenly translucent, unlike a shadow or a glow, which fades."""
     is_flat = (widened(alpha, 3) == 255 - widened(255 - alpha, 3)) & (alpha >= 24)
     tint: Bitmap = widened(is_flat, 3)
     return tint
 
 
 def _is_wisp(alpha: Pixels, own: Bitmap, labels: Labels) -> bool:
-    """A small, faint part, such as the cut edge of a shadow, is not missed if it cannot be seen."""
+    """Whether a part is too small and faint to be missed, as the cut edge of a shadow is."""
     is_small = np.count_nonzero(own) < 0.01 * np.count_nonzero(labels)
     return bool(is_small and alpha[own].max() < int(alpha.max()) * 0.45)
 
@@ -118,7 +146,7 @@ def _parts_of(ink: Bitmap, speck: float) -> Labels:
 
 
 def _rings_of(region: Bitmap, speck: float) -> list[Floats]:
-    """One that is too thin or too intricate for a solid is thickened until it is not."""
+    """Returns a region's outline and holes, thickening it until a solid can have them."""
     x, y, width, height = bounds(region) or (0, 0, 0, 0)
     region = region[y : y + height, x : x + width]
     added = 0
@@ -127,12 +155,12 @@ def _rings_of(region: Bitmap, speck: float) -> list[Floats]:
         exact = [exact[0], *(hole for hole in exact[1:] if -signed_area(hole) >= speck)]
         for tolerance in _TOLERANCES:
             rings = [polygons.simplified(ring, tolerance) for ring in exact]
-            if len(np.concatenate(rings)) <= _MOST_CORNERS and is_solid(rings):
+            if len(np.concatenate(rings)) <= _MOST_CORNERS and _is_solid(rings):
                 return [ring + np.array((x - added, y - added)) for ring in rings]
         region, added = widened(np.pad(region, 1)), added + 1
 
 
-def is_solid(rings: Sequence[Floats]) -> bool:
+def _is_solid(rings: Sequence[Floats]) -> bool:
     """Whether a solid can have that outline and those holes."""
     try:
         for ring in rings:
@@ -144,7 +172,7 @@ def is_solid(rings: Sequence[Floats]) -> bool:
 
 
 def _tones(pixels: Pixels) -> tuple[RGB, RGB]:
-    """Leaves out the darkest and the lightest few, which are edges and highlights."""
+    """Returns a dark and a light colour of a part, leaving out its edges and highlights."""
     opaque = pixels[pixels[:, 3] > pixels[:, 3].max() // 2].astype(np.int32)
     colours = opaque[:, :3] * 255 // opaque[:, 3:]
     order = (3 * colours[:, 0] + 6 * colours[:, 1] + colours[:, 2]).argsort(kind="stable")
@@ -152,20 +180,7 @@ def _tones(pixels: Pixels) -> tuple[RGB, RGB]:
     return tuple(dark), tuple(light)
 
 
-# MERGED framework.cutouts.shards
-# Breaks the parts of a picture along straight cracks, so that the shards fit together exactly.
-
-
-# The cracks that are tried on a piece: the best of the first few is taken, or else any that works.
-_FEW, _MOST_TRIES = 3, 24
-# In cells. A smaller shard would be dust.
-_LEAST_AREA = 6.0
-_MOST_OVER_MEAN = 4
-
-Polygon = list[Floats]
-
-
-def shattered(parts: Sequence[Part], count: int, random: Generator) -> list[list[Part]]:
+def _shattered(parts: Sequence[_Part], count: int, random: Generator) -> list[list[_Part]]:
     """The shards of each part. The largest is cracked until there are `count`, if any can be.
 
     Many small parts can use up that number, so one that is still very large is cracked anyway.
@@ -184,7 +199,7 @@ def shattered(parts: Sequence[Part], count: int, random: Generator) -> list[list
     return shards
 
 
-def _cracked(part: Part, most_pieces: int, random: Generator) -> list[Part]:
+def _cracked(part: _Part, most_pieces: int, random: Generator) -> list[_Part]:
     cracks = []
     for tries in range(1, _MOST_TRIES + 1):
         line = _line_across(part.rings[0], random)
@@ -205,7 +220,7 @@ def _line_across(outline: Floats, random: Generator) -> HalfPlane:
     return HalfPlane(x, y, float(along.min() + np.ptp(along) * random.uniform(0.3, 0.7)))
 
 
-def _pieces(stencil: Stencil, side: HalfPlane, polygons: list[Polygon]) -> Iterator[Part]:
+def _pieces(stencil: Stencil, side: HalfPlane, polygons: list[_Rings]) -> Iterator[_Part]:
     """Where one side falls into several polygons, each shows the cells that are nearest to it."""
     left, top = stencil.left, stencil.top
     x = np.arange(left, left + stencil.width, dtype=np.float64) + 0.5
@@ -219,37 +234,23 @@ def _pieces(stencil: Stencil, side: HalfPlane, polygons: list[Polygon]) -> Itera
             seeds[coverage(np.concatenate(rings), ends, box) > 0] = number
         owners = shared_out(seeds, mask & seeds.any())
     for number, rings in enumerate(polygons, start=1):
-        yield Part(rings, replace(stencil.narrowed(owners == number), cuts=(*stencil.cuts, side)))
+        yield _Part(rings, replace(stencil.narrowed(owners == number), cuts=(*stencil.cuts, side)))
 
 
-def _is_shard(rings: Polygon) -> bool:
-    return _area(rings) >= _LEAST_AREA and is_solid(rings)
+def _is_shard(rings: _Rings) -> bool:
+    return _area(rings) >= _LEAST_AREA and _is_solid(rings)
 
 
-def _area(rings: Polygon) -> float:
+def _area(rings: _Rings) -> float:
     return total([signed_area(ring) for ring in rings])
 
 
-def _thickness(rings: Polygon) -> float:
+def _thickness(rings: _Rings) -> float:
     return _area(rings) / total([total(lengths(rolled(ring, 1) - ring)) for ring in rings])
 
 
-# MERGED framework.cutouts.bursting
-# How the shards of a solid fly apart from the hit that broke it.
-
-
-# A thing that breaks gives way, so this share of the hit's impulse is taken back.
-_GIVING_WAY = 0.7
-# The share of the hit's energy that throws the shards apart. More would make new energy.
-_BURSTING = 0.4
-# Shares of the hit's speed: the least and the most at which the shards part, on the whole.
-_SLOWEST, _FASTEST = 0.1, 0.7
-# In the field: how far each way a surface is felt, to find which way it faces.
-_PROBE = 2.0
-
-
-def give_way(solid: Solid, hit: Hit) -> None:
-    """The two have already bounced apart, but what breaks a thing should go on through it."""
+def _give_way(solid: Solid, hit: Hit) -> None:
+    """Takes back most of a hit's impulse, so that what breaks a thing goes on through it."""
     other = hit.b if hit.a is solid else hit.a
     impulse = _inward(solid, hit) * hit.impulse * _GIVING_WAY
     if isinstance(other, Solid):
@@ -258,8 +259,8 @@ def give_way(solid: Solid, hit: Hit) -> None:
         solid.kick(-impulse, (hit.x, hit.y))
 
 
-def burst(solid: Solid, shards: Sequence[Solid], hit: Hit, random: Generator) -> None:
-    """Each moves as its place in the solid did, and also away from the hit."""
+def _burst(solid: Solid, shards: Sequence[Solid], hit: Hit, random: Generator) -> None:
+    """Sets each shard moving as its place in the solid did, and also away from the hit."""
     places = np.array([(shard.x, shard.y) for shard in shards])
     masses = np.array([shard.mass for shard in shards])
     mass, reach = total(masses), solid._geometry.bounding_radius
@@ -291,20 +292,6 @@ def _inward(solid: Solid, hit: Hit) -> Floats:
     return normalised(np.array(slopes))
 
 
-# MERGED framework.cutouts.cutout
-# A picture, cut out along its outline to make bodies.
-
-
-# It is a PNG, because an SVG's pixels are not promised to be the same on every machine.
-OWN_MARK = Path(__file__).with_name("mark.png")
-# A picture that is enlarged by more than this looks blurred.
-_MOST_ENLARGEMENT = 2.0
-# The stiffness of a jelly's springs at a firmness of 1, times the number that meet at a point.
-_SPRINGINESS = 0.008
-# In the field: the side of a jelly that has that stiffness, and the least gap between its points.
-_USUAL_SIDE, _LEAST_GAP = 200.0, 18.0
-
-
 class Cutout:
     """A picture, cut out along its outline. It makes bodies that a scene draws with the picture.
 
@@ -327,14 +314,14 @@ class Cutout:
         room = validation.place(size if np.ndim(size) else np.full(2, size), "a cutout's size")
         if min(room) < 1:
             raise ValueError("a cutout's size must be at least 1")
-        self._centre, self._tracing = middle, traced(find_artwork(path))
+        self._centre, self._tracing = middle, _traced(find_artwork(path))
         x, y, width, height = self._tracing.ink
         # The field's units to a cell of the tracing, and where its cells start in the field.
         self._unit = min(room[0] / width, room[1] / height)
         self._origin = middle - np.array((x + width / 2, y + height / 2)) * self._unit
         self.size = width * self._unit, height * self._unit
         # Each solid that `shatter` may break, and the parts that are in it.
-        self._breakable: list[tuple[Solid, list[Part]]] = []
+        self._breakable: list[tuple[Solid, list[_Part]]] = []
         enlargement = self._unit * self._tracing.whole.scale
         if file and enlargement > _MOST_ENLARGEMENT and not is_svg(path):
             notice(
@@ -342,7 +329,7 @@ class Cutout:
                 "blurred; use an SVG or a larger picture"
             )
 
-    def solids(self, *, joined: bool = False, **material: Any) -> list[Solid]:
+    def solids(self, *, joined: bool = False, **material: Unpack[SolidOptions]) -> list[Solid]:
         """Returns a solid for each separate part, with its outline and holes, from left to right.
 
         Args:
@@ -363,7 +350,9 @@ class Cutout:
         self._breakable.append((solid, parts))
         return [self._printed(solid, self._tracing.whole)]
 
-    def shards(self, count: int = 40, *, seed: int = 0, **material: Any) -> list[Solid]:
+    def shards(
+        self, count: int = 40, *, seed: int = 0, **material: Unpack[SolidOptions]
+    ) -> list[Solid]:
         """Returns solids that fit together into the picture, as if it had cracked.
 
         Args:
@@ -395,28 +384,28 @@ class Cutout:
             if (solid is hit.a or solid is hit.b) and solid in scene.solids
         ]
         if struck:
-            give_way(struck[0][0], hit)
+            _give_way(struck[0][0], hit)
         added = []
         for solid, parts in struck:
             shards = self._shards(parts, count, random, _material_of(solid))
             self._move_onto(solid, shards)
-            burst(solid, shards, hit, random)
+            _burst(solid, shards, hit, random)
             scene.remove(solid)
             added += [scene.add(shard) for shard in shards]
         return added
 
     def _move_onto(self, solid: Solid, shards: list[Solid]) -> None:
-        """From where the cutout was made, to where that solid has the picture now."""
-        shift = vars(solid)["_cutout_print"].origin - self._origin
+        """Moves shards from where the cutout was made to where the solid is now."""
+        shift = solid._cutout_print.origin - self._origin
         for shard in shards:
             shard.x, shard.y = solid._in_field(shift + np.array((shard.x, shard.y))).tolist()
             shard.angle = solid.angle
 
     def _shards(
-        self, parts: Sequence[Part], count: int, random: Generator, material: dict[str, Any]
+        self, parts: Sequence[_Part], count: int, random: Generator, material: SolidOptions
     ) -> list[Solid]:
         solids = []
-        for part, shards in zip(parts, shattered(parts, count, random), strict=True):
+        for part, shards in zip(parts, _shattered(parts, count, random), strict=True):
             # A copy, which tells these shards from those of another call.
             whole = part.stencil.narrowed(part.stencil.mask)
             solids += [
@@ -446,7 +435,7 @@ class Cutout:
         parts, labels = self._tracing.parts, self._tracing.labels
         if joined:
             corners = np.concatenate([part.rings[0] for part in parts])
-            parts = [Part([convex_hull(corners)], self._tracing.whole)]
+            parts = [_Part([convex_hull(corners)], self._tracing.whole)]
             labels = np.zeros_like(labels)
         own: Fabric = {"thickness": 2.0, **fabric}
         return [
@@ -455,7 +444,7 @@ class Cutout:
         ]
 
     def _jelly(
-        self, part: Part, others: Bitmap, firmness: float, density: float, fabric: Fabric
+        self, part: _Part, others: Bitmap, firmness: float, density: float, fabric: Fabric
     ) -> Mesh:
         cells, a, b, gap = lattice(part.rings, others, _LEAST_GAP / self._unit)
         points = self._in_field(cells)
@@ -466,14 +455,14 @@ class Cutout:
         stiffness = firmness * _SPRINGINESS * smallness * smallness * len(points) / (2 * len(a))
         mesh.link(a, b, stiffness=min(stiffness, 0.5))
         weights = skin_weights(cells, gap, part.stencil)
-        vars(mesh)["_cutout_print"] = SoftPrint(part.stencil, self._unit, weights)
+        mesh._cutout_print = SoftPrint(part.stencil, self._unit, weights)
         return mesh
 
     def _in_field(self, cells: Floats) -> Floats:
         placed: Floats = self._origin + cells * self._unit
         return placed
 
-    def _solid(self, part: Part, material: dict[str, Any]) -> Solid:
+    def _solid(self, part: _Part, material: SolidOptions) -> Solid:
         outline, *holes = map(self._in_field, part.rings)
         return Solid(0, 0, corners=outline, holes=holes, **_unturned(material))
 
@@ -481,7 +470,7 @@ class Cutout:
         self, solid: Solid, stencil: Stencil, whole: Stencil | None = None, shards: int = 1
     ) -> Solid:
         origin = self._origin - (solid.x, solid.y)
-        vars(solid)["_cutout_print"] = RigidPrint(stencil, self._unit, origin, whole, shards)
+        solid._cutout_print = RigidPrint(stencil, self._unit, origin, whole, shards)
         return solid
 
 
@@ -490,13 +479,18 @@ def _cracking(count: int, seed: int) -> tuple[int, Generator]:
     return count, Generator(validation.count(seed, "seed", 0, 2**32))
 
 
-def _material_of(solid: Solid) -> dict[str, Any]:
+def _material_of(solid: Solid) -> SolidOptions:
     density = solid.mass / solid._geometry.area if solid.mass < math.inf else 1.0
-    kept = {name: getattr(solid, name) for name in ("restitution", "friction", "colour", "group")}
-    return kept | {"density": density}
+    return SolidOptions(
+        density=density,
+        restitution=solid.restitution,
+        friction=solid.friction,
+        colour=solid.colour,
+        group=solid.group,
+    )
 
 
-def _unturned(material: dict[str, Any]) -> dict[str, Any]:
+def _unturned(material: SolidOptions) -> SolidOptions:
     if "angle" in material:
         raise ValueError("a cutout's solids start upright; set the `angle` of each afterwards")
     return material

@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike
 
 from verletcli.drawing.fonts import Font
 from verletcli.drawing.shapes import KINDS, Label, Shape, kind_of
-from verletcli.drawing.text_layout import label_glyphs
 from verletcli.errors import quoted
 from verletcli.maths.geometry import turned
 from verletcli.maths.portable import cos, sin
@@ -24,6 +23,8 @@ _ANGLES = {"angle", "angles"}
 
 
 class Pinned(NamedTuple):
+    """A shape that is drawn in the field, wherever the camera looks."""
+
     shape: Shape
 
 
@@ -81,6 +82,7 @@ def _each(shapes: Any) -> Iterable[Shape]:
 
 
 def _as_glyphs(label: Label) -> Shape:
+    from verletcli.drawing.text_layout import label_glyphs
     from verletcli.drawing.validation import checked
 
     if isinstance(label.font.file if isinstance(label.font, Font) else label.font, str):

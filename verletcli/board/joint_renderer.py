@@ -1,4 +1,4 @@
-"""How each kind of joint draws itself."""
+"""Draws joints: rods, ropes, springs, pins, rails, pulleys, and the teeth and belts of gears."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -23,18 +23,49 @@ from verletcli.physics.joints import (
     Spring,
     Weld,
     Wheel,
+    ZeroLengthRod,
 )
 from verletcli.physics.kernels.tables import HUGE
 from verletcli.physics.solid import Solid
-
-# MERGED framework.gear_art
-# How gears draw themselves. Balls that touch get teeth, and any others get a belt.
-
 
 # From one tooth to the next, and how far each stands out from its ball's radius.
 _PITCH, _ADDENDUM = 14.0, 3.2
 # A tooth's corners, as shares of the pitch along the rim and of the addendum out from it.
 _TOOTH = np.array([(-0.3, -1.15), (-0.235, 0), (-0.13, 1), (0.13, 1), (0.235, 0), (0.3, -1.15)])
+
+# How far a rail runs on past its slider where there is no limit.
+_RUN_ON = 70.0
+
+Place = tuple[float, float]
+# The kinds of joint that have a stud at each fixed end.
+_TIES = ("rod", "rope", "spring", "pulley")
+
+
+def joint_shapes(joint: Joint, palette: BodyColours) -> Iterable[Shape]:
+    """Returns what is drawn between a joint's ends, behind the bodies."""
+    if type(joint) not in _PAINTERS:
+        raise NotImplementedError(f"a {joint.kind} has no painter")
+    start, end = np.array(joint.a.place()), np.array(joint.b.place())
+    return _PAINTERS[type(joint)](joint, start, end, palette)
+
+
+def fastenings(joints: Sequence[Joint], palette: BodyColours) -> Iterator[Shape]:
+    """What is drawn in front of the bodies: each pin, each weld, and each fixed end of a tie."""
+    shown = [joint for joint in joints if palette.shows(joint.colour)]
+    for wheel in (joint for joint in shown if isinstance(joint, Wheel)):
+        yield from _strut(wheel, palette)
+    pins = [joint.a.place() for joint in shown if isinstance(joint, Hinge | Wheel)]
+    ends = (end for joint in joints if joint.kind in _TIES for end in (joint.a, joint.b))
+    yield from studs(pins + [end.place() for end in ends if end.body is None], palette)
+    for weld in (joint for joint in shown if isinstance(joint, Weld)):
+        yield from _plate(weld, palette)
+
+
+def studs(places: Floats | Sequence[Place], palette: BodyColours) -> Iterator[Shape]:
+    if len(places):
+        fixture = palette.named["fixture"]
+        yield Circle(places, 4.5, shade(fixture, -0.2))
+        yield Circle(places, 2.2, shade(fixture, 0.6))
 
 
 class Teeth(NamedTuple):
@@ -44,7 +75,10 @@ class Teeth(NamedTuple):
 
 
 def toothed_balls(gears: Sequence[Gear]) -> dict[int, Teeth]:
-    """By their ids. Each takes its teeth from the one before, so that a whole train meshes."""
+    """Returns the teeth of geared balls that touch, by their ids.
+
+    Each takes its teeth from the one before, so that a whole train meshes.
+    """
     toothed: dict[int, Teeth] = {}
     for gear in gears:
         if (balls := _balls_of(gear)) and gear.ratio > 0 and abs(_gap(*balls)) < 3 * _ADDENDUM:
@@ -72,8 +106,8 @@ def cogwheel(ball: Solid, teeth: Teeth, paint: Colour) -> Iterator[Shape]:
         yield Circle(holes, 0.22 * web, shade(paint, -0.55))
 
 
-def drive_belt(gear: Gear, paint: Colour) -> Iterator[Shape]:
-    """It is crossed if the two turn opposite ways."""
+def _drive_belt(gear: Gear, paint: Colour) -> Iterator[Shape]:
+    """Yields the belt between geared balls that are apart, crossed if they counter-rotate."""
     if not (balls := _balls_of(gear)) or _gap(*balls) < (3 * _ADDENDUM if gear.ratio > 0 else 0):
         return
     centres = np.array([(ball.x, ball.y) for ball in balls])
@@ -103,26 +137,18 @@ def _gap(a: Solid, b: Solid) -> float:
 
 
 def _meshing(driver: Solid, teeth: Teeth, ball: Solid, ratio: float) -> Teeth:
-    """Those that put a gap of the ball's wherever a tooth of the driver's comes."""
+    """Returns teeth that put a gap of the ball's wherever a tooth of the driver's comes."""
     number = min(max(round(teeth.number / ratio), 4), 400)
     line = atan2(ball.y - driver.y, ball.x - driver.x)
     return Teeth(number, line + PI + (PI - (teeth.angle - line) * teeth.number) / number)
 
 
-# MERGED framework.machine_art
-# How sliders and pulleys draw themselves.
-
-
-# How far a rail runs on past its slider where there is no limit.
-_RUN_ON = 70.0
-
-
-def steel(joint: Joint, palette: BodyColours) -> Colour:
+def _steel(joint: Joint, palette: BodyColours) -> Colour:
     return palette.of(joint.colour, mix(palette.named["fixture"], palette.named["ink"], 0.45))
 
 
-def rail(slider: Slider, start: Floats, end: Floats, palette: BodyColours) -> Iterator[Shape]:
-    """With a stop at each limit, just where the slider's edge meets it."""
+def _rail(slider: Slider, start: Floats, end: Floats, palette: BodyColours) -> Iterator[Shape]:
+    """Yields a slider's rail, with a stop at each limit, just where the slider's edge meets it."""
     axis, travel, (behind, ahead, beside) = (
         np.array(slider._axis()),
         slider._travel(),
@@ -139,7 +165,7 @@ def rail(slider: Slider, start: Floats, end: Floats, palette: BodyColours) -> It
         ends[[lower > -HUGE, upper < HUGE]],
         normals(axis) * min(max(beside * 0.6, 5), 12),
     )
-    yield Line(stops - aside, stops + aside, 5, steel(slider, palette))
+    yield Line(stops - aside, stops + aside, 5, _steel(slider, palette))
 
 
 def _reach(slider: Slider) -> tuple[float, float, float]:
@@ -152,8 +178,8 @@ def _reach(slider: Slider) -> tuple[float, float, float]:
     return rim - float(along.min()), rim + float(along.max()), rim + float(aside.max())
 
 
-def tackle(pulley: Pulley, start: Floats, end: Floats, palette: BodyColours) -> Iterator[Shape]:
-    """Each wheel lies inside a corner of the rope as it first was, and turns as the rope runs."""
+def _pulley(pulley: Pulley, start: Floats, end: Floats, palette: BodyColours) -> Iterator[Shape]:
+    """Yields a pulley's rope, and a turning wheel inside each corner that the rope first had."""
     route = np.array(pulley._route)
     span = float(lengths(route[2] - route[1]))
     # 1 if the rope bends clockwise round a wheel, on its way from the start to the end.
@@ -165,7 +191,7 @@ def tackle(pulley: Pulley, start: Floats, end: Floats, palette: BodyColours) -> 
         bends = [_bend(*route[:3]), _bend(*route[1:])]
     arrives, leaves = _tangent(start, centres[0], bends[0]), _tangent(end, centres[1], -bends[1])
     over = centres + normals(route[2] - route[1]) * SHEAVE * np.array(bends)[:, None] * (span > 0)
-    hemp, paint = palette.of(pulley.colour, HEMP), steel(pulley, palette)
+    hemp, paint = palette.of(pulley.colour, HEMP), _steel(pulley, palette)
     taut = float(lengths(start - route[1]) + span + lengths(end - route[2]))
     for hanging, held in ((start, arrives), (end, leaves)):
         yield Stroke(_bowed(hanging, held, (pulley.length - taut) / 2), 2.5, hemp)
@@ -211,46 +237,11 @@ def _bowed(start: Floats, end: Floats, slack: float) -> Floats:
     return points
 
 
-# MERGED framework.joint_art
-# How each kind of joint draws itself.
+def _rod(rod: Rod, start: Floats, end: Floats, palette: BodyColours) -> Iterator[Shape]:
+    yield Line(start, end, 2.5, _steel(rod, palette))
 
 
-Place = tuple[float, float]
-_TIES = (Rod, Rope, Spring, Pulley)
-
-
-def joint_shapes(joint: Joint, palette: BodyColours) -> Iterable[Shape]:
-    """What is drawn between its ends, behind the bodies."""
-    if type(joint) not in _PAINTERS:
-        raise NotImplementedError(f"a {joint.kind} has no painter")
-    start, end = np.array(joint.a.place()), np.array(joint.b.place())
-    return _PAINTERS[type(joint)](joint, start, end, palette)
-
-
-def fastenings(joints: Sequence[Joint], palette: BodyColours) -> Iterator[Shape]:
-    """What is drawn in front of the bodies: each pin, each weld, and each fixed end of a tie."""
-    shown = [joint for joint in joints if palette.shows(joint.colour)]
-    for wheel in (joint for joint in shown if isinstance(joint, Wheel)):
-        yield from _strut(wheel, palette)
-    pins = [joint.a.place() for joint in shown if isinstance(joint, Hinge | Wheel)]
-    ends = (end for joint in joints if isinstance(joint, _TIES) for end in (joint.a, joint.b))
-    yield from studs(pins + [end.place() for end in ends if end.body is None], palette)
-    for weld in (joint for joint in shown if isinstance(joint, Weld)):
-        yield from _plate(weld, palette)
-
-
-def studs(places: Floats | Sequence[Place], palette: BodyColours) -> Iterator[Shape]:
-    if len(places):
-        fixture = palette.named["fixture"]
-        yield Circle(places, 4.5, shade(fixture, -0.2))
-        yield Circle(places, 2.2, shade(fixture, 0.6))
-
-
-def _rod(rod: Joint, start: Floats, end: Floats, palette: BodyColours) -> Iterator[Shape]:
-    yield Line(start, end, 2.5, steel(rod, palette))
-
-
-def _rope(rope: Joint, start: Floats, end: Floats, palette: BodyColours) -> Iterator[Shape]:
+def _rope(rope: Rope, start: Floats, end: Floats, palette: BodyColours) -> Iterator[Shape]:
     span = float(lengths(end - start))
     # A parabola with this sag is about as long as the rope.
     sag = min(math.sqrt(max(rope.length - span, 0) * span * 3 / 8), rope.length / 2)
@@ -259,9 +250,9 @@ def _rope(rope: Joint, start: Floats, end: Floats, palette: BodyColours) -> Iter
     yield Stroke(points, 2.5, palette.of(rope.colour, HEMP))
 
 
-def _spring(spring: Joint, start: Floats, end: Floats, palette: BodyColours) -> Iterator[Shape]:
+def _spring(spring: Spring, start: Floats, end: Floats, palette: BodyColours) -> Iterator[Shape]:
     turns, radius = int(min(max(spring.length / 11, 4), 24)), min(4 + spring.length / 22, 11)
-    yield Stroke(_coil(start, end, turns, radius), 2.2, steel(spring, palette))
+    yield Stroke(_coil(start, end, turns, radius), 2.2, _steel(spring, palette))
 
 
 def _coil(start: Floats, end: Floats, turns: int, radius: float) -> Floats:
@@ -272,20 +263,20 @@ def _coil(start: Floats, end: Floats, turns: int, radius: float) -> Floats:
 
 
 def _strut(wheel: Wheel, palette: BodyColours) -> Iterator[Shape]:
-    """From the hub to a mount on the chassis, beyond the wheel's highest place."""
+    """Yields a wheel's spring, from the hub to a mount beyond the wheel's highest place."""
     length = min(max(-wheel._read("lower"), 6), 40) * 2 + 4
     mount, hub = (
         np.array(wheel.b.place()) - np.array(wheel._axis()) * length,
         np.array(wheel.a.place()),
     )
-    paint = steel(wheel, palette)
+    paint = _steel(wheel, palette)
     yield Line(mount, hub, 3, shade(paint, -0.55))
     yield Stroke(_coil(mount, hub, 4, 4.5), 1.8, shade(paint, 0.35))
     yield Circle(mount, 3, shade(paint, -0.55))
 
 
 def _plate(weld: Weld, palette: BodyColours) -> Iterator[Shape]:
-    angle, paint = getattr(weld.a.body, "angle", 0.0), steel(weld, palette)
+    angle, paint = getattr(weld.a.body, "angle", 0.0), _steel(weld, palette)
     plate = turned(rounded_box(5, 5, 1.5), cos(angle), sin(angle))
     yield Polygon(plate + weld.a.place(), shade(paint, -0.45))
     yield Polygon(plate * 0.72 + weld.a.place(), paint)
@@ -293,11 +284,11 @@ def _plate(weld: Weld, palette: BodyColours) -> Iterator[Shape]:
 
 
 def _gear(gear: Gear, start: Floats, end: Floats, palette: BodyColours) -> Iterable[Shape]:
-    return drive_belt(gear, steel(gear, palette))
+    return _drive_belt(gear, _steel(gear, palette))
 
 
 def _nothing(joint: Joint, start: Floats, end: Floats, palette: BodyColours) -> Iterable[Shape]:
-    """For one that has only a fastening."""
+    """Draws nothing, for a joint that has only a fastening."""
     return ()
 
 
@@ -305,10 +296,11 @@ _PAINTERS: dict[type[Joint], Callable[[Any, Floats, Floats, BodyColours], Iterab
     Rod: _rod,
     Rope: _rope,
     Spring: _spring,
-    Slider: rail,
-    Pulley: tackle,
+    Slider: _rail,
+    Pulley: _pulley,
     Gear: _gear,
     Hinge: _nothing,
+    ZeroLengthRod: _nothing,
     Wheel: _nothing,
     Weld: _nothing,
 }

@@ -1,20 +1,19 @@
-"""Text as bodies."""
+"""Text as bodies: the letters of a line, each of which can make a solid."""
 
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal, Unpack
 
 from numpy.typing import ArrayLike
 
 from verletcli.drawing.colours import BLACK
-from verletcli.drawing.fonts import Cluster, Font, ShapedCluster, key_of
-from verletcli.drawing.glyphs import islands, merged, one_polygon
+from verletcli.drawing.fonts import Cluster, Font, ShapedCluster
+from verletcli.drawing.glyphs import islands, merged
 from verletcli.drawing.shapes import Label
 from verletcli.drawing.text_layout import typeset
-from verletcli.drawing.text_shaping import glyphs_alone, warn_of_missing
+from verletcli.drawing.text_shaping import warn_of_missing
 from verletcli.drawing.validation import check_label
-from verletcli.errors import VerletError, quoted
 from verletcli.maths.portable import Floats
-from verletcli.physics.solid import Solid
+from verletcli.physics.solid import Solid, SolidOptions
 
 # How far a solid's straight edges may stray from the letter's curves: in pixels, and in ems.
 _TOLERANCE, _MOST_IN_EMS = 0.3, 0.01
@@ -46,7 +45,7 @@ class Letter(Cluster):
         """Returns its smooth outlines, from its centre. Only those of holes run anticlockwise."""
         return [ring * self._size for ring in merged(self.glyphs)]
 
-    def solid(self, **options: Any) -> Solid:
+    def solid(self, **options: Unpack[SolidOptions]) -> Solid:
         """Returns a solid in its place, with its outline and holes. An i and its dot are one solid.
 
         Args:
@@ -89,21 +88,3 @@ def _letter(slot: ShapedCluster, centre: Floats, size: float) -> Letter:
     letter.x, letter.y = centre.tolist()
     letter.width, letter._size = slot.advance * size, size
     return letter
-
-
-def glyph_outline(character: str, size: float, font: Path | Font | None = None) -> Floats:
-    """Returns a rough outline of a character, as the `corners` of a `Solid`.
-
-    It is one simple polygon with few corners, measured from the centre that `Glyphs` takes. Holes
-    are filled, and separate parts, such as an i and its dot, are joined by a thin neck. A character
-    with no ink, such as a space, has no corners. For true outlines and holes, use `letters`.
-
-    Args:
-        character: The character.
-        size: The font size in field units.
-        font: The `Path` of a font file, a `Font`, or None for the built-in font.
-    """
-    if not isinstance(character, str) or len(character) != 1:
-        raise VerletError(f"glyph_outline takes one character, not {quoted(character)}")
-    warn_of_missing(character, font)
-    return one_polygon(glyphs_alone(character, key_of(font))) * size

@@ -1,4 +1,9 @@
-"""Gets a board from a user's class or file, and reports its faults by their line."""
+"""Gets a board from a user's class or file, and reports its faults by their line.
+
+A board file runs with an `import` of its own, which finds the modules beside it. Python keeps one
+table of modules for the whole process, and cached bytecode. Through those, a board could get
+another board's `helper`, or its own as it was before an edit.
+"""
 
 import builtins
 import importlib
@@ -19,17 +24,15 @@ from verletcli.board.board import RESERVED, Board, parameters_of
 from verletcli.errors import VerletError
 from verletcli.support.text import read_python
 
-# MERGED framework.importing
-# Runs a board file with an `import` of its own, which finds the modules beside it.
-#
-# Python keeps one table of modules for the whole process, and cached bytecode. Through those, a
-# board could get another board's `helper`, or its own as it was before an edit.
+_PREFIX = "verletcli_board_"
 
-
-PREFIX = "verletcli_board_"
+# The file of the board whose code is running.
+_running: ContextVar[Path | None] = ContextVar("running", default=None)
 
 
 class _FreshLoader(machinery.SourceFileLoader):
+    """A loader that compiles the source each time, and uses no cached bytecode."""
+
     def get_code(self, fullname: str) -> CodeType:
         source = read_python(Path(self.path))
         # Tracebacks quote the text that ran, even if the file has been edited since.
@@ -43,11 +46,13 @@ _LOADERS = (
 )
 
 
-class Importer:
+class _Importer:
+    """Runs a board file, and imports its neighbours into a table of its own."""
+
     def __init__(self, file: Path) -> None:
         self.file = file
         self._folder = os.path.realpath(file.parent)
-        self._name = f"{PREFIX}{abs(hash((self._folder, file.name)))}"
+        self._name = f"{_PREFIX}{abs(hash((self._folder, file.name)))}"
         # By the names that the board imports them as.
         self._modules: dict[str, ModuleType] = {}
         self._is_own = {"verletcli": False, file.stem: False}
@@ -143,24 +148,18 @@ def _is_installed(name: str) -> bool:
     return name in sys.stdlib_module_names or bool(spec and spec.origin)
 
 
-# MERGED framework.loading
-# Gets a board from a user's class or file, and reports its faults by their line.
-
-
-# The file of the board whose code is running.
-_running: ContextVar[Path | None] = ContextVar("running", default=None)
-
-
 class LoadedBoard(NamedTuple):
+    """A board's class, with its name and where it came from."""
+
     name: str
     board: type[Board]
     # The user's file, for a board that is not built in.
     file: Path | None = None
     # What ran that file, unless the user's program passed the class itself.
-    importer: "Importer | None" = None
+    importer: _Importer | None = None
 
     def afresh(self) -> "LoadedBoard":
-        """With its file run again, so that nothing in its modules is left from an earlier run."""
+        """Runs its file again, so that nothing in its modules is left from an earlier run."""
         return from_file(self.importer.file) if self.importer else self
 
     def files(self) -> set[Path]:
@@ -177,7 +176,7 @@ def from_file(file: Path) -> LoadedBoard:
 
 
 def board_folder() -> Path:
-    """Where the names of files start from: beside the running board, or else here."""
+    """Returns the folder that names of files start from: the running board's, or this one."""
     return file.parent if (file := _running.get()) else Path()
 
 
@@ -213,13 +212,11 @@ def blaming(file: Path | None) -> Iterator[None]:
 
 
 def _is_neighbour(frame: FrameType) -> bool:
-
-    return str(frame.f_globals.get("__name__")).startswith(PREFIX)
+    return str(frame.f_globals.get("__name__")).startswith(_PREFIX)
 
 
 def _run_file(file: Path) -> LoadedBoard:
-
-    importer = Importer(file)
+    importer = _Importer(file)
     with blaming(file):
         module = importer.run()
     own = [

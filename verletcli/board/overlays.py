@@ -1,16 +1,19 @@
-"""The overlays that `--show` puts on any board that has a scene."""
+"""The overlays: trails, strobes, arrows for velocity and force, live graphs, rulers and grids.
+
+`overlay_shapes` gathers what a board's overlays draw, and `ready_made` makes those of `--show`.
+"""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from verletcli.board.board import Board
 from verletcli.board.camera import seen_box, view_of
-from verletcli.board.overlay import (
+from verletcli.board.overlay_base import (
     Overlay,
+    Stage,
     Subject,
     body_of,
     checked_subjects,
@@ -40,26 +43,50 @@ from verletcli.physics.fluid import Fluid
 from verletcli.physics.free_body import forces_on
 from verletcli.physics.mesh import Mesh
 from verletcli.physics.solid import Solid, is_immovable
-from verletcli.physics.validation import count, number, numbers, place
-
-if TYPE_CHECKING:
-    from verletcli.board.board import Board
-
-
-# MERGED framework.showing.tracks
-# Overlays that show where a body has been.
-
+from verletcli.physics.validation import BodyColour, count, number, numbers, place
 
 # A trail fades in this many steps, so that a GIF's palette can hold them all.
 _TONES = 8
 # In pixels a second. Nothing moves so fast, so the board has put it there.
 _JUMP = 9000.0
 
+# In field units. An arrow shorter than the first is left out, and a blow's stops at the second.
+_SHORTEST, _LONGEST = 5.0, 150.0
+_WEIGHT_LENGTH, _SHAFT, _ARROW_TEXT = 75.0, 3.2, 12.0
+# In halves of a label's size: other places for it round a tip, and points that it then covers.
+_BESIDE = np.array(
+    [(1, 0), (-1, 0), (0, -1), (0, 1), (1, -1), (-1, -1), (1, 1), (-1, 1), (0, -2.4), (0, 2.4)]
+)
+_LABEL_POINTS = pairs(spread(-1, 1, 7), np.array([[-0.7], [0.7]])).reshape(-1, 2)
+_UNSTEADY = {"normal", "friction", "contact", "impact", "hand"}
+_PAINTS = {
+    "weight": colours.CORAL, "attraction": colours.CORAL, "normal": colours.SKY,
+    "contact": colours.SKY, "buoyancy": colours.SKY, "friction": colours.AMBER,
+    "drag": colours.AMBER, "push": colours.ROSE, "hand": colours.ROSE, "impact": colours.SKY,
+}  # fmt: skip
 
-class _Track(Overlay):
-    """It remembers rows of a time, and then each subject's x, y and angle."""
+_SERIES = (colours.AMBER, colours.SKY, colours.ROSE, colours.TEAL, colours.VIOLET, colours.CORAL)
+# In field units: the usual panel, the room round it, and the size of its text.
+_SIZE, _MARGIN, _GRAPH_TEXT = (236.0, 128.0), 12.0, 10.0
 
-    def __init__(self, subjects: tuple[Subject | Sequence[Subject], ...], colour: object) -> None:
+Box = tuple[float, float, float, float]
+
+# In field units: the least room from one number to the next, and the size of their text.
+_ROOM, _RULER_TEXT = 46.0, 10.0
+
+# Arrows on more bodies than this would hide each other.
+_MOST_SUBJECTS = 3
+
+
+class _Tracker(Overlay):
+    """An overlay that shows where bodies have been.
+
+    Each row of its memory is a time, and then each subject's x, y and angle.
+    """
+
+    def __init__(
+        self, subjects: tuple[Subject | Sequence[Subject], ...], colour: BodyColour
+    ) -> None:
         self._subjects, self.colour = checked_subjects(subjects, f"a {type(self).__name__}"), colour
         self._memory = np.empty((0, 1 + 3 * len(self._subjects)))
 
@@ -67,7 +94,7 @@ class _Track(Overlay):
         poses = [(*place_of(each), getattr(each, "angle", 0.0)) for each in self._subjects]
         self._memory = np.vstack((self._memory, np.append(time, poses)))[-most:]
 
-    def _paints(self, board: "Board") -> list[Colour]:
+    def _paints(self, board: Stage) -> list[Colour]:
         own: dict[int, Colour] = {}
         for scene in board._added_scenes:
             own |= solid_paints(scene, BodyColours(board.colour))
@@ -76,7 +103,7 @@ class _Track(Overlay):
         return [palette.of(self.colour, own.get(id(body), usual)) for body in bodies]
 
 
-class Trail(_Track):
+class Trail(_Tracker):
     """A line that fades behind each body. Pass it to the board's `add`.
 
     Args:
@@ -91,15 +118,15 @@ class Trail(_Track):
         *bodies: Subject | Sequence[Subject],
         seconds: float = 1.5,
         width: float = 3.0,
-        colour: object = None,
+        colour: BodyColour = None,
     ) -> None:
         super().__init__(bodies, colour)
         self.seconds, self.width = number(seconds, "seconds", 0, 60), number(width, "width", 0)
 
-    def _watch(self, board: "Board") -> None:
+    def _watch(self, board: Stage) -> None:
         self._note(board.time, round(number(self.seconds, "seconds", 0, 60) / board.dt) + 1)
 
-    def _behind(self, board: "Board", view: Transform) -> Iterator[Shape]:
+    def _behind(self, board: Stage, view: Transform) -> Iterator[Shape]:
         if len(self._memory) < 2:
             return
         times, paper = self._memory[:, 0], board.colour["background"]
@@ -121,7 +148,7 @@ class Trail(_Track):
 
 
 def _with_midpoints(path: Floats) -> Floats:
-    """By the four-point rule, which rounds a quick turn. A bounce or a jump keeps its corner."""
+    """Subdivides a path by the four-point rule. A bounce or a jump keeps its corner."""
     steps = path[1:] - path[:-1]
     before, after = np.vstack((steps[:1], steps[:-1])), np.vstack((steps[1:], steps[-1:]))
     is_smooth = np.maximum(lengths(before - steps), lengths(after - steps)) < 0.8 * lengths(steps)
@@ -130,7 +157,7 @@ def _with_midpoints(path: Floats) -> Floats:
     return finer
 
 
-class Strobe(_Track):
+class Strobe(_Tracker):
     """Ghosts of each body at even times, as a strobe shows them. Pass it to the board's `add`.
 
     Args:
@@ -145,19 +172,19 @@ class Strobe(_Track):
         *bodies: Subject | Sequence[Subject],
         every: float = 0.2,
         most: int = 40,
-        colour: object = None,
+        colour: BodyColour = None,
     ) -> None:
         super().__init__(bodies, colour)
         self.every, self.most = number(every, "every", 1e-4), count(most, "most", 1, 1000)
 
-    def _watch(self, board: "Board") -> None:
+    def _watch(self, board: Stage) -> None:
         def flash(time: float) -> float:
             return (time + board.dt / 2) // self.every
 
         if not len(self._memory) or flash(board.time) > flash(self._memory[-1, 0]):
             self._note(board.time, self.most)
 
-    def _behind(self, board: "Board", view: Transform) -> Iterator[Shape]:
+    def _behind(self, board: Stage, view: Transform) -> Iterator[Shape]:
         for index, paint in enumerate(self._paints(board)):
             subject, poses = self._subjects[index], self._memory[:, 1 + 3 * index : 4 + 3 * index]
             # What lies still would pile its ghosts up.
@@ -178,27 +205,7 @@ class Strobe(_Track):
                         yield Stroke(ring, 1.25 / view.scale, fade(paint, 0.6), closed=True)
 
 
-# MERGED framework.showing.vectors
-# Overlays that draw labelled arrows from a body.
-
-
-# In field units. An arrow shorter than the first is left out, and a blow's stops at the second.
-_SHORTEST, _LONGEST = 5.0, 150.0
-_WEIGHT_LENGTH, _SHAFT, _ARROW_TEXT = 75.0, 3.2, 12.0
-# In halves of a label's size: other places for it round a tip, and points that it then covers.
-_BESIDE = np.array(
-    [(1, 0), (-1, 0), (0, -1), (0, 1), (1, -1), (-1, -1), (1, 1), (-1, 1), (0, -2.4), (0, 2.4)]
-)
-_LABEL_POINTS = pairs(spread(-1, 1, 7), np.array([[-0.7], [0.7]])).reshape(-1, 2)
-_UNSTEADY = {"normal", "friction", "contact", "impact", "hand"}
-_PAINTS = {
-    "weight": colours.CORAL, "attraction": colours.CORAL, "normal": colours.SKY,
-    "contact": colours.SKY, "buoyancy": colours.SKY, "friction": colours.AMBER,
-    "drag": colours.AMBER, "push": colours.ROSE, "hand": colours.ROSE, "impact": colours.SKY,
-}  # fmt: skip
-
-
-class Vector(NamedTuple):
+class _Vector(NamedTuple):
     # In the field.
     start: tuple[float, float]
     reach: tuple[float, float]
@@ -221,7 +228,7 @@ class Velocity(Overlay):
         *bodies: Subject | Sequence[Subject],
         seconds: float = 0.2,
         metre: float | None = None,
-        colour: object = None,
+        colour: BodyColour = None,
     ) -> None:
         self._subjects, self.colour = checked_subjects(bodies, "a Velocity"), colour
         self.seconds, self.metre = number(seconds, "seconds", 0), _checked_metre(metre)
@@ -251,8 +258,8 @@ class Forces(Overlay):
         self._names: list[str] = []
         self._memory = np.zeros((1, 4))
 
-    def _watch(self, board: "Board") -> None:
-        """It remembers rows of a solid's number, a name's number and a force.
+    def _watch(self, board: Stage) -> None:
+        """Records rows of a solid's number, a name's number and a force.
 
         The first row has the force that is drawn 75 long: the greatest weight, or with none the
         greatest steady pull that it has seen.
@@ -273,8 +280,8 @@ def _checked_metre(metre: float | None) -> float | None:
     return None if metre is None else number(metre, "metre", 1e-9)
 
 
-def vector_shapes(overlays: Sequence[Overlay], board: "Board", view: Transform) -> Iterator[Shape]:
-    """Those of all the overlays together, so that no label covers another."""
+def _vector_shapes(overlays: Sequence[Overlay], board: Stage, view: Transform) -> Iterator[Shape]:
+    """Yields the arrows of all the overlays together, so that no label covers another."""
     vectors = [
         vector
         for each in overlays
@@ -317,14 +324,14 @@ def vector_shapes(overlays: Sequence[Overlay], board: "Board", view: Transform) 
 
 
 def _label_place(tip: Floats, way: Floats, half: Floats, field: Floats, busy: Floats) -> Floats:
-    """Beyond the tip if that is clear and in the picture, or else as near it as is."""
+    """Returns a label's place: beyond its arrow's tip if that is clear, or else beside it."""
     places = np.clip(tip + np.vstack((way, _BESIDE)) * (half + 4), half, field - half)
     covered = (np.abs(places[:, None] - busy) < half).all(axis=2)
     best: Floats = places[np.count_nonzero(covered, axis=1).argmin()]
     return best
 
 
-def _velocities(overlay: Velocity, board: "Board", view: Transform) -> Iterator[Vector]:
+def _velocities(overlay: Velocity, board: Stage, view: Transform) -> Iterator[_Vector]:
     paint, scale = (
         BodyColours(board.colour).of(overlay.colour, colours.TEAL),
         overlay.seconds * view.scale,
@@ -333,10 +340,10 @@ def _velocities(overlay: Velocity, board: "Board", view: Transform) -> Iterator[
         if not isinstance(subject, Solid) or subject._host:
             vx, vy = velocity_of(subject)
             text = f"{hypot(vx, vy) / overlay.metre:.1f} m/s" if overlay.metre else "velocity"
-            yield Vector(view.point(*place_of(subject)), (vx * scale, vy * scale), text, paint)
+            yield _Vector(view.point(*place_of(subject)), (vx * scale, vy * scale), text, paint)
 
 
-def _forces(overlay: Forces, board: "Board", view: Transform) -> Iterator[Vector]:
+def _forces(overlay: Forces, board: Stage, view: Transform) -> Iterator[_Vector]:
     palette, (usual, *_), rows = BodyColours(board.colour), overlay._memory[0], overlay._memory[1:]
     for solid_number, name_number, x, y in rows.tolist():
         solid, name = overlay._solids[int(solid_number)], overlay._names[int(name_number)]
@@ -345,18 +352,7 @@ def _forces(overlay: Forces, board: "Board", view: Transform) -> Iterator[Vector
         )
         text = f"{name} {brief(hypot(x, y) / overlay.metre)} N" if overlay.metre else name
         paint = palette.of(None, _PAINTS.get(name, colours.VIOLET))
-        yield Vector(view.point(solid.x, solid.y), (x * scale, y * scale), text, paint)
-
-
-# MERGED framework.showing.graph
-# An overlay that plots a board's stats as it runs.
-
-
-_SERIES = (colours.AMBER, colours.SKY, colours.ROSE, colours.TEAL, colours.VIOLET, colours.CORAL)
-# In field units: the usual panel, the room round it, and the size of its text.
-_SIZE, _MARGIN, _GRAPH_TEXT = (236.0, 128.0), 12.0, 10.0
-
-Box = tuple[float, float, float, float]
+        yield _Vector(view.point(solid.x, solid.y), (x * scale, y * scale), text, paint)
 
 
 class Graph(Overlay):
@@ -391,11 +387,11 @@ class Graph(Overlay):
         # How many lines each stat has.
         self._widths: list[int] = []
 
-    def _read(self, board: "Board") -> Mapping[str, object]:
+    def _read(self, board: Stage) -> Mapping[str, ArrayLike]:
         return board.stats()
 
-    def _watch(self, board: "Board") -> None:
-        """It remembers rows of a time and each value. The first two hold the least and the most."""
+    def _watch(self, board: Stage) -> None:
+        """Records a row of the time and each value. The first two rows are the least and most."""
         stats = self._read(board)
         self._names = self._names or list(stats)
         if not self._names:
@@ -403,7 +399,7 @@ class Graph(Overlay):
         for name in self._names:
             if name not in stats:
                 raise unknown("stat", name, stats)
-        values = [numbers(stats[name], f"the stat {quoted(name)}").ravel() for name in self._names]  # type: ignore[arg-type]
+        values = [numbers(stats[name], f"the stat {quoted(name)}").ravel() for name in self._names]
         row, known = np.concatenate(([board.time], *values)), self._memory
         if not known.size:
             self._widths, self._memory = [len(each) for each in values], np.array([row] * 3)
@@ -415,7 +411,7 @@ class Graph(Overlay):
                 (np.minimum(known[0], row), np.maximum(known[1], row), recent, row)
             )
 
-    def _in_front(self, board: "Board", view: Transform) -> Iterator[Shape]:
+    def _in_front(self, board: Stage, view: Transform) -> Iterator[Shape]:
         if not self._memory.size:
             return
         (x, y, width, height), (least, most, *_) = self._place(board), self._memory[:2, 1:]
@@ -440,7 +436,7 @@ class Graph(Overlay):
         plot = x + indent, below + 4, x + width - 16, y + height - 20
         yield from self._plot(plot, rows, (low, high), paints, ink, paper)
 
-    def _place(self, board: "Board") -> Box:
+    def _place(self, board: Stage) -> Box:
         if self._box:
             x, y, width, height = self._box
             return x, y, width, height
@@ -452,7 +448,7 @@ class Graph(Overlay):
     def _legend(
         self, left: float, top: float, width: float, paints: list[Colour], quiet: Colour
     ) -> tuple[list[Shape], float]:
-        """Its labels, and the y of their foot."""
+        """Returns the legend's labels, and the y of their foot."""
         x, y, labels = left + 9, top + 13, list[Shape]()
         unit = [(f"({self._unit})", quiet)] if self._unit else []
         for text, paint in [*zip(self._names, paints, strict=True), *unit]:
@@ -501,17 +497,9 @@ class Graph(Overlay):
             yield Circle(line[-1], 2.6, tuple(paint))
 
 
-def _stands_still(board: "Board") -> bool:
-    """Under reduced motion, a graph of a still scene must not crawl."""
+def _stands_still(board: Stage) -> bool:
+    """Whether reduced motion holds the scenes still, so that a graph must not scroll."""
     return board.reduced_motion and not any(scene.essential for scene in board._added_scenes)
-
-
-# MERGED framework.showing.measures
-# Overlays that give the world a scale in metres.
-
-
-# In field units: the least room from one number to the next, and the size of their text.
-_ROOM, _RULER_TEXT = 46.0, 10.0
 
 
 class Ruler(Overlay):
@@ -529,7 +517,7 @@ class Ruler(Overlay):
         if not 0 < lengths(self._ends[1] - self._ends[0]) <= 100_000:
             raise ValueError("a ruler's ends must be apart, by at most 100,000 pixels")
 
-    def _in_front(self, board: "Board", view: Transform) -> Iterator[Shape]:
+    def _in_front(self, board: Stage, view: Transform) -> Iterator[Shape]:
         start, end = view.points(self._ends)
         length, step = float(lengths(end - start)), _step(self._metre * view.scale)
         # Its numbers lie below it, or to its left.
@@ -542,10 +530,8 @@ class Ruler(Overlay):
         paint = mix(board.colour["ink"], board.colour["background"], 0.3)
         yield Line(start, end, 1.25, paint)
         yield Line(marks, marks + aside * np.where(counts % 5, 3.5, 7)[:, None], 1, paint)
-        for count, mark in zip(
-            counts[counts % 5 == 0].tolist(), marks[counts % 5 == 0], strict=True
-        ):
-            text = f"{count // 5 * step:g} m"
+        for nth, mark in zip(counts[counts % 5 == 0].tolist(), marks[counts % 5 == 0], strict=True):
+            text = f"{nth // 5 * step:g} m"
             yield Label(
                 text, mark + aside * (10 + 3.1 * len(text), 16), _RULER_TEXT, paint, "centre"
             )
@@ -563,14 +549,14 @@ class GraphPaper(Overlay):
         self._metre = number(metre, "metre", 1e-6)
         self._origin = None if origin is None else place(origin, "origin")
 
-    def _behind(self, board: "Board", view: Transform) -> Iterator[Shape]:
+    def _behind(self, board: Stage, view: Transform) -> Iterator[Shape]:
         left, top, right, bottom = seen_box(board)
         paint = mix(board.colour["background"], board.colour["ink"], 0.13)
         (xs, _), (ys, _) = self._lines(board, view)
         yield Line(pairs(xs, top), pairs(xs, bottom), 1 / view.scale, paint, round_ends=False)
         yield Line(pairs(left, ys), pairs(right, ys), 1 / view.scale, paint, round_ends=False)
 
-    def _in_front(self, board: "Board", view: Transform) -> Iterator[Shape]:
+    def _in_front(self, board: Stage, view: Transform) -> Iterator[Shape]:
         """The numbers run along the axes, or along the picture's edges if those are out of it."""
         paint = mix(board.colour["ink"], board.colour["background"], 0.4)
         (xs, across), (ys, down) = self._lines(board, view)
@@ -588,11 +574,11 @@ class GraphPaper(Overlay):
             if 6 < y < board.height - 6 and abs(y - level) > 14:
                 yield Label(f"{0.0 - metres:g} m", (side, y), _RULER_TEXT, paint, "right")
 
-    def _zero(self, board: "Board") -> tuple[float, float]:
+    def _zero(self, board: Stage) -> tuple[float, float]:
         return self._origin or (0.0, board.height)
 
-    def _lines(self, board: "Board", view: Transform) -> list[tuple[Floats, Floats]]:
-        """Along each axis, the places of those in view and their metres from the origin."""
+    def _lines(self, board: Stage, view: Transform) -> list[tuple[Floats, Floats]]:
+        """Returns the places and the metres of the lines in view, for each axis."""
         step, box, found = _step(self._metre * view.scale), seen_box(board), []
         for zero, low, high in zip(self._zero(board), box[:2], box[2:], strict=True):
             first, last = ((side - zero) / (step * self._metre) for side in (low, high))
@@ -606,36 +592,25 @@ def _step(metre: float) -> float:
     return float(round_step(_ROOM / metre, 1))
 
 
-# MERGED framework.showing.picture
-# Gathers what a board's overlays draw.
-
-
-def overlay_shapes(board: Board) -> tuple[list[Shape], list[Shape]]:
-    """Those behind the board's own, in the world, and those in front, in the field."""
+def overlay_shapes(board: Stage) -> tuple[list[Shape], list[Shape]]:
+    """Returns the shapes behind the board's (in the world), and in front (in the field)."""
     overlays, view = board._overlays, view_of(board)
     behind = [shape for each in overlays for shape in each._behind(board, view)]
     marks, graphs = list[Shape](), list[Shape]()
     for each in overlays:
         (graphs if isinstance(each, Graph) else marks).extend(each._in_front(board, view))
-    return behind, [*marks, *graphs, *vector_shapes(overlays, board, view)]
-
-
-# MERGED framework.showing.ready_made
-# The overlays that `--show` puts on any board that has a scene.
-
-
-# Arrows on more bodies than this would hide each other.
-_MOST_SUBJECTS = 3
+    return behind, [*marks, *graphs, *_vector_shapes(overlays, board, view)]
 
 
 class _EnergyGraph(Graph):
-    def _read(self, board: Board) -> Mapping[str, object]:
+    def _read(self, board: Stage) -> Mapping[str, ArrayLike]:
         kinetic = total([scene.energy(kinetic_only=True) for scene in board._added_scenes])
         whole = total([scene.energy() for scene in board._added_scenes])
         return {"kinetic": kinetic, "potential": whole - kinetic, "total": whole}
 
 
-def ready_made(names: Sequence[str], board: Board) -> list[Overlay]:
+def ready_made(names: Sequence[str], board: Stage) -> list[Overlay]:
+    """Returns the overlays that `--show` names, aimed at the board's most telling bodies."""
     if not board._added_scenes:
         raise VerletError("--show needs a board that has a scene")
     subjects, made = _subjects(board), list[Overlay]()
@@ -653,8 +628,8 @@ def ready_made(names: Sequence[str], board: Board) -> list[Overlay]:
     return made
 
 
-def _subjects(board: Board) -> list[Subject]:
-    """The loose solids that have names; or else the heaviest; or else the soft bodies."""
+def _subjects(board: Stage) -> list[Subject]:
+    """Returns the loose solids with names, or else the heaviest, or else the soft bodies."""
     bodies = [body for scene in board._added_scenes for body in scene.bodies]
     loose = [body for body in bodies if isinstance(body, Solid) and not is_immovable(body)]
     heaviest = sorted(loose, key=lambda solid: -solid.mass)[:_MOST_SUBJECTS]

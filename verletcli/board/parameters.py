@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from os import PathLike
 from pathlib import Path
 from typing import Any, Generic, Literal, Self, TypeVar, overload
 
@@ -10,6 +11,8 @@ from verletcli.errors import VerletError, quoted
 from verletcli.support.text import unix_lines
 
 T = TypeVar("T")
+# What a user may give for a parameter: text from the command line, or a value from Python.
+Given = str | float | PathLike[str] | None
 
 
 class Parameter(ABC, Generic[T]):
@@ -39,7 +42,7 @@ class Parameter(ABC, Generic[T]):
         return self if board is None else self.default
 
     @abstractmethod
-    def check(self, value: object, name: str, folder: Path) -> T:
+    def check(self, value: Given, name: str, folder: Path) -> T:
         """Turns what the user gave into the parameter's value, or raises `VerletError`.
 
         Args:
@@ -87,7 +90,7 @@ class Real(Parameter[float]):
         super().__init__(float(default), meaning, rebuilds=rebuilds)
         self.range, self.fills = (low, high), fills
 
-    def check(self, value: object, name: str, folder: Path) -> float:
+    def check(self, value: Given, name: str, folder: Path) -> float:
         return float(values.within(value, name, *self.range))
 
     def default_in(self, stretch: tuple[float, float]) -> float:
@@ -128,7 +131,7 @@ class Whole(Parameter[int]):
         super().__init__(default, meaning, rebuilds=rebuilds)
         self.range, self.fills = (low, high), fills
 
-    def check(self, value: object, name: str, folder: Path) -> int:
+    def check(self, value: Given, name: str, folder: Path) -> int:
         return values.whole(value, name, *self.range)
 
     def default_in(self, stretch: tuple[float, float]) -> int:
@@ -148,7 +151,7 @@ class Text(Parameter[str]):
 
     kind = "text"
 
-    def check(self, value: object, name: str, folder: Path) -> str:
+    def check(self, value: Given, name: str, folder: Path) -> str:
         text = unix_lines(str(value))
         limits.refuse_over(len(text), limits.TEXT_BYTES, f"characters in {name}", "shorten it")
         return text
@@ -181,7 +184,7 @@ class Choice(Parameter[str]):
                 f"a Choice's default must be one of its choices, not {quoted(default)}"
             )
 
-    def check(self, value: object, name: str, folder: Path) -> str:
+    def check(self, value: Given, name: str, folder: Path) -> str:
         spellings = {word.casefold(): word for word in self.choices}
         word = (
             str(value)
@@ -210,7 +213,7 @@ class File(Parameter[Path | None]):
     def __init__(self, meaning: str) -> None:
         super().__init__(None, meaning, rebuilds=True)
 
-    def check(self, value: object, name: str, folder: Path) -> Path | None:
+    def check(self, value: Given, name: str, folder: Path) -> Path | None:
         if value is None or value == "":
             return None
         path = values.joined(folder, values.path(value, name))
@@ -227,7 +230,3 @@ def gravity(default: float, low: float = 0, high: float = 4000) -> Real:
 
 def damping(default: float) -> Real:
     return Real(default, 0.5, 1, "share of its speed that a body keeps each 1/60 s")
-
-
-def passes(default: int) -> Whole:
-    return Whole(default, 1, 100, "times that every link is relaxed in a step")

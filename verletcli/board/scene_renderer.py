@@ -1,4 +1,4 @@
-"""How a scene draws itself."""
+"""Draws a scene: the order of its layers, and its meshes, fluids and water."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -43,7 +43,7 @@ _DROPS = 9
 def scene_shapes(
     scene: Scene, named: Mapping[str, Colour], seen: Box | None = None
 ) -> Iterator[Shape]:
-    """`seen` is the part of the world that a camera shows."""
+    """Yields a scene's picture, back to front. `seen` is the box that a camera shows."""
     palette = BodyColours(named)
     bodies = [body for body in scene.bodies if not scene._is_yet_to_come(body)]
     printed = [body for body in bodies if _is_printed(body)]
@@ -82,12 +82,12 @@ def scene_shapes(
 
 
 def _is_printed(body: Solid | Mesh | Fluid | Water) -> bool:
-    """A body that a `Cutout` made shows its picture, unless it has been given a colour."""
-    return "_cutout_print" in vars(body) and body.colour is None
+    """Whether a body shows a `Cutout`'s picture, as it does until it is given a colour."""
+    return body._cutout_print is not None and body.colour is None
 
 
 def solid_paints(scene: Scene, palette: BodyColours) -> dict[int, Colour]:
-    """By their ids. Each loose solid with no colour takes the next of a cycle."""
+    """Returns each solid's colour by its id. Loose ones with none take the next of a cycle."""
     paints, turn = {}, 0
     cycle = [palette.of(None, themed) for themed in CYCLE]
     for solid, passed in zip(scene.solids, scene._colours_skipped(), strict=True):
@@ -164,7 +164,7 @@ def _mesh(mesh: Mesh, palette: BodyColours) -> Iterator[Shape]:
 
 
 def _weave(sheet: Mesh, paint: Colour) -> Shape:
-    """The cells whose four links are whole."""
+    """Returns the cells of a sheet whose four links are whole."""
     across, down = (links.intact for links in sheet.links[:2])
     cells, (rows, cols) = cell_corners(sheet.points), sheet.points.shape[:2]
     if [*across.shape, *down.shape] == [rows, cols - 1, rows - 1, cols]:

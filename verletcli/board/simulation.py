@@ -1,4 +1,4 @@
-"""One run of a board: fixed steps, driven by the pointer."""
+"""One run of a board: fixed steps driven by the pointer, its pictures, and rewinding."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from fractions import Fraction
@@ -12,12 +12,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from verletcli import values
-from verletcli.board.board import USUAL_FIELD, finish_building, parameters_of
+from verletcli.board.board import USUAL_FIELD, Board, finish_building, parameters_of
 from verletcli.board.camera import view_of
 from verletcli.board.groups import Pinned
 from verletcli.board.loader import LoadedBoard, blaming
-from verletcli.board.overlay import Overlay
-from verletcli.board.overlays import overlay_shapes, ready_made
+from verletcli.board.overlay_base import Overlay
 from verletcli.drawing import colours
 from verletcli.drawing.fonts import Font, missing_named_once
 from verletcli.drawing.guides import guide_shapes, pointer_shapes
@@ -47,15 +46,13 @@ if TYPE_CHECKING:
     from verletcli.drawing.raster import Canvas
 
 
-# MERGED sources.rewinding
-# Plays a board's run backwards, for a script's `reset over TIME`.
-
-
 _MOST_MOMENTS, _MOST_NUMBERS = 600, 20_000_000
 
+_SWITCH = "reduced_motion"
 
-class History:
-    """The states that the bodies have had since they were built; of a long run, an even spread."""
+
+class _History:
+    """The states since the board was built, for `reset over TIME`. A long run is thinned out."""
 
     def __init__(self, bodies: Sequence[Body], overlays: Sequence[Overlay] = ()) -> None:
         self._bodies = bodies
@@ -94,14 +91,9 @@ def _are_alike(first: list[list[Floats]], second: list[list[Floats]]) -> bool:
     return all(np.array_equal(a, b) for a, b in zip(*arrays, strict=False))
 
 
-# MERGED sources.simulation
-# One run of a board: fixed steps, driven by the pointer.
-
-
-_SWITCH = "reduced_motion"
-
-
 class Simulation:
+    """A board that has been built and is being stepped, with its parameters and its pointer."""
+
     def __init__(self, found: LoadedBoard, options: Options, script: Script) -> None:
         self.steps = 0
         # From the world to the field. Scripts and the player work in the field, and the board in
@@ -115,7 +107,7 @@ class Simulation:
         self.after_build: Callable[[], None] = lambda: None
         self._ready_made: list[Overlay] = []
         # Kept only if a script will rewind; and the steps at which a rewind starts and ends.
-        self._history: History | None = None
+        self._history: _History | None = None
         self._rewind: tuple[int, int] | None = None
         # The files that its parameters, its scripts and its shapes have named.
         self.files: set[Path] = set()
@@ -147,8 +139,8 @@ class Simulation:
             self._history = self._new_history()
         self._check_names(script)
 
-    def checked(self, name: str, value: object, folder: Path) -> Any:
-        """The value as that parameter takes it."""
+    def checked(self, name: str, value: Any, folder: Path) -> Any:
+        """Returns a user's value as the parameter of that name takes it, or raises."""
         if name == _SWITCH:
             return values.truth(value, name)
         if name not in self._parameters:
@@ -212,7 +204,7 @@ class Simulation:
             return {name: (value + 0).tolist() for name, value in stats.items()}
 
     def handles(self) -> dict[str, Position]:
-        """Where each is in the field."""
+        """Returns where each of the board's handles is in the field."""
         to_field = self.transform.point
         with blaming(self._found.file):
             places = {name: np.asarray(at).tolist() for name, at in self.board.handles().items()}
@@ -226,7 +218,7 @@ class Simulation:
             shapes: list[Any] = (
                 _checked_shapes(given, file.parent, board.colour) if file else list(given)
             )
-            behind, overlays = overlay_shapes(board) if board._overlays else ([], [])
+            behind, overlays = _overlay_shapes(board)
         overlays += [shape.shape for shape in shapes if isinstance(shape, Pinned)]
         shapes = [*behind, *(shape for shape in shapes if not isinstance(shape, Pinned))]
         for shape in (*shapes, *overlays):
@@ -280,7 +272,7 @@ class Simulation:
         pointer.moved = played.moved or (played.present and self.transform != self._stepped_under)
 
     def _step(self) -> bool:
-        """Returns False while it is rewinding."""
+        """Takes a step forward, or a step of a rewind. Returns whether it went forward."""
         if self._rewind and self._history:
             self.steps += 1
             start, end = self._rewind
@@ -304,7 +296,11 @@ class Simulation:
             self.transform = view_of(self.board)
 
     def _add_ready_made(self, names: Sequence[str]) -> list[Overlay]:
-        board, made = self.board, ready_made(names, self.board) if names else []
+        board, made = self.board, []
+        if names:
+            from verletcli.board.overlays import ready_made
+
+            made = ready_made(names, board)
         own = [overlay for overlay in board._overlays if overlay not in self._ready_made]
         board._overlays, self._ready_made = [*own, *made], made
         return made
@@ -338,8 +334,8 @@ class Simulation:
         self._aim_camera()
         self.after_build()
 
-    def _new_history(self) -> History:
-        return History(self.board._bodies, self.board._overlays)
+    def _new_history(self) -> _History:
+        return _History(self.board._bodies, self.board._overlays)
 
     def act(self, action: Action) -> None:
         self._map_pointer()
@@ -394,6 +390,14 @@ class Simulation:
                     self._locate(handle)
             except VerletError as problem:
                 raise command.line.error(problem) from None
+
+
+def _overlay_shapes(board: Board) -> tuple[list[Shape], list[Shape]]:
+    if not any(overlay._DRAWS for overlay in board._overlays):
+        return [], []
+    from verletcli.board.overlays import overlay_shapes
+
+    return overlay_shapes(board)
 
 
 def _rewinds(command: Command) -> bool:

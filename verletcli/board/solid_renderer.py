@@ -1,4 +1,8 @@
-"""How fixed solids, belts and sensors look: flat and quiet, so that what moves stands out."""
+"""Draws solids, and chooses the colours of a scene's bodies and joints.
+
+Light comes from the top left, whichever way a solid has turned. Fixed solids, belts and sensors are
+flat and quiet, so that what moves stands out.
+"""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -22,45 +26,42 @@ from verletcli.maths.geometry import (
 )
 from verletcli.maths.portable import Floats, cos, sin, spread
 from verletcli.physics.solid import Solid
-
-# MERGED framework.body_colours
-# The colours of a scene's bodies and joints.
-
+from verletcli.physics.validation import BodyColour
 
 HEMP = ("#d4a566", "#b57f36")
 CYCLE = (colours.AMBER, colours.TEAL, colours.SKY, colours.VIOLET, colours.CORAL)
-
-
-class BodyColours:
-    def __init__(self, named: Mapping[str, Colour]) -> None:
-        self.named = named
-        # Pale ink means the dark theme, whatever the background has been set to.
-        self._theme = int(named["ink"][1] < 128)
-
-    def shows(self, wish: object) -> bool:
-        return wish is None or self.of(wish)[3] > 0
-
-    def of(self, wish: object, usual: tuple[str, str] | Colour = colours.CLEAR) -> Colour:
-        """The colour that a body asks for, or else its kind's."""
-        if wish is None:
-            wish = usual[self._theme] if len(usual) == 2 else usual
-        if isinstance(wish, str) and wish in self.named:
-            return self.named[wish]
-        try:
-            return rgba(wish)  # type: ignore[arg-type]
-        except (VerletError, ValueError) as error:
-            raise VerletError(f"{error}; the board's own are {', '.join(self.named)}") from None
-
-
-# MERGED framework.solid_art
-# How solids look. Light comes from the top left, whichever way they have turned.
-
 
 Paints = NDArray[np.uint8]
 
 TO_LIGHT = np.array((-0.6, -0.8))
 # A smaller radius, in field units, has no room for detail.
 _PLAIN = 6.0
+
+# From one dash to the next, and the most dashes round any outline.
+_TREAD, _SENSOR_DASH, _MOST_DASHES = 26.0, 10.0, 2000
+
+
+class BodyColours:
+    """Resolves the colours that bodies and joints ask for, against the board's own."""
+
+    def __init__(self, named: Mapping[str, Colour]) -> None:
+        self.named = named
+        # Pale ink means the dark theme, whatever the background has been set to.
+        self._theme = int(named["ink"][1] < 128)
+
+    def shows(self, asked: BodyColour) -> bool:
+        return asked is None or self.of(asked)[3] > 0
+
+    def of(self, asked: BodyColour, usual: tuple[str, str] | Colour = colours.CLEAR) -> Colour:
+        """The colour that a body asks for, or else its kind's."""
+        if asked is None:
+            asked = usual[self._theme] if len(usual) == 2 else usual
+        if isinstance(asked, str) and asked in self.named:
+            return self.named[asked]
+        try:
+            return rgba(asked)
+        except (VerletError, ValueError) as error:
+            raise VerletError(f"{error}; the board's own are {', '.join(self.named)}") from None
 
 
 def _parallel(height: float) -> Floats:
@@ -124,7 +125,7 @@ def _balls(poses: Floats, radii: Floats, paints: Paints, stripes: Paints) -> Ite
 
 
 def _boxes(poses: Floats, halves: Floats, paints: Paints) -> Iterator[Shape]:
-    """A face that is set a little towards the light, on a darker body, reads as a bevel."""
+    """Yields bevelled boxes: a face set a little towards the light, on a darker body."""
     c, s, centres = cos(poses[:, 2:]), sin(poses[:, 2:]), poses[:, None, :2]
     bevels = np.minimum(halves.min(axis=1) * 0.2, 3.0)
 
@@ -140,18 +141,14 @@ def _boxes(poses: Floats, halves: Floats, paints: Paints) -> Iterator[Shape]:
 
 
 def _polygon(solid: Solid, paint: Paints) -> Iterator[Shape]:
-    """Each edge is a facet, lit by how squarely it faces the light."""
+    """Yields a polygon whose edges are facets, each lit by how squarely it faces the light."""
     outline = solid.outline()
-    outward = normals(rolled(outline, 1) - outline)
-    face = inset(outline, min(solid._geometry.half_thickness * 0.2, 2.5))
-    facing = outward[:, 0] * TO_LIGHT[0] + outward[:, 1] * TO_LIGHT[1]
     yield Polygon(outline, paint)
-    facets = np.stack((outline, rolled(outline, 1), rolled(face, 1), face), axis=1)
-    yield Polygon(facets, shades(paint, np.round(facing * 3) / 9))
+    yield _rim(outline, min(solid._geometry.half_thickness * 0.2, 2.5), paint)
 
 
 def inset(ring: Floats, depth: float) -> Floats:
-    """Each edge moved into the solid by `depth`."""
+    """Returns a ring with each edge moved into the solid by `depth`."""
     outward = normals(rolled(ring, 1) - ring)
     mitre = normalised(outward + rolled(outward, -1))
     lean = np.maximum(mitre[:, :1] * outward[:, :1] + mitre[:, 1:] * outward[:, 1:], 0.35)
@@ -160,13 +157,16 @@ def inset(ring: Floats, depth: float) -> Floats:
 
 
 def keyhole(rings: Sequence[Floats]) -> Floats:
-    """An outline and its holes as one polygon, whose slits have no width."""
+    """Joins `rings`, an outline and then its holes, into the corners of one `Polygon`.
+
+    The slits between them have no width, so they do not show. Holes must run the other way round.
+    """
     loops = [np.concatenate((ring, ring[:1], rings[0][:1])) for ring in rings[1:]]
     return np.concatenate((rings[0], rings[0][:1], *loops)) if loops else rings[0]
 
 
 def figure_shapes(solid: Solid, paints: Sequence[ArrayLike]) -> Iterator[Shape]:
-    """Bevelled as boxes are. It is drawn layer by layer, so parts that overlap merge.
+    """Yields a solid of several parts or with holes, layer by layer, so that overlaps merge.
 
     Layers would show through each other, so a translucent part is one face with a lit rim.
     """
@@ -198,28 +198,20 @@ def _rim(ring: Floats, depth: float, paint: ArrayLike) -> Shape:
     return Polygon(facets, shades(paint, np.round(facing * 3) / 9))
 
 
-# MERGED framework.fixture_art
-# How fixed solids, belts and sensors look: flat and quiet, so that what moves stands out.
-
-
-# From one dash to the next, and the most dashes round any outline.
-_TREAD, _SENSOR_DASH, _MOST_DASHES = 26.0, 10.0, 2000
-
-
 def fixtures(solids: Sequence[Solid], palette: BodyColours) -> Iterator[Shape]:
     fixture = palette.named["fixture"]
     slab = mix(palette.named["ground"], fixture, 0.3)
     for solid in (solid for solid in solids if not solid._geometry.is_ball):
         is_thick, figures = solid._geometry.half_thickness > 5, _figures_of(solid)
-        paints = [palette.of(wish, slab if is_thick else fixture) for _, wish in figures]
+        paints = [palette.of(asked, slab if is_thick else fixture) for _, asked in figures]
         edges: list[Shape] = [
             Stroke(
                 ring,
                 1.25 if len(figures) == 1 else 2.5,
-                fixture if wish is None else shade(paint, 0.3),
+                fixture if asked is None else shade(paint, 0.3),
                 closed=True,
             )
-            for (rings, wish), paint in zip(figures, paints, strict=True)
+            for (rings, asked), paint in zip(figures, paints, strict=True)
             for ring in rings
             if is_thick
         ]
@@ -248,27 +240,27 @@ def tread(solid: Solid, palette: BodyColours) -> Iterator[Shape]:
 
 
 def sensor_shapes(sensor: Solid, palette: BodyColours) -> Iterator[Shape]:
-    for rings, wish in _figures_of(sensor):
-        paint = palette.of(wish, colours.TEAL)
+    for rings, asked in _figures_of(sensor):
+        paint = palette.of(asked, colours.TEAL)
         yield Polygon(keyhole(rings), fade(paint, 0.14))
         for ring in rings:
             yield Line(*_dashes(ring, _SENSOR_DASH, 0.0, 0.5), 1.5, fade(paint, 0.85))
 
 
-def _figures_of(solid: Solid) -> list[tuple[list[Floats], object]]:
+def _figures_of(solid: Solid) -> list[tuple[list[Floats], BodyColour]]:
     """Each part's rings in the field, and the colour that it asks for."""
     shape = solid._geometry
     if not shape.figures:
         outline = unit_circle(48) * shape.bounding_radius if shape.is_ball else shape.outline
         return [([solid._in_field(outline)], solid.colour)]
     return [
-        ([solid._in_field(ring) for ring in rings], solid.colour if wish is None else wish)
-        for rings, _, wish in shape.figures
+        ([solid._in_field(ring) for ring in rings], solid.colour if asked is None else asked)
+        for rings, _, asked in shape.figures
     ]
 
 
 def _dashes(ring: Floats, pitch: float, offset: float, share: float) -> tuple[Floats, Floats]:
-    """Their starts and ends. A whole number of them goes round."""
+    """Returns the starts and the ends of a whole number of dashes round a ring."""
     edges = rolled(ring, 1) - ring
     reached = np.append(0.0, lengths(edges).cumsum())
     count = min(max(round(reached[-1] / pitch), 3), _MOST_DASHES)

@@ -2,20 +2,17 @@
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from numpy.typing import ArrayLike
 
 from verletcli import limits
-from verletcli.board.overlay import Overlay
+from verletcli.board.overlay_base import Overlay, Stage
 from verletcli.errors import quoted
 from verletcli.physics.queries import Hit
 from verletcli.physics.solid import Solid, is_immovable
 from verletcli.physics.validation import number, place
 from verletcli.sound.synthesis import CHIME, Tone, hertz_of
-
-if TYPE_CHECKING:
-    from verletcli.board.board import Board
 
 _LOUDEST = 4
 
@@ -39,6 +36,8 @@ class Speaker(Overlay):
         knocks: The volume of the sounds that the scene's hits make by themselves, from 0 to 4.
             0 leaves them out. You can set it at any time.
     """
+
+    _DRAWS = False
 
     def __init__(self, *, knocks: float = 1.0) -> None:
         self.knocks = number(knocks, "knocks", 0, _LOUDEST)
@@ -125,15 +124,15 @@ class Speaker(Overlay):
     def _join(self) -> None:
         self._is_on_a_board = True
 
-    def _watch(self, board: "Board") -> None:
+    def _watch(self, board: Stage) -> None:
         number(self.knocks, "knocks", 0, _LOUDEST)
         self._played, self._asked = self._asked, []
 
     def _take_cues(self) -> list[Cue]:
-        """Those of the last step, or of the build."""
+        """Returns the cues of the last step or of the build, and forgets them."""
         cues, self._played = self._played, []
         return cues
 
 
-def speakers_of(board: "Board") -> list[Speaker]:
+def speakers_of(board: Stage) -> list[Speaker]:
     return [overlay for overlay in board._overlays if isinstance(overlay, Speaker)]

@@ -123,7 +123,7 @@ class Cloth(Board):
         worn = (WORN[0] + WORN[1] * upward * (self.scrap[1] / self.size[1])).ravel()
         for links in mesh.links:
             crosses = is_beyond[links.a] != is_beyond[links.b]
-            links.stiffness = np.where(crosses, worn[links.a], 1.0)  # type: ignore[assignment]
+            links.stiffness = np.where(crosses, worn[links.a], 1.0)
 
     def settle(self, scene: Scene) -> None:
         """Lets the worn threads take up their load, so that the cloth starts still."""

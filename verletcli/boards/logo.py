@@ -8,10 +8,10 @@ from verletcli.kit import (
     Cutout,
     File,
     Floats,
+    Lander,
     Mesh,
     Real,
     Scene,
-    Solid,
     Speaker,
     Whole,
     hypot,
@@ -36,37 +36,19 @@ def eased(share: float) -> float:
     return share * share * (3 - 2 * share)
 
 
-class Piece:
-    """A solid with a place in the logo. A pose is an x, a y and an angle."""
-
-    def __init__(self, solid: Solid) -> None:
-        self.solid = solid
-        self.home = self.pose
-
-    @property
-    def pose(self) -> Floats:
-        return np.array((self.solid.x, self.solid.y, self.solid.angle))
-
-    @property
-    def velocity(self) -> Floats:
-        return np.array((self.solid.vx, self.solid.vy, self.solid.spin))
-
-    def put(self, pose: Floats, velocity: Floats) -> None:
-        solid = self.solid
-        solid.x, solid.y, solid.angle = pose.tolist()
-        solid.vx, solid.vy, solid.spin = velocity.tolist()
+class Piece(Lander):
+    """A solid with a place in the logo."""
 
     def set_loose(self, is_loose: bool) -> None:
         self.solid.group = 0 if is_loose else IN_ORDER
-        # It will turn upright the short way, however often it has rolled over.
-        self.solid.angle -= 2 * math.pi * round(self.solid.angle / (2 * math.pi))
+        self.unwind()
 
     def draw_home(self, share: float) -> None:
         pose = self.home if share == 1 else self.pose + (self.home - self.pose) * share
         self.put(pose, self.velocity * (1 - share))
 
 
-class Blob:
+class SoftPiece:
     """A soft body with a place in the logo."""
 
     def __init__(self, mesh: Mesh) -> None:
@@ -89,7 +71,7 @@ class Style:
     gathers_at: float
     # The share of gravity that they feel.
     weight = 1.0
-    pieces: "list[Piece] | list[Blob]"
+    pieces: "list[Piece] | list[SoftPiece]"
 
     def __init__(self, board: "Logo") -> None:
         self.board, self.scene = board, board.scene
@@ -97,7 +79,7 @@ class Style:
         self.box = (0, -board.height, board.width, float(board.height))
 
     def act(self, time: float) -> None:
-        """Before each step, at that second of the loop."""
+        """Disturbs the pieces before each step, at that second of the loop."""
 
     def loosen(self) -> None:
         self.scene.walls = self.box
@@ -105,7 +87,7 @@ class Style:
             piece.set_loose(True)
 
     def pull(self) -> float:
-        """So that a fall takes as long in any field."""
+        """Returns the gravity with which a fall takes as long in any field."""
         return self.weight * self.board.gravity * self.board.height / 400
 
     def leap(self, share: float) -> float:
@@ -164,7 +146,7 @@ class Drop(Style):
             piece.put(piece.pose, np.array((speed * (outward + aside), -speed * up, turning)))
 
     def bring_in(self, piece: Piece, lean: float) -> None:
-        """Just above the field. A long part leans less, since its ends move farther."""
+        """Puts a part just above the field. A long one leans less, as its ends move farther."""
         reach = piece.solid.bounding_radius
         piece.set_loose(False)
         lean *= min(0.2 * self.board.height / reach, 1)
@@ -173,15 +155,11 @@ class Drop(Style):
 
     def land(self, piece: Piece) -> None:
         """Bounces at its own level, and from the first bounce a spring rocks it upright."""
-        pose, velocity, dt = piece.pose, piece.velocity, self.board.dt
-        if pose[1] + velocity[1] * dt > piece.home[1] and velocity[1] > 0:
-            # Less the speed that it gains in a step of lying still.
-            self.board.speaker.knock(piece.solid, max(velocity[1] - self.pull() * dt, 0))
-            pose[1], velocity[1] = piece.home[1], -self.BOUNCE * velocity[1]
-        if velocity[1] < 0 or velocity[2]:
-            rate, ratio = self.ROCKING, self.ROCKING_DAMPING
-            velocity[2] -= rate * (rate * pose[2] + 2 * ratio * velocity[2]) * dt
-        piece.put(pose, velocity)
+        solid, dt = piece.solid, self.board.dt
+        if solid.y + solid.vy * dt > piece.home[1] and solid.vy > 0:
+            piece.bounce(self.BOUNCE, self.board.speaker, resting_speed=self.pull() * dt)
+        if solid.vy < 0 or solid.spin:
+            piece.rock(self.ROCKING, self.ROCKING_DAMPING, dt)
 
 
 class Shatter(Style):
@@ -215,11 +193,11 @@ class Shatter(Style):
                 board.speaker.knock(piece.solid, self.leap(0.3))
 
 
-class Jelly(Style):
+class Wobble(Style):
     """It crouches, jumps, lands on one corner and wobbles to a stop."""
 
     gathers_at = 2.3
-    pieces: list[Blob]
+    pieces: list[SoftPiece]
     # The second at which it springs, and how many times its weight presses it down before that.
     JUMP, CROUCH = 0.45, 2.0
     LOWEST = 0.3
@@ -238,7 +216,7 @@ class Jelly(Style):
             3 * self.height_of_jump / max(self.stature, 0.45) * max(board.gravity / 2200, 0.5)
         )
         (mesh,) = board.cutout.jellies(joined=True, firmness=firmness, friction=0.3, thickness=0)
-        self.pieces = [Blob(self.scene.add(mesh))]
+        self.pieces = [SoftPiece(self.scene.add(mesh))]
         self.box = (0, -board.height, board.width, float(mesh.points[:, 1].max()))
 
     def act(self, time: float) -> None:
@@ -257,7 +235,7 @@ class Jelly(Style):
             blob.mesh.velocities = pairs(-0.9 * down * self.stature, -lift) * speed
         self.steady(blob)
 
-    def steady(self, blob: Blob) -> None:
+    def steady(self, blob: SoftPiece) -> None:
         """Keeps it upright, since a round logo would roll away, and spreads out its squashing.
 
         Left to its springs, its foot would be crushed flat while its top kept its shape.
@@ -275,14 +253,14 @@ class Jelly(Style):
 
 
 def unevenness(values: Floats, x: Floats, y: Floats) -> Floats:
-    """What is left of them beside the plane that fits them best. `x` and `y` have means of 0."""
+    """Returns the values less the plane that fits them best. `x` and `y` have means of 0."""
     left = values - mean(values)
     for slope in (x, y - x * (total(x * y) / total(x * x))):
         left = left - slope * (total(left * slope) / total(slope * slope))
     return left
 
 
-STYLES: dict[str, type[Style]] = {"drop": Drop, "jelly": Jelly, "shatter": Shatter}
+STYLES: dict[str, type[Style]] = {"drop": Drop, "jelly": Wobble, "shatter": Shatter}
 
 
 class Logo(Board):

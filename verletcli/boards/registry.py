@@ -10,32 +10,32 @@ if TYPE_CHECKING:
     from verletcli.board.board import Board
 
 
-class Figures(NamedTuple):
+class ArticleFigures(NamedTuple):
     area_pct: float
     intensity: float
     moving_gaps: int
     gaps: int = 23
 
 
-class Entry(NamedTuple):
+class BuiltIn(NamedTuple):
     # The board's name in its article, and what the article measured.
     alias: str | None = None
-    article: Figures | None = None
+    article: ArticleFigures | None = None
 
 
 BOARDS = {
-    "rope": Entry("verlet-rope-chain", Figures(10.067, 135.4, 23)),
-    "cloth": Entry("verlet-cloth-tear", Figures(11.325, 70.5, 23)),
-    "jelly": Entry("softbody-pressure-jelly", Figures(6.381, 136.5, 23)),
-    "collide": Entry("rigid-body-collide-rotate", Figures(6.933, 157.5, 23)),
-    "ragdoll": Entry("ragdoll-joint-chain", Figures(11.719, 138.7, 23)),
-    "buoyancy": Entry("buoyancy-float-drag", Figures(9.128, 88.1, 23)),
-    "domino": Entry("domino-chain-propagation", Figures(12.262, 93.4, 11)),
-    "flag": Entry("flag-wind-grid", Figures(25.599, 109.2, 23)),
-    "droplet": Entry("liquid-drop-sph", Figures(21.528, 44.5, 23)),
-    "curtain": Entry("code-weave"),
-    "title": Entry(),
-    "logo": Entry(),
+    "rope": BuiltIn("verlet-rope-chain", ArticleFigures(10.067, 135.4, 23)),
+    "cloth": BuiltIn("verlet-cloth-tear", ArticleFigures(11.325, 70.5, 23)),
+    "jelly": BuiltIn("softbody-pressure-jelly", ArticleFigures(6.381, 136.5, 23)),
+    "collide": BuiltIn("rigid-body-collide-rotate", ArticleFigures(6.933, 157.5, 23)),
+    "ragdoll": BuiltIn("ragdoll-joint-chain", ArticleFigures(11.719, 138.7, 23)),
+    "buoyancy": BuiltIn("buoyancy-float-drag", ArticleFigures(9.128, 88.1, 23)),
+    "domino": BuiltIn("domino-chain-propagation", ArticleFigures(12.262, 93.4, 11)),
+    "flag": BuiltIn("flag-wind-grid", ArticleFigures(25.599, 109.2, 23)),
+    "droplet": BuiltIn("liquid-drop-sph", ArticleFigures(21.528, 44.5, 23)),
+    "curtain": BuiltIn("code-weave"),
+    "title": BuiltIn(),
+    "logo": BuiltIn(),
 }
 
 
@@ -47,7 +47,7 @@ STARTERS = (
 
 
 def source_file(name: str) -> Path:
-    """Of a starter or a built-in board."""
+    """Returns the file of a starter or a built-in board."""
     if name.lower() in STARTERS:
         return Path(__file__).with_name("starters") / f"{name.lower()}.py"
     if found := built_in_name(name):

@@ -11,6 +11,7 @@ from verletcli.kit import (
     File,
     Floats,
     Font,
+    Lander,
     Letter,
     Paint,
     Polygon,
@@ -20,14 +21,13 @@ from verletcli.kit import (
     Speaker,
     Text,
     VerletError,
-    cos,
     ground,
     hypot,
+    keyhole,
     letters,
     mix,
     pairs,
     shades,
-    sin,
     text_size,
     typed_lines,
     unit_circle,
@@ -59,7 +59,7 @@ RECOVERY = 0.4
 IN_ORDER = 1
 
 
-class State(Enum):
+class Phase(Enum):
     FALLING = auto()
     LANDING = auto()
     SEATED = auto()
@@ -67,64 +67,43 @@ class State(Enum):
     TOSSED = auto()
 
 
-class Block:
-    """A letter as a solid, with a place in the title. A pose is an x, a y and an angle."""
+class Block(Lander):
+    """A letter as a solid, with a place in the title."""
 
     def __init__(self, letter: Letter, scene: Scene, speaker: Speaker) -> None:
         self.scene, self.speaker = scene, speaker
-        self.solid = scene.add(letter.solid(restitution=0.3, friction=0.5, group=IN_ORDER))
-        self.home = self.pose
+        super().__init__(scene.add(letter.solid(restitution=0.3, friction=0.5, group=IN_ORDER)))
         offset = np.array((letter.x, letter.y)) - self.home[:2]
         rings = [ring + offset for ring in letter.outlines()]
         # From its centre of mass, each edge of its face, as where it starts and where it ends.
         self.edges = np.concatenate([np.stack((r, np.roll(r, -1, 0)), axis=1) for r in rings])
-        # One polygon that goes round each outline, and comes back the way that it went to it.
-        self.face = np.concatenate([(*ring, ring[0], rings[0][0]) for ring in rings])
+        self.face = keyhole(rings)
         # The pose and the velocity with which it starts to fall.
         self.entry = self.home, np.zeros(3)
-        self.state, self.age = State.FALLING, 0.0
+        self.phase, self.age = Phase.FALLING, 0.0
 
-    @property
-    def pose(self) -> Floats:
-        return np.array((self.solid.x, self.solid.y, self.solid.angle))
-
-    @property
-    def velocity(self) -> Floats:
-        return np.array((self.solid.vx, self.solid.vy, self.solid.spin))
-
-    def placed(self, points: Floats) -> Floats:
-        """Where its own points are now."""
-        x, y, c, s = points[..., 0], points[..., 1], cos(self.solid.angle), sin(self.solid.angle)
-        return pairs(self.solid.x + x * c - y * s, self.solid.y + x * s + y * c)
-
-    def put(self, pose: Floats, velocity: Floats) -> None:
-        solid = self.solid
-        solid.x, solid.y, solid.angle = pose.tolist()
-        solid.vx, solid.vy, solid.spin = velocity.tolist()
-
-    def become(self, state: State) -> None:
-        was_seated = self.state is State.SEATED
-        self.state, self.age = state, 0.0
-        self.solid.group = 0 if state is State.LOOSE else IN_ORDER
-        if state is State.FALLING:
+    def become(self, phase: Phase) -> None:
+        was_seated = self.phase is Phase.SEATED
+        self.phase, self.age = phase, 0.0
+        self.solid.group = 0 if phase is Phase.LOOSE else IN_ORDER
+        if phase is Phase.FALLING:
             self.put(*self.entry)
-        elif state is State.SEATED:
+        elif phase is Phase.SEATED:
             self.put(self.home, np.zeros(3))
             self.pin = self.scene.weld(self.solid, self.home[:2])
-        elif state is State.TOSSED:
-            # It turns upright the short way, however often it has rolled over.
-            self.solid.angle -= 2 * math.pi * round(self.solid.angle / (2 * math.pi))
+        elif phase is Phase.TOSSED:
+            self.unwind()
         if was_seated:
             self.scene.remove(self.pin)
 
     def guide(self, dt: float) -> None:
         """After each step, helps it on its way home."""
         self.age += dt
-        if self.state is State.FALLING and self.has_come_down():
-            self.become(State.LANDING)
-        if self.state is State.LANDING:
+        if self.phase is Phase.FALLING and self.has_come_down():
+            self.become(Phase.LANDING)
+        if self.phase is Phase.LANDING:
             self.land(dt)
-        elif self.state is State.TOSSED:
+        elif self.phase is Phase.TOSSED:
             self.rise(dt)
 
     def has_come_down(self) -> bool:
@@ -134,23 +113,19 @@ class Block:
 
     def land(self, dt: float) -> None:
         """Bounces on its line, while a spring rocks it upright and into place."""
-        pose, velocity = self.pose, self.velocity
-        pull = ROCKING * (ROCKING * (self.home - pose) - 2 * ROCKING_DAMPING * velocity)
-        velocity += pull * (dt, 0, dt)
-        if pose[1] > self.home[1]:
-            # Less the speed that it gains in a step of lying still.
-            self.speaker.knock(self.solid, max(velocity[1] - self.scene.gravity * dt, 0))
-            pose[1], velocity[1] = self.home[1], -BOUNCE * abs(velocity[1])
-        self.put(pose, velocity)
-        is_down = self.home[1] - pose[1] < 1 and abs(velocity[1]) < self.scene.gravity / 20
+        solid, gravity = self.solid, self.scene.gravity
+        self.rock(ROCKING, ROCKING_DAMPING, dt, sideways=True)
+        if solid.y > self.home[1]:
+            self.bounce(BOUNCE, self.speaker, resting_speed=gravity * dt)
+        is_down = self.home[1] - solid.y < 1 and abs(solid.vy) < gravity / 20
         if self.age > (SETTLING if is_down else 3 * SETTLING):
-            self.become(State.SEATED)
+            self.become(Phase.SEATED)
 
     def rise(self, dt: float) -> None:
         """Flies up to where it first came in, arriving just as it did, so that a clip loops."""
         left = TOSS - self.age
         if left < dt / 2:
-            self.become(State.FALLING)
+            self.become(Phase.FALLING)
             return
         pose, velocity = self.entry
         # The speed of an even change from now until then, as under gravity.
@@ -188,7 +163,7 @@ class Title(Board):
         self.scene.walls = (0, -self.height, self.width - THICKNESS * self.type_size, self.floor)
         for order, block in enumerate(sorted(self.blocks, key=lambda each: each.home[0])):
             block.entry = self.entrance(block, order)
-            block.become(State.SEATED if self.reduced_motion else State.FALLING)
+            block.become(Phase.SEATED if self.reduced_motion else Phase.FALLING)
         self.paint()
         self.calm_for = 0.0
         self.last_place: tuple[float, float] | None = None
@@ -203,7 +178,7 @@ class Title(Board):
         self.side_colours = shades([mix(face, accent, 0.5) for face in self.face_colours], -0.45)
 
     def scaled_gravity(self) -> float:
-        """So that a fall takes as long in any field."""
+        """Returns the gravity with which a fall takes as long in any field."""
         return self.gravity * self.height / 400
 
     def demo_script(self) -> str:
@@ -280,7 +255,7 @@ class Title(Board):
         return lines, size_of(lines)
 
     def width_of(self, line: str) -> float:
-        """In sizes of the type."""
+        """Returns a line's width, in sizes of the type."""
         row = self.row(line, 0, 1)
         return row[-1].x - row[0].x + (row[0].width + row[-1].width) / 2 if row else 0.0
 
@@ -308,8 +283,8 @@ class Title(Board):
         if not self.reduced_motion:
             for block in self.blocks:
                 block.guide(self.dt)
-                if block.state is State.LOOSE and self.calm_for > LULL - self.dt / 2:
-                    block.become(State.TOSSED)
+                if block.phase is Phase.LOOSE and self.calm_for > LULL - self.dt / 2:
+                    block.become(Phase.TOSSED)
 
     def pluck(self) -> None:
         """Frees the letter that is pressed, and any that it is dragged over."""
@@ -317,7 +292,7 @@ class Title(Board):
         gaps = [block.solid.distance_to(self.pointer.x, self.pointer.y) for block in self.blocks]
         for block, gap in zip(self.blocks, gaps, strict=True):
             if gap <= max(min(gaps), 0) and gap < self.reach:
-                block.become(State.LOOSE)
+                block.become(Phase.LOOSE)
 
     def swipe(self, from_x: float, from_y: float) -> None:
         """A brisk pointer knocks loose the letters that it passes, and those stacked over them."""
@@ -330,11 +305,11 @@ class Title(Board):
         for block in self.blocks:
             solid = block.solid
             is_hit = left < solid.x < right and solid.y - 0.5 * size < y < self.floor + 0.3 * size
-            if is_hit and (block.state is not State.LOOSE or block.age > RECOVERY):
+            if is_hit and (block.phase is not Phase.LOOSE or block.age > RECOVERY):
                 self.scatter(block)
 
     def scatter(self, block: Block) -> None:
-        block.become(State.LOOSE)
+        block.become(Phase.LOOSE)
         solid, uniform = block.solid, self.random.uniform
         # The speed that would carry a letter a quarter of the way up the field.
         speed = math.sqrt(self.scene.gravity * self.height / 2)
@@ -349,11 +324,11 @@ class Title(Board):
         return {name: self.blocks[number].pose[:2] for name, number in chosen.items()}
 
     def stats(self) -> dict[str, float]:
-        seated = [block for block in self.blocks if block.state is State.SEATED]
+        seated = [block for block in self.blocks if block.phase is Phase.SEATED]
         return {"letters": len(self.blocks), "seated": len(seated)}
 
     def shapes(self) -> Iterator[Shape]:
-        edges = [block.placed(block.edges) for block in self.blocks]
+        edges = [block.in_field(block.edges) for block in self.blocks]
         yield from self.stage(edges)
         yield from self.block_letters(edges)
 
@@ -379,4 +354,4 @@ class Title(Board):
             behind = facing[:, ::-1] + THICKNESS * self.type_size
             yield Polygon(np.concatenate((facing, behind), axis=1), colour)
         for block, colour in zip(self.blocks, self.face_colours, strict=True):
-            yield Polygon(block.placed(block.face), colour)
+            yield Polygon(block.in_field(block.face), colour)

@@ -24,7 +24,7 @@ from verletcli.drawing.text_layout import label_glyphs
 from verletcli.drawing.text_shaping import glyphs_alone, rings_of
 from verletcli.drawing.view import FINE, Extent, Integers, View, inks
 from verletcli.errors import VerletError
-from verletcli.maths.geometry import lengths, normalised, normals, rolled, signed_area, turned
+from verletcli.maths.geometry import lengths, normalised, rolled, signed_area, turned
 from verletcli.maths.polygons import check_holes, signed_distance, simple_polygon, simplified
 from verletcli.maths.portable import PI, Floats, cos, sin
 
@@ -45,8 +45,6 @@ _Pose = tuple[_Symbol, int, int, int]
 _GRID = 8192
 # The type size in pixels for which a merged outline is smooth.
 _SMOOTH = 100
-# In ems: for a single polygon, how far it may stray, and half the width of a neck.
-_COARSE, _NECK = 0.02, 0.02
 
 
 def paint_label(frame: Image.Image, shape: Label, view: View) -> None:
@@ -221,33 +219,6 @@ def islands(glyphs: ClusterGlyphs, size: float, tolerance: float) -> list[Island
         around = (each for each in found if signed_distance([each.corners], hole[0]) < 0)
         next(around, found[-1]).holes.append(hole)
     return [_with_few_corners(island, tolerance) for island in found]
-
-
-@lru_cache(maxsize=512)
-def one_polygon(glyphs: ClusterGlyphs) -> Floats:
-    """In ems, with its holes filled and its parts joined by necks."""
-    outlines = _outlines(_union(_outlines(merged(glyphs))))
-    if not outlines:
-        return np.empty((0, 2))
-    joined, necks = outlines[0], []
-    for outline in outlines[1:]:
-        necks.append(_neck(joined, outline))
-        joined = np.vstack((joined, outline))
-    whole = max(_union([*outlines, *necks]), key=signed_area)
-    return _with_few_corners(Island(whole, []), _COARSE).corners
-
-
-def _outlines(rings: list[Floats]) -> list[Floats]:
-    return [ring for ring in rings if signed_area(ring) > 0]
-
-
-def _neck(first: Floats, second: Floats) -> Floats:
-    """A clockwise bar between their nearest corners, which reaches a little into each."""
-    here, there = divmod(int(lengths(first[:, None] - second).argmin()), len(second))
-    start, end = first[here], second[there]
-    along, across = normalised(end - start) * _NECK, normals(end - start) * _NECK
-    start, end = start - along, end + along
-    return np.array([start + across, end + across, end - across, start - across])
 
 
 def _union(rings: list[Floats]) -> list[Floats]:

@@ -24,7 +24,6 @@ from verletcli.board.simulation import Simulation
 from verletcli.golden.record import pack, unpack
 from verletcli.maths.portable import Floats
 from verletcli.meter.measurement import moment
-from verletcli.physics.mesh import Mesh
 from verletcli.physics.scene import Scene
 from verletcli.physics.solid import Solid
 
@@ -265,7 +264,7 @@ def _loose_parts(run: Simulation) -> Iterator[tuple[str, Traced | Floats]]:
     own = [body for body in board._bodies if not isinstance(body, Scene)]
     parts: list[tuple[str, Traced | Floats]] = []
     for body in own:
-        points = [body] if isinstance(body, Mesh) else np.reshape(body.positions(), (-1, 2))
+        points = np.reshape(body.positions(), (-1, 2))
         parts += [(type(body).__name__.lower(), point) for point in points]
     if type(board).positions is not Board.positions:
         parts += [

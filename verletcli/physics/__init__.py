@@ -1,4 +1,5 @@
 """The engine, which knows nothing of pixels. docs/engine.md explains it.
 
-Imports point one way: the kernels, then bodies and joints, the tables, stepping, and the scene.
+Users may keep values of their own on bodies, joints and scenes. So members that only verletcli
+needs start with an underscore, even those that its other packages use.
 """

@@ -116,7 +116,7 @@ class Table:
         setattr(self.raw, name, self._views[name])
 
     def _point_at(self, name: str, memory: "NDArray[Any]") -> None:
-        """Compiled kernels hold only its address. The views that `raw` keeps hold the memory."""
+        """Gives compiled kernels a column's address. The views that `raw` keeps hold its memory."""
         if hasattr(self.raw, "point_at"):
             self.raw.point_at(name, memory)
 
@@ -124,7 +124,7 @@ class Table:
         return list(self._views)
 
     def column(self, name: str) -> Any:
-        """As the kernels take it."""
+        """Returns a column as the kernels take it."""
         return self._views[name]
 
     if TYPE_CHECKING:

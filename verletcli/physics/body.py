@@ -1,19 +1,54 @@
-"""What a board needs from anything that it simulates."""
+"""The base classes of bodies and joints, and the rule that a write to one works or raises.
 
-import inspect
+`Body` is what a board needs from anything that it simulates. The rest is shared by a scene's parts:
+checked attributes, the link to their scene, numbers in its tables, and the ends of joints.
+"""
+
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, MutableSequence
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Self, TypeVar, overload
+from typing import (
+    TYPE_CHECKING,
+    Any,
+    ClassVar,
+    NamedTuple,
+    NoReturn,
+    Self,
+    TypeVar,
+    overload,
+)
 
 import numpy as np
 
 from verletcli.errors import notice
 from verletcli.maths.portable import Floats, exp, hypot, log
-from verletcli.physics.validation import LARGEST, number
+from verletcli.physics.validation import LARGEST, Check, number
 
-# MERGED physics.bodies.body
-# What a board needs from anything that it simulates.
+# What other engines call things, with the names here that each may stand for.
+_SYNONYMS = {
+    "velocity": ("vx", "vy", "velocities"),
+    "velocities": ("vx", "vy"),
+    "linearvelocity": ("vx", "vy", "velocities"),
+    "angularvelocity": ("spin",),
+    "position": ("x", "y", "points"),
+    "rotation": ("angle",),
+    "elasticity": ("restitution",),
+    "bounciness": ("restitution",),
+    "static": ("fixed",),
+    "isstatic": ("fixed",),
+    "limit": ("limits",),
+    "motorspeed": ("motor",),
+    "restlength": ("length",),
+}
+# Close to an attribute's name, and yet words that a board may well mean.
+_ORDINARY_WORDS = {"fraction", "fiction"}
+# Below this length, a name with one letter changed is another word, as `fired` is to `fixed`.
+_SHORT_NAME = 7
+
+Item = TypeVar("Item")
+Column = MutableSequence[float]
+# The names of a part's columns, and its row.
+TablePlace = tuple[list[str], int]
 
 
 class Unhashed(np.ndarray[Any, np.dtype[np.float64]]):
@@ -59,116 +94,110 @@ def kept(damping: float, dt: float) -> float:
     return exp(log(damping) * (dt * 60)) if damping > 0 else 0.0
 
 
-# MERGED physics.bodies.slips
-# Warns of a write that looks like a setting, and is not one.
-#
-# Boards keep values of their own on bodies, so no name is refused, and ordinary ones pass in silence.
+class Guarded:
+    """An object whose own attributes accept only writes that take effect.
 
+    A board may keep values of its own under any other name. One that looks like a misspelling gets
+    a warning.
+    """
 
-# What other engines call things, with the names here that each may stand for.
-_OTHER_NAMES = {
-    "color": ("colour",),
-    "velocity": ("vx", "vy", "velocities"),
-    "velocities": ("vx", "vy"),
-    "linearvelocity": ("vx", "vy", "velocities"),
-    "angularvelocity": ("spin",),
-    "position": ("x", "y", "points"),
-    "rotation": ("angle",),
-    "elasticity": ("restitution",),
-    "bounciness": ("restitution",),
-    "static": ("fixed",),
-    "isstatic": ("fixed",),
-    "limit": ("limits",),
-    "motorspeed": ("motor",),
-    "restlength": ("length",),
-}
-# One letter from a setting, and yet a word that a board may well mean.
-_WORDS = {"fraction", "fiction", "pleasure"}
-# Below these lengths, a name with a letter more or less, or with one changed, is another word.
-_LONG_ENOUGH_TO_MISS_A_LETTER, _LONG_ENOUGH_TO_CHANGE_ONE = 5, 7
-
-
-class Watched:
-    """Its settings are its arguments, and the public attributes that its classes declare."""
-
-    # Names whose writes cannot work, each with what to do instead.
+    # What errors call it, if the name of its class will not do.
+    _NOUN: ClassVar[str] = ""
+    # The check for each plain attribute that can be set. Properties and cells check themselves.
+    _CHECKS: ClassVar[Mapping[str, Check]] = {}
+    # Names that cannot be set, each with what to do instead.
     _CANNOT_BE_SET: ClassVar[Mapping[str, str]] = {}
 
-    # Seen by a type checker, this would let any misspelt name pass.
+    def _before_write(self, name: str, value: Any) -> None:
+        """Is called with a value that has passed its check, while the old one is still there."""
+
+    # Seen by a type checker, these would let any misspelt name pass.
     if not TYPE_CHECKING:
 
         def __setattr__(self, name: str, value: object) -> None:
-            if warning := _warning_for(type(self), name):
-                is_first = name not in vars(self)
-                if is_first or (name in self._CANNOT_BE_SET and vars(self)[name] is not value):
-                    notice(warning)
-            super().__setattr__(name, value)
+            if check := self._CHECKS.get(name):
+                check(value, name)
+                self._before_write(name, value)
+            elif not name.startswith("_"):
+                refusal, hint = _verdict_on(type(self), name)
+                if refusal:
+                    raise AttributeError(refusal)
+                if hint and name not in vars(self):
+                    notice(hint)
+            object.__setattr__(self, name, value)
+
+        def __delattr__(self, name: str) -> None:
+            if name in self._CHECKS or name in self._CANNOT_BE_SET:
+                raise AttributeError(f"`{name}` cannot be deleted")
+            object.__delattr__(self, name)
 
 
 @lru_cache(maxsize=4096)
-def _warning_for(kind: type[Watched], name: str) -> str | None:
-    if name.startswith("_") or name.endswith("_"):
-        return None
-    # What a board's own subclass declares is neither a setting nor a slip.
-    classes = [base for base in kind.__mro__ if base.__module__.startswith("verletcli.physics.")]
-    noun = classes[0].__name__.lower()
+def _verdict_on(kind: type[Guarded], name: str) -> tuple[str | None, str | None]:
+    """Returns the error and the warning that a write to a name with no check gets, if any."""
+    # What a board's subclass declares is its own affair.
+    ours: type[Guarded] = next(
+        b for b in kind.__mro__ if b.__module__.startswith("verletcli.physics.")
+    )
+    noun = ours._NOUN or getattr(ours, "kind", ours.__name__.lower())
     if remedy := kind._CANNOT_BE_SET.get(name):
-        return f"setting `{name}` does not change a {noun}; {remedy}"
-    settings = {setting for base in classes for setting in _declared_by(base)}
-    if name in settings or hasattr(kind, name):
-        return None
-    written = _bare(name)
-    meant = [other for other in _OTHER_NAMES.get(written, ()) if other in settings]
-    meant = meant or [other for other in sorted(settings) if _is_typo(written, _bare(other))][:1]
-    if not meant:
-        return None
-    names = " and ".join(f"`{other}`" for other in meant)
-    return f"a {noun} has no `{name}`, so setting it does nothing; did you mean {names}?"
+        return f"cannot set `{name}` on this {noun}; {remedy}", None
+    if hasattr(ours, name) and not _is_settable(getattr(ours, name)):
+        what = "a method" if callable(getattr(ours, name)) else "read-only"
+        advice = "keep a value of your own under another name"
+        return f"cannot set `{name}` on this {noun}, as it is {what}; {advice}", None
+    if hasattr(kind, name) or name.endswith("_"):
+        return None, None
+    settable = {*ours._CHECKS, *(n for n in dir(ours) if _is_settable(getattr(ours, n, None)))}
+    if meant := " and ".join(f"`{other}`" for other in _near_misses(name, settable)):
+        return None, f"a {noun} has no `{name}`, so setting it does nothing; did you mean {meant}?"
+    return None, None
 
 
-def _declared_by(base: type) -> set[str]:
-    members = vars(base)
-    names = {name for name, member in members.items() if not callable(member)}
-    names |= inspect.get_annotations(base).keys()
-    if "__init__" in members:
-        names |= inspect.signature(members["__init__"]).parameters.keys() - {"self", "fabric"}
-    return {name for name in names if not name.startswith("_")}
+def _is_settable(member: object) -> bool:
+    return isinstance(member, Cell) or (isinstance(member, property) and member.fset is not None)
 
 
-def _bare(name: str) -> str:
-    return name.lower().replace("_", "")
+def _near_misses(name: str, settable: set[str]) -> list[str]:
+    """Returns the attributes that a board may have meant by `name`."""
+    from difflib import get_close_matches
+
+    written = name.lower().replace("_", "")
+    if synonyms := [other for other in _SYNONYMS.get(written, ()) if other in settable]:
+        return synonyms
+    spellings = {other.replace("_", ""): other for other in settable if len(other) > 2}
+    close = get_close_matches(written, spellings, cutoff=0.8)
+    return [spellings[real] for real in close if not _is_another_word(written, real)][:1]
 
 
-def _is_typo(written: str, real: str) -> bool:
-    """Whether one slip of a finger separates them.
-
-    A change at either end mostly makes a name of its own, as in `balls`, `wall` and `angle0`.
-    """
-    if len(real) < 3 or written in _WORDS:
+def _is_another_word(written: str, real: str) -> bool:
+    """Whether a name that is close to a real one is more likely meant than mistyped."""
+    if sorted(written) == sorted(real):
         return False
-    for at in range(len(real)):
-        before, letter, after = real[:at], real[at], real[at + 1 :]
-        swapped, doubled = before + after[:1] + letter + after[1:], before + 2 * letter + after
-        if written in (real, swapped, doubled):
-            return True
-        if at == 0 or len(real) < _LONG_ENOUGH_TO_MISS_A_LETTER:
-            continue
-        is_missing = written == before + after and (after != "" or letter != "s")
-        has_extra = written[:at] + written[at + 1 :] == real
-        is_changed = written[:at] + letter + written[at + 1 :] == real and written.isalpha()
-        if is_missing or has_extra or (is_changed and len(real) >= _LONG_ENOUGH_TO_CHANGE_ONE):
-            return True
-    return False
+    # As in `wall`, `angle0` and `old_length`.
+    is_extended = written in real or real in written
+    return is_extended or len(written) == len(real) < _SHORT_NAME or written in _ORDINARY_WORDS
 
 
-# MERGED physics.bodies.parts
-# How a body or a joint tells its scene of a change, without knowing what a scene is.
+class ReadOnlyList(list[Item]):
+    """A snapshot that refuses to be changed in place. What is made from it is a plain list."""
+
+    def _refuse(self, *arguments: Any, **keywords: Any) -> NoReturn:
+        raise TypeError(
+            "this list is read-only; use scene.add(), scene.remove() or mesh.link() to change the "
+            "scene, or list() for a list of your own"
+        )
+
+    append = clear = extend = insert = pop = remove = reverse = sort = _refuse
+    __delitem__ = __iadd__ = __imul__ = __setitem__ = _refuse
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return list, (), None, iter(self)
 
 
 class Host(NamedTuple):
-    """The scene that a part is in, as the calls that the part may make on it."""
+    """The calls that a part may make on its scene. They spare it from importing the scene."""
 
-    remove: Callable[[Any], None]
     # The board is about to set a solid's place or velocity.
     before_move: Callable[[Any], None]
     # The board is about to set a solid's mass or surface.
@@ -179,10 +208,12 @@ class Host(NamedTuple):
     contact_force: Callable[[Any], tuple[float, float]]
 
 
-class ScenePart(Watched):
-    """Anything that can be in a scene."""
+class ScenePart(Guarded):
+    """A body or a joint, which can be in one scene at a time."""
 
     _host: Host | None = None
+    # A body's piece of a `Cutout`'s picture, whose type the physics does not know.
+    _cutout_print: Any = None
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy is in no scene, unless a copy of its scene claims it."""
@@ -193,17 +224,11 @@ class ScenePart(Watched):
         vars(self).update(state | vars(self))
 
 
-# MERGED physics.bodies.rows
-# Parts whose numbers live in a row of their scene's tables, so that a step copies nothing.
-
-
-Column = MutableSequence[float]
-# The names of a part's columns, and its row.
-Seat = tuple[list[str], int]
-
-
 class TableRow(ScenePart):
-    """Until it is in a scene, it keeps its numbers in columns of its own, one row long."""
+    """A part whose numbers live in a row of its scene's tables, so that a step copies nothing.
+
+    Until it is in a scene, it keeps them in columns of its own, one row long.
+    """
 
     _columns: dict[str, Column]
     _row = 0
@@ -227,14 +252,14 @@ class TableRow(ScenePart):
     def _move_out_of_table(self) -> None:
         self._columns, self._row = self._own_columns(), 0
 
-    def _place_in_table(self, column_named: Callable[[str], Column]) -> Seat | None:
-        """Where its numbers are in that table, or None if they are not in it."""
+    def _place_in_table(self, column_named: Callable[[str], Column]) -> TablePlace | None:
+        """Returns where its numbers are in a table, or None if they are not there."""
         is_there = all(column is column_named(name) for name, column in self._columns.items())
         return (list(self._columns), self._row) if is_there else None
 
-    def _point_at_table(self, column_named: Callable[[str], Column], seat: Seat) -> None:
-        """Points it at a table that already has its numbers."""
-        names, row = seat
+    def _point_at_table(self, column_named: Callable[[str], Column], place: TablePlace) -> None:
+        """Reads its numbers from now on in a table that already has them."""
+        names, row = place
         self._columns, self._row = {name: column_named(name) for name in names}, row
 
     def _own_columns(self) -> dict[str, Column]:
@@ -242,7 +267,7 @@ class TableRow(ScenePart):
 
 
 class Cell:
-    """An attribute of a `TableRow`, which is checked as it is set."""
+    """An attribute of a `TableRow` that lives in the column of its name. Writes are checked."""
 
     def __init__(self, doc: str, low: float = -LARGEST) -> None:
         self.__doc__, self._low = doc, low
@@ -262,10 +287,6 @@ class Cell:
         if checked != row._columns[self._name][row._row]:
             row._before_change(self._name)
             row._columns[self._name][row._row] = checked
-
-
-# MERGED physics.bodies.spots
-# The places on bodies that joints join.
 
 
 class Joinable(ABC):
@@ -300,24 +321,3 @@ class Spot(NamedTuple):
 def distance_between(a: Spot, b: Spot) -> float:
     (x0, y0), (x1, y1) = a.place(), b.place()
     return hypot(x1 - x0, y1 - y0)
-
-
-# MERGED physics.bodies.reading
-# An attribute that the engine works out.
-
-
-Value = TypeVar("Value")
-
-
-class Reading(Generic[Value]):
-    """As a property, except that a released board may put a value of its own in its place."""
-
-    def __init__(self, read: Callable[[Any], Value]) -> None:
-        self._read, self.__doc__ = read, read.__doc__
-
-    @overload
-    def __get__(self, holder: None, owner: type) -> Self: ...
-    @overload
-    def __get__(self, holder: object, owner: type) -> Value: ...
-    def __get__(self, holder: object, owner: type) -> Any:
-        return self if holder is None else self._read(holder)

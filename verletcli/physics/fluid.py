@@ -1,66 +1,31 @@
-"""A liquid of free particles."""
+"""A liquid of free particles, with the taps that add to it and the drains that take from it.
+
+kernels/fluid.py moves the particles.
+"""
 
 import math
 from collections.abc import Mapping
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from verletcli import limits
-from verletcli.errors import notice
 from verletcli.maths.geometry import lengths, pairs
 from verletcli.maths.portable import Floats, Indices, hypot
-from verletcli.physics.body import Unhashed, Watched
+from verletcli.physics.body import Guarded, Unhashed
 from verletcli.physics.particles import Points
-from verletcli.physics.validation import number, place
-
-# MERGED physics.bodies.neighbours
-# Finds the points near each other through a grid, at a cost linear in their number.
-
-
-def close_pairs(x: Floats, y: Floats, distance: float) -> tuple[Indices, Indices]:
-    """Each pair closer than `distance`, once, in an order that depends on the positions alone."""
-    column, row = (((axis - axis.min()) / distance).astype(np.intp) for axis in (x, y))
-    # An empty column keeps one row's end from touching the next row's start.
-    stride = int(column.max()) + 2
-    cell = row * stride + column
-    order = np.argsort(cell, kind="stable")
-    cell = cell[order]
-    # Sorted so, a point's partners lie in two runs: on to the end of the next cell, and the
-    # three cells below.
-    own = np.arange(len(x))
-    starts = np.concatenate((own + 1, cell.searchsorted(cell + (stride - 1))))
-    ends = cell.searchsorted(np.concatenate((cell + 2, cell + (stride + 2))))
-    counts = ends - starts
-    first = np.concatenate((order, order)).repeat(counts)
-    second = order.take(np.arange(len(first)) + (ends - counts.cumsum()).repeat(counts))
-    dx, dy = x.take(second) - x.take(first), y.take(second) - y.take(first)
-    near = np.flatnonzero(dx * dx + dy * dy < distance * distance)
-    return first.take(near), second.take(near)
-
-
-def count_clusters(count: int, first: Indices, second: Indices) -> int:
-    """How many connected groups the pairs make of `count` points."""
-    root = np.arange(count)
-    while (apart := root[first] != root[second]).any():
-        ends = root[first[apart]], root[second[apart]]
-        np.minimum.at(root, np.maximum(*ends), np.minimum(*ends))
-        while (root != (higher := root[root])).any():
-            root = higher
-    return int(np.count_nonzero(root == np.arange(count)))
-
-
-# MERGED physics.bodies.plumbing
-# Taps that add to a fluid in mid-run, and drains that take from it.
-
+from verletcli.physics.validation import BodyColour, Check, between, number, place, switch
 
 # Every other row is set aside by this share of a spacing, since a square lattice stands in columns.
 _STAGGER = 0.3
 
+# With the kernel 1 - r/H, the rest density is reached at about this many particles to H squared.
+_PACKING = 6.4
 
-class Tap(Watched):
-    """Adds to a fluid at every step.
+
+class Tap(Guarded):
+    """A stream that adds particles to a fluid at every step. `Fluid.pour` makes one.
 
     Attributes:
         at: The (x, y) of its mouth.
@@ -69,15 +34,46 @@ class Tap(Watched):
         open: Whether it runs.
     """
 
+    _CHECKS: ClassVar[Mapping[str, Check]] = {
+        "at": lambda value, _: place(value, "a tap's place"),
+        "velocity": lambda value, _: place(value, "a tap's velocity"),
+        "width": lambda value, _: number(value, "a tap's width", 0, 10_000),
+        "open": switch,
+    }
+
     def __init__(self, at: ArrayLike, velocity: ArrayLike, width: float) -> None:
         self.at, self.velocity, self.width = at, velocity, width
         self.open = True
-        if not hypot(*_settings_of(self)[1]):
+        if not hypot(*place(velocity, "a tap's velocity")):
             raise ValueError("a tap's velocity must not be (0, 0), since nothing would flow")
 
+    def _pour(
+        self, rows_before: float, spacing: float, dt: float, gravity: tuple[float, float]
+    ) -> tuple[Floats, Floats, float]:
+        """Returns the places and velocities of what leaves it in `dt`, and its rows by then."""
+        # Checked again, since a board may have changed an array in place.
+        at = np.array(place(self.at, "a tap's place"))
+        velocity, width = np.array(place(self.velocity, "a tap's velocity")), float(self.width)
+        speed, across = hypot(*velocity), max(round(width / spacing), 1)
+        if not (self.open and speed and width):
+            return np.empty((0, 2)), np.empty((0, 2)), rows_before
+        # Rows are spaced so that the flow is the width times the speed, however many fit across.
+        rows_a_second = speed * width / (across * spacing * spacing)
+        rows_now = rows_before + rows_a_second * dt
+        count = int(rows_now) - int(rows_before)
+        limits.refuse_over(count * across, limits.ELEMENTS, "particles in a step", "pour less")
+        rows = np.arange(int(rows_before) + 1, int(rows_now) + 1)
+        age = ((rows_now - rows) / rows_a_second).repeat(across)[:, None]
+        lanes = np.arange(across) - (across - 1) / 2 + _STAGGER * (rows[:, None] % 2 - 0.5)
+        aside = (
+            lanes.reshape(-1, 1) * (width / across / speed) * np.array((-velocity[1], velocity[0]))
+        )
+        places = at + aside + (velocity + age * gravity / 2) * age
+        return places, velocity + age * gravity, rows_now
 
-class Drain(Watched):
-    """Takes out any particle that ends a step inside its box.
+
+class Drain(Guarded):
+    """A box that takes out any particle that ends a step in it. `Fluid.drain` makes one.
 
     Attributes:
         top_left: The (x, y) of the box's top left corner.
@@ -85,61 +81,24 @@ class Drain(Watched):
         open: Whether it works.
     """
 
+    _CHECKS: ClassVar[Mapping[str, Check]] = {
+        "top_left": place,
+        "bottom_right": place,
+        "open": switch,
+    }
+
     def __init__(self, top_left: ArrayLike, bottom_right: ArrayLike) -> None:
         self.top_left, self.bottom_right = top_left, bottom_right
         self.open = True
-        caught_by(self, np.empty((0, 2)))
+        self._catches(np.empty((0, 2)))
 
-
-def poured_by(
-    tap: Tap, rows_before: float, spacing: float, dt: float, gravity: tuple[float, float]
-) -> tuple[Floats, Floats, float]:
-    """The places and velocities of what has left it in `dt`, and its count of rows by then."""
-    at, velocity, width = _settings_of(tap)
-    speed, across = hypot(*velocity), max(round(width / spacing), 1)
-    if not (tap.open and speed and width):
-        return np.empty((0, 2)), np.empty((0, 2)), rows_before
-    # Rows are spaced so that the flow is the width times the speed, however many fit across.
-    rows_a_second = speed * width / (across * spacing * spacing)
-    rows_now = rows_before + rows_a_second * dt
-    count = int(rows_now) - int(rows_before)
-    limits.refuse_over(count * across, limits.ELEMENTS, "particles in a step", "pour less")
-    rows = np.arange(int(rows_before) + 1, int(rows_now) + 1)
-    age = ((rows_now - rows) / rows_a_second).repeat(across)[:, None]
-    lanes = np.arange(across) - (across - 1) / 2 + _STAGGER * (rows[:, None] % 2 - 0.5)
-    aside = lanes.reshape(-1, 1) * (width / across / speed) * np.array((-velocity[1], velocity[0]))
-    places = at + aside + (velocity + age * gravity / 2) * age
-    return places, velocity + age * gravity, rows_now
-
-
-def has_room(places: Floats, particles: Floats, spacing: float) -> NDArray[np.bool_]:
-    """A tap that is under its own liquid backs up, and does not blow it apart."""
-    low, high = places.min(axis=0) - spacing, places.max(axis=0) + spacing
-    near = particles[((particles > low) & (particles < high)).all(axis=1)]
-    is_clear: NDArray[np.bool_] = (
-        lengths(places[:, None] - near).min(axis=1, initial=np.inf) > 0.45 * spacing
-    )
-    return is_clear
-
-
-def caught_by(drain: Drain, particles: Floats) -> NDArray[np.bool_]:
-    low, high = place(drain.top_left, "top_left"), place(drain.bottom_right, "bottom_right")
-    if high[0] <= low[0] or high[1] <= low[1]:
-        raise ValueError("a drain needs the top left and the bottom right of a box with room in it")
-    return np.asarray(((particles >= low) & (particles <= high)).all(axis=1) & bool(drain.open))
-
-
-def _settings_of(tap: Tap) -> tuple[Floats, Floats, float]:
-    at, velocity = place(tap.at, "a tap's place"), place(tap.velocity, "a tap's velocity")
-    return np.array(at), np.array(velocity), number(tap.width, "a tap's width", 0, 10_000)
-
-
-# MERGED physics.bodies.fluid
-# A liquid of free particles.
-
-
-# With the kernel 1 - r/H, the rest density is reached at about this many particles to H squared.
-_PACKING = 6.4
+    def _catches(self, particles: Floats) -> NDArray[np.bool_]:
+        low, high = place(self.top_left, "top_left"), place(self.bottom_right, "bottom_right")
+        if high[0] <= low[0] or high[1] <= low[1]:
+            raise ValueError(
+                "a drain needs the top left and the bottom right of a box with room in it"
+            )
+        return np.asarray(((particles >= low) & (particles <= high)).all(axis=1) & bool(self.open))
 
 
 class Fluid(Points):
@@ -159,11 +118,22 @@ class Fluid(Points):
         group: Bodies that share a group other than 0 pass through each other.
     """
 
-    restitution = None
+    restitution: float | None = None
     density: float
     """Its mass for each square pixel, which can be set at any time."""
 
-    _CANNOT_BE_SET: ClassVar[Mapping[str, str]] = {"mass": "set its density"}
+    _CHECKS: ClassVar[Mapping[str, Check]] = {
+        **Points._CHECKS,
+        "density": between(1e-6, 1e6),
+        "viscosity": between(0, 1),
+        "tension": between(0, 2),
+        "stiffness": between(0.1, 1000),
+    }
+    _CANNOT_BE_SET: ClassVar[Mapping[str, str]] = {
+        "mass": "set its density",
+        "particle_mass": "set its density",
+        "spacing": "give the spacing when you make it",
+    }
     _MAY_BE_EMPTY = True
 
     def __init__(
@@ -175,14 +145,13 @@ class Fluid(Points):
         viscosity: float = 0.2,
         tension: float = 0.5,
         stiffness: float = 12.0,
-        friction: float = 0.0,
-        colour: object = None,
+        friction: float | None = 0.0,
+        colour: BodyColour = None,
         group: int = 0,
     ) -> None:
         super().__init__(points)
         self._spacing = number(spacing, "spacing", 0.05, 1000)
-        self._density = _checked_density(density)
-        vars(self).setdefault("density", self._density)
+        self.density = density
         self.viscosity, self.tension, self.stiffness = viscosity, tension, stiffness
         self.friction, self.colour, self.group = friction, colour, group
         self._taps: list[Tap] = []
@@ -190,18 +159,6 @@ class Fluid(Points):
         # How many rows each tap has poured, and the number that each particle was given.
         self._rows_poured: list[float] = []
         self._serials: Floats = np.arange(self._motion.count, dtype=np.float64)
-
-    def __setattr__(self, name: str, value: object) -> None:
-        if name == "density" and hasattr(self, "_density"):
-            try:
-                old, self._density = self._density, _checked_density(value)
-            except ValueError as fault:
-                # Released boards may keep a value of their own under this name.
-                notice(f"setting `density` does not change this fluid: {fault}")
-            else:
-                if self._host and self._density != old:
-                    self._host.lay_out_again(self)
-        super().__setattr__(name, value)
 
     @property
     def spacing(self) -> float:
@@ -216,7 +173,7 @@ class Fluid(Points):
     @property
     def particle_mass(self) -> float:
         """The mass of each particle."""
-        return self._density * self._spacing * self._spacing
+        return float(self.density) * self._spacing * self._spacing
 
     def clusters(self) -> int:
         """How many separate drops it is in."""
@@ -254,8 +211,8 @@ class Fluid(Points):
 
     def restore(self, state: list[Floats]) -> None:
         """Goes back to a `state` that it once had, with the particles that it had then."""
-        now, before, *plumbing = state
-        serials, rows = plumbing or (np.arange(now.shape[1], dtype=np.float64), np.empty(0))
+        now, before, *emitted = state
+        serials, rows = emitted or (np.arange(now.shape[1], dtype=np.float64), np.empty(0))
         self._rows_poured = [*rows.tolist(), *[0.0] * (len(self._taps) - len(rows))]
         if np.array_equal(serials, self._serials):
             super().restore(state)
@@ -274,19 +231,19 @@ class Fluid(Points):
             self._host.lay_out_again(self)
 
     def _pour_and_drain(self, dt: float, gravity: tuple[float, float]) -> None:
-        """Call after each step."""
+        """Runs its drains and then its taps. The scene calls it after each step."""
         now, before, serials = self._motion.now, self._motion.before, self._serials
         for drain in self._drains:
-            if (is_caught := caught_by(drain, now.T)).any():
+            if (is_caught := drain._catches(now.T)).any():
                 now, before, serials = (
                     now[:, ~is_caught],
                     before[:, ~is_caught],
                     serials[~is_caught],
                 )
         for index, tap in enumerate(self._taps):
-            poured = poured_by(tap, self._rows_poured[index], self.spacing, dt, gravity)
+            poured = tap._pour(self._rows_poured[index], self.spacing, dt, gravity)
             places, velocities, self._rows_poured[index] = poured
-            if len(places) and (is_clear := has_room(places, now.T, self.spacing)).any():
+            if len(places) and (is_clear := _has_room(places, now.T, self.spacing)).any():
                 places, last = places[is_clear], serials[-1] if len(serials) else -1.0
                 earlier = places - velocities[is_clear] * self._motion.interval
                 now, before = np.hstack((now, places.T)), np.hstack((before, earlier.T))
@@ -295,9 +252,10 @@ class Fluid(Points):
             limits.refuse_over(len(serials), limits.ELEMENTS, "particles", "give the fluid a drain")
             self._replace_particles(now, before, serials)
 
-
-def _checked_density(density: object) -> float:
-    return number(density, "density", 1e-6, 1e6)
+    def _before_write(self, name: str, value: Any) -> None:
+        super()._before_write(name, value)
+        if name == "density" and self._host and value != self.density:
+            self._host.lay_out_again(self)
 
 
 def block(top_left: ArrayLike, bottom_right: ArrayLike, spacing: float = 6.0) -> Floats:
@@ -316,3 +274,48 @@ def block(top_left: ArrayLike, bottom_right: ArrayLike, spacing: float = 6.0) ->
     # Every other row is offset, since a square lattice would stand in columns.
     x = left + (np.arange(cols) + 0.35 + 0.3 * (row % 2)) * spacing
     return pairs(x, bottom - (row + 0.5) * spacing).reshape(-1, 2)
+
+
+def close_pairs(x: Floats, y: Floats, distance: float) -> tuple[Indices, Indices]:
+    """Returns each pair of points closer than `distance`, once.
+
+    A uniform grid makes the cost linear. The order depends on the positions alone.
+    """
+    column, row = (((axis - axis.min()) / distance).astype(np.intp) for axis in (x, y))
+    # An empty column keeps one row's end from touching the next row's start.
+    stride = int(column.max()) + 2
+    cell = row * stride + column
+    order = np.argsort(cell, kind="stable")
+    cell = cell[order]
+    # Sorted so, a point's partners lie in two runs: on to the end of the next cell, and the
+    # three cells below.
+    own = np.arange(len(x))
+    starts = np.concatenate((own + 1, cell.searchsorted(cell + (stride - 1))))
+    ends = cell.searchsorted(np.concatenate((cell + 2, cell + (stride + 2))))
+    counts = ends - starts
+    first = np.concatenate((order, order)).repeat(counts)
+    second = order.take(np.arange(len(first)) + (ends - counts.cumsum()).repeat(counts))
+    dx, dy = x.take(second) - x.take(first), y.take(second) - y.take(first)
+    near = np.flatnonzero(dx * dx + dy * dy < distance * distance)
+    return first.take(near), second.take(near)
+
+
+def count_clusters(count: int, first: Indices, second: Indices) -> int:
+    """How many connected groups the pairs make of `count` points."""
+    root = np.arange(count)
+    while (apart := root[first] != root[second]).any():
+        ends = root[first[apart]], root[second[apart]]
+        np.minimum.at(root, np.maximum(*ends), np.minimum(*ends))
+        while (root != (higher := root[root])).any():
+            root = higher
+    return int(np.count_nonzero(root == np.arange(count)))
+
+
+def _has_room(places: Floats, particles: Floats, spacing: float) -> NDArray[np.bool_]:
+    """Whether each place is clear. A submerged tap must back up, and not blow its pool apart."""
+    low, high = places.min(axis=0) - spacing, places.max(axis=0) + spacing
+    near = particles[((particles > low) & (particles < high)).all(axis=1)]
+    is_clear: NDArray[np.bool_] = (
+        lengths(places[:, None] - near).min(axis=1, initial=np.inf) > 0.45 * spacing
+    )
+    return is_clear

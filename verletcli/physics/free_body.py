@@ -15,7 +15,7 @@ _JOINT_NAMES = {"rope": "tension", "pulley": "tension", "wheel": "axle"}
 
 
 def forces_on(scene: Scene, solid: Solid) -> list[tuple[str, Force]]:
-    """As of the last step. Together they are its mass times its acceleration."""
+    """Returns the named forces on a solid in the last step. They add up to m times a."""
     forces: list[tuple[str, Force]] = []
     readings = scene._stepper.readings
     if not is_immovable(solid):
@@ -30,7 +30,7 @@ def forces_on(scene: Scene, solid: Solid) -> list[tuple[str, Force]]:
     if readings:
         forces += _contact_forces(readings, solid)
         if scene._held_body() is solid:
-            forces.append(("hand", readings.hands_force()))
+            forces.append(("hand", readings.mouse_joint_force()))
     for joint in scene.joints:
         if solid is joint.a.body or solid is joint.b.body:
             forces.append((_JOINT_NAMES.get(joint.kind, joint.kind), _force_of(joint, solid)))

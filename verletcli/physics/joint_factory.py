@@ -1,6 +1,7 @@
-"""The methods by which a scene makes its joints."""
+"""The methods by which a scene makes its joints, such as `Scene.hinge`."""
 
 from abc import ABC, abstractmethod
+from typing import TypeVar
 
 from numpy.typing import ArrayLike
 
@@ -17,24 +18,29 @@ from verletcli.physics.joints import (
     Spring,
     Weld,
     Wheel,
+    ZeroLengthRod,
     pinned_at,
-    zero_length_rod,
 )
 from verletcli.physics.solid import Solid
-from verletcli.physics.validation import LARGEST, place
+from verletcli.physics.validation import LARGEST, BodyColour, place
 
 End = Solid | Spot | ArrayLike
 
 
-class Joining(ABC):
+AnyJoint = TypeVar("AnyJoint", bound=Joint)
+
+
+class JointFactory(ABC):
+    """The part of `Scene` that makes joints."""
+
     @abstractmethod
     def _spot(self, end: End) -> Spot:
-        """An end as the board gave it, checked to be in this scene."""
+        """Returns an end as a spot, once it is checked to be in this scene."""
 
     @abstractmethod
-    def _join(self, joint: Joint, breaks: float | None) -> Joint: ...
+    def _join(self, joint: AnyJoint, breaks: float | None) -> AnyJoint: ...
 
-    def rod(self, a: End, b: End, *, breaks: float | None = None, colour: object = None) -> Joint:
+    def rod(self, a: End, b: End, *, breaks: float | None = None, colour: BodyColour = None) -> Rod:
         """Keeps two ends at their present distance.
 
         Args:
@@ -45,10 +51,12 @@ class Joining(ABC):
         """
         first, second = self._spot(a), self._spot(b)
         if distance_between(first, second) < 1e-6:
-            return self._join(zero_length_rod(first, second, colour), breaks)
+            return self._join(ZeroLengthRod(first, second, colour), breaks)
         return self._join(Rod(first, second, colour), breaks)
 
-    def rope(self, a: End, b: End, *, breaks: float | None = None, colour: object = None) -> Joint:
+    def rope(
+        self, a: End, b: End, *, breaks: float | None = None, colour: BodyColour = None
+    ) -> Rope:
         """Keeps two ends no farther apart than they are now. Nothing collides with it.
 
         Args:
@@ -67,8 +75,8 @@ class Joining(ABC):
         stiffness: float,
         damping: float = 0.0,
         breaks: float | None = None,
-        colour: object = None,
-    ) -> Joint:
+        colour: BodyColour = None,
+    ) -> Spring:
         """Pulls two ends towards their present distance.
 
         Args:
@@ -95,8 +103,8 @@ class Joining(ABC):
         strength: float = LARGEST,
         seek: float | None = None,
         breaks: float | None = None,
-        colour: object = None,
-    ) -> Joint:
+        colour: BodyColour = None,
+    ) -> Hinge:
         """Pins two ends together, and lets them turn. They no longer collide with each other.
 
         Args:
@@ -131,8 +139,8 @@ class Joining(ABC):
         strength: float = LARGEST,
         seek: float | None = None,
         breaks: float | None = None,
-        colour: object = None,
-    ) -> Joint:
+        colour: BodyColour = None,
+    ) -> Slider:
         """Lets one end slide along an axis, without turning. The two no longer collide.
 
         Args:
@@ -161,8 +169,8 @@ class Joining(ABC):
         motor: float | None = None,
         strength: float = LARGEST,
         breaks: float | None = None,
-        colour: object = None,
-    ) -> Joint:
+        colour: BodyColour = None,
+    ) -> Wheel:
         """Mounts a wheel on a sprung axle, where it is now. The two no longer collide.
 
         Args:
@@ -181,7 +189,9 @@ class Joining(ABC):
         wheel._set_suspension(stiffness, damping)
         return self._join(wheel, breaks)
 
-    def weld(self, a: End, b: End, *, breaks: float | None = None, colour: object = None) -> Joint:
+    def weld(
+        self, a: End, b: End, *, breaks: float | None = None, colour: BodyColour = None
+    ) -> Weld:
         """Holds two ends as one, just as they lie now. They no longer collide with each other.
 
         Args:
@@ -199,8 +209,8 @@ class Joining(ABC):
         *,
         over: tuple[ArrayLike, ArrayLike],
         breaks: float | None = None,
-        colour: object = None,
-    ) -> Joint:
+        colour: BodyColour = None,
+    ) -> Pulley:
         """Runs one rope from an end over two fixed places to another end.
 
         Args:
@@ -219,8 +229,8 @@ class Joining(ABC):
         *,
         ratio: float | None = None,
         breaks: float | None = None,
-        colour: object = None,
-    ) -> Joint:
+        colour: BodyColour = None,
+    ) -> Gear:
         """Ties two solids' turns together. They no longer collide, and each needs its own hinge.
 
         Args:

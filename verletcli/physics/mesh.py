@@ -1,9 +1,10 @@
-"""Points joined by links: ropes, cloth, soft bodies and figures."""
+"""Meshes, which are points joined by links: ropes, cloth, soft bodies and figures.
+
+`chain`, `ring` and `grid` build the common ones. kernels/mesh_constraints.py solves the links.
+"""
 
 import math
-from abc import abstractmethod
-from collections.abc import Callable, Mapping
-from copy import copy
+from collections.abc import Mapping
 from enum import Enum, auto
 from typing import Any, ClassVar, TypedDict, Unpack
 
@@ -14,20 +15,25 @@ from verletcli import limits
 from verletcli.errors import quoted, unknown
 from verletcli.maths.geometry import lengths, pairs, signed_area, unit_circle
 from verletcli.maths.portable import Floats, Indices, hypot, spread
-from verletcli.physics.backend import Table, advise_if_slow, kernel
-from verletcli.physics.body import Joinable, Spot, kept
+from verletcli.physics.body import Guarded, Joinable, ReadOnlyList, Spot, kept
 from verletcli.physics.particles import Points
-from verletcli.physics.validation import count
-
-# MERGED physics.bodies.holding
-# The points of a mesh that cannot move by themselves: those pinned, and those in the hand.
-
+from verletcli.physics.validation import (
+    BodyColour,
+    Check,
+    between,
+    count,
+    numbers,
+    optional,
+    switch,
+)
 
 # A held point closes in on the hand, keeping this share of the gap each 1/60 s.
 _SLACK_KEPT = 0.7
 
 
-class Masses:
+class _Masses:
+    """The inverse masses of a mesh's points, which are 0 for those that are pinned or held."""
+
     def __init__(self, inverse: Floats) -> None:
         # 0 for a pinned point.
         self.inverse = inverse
@@ -44,8 +50,8 @@ class Masses:
         return self.free_inverse
 
 
-class Hold:
-    """Where the held points should be. Each vector is a row of x and a row of y."""
+class _Hold:
+    """Where the pointer wants the points that it holds. A vector is a row of x and a row of y."""
 
     def __init__(self) -> None:
         self.hand: Floats = np.zeros((2, 1))
@@ -53,8 +59,6 @@ class Hold:
         self.spread: Floats = np.zeros((2, 1))
         # From the hand to that nearest point.
         self.slack: Floats = np.zeros((2, 1))
-        # Whether the hand has moved or let go since the mesh last followed it.
-        self.has_moved = False
 
     def tighten(self, dt: float) -> None:
         self.slack = self.slack * kept(_SLACK_KEPT, dt)
@@ -63,32 +67,61 @@ class Hold:
         return self.hand + self.spread + self.slack
 
 
-# MERGED physics.bodies.links
-# Links between points, and the order in which they are relaxed.
+class Links(Guarded):
+    """The links that one call of `Mesh.link` made. Its arrays all have the same shape.
 
+    Args:
+        a: The number of the point at which each link starts.
+        b: The number of the point at which it ends.
+        rest: Its length.
+        band: The shortest and the longest that a link may be, as multiples of its length.
+        stiffness: The share of its error that a link takes back in each pass.
+    """
 
-class Links:
-    """Links from points `a` to points `b`. Every array here has the same shape."""
+    a: Indices
+    b: Indices
+    rest: Floats
+    stiffness: ArrayLike
+    """The stiffness of all its links or of each, which can be set at any time."""
+    intact: NDArray[np.bool_]
+    """Whether each link is whole. To cut one, set its item to False."""
+
+    _NOUN = "set of links"
+    _CHECKS: ClassVar[Mapping[str, Check]] = {"stiffness": numbers}
+    _CANNOT_BE_SET: ClassVar[Mapping[str, str]] = {
+        **dict.fromkeys(("a", "b", "rest", "band"), "give it to link()"),
+        "intact": "set its items, as in links.intact[0] = False",
+    }
 
     def __init__(
         self, a: Indices, b: Indices, rest: Floats, band: tuple[float, float], stiffness: float
     ) -> None:
-        self.a, self.b, self.rest = a, b, rest
-        # A link does nothing while its length is between these.
-        self.shortest, self.longest = rest * band[0], rest * band[1]
+        for array in (a, b, rest):
+            array.flags.writeable = False
+        vars(self).update(a=a, b=b, rest=rest, intact=np.ones(a.shape, bool))
         self.stiffness = stiffness
-        self.intact = np.ones(a.shape, dtype=bool)
+        # A link does nothing while its length is between these.
+        self._shortest, self._longest = rest * band[0], rest * band[1]
 
     def lengths(self, position: Floats) -> Floats:
-        """`position` is a row of x and a row of y."""
+        """Returns each link's length, for the points' `position` as a row of x and a row of y."""
         return lengths((position.take(self.b, axis=1) - position.take(self.a, axis=1)).T).T
 
+    def _before_write(self, name: str, value: Any) -> None:
+        given = numbers(value, name)
+        if given.size and not 0 <= given.min() <= given.max() <= 1:
+            raise ValueError("a link's stiffness must be from 0 to 1")
+        try:
+            np.broadcast_to(given, self.a.shape)
+        except ValueError:
+            raise ValueError("give one stiffness, or one for each link") from None
 
-class Order:
+
+class LinkOrder:
     """All of a mesh's links in one row, in batches within which no point appears twice.
 
-    Links that share no point do not wait for each other in the processor. Released boards' state
-    hashes depend on this order.
+    Links that share no point do not wait for each other in the processor. State hashes
+    depend on this order.
     """
 
     def __init__(self, groups: list[Links], points: int) -> None:
@@ -116,10 +149,13 @@ class Order:
         """Writes the links into the kernels' table, from row `first`."""
         rows = slice(first, first + self.count)
         table.a[rows], table.b[rows] = self._a + first_point, self._b + first_point
-        for name in ("rest", "shortest", "longest"):
-            getattr(table, name)[rows] = self.column(name)
+        table.rest[rows] = self.column("rest")
+        table.shortest[rows], table.longest[rows] = (
+            self.column("_shortest"),
+            self.column("_longest"),
+        )
 
-    def set_shares(self, table: Any, first: int, masses: Masses, pins_pass_on: bool) -> None:
+    def set_shares(self, table: Any, first: int, masses: _Masses, pins_pass_on: bool) -> None:
         """Works out each end's share of a correction, from the masses and from what is intact."""
         inverse_mass, masses.are_in_table = masses.current_free_inverse(), True
         rows, intact = slice(first, first + self.count), self.column("intact")
@@ -136,7 +172,7 @@ class Order:
         intact = np.empty(self.count, dtype=bool)
         intact[self._order] = table.intact[first : first + self.count]
         for links, start in zip(self._groups, self._starts, strict=False):
-            links.intact &= intact[start : start + links.a.size].reshape(links.a.shape)
+            links.intact[...] &= intact[start : start + links.a.size].reshape(links.a.shape)
 
 
 def _split(a: Indices, b: Indices) -> list[Any]:
@@ -169,194 +205,6 @@ def _colour_greedily(a: list[int], b: list[int]) -> NDArray[np.int64]:
     return np.array(batches)
 
 
-# MERGED physics.superseded.bumping
-# Contact between a point and the links of a mesh.
-
-
-# A ball in the crook of a chain touches two or three links at once.
-_MOST_CONTACTS = 3
-
-
-def push_off_links(
-    point: Floats,
-    inverse_mass: float,
-    mesh: Floats,
-    inverse_masses: Floats,
-    a: Indices,
-    b: Indices,
-    distance: float,
-) -> None:
-    """Moves `point` and the links from `a` to `b` apart, in place."""
-    for _ in range(_MOST_CONTACTS if len(a) else 0):
-        along, to_point = mesh[b] - mesh[a], point - mesh[a]
-        projection = along[:, 0] * to_point[:, 0] + along[:, 1] * to_point[:, 1]
-        span = np.maximum(along[:, 0] * along[:, 0] + along[:, 1] * along[:, 1], 1e-12)
-        shares = np.clip(projection / span, 0, 1)
-        away = to_point - along * shares[:, None]
-        gaps = lengths(away)
-        link = int(gaps.argmin())
-        if not 0 < gaps[link] < distance:
-            return
-        t, first, second = shares[link], a[link], b[link]
-        give = (
-            inverse_mass
-            + inverse_masses[first] * (1 - t) * (1 - t)
-            + inverse_masses[second] * t * t
-        )
-        shove = away[link] * ((distance / gaps[link] - 1) / (give or np.inf))
-        point += shove * inverse_mass
-        mesh[first] -= shove * (inverse_masses[first] * (1 - t))
-        mesh[second] -= shove * (inverse_masses[second] * t)
-
-
-# MERGED physics.superseded.meshes
-# The methods by which a board steps a mesh that is in no scene.
-
-
-_FOLLOW_ROUNDS = 12
-# Pixels a second. Nothing real on a board comes near it; it stops a violent drag from exploding.
-_TOP_SPEED = 4000.0
-
-
-class SteppedByHand(Points):
-    """The part of `Mesh` that a scene has no use for."""
-
-    links: list[Links]
-    pins_pass_on: bool
-    _masses: Masses
-    _hold: Hold
-    _table: Table | None = None
-
-    @abstractmethod
-    def _ordered(self) -> Order: ...
-
-    def step(
-        self,
-        dt: float,
-        *,
-        gravity: float = 0.0,
-        damping: float = 1.0,
-        passes: int = 3,
-        substeps: int = 1,
-        push: ArrayLike | Callable[[], ArrayLike] | None = None,
-        constrain: Callable[[], None] | None = None,
-        tear: float | None = None,
-    ) -> None:
-        """Moves a mesh that is in no scene: integrates its points, then relaxes its links.
-
-        Args:
-            dt: The seconds to move it on by.
-            gravity: The downward pull, in pixels a second squared.
-            damping: The share of its speed that a point keeps each 1/60 s.
-            passes: How often each substep relaxes every link.
-            substeps: How many parts to cut `dt` into. Stretch falls with the square of this.
-            push: An acceleration for all points or for each, or a function that gives one for
-                each substep.
-            constrain: A function to call after each pass, to move points out of walls and so on.
-            tear: A link snaps for good if it is found longer than this many times its length.
-        """
-        advise_if_slow(self._ready().raw.count * passes * substeps)
-        interval = dt / substeps
-        keep = kept(damping, interval) * (interval / self._motion.interval)
-        self._motion.interval = interval
-        free = (self._masses.free_inverse > 0) * 1.0
-        fastest = _TOP_SPEED * interval
-        self._hold.tighten(dt)
-        pull = self._pull(gravity, None if callable(push) else push)
-        for left in range(substeps, 0, -1):
-            move = self._motion.now - self._motion.before
-            move *= keep
-            keep = kept(damping, interval)
-            move += self._pull(gravity, push()) if callable(push) else pull
-            np.minimum(np.maximum(move, -fastest, out=move), fastest, out=move)
-            move *= free
-            self._motion.before[:] = self._motion.now
-            self._motion.now += move
-            self._carry(1 / left)
-            # Before relaxing, which would spread a yank evenly along the whole thread.
-            if tear:
-                self._tear(tear)
-            self._relax(passes, constrain)
-
-    def follow(
-        self,
-        *,
-        passes: int = 3,
-        constrain: Callable[[], None] | None = None,
-        tear: float | None = None,
-    ) -> None:
-        """The step for reduced motion: links follow the hand at once, and nothing else moves.
-
-        Args:
-            passes: As for `step`.
-            constrain: As for `step`.
-            tear: As for `step`.
-        """
-        if self._hold.has_moved:
-            self._hold.slack = self._hold.slack * 0.0
-            for left in range(_FOLLOW_ROUNDS, 0, -1):
-                self._carry(1 / left)
-                self._relax(passes * 2, constrain)
-            if tear:
-                self._tear(tear)
-            self._hold.has_moved = False
-        self._motion.before[:] = self._motion.now
-
-    def bump(self, other: "SteppedByHand", distance: float) -> None:
-        """Keeps each point of `other` at least `distance` from this mesh's links.
-
-        Both give way, by their masses. A mesh with no links keeps them from its points.
-        """
-        numbers = np.arange(self._motion.count)
-        a, b = (
-            np.concatenate([getattr(links, end)[links.intact] for links in self.links] or [numbers])
-            for end in "ab"
-        )
-        own, others = self._masses.current_free_inverse(), other._masses.current_free_inverse()
-        for point, inverse_mass in zip(other._motion.now.T, others.tolist(), strict=True):
-            push_off_links(point, inverse_mass, self._motion.now.T, own, a, b, distance)
-
-    def _ready(self) -> Table:
-        if self._host:
-            raise ValueError("this mesh is in a scene, so step the scene and not the mesh")
-        if self._table is None:
-            self._table, self._masses.are_in_table = (
-                Table("LinkTable", self._ordered().count),
-                False,
-            )
-            self._ordered().fill(self._table, 0, 0)
-        if not self._masses.are_in_table:
-            self._ordered().set_shares(self._table, 0, self._masses, self.pins_pass_on)
-        return self._table
-
-    def _pull(self, gravity: float, push: ArrayLike | None) -> Floats:
-        pull: Floats = np.array(((0.0,), (gravity,)))
-        if push is not None:
-            pull = pull + self._motion.rows(push)
-        return pull * (self._motion.interval * self._motion.interval)
-
-    def _carry(self, share: float) -> None:
-        if (held := self._masses.held).size:
-            now = self._motion.now[:, held]
-            self._motion.now[:, held] = now + (self._hold.goals() - now) * share
-
-    def _tear(self, ratio: float) -> None:
-        table, (x, y) = self._ready(), self._motion.now
-        if kernel("tear_links")(x.data, y.data, table.raw, 0, table.raw.count, ratio):
-            self._ordered().read_back(table, 0)
-
-    def _relax(self, passes: int, constrain: Callable[[], None] | None) -> None:
-        links, (x, y), relax = self._ready().raw, self._motion.now, kernel("relax_links")
-        for _ in range(passes):
-            relax(x.data, y.data, links, 0, links.count)
-            if constrain:
-                constrain()
-
-
-# MERGED physics.bodies.mesh
-# Points joined by links: ropes, cloth, soft bodies and figures.
-
-
 class Scheme(Enum):
     """How a scene solves a mesh. A mesh that is given `passes` uses relaxation."""
 
@@ -370,32 +218,21 @@ class Scheme(Enum):
 
 
 class Fabric(TypedDict, total=False):
-    """How a mesh behaves in a scene. Each is also an attribute, which can be set at any time."""
+    """The keywords that say how a mesh behaves. `Mesh` has an attribute for each."""
 
     thickness: ArrayLike
-    """The width of its links, for contact and for drawing: one number, or one for each point."""
     friction: float | None
-    """Its grip, as for a solid."""
     restitution: float | None
-    """How much things bounce off it. Without this, it only gives way."""
     tear: float | None
-    """A link snaps for good at this many times its length."""
     pressure: float
-    """How hard a ring pushes outward when it is squeezed. 1 is a firm jelly."""
     passes: int | None
-    """How often a substep relaxes its links. Given this, the mesh is in relaxation mode, in which
-    fewer passes stretch more and a swing dies down. Without it, the mesh keeps its energy."""
     give: float
-    """The share by which its links may stretch under load. Less takes more substeps."""
     self_collision: bool
-    """Whether a chain or a ring collides with itself."""
-    colour: object
-    """The name of one of the board's colours, or a CSS colour."""
+    colour: BodyColour
     group: int
-    """Bodies that share a group other than 0 pass through each other."""
 
 
-class Mesh(SteppedByHand, Joinable):
+class Mesh(Points, Joinable):
     """Points that links can join. Add it to a scene.
 
     Args:
@@ -406,21 +243,41 @@ class Mesh(SteppedByHand, Joinable):
     """
 
     thickness: ArrayLike = 4.0
+    """The width of its links, for contact and for drawing: one number, or one for each point."""
     friction: float | None = None
+    """Its grip, as for a solid."""
     restitution: float | None = None
+    """How much things bounce off it. Without this, it only gives way."""
     tear: float | None = None
+    """A link snaps for good at this many times its length."""
     pressure = 0.0
+    """How hard a ring pushes outward when it is squeezed. 1 is a firm jelly."""
     passes: int | None = None
+    """How often a substep relaxes its links. Setting it puts the mesh in relaxation mode."""
     give = 0.005
+    """The share by which its links may stretch under load."""
     self_collision = False
     """Whether a chain or a ring collides with itself."""
-    colour: object = None
+    colour: BodyColour = None
+    """The name of one of the board's colours, or a CSS colour."""
     group = 0
-    links: list[Links]
-    """What each call of `link` made. Each has arrays `a`, `b`, `rest` and `intact`."""
-    pinch: float
+    """Bodies that share a group other than 0 pass through each other."""
+    pinch = 0.0
     """Points within this distance of a held one are held with it."""
+    pins_pass_on = True
+    """Whether a pinned or held end hands its share of a correction to the other end."""
 
+    _CHECKS: ClassVar[Mapping[str, Check]] = {
+        **Points._CHECKS,
+        "thickness": lambda value, name: numbers(value, name, 0),
+        "tear": optional(between(1, math.inf)),
+        "pressure": between(0, 1e6),
+        "passes": optional(lambda value, name: count(value, name, 1, 1000)),
+        "give": between(1e-6, 1000),
+        "self_collision": switch,
+        "pinch": between(0, math.inf),
+        "pins_pass_on": switch,
+    }
     _CANNOT_BE_SET: ClassVar[Mapping[str, str]] = {
         "mass": "give the mass when you make it",
         "density": "give it a mass when you make it",
@@ -434,24 +291,25 @@ class Mesh(SteppedByHand, Joinable):
         super().__init__(points)
         if strays := fabric.keys() - Fabric.__annotations__.keys():
             raise unknown("mesh argument", min(strays), Fabric.__annotations__)
-        vars(self).update(fabric, links=[])
-        self.pinch = 0.0
-        self.pins_pass_on = True
-        """Whether a pinned or held end hands its share of a correction to the other end."""
         if not np.all(np.ravel(mass) > 0):
             raise ValueError("a mesh's mass must be above 0")
-        for name, values in (("mass", mass), ("thickness", self.thickness)):
-            if np.size(values) not in (1, self._motion.count):
-                raise ValueError(f"give one {name}, or one for each point")
-        self._masses = Masses(np.ones(self._motion.count) / np.ravel(mass))
-        self._hold = Hold()
-        self._order: Order | None = None
+        self._check_one_or_each("mass", mass)
+        self._links: list[Links] = []
+        self._masses = _Masses(np.ones(self._motion.count) / np.ravel(mass))
+        self._hold = _Hold()
+        self._order: LinkOrder | None = None
+        # The area that a pressure keeps.
         self._full_area = 0.0
         self._is_eased = False
+        # The links' `intact` and `stiffness`, as the tables last had them.
+        self._known_links = b""
+        for name, value in fabric.items():
+            setattr(self, name, value)
 
-    def __getstate__(self) -> dict[str, object]:
-        """A copy builds a table of its own."""
-        return super().__getstate__() | {"_table": None, "_masses": copy(self._masses)}
+    @property
+    def links(self) -> list[Links]:
+        """What each call of `link` made."""
+        return ReadOnlyList(self._links)
 
     @property
     def held(self) -> bool:
@@ -461,7 +319,7 @@ class Mesh(SteppedByHand, Joinable):
     @property
     def torn(self) -> int:
         """How many of its links have snapped."""
-        return sum(int(np.count_nonzero(~links.intact)) for links in self.links)
+        return sum(int(np.count_nonzero(~links.intact)) for links in self._links)
 
     @property
     def area(self) -> float:
@@ -503,29 +361,29 @@ class Mesh(SteppedByHand, Joinable):
         if length is None:
             length = lengths(self._motion.now.T[second] - self._motion.now.T[first])
         rest = np.zeros(first.shape) + np.asarray(length, dtype=np.float64)
-        self.links.append(Links(first, second, rest, band, stiffness))
-        self._order = self._table = None
-        return self.links[-1]
+        self._links.append(Links(first, second, rest, band, stiffness))
+        self._order = None
+        return self._links[-1]
 
     def pin(self, *points: ArrayLike) -> None:
         """Fixes `points` where they are. Each is a point's number, or an array of them."""
-        for numbers in points:
-            self._masses.inverse[self._numbered(numbers)] = 0.0
+        for indices in points:
+            self._masses.inverse[self._numbered(indices)] = 0.0
         self._masses.are_in_table = False
 
     def _numbered(self, points: ArrayLike) -> Indices:
-        numbers = np.arange(self._motion.count)
+        indices = np.arange(self._motion.count)
         try:
-            chosen: Indices = numbers[np.asarray(points)]
+            chosen: Indices = indices[np.asarray(points)]
         except IndexError:
             given = np.ravel(points)
             if given.dtype.kind not in "iu":
                 raise ValueError(
                     f"a point's number must be an integer, not {quoted(points)}"
                 ) from None
-            stray = given[(given >= len(numbers)) | (given < -len(numbers))][0]
+            stray = given[(given >= len(indices)) | (given < -len(indices))][0]
             raise ValueError(
-                f"the mesh's points are numbered from 0 to {numbers[-1]}, so there is no {stray}"
+                f"the mesh's points are numbered from 0 to {indices[-1]}, so there is no {stray}"
             ) from None
         return chosen
 
@@ -555,13 +413,13 @@ class Mesh(SteppedByHand, Joinable):
 
     def state(self) -> list[Floats]:
         """Where its points are and were, and which links have snapped."""
-        torn = [np.flatnonzero(~links.intact).astype(np.float64) for links in self.links]
+        torn = [np.flatnonzero(~links.intact).astype(np.float64) for links in self._links]
         return [*super().state(), *torn]
 
     def restore(self, state: list[Floats]) -> None:
         """Goes back to a `state` that it once had, mending the links that have snapped since."""
         super().restore(state)
-        for links, torn in zip(self.links, state[2:], strict=False):
+        for links, torn in zip(self._links, state[2:], strict=False):
             links.intact[...] = True
             links.intact.flat[torn.astype(np.intp)] = False
         self._masses.are_in_table = False
@@ -570,7 +428,7 @@ class Mesh(SteppedByHand, Joinable):
         """From the place (`x`, `y`) to its nearest point that is not pinned."""
         return float(self._distances(x, y).min())
 
-    def hold(self, x: float, y: float) -> None:
+    def _take_hold(self, x: float, y: float) -> None:
         """Takes hold of the point nearest (`x`, `y`), and those within `pinch` of it."""
         now, masses, hold = self._motion.now, self._masses, self._hold
         nearest = now[:, [self._nearest_point(x, y)]]
@@ -579,25 +437,20 @@ class Mesh(SteppedByHand, Joinable):
         hold.hand = pairs(x, y)[:, None]
         hold.spread, hold.slack = now[:, masses.held] - nearest, nearest - hold.hand
 
-    def drag(self, x: float, y: float) -> None:
-        """Says that the hand will be at (`x`, `y`) by the end of the next step."""
-        self._hold.has_moved |= [x, y] != self._hold.hand[:, 0].tolist()
-        self._hold.hand = pairs(x, y)[:, None]
-
-    def let_go(self, vx: float, vy: float) -> None:
+    def _let_go(self, vx: float, vy: float) -> None:
         """Throws the held points, at (`vx`, `vy`) pixels a second."""
         motion, masses = self._motion, self._masses
         throw = pairs(vx, vy)[:, None] * motion.interval
         motion.before[:, masses.held] = motion.now[:, masses.held] - throw
         masses.held, masses.are_in_table = masses.held[:0], False
-        self._hold.has_moved = True
 
     def _place_of(self, spot: Spot) -> tuple[float, float]:
         x, y = self._motion.now[:, spot.point].tolist()
         return x, y
 
-    def _ordered(self) -> Order:
-        self._order = self._order or Order(self.links, self._motion.count)
+    def _ordered(self) -> LinkOrder:
+        """Returns the order of its links, which is a new object once links have been added."""
+        self._order = self._order or LinkOrder(self._links, self._motion.count)
         return self._order
 
     def _distances(self, x: float, y: float) -> Floats:
@@ -605,24 +458,41 @@ class Mesh(SteppedByHand, Joinable):
         return np.where(self._masses.inverse > 0, distances, np.inf)
 
     def _nearest_point(self, x: float, y: float) -> int:
-        """Of those that are not pinned."""
+        """Returns the number of the nearest point that is not pinned."""
         return int(self._distances(x, y).argmin())
 
     def _take_area_as_full(self) -> None:
-        self._full_area = self.area if self.links else 0.0
+        self._full_area = self.area if self._links else 0.0
 
     def _claim_easing(self) -> bool:
-        """True only once in a mesh's life, when it is first about to move."""
+        """Whether it is to be eased into shape now. Only the first call can return True."""
         is_due, self._is_eased = not self._is_eased, True
         return is_due and scheme_of(self) is Scheme.SHAKE
+
+    def _before_write(self, name: str, value: Any) -> None:
+        super()._before_write(name, value)
+        if name == "thickness":
+            self._check_one_or_each(name, value)
+        elif name == "self_collision" and value and len(self._shape) == 3:
+            raise ValueError("only a chain or a ring can collide with itself, and not a grid")
+        elif name == "pins_pass_on" and value != self.pins_pass_on:
+            self._masses.are_in_table = False
+
+    def _check_one_or_each(self, name: str, values: ArrayLike) -> None:
+        if np.size(values) not in (1, self._motion.count):
+            raise ValueError(f"give one {name}, or one for each point")
+
+    def _have_links_changed(self) -> bool:
+        """Whether any link's `intact` or `stiffness` has changed since the last call."""
+        known = self._known_links
+        self._known_links = b"".join(
+            [each.intact.tobytes() + np.asarray(each.stiffness).tobytes() for each in self._links]
+        )
+        return known != self._known_links
 
 
 def scheme_of(mesh: Mesh) -> Scheme:
     return Scheme.SHAKE if mesh.passes is None else Scheme.RELAXATION
-
-
-# MERGED physics.bodies.builders
-# Meshes of common shapes.
 
 
 def chain(
@@ -666,8 +536,8 @@ def ring(
     """
     _check_count(count, 3, count)
     points = unit_circle(count) * radius + np.asarray(centre, dtype=np.float64)
-    mesh, numbers = Mesh(points, mass=mass, **fabric), np.arange(count)
-    mesh.link(numbers, (numbers + 1) % count)
+    mesh, indices = Mesh(points, mass=mass, **fabric), np.arange(count)
+    mesh.link(indices, (indices + 1) % count)
     return mesh
 
 
@@ -695,13 +565,11 @@ def grid(
         **fabric: How it behaves in a scene, as for `Mesh`.
     """
     _check_count(min(cols, rows), 2, cols * rows)
-    if fabric.get("self_collision"):
-        raise ValueError("only a chain or a ring can collide with itself, and not a grid")
     (left, top), (right, bottom) = np.asarray(top_left), np.asarray(bottom_right)
     points = pairs(spread(left, right, cols), spread(top, bottom, rows)[:, None])
-    mesh, numbers = Mesh(points, mass=mass, **fabric), np.arange(cols * rows).reshape(rows, cols)
-    mesh.link(numbers[:, :-1], numbers[:, 1:], band=across)
-    mesh.link(numbers[:-1], numbers[1:], band=down)
+    mesh, indices = Mesh(points, mass=mass, **fabric), np.arange(cols * rows).reshape(rows, cols)
+    mesh.link(indices[:, :-1], indices[:, 1:], band=across)
+    mesh.link(indices[:-1], indices[1:], band=down)
     return mesh
 
 

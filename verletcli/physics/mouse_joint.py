@@ -1,10 +1,11 @@
-"""The pointer's hold on a body in a scene."""
+"""The pointer's hold on a body: a mouse joint, or a direct move of a mesh's or a fluid's points."""
 
 import math
 from abc import ABC, abstractmethod
 
 import numpy as np
 
+from verletcli.maths.geometry import pairs
 from verletcli.maths.portable import hypot
 from verletcli.physics.body import Spot, kept
 from verletcli.physics.fluid import Fluid
@@ -21,6 +22,8 @@ _STIR_RADIUS = 30.0
 
 
 class Grip(ABC):
+    """A way of making a held body follow the pointer."""
+
     # The share of its speed that a body keeps each 1/60 s while it follows under reduced motion.
     follow_damping = 0.0
 
@@ -92,16 +95,16 @@ class _Pull(Grip):
 
 
 class _Carry(Grip):
-    """Puts a mesh's points where the hand is, however far that stretches it, so it can tear."""
+    """A grip that puts a mesh's points at the pointer however far that stretches it."""
 
     def __init__(self, mesh: Mesh, x: float, y: float) -> None:
         super().__init__(mesh, x, y)
         self._mesh = mesh
-        mesh.hold(x, y)
+        mesh._take_hold(x, y)
 
     def steer(self, layout: Layout, dt: float) -> None:
         mesh, nodes = self._mesh, layout.nodes
-        mesh.drag(self._x, self._y)
+        mesh._hold.hand = pairs(self._x, self._y)[:, None]
         mesh._hold.tighten(math.inf if layout.raw.follows_pointer else dt)
         points = mesh._masses.held
         held, goals = points + layout.nodes_of(mesh).start, mesh._hold.goals()
@@ -114,11 +117,11 @@ class _Carry(Grip):
         self.is_ahead = False
 
     def let_go(self, vx: float, vy: float, layout: Layout) -> None:
-        self._mesh.let_go(vx, vy)
+        self._mesh._let_go(vx, vy)
 
 
 class _Stir(Grip):
-    """Takes the liquid around it along."""
+    """A grip that gives the pointer's velocity to the particles around it."""
 
     follow_damping = 0.75
 

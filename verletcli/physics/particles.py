@@ -1,6 +1,6 @@
 """What meshes and fluids share: points that move by Verlet integration."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, ClassVar
 
 import numpy as np
@@ -8,11 +8,12 @@ from numpy.typing import ArrayLike
 
 from verletcli import limits
 from verletcli.maths.portable import Floats
-from verletcli.physics.body import Body, ScenePart
+from verletcli.physics.body import ScenePart
+from verletcli.physics.validation import SURFACE, Check, numbers, optional
 
 
 class _Velocities(np.ndarray[Any, np.dtype[np.float64]]):
-    """Velocities are worked out when asked for, so setting an item must be passed back."""
+    """An array of velocities, which writes any change back to the positions that it came from."""
 
     pass_back: Callable[[], None] | None
 
@@ -39,18 +40,23 @@ class Motion:
         self.interval = 1 / 60
         self.count: int = now.shape[1]
 
-    def rows(self, vectors: ArrayLike) -> Floats:
-        """One (x, y), or one for each point, as a row of x and a row of y."""
-        array = np.asarray(vectors, dtype=np.float64)
+    def rows(self, vectors: ArrayLike, name: str) -> Floats:
+        """Checks one (x, y), or one for each point, and returns a row of x and a row of y."""
+        array = numbers(vectors, name)
         if array.size not in (2, self.now.size):
-            raise ValueError(f"give one (x, y) or {self.count}, not a shape of {array.shape}")
+            raise ValueError(
+                f"{name} must be one (x, y) or {self.count}, not a shape of {array.shape}"
+            )
         return array.reshape(-1, 2).T
 
 
-class Points(Body, ScenePart):
+class Points(ScenePart):
+    """The base class of `Mesh` and `Fluid`."""
+
     push: ArrayLike | None
     """In a scene, an acceleration for all its points or for each, until it is set again."""
     _MAY_BE_EMPTY: ClassVar[bool] = False
+    _CHECKS: ClassVar[Mapping[str, Check]] = {**SURFACE, "push": optional(numbers)}
 
     def __init__(self, points: ArrayLike) -> None:
         given = np.asarray(points, dtype=np.float64)
@@ -63,6 +69,10 @@ class Points(Body, ScenePart):
         self._motion = Motion(given.reshape(-1, 2).T.copy())
         self.push = None
 
+    def _before_write(self, name: str, value: Any) -> None:
+        if name == "push" and value is not None:
+            self._motion.rows(value, name)
+
     @property
     def points(self) -> Floats:
         """Where its points are, in the shape that they were given in.
@@ -74,7 +84,7 @@ class Points(Body, ScenePart):
 
     @points.setter
     def points(self, places: ArrayLike) -> None:
-        rows = self._motion.rows(places)
+        rows = self._motion.rows(places, "points")
         # `points += offset` assigns the same array back.
         if not np.array_equal(rows, self._motion.now, equal_nan=True):
             self._motion.before += rows - self._motion.now
@@ -99,7 +109,7 @@ class Points(Body, ScenePart):
     @velocities.setter
     def velocities(self, velocity: ArrayLike) -> None:
         motion = self._motion
-        motion.before[:] = motion.now - motion.rows(velocity) * motion.interval
+        motion.before[:] = motion.now - motion.rows(velocity, "velocities") * motion.interval
 
     def positions(self) -> Floats:
         """Its points as one (point, 2) array, in the order that they are numbered."""

@@ -1,4 +1,4 @@
-"""Finds the first thing along a line."""
+"""What a board can ask of a scene: its hits, what touches what, contact forces, and ray casts."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -16,16 +16,14 @@ from verletcli.physics.solid import Solid
 from verletcli.physics.storage import Layout
 from verletcli.physics.water import Water
 
-# MERGED physics.stepping.readings
-# What a step leaves for the board to read: its hits, what touches what, and the forces.
-
-
 Force = tuple[float, float]
 Member = Solid | Mesh | Fluid | Water
 
+Place = tuple[float, float]
+
 
 class Hit(NamedTuple):
-    """A contact as it began.
+    """A contact as it began. `Scene.hits` lists them.
 
     Attributes:
         a: One body. It is one that is free to move, if either is.
@@ -46,8 +44,22 @@ class Hit(NamedTuple):
     time: float
 
 
+class RayHit(NamedTuple):
+    """What a ray met, as `Scene.ray` returns it.
+
+    Attributes:
+        body: The body, or None for one of the scene's walls.
+        x: How far right it met it.
+        y: How far down it met it.
+    """
+
+    body: Member | None
+    x: float
+    y: float
+
+
 class Readings:
-    """They are worked out only when asked for, from tables that stay as that step left them."""
+    """The results of one step, worked out on demand from the tables as that step left them."""
 
     def __init__(self, layout: Layout, dt: float, wet: list[Hit], entries: list[Hit]) -> None:
         """`wet` has each body that is in water, and `entries` those of them that are new to it."""
@@ -134,12 +146,12 @@ class Readings:
             )
         return pressures
 
-    def hands_force(self) -> Force:
-        """On whatever the pointer pulls."""
+    def mouse_joint_force(self) -> Force:
+        """Returns the mouse joint's force on the body that the pointer holds."""
         return -self._layout.joints.raw.force_x[0], -self._layout.joints.raw.force_y[0]
 
     def pulls_on(self, solid: Solid) -> list[tuple[str, tuple[float, float]]]:
-        """Its accelerations by attraction, and by water or wind."""
+        """Returns a solid's accelerations by attraction, and by water or wind."""
         if solid not in self._layout:
             return []
         raw, nodes, row = self._layout.raw, self._layout.nodes.raw, self._layout.row_of(solid)
@@ -158,13 +170,13 @@ class Readings:
 
     @cached_property
     def _pairs(self) -> Indices:
-        """Two rows of body numbers."""
+        """The pairs of bodies that touch, as two rows of body numbers."""
         (a, b, _), (watcher, other, rows) = self._contacts(), self._body_pairs()
         lasts = self._still_touch(watcher, other, rows)
         return np.array((np.append(a, watcher[lasts]), np.append(b, other[lasts])), np.intp)
 
     def _contacts(self) -> tuple[Indices, Indices, Indices]:
-        """The two solids and the row of each that touches."""
+        """Returns the two solids and the row of each contact that is touching."""
         contacts = self._layout.contacts
         rows = np.flatnonzero(contacts.touched_at[: contacts.raw.count])
         rows = rows[contacts.touched_at[rows] >= self._moved_at(contacts.a[rows], contacts.b[rows])]
@@ -189,28 +201,8 @@ class Readings:
         return np.asarray(np.maximum(moved_at[a], moved_at[b]))
 
 
-# MERGED physics.stepping.rays
-# Finds the first thing along a line.
-
-
-Place = tuple[float, float]
-
-
-class RayHit(NamedTuple):
-    """What a ray met.
-
-    Attributes:
-        body: The body, or None for one of the scene's walls.
-        x: How far right it met it.
-        y: How far down it met it.
-    """
-
-    body: Member | None
-    x: float
-    y: float
-
-
 def cast(layout: Layout, waters: Sequence[Water], start: Place, end: Place) -> RayHit | None:
+    """Returns the first thing that the line from `start` to `end` enters, or None."""
     (x, y), dx, dy = start, end[0] - start[0], end[1] - start[1]
     row, least = kernel("cast_ray")(layout.raw, x, y, dx, dy)
     body: Member | None = None
@@ -225,7 +217,7 @@ def cast(layout: Layout, waters: Sequence[Water], start: Place, end: Place) -> R
 
 
 def _share_to_surface(water: Water, start: Place, dx: float, dy: float) -> float:
-    """Only from above, as a ray passes out of any body."""
+    """Returns the share of a ray that lies before it enters the water from above."""
     x, y = (water.surface() - start).T
     aside = x * dy - y * dx
     crosses = np.flatnonzero((aside[:-1] <= 0) & (aside[1:] > 0))

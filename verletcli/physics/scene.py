@@ -1,49 +1,55 @@
-"""One world in which solids, meshes and fluid all touch each other."""
+"""The scene: one world in which solids, meshes and fluid all touch each other."""
 
 import math
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from copy import deepcopy
-from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar
+from typing import Any, ClassVar, Protocol, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from verletcli.errors import notice, quoted
+from verletcli.errors import quoted
 from verletcli.maths.geometry import lengths, pairs
 from verletcli.maths.portable import Floats, hypot, total
 from verletcli.physics.backend import kernel
 from verletcli.physics.body import (
     Body,
+    Guarded,
     Host,
-    Reading,
+    ReadOnlyList,
     Spot,
     Unhashed,
-    Watched,
 )
 from verletcli.physics.fluid import Drain, Fluid, Tap
-from verletcli.physics.joint_factory import End, Joining
+from verletcli.physics.joint_factory import AnyJoint, End, JointFactory
 from verletcli.physics.joints import (
     Joint,
-    Spring,
-    Wheel,
-    checked_breaks,
-    stored_energy,
 )
 from verletcli.physics.mesh import Mesh
 from verletcli.physics.mouse_joint import Grip, take_hold
 from verletcli.physics.queries import Hit, RayHit, cast
 from verletcli.physics.solid import Solid, is_immovable
 from verletcli.physics.stepper import Conditions, Stepper
-from verletcli.physics.storage import Layout, Roster, Walls, go_back, snapshot
-from verletcli.physics.validation import fits, number, place
+from verletcli.physics.storage import (
+    USUAL_PASSES,
+    Layout,
+    Roster,
+    Walls,
+    restore_snapshot,
+    snapshot,
+)
+from verletcli.physics.validation import Check, between, number, optional, place, switch
 from verletcli.physics.water import Water
 
-# MERGED physics.setting
-# What a scene takes from its board.
+Member = TypeVar("Member", bound=Solid | Mesh | Fluid | Water)
+
+_USUAL_GRAVITY, _USUAL_DAMPING = 900.0, 0.99
 
 
-class Setting(Protocol):
+class Environment(Protocol):
+    """What a scene takes from its board."""
+
     @property
     def gravity(self) -> float: ...
     @property
@@ -53,10 +59,10 @@ class Setting(Protocol):
     height: int
 
 
-class FrozenSetting:
-    """A board's values as they are now. A copy of a scene takes these, and not the whole board."""
+class _FrozenEnvironment:
+    """A board's values as they are now, which a copy of a scene takes in its place."""
 
-    def __init__(self, board: Setting) -> None:
+    def __init__(self, board: Environment) -> None:
         self.gravity, self.damping = board.gravity, board.damping
         self.reduced_motion, self.height = board.reduced_motion, board.height
         self._board_id = id(board)
@@ -66,54 +72,7 @@ class FrozenSetting:
         return copies.get(self._board_id, self)
 
 
-# MERGED physics.bodies.listing
-# The lists that a scene hands out.
-
-
-Item = TypeVar("Item")
-
-
-def _with_warning(change: Callable[..., Any]) -> Any:
-    def changed(listing: list[Any], *arguments: Any, **keywords: Any) -> Any:
-        notice(
-            "a scene's bodies, solids and joints are copies, so changing one does not change the "
-            "scene; use scene.add() and scene.remove(), or list() for a list of your own"
-        )
-        return change(listing, *arguments, **keywords)
-
-    return changed
-
-
-class Listing(list[Item]):
-    """A list that warns when it is changed in place. What is made from it is a plain list."""
-
-    append = _with_warning(list.append)
-    clear = _with_warning(list.clear)
-    extend = _with_warning(list.extend)
-    insert = _with_warning(list.insert)
-    pop = _with_warning(list.pop)
-    remove = _with_warning(list.remove)
-    reverse = _with_warning(list.reverse)
-    sort = _with_warning(list.sort)
-    __delitem__ = _with_warning(list.__delitem__)
-    __iadd__ = _with_warning(list.__iadd__)
-    __imul__ = _with_warning(list.__imul__)
-    __setitem__ = _with_warning(list.__setitem__)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return list, (), None, iter(self)
-
-
-# MERGED physics.scene
-# One world in which solids, meshes and fluid all touch each other.
-
-
-Member = TypeVar("Member", bound=Solid | Mesh | Fluid | Water)
-
-_USUAL_GRAVITY, _USUAL_DAMPING = 900.0, 0.99
-
-
-class Scene(Body, Joining, Watched):
+class Scene(Body, JointFactory, Guarded):
     """Solids, meshes and fluid, which collide with each other and can be joined.
 
     On a board it is stepped, dragged and drawn with no more code. It also works with no board.
@@ -136,9 +95,20 @@ class Scene(Body, Joining, Watched):
 
     impact_spin: float
     """Scales the spin that an off-centre hit gives. 1 is true to life."""
-    attraction = 0.0
     # Called with the length of each step, while that step's readings still hold.
     _after_step: Callable[[float], None] | None = None
+
+    _CHECKS: ClassVar[Mapping[str, Check]] = {
+        "walls": lambda value, _: _checked_walls(value),
+        "wind": optional(place),
+        "essential": switch,
+        "substep_rate": optional(between(1, 1e6)),
+        "attraction": number,
+        "impact_spin": between(0),
+    }
+    _CANNOT_BE_SET: ClassVar[Mapping[str, str]] = dict.fromkeys(
+        ("bodies", "solids", "joints"), "use add() and remove(), or another name for your own value"
+    )
 
     def __init__(
         self,
@@ -151,11 +121,8 @@ class Scene(Body, Joining, Watched):
         substep_rate: float | None = None,
         attraction: float = 0.0,
     ) -> None:
-        self._attraction = _checked_attraction(attraction)
-        if attraction:
-            self.attraction = attraction
-        self.substep_rate = substep_rate
-        self._gravity, self._damping = gravity, damping
+        self.attraction, self.substep_rate = attraction, substep_rate
+        self.gravity, self.damping = gravity, damping
         self.walls, self.wind, self.essential = walls, wind, essential
         self.impact_spin = 1.0
         self._members: dict[int, Solid | Mesh | Fluid | Water] = {}
@@ -167,35 +134,27 @@ class Scene(Body, Joining, Watched):
         self._parts_then: int | None = None
         # By serial, the uncoloured solids that have left, so that no other changes colour.
         self._vacancies: dict[float, int] = {}
-        self._board: Setting | None = None
+        self._board: Environment | None = None
         self._stepper = Stepper()
         self._as_host = self._new_host()
         self._grip: Grip | None = None
         self._is_laid_out = False
 
-    # Seen by a type checker, this would let any misspelt name pass.
-    if not TYPE_CHECKING:
-
-        def __setattr__(self, name: str, value: object) -> None:
-            if name == "attraction":
-                self._attraction = float(value) if fits(name, value, _checked_attraction) else 0.0
-            super().__setattr__(name, value)
-
     def __getstate__(self) -> dict[str, Any]:
         """Each part is copied as if it were in no scene, so this notes where each belongs."""
-        seats = []
+        places = []
         if layout := self._stepper.layout:
             for table, parts in (("nodes", self.solids), ("joints", self._joints)):
                 for part in parts:
-                    if seat := part._place_in_table(getattr(layout, table).column):
-                        seats.append((part, table, seat))
-        board = FrozenSetting(self._board) if self._board else None
+                    if where := part._place_in_table(getattr(layout, table).column):
+                        places.append((part, table, where))
+        board = _FrozenEnvironment(self._board) if self._board else None
         serials = [self._serials[id(part)] for part in (*self._members.values(), *self._joints)]
         return vars(self) | {
             "_after_step": None,
             "_as_host": None,
             "_board": board,
-            "_seats": seats,
+            "_table_places": places,
             "_serials": serials,
         }
 
@@ -207,21 +166,22 @@ class Scene(Body, Joining, Watched):
         self._serials = dict(zip(map(id, parts), state["_serials"], strict=True))
         for part in parts:
             part._host = self._as_host
-        for part, table, seat in vars(self).pop("_seats"):
-            part._point_at_table(getattr(self._stepper.layout, table).column, seat)
+        for part, table, where in vars(self).pop("_table_places"):
+            part._point_at_table(getattr(self._stepper.layout, table).column, where)
 
     def __copy__(self) -> Self:
         """Two scenes cannot share a body, so every copy is deep."""
         return deepcopy(self)
 
     def _repr_png_(self) -> bytes:
-        """A notebook's still of it. It knows nothing of pixels, so it asks as a user would."""
+        """Returns a still for a notebook, through the public interface as a user would."""
         import verletcli
         from verletcli.images.pixels import png_bytes
 
         rgb = verletcli.Clip(self, jobs=1)[0]
         return png_bytes(np.insert(rgb, 3, 255, axis=2))
 
+    # Any, since a union would make a type error of `mass * scene.gravity`.
     @property
     def gravity(self) -> Any:
         """The downward pull, or the (x, y) pull if it was given so, in pixels a second squared."""
@@ -231,6 +191,8 @@ class Scene(Body, Joining, Watched):
 
     @gravity.setter
     def gravity(self, gravity: float | tuple[float, float] | None) -> None:
+        if gravity is not None:
+            _checked_gravity(gravity)
         self._gravity = gravity
 
     @property
@@ -242,30 +204,32 @@ class Scene(Body, Joining, Watched):
 
     @damping.setter
     def damping(self, damping: float | None) -> None:
+        if damping is not None:
+            number(damping, "damping", 0, 1)
         self._damping = damping
 
     @property
     def bodies(self) -> list[Solid | Mesh | Fluid | Water]:
         """All that has been added, in that order."""
-        return Listing(self._members.values())
+        return ReadOnlyList(self._members.values())
 
     @property
     def solids(self) -> list[Solid]:
         """Its solids, in the order that they were added."""
-        return Listing([body for body in self._members.values() if isinstance(body, Solid)])
+        return ReadOnlyList([body for body in self._members.values() if isinstance(body, Solid)])
 
     @property
     def joints(self) -> list[Joint]:
         """Its joints, broken ones too, in the order that they were made."""
-        return Listing(self._joints)
+        return ReadOnlyList(self._joints)
 
-    @Reading
+    @property
     def hits(self) -> list[Hit]:
         """The contacts that began in the last step, in order of time.
 
         Each has `a`, `b`, `x`, `y`, `speed`, `impulse` and `time`. For a wall, `b` is None.
         """
-        return list(self._stepper.readings.hits) if self._stepper.readings else []
+        return ReadOnlyList(self._stepper.readings.hits if self._stepper.readings else ())
 
     def touching(self, body: Solid | Mesh | Fluid | Water) -> list[Solid | Mesh | Fluid | Water]:
         """The bodies in contact with `body` as the last step ended, in the order added."""
@@ -300,7 +264,7 @@ class Scene(Body, Joining, Watched):
             raise ValueError("all the fluids in a scene must have the same spacing")
         if isinstance(body, Mesh):
             body._take_area_as_full()
-        self._enrol(body)
+        self._register(body)
         self._stepper.keep_places()
         self._members[id(body)], self._is_laid_out = body, False
         return body
@@ -378,9 +342,13 @@ class Scene(Body, Joining, Watched):
             heights = (self._board.height if self._board else 0) - nodes.y[moves]
             gravity_x, gravity_y = self._gravity_vector()
             parts.append((heights * gravity_y - nodes.x[moves] * gravity_x) / nodes.inv_mass[moves])
-            parts.append(np.array([_sprung_energy(joint) for joint in self._joints]))
-            if self._attraction:
-                parts.append(np.array([self._attraction * kernel("attraction_energy")(layout.raw)]))
+            parts.append(
+                np.array([joint._stored_energy() for joint in self._joints if not joint.broken])
+            )
+            if self.attraction:
+                parts.append(
+                    np.array([float(self.attraction) * kernel("attraction_energy")(layout.raw)])
+                )
         return total(np.concatenate(parts))
 
     def positions(self) -> Floats:
@@ -404,7 +372,7 @@ class Scene(Body, Joining, Watched):
 
     def restore(self, state: list[Floats]) -> None:
         """Goes back to a `state` that it once had, with those of its parts that it had then."""
-        if go_back(self._layout(), self._roster, state[:-1]):
+        if restore_snapshot(self._layout(), self._roster, state[:-1]):
             self._is_laid_out = False
         self._stepper.readings, self._parts_then = None, int(state[-1][0])
 
@@ -434,7 +402,6 @@ class Scene(Body, Joining, Watched):
     def _new_host(self) -> Host:
         stepper = self._stepper
         return Host(
-            self.remove,
             stepper.before_move,
             stepper.before_material_change,
             stepper.wake,
@@ -443,7 +410,7 @@ class Scene(Body, Joining, Watched):
         )
 
     def _lay_out_again(self, part: object) -> None:
-        """Call when that part has come, gone or changed its shape."""
+        """Marks the tables as outdated, since a part has come, gone or changed shape."""
         self._is_laid_out = False
         if isinstance(part, Joint):
             self._stepper.wake(part.a.body)
@@ -482,14 +449,14 @@ class Scene(Body, Joining, Watched):
             return end.body.at(end.point)
         return Spot(end.body, 0, *place(end[2:], "a spot"))
 
-    def _join(self, joint: Joint, breaks: float | None = None) -> Joint:
-        joint.breaks = checked_breaks(breaks)
-        self._enrol(joint)
+    def _join(self, joint: AnyJoint, breaks: float | None = None) -> AnyJoint:
+        joint.breaks = breaks
+        self._register(joint)
         self._joints.append(joint)
         self._lay_out_again(joint)
         return joint
 
-    def _enrol(self, part: Solid | Mesh | Fluid | Water | Joint) -> None:
+    def _register(self, part: Solid | Mesh | Fluid | Water | Joint) -> None:
         part._host = self._as_host
         self._serials[id(part)] = self._parts_made
         self._parts_made += 1
@@ -498,12 +465,12 @@ class Scene(Body, Joining, Watched):
         return Conditions(
             number(dt, "dt", 1e-6, 1),
             self._gravity_vector(),
-            self._attraction,
+            float(self.attraction),
             number(self.damping, "damping", 0, 1),
             None if self.wind is None else place(self.wind, "wind"),
             self._waters,
-            number(self.impact_spin, "impact_spin", 0),
-            None if (rate := self.substep_rate) is None else number(rate, "substep_rate", 1, 1e6),
+            float(self.impact_spin),
+            None if self.substep_rate is None else float(self.substep_rate),
         )
 
     def _layout(self) -> Layout:
@@ -519,13 +486,13 @@ class Scene(Body, Joining, Watched):
             np.array([serials[id(joint)] for joint in self._joints], np.float64),
             [(serials[id(body)], body) for body in (*soft, *self._waters)],
         )
-        self._close_ranks()
+        self._merge_vacancies()
         soft = [body for body in soft if body._motion.count]
         self._stepper.adopt(layout := Layout(solids, soft, self._joints, walls))
         self._is_laid_out = True
         return layout
 
-    def _close_ranks(self) -> None:
+    def _merge_vacancies(self) -> None:
         """Moves each vacancy on to the next solid, so that they never outnumber the solids."""
         later, vacancies = np.append(self._roster.solids, self._parts_made), Counter[float]()
         for serial, count in self._vacancies.items():
@@ -538,10 +505,7 @@ class Scene(Body, Joining, Watched):
         return layout
 
     def _gravity_vector(self) -> tuple[float, float]:
-        gravity = self.gravity
-        is_pair = isinstance(gravity, tuple | list) or np.ndim(gravity) > 0
-        x, y = place(gravity, "gravity") if is_pair else (0.0, gravity)
-        return number(x, "gravity", -1e9, 1e9), number(y, "gravity", -1e9, 1e9)
+        return _checked_gravity(self.gravity)
 
     def _is_yet_to_come(self, part: object) -> bool:
         """Whether a rewind has gone back to before the part was added."""
@@ -551,7 +515,7 @@ class Scene(Body, Joining, Watched):
         return self._grip.body if self._grip else None
 
     def _colours_skipped(self) -> list[int]:
-        """For each solid, how many that took a turn of the colours have left from just before it."""
+        """For each solid, how many uncoloured ones have left from just before it."""
         self._layout()
         return [self._vacancies.get(serial, 0) for serial in self._roster.solids.tolist()]
 
@@ -559,6 +523,27 @@ class Scene(Body, Joining, Watched):
         """Checks its bodies and eases its meshes, as its first step would."""
         self._stepper.keep_places()
         self._loaded()
+
+
+def hang(scene: Scene, sheet: Mesh, dt: float) -> None:
+    """Pins a grid's top row, and gives it the sag that its weight will, so that it does not bounce.
+
+    Args:
+        scene: The scene that it is in.
+        sheet: The grid.
+        dt: The step that the scene will take, on which the sag depends.
+    """
+    if not isinstance(sheet, Mesh) or sheet.points.ndim != 3:
+        raise ValueError("hang() needs a grid; to hang a chain, pin its end with chain.pin(0)")
+    rows, cols = sheet.points.shape[:2]
+    sheet.pin(np.arange(cols))
+    interval, passes = dt / scene.substeps(dt), sheet.passes or USUAL_PASSES
+    # Each link carries the points below it, and its passes share out what they fall in a substep.
+    stretch = np.arange(rows - 1, 0, -1.0) * (
+        scene._gravity_vector()[1] * interval * interval / passes
+    )
+    sheet.points[1:, :, 1] += stretch.cumsum()[:, None]
+    sheet.velocities = (0, 0)
 
 
 def _advice_on_adding(thing: object) -> str:
@@ -582,13 +567,7 @@ def _checked_walls(walls: Walls | None) -> Walls | None:
     return left, top, right, bottom
 
 
-def _checked_attraction(attraction: object) -> float:
-    return number(attraction, "attraction")
-
-
-def _sprung_energy(joint: Joint) -> float:
-    if joint.broken:
-        return 0.0
-    if isinstance(joint, Wheel):
-        return joint.stiffness * joint._travel() * joint._travel() / 2
-    return stored_energy(joint) if isinstance(joint, Spring) else 0.0
+def _checked_gravity(gravity: Any) -> tuple[float, float]:
+    is_pair = isinstance(gravity, tuple | list) or np.ndim(gravity) > 0
+    x, y = place(gravity, "gravity") if is_pair else (0.0, gravity)
+    return number(x, "gravity", -1e9, 1e9), number(y, "gravity", -1e9, 1e9)

@@ -1,4 +1,8 @@
-"""Turns the arguments of a `Solid` into its shape."""
+"""The geometry of solids: balls, boxes, polygons, capsules, rings, arcs and compounds.
+
+A shape is in the solid's own frame, with its centre of mass at the origin. The `checked_` functions
+take the arguments of `Solid` as a user gave them.
+"""
 
 import math
 from collections.abc import Sequence
@@ -18,14 +22,16 @@ from verletcli.maths.geometry import (
     unit_circle,
 )
 from verletcli.maths.portable import PI, TAU, Floats, cos, hypot, sin, spread, total
-from verletcli.physics.validation import number, numbers, place
-
-# MERGED physics.bodies.geometry
-# The shape of a solid, in its own frame, with its centre of mass at the origin.
-
+from verletcli.physics.validation import BodyColour, number, numbers, place
 
 _BOX = np.array([(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)])
 _BOX_NORMALS = np.array([(0.0, -1.0), (1.0, 0.0), (0.0, 1.0), (-1.0, 0.0)])
+
+# In pixels: how far a straight edge may stray from the circle that it stands for.
+_SAGITTA = 0.05
+_FEWEST_SLICES, _MOST_SLICES = 24, 240
+
+_SMALLEST = 1e-3
 
 
 class Curve(NamedTuple):
@@ -43,10 +49,12 @@ class Figure(NamedTuple):
 
     rings: list[Floats]
     half_thickness: float
-    colour: object = None
+    colour: BodyColour = None
 
 
 class Geometry(NamedTuple):
+    """A solid's convex pieces, with its area, inertia and extent."""
+
     # Its corners. A ball has only its centre.
     outline: Floats
     # Each convex piece, as rows of a vertex and the outward normal of the edge that it starts.
@@ -69,7 +77,54 @@ class Geometry(NamedTuple):
     shared_area: float = 0.0
 
 
-def ball(radius: float) -> Geometry:
+def checked_ball(radius: object) -> Geometry:
+    return _ball(number(radius, "radius", _SMALLEST))
+
+
+def checked_box(size: Any) -> Geometry:
+    width, height = (number(side, "size", _SMALLEST) for side in place(size, "size"))
+    return box(width, height)
+
+
+def checked_capsule(size: Any) -> Geometry:
+    shape = checked_box(size)
+    if abs(shape.half_width - shape.half_height) < _SMALLEST:
+        return _ball(shape.half_thickness)
+    return _capsule(2 * shape.half_width, 2 * shape.half_height)
+
+
+def checked_band(
+    radius: object, thickness: object, arc: ArrayLike | None
+) -> tuple[Geometry, Floats]:
+    outer = number(radius, "radius", _SMALLEST)
+    if thickness is None:
+        raise ValueError("an arc needs a thickness")
+    width = number(thickness, "thickness", _SMALLEST)
+    if width > outer - _SMALLEST:
+        raise ValueError("a ring's thickness must be less than its radius, which is its outer one")
+    angles = None if arc is None else place(arc, "arc")
+    if angles and not _SMALLEST < angles[1] - angles[0] <= TAU + 1e-9:
+        raise ValueError("an arc runs clockwise from one angle to a larger, by at most 2π radians")
+    return _band(outer, width, angles)
+
+
+def checked_polygon(corners: ArrayLike, holes: Sequence[ArrayLike]) -> tuple[Geometry, Floats]:
+    """Returns a polygon's shape about its centre of mass, and that centre."""
+    ring = polygons.simple_polygon(numbers(corners, "corners"))
+    if not len(holes):
+        centre = polygons.centroid(ring)
+        return _polygon(ring - centre), centre
+    if np.ndim(holes[0]) != 2:
+        raise ValueError("holes must be a list of outlines, each a list of (x, y) points")
+    inner = [polygons.simple_polygon(numbers(hole, "a hole"))[::-1] for hole in holes]
+    polygons.check_holes(ring, inner)
+    weighted = np.array([polygons.centroid(each) * signed_area(each) for each in (ring, *inner)])
+    area = total([signed_area(each) for each in (ring, *inner)])
+    centre = np.array([total(axis) for axis in weighted.T]) / area
+    return _polygon(ring - centre, [hole - centre for hole in inner]), centre
+
+
+def _ball(radius: float) -> Geometry:
     return Geometry(
         outline=np.zeros((1, 2)),
         pieces=[np.zeros((1, 4))],
@@ -99,14 +154,14 @@ def box(width: float, height: float) -> Geometry:
     )
 
 
-def polygon(outline: Floats, holes: Sequence[Floats] = ()) -> Geometry:
+def _polygon(outline: Floats, holes: Sequence[Floats] = ()) -> Geometry:
     half_width, half_height = np.abs(outline).max(axis=0).tolist()
     rings = [outline, *holes]
     area = total([signed_area(ring) for ring in rings])
     perimeter = total([total(lengths(rolled(ring, 1) - ring)) for ring in rings])
     return Geometry(
         outline=outline,
-        pieces=[with_normals(piece) for piece in polygons.convex_pieces(outline, holes)],
+        pieces=[_with_normals(piece) for piece in polygons.convex_pieces(outline, holes)],
         area=area,
         gyration_squared=total([polygons.second_moment(ring) for ring in rings]) / area,
         half_width=half_width,
@@ -117,21 +172,12 @@ def polygon(outline: Floats, holes: Sequence[Floats] = ()) -> Geometry:
     )
 
 
-def with_normals(corners: Floats) -> Floats:
+def _with_normals(corners: Floats) -> Floats:
     return np.hstack((corners, normals(rolled(corners, 1) - corners)))
 
 
 def curves_of(shape: Geometry) -> tuple[Curve, ...]:
     return shape.curves or (Curve(),) * len(shape.pieces)
-
-
-# MERGED physics.bodies.compounds
-# Shapes of several pieces: capsules, rings, arcs, and solids made of other solids.
-
-
-# In pixels: how far a straight edge may stray from the circle that it stands for.
-_SAGITTA = 0.05
-_FEWEST_SLICES, _MOST_SLICES = 24, 240
 
 
 class Placed(NamedTuple):
@@ -141,14 +187,14 @@ class Placed(NamedTuple):
     centre: Floats
     angle: float
     mass: float
-    colour: object
+    colour: BodyColour
 
 
-def capsule(width: float, height: float) -> Geometry:
-    """A box between two balls."""
+def _capsule(width: float, height: float) -> Geometry:
+    """Returns the shape of a box between two balls."""
     radius, straight = min(width, height) / 2, abs(width - height)
     if height > width:
-        upright = capsule(height, width)
+        upright = _capsule(height, width)
         return _gathered(
             [_moved(upright, np.zeros(2), PI / 2)], upright.area, upright.gyration_squared
         )
@@ -175,7 +221,7 @@ def capsule(width: float, height: float) -> Geometry:
     )
 
 
-def band(
+def _band(
     outer: float, thickness: float, arc: tuple[float, float] | None
 ) -> tuple[Geometry, Floats]:
     """A ring or an arc about the origin, and its centre of mass. An arc has round ends."""
@@ -184,7 +230,7 @@ def band(
     angles = spread(start, end, count + 1)
     rays = pairs(cos(angles), sin(angles))
     slices = np.stack((outer * rays[:-1], outer * rays[1:], inner * rays[1:], inner * rays[:-1]), 1)
-    pieces, curves = list(map(with_normals, slices)), [Curve(0.0, inner, outer)] * count
+    pieces, curves = list(map(_with_normals, slices)), [Curve(0.0, inner, outer)] * count
     area, middle = (end - start) * (outer - half) * thickness, outer - half
     moment = area * (outer * outer + inner * inner) / 2
     lever = (outer * outer * outer - inner * inner * inner) / 3
@@ -214,7 +260,7 @@ def band(
 
 
 def compound(parts: Sequence[Placed]) -> tuple[Geometry, Floats]:
-    """The parts as one shape about the origin, and its centre of mass."""
+    """Returns the parts as one shape about the origin, and its centre of mass."""
     mass = total([part.mass for part in parts])
     weighted = np.array([part.centre * part.mass for part in parts])
     moments = [
@@ -227,13 +273,13 @@ def compound(parts: Sequence[Placed]) -> tuple[Geometry, Floats]:
 
 
 def centred(shape: Geometry, centre: Floats) -> Geometry:
-    """With its origin moved to its centre of mass."""
+    """Returns the shape with its origin moved to its centre of mass."""
     gyration_squared = shape.gyration_squared - float(np.square(lengths(centre)))
     return _gathered([_moved(shape, -centre, 0.0)], shape.area, max(gyration_squared, 1e-9))
 
 
 def _slices(radius: float) -> int:
-    """Of a whole circle."""
+    """Returns how many straight edges stand for a whole circle of that radius."""
     return min(max(math.ceil(TAU / math.sqrt(8 * _SAGITTA / radius)), _FEWEST_SLICES), _MOST_SLICES)
 
 
@@ -246,8 +292,8 @@ def _ball_piece(centre: Floats) -> Floats:
     return np.array([(*centre, 0.0, 0.0)])
 
 
-def _painted(shape: Geometry, colour: object) -> Geometry:
-    """With figures, which keep any colours of their own."""
+def _painted(shape: Geometry, colour: BodyColour) -> Geometry:
+    """Returns the shape with figures, in `colour` where they have none of their own."""
     radius = shape.bounding_radius
     outline = unit_circle(_slices(radius)) * radius if shape.is_ball else shape.outline
     figures = shape.figures or (Figure([outline], shape.half_thickness),)
@@ -257,7 +303,7 @@ def _painted(shape: Geometry, colour: object) -> Geometry:
 
 
 def _moved(shape: Geometry, offset: Floats, angle: float) -> Geometry:
-    """Only its pieces, curves and figures move. `_gathered` works out the rest."""
+    """Moves and turns a shape's pieces, curves and figures. `_gathered` works out the rest."""
     c, s = (cos(angle), sin(angle)) if angle else (1.0, 0.0)
 
     def moved_curve(curve: Curve) -> Curve:
@@ -278,6 +324,7 @@ def _moved(shape: Geometry, offset: Floats, angle: float) -> Geometry:
 
 
 def _gathered(shapes: Sequence[Geometry], area: float, gyration_squared: float) -> Geometry:
+    """Returns one shape with the pieces of several, and works out its extent."""
     figures = tuple(figure for shape in shapes for figure in shape.figures)
     corners = np.concatenate([figure.rings[0] for figure in figures])
     half_width, half_height = np.abs(corners).max(axis=0).tolist()
@@ -295,57 +342,3 @@ def _gathered(shapes: Sequence[Geometry], area: float, gyration_squared: float) 
         figures=figures,
         shared_area=total([shape.shared_area for shape in shapes]),
     )
-
-
-# MERGED physics.bodies.shaping
-# Turns the arguments of a `Solid` into its shape.
-
-
-_SMALLEST = 1e-3
-
-
-def checked_ball(radius: object) -> Geometry:
-    return ball(number(radius, "radius", _SMALLEST))
-
-
-def checked_box(size: Any) -> Geometry:
-    width, height = (number(side, "size", _SMALLEST) for side in place(size, "size"))
-    return box(width, height)
-
-
-def checked_capsule(size: Any) -> Geometry:
-    shape = checked_box(size)
-    if abs(shape.half_width - shape.half_height) < _SMALLEST:
-        return ball(shape.half_thickness)
-    return capsule(2 * shape.half_width, 2 * shape.half_height)
-
-
-def checked_band(
-    radius: object, thickness: object, arc: ArrayLike | None
-) -> tuple[Geometry, Floats]:
-    outer = number(radius, "radius", _SMALLEST)
-    if thickness is None:
-        raise ValueError("an arc needs a thickness")
-    width = number(thickness, "thickness", _SMALLEST)
-    if width > outer - _SMALLEST:
-        raise ValueError("a ring's thickness must be less than its radius, which is its outer one")
-    angles = None if arc is None else place(arc, "arc")
-    if angles and not _SMALLEST < angles[1] - angles[0] <= TAU + 1e-9:
-        raise ValueError("an arc runs clockwise from one angle to a larger, by at most 2π radians")
-    return band(outer, width, angles)
-
-
-def checked_polygon(corners: ArrayLike, holes: Sequence[ArrayLike]) -> tuple[Geometry, Floats]:
-    """Its shape about its centre of mass, and that centre."""
-    ring = polygons.simple_polygon(numbers(corners, "corners"))
-    if not len(holes):
-        centre = polygons.centroid(ring)
-        return polygon(ring - centre), centre
-    if np.ndim(holes[0]) != 2:
-        raise ValueError("holes must be a list of outlines, each a list of (x, y) points")
-    inner = [polygons.simple_polygon(numbers(hole, "a hole"))[::-1] for hole in holes]
-    polygons.check_holes(ring, inner)
-    weighted = np.array([polygons.centroid(each) * signed_area(each) for each in (ring, *inner)])
-    area = total([signed_area(each) for each in (ring, *inner)])
-    centre = np.array([total(axis) for axis in weighted.T]) / area
-    return polygon(ring - centre, [hole - centre for hole in inner]), centre

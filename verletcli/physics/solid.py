@@ -1,32 +1,62 @@
-"""Rigid bodies."""
+"""Rigid bodies. shapes.py works out their geometry."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, ClassVar
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from verletcli import limits
-from verletcli.errors import notice
 from verletcli.maths import polygons
 from verletcli.maths.geometry import turned
 from verletcli.maths.portable import Floats, cos, hypot, sin, total
 from verletcli.physics import shapes
-from verletcli.physics.body import Cell, Joinable, Reading, Spot, TableRow
+from verletcli.physics.body import Cell, Joinable, Spot, TableRow
 from verletcli.physics.shapes import Geometry
 from verletcli.physics.validation import (
-    fits,
-    friction_of,
-    group_of,
+    SURFACE,
+    BodyColour,
+    Check,
+    between,
     number,
+    optional,
     place,
-    restitution_of,
     switch,
+    text,
 )
 
 # The columns of the nodes' table that a solid keeps from one layout to the next.
 MOTION = ("x", "y", "angle", "vx", "vy", "spin")
+# The attributes that the scene's tables hold copies of.
+_MATERIAL = {
+    "mass",
+    "inertia",
+    "fixed",
+    "restitution",
+    "friction",
+    "group",
+    "belt",
+    "fixed_rotation",
+}
+_RESHAPING = "set a ball's radius or a box's size, or remove it and add another"
+
+
+class SolidOptions(TypedDict, total=False):
+    """The arguments of `Solid` that do not give its shape."""
+
+    angle: float
+    density: float
+    mass: float | None
+    fixed: bool
+    restitution: float | None
+    friction: float | None
+    colour: BodyColour
+    group: int
+    name: str | None
+    sensor: bool
+    belt: float
+    fixed_rotation: bool
 
 
 class Solid(TableRow, Joinable):
@@ -69,32 +99,42 @@ class Solid(TableRow, Joinable):
     vy = Cell("Its speed downward, in pixels a second.")
     spin = Cell("How fast it turns clockwise, in radians a second.")
     radius: float
-    """A ball's radius. Other solids have none."""
+    """A ball's radius, or a ring's outer one. Other solids have none."""
     size: tuple[float, float]
-    """A box's width and height. Other solids have none."""
+    """A box's or a capsule's width and height. Other solids have none."""
     density: float
     """Its mass for each square pixel."""
     mass: float
     """Its area times its density, unless it is set."""
     inertia: float
+    """Its moment of inertia, which follows its shape and density unless it is set."""
     push: ArrayLike | None = None
     """An (x, y) acceleration, which acts until it is set again."""
-    sensor = False
     belt = 0.0
-    fixed_rotation = False
+    _geometry: Geometry
     # A belt that has been stopped is still drawn as one.
     _is_belt = False
-    # These follow from its shape. A board may overwrite them, so the engine reads `geometry_of`.
-    area: float
-    bounding_radius: float
-    half_width: float
-    half_height: float
-    round: bool
-    is_box: bool
 
+    _CHECKS: ClassVar[Mapping[str, Check]] = {
+        **SURFACE,
+        "radius": number,
+        "size": place,
+        "density": lambda value, _: _checked_density(value),
+        "mass": between(1e-15, math.inf),
+        "inertia": between(1e-24, math.inf),
+        "fixed": switch,
+        "name": optional(text),
+        "push": optional(lambda value, _: place(value, "a solid's push")),
+        "sensor": switch,
+        "belt": between(-6000, 6000),
+        "fixed_rotation": switch,
+    }
     _CANNOT_BE_SET: ClassVar[Mapping[str, str]] = dict.fromkeys(
-        ("corners", "area", "bounding_radius", "half_width", "half_height", "round", "is_box"),
-        "set a ball's radius or a box's size, or remove it and add another",
+        (
+            *("corners", "parts", "holes", "capsule", "thickness", "arc"),
+            *("area", "bounding_radius", "half_width", "half_height", "round", "is_box"),
+        ),
+        _RESHAPING,
     )
 
     def __init__(
@@ -116,7 +156,7 @@ class Solid(TableRow, Joinable):
         fixed: bool = False,
         restitution: float | None = None,
         friction: float | None = None,
-        colour: object = None,
+        colour: BodyColour = None,
         group: int = 0,
         name: str | None = None,
         sensor: bool = False,
@@ -140,55 +180,60 @@ class Solid(TableRow, Joinable):
         elif not (thickness is None and arc is None):
             self._set_about_origin(*shapes.checked_band(radius, thickness, arc), fixed)
         elif radius is not None:
-            self._set_geometry(shapes.checked_ball(radius))
+            self._geometry = shapes.checked_ball(radius)
         elif corners is None and not len(holes):
-            self._set_geometry(
-                shapes.checked_capsule(size) if capsule else shapes.checked_box(size)
-            )
+            self._geometry = shapes.checked_capsule(size) if capsule else shapes.checked_box(size)
         else:
             outline = shapes.checked_box(size).outline if corners is None else corners
             self._set_about_centre(*shapes.checked_polygon(outline, holes))
         if mass is not None:
             self._density = number(mass, "mass", 1e-9) / self._geometry.area
         self.mass, self.inertia = self._mass_and_inertia()
-        for argument, value in (("radius", radius), ("size", size), ("density", self._density)):
-            # A board's subclass may have a value of its own by that name.
-            if value is not None and not hasattr(type(self), argument):
-                vars(self).setdefault(argument, value)
+        given = {"radius": radius, "size": size, "density": self._density}
+        vars(self).update({name: value for name, value in given.items() if value is not None})
         self.fixed, self.restitution, self.friction = fixed, restitution, friction
         self.colour, self.group, self.name = colour, group, name
-        self._extras: dict[str, Any] = {}
-        for extra, value in (
-            ("sensor", sensor),
-            ("belt", belt),
-            ("fixed_rotation", fixed_rotation),
-        ):
-            if _EXTRAS[extra](value):
-                setattr(self, extra, value)
+        self.sensor, self.belt, self.fixed_rotation = sensor, belt, fixed_rotation
+        self._is_belt = bool(belt)
 
-    def __setattr__(self, name: str, value: object) -> None:
-        if name in MOTION:
-            # Boards set these in every step, and their cells check them.
-            object.__setattr__(self, name, value)
-            return
-        if name in _MATERIAL and getattr(self, name, ...) != value:
-            _MATERIAL[name](value)
-            if self._host:
-                self._host.before_material_change(self)
-        elif name in _EXTRAS and hasattr(self, "_extras"):
-            self._set_extra(name, value)
-        elif name in ("radius", "size", "density") and hasattr(self, "_extras"):
-            try:
-                if name == "density":
-                    self._set_density(value)
-                else:
-                    self._resize(name, value)
-            except (TypeError, ValueError) as fault:
-                # Released boards may keep values of their own under these names.
-                notice(f"setting `{name}` does not change this solid: {fault}")
-        super().__setattr__(name, value)
+    # Seen by a type checker, this would let any misspelt name pass.
+    if not TYPE_CHECKING:
 
-    @Reading
+        def __setattr__(self, name: str, value: object) -> None:
+            # Boards set its motion in every step, and those cells check themselves.
+            (object if name in MOTION else TableRow).__setattr__(self, name, value)
+
+    @property
+    def area(self) -> float:
+        """Its area, in square pixels."""
+        return self._geometry.area
+
+    @property
+    def bounding_radius(self) -> float:
+        """The radius of a circle about its centre that holds all of it."""
+        return self._geometry.bounding_radius
+
+    @property
+    def half_width(self) -> float:
+        """How far it reaches left or right of its centre, when it is not turned."""
+        return self._geometry.half_width
+
+    @property
+    def half_height(self) -> float:
+        """How far it reaches above or below its centre, when it is not turned."""
+        return self._geometry.half_height
+
+    @property
+    def round(self) -> bool:
+        """Whether it is a ball."""
+        return self._geometry.is_ball
+
+    @property
+    def is_box(self) -> bool:
+        """Whether it is a plain box."""
+        return self._geometry.is_box
+
+    @property
     def contact_force(self) -> tuple[float, float]:
         """The mean (x, y) force over the last step, from all that touches it."""
         return self._host.contact_force(self) if self._host else (0.0, 0.0)
@@ -236,56 +281,53 @@ class Solid(TableRow, Joinable):
         if self._host:
             self._host.before_move(self)
 
-    def _set_extra(self, name: str, value: object) -> None:
-        old = self._extras.get(name)
-        new = self._extras[name] = value if fits(name, value, _EXTRAS[name]) else None
-        self._is_belt |= name == "belt"
-        if name == "fixed_rotation" and new and not is_immovable(self):
+    def _before_write(self, name: str, value: Any) -> None:
+        if name in ("radius", "size", "density"):
+            if not hasattr(self, "_geometry"):
+                raise AttributeError(f"call Solid's __init__ before you set `{name}`")
+            if name == "density":
+                self._set_density(value)
+            else:
+                self._resize(name, value)
+        elif name == "belt":
+            self._is_belt = True
+        elif name == "fixed_rotation" and value and not is_immovable(self):
             self.spin = 0.0
+        if not self._host:
+            return
+        if name == "sensor" and value != self.sensor:
+            self._host.lay_out_again(self)
         # A push is read at each step, so the scene needs to hear only that there is one.
-        is_same = (old is None) == (new is None) if name == "push" else old == new
-        if self._host and not is_same:
-            (self._host.lay_out_again if name == "sensor" else self._host.before_material_change)(
-                self
-            )
+        is_newly_pushed = name == "push" and (value is None) != (self.push is None)
+        if is_newly_pushed or (name in _MATERIAL and value != getattr(self, name)):
+            self._host.before_material_change(self)
 
     def _set_about_origin(self, shape: Geometry, centre: Floats, is_fixed: bool) -> None:
         """A fixed solid turns about the place that it was given, as a drum does on its axle."""
         if is_fixed:
-            self._set_geometry(shape)
+            self._geometry = shape
         else:
             self._set_about_centre(shapes.centred(shape, centre), centre)
 
     def _set_about_centre(self, shape: Geometry, centre: Floats) -> None:
         self.x, self.y = self._in_field(centre)
-        self._set_geometry(shape)
-
-    def _set_geometry(self, shape: Geometry) -> None:
         self._geometry = shape
-        vars(self).update(
-            area=shape.area,
-            bounding_radius=shape.bounding_radius,
-            half_width=shape.half_width,
-            half_height=shape.half_height,
-            round=shape.is_ball,
-            is_box=shape.is_box,
-        )
 
     def _mass_and_inertia(self) -> tuple[float, float]:
-        """As its shape and density give them."""
+        """Returns the mass and the inertia that its shape and density give."""
         mass = self._geometry.area * self._density
         return mass, mass * self._geometry.gyration_squared
 
     def _resize(self, name: str, value: object) -> None:
         old = self._geometry
         if name == "radius" and not old.is_ball:
-            raise ValueError("only a ball has a radius")
+            raise AttributeError(f"cannot set `radius` on a solid that is no ball; {_RESHAPING}")
         if name == "size" and not old.is_box:
-            raise ValueError("only a box has a size")
+            raise AttributeError(f"cannot set `size` on a solid that is no box; {_RESHAPING}")
         shape = shapes.checked_ball(value) if old.is_ball else shapes.checked_box(value)
         if (shape.half_width, shape.half_height) != (old.half_width, old.half_height):
             before = self._mass_and_inertia()
-            self._set_geometry(shape)
+            self._geometry = shape
             self._weigh_again(*before)
             if self._host:
                 self._host.lay_out_again(self)
@@ -297,7 +339,7 @@ class Solid(TableRow, Joinable):
             self._weigh_again(self.mass, inertia)
 
     def _weigh_again(self, old_mass: float, old_inertia: float) -> None:
-        """One that differs from its old value was set by the board, and stays."""
+        """Updates the mass and the inertia, but not one that the board has set itself."""
         mass, inertia = self._mass_and_inertia()
         if self.mass == old_mass:
             self.mass = mass
@@ -305,7 +347,7 @@ class Solid(TableRow, Joinable):
             self.inertia = inertia
 
     def _in_field(self, points: Floats) -> Floats:
-        """From its own frame."""
+        """Returns where points of its own frame are in the field."""
         placed: Floats = turned(points, *self._axis()) + np.array((self.x, self.y))
         return placed
 
@@ -326,7 +368,8 @@ def _placed(parts: Sequence[Solid]) -> list[shapes.Placed]:
 
 
 def _checked_density(density: object) -> float:
-    return math.inf if density == math.inf else number(density, "density", 1e-9)
+    is_infinite = isinstance(density, float | np.floating) and density == math.inf
+    return math.inf if is_infinite else number(density, "density", 1e-9)
 
 
 def is_immovable(solid: Solid) -> bool:
@@ -342,21 +385,3 @@ def overlap(first: Solid, second: Solid) -> bool:
         if any(other.distance_to(x, y) < rim - 0.5 for x, y in spots):
             return True
     return False
-
-
-# What a scene must hear of when it is set, and how each is checked.
-_MATERIAL: dict[str, Callable[[Any], object]] = {
-    "mass": lambda value: number(value, "mass", 1e-15, math.inf),
-    "inertia": lambda value: number(value, "inertia", 1e-24, math.inf),
-    "fixed": bool,
-    "restitution": restitution_of,
-    "friction": friction_of,
-    "group": group_of,
-}
-# Settings whose names a released board may be using for values of its own.
-_EXTRAS: dict[str, Callable[[Any], object]] = {
-    "push": lambda value: value is None or place(value, "a solid's push"),
-    "sensor": lambda value: switch(value, "sensor"),
-    "belt": lambda value: number(value, "belt", -6000, 6000),
-    "fixed_rotation": lambda value: switch(value, "fixed_rotation"),
-}

@@ -1,4 +1,9 @@
-"""One step of a scene: what comes before the substeps, their number, and what comes after."""
+"""One step of a scene: what comes before the substeps, their number, and what comes after.
+
+Before the kernels run, this file eases new meshes into shape, adds the wind and the lift of
+`Water`, and gives a velocity to each fixed solid that the board has moved. It also warns when a
+scene takes very many substeps. kernels/step.py has the substeps themselves.
+"""
 
 import math
 from collections.abc import Sequence
@@ -16,21 +21,243 @@ from verletcli.physics.mesh import Mesh
 from verletcli.physics.mouse_joint import Grip
 from verletcli.physics.queries import Hit, Member, Readings
 from verletcli.physics.solid import MOTION, Solid, is_immovable
-from verletcli.physics.storage import Layout, Mirror, find_pairs, inherit, make_room_for_events
-from verletcli.physics.validation import number, numbers
+from verletcli.physics.storage import Layout, TableSync, find_pairs, inherit, make_room_for_events
 from verletcli.physics.water import Water
 
-# MERGED physics.stepping.easing
-# Lets a mesh that was built slack or stretched take its shape before it starts to move.
-
-
+# How a new mesh is eased into shape.
 _ROUNDS, _PASSES, _DAMPING = 500, 6, 0.96
 # As shares of a link's length: the error worth easing, and the fall that each round adds.
 _NOTICEABLE, _FALL = 0.03, 0.004
 
+# Substeps a second: 25 times what a few solids take.
+_VERY_MANY = 6000.0
+# A hard hit needs that many for a moment, which is no cause for a warning.
+_SECONDS_OF_SPEED = 0.5
 
-def ease(layout: Layout, mesh: Mesh) -> bool:
-    """Returns whether it moved anything.
+# A fixed solid that the board moves faster than this, in pixels a second, has jumped.
+_TELEPORT_SPEED = 6000.0
+
+Pose = tuple[float, float, float]
+
+# The force on each pixel of width, for each pixel a second of wind.
+_AIR = 0.15
+
+# The share of its lift that pushes a body down a wave's slope, and the most lift, in weights.
+_SLOPE_PUSH = 0.16
+_MOST_LIFT = 6.0
+# A point goes from dry to sunken over at least this depth, so that a light rope does not chatter.
+_SHALLOWEST = 12.0
+
+# Substeps a second.
+_FASTEST_RATE = 15_360.0
+# Under reduced motion, what follows the hand gets this long to do so in each step.
+_FOLLOW_SECONDS, _FOLLOW_RATE = 0.25, 120.0
+_CONTACT_PASSES = 4
+
+
+class Conditions(NamedTuple):
+    """The settings of a scene for one step, once they are checked."""
+
+    dt: float
+    gravity: tuple[float, float]
+    attraction: float
+    damping: float
+    wind: tuple[float, float] | None
+    waters: Sequence[Water]
+    impact_spin: float
+    substep_rate: float | None
+
+
+class Stepper:
+    """Steps a scene's present layout, and keeps what must outlast a change of layout."""
+
+    def __init__(self) -> None:
+        self._sync: TableSync | None = None
+        # Solids whose mass or surface the board has changed, by their ids.
+        self._changed: dict[int, Solid] = {}
+        self._kinematic = _KinematicMoves()
+        self._substeps, self._dt = 0, 0.0
+        self._has_stepped = self._is_pushed = False
+        self._substep_warning = _SubstepWarning()
+        self.readings: Readings | None = None
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _changed={id(s): s for s in state["_changed"].values()})
+
+    @property
+    def layout(self) -> Layout | None:
+        return self._sync.layout if self._sync else None
+
+    def adopt(self, layout: Layout) -> None:
+        old, self._sync = self._sync, TableSync(layout)
+        if old:
+            inherit(old, self._sync)
+
+    def before_move(self, solid: Solid) -> None:
+        if (layout := self.layout) and solid in layout:
+            layout.disturb(layout.row_of(solid))
+            layout.forget_reactions(layout.row_of(solid))
+        if is_immovable(solid) and (not self._has_stepped or (layout and solid in layout)):
+            self._kinematic.note(solid)
+
+    def contact_force(self, solid: Solid) -> tuple[float, float]:
+        return self.readings.contact_force(solid) if self.readings else (0.0, 0.0)
+
+    def keep_places(self) -> None:
+        """Before the first step, moves that come before a body is added are part of building."""
+        if not self._has_stepped:
+            self._kinematic.forget()
+
+    def before_material_change(self, solid: Solid) -> None:
+        self._changed[id(solid)] = solid
+
+    def wake(self, body: object) -> None:
+        if (
+            (layout := self.layout)
+            and body in layout
+            and not layout.bodies.fixed[layout.row_of(body)]
+        ):
+            layout.bodies.still_for[layout.row_of(body)] = 0.0
+
+    def wake_all(self) -> None:
+        if self.layout:
+            self.layout.wake_all()
+
+    def load_changes(self) -> TableSync:
+        """Takes in what the board has done to its bodies."""
+        sync = self._sync
+        assert sync, "a scene lays itself out before it does anything else"
+        while self._changed:
+            if (solid := self._changed.popitem()[1]) in sync.layout:
+                sync.load_solid(solid)
+        sync.load_pushes()
+        for body in sync.layout.soft:
+            sync.load_soft(body)
+            if isinstance(body, Mesh) and body._claim_easing() and _ease(sync.layout, body):
+                sync.store(body, body._motion.interval)
+        return sync
+
+    def plan(self, conditions: Conditions) -> int:
+        """Returns how many substeps a step would take."""
+        layout = self.load_changes().layout
+        self._load_conditions(layout, conditions)
+        return self._count_substeps(layout, conditions, 0.0)
+
+    def step(
+        self, conditions: Conditions, grip: Grip | None, is_reduced: bool, is_essential: bool
+    ) -> None:
+        sync = self.load_changes()
+        layout, dt = sync.layout, conditions.dt
+        layout.raw.follows_pointer = int(follows := is_reduced and not is_essential)
+        if follows:
+            damping = grip.follow_damping if grip else 0.0
+            conditions = conditions._replace(
+                dt=_FOLLOW_SECONDS, gravity=(0.0, 0.0), attraction=0.0, damping=damping
+            )
+        else:
+            for water in conditions.waters:
+                water._move_surface(dt, layout.solids, makes_splashes=not is_reduced)
+            if sync.has_belts:
+                rows = slice(layout.bodies.raw.first_mesh)
+                layout.nodes.travelled[rows] += layout.bodies.belt[rows] * dt
+        wet = self._load_conditions(layout, conditions)
+        layout.events.raw.count = 0
+        grip = grip if grip and grip.body in layout else None
+        if not follows or (grip and grip.is_ahead):
+            if grip:
+                layout.bodies.still_for[layout.row_of(grip.body)] = 0.0
+                grip.steer(layout, conditions.dt)
+            self._run(layout, conditions, _FOLLOW_RATE if follows else 0.0)
+        self._kinematic.end(layout)
+        if follows:
+            layout.nodes.vx[:] = layout.nodes.vy[:] = layout.nodes.spin[:] = 0.0
+        for body in layout.soft:
+            sync.store(body, dt)
+        self._has_stepped = True
+        were_wet = {(id(hit.a), id(hit.b)) for hit in self.readings.wet} if self.readings else set()
+        entries = [hit for hit in wet if (id(hit.a), id(hit.b)) not in were_wet]
+        self.readings = Readings(layout, dt, wet, entries)
+
+    def _load_conditions(self, layout: Layout, conditions: Conditions) -> list[Hit]:
+        """Loads gravity and the pushes. Returns a hit for each body in water."""
+        raw, nodes, (gravity_x, gravity_y) = layout.raw, layout.nodes, conditions.gravity
+        # A sleeper would not feel what attracts it draw nearer.
+        if conditions.gravity != (raw.gravity_x, raw.gravity_y) or conditions.attraction:
+            layout.wake_all()
+        raw.gravity_x, raw.gravity_y, raw.attraction = gravity_x, gravity_y, conditions.attraction
+        raw.gravity = pull = hypot(gravity_x, gravity_y)
+        raw.down_x, raw.down_y = (gravity_x / pull, gravity_y / pull) if pull else (0.0, 1.0)
+        raw.dt, raw.impact_spin = conditions.dt, conditions.impact_spin
+        wet: list[Hit] = []
+        if self._is_pushed:
+            nodes.push_x[:] = nodes.push_y[:] = nodes.push_spin[:] = 0.0
+        self._is_pushed = bool(conditions.wind or conditions.waters) and not raw.follows_pointer
+        if self._is_pushed:
+            layout.wake_all()
+            if conditions.wind:
+                _add_wind(layout, conditions.wind, conditions.dt)
+            for water in conditions.waters:
+                wet += _add_buoyancy(layout, water, gravity_y, conditions.dt)
+        for body in layout.soft:
+            row, rows = layout.row_of(body), layout.nodes_of(body)
+            if body.push is not None:
+                push_x, push_y = body._motion.rows(body.push, "push")
+                nodes.push_x[rows] += push_x
+                nodes.push_y[rows] += push_y
+                layout.bodies.still_for[row], self._is_pushed = 0.0, True
+            if isinstance(body, Mesh):
+                # A running sum adds in a fixed order, and is far quicker than an exact one.
+                x, y = (
+                    float(push[rows].cumsum()[-1]) / len(push[rows]) if self._is_pushed else 0.0
+                    for push in (nodes.push_x, nodes.push_y)
+                )
+                layout.bodies.pull[row] = hypot(x + gravity_x, y + gravity_y)
+        return wet
+
+    def _count_substeps(self, layout: Layout, conditions: Conditions, least_rate: float) -> int:
+        dt, layout.raw.isolate_islands = conditions.dt, int(bool(conditions.substep_rate))
+        if conditions.substep_rate:
+            count = max(math.ceil(conditions.substep_rate * dt - 1e-9), 1)
+            layout.raw.h = dt / count
+            find_pairs(layout)
+            return count
+        find_pairs(layout)
+        rate = kernel("substep_rate")(layout.raw)
+        self._substep_warning.watch(layout, min(rate, _FASTEST_RATE), dt)
+        rate = max(rate, least_rate) if rate < _FASTEST_RATE else _FASTEST_RATE
+        needed = max(math.ceil(rate * dt - 1e-9), 1)
+        # A change of substep jolts whatever is stretched, so they grow fewer only by a lot.
+        is_near = dt == self._dt and needed <= self._substeps < 1.6 * needed
+        return self._substeps if is_near else needed
+
+    def _run(self, layout: Layout, conditions: Conditions, least_rate: float) -> None:
+        raw, dt = layout.raw, conditions.dt
+        self._kinematic.begin(layout, dt)
+        left = self._substeps = self._count_substeps(layout, conditions, least_rate)
+        self._dt, raw.h = dt, dt / left
+        raw.damping_factor, raw.contact_passes = kept(conditions.damping, raw.h), _CONTACT_PASSES
+        updates = 4 * raw.links.count + 25 * raw.particles.count + 40 * raw.contacts.count
+        advise_if_slow(updates * left)
+        raw.step_damping_factor, advance = kept(conditions.damping, dt), kernel("advance")
+        kernel("begin_step")(raw)
+        raw.step_began = raw.clock
+        make_room_for_events(layout)
+        while left := advance(raw, left):
+            if raw.needs_pairs:
+                find_pairs(layout)
+            make_room_for_events(layout)
+        if raw.joints.unsolved_kind:
+            kind = raw.joints.unsolved_kind
+            raise NotImplementedError(
+                f"kernels/joint_solver.py does not solve joints of kind {kind}"
+            )
+        self._kinematic.end(layout)
+        kernel("update_sleep_timers")(raw)
+        kernel("end_step")(raw)
+
+
+def _ease(layout: Layout, mesh: Mesh) -> bool:
+    """Lets a mesh that was built slack or stretched take its shape. Returns whether it moved.
 
     A slack chain is built straight, with its links squeezed. Left to the short substeps, it would
     spring out into a zigzag. Here it sags between its anchors instead, and gains no speed.
@@ -67,34 +294,24 @@ def ease(layout: Layout, mesh: Mesh) -> bool:
 
 
 def _unbalance(layout: Layout, mesh: Mesh) -> None:
-    """Bends it by a hair, since a rope that falls dead straight would stand on its end."""
+    """Bends a mesh by a hair, since a rope that falls dead straight would stand on its end."""
     points = layout.nodes_of(mesh)
     wave = sin(np.arange(points.stop - points.start) * 0.45 + 0.5)
     layout.nodes.x[points] += 0.02 * wave * (layout.nodes.inv_mass[points] > 0)
 
 
-# MERGED physics.stepping.advice
-# Says which part of a scene is making it take very many substeps, and what to do about it.
-
-
-# Substeps a second: 25 times what a few solids take.
-_VERY_MANY = 6000.0
-# A hard hit needs that many for a moment, which is no cause for a warning.
-_SECONDS_OF_SPEED = 0.5
-
-
-class Adviser:
-    """It speaks once in a scene's life."""
+class _SubstepWarning:
+    """Warns once that a scene takes very many substeps, and names the cause and the cure."""
 
     def __init__(self) -> None:
-        self._seconds, self._has_spoken = 0.0, False
+        self._seconds, self._has_warned = 0.0, False
 
     def watch(self, layout: Layout, rate: float, dt: float) -> None:
-        if rate <= _VERY_MANY or self._has_spoken:
+        if rate <= _VERY_MANY or self._has_warned:
             return
         self._seconds += dt
         if layout.raw.hardest_joint or layout.raw.hardest_body or self._seconds > _SECONDS_OF_SPEED:
-            self._has_spoken = True
+            self._has_warned = True
             notice(
                 f"this scene takes {rate:,.0f} substeps a second, and so runs slowly, because "
                 f"{_cause_and_cure(layout)}, or choose the rate yourself with Scene(substep_rate=)"
@@ -133,36 +350,28 @@ def _place(x: float, y: float) -> str:
     return f"({x:.0f}, {y:.0f})"
 
 
-# MERGED physics.stepping.sweeps
-# Turns the board's moves of a fixed solid into a velocity, so that it pushes what it meets.
+class _KinematicMoves:
+    """Turns the board's moves of fixed solids into velocities, so that they push things."""
 
-
-# A fixed solid that the board moves faster than this, in pixels a second, has jumped.
-_FASTEST_SWEEP = 6000.0
-
-Pose = tuple[float, float, float]
-
-
-class Sweeps:
     def __init__(self) -> None:
         # By its id, each fixed solid that the board has moved, and where the last step left it.
         self._moved: dict[int, tuple[Solid, Pose]] = {}
-        # By its row, the place and velocity that the board gave each one that is being swept.
+        # By its row, the place and velocity that the board gave each one that is being moved.
         self._goals: dict[int, list[float]] = {}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, _moved={id(move[0]): move for move in state["_moved"].values()})
 
     def note(self, solid: Solid) -> None:
-        """Call before the board moves it."""
+        """Records the pose of a solid that the board is about to move."""
         self._moved.setdefault(id(solid), (solid, (solid.x, solid.y, solid.angle)))
 
     def forget(self) -> None:
-        """The moves so far were only to put things in their places."""
+        """Drops the moves so far, which only put things in their places."""
         self._moved.clear()
 
     def begin(self, layout: Layout, dt: float) -> None:
-        """Puts each back where it was, with the velocity that takes it to its new place in `dt`."""
+        """Puts each solid back, with the velocity that takes it to its new pose in `dt`."""
         self._goals.clear()
         columns = [getattr(layout.nodes, name) for name in MOTION]
         for solid, before in self._moved.values():
@@ -174,13 +383,13 @@ class Sweeps:
             # The short way round, since a board may keep its angles within one turn.
             turn -= round(turn / (2 * PI)) * (2 * PI)
             speeds = [dx / dt, dy / dt, turn / dt]
-            if any(speeds) and hypot(speeds[0], speeds[1]) < _FASTEST_SWEEP:
+            if any(speeds) and hypot(speeds[0], speeds[1]) < _TELEPORT_SPEED:
                 self._goals[row], layout.bodies.still_for[row] = goal, 0.0
                 for column, value in zip(columns, (*before, *speeds), strict=True):
                     column[row] = value
 
     def end(self, layout: Layout) -> None:
-        """Leaves each exactly as the board set it."""
+        """Leaves each solid exactly as the board set it."""
         for row, goal in self._goals.items():
             for name, value in zip(MOTION, goal, strict=True):
                 getattr(layout.nodes, name)[row] = value
@@ -188,15 +397,8 @@ class Sweeps:
         self._goals.clear()
 
 
-# MERGED physics.stepping.wind
-# The drag of moving air.
-
-
-# The force on each pixel of width, for each pixel a second of wind.
-_AIR = 0.15
-
-
-def blow(layout: Layout, wind: tuple[float, float], dt: float) -> None:
+def _add_wind(layout: Layout, wind: tuple[float, float], dt: float) -> None:
+    """Adds the drag of moving air to every node's push."""
     nodes, bodies = layout.nodes, layout.bodies
     width = 2 * nodes.radius
     for mesh in layout.meshes:
@@ -209,23 +411,14 @@ def blow(layout: Layout, wind: tuple[float, float], dt: float) -> None:
     nodes.push_y[:] += (wind[1] - nodes.vy) * rate
 
 
-# MERGED physics.stepping.buoyancy
-# The lift and drag of water, which are added to the pushes on whatever is in it.
-#
-# They are taken as they will be in mid-step, so that they add no energy.
+def _add_buoyancy(layout: Layout, water: Water, gravity: float, dt: float) -> list[Hit]:
+    """Adds the lift and drag of water to the pushes, and returns a hit for each wet body.
 
-
-_SLOPE_PUSH = 0.16
-_MOST_LIFT = 6.0
-# A point goes from dry to sunken over at least this depth, so that a light rope does not chatter.
-_SHALLOWEST = 12.0
-
-
-def add_buoyancy(layout: Layout, water: Water, gravity: float, dt: float) -> list[Hit]:
-    """Returns each body that is in the water, as the hit that it is if it has just come."""
+    The forces are taken as they will be in mid-step, so that they add no energy.
+    """
     wet = []
-    nodes, lift = layout.nodes.raw, gravity * number(water.strength, "strength", 0)
-    slowing = (1 - kept(number(water.drag, "drag", 0, 1), dt)) / dt
+    nodes, lift = layout.nodes.raw, gravity * float(water.strength)
+    slowing = (1 - kept(float(water.drag), dt)) / dt
     for row, solid in enumerate(layout.solids, start=1):
         share, lever, slope = water._immersion(solid, dt / 2)
         if share > 0 and not is_immovable(solid):
@@ -250,7 +443,7 @@ def _entry(body: Member, water: Water, x: float, vy: float, dt: float) -> Hit:
 def _lift_points(
     layout: Layout, water: Water, body: Mesh | Fluid, lift: float, slowing: float, dt: float
 ) -> Floats:
-    """Returns the share of each that is under water."""
+    """Adds the lift and drag on a soft body's points, and returns the wet share of each."""
     nodes, rows = layout.nodes, layout.nodes_of(body)
     width = 2 * nodes.radius[rows]
     if isinstance(body, Fluid):
@@ -265,211 +458,3 @@ def _lift_points(
     nodes.push_x[rows] -= slowing * np.sqrt(share) * nodes.vx[rows]
     nodes.push_y[rows] -= rise + slowing * np.sqrt(share) * nodes.vy[rows]
     return share
-
-
-# MERGED physics.stepping.stepper
-# One step of a scene: what comes before the substeps, their number, and what comes after.
-
-
-# Substeps a second.
-_FASTEST_RATE = 15_360.0
-# Under reduced motion, what follows the hand gets this long to do so in each step.
-_FOLLOW_SECONDS, _FOLLOW_RATE = 0.25, 120.0
-_CONTACT_PASSES = 4
-
-
-class Conditions(NamedTuple):
-    dt: float
-    gravity: tuple[float, float]
-    attraction: float
-    damping: float
-    wind: tuple[float, float] | None
-    waters: Sequence[Water]
-    impact_spin: float
-    substep_rate: float | None
-
-
-class Stepper:
-    def __init__(self) -> None:
-        self._mirror: Mirror | None = None
-        # Solids whose mass or surface the board has changed, by their ids.
-        self._changed: dict[int, Solid] = {}
-        self._sweeps = Sweeps()
-        self._substeps, self._dt = 0, 0.0
-        self._has_stepped = self._is_pushed = False
-        self._adviser = Adviser()
-        self.readings: Readings | None = None
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _changed={id(s): s for s in state["_changed"].values()})
-
-    @property
-    def layout(self) -> Layout | None:
-        return self._mirror.layout if self._mirror else None
-
-    def adopt(self, layout: Layout) -> None:
-        old, self._mirror = self._mirror, Mirror(layout)
-        if old:
-            inherit(old, self._mirror)
-
-    def before_move(self, solid: Solid) -> None:
-        if (layout := self.layout) and solid in layout:
-            layout.disturb(layout.row_of(solid))
-            layout.forget_reactions(layout.row_of(solid))
-        if is_immovable(solid) and (not self._has_stepped or (layout and solid in layout)):
-            self._sweeps.note(solid)
-
-    def contact_force(self, solid: Solid) -> tuple[float, float]:
-        return self.readings.contact_force(solid) if self.readings else (0.0, 0.0)
-
-    def keep_places(self) -> None:
-        """Before the first step, moves that come before a body is added are part of building."""
-        if not self._has_stepped:
-            self._sweeps.forget()
-
-    def before_material_change(self, solid: Solid) -> None:
-        self._changed[id(solid)] = solid
-
-    def wake(self, body: object) -> None:
-        if (
-            (layout := self.layout)
-            and body in layout
-            and not layout.bodies.fixed[layout.row_of(body)]
-        ):
-            layout.bodies.still_for[layout.row_of(body)] = 0.0
-
-    def wake_all(self) -> None:
-        if self.layout:
-            self.layout.wake_all()
-
-    def load_changes(self) -> Mirror:
-        """Takes in what the board has done to its bodies."""
-        mirror = self._mirror
-        assert mirror, "a scene lays itself out before it does anything else"
-        while self._changed:
-            if (solid := self._changed.popitem()[1]) in mirror.layout:
-                mirror.load_solid(solid)
-        mirror.load_pushes()
-        for body in mirror.layout.soft:
-            mirror.load_soft(body)
-            if isinstance(body, Mesh) and body._claim_easing() and ease(mirror.layout, body):
-                mirror.store(body, body._motion.interval)
-        return mirror
-
-    def plan(self, conditions: Conditions) -> int:
-        """How many substeps a step would take."""
-        layout = self.load_changes().layout
-        self._load_conditions(layout, conditions)
-        return self._count_substeps(layout, conditions, 0.0)
-
-    def step(
-        self, conditions: Conditions, grip: Grip | None, is_reduced: bool, is_essential: bool
-    ) -> None:
-        mirror = self.load_changes()
-        layout, dt = mirror.layout, conditions.dt
-        layout.raw.follows_pointer = int(follows := is_reduced and not is_essential)
-        if follows:
-            damping = grip.follow_damping if grip else 0.0
-            conditions = conditions._replace(
-                dt=_FOLLOW_SECONDS, gravity=(0.0, 0.0), attraction=0.0, damping=damping
-            )
-        else:
-            for water in conditions.waters:
-                water._move_surface(dt, layout.solids, makes_splashes=not is_reduced)
-            if mirror.has_belts:
-                rows = slice(layout.bodies.raw.first_mesh)
-                layout.nodes.travelled[rows] += layout.bodies.belt[rows] * dt
-        wet = self._load_conditions(layout, conditions)
-        layout.events.raw.count = 0
-        grip = grip if grip and grip.body in layout else None
-        if not follows or (grip and grip.is_ahead):
-            if grip:
-                layout.bodies.still_for[layout.row_of(grip.body)] = 0.0
-                grip.steer(layout, conditions.dt)
-            self._run(layout, conditions, _FOLLOW_RATE if follows else 0.0)
-        self._sweeps.end(layout)
-        if follows:
-            layout.nodes.vx[:] = layout.nodes.vy[:] = layout.nodes.spin[:] = 0.0
-        for body in layout.soft:
-            mirror.store(body, dt)
-        self._has_stepped = True
-        were_wet = {(id(hit.a), id(hit.b)) for hit in self.readings.wet} if self.readings else set()
-        entries = [hit for hit in wet if (id(hit.a), id(hit.b)) not in were_wet]
-        self.readings = Readings(layout, dt, wet, entries)
-
-    def _load_conditions(self, layout: Layout, conditions: Conditions) -> list[Hit]:
-        """Returns the bodies that are in water."""
-        raw, nodes, (gravity_x, gravity_y) = layout.raw, layout.nodes, conditions.gravity
-        # A sleeper would not feel what attracts it draw nearer.
-        if conditions.gravity != (raw.gravity_x, raw.gravity_y) or conditions.attraction:
-            layout.wake_all()
-        raw.gravity_x, raw.gravity_y, raw.attraction = gravity_x, gravity_y, conditions.attraction
-        raw.gravity = pull = hypot(gravity_x, gravity_y)
-        raw.down_x, raw.down_y = (gravity_x / pull, gravity_y / pull) if pull else (0.0, 1.0)
-        raw.dt, raw.impact_spin = conditions.dt, conditions.impact_spin
-        wet: list[Hit] = []
-        if self._is_pushed:
-            nodes.push_x[:] = nodes.push_y[:] = nodes.push_spin[:] = 0.0
-        self._is_pushed = bool(conditions.wind or conditions.waters) and not raw.follows_pointer
-        if self._is_pushed:
-            layout.wake_all()
-            if conditions.wind:
-                blow(layout, conditions.wind, conditions.dt)
-            for water in conditions.waters:
-                wet += add_buoyancy(layout, water, gravity_y, conditions.dt)
-        for body in layout.soft:
-            row, rows = layout.row_of(body), layout.nodes_of(body)
-            if body.push is not None:
-                push_x, push_y = numbers(body._motion.rows(body.push), "a push")
-                nodes.push_x[rows] += push_x
-                nodes.push_y[rows] += push_y
-                layout.bodies.still_for[row], self._is_pushed = 0.0, True
-            if isinstance(body, Mesh):
-                # A running sum adds in a fixed order, and is far quicker than an exact one.
-                x, y = (
-                    float(push[rows].cumsum()[-1]) / len(push[rows]) if self._is_pushed else 0.0
-                    for push in (nodes.push_x, nodes.push_y)
-                )
-                layout.bodies.pull[row] = hypot(x + gravity_x, y + gravity_y)
-        return wet
-
-    def _count_substeps(self, layout: Layout, conditions: Conditions, least_rate: float) -> int:
-        dt, layout.raw.isolate_islands = conditions.dt, int(bool(conditions.substep_rate))
-        if conditions.substep_rate:
-            count = max(math.ceil(conditions.substep_rate * dt - 1e-9), 1)
-            layout.raw.h = dt / count
-            find_pairs(layout)
-            return count
-        find_pairs(layout)
-        rate = kernel("substep_rate")(layout.raw)
-        self._adviser.watch(layout, min(rate, _FASTEST_RATE), dt)
-        rate = max(rate, least_rate) if rate < _FASTEST_RATE else _FASTEST_RATE
-        needed = max(math.ceil(rate * dt - 1e-9), 1)
-        # A change of substep jolts whatever is stretched, so they grow fewer only by a lot.
-        is_near = dt == self._dt and needed <= self._substeps < 1.6 * needed
-        return self._substeps if is_near else needed
-
-    def _run(self, layout: Layout, conditions: Conditions, least_rate: float) -> None:
-        raw, dt = layout.raw, conditions.dt
-        self._sweeps.begin(layout, dt)
-        left = self._substeps = self._count_substeps(layout, conditions, least_rate)
-        self._dt, raw.h = dt, dt / left
-        raw.damping_factor, raw.contact_passes = kept(conditions.damping, raw.h), _CONTACT_PASSES
-        updates = 4 * raw.links.count + 25 * raw.particles.count + 40 * raw.contacts.count
-        advise_if_slow(updates * left)
-        raw.step_damping_factor, advance = kept(conditions.damping, dt), kernel("advance")
-        kernel("begin_step")(raw)
-        raw.step_began = raw.clock
-        make_room_for_events(layout)
-        while left := advance(raw, left):
-            if raw.needs_pairs:
-                find_pairs(layout)
-            make_room_for_events(layout)
-        if raw.joints.unsolved_kind:
-            kind = raw.joints.unsolved_kind
-            raise NotImplementedError(
-                f"kernels/joint_solver.py does not solve joints of kind {kind}"
-            )
-        self._sweeps.end(layout)
-        kernel("update_sleep_timers")(raw)
-        kernel("end_step")(raw)

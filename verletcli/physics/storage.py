@@ -1,4 +1,13 @@
-"""A scene's state as a list of arrays, and the way back to it."""
+"""The flat tables that the kernels work on, and how they follow a scene's bodies and joints.
+
+- `Layout` builds the tables, and is made again whenever a part is added or removed.
+- `find_pairs` runs the broad phase, and grows the tables of contacts as they need it.
+- `TableSync` loads what the board has changed. A solid's motion and a joint's numbers live in the
+  tables and need no copying, while a mesh's or a fluid's points are stored after each step.
+- `inherit` hands impulses and sleep timers from one layout to the next. So adding or removing a
+  body does not make a pile slump, wakes only what is near it, and changes no bit of anything else.
+- `snapshot` and `restore_snapshot` save a scene's state as arrays, and go back to it.
+"""
 
 import math
 from collections.abc import Sequence
@@ -26,7 +35,6 @@ from verletcli.physics.mesh import Mesh, Scheme, scheme_of
 from verletcli.physics.shapes import Curve, box, curves_of
 from verletcli.physics.solid import MOTION, Solid, is_immovable
 from verletcli.physics.validation import (
-    count,
     friction_of,
     group_of,
     number,
@@ -36,18 +44,29 @@ from verletcli.physics.validation import (
 )
 from verletcli.physics.water import Water
 
-# MERGED physics.tables.layout
-# Builds the kernels' tables from a scene's bodies and joints.
-
-
 Walls = tuple[float, float, float, float]
 
 _WALL_THICKNESS = 2000.0
 _NEIGHBOURS_EACH = 48
 
+USUAL_PASSES = 8
+
+_OF_BODIES = (
+    "still_for", "asleep", "driven_for", "is_disturbed",
+    "last_vx", "last_vy", "last_speed", "last_gain_x", "last_gain_y",
+)  # fmt: skip
+_OF_NODES = (
+    "vx", "vy", "reaction_x", "reaction_y", "reaction_spin", "rest_x", "rest_y", "rest_angle",
+    "thrust_x", "thrust_y",
+)  # fmt: skip
+_OF_IMMERSIONS = ("lift_x", "lift_y", "load_x", "load_y", "recoil_x", "recoil_y")
+_IMPULSES = ("impulse1", "impulse2", "tangent_impulse")
+_OF_CONTACTS = (*_IMPULSES, "nx", "ny", "touched_at", "bounced_at")
+_OF_STATE = ("gravity_x", "gravity_y", "attraction", "quickest_orbit", "clock", "step_began")
+
 
 class Layout:
-    """It is made again whenever a body or a joint is added or removed."""
+    """The kernels' tables for one set of bodies, joints and walls."""
 
     def __init__(
         self,
@@ -56,7 +75,7 @@ class Layout:
         joints: Sequence[Joint],
         walls: Walls | None,
     ) -> None:
-        """`soft` is the meshes, and then the fluids."""
+        """Takes the meshes and then the fluids as `soft`."""
         self.solids, self.soft, self.walls = list(solids), list(soft), walls
         self.joint_list = list(joints)
         self.meshes = [body for body in soft if isinstance(body, Mesh)]
@@ -90,7 +109,7 @@ class Layout:
         return id(body) in self._rows
 
     def row_of(self, body: object) -> int:
-        """Its row in the bodies' table, which for a solid is its node too."""
+        """Returns a body's row in the bodies' table, which for a solid is its node too."""
         return self._rows[id(body)]
 
     def nodes_of(self, body: Mesh | Fluid) -> slice:
@@ -103,7 +122,7 @@ class Layout:
         return int(self.bodies.first_node[self.row_of(spot.body)]) + spot.point
 
     def forget_reactions(self, rows: int | slice) -> None:
-        """What the board has moved or thrown may no longer be held."""
+        """Clears the support forces on nodes that the board has moved or thrown."""
         self.nodes.reaction_x[rows] = self.nodes.reaction_y[rows] = 0.0
         self.nodes.reaction_spin[rows] = 0.0
 
@@ -111,22 +130,24 @@ class Layout:
         self.bodies.still_for[1:] = 0.0
 
     def disturb(self, row: int) -> None:
-        """It wakes, and so will whatever it has been near, which may have been resting on it."""
+        """Wakes a body, and marks it so that whatever may rest on it is woken too."""
         self.bodies.raw.still_for[row] = 0.0
         self.bodies.raw.is_disturbed[row] = self.raw.has_disturbed = 1
 
     def outdate(self, body: object) -> None:
-        """The next layout is to take it as a new body, if it is there at all."""
+        """Makes the next layout treat a body as a new one, which inherits nothing."""
         if body in self:
             self.disturb(self.row_of(body))
             self.bodies.is_outdated[self.row_of(body)] = 1
 
     def relinked_meshes(self) -> list[Mesh]:
-        """Those with new links, and those that have begun or ceased to collide with themselves."""
+        """Returns the meshes that have new links, or whose `self_collision` has changed."""
         return [
             mesh
-            for mesh, order, folds in zip(self.meshes, self._orders, self._folding, strict=True)
-            if mesh._ordered() is not order or bool(mesh.self_collision) != folds
+            for mesh, order, did in zip(
+                self.meshes, self._orders, self._self_colliding, strict=True
+            )
+            if mesh._ordered() is not order or bool(mesh.self_collision) != did
         ]
 
     def install(self, name: str, table: Table) -> Table:
@@ -190,7 +211,7 @@ class Layout:
 
     def _lay_out_links(self) -> None:
         self._orders = [mesh._ordered() for mesh in self.meshes]
-        self._folding = [bool(mesh.self_collision) for mesh in self.meshes]
+        self._self_colliding = [bool(mesh.self_collision) for mesh in self.meshes]
         # A point with no link collides as a link from itself to itself.
         loose = [
             np.setdiff1d(
@@ -277,7 +298,7 @@ class Layout:
         self.events = self.install("events", Table("ContactEvents"))
 
     def _make_room(self, has_walls: bool) -> None:
-        collides = len(self._rows) > 1 or (has_walls and self.solids) or any(self._folding)
+        collides = len(self._rows) > 1 or (has_walls and self.solids) or any(self._self_colliding)
         proxies = self.pieces.raw.count + self.links.raw.count if collides else 0
         self.install("proxies", Table("Proxies", proxies))
         cells = max(2 * proxies, min(self.nodes.raw.count, 256))
@@ -315,13 +336,9 @@ def _wall_pieces(walls: Walls) -> list[Floats]:
     return [box(*size).pieces[0] + (*centre, 0, 0) for centre, size in boxes]
 
 
-# MERGED physics.tables.pairs
-# The tables of pairs that are near each other, which grow as they need to.
-
-
 def find_pairs(layout: Layout) -> None:
     """Runs the broad phase, and grows the tables until all that it finds fits."""
-    wake_neighbours(layout)
+    _wake_neighbours(layout)
     old, layout.inherited_pairs = layout.contacts, None
     layout.install("contacts", layout.old_contacts)
     layout.install("old_contacts", old)
@@ -333,8 +350,8 @@ def find_pairs(layout: Layout) -> None:
                 _grow(layout, name, needed)
 
 
-def near_bodies(layout: Layout) -> Indices:
-    """Two rows of body numbers: the pairs that the last broad phase found."""
+def _near_bodies(layout: Layout) -> Indices:
+    """Returns the pairs that the last broad phase found, as two rows of body numbers."""
     if layout.inherited_pairs is not None:
         return layout.inherited_pairs
     contacts, particle_contacts = layout.contacts, layout.particle_contacts
@@ -346,11 +363,11 @@ def near_bodies(layout: Layout) -> Indices:
     )
 
 
-def wake_neighbours(layout: Layout) -> None:
-    """Of the bodies that the board has disturbed, which may by now be far from them."""
+def _wake_neighbours(layout: Layout) -> None:
+    """Wakes what was near each disturbed body, which may by now be far away."""
     bodies = layout.bodies
     if layout.raw.has_disturbed:
-        pairs = near_bodies(layout)
+        pairs = _near_bodies(layout)
         near = pairs[::-1][bodies.is_disturbed[pairs] != 0]
         bodies.still_for[near[bodies.fixed[near] == 0]] = 0.0
         bodies.is_disturbed[:] = layout.raw.has_disturbed = 0
@@ -372,7 +389,10 @@ def _grow(layout: Layout, name: str, needed: int) -> None:
 
 
 def make_room_for_events(layout: Layout) -> None:
-    """For as many as one more substep could bring. Rows that are never used take no memory."""
+    """Grows the events' table to hold all that one more substep could bring.
+
+    Rows that are never used take no memory.
+    """
     raw, old = layout.raw, layout.events
     bounces = 4 * raw.contacts.count + MAX_RESTITUTION_SWEEPS * min(raw.contacts.count, 16)
     body_pairs = raw.particle_contacts.count + len(layout.soft) + raw.has_sensors * raw.bodies.count
@@ -384,17 +404,9 @@ def make_room_for_events(layout: Layout) -> None:
     raw.events.reserve = reserve
 
 
-# MERGED physics.tables.mirror
-# Keeps the tables and the bodies in step with each other.
-#
-# A solid's motion and a joint's numbers live in the tables, and need no copying. Everything else is
-# loaded when the board has changed it, and a mesh's or a fluid's points are stored after each step.
+class TableSync:
+    """Copies what the board has changed into a layout, and the moved points back out."""
 
-
-USUAL_PASSES = 8
-
-
-class Mirror:
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
         # For each mesh and fluid by its row, what the tables last had of it.
@@ -418,7 +430,7 @@ class Mirror:
         nodes.inv_inertia[row] = 0.0 if is_fixed or solid.fixed_rotation else 1 / solid.inertia
         bodies.fixed[row], bodies.mass[row] = int(is_fixed), 0.0 if is_fixed else float(solid.mass)
         bodies.attracting_mass[row] = float(solid.mass) if solid.mass < math.inf else 0.0
-        bodies.belt[row] = float(solid.belt or 0.0)
+        bodies.belt[row] = float(solid.belt)
         self.has_belts |= bodies.belt[row] != 0.0
         if solid.push is not None:
             self._pushed.add(row)
@@ -426,7 +438,7 @@ class Mirror:
         self.layout.raw.are_internal_edges_marked = 0
 
     def load_pushes(self) -> None:
-        """At every step, since a board may change an array in place."""
+        """Loads the solids' pushes. It runs at every step, as an array may change in place."""
         layout, nodes = self.layout, self.layout.nodes.raw
         for row in self._pushed:
             given = layout.solids[row - 1].push
@@ -438,6 +450,7 @@ class Mirror:
     def load_soft(self, body: Mesh | Fluid) -> None:
         """Takes in whatever the board has changed since the last step."""
         row = self.layout.row_of(body)
+        _notice_link_changes(body)
         self._load_points(row, body)
         if isinstance(body, Mesh) and not (body._masses.are_in_table and row in self._materials):
             self._load_masses(row, body)
@@ -453,6 +466,7 @@ class Mirror:
     def has_latest(self, body: Mesh | Fluid) -> bool:
         """Whether `load_soft` would find nothing new."""
         row, motion = self.layout.row_of(body), body._motion
+        _notice_link_changes(body)
         return (
             (isinstance(body, Fluid) or body._masses.are_in_table)
             and self._points.get(row) == (motion.now.tobytes(), motion.before.tobytes())
@@ -470,13 +484,16 @@ class Mirror:
         if isinstance(body, Mesh) and layout.bodies.raw.torn[row] != self._torn.get(row, 0):
             self._torn[row] = layout.bodies.raw.torn[row]
             body._ordered().read_back(layout.links, layout.bodies.raw.first_link[row])
+            # The table already has these, so they are no news.
+            body._have_links_changed()
 
     def _material_of(self, row: int, body: Mesh | Fluid) -> list[object]:
         surface: list[object] = [body.friction, body.restitution, body.group]
         if isinstance(body, Fluid):
             return [*surface, body.viscosity, body.tension, body.stiffness]
         thickness, is_torn = np.asarray(body.thickness).tobytes(), self.layout.bodies.torn[row] > 0
-        return [*surface, body.tear, body.pressure, body.passes, body.give, thickness, is_torn]
+        pressure = body.pressure, bool(body.pressure and body.torn)
+        return [*surface, body.tear, pressure, body.passes, body.give, thickness, is_torn]
 
     def _load_points(self, row: int, body: Mesh | Fluid) -> None:
         motion, nodes, rows = body._motion, self.layout.nodes, self.layout.nodes_of(body)
@@ -514,7 +531,7 @@ class Mirror:
         bodies.still_for[row] = 0.0
 
     def _load_compliance(self, row: int, mesh: Mesh) -> None:
-        """A soft link is the spring that its stiffness makes with the usual substeps and passes."""
+        """Makes each soft link the spring that it would be with the usual passes."""
         stiffness, first = mesh._ordered().column("stiffness"), self.layout.bodies.first_link[row]
         is_soft, left = (stiffness > 1e-12) & (stiffness < 1), np.ones(len(stiffness))
         for _ in range(USUAL_PASSES):
@@ -528,20 +545,23 @@ class Mirror:
         layout, bodies = self.layout, self.layout.bodies.raw
         thickness = numbers(mesh.thickness, "thickness", 0)
         layout.nodes.radius[layout.nodes_of(mesh)] = thickness.ravel() / 2
-        bodies.tear[row] = 0.0 if mesh.tear is None else number(mesh.tear, "tear", 1, math.inf)
-        bodies.give[row] = number(mesh.give, "give", 1e-6, 1000)
-        self._load_folding(row, mesh, float(thickness.max()))
+        bodies.tear[row] = 0.0 if mesh.tear is None else float(mesh.tear)
+        bodies.give[row] = float(mesh.give)
+        self._load_self_collision(row, mesh, float(thickness.max()))
         uses_shake = scheme_of(mesh) is Scheme.SHAKE
         bodies.uses_shake[row] = int(uses_shake)
-        bodies.passes[row] = USUAL_PASSES if uses_shake else count(mesh.passes, "passes", 1, 1000)
-        pressure = number(mesh.pressure, "pressure", 0, 1e6)
+        bodies.passes[row] = int(mesh.passes or USUAL_PASSES)
+        pressure = float(mesh.pressure)
         if pressure and abs(bodies.full_area[row]) < 1:
             raise ValueError("a mesh with a pressure must be a ring that encloses some area")
         # A ring that has torn holds no pressure.
         bodies.pressure[row] = 0.0 if mesh.torn else pressure
 
-    def _load_folding(self, row: int, mesh: Mesh, thickness: float) -> None:
-        """Its tightest bend is round its own thickness. Points within half such a turn overlap."""
+    def _load_self_collision(self, row: int, mesh: Mesh, thickness: float) -> None:
+        """Sets which neighbours a point ignores, and how tightly the mesh may bend.
+
+        Its tightest bend is round its own thickness. Points within half such a turn overlap.
+        """
         if not mesh.self_collision:
             return
         bodies, order, points = self.layout.bodies.raw, mesh._ordered(), mesh._motion.count
@@ -554,43 +574,29 @@ class Mirror:
 
     def _load_liquid(self, row: int, fluid: Fluid) -> None:
         bodies = self.layout.bodies.raw
-        bodies.viscosity[row] = number(fluid.viscosity, "viscosity", 0, 1)
-        bodies.tension[row] = number(fluid.tension, "tension", 0, 2)
-        bodies.stiffness[row] = number(fluid.stiffness, "stiffness", 0.1, 1000)
+        bodies.viscosity[row] = float(fluid.viscosity)
+        bodies.tension[row] = float(fluid.tension)
+        bodies.stiffness[row] = float(fluid.stiffness)
 
 
-# MERGED physics.tables.inheritance
-# Hands what the solver has learnt from one layout to the next.
-#
-# So adding or removing a body does not make a pile slump, wakes only what is near it, and changes no
-# bit of anything else.
+def _notice_link_changes(body: Mesh | Fluid) -> None:
+    """Has a mesh's links loaded again if the board has cut any or changed their stiffness."""
+    if isinstance(body, Mesh) and body._have_links_changed():
+        body._masses.are_in_table = False
 
 
-_OF_BODIES = (
-    "still_for", "asleep", "driven_for", "is_disturbed",
-    "last_vx", "last_vy", "last_speed", "last_gain_x", "last_gain_y",
-)  # fmt: skip
-_OF_NODES = (
-    "vx", "vy", "reaction_x", "reaction_y", "reaction_spin", "rest_x", "rest_y", "rest_angle",
-    "thrust_x", "thrust_y",
-)  # fmt: skip
-_OF_IMMERSIONS = ("lift_x", "lift_y", "load_x", "load_y", "recoil_x", "recoil_y")
-_IMPULSES = ("impulse1", "impulse2", "tangent_impulse")
-_OF_CONTACTS = (*_IMPULSES, "nx", "ny", "touched_at", "bounced_at")
-_OF_STATE = ("gravity_x", "gravity_y", "attraction", "quickest_orbit", "clock", "step_began")
-
-
-def inherit(old_mirror: Mirror, mirror: Mirror) -> None:
-    old, new = old_mirror.layout, mirror.layout
+def inherit(old_sync: TableSync, sync: TableSync) -> None:
+    """Copies what the solver has learnt from an old layout to a new one."""
+    old, new = old_sync.layout, sync.layout
     for body in old.soft:
-        if body in old.relinked_meshes() or not old_mirror.has_latest(body):
+        if body in old.relinked_meshes() or not old_sync.has_latest(body):
             old.outdate(body)
-    wake_neighbours(old)
+    _wake_neighbours(old)
     remaining = _remaining_rows(old, new)
     rows = np.where(old.bodies.is_outdated[:-1], NO_ROW, remaining)
     for body in old.soft:
         if rows[old.row_of(body)] != NO_ROW:
-            mirror.load_soft(body)
+            sync.load_soft(body)
     nodes = _surviving_runs(rows, old.bodies.first_node, new.bodies.first_node)
     _copy(_OF_BODIES, old.bodies, new.bodies, rows)
     _copy(_OF_NODES, old.nodes, new.nodes, nodes)
@@ -602,7 +608,7 @@ def inherit(old_mirror: Mirror, mirror: Mirror) -> None:
     _copy(("moved_at", "last_h"), old.bodies, new.bodies, remaining)
     _inherit_contacts(old, new, remaining[: old.bodies.raw.first_mesh])
     _inherit_body_pairs(old, new, remaining)
-    pairs = rows[near_bodies(old)]
+    pairs = rows[_near_bodies(old)]
     new.inherited_pairs = pairs[:, (pairs != NO_ROW).all(axis=0)]
     if old.walls != new.walls:
         new.wake_all()
@@ -617,7 +623,7 @@ def _remaining_rows(old: Layout, new: Layout) -> Indices:
 
 
 def _surviving_runs(rows: Indices, old_first: Indices, new_first: Indices) -> Indices:
-    """The same for a table in which each body has a run of rows."""
+    """Maps old rows to new ones, in a table where each body has a run of rows."""
     owners = np.repeat(np.arange(len(rows)), np.diff(old_first[: len(rows) + 1]))
     moved = np.arange(len(owners)) - old_first[owners] + new_first[rows[owners]]
     return np.where(rows[owners] == NO_ROW, NO_ROW, moved)
@@ -630,7 +636,7 @@ def _copy(columns: tuple[str, ...], old: Table, new: Table, rows: Indices) -> No
 
 
 def _inherit_contacts(old: Layout, new: Layout, solids: Indices) -> None:
-    """Solids keep their order, so the contacts stay sorted."""
+    """Copies the contacts' impulses. Solids keep their order, so these stay sorted."""
     pieces = _surviving_runs(solids, old.bodies.first_piece, new.bodies.first_piece)
     old_first = np.repeat(np.arange(len(pieces)), np.diff(old.pieces.first_contact))
     old_second = old.contacts.piece_b[: len(old_first)]
@@ -656,10 +662,6 @@ def _inherit_body_pairs(old: Layout, new: Layout, rows: Indices) -> None:
         getattr(new.body_pairs, name)[places[is_kept]] = getattr(old.body_pairs, name)[met[is_kept]]
 
 
-# MERGED physics.stepping.snapshots
-# A scene's state as a list of arrays, and the way back to it.
-
-
 class Roster(NamedTuple):
     """A scene's parts, by numbers that no others have had, so that a state can know them again."""
 
@@ -669,6 +671,7 @@ class Roster(NamedTuple):
 
 
 def snapshot(layout: Layout, roster: Roster) -> list[Floats]:
+    """Returns the state of a scene's parts as arrays."""
     rows = slice(1, len(layout.solids) + 1)
     motion = [getattr(layout.nodes, name)[rows] for name in MOTION if layout.solids]
     states = {serial: body.state() for serial, body in roster.others}
@@ -682,7 +685,7 @@ def snapshot(layout: Layout, roster: Roster) -> list[Floats]:
     return [*motion, *others, *(np.array(each, np.float64).view(Unhashed) for each in unhashed)]
 
 
-def go_back(layout: Layout, roster: Roster, state: list[Floats]) -> bool:
+def restore_snapshot(layout: Layout, roster: Roster, state: list[Floats]) -> bool:
     """Restores the parts that it had then and still has. Returns whether that mended a joint."""
     *arrays, (solids, travelled), (joints, *settings), counts = state
     left, broken = iter(arrays), layout.joints.broken.copy()
@@ -691,8 +694,8 @@ def go_back(layout: Layout, roster: Roster, state: list[Floats]) -> bool:
         getattr(layout.nodes, name)[now + 1] = next(left)[then]
     layout.nodes.travelled[now + 1] = travelled[then]
     others = dict(roster.others)
-    for serial, count in counts.astype(np.intp).tolist():
-        own = [next(left) for _ in range(count)]
+    for serial, length in counts.astype(np.intp).tolist():
+        own = [next(left) for _ in range(length)]
         if serial in others:
             others[serial].restore(own)
     _, now, then = np.intersect1d(roster.joints, joints, return_indices=True)

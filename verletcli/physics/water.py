@@ -1,4 +1,7 @@
-"""A wavy surface, and the lift and drag that the water under it gives."""
+"""Water as a height field: a swell, ripples by the wave equation, and how much of a solid is wet.
+
+stepper.py turns that into lift and drag.
+"""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -8,9 +11,9 @@ import numpy as np
 
 from verletcli.maths.geometry import pairs
 from verletcli.maths.portable import PI, Floats, acos, clamp, cos, hypot, sin, spread
-from verletcli.physics.body import ScenePart, kept
+from verletcli.physics.body import ReadOnlyList, ScenePart, kept
 from verletcli.physics.solid import Solid
-from verletcli.physics.validation import number
+from verletcli.physics.validation import BodyColour, Check, between, body_colour, number
 
 # Height (pixels), wavenumber (radians a pixel) and rate (radians a second) of each swell.
 _SWELLS = ((3.6, 0.017, PI / 2), (1.6, 0.039, -PI))
@@ -23,6 +26,14 @@ SPLASH_LIFE = 0.7
 
 
 class Splash(NamedTuple):
+    """Where a solid fell into `Water`.
+
+    Attributes:
+        age: The seconds since then.
+        x: How far right it was.
+        speed: How fast the solid was falling, in pixels a second.
+    """
+
     age: float
     x: float
     speed: float
@@ -31,8 +42,8 @@ class Splash(NamedTuple):
 class Water(ScenePart):
     """Deep water with a density of 1, which lifts and slows whatever is under its surface.
 
-    Unlike a `Fluid` it cannot be poured, and it costs almost nothing. The last three arguments are
-    attributes too, which can be set at any time.
+    Unlike a `Fluid` it cannot be poured, and it costs almost nothing. Each argument but `width`
+    is an attribute too, which can be set at any time.
 
     Args:
         level: The y of its surface when it is calm.
@@ -44,6 +55,14 @@ class Water(ScenePart):
         drag: The share of its speed that a sunken body keeps each 1/60 s.
     """
 
+    _CHECKS: ClassVar[Mapping[str, Check]] = {
+        "level": number,
+        "colour": body_colour,
+        "foam": body_colour,
+        "waves": between(0),
+        "strength": between(0),
+        "drag": between(0, 1),
+    }
     _CANNOT_BE_SET: ClassVar[Mapping[str, str]] = {
         "width": "give the width when you make it",
         "density": "set its strength",
@@ -54,8 +73,8 @@ class Water(ScenePart):
         level: float,
         *,
         width: float = 640.0,
-        colour: object = None,
-        foam: object = None,
+        colour: BodyColour = None,
+        foam: BodyColour = None,
         waves: float = 1.0,
         strength: float = 1.0,
         drag: float = 0.94,
@@ -63,8 +82,7 @@ class Water(ScenePart):
         self.level, self.colour = number(level, "level"), colour
         self.foam = foam
         self.waves, self.strength, self.drag = waves, strength, drag
-        self.splashes: list[Splash] = []
-        """The `age`, `x` and `speed` of each recent splash."""
+        self._splashes: list[Splash] = []
         width = number(width, "width", 2 * _COLUMN, 100_000)
         self._x = spread(0, width, int(width / _COLUMN) + 1)
         self._ripple, self._ripple_speed = np.zeros((2, len(self._x)))
@@ -77,6 +95,11 @@ class Water(ScenePart):
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)
         self._dry = {id(solid): solid for solid in self._dry.values()}
+
+    @property
+    def splashes(self) -> list[Splash]:
+        """Its recent splashes."""
+        return ReadOnlyList(self._splashes)
 
     def surface(self) -> Floats:
         """The (x, y) of points along its surface, from the left."""
@@ -103,12 +126,12 @@ class Water(ScenePart):
     def restore(self, state: list[Floats]) -> None:
         """Goes back to a `state` that it once had."""
         self._y, self._ripple[:], self._ripple_speed[:] = state
-        self._heights, self.splashes = self._y.tolist(), []
+        self._heights, self._splashes = self._y.tolist(), []
 
     def _raise_surface(self) -> None:
         (h0, k0, w0), (h1, k1, w1) = _SWELLS
         swell = sin(self._x * k0 + self._time * w0) * h0 + sin(self._x * k1 + self._time * w1) * h1
-        self._y = self.level + swell * number(self.waves, "waves", 0) + self._ripple
+        self._y = self.level + swell * float(self.waves) + self._ripple
         self._heights = self._y.tolist()
 
     def _spread_ripples(self, dt: float) -> None:
@@ -125,11 +148,11 @@ class Water(ScenePart):
         distance = (self._x - x) / width
         bell = np.maximum(1 - distance * distance / 4, 0)
         self._ripple_speed += 0.35 * speed * bell * bell * (1 - 1.75 * distance * distance)
-        self.splashes.append(Splash(0.0, x, speed))
+        self._splashes.append(Splash(0.0, x, speed))
 
     def _move_surface(self, dt: float, solids: Sequence[Solid], makes_splashes: bool) -> None:
-        self.splashes = [
-            s._replace(age=s.age + dt) for s in self.splashes if s.age + dt < SPLASH_LIFE
+        self._splashes = [
+            s._replace(age=s.age + dt) for s in self._splashes if s.age + dt < SPLASH_LIFE
         ]
         was_dry = self._dry
         self._dry = {id(s): s for s in solids if s.y + s._geometry.half_height < self.height(s.x)}
@@ -147,7 +170,7 @@ class Water(ScenePart):
         return self._y[np.clip(x / self._pitch + 0.5, 0, len(self._y) - 1).astype(np.intp)]
 
     def _immersion(self, solid: Solid, ahead: float) -> tuple[float, float, float]:
-        """The share under water, how far right of its centre that lies, and the surface's slope.
+        """Returns a solid's wet share, that share's lever arm, and the surface's slope.
 
         They are as they will be `ahead` seconds from now.
         """

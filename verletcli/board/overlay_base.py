@@ -1,10 +1,11 @@
-"""What a camera or an overlay can be pointed at."""
+"""The base class of the camera, the speaker and the overlays, and the subjects that they follow."""
 
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, ClassVar, Protocol
 
 import numpy as np
 
+from verletcli.drawing.colours import Colour
 from verletcli.drawing.shapes import Shape
 from verletcli.drawing.view import Transform
 from verletcli.errors import quoted
@@ -12,46 +13,53 @@ from verletcli.maths.portable import Floats, mean
 from verletcli.physics.body import Spot
 from verletcli.physics.fluid import Fluid
 from verletcli.physics.mesh import Mesh
+from verletcli.physics.scene import Scene
 from verletcli.physics.solid import Solid
 
-if TYPE_CHECKING:
-    from verletcli.board.board import Board
+Subject = Solid | Mesh | Fluid | Spot
 
 
-# MERGED framework.showing.base
-# What the camera and the overlays share.
+class Stage(Protocol):
+    """What an overlay may read of its board. `Board` imports this file, so it cannot be named."""
+
+    width: int
+    height: int
+    dt: float
+    time: float
+    reduced_motion: bool
+    colour: dict[str, Colour]
+    _overlays: Sequence["Overlay"]
+
+    @property
+    def _added_scenes(self) -> list[Scene]: ...
+    def stats(self) -> Mapping[str, float | Sequence[float]]: ...
 
 
 class Overlay:
-    """It watches a board step by step, and changes nothing in it. No state hash depends on it."""
+    """Something that watches a board step by step. It changes nothing, and no state hash has it."""
 
+    # False for one that has no shapes, so that the code that gathers them need not be imported.
+    _DRAWS: ClassVar[bool] = True
     # All that it remembers, which a rewind puts back. It is replaced and never changed in place.
     _memory: Floats = np.empty(0)
 
     def _join(self) -> None:
         """Called as it is added to a board."""
 
-    def _watch(self, board: "Board") -> None:
+    def _watch(self, board: Stage) -> None:
         """Called when the board has been built, and after each step."""
 
-    def _behind(self, board: "Board", view: Transform) -> Iterable[Shape]:
+    def _behind(self, board: Stage, view: Transform) -> Iterable[Shape]:
         """Shapes in the world, under the board's own."""
         return ()
 
-    def _in_front(self, board: "Board", view: Transform) -> Iterable[Shape]:
+    def _in_front(self, board: Stage, view: Transform) -> Iterable[Shape]:
         """Shapes in the field, over the board's own."""
         return ()
 
 
-# MERGED framework.showing.subjects
-# What a camera or an overlay can be pointed at.
-
-
-Subject = Solid | Mesh | Fluid | Spot
-
-
 def checked_subjects(subjects: Sequence[Any], owner: str) -> list[Subject]:
-    """Each may also be a list of them."""
+    """Returns the subjects as one flat list. Each that is given may also be a list."""
     flat = [
         each
         for given in subjects
@@ -68,7 +76,7 @@ def body_of(subject: Subject) -> object:
 
 
 def place_of(subject: Subject) -> tuple[float, float]:
-    """Its centre. That of an empty fluid is NaN."""
+    """Returns a subject's centre, which is NaN for an empty fluid."""
     if isinstance(subject, Solid):
         return subject.x, subject.y
     if isinstance(subject, Spot):
@@ -90,7 +98,7 @@ def velocity_of(subject: Subject) -> tuple[float, float]:
 
 
 def extremes_of(subject: Subject) -> Floats:
-    """Points whose bounding box holds it."""
+    """Returns points whose bounding box holds the subject."""
     if isinstance(subject, Solid):
         reach = subject._geometry.bounding_radius
         return np.add((subject.x, subject.y), [[-reach], [reach]])

@@ -2,26 +2,34 @@ import math
 
 import pytest
 
-from verletcli.kit import Solid, World
+from verletcli.kit import Scene, Solid
 from verletcli.physics.water import cap_share
 
 DT = 1 / 60
 
 
+def boxed(solids, *, gravity=0, restitution=0.5, friction=0.4, impact_spin=1):
+    scene = Scene(gravity=gravity, damping=1, walls=(-5000, -5000, 5000, 0))
+    scene.impact_spin = impact_spin
+    for solid in solids:
+        scene.add(solid).restitution, solid.friction = restitution, friction
+    return scene
+
+
 def run(solids, seconds, **options):
-    world = World(solids, -5000, -5000, 5000, 0)
+    scene = boxed(solids, **options)
     for _ in range(round(seconds / DT)):
-        world.step(DT, **options)
-    return world
+        scene.step(DT)
+    return scene
 
 
 @pytest.mark.parametrize("restitution", [0.3, 0.5, 0.85])
 def test_rebound_height(restitution):
     ball = Solid(0, -310, radius=10)
-    world = World([ball], -99, -999, 99, 0)
+    scene = boxed([ball], gravity=900, restitution=restitution)
     heights = []
     for _ in range(110):
-        world.step(DT, gravity=900, restitution=restitution)
+        scene.step(DT)
         heights.append(-ball.y - 10)
     assert max(heights[52:]) == pytest.approx(300 * restitution**2, rel=0.04)
 
@@ -30,11 +38,11 @@ def test_rebound_height(restitution):
 def test_a_hit_conserves_momentum_and_gains_no_energy(impact_spin):
     ball, box = Solid(0, -500, radius=15, density=3), Solid(100, -488, size=(40, 30), angle=0.4)
     ball.vx = 400
-    world = run([ball, box], 0.5, impact_spin=impact_spin)
+    scene = run([ball, box], 0.5, impact_spin=impact_spin)
     assert box.vx > 100
     assert ball.mass * ball.vx + box.mass * box.vx == pytest.approx(ball.mass * 400)
     assert ball.mass * ball.vy + box.mass * box.vy == pytest.approx(0, abs=1e-6)
-    assert world.kinetic_energy() < ball.mass * 400**2 / 2
+    assert scene.energy(kinetic_only=True) < ball.mass * 400**2 / 2
 
 
 def test_equal_balls_swap_velocities():
