@@ -44,7 +44,7 @@ RUNS = [
 ]
 VERSIONS = (
     "import numpy, PIL, platform as p, sysconfig; "
-    "from verletcli.running.compiled import SOURCES, compiled; "
+    "from verletcli.support.compiled import SOURCES, compiled; "
     "print(sysconfig.get_platform(), 'Python', p.python_version(), 'NumPy', numpy.__version__, "
     "'Pillow', PIL.__version__, "
     "'compiled' if all(map(compiled, SOURCES)) else 'interpreted', end='')"
