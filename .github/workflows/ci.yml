@@ -32,7 +32,7 @@ jobs:
           VERLETCLI_MUST_COMPILE: "1"
       # A module that was built but does not load is passed over in silence. -I leaves out the checkout.
       - name: Check that the compiled modules are in use
-        run: python -I -c "from verletcli.running.compiled import SOURCES, compiled; assert all(map(compiled, SOURCES))"
+        run: python -I -c "from verletcli.support.compiled import SOURCES, compiled; assert all(map(compiled, SOURCES))"
       - run: verletcli golden check --jobs 2
       - uses: actions/upload-artifact@v7
         if: failure()

@@ -33,8 +33,7 @@ BLOCK = re.compile(r"^```(\w*)([^\n]*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 ENCODED_SIZE = re.compile(r"(?<!\.gif) \([\d.]+ [kM]?B\)$", re.MULTILINE)
 # What one example leaves for the next: a file, or the folder of goldens.
 FILE = re.compile(r"[\w-]+\.(?:py|pointer|jsonl|gif|png|webp|mp4|webm|csv)\b|golden")
-# Another installation's programs can be put under test.
-BIN = Path(os.environ.get("VERLETCLI_BIN") or Path(sys.executable).parent)
+BIN = Path(sys.executable).parent
 
 
 class Block(NamedTuple):

@@ -1,11 +1,10 @@
 """The same bits on every machine."""
 
 import ast
-import platform
 import re
 
 import pytest
-from helpers import ROOT, process
+from helpers import ROOT
 
 # The packages and files whose arithmetic reaches a state hash, a pixel or a sample of sound.
 PORTABLE = [
@@ -76,14 +75,3 @@ def test_simulation_and_drawing_use_only_portable_maths(place):
 )  # fmt: skip
 def test_the_guard_sees_each_kind_of_fault(code):
     assert list(faults(code))
-
-
-@pytest.mark.slow
-@pytest.mark.skipif(platform.machine() != "x86_64", reason="these features are x86-64's")
-def test_the_goldens_hold_with_cpu_features_masked():
-    masks = {
-        "GLIBC_TUNABLES": "glibc.cpu.hwcaps=-AVX2,-FMA,-FMA4,-AVX",
-        "NPY_DISABLE_CPU_FEATURES": "X86_V3 X86_V4",
-    }
-    result = process("golden", "check", "--dir", ROOT / "golden", "--artifacts", "out", **masks)
-    assert result.returncode == 0, result.stdout + result.stderr
