@@ -249,15 +249,15 @@ def test_fullest_window_against_every_position(seed):
 def test_light_of_colours_across_the_gamut():
     colours = list(itertools.product([0, 3, 11, 40, 64, 128, 200, 255], repeat=3))
     row = np.array([r | g << 8 | b << 16 for r, g, b in colours], dtype=np.uint32)
-    palette = light.Palette()
+    palette = light._ColourCache()
     for _ in ("worked out", "looked up"):
         levels, tints = palette.light_of(row)
-        distances = np.sqrt(light.squared_distance(tints, tints[::-1])) / light.CHROMATICITY_UNIT
+        distances = np.sqrt(light._squared_distance(tints, tints[::-1])) / light._CHROMATICITY_UNIT
         expected = list(map(apart, colours, colours[::-1]))
         assert distances == pytest.approx(expected, abs=0.0003)
         expected = list(map(luminance, colours))
         assert levels / light.LUMINANCE_UNIT == pytest.approx(expected, abs=1e-6)
-        assert (tints < light.UNSATURATED).tolist() == [red_ratio(c) >= 0.8 for c in colours]
+        assert (tints < light._UNSATURATED).tolist() == [red_ratio(c) >= 0.8 for c in colours]
 
 
 def general_direction(seen, colour):

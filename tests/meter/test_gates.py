@@ -137,7 +137,7 @@ def test_a_golden_shows_the_frame_that_moved(cli):
     cli("golden add calm blinker.py --max-area 0 --frames 9", *SMALL)
     Path("blinker.py").write_text(BLINKER)
     assert "at 0.75 s" in cli("golden check", code=1).out
-    assert Path("golden-failures/calm--sample-008-difference.png").exists()
+    assert Path("golden-failures/calm--sample-023-difference.png").exists()
 
 
 def test_json_and_the_report_show_gates_and_options(cli, tab):

@@ -124,7 +124,7 @@ def test_a_workers_error_or_death_is_reported():
 @linux_only
 def test_a_forked_worker_leaves_its_parents_garbage_alone():
     code = lines(
-        "import gc; from verletcli.running.workers import ordered_map; gc.disable()",
+        "import gc; from verletcli.support.workers import ordered_map; gc.disable()",
         "class Garbage:",
         "    def __del__(self): print('collected', flush=True)",
         "cycle = Garbage(); cycle.itself = cycle; del cycle",
