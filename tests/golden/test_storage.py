@@ -117,6 +117,7 @@ def files_in(folder):
     return sorted(path.relative_to(folder).as_posix() for path in Path(folder).rglob("*"))
 
 
+@pytest.mark.slow
 @needs_fork
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 @pytest.mark.parametrize("sample", ["golden-1-kit", "golden-3"])
@@ -137,6 +138,7 @@ def test_an_update_that_is_killed_leaves_the_old_baseline_or_the_new(sample):
     assert min(seen.count("old"), seen.count("new")) >= 3
 
 
+@pytest.mark.slow
 @needs_fork
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_an_add_that_is_killed_can_be_done_again():

@@ -123,6 +123,7 @@ def late(length="", time=0, step="pass", shapes="pass"):
     Path("late.py").write_text(LATE.format(length=length, time=time, step=step, shapes=shapes))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("length", "end"), [("", 4), (", duration=7", 7), (", duration=0.5", 0.5)])
 @pytest.mark.parametrize(
     ("fault", "cause"),
@@ -141,6 +142,7 @@ def test_a_case_sees_the_last_frame_of_a_render(cli, length, end, fault, cause):
     assert (result["cause"], result["watched"]) == (cause, end if cause else None)
 
 
+@pytest.mark.slow
 def test_a_case_keeps_its_window_until_an_update_extends_it(cli):
     late()
     cli("golden add a late.py --size 64x40")
