@@ -44,7 +44,7 @@ a.colour = 5  # type: ignore[assignment]
 
 
 @pytest.mark.slow
-def test_the_manuals_boards_and_the_examples_pass_mypy():
+def test_the_manuals_boards_and_the_examples_pass_mypy(request):
     files = [shutil.copy(example, ".") for example in (ROOT / "examples").glob("*.py")]
     for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
         for number, (title, code) in enumerate(FILE.findall(page.read_text("utf-8"))):
@@ -53,6 +53,8 @@ def test_the_manuals_boards_and_the_examples_pass_mypy():
     assert len(files) > 10
     Path("joints.py").write_text(JOINTS)
     flags = ["--check-untyped-defs", "--warn-unused-ignores", "--follow-imports=silent"]
+    if cache := getattr(request.config, "cache", None):
+        flags.append(f"--cache-dir={cache.mkdir('mypy')}")
     result = subprocess.run(
         [sys.executable, "-m", "mypy", *flags, "joints.py", *files],
         env=os.environ | {"MYPYPATH": str(Path(kit.__file__).parents[1])},

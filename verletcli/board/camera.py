@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from verletcli.board.overlay_base import (
+    BoardView,
     Overlay,
-    Stage,
     Subject,
     body_of,
     checked_subjects,
@@ -56,7 +56,7 @@ class Camera(Overlay):
         self._subjects()
         self._settings()
 
-    def _watch(self, board: Stage) -> None:
+    def _watch(self, board: BoardView) -> None:
         """Moves the view. Its memory is three rows of x, y and zoom: goal, half-way and view."""
         subjects, field = self._subjects(), np.array((board.width, board.height))
         (zoom, lag, bounds), known = self._settings(), self._memory
@@ -88,7 +88,7 @@ class Camera(Overlay):
                     view[2] = min(view[2], _zoom_to_show(np.maximum(span, 1), field))
             self._memory = np.array((goal, stage, _confined(view, field, bounds)))
 
-    def _is_subject_held(self, board: Stage) -> bool:
+    def _is_subject_held(self, board: BoardView) -> bool:
         """Whether it must wait, lest the pointer chase its load across the world."""
         held = (scene._held_body() for scene in board._added_scenes)
         return any(body and id(body) in self._followed for body in held)
@@ -138,7 +138,7 @@ def _confined(view: Floats, field: Floats, bounds: Floats) -> Floats:
     return np.array((x, y, view[2]))
 
 
-def view_of(board: Stage) -> Transform:
+def view_of(board: BoardView) -> Transform:
     """Returns the transform from the world to the field, by the camera that was added last."""
     for camera in reversed(board._overlays):
         if isinstance(camera, Camera) and camera._memory.size:
@@ -147,7 +147,7 @@ def view_of(board: Stage) -> Transform:
     return IDENTITY
 
 
-def seen_box(board: Stage) -> tuple[float, float, float, float]:
+def seen_box(board: BoardView) -> tuple[float, float, float, float]:
     """The left, top, right and bottom of what the field shows of the world."""
     back = view_of(board).inverse()
     return *back.point(0, 0), *back.point(board.width, board.height)

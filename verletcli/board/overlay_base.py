@@ -19,7 +19,7 @@ from verletcli.physics.solid import Solid
 Subject = Solid | Mesh | Fluid | Spot
 
 
-class Stage(Protocol):
+class BoardView(Protocol):
     """What an overlay may read of its board. `Board` imports this file, so it cannot be named."""
 
     width: int
@@ -46,14 +46,14 @@ class Overlay:
     def _join(self) -> None:
         """Called as it is added to a board."""
 
-    def _watch(self, board: Stage) -> None:
+    def _watch(self, board: BoardView) -> None:
         """Called when the board has been built, and after each step."""
 
-    def _behind(self, board: Stage, view: Transform) -> Iterable[Shape]:
+    def _behind(self, board: BoardView, view: Transform) -> Iterable[Shape]:
         """Shapes in the world, under the board's own."""
         return ()
 
-    def _in_front(self, board: Stage, view: Transform) -> Iterable[Shape]:
+    def _in_front(self, board: BoardView, view: Transform) -> Iterable[Shape]:
         """Shapes in the field, over the board's own."""
         return ()
 

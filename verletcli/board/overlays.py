@@ -12,8 +12,8 @@ from numpy.typing import ArrayLike
 
 from verletcli.board.camera import seen_box, view_of
 from verletcli.board.overlay_base import (
+    BoardView,
     Overlay,
-    Stage,
     Subject,
     body_of,
     checked_subjects,
@@ -94,7 +94,7 @@ class _Tracker(Overlay):
         poses = [(*place_of(each), getattr(each, "angle", 0.0)) for each in self._subjects]
         self._memory = np.vstack((self._memory, np.append(time, poses)))[-most:]
 
-    def _paints(self, board: Stage) -> list[Colour]:
+    def _paints(self, board: BoardView) -> list[Colour]:
         own: dict[int, Colour] = {}
         for scene in board._added_scenes:
             own |= solid_paints(scene, BodyColours(board.colour))
@@ -123,10 +123,10 @@ class Trail(_Tracker):
         super().__init__(bodies, colour)
         self.seconds, self.width = number(seconds, "seconds", 0, 60), number(width, "width", 0)
 
-    def _watch(self, board: Stage) -> None:
+    def _watch(self, board: BoardView) -> None:
         self._note(board.time, round(number(self.seconds, "seconds", 0, 60) / board.dt) + 1)
 
-    def _behind(self, board: Stage, view: Transform) -> Iterator[Shape]:
+    def _behind(self, board: BoardView, view: Transform) -> Iterator[Shape]:
         if len(self._memory) < 2:
             return
         times, paper = self._memory[:, 0], board.colour["background"]
@@ -177,14 +177,14 @@ class Strobe(_Tracker):
         super().__init__(bodies, colour)
         self.every, self.most = number(every, "every", 1e-4), count(most, "most", 1, 1000)
 
-    def _watch(self, board: Stage) -> None:
+    def _watch(self, board: BoardView) -> None:
         def flash(time: float) -> float:
             return (time + board.dt / 2) // self.every
 
         if not len(self._memory) or flash(board.time) > flash(self._memory[-1, 0]):
             self._note(board.time, self.most)
 
-    def _behind(self, board: Stage, view: Transform) -> Iterator[Shape]:
+    def _behind(self, board: BoardView, view: Transform) -> Iterator[Shape]:
         for index, paint in enumerate(self._paints(board)):
             subject, poses = self._subjects[index], self._memory[:, 1 + 3 * index : 4 + 3 * index]
             # What lies still would pile its ghosts up.
@@ -258,7 +258,7 @@ class Forces(Overlay):
         self._names: list[str] = []
         self._memory = np.zeros((1, 4))
 
-    def _watch(self, board: Stage) -> None:
+    def _watch(self, board: BoardView) -> None:
         """Records rows of a solid's number, a name's number and a force.
 
         The first row has the force that is drawn 75 long: the greatest weight, or with none the
@@ -280,7 +280,9 @@ def _checked_metre(metre: float | None) -> float | None:
     return None if metre is None else number(metre, "metre", 1e-9)
 
 
-def _vector_shapes(overlays: Sequence[Overlay], board: Stage, view: Transform) -> Iterator[Shape]:
+def _vector_shapes(
+    overlays: Sequence[Overlay], board: BoardView, view: Transform
+) -> Iterator[Shape]:
     """Yields the arrows of all the overlays together, so that no label covers another."""
     vectors = [
         vector
@@ -331,7 +333,7 @@ def _label_place(tip: Floats, way: Floats, half: Floats, field: Floats, busy: Fl
     return best
 
 
-def _velocities(overlay: Velocity, board: Stage, view: Transform) -> Iterator[_Vector]:
+def _velocities(overlay: Velocity, board: BoardView, view: Transform) -> Iterator[_Vector]:
     paint, scale = (
         BodyColours(board.colour).of(overlay.colour, colours.TEAL),
         overlay.seconds * view.scale,
@@ -343,7 +345,7 @@ def _velocities(overlay: Velocity, board: Stage, view: Transform) -> Iterator[_V
             yield _Vector(view.point(*place_of(subject)), (vx * scale, vy * scale), text, paint)
 
 
-def _forces(overlay: Forces, board: Stage, view: Transform) -> Iterator[_Vector]:
+def _forces(overlay: Forces, board: BoardView, view: Transform) -> Iterator[_Vector]:
     palette, (usual, *_), rows = BodyColours(board.colour), overlay._memory[0], overlay._memory[1:]
     for solid_number, name_number, x, y in rows.tolist():
         solid, name = overlay._solids[int(solid_number)], overlay._names[int(name_number)]
@@ -387,10 +389,10 @@ class Graph(Overlay):
         # How many lines each stat has.
         self._widths: list[int] = []
 
-    def _read(self, board: Stage) -> Mapping[str, ArrayLike]:
+    def _read(self, board: BoardView) -> Mapping[str, ArrayLike]:
         return board.stats()
 
-    def _watch(self, board: Stage) -> None:
+    def _watch(self, board: BoardView) -> None:
         """Records a row of the time and each value. The first two rows are the least and most."""
         stats = self._read(board)
         self._names = self._names or list(stats)
@@ -411,7 +413,7 @@ class Graph(Overlay):
                 (np.minimum(known[0], row), np.maximum(known[1], row), recent, row)
             )
 
-    def _in_front(self, board: Stage, view: Transform) -> Iterator[Shape]:
+    def _in_front(self, board: BoardView, view: Transform) -> Iterator[Shape]:
         if not self._memory.size:
             return
         (x, y, width, height), (least, most, *_) = self._place(board), self._memory[:2, 1:]
@@ -436,7 +438,7 @@ class Graph(Overlay):
         plot = x + indent, below + 4, x + width - 16, y + height - 20
         yield from self._plot(plot, rows, (low, high), paints, ink, paper)
 
-    def _place(self, board: Stage) -> Box:
+    def _place(self, board: BoardView) -> Box:
         if self._box:
             x, y, width, height = self._box
             return x, y, width, height
@@ -497,7 +499,7 @@ class Graph(Overlay):
             yield Circle(line[-1], 2.6, tuple(paint))
 
 
-def _stands_still(board: Stage) -> bool:
+def _stands_still(board: BoardView) -> bool:
     """Whether reduced motion holds the scenes still, so that a graph must not scroll."""
     return board.reduced_motion and not any(scene.essential for scene in board._added_scenes)
 
@@ -517,7 +519,7 @@ class Ruler(Overlay):
         if not 0 < lengths(self._ends[1] - self._ends[0]) <= 100_000:
             raise ValueError("a ruler's ends must be apart, by at most 100,000 pixels")
 
-    def _in_front(self, board: Stage, view: Transform) -> Iterator[Shape]:
+    def _in_front(self, board: BoardView, view: Transform) -> Iterator[Shape]:
         start, end = view.points(self._ends)
         length, step = float(lengths(end - start)), _step(self._metre * view.scale)
         # Its numbers lie below it, or to its left.
@@ -549,14 +551,14 @@ class GraphPaper(Overlay):
         self._metre = number(metre, "metre", 1e-6)
         self._origin = None if origin is None else place(origin, "origin")
 
-    def _behind(self, board: Stage, view: Transform) -> Iterator[Shape]:
+    def _behind(self, board: BoardView, view: Transform) -> Iterator[Shape]:
         left, top, right, bottom = seen_box(board)
         paint = mix(board.colour["background"], board.colour["ink"], 0.13)
         (xs, _), (ys, _) = self._lines(board, view)
         yield Line(pairs(xs, top), pairs(xs, bottom), 1 / view.scale, paint, round_ends=False)
         yield Line(pairs(left, ys), pairs(right, ys), 1 / view.scale, paint, round_ends=False)
 
-    def _in_front(self, board: Stage, view: Transform) -> Iterator[Shape]:
+    def _in_front(self, board: BoardView, view: Transform) -> Iterator[Shape]:
         """The numbers run along the axes, or along the picture's edges if those are out of it."""
         paint = mix(board.colour["ink"], board.colour["background"], 0.4)
         (xs, across), (ys, down) = self._lines(board, view)
@@ -574,10 +576,10 @@ class GraphPaper(Overlay):
             if 6 < y < board.height - 6 and abs(y - level) > 14:
                 yield Label(f"{0.0 - metres:g} m", (side, y), _RULER_TEXT, paint, "right")
 
-    def _zero(self, board: Stage) -> tuple[float, float]:
+    def _zero(self, board: BoardView) -> tuple[float, float]:
         return self._origin or (0.0, board.height)
 
-    def _lines(self, board: Stage, view: Transform) -> list[tuple[Floats, Floats]]:
+    def _lines(self, board: BoardView, view: Transform) -> list[tuple[Floats, Floats]]:
         """Returns the places and the metres of the lines in view, for each axis."""
         step, box, found = _step(self._metre * view.scale), seen_box(board), []
         for zero, low, high in zip(self._zero(board), box[:2], box[2:], strict=True):
@@ -592,7 +594,7 @@ def _step(metre: float) -> float:
     return float(round_step(_ROOM / metre, 1))
 
 
-def overlay_shapes(board: Stage) -> tuple[list[Shape], list[Shape]]:
+def overlay_shapes(board: BoardView) -> tuple[list[Shape], list[Shape]]:
     """Returns the shapes behind the board's (in the world), and in front (in the field)."""
     overlays, view = board._overlays, view_of(board)
     behind = [shape for each in overlays for shape in each._behind(board, view)]
@@ -603,13 +605,13 @@ def overlay_shapes(board: Stage) -> tuple[list[Shape], list[Shape]]:
 
 
 class _EnergyGraph(Graph):
-    def _read(self, board: Stage) -> Mapping[str, ArrayLike]:
+    def _read(self, board: BoardView) -> Mapping[str, ArrayLike]:
         kinetic = total([scene.energy(kinetic_only=True) for scene in board._added_scenes])
         whole = total([scene.energy() for scene in board._added_scenes])
         return {"kinetic": kinetic, "potential": whole - kinetic, "total": whole}
 
 
-def ready_made(names: Sequence[str], board: Stage) -> list[Overlay]:
+def ready_made(names: Sequence[str], board: BoardView) -> list[Overlay]:
     """Returns the overlays that `--show` names, aimed at the board's most telling bodies."""
     if not board._added_scenes:
         raise VerletError("--show needs a board that has a scene")
@@ -628,7 +630,7 @@ def ready_made(names: Sequence[str], board: Stage) -> list[Overlay]:
     return made
 
 
-def _subjects(board: Stage) -> list[Subject]:
+def _subjects(board: BoardView) -> list[Subject]:
     """Returns the loose solids with names, or else the heaviest, or else the soft bodies."""
     bodies = [body for scene in board._added_scenes for body in scene.bodies]
     loose = [body for body in bodies if isinstance(body, Solid) and not is_immovable(body)]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from numpy.typing import ArrayLike
 
 from verletcli import limits
-from verletcli.board.overlay_base import Overlay, Stage
+from verletcli.board.overlay_base import BoardView, Overlay
 from verletcli.errors import quoted
 from verletcli.physics.queries import Hit
 from verletcli.physics.solid import Solid, is_immovable
@@ -124,7 +124,7 @@ class Speaker(Overlay):
     def _join(self) -> None:
         self._is_on_a_board = True
 
-    def _watch(self, board: Stage) -> None:
+    def _watch(self, board: BoardView) -> None:
         number(self.knocks, "knocks", 0, _LOUDEST)
         self._played, self._asked = self._asked, []
 
@@ -134,5 +134,5 @@ class Speaker(Overlay):
         return cues
 
 
-def speakers_of(board: Stage) -> list[Speaker]:
+def speakers_of(board: BoardView) -> list[Speaker]:
     return [overlay for overlay in board._overlays if isinstance(overlay, Speaker)]

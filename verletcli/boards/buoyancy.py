@@ -208,7 +208,7 @@ class Buoyancy(Board):
         yield Circle(on(stone, PITS[:, :2]), PITS[:, 2] * stone.half_width, shade(grey, -0.42))
 
     def buoy(self, buoy: Solid) -> Iterator[Shape]:
-        """Its solid cannot turn, so only its picture leans with the wave."""
+        """Draws the buoy. Its solid cannot turn, so only its picture leans with the wave."""
         paint, radius = self.colour["buoy"], buoy.half_width
         lean = (self.water.height(buoy.x + radius) - self.water.height(buoy.x - radius)) / radius
         legs = on(buoy, BUOY_STRUTS, lean)
@@ -230,7 +230,7 @@ class Buoyancy(Board):
         yield Line(cracks[0], cracks[1], 0.07 * ice.half_height, shade(blue, 0.95))
 
     def weeds(self) -> Shape:
-        """Blades on the bed."""
+        """Draws blades of weed on the bed."""
         # They grow with the depth, so that a tall field's water is not bare.
         growth = max(self.height / (400 * self.unit) * 1.7 - 0.7, 1)
         tall = (52 + 26 * sin(ROOTS * 310)) * self.unit * growth

@@ -268,7 +268,7 @@ class Cloth(Board):
         return Polygon(np.stack((hem, tips - splay, tips + splay), axis=1), self.colour["thread"])
 
     def light(self, at: Floats, across: Flags) -> Floats:
-        """At each knot: soft standing folds, and shade wherever the weave has bunched."""
+        """Lights each knot: soft standing folds, and shade wherever the weave has bunched."""
         span = lengths(np.diff(at, axis=1)) / np.diff(self.knot_cols)
         bunching = np.clip(span * ((self.cols - 1) / self.size[0]) - 1, -0.4, 0.2) * across
         padded = bunching[np.ix_(*(np.arange(-1, n + 1).clip(0, n - 1) for n in bunching.shape))]

@@ -101,7 +101,7 @@ class Collide(Board):
         """
 
     def pyramids(self, count: int) -> Iterator[Solid]:
-        """Side by side in a wide field, and in a tall one with each row repeated."""
+        """Stacks pyramids: side by side in a wide field, and with rows repeated in a tall one."""
         shape, left = self.width / self.height, RUN_UP * self.unit
         pyramids = max(int(shape / 1.3), 1)
         repeats = max(int(2.3 / shape), 1)

@@ -101,7 +101,7 @@ class Row(Body):
         self._still_for = 0.0
 
     def place(self, across: Floats, up: Floats) -> Floats:
-        """(piece, point, 2) in the field, for points given from a standing piece's pivot."""
+        """Places points given from a standing piece's pivot, as a (piece, point, 2) array."""
         angles = np.array(self.angles)[:, None]
         c, s = cos(angles), sin(angles)
         x = np.array(self.pivots)[:, None] + across * c + up * s

@@ -83,7 +83,7 @@ class Droplet(Board):
         return Fluid(np.concatenate(points), spacing=spacing, stiffness=1)
 
     def walls(self) -> tuple[float, float, float, float]:
-        """Liquid is drawn beyond its particles, so these stand in from the frame's edge."""
+        """Returns walls set in from the edge, since liquid is drawn beyond its particles."""
         inset = min(1.6 * self.fluid.spacing, 0.12 * min(self.width, self.height))
         return inset, inset, self.width - inset, self.height - inset
 
@@ -99,7 +99,7 @@ class Droplet(Board):
         return np.concatenate(points)
 
     def demo_script(self, along: Floats, aside: Floats) -> str:
-        """One cut along the row of drops, and one back. Then they have time to round off."""
+        """Cuts along the row of drops and back, and then gives them time to round off."""
         first, last = self.middles[[0, -1]]
         start = written(first - 1.5 * along - 0.35 * aside)
         return f"""
@@ -125,7 +125,7 @@ class Droplet(Board):
             super().step()
 
     def homeward(self) -> Floats:
-        """From each particle to the nearest of the middles."""
+        """Returns the way from each particle to the nearest of the middles."""
         offsets = self.middles[:, None] - self.fluid.points
         nearest: Floats = offsets[lengths(offsets).argmin(axis=0), np.arange(self.particles)]
         return nearest

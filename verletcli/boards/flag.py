@@ -115,7 +115,7 @@ class Flag(Board):
         """
 
     def unfurl(self, scene: Scene) -> None:
-        """It starts in mid-wave, as it will be four seconds later, so that a clip loops."""
+        """Flies the flag into mid-wave, as it will be four seconds later, so that a clip loops."""
         wave = sin(self.phase) * self.along * 16 * self.unit
         self.mesh.points += pairs(-0.05 * self.size[0] * self.along, wave)
         self.mesh.velocities = (0, 0)
@@ -178,7 +178,7 @@ class Flag(Board):
         yield from self.pole(sheet[[1, -2], 0])
 
     def light(self, sheet: Floats) -> Floats:
-        """A flat sheet has no depth, so its slope stands in for the side of a fold."""
+        """Shades the flag. It has no depth, so its slope stands in for the side of a fold."""
         slope = normalised(np.gradient(sheet, axis=1))[..., 1]
         # It levels off gently, since a hard limit would show as a line.
         light: Floats = -0.7 * slope / np.sqrt(1 + 2 * slope * slope) - 0.1

@@ -161,7 +161,7 @@ class Blob:
         return self.mesh.area / self.full_area
 
     def flesh(self, centre: Floats, arms: Floats) -> Iterator[Shape]:
-        """Light enters at the top left and glows through to the far side."""
+        """Draws its body. Light enters at the top left and glows through to the far side."""
         fruit, u = self.fruit, self.radius / 90
         yield Polygon(centre + arms, shade(fruit, -0.26))
         yield Polygon(centre + arms * 0.94 - (2 * u, 3.5 * u), fruit)
@@ -176,7 +176,7 @@ class Blob:
 
 
 def crescent(arms: Floats, edge: float, depth: float) -> Floats:
-    """Out along `arms` at a share `edge` of their length, and back bowed in towards the centre."""
+    """Returns an outline along `arms` at the share `edge`, whose way back bows to the centre."""
     along = np.arange(len(arms)) / (len(arms) - 1)
     inner = arms * (edge - depth * 2 * np.sqrt(along * (1 - along)))[:, None]
     return np.concatenate((arms * edge, inner[::-1]))

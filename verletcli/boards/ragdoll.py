@@ -205,7 +205,7 @@ class Ragdoll(Board):
         return placed
 
     def limbs(self) -> Iterator[Shape]:
-        """All four at once, since each shape has a cost of its own."""
+        """Draws all four limbs at once, since each shape has a cost of its own."""
         points, size, near = self.mesh.points, self.size, self.colour["skin"]
         far = shade(near, FAR_SIDE)
         starts, ends = points[LIMB_STARTS], points[LIMB_ENDS]
@@ -242,7 +242,7 @@ class Ragdoll(Board):
             yield Stroke(self.along(head, down, SMILE), 1.8 * size, dark)
 
     def fright(self) -> float:
-        """From 0 to 1, by how fast the head is moving."""
+        """Returns how startled the face is, from 0 to 1, by how fast the head is moving."""
         vx, vy = self.mesh.velocities[NUMBER["head"]].tolist()
         speed = math.sqrt(vx * vx + vy * vy) / self.size
         return min(max((speed - CALM) / (STARTLED - CALM), 0.0), 1.0)

@@ -56,7 +56,7 @@ class Unhashed(np.ndarray[Any, np.dtype[np.float64]]):
 
 
 class Body(ABC):
-    """Extend this for physics of your own. `Board.add` then traces it, hashes it and drags it."""
+    """The base class for physics of your own, which `Board.add` traces, hashes and drags."""
 
     @abstractmethod
     def positions(self) -> Floats:

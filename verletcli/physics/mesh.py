@@ -425,7 +425,7 @@ class Mesh(Points, Joinable):
         self._masses.are_in_table = False
 
     def distance_to(self, x: float, y: float) -> float:
-        """From the place (`x`, `y`) to its nearest point that is not pinned."""
+        """Returns the distance from (`x`, `y`) to its nearest point that is not pinned."""
         return float(self._distances(x, y).min())
 
     def _take_hold(self, x: float, y: float) -> None:

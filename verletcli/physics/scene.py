@@ -377,7 +377,7 @@ class Scene(Body, JointFactory, Guarded):
         self._stepper.readings, self._parts_then = None, int(state[-1][0])
 
     def distance_to(self, x: float, y: float) -> float:
-        """From the place (`x`, `y`) to the nearest thing that can be dragged."""
+        """Returns the distance from (`x`, `y`) to the nearest thing that can be dragged."""
         return self._nearest(x, y)[0]
 
     def hold(self, x: float, y: float) -> None:

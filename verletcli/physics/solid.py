@@ -263,7 +263,7 @@ class Solid(TableRow, Joinable):
         return self._in_field(self._geometry.outline)
 
     def distance_to(self, x: float, y: float) -> float:
-        """From its surface to the place (`x`, `y`), which is negative inside it."""
+        """Returns the distance from its surface to (`x`, `y`), which is negative inside it."""
         if self._geometry.is_ball:
             return hypot(x - self.x, y - self.y) - self._geometry.bounding_radius
         spot = np.array(self.at(x, y)[2:]) if self._geometry.figures else np.array((x, y))

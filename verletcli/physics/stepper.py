@@ -104,7 +104,7 @@ class Stepper:
         return self.readings.contact_force(solid) if self.readings else (0.0, 0.0)
 
     def keep_places(self) -> None:
-        """Before the first step, moves that come before a body is added are part of building."""
+        """Treats the moves so far as part of building, if the scene has not yet been stepped."""
         if not self._has_stepped:
             self._kinematic.forget()
 
