@@ -138,9 +138,13 @@ def _moments(
         ends = {"expected": old.frames[-1][0], "actual": new.frames[-1][0]}
         ended = {pair: role for pair in pairs for role, end in ends.items() if pair.time > end}
     mismatches |= ended.keys()
+    stored = old.stored_hashes if old else set()
+    # Past the end of the new clip, a frame that the baseline only hashed has no picture at all.
+    mismatches -= {
+        pair for pair, role in ended.items() if role == "actual" and pair.expected not in stored
+    }
     # Frames that the baseline knows only by their hashes are shown if no others differ, and so is
     # the first difference.
-    stored = old.stored_hashes if old else set()
     is_comparable = any(pair.expected in stored for pair in mismatches)
     shown_anyway = {min(mismatches)} if is_comparable else mismatches
     pairs = [pair for pair in pairs if not old or pair.expected in stored or pair in shown_anyway]
