@@ -85,14 +85,25 @@ def test_a_nudge_that_is_unseen_or_allowed_passes(cli, options, more):
     cli("golden check")
 
 
-def test_a_page_that_moves_as_before_is_pictured_only_at_its_samples(cli, monkeypatch):
+def test_a_page_that_is_as_recorded_is_pictured_only_at_its_samples(cli, monkeypatch):
     write(BOX + SPINNER)
     cli(f"golden add a a.html {SHORT}")
     write(BOX + SPINNER + "<style>.unused { color: red }</style>")
+    cli("golden check")
+    cli("golden update")
     pictured, png = [], Tab.png
     monkeypatch.setattr(Tab, "png", lambda tab: pictured.append(tab.steps) or png(tab))
     cli("golden check")
     assert pictured == [0, 6, 12, 18]
+
+
+def test_an_edit_to_what_a_motion_uncovers_only_between_samples_fails(cli):
+    write("""<style>@keyframes a { to { translate: -800px } }</style>
+        <div id=box style="animation: a .4s linear">
+        <div style="margin-left: 350px; width: 9px; height: 9px; background: red"></div></div>""")
+    cli(f"golden add a a.html {SHORT}")
+    Path("a.html").write_text(Path("a.html").read_text().replace("9px; background: red", "9px"))
+    assert "from 0.117 s" in cli("golden check", code=1).out
 
 
 def test_an_edit_to_a_sprite_that_shows_only_between_samples_fails(cli):

@@ -10,7 +10,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from verletcli.browser.network import content_type
 from verletcli.support.hashing import digest
 
 if TYPE_CHECKING:
@@ -19,7 +18,6 @@ if TYPE_CHECKING:
 JOURNAL_SCRIPTS = [
     Path(__file__).with_name("scripts") / name for name in ("journal.js", "journal_canvases.js")
 ]
-_MEDIA_TYPES = ("image/", "video/")
 
 
 class Journal(NamedTuple):
@@ -27,16 +25,14 @@ class Journal(NamedTuple):
     entries: list[str]
     # The steps in which anything ran. In the others, the page looks as it did a step before.
     dirty_steps: set[int]
-    # A hash of the images and videos that the page read, which no entry sees inside.
-    media: str = ""
+    # A hash of the local files that the page read.
+    files: str = ""
 
 
 def read_journal(tab: "Tab", pictured: Collection[int], served: Iterable[Path]) -> Journal:
     """Reads a run's journal, given the steps that were captured and the files that were served."""
-    files = list(served)
-    media = [file for file in files if content_type(file).startswith(_MEDIA_TYPES)]
-    journal = Journal([""] * (tab.steps + 1), set(), _hash_of_files(media) if media else "")
-    history = _hash_of_files(files)
+    history = _hash_of_files(list(served))
+    journal = Journal([""] * (tab.steps + 1), set(), history)
     reported = tab.ask("readJournal", sorted(pictured), float(tab.options.dt * 1000))
     for step, was_dirty, changes, is_unpictured in reported:
         history = digest(f"{history} {changes}".encode())

@@ -66,7 +66,7 @@ def blocking_flags(server: str, allowed: list[str]) -> list[str]:
     ]
 
 
-def content_type(file: Path) -> str:
+def _content_type(file: Path) -> str:
     return _TYPES.get(file.suffix.lower(), "application/octet-stream")
 
 
@@ -85,7 +85,7 @@ def serving(root: Path | None, served: set[Path]) -> Iterator[str]:
                 return
             served.add(file)
             data = file.read_bytes()
-            kind = content_type(file)
+            kind = _content_type(file)
             with suppress(UnicodeDecodeError):
                 # Left to guess, a browser misreads UTF-8 that comes from a server.
                 if kind.startswith("text/") and data.decode():

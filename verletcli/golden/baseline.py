@@ -90,7 +90,7 @@ def load_baseline(folder: Path) -> Baseline:
         fields: dict[str, Any] = {"pictures": range(len(frames))}
         fields |= {key: content[key] for key in (*_CHECKSUMMED[format], "version")}
         fields |= {"frames": frames, "tools": dict(content["tools"])}
-        fields["media"] = content.get("media", "")
+        fields["files"] = content.get("files", "")
         record = Record(**{name: fields[name] for name in Record._fields if name in fields})
         return Baseline(record, format, _picture_files(folder, record, content))
     except (ValueError, LookupError, TypeError, RecursionError):

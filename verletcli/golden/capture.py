@@ -160,7 +160,7 @@ class Capture:
             pictures=[n for n, time in enumerate(hashes) if self.page or time in schedule.pictured],
             measurement={k: v for k, v in found.to_dict().items() if k not in _NOT_FIGURES},
             journal=journal.entries,
-            media=journal.media,
+            files=journal.files,
             bodies=watcher.recorder.packed() if watcher else "",
         )
         failed_gates = [gate.message for gate in found.gates if not gate.passed]
@@ -237,7 +237,7 @@ class Capture:
         """Runs a page again, for the steps that its journal shows to need a picture.
 
         A new baseline needs every step in which anything ran, and the others repeat the step
-        before. A check needs only the steps in which the page did not do what the baseline did.
+        before. A check of an unedited page needs only the steps that differ from the baseline's.
         """
         dt, journal = page.options.dt, page.journal
         done = {time // dt for time in hashes}
@@ -248,8 +248,9 @@ class Capture:
         if self._baseline:
             entries = enumerate(zip(self._baseline.journal, journal.entries, strict=False))
             needed = {step for step, (was, now) in entries if was != now}
-            # The same steps show other pixels if a sprite sheet or a video has been edited.
-            if self._baseline.media not in ("", journal.media):
+            # After any edit, the same motion can uncover other pixels, as a ticker does its text.
+            # The first entry holds the markup and the styles, which covers a page from a URL.
+            if 0 in needed or self._baseline.files not in ("", journal.files):
                 needed |= journal.dirty_steps
         known = dict(hashes)
         if times := [step * dt for step in steps if step in needed]:

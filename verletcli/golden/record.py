@@ -50,8 +50,8 @@ class Record(NamedTuple):
     bodies: str = ""
     # For a page, a packed mask of the pixels on which no two runs agreed.
     unsteady: str = ""
-    # For a page, a hash of the images and videos that it loaded.
-    media: str = ""
+    # For a page, a hash of the local files that it read.
+    files: str = ""
 
     @property
     def stored_frames(self) -> list[FrameHash]:

@@ -226,7 +226,8 @@ def _guards_as_much(case: Case, baseline: Baseline, new: Record) -> bool:
     return (
         not baseline.blind_spots(bool(case.tolerance))
         and (old.frames, old.stored_frames) == (new.frames, new.stored_frames)
-        and old.media == new.media
+        # A journal that is out of date makes every check picture more steps.
+        and (list(old.journal), old.files) == (list(new.journal), new.files)
         and len(bodies) == 1
     )
 
