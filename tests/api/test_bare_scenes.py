@@ -156,10 +156,13 @@ def test_a_script_drags_a_named_solid_and_resets(place, reset):
 
 
 def test_a_scene_that_cannot_run_gets_a_clear_error():
-    with pytest.raises(VerletError, match="cannot run a copy of the scene: damping"):
-        verletcli.Clip(ball_at(100, 100, damping=7))
+    # A wrong value is refused as it is set, unless it is put into a list in place.
+    windy, walled = ball_at(100, 100, wind=[0, 0]), ball_at(100, 100, walls=[0, 0, 640, 400])
+    windy.wind[0], walled.walls[2] = "north", -1
+    with pytest.raises(VerletError, match="cannot run a copy of the scene: walls"):
+        verletcli.Clip(walled)
     with pytest.raises(VerletError, match="cannot run a copy of the scene: wind"):
-        verletcli.measure(ball_at(100, 100, wind="north"))
+        verletcli.measure(windy)
     scene = ball_at(100, 100)
     scene.solids[0].lock = threading.Lock()
     with pytest.raises(VerletError, match=r"cannot run a copy of the scene: .*lock"):

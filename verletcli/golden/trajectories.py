@@ -258,11 +258,11 @@ def _unpacked(text: str) -> tuple[list[Trajectory], list[list[int]]]:
     return [Trajectory(name, named, own[:, 1], own[:, 2:]) for (name, named), own in pairs], steps
 
 
-def _loose_parts(run: Simulation) -> Iterator[tuple[str, Traced | Floats]]:
+def _loose_parts(run: Simulation) -> Iterator[tuple[str, Floats]]:
     """What moves outside the scenes, as a point each: a board's own bodies, and its own points."""
     board, counts = run.board, Counter[str]()
     own = [body for body in board._bodies if not isinstance(body, Scene)]
-    parts: list[tuple[str, Traced | Floats]] = []
+    parts: list[tuple[str, Floats]] = []
     for body in own:
         points = np.reshape(body.positions(), (-1, 2))
         parts += [(type(body).__name__.lower(), point) for point in points]
