@@ -76,6 +76,7 @@ def test_bad_frames_are_refused(frames, options, message):
 
 
 @pytest.mark.parametrize("is_board", [True, False])
+@pytest.mark.slow
 def test_a_clip_is_indexed_as_a_list_is(is_board):
     source = "title" if is_board else save_animation("a.apng", square_frames(8), duration=200)
     clip = verletcli.Clip(source, start=0.1, duration=1.4, size="64x40", jobs=1)
