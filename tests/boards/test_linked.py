@@ -141,8 +141,10 @@ def test_the_curtain_is_woven_from_its_own_source():
 
 
 def test_each_character_is_rasterised_once(monkeypatch):
-    drawn, rasterise = [], glyphs.Atlas._rasterise
-    monkeypatch.setattr(glyphs.Atlas, "_rasterise", lambda a, c: drawn.append(c) or rasterise(a, c))
+    drawn, rasterise = [], glyphs._Atlas._rasterise
+    monkeypatch.setattr(
+        glyphs._Atlas, "_rasterise", lambda a, c: drawn.append(c) or rasterise(a, c)
+    )
     text = {"text": "abba cab"}
     assert len(list(verletcli.Clip("curtain", set=text, size="333x222", duration=1, jobs=1))) == 30
     assert sorted(drawn) == ["a", "b", "c"]

@@ -64,7 +64,7 @@ def test_a_board_may_use_any_name_for_its_own_things():
         speaker = note = knocks = "its own"
 
         def build(self):
-            self.hits = self.add(throw()).hits = 7
+            self.hits = self.scenes = self.add(throw()).knocks = 7
 
         def play(self):
             raise AssertionError

@@ -48,9 +48,10 @@ _MOST_CORNERS = 260
 _TOLERANCES = (0.8, 1.4)
 
 # The cracks that are tried on a piece: the best of the first few is taken, or else any that works.
-_FEW, _MOST_TRIES = 3, 24
+_FEW_CRACKS, _MOST_CRACKS = 3, 24
 # In cells. A smaller shard would be dust.
-_LEAST_AREA = 6.0
+_LEAST_SHARD_AREA = 6.0
+# A shard of more than this many times the mean area is cracked again.
 _MOST_OVER_MEAN = 4
 
 _Rings = list[Floats]
@@ -201,13 +202,13 @@ def _shattered(parts: Sequence[_Part], count: int, random: Generator) -> list[li
 
 def _cracked(part: _Part, most_pieces: int, random: Generator) -> list[_Part]:
     cracks = []
-    for tries in range(1, _MOST_TRIES + 1):
+    for tries in range(1, _MOST_CRACKS + 1):
         line = _line_across(part.rings[0], random)
         sides = [(side, cut(part.rings, side)) for side in (line, line.opposite())]
         pieces = [polygon for _, polygons in sides for polygon in polygons]
         if 2 <= len(pieces) <= most_pieces and all(map(_is_shard, pieces)):
             cracks.append((min(map(_thickness, pieces)), sides))
-        if cracks and tries >= _FEW:
+        if cracks and tries >= _FEW_CRACKS:
             _, sides = max(cracks, key=lambda crack: crack[0])
             return [piece for side, found in sides for piece in _pieces(part.stencil, side, found)]
     return []
@@ -238,7 +239,7 @@ def _pieces(stencil: Stencil, side: HalfPlane, polygons: list[_Rings]) -> Iterat
 
 
 def _is_shard(rings: _Rings) -> bool:
-    return _area(rings) >= _LEAST_AREA and _is_solid(rings)
+    return _area(rings) >= _LEAST_SHARD_AREA and _is_solid(rings)
 
 
 def _area(rings: _Rings) -> float:

@@ -46,33 +46,40 @@ from verletcli.physics.solid import Solid, is_immovable
 from verletcli.physics.validation import BodyColour, count, number, numbers, place
 
 # A trail fades in this many steps, so that a GIF's palette can hold them all.
-_TONES = 8
+_TRAIL_TONES = 8
 # In pixels a second. Nothing moves so fast, so the board has put it there.
-_JUMP = 9000.0
+_TELEPORT_SPEED = 9000.0
 
 # In field units. An arrow shorter than the first is left out, and a blow's stops at the second.
-_SHORTEST, _LONGEST = 5.0, 150.0
+_SHORTEST_ARROW, _LONGEST_ARROW = 5.0, 150.0
 _WEIGHT_LENGTH, _SHAFT, _ARROW_TEXT = 75.0, 3.2, 12.0
 # In halves of a label's size: other places for it round a tip, and points that it then covers.
-_BESIDE = np.array(
+_LABEL_OFFSETS = np.array(
     [(1, 0), (-1, 0), (0, -1), (0, 1), (1, -1), (-1, -1), (1, 1), (-1, 1), (0, -2.4), (0, 2.4)]
 )
 _LABEL_POINTS = pairs(spread(-1, 1, 7), np.array([[-0.7], [0.7]])).reshape(-1, 2)
-_UNSTEADY = {"normal", "friction", "contact", "impact", "hand"}
-_PAINTS = {
+_UNSTEADY_FORCES = {"normal", "friction", "contact", "impact", "hand"}
+_FORCE_COLOURS = {
     "weight": colours.CORAL, "attraction": colours.CORAL, "normal": colours.SKY,
     "contact": colours.SKY, "buoyancy": colours.SKY, "friction": colours.AMBER,
     "drag": colours.AMBER, "push": colours.ROSE, "hand": colours.ROSE, "impact": colours.SKY,
 }  # fmt: skip
 
-_SERIES = (colours.AMBER, colours.SKY, colours.ROSE, colours.TEAL, colours.VIOLET, colours.CORAL)
+_GRAPH_COLOURS = (
+    colours.AMBER,
+    colours.SKY,
+    colours.ROSE,
+    colours.TEAL,
+    colours.VIOLET,
+    colours.CORAL,
+)
 # In field units: the usual panel, the room round it, and the size of its text.
-_SIZE, _MARGIN, _GRAPH_TEXT = (236.0, 128.0), 12.0, 10.0
+_GRAPH_SIZE, _GRAPH_MARGIN, _GRAPH_TEXT = (236.0, 128.0), 12.0, 10.0
 
 Box = tuple[float, float, float, float]
 
 # In field units: the least room from one number to the next, and the size of their text.
-_ROOM, _RULER_TEXT = 46.0, 10.0
+_RULER_SPACING, _RULER_TEXT = 46.0, 10.0
 
 # Arrows on more bodies than this would hide each other.
 _MOST_SUBJECTS = 3
@@ -134,14 +141,15 @@ class Trail(_Tracker):
         youth = np.clip(1 - age, 0, 0.999)
         widths, tone = (
             self.width / view.scale * (0.25 + 0.75 * youth),
-            (youth * _TONES).astype(np.intp),
+            (youth * _TRAIL_TONES).astype(np.intp),
         )
         for index, paint in enumerate(self._paints(board)):
             path = self._memory[:, 1 + 3 * index : 3 + 3 * index]
             steps = lengths(path[1:] - path[:-1])
-            drawn = ((steps > 0) & (steps < _JUMP * board.dt)).repeat(2)
+            drawn = ((steps > 0) & (steps < _TELEPORT_SPEED * board.dt)).repeat(2)
             tones = np.array(
-                [mix(paper, paint, (n + 1) / (_TONES + 1)) for n in range(_TONES)], np.uint8
+                [mix(paper, paint, (n + 1) / (_TRAIL_TONES + 1)) for n in range(_TRAIL_TONES)],
+                np.uint8,
             )
             path = _with_midpoints(path)
             yield Line(path[:-1][drawn], path[1:][drawn], widths[drawn], tones[tone[drawn]])
@@ -271,7 +279,7 @@ class Forces(Overlay):
                 for name, force in forces_on(scene, solid) if id(solid) in present else ():
                     self._names += [name] * (name not in self._names)
                     rows.append((index, self._names.index(name), *force))
-                    if name not in _UNSTEADY:
+                    if name not in _UNSTEADY_FORCES:
                         pulls.append((name == "weight", hypot(*force)))
         self._memory = np.array([(max(self._memory[0, 0], max(pulls)[1]), 0, 0, 0), *rows])
 
@@ -293,7 +301,7 @@ def _vector_shapes(
             if isinstance(each, Velocity)
             else _forces(each, board, view)
         )
-        if hypot(*vector.reach) >= _SHORTEST
+        if hypot(*vector.reach) >= _SHORTEST_ARROW
         and 0 <= vector.start[0] <= board.width
         and 0 <= vector.start[1] <= board.height
     ]
@@ -304,7 +312,7 @@ def _vector_shapes(
         np.array([each.start for each in vectors]),
         np.array([each.reach for each in vectors]),
     )
-    tips = starts + reaches * np.minimum(_LONGEST / lengths(reaches), 1)[:, None]
+    tips = starts + reaches * np.minimum(_LONGEST_ARROW / lengths(reaches), 1)[:, None]
     shafts = starts[:, None] + (tips - starts)[:, None] * spread(0, 1, 24)[:, None]
     # Points that a label should not cover.
     busy = shafts.reshape(-1, 2)
@@ -327,7 +335,7 @@ def _vector_shapes(
 
 def _label_place(tip: Floats, way: Floats, half: Floats, field: Floats, busy: Floats) -> Floats:
     """Returns a label's place: beyond its arrow's tip if that is clear, or else beside it."""
-    places = np.clip(tip + np.vstack((way, _BESIDE)) * (half + 4), half, field - half)
+    places = np.clip(tip + np.vstack((way, _LABEL_OFFSETS)) * (half + 4), half, field - half)
     covered = (np.abs(places[:, None] - busy) < half).all(axis=2)
     best: Floats = places[np.count_nonzero(covered, axis=1).argmin()]
     return best
@@ -353,7 +361,7 @@ def _forces(overlay: Forces, board: BoardView, view: Transform) -> Iterator[_Vec
             _WEIGHT_LENGTH / (usual or solid.mass * 900) if overlay.scale is None else overlay.scale
         )
         text = f"{name} {brief(hypot(x, y) / overlay.metre)} N" if overlay.metre else name
-        paint = palette.of(None, _PAINTS.get(name, colours.VIOLET))
+        paint = palette.of(None, _FORCE_COLOURS.get(name, colours.VIOLET))
         yield _Vector(view.point(solid.x, solid.y), (x * scale, y * scale), text, paint)
 
 
@@ -422,7 +430,8 @@ class Graph(Overlay):
         yield Polygon(panel, fade(mix(paper, ink, 0.04), 0.7))
         yield Stroke(panel, 1, mix(paper, ink, 0.2), closed=True)
         paints = [
-            BodyColours(board.colour).of(None, _SERIES[n % 6]) for n in range(len(self._names))
+            BodyColours(board.colour).of(None, _GRAPH_COLOURS[n % 6])
+            for n in range(len(self._names))
         ]
         legend, below = self._legend(x, y, width, paints, mix(ink, paper, 0.3))
         yield from legend
@@ -444,8 +453,13 @@ class Graph(Overlay):
             return x, y, width, height
         earlier = board._overlays[: board._overlays.index(self)]
         above = len([each for each in earlier if isinstance(each, Graph) and not each._box])
-        width = min(_SIZE[0], board.width - 2 * _MARGIN)
-        return board.width - width - _MARGIN, _MARGIN + above * (_SIZE[1] + 8), width, _SIZE[1]
+        width = min(_GRAPH_SIZE[0], board.width - 2 * _GRAPH_MARGIN)
+        return (
+            board.width - width - _GRAPH_MARGIN,
+            _GRAPH_MARGIN + above * (_GRAPH_SIZE[1] + 8),
+            width,
+            _GRAPH_SIZE[1],
+        )
 
     def _legend(
         self, left: float, top: float, width: float, paints: list[Colour], quiet: Colour
@@ -527,7 +541,10 @@ class Ruler(Overlay):
         aside = aside if aside[1] - aside[0] > 0 else -aside
         counts = np.arange(int(length / pitch + 1e-6) + 1)
         marks = start + (end - start) * (counts * pitch / length)[:, None]
-        seen = ((marks > -_ROOM) & (marks < np.add((board.width, board.height), _ROOM))).all(axis=1)
+        seen = (
+            (marks > -_RULER_SPACING)
+            & (marks < np.add((board.width, board.height), _RULER_SPACING))
+        ).all(axis=1)
         counts, marks = counts[seen], marks[seen]
         paint = mix(board.colour["ink"], board.colour["background"], 0.3)
         yield Line(start, end, 1.25, paint)
@@ -591,7 +608,7 @@ class GraphPaper(Overlay):
 
 def _step(metre: float) -> float:
     """The metres from one number to the next, when a metre is that long in the field."""
-    return float(round_step(_ROOM / metre, 1))
+    return float(round_step(_RULER_SPACING / metre, 1))
 
 
 def overlay_shapes(board: BoardView) -> tuple[list[Shape], list[Shape]]:

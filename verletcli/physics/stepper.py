@@ -25,14 +25,14 @@ from verletcli.physics.storage import Layout, TableSync, find_pairs, inherit, ma
 from verletcli.physics.water import Water
 
 # How a new mesh is eased into shape.
-_ROUNDS, _PASSES, _DAMPING = 500, 6, 0.96
+_EASING_ROUNDS, _EASING_PASSES, _EASING_DAMPING = 500, 6, 0.96
 # As shares of a link's length: the error worth easing, and the fall that each round adds.
-_NOTICEABLE, _FALL = 0.03, 0.004
+_EASING_THRESHOLD, _EASING_FALL = 0.03, 0.004
 
 # Substeps a second: 25 times what a few solids take.
-_VERY_MANY = 6000.0
+_WARNING_RATE = 6000.0
 # A hard hit needs that many for a moment, which is no cause for a warning.
-_SECONDS_OF_SPEED = 0.5
+_WARNING_DELAY = 0.5
 
 # A fixed solid that the board moves faster than this, in pixels a second, has jumped.
 _TELEPORT_SPEED = 6000.0
@@ -40,7 +40,7 @@ _TELEPORT_SPEED = 6000.0
 Pose = tuple[float, float, float]
 
 # The force on each pixel of width, for each pixel a second of wind.
-_AIR = 0.15
+_AIR_DRAG = 0.15
 
 # The share of its lift that pushes a body down a wave's slope, and the most lift, in weights.
 _SLOPE_PUSH = 0.16
@@ -48,7 +48,7 @@ _MOST_LIFT = 6.0
 # A point goes from dry to sunken over at least this depth, so that a light rope does not chatter.
 _SHALLOWEST = 12.0
 
-# Substeps a second.
+# The most substeps a second.
 _FASTEST_RATE = 15_360.0
 # Under reduced motion, what follows the hand gets this long to do so in each step.
 _FOLLOW_SECONDS, _FOLLOW_RATE = 0.25, 120.0
@@ -274,20 +274,20 @@ def _ease(layout: Layout, mesh: Mesh) -> bool:
         error[is_stiff].max(initial=0.0) / size
         for error in (links.shortest[rows] - length, length - links.longest[rows])
     )
-    if max(squeeze, stretch) < _NOTICEABLE:
+    if max(squeeze, stretch) < _EASING_THRESHOLD:
         return bool(mesh.self_collision)
     numbers, x, y = np.arange(points.start, points.stop), nodes.x[points], nodes.y[points]
     is_anchor = (nodes.inv_mass[points] == 0) | np.isin(numbers, (joints.a, joints.b))
     anchors = np.flatnonzero(is_anchor)
-    sags = len(anchors) > 1 and squeeze > _NOTICEABLE
+    sags = len(anchors) > 1 and squeeze > _EASING_THRESHOLD
     anchor_x, anchor_y, last_x, last_y = x[anchors], y[anchors], x.copy(), y.copy()
-    for left in range(_ROUNDS if sags else _ROUNDS // 10, 0, -1):
+    for left in range(_EASING_ROUNDS if sags else _EASING_ROUNDS // 10, 0, -1):
         # The last rounds have no weight, so that no stretch is left in it.
-        if sags and left > _ROUNDS // 10:
+        if sags and left > _EASING_ROUNDS // 10:
             dx, dy, last_x, last_y = x - last_x, y - last_y, x.copy(), y.copy()
-            x += dx * _DAMPING * ~is_anchor
-            y += (dy * _DAMPING + _FALL * size) * ~is_anchor
-        for _ in range(_PASSES):
+            x += dx * _EASING_DAMPING * ~is_anchor
+            y += (dy * _EASING_DAMPING + _EASING_FALL * size) * ~is_anchor
+        for _ in range(_EASING_PASSES):
             kernel("relax_links")(nodes.raw.x, nodes.raw.y, links.raw, rows.start, rows.stop)
             x[anchors], y[anchors] = anchor_x, anchor_y
     return True
@@ -307,10 +307,10 @@ class _SubstepWarning:
         self._seconds, self._has_warned = 0.0, False
 
     def watch(self, layout: Layout, rate: float, dt: float) -> None:
-        if rate <= _VERY_MANY or self._has_warned:
+        if rate <= _WARNING_RATE or self._has_warned:
             return
         self._seconds += dt
-        if layout.raw.hardest_joint or layout.raw.hardest_body or self._seconds > _SECONDS_OF_SPEED:
+        if layout.raw.hardest_joint or layout.raw.hardest_body or self._seconds > _WARNING_DELAY:
             self._has_warned = True
             notice(
                 f"this scene takes {rate:,.0f} substeps a second, and so runs slowly, because "
@@ -406,7 +406,7 @@ def _add_wind(layout: Layout, wind: tuple[float, float], dt: float) -> None:
         if mesh.links:
             width[layout.nodes_of(mesh)] = bodies.size[layout.row_of(mesh)]
     # No more than would bring it to the wind's speed within the step.
-    rate = np.minimum(_AIR * width * nodes.inv_mass, 0.5 / dt)
+    rate = np.minimum(_AIR_DRAG * width * nodes.inv_mass, 0.5 / dt)
     nodes.push_x[:] += (wind[0] - nodes.vx) * rate
     nodes.push_y[:] += (wind[1] - nodes.vy) * rate
 

@@ -47,10 +47,12 @@ from verletcli.physics.water import Water
 Walls = tuple[float, float, float, float]
 
 _WALL_THICKNESS = 2000.0
+# The room for each particle's neighbours.
 _NEIGHBOURS_EACH = 48
-
+# How often a substep relaxes the links of a mesh that is given no `passes`.
 USUAL_PASSES = 8
 
+# The columns that `inherit` copies, for each table.
 _OF_BODIES = (
     "still_for", "asleep", "driven_for", "is_disturbed",
     "last_vx", "last_vy", "last_speed", "last_gain_x", "last_gain_y",
