@@ -13,11 +13,12 @@ pytestmark = [
     pytest.mark.usefixtures("chromium"),
     pytest.mark.filterwarnings("ignore::verletcli.VerletWarning"),
 ]
+SIZE = "200x120"
 SLIDE = '<div id="a" style="width: 40px; height: 40px; background: navy; transition: 0.2s"></div>'
 
 
 def checked(body, only, **options):
-    return verletcli.audit(html(body), only=only, **options).checks[only]
+    return verletcli.audit(html(body), only=only, size=SIZE, **options).checks[only]
 
 
 @pytest.mark.parametrize(
@@ -30,7 +31,8 @@ def checked(body, only, **options):
     ],
 )
 def test_a_page_that_did_not_load_whole_is_for_review(cli, body, option, doubt):
-    (found,) = cli(f"audit {html(body)} --only reduced-motion --duration 0.2 --json {option}").json
+    line = f"audit {html(body)} --only reduced-motion --duration 0.2 --size {SIZE}"
+    (found,) = cli(f"{line} --json {option}").json
     check = found["checks"]["reduced-motion"]
     assert check["status"] == "review"
     assert [doubt in finding["message"] for finding in check["findings"]] == [True]
@@ -39,7 +41,7 @@ def test_a_page_that_did_not_load_whole_is_for_review(cli, body, option, doubt):
 def test_a_blocked_request_is_for_review_in_every_check():
     with website() as (host, asked):
         page = html(f'text<script src="http://{host}/carousel.js"></script>')
-        for check in verletcli.audit(page, duration=0.2).checks.values():
+        for check in verletcli.audit(page, duration=0.2, size=SIZE).checks.values():
             assert check.status == "review"
             assert f"{host}/carousel.js, which only --allow-network" in check.findings[0].message
     assert not asked
@@ -48,7 +50,7 @@ def test_a_blocked_request_is_for_review_in_every_check():
 def test_a_style_sheet_that_is_answered_with_the_front_page_is_missing():
     html('text<link rel="stylesheet" href="/old.css">')
     with website() as (host, _):
-        found = verletcli.audit(f"http://{host}/", only="reduced-motion", duration=0.2)
+        found = verletcli.audit(f"http://{host}/", only="reduced-motion", duration=0.2, size=SIZE)
     assert "without /old.css" in found.checks["reduced-motion"].findings[0].message
 
 
@@ -107,6 +109,7 @@ def test_fail_on_review_the_totals_and_junit(cli):
     html("still", "a.html")
     html('text<img src="gone.png">', "b <&>.html")
     line = "audit a.html 'b <&>.html' --only reduced-motion --duration 0.2 --junit out.xml"
+    line += f" --size {SIZE} --jobs 1"
 
     def outcomes():
         cases = ElementTree.parse("out.xml").iter("testcase")

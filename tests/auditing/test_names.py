@@ -34,9 +34,8 @@ NAMES = [
 
 
 def reduced(page, **options):
-    return verletcli.audit(page, only="reduced-motion", duration=1, **options).checks[
-        "reduced-motion"
-    ]
+    found = verletcli.audit(page, only="reduced-motion", duration=1, size="320x400", **options)
+    return found.checks["reduced-motion"]
 
 
 def test_each_name_allows_its_own_element_and_no_other():
@@ -49,8 +48,8 @@ def test_each_name_allows_its_own_element_and_no_other():
 
 def test_the_names_hide_their_elements_from_a_measurement():
     page, ignored = html(MOVERS), [f"@{name}" for name in NAMES]
-    assert verletcli.measure(page, ignore=ignored, frames=4).area_pct == 0
-    assert verletcli.measure(page, ignore=ignored[:-1], frames=4).area_pct > 0
+    assert verletcli.measure(page, ignore=ignored, frames=4, where=False).area_pct == 0
+    assert verletcli.measure(page, ignore=ignored[:-1], frames=4, where=False).area_pct > 0
 
 
 @pytest.mark.parametrize("handle", ['"#host >>> b > i"', "#frame >>> #in  # a comment"])
@@ -64,7 +63,7 @@ def test_a_script_can_press_inside_a_shadow_tree_or_a_frame(handle):
 def test_a_selector_need_match_on_only_one_page(cli):
     html(STYLE + "<i></i>", "a.html")
     html("still", "b.html")
-    line = "audit a.html b.html --only reduced-motion --duration 0.2 --ignore @i"
+    line = "audit a.html b.html --only reduced-motion --duration 0.2 --size 160x100 --ignore @i"
     assert cli(line).out.endswith("2 pass, 0 review, 0 fail\n")
     outcome = cli(f"{line} --ignore @nav --junit out.xml --report out.html", code=2)
     assert outcome.err == "verletcli: --ignore '@nav' matches nothing in any of the pages\n"
@@ -79,7 +78,7 @@ def test_a_selector_need_match_on_only_one_page(cli):
 def test_selectors_that_match_nowhere_leave_the_measurements_too(cli):
     html("still", "a.html")
     html("still", "b.html")
-    line = "measure a.html b.html --frames 2 --ignore @nav --ignore @b --json"
+    line = "measure a.html b.html --frames 2 --size 160x100 --ignore @nav --ignore @b --json"
     outcome = cli(f"{line} --junit out.xml --report out.html", code=2)
     assert [found["source"] for found in outcome.json] == ["a.html", "b.html"]
     assert outcome.err == "verletcli: --ignore '@b', '@nav' match nothing in any of the pages\n"

@@ -16,7 +16,7 @@ STYLE = """<style>div { width: 30px; height: 12px; background: #25e }
 
 
 def reduced(body, **options):
-    options = {"duration": 1, "size": "640x400"} | options
+    options = {"duration": 1, "size": "350x400"} | options
     found = verletcli.audit(html(STYLE + body), only="reduced-motion", **options)
     return found.checks["reduced-motion"]
 
@@ -177,15 +177,15 @@ def test_the_preference_is_on_in_one_run_and_off_in_the_other():
     ids=["5 s", "longer", "late", "one cut", "carousel"],
 )
 def test_motion_past_five_seconds_is_for_review(body, elements):
-    check = verletcli.audit(html(STYLE + body), only="endless", duration=6.5).checks["endless"]
-    assert statuses(check) == dict.fromkeys(elements, "review")
+    found = verletcli.audit(html(STYLE + body), only="endless", duration=6.5, size="160x100")
+    assert statuses(found.checks["endless"]) == dict.fromkeys(elements, "review")
 
 
 def test_endless_motion_that_starts_on_being_scrolled_to_is_seen():
     page = html(STYLE + """<p style="height: 500px"></p><div id="a"></div><script>
         new IntersectionObserver(([seen]) => seen.isIntersecting &&
           (a.style.animation = "fade 1s infinite")).observe(a)</script>""")  # fmt: skip
-    check = verletcli.audit(page, only="endless", duration=0.2, size="640x400").checks["endless"]
+    check = verletcli.audit(page, only="endless", duration=0.2, size="160x400").checks["endless"]
     assert statuses(check) == {"#a": "review"}
 
 
@@ -193,7 +193,7 @@ def test_flashes_are_found_below_the_fold(cli):
     html(STYLE + """<div style="animation: blink 0.1s steps(1) infinite"></div>
         <p style="height: 420px"></p><div id="&lt;b&gt;" style="width: 200px; height: 120px;
         background: black; animation: blink 0.2s steps(1) infinite"></div>""")  # fmt: skip
-    line = "audit page.html --only flashes --duration 1.2 --size 640x400 --json"
+    line = "audit page.html --only flashes --duration 1.2 --size 350x400 --json"
     (found,) = cli(line, code=1).json
     (finding,) = found["checks"]["flashes"]["findings"]
     assert (finding["element"], finding["box"]) == (r"#\<b\>", [0, 464, 200, 120])
@@ -204,11 +204,13 @@ def test_flashing_from_an_unseen_cause_is_found():
     page = html("""<style id="sheet">body { background: white }</style><script>let n = 0;
         setInterval(() => (sheet.sheet.cssRules[0].style.background = ++n % 2 ? "black" : "white"),
           100)</script>""")
-    assert verletcli.audit(page, only="flashes", duration=2).checks["flashes"].status == "fail"
+    found = verletcli.audit(page, only="flashes", duration=2, size="320x200")
+    assert found.checks["flashes"].status == "fail"
 
 
 def flashes(body, **options):
-    options = {"duration": 1.2, "only": "flashes", "size": "640x400"} | options
+    # It is wide enough to hold the window that flashes are measured in.
+    options = {"duration": 1.2, "only": "flashes", "size": "350x400"} | options
     return verletcli.audit(html(STYLE + body), **options).checks["flashes"]
 
 

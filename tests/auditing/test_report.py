@@ -36,11 +36,13 @@ def test_each_of_many_brief_motions_is_pictured_while_it_shows(tab):
         opacity: 0; animation: rise 80ms }} @keyframes rise {{ from {{ opacity: 1;
         translate: 0 9px }} to {{ opacity: 1 }} }}</style>{toasts}<img src="gone.png">""")
     with pytest.warns(verletcli.VerletWarning, match="not found"):
-        verletcli.audit(page, only="reduced-motion", duration=2, report="report.html")
+        verletcli.audit(
+            page, only="reduced-motion", duration=2, size="640x200", report="report.html"
+        )
     *motions, (doubt, whole) = outlined(tab)
     assert [(pixels == (255, 0, 0)).all(axis=2).sum() > 1400 for _, pixels in motions] == [True] * 9
     assert "gone.png" in doubt
-    assert whole.shape == (768, 1024, 3)
+    assert whole.shape == (200, 640, 3)
 
 
 @pytest.mark.parametrize("phase", [0, 1])
@@ -58,7 +60,7 @@ def test_a_page_that_could_not_run_is_in_the_json_and_has_a_card(cli, tab):
     html('<p title="<b>">still', "b.html")
     Path("go.pointer").write_text("move @[title='<b>']\n")
     line = "audit a&amp;.html b.html --only reduced-motion --duration 0.2 --script go.pointer"
-    broken, whole = cli(f"{line} --json --report report.html", code=2).json
+    broken, whole = cli(f"{line} --size 160x100 --json --report report.html", code=2).json
     said = "go.pointer:1: '[title='<b>']' matches nothing in a&amp;.html"
     error = f"{said}\n    move @[title='<b>']"
     assert broken == {"source": "a&amp;.html", "checks": {}, "ok": False, "error": error}

@@ -20,7 +20,7 @@ pytestmark = pytest.mark.usefixtures("chromium")
 
 @pytest.mark.parametrize("mover", ["css", "frames", "interval"])
 def test_a_square_at_a_known_speed(mover):
-    found = verletcli.measure(write_page(MOVERS[mover]))
+    found = verletcli.measure(write_page(MOVERS[mover]), where=False)
     # It sweeps 20 by 20 + 230 pixels, and each gap uncovers and covers 20 by 10.
     assert (found.area_pct, found.intensity, found.moving_gaps) == (100 * 5000 / 256_000, 255, 23)
     assert {gap.area_pct for gap in found.per_gap} == {100 * 400 / 256_000}
@@ -96,7 +96,7 @@ def test_input_is_real_and_a_handle_is_a_selector():
 def test_a_view_transition_runs_on_the_clock():
     page = write_page("setTimeout(() => document.startViewTransition(() => at(200)), 300)")
     for _ in range(3):
-        found = verletcli.measure(page, frames=8, threshold=0)
+        found = verletcli.measure(page, frames=8, threshold=0, size="240x40")
         assert [gap.t for gap in found.per_gap if gap.area_pct] == [0.4, 0.5, 0.6]
 
 
@@ -128,10 +128,10 @@ def test_a_selector_captures_one_element(cli):
     page = write_page(
         "", extra='<p style="margin: 900px 7px; width: 33px; height: 11px; background: red">'
     )
-    pixels = frame(page, selector="p")
+    pixels = frame(page, selector="p", duration=0.1)
     assert pixels.shape == (11, 33, 3)
     assert (pixels == (255, 0, 0)).all()
-    assert "matches nothing" in cli("measure page.html --selector nav", code=2).err
+    assert "matches nothing" in cli("measure page.html --selector nav --frames 2", code=2).err
 
 
 @pytest.mark.own_browser
