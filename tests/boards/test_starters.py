@@ -123,7 +123,7 @@ def test_a_board_uses_only_the_kit_so_a_copy_does_the_same(name):
 @pytest.mark.parametrize(
     ("slip", "problem"),
     [
-        (lambda board, scene: board.add(chain((0, 0), (9, 0), 3)), r"give it to scene\.add"),
+        (lambda board, scene: board.add(chain((0, 0), (9, 0), 3)), "add a Mesh to a Scene"),
         (lambda board, scene: scene.add(Solid(9, 9, radius=5, colour="wod")), "own are .*wood"),
     ],
 )
