@@ -53,7 +53,7 @@ class SweepRow:
     stats: dict[str, dict[str, Any]]
 
 
-class _Run(NamedTuple):
+class _SweepRun(NamedTuple):
     """One run's measurement, its stats at every step, and the files that it read."""
 
     measurement: Measurement
@@ -248,7 +248,7 @@ def _as_panel(options: Options, count: int) -> Options:
 
 def _run(
     board: BoardLike, settings: MeterSettings, where: bool, jobs: int | None, options: Options
-) -> _Run:
+) -> _SweepRun:
     source = open_board(board, options)
     first, last = settings.start // options.dt, sample_times(source, settings)[-1] // options.dt
     rows: list[dict[str, Any]] = []
@@ -257,7 +257,7 @@ def _run(
     names = dict.fromkeys(stat for row in rows for stat in row)
     series = {stat: _series([row.get(stat) for row in rows]) for stat in names}
     steps = first + np.arange(len(rows), dtype=np.float64)
-    return _Run(found, steps * float(options.dt), series, source.files())
+    return _SweepRun(found, steps * float(options.dt), series, source.files())
 
 
 def _series(steps: Sequence[float | list[float] | None]) -> Floats:
@@ -278,7 +278,7 @@ def _summary(steps: Floats) -> dict[str, Any]:
     return {"mean": mean(given), "peak": float(given.max()), "last": float(given[-1])}
 
 
-def _chart(stat: str, runs: Mapping[str, _Run], theme: str) -> bytes:
+def _chart(stat: str, runs: Mapping[str, _SweepRun], theme: str) -> bytes:
     known = dict.fromkeys(name for run in runs.values() for name in run.series)
     if stat not in known:
         raise unknown("stat", stat, known)

@@ -84,7 +84,7 @@ class _Face:
         return all(self.shaper.get_nominal_glyph(ord(character)) for character in characters)
 
 
-class _Run(NamedTuple):
+class _TextRun(NamedTuple):
     start: int
     stop: int
     # The embedding level of Unicode's bidirectional algorithm. An odd one reads from right to left.
@@ -135,7 +135,7 @@ def warn_of_missing(
         notice_missing(missing, remedy)
 
 
-def _clusters(line: str, run: _Run, baseline: float) -> Iterator[ShapedCluster]:
+def _clusters(line: str, run: _TextRun, baseline: float) -> Iterator[ShapedCluster]:
     buffer, em = hb.Buffer(), run.face.units_an_em
     # The whole line, so that a letter at the end of the run joins its neighbour.
     points = [ord(" " if character == "\t" else character) for character in line]
@@ -300,14 +300,16 @@ def _snapped(point: _Point) -> _Point:
     return math.floor(2 * point[0] + 0.53) / 2, math.floor(2 * point[1] + 0.53) / 2
 
 
-def _runs_of(line: str, font: FontKey | None) -> list[_Run]:
+def _runs_of(line: str, font: FontKey | None) -> list[_TextRun]:
     """Splits a line into runs, in visual order from left to right."""
     scripts = _scripts(line)
     faces: list[_Face] = []
     for start, stop, script in _equal_stretches(scripts):
         faces += _faces(line[start:stop], script, font)
     traits = list(zip(_levels(line), scripts, faces, strict=True))
-    return _reordered([_Run(start, stop, *same) for start, stop, same in _equal_stretches(traits)])
+    return _reordered(
+        [_TextRun(start, stop, *same) for start, stop, same in _equal_stretches(traits)]
+    )
 
 
 def _visible(text: str) -> str:
@@ -343,7 +345,7 @@ def _levels(line: str) -> list[int]:
     return [int(levels[end - 1]) for end in ends]
 
 
-def _reordered(runs: list[_Run]) -> list[_Run]:
+def _reordered(runs: list[_TextRun]) -> list[_TextRun]:
     """Puts runs in visual order, by reversing each stretch at a level or deeper, deepest first."""
     for level in range(max((run.level for run in runs), default=0), 0, -1):
         for start, stop, is_deep in _equal_stretches([run.level >= level for run in runs]):

@@ -5,7 +5,7 @@ from typing import Annotated, TypedDict
 
 from verletcli import values
 from verletcli.errors import VerletError, quoted, unknown
-from verletcli.options.declarations import Flag, Option, declarations
+from verletcli.options.declarations import CliFlag, Option, declarations
 from verletcli.options.meter import SamplingOptions
 from verletcli.values import BoxLike, Number
 
@@ -37,7 +37,7 @@ class ScopeOptions(TypedDict, total=False):
         str | Sequence[str] | None,
         Option(
             _checks,
-            Flag("Run only flashes, endless or reduced-motion; repeats.", "CHECK", kind="list"),
+            CliFlag("Run only flashes, endless or reduced-motion; repeats.", "CHECK", kind="list"),
             default=CHECKS,
         ),
     ]
@@ -46,7 +46,7 @@ class ScopeOptions(TypedDict, total=False):
         str | None,
         Option(
             _failing_status,
-            Flag("The mildest status that exits with 1. [default: fail]", "fail|review"),
+            CliFlag("The mildest status that exits with 1. [default: fail]", "fail|review"),
             default="fail",
         ),
     ]
@@ -54,20 +54,20 @@ class ScopeOptions(TypedDict, total=False):
     duration: Annotated[
         Number | None,
         Option(
-            values.seconds, Flag("How long to watch. [default: at least 10; all of a file]", "S")
+            values.seconds, CliFlag("How long to watch. [default: at least 10; all of a file]", "S")
         ),
     ]
     """The seconds to watch. By default it is all of a file, 10 of the top of a page, and 10 of a
     board or its own length if that is longer."""
     fps: Annotated[
-        Number | None, Option(values.frame_rate, Flag("The rate of a folder of frames.", "N"))
+        Number | None, Option(values.frame_rate, CliFlag("The rate of a folder of frames.", "N"))
     ]
     """The rate of frames that have no timing of their own."""
     ignore: Annotated[
         Sequence[BoxLike] | None,
         Option(
             values.regions,
-            Flag(
+            CliFlag(
                 "Allow motion in this box, or on a page in @SELECTOR; repeats.",
                 "X,Y,W,H",
                 kind="list",

@@ -16,7 +16,7 @@ from verletcli.values import joined
 BOARD, PAGE, FILE, FRAMES = "a board", "a page", "a file", "frames that are already drawn"
 
 
-class Flag(NamedTuple):
+class CliFlag(NamedTuple):
     """How an option is typed on the command line, and what `--help` says of it."""
 
     help: str
@@ -33,7 +33,7 @@ class Option(NamedTuple):
 
     # Takes the user's value and the option's flag. Returns the value to use, or raises.
     check: Callable[[Any, str], object]
-    flag: Flag
+    flag: CliFlag
     default: object = None
     # The kinds of source that it applies to.
     sources: tuple[str, ...] = (BOARD, PAGE, FILE, FRAMES)

@@ -6,7 +6,15 @@ from typing import Annotated, Self, TypedDict
 
 from verletcli import limits, values
 from verletcli.errors import VerletError
-from verletcli.options.declarations import FILE, FRAMES, Checked, Flag, Option, declarations, flag
+from verletcli.options.declarations import (
+    FILE,
+    FRAMES,
+    Checked,
+    CliFlag,
+    Option,
+    declarations,
+    flag,
+)
 from verletcli.values import Box, BoxLike, Number
 
 _PERCENT, _COUNT = values.number_in(0, 100), values.whole_in(0, 10**12)
@@ -17,28 +25,30 @@ class GateOptions(TypedDict, total=False):
 
     min_area: Annotated[
         Number | None,
-        Option(_PERCENT, Flag("Fail, with exit code 1, below this area.", "PCT"), golden="setting"),
+        Option(
+            _PERCENT, CliFlag("Fail, with exit code 1, below this area.", "PCT"), golden="setting"
+        ),
     ]
     """The least area, as a percentage."""
     max_area: Annotated[
         Number | None,
         Option(
             _PERCENT,
-            Flag("Fail above this area. 0 means that no frame moves at all.", "PCT"),
+            CliFlag("Fail above this area. 0 means that no frame moves at all.", "PCT"),
             golden="setting",
         ),
     ]
     """The most area, as a percentage, counting every frame. 0 means that nothing may move."""
     min_moving: Annotated[
         int | str | None,
-        Option(_COUNT, Flag("Fail with fewer moving gaps.", "N"), golden="setting"),
+        Option(_COUNT, CliFlag("Fail with fewer moving gaps.", "N"), golden="setting"),
     ]
     """The fewest moving gaps."""
     max_moving: Annotated[
         int | str | None,
         Option(
             _COUNT,
-            Flag("Fail with more moving gaps. 0 means that no frame moves at all.", "N"),
+            CliFlag("Fail with more moving gaps. 0 means that no frame moves at all.", "N"),
             golden="setting",
         ),
     ]
@@ -53,26 +63,28 @@ class MeterOptions(GateOptions, total=False):
 
     start: Annotated[
         Number | None,
-        Option(values.instant, Flag("Begin this far in. [default: 0]", "S"), default=Fraction(0)),
+        Option(
+            values.instant, CliFlag("Begin this far in. [default: 0]", "S"), default=Fraction(0)
+        ),
     ]
     """The time of the first sample, in seconds."""
     frames: Annotated[
         int | str | None,
         Option(
             values.whole_in(2, limits.FRAMES),
-            Flag("Samples to take. [default: 24; all of a file]", "N"),
+            CliFlag("Samples to take. [default: 24; all of a file]", "N"),
         ),
     ]
     """How many samples to take. By default it is 24, or as many as a file holds."""
     duration: Annotated[
-        Number | None, Option(values.seconds, Flag("The window, in place of --frames.", "S"))
+        Number | None, Option(values.seconds, CliFlag("The window, in place of --frames.", "S"))
     ]
     """The length of the window in seconds, in place of `frames`."""
     gap: Annotated[
         Number | None,
         Option(
             values.seconds,
-            Flag("Time between samples. [default: 0.1]", "S"),
+            CliFlag("Time between samples. [default: 0.1]", "S"),
             default=Fraction(1, 10),
         ),
     ]
@@ -81,7 +93,7 @@ class MeterOptions(GateOptions, total=False):
         int | str | None,
         Option(
             values.whole_in(0, 255),
-            Flag("A pixel has changed if it differs by more. [default: 16]", "N"),
+            CliFlag("A pixel has changed if it differs by more. [default: 16]", "N"),
             default=16,
         ),
     ]
@@ -90,7 +102,7 @@ class MeterOptions(GateOptions, total=False):
         Number | None,
         Option(
             _PERCENT,
-            Flag("A gap is moving if more pixels changed. [default: 0]", "PCT"),
+            CliFlag("A gap is moving if more pixels changed. [default: 0]", "PCT"),
             default=Fraction(0),
         ),
     ]
@@ -99,7 +111,7 @@ class MeterOptions(GateOptions, total=False):
         Sequence[BoxLike] | None,
         Option(
             values.regions,
-            Flag("Leave this box out, or on a page @SELECTOR; repeats.", "X,Y,W,H", kind="list"),
+            CliFlag("Leave this box out, or on a page @SELECTOR; repeats.", "X,Y,W,H", kind="list"),
             default=(),
         ),
     ]
@@ -107,7 +119,9 @@ class MeterOptions(GateOptions, total=False):
     fps: Annotated[
         Number | None,
         Option(
-            values.frame_rate, Flag("The rate of a folder of frames.", "N"), sources=(FILE, FRAMES)
+            values.frame_rate,
+            CliFlag("The rate of a folder of frames.", "N"),
+            sources=(FILE, FRAMES),
         ),
     ]
     """The rate of frames that have no timing of their own."""
@@ -115,7 +129,7 @@ class MeterOptions(GateOptions, total=False):
         bool | None,
         Option(
             values.truth,
-            Flag("Compare a file's stored frames, rather than sample by time.", kind="switch"),
+            CliFlag("Compare a file's stored frames, rather than sample by time.", kind="switch"),
             default=False,
             sources=(FILE, FRAMES),
         ),

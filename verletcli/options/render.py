@@ -5,7 +5,7 @@ from typing import Annotated, TypedDict
 
 from verletcli import limits, values
 from verletcli.errors import VerletError, quoted
-from verletcli.options.declarations import Checked, Flag, Option, declarations
+from verletcli.options.declarations import Checked, CliFlag, Option, declarations
 from verletcli.values import Number, PathLike
 
 
@@ -28,21 +28,23 @@ class RenderOptions(TypedDict, total=False):
 
     sheet: Annotated[
         PathLike | None,
-        Option(values.png_path, Flag("Also write a contact sheet.", "PATH.png", kind="path")),
+        Option(values.png_path, CliFlag("Also write a contact sheet.", "PATH.png", kind="path")),
     ]
     """The path of a PNG to write as well, with 12 of the frames on a contact sheet."""
-    at: Annotated[Number | None, Option(values.instant, Flag("The time of a .png still.", "S"))]
+    at: Annotated[Number | None, Option(values.instant, CliFlag("The time of a .png still.", "S"))]
     """The time that a still shows, in seconds. The default is `start`."""
     start: Annotated[
         Number | None,
-        Option(values.instant, Flag("Begin this far in. [default: 0]", "S"), default=Fraction(0)),
+        Option(
+            values.instant, CliFlag("Begin this far in. [default: 0]", "S"), default=Fraction(0)
+        ),
     ]
     """The time in the source at which the clip begins, in seconds."""
     duration: Annotated[
         Number | None,
         Option(
             values.seconds,
-            Flag("How much of the source to show. [default: its own length]", "S"),
+            CliFlag("How much of the source to show. [default: its own length]", "S"),
             saved=True,
         ),
     ]
@@ -51,7 +53,7 @@ class RenderOptions(TypedDict, total=False):
     fps: Annotated[
         Number | None,
         Option(
-            values.frame_rate, Flag("Frames a second. [default: 30]", "N"), default=Fraction(30)
+            values.frame_rate, CliFlag("Frames a second. [default: 30]", "N"), default=Fraction(30)
         ),
     ]
     """The clip's frames a second."""
@@ -59,7 +61,7 @@ class RenderOptions(TypedDict, total=False):
         Number | None,
         Option(
             values.number_in(0.01, 100),
-            Flag("0.5 is slow motion, and twice as long. [default: 1]", "X"),
+            CliFlag("0.5 is slow motion, and twice as long. [default: 1]", "X"),
             default=Fraction(1),
         ),
     ]
@@ -68,7 +70,7 @@ class RenderOptions(TypedDict, total=False):
         int | str | None,
         Option(
             values.whole_in(0, 0xFFFF),
-            Flag("Times to play. [default: 0, for ever]", "N"),
+            CliFlag("Times to play. [default: 0, for ever]", "N"),
             default=0,
         ),
     ]
@@ -77,7 +79,7 @@ class RenderOptions(TypedDict, total=False):
         bool | None,
         Option(
             values.truth,
-            Flag("Cut or crossfade so that it loops with no jump.", kind="switch"),
+            CliFlag("Cut or crossfade so that it loops with no jump.", kind="switch"),
             default=False,
         ),
     ]
@@ -86,20 +88,21 @@ class RenderOptions(TypedDict, total=False):
         int | str | None,
         Option(
             values.byte_count,
-            Flag("Lower colours, rate and size until the GIF fits, as in 2MB.", "SIZE"),
+            CliFlag("Lower colours, rate and size until the GIF fits, as in 2MB.", "SIZE"),
         ),
     ]
     """The largest that a GIF may be, as a number of bytes or as text such as "2MB". Its colours,
     frame rate and size are lowered in that order until it fits."""
     quality: Annotated[
         int | str | None,
-        Option(values.whole_in(1, 100), Flag("For video; it also makes a WebP lossy.", "1-100")),
+        Option(values.whole_in(1, 100), CliFlag("For video; it also makes a WebP lossy.", "1-100")),
     ]
     """The quality of a video or a WebP, from 1 to 100. Without it, a WebP is lossless."""
     caption: Annotated[
         str | None,
         Option(
-            _caption, Flag("Words to show at the bottom of every frame; \\n breaks a line.", "TEXT")
+            _caption,
+            CliFlag("Words to show at the bottom of every frame; \\n breaks a line.", "TEXT"),
         ),
     ]
     """Words to show at the bottom of every frame. They are wrapped to fit."""
@@ -107,7 +110,7 @@ class RenderOptions(TypedDict, total=False):
         bool | None,
         Option(
             values.truth,
-            Flag("Give an MP4 or a WebM the sound of a board's hits.", kind="switch"),
+            CliFlag("Give an MP4 or a WebM the sound of a board's hits.", kind="switch"),
             default=False,
             saved=True,
         ),

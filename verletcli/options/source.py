@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Self, TypedDict
 
 from verletcli import limits, values
 from verletcli.errors import VerletError, notice, quoted, unknown
-from verletcli.options.declarations import BOARD, FILE, PAGE, Checked, Flag, Option, declarations
+from verletcli.options.declarations import BOARD, FILE, PAGE, Checked, CliFlag, Option, declarations
 from verletcli.values import BoxLike, Number, ParameterValue, PathLike, Size, SizeLike, truth
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ _BOARDS, _PAGES, _RUNS = (BOARD,), (PAGE,), (BOARD, PAGE)
 
 def _page_file(help: str, metavar: str) -> Option:
     """A file that is loaded into a page, and whose content a golden records."""
-    flag = Flag(help, metavar, kind="path")
+    flag = CliFlag(help, metavar, kind="path")
     return Option(values.path, flag, sources=_PAGES, golden="content", form="path")
 
 
@@ -104,7 +104,7 @@ class SourceOptions(TypedDict, total=False):
         Mapping[str, ParameterValue] | None,
         Option(
             _named,
-            Flag("Set a parameter; repeats. 'info' lists them.", "NAME=VALUE", kind="pairs"),
+            CliFlag("Set a parameter; repeats. 'info' lists them.", "NAME=VALUE", kind="pairs"),
             default={},
             sources=_BOARDS,
             golden="content",
@@ -116,7 +116,7 @@ class SourceOptions(TypedDict, total=False):
         PathLike | None,
         Option(
             _script,
-            Flag("A pointer script, or a recording of events.", "FILE", kind="path"),
+            CliFlag("A pointer script, or a recording of events.", "FILE", kind="path"),
             sources=_RUNS,
             golden="content",
             form="path",
@@ -128,7 +128,7 @@ class SourceOptions(TypedDict, total=False):
         bool | None,
         Option(
             truth,
-            Flag("Whether the board's own demo plays.", kind="on/off"),
+            CliFlag("Whether the board's own demo plays.", kind="on/off"),
             default=True,
             sources=_BOARDS,
             saved=True,
@@ -139,7 +139,7 @@ class SourceOptions(TypedDict, total=False):
         int | str | None,
         Option(
             values.whole_in(0, 2**64 - 1),
-            Flag("For all that is random. [default: 0]", "N"),
+            CliFlag("For all that is random. [default: 0]", "N"),
             default=0,
             sources=_RUNS,
             saved=True,
@@ -150,7 +150,7 @@ class SourceOptions(TypedDict, total=False):
         Number | None,
         Option(
             _step,
-            Flag("The fixed step, at most 0.033. [default: 1/60]", "S"),
+            CliFlag("The fixed step, at most 0.033. [default: 1/60]", "S"),
             default=Fraction(1, 60),
             sources=_RUNS,
             saved=True,
@@ -161,7 +161,7 @@ class SourceOptions(TypedDict, total=False):
         SizeLike | None,
         Option(
             _field,
-            Flag("Lay the board out for another field. [default: 640x400]", "WxH"),
+            CliFlag("Lay the board out for another field. [default: 640x400]", "WxH"),
             default=(640, 400),
             sources=_BOARDS,
             saved=True,
@@ -172,7 +172,7 @@ class SourceOptions(TypedDict, total=False):
         bool | None,
         Option(
             truth,
-            Flag("Run as for someone who prefers reduced motion.", kind="switch"),
+            CliFlag("Run as for someone who prefers reduced motion.", kind="switch"),
             default=False,
             sources=_RUNS,
             refused_by=("audit",),
@@ -184,7 +184,7 @@ class SourceOptions(TypedDict, total=False):
         SizeLike | None,
         Option(
             values.size,
-            Flag("In pixels; for a page, the viewport.", "WxH"),
+            CliFlag("In pixels; for a page, the viewport.", "WxH"),
             sources=(*_RUNS, FILE),
             draws=True,
             saved=True,
@@ -195,7 +195,7 @@ class SourceOptions(TypedDict, total=False):
         str | None,
         Option(
             _theme,
-            Flag("A board's palette; a page's colour scheme.", "dark|light"),
+            CliFlag("A board's palette; a page's colour scheme.", "dark|light"),
             default="dark",
             sources=_RUNS,
             draws=True,
@@ -207,7 +207,7 @@ class SourceOptions(TypedDict, total=False):
         str | None,
         Option(
             _colour,
-            Flag("A CSS colour, or 'transparent'.", "COLOUR"),
+            CliFlag("A CSS colour, or 'transparent'.", "COLOUR"),
             form="text",
             draws=True,
             saved=True,
@@ -218,7 +218,7 @@ class SourceOptions(TypedDict, total=False):
         Mapping[str, str] | None,
         Option(
             _colours,
-            Flag(
+            CliFlag(
                 "Override one of a board's colours; repeats.",
                 "NAME=COLOUR",
                 kind="pairs",
@@ -236,7 +236,7 @@ class SourceOptions(TypedDict, total=False):
         BoxLike | None,
         Option(
             values.box,
-            Flag("Keep only this box of pixels.", "X,Y,W,H"),
+            CliFlag("Keep only this box of pixels.", "X,Y,W,H"),
             refused_by=("audit", "play"),
             draws=True,
         ),
@@ -246,7 +246,7 @@ class SourceOptions(TypedDict, total=False):
         bool | None,
         Option(
             truth,
-            Flag(
+            CliFlag(
                 "Draw the pointer. [default: shown in pictures, hidden when measuring]",
                 kind="on/off",
             ),
@@ -262,7 +262,7 @@ class SourceOptions(TypedDict, total=False):
         bool | None,
         Option(
             truth,
-            Flag("Draw coordinates and handle names, for writing scripts.", kind="switch"),
+            CliFlag("Draw coordinates and handle names, for writing scripts.", kind="switch"),
             default=False,
             sources=_RUNS,
             refused_by=("audit",),
@@ -274,7 +274,9 @@ class SourceOptions(TypedDict, total=False):
         str | Sequence[str] | None,
         Option(
             overlay_names,
-            Flag("Boards: overlay velocity, forces, trail or energy.", "NAME,...", kind="joined"),
+            CliFlag(
+                "Boards: overlay velocity, forces, trail or energy.", "NAME,...", kind="joined"
+            ),
             default=(),
             sources=_BOARDS,
             refused_by=("audit",),
@@ -288,7 +290,7 @@ class SourceOptions(TypedDict, total=False):
         str | None,
         Option(
             lambda value, _: str(value),
-            Flag("Pages: capture only this element.", "CSS"),
+            CliFlag("Pages: capture only this element.", "CSS"),
             sources=_PAGES,
             refused_by=("audit",),
             form="text",
@@ -299,7 +301,7 @@ class SourceOptions(TypedDict, total=False):
         int | str | None,
         Option(
             values.whole_in(0, limits.SIDE),
-            Flag("Pages: keep this many CSS pixels round --selector.", "N"),
+            CliFlag("Pages: keep this many CSS pixels round --selector.", "N"),
             default=0,
             sources=_PAGES,
             refused_by=("audit",),
@@ -310,7 +312,7 @@ class SourceOptions(TypedDict, total=False):
         Number | None,
         Option(
             values.number_in(1, 4),
-            Flag("Pages: pixels to a CSS pixel, from 1 to 4. [default: 1]", "N"),
+            CliFlag("Pages: pixels to a CSS pixel, from 1 to 4. [default: 1]", "N"),
             default=Fraction(1),
             sources=_PAGES,
             refused_by=("audit",),
@@ -331,7 +333,7 @@ class SourceOptions(TypedDict, total=False):
         PathLike | None,
         Option(
             values.path,
-            Flag("Pages: the folder to serve. [default: the page's own]", "DIR", kind="path"),
+            CliFlag("Pages: the folder to serve. [default: the page's own]", "DIR", kind="path"),
             sources=_PAGES,
             golden="setting",
             form="path",
@@ -342,7 +344,7 @@ class SourceOptions(TypedDict, total=False):
         bool | None,
         Option(
             truth,
-            Flag("Pages: let requests to other hosts through.", kind="switch"),
+            CliFlag("Pages: let requests to other hosts through.", kind="switch"),
             default=False,
             sources=_PAGES,
             golden="setting",
@@ -353,7 +355,7 @@ class SourceOptions(TypedDict, total=False):
         bool | None,
         Option(
             truth,
-            Flag("Pages: go on after an uncaught error.", kind="switch"),
+            CliFlag("Pages: go on after an uncaught error.", kind="switch"),
             default=False,
             sources=_PAGES,
             golden="setting",
@@ -364,7 +366,7 @@ class SourceOptions(TypedDict, total=False):
         Number | None,
         Option(
             values.seconds,
-            Flag("Pages: how long one may take to answer. [default: 30]", "S"),
+            CliFlag("Pages: how long one may take to answer. [default: 30]", "S"),
             default=Fraction(30),
             sources=_PAGES,
             golden="setting",
@@ -375,7 +377,7 @@ class SourceOptions(TypedDict, total=False):
         PathLike | None,
         Option(
             _program,
-            Flag("Pages: the Chromium to use.", "PATH", kind="path"),
+            CliFlag("Pages: the Chromium to use.", "PATH", kind="path"),
             sources=_PAGES,
             golden="setting",
         ),
@@ -385,7 +387,7 @@ class SourceOptions(TypedDict, total=False):
         bool | None,
         Option(
             truth,
-            Flag("Pages: let a URL run where Chromium's sandbox cannot start.", kind="switch"),
+            CliFlag("Pages: let a URL run where Chromium's sandbox cannot start.", kind="switch"),
             default=False,
             sources=_PAGES,
             golden="setting",

@@ -62,7 +62,7 @@ class Page(Protocol):
     def shows(self, selector: str) -> bool: ...
 
 
-class _Track:
+class _ScriptCursor:
     """A place in one script. Its clock is the time at which `command` is due to start."""
 
     def __init__(self, script: Script, start: Fraction) -> None:
@@ -108,8 +108,8 @@ class Player:
         self._field = field
         self._locate, self._page = locate, page
         self._now = Fraction(0)
-        self._script = _Track(script, self._now)
-        self._demo: _Track | None = None
+        self._script = _ScriptCursor(script, self._now)
+        self._demo: _ScriptCursor | None = None
         self._demo_wanted = True
         self._step_origin: Position = (0.0, 0.0)
         self._position_fixed = False
@@ -131,11 +131,11 @@ class Player:
         self._script.append(script)
 
     def drop_script(self) -> None:
-        self._script = _Track((), self._now)
+        self._script = _ScriptCursor((), self._now)
 
     def start_demo(self, demo: Script) -> None:
         """Plays `demo` until the script's first pointer event."""
-        self._demo = _Track(demo, self._now)
+        self._demo = _ScriptCursor(demo, self._now)
 
     def stop_demo(self) -> None:
         """Makes the demo release the button and leave in the next step."""
@@ -170,7 +170,7 @@ class Player:
         if not self._demo_wanted:
             self.pointer.present = False
 
-    def _play(self, track: _Track, act: Callable[[Action], None]) -> None:
+    def _play(self, track: _ScriptCursor, act: Callable[[Action], None]) -> None:
         count = 0
         while (command := track.command) is not None and track.clock <= self._now:
             if track is self._script and self._demo and _is_pointer_event(command):
@@ -187,7 +187,7 @@ class Player:
                 raise command.line.error(problem) from None
             track.finish_command()
 
-    def _continue(self, command: Command, track: _Track) -> bool:
+    def _continue(self, command: Command, track: _ScriptCursor) -> bool:
         """Takes a timed command as far as this step allows. Returns whether it is over."""
         elapsed = self._now - track.clock
         if isinstance(command, Move):
@@ -234,7 +234,7 @@ class Player:
                 x, y = _between((x0, y0), (x1, y1), (since - t0) / (t1 - t0))
         return (pointer.x - x) / _THROW_WINDOW, (pointer.y - y) / _THROW_WINDOW
 
-    def _move(self, move: Move, track: _Track) -> bool:
+    def _move(self, move: Move, track: _ScriptCursor) -> bool:
         """Takes the pointer as far along the move as this step allows. True once it is over."""
         elapsed = self._now - track.clock
         if self._position_fixed or (move.duration and not elapsed):
