@@ -165,8 +165,9 @@ def _near_misses(name: str, settable: set[str]) -> list[str]:
     written = name.lower().replace("_", "")
     if synonyms := [other for other in _SYNONYMS.get(written, ()) if other in settable]:
         return synonyms
-    spellings = {other.replace("_", ""): other for other in settable if len(other) > 2}
-    close = get_close_matches(written, spellings, cutoff=0.8)
+    spellings = {other.replace("_", ""): other for other in settable}
+    # Two swapped letters in a name of four leave it three quarters alike.
+    close = get_close_matches(written, spellings, cutoff=0.75)
     return [spellings[real] for real in close if not _is_another_word(written, real)][:1]
 
 
@@ -176,7 +177,9 @@ def _is_another_word(written: str, real: str) -> bool:
         return False
     # As in `wall`, `angle0` and `old_length`.
     is_extended = written in real or real in written
-    return is_extended or len(written) == len(real) < _SHORT_NAME or written in _ORDINARY_WORDS
+    # Short words are alike by chance, as `age` and `angle`, or `rotor` and `motor`.
+    is_short = len(written) == len(real) < _SHORT_NAME or abs(len(written) - len(real)) > 1
+    return is_extended or is_short or written in _ORDINARY_WORDS
 
 
 class ReadOnlyList(list[Item]):

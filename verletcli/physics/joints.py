@@ -172,7 +172,10 @@ class _Motorised(Joint):
 
     @property
     def motor(self) -> float:
-        """The speed of its motor. 0 is a brake, and setting None lets it move freely."""
+        """The speed of its motor. 0 is a brake, and setting None lets it move freely.
+
+        A joint that moves freely reads 0 here, and has a `strength` of 0.
+        """
         return self._read("motor")
 
     @motor.setter
