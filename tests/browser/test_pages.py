@@ -96,7 +96,7 @@ def test_input_is_real_and_a_handle_is_a_selector():
 def test_a_view_transition_runs_on_the_clock():
     page = write_page("setTimeout(() => document.startViewTransition(() => at(200)), 300)")
     for _ in range(3):
-        found = verletcli.measure(page, frames=8, threshold=0, size="240x40")
+        found = verletcli.measure(page, frames=8, threshold=0, size="240x40", where=False)
         assert [gap.t for gap in found.per_gap if gap.area_pct] == [0.4, 0.5, 0.6]
 
 
@@ -233,7 +233,7 @@ def test_with_no_browser_the_message_says_how_to_get_one(tmp_path):
 
 def test_a_page_as_a_golden_names_another_browser(cli):
     write_page(MOVERS["css"])
-    cli("golden add page page.html --frames 3")
+    cli("golden add page page.html --frames 3 --size 80x30")
     cli("golden check")
     file = Path("golden/page/record.json")
     file.write_text(json.dumps(json.loads(file.read_text()) | {"tools": {"Chromium": "99.0"}}))

@@ -137,6 +137,6 @@ def test_a_default_case_sees_a_brief_change_late_in_the_clip(cli):
     late = f"{BOX}<style>@keyframes a {{ 50% {{ translate: SHIFTpx }} }}"
     late += "#box { animation: a 60ms 3.7s }</style>"
     write(late, 10)
-    assert cli("golden add a a.html --size 120x60").out == "a: created (watched 4 s)\n"
+    assert cli("golden add a a.html --size 120x60 --dt 1/32").out == "a: created (watched 4 s)\n"
     write(late, 30)
     assert "frames differ, from 3.7" in cli("golden check", code=1).out
