@@ -233,6 +233,7 @@ def test_a_parameter_that_stops_being_finite_does_not_freeze_the_page(tab):
 def test_in_a_small_window_the_board_stays_in_view_and_covers_no_control(tab, width, height):
     tab.set_viewport_size({"width": width, "height": height})
     with playing(tab, "cloth"):
+        press(tab, "Pause")
         controls = tab.locator("aside input").all()
         for control in [*controls, *reversed(controls)]:
             control.focus()
