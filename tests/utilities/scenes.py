@@ -125,7 +125,8 @@ def machinery(seed):
         solid = scene.add(Solid(*place(), **shape, **switches, belt=pick.choice([0, 0, 200])))
         solid.push = pick.choice([None, (500, -900)])
     meshes = [body for body in scene.bodies if isinstance(body, Mesh)]
-    meshes[0].self_collision = True
+    for mesh in [mesh for mesh in meshes if mesh.points.ndim == 2][:1]:
+        mesh.self_collision = True
     ends = [place(), *scene.solids, *(mesh.at(0) for mesh in meshes)]
     for _ in range(pick.randint(2, 5)):
         join = pick.choice([
