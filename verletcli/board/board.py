@@ -47,7 +47,7 @@ class Board(ABC):
 
     gravity = parameters.gravity(900)
     """A parameter: the downward pull, in pixels a second squared."""
-    damping = parameters.damping(0.99)
+    damping = parameters.damping(1)
     """A parameter: the share of its speed that a body keeps each 1/60 s."""
 
     colours: ClassVar[Mapping[str, Themed | Paint]] = {}

@@ -44,7 +44,7 @@ from verletcli.physics.water import Water
 
 Member = TypeVar("Member", bound=Solid | Mesh | Fluid | Water)
 
-_USUAL_GRAVITY, _USUAL_DAMPING = 900.0, 0.99
+_USUAL_GRAVITY, _USUAL_DAMPING = 900.0, 1.0
 
 
 class Environment(Protocol):
@@ -83,7 +83,7 @@ class Scene(Body, JointFactory, Guarded):
         gravity: The downward pull, or an (x, y) pull, in pixels a second squared. By default it is
             the board's, or 900.
         damping: The share of its speed that a body keeps each 1/60 s. By default it is the board's,
-            or 0.99.
+            or 1, which is no air.
         walls: The left, top, right and bottom of an unseen box that nothing can leave. By default
             there is none.
         wind: The (x, y) velocity of the air, in pixels a second. Light things follow it soonest.
