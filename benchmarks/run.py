@@ -15,6 +15,7 @@ from pathlib import Path
 
 import numpy as np
 from full_hd import hd, peer_hd, uhd
+from jointed import race_machine
 from live import megabytes_by_minute, responsiveness
 from PIL import Image, ImageSequence
 from rigid import growth, pile, pyramid, race, swarm
@@ -183,6 +184,24 @@ def rigid():
     row(f"{small:.2f}", f"{large:.2f}", verdict(large / small, most=15))
 
 
+def joints():
+    columns = "ours, CPU ms a step", "pymunk", "widest pin, px", "pymunk"
+    table("Hinged solids", "machine", *columns)
+    costs = []
+    for title, name in (
+        ("a chain of 200 links", "chain-200"),
+        ("a chain of 2,000 links", "chain-2000"),
+        ("30 ragdolls", "ragdolls"),
+    ):
+        (ours, our_pin), (theirs, their_pin) = race_machine(name)
+        opening = verdict(our_pin, most=0.05, places=3)
+        row(title, f"{ours:.2f}", f"{theirs:.2f}", opening, f"{their_pin:.3f}")
+        costs.append(ours)
+    table("Ten times the links", "200 links, CPU ms a step", "2,000 links", "ratio")
+    short, long, _ = costs
+    row(f"{short:.2f}", f"{long:.2f}", verdict(long / short, most=15))
+
+
 def attraction():
     table("Mutual attraction", "solids", "ms a step")
     row("500", verdict(swarm(500), most=10))
@@ -236,7 +255,7 @@ SECTIONS = {
     section.__name__: section
     for section in (
         *(render, gif, interpreted, measure, play, endurance, page, audit),
-        *(peer_hd, hd, uhd, video, rigid, attraction, links, scale, memory),
+        *(peer_hd, hd, uhd, video, rigid, joints, attraction, links, scale, memory),
     )
 }
 
