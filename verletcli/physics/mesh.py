@@ -209,8 +209,8 @@ class Scheme(Enum):
     """How a scene solves a mesh. A mesh that is given `passes` uses relaxation."""
 
     # Links are corrected along the directions that they had at the start of the substep, which
-    # keeps the energy. The mesh is eased into shape before it starts, and the hand pulls it with a
-    # limited force.
+    # keeps the energy. The mesh is eased into shape before it starts, unless the board has shaped
+    # it, and the hand pulls it with a limited force.
     SHAKE = auto()
     # Jakobsen's scheme, as the articles have it. Links are corrected along their present
     # directions, which damps. The mesh starts as it was built, and the hand carries its points.
@@ -227,6 +227,7 @@ class Fabric(TypedDict, total=False):
     pressure: float
     passes: int | None
     give: float
+    damping: float
     self_collision: bool
     colour: BodyColour
     group: int
@@ -239,7 +240,7 @@ class Mesh(Points, Joinable):
         points: An array of (x, y) places. They are numbered in the order given.
         mass: The mass of every point, or of each.
         **fabric: How it behaves in a scene: `thickness`, `friction`, `restitution`, `tear`,
-            `pressure`, `passes`, `give`, `self_collision`, `colour` and `group`.
+            `pressure`, `passes`, `give`, `damping`, `self_collision`, `colour` and `group`.
     """
 
     thickness: ArrayLike = 4.0
@@ -256,6 +257,8 @@ class Mesh(Points, Joinable):
     """How often a substep relaxes its links. Setting it puts the mesh in relaxation mode."""
     give = 0.005
     """The share by which its links may stretch under load."""
+    damping = 0.99
+    """The share of its motion within itself that it keeps each 1/60 s. With 1 it loses none."""
     self_collision = False
     """Whether a chain or a ring collides with itself."""
     colour: BodyColour = None
@@ -274,6 +277,7 @@ class Mesh(Points, Joinable):
         "pressure": between(0, 1e6),
         "passes": optional(lambda value, name: count(value, name, 1, 1000)),
         "give": between(1e-6, 1000),
+        "damping": between(0, 1),
         "self_collision": switch,
         "pinch": between(0, math.inf),
         "pins_pass_on": switch,
@@ -301,6 +305,8 @@ class Mesh(Points, Joinable):
         # The area that a pressure keeps.
         self._full_area = 0.0
         self._is_eased = False
+        # Where `chain`, `ring` or `grid` put its points. It is None if the board gave them.
+        self._as_made: Floats | None = None
         # The links' `intact` and `stiffness`, as the tables last had them.
         self._known_links = b""
         for name, value in fabric.items():
@@ -516,7 +522,7 @@ def chain(
     """
     _check_count(count, 2, count)
     (x0, y0), (x1, y1) = np.asarray(start, dtype=np.float64), np.asarray(end, dtype=np.float64)
-    mesh = Mesh(pairs(spread(x0, x1, count), spread(y0, y1, count)), mass=mass, **fabric)
+    mesh = _make(pairs(spread(x0, x1, count), spread(y0, y1, count)), mass, fabric)
     gap = math.sqrt((x1 - x0) * (x1 - x0) + (y1 - y0) * (y1 - y0)) / (count - 1)
     mesh.link(np.arange(count - 1), np.arange(1, count), length=gap * slack)
     return mesh
@@ -536,7 +542,7 @@ def ring(
     """
     _check_count(count, 3, count)
     points = unit_circle(count) * radius + np.asarray(centre, dtype=np.float64)
-    mesh, indices = Mesh(points, mass=mass, **fabric), np.arange(count)
+    mesh, indices = _make(points, mass, fabric), np.arange(count)
     mesh.link(indices, (indices + 1) % count)
     return mesh
 
@@ -567,9 +573,16 @@ def grid(
     _check_count(min(cols, rows), 2, cols * rows)
     (left, top), (right, bottom) = np.asarray(top_left), np.asarray(bottom_right)
     points = pairs(spread(left, right, cols), spread(top, bottom, rows)[:, None])
-    mesh, indices = Mesh(points, mass=mass, **fabric), np.arange(cols * rows).reshape(rows, cols)
+    mesh, indices = _make(points, mass, fabric), np.arange(cols * rows).reshape(rows, cols)
     mesh.link(indices[:, :-1], indices[:, 1:], band=across)
     mesh.link(indices[:-1], indices[1:], band=down)
+    return mesh
+
+
+def _make(points: Floats, mass: float, fabric: Fabric) -> Mesh:
+    """Makes a mesh that may be eased, since the board did not choose where each point is."""
+    mesh = Mesh(points, mass=mass, **fabric)
+    mesh._as_made = mesh._motion.now.copy()
     return mesh
 
 

@@ -1,8 +1,9 @@
 """One step of a scene: what comes before the substeps, their number, and what comes after.
 
-Before the kernels run, this file eases new meshes into shape, adds the wind and the lift of
-`Water`, and gives a velocity to each fixed solid that the board has moved. It also warns when a
-scene takes very many substeps. kernels/step.py has the substeps themselves.
+Before the kernels run, this file has new meshes eased (easing.py) and every mesh damped
+(mesh_damping.py), adds the wind and the lift of `Water`, and gives a velocity to each fixed solid
+that the board has moved. It also warns when a scene takes very many substeps. kernels/step.py has
+the substeps themselves.
 """
 
 import math
@@ -12,22 +13,19 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from verletcli.errors import notice
-from verletcli.maths.portable import PI, Floats, hypot, sin
+from verletcli.maths.portable import PI, Floats, hypot
 from verletcli.physics.backend import advise_if_slow, kernel
 from verletcli.physics.body import kept
+from verletcli.physics.easing import prepare_mesh
 from verletcli.physics.fluid import Fluid
 from verletcli.physics.joints import Spring
 from verletcli.physics.mesh import Mesh
+from verletcli.physics.mesh_damping import MeshDamper
 from verletcli.physics.mouse_joint import Grip
 from verletcli.physics.queries import Hit, Member, Readings
 from verletcli.physics.solid import MOTION, Solid, is_immovable
 from verletcli.physics.storage import Layout, TableSync, find_pairs, inherit, make_room_for_events
 from verletcli.physics.water import Water
-
-# How a new mesh is eased into shape.
-_EASING_ROUNDS, _EASING_PASSES, _EASING_DAMPING = 500, 6, 0.96
-# As shares of a link's length: the error worth easing, and the fall that each round adds.
-_EASING_THRESHOLD, _EASING_FALL = 0.03, 0.004
 
 # Substeps a second: 25 times what a few solids take.
 _WARNING_RATE = 6000.0
@@ -76,6 +74,7 @@ class Stepper:
         # Solids whose mass or surface the board has changed, by their ids.
         self._changed: dict[int, Solid] = {}
         self._kinematic = _KinematicMoves()
+        self._damper = MeshDamper()
         self._substeps, self._dt = 0, 0.0
         self._has_stepped = self._is_pushed = False
         self._substep_warning = _SubstepWarning()
@@ -90,6 +89,7 @@ class Stepper:
 
     def adopt(self, layout: Layout) -> None:
         old, self._sync = self._sync, TableSync(layout)
+        self._damper = MeshDamper()
         if old:
             inherit(old, self._sync)
 
@@ -133,7 +133,7 @@ class Stepper:
         sync.load_pushes()
         for body in sync.layout.soft:
             sync.load_soft(body)
-            if isinstance(body, Mesh) and body._claim_easing() and _ease(sync.layout, body):
+            if isinstance(body, Mesh) and prepare_mesh(sync.layout, body):
                 sync.store(body, body._motion.interval)
         return sync
 
@@ -239,6 +239,7 @@ class Stepper:
         updates = 4 * raw.links.count + 25 * raw.particles.count + 40 * raw.contacts.count
         advise_if_slow(updates * left)
         raw.step_damping_factor, advance = kept(conditions.damping, dt), kernel("advance")
+        self._damper.apply(layout, conditions.damping, dt)
         kernel("begin_step")(raw)
         raw.step_began = raw.clock
         make_room_for_events(layout)
@@ -254,50 +255,6 @@ class Stepper:
         self._kinematic.end(layout)
         kernel("update_sleep_timers")(raw)
         kernel("end_step")(raw)
-
-
-def _ease(layout: Layout, mesh: Mesh) -> bool:
-    """Lets a mesh that was built slack or stretched take its shape. Returns whether it moved.
-
-    A slack chain is built straight, with its links squeezed. Left to the short substeps, it would
-    spring out into a zigzag. Here it sags between its anchors instead, and gains no speed.
-    """
-    if mesh.self_collision:
-        _unbalance(layout, mesh)
-    nodes, links, joints, row = layout.nodes, layout.links, layout.joints, layout.row_of(mesh)
-    points, rows = layout.nodes_of(mesh), slice(*layout.bodies.first_link[row : row + 2].tolist())
-    # The usual length of its links.
-    size = layout.bodies.raw.size[row]
-    a, b, is_stiff = links.a[rows], links.b[rows], links.share_a[rows] + links.share_b[rows] > 0.9
-    length = hypot(nodes.x[b] - nodes.x[a], nodes.y[b] - nodes.y[a])
-    squeeze, stretch = (
-        error[is_stiff].max(initial=0.0) / size
-        for error in (links.shortest[rows] - length, length - links.longest[rows])
-    )
-    if max(squeeze, stretch) < _EASING_THRESHOLD:
-        return bool(mesh.self_collision)
-    numbers, x, y = np.arange(points.start, points.stop), nodes.x[points], nodes.y[points]
-    is_anchor = (nodes.inv_mass[points] == 0) | np.isin(numbers, (joints.a, joints.b))
-    anchors = np.flatnonzero(is_anchor)
-    sags = len(anchors) > 1 and squeeze > _EASING_THRESHOLD
-    anchor_x, anchor_y, last_x, last_y = x[anchors], y[anchors], x.copy(), y.copy()
-    for left in range(_EASING_ROUNDS if sags else _EASING_ROUNDS // 10, 0, -1):
-        # The last rounds have no weight, so that no stretch is left in it.
-        if sags and left > _EASING_ROUNDS // 10:
-            dx, dy, last_x, last_y = x - last_x, y - last_y, x.copy(), y.copy()
-            x += dx * _EASING_DAMPING * ~is_anchor
-            y += (dy * _EASING_DAMPING + _EASING_FALL * size) * ~is_anchor
-        for _ in range(_EASING_PASSES):
-            kernel("relax_links")(nodes.raw.x, nodes.raw.y, links.raw, rows.start, rows.stop)
-            x[anchors], y[anchors] = anchor_x, anchor_y
-    return True
-
-
-def _unbalance(layout: Layout, mesh: Mesh) -> None:
-    """Bends a mesh by a hair, since a rope that falls dead straight would stand on its end."""
-    points = layout.nodes_of(mesh)
-    wave = sin(np.arange(points.stop - points.start) * 0.45 + 0.5)
-    layout.nodes.x[points] += 0.02 * wave * (layout.nodes.inv_mass[points] > 0)
 
 
 class _SubstepWarning:
