@@ -215,7 +215,9 @@ class Wobble(Style):
         firmness = (
             3 * self.height_of_jump / max(self.stature, 0.45) * max(board.gravity / 2200, 0.5)
         )
-        (mesh,) = board.cutout.jellies(joined=True, firmness=firmness, friction=0.3, thickness=0)
+        (mesh,) = board.cutout.jellies(
+            joined=True, firmness=firmness, friction=0.3, thickness=0, damping=1
+        )
         self.pieces = [SoftPiece(self.scene.add(mesh))]
         self.box = (0, -board.height, board.width, float(mesh.points[:, 1].max()))
 

@@ -121,7 +121,8 @@ class Ragdoll(Board):
     def stand_figure(self, x: float) -> None:
         joints = np.array(list(JOINTS.values())) * self.size
         places, girths = joints[:, :2] + (x, self.floor), joints[:, 2]
-        self.mesh = self.scene.add(Mesh(places, thickness=2 * girths, friction=0.8, give=GIVE))
+        figure = Mesh(places, thickness=2 * girths, friction=0.8, give=GIVE, damping=1)
+        self.mesh = self.scene.add(figure)
         self.mesh.passes = self.passes
         self.bones = self.mesh.link(*numbers(BONES), band=BONE_BAND)
         least = [distance * self.size for *_, distance in SPACERS]

@@ -61,7 +61,7 @@ class Rope(Board):
         self.thickness = THICKNESS * max(self.unit, min(self.length / 420, 1.7))
         self.weight = HELD_OUT_WEIGHT if is_held_out else 1
         self.scene = self.add(Scene())
-        self.mesh = self.scene.add(chain(start, end, self.points, passes=3))
+        self.mesh = self.scene.add(chain(start, end, self.points, passes=3, damping=1))
         self.mesh.pin(0)
         self.demo = self.shaking() if is_held_out else self.swinging(*end)
 

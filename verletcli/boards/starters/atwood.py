@@ -35,7 +35,6 @@ class Atwood(Board):
     heavy = Real(2.0, 0.5, 4, "M, the mass that starts at the top, in kg", rebuilds=True)
     light = Real(1.9, 0.5, 4, "m, the mass that starts on the ground, in kg", rebuilds=True)
     gravity = Real(9.81, 1, 25, "downward pull, in m/s²", rebuilds=True)
-    damping = Real(1, 0.5, 1, "share of its speed that a body keeps each 1/60 s")
     # A pair is for the dark theme, and then the light.
     colours = {"heavy": ("#f7b955", "#e39a1f"), "light": ("#3fd0b8", "#14a08c")}
 

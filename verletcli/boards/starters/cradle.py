@@ -15,7 +15,6 @@ class Cradle(Board):
     balls = Whole(5, 2, 20, "balls in the row", rebuilds=True, fills="width")
     lifted = Whole(1, 0, 4, "how many start lifted", rebuilds=True, fills="width")
     gravity = Real(2600, 0, 5000, "downward pull, in pixels a second squared")
-    damping = Real(1, 0.5, 1, "share of its speed that a body keeps each 1/60 s")
 
     def build(self) -> None:
         self.scene = self.add(Scene())

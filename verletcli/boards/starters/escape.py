@@ -92,7 +92,6 @@ class Escape(Board, duration=27):
     tune = Text(" ".join(TUNE.split()), "the notes to play, such as C4 F#4 Bb4", rebuilds=True)
     title = Text("Can it get out?", "the words over the rings, in a tall field")
     gravity = Real(700, 0, 3000, "downward pull, in pixels a second squared")
-    damping = Real(1, 0.5, 1, "share of its speed that a body keeps each 1/60 s")
     # A pair is for the dark theme, and then the light.
     colours = {
         "ball": ("#fff6e0", "#2b3150"),

@@ -15,6 +15,7 @@ class Hammock(Board):
     # With `fills`, the default grows with the field's width.
     balls = Whole(20, 1, 200, "balls in the shower", rebuilds=True, fills="width")
     gravity = Real(450, 0, 5000, "downward pull, in pixels a second squared")
+    damping = Real(0.99, 0.5, 1, "share of its speed that a body keeps each 1/60 s")
     demo = """
         repeat forever
           repeat 3

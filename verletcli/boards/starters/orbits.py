@@ -36,7 +36,6 @@ class Orbits(Board):
     companion = Real(0.35, 0.05, 0.5, "the smaller sun's share of their mass", rebuilds=True)
     launch = Real(1, 0.7, 1.5, "a planet's speed, as a multiple of a circle's", rebuilds=True)
     gravity = Real(0, 0, 900, "downward pull, in pixels a second squared")
-    damping = Real(1, 0.5, 1, "share of its speed that a body keeps each 1/60 s")
     # A pair is for the dark theme, and then the light.
     colours = {
         "sun": ("#ffd166", "#f0a91f"),

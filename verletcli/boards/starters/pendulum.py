@@ -12,7 +12,6 @@ class Pendulum(Board):
 
     angle = Real(2.5, -3.14, 3.14, "how far up they start, in radians", rebuilds=True)
     gravity = Real(2000, 0, 5000, "downward pull, in pixels a second squared")
-    damping = Real(1, 0.5, 1, "share of its speed that a body keeps each 1/60 s")
     # A pair is for the dark theme, and then the light.
     colours = {"tip": ("#f2649b", "#e0447f"), "end": ("#ffd166", "#e39a1f")}
     demo = """

@@ -41,7 +41,6 @@ class Projectile(Board):
     speed = Real(22, 5, 40, "launch speed, in m/s", rebuilds=True)
     angle = Real(55, 10, 85, "launch angle, in degrees above the ground", rebuilds=True)
     gravity = Real(9.81, 1, 25, "downward pull, in m/s²", rebuilds=True)
-    damping = Real(1, 0.5, 1, "share of its speed that a body keeps each 1/60 s")
     # A pair is for the dark theme, and then the light.
     colours = {"ball": ("#f7b955", "#e39a1f")}
 

@@ -14,7 +14,6 @@ class Spring(Board):
     # With `fills`, the default grows with the field's width.
     weights = Whole(7, 1, 24, "weights in the row", rebuilds=True, fills="width")
     period = Real(2, 0.2, 2, "seconds that the slowest takes to bounce", rebuilds=True)
-    damping = Real(1, 0.5, 1, "share of its speed that a body keeps each 1/60 s")
 
     def build(self) -> None:
         self.scene = self.add(Scene())

@@ -6,6 +6,7 @@ from verletcli.kit import (
     Camera,
     Fluid,
     Line,
+    Real,
     Scene,
     Shape,
     Solid,
@@ -42,6 +43,7 @@ FILL_TIME = 3  # Seconds for the wheel to get going, once the stream has reached
 class Waterwheel(Board):
     """Liquid pours from a chute, and turns a hinged wheel."""
 
+    damping = Real(0.99, 0.5, 1, "share of its speed that a body keeps each 1/60 s")
     colours = {"wood": "#d4a566", "shade": "#7d5429", "stand": "#a06c35"}
 
     def build(self) -> None:
@@ -66,7 +68,7 @@ class Waterwheel(Board):
         self.water.pour(tap, (STREAM_SPEED, SLOPE * STREAM_SPEED), width=STREAM_DEPTH)
 
     def add_wheel(self) -> None:
-        """The damping that every board has stands for the mill's load, and keeps it from racing."""
+        """The board's damping stands for the mill's load, and keeps it from racing."""
         parts = [Solid(0, 0, radius=HUB_RADIUS), Solid(0, 0, radius=RIM_RADIUS, thickness=PLANK)]
         for index in range(BUCKETS):
             parts.append(Solid(0, 0, corners=BUCKET, angle=index * tau / BUCKETS))

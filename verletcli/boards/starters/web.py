@@ -34,6 +34,7 @@ class Web(Board):
     spokes = Whole(14, 5, 40, "threads from the middle", rebuilds=True)
     rings = Whole(9, 2, 30, "threads round it", rebuilds=True)
     gravity = Real(100, 0, 5000, "downward pull, in pixels a second squared")
+    damping = Real(0.99, 0.5, 1, "share of its speed that a body keeps each 1/60 s")
     # A pair is for the dark theme, and then the light.
     colours = {"spider": "#f0604d", "dew": ("#7cc4ff", "#2f86d6"), "silk": ("#8f9bbd", "#7d859e")}
     demo = """

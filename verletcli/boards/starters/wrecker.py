@@ -63,7 +63,7 @@ class Wrecker(Board):
             return x - distance * sin(LIFT), y + distance * cos(LIFT)
 
         # A much lighter chain would stretch under the ball.
-        links = chain(self.hook, along_chain(length), 16, mass=mass / 500, colour="ball")
+        links = chain(self.hook, along_chain(length), 16, mass=mass / 500, damping=1, colour="ball")
         self.scene.add(links).pin(0)
         centre = along_chain(length + radius)
         ball = Solid(*centre, radius=radius, mass=mass, colour="ball", name="ball")
