@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from verletcli.maths.portable import Indices, total
 from verletcli.physics.backend import kernel
-from verletcli.physics.fluid import Fluid
+from verletcli.physics.fluid import Fluid, count_clusters
 from verletcli.physics.kernels.tables import GROUND, NO_ROW, PARTICLE_CONTACT_GRACE
 from verletcli.physics.mesh import Mesh
 from verletcli.physics.solid import Solid
@@ -204,7 +204,7 @@ class Readings:
 def cast(layout: Layout, waters: Sequence[Water], start: Place, end: Place) -> RayHit | None:
     """Returns the first thing that the line from `start` to `end` enters, or None."""
     (x, y), dx, dy = start, end[0] - start[0], end[1] - start[1]
-    row, least = kernel("cast_ray")(layout.raw, x, y, dx, dy)
+    row, least = _first_entered(layout, x, y, dx, dy)
     body: Member | None = None
     if row > len(layout.solids):
         body = layout.soft[row - 1 - len(layout.solids)]
@@ -214,6 +214,45 @@ def cast(layout: Layout, waters: Sequence[Water], start: Place, end: Place) -> R
         if (share := _share_to_surface(water, start, dx, dy)) < least:
             body, least = water, share
     return None if row == NO_ROW and body is None else RayHit(body, x + dx * least, y + dy * least)
+
+
+def _first_entered(layout: Layout, x: float, y: float, dx: float, dy: float) -> tuple[int, float]:
+    """Casts a ray, and casts it again without each mesh that it met only on its way out."""
+    bodies, intact, hidden = layout.bodies.raw, layout.links.intact, []
+    try:
+        while True:
+            row, share = kernel("cast_ray")(layout.raw, x, y, dx, dy)
+            if not (bodies.first_mesh <= row < bodies.first_fluid and _encloses(layout, row, x, y)):
+                return row, share
+            links = slice(bodies.first_link[row], bodies.first_link[row + 1])
+            hidden.append((links, intact[links].copy()))
+            intact[links] = 0
+    finally:
+        for links, was in hidden:
+            intact[links] = was
+
+
+def _encloses(layout: Layout, row: int, x: float, y: float) -> bool:
+    """Whether a loop of a mesh's whole links runs round a place.
+
+    A bare loop with no pressure is hollow, as a hoop is.
+    """
+    mesh = layout.meshes[row - layout.bodies.raw.first_mesh]
+    links = slice(*layout.bodies.first_link[row : row + 2].tolist())
+    nodes, count = layout.nodes_of(mesh), mesh._motion.count
+    if not (mesh.pressure or mesh.points.ndim == 3 or mesh._ordered().count > count):
+        return False
+    xs, ys = layout.nodes.x[nodes] - x, layout.nodes.y[nodes] - y
+    if not (xs.min() < 0 < xs.max() and ys.min() < 0 < ys.max()):
+        return False
+    is_whole = layout.links.intact[links] != 0
+    a, b = (ends[links][is_whole] - nodes.start for ends in (layout.links.a, layout.links.b))
+    is_right = (xs[a] * ys[b] - ys[a] * xs[b]) * (ys[b] - ys[a]) > 0
+    crosses = ((ys[a] > 0) != (ys[b] > 0)) & is_right
+    # Take two copies of the mesh, and let each link that crosses the line to the right of the place
+    # lead to the other copy. A loop round the place crosses an odd number of times, and joins them.
+    doubled = np.append(a, a + count), np.append(b + count * crosses, b + count * ~crosses)
+    return count_clusters(2 * count, *doubled) < 2 * count_clusters(count, a, b)
 
 
 def _share_to_surface(water: Water, start: Place, dx: float, dy: float) -> float:
