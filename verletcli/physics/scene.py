@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from verletcli.errors import quoted
 from verletcli.maths.geometry import lengths, pairs
 from verletcli.maths.portable import Floats, hypot, total
+from verletcli.physics.assemblies import Assemblies
 from verletcli.physics.backend import kernel
 from verletcli.physics.body import (
     Body,
@@ -136,6 +137,7 @@ class Scene(Body, JointFactory, Guarded):
         self._vacancies: dict[float, int] = {}
         self._board: Environment | None = None
         self._stepper = Stepper()
+        self._assemblies = Assemblies()
         self._as_host = self._new_host()
         self._grip: Grip | None = None
         self._is_laid_out = False
@@ -367,14 +369,17 @@ class Scene(Body, JointFactory, Guarded):
         """Every number that describes its bodies' places and motion, and its joints' settings."""
         return [
             *snapshot(self._layout(), self._roster),
+            self._assemblies.state().view(Unhashed),
             np.full(1, self._parts_made, np.float64).view(Unhashed),
         ]
 
     def restore(self, state: list[Floats]) -> None:
         """Goes back to a `state` that it once had, with those of its parts that it had then."""
-        if restore_snapshot(self._layout(), self._roster, state[:-1]):
+        *arrays, overlapping, (parts_made,) = state
+        if restore_snapshot(self._layout(), self._roster, arrays):
             self._is_laid_out = False
-        self._stepper.readings, self._parts_then = None, int(state[-1][0])
+        self._assemblies.restore(overlapping)
+        self._stepper.readings, self._parts_then = None, int(parts_made)
 
     def distance_to(self, x: float, y: float) -> float:
         """Returns the distance from (`x`, `y`) to the nearest thing that can be dragged."""
@@ -475,7 +480,8 @@ class Scene(Body, JointFactory, Guarded):
 
     def _layout(self) -> Layout:
         old, walls = self._stepper.layout, _checked_walls(self.walls)
-        if old and self._is_laid_out and old.walls == walls and not old.relinked_meshes():
+        is_current = self._is_laid_out and not self._assemblies.is_outdated()
+        if old and is_current and old.walls == walls and not old.relinked_meshes():
             return old
         members = self._members.values()
         soft = [body for kind in (Mesh, Fluid) for body in members if isinstance(body, kind)]
@@ -488,7 +494,8 @@ class Scene(Body, JointFactory, Guarded):
         )
         self._merge_vacancies()
         soft = [body for body in soft if body._motion.count]
-        self._stepper.adopt(layout := Layout(solids, soft, self._joints, walls))
+        passing = self._assemblies.update(solids, self._joints, serials)
+        self._stepper.adopt(layout := Layout(solids, soft, self._joints, walls, passing))
         self._is_laid_out = True
         return layout
 

@@ -32,6 +32,8 @@ _SAGITTA = 0.05
 _FEWEST_SLICES, _MOST_SLICES = 24, 240
 
 _SMALLEST = 1e-3
+# In pixels. Shapes that meet by no more than this only touch, as a solid does what it rests on.
+_TOUCHING = 0.1
 
 
 class Curve(NamedTuple):
@@ -276,6 +278,53 @@ def centred(shape: Geometry, centre: Floats) -> Geometry:
     """Returns the shape with its origin moved to its centre of mass."""
     gyration_squared = shape.gyration_squared - float(np.square(lengths(centre)))
     return _gathered([_moved(shape, -centre, 0.0)], shape.area, max(gyration_squared, 1e-9))
+
+
+class Posed(NamedTuple):
+    """A shape's convex pieces as they lie in the field."""
+
+    pieces: list[Floats]
+    # How far each piece's surface lies beyond its vertices.
+    radii: list[float]
+    # The corners of the box round each piece.
+    low: Floats
+    high: Floats
+
+
+def posed(shape: Geometry, centre: Floats, angle: float) -> Posed:
+    moved = _moved(shape._replace(figures=(), curves=()), centre, angle)
+    # A ring's slice cuts inside its true circle, where it would seem to overlap what it holds.
+    radii = [
+        curve.radius - (curve.inner - float(lengths(piece[2:, :2].mean(axis=0) - curve[3:])))
+        if curve.outer
+        else curve.radius
+        for piece, curve in zip(shape.pieces, curves_of(shape), strict=True)
+    ]
+    reach = np.maximum(radii, 0.0)[:, None]
+    low = np.array([piece[:, :2].min(axis=0) for piece in moved.pieces]) - reach
+    high = np.array([piece[:, :2].max(axis=0) for piece in moved.pieces]) + reach
+    return Posed(moved.pieces, radii, low, high)
+
+
+def overlap(a: Posed, b: Posed) -> bool:
+    """Whether two shapes do more than touch."""
+    shared = np.minimum(a.high[:, None] - b.low, b.high - a.low[:, None])
+    return any(
+        _gap(a.pieces[i], b.pieces[j]) < a.radii[i] + b.radii[j] - _TOUCHING
+        for i, j in np.argwhere((shared > _TOUCHING).all(axis=2)).tolist()
+    )
+
+
+def _gap(a: Floats, b: Floats) -> float:
+    """The gap between two pieces along the best separating axis, leaving out their radii."""
+    if len(a) > len(b):
+        a, b = b, a
+    if len(b) == 1:
+        return float(lengths(a[0, :2] - b[0, :2]))
+    if len(a) == 1:
+        return polygons.signed_distance([b[:, :2]], a[0, :2])
+    heights = ((other[:, None, :2] - own[:, :2]) * own[:, 2:] for own, other in ((a, b), (b, a)))
+    return max(float((each[..., 0] + each[..., 1]).min(axis=0).max()) for each in heights)
 
 
 def _slices(radius: float) -> int:

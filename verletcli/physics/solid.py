@@ -376,12 +376,12 @@ def is_immovable(solid: Solid) -> bool:
     return bool(solid.fixed) or solid.mass == math.inf
 
 
+def placed_shape(solid: Solid) -> shapes.Posed:
+    return shapes.posed(solid._geometry, np.array((solid.x, solid.y)), solid.angle)
+
+
 def overlap(first: Solid, second: Solid) -> bool:
-    """Whether the centre or a corner of one, or the rim of a ball, lies well inside the other."""
-    for solid, other in ((first, second), (second, first)):
-        rim = solid._geometry.bounding_radius if solid._geometry.is_ball else 0.0
-        rings = [solid._in_field(figure.rings[0]) for figure in solid._geometry.figures]
-        spots = np.concatenate(rings or [np.array([(solid.x, solid.y)]), solid.outline()]).tolist()
-        if any(other.distance_to(x, y) < rim - 0.5 for x, y in spots):
-            return True
-    return False
+    """Whether two solids do more than touch."""
+    apart = hypot(first.x - second.x, first.y - second.y)
+    is_near = apart < first.bounding_radius + second.bounding_radius
+    return is_near and shapes.overlap(placed_shape(first), placed_shape(second))

@@ -76,8 +76,9 @@ class Layout:
         soft: Sequence[Mesh | Fluid],
         joints: Sequence[Joint],
         walls: Walls | None,
+        passing: Sequence[tuple[Solid, Solid]],
     ) -> None:
-        """Takes the meshes and then the fluids as `soft`."""
+        """Takes the meshes and then the fluids as `soft`. The pairs in `passing` do not collide."""
         self.solids, self.soft, self.walls = list(solids), list(soft), walls
         self.joint_list = list(joints)
         self.meshes = [body for body in soft if isinstance(body, Mesh)]
@@ -93,6 +94,7 @@ class Layout:
         self._lay_out_pieces(walls)
         self._lay_out_links()
         self._lay_out_joints(joints)
+        self._lay_out_excluded(passing)
         self._lay_out_fluids()
         self._lay_out_body_pairs()
         self._make_room(walls is not None)
@@ -248,16 +250,22 @@ class Layout:
 
     def _lay_out_joints(self, joints: Sequence[Joint]) -> None:
         self.joints = table = self.install("joints", Table("Joints", len(joints) + 1))
-        table.breaks[0], excluded = HUGE, set()
+        table.breaks[0] = HUGE
         for row, joint in enumerate(joints, start=1):
             joint._move_into_table(table.column, row)
             table.kind[row] = joint._KERNEL
             table.a[row], table.b[row] = self.node_at(joint.a), self.node_at(joint.b)
             table.local_ax[row], table.local_ay[row] = joint.a.x, joint.a.y
             table.local_bx[row], table.local_by[row] = joint.b.x, joint.b.y
-            if not (joint._collides_connected or joint.broken) and joint.a.body and joint.b.body:
-                a, b = self.row_of(joint.a.body), self.row_of(joint.b.body)
-                excluded |= {(a, b), (b, a)}
+
+    def _lay_out_excluded(self, passing: Sequence[tuple[Solid, Solid]]) -> None:
+        joined = [
+            (joint.a.body, joint.b.body)
+            for joint in self.joint_list
+            if not (joint._collides_connected or joint.broken) and joint.a.body and joint.b.body
+        ]
+        rows = [(self.row_of(a), self.row_of(b)) for a, b in (*joined, *passing)]
+        excluded = {*rows, *((b, a) for a, b in rows)}
         own, other = np.array(sorted(excluded), dtype=np.intc).reshape(-1, 2).T
         self.bodies.first_excluded[:] = own.searchsorted(np.arange(self.bodies.raw.count + 1))
         self.state.put("excluded", np.append(other, np.intc(0)))
