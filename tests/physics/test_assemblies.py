@@ -164,7 +164,7 @@ def test_a_rewind_to_before_a_break_brings_the_pair_back():
     right.vx = 60
     run(scene, 0.5)
     assert not overlap(*scene.solids[:2])
-    state, right.vy, rod.breaks = scene.state(), 500, 1
+    state, right.vy, rod.breaks = copy.deepcopy(scene.state()), 500, 1
     scene.step(DT)
     assert rod.broken
     assert passing(scene) == set()

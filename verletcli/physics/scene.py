@@ -369,15 +369,19 @@ class Scene(Body, JointFactory, Guarded):
         """Every number that describes its bodies' places and motion, and its joints' settings."""
         return [
             *snapshot(self._layout(), self._roster),
+            self._axle_state().view(Unhashed),
             self._assemblies.state().view(Unhashed),
             np.full(1, self._parts_made, np.float64).view(Unhashed),
         ]
 
     def restore(self, state: list[Floats]) -> None:
         """Goes back to a `state` that it once had, with those of its parts that it had then."""
-        *arrays, overlapping, (parts_made,) = state
+        *arrays, axles, overlapping, (parts_made,) = state
         if restore_snapshot(self._layout(), self._roster, arrays):
             self._is_laid_out = False
+        for serial, was_on_axle in axles.astype(np.intp).tolist():
+            if (solid := self._axled.get(serial)) and solid._is_on_axle() != was_on_axle:
+                solid._carry_motion(to_axle=not was_on_axle)
         self._assemblies.restore(overlapping)
         self._stepper.readings, self._parts_then = None, int(parts_made)
 
@@ -452,7 +456,8 @@ class Scene(Body, JointFactory, Guarded):
             raise ValueError("add a body to the scene before you join it")
         if isinstance(end.body, Mesh):
             return end.body.at(end.point)
-        return Spot(end.body, 0, *place(end[2:], "a spot"))
+        x, y = place((end.x, end.y), "a spot")
+        return end.body._spot(x, y) if isinstance(end.body, Solid) else Spot(None, 0, x, y)
 
     def _join(self, joint: AnyJoint, breaks: float | None = None) -> AnyJoint:
         joint.breaks = breaks
@@ -492,6 +497,7 @@ class Scene(Body, JointFactory, Guarded):
             np.array([serials[id(joint)] for joint in self._joints], np.float64),
             [(serials[id(body)], body) for body in (*soft, *self._waters)],
         )
+        self._axled = {serials[id(solid)]: solid for solid in solids if solid._axle}
         self._merge_vacancies()
         soft = [body for body in soft if body._motion.count]
         passing = self._assemblies.update(solids, self._joints, serials)
@@ -505,6 +511,11 @@ class Scene(Body, JointFactory, Guarded):
         for serial, count in self._vacancies.items():
             vacancies[float(later[later.searchsorted(serial)])] += count
         self._vacancies = dict(vacancies)
+
+    def _axle_state(self) -> Floats:
+        """Returns which origin each solid that has two is using, since a release changes it."""
+        rows = [(serial, solid._is_on_axle()) for serial, solid in self._axled.items()]
+        return np.array(rows, np.float64).reshape(-1, 2)
 
     def _loaded(self) -> Layout:
         layout = self._layout()

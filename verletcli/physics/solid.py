@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, TypedDict
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -59,6 +59,37 @@ class SolidOptions(TypedDict, total=False):
     fixed_rotation: bool
 
 
+class _Axle(NamedTuple):
+    """The two frames of an arc or a solid of parts that was made fixed.
+
+    While it is fixed, its origin is the place that it was given, so that it turns about that as a
+    drum does on its axle. While it is loose, its origin is its centre of mass.
+    """
+
+    about_axle: Geometry
+    about_centre: Geometry
+    # Its centre of mass, from the axle.
+    centre: Floats
+
+
+class _AxleSpot(Spot):
+    """A spot that is kept from a solid's axle, and read from wherever its origin now is."""
+
+    __slots__ = ()
+
+    @property
+    def x(self) -> float:
+        return self[2] - self._origin()[0]
+
+    @property
+    def y(self) -> float:
+        return self[3] - self._origin()[1]
+
+    def _origin(self) -> list[float]:
+        assert isinstance(self.body, Solid)
+        return self.body._origin_from_axle()
+
+
 class Solid(TableRow, Joinable):
     """A rigid body. Give it one of `radius`, `size`, `corners` and `parts`.
 
@@ -112,6 +143,7 @@ class Solid(TableRow, Joinable):
     """An (x, y) acceleration, which acts until it is set again."""
     belt = 0.0
     _geometry: Geometry
+    _axle: _Axle | None = None
     # A belt that has been stopped is still drawn as one.
     _is_belt = False
 
@@ -256,7 +288,7 @@ class Solid(TableRow, Joinable):
         """The spot on it that is now at (`x`, `y`) in the field, as one end of a joint."""
         c, s = self._axis()
         dx, dy = number(x, "x") - self.x, number(y, "y") - self.y
-        return Spot(self, 0, dx * c + dy * s, dy * c - dx * s)
+        return self._spot(dx * c + dy * s, dy * c - dx * s)
 
     def outline(self) -> Floats:
         """Its corners in the field, clockwise on the screen. A ball has only its centre."""
@@ -266,9 +298,18 @@ class Solid(TableRow, Joinable):
         """Returns the distance from its surface to (`x`, `y`), which is negative inside it."""
         if self._geometry.is_ball:
             return hypot(x - self.x, y - self.y) - self._geometry.bounding_radius
-        spot = np.array(self.at(x, y)[2:]) if self._geometry.figures else np.array((x, y))
+        if self._geometry.figures:
+            spot = self.at(x, y)
+            x, y = spot.x, spot.y
         figures = [figure.rings for figure in self._geometry.figures] or [[self.outline()]]
-        return min(polygons.signed_distance(rings, spot) for rings in figures)
+        return min(polygons.signed_distance(rings, np.array((x, y))) for rings in figures)
+
+    def _spot(self, x: float, y: float) -> Spot:
+        """Returns the spot at (x, y) in its own frame, which stays put if its origin moves."""
+        if not self._axle:
+            return Spot(self, 0, x, y)
+        origin_x, origin_y = self._origin_from_axle()
+        return _AxleSpot(self, 0, x + origin_x, y + origin_y)
 
     def _place_of(self, spot: Spot) -> tuple[float, float]:
         c, s = self._axis()
@@ -293,6 +334,8 @@ class Solid(TableRow, Joinable):
             self._is_belt = True
         elif name == "fixed_rotation" and value and not is_immovable(self):
             self.spin = 0.0
+        elif name in ("fixed", "mass") and "fixed" in vars(self):
+            self._before_fixing_or_release(**{"fixed": self.fixed, "mass": self.mass, name: value})
         if not self._host:
             return
         if name == "sensor" and value != self.sensor:
@@ -303,11 +346,47 @@ class Solid(TableRow, Joinable):
             self._host.before_material_change(self)
 
     def _set_about_origin(self, shape: Geometry, centre: Floats, is_fixed: bool) -> None:
-        """A fixed solid turns about the place that it was given, as a drum does on its axle."""
+        about_centre = shapes.centred(shape, centre)
         if is_fixed:
-            self._geometry = shape
+            # Its inertia acts only once it is loose, so it is always that about its centre of mass.
+            self._geometry = shape._replace(gyration_squared=about_centre.gyration_squared)
+            self._axle = _Axle(self._geometry, about_centre, centre)
         else:
-            self._set_about_centre(shapes.centred(shape, centre), centre)
+            self._set_about_centre(about_centre, centre)
+
+    def _before_fixing_or_release(self, fixed: bool, mass: float) -> None:
+        if mass < math.inf and self._density == math.inf:
+            # An infinite density gave it an infinite inertia, which the new mass must undo too.
+            self._density = vars(self)["density"] = mass / self._geometry.area
+            if self.inertia == math.inf:
+                self.inertia = mass * self._geometry.gyration_squared
+        to_axle = bool(fixed) or mass == math.inf
+        if self._axle and to_axle != self._is_on_axle():
+            shift = self._carry_motion(to_axle)
+            self._geometry = self._axle.about_axle if to_axle else self._axle.about_centre
+            if picture := self._cutout_print:
+                self._cutout_print = picture._replace(origin=picture.origin - shift)
+            if self._host:
+                self._host.lay_out_again(self)
+
+    def _is_on_axle(self) -> bool:
+        return self._axle is not None and self._geometry is self._axle.about_axle
+
+    def _origin_from_axle(self) -> list[float]:
+        return self._axle.centre.tolist() if self._axle and not self._is_on_axle() else [0.0, 0.0]
+
+    def _carry_motion(self, to_axle: bool) -> Floats:
+        """Turns the place and velocity of its centre of mass into its axle's, or the other way.
+
+        It returns the shift, in its own frame.
+        """
+        assert self._axle
+        shift = -self._axle.centre if to_axle else self._axle.centre
+        dx, dy = turned(shift, *self._axis()).tolist()
+        # Not through its cells, since the scene would take that for a move by the board.
+        for name, gain in {"x": dx, "y": dy, "vx": -dy * self.spin, "vy": dx * self.spin}.items():
+            self._columns[name][self._row] += gain
+        return shift
 
     def _set_about_centre(self, shape: Geometry, centre: Floats) -> None:
         self.x, self.y = self._in_field(centre)
