@@ -102,7 +102,7 @@ def test_a_fixed_arc_turns_about_its_circles_centre_and_lets_a_ball_out_of_its_g
 
 
 def test_a_hole_and_a_cup_hold_what_is_put_in_them():
-    scene = Scene()
+    scene = Scene(damping=0.99)
     floor(scene)
     letter = scene.add(Solid(0, -50, corners=unit_circle(24) * 50, holes=[unit_circle(16) * 35]))
     sides = [Solid(x, -30, size=(6, 60)) for x in (-30, 30)]
