@@ -3,12 +3,13 @@
 import copy
 import math
 import pickle
+import random
 
 import numpy as np
 import pytest
 from scenes import DT, floor, run
 
-from verletcli.kit import Scene, Solid
+from verletcli.kit import Scene, Solid, unit_circle
 from verletcli.physics import shapes
 from verletcli.physics.solid import overlap
 
@@ -200,3 +201,25 @@ def test_a_long_chain_tests_each_link_once_and_never_again(dx, dy, monkeypatch):
     scene.remove(scene.joints[1000])
     scene.state()
     assert len(tests) == 1999
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_overlap_agrees_with_the_distances_from_random_solids_outlines(seed):
+    pick = random.Random(seed)
+    solids = [solid for make in TOUCHING.values() for solid in make(pick.uniform(3, 12))]
+    for _ in range(8):
+        a, b = pick.sample(solids, 2)
+        for solid in a, b:
+            solid.x, solid.y, solid.angle = (pick.uniform(-18, 18) for _ in range(3))
+        least = min(other.distance_to(*p) for own, other in ((a, b), (b, a)) for p in rim(own))
+        assert abs(least) < 1 or overlap(a, b) == (least < 0)
+
+
+def rim(solid):
+    """Places all along a solid's edges, with those of its holes."""
+    rings = [solid._in_field(ring) for figure in solid._geometry.figures for ring in figure.rings]
+    if solid.round:
+        rings = [unit_circle(32) * solid.radius + (solid.x, solid.y)]
+    for ring in rings or [solid.outline()]:
+        for start, end in zip(ring, np.roll(ring, 1, axis=0), strict=True):
+            yield from np.linspace(start, end, math.ceil(math.dist(start, end) / 2), endpoint=False)
