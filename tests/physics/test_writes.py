@@ -95,7 +95,8 @@ SETTABLE = {
     "ball": f"{SOLID} radius",
     "box": f"{SOLID} size",
     "ring": SOLID,
-    "mesh": f"{POINTS} thickness tear pressure passes give self_collision pinch pins_pass_on",
+    "mesh": f"{POINTS} thickness tear pressure passes give damping self_collision pinch "
+    "pins_pass_on",
     "links": "stiffness",
     "fluid": f"{POINTS} density viscosity tension stiffness",
     "tap": "at velocity width open",
