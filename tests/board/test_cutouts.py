@@ -114,7 +114,7 @@ def test_a_jelly_squashes_as_it_lands_and_recovers():
     heights = {}
     for firmness in (0.5, 4):
         (jelly,) = Cutout(save_mark("tile"), (200, 110), 200).jellies(firmness=firmness)
-        scene, heights[firmness] = scene_of([jelly], walls=(0, 0, 400, 400)), []
+        scene, heights[firmness] = scene_of([jelly], walls=(0, 0, 400, 400), damping=0.99), []
         for _ in range(240):
             scene.step(1 / 60)
             heights[firmness].append(np.ptp(jelly.points[:, 1]))

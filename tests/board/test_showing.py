@@ -223,7 +223,7 @@ def test_arrows_are_to_scale_and_labelled_in_units():
 
 
 def test_the_forces_on_a_solid_add_up_to_its_mass_times_its_acceleration():
-    scene, angle = Scene(), 0.3
+    scene, angle = Scene(damping=0.99), 0.3
     scene.add(Solid(0, 0, size=(9000, 20), angle=angle, fixed=True))
     box = scene.add(
         Solid(20 * math.sin(angle), -20 * math.cos(angle), size=(40, 20), angle=angle, mass=3)

@@ -102,7 +102,7 @@ def test_a_default_jelly_in_liquid_takes_at_most_three_times_the_substeps_of_a_b
 
 
 def test_what_lies_sunken_has_no_speed():
-    scene = Scene(walls=(0, 0, 200, 400))
+    scene = Scene(walls=(0, 0, 200, 400), damping=0.99)
     scene.add(Fluid(block((0, 280), (200, 400), 8), spacing=8))
     plank = scene.add(Solid(100, 254, size=(70, 6), density=1.5))
     run(scene, 12)

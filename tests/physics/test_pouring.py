@@ -32,7 +32,7 @@ def test_a_jet_flies_along_a_parabola():
 
 
 def test_a_tap_in_a_full_tank_backs_up():
-    scene = Scene(walls=(0, 0, 60, 60))
+    scene = Scene(walls=(0, 0, 60, 60), damping=0.99)
     water = scene.add(Fluid())
     water.pour((30, 20), (0, 200))
     counts = run(scene, 6, lambda: len(water.points))

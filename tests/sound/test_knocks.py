@@ -151,7 +151,7 @@ def test_a_longer_track_takes_no_more_memory():
 
 def test_the_samples_are_the_same_on_every_machine():
     def shower():
-        scene = Scene(walls=(0, 0, 640, 400))
+        scene = Scene(walls=(0, 0, 640, 400), damping=0.99)
         for n in range(12):
             scene.add(Solid(30 + 40 * n, 200 - 60 * (n % 3), radius=4 + 2 * n, restitution=0.6))
         scene.add(ring((590, 200), 30, 12, pressure=1))
