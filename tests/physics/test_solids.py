@@ -37,7 +37,7 @@ def test_elastic_balls_in_a_box_keep_their_energy(gravity, speed):
         scene.add(Solid(x, y, size=size, fixed=True))
     for n in range(30):
         x, y = n % 6 * 60 - 150 + random.uniform(-9, 9), n // 6 * -60 - 40
-        ball = scene.add(Solid(x, y, radius=random.uniform(8, 18), restitution=1))
+        ball = scene.add(Solid(x, y, radius=random.uniform(8, 18), restitution=1, friction=0))
         ball.vx, ball.vy = random.uniform(-speed, speed, 2)
 
     def energy():
