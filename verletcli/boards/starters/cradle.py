@@ -38,8 +38,8 @@ class Cradle(Board):
         length = ROD_LENGTH * self.height
         x = hook_x + length * sin(angle)
         y = hook_y + length * cos(angle)
-        # A restitution of 1 loses nothing in a hit, so the whole blow passes down the row.
-        ball = self.scene.add(Solid(x, y, radius=self.radius, restitution=1))
+        # With no friction, a restitution of 1 loses nothing, so the blow passes down the row.
+        ball = self.scene.add(Solid(x, y, radius=self.radius, restitution=1, friction=0))
         self.scene.rod((hook_x, hook_y), ball)
         return ball
 
