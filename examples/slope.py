@@ -7,7 +7,7 @@ class Slope(Board):
     friction = Real(0.25, 0, 1, "the coefficient of friction", rebuilds=True)
 
     def build(self):
-        scene = self.add(Scene(gravity=9.8 * METRE, damping=1))
+        scene = self.add(Scene(gravity=9.8 * METRE))
         scene.add(Solid(130, 180, size=(2000, 20), angle=TILT, fixed=True))
         x, y = 130 + 30 * sin(TILT), 180 - 30 * cos(TILT)  # Resting on the slope's top.
         self.block = Solid(x, y, size=(60, 40), angle=TILT, mass=2, friction=self.friction)
