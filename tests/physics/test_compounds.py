@@ -169,7 +169,8 @@ def test_two_rings_bounce_as_two_balls_do():
     for wall in ({}, {"thickness": 5}):
         scene = Scene(gravity=0, damping=1)
         a, b = (
-            scene.add(Solid(x, y, radius=30, restitution=1, **wall)) for x, y in ((0, 0), (100, 25))
+            scene.add(Solid(x, y, radius=30, restitution=1, friction=0, **wall))
+            for x, y in ((0, 0), (100, 25))
         )
         a.vx = 200
         run(scene, 1)
