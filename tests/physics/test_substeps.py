@@ -7,7 +7,7 @@ import pytest
 from scenes import DT, floor, run
 
 from verletcli import VerletWarning
-from verletcli.kit import Fluid, Mesh, Scene, Solid, block, chain, ring
+from verletcli.kit import Fluid, Mesh, Scene, Solid, block, chain, grid, ring
 
 
 @pytest.mark.parametrize("stiffness", [0.001, 0.02])
@@ -89,10 +89,10 @@ def test_with_a_fixed_rate_what_is_far_away_changes_no_bit(seed, when):
     assert end(True) == end(False)
 
 
-def light_chain(scene):
-    line = scene.add(chain((0, 0), (0, 100), 20, mass=0.01))
-    line.pin(0)
-    scene.hinge(scene.add(Solid(0, 140, radius=40)), line.at(-1))
+def light_net(scene):
+    net = scene.add(grid((0, 0), (10, 100), 2, 10, mass=0.01))
+    net.pin(0)
+    scene.hinge(scene.add(Solid(10, 140, radius=40)), net.at(-1))
 
 
 def stiff_spring(scene):
@@ -106,7 +106,7 @@ def stiff_liquid(scene):
 @pytest.mark.parametrize(
     ("add", "words"),
     [
-        (light_chain, r"the mesh of 20 points at \(0, 0\) is light .* larger mass"),
+        (light_net, r"the mesh of 20 points at \(0, 0\) is light .* larger mass"),
         (stiff_spring, r"the spring at \(0, 0\) is very stiff .* use a rod"),
         (stiff_liquid, r"the fluid of \d+ points .* lower its stiffness"),
     ],
@@ -119,7 +119,7 @@ def test_very_many_substeps_get_one_warning_that_names_the_cause(add, words):
 
 
 def test_a_chosen_rate_gets_no_warning():
-    light_chain(scene := Scene(substep_rate=9000))
+    light_net(scene := Scene(substep_rate=9000))
     floor(scene, 400)
     with warnings.catch_warnings(action="error"):
         run(scene, DT)
