@@ -15,6 +15,8 @@ from verletcli.physics.storage import Layout
 _ROUNDS, _PASSES, _DAMPING = 500, 6, 0.96
 # As shares of a link's length: the error worth easing, and the fall that each round adds.
 _THRESHOLD, _FALL = 0.03, 0.004
+# As a share of its `give`, the strain that a chain may keep, and the most rounds to get there.
+_LAST_ERROR, _MAX_LAST_ROUNDS = 0.01, 200
 # In pixels. Moving a mesh as a whole changes its shape by less, through rounding.
 _ROUNDING = 1e-6
 
@@ -67,11 +69,23 @@ def _ease(layout: Layout, mesh: Mesh) -> bool:
         for _ in range(_PASSES):
             kernel("relax_links")(nodes.raw.x, nodes.raw.y, links.raw, rows.start, rows.stop)
             x[anchors], y[anchors] = anchor_x, anchor_y
+    # A chain is stiff, and would snap back from any stretch that was left in it.
+    for _ in range(_MAX_LAST_ROUNDS if sags and layout.bodies.is_chain[row] else 0):
+        length = hypot(nodes.x[b] - nodes.x[a], nodes.y[b] - nodes.y[a])
+        if np.abs(length - links.rest[rows]).max() < _LAST_ERROR * mesh.give * size:
+            break
+        for _ in range(len(a)):
+            kernel("relax_links")(nodes.raw.x, nodes.raw.y, links.raw, rows.start, rows.stop)
+            x[anchors], y[anchors] = anchor_x, anchor_y
     return True
 
 
 def _unbalance(layout: Layout, mesh: Mesh) -> None:
-    """Bends a mesh by a hair, since a rope that falls dead straight would stand on its end."""
+    """Bends a mesh by a hair, since a rope that falls dead straight would stand on its end.
+
+    The bends grow ever shorter, as even ones would fold it into a narrow tower.
+    """
     points = layout.nodes_of(mesh)
-    wave = sin(np.arange(points.stop - points.start) * 0.45 + 0.5)
+    numbers = np.arange(points.stop - points.start)
+    wave = sin(numbers * numbers * 0.002 + 0.5)
     layout.nodes.x[points] += 0.02 * wave * (layout.nodes.inv_mass[points] > 0)

@@ -1,6 +1,6 @@
 """A class for each kind of joint, with the properties that a board can read and set.
 
-joint_factory.py has the scene's methods that make them, and kernels/joint_solver.py solves them.
+joint_factory.py has the scene's methods that make them, and kernels/joint_rows.py their rows.
 """
 
 import math
@@ -163,8 +163,7 @@ class _Motorised(Joint):
         self._start = start
         lower, upper = self._stops_for(drive.limits)
         self._declare(lower=lower, upper=upper, usual_speed=self._USUAL_SPEED)
-        self._declare(goal=self._goal_for(drive.seek), aim=HUGE, motor=0.0, strength=0.0)
-        self._declare(motor_impulse=0.0, limit_impulse=0.0)
+        self._declare(goal=self._goal_for(drive.seek), motor=0.0, strength=0.0)
         # The limits as they were given, which the table has only after rounding.
         self._given_limits = _as_pair(drive.limits), (lower, upper)
         if drive.motor is not None or drive.seek is not None:
@@ -425,7 +424,7 @@ class Gear(Joint):
         super().__init__(Spot(a.body), Spot(b.body), colour)
         if ratio is None:
             ratio = a.body._geometry.bounding_radius / b.body._geometry.bounding_radius
-        self._declare(ratio=0.0, slip=0.0)
+        self._declare(ratio=0.0)
         self.ratio = ratio
 
     @property

@@ -140,6 +140,10 @@ class LinkOrder:
         self._order = np.concatenate([np.empty(0, dtype=np.intp), *batches])
         self.count = len(self._order)
         self._a, self._b = self.column("a"), self.column("b")
+        # Whether it is a line, a tree or a loop of links that each have one length.
+        self.is_slender = 0 < self.count <= points and np.array_equal(
+            self.column("_shortest"), self.column("_longest")
+        )
 
     def column(self, name: str) -> NDArray[Any]:
         parts = [np.broadcast_to(getattr(g, name), g.a.shape).ravel() for g in self._groups]
@@ -499,6 +503,14 @@ class Mesh(Points, Joinable):
 
 def scheme_of(mesh: Mesh) -> Scheme:
     return Scheme.SHAKE if mesh.passes is None else Scheme.RELAXATION
+
+
+def is_chain(mesh: Mesh) -> bool:
+    """Whether the joint solver has its links. For a sheet that would be too slow."""
+    is_slender = (
+        scheme_of(mesh) is Scheme.SHAKE and not mesh.pressure and mesh._ordered().is_slender
+    )
+    return is_slender and all(np.all(np.equal(links.stiffness, 1)) for links in mesh._links)
 
 
 def chain(

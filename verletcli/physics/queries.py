@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from verletcli.maths.portable import Indices, total
+from verletcli.maths.portable import Floats, Indices, hypot, total
 from verletcli.physics.backend import kernel
 from verletcli.physics.fluid import Fluid, count_clusters
+from verletcli.physics.kernels.geometry import TOUCHING
 from verletcli.physics.kernels.tables import GROUND, NO_ROW, PARTICLE_CONTACT_GRACE
 from verletcli.physics.mesh import Mesh
 from verletcli.physics.solid import Solid
@@ -199,6 +200,18 @@ class Readings:
     def _moved_at(self, a: Indices, b: Indices) -> NDArray[np.float64]:
         moved_at = self._layout.bodies.moved_at
         return np.asarray(np.maximum(moved_at[a], moved_at[b]))
+
+
+def link_energies(layout: Layout) -> Floats:
+    """The elastic energy of each link of a chain."""
+    nodes, links, bodies = layout.nodes, layout.links, layout.bodies
+    owners = nodes.body[links.a]
+    rows = np.flatnonzero(bodies.is_chain[owners] & links.intact)
+    a, b, rest, owners = links.a[rows], links.b[rows], links.rest[rows], owners[rows]
+    stretch = hypot(nodes.x[b] - nodes.x[a], nodes.y[b] - nodes.y[a]) - rest
+    stiffness = bodies.chain_strength[owners] / (bodies.give[owners] * np.maximum(rest, TOUCHING))
+    energies: Floats = stiffness * stretch * stretch / 2
+    return energies
 
 
 def cast(layout: Layout, waters: Sequence[Water], start: Place, end: Place) -> RayHit | None:

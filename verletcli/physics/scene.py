@@ -29,7 +29,7 @@ from verletcli.physics.joints import (
 )
 from verletcli.physics.mesh import Mesh
 from verletcli.physics.mouse_joint import Grip, take_hold
-from verletcli.physics.queries import Hit, RayHit, cast
+from verletcli.physics.queries import Hit, RayHit, cast, link_energies
 from verletcli.physics.solid import Solid, is_immovable
 from verletcli.physics.stepper import Conditions, Stepper
 from verletcli.physics.storage import (
@@ -347,6 +347,7 @@ class Scene(Body, JointFactory, Guarded):
             parts.append(
                 np.array([joint._stored_energy() for joint in self._joints if not joint.broken])
             )
+            parts.append(link_energies(layout))
             if self.attraction:
                 parts.append(
                     np.array([float(self.attraction) * kernel("attraction_energy")(layout.raw)])

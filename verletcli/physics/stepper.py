@@ -18,7 +18,7 @@ from verletcli.physics.backend import advise_if_slow, kernel
 from verletcli.physics.body import kept
 from verletcli.physics.easing import prepare_mesh
 from verletcli.physics.fluid import Fluid
-from verletcli.physics.joints import Spring
+from verletcli.physics.kernels.tables import MAX_RATE, MAX_SPEED, NO_ROW
 from verletcli.physics.mesh import Mesh
 from verletcli.physics.mesh_damping import MeshDamper
 from verletcli.physics.mouse_joint import Grip
@@ -46,8 +46,6 @@ _MOST_LIFT = 6.0
 # A point goes from dry to sunken over at least this depth, so that a light rope does not chatter.
 _SHALLOWEST = 12.0
 
-# The most substeps a second.
-_FASTEST_RATE = 15_360.0
 # Under reduced motion, what follows the hand gets this long to do so in each step.
 _FOLLOW_SECONDS, _FOLLOW_RATE = 0.25, 120.0
 _CONTACT_PASSES = 4
@@ -130,6 +128,9 @@ class Stepper:
         while self._changed:
             if (solid := self._changed.popitem()[1]) in sync.layout:
                 sync.load_solid(solid)
+        if sync.needs_order:
+            sync.layout.order_pivots()
+            sync.needs_order = False
         sync.load_pushes()
         for body in sync.layout.soft:
             sync.load_soft(body)
@@ -148,6 +149,9 @@ class Stepper:
     ) -> None:
         sync = self.load_changes()
         layout, dt = sync.layout, conditions.dt
+        if (row := kernel("too_fast_body")(layout.raw)) != NO_ROW:
+            name = _name([*layout.solids, *layout.soft][row - 1])
+            raise ValueError(f"{name} is faster than the limit of {MAX_SPEED:,.0f} pixels a second")
         layout.raw.follows_pointer = int(follows := is_reduced and not is_essential)
         if follows:
             damping = grip.follow_damping if grip else 0.0
@@ -223,8 +227,8 @@ class Stepper:
             return count
         find_pairs(layout)
         rate = kernel("substep_rate")(layout.raw)
-        self._substep_warning.watch(layout, min(rate, _FASTEST_RATE), dt)
-        rate = max(rate, least_rate) if rate < _FASTEST_RATE else _FASTEST_RATE
+        self._substep_warning.watch(layout, min(rate, MAX_RATE), dt)
+        rate = max(rate, least_rate) if rate < MAX_RATE else MAX_RATE
         needed = max(math.ceil(rate * dt - 1e-9), 1)
         # A change of substep jolts whatever is stretched, so they grow fewer only by a lot.
         is_near = dt == self._dt and needed <= self._substeps < 1.6 * needed
@@ -250,7 +254,7 @@ class Stepper:
         if raw.joints.unsolved_kind:
             kind = raw.joints.unsolved_kind
             raise NotImplementedError(
-                f"kernels/joint_solver.py does not solve joints of kind {kind}"
+                f"kernels/joint_rows.py has no rows for joints of kind {kind}"
             )
         self._kinematic.end(layout)
         kernel("update_sleep_timers")(raw)
@@ -279,9 +283,7 @@ def _cause_and_cure(layout: Layout) -> str:
     if layout.raw.hardest_joint:
         joint = layout.joint_list[layout.raw.hardest_joint - 1]
         name = f"the {joint.kind} at {_place(*joint.a.place())}"
-        if isinstance(joint, Spring):
-            return f"{name} is very stiff for its load; lower its stiffness or use a rod"
-        return f"{name} holds something heavy by something light; give the light one more mass"
+        return f"{name} is very stiff for its load; lower its stiffness or use a rod"
     if not layout.raw.hardest_body:
         loose = [solid for solid in layout.solids if not is_immovable(solid)]
         thinnest = min(loose, key=lambda solid: solid._geometry.half_thickness, default=None)

@@ -19,6 +19,7 @@ from verletcli import limits
 from verletcli.maths.portable import Floats, Indices, hypot, total
 from verletcli.physics.backend import Table, kernel
 from verletcli.physics.body import Spot, Unhashed
+from verletcli.physics.elimination import closes_loop, pattern_of
 from verletcli.physics.fluid import Fluid
 from verletcli.physics.joints import SETTINGS, Joint
 from verletcli.physics.kernels.tables import (
@@ -27,11 +28,12 @@ from verletcli.physics.kernels.tables import (
     MAX_RESTITUTION_SWEEPS,
     NO_ROW,
     SHAKE_RATE,
+    SPRING,
     SPRINGY_RADIUS,
     UNSET,
     SolverState,
 )
-from verletcli.physics.mesh import Mesh, Scheme, scheme_of
+from verletcli.physics.mesh import Mesh, Scheme, is_chain, scheme_of
 from verletcli.physics.shapes import Curve, box, curves_of
 from verletcli.physics.solid import MOTION, Solid, is_immovable
 from verletcli.physics.validation import (
@@ -47,6 +49,8 @@ from verletcli.physics.water import Water
 Walls = tuple[float, float, float, float]
 
 _WALL_THICKNESS = 2000.0
+# The tables that grow with the mechanisms, and their kinds.
+_OF_MECHANISMS = (("rows", "Rows"), ("later_rows", "Rows"), ("entries", "Entries"))
 # The room for each particle's neighbours.
 _NEIGHBOURS_EACH = 48
 # How often a substep relaxes the links of a mesh that is given no `passes`.
@@ -55,16 +59,27 @@ USUAL_PASSES = 8
 # The columns that `inherit` copies, for each table.
 _OF_BODIES = (
     "still_for", "asleep", "driven_for", "is_disturbed",
+    "chain_load", "is_springy", "chain_strength",
     "last_vx", "last_vy", "last_speed", "last_gain_x", "last_gain_y",
 )  # fmt: skip
 _OF_NODES = (
     "vx", "vy", "reaction_x", "reaction_y", "reaction_spin", "rest_x", "rest_y", "rest_angle",
-    "thrust_x", "thrust_y",
+    "thrust_x", "thrust_y", "has_reaction", "bend_impulse",
 )  # fmt: skip
+_OF_JOINTS = ("last_length", "reel", "main_impulse", "lower_impulse", "upper_impulse")
+_OF_LOADS = ("last_force", "tension", "last_tension")
 _OF_IMMERSIONS = ("lift_x", "lift_y", "load_x", "load_y", "recoil_x", "recoil_y")
 _IMPULSES = ("impulse1", "impulse2", "tangent_impulse")
 _OF_CONTACTS = (*_IMPULSES, "nx", "ny", "touched_at", "bounced_at")
-_OF_STATE = ("gravity_x", "gravity_y", "attraction", "quickest_orbit", "clock", "step_began")
+_OF_STATE = (
+    "gravity_x",
+    "gravity_y",
+    "attraction",
+    "quickest_orbit",
+    "quickest_sway",
+    "clock",
+    "step_began",
+)
 
 
 class Layout:
@@ -95,6 +110,7 @@ class Layout:
         self._lay_out_links()
         self._lay_out_joints(joints)
         self._lay_out_excluded(passing)
+        self._lay_out_mechanisms()
         self._lay_out_fluids()
         self._lay_out_body_pairs()
         self._make_room(walls is not None)
@@ -128,7 +144,7 @@ class Layout:
     def forget_reactions(self, rows: int | slice) -> None:
         """Clears the support forces on nodes that the board has moved or thrown."""
         self.nodes.reaction_x[rows] = self.nodes.reaction_y[rows] = 0.0
-        self.nodes.reaction_spin[rows] = 0.0
+        self.nodes.reaction_spin[rows] = self.nodes.has_reaction[rows] = 0
 
     def wake_all(self) -> None:
         self.bodies.still_for[1:] = 0.0
@@ -145,14 +161,47 @@ class Layout:
             self.bodies.is_outdated[self.row_of(body)] = 1
 
     def relinked_meshes(self) -> list[Mesh]:
-        """Returns the meshes that have new links, or whose `self_collision` has changed."""
+        """Returns the meshes that have new links, or that now collide or are solved another way."""
         return [
             mesh
-            for mesh, order, did in zip(
-                self.meshes, self._orders, self._self_colliding, strict=True
-            )
-            if mesh._ordered() is not order or bool(mesh.self_collision) != did
+            for mesh, order, ways in zip(self.meshes, self._orders, self._ways, strict=True)
+            if mesh._ordered() is not order or _ways_of(mesh) != ways
         ]
+
+    def order_pivots(self) -> None:
+        """Lays out the joint solver's factor, which leaves out the solids that are fixed."""
+        joints, links, nodes, bodies, pivots = (
+            self.joints,
+            self.links,
+            self.nodes,
+            self.bodies,
+            self.pivots,
+        )
+        rows = np.flatnonzero((joints.kind[1:-1] != SPRING) & (joints.broken[1:-1] == 0)) + 1
+        ends = np.array((joints.a[rows], joints.b[rows]), np.intp)
+        is_loose = bodies.fixed[nodes.body[ends]] == 0
+        # A mesh may be pinned, so a loop may run through it and the ground.
+        joints.closes_loop[rows] = closes_loop(ends * (is_loose & (ends < bodies.raw.first_mesh)))
+        a, b = links.a[:-1], links.b[:-1]
+        chains = np.array((a, b), np.intp)[:, (bodies.is_chain[nodes.body[a]] != 0) & (a != b)]
+        order, counts, later, depths = pattern_of(
+            np.hstack((ends[:, is_loose.all(axis=0)], chains))
+        )
+        is_alone = np.ones(nodes.raw.count, bool)
+        is_alone[order] = is_alone[GROUND] = False
+        pivots.order[:-1] = np.concatenate((order, np.flatnonzero(is_alone), [GROUND]))
+        pivots.rank[pivots.order[:-1]] = np.arange(nodes.raw.count)
+        pivots.first_block[:] = pivots.last_block[:] = pivots.parent[:] = GROUND
+        pivots.last_block[order], pivots.first_block[order] = (
+            counts.cumsum(),
+            counts.cumsum() - counts,
+        )
+        pivots.parent[order[counts > 0]] = later[pivots.first_block[order[counts > 0]]]
+        pivots.depth[:], pivots.depth[order] = 1, depths
+        limits.refuse_over(
+            len(later), limits.NEAR_PAIRS, "pairs of jointed bodies", "use fewer joints"
+        )
+        self.install("blocks", Table("Blocks", 9 * len(later))).later[: len(later)] = later
 
     def install(self, name: str, table: Table) -> Table:
         setattr(self, name, table)
@@ -215,7 +264,7 @@ class Layout:
 
     def _lay_out_links(self) -> None:
         self._orders = [mesh._ordered() for mesh in self.meshes]
-        self._self_colliding = [bool(mesh.self_collision) for mesh in self.meshes]
+        self._ways = [_ways_of(mesh) for mesh in self.meshes]
         # A point with no link collides as a link from itself to itself.
         loose = [
             np.setdiff1d(
@@ -246,7 +295,7 @@ class Layout:
             rows = slice(first + order.count, last)
             links.a[rows] = links.b[rows] = points + node
             links.intact[rows] = 1
-            bodies.full_area[row] = mesh._full_area
+            bodies.full_area[row], bodies.is_chain[row] = mesh._full_area, is_chain(mesh)
 
     def _lay_out_joints(self, joints: Sequence[Joint]) -> None:
         self.joints = table = self.install("joints", Table("Joints", len(joints) + 1))
@@ -257,6 +306,7 @@ class Layout:
             table.a[row], table.b[row] = self.node_at(joint.a), self.node_at(joint.b)
             table.local_ax[row], table.local_ay[row] = joint.a.x, joint.a.y
             table.local_bx[row], table.local_by[row] = joint.b.x, joint.b.y
+        table.last_length[:] = table.length
 
     def _lay_out_excluded(self, passing: Sequence[tuple[Solid, Solid]]) -> None:
         joined = [
@@ -269,6 +319,19 @@ class Layout:
         own, other = np.array(sorted(excluded), dtype=np.intc).reshape(-1, 2).T
         self.bodies.first_excluded[:] = own.searchsorted(np.arange(self.bodies.raw.count + 1))
         self.state.put("excluded", np.append(other, np.intc(0)))
+
+    def _lay_out_mechanisms(self) -> None:
+        """Only the rows in use are ever given memory, and `find_pairs` grows the last three."""
+        self.loads = self.install(
+            "loads", Table("Loads", self.joints.raw.count + self.links.raw.count)
+        )
+        self.pivots = self.install("pivots", Table("Pivots", self.nodes.raw.count))
+        self.install("freedoms", Table("Freedoms", 3 * self.nodes.raw.count))
+        self.install(
+            "mechanisms", Table("Mechanisms", rows=self.joints.raw.count + len(self.meshes))
+        )
+        for name, kind in _OF_MECHANISMS:
+            self.install(name, Table(kind))
 
     def _lay_out_fluids(self) -> None:
         fluids = [body for body in self.soft if isinstance(body, Fluid)]
@@ -308,7 +371,8 @@ class Layout:
         self.events = self.install("events", Table("ContactEvents"))
 
     def _make_room(self, has_walls: bool) -> None:
-        collides = len(self._rows) > 1 or (has_walls and self.solids) or any(self._self_colliding)
+        meets_walls = has_walls and (self.solids or self.bodies.is_chain.any())
+        collides = len(self._rows) > 1 or meets_walls or any(m.self_collision for m in self.meshes)
         proxies = self.pieces.raw.count + self.links.raw.count if collides else 0
         self.install("proxies", Table("Proxies", proxies))
         cells = max(2 * proxies, min(self.nodes.raw.count, 256))
@@ -320,12 +384,19 @@ class Layout:
         self.particle_contacts = self.install(
             "particle_contacts", Table("ParticleContacts", rows=64)
         )
+        self.old_particle_contacts = self.install(
+            "old_particle_contacts", Table("ParticleContacts", rows=64)
+        )
         sizes = [solid._geometry.half_thickness for solid in self.solids if not is_immovable(solid)]
         sizes += [
             body.spacing if isinstance(body, Fluid) else float(np.min(body.thickness))
             for body in self.soft
         ]
         self.raw.smallest = number(max(min(sizes, default=10.0), 2.0), "a mesh's thickness")
+
+
+def _ways_of(mesh: Mesh) -> tuple[bool, bool]:
+    return bool(mesh.self_collision), is_chain(mesh)
 
 
 def _grid(cells: float, entries: int) -> Table:
@@ -349,15 +420,25 @@ def _wall_pieces(walls: Walls) -> list[Floats]:
 def find_pairs(layout: Layout) -> None:
     """Runs the broad phase, and grows the tables until all that it finds fits."""
     _wake_neighbours(layout)
-    old, layout.inherited_pairs = layout.contacts, None
-    layout.install("contacts", layout.old_contacts)
-    layout.install("old_contacts", old)
+    layout.inherited_pairs = None
+    for name in ("contacts", "particle_contacts"):
+        old = getattr(layout, name)
+        layout.install(name, getattr(layout, f"old_{name}"))
+        layout.install(f"old_{name}", old)
     layout.pieces.old_first_contact[:] = layout.pieces.first_contact
     while not kernel("broad_phase")(layout.raw):
         for name in ("contacts", "particle_contacts", "grid"):
             table = getattr(layout, name).raw
             if (needed := table.count) > table.capacity:
                 _grow(layout, name, needed)
+    raw = layout.raw
+    rows, entries = raw.mechanisms.rows_needed, raw.mechanisms.entries_needed
+    if rows > raw.rows.capacity or entries > raw.entries.capacity:
+        limits.refuse_over(int(rows), limits.NEAR_PAIRS, "constraints", "use fewer joints")
+        limits.refuse_over(int(entries), 8 * limits.NEAR_PAIRS, "constraints", "use fewer joints")
+        for (name, kind), needed in zip(_OF_MECHANISMS, (rows, rows, entries), strict=True):
+            if needed > getattr(raw, name).capacity:
+                layout.install(name, Table(kind, rows=int(1.5 * needed)))
 
 
 def _near_bodies(layout: Layout) -> Indices:
@@ -426,6 +507,8 @@ class TableSync:
         # The rows of the solids that have had a push.
         self._pushed: set[int] = set()
         self.has_belts = False
+        # Whether a solid has been fixed or released since the pivots were put in order.
+        self.needs_order = True
         for solid in layout.solids:
             self.load_solid(solid)
 
@@ -436,6 +519,7 @@ class TableSync:
             self.layout.bodies.raw,
         )
         is_fixed = is_immovable(solid)
+        self.needs_order |= is_fixed != bool(bodies.fixed[row])
         nodes.inv_mass[row] = 0.0 if is_fixed else 1 / solid.mass
         nodes.inv_inertia[row] = 0.0 if is_fixed or solid.fixed_rotation else 1 / solid.inertia
         bodies.fixed[row], bodies.mass[row] = int(is_fixed), 0.0 if is_fixed else float(solid.mass)
@@ -537,7 +621,8 @@ class TableSync:
         pins = len(masses.inverse) - len(unpinned)
         bodies.mass[row], bodies.lightest[row] = total(unpinned), unpinned.min(initial=HUGE)
         # What its most loaded link carries: a pin's share, or of a loose heap one column's.
-        bodies.own_load[row] = bodies.mass[row] / (pins or math.sqrt(len(unpinned)))
+        columns = 1.0 if bodies.is_chain[row] else math.sqrt(len(unpinned))
+        bodies.own_load[row] = bodies.mass[row] / (pins or columns)
         bodies.still_for[row] = 0.0
 
     def _load_compliance(self, row: int, mesh: Mesh) -> None:
@@ -610,6 +695,7 @@ def inherit(old_sync: TableSync, sync: TableSync) -> None:
     nodes = _surviving_runs(rows, old.bodies.first_node, new.bodies.first_node)
     _copy(_OF_BODIES, old.bodies, new.bodies, rows)
     _copy(_OF_NODES, old.nodes, new.nodes, nodes)
+    _inherit_loads(old, new, rows)
     _copy(_OF_IMMERSIONS, old.immersions, new.immersions, rows[: old.bodies.raw.first_fluid])
     for name in _OF_STATE:
         setattr(new.raw, name, getattr(old.raw, name))
@@ -643,6 +729,22 @@ def _copy(columns: tuple[str, ...], old: Table, new: Table, rows: Indices) -> No
     kept = np.flatnonzero(rows != NO_ROW)
     for name in columns:
         getattr(new, name)[rows[kept]] = getattr(old, name)[kept]
+
+
+def _inherit_loads(old: Layout, new: Layout, bodies: Indices) -> None:
+    row_of = {id(joint): row for row, joint in enumerate(new.joint_list, start=1)}
+    joints = np.array([NO_ROW, *(row_of.get(id(joint), NO_ROW) for joint in old.joint_list)])
+    _copy(_OF_JOINTS, old.joints, new.joints, joints)
+    _copy(_OF_LOADS, old.loads, new.loads, joints)
+    for row in np.flatnonzero(old.bodies.is_chain[:-1] & (bodies != NO_ROW)):
+        first, last = old.bodies.first_link[row : row + 2] + old.joints.raw.count
+        start = new.bodies.first_link[bodies[row]] + new.joints.raw.count
+        # A point with no link has one of its own only when there are other bodies.
+        count = min(last - first, np.diff(new.bodies.first_link)[bodies[row]])
+        for name in _OF_LOADS:
+            getattr(new.loads, name)[start : start + count] = getattr(old.loads, name)[
+                first : first + count
+            ]
 
 
 def _inherit_contacts(old: Layout, new: Layout, solids: Indices) -> None:
@@ -711,5 +813,6 @@ def restore_snapshot(layout: Layout, roster: Roster, state: list[Floats]) -> boo
     _, now, then = np.intersect1d(roster.joints, joints, return_indices=True)
     for name, values in zip(SETTINGS, settings, strict=True):
         getattr(layout.joints, name)[now + 1] = values[then]
+    layout.joints.last_length[:], layout.joints.reel[:] = layout.joints.length, 0.0
     layout.wake_all()
     return not np.array_equal(broken, layout.joints.broken)

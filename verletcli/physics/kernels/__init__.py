@@ -28,8 +28,8 @@ The kernels' equations share this notation:
     K            J M⁻¹ Jᵀ, the inverse of the constraint's effective mass
     λ, Δλ        its impulse so far in the substep, and what one pass adds to that
 
-In a contact between solids λ is a true impulse, and the force is λ / h. In a position-based
-constraint it is a mass times a distance, and the force is λ / h².
+In a joint or a contact between solids λ is a true impulse, and the force is λ / h. In a
+position-based constraint it is a mass times a distance, and the force is λ / h².
 """
 
 # The functions that are called from outside, by the kernel that each is in.
@@ -40,6 +40,7 @@ EXPORTED = {
     "update_sleep_timers": "islands",
     "begin_step": "integrate",
     "end_step": "integrate",
+    "too_fast_body": "integrate",
     "attraction_energy": "integrate",
     "cast_ray": "raycast",
     "relax_links": "mesh_constraints",

@@ -258,7 +258,10 @@ def _pair_point(state: SolverState, pieces: Pieces, node: int, body: int, proxy:
         to_a = _points_between(state.bodies, body, node, state.links.a[link])
         if 0 < reach <= min(to_a, _points_between(state.bodies, body, node, state.links.b[link])):
             _add_particle_contact(state.particle_contacts, node, -1, proxy)
-    elif other != GROUND and _may_collide(state.bodies, state.excluded, body, other):
+    elif other == GROUND and not state.bodies.is_chain[body]:
+        # The walls hold points in directly, but a chain's links must feel them.
+        return
+    elif _may_collide(state.bodies, state.excluded, body, other):
         _add_particle_contact(state.particle_contacts, node, -1, proxy)
 
 

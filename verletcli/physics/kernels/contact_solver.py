@@ -35,7 +35,7 @@ from verletcli.physics.kernels.tables import (
 _USUAL_FRICTION = 0.4
 _USUAL_RESTITUTION = 0.2
 # Solids may overlap this much, so that a resting contact is not lost and found again.
-_SLOP = 0.02
+SLOP = 0.02
 # The share of an overlap that a substep removes.
 _OVERLAP_REMOVED = 0.3
 # That share is at most this times h, since friction does not resist the correction, and short
@@ -43,6 +43,9 @@ _OVERLAP_REMOVED = 0.3
 _REMOVAL_RATE = 300.0
 # The most pixels of overlap that are removed in a second.
 MAX_REMOVAL_SPEED = 300.0
+# The restitution threshold: an impact no faster than a fall of this many seconds does not bounce.
+# That time is scaled by 1 - e, and a substep is added to it.
+_SETTLING_TIME = 0.05
 # Contacts are reordered only within runs of this many rows, which fit in a processor's cache.
 _SCHEDULE_BLOCK = 1024
 
@@ -52,7 +55,7 @@ _SCHEDULE_BLOCK = 1024
 
 def warm_start(contacts: Contacts, nodes: Nodes) -> None:
     """Applies the impulses that each contact ended the last substep with."""
-    for index in range(contacts.active_count):
+    for index in range(contacts.queue_count):
         row = contacts.queue[index]
         first, second = contacts.impulse1[row], contacts.impulse2[row]
         if first + second > 0.0:
@@ -61,7 +64,7 @@ def warm_start(contacts: Contacts, nodes: Nodes) -> None:
 
 def solve_contacts(contacts: Contacts, nodes: Nodes) -> None:
     """One Gauss-Seidel pass over the active contacts."""
-    for index in range(contacts.active_count):
+    for index in range(contacts.queue_count):
         solve_contact(contacts, nodes, contacts.queue[index])
 
 
@@ -238,23 +241,28 @@ def landing(closing: float, gap: float, pull: float, h: float) -> tuple[float, f
     return speed, min(2.0 * gap / (start + speed), h)
 
 
+def settling_time(coefficient: float, h: float) -> float:
+    """The restitution threshold, as the time of a fall that reaches that speed."""
+    return h + (1.0 - coefficient) * _SETTLING_TIME
+
+
 # Position correction
 
 
 def resolve_overlaps(contacts: Contacts, nodes: Nodes, h: float) -> None:
     """Moves solids out of each other without giving them speed, in one Gauss-Seidel pass.
 
-        C = gap + J Δq + _SLOP >= 0
+        C = gap + J Δq + SLOP >= 0
 
     It solves K λ = -share C with the block solver, and adds M⁻¹ Jᵀ λ to the predicted positions.
     """
-    for index in range(contacts.active_count):
+    for index in range(contacts.queue_count):
         row = contacts.queue[index]
         a, b, nx, ny = contacts.a[row], contacts.b[row], contacts.nx[row], contacts.ny[row]
         dx = nodes.next_x[b] - nodes.x[b] - nodes.next_x[a] + nodes.x[a]
         dy = nodes.next_y[b] - nodes.y[b] - nodes.next_y[a] + nodes.y[a]
         turn_a, turn_b = nodes.next_angle[a] - nodes.angle[a], nodes.next_angle[b] - nodes.angle[b]
-        opened = dx * nx + dy * ny + _SLOP
+        opened = dx * nx + dy * ny + SLOP
         turned = turn_b * contacts.lever1_b[row] - turn_a * contacts.lever1_a[row]
         overlap1 = overlap2 = -(contacts.gap1[row] + opened + turned)
         if contacts.points[row] == 2:
@@ -263,12 +271,16 @@ def resolve_overlaps(contacts: Contacts, nodes: Nodes, h: float) -> None:
         deepest = max(overlap1, overlap2)
         if deepest <= 0.0:
             continue
-        share = min(_OVERLAP_REMOVED, _REMOVAL_RATE * h, MAX_REMOVAL_SPEED * h / deepest)
+        share = removed_share(deepest, h)
         first, second = block_impulses(contacts, row, overlap1 * share, overlap2 * share)
         x, y = nx * (first + second), ny * (first + second)
         moment_a, moment_b = _moments(contacts, row, first, second)
         move_node(nodes, a, -x, -y, -moment_a)
         move_node(nodes, b, x, y, moment_b)
+
+
+def removed_share(overlap: float, h: float) -> float:
+    return min(_OVERLAP_REMOVED, _REMOVAL_RATE * h, MAX_REMOVAL_SPEED * h / overlap)
 
 
 def move_node(nodes: Nodes, node: int, x: float, y: float, moment: float) -> None:
@@ -324,7 +336,8 @@ def queue_active_contacts(contacts: Contacts) -> None:
     for index in range(contacts.count):
         row = contacts.schedule[index]
         contacts.queue[queued] = row
-        queued += contacts.is_active[row]
+        queued += contacts.is_active[row] & ~contacts.is_coupled[row]
+    contacts.queue_count = queued
 
 
 # Materials
@@ -371,9 +384,29 @@ def confine_points(state: SolverState, nodes: Nodes, bodies: Bodies, body: int) 
         next_y[node] = min(max(y, top + radius), bottom - radius)
 
 
+def confine_members(state: SolverState, nodes: Nodes) -> None:
+    """Moves back inside the walls any point that a mechanism has left outside, giving no speed."""
+    mechanisms = state.mechanisms
+    for index in range(mechanisms.first_member[mechanisms.count] if mechanisms.count else 0):
+        node = state.pivots.members[index]
+        if node >= state.bodies.first_mesh and nodes.inv_mass[node] > 0.0:
+            x, y, radius = nodes.next_x[node], nodes.next_y[node], nodes.radius[node]
+            nodes.next_x[node] = min(max(x, state.left + radius), state.right - radius)
+            nodes.next_y[node] = min(max(y, state.top + radius), state.bottom - radius)
+            nodes.x[node] += nodes.next_x[node] - x
+            nodes.y[node] += nodes.next_y[node] - y
+
+
 def confine_solid(state: SolverState, nodes: Nodes, solid: int) -> None:
-    """Clamps a solid to the walls, to remove the little that its contacts let through."""
+    """Clamps a solid to the walls, to remove the little that its contacts let through.
+
+    That would open a jointed solid's joints, so there it is a last resort, for the centre alone.
+    """
     x, y, radius = nodes.x[solid], nodes.y[solid], nodes.radius[solid]
+    if state.pivots.is_jointed[solid]:
+        nodes.x[solid] = min(max(x, state.left), state.right)
+        nodes.y[solid] = min(max(y, state.top), state.bottom)
+        return
     if state.left + radius <= x <= state.right - radius and (
         state.top + radius <= y <= state.bottom - radius
     ):

@@ -65,7 +65,7 @@ def converge_heavy_islands(
     for index in range(contacts.active_count - 1, -1, -1):
         row = contacts.active[index]
         island = bodies.island[_movable_solid(contacts, bodies, row)]
-        if is_heavy(islands, island):
+        if is_heavy(islands, island) and not contacts.is_coupled[row]:
             contacts.next_in_island[row] = islands.first_contact[island]
             islands.first_contact[island] = row
             islands.contacts[island] += 1
@@ -281,7 +281,7 @@ def _line_search(state: SolverState, stacks: Stacks, island: int) -> None:
 
 def first_pass(contacts: Contacts, stacks: Stacks, nodes: Nodes, bodies: Bodies) -> None:
     """The solver's first pass, in which a rescaled stack only has its impulses scaled to match."""
-    for index in range(contacts.active_count):
+    for index in range(contacts.queue_count):
         row = contacts.queue[index]
         solid = _movable_solid(contacts, bodies, row)
         if stacks.is_rescaled[solid]:

@@ -60,6 +60,18 @@ def _still_touch(bodies: Bodies, a: int, b: int, touched_at: float, grace: float
     return touched_at > 0.0 and touched_at + grace >= max(bodies.moved_at[a], bodies.moved_at[b])
 
 
+def uncounted_share(state: SolverState, a: int, b: int) -> float:
+    """The share by which a steady impulse between two nodes must be raised, to give a true force.
+
+    A step's last half kick stands for half a substep's impulse, and the next step's first takes it
+    back. A node with no reaction had none to take back, so its forces would come out that short.
+    """
+    nodes = state.nodes
+    is_short_a: bool = nodes.inv_mass[a] > 0.0 and not nodes.has_reaction[a]
+    is_short_b: bool = nodes.inv_mass[b] > 0.0 and not nodes.has_reaction[b]
+    return state.uncounted if is_short_a or is_short_b else 0.0
+
+
 def _body_pair_row(bodies: Bodies, owner: int, other: int) -> int:
     block: int = bodies.pair_block[owner]
     return block * bodies.count + other
@@ -127,7 +139,8 @@ def record_contacts(state: SolverState, contacts: Contacts, nodes: Nodes, bodies
         row = contacts.active[index]
         impulse, gap = contacts.impulse1[row] + contacts.impulse2[row], contacts.gap1[row]
         if impulse > 0.0:
-            _add_force(contacts, nodes, row, impulse, contacts.tangent_impulse[row])
+            share = 1.0 + (_steady_share(state, contacts, row) if state.uncounted > 0.0 else 0.0)
+            _add_force(contacts, nodes, row, impulse * share, contacts.tangent_impulse[row] * share)
         else:
             gap = min(gap, contacts.gap2[row]) if contacts.points[row] == 2 else gap
             if gap > _PARTED:
@@ -136,6 +149,20 @@ def record_contacts(state: SolverState, contacts: Contacts, nodes: Nodes, bodies
             contacts.touched_at[row] = state.clock
         elif impulse > 0.0 or gap < 1.2 * TOUCHING:
             _begin_contact(state, contacts, nodes, row, impulse)
+
+
+def _steady_share(state: SolverState, contacts: Contacts, row: int) -> float:
+    """As `uncounted_share`, but 0 for a contact whose impulse stops an impact."""
+    share = uncounted_share(state, contacts.a[row], contacts.b[row])
+    if share == 0.0:
+        return 0.0
+    restitution, lever_a, lever_b = (
+        state.restitution,
+        contacts.lever1_a[row],
+        contacts.lever1_b[row],
+    )
+    closing = _closing_speed(restitution, contacts, row, lever_a, lever_b)
+    return share if closing <= 2.0 * restitution.most_gain else 0.0
 
 
 def _begin_contact(
@@ -259,7 +286,8 @@ def record_particle_contacts(
         if body_pairs.event[pair] != NO_ROW:
             state.events.impulse[body_pairs.event[pair]] += normal
         nx, ny = particle_contacts.nx[row], particle_contacts.ny[row]
-        scale = 1.0 if other == first else -1.0
+        scale = 1.0 + uncounted_share(state, particle_contacts.a[row], particle_contacts.b[row])
+        scale = scale if other == first else -scale
         body_pairs.force_x[pair] += (nx * normal - ny * tangent) * scale / state.dt
         body_pairs.force_y[pair] += (ny * normal + nx * tangent) * scale / state.dt
 

@@ -31,6 +31,10 @@ def _sine(angle: float) -> float:
     return float(1 - 2 * (half_turns & 1)) * x * series
 
 
+def cosine_and_sine(angle: float) -> tuple[float, float]:
+    return _sine(angle + PI / 2.0), _sine(angle)
+
+
 def direction(dx: float, dy: float) -> tuple[float, float, float]:
     """A unit vector and a length. Where there is no length, the direction is up."""
     length = sqrt(dx * dx + dy * dy)
@@ -56,7 +60,7 @@ def update_rotation(nodes: Nodes, node: int) -> None:
     """Brings a node's cached cosine and sine up to date with its angle."""
     angle = nodes.angle[node]
     if angle != nodes.rotated_to[node]:
-        nodes.sin[node], nodes.cos[node] = _sine(angle), _sine(angle + PI / 2.0)
+        nodes.cos[node], nodes.sin[node] = cosine_and_sine(angle)
         nodes.rotated_to[node] = angle
 
 

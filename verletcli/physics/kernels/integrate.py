@@ -15,18 +15,36 @@ measured in the last substep, or a resting body would seem to be falling.
 
 from math import sqrt
 
+from verletcli.physics.kernels.cholesky import (
+    add_vectors,
+    mass_product,
+    members_of,
+    set_triple,
+    triple,
+)
 from verletcli.physics.kernels.contact_solver import confine_solid
 from verletcli.physics.kernels.geometry import update_rotation
 from verletcli.physics.kernels.mesh_constraints import apply_pressure, tear_links
-from verletcli.physics.kernels.tables import Bodies, Nodes, Restitution, SolverState
+from verletcli.physics.kernels.tables import (
+    HUGE,
+    MAX_SPEED,
+    NO_ROW,
+    Bodies,
+    Nodes,
+    Restitution,
+    SolverState,
+)
 
 # Substeps to each radian of the quickest orbit, and the most pairs a second that this may cost.
 _SUBSTEPS_A_RADIAN = 50.0
 _MAX_PAIRS_A_SECOND = 3e7
 _MAX_ORBIT_RATE = 5000.0
-# Pixels a second. Nothing real on a board comes near it; it stops a violent drag from exploding.
-_MAX_SPEED = 6000.0
-# In radians a substep.
+# In pixels a second, relative to the rest of its mesh. Links that are iterated turn their errors
+# into speed, and this stops a violent drag from exploding.
+_MAX_INNER_SPEED = 6000.0
+# In pixels, below the lowest fixed solid or pin.
+_FALLEN_AWAY = 5000.0
+# In radians a substep. A jointed solid has no such limit, since its joints would feel it.
 _MAX_TURN = 0.5
 
 
@@ -37,6 +55,17 @@ def begin_step(state: SolverState) -> None:
     """Takes the velocities back by half a substep."""
     find_free_fall(state, state.nodes, state.nodes.count)
     _half_kick(state, state.nodes, state.bodies, -0.5 * state.h)
+    for mesh in range(state.bodies.first_mesh, state.bodies.first_fluid):
+        _find_mean_velocity(state.nodes, state.bodies, mesh)
+
+
+def _find_mean_velocity(nodes: Nodes, bodies: Bodies, mesh: int) -> None:
+    first, last = bodies.first_node[mesh], bodies.first_node[mesh + 1]
+    vx = vy = 0.0
+    for node in range(first, last):
+        vx += nodes.vx[node]
+        vy += nodes.vy[node]
+    bodies.mean_vx[mesh], bodies.mean_vy[mesh] = vx / (last - first), vy / (last - first)
 
 
 def end_step(state: SolverState) -> None:
@@ -46,9 +75,37 @@ def end_step(state: SolverState) -> None:
         if _takes_half_kicks(state, bodies, body):
             for node in range(bodies.first_node[body], bodies.first_node[body + 1]):
                 _measure_reaction(state, nodes, node, body < bodies.first_mesh)
+    for mechanism in range(state.mechanisms.count):
+        _measure_joint_reactions(state, nodes, mechanism)
     if state.attraction != 0.0:
         find_free_fall(state, nodes, bodies.first_mesh)
     _half_kick(state, nodes, bodies, 0.5 * state.h)
+
+
+def too_fast_body(state: SolverState) -> int:
+    """The first body that is over the top speed and has not fallen away, or NO_ROW."""
+    nodes = state.nodes
+    find_abyss(state, nodes)
+    for node in range(nodes.count):
+        vx, vy = nodes.vx[node], nodes.vy[node]
+        if not (vx * vx + vy * vy <= MAX_SPEED * MAX_SPEED or has_fallen_away(state, nodes, node)):
+            return nodes.body[node]
+    return NO_ROW
+
+
+def find_abyss(state: SolverState, nodes: Nodes) -> None:
+    """Finds the depth past which a body has fallen away: far below all that could stop it."""
+    lowest: float = 0.0
+    for node in range(nodes.count):
+        if nodes.inv_mass[node] == 0.0:
+            depth = nodes.x[node] * state.down_x + nodes.y[node] * state.down_y
+            lowest = max(lowest, depth + nodes.radius[node])
+    state.abyss = HUGE if state.has_walls or state.gravity == 0.0 else lowest + _FALLEN_AWAY
+
+
+def has_fallen_away(state: SolverState, nodes: Nodes, node: int) -> bool:
+    is_falling: bool = nodes.vx[node] * state.down_x + nodes.vy[node] * state.down_y > 0.0
+    return is_falling and nodes.x[node] * state.down_x + nodes.y[node] * state.down_y > state.abyss
 
 
 def _takes_half_kicks(state: SolverState, bodies: Bodies, body: int) -> bool:
@@ -78,9 +135,8 @@ def accelerate_solid(state: SolverState, nodes: Nodes, solid: int) -> None:
     vx = nodes.vx[solid] * damping_factor + (nodes.push_x[solid] + nodes.free_fall_x[solid]) * h
     vy = nodes.vy[solid] * damping_factor + (nodes.push_y[solid] + nodes.free_fall_y[solid]) * h
     spin = nodes.spin[solid] * damping_factor + nodes.push_spin[solid] * h
-    nodes.vx[solid] = min(max(vx, -_MAX_SPEED), _MAX_SPEED)
-    nodes.vy[solid] = min(max(vy, -_MAX_SPEED), _MAX_SPEED)
-    nodes.spin[solid] = min(max(spin, -_MAX_TURN / h), _MAX_TURN / h)
+    most = HUGE if state.pivots.is_jointed[solid] else _MAX_TURN / h
+    nodes.vx[solid], nodes.vy[solid], nodes.spin[solid] = vx, vy, min(max(spin, -most), most)
 
 
 def accelerate_points(state: SolverState, nodes: Nodes, bodies: Bodies, body: int) -> None:
@@ -88,17 +144,18 @@ def accelerate_points(state: SolverState, nodes: Nodes, bodies: Bodies, body: in
     h, damping_factor = state.h, state.damping_factor
     gravity_x, gravity_y = state.gravity_x, state.gravity_y
     # A particle that crosses much of its smoothing radius in a substep lands inside a neighbour.
-    fastest = (
-        _MAX_SPEED if body < bodies.first_fluid else min(0.45 * state.smoothing / h, _MAX_SPEED)
-    )
+    fastest = _MAX_INNER_SPEED if body < bodies.first_fluid else 0.45 * state.smoothing / h
+    fastest = HUGE if bodies.is_chain[body] else fastest
+    left, right = bodies.mean_vx[body] - fastest, bodies.mean_vx[body] + fastest
+    up, down = bodies.mean_vy[body] - fastest, bodies.mean_vy[body] + fastest
     all_vx, all_vy, push_x, push_y = nodes.vx, nodes.vy, nodes.push_x, nodes.push_y
     inv_mass = nodes.inv_mass
     for node in range(bodies.first_node[body], bodies.first_node[body + 1]):
         if inv_mass[node] > 0.0:
             vx = all_vx[node] * damping_factor + (push_x[node] + gravity_x) * h
             vy = all_vy[node] * damping_factor + (push_y[node] + gravity_y) * h
-            all_vx[node] = fastest if vx > fastest else -fastest if vx < -fastest else vx
-            all_vy[node] = fastest if vy > fastest else -fastest if vy < -fastest else vy
+            all_vx[node] = right if vx > right else left if vx < left else vx
+            all_vy[node] = down if vy > down else up if vy < up else vy
     if bodies.pressure[body] > 0.0:
         apply_pressure(nodes, bodies, body, h)
 
@@ -183,7 +240,7 @@ def record_free_solid_velocities(nodes: Nodes, solids: int) -> None:
 
 
 def record_applied_accelerations(state: SolverState, nodes: Nodes, solids: int) -> None:
-    """Call when springs have acted too, but no contact has."""
+    """Call before any contact has acted."""
     for solid in range(solids):
         ax, ay = _measured_acceleration(state, nodes, solid)
         nodes.applied_acceleration[solid] = sqrt(ax * ax + ay * ay)
@@ -209,6 +266,7 @@ def _measure_reaction(state: SolverState, nodes: Nodes, node: int, is_solid: boo
     A contact may cancel or turn a force, so the measured acceleration is clamped to the size of the
     applied one. Any more than that was an impact, which is over.
     """
+    nodes.has_reaction[node] = 1
     pull_x, pull_y = _external_acceleration(nodes, node)
     ax, ay = _measured_acceleration(state, nodes, node)
     most = nodes.applied_acceleration[node] if is_solid else sqrt(pull_x * pull_x + pull_y * pull_y)
@@ -220,6 +278,32 @@ def _measure_reaction(state: SolverState, nodes: Nodes, node: int, is_solid: boo
         most = nodes.applied_angular_acceleration[node] + 2.0 * size * share / nodes.radius[node]
         turning = min(max(_measured_angular_acceleration(state, nodes, node), -most), most)
         nodes.reaction_spin[node] = turning - nodes.push_spin[node]
+
+
+def _measure_joint_reactions(state: SolverState, nodes: Nodes, mechanism: int) -> None:
+    """As `_measure_reaction`, with one clamp for all the jointed nodes, which keeps momentum.
+
+    They keep the largest share s <= 1 of what held them for which |kick + s held| <= |kick|.
+    """
+    freedoms, pivots, h = state.freedoms, state.pivots, state.h
+    first, last = members_of(state.mechanisms, mechanism)
+    held = freedoms.change
+    for index in range(first, last):
+        node = pivots.members[index]
+        set_triple(held, node, nodes.vx[node], nodes.vy[node], nodes.spin[node])
+    add_vectors(state, mechanism, held, freedoms.start, -1.0, held)
+    add_vectors(state, mechanism, held, freedoms.kick, -1.0, held)
+    against = -2.0 * mass_product(state, mechanism, freedoms.kick, held)
+    size = mass_product(state, mechanism, held, held)
+    share = min(max(against / size, 0.0), 1.0) if size > 0.0 else 0.0
+    add_vectors(state, mechanism, freedoms.kick, held, share, held)
+    for index in range(first, last):
+        node = pivots.members[index]
+        if pivots.is_jointed[node]:
+            pull_x, pull_y = _external_acceleration(nodes, node)
+            x, y, turning = triple(held, node)
+            nodes.reaction_x[node], nodes.reaction_y[node] = x / h - pull_x, y / h - pull_y
+            nodes.reaction_spin[node] = turning / h - nodes.push_spin[node]
 
 
 def _external_acceleration(nodes: Nodes, node: int) -> tuple[float, float]:

@@ -240,7 +240,7 @@ def nearest_on_surface(
     if not pieces.has_internal_edges[piece]:
         return nx, ny, distance
     if is_ball(pieces, piece):
-        is_hidden: bool = hides_rim(bodies, pieces, vertices, piece, nx, ny, distance)
+        is_hidden: bool = hides_rim(bodies, pieces, vertices, piece, nx, ny, distance, False)
         return nx, ny, HUGE if is_hidden else distance
     if distance <= 1e-9:
         out_x, out_y, depth = way_out(bodies, pieces, vertices, pieces.node[piece], x, y)
@@ -260,11 +260,20 @@ def nearest_on_surface(
 
 
 def hides_rim(
-    bodies: Bodies, pieces: Pieces, vertices: Vertices, ball: int, nx: float, ny: float, gap: float
+    bodies: Bodies,
+    pieces: Pieces,
+    vertices: Vertices,
+    ball: int,
+    nx: float,
+    ny: float,
+    gap: float,
+    is_on_face: bool,
 ) -> bool:
     """Whether another piece of its solid covers a ball in that direction.
 
-    What has sunk in is pushed out by all the pieces, so for that none is hidden.
+    What has sunk in is pushed out by all the pieces, so for that none is hidden. A flat face has
+    nothing to catch on, so there only a piece that is flush with the ball takes its place. Without
+    its higher end, a capsule that lay nearly flat would rock for ever.
     """
     if not pieces.has_internal_edges[ball] or gap < -0.5 * pieces.radius[ball]:
         return False
@@ -272,6 +281,8 @@ def hides_rim(
     x, y = vertices.x[centre] + nx * radius, vertices.y[centre] + ny * radius
     for piece in range(bodies.first_piece[solid], bodies.first_piece[solid + 1]):
         _, _, away = nearest_on_piece(pieces, vertices, piece, x, y)
+        if is_on_face and away < -1e-9:
+            continue
         if away < (-1e-9 if is_ball(pieces, piece) else 1e-10) and piece != ball:
             return True
     return False

@@ -108,9 +108,9 @@ def _sum_islands(state: SolverState, nodes: Nodes, bodies: Bodies, islands: Isla
             islands.lightest[island] = min(islands.lightest[island], bodies.mass[body])
             thinness = nodes.radius[body] / bodies.size[body]
             islands.thinnest[island] = max(islands.thinnest[island], thinness)
-        # Only polygons can stand as a tower.
+        # Only polygons can stand as a tower, and joints hold without its short substeps.
         is_solid: bool = 0 < body < bodies.first_mesh and proxies.count > 0
-        if is_solid and not bodies.is_round[body]:
+        if is_solid and not (bodies.is_round[body] or islands.has_joint[body]):
             islands.polygons[island] += 1
             piece = bodies.first_piece[body]
             tall = proxies.bottom[piece] - proxies.top[piece] - 2.0 * bodies.aabb_margin[body]

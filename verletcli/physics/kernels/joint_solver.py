@@ -1,716 +1,581 @@
-"""The joints' constraints, with their motors, limits and breaking.
+"""Solves each mechanism's velocities: its joints directly, and all that they touch through them.
 
-Joints are position-based. Each measures its error C at the predicted positions, but takes its
-Jacobian from the start of the substep, as SHAKE does (see mesh_constraints.py), which keeps a
-swing's energy. A Gauss-Seidel pass then corrects the two nodes:
+Every constraint is a row (joint_rows.py, contact_rows.py), with its Jacobian as the substep starts.
+Rigid and elastic rows are direct, and go into one sparse factor (cholesky.py). Contacts, limits,
+ropes, motors and dampers are bounded, and are reduced through that factor (complementarity.py). So
+a contact with a light wheel has the effective mass of the cart on it.
 
-    Δλ = -C / K,  q' += M⁻¹ Jᵀ Δλ
-
-There is no warm start. A joint with bounds clamps the λ that it has accumulated over the substep.
-Only the spring is different: it is a force, and acts on velocities.
-
-Below, a joint's ends are p_a = x_a + r_a and p_b = x_b + r_b, and d = p_b - p_a. Most Jacobians are
-made of two rows, that of d along a unit vector n and that of the angle φ = θ_a - θ_b:
-
-    J(n) = [-n, -cross(r_a, n), n, cross(r_b, n)]
-    K(n) = w_a + w_b + i_a cross(r_a, n)² + i_b cross(r_b, n)²
-
-    J_φ = [0, 1, 0, -1]
-    K_φ = i_a + i_b
+A body that turns leaves its tangent, so a rigid row does not ask for J v = 0, which would lose
+energy at each substep. It asks for the speed that closes the joint at the substep's end. That is
+the SHAKE method, which keeps momentum and angular momentum exactly, and the energy level. What it
+leaves open is closed by joint_correction.py, which changes no velocity.
 """
 
 from math import sqrt
 
-from verletcli.physics.kernels.contact_solver import move_node
-from verletcli.physics.kernels.geometry import direction
+from verletcli.physics.kernels.cholesky import (
+    add_impulse,
+    add_vectors,
+    clear_vector,
+    factorise,
+    mass_product,
+    members_of,
+    reduce_row,
+    reduced_speed,
+    row_speed,
+    set_triple,
+    substitute_back,
+    substitute_forward,
+    triple,
+)
+from verletcli.physics.kernels.complementarity import solve_bounded, start_from_old_impulses
+from verletcli.physics.kernels.contact_rows import (
+    aim_contact_rows,
+    keep_contact_impulses,
+    write_contact_rows,
+    write_particle_rows,
+)
+from verletcli.physics.kernels.contact_solver import MAX_REMOVAL_SPEED
+from verletcli.physics.kernels.geometry import TOUCHING
+from verletcli.physics.kernels.joint_loads import (
+    break_overloaded,
+    clear_joint_forces,
+    has_outgrown,
+    push_ends,
+    raise_tensions,
+    record_loads,
+    sum_impulses,
+    sway_inertia,
+)
+from verletcli.physics.kernels.joint_rows import write_joint_rows, write_sway_rows
+from verletcli.physics.kernels.mesh_constraints import load_gravity
 from verletcli.physics.kernels.tables import (
-    GEAR,
-    HINGE,
+    CONTACT_ROW,
+    ELASTIC_ROW,
+    GROUND,
+    HAND_ROW,
     HUGE,
-    MOUSE,
-    PULLEY,
-    ROD,
-    ROPE,
-    SLIDER,
-    SPRING,
-    UNUSED,
-    WELD,
-    WHEEL,
+    IDLE_ROW,
+    LOWER_ROW,
+    MOTOR_ROW,
+    RIGID_ROW,
+    ROPE_ROW,
+    SHAKE_RATE,
+    SPRING_ROW,
+    SUSPENSION_ROW,
+    SWAY_ROW,
+    UPPER_ROW,
+    Doubles,
     Joints,
-    Nodes,
+    Mechanisms,
+    Rows,
     SolverState,
 )
 
-# A joint that is far apart closes no faster than this, in pixels a second.
-_MAX_CLOSING_SPEED = 6000.0
+# A rigid row's weight over its own effective mass. More would leave too few digits for the masses.
+RIGIDITY = 1e9
+# A bounded row's softness over its own K. It is far softer than a joint, so it is the one to give.
+_SOFTNESS = 1e-7
+# In pixels. A joint that is open by less is closed by its speed, as SHAKE has it.
+CLOSED = 0.002
+# SHAKE's correction may have this share of the motion's energy, which is a turn of 0.2 radians in a
+# substep. Faster than that it could add energy, so there the motion loses some instead.
+_MAX_CURVING = 0.01
+# The most times that the correction is refined, and that a substep is solved again for a new load.
+_MAX_SHAKES, _MAX_RETRIES = 4, 8
+# The substeps stay short for about this many seconds after a quick sway, as another may follow.
+_SWAY_MEMORY = 0.5
 # A motor that seeks a goal plans to brake with this share of its strength, as it may have a load.
 _BRAKING = 0.25
-# In radians or pixels. A motor that is farther than this from its target has been moved by the
-# board.
-_MAX_LAG = 0.05
-# A joint that is far from its limits or its locked angle returns no faster, in radians a second.
-_MAX_TURNING_SPEED = 100.0
-# In radians. A gear that is jammed skips, and does not wind up without end.
-_MAX_SLIP = 0.05
-# A joint breaks by its force over this many seconds, so that the substep's length does not matter.
-_BREAKING_SECONDS = 1.0 / 120.0
+# A motor can hold this many times the weight of its whole island, at its farthest reach.
+_STALL_WEIGHTS = 100.0
+# A load that is let go suddenly pulls with twice its weight. Well past that it is a jerk, for which
+# a chain has a damper that stops what it carries within this share of its `give`.
+_JERK, _JERK_GIVE = 2.5, 0.01
 
 
-# The three stages of a substep
+# The stages of a substep
 
 
-def prepare_joints(state: SolverState, joints: Joints, nodes: Nodes) -> bool:
-    """Readies the joints and applies the springs. Returns whether any joint needs solving."""
-    has_work: bool = False
-    for row in range(joints.count):
-        a, b, kind = joints.a[row], joints.b[row], joints.kind[row]
-        sleeps = state.bodies.asleep[nodes.body[a]] and state.bodies.asleep[nodes.body[b]]
-        joints.awake[row] = 0
-        # A sleeping joint keeps its last force.
-        if state.clock == state.step_began and (joints.broken[row] or not sleeps):
-            joints.force_x[row] = joints.force_y[row] = 0.0
-        if kind == UNUSED or sleeps or nodes.inv_mass[a] + nodes.inv_mass[b] == 0.0:
-            continue
-        if not joints.broken[row]:
-            _prepare_joint(state, joints, nodes, row)
-            joints.awake[row], has_work = 1, has_work or kind != SPRING
-    return has_work
+def record_starts(state: SolverState, mechanisms: Mechanisms) -> None:
+    """Records the members' velocities with only the damping applied. Call before the kick."""
+    nodes, kept = state.nodes, state.damping_factor
+    if state.clock == state.step_began:
+        clear_joint_forces(state, state.joints, nodes)
+        _start_reels(state.joints, state.dt)
+        state.quickest_sway *= _SWAY_MEMORY / (_SWAY_MEMORY + state.dt)
+    for index in range(mechanisms.first_member[mechanisms.count] if mechanisms.count else 0):
+        node = state.pivots.members[index]
+        vx, vy, spin = nodes.vx[node] * kept, nodes.vy[node] * kept, nodes.spin[node] * kept
+        set_triple(state.freedoms.start, node, vx, vy, spin)
 
 
-def _prepare_joint(state: SolverState, joints: Joints, nodes: Nodes, row: int) -> None:
-    kind = joints.kind[row]
-    _rotate_arms(joints, nodes, row)
-    joints.impulse_x[row] = joints.impulse_y[row] = 0.0
-    _prepare_motor(joints, row, state.h)
-    joints.total_impulse_x[row] = joints.total_impulse_y[row] = 0.0
-    if kind == MOUSE:
-        _prepare_mouse(state, joints, nodes, row)
-    elif kind == SPRING:
-        _apply_spring(joints, nodes, row, state.h)
-    elif kind == WELD:
-        _decouple_arms(joints, nodes, row)
-    elif kind == SLIDER:
-        _prepare_slider(joints, nodes, row)
-        _decouple_arms(joints, nodes, row)
-    elif kind == WHEEL:
-        _prepare_slider(joints, nodes, row)
+def prepare_mechanisms(state: SolverState, mechanisms: Mechanisms) -> None:
+    """Factors each mechanism and applies its springs. Call when the manifolds are found."""
+    freedoms = state.freedoms
+    for mechanism in range(mechanisms.count):
+        clear_vector(state, mechanism, freedoms.free)
+        clear_vector(state, mechanism, freedoms.seen)
+        take_velocities(state, mechanism)
+        _measure_speeds(state, mechanisms, mechanism)
+        assemble(state, state.rows, mechanism)
+        _apply_springs(state, state.rows, mechanism)
+        add_vectors(state, mechanism, freedoms.free, freedoms.start, -1.0, freedoms.kick)
+        give_velocities(state, mechanism, freedoms.free)
 
 
-def solve_joints(joints: Joints, nodes: Nodes, h: float) -> None:
-    """One Gauss-Seidel pass over the joints."""
-    for row in range(joints.count):
-        if not joints.awake[row] or joints.broken[row]:
-            continue
-        a, b = joints.a[row], joints.b[row]
-        ax, ay, angle_a = nodes.next_x[a], nodes.next_y[a], nodes.next_angle[a]
-        bx, by, angle_b = nodes.next_x[b], nodes.next_y[b], nodes.next_angle[b]
-        _solve_joint(joints, nodes, row, h)
-        if joints.breaks[row] < HUGE:
-            # An impact loses only the impulse that breaks the joint, and carries on with the rest.
-            total = _impulse_magnitude(joints, row)
-            most = joints.breaks[row] * max(_BREAKING_SECONDS, h) * h
-            if total > most:
-                _scale_correction(nodes, a, ax, ay, angle_a, most / total)
-                _scale_correction(nodes, b, bx, by, angle_b, most / total)
-                joints.total_impulse_x[row] *= most / total
-                joints.total_impulse_y[row] *= most / total
-                joints.broken[row], joints.has_broken = 1.0, 1
+def solve_mechanisms(state: SolverState, mechanisms: Mechanisms) -> None:
+    """Solves each mechanism. Call after the bounces, when the particle contacts are found."""
+    rows = state.rows
+    for mechanism in range(mechanisms.count):
+        take_velocities(state, mechanism)
+        retries = _MAX_RETRIES
+        while True:
+            _aim(state, rows, mechanism)
+            _solve_velocities(state, rows, mechanism)
+            if not break_overloaded(state, rows, mechanism):
+                if retries == 0 or not _has_misjudged(state, rows, mechanism):
+                    break
+                raise_tensions(state, rows, mechanism)
+                retries -= 1
+            assemble(state, rows, mechanism)
+        give_velocities(state, mechanism, state.freedoms.velocity)
 
 
-def _solve_joint(joints: Joints, nodes: Nodes, row: int, h: float) -> None:
-    kind = joints.kind[row]
-    if kind == ROD:
-        _solve_rod(joints, nodes, row, h)
-    elif kind == ROPE:
-        _solve_rope(joints, nodes, row, h)
-    elif kind == HINGE:
-        _solve_hinge(joints, nodes, row, h)
-    elif kind == MOUSE:
-        _solve_mouse(joints, nodes, row, h)
-    elif kind == WELD:
-        _solve_weld(joints, nodes, row, h)
-    elif kind == SLIDER:
-        _solve_slider(joints, nodes, row, h)
-    elif kind == WHEEL:
-        _solve_wheel(joints, nodes, row, h)
-    elif kind == PULLEY:
-        _solve_pulley(joints, nodes, row, h)
-    elif kind == GEAR:
-        _solve_gear(joints, nodes, row)
-    elif kind != SPRING:
-        joints.unsolved_kind = kind
+def _has_misjudged(state: SolverState, rows: Rows, mechanism: int) -> bool:
+    """Whether a load has grown so suddenly that the last solve must be done again for it.
 
-
-def finish_joints(state: SolverState, joints: Joints, nodes: Nodes) -> None:
-    """Adds up each joint's force, F = λ / h², and breaks those that are overloaded.
-
-    The load is F through a low-pass filter: load += (|F| - load) min(h / _BREAKING_SECONDS, 1).
+    That is so if it has jerked a chain, or has set a joint swaying too fast for its tangent.
     """
-    h = state.h
-    for row in range(joints.count):
-        if not joints.awake[row]:
+    loads, h, velocity = state.loads, state.h, state.freedoms.velocity
+    first, last = state.mechanisms.first_row[mechanism], state.mechanisms.joints_end[mechanism]
+    for row in range(first, last):
+        if rows.kind[row] == ELASTIC_ROW:
+            jerk = _jerk_tension(state, rows.owner[row] - state.joints.count)
+            if loads.tension[rows.owner[row]] <= jerk < -rows.impulse[row] / h:
+                return True
+    if not has_outgrown(state, rows, mechanism, loads.tension):
+        return False
+    write_joint_rows(state, state.later_rows, mechanism, velocity, h)
+    for row in range(first, last):
+        error = _curvature(state, rows, row, velocity) - rows.curvature[row]
+        if abs(error) * rows.size[row] * h > TOUCHING:
+            return True
+    return False
+
+
+def solve_open_mechanisms(state: SolverState, mechanisms: Mechanisms) -> None:
+    """Solves again those whose members a heap, a cloth or a liquid has since moved."""
+    for mechanism in range(mechanisms.count):
+        if mechanisms.is_open[mechanism]:
+            take_velocities(state, mechanism)
+            _solve_velocities(state, state.rows, mechanism)
+            give_velocities(state, mechanism, state.freedoms.velocity)
+
+
+def record_mechanisms(state: SolverState, mechanisms: Mechanisms) -> None:
+    for mechanism in range(mechanisms.count):
+        record_loads(state, state.rows, mechanism)
+        keep_contact_impulses(state, state.rows, mechanism)
+
+
+# The members' velocities
+
+
+def take_velocities(state: SolverState, mechanism: int) -> None:
+    """Adds to the free velocities whatever has changed the nodes' own since they were last seen."""
+    nodes, free, seen = state.nodes, state.freedoms.free, state.freedoms.seen
+    first, last = members_of(state.mechanisms, mechanism)
+    for index in range(first, last):
+        node = state.pivots.members[index]
+        vx, vy, spin = nodes.vx[node], nodes.vy[node], nodes.spin[node]
+        if node >= state.bodies.first_mesh:
+            vx = (nodes.next_x[node] - nodes.x[node]) / state.h
+            vy = (nodes.next_y[node] - nodes.y[node]) / state.h
+        free[3 * node] += vx - seen[3 * node]
+        free[3 * node + 1] += vy - seen[3 * node + 1]
+        free[3 * node + 2] += spin - seen[3 * node + 2]
+        set_triple(seen, node, vx, vy, spin)
+
+
+def give_velocities(state: SolverState, mechanism: int, velocity: Doubles) -> None:
+    """Sets a solid's velocity, and a point's predicted position."""
+    nodes = state.nodes
+    first, last = members_of(state.mechanisms, mechanism)
+    for index in range(first, last):
+        node = state.pivots.members[index]
+        vx, vy, spin = triple(velocity, node)
+        set_triple(state.freedoms.seen, node, vx, vy, spin)
+        if node < state.bodies.first_mesh:
+            nodes.vx[node], nodes.vy[node], nodes.spin[node] = vx, vy, spin
+        elif nodes.inv_mass[node] > 0.0:
+            nodes.next_x[node] = nodes.x[node] + vx * state.h
+            nodes.next_y[node] = nodes.y[node] + vy * state.h
+
+
+def _measure_speeds(state: SolverState, mechanisms: Mechanisms, mechanism: int) -> None:
+    nodes = state.nodes
+    fastest: float = 0.0
+    momentum: float = 0.0
+    mass: float = 1e-300
+    first, last = members_of(mechanisms, mechanism)
+    for index in range(first, last):
+        node = state.pivots.members[index]
+        vx, vy, spin = triple(state.freedoms.free, node)
+        speed = sqrt(vx * vx + vy * vy) + abs(spin) * nodes.radius[node]
+        fastest = max(fastest, speed)
+        if nodes.inv_mass[node] > 0.0:
+            momentum += speed / nodes.inv_mass[node]
+            mass += 1.0 / nodes.inv_mass[node]
+    mechanisms.top_speed[mechanism], mechanisms.mean_speed[mechanism] = fastest, momentum / mass
+
+
+# Assembling
+
+
+def assemble(state: SolverState, rows: Rows, mechanism: int) -> None:
+    """Writes the rows of the joints and of the solids' contacts, factors and reduces them."""
+    mechanisms, loads, first = state.mechanisms, state.loads, state.mechanisms.first_row[mechanism]
+    write_joint_rows(state, rows, mechanism, state.freedoms.free, 0.0)
+    last = mechanisms.joints_end[mechanism] = rows.count
+    write_sway_rows(state, rows, mechanism, last, loads.tension)
+    mechanisms.sway_end[mechanism] = rows.count
+    for row in range(first, rows.count):
+        kind = rows.kind[row]
+        if kind == RIGID_ROW:
+            rows.weight[row] = RIGIDITY / rows.free_inv_mass[row]
+        elif kind == ELASTIC_ROW or kind == SUSPENSION_ROW:
+            _weigh_elastic_row(state, rows, mechanism, row)
+        elif kind == SWAY_ROW:
+            rows.weight[row] = sway_inertia(rows, row, loads.tension[rows.owner[row]], state.h)
+    factorise(state, rows, mechanism, rows.count)
+    write_contact_rows(state, rows, state.contacts, mechanism)
+    mechanisms.contacts_end[mechanism] = rows.count
+    mechanisms.bounded_end[mechanism] = first
+    mechanisms.entries_end[mechanism] = mechanisms.first_entry[mechanism]
+    _reduce_bounded_rows(state, rows, mechanism, first)
+
+
+def _weigh_elastic_row(state: SolverState, rows: Rows, mechanism: int, row: int) -> None:
+    """A spring of stiffness k with a damper c gives λ = -h (k C + c J v), so its weight is h c.
+
+    One that is too stiff for the substep gets more damping, up to the k h of implicit Euler. A
+    chain's link has the stiffness at which its load stretches it by its `give`.
+    """
+    h, owner, joints, bodies = state.h, rows.owner[row], state.joints, state.bodies
+    if rows.kind[row] == SUSPENSION_ROW:
+        stiffness, damping = joints.stiffness[owner], joints.damping[owner]
+    else:
+        link = owner - joints.count
+        chain = state.nodes.body[state.links.a[link]]
+        give = bodies.give[chain] * max(state.links.rest[link], TOUCHING)
+        stiffness, damping = bodies.chain_strength[chain] / give, 0.0
+        if state.loads.tension[owner] > _jerk_tension(state, link):
+            carried = state.islands.mass[bodies.island[chain]] - bodies.mass[chain]
+            damping = carried * state.mechanisms.mean_speed[mechanism] / (_JERK_GIVE * give)
+    quickness = stiffness * h * h * rows.free_inv_mass[row]
+    weight = h * damping + stiffness * h * h * quickness / (1.0 + quickness)
+    rows.weight[row] = min(weight, RIGIDITY / rows.free_inv_mass[row])
+    # The share of its stretch that its spring would take back in a second.
+    rows.recovery[row] = h * stiffness / weight if weight > 0.0 else 0.0
+
+
+def _jerk_tension(state: SolverState, link: int) -> float:
+    """The tension past which a link stops stretching. One that can tear stretches until it does."""
+    bodies, chain = state.bodies, state.nodes.body[state.links.a[link]]
+    return HUGE if bodies.tear[chain] > 0.0 else _JERK * bodies.chain_strength[chain]
+
+
+def _reduce_bounded_rows(state: SolverState, rows: Rows, mechanism: int, first: int) -> None:
+    """Lists and reduces the bounded rows from `first` on, but no limit that is out of reach."""
+    mechanisms, entries, end = (
+        state.mechanisms,
+        state.entries,
+        state.mechanisms.bounded_end[mechanism],
+    )
+    entries.count = mechanisms.entries_end[mechanism]
+    reach = 2.0 * (mechanisms.top_speed[mechanism] * state.h + TOUCHING)
+    for row in range(first, rows.count):
+        kind, softness = rows.kind[row], rows.softness[row] + _SOFTNESS * rows.free_inv_mass[row]
+        if kind < SPRING_ROW:
             continue
-        if joints.kind[row] == GEAR:
-            _carry_slip(joints, nodes, row)
-        joints.force_x[row] += joints.total_impulse_x[row] / (h * state.dt)
-        joints.force_y[row] += joints.total_impulse_y[row] / (h * state.dt)
-        if joints.breaks[row] < HUGE:
-            force = _impulse_magnitude(joints, row) / (h * h)
-            joints.load[row] += (force - joints.load[row]) * min(h / _BREAKING_SECONDS, 1.0)
-            if joints.load[row] > joints.breaks[row]:
-                joints.broken[row], joints.has_broken = 1.0, 1
+        if ROPE_ROW <= kind <= UPPER_ROW:
+            if (rows.value[row] + min(rows.drive[row], 0.0) * state.h) * rows.size[row] > reach:
+                continue
+        elif kind == SPRING_ROW:
+            drag = state.joints.damping[rows.owner[row]] * state.h
+            if drag * rows.free_inv_mass[row] < 1e-15:
+                continue
+            softness += 1.0 / drag
+        elif kind == MOTOR_ROW:
+            rows.running[row] = row_speed(rows, row, state.freedoms.start) + rows.drive[row]
+        rows.softness[row], rows.bounded[end] = softness, row
+        end += 1
+        reduce_row(state, rows, entries, row)
+    mechanisms.bounded_end[mechanism], mechanisms.entries_end[mechanism] = end, entries.count
 
 
-def _impulse_magnitude(joints: Joints, row: int) -> float:
-    x, y = joints.total_impulse_x[row], joints.total_impulse_y[row]
-    return sqrt(x * x + y * y)
+def _apply_springs(state: SolverState, rows: Rows, mechanism: int) -> None:
+    """A spring is a force, λ = -h stiffness C. Its damper is a bounded row."""
+    joints, loads, mechanisms, h = state.joints, state.loads, state.mechanisms, state.h
+    for row in range(mechanisms.first_row[mechanism], mechanisms.joints_end[mechanism]):
+        owner, impulse = rows.owner[row], 0.0
+        if rows.kind[row] == SPRING_ROW:
+            # A spring too stiff for the substep is softened, so that it cannot overshoot.
+            stiffness = min(joints.stiffness[owner], 0.25 / (rows.free_inv_mass[row] * h * h))
+            impulse = -stiffness * rows.value[row] * h
+            share_a, share_b = _kick_share(state, rows.a[row]), _kick_share(state, rows.b[row])
+            push_ends(
+                rows, state.nodes, row, impulse * share_a, impulse * share_b, state.freedoms.free
+            )
+            impulse *= min(share_a, share_b)
+        loads.earlier_x[owner] = rows.force_x[row] * impulse
+        loads.earlier_y[owner] = rows.force_y[row] * impulse
 
 
-def _scale_correction(
-    nodes: Nodes, node: int, x: float, y: float, angle: float, kept: float
+def _kick_share(state: SolverState, node: int) -> float:
+    """The share of a joint's force that a node takes in this substep.
+
+    A step begins by taking back half a kick. Where the reaction was not known, that is still owed.
+    """
+    is_owed: bool = state.clock == state.step_began and not state.nodes.has_reaction[node]
+    return 0.5 if is_owed and node != GROUND else 1.0
+
+
+def _start_reels(joints: Joints, dt: float) -> None:
+    """Spreads the board's change to a length over the step, so that a winch lifts smoothly.
+
+    A winch can speed up only so much in a step. The rest of a sudden change gives no speed.
+    """
+    for joint in range(joints.count):
+        wanted, was = (joints.length[joint] - joints.last_length[joint]) / dt, joints.reel[joint]
+        least, most = min(was, 0.0) - MAX_REMOVAL_SPEED, max(was, 0.0) + MAX_REMOVAL_SPEED
+        joints.reel[joint] = min(max(wanted, least), most)
+        joints.last_length[joint] = joints.length[joint]
+
+
+# The speeds that the rows ask for
+
+
+def _aim(state: SolverState, rows: Rows, mechanism: int) -> None:
+    """Sets every row's target for J v, and each bounded row's bounds and first impulse."""
+    mechanisms, freedoms = state.mechanisms, state.freedoms
+    first, last = mechanisms.first_row[mechanism], mechanisms.joints_end[mechanism]
+    for row in range(first, mechanisms.sway_end[mechanism]):
+        if rows.weight[row] > 0.0:
+            rows.target[row] = _straight_target(state, rows, row)
+    # The motion along the joints' tangents, and the correction that bends it back onto them.
+    tangent, curving = freedoms.velocity, freedoms.curving
+    pull_to_targets(state, rows, mechanism, mechanisms.sway_end[mechanism], freedoms.free)
+    substitute_back(state, mechanism, freedoms.change)
+    add_vectors(state, mechanism, freedoms.free, freedoms.change, 1.0, tangent)
+    share = _find_curving(state, rows, mechanism)
+    for row in range(first, last):
+        rows.curvature[row] *= share
+        if rows.kind[row] == RIGID_ROW:
+            # Taken from a motion, the targets of redundant rows agree, and strain nothing.
+            rows.target[row] = row_speed(rows, row, tangent) + row_speed(rows, row, curving)
+        elif rows.weight[row] > 0.0:
+            rows.target[row] -= rows.curvature[row]
+    aim_contact_rows(
+        rows, state.contacts, mechanisms.sway_end[mechanism], mechanisms.contacts_end[mechanism]
+    )
+    rows.count = mechanisms.contacts_end[mechanism]
+    write_particle_rows(state, rows, mechanism)
+    mechanisms.rows_end[mechanism] = rows.count
+    _reduce_bounded_rows(state, rows, mechanism, mechanisms.contacts_end[mechanism])
+    for row in range(first, last):
+        rows.impulse[row] = 0.0
+    for index in range(first, mechanisms.bounded_end[mechanism]):
+        _aim_bounded_row(state, rows, mechanism, rows.bounded[index])
+
+
+def _straight_target(state: SolverState, rows: Rows, row: int) -> float:
+    """A direct row's target, if nothing turned."""
+    if rows.kind[row] == RIGID_ROW:
+        return -rows.drive[row]
+    if rows.kind[row] != SWAY_ROW:
+        return -rows.drive[row] - rows.value[row] * rows.recovery[row]
+    # Inertia that is new starts at rest, so that it brings no energy.
+    old = sway_inertia(rows, row, state.loads.last_tension[rows.owner[row]], state.h)
+    return row_speed(rows, row, state.freedoms.start) * min(old / rows.weight[row], 1.0)
+
+
+def _find_curving(state: SolverState, rows: Rows, mechanism: int) -> float:
+    """Finds how fast each row's value leaves its tangent, and the velocities that undo that.
+
+    Those change the curve in turn, so it repeats. It returns the share of them that the mechanism
+    may have, and scales them by that.
+    """
+    freedoms, share = state.freedoms, 1.0
+    tangent, curving = freedoms.velocity, freedoms.curving
+    allowed = _MAX_CURVING * mass_product(state, mechanism, tangent, tangent)
+    allowed += mass_product(state, mechanism, freedoms.kick, freedoms.kick)
+    clear_vector(state, mechanism, curving)
+    for row in range(state.mechanisms.first_row[mechanism], state.mechanisms.joints_end[mechanism]):
+        rows.curvature[row] = 0.0
+    for _ in range(_MAX_SHAKES):
+        add_vectors(state, mechanism, tangent, curving, 1.0, freedoms.change)
+        most = _measure_curvatures(state, rows, mechanism, freedoms.change)
+        clear_vector(state, mechanism, curving)
+        for row in range(
+            state.mechanisms.first_row[mechanism], state.mechanisms.joints_end[mechanism]
+        ):
+            if rows.weight[row] > 0.0:
+                add_impulse(rows, row, -rows.weight[row] * rows.curvature[row], curving)
+        substitute_forward(state, mechanism, curving)
+        substitute_back(state, mechanism, curving)
+        energy = mass_product(state, mechanism, curving, curving)
+        if energy > allowed:
+            share = sqrt(allowed / energy)
+            add_vectors(state, mechanism, curving, curving, share - 1.0, curving)
+        if energy > allowed or 2.0 * most * state.h < CLOSED:
+            break
+    return share
+
+
+def _measure_curvatures(state: SolverState, rows: Rows, mechanism: int, velocity: Doubles) -> float:
+    """Sets each row's curvature, and returns the most that this changes any, in pixels a second."""
+    most: float = 0.0
+    write_joint_rows(state, state.later_rows, mechanism, velocity, state.h)
+    for row in range(state.mechanisms.first_row[mechanism], state.later_rows.count):
+        curvature = _curvature(state, rows, row, velocity)
+        most = max(most, abs(curvature - rows.curvature[row]) * rows.size[row])
+        rows.curvature[row] = curvature
+    return most
+
+
+def _curvature(state: SolverState, rows: Rows, row: int, velocity: Doubles) -> float:
+    """(C' - C) / h less the row's speed, where C' is in the later rows for those velocities."""
+    if rows.kind[row] == HAND_ROW or rows.kind[row] == IDLE_ROW:
+        return 0.0
+    change = state.later_rows.value[row] - rows.value[row]
+    if rows.kind[row] == RIGID_ROW:
+        closed = CLOSED / rows.size[row]
+        change += min(max(rows.value[row], -closed), closed)
+    return change / state.h - row_speed(rows, row, velocity) - rows.drive[row]
+
+
+def _aim_bounded_row(state: SolverState, rows: Rows, mechanism: int, row: int) -> None:
+    joints, joint, kind, h = state.joints, rows.owner[row], rows.kind[row], state.h
+    lower, upper = 0.0, HUGE
+    if kind == CONTACT_ROW:
+        # A point that only curves towards a surface, as one at a pin does, is not closing on it.
+        rows.target[row] += min(row_speed(rows, row, state.freedoms.curving), 0.0)
+    elif ROPE_ROW <= kind <= UPPER_ROW:
+        room = max(rows.value[row], 0.0) / h
+        # It may send back no more speed than came in, so that it never adds energy.
+        coming = max(-row_speed(rows, row, state.freedoms.start) - rows.drive[row], 0.0)
+        rows.target[row] = min(-room - rows.curvature[row], coming)
+        rows.impulse[row] = _last_impulse(joints, joint, kind)
+    elif kind == SPRING_ROW:
+        rows.target[row], rows.impulse[row] = -rows.curvature[row], joints.main_impulse[joint]
+        lower = -HUGE
+    elif kind == MOTOR_ROW:
+        strength = motor_strength(state, rows, mechanism, row)
+        rows.target[row] = _motor_speed(joints, rows, row, strength, h) - rows.curvature[row]
+        rows.impulse[row], lower, upper = joints.main_impulse[joint], -strength * h, strength * h
+    elif kind == HAND_ROW:
+        rows.target[row], lower, upper = (
+            0.0,
+            -joints.strength[joint] * h,
+            joints.strength[joint] * h,
+        )
+    rows.target[row] -= rows.drive[row]
+    rows.lower[row], rows.upper[row] = lower, upper
+
+
+def _last_impulse(joints: Joints, joint: int, kind: int) -> float:
+    if kind == LOWER_ROW:
+        return joints.lower_impulse[joint]
+    return joints.upper_impulse[joint] if kind == UPPER_ROW else joints.main_impulse[joint]
+
+
+def motor_strength(state: SolverState, rows: Rows, mechanism: int, row: int) -> float:
+    """Its `strength`, but no more than it needs unless it is blocked, so that it then stalls.
+
+    That is enough to hold its island's weight many times over, and to bring all of it to the
+    motor's speed in the longest substep. A brake can fling nothing, so it has no such limit.
+    """
+    joints, joint, reach = state.joints, rows.owner[row], rows.size[row]
+    share = min(_kick_share(state, rows.a[row]), _kick_share(state, rows.b[row]))
+    speed = _top_motor_speed(joints, joint) * reach
+    acceleration = speed * SHAKE_RATE + _STALL_WEIGHTS * load_gravity(state)
+    stall = state.islands.mass[state.mechanisms.island[mechanism]] * acceleration * reach
+    return min(joints.strength[joint] * share, stall if speed > 0.0 else HUGE)
+
+
+def _top_motor_speed(joints: Joints, joint: int) -> float:
+    seeks: bool = joints.goal[joint] < HUGE and joints.motor[joint] == 0.0
+    return joints.usual_speed[joint] if seeks else abs(joints.motor[joint])
+
+
+def _motor_speed(joints: Joints, rows: Rows, row: int, strength: float, h: float) -> float:
+    """A motor's speed, which near a goal is at most sqrt(2 a distance).
+
+    From that it can brake with the acceleration a = _BRAKING strength K.
+    """
+    joint = rows.owner[row]
+    if joints.goal[joint] == HUGE:
+        return joints.motor[joint]
+    way = joints.goal[joint] - rows.value[row]
+    braking = _BRAKING * strength * (rows.inv_mass[row] + rows.softness[row])
+    most = min(_top_motor_speed(joints, joint), sqrt(2.0 * braking * abs(way)))
+    return min(max(way / h, -most), most)
+
+
+# Solving
+
+
+def pull_to_targets(
+    state: SolverState, rows: Rows, mechanism: int, last: int, velocity: Doubles
 ) -> None:
-    """Keeps only a share of a node's correction since its predicted position was (x, y, angle)."""
-    nodes.next_x[node] = x + (nodes.next_x[node] - x) * kept
-    nodes.next_y[node] = y + (nodes.next_y[node] - y) * kept
-    nodes.next_angle[node] = angle + (nodes.next_angle[node] - angle) * kept
+    """Sets the change to L⁻¹ Σ Jᵀ W (target - J velocity), over the direct rows before `last`."""
+    change = state.freedoms.change
+    clear_vector(state, mechanism, change)
+    for row in range(state.mechanisms.first_row[mechanism], last):
+        if rows.weight[row] > 0.0:
+            lacking = rows.target[row] - row_speed(rows, row, velocity)
+            add_impulse(rows, row, rows.weight[row] * lacking, change)
+    substitute_forward(state, mechanism, change)
 
 
-# Rod and rope
+def speed_through_joints(state: SolverState, rows: Rows, row: int, velocity: Doubles) -> float:
+    """A bounded row's J v once the direct rows are solved. Call after `pull_to_targets`."""
+    return row_speed(rows, row, velocity) + reduced_speed(
+        rows, state.entries, row, state.freedoms.change
+    )
 
 
-def _solve_rod(joints: Joints, nodes: Nodes, row: int, h: float) -> None:
-    """A distance joint: C = |d'| - length = 0, with J(n) and n = d / |d|."""
-    _solve_distance(joints, nodes, row, h, HUGE)
+def _solve_velocities(state: SolverState, rows: Rows, mechanism: int) -> None:
+    mechanisms, freedoms = state.mechanisms, state.freedoms
+    first, last = mechanisms.first_row[mechanism], mechanisms.bounded_end[mechanism]
+    pull_to_targets(state, rows, mechanism, mechanisms.sway_end[mechanism], freedoms.free)
+    if last > first:
+        for index in range(first, last):
+            row = rows.bounded[index]
+            rows.offset[row] = (
+                speed_through_joints(state, rows, row, freedoms.free) - rows.target[row]
+            )
+        start_from_old_impulses(state, rows, mechanism, first, last)
+        solve_bounded(state, rows, mechanism, first, last)
+        add_vectors(state, mechanism, freedoms.change, freedoms.response, 1.0, freedoms.change)
+    substitute_back(state, mechanism, freedoms.change)
+    last = mechanisms.joints_end[mechanism]
+    sum_impulses(state, rows, mechanism, last, freedoms.free, freedoms.change)
+    add_vectors(state, mechanism, freedoms.free, freedoms.change, 1.0, freedoms.velocity)
 
 
-def _solve_rope(joints: Joints, nodes: Nodes, row: int, h: float) -> None:
-    """A distance joint that only pulls: C = |d'| - length <= 0, with a rod's J and λ <= 0."""
-    _solve_distance(joints, nodes, row, h, 0.0)
-
-
-def _solve_distance(joints: Joints, nodes: Nodes, row: int, h: float, most_push: float) -> None:
-    """Takes a Newton step along the old direction n, where n' is the predicted one.
-
-        λ = min(λ - C / ((n · n') K(n)), most_push)
-
-    If the joint has turned far within the substep, it corrects along n' instead.
-    """
-    dx, dy = _next_span(joints, nodes, row)
-    new_nx, new_ny, length = direction(dx, dy)
-    nx, ny, old_length = _span_of(joints, nodes, row)
-    aligned = nx * new_nx + ny * new_ny
-    if aligned < 0.9:
-        nx, ny, aligned = new_nx, new_ny, 1.0
-    goal = min(joints.length[row], old_length + _MAX_CLOSING_SPEED * h)
-    goal = max(goal, old_length - _MAX_CLOSING_SPEED * h)
-    old = joints.impulse_x[row]
-    total = old - (length - goal) / (aligned * _inv_mass_along(joints, nodes, row, nx, ny))
-    total = min(total, most_push)
-    joints.impulse_x[row] = total
-    _move_ends(joints, nodes, row, nx * (total - old), ny * (total - old))
-
-
-# Spring
-
-
-def _apply_spring(joints: Joints, nodes: Nodes, row: int, h: float) -> None:
-    """A damped spring, as an impulse at the start of the substep.
-
-    C = |d| - length,  J = J(d / |d|)
-    P = (stiffness C + damping J v) h / (1 + damping h K),  v -= M⁻¹ Jᵀ P
-    """
-    a, b = joints.a[row], joints.b[row]
-    nx, ny, length = _span_of(joints, nodes, row)
-    lever_a = joints.arm_ax[row] * ny - joints.arm_ay[row] * nx
-    lever_b = joints.arm_bx[row] * ny - joints.arm_by[row] * nx
-    inv_mass = _inv_mass_along(joints, nodes, row, nx, ny)
-    opening = (nodes.vx[b] - nodes.vx[a]) * nx + (nodes.vy[b] - nodes.vy[a]) * ny
-    opening += nodes.spin[b] * lever_b - nodes.spin[a] * lever_a
-    # A spring too stiff for the substep is softened, and damping is implicit, so neither can
-    # overshoot.
-    stiffness = min(joints.stiffness[row], 0.25 / (inv_mass * h * h))
-    drag = joints.damping[row] * h
-    impulse = stiffness * (length - joints.length[row]) * h + drag * opening
-    impulse /= 1.0 + drag * inv_mass
-    joints.total_impulse_x[row], joints.total_impulse_y[row] = nx * impulse * h, ny * impulse * h
-    nodes.vx[a] += nx * impulse * nodes.inv_mass[a]
-    nodes.vy[a] += ny * impulse * nodes.inv_mass[a]
-    nodes.spin[a] += lever_a * impulse * nodes.inv_inertia[a]
-    nodes.vx[b] -= nx * impulse * nodes.inv_mass[b]
-    nodes.vy[b] -= ny * impulse * nodes.inv_mass[b]
-    nodes.spin[b] -= lever_b * impulse * nodes.inv_inertia[b]
-
-
-def spring_rate(joints: Joints, nodes: Nodes, row: int) -> float:
+def spring_rate(state: SolverState, joint: int) -> float:
     """The substeps a second that keep a spring's period true to 0.1%.
 
     Verlet's period is short by (ω h)² / 24, where ω² is at most the stiffness times the largest K.
     """
-    a, b = joints.a[row], joints.b[row]
-    ax, ay = joints.local_ax[row], joints.local_ay[row]
-    bx, by = joints.local_bx[row], joints.local_by[row]
+    joints, nodes = state.joints, state.nodes
+    a, b = joints.a[joint], joints.b[joint]
+    ax, ay = joints.local_ax[joint], joints.local_ay[joint]
+    bx, by = joints.local_bx[joint], joints.local_by[joint]
     arm_a, arm_b = ax * ax + ay * ay, bx * bx + by * by
     inv_mass = nodes.inv_mass[a] + nodes.inv_mass[b]
     inv_mass += arm_a * nodes.inv_inertia[a] + arm_b * nodes.inv_inertia[b]
-    return 7.0 * sqrt(joints.stiffness[row] * inv_mass)
-
-
-# Hinge
-
-
-def _solve_hinge(joints: Joints, nodes: Nodes, row: int, h: float) -> None:
-    """A revolute joint: the point constraint C = d' = 0, with a motor and limits on the angle φ.
-
-    Turning the bodies parts their ends, so the point constraint is solved again after each.
-    """
-    _solve_point_constraint(joints, nodes, row, h)
-    if not (joints.strength[row] > 0.0 or _has_limits(joints, row)):
-        return
-    a, b, inv_inertia = joints.a[row], joints.b[row], _inv_inertia_about_pin(joints, nodes, row)
-    if inv_inertia > 0.0 and joints.strength[row] > 0.0:
-        _solve_angular_motor(joints, nodes, row, inv_inertia, h)
-        _solve_point_constraint(joints, nodes, row, h)
-    if inv_inertia > 0.0 and _has_limits(joints, row):
-        before, after = nodes.angle[a] - nodes.angle[b], nodes.next_angle[a] - nodes.next_angle[b]
-        moment = _limit_impulse(joints, row, before, after, inv_inertia, _MAX_TURNING_SPEED * h)
-        if moment != 0.0:
-            _turn_ends(joints, nodes, row, moment)
-            _solve_point_constraint(joints, nodes, row, h)
-
-
-def _inv_inertia_about_pin(joints: Joints, nodes: Nodes, row: int) -> float:
-    """How far a unit moment turns a hinge once the pin has pulled back: the Schur complement.
-
-        K_φ - gᵀ K⁻¹ g,  where g = J M⁻¹ J_φᵀ = -i_a perp(r_a) - i_b perp(r_b)
-
-    J and K are the point constraint's.
-    """
-    turns_a, turns_b = nodes.inv_inertia[joints.a[row]], nodes.inv_inertia[joints.b[row]]
-    dx = joints.arm_ay[row] * turns_a + joints.arm_by[row] * turns_b
-    dy = -joints.arm_ax[row] * turns_a - joints.arm_bx[row] * turns_b
-    x, y = _point_impulse(joints, nodes, row, dx, dy)
-    return max(turns_a + turns_b + dx * x + dy * y, 1e-9 * (turns_a + turns_b))
-
-
-# Weld
-
-
-def _solve_weld(joints: Joints, nodes: Nodes, row: int, h: float) -> None:
-    """Holds two bodies as one, by the angle lock and the point constraint C = d' = 0."""
-    _solve_angle_lock(joints, nodes, row, h)
-    _solve_point_constraint(joints, nodes, row, h)
-
-
-def _decouple_arms(joints: Joints, nodes: Nodes, row: int) -> None:
-    """Moves both ends alike, so that i_a r_a + i_b r_b = 0.
-
-    While the bodies' angles are locked any anchor will do, and a force at this one turns them
-    alike. The lock and the force then do not undo each other, so one pass solves both, as a block
-    solver would.
-    """
-    turns_a, turns_b = nodes.inv_inertia[joints.a[row]], nodes.inv_inertia[joints.b[row]]
-    if joints.locks[row] and turns_a + turns_b > 0.0:
-        x = (joints.arm_ax[row] * turns_a + joints.arm_bx[row] * turns_b) / (turns_a + turns_b)
-        y = (joints.arm_ay[row] * turns_a + joints.arm_by[row] * turns_b) / (turns_a + turns_b)
-        joints.arm_ax[row] -= x
-        joints.arm_ay[row] -= y
-        joints.arm_bx[row] -= x
-        joints.arm_by[row] -= y
-
-
-def _solve_angle_lock(joints: Joints, nodes: Nodes, row: int, h: float) -> None:
-    """If the joint locks its angle: C = φ' - locked_angle = 0, with J_φ."""
-    a, b, most = joints.a[row], joints.b[row], _MAX_TURNING_SPEED * h
-    inv_inertia = nodes.inv_inertia[a] + nodes.inv_inertia[b]
-    if joints.locks[row] and inv_inertia > 0.0:
-        before = nodes.angle[a] - nodes.angle[b]
-        goal = min(max(joints.locked_angle[row], before - most), before + most)
-        _turn_ends(
-            joints, nodes, row, (goal - nodes.next_angle[a] + nodes.next_angle[b]) / inv_inertia
-        )
-
-
-# Slider
-
-
-def _prepare_slider(joints: Joints, nodes: Nodes, row: int) -> None:
-    """Measures end a along and across the axis, and moves end b under it, where the two press."""
-    b, x, y = joints.b[row], joints.local_axis_x[row], joints.local_axis_y[row]
-    ux, uy = x * nodes.cos[b] - y * nodes.sin[b], x * nodes.sin[b] + y * nodes.cos[b]
-    nx, ny, apart = _span_of(joints, nodes, row)
-    joints.axis_x[row], joints.axis_y[row] = ux, uy
-    joints.along[row] = -(nx * ux + ny * uy) * apart
-    joints.across[row] = (nx * uy - ny * ux) * apart
-    joints.arm_bx[row] -= nx * apart
-    joints.arm_by[row] -= ny * apart
-
-
-def _solve_slider(joints: Joints, nodes: Nodes, row: int, h: float) -> None:
-    """A prismatic joint: end a slides along an axis u that is fixed to b.
-
-    Its motor and limits act on the travel s = u · (p_a - p_b), whose Jacobian is -J(u). It also has
-    the angle lock, and the constraint of `_solve_point_on_line`.
-    """
-    _solve_angle_lock(joints, nodes, row, h)
-    if joints.strength[row] > 0.0:
-        ux, uy, after = joints.axis_x[row], joints.axis_y[row], _next_travel(joints, nodes, row)[0]
-        inv_mass = _inv_mass_along(joints, nodes, row, ux, uy)
-        impulse = _motor_impulse(joints, row, joints.along[row], after, inv_mass, h)
-        _move_ends(joints, nodes, row, -ux * impulse, -uy * impulse)
-    _solve_point_on_line(joints, nodes, row, h)
-
-
-def _solve_point_on_line(joints: Joints, nodes: Nodes, row: int, h: float) -> None:
-    """Keeps end a within the limits of its travel, and on the axis u.
-
-        C = perp(u') · (p_a' - p_b') = 0,  J = -J(perp(u))
-
-    End b has been moved under end a, so the lever in that Jacobian allows for the axis turning.
-    """
-    ux, uy, most = joints.axis_x[row], joints.axis_y[row], _MAX_CLOSING_SPEED * h
-    if _has_limits(joints, row):
-        after = _next_travel(joints, nodes, row)[0]
-        inv_mass = _inv_mass_along(joints, nodes, row, ux, uy)
-        impulse = _limit_impulse(joints, row, joints.along[row], after, inv_mass, most)
-        _move_ends(joints, nodes, row, -ux * impulse, -uy * impulse)
-    goal = min(max(0.0, joints.across[row] - most), joints.across[row] + most)
-    off = _next_travel(joints, nodes, row)[1] - goal
-    impulse = off / _inv_mass_along(joints, nodes, row, -uy, ux)
-    _move_ends(joints, nodes, row, -uy * impulse, ux * impulse)
-
-
-def _next_travel(joints: Joints, nodes: Nodes, row: int) -> tuple[float, float]:
-    """How far along the axis end a will be at the end of the substep, and how far off it."""
-    dx, dy = _next_span(joints, nodes, row)
-    ux, uy = _next_direction(nodes, joints.b[row], joints.axis_x[row], joints.axis_y[row])
-    return joints.along[row] - dx * ux - dy * uy, joints.across[row] + dx * uy - dy * ux
-
-
-# Wheel
-
-
-def _solve_wheel(joints: Joints, nodes: Nodes, row: int, h: float) -> None:
-    """A wheel joint: a slider with no angle lock, a spring on its travel, and a motor on φ."""
-    inv_inertia = nodes.inv_inertia[joints.a[row]] + nodes.inv_inertia[joints.b[row]]
-    if inv_inertia > 0.0 and joints.strength[row] > 0.0:
-        _solve_angular_motor(joints, nodes, row, inv_inertia, h)
-    _solve_suspension(joints, nodes, row, h)
-    _solve_point_on_line(joints, nodes, row, h)
-
-
-def _solve_suspension(joints: Joints, nodes: Nodes, row: int, h: float) -> None:
-    """A soft constraint on the travel, C = s' with J = -J(u), as in XPBD.
-
-    It is implicit, so the sag is true however it is damped. With k = stiffness h² and c = damping
-    h, the accumulated pull P = -λ grows by
-
-        ΔP = (k s' + c (s' - s) - P) / (1 + (k + c) K(u))
-    """
-    ux, uy, after = joints.axis_x[row], joints.axis_y[row], _next_travel(joints, nodes, row)[0]
-    spring, damper = joints.stiffness[row] * h * h, joints.damping[row] * h
-    lacking = spring * after + damper * (after - joints.along[row]) - joints.impulse_x[row]
-    impulse = lacking / (1.0 + (spring + damper) * _inv_mass_along(joints, nodes, row, ux, uy))
-    joints.impulse_x[row] += impulse
-    _move_ends(joints, nodes, row, ux * impulse, uy * impulse)
-
-
-# Pulley
-
-
-def _solve_pulley(joints: Joints, nodes: Nodes, row: int, h: float) -> None:
-    """One rope, from end a over the fixed points g_a and g_b to end b. It only pulls.
-
-        C = |g_a - p_a'| + |g_b - p_b'| + |g_b - g_a| - length <= 0
-        J = -[n_a, cross(r_a, n_a), n_b, cross(r_b, n_b)]
-
-    Each n points from an end to its pulley. The accumulated pull P = -λ becomes max(P + C / K, 0).
-    """
-    ax, ay, was_a, next_a = _pulley_side(joints, nodes, row, True)
-    bx, by, was_b, next_b = _pulley_side(joints, nodes, row, False)
-    inv_mass = _inv_mass_of_end(joints, nodes, row, True, ax, ay)
-    inv_mass += _inv_mass_of_end(joints, nodes, row, False, bx, by)
-    dx, dy = joints.over_bx[row] - joints.over_ax[row], joints.over_by[row] - joints.over_ay[row]
-    # A rope that is wound in too far stops at the clearances, and does not fight them.
-    hanging = joints.length[row] - direction(dx, dy)[2]
-    hanging = max(hanging, joints.clearance_a[row] + joints.clearance_b[row])
-    goal, old = max(hanging, was_a + was_b - _MAX_CLOSING_SPEED * h), joints.impulse_x[row]
-    joints.impulse_x[row] = max(old + (next_a + next_b - goal) / inv_mass, 0.0)
-    pull = joints.impulse_x[row] - old
-    _pull_end(joints, nodes, row, True, ax * pull, ay * pull)
-    _pull_end(joints, nodes, row, False, bx * pull, by * pull)
-    joints.total_impulse_x[row] += ax * pull
-    joints.total_impulse_y[row] += ay * pull
-    _solve_clearance(joints, nodes, row, True)
-    _solve_clearance(joints, nodes, row, False)
-
-
-def _solve_clearance(joints: Joints, nodes: Nodes, row: int, is_a: bool) -> None:
-    """Keeps an end from being hauled through its pulley: C = |g - p'| - clearance >= 0."""
-    x, y, was, length = _pulley_side(joints, nodes, row, is_a)
-    short = min(joints.clearance_a[row] if is_a else joints.clearance_b[row], was) - length
-    inv_mass = _inv_mass_of_end(joints, nodes, row, is_a, x, y)
-    if short > 0.0 and inv_mass > 0.0:
-        _pull_end(joints, nodes, row, is_a, -x * short / inv_mass, -y * short / inv_mass)
-
-
-def _pulley_side(
-    joints: Joints, nodes: Nodes, row: int, is_a: bool
-) -> tuple[float, float, float, float]:
-    """The direction and distance from an end to its pulley, and the distance after the substep."""
-    node, arm_x, arm_y = _end_of(joints, row, is_a)
-    over_x = joints.over_ax[row] if is_a else joints.over_bx[row]
-    over_y = joints.over_ay[row] if is_a else joints.over_by[row]
-    nx, ny, was = direction(over_x - nodes.x[node] - arm_x, over_y - nodes.y[node] - arm_y)
-    x, y = _next_end(nodes, node, arm_x, arm_y)
-    ux, uy, length = direction(over_x - x, over_y - y)
-    return nx, ny, was, length if ux * nx + uy * ny > 0.0 else -length
-
-
-def _end_of(joints: Joints, row: int, is_a: bool) -> tuple[int, float, float]:
-    if is_a:
-        return joints.a[row], joints.arm_ax[row], joints.arm_ay[row]
-    return joints.b[row], joints.arm_bx[row], joints.arm_by[row]
-
-
-def _inv_mass_of_end(
-    joints: Joints, nodes: Nodes, row: int, is_a: bool, nx: float, ny: float
-) -> float:
-    node, arm_x, arm_y = _end_of(joints, row, is_a)
-    lever = arm_x * ny - arm_y * nx
-    return nodes.inv_mass[node] + lever * lever * nodes.inv_inertia[node]
-
-
-def _pull_end(joints: Joints, nodes: Nodes, row: int, is_a: bool, x: float, y: float) -> None:
-    node, arm_x, arm_y = _end_of(joints, row, is_a)
-    move_node(nodes, node, x, y, arm_x * y - arm_y * x)
-
-
-# Gear
-
-
-def _solve_gear(joints: Joints, nodes: Nodes, row: int) -> None:
-    """A gear: b turns `ratio` times as far as a, the other way.
-
-    C = slip + ratio (θ_a' - θ_a) + (θ_b' - θ_b) = 0
-    J = [0, ratio, 0, 1],  K = ratio² i_a + i_b
-    """
-    a, b, ratio = joints.a[row], joints.b[row], joints.ratio[row]
-    inv_inertia = ratio * ratio * nodes.inv_inertia[a] + nodes.inv_inertia[b]
-    if inv_inertia > 0.0:
-        moment = -_gear_error(joints, nodes, row) / inv_inertia
-        move_node(nodes, a, 0.0, 0.0, moment * ratio)
-        move_node(nodes, b, 0.0, 0.0, moment)
-        # Its force is that on a's teeth, which lie this far from its centre.
-        nx, ny, apart = _span_of(joints, nodes, row)
-        pitch_radius = max(apart * abs(ratio) / (1.0 + abs(ratio)), 1.0)
-        joints.total_impulse_x[row] -= ny * moment * ratio / pitch_radius
-        joints.total_impulse_y[row] += nx * moment * ratio / pitch_radius
-
-
-def _carry_slip(joints: Joints, nodes: Nodes, row: int) -> None:
-    """Carries the error that the passes left into the next substep, so that it never adds up."""
-    joints.slip[row] = min(max(_gear_error(joints, nodes, row), -_MAX_SLIP), _MAX_SLIP)
-
-
-def _gear_error(joints: Joints, nodes: Nodes, row: int) -> float:
-    a, b = joints.a[row], joints.b[row]
-    turn_a, turn_b = nodes.next_angle[a] - nodes.angle[a], nodes.next_angle[b] - nodes.angle[b]
-    return joints.slip[row] + joints.ratio[row] * turn_a + turn_b
-
-
-# Mouse
-
-
-def _prepare_mouse(state: SolverState, joints: Joints, nodes: Nodes, row: int) -> None:
-    """Puts end a on the ground, a substep of the pointer's travel ahead of end b."""
-    held = joints.b[row]
-    joints.arm_ax[row] = nodes.x[held] + joints.arm_bx[row] + state.pointer_vx * state.h
-    joints.arm_ay[row] = nodes.y[held] + joints.arm_by[row] + state.pointer_vy * state.h
-
-
-def _solve_mouse(joints: Joints, nodes: Nodes, row: int, h: float) -> None:
-    """The mouse joint, by which the pointer pulls a body with a limited force.
-
-    It is the point constraint C = d' = 0, with the accumulated |λ| at most strength h².
-    """
-    dx, dy = _next_span(joints, nodes, row)
-    x, y = _point_impulse(joints, nodes, row, dx, dy)
-    old_x, old_y = joints.impulse_x[row], joints.impulse_y[row]
-    nx, ny, total = direction(old_x + x, old_y + y)
-    total = min(total, joints.strength[row] * h * h)
-    joints.impulse_x[row], joints.impulse_y[row] = nx * total, ny * total
-    _move_ends(joints, nodes, row, nx * total - old_x, ny * total - old_y)
-
-
-# Motors and limits
-#
-# These act on one coordinate of a joint, an angle or a travel, and return the Δλ to apply along it.
-# `before` is its value as the substep starts, `after` is its predicted value, and `inv_mass` is its
-# K.
-
-
-def _prepare_motor(joints: Joints, row: int, h: float) -> None:
-    """Clears the motor's and the limit's impulses.
-
-    A motor that was too weak, or was held by a limit, drops its target and gives up the ground that
-    it lost.
-    """
-    most = 0.999 * joints.strength[row] * h * h
-    if abs(joints.motor_impulse[row]) >= most or joints.limit_impulse[row] != 0.0:
-        joints.aim[row] = HUGE
-    joints.is_aimed[row] = 0
-    joints.motor_impulse[row] = joints.limit_impulse[row] = 0.0
-
-
-def _solve_angular_motor(
-    joints: Joints, nodes: Nodes, row: int, inv_inertia: float, h: float
-) -> None:
-    a, b = joints.a[row], joints.b[row]
-    before, after = nodes.angle[a] - nodes.angle[b], nodes.next_angle[a] - nodes.next_angle[b]
-    _turn_ends(joints, nodes, row, _motor_impulse(joints, row, before, after, inv_inertia, h))
-
-
-def _motor_impulse(
-    joints: Joints, row: int, before: float, after: float, inv_mass: float, h: float
-) -> float:
-    """A motor: C = after - target, and λ = clamp(λ - C / K, ±strength h²)."""
-    if not joints.is_aimed[row]:
-        joints.aim[row] = _next_motor_target(joints, row, before, inv_mass, h)
-        joints.is_aimed[row] = 1
-    old, most = joints.motor_impulse[row], joints.strength[row] * h * h
-    joints.motor_impulse[row] = min(max(old + (joints.aim[row] - after) / inv_mass, -most), most)
-    return joints.motor_impulse[row] - old
-
-
-def _next_motor_target(joints: Joints, row: int, before: float, inv_mass: float, h: float) -> float:
-    """Where a motor should be after this substep: speed h further on, or that much nearer its goal.
-
-    Near a goal the speed is at most sqrt(2 a distance), from which it can brake with the
-    acceleration a = _BRAKING strength K.
-    """
-    speed, goal = joints.motor[row], joints.goal[row]
-    if goal == HUGE:
-        # It counts from its last target, so that what the passes leave undone never adds up.
-        is_on_course: bool = -_MAX_LAG < joints.aim[row] - before < _MAX_LAG
-        return (joints.aim[row] if is_on_course else before) + speed * h
-    speed = joints.usual_speed[row] if speed == 0.0 else max(speed, -speed)
-    way = max(goal - before, before - goal)
-    most = min(speed, sqrt(2.0 * _BRAKING * joints.strength[row] * inv_mass * way)) * h
-    return min(max(goal, before - most), before + most)
-
-
-def _has_limits(joints: Joints, row: int) -> bool:
-    return joints.lower[row] > -HUGE or joints.upper[row] < HUGE
-
-
-def _limit_impulse(
-    joints: Joints, row: int, before: float, after: float, inv_mass: float, longest_move: float
-) -> float:
-    """A limit: lower <= after <= upper.
-
-        free = after - λ K,  λ = (clamp(free, lower, upper) - free) / K
-
-    A joint that is far outside its limits returns by no more than `longest_move`.
-    """
-    lower = min(joints.lower[row], before + longest_move)
-    upper = max(joints.upper[row], before - longest_move)
-    old = joints.limit_impulse[row]
-    free = after - old * inv_mass
-    joints.limit_impulse[row] = (min(max(free, lower), upper) - free) / inv_mass
-    return joints.limit_impulse[row] - old
-
-
-# What all the joints share
-
-
-def _solve_point_constraint(joints: Joints, nodes: Nodes, row: int, h: float) -> None:
-    """Brings the two ends together, C = d' = 0, no faster than _MAX_CLOSING_SPEED."""
-    dx, dy = _next_span(joints, nodes, row)
-    x, y = _point_impulse(joints, nodes, row, dx, dy)
-    share = min(_MAX_CLOSING_SPEED * h / (abs(dx) + abs(dy) + 1e-12), 1.0)
-    _move_ends(joints, nodes, row, x * share, y * share)
-
-
-def _point_impulse(
-    joints: Joints, nodes: Nodes, row: int, dx: float, dy: float
-) -> tuple[float, float]:
-    """The impulse λ = -K⁻¹ C that closes the gap C = (dx, dy) between the two ends.
-
-    J has the two rows J((1, 0)) and J((0, 1)), so K is the 2 by 2 matrix
-
-        K = (w_a + w_b) identity + i_a perp(r_a) perp(r_a)ᵀ + i_b perp(r_b) perp(r_b)ᵀ
-    """
-    a, b = joints.a[row], joints.b[row]
-    kxx = _inv_mass_along(joints, nodes, row, 1.0, 0.0)
-    kyy = _inv_mass_along(joints, nodes, row, 0.0, 1.0)
-    kxy = -joints.arm_ax[row] * joints.arm_ay[row] * nodes.inv_inertia[a]
-    kxy -= joints.arm_bx[row] * joints.arm_by[row] * nodes.inv_inertia[b]
-    determinant = kxx * kyy - kxy * kxy
-    if not determinant > 0.0:
-        return 0.0, 0.0
-    return (kxy * dy - kyy * dx) / determinant, (kxy * dx - kxx * dy) / determinant
-
-
-def _inv_mass_along(joints: Joints, nodes: Nodes, row: int, nx: float, ny: float) -> float:
-    """K(n): how far a unit impulse along n moves the two ends apart."""
-    a, b = joints.a[row], joints.b[row]
-    lever_a = joints.arm_ax[row] * ny - joints.arm_ay[row] * nx
-    lever_b = joints.arm_bx[row] * ny - joints.arm_by[row] * nx
-    turning = lever_a * lever_a * nodes.inv_inertia[a] + lever_b * lever_b * nodes.inv_inertia[b]
-    return nodes.inv_mass[a] + nodes.inv_mass[b] + turning
-
-
-def _move_ends(joints: Joints, nodes: Nodes, row: int, x: float, y: float) -> None:
-    """Applies the impulse (x, y) at end b and its opposite at end a, and adds it to the total."""
-    joints.total_impulse_x[row] -= x
-    joints.total_impulse_y[row] -= y
-    move_node(nodes, joints.a[row], -x, -y, joints.arm_ay[row] * x - joints.arm_ax[row] * y)
-    move_node(nodes, joints.b[row], x, y, joints.arm_bx[row] * y - joints.arm_by[row] * x)
-
-
-def _turn_ends(joints: Joints, nodes: Nodes, row: int, moment: float) -> None:
-    """Applies a moment to a, and its opposite to b."""
-    move_node(nodes, joints.a[row], 0.0, 0.0, moment)
-    move_node(nodes, joints.b[row], 0.0, 0.0, -moment)
-
-
-def _rotate_arms(joints: Joints, nodes: Nodes, row: int) -> None:
-    """Turns r_a and r_b from each node's own frame into the world's."""
-    a, b = joints.a[row], joints.b[row]
-    x, y = joints.local_ax[row], joints.local_ay[row]
-    joints.arm_ax[row] = x * nodes.cos[a] - y * nodes.sin[a]
-    joints.arm_ay[row] = x * nodes.sin[a] + y * nodes.cos[a]
-    x, y = joints.local_bx[row], joints.local_by[row]
-    joints.arm_bx[row] = x * nodes.cos[b] - y * nodes.sin[b]
-    joints.arm_by[row] = x * nodes.sin[b] + y * nodes.cos[b]
-
-
-def _span_of(joints: Joints, nodes: Nodes, row: int) -> tuple[float, float, float]:
-    """The direction and distance from end a to end b, at the start of the substep."""
-    a, b = joints.a[row], joints.b[row]
-    dx = nodes.x[b] + joints.arm_bx[row] - nodes.x[a] - joints.arm_ax[row]
-    return direction(dx, nodes.y[b] + joints.arm_by[row] - nodes.y[a] - joints.arm_ay[row])
-
-
-def _next_span(joints: Joints, nodes: Nodes, row: int) -> tuple[float, float]:
-    """The predicted vector d' from end a to end b."""
-    ax, ay = _next_end(nodes, joints.a[row], joints.arm_ax[row], joints.arm_ay[row])
-    bx, by = _next_end(nodes, joints.b[row], joints.arm_bx[row], joints.arm_by[row])
-    return bx - ax, by - ay
-
-
-def _next_end(nodes: Nodes, node: int, arm_x: float, arm_y: float) -> tuple[float, float]:
-    x, y = _next_direction(nodes, node, arm_x, arm_y)
-    return nodes.next_x[node] + x, nodes.next_y[node] + y
-
-
-def _next_direction(nodes: Nodes, node: int, x: float, y: float) -> tuple[float, float]:
-    """How a vector that is fixed to the node will lie at the end of the substep.
-
-    The turn is small, so short Taylor series give its cosine and sine.
-    """
-    turn = min(max(nodes.next_angle[node] - nodes.angle[node], -1.0), 1.0)
-    squared = turn * turn
-    cos = 1.0 - squared * (0.5 - squared * (1.0 / 24.0 - squared * (1.0 / 720.0)))
-    sin = turn * (1.0 - squared * (1.0 / 6.0 - squared * (1.0 / 120.0)))
-    return x * cos - y * sin, x * sin + y * cos
+    return 7.0 * sqrt(joints.stiffness[joint] * inv_mass)

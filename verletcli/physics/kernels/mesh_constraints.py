@@ -6,19 +6,21 @@ A link keeps the distance between two points within a band. With d = x_b - x_a a
 
 Each end takes a share of the correction, which holds its inverse mass and the link's stiffness.
 There are two schemes, which differ in their n: relaxation takes the predicted direction, and SHAKE
-the one at the start of the substep.
+the one at the start of the substep. A chain's links are not here: joint_solver.py has them.
 """
 
 from math import sqrt
 
 from verletcli.physics.kernels.contact_solver import move_node
 from verletcli.physics.kernels.geometry import PI, direction
-from verletcli.physics.kernels.tables import Bodies, Doubles, LinkTable, Nodes, SolverState
+from verletcli.physics.kernels.tables import Bodies, Doubles, Islands, LinkTable, Nodes, SolverState
 
 # The least length that a link counts as having, so that nothing is divided by zero.
 _SHORTEST = 1e-9
 # Past this strain, correcting along the old direction would make a taut line zigzag.
 _MAX_STRAIN = 0.05
+# Loads are reckoned as under at least this gravity, since an impact can be as hard.
+_MIN_LOAD_GRAVITY = 900.0
 # The rim's acceleration at a pressure of 1 if all the area were missing, and the most that counts.
 PRESSURE = 90_000.0
 _MAX_MISSING = 0.15
@@ -124,6 +126,25 @@ def tear_links(
             links.share_a[link] = links.share_b[link] = 0.0
             torn += 1
     return torn
+
+
+def load_gravity(state: SolverState) -> float:
+    return max(state.gravity, _MIN_LOAD_GRAVITY)
+
+
+def carried_weight(state: SolverState, bodies: Bodies, islands: Islands, mesh: int) -> float:
+    """The weight of other bodies that a mesh may have to bear.
+
+    That is its whole island, except that most of a liquid rests on something else.
+    """
+    island, liquid = bodies.island[mesh], 0.0
+    for fluid in range(bodies.first_fluid, bodies.count):
+        if bodies.island[fluid] == island:
+            liquid += bodies.mass[fluid]
+    pull = load_gravity(state)
+    others = max(islands.mass[island] - bodies.mass[mesh] - liquid, 0.0)
+    x, y = state.immersions.load_x[mesh], state.immersions.load_y[mesh]
+    return others * pull + min(sqrt(x * x + y * y), liquid * pull)
 
 
 # Ropes that collide with themselves

@@ -19,6 +19,7 @@ from verletcli.physics.kernels.geometry import (
     is_in_wedge,
     nearest_on_piece,
     next_vertex,
+    outermost_edge,
 )
 from verletcli.physics.kernels.internal_edges import (
     faces_outward,
@@ -159,11 +160,18 @@ def _collide_ball(
             nx, ny, gap = _landing_on_arc(nodes, pieces, vertices, piece, ball, nx, ny, gap)
     else:
         nx, ny, gap = nearest_on_piece(pieces, vertices, piece, x, y)
+    is_on_face: bool = False
+    if (
+        pieces.has_internal_edges[ball]
+        and not is_ball(pieces, piece)
+        and pieces.outer[piece] == 0.0
+    ):
+        is_on_face = outermost_edge(pieces, vertices, piece, x, y)[1] == gap
     if is_b_ball:
         x, y, gap = x - nx * radius, y - ny * radius, gap - radius
     else:
         x, y, gap = x - nx * gap, y - ny * gap, gap - radius
-    if gap < margin and hides_rim(bodies, pieces, vertices, ball, -nx, -ny, gap):
+    if gap < margin and hides_rim(bodies, pieces, vertices, ball, -nx, -ny, gap, is_on_face):
         gap = HUGE
     if not is_b_ball:
         nx, ny = -nx, -ny

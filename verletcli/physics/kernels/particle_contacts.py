@@ -41,6 +41,7 @@ def find_particle_contacts(state: SolverState, contacts: ParticleContacts, nodes
     for row in range(contacts.count):
         a, vertex, proxy = (contacts.a[row], contacts.vertex[row], contacts.proxy[row])
         x, y, radius = nodes.x[a], nodes.y[a], nodes.radius[a]
+        contacts.is_active[row] = 0
         if vertex >= 0:
             x, y = vertices.x[vertex], vertices.y[vertex]
             radius = pieces.radius[vertices.piece[vertex]]
@@ -76,7 +77,10 @@ def find_particle_contacts(state: SolverState, contacts: ParticleContacts, nodes
         contacts.lever_b[row] = dx * ny - dy * nx
         contacts.tangent_lever_b[row] = dx * nx + dy * ny - distance
         if _set_particle_contact_masses(contacts, nodes, row):
-            contacts.gap[row] = max(distance - radius, -MAX_REMOVAL_SPEED * state.h)
+            # The joint solver removes an overlap by itself, and gives no speed in doing so.
+            deepest = 0.0 if contacts.is_coupled[row] else -MAX_REMOVAL_SPEED * state.h
+            contacts.distance[row], contacts.is_active[row] = distance - radius, 1
+            contacts.gap[row] = max(distance - radius, deepest)
             _set_materials(contacts, nodes, bodies, row, state.h)
             contacts.belt[row] = pair_belt(state, nodes.body[a], nodes.body[b]) * state.h
             contacts.active[contacts.active_count] = row
@@ -84,12 +88,12 @@ def find_particle_contacts(state: SolverState, contacts: ParticleContacts, nodes
 
 
 def solve_particle_contacts(contacts: ParticleContacts, nodes: Nodes) -> None:
-    """One Gauss-Seidel pass over the active particle contacts."""
+    """One Gauss-Seidel pass over the active particle contacts that are not coupled."""
     for index in range(contacts.active_count):
         row = contacts.active[index]
         gap = contacts.gap[row] + _relative_move(contacts, nodes, row, False)
         old = contacts.impulse[row]
-        if gap >= 0.0 and old == 0.0:
+        if (gap >= 0.0 and old == 0.0) or contacts.is_coupled[row]:
             continue
         contacts.impulse[row] = max(old - gap * contacts.normal_mass[row], 0.0)
         _push_apart(contacts, nodes, row, contacts.impulse[row] - old, 0.0)
@@ -105,7 +109,7 @@ def _is_ghost(state: SolverState, vertex: int, nx: float, ny: float) -> bool:
     """Whether another piece hides a collision with that normal at a solid's vertex."""
     pieces, piece = state.pieces, state.vertices.piece[vertex]
     if is_ball(pieces, piece):
-        return hides_rim(state.bodies, pieces, state.vertices, piece, nx, ny, 0.0)
+        return hides_rim(state.bodies, pieces, state.vertices, piece, nx, ny, 0.0, False)
     return pieces.has_internal_edges[piece] != 0 and not faces_outward(
         pieces, state.vertices, piece, vertex, nx, ny
     )

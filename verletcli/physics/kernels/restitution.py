@@ -7,11 +7,12 @@ A point that lands at the speed u within the substep, with the coefficient e, ge
 with the J and K of contact_solver.py. Pairs are taken one at a time, earliest first, which is how
 an impact runs down a row of balls. Taken at its own moment, an elastic bounce keeps the energy
 exactly. The cost is a sweep over the active contacts for each round of bounces, and just one quick
-sweep when nothing bounces.
+sweep when nothing bounces. A jointed solid's bounces are in joint_impacts.py.
 """
 
 from math import sqrt
 
+from verletcli.physics.kernels.cholesky import members_of
 from verletcli.physics.kernels.contact_solver import (
     apply_impulses,
     block_impulses,
@@ -19,21 +20,21 @@ from verletcli.physics.kernels.contact_solver import (
     friction_impulse,
     landing,
     normal_speed,
+    settling_time,
 )
 from verletcli.physics.kernels.events import record_bounce
+from verletcli.physics.kernels.joint_impacts import bounce_mechanism, is_jointed_contact
 from verletcli.physics.kernels.tables import (
     HUGE,
     MAX_RESTITUTION_SWEEPS,
+    NO_ROW,
     Contacts,
     Nodes,
     Restitution,
     SolverState,
 )
 
-# The restitution threshold: an impact no faster than a fall of this many seconds does not bounce.
-# That time is scaled by 1 - e, and a substep is added to it.
-_SETTLING_TIME = 0.05
-# This share of that threshold is below it whatever the rounding.
+# This share of the restitution threshold is below it whatever the rounding.
 _BELOW_THRESHOLD = 0.999
 # Two points of a face that land within this many pixels of each other land together.
 _SIMULTANEOUS = 0.2
@@ -59,10 +60,12 @@ def apply_restitution(
         has_bounced = _time_impacts(
             state, contacts, nodes, restitution, sweep
         ) and _bounce_earliest(state, contacts, nodes, restitution, sweep)
+        for mechanism in range(state.mechanisms.count):
+            has_bounced = _bounce_jointed(state, contacts, mechanism, sweep) or has_bounced
     if sweep > 1:
         _allow_for_shifts(contacts, restitution, state.h)
         if state.impact_spin != 1.0:
-            _scale_spins(nodes, restitution, state.impact_spin)
+            _scale_spins(state, nodes, restitution)
 
 
 # Times of impact
@@ -79,7 +82,9 @@ def _time_impacts(
         is_stale: bool = max(restitution.sweep[a], restitution.sweep[b]) >= sweep - 1
         if is_stale:
             contacts.impact_time[row] = HUGE
-            if _may_bounce(state, contacts, nodes, restitution, row):
+            if _may_bounce(state, contacts, nodes, restitution, row) and not is_jointed_contact(
+                state, contacts, row
+            ):
                 contacts.impact_time[row] = _first_impact(state, contacts, nodes, row)
         if contacts.impact_time[row] < HUGE:
             is_any = True
@@ -108,13 +113,8 @@ def _may_bounce(
     if contacts.points[row] == 2:
         lever_a, lever_b = contacts.lever2_a[row], contacts.lever2_b[row]
         parting = min(parting, normal_speed(contacts, nodes, row, lever_a, lever_b))
-    threshold = state.gravity * _settling_time(coefficient, state.h)
+    threshold = state.gravity * settling_time(coefficient, state.h)
     return -parting > max(_BELOW_THRESHOLD * threshold - restitution.most_gain, 0.0)
-
-
-def _settling_time(coefficient: float, h: float) -> float:
-    """The restitution threshold, as the time of a fall that reaches that speed."""
-    return h + (1.0 - coefficient) * _SETTLING_TIME
 
 
 def _first_impact(state: SolverState, contacts: Contacts, nodes: Nodes, row: int) -> float:
@@ -155,7 +155,7 @@ def _time_of_impact(
         return 0.0, h
     pull = closing_acceleration(contacts, nodes, row)
     speed, time = landing(closing, max(gap, 0.0), pull, h)
-    slowest = max(state.gravity, pull) * _settling_time(contacts.restitution[row], h)
+    slowest = max(state.gravity, pull) * settling_time(contacts.restitution[row], h)
     if speed <= slowest + 1e-9:
         return 0.0, h
     return speed, time
@@ -187,6 +187,29 @@ def _bounce_earliest(
     return has_bounced
 
 
+def _bounce_jointed(state: SolverState, contacts: Contacts, mechanism: int, sweep: int) -> bool:
+    """Applies the bounces of a mechanism's jointed solids, and returns whether there were any."""
+    nodes, restitution, row = (
+        state.nodes,
+        state.restitution,
+        state.mechanisms.first_contact[mechanism],
+    )
+    while row != NO_ROW:
+        a, b = contacts.a[row], contacts.b[row]
+        is_stale: bool = max(restitution.sweep[a], restitution.sweep[b]) >= sweep - 1
+        is_stale = is_stale and contacts.is_active[row] != 0
+        if is_stale and _may_bounce(state, contacts, nodes, restitution, row):
+            break
+        row = contacts.next_in_mechanism[row]
+    if row == NO_ROW or not bounce_mechanism(state, state.rows, mechanism):
+        return False
+    first, last = members_of(state.mechanisms, mechanism)
+    for index in range(first, last):
+        if state.pivots.members[index] < restitution.count:
+            restitution.sweep[state.pivots.members[index]] = sweep
+    return True
+
+
 def _bounce(
     state: SolverState, contacts: Contacts, nodes: Nodes, restitution: Restitution, row: int
 ) -> bool:
@@ -195,7 +218,7 @@ def _bounce(
     Its normal impulse λ takes λ u (1 - e) / 2 of the energy, which `_scale_spins` may spend.
     """
     coefficient = contacts.restitution[row]
-    if coefficient == 0.0:
+    if coefficient == 0.0 or is_jointed_contact(state, contacts, row):
         return False
     speed1, time1, speed2, time2 = _impacts_of(state, contacts, nodes, row)
     if speed1 == 0.0 and speed2 == 0.0:
@@ -207,8 +230,7 @@ def _bounce(
         first, second = rebound * speed1 / contacts.k11[row], 0.0
     else:
         first, second = 0.0, rebound * speed2 / contacts.k22[row]
-    # Friction fades out of a nearly elastic bounce, so that a restitution of 1 loses nothing.
-    most = contacts.friction[row] * min(10.0 * (1.0 - coefficient), 1.0) * (first + second)
+    most = contacts.friction[row] * (first + second)
     tangent = min(max(friction_impulse(contacts, nodes, row, first, second), -most), most)
 
     a, b, time = contacts.a[row], contacts.b[row], min(time1, time2)
@@ -264,12 +286,12 @@ def _allow_for_shifts(contacts: Contacts, restitution: Restitution, h: float) ->
             contacts.speculative2[row] = max(contacts.speculative2[row] + shift / h, 0.0)
 
 
-def _scale_spins(nodes: Nodes, restitution: Restitution, scale: float) -> None:
+def _scale_spins(state: SolverState, nodes: Nodes, restitution: Restitution) -> None:
     """Scales the spin that impacts added. Extra spin may use only the energy that they lost."""
     for solid in range(restitution.count):
         spin, before = nodes.spin[solid], restitution.spin_before[solid]
-        if abs(spin) > abs(before):
+        if abs(spin) > abs(before) and not state.pivots.is_jointed[solid]:
             most = sqrt(
                 spin * spin + 2.0 * restitution.energy_lost[solid] * nodes.inv_inertia[solid]
             )
-            nodes.spin[solid] = min(max(before + (spin - before) * scale, -most), most)
+            nodes.spin[solid] = min(max(before + (spin - before) * state.impact_spin, -most), most)

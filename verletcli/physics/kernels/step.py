@@ -1,15 +1,17 @@
 """The substep loop, which moves solids, meshes and fluid together. Start reading at `_substep`.
 
 A step is many short substeps of a few solver passes each, since a constraint's error falls with the
-square of the substep. Contacts between solids are solved for velocities (contact_solver.py). Links,
-joints, the fluid and particle contacts are solved for predicted positions. `_solve` alternates the
-two kinds, and converts between them.
+square of the substep. Joints and chains are solved directly, with all that touches them
+(joint_solver.py). Other contacts between solids are iterated on velocities (contact_solver.py), and
+other links, the fluid and particle contacts on predicted positions. `_solve` alternates those two
+kinds, and converts between them.
 """
 
 from math import sqrt
 
 from verletcli.physics.kernels.broadphase import find_proxy_pairs
 from verletcli.physics.kernels.contact_solver import (
+    confine_members,
     confine_points,
     pair_belt,
     pair_friction,
@@ -45,6 +47,7 @@ from verletcli.physics.kernels.integrate import (
     corrections_to_velocities,
     exclude_bounces,
     find_free_fall,
+    has_fallen_away,
     predict_points,
     predict_solids,
     record_applied_accelerations,
@@ -53,7 +56,15 @@ from verletcli.physics.kernels.integrate import (
 )
 from verletcli.physics.kernels.internal_edges import mark_internal_edges
 from verletcli.physics.kernels.islands import find_islands
-from verletcli.physics.kernels.joint_solver import finish_joints, prepare_joints, solve_joints
+from verletcli.physics.kernels.joint_correction import correct_mechanisms
+from verletcli.physics.kernels.joint_solver import (
+    prepare_mechanisms,
+    record_mechanisms,
+    record_starts,
+    solve_mechanisms,
+    solve_open_mechanisms,
+)
+from verletcli.physics.kernels.mechanisms import find_mechanisms
 from verletcli.physics.kernels.mesh_constraints import solve_mesh
 from verletcli.physics.kernels.narrowphase import (
     find_manifolds,
@@ -66,12 +77,16 @@ from verletcli.physics.kernels.particle_contacts import (
     solve_particle_contacts,
 )
 from verletcli.physics.kernels.restitution import apply_restitution
-from verletcli.physics.kernels.substeps import JOINT_PASSES
-from verletcli.physics.kernels.tables import Bodies, Contacts, Nodes, SolverState
+from verletcli.physics.kernels.tables import MAX_RATE, Bodies, Contacts, Nodes, SolverState
 
 # Pixels added to each body's own travel under `isolate_islands`, where that cannot depend on the
 # speed of anything else.
 _ISOLATED_TRAVEL = 0.5
+# There too, every body has this many passes over its particle contacts and its mechanism.
+_ISOLATED_PASSES = 8
+# With no air, what has fallen away speeds up for ever. It can only meet others that fall with it,
+# so it counts as no faster than this many pixels a second.
+_FALLEN_SPEED = 1500.0
 
 
 def broad_phase(state: SolverState) -> bool:
@@ -85,7 +100,8 @@ def broad_phase(state: SolverState) -> bool:
         state.aabb_margin = (
             min(1.25 * state.fastest * state.dt, 0.75 * state.smallest) + 2.0 * TOUCHING
         )
-        state.aabb_margin = max(state.aabb_margin, min(1.5 * state.travel, 50.0))
+        travel = max(state.travel, state.fastest / MAX_RATE)
+        state.aabb_margin = max(state.aabb_margin, min(1.5 * travel, 50.0))
         if state.isolate_islands:
             _measure_travel(state, nodes, bodies)
         for body in range(bodies.count):
@@ -102,6 +118,7 @@ def broad_phase(state: SolverState) -> bool:
         _mix_materials(state, state.contacts, bodies)
         schedule_contacts(state.contacts, nodes, bodies)
     find_islands(state, nodes, bodies, state.islands)
+    find_mechanisms(state, state.mechanisms, nodes)
     reset_manifold_cache(state.manifold_cache, bodies, state.islands)
     find_stacks(state, state.stacks, bodies, state.islands)
     if state.particles.count:
@@ -130,8 +147,11 @@ def _substep(state: SolverState, nodes: Nodes, bodies: Bodies, is_last: bool) ->
         clear_events(state, nodes)
     elif state.attraction != 0.0:
         find_free_fall(state, nodes, bodies.first_mesh)
+    state.uncounted = 0.0
     if is_last:
+        state.uncounted = 1.0 if state.clock == state.step_began else 0.5
         record_free_point_velocities(state, nodes)
+    record_starts(state, state.mechanisms)
     for solid in range(1, bodies.first_mesh):
         if not bodies.asleep[solid] and nodes.inv_mass[solid] > 0.0:
             accelerate_solid(state, nodes, solid)
@@ -140,28 +160,35 @@ def _substep(state: SolverState, nodes: Nodes, bodies: Bodies, is_last: bool) ->
             accelerate_points(state, nodes, bodies, body)
     if is_last:
         record_free_solid_velocities(nodes, bodies.first_mesh)
-    has_joints = prepare_joints(state, state.joints, nodes)
-    if is_last:
         record_applied_accelerations(state, nodes, bodies.first_mesh)
     has_liquid: bool = state.particles.count > 0 and not bodies.asleep[bodies.first_fluid]
     if has_liquid:
         apply_lifts(state, nodes, bodies, state.immersions)
 
     # Contacts are found, and positions are predicted.
-    if state.proxies.count:
-        _measure_travel(state, nodes, bodies)
-        _narrow_phase(state, nodes, bodies, is_last)
-    predict_solids(nodes, state.restitution, state.h)
     for body in range(bodies.first_mesh, bodies.count):
         predict_points(state, nodes, bodies, body, is_last)
+    if state.proxies.count:
+        _measure_travel(state, nodes, bodies)
+        _narrow_phase(state, nodes, bodies)
+    prepare_mechanisms(state, state.mechanisms)
+    if state.proxies.count:
+        _bounce_and_warm_start(state, nodes, bodies, is_last)
+    predict_solids(nodes, state.restitution, state.h)
     if has_liquid:
         relax_fluid(state, nodes, bodies, state.particles)
     find_particle_contacts(state, state.particle_contacts, nodes)
 
     # The constraints correct those positions.
-    _solve(state, nodes, bodies, has_joints)
-    finish_joints(state, state.joints, nodes)
+    if state.mechanisms.count:
+        solve_mechanisms(state, state.mechanisms)
+        predict_solids(nodes, state.restitution, state.h)
+    _solve(state, nodes, bodies)
+    record_mechanisms(state, state.mechanisms)
     resolve_overlaps(state.contacts, nodes, state.h)
+    correct_mechanisms(state, state.mechanisms)
+    if state.has_walls:
+        confine_members(state, nodes)
 
     # The result is recorded, and then committed.
     _record_events(state, nodes, bodies)
@@ -176,8 +203,7 @@ def _substep(state: SolverState, nodes: Nodes, bodies: Bodies, is_last: bool) ->
     state.clock += state.h
 
 
-def _narrow_phase(state: SolverState, nodes: Nodes, bodies: Bodies, is_last: bool) -> None:
-    """Builds the manifolds, applies restitution, and warm starts the contacts."""
+def _narrow_phase(state: SolverState, nodes: Nodes, bodies: Bodies) -> None:
     pieces, vertices, contacts = state.pieces, state.vertices, state.contacts
     for piece in range(pieces.count):
         if not bodies.asleep[pieces.node[piece]]:
@@ -186,6 +212,10 @@ def _narrow_phase(state: SolverState, nodes: Nodes, bodies: Bodies, is_last: boo
         update_manifold_cache(state.manifold_cache, nodes, bodies)
     find_manifolds(state, contacts, nodes, bodies, pieces, vertices)
     queue_active_contacts(contacts)
+
+
+def _bounce_and_warm_start(state: SolverState, nodes: Nodes, bodies: Bodies, is_last: bool) -> None:
+    contacts = state.contacts
     if is_last:
         exclude_bounces(nodes, bodies.first_mesh, -1.0)
     apply_restitution(state, contacts, nodes, state.restitution)
@@ -197,22 +227,23 @@ def _narrow_phase(state: SolverState, nodes: Nodes, bodies: Bodies, is_last: boo
         rescale_warm_start(state, state.stacks, nodes, bodies)
 
 
-def _solve(state: SolverState, nodes: Nodes, bodies: Bodies, has_joints: bool) -> None:
-    """Runs the Gauss-Seidel passes over solids' contacts, links, joints and particle contacts."""
+def _solve(state: SolverState, nodes: Nodes, bodies: Bodies) -> None:
+    """Runs the Gauss-Seidel passes over all that is in no mechanism, and the open mechanisms."""
     contacts, particle_contacts = state.contacts, state.particle_contacts
     restitution, h = state.restitution, state.h
+    has_open: bool = False
+    for mechanism in range(state.mechanisms.count):
+        has_open = has_open or state.mechanisms.is_open[mechanism] != 0
     # With isolated islands, nothing far away may change a body's passes, so all get the same.
-    is_coupled: bool = (
-        has_joints or particle_contacts.active_count > 0 or state.isolate_islands != 0
-    )
-    has_contacts: bool = contacts.active_count > 0 or state.isolate_islands != 0
+    is_mixed: bool = has_open or particle_contacts.active_count > 0 or state.isolate_islands != 0
+    has_contacts: bool = contacts.queue_count > 0 or state.isolate_islands != 0
     passes = state.contact_passes if has_contacts or particle_contacts.active_count else 1
-    passes = max(passes, JOINT_PASSES) if has_joints or state.isolate_islands else passes
+    passes = max(passes, _ISOLATED_PASSES) if state.isolate_islands else passes
     for mesh in range(bodies.first_mesh, bodies.first_fluid):
-        passes = max(passes, bodies.passes[mesh])
+        passes = max(passes, 0 if bodies.is_chain[mesh] else bodies.passes[mesh])
     for left in range(passes, 0, -1):
         if has_contacts and left <= state.contact_passes:
-            if is_coupled:
+            if is_mixed:
                 corrections_to_velocities(nodes, restitution, h)
             if state.stacks.is_any and left == state.contact_passes:
                 first_pass(contacts, state.stacks, nodes, bodies)
@@ -221,26 +252,35 @@ def _solve(state: SolverState, nodes: Nodes, bodies: Bodies, has_joints: bool) -
             # By now the other constraints have pressed, so contacts converge under their load too.
             if state.has_heavy_islands and left == state.contact_passes - 1:
                 converge_heavy_islands(state, contacts, bodies, state.islands)
-            if is_coupled or left == 1:
+            if is_mixed or left == 1:
                 predict_solids(nodes, restitution, h)
         for mesh in range(bodies.first_mesh, bodies.first_fluid):
-            if left <= bodies.passes[mesh] and not bodies.asleep[mesh]:
+            if left <= bodies.passes[mesh] and not (bodies.asleep[mesh] or bodies.is_chain[mesh]):
                 solve_mesh(state, nodes, bodies, mesh)
-        if state.isolate_islands and left > JOINT_PASSES:
+        if state.isolate_islands and left > _ISOLATED_PASSES:
             continue
-        if has_joints:
-            solve_joints(state.joints, nodes, h)
+        if (has_open or state.isolate_islands) and left > 1:
+            _solve_open(state, nodes)
         solve_particle_contacts(particle_contacts, nodes)
         if state.has_walls:
             for body in range(bodies.first_mesh, bodies.count):
-                confine_points(state, nodes, bodies, body)
-    if is_coupled:
+                if not bodies.is_chain[body]:
+                    confine_points(state, nodes, bodies, body)
+    if is_mixed:
         corrections_to_velocities(nodes, restitution, h)
-    if is_coupled and has_contacts:
-        # Contacts go last. A later substep corrects the error left in a joint or a link, but
-        # nothing undoes a slip that friction should have stopped.
+    if is_mixed and has_contacts:
+        # Contacts follow the links. A later substep corrects the error left in a link, but nothing
+        # undoes a slip that friction should have stopped.
         solve_contacts(contacts, nodes)
+    if has_open or (is_mixed and has_contacts):
+        solve_open_mechanisms(state, state.mechanisms)
         predict_solids(nodes, restitution, h)
+
+
+def _solve_open(state: SolverState, nodes: Nodes) -> None:
+    corrections_to_velocities(nodes, state.restitution, state.h)
+    solve_open_mechanisms(state, state.mechanisms)
+    predict_solids(nodes, state.restitution, state.h)
 
 
 def _record_events(state: SolverState, nodes: Nodes, bodies: Bodies) -> None:
@@ -249,7 +289,7 @@ def _record_events(state: SolverState, nodes: Nodes, bodies: Bodies) -> None:
     record_particle_contacts(state, state.particle_contacts, nodes)
     if state.has_walls:
         for body in range(bodies.first_mesh, bodies.count):
-            if not bodies.asleep[body]:
+            if not (bodies.asleep[body] or bodies.is_chain[body]):
                 record_wall_contacts(state, nodes, bodies, body)
     if state.has_sensors:
         update_sensors(state, nodes, bodies)
@@ -269,7 +309,10 @@ def _top_speed(state: SolverState, nodes: Nodes, bodies: Bodies) -> float:
     """A bound on the speed of any part of any body. A ball's spin moves none of its outline."""
     squared = 0.0
     for node in range(nodes.count):
-        squared = max(squared, nodes.vx[node] * nodes.vx[node] + nodes.vy[node] * nodes.vy[node])
+        own = nodes.vx[node] * nodes.vx[node] + nodes.vy[node] * nodes.vy[node]
+        if own > squared:
+            is_lost: bool = has_fallen_away(state, nodes, node)
+            squared = max(squared, min(own, _FALLEN_SPEED * _FALLEN_SPEED)) if is_lost else own
     rim: float = 0.0
     for solid in range(1, bodies.first_mesh):
         if not bodies.is_round[solid]:

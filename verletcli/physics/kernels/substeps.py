@@ -10,7 +10,7 @@ from verletcli.physics.kernels.fluid import FLUID_PRESSURE, HARDENED_SPEED
 from verletcli.physics.kernels.geometry import PI
 from verletcli.physics.kernels.integrate import orbit_rate
 from verletcli.physics.kernels.joint_solver import spring_rate
-from verletcli.physics.kernels.mesh_constraints import PRESSURE
+from verletcli.physics.kernels.mesh_constraints import PRESSURE, carried_weight
 from verletcli.physics.kernels.tables import (
     MOUSE,
     SHAKE_RATE,
@@ -23,14 +23,13 @@ from verletcli.physics.kernels.tables import (
 
 # The fewest substeps a second for a solid that is awake.
 _SOLIDS_RATE = 240.0
-# The solver's passes over the joints in each substep.
-JOINT_PASSES = 8
-# In pixels: how far a joint may give under all the weight that could come on it.
-_JOINT_GIVE = 0.02
-# Loads are reckoned as under at least this gravity, since an impact can be as hard.
-_MIN_LOAD_GRAVITY = 900.0
 # The softest liquid is stable while a substep is no longer than its smoothing radius over this.
 _FLUID_SPEED = 2300.0
+# Substeps to each radian of the quickest sway, the most that this asks for, and the most nodes and
+# contacts a second that it may cost.
+_SUBSTEPS_A_SWAY = 6.0
+_MAX_SWAY_RATE = 5760.0
+_MAX_UPDATES_A_SECOND = 4e5
 # The factor in `_solid_rate`'s formula.
 _TOWER_RATE = 0.55
 
@@ -41,6 +40,7 @@ def substep_rate(state: SolverState) -> float:
     # Nothing may move more than half its size in a substep, or contacts would be misjudged.
     rate = 2.0 * state.fastest / state.smallest if state.proxies.count else 0.0
     rate = max(rate, orbit_rate(state)) if state.attraction != 0.0 else rate
+    rate = max(rate, _sway_rate(state)) if state.mechanisms.count else rate
     state.hardest_body = state.hardest_joint = 0
     for body in range(1, bodies.count):
         if bodies.asleep[body] or bodies.fixed[body]:
@@ -58,6 +58,16 @@ def substep_rate(state: SolverState) -> float:
         if needed > rate:
             rate, state.hardest_body, state.hardest_joint = needed, 0, row
     return rate
+
+
+def _sway_rate(state: SolverState) -> float:
+    """The rate that follows the joints' quickest sway, so that a whip keeps its energy.
+
+    Joints hold at any rate, so a large scene takes only what it can afford.
+    """
+    size = state.nodes.count + state.contacts.count + state.particle_contacts.count
+    affordable = min(_MAX_UPDATES_A_SECOND / size, _MAX_SWAY_RATE)
+    return min(_SUBSTEPS_A_SWAY * sqrt(state.quickest_sway), affordable)
 
 
 def _solid_rate(bodies: Bodies, islands: Islands, solid: int, gravity: float) -> float:
@@ -79,7 +89,9 @@ def _mesh_rate(state: SolverState, bodies: Bodies, islands: Islands, mesh: int) 
     A tension T moves a link's two ends T h² / m each in a substep, which its passes take back. So
     it stretches by 2 T h² / (m passes).
     """
-    carried = _carried_weight(state, bodies, islands, mesh)
+    if bodies.is_chain[mesh]:
+        return SHAKE_RATE
+    carried = carried_weight(state, bodies, islands, mesh)
     tension = bodies.own_load[mesh] * bodies.pull[mesh] + carried
     stretch = bodies.give[mesh] * bodies.size[mesh]
     rate = sqrt(2.0 * tension / (bodies.lightest[mesh] * bodies.passes[mesh] * stretch))
@@ -89,21 +101,6 @@ def _mesh_rate(state: SolverState, bodies: Bodies, islands: Islands, mesh: int) 
     return max(rate, SHAKE_RATE) if bodies.uses_shake[mesh] else rate
 
 
-def _carried_weight(state: SolverState, bodies: Bodies, islands: Islands, mesh: int) -> float:
-    """The weight of other bodies that a mesh may have to bear.
-
-    That is its whole island, except that most of a liquid rests on something else.
-    """
-    island, liquid = bodies.island[mesh], 0.0
-    for fluid in range(bodies.first_fluid, bodies.count):
-        if bodies.island[fluid] == island:
-            liquid += bodies.mass[fluid]
-    pull = max(state.gravity, _MIN_LOAD_GRAVITY)
-    others = max(islands.mass[island] - bodies.mass[mesh] - liquid, 0.0)
-    x, y = state.immersions.load_x[mesh], state.immersions.load_y[mesh]
-    return others * pull + min(sqrt(x * x + y * y), liquid * pull)
-
-
 def _fluid_rate(bodies: Bodies, fluid: int, smoothing: float) -> float:
     """A Courant condition: h <= H / c, where the speed c grows with the root of the stiffness."""
     usual = _FLUID_SPEED * sqrt(max((1.0 + bodies.stiffness[fluid]) / 2.0, 1.0))
@@ -111,7 +108,6 @@ def _fluid_rate(bodies: Bodies, fluid: int, smoothing: float) -> float:
 
 
 def _joint_rate(state: SolverState, row: int) -> float:
-    """The rate at which a rigid joint's give, weight (w_a + w_b) h² / passes, is _JOINT_GIVE."""
     joints, nodes, bodies = state.joints, state.nodes, state.bodies
     a, b, kind = joints.a[row], joints.b[row], joints.kind[row]
     if kind == UNUSED or kind == MOUSE or joints.broken[row]:
@@ -119,11 +115,5 @@ def _joint_rate(state: SolverState, row: int) -> float:
     if bodies.asleep[nodes.body[a]] and bodies.asleep[nodes.body[b]]:
         return 0.0
     if kind == SPRING:
-        return max(_SOLIDS_RATE, spring_rate(joints, nodes, row))
-    inv_mass = nodes.inv_mass[a] + nodes.inv_mass[b]
-    body = nodes.body[a if nodes.inv_mass[a] > 0.0 else b]
-    if nodes.inv_mass[a] > 0.0 and nodes.inv_mass[b] > 0.0:
-        # The lighter end is tugged to and fro by all that hangs on the heavier.
-        weight = state.islands.mass[bodies.island[body]] * max(state.gravity, _MIN_LOAD_GRAVITY)
-        return max(SHAKE_RATE, sqrt(weight * inv_mass / (JOINT_PASSES * _JOINT_GIVE)))
+        return max(_SOLIDS_RATE, spring_rate(state, row))
     return SHAKE_RATE

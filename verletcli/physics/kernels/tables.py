@@ -38,8 +38,27 @@ WHEEL = 8
 PULLEY = 9
 GEAR = 10
 
+# The kinds of row in `Rows`. Those from SPRING_ROW on are bounded, and the rest are direct. From
+# ROPE_ROW to CONTACT_ROW, a row keeps its value from going below 0. An idle one can move nothing.
+IDLE_ROW = 0
+RIGID_ROW = 1
+ELASTIC_ROW = 2
+SUSPENSION_ROW = 3
+SWAY_ROW = 4
+SPRING_ROW = 5
+HAND_ROW = 6
+MOTOR_ROW = 7
+ROPE_ROW = 8
+LOWER_ROW = 9
+UPPER_ROW = 10
+CONTACT_ROW = 11
+FRICTION_ROW = 12
+
 # The fewest substeps a second for a rigid joint, or for a mesh whose links use SHAKE.
 SHAKE_RATE = 480.0
+# The most substeps a second, and the top speed in pixels a second.
+MAX_RATE = 15_360.0
+MAX_SPEED = 500_000.0
 # The most sweeps over the contacts that restitution makes in a substep.
 MAX_RESTITUTION_SWEEPS = 64
 # A mesh's or a fluid's contacts come and go, so it has left another body only when none of its
@@ -85,6 +104,8 @@ class Nodes:
     reaction_x: Doubles
     reaction_y: Doubles
     reaction_spin: Doubles
+    # Whether that is known. It is not at first, nor after the board has moved the node.
+    has_reaction: Ints
     # Its velocity in that substep if nothing had held it, and its acceleration by forces alone.
     free_vx: Doubles
     free_vy: Doubles
@@ -94,6 +115,8 @@ class Nodes:
     # How far the floor has pushed a point up in this substep, and how far its friction has held it.
     floor_push: Doubles
     floor_grip: Doubles
+    # The last impulse that kept a rope's point from the next but one.
+    bend_impulse: Doubles
     # Where it was when its body began to be still.
     rest_x: Doubles
     rest_y: Doubles
@@ -154,6 +177,9 @@ class Bodies:
     last_h: Doubles
     # For a sensor, a mesh or a fluid, which block of the `BodyPairs` is its own.
     pair_block: Ints
+    # A mesh's mean velocity as the step began.
+    mean_vx: Doubles
+    mean_vy: Doubles
     # For solids. One that is round is a single ball, whose spin moves none of its outline.
     is_round: Ints
     is_sensor: Ints
@@ -172,6 +198,14 @@ class Bodies:
     passes: Ints
     uses_shake: Ints
     has_soft_links: Ints
+    # Whether the joint solver has its links, and the next such mesh in its mechanism.
+    is_chain: Ints
+    next_in_mechanism: Ints
+    # The most weight that it has had to be ready for, and whether that has ever made it a spring.
+    chain_load: Doubles
+    is_springy: Ints
+    # The tension that stretches its links by their `give`.
+    chain_strength: Doubles
     # For choosing the substeps: the strain that it may have, the mass that its most loaded link
     # carries, the acceleration of that mass, and the mass of its lightest point.
     give: Doubles
@@ -202,6 +236,8 @@ class Islands:
     # Whether a mesh or a liquid touches another of its bodies.
     has_soft_contact: Ints
     has_joint: Ints
+    # Its row of `Mechanisms`, or NO_ROW.
+    mechanism: Ints
     # Whether a motor or a belt drives it.
     is_powered: Ints
     solids: Ints
@@ -339,7 +375,8 @@ class Joints:
     kind: Ints
     a: Ints
     b: Ints
-    awake: Ints
+    next_in_mechanism: Ints
+    closes_loop: Ints
     # Each end's place on its node, in the node's own frame and then in the world's.
     local_ax: Doubles
     local_ay: Doubles
@@ -349,7 +386,19 @@ class Joints:
     arm_ay: Doubles
     arm_bx: Doubles
     arm_by: Doubles
+    # Where end a is, the vector from there to end b, and a's angle less b's.
+    end_x: Doubles
+    end_y: Doubles
+    span_x: Doubles
+    span_y: Doubles
+    angle: Doubles
+    # How far each end has turned since the substep began.
+    turn_a: Doubles
+    turn_b: Doubles
+    # Its length, that in the last step, and how fast it is going from one to the other.
     length: Doubles
+    last_length: Doubles
+    reel: Doubles
     stiffness: Doubles
     damping: Doubles
     # The least and the most of a hinge's angle, which is a's less b's, or of a slider's travel.
@@ -362,9 +411,6 @@ class Joints:
     goal: Doubles
     # How fast it seeks that if its motor has no speed.
     usual_speed: Doubles
-    # The motor's target for this substep, and whether that has been worked out yet.
-    aim: Doubles
-    is_aimed: Ints
     # Whether it holds a's angle less b's, and at what.
     locks: Ints
     locked_angle: Doubles
@@ -373,9 +419,6 @@ class Joints:
     local_axis_y: Doubles
     axis_x: Doubles
     axis_y: Doubles
-    # How far along that axis a is as the substep starts, and how far off it.
-    along: Doubles
-    across: Doubles
     # The places that a pulley's rope runs over, and how near each end may come to its own.
     over_ax: Doubles
     over_ay: Doubles
@@ -383,9 +426,7 @@ class Joints:
     over_by: Doubles
     clearance_a: Doubles
     clearance_b: Doubles
-    # A gear's ratio, and the error that the last substep left for the next to make up.
     ratio: Doubles
-    slip: Doubles
     # The force at which it lets go, its load over the last moment, and whether it has let go.
     breaks: Doubles
     load: Doubles
@@ -393,14 +434,192 @@ class Joints:
     # The mean force on a over this step.
     force_x: Doubles
     force_y: Doubles
-    # The λ of its main constraint, its motor and its limits, accumulated over a substep's passes.
-    impulse_x: Doubles
-    impulse_y: Doubles
-    motor_impulse: Doubles
-    limit_impulse: Doubles
-    # All that it has applied to end a in this substep, as mass times distance.
-    total_impulse_x: Doubles
-    total_impulse_y: Doubles
+    # The last impulses of its motor, rope or damper, and of its two limits.
+    main_impulse: Doubles
+    lower_impulse: Doubles
+    upper_impulse: Doubles
+
+
+class Loads:
+    """What each joint bears, and then each link. A row's number is that of an owner in `Rows`."""
+
+    count: int
+    # The impulse on end a in the last solve, and from the springs and bounces before it.
+    impulse_x: PackedDoubles
+    impulse_y: PackedDoubles
+    earlier_x: PackedDoubles
+    earlier_y: PackedDoubles
+    last_force: Doubles
+    # The force that its sway is reckoned for: in this substep, in the last, and in closing it.
+    tension: Doubles
+    last_tension: Doubles
+    strain: Doubles
+    # The ω² of its quickest sway under a unit force.
+    sway: Doubles
+    # The stretch that a link is to end the substep with, and its weight.
+    stretch: Doubles
+    weight: Doubles
+
+
+class Mechanisms:
+    """The awake islands that have a joint or a chain."""
+
+    count: int
+    were_any: int
+    rows_needed: float
+    entries_needed: float
+    island: Ints
+    # Whether another solver moves any of its members, and whether its joints make a closed loop.
+    is_open: Ints
+    has_loop: Ints
+    # The speeds of its members' fastest parts: the greatest, and the mean by mass.
+    top_speed: Doubles
+    mean_speed: Doubles
+    # Its run in `Pivots.members`, and the heads of its linked lists.
+    first_member: Ints
+    first_joint: Ints
+    first_chain: Ints
+    first_contact: Ints
+    first_particle_contact: Ints
+    # The most rows and entries that it can need.
+    rows: Doubles
+    entries: Doubles
+    # Its rows are its joints' and links', their sways, its solids' contacts, and then the others.
+    first_row: Ints
+    joints_end: Ints
+    sway_end: Ints
+    contacts_end: Ints
+    rows_end: Ints
+    # Its run in `Rows.bounded` starts at its first row too.
+    bounded_end: Ints
+    first_entry: Ints
+    entries_end: Ints
+
+
+class Pivots:
+    """Each node's place in the joint solver's factor, and its block on the diagonal."""
+
+    count: int
+    # Every node in the order of elimination, and then only the members, by their mechanisms.
+    order: Ints
+    members: Ints
+    is_member: Ints
+    is_jointed: Ints
+    # Its place in that order, and its parent and its depth in the elimination tree.
+    rank: PackedInts
+    parent: PackedInts
+    depth: Ints
+    first_block: PackedInts
+    last_block: PackedInts
+    mass: PackedDoubles
+    inertia: PackedDoubles
+    xx: PackedDoubles
+    yx: PackedDoubles
+    yy: PackedDoubles
+    tx: PackedDoubles
+    ty: PackedDoubles
+    tt: PackedDoubles
+
+
+class Blocks:
+    """The factor's blocks below the diagonal. Each has nine values, row by row."""
+
+    count: int
+    # The node of its rows. That of its columns is the one whose run it is in.
+    later: Ints
+    values: Doubles
+
+
+class Freedoms:
+    """The joint solver's vectors, each with three rows for every node."""
+
+    count: int
+    # The velocities before the forces, what those added, and the velocities if no joint acted.
+    start: Doubles
+    kick: Doubles
+    free: Doubles
+    # The nodes' own velocities when the solver last saw them, and those that it is working with.
+    seen: Doubles
+    velocity: Doubles
+    # SHAKE's correction to those, and a solve's change to them.
+    curving: Doubles
+    change: Doubles
+    # The sum of y λ over the bounded rows, and that over a search direction.
+    response: Doubles
+    probe: Doubles
+    # All 0, except while a row is reduced.
+    scratch: Doubles
+
+
+class Rows:
+    """The mechanisms' constraints, one row for each. Its speed is J v + drive."""
+
+    count: int
+    capacity: int
+    # The bounded rows that take part, and those of them that are inside their bounds.
+    bounded: Ints
+    free: Ints
+    kind: PackedInts
+    # Its row of `Loads` or of its table of contacts. For a rope's bend at node n, it is -1 - n.
+    owner: PackedInts
+    # Its nodes and its Jacobian. The ground stands for any that cannot move.
+    a: PackedInts
+    b: PackedInts
+    c: PackedInts
+    ax: PackedDoubles
+    ay: PackedDoubles
+    at: PackedDoubles
+    bx: PackedDoubles
+    by: PackedDoubles
+    bt: PackedDoubles
+    cx: PackedDoubles
+    cy: PackedDoubles
+    drive: PackedDoubles
+    # The force on its joint's end a for a unit impulse.
+    force_x: PackedDoubles
+    force_y: PackedDoubles
+    # Its C, the pixels in a unit of that, and how fast C leaves its tangent.
+    value: PackedDoubles
+    size: PackedDoubles
+    curvature: PackedDoubles
+    # Its K if there were no joints.
+    free_inv_mass: PackedDoubles
+    target: PackedDoubles
+    impulse: PackedDoubles
+    # For a direct row. Any other has a weight of 0.
+    weight: PackedDoubles
+    recovery: Doubles
+    # For a bounded row: its run in `Entries`, and its K through the joints.
+    first_entry: PackedInts
+    last_entry: PackedInts
+    inv_mass: PackedDoubles
+    softness: PackedDoubles
+    offset: PackedDoubles
+    lower: PackedDoubles
+    upper: PackedDoubles
+    # For friction: how many normal rows its contact has, and its coefficient.
+    normals: PackedInts
+    friction: PackedDoubles
+    # For the conjugate gradients.
+    residual: Doubles
+    search: Doubles
+    slope: Doubles
+    # In a bounce: the speed at which it lands, or 0, and the impulse that stops it.
+    landing: Doubles
+    compression: Doubles
+    # A motor's speed as the substep starts, which it keeps through a bounce.
+    running: Doubles
+
+
+class Entries:
+    """The reduced rows, as their parts at the nodes where they are not 0."""
+
+    count: int
+    capacity: int
+    node: PackedInts
+    x: PackedDoubles
+    y: PackedDoubles
+    t: PackedDoubles
 
 
 class Contacts:
@@ -417,9 +636,13 @@ class Contacts:
     is_active: Ints
     # Whether its manifold could serve for the next substep too.
     is_cacheable: Ints
-    # Every row in the order of solving, and then only the active ones.
+    # Whether the joint solver has it, and the next such contact in its mechanism.
+    is_coupled: Ints
+    next_in_mechanism: Ints
+    # Every row in the order of solving, and then only the active ones that are not coupled.
     schedule: Ints
     queue: Ints
+    queue_count: int
     # Contacts of one level share no solid that can move. Each level has a run in the schedule.
     level: Ints
     level_start: Ints
@@ -540,6 +763,7 @@ class ParticleContacts:
     capacity: int
     active: Ints
     active_count: int
+    is_active: Ints
     a: Ints
     # The vertex, or -1 if the point is the node itself.
     vertex: Ints
@@ -550,6 +774,8 @@ class ParticleContacts:
     along: Doubles
     nx: Doubles
     ny: Doubles
+    # How far apart the two sides are, and how far they may close in this substep.
+    distance: Doubles
     gap: Doubles
     lever_a: Doubles
     lever_b: Doubles
@@ -562,6 +788,13 @@ class ParticleContacts:
     belt: Doubles
     impulse: Doubles
     tangent_impulse: Doubles
+    # Whether the joint solver has it. If so: the next such contact in its mechanism, a number that
+    # it keeps from one broad phase to the next, and its true impulses in the last substep.
+    is_coupled: Ints
+    next_in_mechanism: Ints
+    key: Doubles
+    last_impulse: Doubles
+    last_tangent: Doubles
 
 
 class Proxies:
@@ -689,10 +922,20 @@ class SolverState:
     vertices: Vertices
     links: LinkTable
     joints: Joints
+    loads: Loads
+    mechanisms: Mechanisms
+    pivots: Pivots
+    blocks: Blocks
+    freedoms: Freedoms
+    # The mechanisms' rows as the substep starts, and as they will be at its end.
+    rows: Rows
+    later_rows: Rows
+    entries: Entries
     contacts: Contacts
     old_contacts: Contacts
     restitution: Restitution
     particle_contacts: ParticleContacts
+    old_particle_contacts: ParticleContacts
     events: ContactEvents
     body_pairs: BodyPairs
     proxies: Proxies
@@ -713,6 +956,8 @@ class SolverState:
     # Seconds, from 1 up, so that 0 means never. Then the clock as this step began.
     clock: float
     step_began: float
+    # How much of this substep's impulses is missing from the forces on a node with no reaction.
+    uncounted: float
     # Gravity's magnitude, its components, and its direction.
     gravity: float
     gravity_x: float
@@ -722,6 +967,8 @@ class SolverState:
     attraction: float
     # The squared angular speed of the quickest orbit that any two solids have been in.
     quickest_orbit: float
+    # The same for the quickest sway of any joint of late.
+    quickest_sway: float
     has_sensors: int
     # The share of a velocity that damping leaves after a substep, and after a step.
     damping_factor: float
@@ -757,5 +1004,7 @@ class SolverState:
     # The farthest that anything moves in this substep, and may have since the pairs were found.
     travel: float
     drift: float
+    # Whatever is farther than this along gravity has fallen out of the scene.
+    abyss: float
     # The top speed at the last broad phase, plus what gravity adds in a step.
     fastest: float
