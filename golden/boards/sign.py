@@ -5,7 +5,7 @@ class Sign(Board):
     """A swinging sign, drawn with the two shapes that no built-in board uses."""
 
     def build(self):
-        scene = self.add(Scene())
+        scene = self.add(Scene(damping=0.99))
         self.sign = scene.add(Solid(400, 200, size=(150, 110)))
         scene.rod((320, 70), self.sign.at(350, 145))
 

@@ -5,7 +5,7 @@ from verletcli.kit import Board, Glyphs, Label, Scene, letters
 
 class Words(Board):
     def build(self):
-        scene = self.add(Scene(walls=(0, 0, self.width, self.height)))
+        scene = self.add(Scene(walls=(0, 0, self.width, self.height), damping=0.99))
         for letter in letters("Жθ8 שָׁ لا कि", (320, 290), 80, "centre"):
             scene.add(letter.solid(angle=0.2))
 

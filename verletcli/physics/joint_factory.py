@@ -115,7 +115,7 @@ class JointFactory(ABC):
             limits: The least and the most that the hinge may turn from how it is now, in radians.
             motor: Turns the hinge at this many radians a second. Both this and `limits` mean the
                 first end that can turn, clockwise, compared with the other.
-            strength: The most torque that the motor has. By default, nothing can stop it.
+            strength: The most torque that the motor has. By default, all that it needs.
             seek: An angle from how it is now, which the motor turns to and holds.
             breaks: The force at which it lets go. By default it never does.
             colour: The name of one of the board's colours, or a CSS colour.
@@ -149,7 +149,7 @@ class JointFactory(ABC):
             axis: The (x, y) direction in which it slides. It passes through where `a` is now.
             limits: The least and the most that it may slide from there, in pixels.
             motor: Slides it at this many pixels a second.
-            strength: The most force that the motor has. By default, nothing can stop it.
+            strength: The most force that the motor has. By default, all that it needs.
             seek: A distance along the axis, which the motor slides to and holds.
             breaks: The force at which it lets go. By default it never does.
             colour: The name of one of the board's colours, or a CSS colour.
@@ -181,7 +181,7 @@ class JointFactory(ABC):
             stiffness: The spring's force for each pixel. By default it suits a two-wheeled chassis.
             damping: Its force for each pixel a second. By default a bounce dies in one swing.
             motor: Turns the wheel clockwise at this many radians a second.
-            strength: The most torque that the motor has. By default, nothing can stop it.
+            strength: The most torque that the motor has. By default, all that it needs.
             breaks: The force at which it lets go. By default it never does.
             colour: The name of one of the board's colours, or a CSS colour.
         """

@@ -62,8 +62,8 @@ class Wrecker(Board):
         def along_chain(distance: float) -> tuple[float, float]:
             return x - distance * sin(LIFT), y + distance * cos(LIFT)
 
-        # A much lighter chain would stretch under the ball.
-        links = chain(self.hook, along_chain(length), 16, mass=mass / 500, damping=1, colour="ball")
+        # Its own damping stops it from twanging for long after a hit.
+        links = chain(self.hook, along_chain(length), 16, mass=mass / 500, damping=0.9, colour="ball")
         self.scene.add(links).pin(0)
         centre = along_chain(length + radius)
         ball = Solid(*centre, radius=radius, mass=mass, colour="ball", name="ball")
