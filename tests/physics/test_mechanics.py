@@ -1,6 +1,7 @@
 """Jointed solids against the textbook, at several sizes and with masses up to 1,000 apart."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -646,3 +647,74 @@ def test_a_joints_force_is_right_at_once(kind, ratio, dt):
     on_rail, on_hanger = first_and_moved(scene, lambda: (rail.force[1], hanger.force[1]), dt).T
     assert on_rail == pytest.approx(-weight(scene), rel=0.01)
     assert on_hanger == pytest.approx(-G * load.mass, rel=0.01)
+
+
+# What is taut, redundant or overloaded
+
+
+def bridge(scene, planks, sag, **options):
+    pins = [(40 * n, sag * math.sin(math.pi * n / planks)) for n in range(planks + 1)]
+    last = pins[0]
+    for (x0, y0), (x1, y1) in pairwise(pins):
+        size, angle = (math.hypot(x1 - x0, y1 - y0), 8), math.atan2(y1 - y0, x1 - x0)
+        plank = scene.add(Solid((x0 + x1) / 2, (y0 + y1) / 2, size=size, angle=angle))
+        scene.hinge(plank, last, at=(x0, y0), **options)
+        last = plank
+    scene.hinge(last, pins[-1], **options)
+
+
+@pytest.mark.parametrize("planks", [2, 10])
+def test_a_level_bridge_with_no_slack_holds_a_crate_still(planks):
+    bridge(scene := Scene(), planks, 0)
+    crate = scene.add(Solid(20 * planks + 20, -19, size=(30, 30)))
+    run(scene, 3)
+    assert (crate.x, crate.y) == pytest.approx((20 * planks + 20, -19), abs=0.5)
+    assert max(map(speed, scene.solids)) < 1
+    assert max(map(gap, scene.joints)) < PLAY
+
+
+def test_an_overloaded_bridge_breaks_in_one_place():
+    bridge(scene := Scene(), 9, 20, breaks=2e7)
+    push = 0
+    while not any(joint.broken for joint in scene.joints):
+        scene.solids[4].push = (0, push := push + 40)
+        scene.step(DT)
+    assert sum(joint.broken for joint in scene.joints) == 1
+
+
+def test_like_ropes_bear_a_level_beam_alike_on_both_sides():
+    scene = Scene()
+    beam = scene.add(Solid(0, 100, size=(200, 10)))
+    ropes = [scene.rope(beam.at(x, 100), (x, 0)) for x in (-90, -30, 30, 90)]
+    run(scene, 1)
+    shares = [-rope.force[1] / weight(scene) for rope in ropes]
+    assert shares == pytest.approx(shares[::-1], abs=0.001)
+    assert sum(shares) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("cut", [2, 20, 150])
+def test_a_rope_that_is_shortened_once_does_not_throw_its_load(cut):
+    scene = Scene()
+    rope = scene.rope(ball := scene.add(Solid(0, 200, radius=10)), (0, 0))
+    run(scene, 0.1)
+    rope.length -= cut
+    assert run(scene, 0.5, lambda: ball.y) == pytest.approx(200 - cut, abs=0.05)
+
+
+@pytest.mark.parametrize("tilt", [0.001, 0.2])
+def test_a_capsule_comes_to_lie_still_on_both_ends(tilt):
+    scene = Scene()
+    floor(scene)
+    capsule = scene.add(Solid(0, -20, size=(70, 10), capsule=True, angle=tilt))
+    assert run(scene, 1.5, lambda: capsule.y).max() < -4.9
+    assert (capsule.angle, scene.energy(kinetic_only=True)) == (pytest.approx(0, abs=0.002), 0)
+
+
+def test_what_falls_for_ever_takes_no_more_substeps_and_raises_nothing():
+    scene = Scene()
+    floor(scene, width=100)
+    scene.add(Solid(0, -5, radius=5))
+    lost = scene.add(Solid(200, 0, radius=5))
+    run(scene, 600, dt=0.5)
+    assert lost.vy == pytest.approx(600 * G)
+    assert scene.substeps(DT) < 16

@@ -111,7 +111,7 @@ def _near_pairs(solids: Sequence[Solid]) -> Iterator[Pair]:
     low, high = circles[:2] - circles[2], circles[:2] + circles[2]
     orders = low.argsort(axis=1)
     stops = np.array([low[n, order].searchsorted(high[n, order]) for n, order in enumerate(orders)])
-    along = int(stops.sum(axis=1).argmin())
+    along = min((0, 1), key=lambda axis: sum(stops[axis].tolist()))
     order = orders[along]
     low, high = low[1 - along, order], high[1 - along, order]
     for place, (first, stop) in enumerate(zip(order.tolist(), stops[along].tolist(), strict=True)):

@@ -295,7 +295,7 @@ def posed(shape: Geometry, centre: Floats, angle: float) -> Posed:
     moved = _moved(shape._replace(figures=(), curves=()), centre, angle)
     # A ring's slice cuts inside its true circle, where it would seem to overlap what it holds.
     radii = [
-        curve.radius - (curve.inner - float(lengths(piece[2:, :2].mean(axis=0) - curve[3:])))
+        curve.radius - (curve.inner - float(lengths((piece[2, :2] + piece[3, :2]) / 2 - curve[3:])))
         if curve.outer
         else curve.radius
         for piece, curve in zip(shape.pieces, curves_of(shape), strict=True)

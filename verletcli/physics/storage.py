@@ -66,7 +66,7 @@ _OF_NODES = (
     "vx", "vy", "reaction_x", "reaction_y", "reaction_spin", "rest_x", "rest_y", "rest_angle",
     "thrust_x", "thrust_y", "has_reaction", "bend_impulse",
 )  # fmt: skip
-_OF_JOINTS = ("last_length", "reel", "main_impulse", "lower_impulse", "upper_impulse")
+_OF_JOINTS = ("last_length", "last_change", "main_impulse", "lower_impulse", "upper_impulse")
 _OF_LOADS = ("last_force", "tension", "last_tension")
 _OF_IMMERSIONS = ("lift_x", "lift_y", "load_x", "load_y", "recoil_x", "recoil_y")
 _IMPULSES = ("impulse1", "impulse2", "tangent_impulse")
@@ -813,6 +813,6 @@ def restore_snapshot(layout: Layout, roster: Roster, state: list[Floats]) -> boo
     _, now, then = np.intersect1d(roster.joints, joints, return_indices=True)
     for name, values in zip(SETTINGS, settings, strict=True):
         getattr(layout.joints, name)[now + 1] = values[then]
-    layout.joints.last_length[:], layout.joints.reel[:] = layout.joints.length, 0.0
+    layout.joints.last_length[:], layout.joints.last_change[:] = layout.joints.length, 0.0
     layout.wake_all()
     return not np.array_equal(broken, layout.joints.broken)

@@ -63,7 +63,9 @@ class Wrecker(Board):
             return x - distance * sin(LIFT), y + distance * cos(LIFT)
 
         # Its own damping stops it from twanging for long after a hit.
-        links = chain(self.hook, along_chain(length), 16, mass=mass / 500, damping=0.9, colour="ball")
+        links = chain(
+            self.hook, along_chain(length), 16, mass=mass / 500, damping=0.9, colour="ball"
+        )
         self.scene.add(links).pin(0)
         centre = along_chain(length + radius)
         ball = Solid(*centre, radius=radius, mass=mass, colour="ball", name="ball")

@@ -13,13 +13,22 @@ hand a heavy load through a light body, so conjugate gradients then solve the re
 step for each row. The two take turns, as in Morales, Nocedal and Smelyanskiy's method (2008).
 """
 
+from math import sqrt
+
 from verletcli.physics.kernels.cholesky import (
     add_reduced_impulse,
     add_vectors,
     clear_vector,
     reduced_speed,
 )
-from verletcli.physics.kernels.tables import Doubles, Entries, Rows, SolverState
+from verletcli.physics.kernels.tables import (
+    ACROSS_A_PULL,
+    HUGE,
+    Doubles,
+    Entries,
+    Rows,
+    SolverState,
+)
 
 # In pixels a second. It has converged when no row's speed is wrong by more.
 _SOLVED = 1e-4
@@ -38,6 +47,9 @@ def solve_bounded(state: SolverState, rows: Rows, mechanism: int, first: int, la
     """
     entries, response = state.entries, state.freedoms.response
     passes: int = max(int(_MAX_VISITS / max(last - first, 1)), _MIN_PASSES)
+    # Passes would load redundant supports in the order of their rows, where this loads them evenly.
+    if passes > 4 * (last - first):
+        passes -= 2 * _solve_free_rows(state, rows, mechanism, first, last, passes >> 2)
     rounds = 0.0
     while True:
         rounds += 1.0
@@ -86,9 +98,14 @@ def residual(rows: Rows, entries: Entries, row: int, response: Doubles) -> float
 def _bound_friction(rows: Rows, row: int, pace: float) -> None:
     """Moves a row of friction's bounds that share of the way to Coulomb's.
 
-    It comes just after its contact's one or two normal rows.
+    It comes just after its contact's one or two normal rows. The row across the pointer's pull is
+    alike: it has the force that the row before it leaves over.
     """
-    if rows.normals[row]:
+    if rows.normals[row] == ACROSS_A_PULL:
+        most, used = rows.upper[row - 1], rows.impulse[row - 1]
+        rows.upper[row] = sqrt(max(most * most - used * used, 0.0))
+        rows.lower[row] = -rows.upper[row]
+    elif rows.normals[row]:
         pressing = rows.impulse[row - 1] + (
             rows.impulse[row - 2] if rows.normals[row] == 2 else 0.0
         )
@@ -120,7 +137,7 @@ def _projected_pass(
 def _solve_free_rows(
     state: SolverState, rows: Rows, mechanism: int, first: int, last: int, steps: int
 ) -> int:
-    """Conjugate gradients over the rows inside their bounds. Returns how many steps it took.
+    """Conjugate gradients over the rows that are not held at a bound. Returns its steps.
 
     A row that reaches a bound stays there, and the search starts afresh without it.
     """
@@ -153,8 +170,12 @@ def _list_free_rows(rows: Rows, entries: Entries, first: int, last: int, respons
     end = first
     for index in range(first, last):
         row = rows.bounded[index]
-        if rows.lower[row] < rows.impulse[row] < rows.upper[row]:
+        impulse = rows.impulse[row]
+        is_free: bool = rows.lower[row] < impulse < rows.upper[row]
+        if is_free or (impulse == 0.0 and rows.upper[row] == HUGE):
             rows.residual[row] = residual(rows, entries, row, response)
+            is_free = is_free or rows.residual[row] < -_SOLVED
+        if is_free:
             rows.free[end] = row
             end += 1
     return end

@@ -9,8 +9,10 @@ they are.
 """
 
 from verletcli.physics.kernels.cholesky import (
+    add_vectors,
     clear_vector,
     factorise,
+    mass_product,
     members_of,
     row_speed,
     set_triple,
@@ -139,7 +141,8 @@ def _close_joints(state: SolverState, rows: Rows, mechanism: int, tolerance: flo
     """Moves the members as little as will close the joints. It usually finds them closed.
 
     Near a dead point, a tangent asks for a wild turn. Then each joint is given the sway of the load
-    that its own error stands for, which makes this Levenberg and Marquardt's method.
+    that its own error stands for, which makes this Levenberg and Marquardt's method. It also
+    leaves them a little play, without which a level bridge could bear no weight.
     """
     freedoms, loads, h = state.freedoms, state.loads, state.h
     first, still = state.mechanisms.first_row[mechanism], state.freedoms.response
@@ -148,9 +151,10 @@ def _close_joints(state: SolverState, rows: Rows, mechanism: int, tolerance: flo
     for step in range(_MAX_NEWTON_STEPS):
         write_joint_rows(state, rows, mechanism, freedoms.velocity, h)
         last = rows.count
+        is_wary = is_wary or step >= _PLAIN_NEWTON_STEPS
+        tolerance = CLOSED if is_wary else tolerance
         if not _aim_to_close(state, rows, mechanism, tolerance):
             return
-        is_wary = is_wary or step >= _PLAIN_NEWTON_STEPS
         if is_wary:
             sum_impulses(state, rows, mechanism, last, still, still)
             for row in range(first, last):
@@ -169,13 +173,42 @@ def _close_joints(state: SolverState, rows: Rows, mechanism: int, tolerance: flo
         fastest, quickest = _largest_move(state, mechanism, freedoms.change)
         share = _MAX_NEWTON_TURN / max(quickest * h, _MAX_NEWTON_TURN)
         _move_members(state, mechanism, freedoms.change, share)
-        if fastest * h < tolerance:
+        if is_wary:
+            _drop_undone_speed(state, mechanism, freedoms.change, share)
+        if fastest * h < 0.1 * tolerance:
             break
     # Joints that contradict each other come no closer. They strain so hard that they cannot sway.
     for row in range(first, state.mechanisms.joints_end[mechanism]):
         if rows.kind[row] == RIGID_ROW and abs(rows.value[row]) * rows.size[row] > TOUCHING:
             owner = rows.owner[row]
             loads.tension[owner] = max(loads.tension[owner], loads.strain[owner])
+
+
+def _drop_undone_speed(state: SolverState, mechanism: int, move: Doubles, share: float) -> None:
+    """Takes away the speed whose travel a move has undone, which can only lose energy.
+
+    At a dead point, as in a level bridge with no slack, no tangent resists that speed. It would
+    otherwise grow for ever while nothing moved.
+    """
+    nodes = state.nodes
+    size = mass_product(state, mechanism, move, move)
+    against = -mass_product(state, mechanism, state.freedoms.seen, move)
+    if against <= 0.0 or size == 0.0:
+        return
+    share = min(against / size, share)
+    add_vectors(state, mechanism, state.freedoms.seen, move, share, state.freedoms.seen)
+    first, last = members_of(state.mechanisms, mechanism)
+    for index in range(first, last):
+        node = state.pivots.members[index]
+        vx, vy, spin = triple(move, node)
+        if node < state.bodies.first_mesh:
+            nodes.vx[node] += vx * share
+            nodes.vy[node] += vy * share
+            nodes.spin[node] += spin * share
+        else:
+            nodes.x[node] -= vx * share * state.h
+            nodes.y[node] -= vy * share * state.h
+    _measure_moves(state, mechanism)
 
 
 def _aim_to_close(state: SolverState, rows: Rows, mechanism: int, tolerance: float) -> bool:

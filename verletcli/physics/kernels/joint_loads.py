@@ -180,6 +180,17 @@ def record_loads(state: SolverState, rows: Rows, mechanism: int) -> None:
             )
 
 
+def break_weakest(state: SolverState, joints: Joints, mechanism: int) -> None:
+    """Breaks the joint whose load is farthest past its strength. That may well relieve the rest."""
+    joint, weakest, share = state.mechanisms.first_joint[mechanism], NO_ROW, 1.0
+    while joint != NO_ROW:
+        if not joints.broken[joint] and joints.breaks[joint] < share * joints.load[joint]:
+            weakest, share = joint, joints.breaks[joint] / joints.load[joint]
+        joint = joints.next_in_mechanism[joint]
+    if weakest != NO_ROW:
+        joints.broken[weakest], joints.has_broken = 1.0, 1
+
+
 def _record_tension(state: SolverState, loads: Loads, owner: int) -> None:
     """An impact is over in a substep, so only a load that has lasted two is expected to stay."""
     force, was = solved_impulse(loads, owner) / state.h, loads.tension[owner]
@@ -190,10 +201,7 @@ def _record_tension(state: SolverState, loads: Loads, owner: int) -> None:
 
 
 def _record_force(state: SolverState, joints: Joints, loads: Loads, joint: int) -> None:
-    """Adds to a joint's force, and breaks it if its load is too much.
-
-    The load is the force through a low-pass filter, whose time is _BREAKING_SECONDS.
-    """
+    """Adds to a joint's force. Its load is that through a low-pass filter of _BREAKING_SECONDS."""
     x, y, impulse = _whole_impulse(loads, joint)
     share = 1.0 + uncounted_share(state, joints.a[joint], joints.b[joint])
     joints.force_x[joint] += x * share / state.dt
@@ -201,5 +209,3 @@ def _record_force(state: SolverState, joints: Joints, loads: Loads, joint: int) 
     if joints.breaks[joint] < HUGE:
         rise = impulse / state.h - joints.load[joint]
         joints.load[joint] += rise * min(state.h / _BREAKING_SECONDS, 1.0)
-        if joints.load[joint] > joints.breaks[joint]:
-            joints.broken[joint], joints.has_broken = 1.0, 1

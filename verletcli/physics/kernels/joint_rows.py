@@ -15,6 +15,7 @@ from math import sqrt
 from verletcli.physics.kernels.cholesky import triple
 from verletcli.physics.kernels.geometry import cosine_and_sine, direction
 from verletcli.physics.kernels.tables import (
+    ACROSS_A_PULL,
     CONTACT_ROW,
     ELASTIC_ROW,
     GEAR,
@@ -222,6 +223,7 @@ def _write_mouse(state: SolverState, rows: Rows, joints: Joints, joint: int) -> 
     rows.drive[rows.count - 1] -= vx * nx + vy * ny
     _add_span_row(rows, joints, nodes, joint, HAND_ROW, -ny, nx, 0.0)
     rows.drive[rows.count - 1] -= vy * nx - vx * ny
+    rows.normals[rows.count - 1] = ACROSS_A_PULL
 
 
 def _write_link(state: SolverState, rows: Rows, link: int, velocity: Doubles, time: float) -> None:

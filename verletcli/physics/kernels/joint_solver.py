@@ -35,10 +35,10 @@ from verletcli.physics.kernels.contact_rows import (
     write_contact_rows,
     write_particle_rows,
 )
-from verletcli.physics.kernels.contact_solver import MAX_REMOVAL_SPEED
 from verletcli.physics.kernels.geometry import TOUCHING
 from verletcli.physics.kernels.joint_loads import (
     break_overloaded,
+    break_weakest,
     clear_joint_forces,
     has_outgrown,
     push_ends,
@@ -158,7 +158,7 @@ def _has_misjudged(state: SolverState, rows: Rows, mechanism: int) -> bool:
         return False
     write_joint_rows(state, state.later_rows, mechanism, velocity, h)
     for row in range(first, last):
-        error = _curvature(state, rows, row, velocity) - rows.curvature[row]
+        error = _curvature(state, rows, mechanism, row, velocity) - rows.curvature[row]
         if abs(error) * rows.size[row] * h > TOUCHING:
             return True
     return False
@@ -176,6 +176,7 @@ def solve_open_mechanisms(state: SolverState, mechanisms: Mechanisms) -> None:
 def record_mechanisms(state: SolverState, mechanisms: Mechanisms) -> None:
     for mechanism in range(mechanisms.count):
         record_loads(state, state.rows, mechanism)
+        break_weakest(state, state.joints, mechanism)
         keep_contact_impulses(state, state.rows, mechanism)
 
 
@@ -345,12 +346,12 @@ def _kick_share(state: SolverState, node: int) -> float:
 def _start_reels(joints: Joints, dt: float) -> None:
     """Spreads the board's change to a length over the step, so that a winch lifts smoothly.
 
-    A winch can speed up only so much in a step. The rest of a sudden change gives no speed.
+    It winds only as fast as it also did in the last step, so a single change gives no speed.
     """
     for joint in range(joints.count):
-        wanted, was = (joints.length[joint] - joints.last_length[joint]) / dt, joints.reel[joint]
-        least, most = min(was, 0.0) - MAX_REMOVAL_SPEED, max(was, 0.0) + MAX_REMOVAL_SPEED
-        joints.reel[joint] = min(max(wanted, least), most)
+        change, was = joints.length[joint] - joints.last_length[joint], joints.last_change[joint]
+        joints.reel[joint] = min(max(change, min(was, 0.0)), max(was, 0.0)) / dt
+        joints.last_change[joint] = change
         joints.last_length[joint] = joints.length[joint]
 
 
@@ -439,19 +440,22 @@ def _measure_curvatures(state: SolverState, rows: Rows, mechanism: int, velocity
     most: float = 0.0
     write_joint_rows(state, state.later_rows, mechanism, velocity, state.h)
     for row in range(state.mechanisms.first_row[mechanism], state.later_rows.count):
-        curvature = _curvature(state, rows, row, velocity)
+        curvature = _curvature(state, rows, mechanism, row, velocity)
         most = max(most, abs(curvature - rows.curvature[row]) * rows.size[row])
         rows.curvature[row] = curvature
     return most
 
 
-def _curvature(state: SolverState, rows: Rows, row: int, velocity: Doubles) -> float:
+def _curvature(
+    state: SolverState, rows: Rows, mechanism: int, row: int, velocity: Doubles
+) -> float:
     """(C' - C) / h less the row's speed, where C' is in the later rows for those velocities."""
     if rows.kind[row] == HAND_ROW or rows.kind[row] == IDLE_ROW:
         return 0.0
     change = state.later_rows.value[row] - rows.value[row]
     if rows.kind[row] == RIGID_ROW:
-        closed = CLOSED / rows.size[row]
+        # A loop is closed exactly, except at a dead point, where it needs its play.
+        closed = 0.0 if state.mechanisms.has_loop[mechanism] else CLOSED / rows.size[row]
         change += min(max(rows.value[row], -closed), closed)
     return change / state.h - row_speed(rows, row, velocity) - rows.drive[row]
 

@@ -53,6 +53,8 @@ LOWER_ROW = 9
 UPPER_ROW = 10
 CONTACT_ROW = 11
 FRICTION_ROW = 12
+# In place of a count of normal rows, for the second row of the pointer's pull.
+ACROSS_A_PULL = -1
 
 # The fewest substeps a second for a rigid joint, or for a mesh whose links use SHAKE.
 SHAKE_RATE = 480.0
@@ -395,9 +397,10 @@ class Joints:
     # How far each end has turned since the substep began.
     turn_a: Doubles
     turn_b: Doubles
-    # Its length, that in the last step, and how fast it is going from one to the other.
+    # Its length, that in the last step and how much that had changed, and how fast it is winding.
     length: Doubles
     last_length: Doubles
+    last_change: Doubles
     reel: Doubles
     stiffness: Doubles
     damping: Doubles
