@@ -66,7 +66,14 @@ _OF_NODES = (
     "vx", "vy", "reaction_x", "reaction_y", "reaction_spin", "rest_x", "rest_y", "rest_angle",
     "thrust_x", "thrust_y", "has_reaction", "bend_impulse",
 )  # fmt: skip
-_OF_JOINTS = ("last_length", "last_change", "main_impulse", "lower_impulse", "upper_impulse")
+_OF_JOINTS = (
+    "last_length",
+    "last_change",
+    "spent",
+    "main_impulse",
+    "lower_impulse",
+    "upper_impulse",
+)
 _OF_LOADS = ("last_force", "tension", "last_tension")
 _OF_IMMERSIONS = ("lift_x", "lift_y", "load_x", "load_y", "recoil_x", "recoil_y")
 _IMPULSES = ("impulse1", "impulse2", "tangent_impulse")

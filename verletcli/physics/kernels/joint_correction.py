@@ -49,6 +49,8 @@ _EXACT = 1e-8
 _PLAIN_NEWTON_STEPS, _MAX_NEWTON_STEPS = 3, 24
 # In radians. Newton's method trusts a tangent only this far.
 _MAX_NEWTON_TURN = 0.25
+# A move of more than this many times the error that it mends is a sign of a dead point.
+_MAX_LEVERAGE = 100.0
 # A limit or a rope has this share of a pin's weight, so that it is the one to give.
 _LIMIT_SHARE = 1e-3
 
@@ -153,7 +155,8 @@ def _close_joints(state: SolverState, rows: Rows, mechanism: int, tolerance: flo
         last = rows.count
         is_wary = is_wary or step >= _PLAIN_NEWTON_STEPS
         tolerance = CLOSED if is_wary else tolerance
-        if not _aim_to_close(state, rows, mechanism, tolerance):
+        widest = _aim_to_close(state, rows, mechanism, tolerance)
+        if widest == 0.0:
             return
         if is_wary:
             sum_impulses(state, rows, mechanism, last, still, still)
@@ -165,12 +168,13 @@ def _close_joints(state: SolverState, rows: Rows, mechanism: int, tolerance: flo
         factorise(state, rows, mechanism, rows.count)
         pull_to_targets(state, rows, mechanism, last, still)
         substitute_back(state, mechanism, freedoms.change)
+        fastest, quickest = _largest_move(state, mechanism, freedoms.change)
         if not is_wary:
             sum_impulses(state, rows, mechanism, last, still, freedoms.change)
-            if has_outgrown(state, rows, mechanism, loads.strain):
-                is_wary = True
+            is_wary = fastest * h > _MAX_LEVERAGE * widest
+            is_wary = is_wary or has_outgrown(state, rows, mechanism, loads.strain)
+            if is_wary:
                 continue
-        fastest, quickest = _largest_move(state, mechanism, freedoms.change)
         share = _MAX_NEWTON_TURN / max(quickest * h, _MAX_NEWTON_TURN)
         _move_members(state, mechanism, freedoms.change, share)
         if is_wary:
@@ -211,12 +215,13 @@ def _drop_undone_speed(state: SolverState, mechanism: int, move: Doubles, share:
     _measure_moves(state, mechanism)
 
 
-def _aim_to_close(state: SolverState, rows: Rows, mechanism: int, tolerance: float) -> bool:
-    """Makes each row that holds a position direct. Returns whether any is open."""
+def _aim_to_close(state: SolverState, rows: Rows, mechanism: int, tolerance: float) -> float:
+    """Makes each row that holds a position direct. Returns the widest open error, or 0."""
     loads = state.loads
-    is_open: bool = False
+    widest: float = 0.0
     for row in range(state.mechanisms.first_row[mechanism], rows.count):
-        kind, error, allowed = rows.kind[row], rows.value[row], CLOSED
+        kind, allowed = rows.kind[row], CLOSED
+        error: float = rows.value[row]
         if kind == RIGID_ROW:
             rows.weight[row], allowed = RIGIDITY / rows.free_inv_mass[row], tolerance
         elif kind == ELASTIC_ROW:
@@ -228,5 +233,6 @@ def _aim_to_close(state: SolverState, rows: Rows, mechanism: int, tolerance: flo
         else:
             continue
         rows.target[row] = -error / state.h
-        is_open = is_open or abs(error) * rows.size[row] > allowed
-    return is_open
+        error = abs(error) * rows.size[row]
+        widest = max(widest, error) if error > allowed else widest
+    return widest

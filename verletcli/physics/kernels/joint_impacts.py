@@ -31,6 +31,7 @@ from verletcli.physics.kernels.joint_solver import (
     motor_strength,
     pull_to_targets,
     speed_through_joints,
+    spend_work,
     take_velocities,
 )
 from verletcli.physics.kernels.tables import (
@@ -182,6 +183,9 @@ def _record_bounces(state: SolverState, rows: Rows, contacts: Contacts, mechanis
         loads.earlier_x[joint] += loads.impulse_x[joint]
         loads.earlier_y[joint] += loads.impulse_y[joint]
         joint = joints.next_in_mechanism[joint]
+    for row in range(mechanisms.first_row[mechanism], mechanisms.joints_end[mechanism]):
+        if rows.kind[row] == MOTOR_ROW:
+            spend_work(state, rows, mechanism, row, rows.running[row], 0.0)
     for row in range(mechanisms.sway_end[mechanism], mechanisms.contacts_end[mechanism]):
         if rows.kind[row] != FRICTION_ROW:
             continue

@@ -87,8 +87,8 @@ _MAX_SHAKES, _MAX_RETRIES = 4, 8
 _SWAY_MEMORY = 0.5
 # A motor that seeks a goal plans to brake with this share of its strength, as it may have a load.
 _BRAKING = 0.25
-# A motor can hold this many times the weight of its whole island, at its farthest reach.
-_STALL_WEIGHTS = 100.0
+# A motor can lift this many times the weight of its whole island, at its farthest reach.
+_STALL_WEIGHTS = 20.0
 # A load that is let go suddenly pulls with twice its weight. Well past that it is a jerk, for which
 # a chain has a damper that stops what it carries within this share of its `give`.
 _JERK, _JERK_GIVE = 2.5, 0.01
@@ -177,6 +177,10 @@ def record_mechanisms(state: SolverState, mechanisms: Mechanisms) -> None:
     for mechanism in range(mechanisms.count):
         record_loads(state, state.rows, mechanism)
         break_weakest(state, state.joints, mechanism)
+        for row in range(mechanisms.first_row[mechanism], mechanisms.joints_end[mechanism]):
+            if state.rows.kind[row] == MOTOR_ROW:
+                speed = row_speed(state.rows, row, state.freedoms.velocity) + state.rows.drive[row]
+                spend_work(state, state.rows, mechanism, row, speed, state.h)
         keep_contact_impulses(state, state.rows, mechanism)
 
 
@@ -498,15 +502,30 @@ def _last_impulse(joints: Joints, joint: int, kind: int) -> float:
 def motor_strength(state: SolverState, rows: Rows, mechanism: int, row: int) -> float:
     """Its `strength`, but no more than it needs unless it is blocked, so that it then stalls.
 
-    That is enough to hold its island's weight many times over, and to bring all of it to the
-    motor's speed in the longest substep. A brake can fling nothing, so it has no such limit.
+    That is enough to lift its island's weight many times over. It has more, to bring all of that to
+    its speed in the longest substep, until it has done as much work as that takes. So a linkage at
+    its dead point slows the motor, and is not flung. A brake does no work, and has no such limit.
     """
     joints, joint, reach = state.joints, rows.owner[row], rows.size[row]
     share = min(_kick_share(state, rows.a[row]), _kick_share(state, rows.b[row]))
     speed = _top_motor_speed(joints, joint) * reach
-    acceleration = speed * SHAKE_RATE + _STALL_WEIGHTS * load_gravity(state)
-    stall = state.islands.mass[state.mechanisms.island[mechanism]] * acceleration * reach
-    return min(joints.strength[joint] * share, stall if speed > 0.0 else HUGE)
+    if speed == 0.0:
+        return joints.strength[joint] * share
+    burst = max(speed - joints.spent[joint] / speed, 0.0) * SHAKE_RATE
+    mass = state.islands.mass[state.mechanisms.island[mechanism]]
+    stall = mass * (burst + _STALL_WEIGHTS * load_gravity(state)) * reach
+    return min(joints.strength[joint] * share, stall)
+
+
+def spend_work(
+    state: SolverState, rows: Rows, mechanism: int, row: int, speed: float, time: float
+) -> None:
+    """Adds a motor's work at that speed to what it has spent, less its steady work in `time`."""
+    joints, joint = state.joints, rows.owner[row]
+    mass = max(state.islands.mass[state.mechanisms.island[mechanism]], 1e-300)
+    steady = _STALL_WEIGHTS * load_gravity(state) * _top_motor_speed(joints, joint) * rows.size[row]
+    work = rows.impulse[row] * speed / mass - steady * time
+    joints.spent[joint] = max(joints.spent[joint] + work, 0.0)
 
 
 def _top_motor_speed(joints: Joints, joint: int) -> float:

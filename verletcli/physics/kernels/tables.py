@@ -414,6 +414,8 @@ class Joints:
     goal: Doubles
     # How fast it seeks that if its motor has no speed.
     usual_speed: Doubles
+    # The work that its motor has done beyond its steady power, over its island's mass.
+    spent: Doubles
     # Whether it holds a's angle less b's, and at what.
     locks: Ints
     locked_angle: Doubles
