@@ -14,6 +14,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+from dam_break import dam_break
 from full_hd import hd, peer_hd, uhd
 from jointed import race_machine
 from live import megabytes_by_minute, responsiveness
@@ -202,6 +203,16 @@ def joints():
     row(f"{short:.2f}", f"{long:.2f}", verdict(long / short, most=15))
 
 
+def liquid():
+    columns = "CPU ms a step", "substeps", "ms a substep", "ratio for each substep"
+    table("A dam break", "particles", *columns)
+    small, few = dam_break(5000)
+    row("5,000", f"{small:.1f}", f"{few:.1f}", f"{small / few:.2f}", "")
+    large, many = dam_break(50_000)
+    ratio = verdict(large / many / (small / few), most=15)
+    row("50,000", f"{large:.1f}", f"{many:.1f}", f"{large / many:.2f}", ratio)
+
+
 def attraction():
     table("Mutual attraction", "solids", "ms a step")
     row("500", verdict(swarm(500), most=10))
@@ -255,7 +266,7 @@ SECTIONS = {
     section.__name__: section
     for section in (
         *(render, gif, interpreted, measure, play, endurance, page, audit),
-        *(peer_hd, hd, uhd, video, rigid, joints, attraction, links, scale, memory),
+        *(peer_hd, hd, uhd, video, rigid, joints, liquid, attraction, links, scale, memory),
     )
 }
 
