@@ -4,7 +4,7 @@ kernels/fluid.py moves the particles.
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
@@ -46,6 +46,14 @@ class Tap(Guarded):
         self.open = True
         if not hypot(*place(velocity, "a tap's velocity")):
             raise ValueError("a tap's velocity must not be (0, 0), since nothing would flow")
+
+    def _refuse_outside(self, walls: tuple[float, float, float, float]) -> None:
+        (x, y), (left, top, right, bottom) = place(self.at, "a tap's place"), walls
+        if self.open and not (left <= x <= right and top <= y <= bottom):
+            raise ValueError(
+                f"the tap at ({x:g}, {y:g}) is outside the scene's walls, which are "
+                f"({left:g}, {top:g}, {right:g}, {bottom:g}); move the tap in or the walls out"
+            )
 
     def _pour(
         self, rows_before: float, spacing: float, dt: float, gravity: tuple[float, float]
@@ -204,7 +212,8 @@ class Fluid(Points):
 
     def state(self) -> list[Floats]:
         """Where its particles are and were, and how much its taps have poured."""
-        if not (self._taps or self._drains):
+        has_gaps = len(self._serials) and self._serials[-1] >= len(self._serials)
+        if not (self._taps or self._drains or has_gaps):
             return super().state()
         kept = self._serials, np.array(self._rows_poured)
         return [*super().state(), *(array.view(Unhashed) for array in kept)]
@@ -230,7 +239,16 @@ class Fluid(Points):
         if self._host:
             self._host.lay_out_again(self)
 
-    def _pour_and_drain(self, dt: float, gravity: tuple[float, float]) -> None:
+    def _drop_below(self, depth: float, down: tuple[float, float]) -> None:
+        """Takes out the particles that are past `depth` in the direction `down`, and falling."""
+        now, before = self._motion.now, self._motion.before
+        deep, earlier = (x * down[0] + y * down[1] for x, y in (now, before))
+        if not (stays := (deep <= depth) | (deep <= earlier)).all():
+            self._replace_particles(now[:, stays], before[:, stays], self._serials[stays])
+
+    def _pour_and_drain(
+        self, dt: float, gravity: tuple[float, float], walls: Sequence[float] | None
+    ) -> None:
         """Runs its drains and then its taps. The scene calls it after each step."""
         now, before, serials = self._motion.now, self._motion.before, self._serials
         for drain in self._drains:
@@ -243,6 +261,10 @@ class Fluid(Points):
         for index, tap in enumerate(self._taps):
             poured = tap._pour(self._rows_poured[index], self.spacing, dt, gravity)
             places, velocities, self._rows_poured[index] = poured
+            if walls:
+                # A wall blocks the part of a mouth that is behind it.
+                is_in = ((places >= walls[:2]) & (places <= walls[2:])).all(axis=1)
+                places, velocities = places[is_in], velocities[is_in]
             if len(places) and (is_clear := _has_room(places, now.T, self.spacing)).any():
                 places, last = places[is_clear], serials[-1] if len(serials) else -1.0
                 earlier = places - velocities[is_clear] * self._motion.interval

@@ -270,7 +270,11 @@ def _encloses(layout: Layout, row: int, x: float, y: float) -> bool:
 
 def _share_to_surface(water: Water, start: Place, dx: float, dy: float) -> float:
     """Returns the share of a ray that lies before it enters the water from above."""
-    x, y = (water.surface() - start).T
+    # Only the part of the ray that is among the waves can meet them.
+    levels = water._crest_and_trough()
+    first, last = (min(max((y - start[1]) / dy, 0), 1) for y in levels) if dy else (0, 1)
+    left, right = sorted((start[0] + first * dx, start[0] + last * dx))
+    x, y = (water._surface_between(left - 1, right + 1, most=100_000) - start).T
     aside = x * dy - y * dx
     crosses = np.flatnonzero((aside[:-1] <= 0) & (aside[1:] > 0))
     between = aside[crosses] / (aside[crosses] - aside[crosses + 1])

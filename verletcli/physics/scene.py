@@ -57,6 +57,7 @@ class Environment(Protocol):
     def damping(self) -> float: ...
 
     reduced_motion: bool
+    width: int
     height: int
 
 
@@ -65,7 +66,8 @@ class _FrozenEnvironment:
 
     def __init__(self, board: Environment) -> None:
         self.gravity, self.damping = board.gravity, board.damping
-        self.reduced_motion, self.height = board.reduced_motion, board.height
+        self.reduced_motion = board.reduced_motion
+        self.width, self.height = board.width, board.height
         self._board_id = id(board)
 
     def __deepcopy__(self, copies: dict[int, Any]) -> Any:
@@ -314,13 +316,37 @@ class Scene(Body, JointFactory, Guarded):
 
     def _step(self, dt: float, is_reduced: bool) -> None:
         layout, conditions, self._parts_then = self._layout(), self._conditions(dt), None
+        fluids = [body for _, body in self._roster.others if isinstance(body, Fluid)]
+        taps = [tap for fluid in fluids for tap in fluid._taps]
+        if layout.walls:
+            for tap in taps:
+                tap._refuse_outside(layout.walls)
+        # The abyss is found as a step begins, by the gravity of the step before.
+        is_steady = conditions.gravity == (layout.raw.gravity_x, layout.raw.gravity_y)
         self._stepper.step(conditions, self._grip, is_reduced, self.essential)
         if layout.joints.raw.has_broken:
             # Its two bodies collide again.
             self._is_laid_out = False
-        for _, body in self._roster.others:
-            if isinstance(body, Fluid) and not layout.raw.follows_pointer:
-                body._pour_and_drain(conditions.dt, conditions.gravity)
+        if not fluids or layout.raw.follows_pointer:
+            return
+        if is_steady and not (layout.walls or any(conditions.wind or ()) or conditions.waters):
+            self._drop_lost_particles(layout, fluids, taps)
+        for fluid in fluids:
+            fluid._pour_and_drain(conditions.dt, conditions.gravity, layout.walls)
+
+    def _drop_lost_particles(self, layout: Layout, fluids: list[Fluid], taps: list[Tap]) -> None:
+        """Takes out liquid that has fallen away. If nothing stays put, it has left nothing."""
+        ends = [end for joint in self._joints if not joint.broken for end in (joint.a, joint.b)]
+        places = [end.place() for end in ends if end.body is None]
+        places += [place(tap.at, "a tap's place") for tap in taps]
+        if not places and layout.nodes.inv_mass[1:-1].all():
+            return
+        down = layout.raw.down_x, layout.raw.down_y
+        # The abyss allows for fixed solids and pins, but not for these.
+        depth = layout.raw.abyss + max([0.0, *(x * down[0] + y * down[1] for x, y in places)])
+        for fluid in fluids:
+            if fluid.push is None and fluid is not self._held_body():
+                fluid._drop_below(depth, down)
 
     def substeps(self, dt: float) -> int:
         """How many substeps a step of `dt` seconds would take now."""

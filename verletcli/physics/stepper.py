@@ -160,7 +160,7 @@ class Stepper:
             )
         else:
             for water in conditions.waters:
-                water._move_surface(dt, layout.solids, makes_splashes=not is_reduced)
+                water._move_surface(dt, layout.solids, layout.walls, makes_splashes=not is_reduced)
             if sync.has_belts:
                 rows = slice(layout.bodies.raw.first_mesh)
                 layout.nodes.travelled[rows] += layout.bodies.belt[rows] * dt

@@ -1,17 +1,20 @@
 """Water as a height field: a swell, ripples by the wave equation, and how much of a solid is wet.
 
+The surface is a row of columns with no end. The swell is a formula, so only the columns that may
+hold a ripple are kept: those from 0 to the water's width, and those around each recent splash.
+
 stepper.py turns that into lift and drag.
 """
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import numpy as np
 
 from verletcli.maths.geometry import pairs
-from verletcli.maths.portable import PI, Floats, acos, clamp, cos, hypot, sin, spread
-from verletcli.physics.body import ReadOnlyList, ScenePart, kept
+from verletcli.maths.portable import PI, Floats, Indices, acos, cos, hypot, sin, spread
+from verletcli.physics.body import ReadOnlyList, ScenePart, Unhashed, kept
 from verletcli.physics.solid import Solid
 from verletcli.physics.validation import BodyColour, Check, between, body_colour, number
 
@@ -23,6 +26,10 @@ _RIPPLE_DAMPING = 0.975
 _TALLEST_RIPPLE = 22.0
 _SPLASH_SPEED = 120.0
 SPLASH_LIFE = 0.7
+# After this many seconds, the tallest ripple is about a hundredth of a pixel high.
+_RIPPLE_LIFE = 10.0
+
+_Along = TypeVar("_Along", float, Floats)
 
 
 class Splash(NamedTuple):
@@ -47,7 +54,7 @@ class Water(ScenePart):
 
     Args:
         level: The y of its surface when it is calm.
-        width: How far right of x = 0 its waves and its picture go.
+        width: How far right of x = 0 its `surface` is listed. The water itself has no ends.
         colour: The name of one of the board's colours, or a CSS colour.
         foam: The colour of its surface and its splashes.
         waves: The height of its swell. 0 is flat.
@@ -85,11 +92,13 @@ class Water(ScenePart):
         self._splashes: list[Splash] = []
         width = number(width, "width", 2 * _COLUMN, 100_000)
         self._x = spread(0, width, int(width / _COLUMN) + 1)
-        self._ripple, self._ripple_speed = np.zeros((2, len(self._x)))
         self._pitch, self._time = float(self._x[1]), 0.0
+        # The columns that are kept, from the left, and the time until which each is.
+        self._columns: Indices = np.arange(len(self._x))
+        self._kept_until = np.full(len(self._x), np.inf)
+        self._ripple, self._ripple_speed = np.zeros((2, len(self._x)))
         # The solids that were clear of the water in the last step, by their ids.
         self._dry: dict[int, Solid] = {}
-        self._heights: list[float] = []
         self._raise_surface()
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -102,14 +111,17 @@ class Water(ScenePart):
         return ReadOnlyList(self._splashes)
 
     def surface(self) -> Floats:
-        """The (x, y) of points along its surface, from the left."""
-        return pairs(self._x, self._y)
+        """The (x, y) of points along its surface, from x = 0 to its width."""
+        return pairs(self._x, self._heights_of(np.arange(len(self._x))))
 
     def height(self, x: float) -> float:
         """The y of its surface at `x`."""
-        at = clamp(x / self._pitch, 0.0, len(self._heights) - 1.001)
-        left, right = self._heights[int(at) : int(at) + 2]
-        return left + (right - left) * (at - int(at))
+        column = math.floor(at := x / self._pitch)
+        for each in (column, column + 1):
+            if each not in self._heights:
+                self._heights[each] = self._swell(each * self._pitch)
+        left, right = self._heights[column], self._heights[column + 1]
+        return left + (right - left) * (at - column)
 
     def submerged(self, solid: Solid) -> float:
         """The share of `solid` that is under water."""
@@ -121,20 +133,39 @@ class Water(ScenePart):
 
     def state(self) -> list[Floats]:
         """Its surface, and the ripples on it."""
-        return [self._y, self._ripple, self._ripple_speed]
+        unseen = np.array(self._phase), self._columns.astype(np.float64), self._kept_until
+        return [self._y, self._ripple, self._ripple_speed, *(a.view(Unhashed) for a in unseen)]
 
     def restore(self, state: list[Floats]) -> None:
         """Goes back to a `state` that it once had."""
-        self._y, self._ripple[:], self._ripple_speed[:] = state
-        self._heights, self._splashes = self._y.tolist(), []
+        self._y, self._ripple, self._ripple_speed, phase, columns, self._kept_until = map(
+            np.array, state
+        )
+        self._time, level, waves = phase.tolist()
+        self._phase, self._columns = (self._time, level, waves), columns.astype(np.intp)
+        self._splashes = []
+        self._list_heights()
 
     def _raise_surface(self) -> None:
-        (h0, k0, w0), (h1, k1, w1) = _SWELLS
-        swell = sin(self._x * k0 + self._time * w0) * h0 + sin(self._x * k1 + self._time * w1) * h1
-        self._y = self.level + swell * float(self.waves) + self._ripple
-        self._heights = self._y.tolist()
+        # A change of level or waves shows from the next step, in every column alike.
+        self._phase = self._time, float(self.level), float(self.waves)
+        self._y = self._swell(self._places(self._columns)) + self._ripple
+        self._list_heights()
+
+    def _list_heights(self) -> None:
+        self._heights: dict[int, float] = dict(
+            zip(self._columns.tolist(), self._y.tolist(), strict=True)
+        )
+
+    def _swell(self, x: _Along) -> _Along:
+        """The y of its surface, were there no ripples."""
+        ((h0, k0, w0), (h1, k1, w1)), (time, level, waves) = _SWELLS, self._phase
+        swell = sin(x * k0 + time * w0) * h0 + sin(x * k1 + time * w1) * h1
+        heights: _Along = level + swell * waves
+        return heights
 
     def _spread_ripples(self, dt: float) -> None:
+        # Where the kept columns have a gap, the ripples on either side have all but died.
         ripple = np.concatenate((self._ripple[:1], self._ripple, self._ripple[-1:]))
         bend = (ripple[2:] + ripple[:-2] - 2 * self._ripple) / (self._pitch * self._pitch)
         # The second term levels the water again, since a splash changes its volume.
@@ -143,14 +174,35 @@ class Water(ScenePart):
         self._ripple += self._ripple_speed * dt
         np.clip(self._ripple, -_TALLEST_RIPPLE, _TALLEST_RIPPLE, out=self._ripple)
 
-    def _splash(self, x: float, width: float, speed: float) -> None:
-        """Dents the surface at `x`, and lifts it on either side."""
-        distance = (self._x - x) / width
+    def _splash(self, x: float, width: float, speed: float, walls: Sequence[float] | None) -> None:
+        """Dents the surface at `x`, and lifts it on either side. Walls turn its ripples back."""
+        reach = 2 * width + _RIPPLE_SPEED * _RIPPLE_LIFE
+        left, right = x - reach, x + reach
+        if walls:
+            left, right = max(left, walls[0]), min(right, walls[2])
+        reached = np.arange(round(left / self._pitch), round(right / self._pitch) + 1)
+        self._keep(np.union1d(self._columns, reached))
+        at = self._columns.searchsorted(reached)
+        self._kept_until[at] = np.maximum(self._kept_until[at], self._time + _RIPPLE_LIFE)
+        distance = (self._places(self._columns) - x) / width
         bell = np.maximum(1 - distance * distance / 4, 0)
         self._ripple_speed += 0.35 * speed * bell * bell * (1 - 1.75 * distance * distance)
         self._splashes.append(Splash(0.0, x, speed))
 
-    def _move_surface(self, dt: float, solids: Sequence[Solid], makes_splashes: bool) -> None:
+    def _keep(self, columns: Indices) -> None:
+        """Keeps these columns and no others. New ones are calm."""
+        _, old, new = np.intersect1d(self._columns, columns, return_indices=True)
+        rows = np.zeros((3, len(columns)))
+        rows[:, new] = np.array((self._ripple, self._ripple_speed, self._kept_until))[:, old]
+        self._columns, (self._ripple, self._ripple_speed, self._kept_until) = columns, rows
+
+    def _move_surface(
+        self,
+        dt: float,
+        solids: Sequence[Solid],
+        walls: Sequence[float] | None,
+        makes_splashes: bool,
+    ) -> None:
         self._splashes = [
             s._replace(age=s.age + dt) for s in self._splashes if s.age + dt < SPLASH_LIFE
         ]
@@ -158,7 +210,10 @@ class Water(ScenePart):
         self._dry = {id(s): s for s in solids if s.y + s._geometry.half_height < self.height(s.x)}
         for solid in solids if makes_splashes else ():
             if id(solid) in was_dry and id(solid) not in self._dry and solid.vy > _SPLASH_SPEED:
-                self._splash(solid.x, solid._geometry.bounding_radius * 1.2, min(solid.vy, 600.0))
+                width = solid._geometry.bounding_radius * 1.2
+                self._splash(solid.x, width, min(solid.vy, 600.0), walls)
+        if self._kept_until.min() < self._time:
+            self._keep(self._columns[self._kept_until >= self._time])
         parts = math.ceil(dt * 2 * _RIPPLE_SPEED / self._pitch)
         for _ in range(parts):
             self._spread_ripples(dt / parts)
@@ -167,7 +222,32 @@ class Water(ScenePart):
 
     def _heights_near(self, x: Floats) -> Floats:
         """The y of its surface at the column nearest each x."""
-        return self._y[np.clip(x / self._pitch + 0.5, 0, len(self._y) - 1).astype(np.intp)]
+        return self._heights_of(np.floor(x / self._pitch + 0.5).astype(np.intp))
+
+    def _heights_of(self, columns: Indices) -> Floats:
+        at = np.minimum(self._columns.searchsorted(columns), len(self._columns) - 1)
+        heights = self._y[at]
+        if (is_calm := self._columns[at] != columns).any():
+            heights[is_calm] = self._swell(columns[is_calm] * self._pitch)
+        return heights
+
+    def _places(self, columns: Indices) -> Floats:
+        """The x of each column. The last of `surface` is exactly at the width."""
+        is_listed = (columns >= 0) & (columns < len(self._x))
+        return np.where(is_listed, self._x.take(columns, mode="clip"), columns * self._pitch)
+
+    def _surface_between(self, left: float, right: float, most: int) -> Floats:
+        """Points along its surface that span a range of x. Past `most`, it skips some."""
+        first, last = math.floor(left / self._pitch), math.ceil(right / self._pitch)
+        stride = 1 << ((last - first) // most).bit_length()
+        columns = np.arange(first // stride, -(-last // stride) + 1) * stride
+        return pairs(self._places(columns), self._heights_of(columns))
+
+    def _crest_and_trough(self) -> tuple[float, float]:
+        """The y above which its surface never is, and the y below which it never is."""
+        _, level, waves = self._phase
+        reach = (_SWELLS[0][0] + _SWELLS[1][0]) * waves + _TALLEST_RIPPLE
+        return level - reach, level + reach
 
     def _immersion(self, solid: Solid, ahead: float) -> tuple[float, float, float]:
         """Returns a solid's wet share, that share's lever arm, and the surface's slope.
