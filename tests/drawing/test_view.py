@@ -33,6 +33,7 @@ SAMPLES = {
     shapes.Sprite: ("print.png", (45, 40), (20, 12), 0.5),
     shapes.GradientPolygon: (CORNERS[:3], BLUE, BLUE),
     shapes.Liquid: (CORNERS, 9, BLUE, RED, RED),
+    shapes.Pool: (CORNERS, 12, (2, 2), [BLUE, RED], [RED, BLUE], [], []),
     shapes.Sheet: (GRID, [RED, BLUE]),
     shapes.Picture: ("print.png", GRID, 1, BLUE),
     shapes.ImageFragment: next(printed_shapes(Cutout(None, (48, 42), 40).solids(joined=True))),

@@ -5,6 +5,7 @@ import sys
 import numpy as np
 
 from verletcli.drawing.raster import Canvas
+from verletcli.drawing.shapes import Pool
 from verletcli.kit import Circle, Line, Liquid, Polygon, Sheet, Stroke
 
 
@@ -35,6 +36,10 @@ def jumble(seed):
         Sheet(places(3, 4), colours(6).reshape(2, 3, 4), random.uniform(-1, 1, (3, 4))),
         Liquid(places(40), random.uniform(1, 30), colour(), colour(), colour()),
     ]
+    paints, rims = ([colour() for _ in range(3)] for _ in range(2))
+    ring = places(4)
+    edges = np.stack((ring, np.roll(ring, -1, axis=0)), axis=1)
+    shapes.append(Pool(places(90), random.uniform(1, 14), (50, 30, 10), paints, rims, [], edges))
     return [shapes[index] for index in random.permutation(len(shapes))]
 
 

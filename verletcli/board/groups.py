@@ -18,7 +18,8 @@ from verletcli.physics.validation import number, place
 
 # Every shape names the fields of its geometry alike.
 _PLACES = {"at", "centre", "centres", "corners", "end", "grid", "points", "start"}
-_LENGTHS = {"radius", "size", "width"}
+_PLACES |= {"clear", "opaque"}
+_LENGTHS = {"radius", "size", "spacing", "width"}
 _ANGLES = {"angle", "angles"}
 
 

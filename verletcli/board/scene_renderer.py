@@ -17,6 +17,7 @@ from verletcli.board.solid_renderer import (
     HEMP,
     BodyColours,
     figure_shapes,
+    figures_of,
     fixtures,
     sensor_shapes,
     solid_shapes,
@@ -24,8 +25,8 @@ from verletcli.board.solid_renderer import (
 )
 from verletcli.drawing import colours
 from verletcli.drawing.colours import Colour, fade, mix, shade
-from verletcli.drawing.shapes import Circle, GradientPolygon, Line, Liquid, Polygon, Shape, Stroke
-from verletcli.maths.geometry import cell_corners, curve, lengths, normalised, pairs
+from verletcli.drawing.shapes import Circle, GradientPolygon, Line, Polygon, Pool, Shape, Stroke
+from verletcli.maths.geometry import cell_corners, curve, lengths, normalised, pairs, rolled
 from verletcli.maths.portable import Floats, mean, sin, spread
 from verletcli.physics.fluid import Fluid
 from verletcli.physics.joints import Gear
@@ -38,6 +39,7 @@ Box = tuple[float, float, float, float]
 
 _WATER = ("#2f9df0", "#2b93e0")
 _DROPS = 9
+_MOST_WAVE_POINTS = 4000
 
 
 def scene_shapes(
@@ -57,10 +59,9 @@ def scene_shapes(
         yield from sensor_shapes(sensor, palette)
     shown = [solid for solid in shown if not solid.sensor]
     others = [body for body in bodies if not isinstance(body, Solid)]
-    for fluid in (body for body in others if isinstance(body, Fluid) and body.points.size):
-        blue = palette.of(fluid.colour, _WATER)
-        clear, rim, gloss = fade(blue, 0.8), shade(blue, 0.55), shade(blue, 0.9)
-        yield Liquid(fluid.points, fluid.spacing * 2.1, clear, rim, gloss)
+    fluids = [body for body in others if isinstance(body, Fluid) and body.points.size]
+    if fluids := [fluid for fluid in fluids if palette.shows(fluid.colour)]:
+        yield _pool(fluids, scene, palette)
     yield from fixtures([solid for solid in shown if is_immovable(solid)], palette)
     for joint in joints:
         yield from joint_shapes(joint, palette)
@@ -79,6 +80,52 @@ def scene_shapes(
     yield from fastenings(joints, palette)
     for water in (body for body in others if isinstance(body, Water)):
         yield from _water(water, scene, palette, seen)
+
+
+def _pool(fluids: Sequence[Fluid], scene: Scene, palette: BodyColours) -> Shape:
+    """Returns all of a scene's liquid as one body, with the edges of what it lies against."""
+    # Fluids that look alike and weigh the same are one liquid.
+    liquids: dict[tuple[Colour, float], list[Floats]] = {}
+    for fluid in sorted(fluids, key=lambda fluid: -fluid.density):
+        paint = palette.of(fluid.colour, _WATER)
+        liquids.setdefault((paint, fluid.density), []).append(fluid.points)
+    parts = [np.concatenate(liquid) for liquid in liquids.values()]
+    centres = np.concatenate(parts)
+    spacing, groups = fluids[0].spacing, {fluid.group for fluid in fluids}
+    (left, right), (top, bottom) = (
+        (x.min() - 5 * spacing, x.max() + 5 * spacing) for x in centres.T
+    )
+    opaque: list[Floats] = []
+    clear: list[Floats] = []
+    for solid in scene.solids:
+        is_passed = solid.sensor or (solid.group and groups == {solid.group})
+        if (
+            is_passed
+            or scene._is_yet_to_come(solid)
+            or not _is_in((left, top, right, bottom), solid)
+        ):
+            continue
+        for rings, asked in figures_of(solid):
+            hides = not _is_printed(solid) and palette.of(asked, colours.BLACK)[3] == 255
+            (opaque if hides else clear).extend(rings)
+    if scene.walls is not None:
+        # The walls are a frame, whose hole runs the other way round.
+        inner = np.array(scene.walls, np.float64)
+        outer = inner + 10 * spacing * np.array((-1, -1, 1, 1))
+        corners = np.array([(0, 1), (2, 1), (2, 3), (0, 3)])
+        clear += [outer[corners], inner[corners[::-1]]]
+    counts = tuple(map(len, parts))
+    paints = [paint for paint, _ in liquids]
+    # A pale rim would melt into a pale background.
+    rims = [shade(paint, -0.22 if palette.is_light else 0.6) for paint in paints]
+    return Pool(centres, spacing, counts, paints, rims, _edges(opaque), _edges(clear))
+
+
+def _edges(rings: Sequence[Floats]) -> Floats:
+    starts, ends = (
+        np.concatenate([np.empty((0, 2)), *each]) for each in (rings, (rolled(r, 1) for r in rings))
+    )
+    return np.stack((starts, ends), axis=1)
 
 
 def _is_printed(body: Solid | Mesh | Fluid | Water) -> bool:
@@ -185,7 +232,9 @@ def _blob(points: Floats, thickness: float, paint: Colour) -> Iterator[Shape]:
 
 
 def _water(water: Water, scene: Scene, palette: BodyColours, seen: Box | None) -> Iterator[Shape]:
-    blue, surface = palette.of(water.colour, _WATER), water.surface()
+    board, blue = scene._board, palette.of(water.colour, _WATER)
+    left, right = seen[::2] if seen else (0, max(water._x[-1], board.width if board else 0))
+    surface = water._surface_between(left, right, _MOST_WAVE_POINTS)
     foam = palette.of(water.foam, mix(blue, palette.named["ink"], 0.45))
     yield Line(surface[:-1], surface[1:], 2.4, foam, round_ends=False)
     fan = spread(-1, 1, _DROPS)
@@ -195,7 +244,7 @@ def _water(water: Water, scene: Scene, palette: BodyColours, seen: Box | None) -
         )
         drops = pairs(x + fan * (18 + speed * age * 0.3), water.level - rise)[rise > 0]
         yield Circle(drops, 3.2 * (1 - age / SPLASH_LIFE) + 0.6, foam)
-    bottom = board.height if (board := scene._board) else water.level + 1000
+    bottom = board.height if board else water.level + 1000
     bottom = max(bottom, seen[3]) if seen else bottom
-    outline = np.concatenate((surface, [(surface[-1, 0], bottom), (0, bottom)]))
+    outline = np.concatenate((surface, [(surface[-1, 0], bottom), (surface[0, 0], bottom)]))
     yield GradientPolygon(outline, fade(blue, 0.42), fade(shade(blue, -0.3), 0.36))

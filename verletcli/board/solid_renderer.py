@@ -47,7 +47,7 @@ class BodyColours:
     def __init__(self, named: Mapping[str, Colour]) -> None:
         self.named = named
         # Pale ink means the dark theme, whatever the background has been set to.
-        self._theme = int(named["ink"][1] < 128)
+        self.is_light = named["ink"][1] < 128
 
     def shows(self, asked: BodyColour) -> bool:
         return asked is None or self.of(asked)[3] > 0
@@ -55,7 +55,7 @@ class BodyColours:
     def of(self, asked: BodyColour, usual: tuple[str, str] | Colour = colours.CLEAR) -> Colour:
         """The colour that a body asks for, or else its kind's."""
         if asked is None:
-            asked = usual[self._theme] if len(usual) == 2 else usual
+            asked = usual[int(self.is_light)] if len(usual) == 2 else usual
         if isinstance(asked, str) and asked in self.named:
             return self.named[asked]
         try:
@@ -202,7 +202,7 @@ def fixtures(solids: Sequence[Solid], palette: BodyColours) -> Iterator[Shape]:
     fixture = palette.named["fixture"]
     slab = mix(palette.named["ground"], fixture, 0.3)
     for solid in (solid for solid in solids if not solid._geometry.is_ball):
-        is_thick, figures = solid._geometry.half_thickness > 5, _figures_of(solid)
+        is_thick, figures = solid._geometry.half_thickness > 5, figures_of(solid)
         paints = [palette.of(asked, slab if is_thick else fixture) for _, asked in figures]
         edges: list[Shape] = [
             Stroke(
@@ -233,21 +233,21 @@ def tread(solid: Solid, palette: BodyColours) -> Iterator[Shape]:
     """A belt's marks, which run with its surface."""
     paint = mix(palette.named["fixture"], palette.named["ink"], 0.55)
     width = min(solid._geometry.half_thickness * 0.4, 3.5)
-    for ring in (ring for rings, _ in _figures_of(solid) for ring in rings):
+    for ring in (ring for rings, _ in figures_of(solid) for ring in rings):
         track = inset(ring, width / 2)
         yield Stroke(track, width, shade(palette.named["fixture"], -0.1), closed=True)
         yield Line(*_dashes(track, _TREAD, solid._read("travelled"), 0.3), width, paint)
 
 
 def sensor_shapes(sensor: Solid, palette: BodyColours) -> Iterator[Shape]:
-    for rings, asked in _figures_of(sensor):
+    for rings, asked in figures_of(sensor):
         paint = palette.of(asked, colours.TEAL)
         yield Polygon(keyhole(rings), fade(paint, 0.14))
         for ring in rings:
             yield Line(*_dashes(ring, _SENSOR_DASH, 0.0, 0.5), 1.5, fade(paint, 0.85))
 
 
-def _figures_of(solid: Solid) -> list[tuple[list[Floats], BodyColour]]:
+def figures_of(solid: Solid) -> list[tuple[list[Floats], BodyColour]]:
     """Each part's rings in the field, and the colour that it asks for."""
     shape = solid._geometry
     if not shape.figures:

@@ -1,4 +1,4 @@
-"""Paints liquids: particles as metaballs (`Liquid`), and a body of water (`GradientPolygon`).
+"""Paints liquids: particles as metaballs (`Liquid` and `Pool`), and water (`GradientPolygon`).
 
 Each particle adds a Gaussian to a density field, on a grid whose cells are a share of its width.
 The surface is a contour of that field, and the lighting is found on the same grid. So the cost
@@ -8,15 +8,15 @@ liquid.pyx is the compiled twin of the loops over pixels.
 """
 
 import math
-from functools import lru_cache
+from functools import lru_cache, reduce
 
 import numpy as np
 from PIL import Image
 
 from verletcli.drawing.blending import Texels, faded, lay_over, lerp, texels_of
-from verletcli.drawing.colours import Colour, shade
+from verletcli.drawing.colours import Colour, fade, shade
 from verletcli.drawing.fill import FULL, coverage
-from verletcli.drawing.shapes import GradientPolygon, Liquid
+from verletcli.drawing.shapes import GradientPolygon, Liquid, Pool
 from verletcli.drawing.view import FINE, View
 from verletcli.maths.geometry import rolled
 from verletcli.maths.portable import Floats, Singles, exp, hypot, spread
@@ -34,6 +34,11 @@ _SHOULDER = 1.7
 # In field units. With a narrower shoulder, a deep body of fine particles would look flat.
 _LEAST_SHOULDER = 9.0
 _RIM_WIDTH = 1.5
+# A pool's Gaussians have this deviation, in spacings, and its surface is where they fill this share
+# of the room. A lone particle then covers about a square spacing.
+_POOL_DEVIATION, _POOL_SURFACE = 0.7, 0.24
+# A pool is paler near the air, in this many tones, which are few enough for a GIF's palette.
+_TONES = 24
 
 
 def paint_liquid(frame: Image.Image, shape: Liquid, view: View) -> None:
@@ -72,6 +77,111 @@ def paint_liquid(frame: Image.Image, shape: Liquid, view: View) -> None:
             if room[0] > 0:
                 depth, towards, aside = _upsampled(strip[..., first : wet[-1] + 3], cell, room)
                 lay_over(frame, _coloured(depth, towards, aside, tables, rim_width), (x, y))
+
+
+def paint_pool(frame: Image.Image, shape: Pool, view: View) -> None:
+    """Paints the share of the room that liquid fills, where a solid counts as no room.
+
+    That share does not fall off towards a wall, so the surface runs straight into it.
+    """
+    deviation = max(shape.spacing * view.scale * _POOL_DEVIATION, 0.7)
+    centres, opaque, clear = (
+        view.enlarged(points).reshape(-1, 2) / FINE
+        for points in (shape.centres, shape.opaque, shape.clear)
+    )
+    # Particles out of the frame shade what is in it.
+    margin = math.ceil(10 * deviation)
+    is_near = ((centres > -margin) & (centres < np.add(view.size, margin))).all(axis=1)
+    if not (box := view.box_around(np.floor(centres[is_near] * FINE), math.ceil(3 * deviation))):
+        return
+    cell = 1 << max(int(deviation / _FEWEST_CELLS).bit_length() - 1, 0)
+    # The grid holds still in the frame, and is made of blocks of two cells by two.
+    pad = (margin // cell // 2 + 2) * 2
+    left, top = (side // (2 * cell) * 2 for side in box[:2])
+    right, bottom = (-(-side // (2 * cell)) * 2 for side in box[2:])
+    size, origin = (right - left + 2 * pad, bottom - top + 2 * pad), (left - pad, top - pad)
+    edges = np.concatenate((opaque, clear)) / cell - origin
+    solid: Singles = coverage(edges[::2], edges[1::2], (0, 0, *size)).astype(np.float32)
+    solid /= FULL
+    ends = np.cumsum(shape.counts)[:-1]
+    liquids = [
+        _density(points[near] / cell - origin, deviation / cell, size)
+        for points, near in zip(np.split(centres, ends), np.split(is_near, ends), strict=True)
+    ]
+    fields = _pool_fields(liquids, solid, deviation / cell)
+    fields = fields[:, pad - 1 : 1 - pad, pad - 1 : 1 - pad]
+    fields[1:] *= np.float32(cell)
+    tables = [
+        _pool_tables(tuple(c), tuple(r)) for c, r in zip(shape.colours, shape.rims, strict=True)
+    ]
+    rim_width = min(_RIM_WIDTH * view.scale, deviation / 3)
+    step = max(64 // cell, 1)
+    for row in range(0, min(fields.shape[1] - 2, -(-view.size[1] // cell) - top), step):
+        strip = fields[:, row : row + step + 2]
+        if (wet := np.flatnonzero((strip[1] > -0.5).any(axis=0))).size:
+            first = max(int(wet[0]) - 2, 0)
+            x, y = (left + first) * cell, (top + row) * cell
+            if (room := (view.size[0] - x, view.size[1] - y))[0] > 0:
+                layer = _pool_layer(strip[..., first : wet[-1] + 3], cell, room, tables, rim_width)
+                extent = x, y, x + layer.shape[1], y + layer.shape[0]
+                cover = coverage(clear[::2], clear[1::2], extent)
+                at = np.flatnonzero(cover != 0)
+                left_over = (FULL - cover.take(at).astype(np.uint32)) * 256 // FULL
+                layer.put(at, faded(layer.take(at), left_over))
+                lay_over(frame, layer, (x, y))
+
+
+def _pool_fields(liquids: list[Singles], solid: Singles, deviation: float) -> Singles:
+    """Each cell's tone and depth, and how far it is inside each liquid after the first."""
+    # Deep in a solid there is no room at all, and the liquid must end there.
+    room = np.maximum(1 - _blurred(solid, deviation), np.float32(0.1))
+    whole = reduce(np.add, liquids)
+    filled = whole / room * np.float32(1 / (2 * math.pi * _POOL_DEVIATION * _POOL_DEVIATION))
+    # The tone spreads from the surface and not from the air, which may be behind a thin wall.
+    skin = np.maximum((filled - np.float32(0.2)) * (np.float32(0.65) - filled), 0) * (1 - solid)
+    # It is smooth, so blocks will do.
+    near_skin, near_room = (_blurred(_halved(part), deviation * 1.5) for part in (skin, 1 - solid))
+    glow = np.minimum(near_skin / (near_room + np.float32(0.02)) * np.float32(170), 1)
+    tone = np.pad(_upsampled(glow[None], 2)[0], 2) * np.float32(_TONES - 1)
+    fields = [tone, _distance(np.sqrt(filled) - np.float32(math.sqrt(_POOL_SURFACE)))]
+    rival = liquids[0]
+    for liquid in liquids[1:]:
+        fields.append(_distance((liquid - rival) / (whole + np.float32(1e-3)) - np.float32(1e-3)))
+        rival = np.maximum(rival, liquid)
+    return np.stack(fields)
+
+
+def _distance(field: Singles) -> Singles:
+    """The signed distance of each cell from where a field is 0. It is true only near there."""
+    across, down = _slopes(field)
+    return np.clip(field * 2 / np.sqrt(across * across + down * down + np.float32(1e-8)), -3, 3)
+
+
+def _pool_layer(
+    fields: Singles, cell: int, room: Size, tables: list[tuple[Texels, Texels]], rim_width: float
+) -> Texels:
+    """Colours a strip with the first liquid, and then puts each other one in its place."""
+    tone, depth = _upsampled(fields[:2], cell, room)
+    layer = _coloured(depth, tone, tone, tables[0], rim_width)
+    for field, table in zip(fields[2:], tables[1:], strict=True):
+        if field.max() > -0.5:
+            (inside,) = _upsampled(field[None], cell, room)
+            # Its rim runs on along the border, and is thinner there.
+            under = np.minimum(depth, np.maximum(inside, 0) + np.float32(0.5 + rim_width / 4))
+            own = _coloured(under, tone, tone, table, rim_width)
+            np.copyto(layer, own, where=inside >= 0.5)
+            at = np.flatnonzero(np.abs(inside) < 0.5)
+            share = ((inside.flat[at] + np.float32(0.5)) * 256).astype(np.uint32)
+            layer.put(at, lerp(layer.take(at), own.take(at), share))
+    return layer
+
+
+@lru_cache(maxsize=32)
+def _pool_tables(colour: Colour, rim: Colour) -> tuple[Texels, Texels]:
+    """The colours of the body and of the rim for each tone, in the form that `_tables` gives."""
+    tones = np.broadcast_to(spread(0, 1, _TONES), (_TONES, _TONES))
+    body = _blend(fade(colour, 0.94), fade(shade(colour, 0.24), 0.94), tones)
+    return _texels(body), _texels(np.broadcast_to(rim, body.shape))
 
 
 def paint_gradient_polygon(frame: Image.Image, shape: GradientPolygon, view: View) -> None:
@@ -147,8 +257,14 @@ def _wetness(depth: Singles, block: int) -> Singles:
     """How much of each block of cells is under the surface."""
     wet = np.clip(depth * np.float32(0.5) + np.float32(0.5), 0, 1)
     for _ in range(block.bit_length() - 1):
-        wet = (wet[::2, ::2] + wet[::2, 1::2] + wet[1::2, ::2] + wet[1::2, 1::2]) / 4
+        wet = _halved(wet)
     return wet
+
+
+def _halved(field: Singles) -> Singles:
+    sums: Singles = field[::2, ::2] + field[::2, 1::2] + field[1::2, ::2] + field[1::2, 1::2]
+    sums /= 4
+    return sums
 
 
 def _tilts(wetness: Singles, shoulder: float, steps: int) -> Singles:
@@ -229,8 +345,11 @@ def _tables(colour: Colour, rim: Colour, gloss: Colour, shoulder: int) -> tuple[
         glint = np.clip((1 - from_middle) * sharpness + 0.5, 0, 1) * (towards * out > 0)
         body = _blend(body, gloss, glint * strength)
     edge = _blend(body, rim, np.full(steepness.shape, 0.85))
-    first, second = (texels_of(Image.fromarray((t + 0.5).astype(np.uint8))) for t in (body, edge))
-    return first, second
+    return _texels(body), _texels(edge)
+
+
+def _texels(colours: Floats) -> Texels:
+    return texels_of(Image.fromarray((colours + 0.5).astype(np.uint8)))
 
 
 def _stepped(share: Floats, steps: int) -> Floats:

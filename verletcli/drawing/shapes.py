@@ -327,6 +327,35 @@ class Liquid(NamedTuple):
 
 
 @shape(
+    painter="liquid.paint_pool",
+    colours="colours rims",
+    geometry="centres spacing opaque clear",
+    content="counts",
+)
+class Pool(NamedTuple):
+    """The liquids of a scene, drawn as one body that lies flush against walls and solids.
+
+    Args:
+        centres: The particles of each liquid in turn, as an array of shape (particles, 2).
+        spacing: How far apart they lie at rest.
+        counts: How many particles each liquid has.
+        colours: The colour of each liquid.
+        rims: The colour of the line along each one's surface.
+        opaque: The edges of the solids that will be drawn over it, as an array of shape
+            (edges, 2, 2). They run clockwise, and anticlockwise round a hole.
+        clear: The edges of the walls and solids that will not hide it, in the same form.
+    """
+
+    centres: ArrayLike
+    spacing: float
+    counts: tuple[int, ...]
+    colours: Sequence[Colour]
+    rims: Sequence[Colour]
+    opaque: ArrayLike
+    clear: ArrayLike
+
+
+@shape(
     painter="textures.paint_sheet",
     check="validation.check_sheet",
     colours="pattern",
@@ -416,6 +445,7 @@ Shape = (
     | Glyphs
     | GradientPolygon
     | Liquid
+    | Pool
     | Sheet
     | Picture
     | Sprite
