@@ -123,12 +123,20 @@ def paint_pool(frame: Image.Image, shape: Pool, view: View) -> None:
             x, y = (left + first) * cell, (top + row) * cell
             if (room := (view.size[0] - x, view.size[1] - y))[0] > 0:
                 layer = _pool_layer(strip[..., first : wet[-1] + 3], cell, room, tables, rim_width)
-                extent = x, y, x + layer.shape[1], y + layer.shape[0]
-                cover = coverage(clear[::2], clear[1::2], extent)
-                at = np.flatnonzero(cover != 0)
-                left_over = (FULL - cover.take(at).astype(np.uint32)) * 256 // FULL
-                layer.put(at, faded(layer.take(at), left_over))
+                _cut_out(layer, clear, x, y)
                 lay_over(frame, layer, (x, y))
+
+
+def _cut_out(layer: Texels, edges: Floats, x: int, y: int) -> None:
+    """Clears what is inside the edges, from a layer whose top left is at (`x`, `y`)."""
+    starts, ends, far = edges[::2], edges[1::2], (x + layer.shape[1], y + layer.shape[0])
+    crosses = (np.maximum(starts, ends) > (x, y)) & (np.minimum(starts, ends) < far)
+    # If no edge crosses the layer, one pixel speaks for all.
+    if crosses.all(axis=1).any() or coverage(starts, ends, (x, y, x + 1, y + 1)).any():
+        cover = coverage(starts, ends, (x, y, *far))
+        at = np.flatnonzero(cover != 0)
+        left_over = (FULL - cover.take(at).astype(np.uint32)) * 256 // FULL
+        layer.put(at, faded(layer.take(at), left_over))
 
 
 def _pool_fields(liquids: list[Singles], solid: Singles, deviation: float) -> Singles:
@@ -162,12 +170,18 @@ def _pool_layer(
 ) -> Texels:
     """Colours a strip with the first liquid, and then puts each other one in its place."""
     tone, depth = _upsampled(fields[:2], cell, room)
-    layer = _coloured(depth, tone, tone, tables[0], rim_width)
-    for field, table in zip(fields[2:], tables[1:], strict=True):
+    # A liquid that fills the strip hides those before it.
+    first = max(
+        (n for n, field in enumerate(fields[2:], 1) if field.min() > 0.5 + rim_width), default=0
+    )
+    layer = _coloured(depth, tone, tone, tables[first], rim_width)
+    for field, table in zip(fields[2 + first :], tables[1 + first :], strict=True):
         if field.max() > -0.5:
             (inside,) = _upsampled(field[None], cell, room)
             # Its rim runs on along the border, and is thinner there.
-            under = np.minimum(depth, np.maximum(inside, 0) + np.float32(0.5 + rim_width / 4))
+            under = np.maximum(inside, 0)
+            under += np.float32(0.5 + rim_width / 4)
+            np.minimum(under, depth, out=under)
             own = _coloured(under, tone, tone, table, rim_width)
             np.copyto(layer, own, where=inside >= 0.5)
             at = np.flatnonzero(np.abs(inside) < 0.5)
