@@ -47,7 +47,7 @@ class Collide(Board):
     restitution = Real(0.5, 0, 1, "share of its approach speed that a hit gives back")
     torque = Real(TRUE_TORQUE, 0, 0.005, "spin from an off-centre hit; 0.00013 is true to life")
     friction = Real(0.5, 0, 1.5, "grip between surfaces")
-    bodies = Whole(17, 1, 2000, "how many balls and boxes", rebuilds=True, fills="area")
+    bodies = Whole(12, 1, 2000, "how many balls and boxes", rebuilds=True, fills="area")
     gravity = Real(600, 0, 4000, "downward pull, in pixels a second squared")
     damping = Real(0.997, 0.5, 1, "share of its speed that a body keeps each 1/60 s")
 
