@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from verletcli.kit import Board, Line, Real, Scene, Shape, Solid, Whole, chain, cos, placed, sin
 
 FLOOR_DEPTH = 30
-BOX_SIDE, BALL_RADIUS = 32, 32  # In a field of the usual size.
+BOX_SIDE, BALL_RADIUS = 42, 32  # In a field of the usual size.
 TOWER_LEFT = 0.46  # As a share of the field's width.
 BALL_WEIGHT = 0.9  # As a share of the whole tower's.
 LIFT = 1.3  # The angle from straight down at which the chain starts, in radians.
@@ -14,16 +14,16 @@ class Wrecker(Board):
     """A ball on a chain, and a tower in its way."""
 
     # With `fills`, the default grows with the field's height.
-    floors = Whole(8, 1, 24, "boxes in each column", rebuilds=True, fills="height")
-    columns = Whole(4, 1, 12, "columns in the tower", rebuilds=True, fills="width")
+    floors = Whole(6, 1, 24, "boxes in each column", rebuilds=True, fills="height")
+    columns = Whole(3, 1, 12, "columns in the tower", rebuilds=True, fills="width")
     gravity = Real(1200, 0, 5000, "downward pull, in pixels a second squared")
     damping = Real(0.998, 0.5, 1, "share of its speed that a body keeps each 1/60 s")
     # A pair is for the dark theme, and then the light.
     colours = {"ball": ("#aab4cc", "#4b5470"), "crane": ("#f0ab35", "#d98f14")}
     demo = """
         repeat forever
-          wait 3s
-          reset over 1s
+          wait 3.3s
+          reset over 0.7s
         end
     """
 
