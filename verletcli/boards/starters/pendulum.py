@@ -1,7 +1,7 @@
 from verletcli.kit import Board, Colour, Real, Scene, Solid, Trail, cos, mix, sin, spread
 
-PENDULUMS = 6  # On each pivot.
-NUDGE = 0.025  # How much higher each starts than the last, in radians.
+PENDULUMS = 4  # On each pivot.
+NUDGE = 0.04  # How much higher each starts than the last, in radians.
 # As shares of the square that a pivot has to itself.
 ARM, ELBOW_RADIUS, TIP_RADIUS = 0.225, 0.014, 0.028
 GHOSTS = 1  # Solids that share a group pass through each other.
