@@ -9,8 +9,9 @@ from verletcli.boards.registry import STARTERS, source_file
 SOURCES = {name: name for name in BOARDS} | {name: source_file(name) for name in STARTERS}
 # Their quick, bright bodies cover too much of the window once the clip fills a screen.
 IN_BOTH_THEMES = {"collide", "curtain", "ragdoll", "title"}
-IN_BOTH_THEMES |= {"galton", "hammock", "machine", "spring", "waterwheel", "wrecker"}
-FOR_REVIEW = {"dark": IN_BOTH_THEMES, "light": IN_BOTH_THEMES | {"beads", "pendulum", "web"}}
+IN_BOTH_THEMES |= {"galton", "machine", "spring", "waterwheel", "wrecker"}
+IN_LIGHT_ONLY = {"beads", "hammock", "pendulum", "web"}
+FOR_REVIEW = {"dark": IN_BOTH_THEMES, "light": IN_BOTH_THEMES | IN_LIGHT_ONLY}
 
 
 @pytest.mark.slow
