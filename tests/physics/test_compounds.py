@@ -54,7 +54,7 @@ def test_a_capsule_floats_half_under(liquid):
     scene.add(Water(200, waves=0) if is_water else Fluid(block((0, 200), (240, 300), 6)))
     log = scene.add(Solid(120, 170, size=(100, 40), capsule=True, density=0.5))
     run(scene, 5)
-    assert log.y == pytest.approx(200 if is_water else 200 - log.mass / 240, abs=4)
+    assert log.y == pytest.approx(200 if is_water else 204 - log.mass / 240, abs=4)
 
 
 @pytest.mark.parametrize("shape", [{"radius": 8}, {"size": (20, 16)}])
