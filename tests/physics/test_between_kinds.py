@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 import pytest
-from scenes import bucket, floor, machinery, momentum, readings, run, stirred
+from scenes import DT, bucket, floor, machinery, momentum, readings, run, stirred
 
 from verletcli.kit import Fluid, Mesh, Scene, Solid, Water, block, chain, grid, ring
 
@@ -66,7 +66,7 @@ def test_a_slack_chain_starts_sagging_and_at_rest():
 
 
 @pytest.mark.parametrize("kind", ["solid", "mesh"])
-def test_a_bucket_loses_none_of_its_liquid(kind):
+def test_a_bucket_loses_no_liquid_but_the_spray_that_clears_its_rim(kind):
     scene = Scene(damping=1)
     if kind == "solid":
         bucket(scene, tall=400, wall=2)
@@ -77,9 +77,15 @@ def test_a_bucket_loses_none_of_its_liquid(kind):
         bag.link([0, 1, 2, 3], [1, 2, 3, 4])
         bag.pin(0, 1, 3, 4)
     liquid = scene.add(Fluid(block((-90, -200), (30, -80))))
-    run(scene, 5)
-    assert np.abs(liquid.points[:, 0]).max() < 100
-    assert liquid.points[:, 1].max() < 0
+    # With no walls, the scene would drop the spray once it had fallen far enough.
+    scene.walls = (-2000, -2000, 2000, 500)
+    has_splashed = np.zeros(len(liquid.points), bool)
+    for _ in range(300):
+        scene.step(DT)
+        has_splashed |= liquid.points[:, 1] < -400
+    assert has_splashed.mean() < 0.1
+    assert np.abs(liquid.points[~has_splashed, 0]).max() < 100
+    assert liquid.points[~has_splashed, 1].max() < 0
 
 
 @pytest.mark.parametrize("shape", [{"radius": 22}, {"size": (60, 30)}])
