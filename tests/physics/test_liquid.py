@@ -18,11 +18,9 @@ def fill(scene, distance_to, spacing=6):
     return scene.add(Fluid(clear, spacing=spacing))
 
 
-def level_of(liquid, x, reach):
-    """The top of the particles that are out of reach of x."""
-    far = liquid.points[np.abs(liquid.points[:, 0] - x) > reach]
-    columns = len(np.unique(far[:, 0] // liquid.spacing))
-    return np.sort(far[:, 1])[:columns].mean() - liquid.spacing / 2
+def level_of(liquid, displaced):
+    """The y of the surface, from the liquid's volume and the area that a body displaces."""
+    return -(len(liquid.points) * liquid.spacing**2 + displaced) / WIDTH
 
 
 def sunken_share(solid, level):
@@ -50,7 +48,7 @@ def test_a_light_solid_rises_from_the_floor_and_floats_by_its_density(
     solid.y -= solid.radius if solid.round else solid.outline()[:, 1].max()
     liquid = fill(scene, scene.add(solid).distance_to, spacing)
     run(scene, 8)
-    level = level_of(liquid, solid.x, solid.bounding_radius + spacing)
+    level = level_of(liquid, solid.mass)
     assert sunken_share(solid, level) == pytest.approx(density, abs=0.1)
 
 
@@ -62,7 +60,7 @@ def test_a_soft_body_floats_or_sinks_by_its_mass_over_its_area(density):
     liquid = fill(scene, lambda *place: math.dist(place, centre) - radius - 2)
     run(scene, 8)
     x, y = jelly.points.T
-    under = np.maximum(y, level_of(liquid, x.mean(), radius + 10))
+    under = np.maximum(y, level_of(liquid, min(20 * mass, jelly.area)))
     area = np.sum((x - np.roll(x, -1)) * (under + np.roll(under, -1))) / 2
     assert area / jelly.area == pytest.approx(min(density, 1), abs=0.1)
     assert (y.max() > -12) == (density > 1)
@@ -74,7 +72,7 @@ def test_a_solid_that_is_a_little_denser_sinks_to_the_bottom(shape):
     solid = scene.add(Solid(WIDTH / 2, -DEPTH - 20, density=1.2, **shape))
     fill(scene, solid.distance_to)
     run(scene, 8)
-    assert solid.distance_to(solid.x, 0) < 9
+    assert (solid.y + solid.radius if solid.round else solid.outline()[:, 1].max()) > -0.5
 
 
 @pytest.mark.parametrize(
@@ -86,7 +84,7 @@ def test_a_pool_keeps_its_volume(depth, gravity, spacing):
     liquid = scene.add(Fluid(block((0, -depth), (width, 0), spacing), spacing=spacing))
     run(scene, 4)
     volume = -2 * liquid.points[:, 1].mean() * width
-    assert volume == pytest.approx(len(liquid.points) * spacing**2, rel=0.05)
+    assert volume == pytest.approx(len(liquid.points) * spacing**2, rel=0.03)
 
 
 @pytest.mark.parametrize(("radius", "points"), [(50, 24), (25, 12)])
@@ -106,4 +104,4 @@ def test_what_lies_sunken_has_no_speed():
     scene.add(Fluid(block((0, 280), (200, 400), 8), spacing=8))
     plank = scene.add(Solid(100, 254, size=(70, 6), density=1.5))
     run(scene, 12)
-    assert (plank.y > 380, plank.vy) == (True, pytest.approx(0, abs=1))
+    assert (plank.y, plank.vy) == pytest.approx((397, 0), abs=0.5)
