@@ -13,7 +13,7 @@ from functools import cache
 
 import numpy as np
 
-from verletcli.maths.portable import Floats
+from verletcli.maths.portable import Floats, total
 from verletcli.physics import shapes
 from verletcli.physics.joints import Joint
 from verletcli.physics.solid import Solid, is_immovable, placed_shape
@@ -111,7 +111,7 @@ def _near_pairs(solids: Sequence[Solid]) -> Iterator[Pair]:
     low, high = circles[:2] - circles[2], circles[:2] + circles[2]
     orders = low.argsort(axis=1)
     stops = np.array([low[n, order].searchsorted(high[n, order]) for n, order in enumerate(orders)])
-    along = min((0, 1), key=lambda axis: sum(stops[axis].tolist()))
+    along = min((0, 1), key=lambda axis: total(stops[axis]))
     order = orders[along]
     low, high = low[1 - along, order], high[1 - along, order]
     for place, (first, stop) in enumerate(zip(order.tolist(), stops[along].tolist(), strict=True)):
