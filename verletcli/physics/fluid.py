@@ -120,7 +120,7 @@ class Fluid(Points):
         viscosity: How much neighbours share their speed, from 0 to 1.
         tension: How hard its surface pulls itself in, from 0 to 2.
         stiffness: How hard it resists being squeezed. From 4 up it keeps its volume at any
-            depth. 1 is springy, and takes the fewest substeps.
+            depth. At 1 or less it is springy, if all the scene's fluids are.
         friction: Its grip on what it touches.
         colour: The name of one of the board's colours, or a CSS colour.
         group: Bodies that share a group other than 0 pass through each other.
@@ -175,7 +175,7 @@ class Fluid(Points):
 
     @property
     def smoothing(self) -> float:
-        """The distance within which particles feel each other."""
+        """The distance within which a springy fluid's particles feel each other."""
         return self._spacing * math.sqrt(_PACKING)
 
     @property

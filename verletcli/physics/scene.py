@@ -513,7 +513,7 @@ class Scene(Body, JointFactory, Guarded):
     def _layout(self) -> Layout:
         old, walls = self._stepper.layout, _checked_walls(self.walls)
         is_current = self._is_laid_out and not self._assemblies.is_outdated()
-        if old and is_current and old.walls == walls and not old.relinked_meshes():
+        if old and is_current and old.walls == walls and not old.is_outgrown():
             return old
         members = self._members.values()
         soft = [body for kind in (Mesh, Fluid) for body in members if isinstance(body, kind)]

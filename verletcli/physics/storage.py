@@ -29,7 +29,6 @@ from verletcli.physics.kernels.tables import (
     NO_ROW,
     SHAKE_RATE,
     SPRING,
-    SPRINGY_RADIUS,
     UNSET,
     SolverState,
 )
@@ -51,6 +50,9 @@ Walls = tuple[float, float, float, float]
 _WALL_THICKNESS = 2000.0
 # The tables that grow with the mechanisms, and their kinds.
 _OF_MECHANISMS = (("rows", "Rows"), ("later_rows", "Rows"), ("entries", "Entries"))
+# In spacings: a liquid's smoothing radius, and its particles' radius in collisions. Springy ones
+# crowd against a wall, so theirs is over a half.
+_SUPPORT, _RADIUS, _SPRINGY_RADIUS = 3.0, 0.45, 0.62
 # The room for each particle's neighbours.
 _NEIGHBOURS_EACH = 48
 # How often a substep relaxes the links of a mesh that is given no `passes`.
@@ -75,7 +77,7 @@ _OF_JOINTS = (
     "upper_impulse",
 )
 _OF_LOADS = ("last_force", "tension", "last_tension")
-_OF_IMMERSIONS = ("lift_x", "lift_y", "load_x", "load_y", "recoil_x", "recoil_y")
+_OF_IMMERSIONS = ("lift_x", "lift_y", "lift_moment", "load_x", "load_y", "recoil_x", "recoil_y")
 _IMPULSES = ("impulse1", "impulse2", "tangent_impulse")
 _OF_CONTACTS = (*_IMPULSES, "nx", "ny", "touched_at", "bounced_at")
 _OF_STATE = (
@@ -174,6 +176,13 @@ class Layout:
             for mesh, order, ways in zip(self.meshes, self._orders, self._ways, strict=True)
             if mesh._ordered() is not order or _ways_of(mesh) != ways
         ]
+
+    def is_outgrown(self) -> bool:
+        """Whether the board has changed how any mesh or fluid must be solved."""
+        return bool(self.relinked_meshes()) or self.are_fluids_springy() != self.raw.is_springy
+
+    def are_fluids_springy(self) -> bool:
+        return all(body.stiffness <= 1 for body in self.soft if isinstance(body, Fluid))
 
     def order_pivots(self) -> None:
         """Lays out the joint solver's factor, which leaves out the solids that are fixed."""
@@ -353,13 +362,15 @@ class Layout:
         )
         self.install("gaps", Table("SeepageGaps", 4 * self.bodies.raw.first_fluid))
         self.install("depth_bins", Table("DepthBins", 4 * grid.raw.side * grid.raw.side))
-        self.raw.smoothing = fluids[0].smoothing if fluids else 1.0
+        self.raw.is_springy = is_springy = self.are_fluids_springy()
+        self.raw.smoothing = 1.0
+        if fluids:
+            self.raw.smoothing = fluids[0].smoothing if is_springy else _SUPPORT * fluids[0].spacing
         grid.raw.cells_a_pixel = 1 / self.raw.smoothing
         for row, fluid in enumerate(fluids, start=self.bodies.raw.first_fluid):
             rows = self.nodes_of(fluid)
             self.nodes.inv_mass[rows] = 1 / fluid.particle_mass
-            self.nodes.radius[rows] = SPRINGY_RADIUS * fluid.spacing
-            self.nodes.serial[rows] = fluid._serials % 2**30
+            self.nodes.radius[rows] = (_SPRINGY_RADIUS if is_springy else _RADIUS) * fluid.spacing
             self.bodies.size[row] = fluid.spacing
             self.bodies.mass[row] = fluid.particle_mass * (rows.stop - rows.start)
             self.bodies.lightest[row] = min(other.particle_mass for other in fluids)
@@ -493,7 +504,9 @@ def make_room_for_events(layout: Layout) -> None:
     """
     raw, old = layout.raw, layout.events
     bounces = 4 * raw.contacts.count + MAX_RESTITUTION_SWEEPS * min(raw.contacts.count, 16)
-    body_pairs = raw.particle_contacts.count + len(layout.soft) + raw.has_sensors * raw.bodies.count
+    body_pairs = (
+        raw.particle_contacts.count + len(layout.soft) ** 2 + raw.has_sensors * raw.bodies.count
+    )
     reserve, count = bounces + min(body_pairs, raw.body_pairs.count), old.raw.count
     if count + reserve > old.raw.capacity:
         new = layout.install("events", Table("ContactEvents", count, 2 * (count + reserve)))
@@ -706,7 +719,6 @@ def inherit(old_sync: TableSync, sync: TableSync) -> None:
     _copy(_OF_IMMERSIONS, old.immersions, new.immersions, rows[: old.bodies.raw.first_fluid])
     for name in _OF_STATE:
         setattr(new.raw, name, getattr(old.raw, name))
-    new.immersions.raw.recoil_owed = old.immersions.raw.recoil_owed
     # One that has only grown or been poured into goes on touching what it did.
     _copy(("moved_at", "last_h"), old.bodies, new.bodies, remaining)
     _inherit_contacts(old, new, remaining[: old.bodies.raw.first_mesh])

@@ -7,6 +7,7 @@ stepper.py turns that into lift and drag.
 """
 
 import math
+import sys
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple, TypeVar
 
@@ -95,7 +96,7 @@ class Water(ScenePart):
         self._pitch, self._time = float(self._x[1]), 0.0
         # The columns that are kept, from the left, and the time until which each is.
         self._columns: Indices = np.arange(len(self._x))
-        self._kept_until = np.full(len(self._x), np.inf)
+        self._kept_until = np.full(len(self._x), sys.float_info.max)
         self._ripple, self._ripple_speed = np.zeros((2, len(self._x)))
         # The solids that were clear of the water in the last step, by their ids.
         self._dry: dict[int, Solid] = {}

@@ -80,7 +80,7 @@ class Waterwheel(Board):
 
     def add_river(self) -> None:
         """Drops are drained away just under its surface, or they would pile up for ever."""
-        self.scene.add(Water(RIVER_LEVEL, width=RIVER_LENGTH))
+        self.scene.add(Water(RIVER_LEVEL))
         self.water.drain((0, RIVER_LEVEL + 12), (RIVER_LENGTH, RIVER_BED))
 
     def shapes(self) -> Iterator[Shape]:

@@ -8,7 +8,7 @@ as one contact.
 
 from verletcli.physics.kernels.broadphase import passes_filter
 from verletcli.physics.kernels.contact_solver import block_impulses, closing_acceleration, landing
-from verletcli.physics.kernels.geometry import TOUCHING, is_ball, nearest_on_piece
+from verletcli.physics.kernels.geometry import TOUCHING, direction, is_ball, nearest_on_piece
 from verletcli.physics.kernels.raycast import sweep_circle
 from verletcli.physics.kernels.tables import (
     GROUND,
@@ -18,6 +18,7 @@ from verletcli.physics.kernels.tables import (
     Bodies,
     ContactEvents,
     Contacts,
+    Neighbours,
     Nodes,
     ParticleContacts,
     Pieces,
@@ -30,6 +31,8 @@ from verletcli.physics.kernels.tables import (
 _PARTED = 0.25
 # Two pieces of a solid are one surface to what they meet, if the cosine between them is over this.
 _SAME_FACE = 0.85
+# In spacings. Particles of two fluids touch when they are this near.
+_MINGLED = 1.3
 # Pixels a second. What parts more slowly than this is lying still.
 _PARTING = 0.01
 
@@ -313,6 +316,34 @@ def record_wall_contacts(state: SolverState, nodes: Nodes, bodies: Bodies, body:
             )
         if event != NO_ROW:
             state.events.impulse[event] += speed / nodes.inv_mass[node]
+
+
+def record_fluid_contacts(state: SolverState, nodes: Nodes, neighbours: Neighbours) -> None:
+    """Records two fluids touching, which they do where their particles lie as near as their own."""
+    entries, bodies = state.particle_grid.entries, state.bodies
+    for row in range(neighbours.count):
+        a, b = entries[neighbours.a[row]], entries[neighbours.b[row]]
+        if nodes.body[a] == nodes.body[b]:
+            continue
+        later, earlier = max(nodes.body[a], nodes.body[b]), min(nodes.body[a], nodes.body[b])
+        pair = _body_pair_row(bodies, later, earlier)
+        if state.body_pairs.touched_at[pair] == state.clock:
+            continue
+        nx, ny, apart = direction(
+            nodes.next_x[b] - nodes.next_x[a], nodes.next_y[b] - nodes.next_y[a]
+        )
+        if apart > _MINGLED * bodies.size[later]:
+            continue
+        is_new: bool = _is_new_pair(state, later, earlier, pair)
+        _refresh_pair(state, pair)
+        if is_new:
+            speed = (nodes.vx[a] - nodes.vx[b]) * nx + (nodes.vy[a] - nodes.vy[b]) * ny
+            x, y = nodes.next_x[a] + nx * apart / 2.0, nodes.next_y[a] + ny * apart / 2.0
+            event = _add_event(state, earlier, later, x, y, speed, 0.5 * state.h)
+            if event != NO_ROW:
+                state.events.impulse[event] = max(speed, 0.0) / (
+                    nodes.inv_mass[a] + nodes.inv_mass[b]
+                )
 
 
 def _is_new_pair(state: SolverState, soft: int, other: int, pair: int) -> bool:

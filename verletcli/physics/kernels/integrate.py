@@ -55,17 +55,17 @@ def begin_step(state: SolverState) -> None:
     """Takes the velocities back by half a substep."""
     find_free_fall(state, state.nodes, state.nodes.count)
     _half_kick(state, state.nodes, state.bodies, -0.5 * state.h)
-    for mesh in range(state.bodies.first_mesh, state.bodies.first_fluid):
-        _find_mean_velocity(state.nodes, state.bodies, mesh)
+    for body in range(state.bodies.first_mesh, state.bodies.count):
+        _find_mean_velocity(state.nodes, state.bodies, body)
 
 
-def _find_mean_velocity(nodes: Nodes, bodies: Bodies, mesh: int) -> None:
-    first, last = bodies.first_node[mesh], bodies.first_node[mesh + 1]
+def _find_mean_velocity(nodes: Nodes, bodies: Bodies, body: int) -> None:
+    first, last = bodies.first_node[body], bodies.first_node[body + 1]
     vx = vy = 0.0
     for node in range(first, last):
         vx += nodes.vx[node]
         vy += nodes.vy[node]
-    bodies.mean_vx[mesh], bodies.mean_vy[mesh] = vx / (last - first), vy / (last - first)
+    bodies.mean_vx[body], bodies.mean_vy[body] = vx / (last - first), vy / (last - first)
 
 
 def end_step(state: SolverState) -> None:

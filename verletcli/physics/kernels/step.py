@@ -31,13 +31,13 @@ from verletcli.physics.kernels.convergence import (
 from verletcli.physics.kernels.events import (
     clear_events,
     record_contacts,
+    record_fluid_contacts,
     record_particle_contacts,
     record_velocities,
     record_wall_contacts,
     update_sensors,
 )
-from verletcli.physics.kernels.fluid import relax_fluid, set_firmness
-from verletcli.physics.kernels.fluid_buoyancy import apply_lifts, find_lifts
+from verletcli.physics.kernels.fluid import move_fluid, set_sound_speeds
 from verletcli.physics.kernels.geometry import TOUCHING, place_piece, update_rotation
 from verletcli.physics.kernels.integrate import (
     accelerate_points,
@@ -77,6 +77,7 @@ from verletcli.physics.kernels.particle_contacts import (
     solve_particle_contacts,
 )
 from verletcli.physics.kernels.restitution import apply_restitution
+from verletcli.physics.kernels.seepage import apply_lifts, find_lifts
 from verletcli.physics.kernels.tables import MAX_RATE, Bodies, Contacts, Nodes, SolverState
 
 # Pixels added to each body's own travel under `isolate_islands`, where that cannot depend on the
@@ -122,7 +123,7 @@ def broad_phase(state: SolverState) -> bool:
     reset_manifold_cache(state.manifold_cache, bodies, state.islands)
     find_stacks(state, state.stacks, bodies, state.islands)
     if state.particles.count:
-        set_firmness(state, nodes, bodies)
+        set_sound_speeds(state, nodes, bodies)
     return True
 
 
@@ -176,7 +177,7 @@ def _substep(state: SolverState, nodes: Nodes, bodies: Bodies, is_last: bool) ->
         _bounce_and_warm_start(state, nodes, bodies, is_last)
     predict_solids(nodes, state.restitution, state.h)
     if has_liquid:
-        relax_fluid(state, nodes, bodies, state.particles)
+        move_fluid(state, nodes, bodies, state.particles)
     find_particle_contacts(state, state.particle_contacts, nodes)
 
     # The constraints correct those positions.
@@ -291,6 +292,8 @@ def _record_events(state: SolverState, nodes: Nodes, bodies: Bodies) -> None:
         for body in range(bodies.first_mesh, bodies.count):
             if not (bodies.asleep[body] or bodies.is_chain[body]):
                 record_wall_contacts(state, nodes, bodies, body)
+    if bodies.count - bodies.first_fluid > 1 and not bodies.asleep[bodies.first_fluid]:
+        record_fluid_contacts(state, nodes, state.neighbours)
     if state.has_sensors:
         update_sensors(state, nodes, bodies)
     for body in range(bodies.count):

@@ -6,7 +6,7 @@ The rate depends on the scene alone, never on the machine.
 from math import sqrt
 
 from verletcli.physics.kernels.convergence import slenderness
-from verletcli.physics.kernels.fluid import FLUID_PRESSURE, HARDENED_SPEED
+from verletcli.physics.kernels.fluid import fluid_rate
 from verletcli.physics.kernels.geometry import PI
 from verletcli.physics.kernels.integrate import orbit_rate
 from verletcli.physics.kernels.joint_solver import spring_rate
@@ -23,8 +23,6 @@ from verletcli.physics.kernels.tables import (
 
 # The fewest substeps a second for a solid that is awake.
 _SOLIDS_RATE = 240.0
-# The softest liquid is stable while a substep is no longer than its smoothing radius over this.
-_FLUID_SPEED = 2300.0
 # Substeps to each radian of the quickest sway, the most that this asks for, and the most nodes and
 # contacts a second that it may cost.
 _SUBSTEPS_A_SWAY = 6.0
@@ -50,7 +48,7 @@ def substep_rate(state: SolverState) -> float:
         elif body < bodies.first_fluid:
             needed = _mesh_rate(state, bodies, islands, body)
         else:
-            needed = _fluid_rate(bodies, body, state.smoothing)
+            needed = fluid_rate(state, body)
         if needed > rate:
             rate, state.hardest_body = needed, body
     for row in range(state.joints.count):
@@ -99,12 +97,6 @@ def _mesh_rate(state: SolverState, bodies: Bodies, islands: Islands, mesh: int) 
         radius = sqrt(abs(bodies.full_area[mesh]) / PI)
         rate = max(rate, 2.0 * sqrt(2.0 * PRESSURE * bodies.pressure[mesh] / radius))
     return max(rate, SHAKE_RATE) if bodies.uses_shake[mesh] else rate
-
-
-def _fluid_rate(bodies: Bodies, fluid: int, smoothing: float) -> float:
-    """A Courant condition: h <= H / c, where the speed c grows with the root of the stiffness."""
-    usual = _FLUID_SPEED * sqrt(max((1.0 + bodies.stiffness[fluid]) / 2.0, 1.0))
-    return max(usual, HARDENED_SPEED * sqrt(FLUID_PRESSURE * bodies.hardened[fluid])) / smoothing
 
 
 def _joint_rate(state: SolverState, row: int) -> float:

@@ -66,9 +66,6 @@ MAX_RESTITUTION_SWEEPS = 64
 # A mesh's or a fluid's contacts come and go, so it has left another body only when none of its
 # points has touched that for this many seconds.
 PARTICLE_CONTACT_GRACE = 0.05
-# The collision radius of a springy fluid's particle, in spacings. They crowd against a wall, so it
-# is over a half.
-SPRINGY_RADIUS = 0.62
 
 
 class Nodes:
@@ -128,10 +125,10 @@ class Nodes:
     # The impulse that a solid has had in this step from other solids, and from a liquid's lift.
     contact_x: Doubles
     contact_y: Doubles
+    # The (ω h)² with which the liquid that presses on it would shake it.
+    wetting: Doubles
     # How far a belt has run, for its picture.
     travelled: Doubles
-    # A particle's number, which it keeps when others are drained.
-    serial: Ints
 
 
 class Bodies:
@@ -179,7 +176,7 @@ class Bodies:
     last_h: Doubles
     # For a sensor, a mesh or a fluid, which block of the `BodyPairs` is its own.
     pair_block: Ints
-    # A mesh's mean velocity as the step began.
+    # A mesh's or a fluid's mean velocity as the step began.
     mean_vx: Doubles
     mean_vy: Doubles
     # For solids. One that is round is a single ball, whose spin moves none of its outline.
@@ -221,9 +218,8 @@ class Bodies:
     full_area: Doubles
     # For fluids, whose `lightest` is the mass of the lightest particle of any of them.
     stiffness: Doubles
-    # From 0 for a springy one to 1, and its stiffness with what its depth adds.
-    firmness: Doubles
-    hardened: Doubles
+    # The square of its speed of sound, if it had the density of the lightest.
+    squared_sound: Doubles
     tension: Doubles
     viscosity: Doubles
 
@@ -839,7 +835,10 @@ class Particles:
     viscosity: Doubles
     pressure: Doubles
     near_pressure: Doubles
-    squared_weights: Doubles
+    density: Doubles
+    # Whether a boundary may hide any of its neighbours.
+    may_hide: Ints
+    inv_mass: Doubles
     move_x: Doubles
     move_y: Doubles
 
@@ -859,8 +858,22 @@ class FluidBoundaries:
 
     count: int
     body: Ints
-    # From 0, where there is no boundary, to 1.
-    closeness: Doubles
+    # The share of the kernel that it hides, which is 0 where there is no boundary.
+    share: Doubles
+    # How fast that falls along the normal and across it, and how fast the normal turns, per H.
+    slope: Doubles
+    side_slope: Doubles
+    curvature: Doubles
+    # Where it lies, as for a particle contact.
+    b: Ints
+    c: Ints
+    along: Doubles
+    lever: Doubles
+    # As much of the particle's P / S as it bears, and the force and the moment on it.
+    borne: Doubles
+    push_x: Doubles
+    push_y: Doubles
+    moment: Doubles
     # In smoothing radii, along the normal that runs from the surface to the particle.
     distance: Doubles
     nx: Doubles
@@ -873,14 +886,11 @@ class Immersions:
     """The liquid round each solid and mesh, in the row of its body."""
 
     count: int
-    # The weights of the particles that have it as a boundary, and four sums so weighted.
+    # The weights of the particles that have it as a boundary, and three sums so weighted.
     weight: Doubles
     density: Doubles
     pressure: Doubles
     depth: Doubles
-    sinking: Doubles
-    # How much of its outline they wet.
-    length: Doubles
     # The liquid's force on it in this substep, and for a mesh the recent mean of that. From here
     # on, y runs the way that gravity does.
     push_x: Doubles
@@ -890,10 +900,12 @@ class Immersions:
     # The lift that it was last given besides, and that from the gaps of bodies that lie on it.
     lift_x: Doubles
     lift_y: Doubles
+    # The moments of the pushes and of the lift, and the most that the body's gaps can give.
+    push_moment: Doubles
+    lift_moment: Doubles
+    most_moment: Doubles
     recoil_x: Doubles
     recoil_y: Doubles
-    # The downward momentum that bodies have been given, and the liquid has yet to lose.
-    recoil_owed: float
 
 
 class SeepageGaps:
@@ -1000,8 +1012,10 @@ class SolverState:
     top: float
     right: float
     bottom: float
-    # The fluids' smoothing radius.
+    # Whether every fluid is springy, their smoothing radius, and gravity times their mean depth.
+    is_springy: int
     smoothing: float
+    fluid_head: float
     # The least size of anything that moves and collides.
     smallest: float
     # Proxies are this much larger than what they hold, so that their pairs last several substeps.
