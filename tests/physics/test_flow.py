@@ -197,3 +197,12 @@ def test_two_liquids_give_a_hit_when_they_meet():
     assert {hits[0].a, hits[0].b} == {one, other}
     assert hits[0].speed == pytest.approx(200, rel=0.2), "the drop wobbles as it flies"
     assert hits[0].x == pytest.approx(80, abs=8)
+
+
+@pytest.mark.parametrize("place", [(3, 3), (50, 3)])
+@pytest.mark.parametrize("tension", [0.5, 2])
+def test_a_drop_falls_from_a_ceiling(place, tension):
+    scene = Scene(walls=(0, 0, 100, 100))
+    drop = scene.add(Fluid([place], tension=tension))
+    run(scene, 2)
+    assert drop.points[0, 1] > 90

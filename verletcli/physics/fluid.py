@@ -338,6 +338,6 @@ def _has_room(places: Floats, particles: Floats, spacing: float) -> NDArray[np.b
     low, high = places.min(axis=0) - spacing, places.max(axis=0) + spacing
     near = particles[((particles > low) & (particles < high)).all(axis=1)]
     is_clear: NDArray[np.bool_] = (
-        lengths(places[:, None] - near).min(axis=1, initial=np.inf) > 0.45 * spacing
+        lengths(places[:, None] - near).min(axis=1, initial=np.inf) > 0.55 * spacing
     )
     return is_clear

@@ -505,7 +505,9 @@ def make_room_for_events(layout: Layout) -> None:
     raw, old = layout.raw, layout.events
     bounces = 4 * raw.contacts.count + MAX_RESTITUTION_SWEEPS * min(raw.contacts.count, 16)
     body_pairs = (
-        raw.particle_contacts.count + len(layout.soft) ** 2 + raw.has_sensors * raw.bodies.count
+        raw.particle_contacts.count
+        + len(layout.soft) * len(layout.soft)
+        + raw.has_sensors * raw.bodies.count
     )
     reserve, count = bounces + min(body_pairs, raw.body_pairs.count), old.raw.count
     if count + reserve > old.raw.capacity:

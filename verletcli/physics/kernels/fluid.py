@@ -24,15 +24,17 @@ from verletcli.physics.kernels.double_density import SPRINGY_SPEED, find_springy
 from verletcli.physics.kernels.fluid_boundary import (
     COURANT,
     find_boundaries,
-    is_a_body,
+    hide_neighbours,
     press_boundaries,
-    press_shadow,
+    press_shadows,
     push_boundaries,
     visibility_from,
 )
 from verletcli.physics.kernels.fluid_neighbours import (
     find_neighbours,
     sort_particles,
+    wendland,
+    wendland_steepness,
 )
 from verletcli.physics.kernels.geometry import PI, rounded_down, to_gravity_frame
 from verletcli.physics.kernels.tables import (
@@ -72,10 +74,12 @@ def move_fluid(state: SolverState, nodes: Nodes, bodies: Bodies, particles: Part
         find_springy_moves(state, nodes, bodies, particles)
     else:
         find_boundaries(state, nodes, state.boundaries, first)
-        _find_densities(state, state.neighbours, particles, first)
+        _find_densities(state, state.neighbours, particles)
+        hide_neighbours(state, state.neighbours, particles, first)
         _find_pressures(state, nodes, bodies, particles, first)
         press_boundaries(state, nodes, particles, first)
-        _add_pair_forces(state, state.neighbours, particles, first)
+        _add_pair_forces(state, state.neighbours, particles)
+        press_shadows(state, state.neighbours, particles, first)
         push_boundaries(state, nodes, state.boundaries, first)
     # Forces are those on the lightest fluid, so a denser one gives way less and momentum is kept.
     scale = state.h * state.h / state.smoothing * bodies.lightest[bodies.first_fluid]
@@ -87,30 +91,18 @@ def move_fluid(state: SolverState, nodes: Nodes, bodies: Bodies, particles: Part
         _slip_past(state, nodes, state.neighbours, first)
 
 
-def _find_densities(
-    state: SolverState, neighbours: Neighbours, particles: Particles, first: int
-) -> None:
-    """Adds up the neighbours' (1 - q)⁴ (1 + 4 q), where the pressures will be."""
-    x, y, sums, may_hide = particles.x, particles.y, particles.pressure, particles.may_hide
+def _find_densities(state: SolverState, neighbours: Neighbours, particles: Particles) -> None:
+    """Adds up the neighbours' kernels, where the pressures will be."""
+    x, y, sums = particles.x, particles.y, particles.pressure
     ends_a, ends_b, distances = neighbours.a, neighbours.b, neighbours.distance
-    boundaries, inverse = state.boundaries, 1.0 / state.smoothing
-    for index in range(particles.count):
-        row = 2 * (state.particle_grid.entries[index] - first)
-        # Nothing lies behind the scene's walls.
-        may_hide[index] = 1 if is_a_body(boundaries, row) or is_a_body(boundaries, row + 1) else 0
+    inverse = 1.0 / state.smoothing
     for pair in range(neighbours.count):
-        a, b = ends_a[pair], ends_b[pair]
-        dx, dy = x[b] - x[a], y[b] - y[a]
-        q = sqrt(dx * dx + dy * dy) * inverse
-        distances[pair] = q
-        near = (1.0 - q) * (1.0 - q)
-        weight = near * near * (1.0 + 4.0 * q)
-        if may_hide[a] | may_hide[b]:
-            sums[a] += weight * visibility_from(state, first, a, dx, dy)
-            sums[b] += weight * visibility_from(state, first, b, -dx, -dy)
-        else:
-            sums[a] += weight
-            sums[b] += weight
+        dx, dy = x[ends_b[pair]] - x[ends_a[pair]], y[ends_b[pair]] - y[ends_a[pair]]
+        distances[pair] = sqrt(dx * dx + dy * dy) * inverse
+    for pair in range(neighbours.count):
+        weight = wendland(distances[pair])
+        sums[ends_a[pair]] += weight
+        sums[ends_b[pair]] += weight
 
 
 def _find_pressures(
@@ -177,30 +169,19 @@ def _change_places(nodes: Nodes, a: int, b: int) -> None:
     nodes.next_y[b] -= dy
 
 
-def _add_pair_forces(
-    state: SolverState, neighbours: Neighbours, particles: Particles, first: int
-) -> None:
+def _add_pair_forces(state: SolverState, neighbours: Neighbours, particles: Particles) -> None:
     """Adds H times each pair's acceleration to b's move, and the opposite to a's."""
     x, y, vx, vy = particles.x, particles.y, particles.vx, particles.vy
-    pressure, viscosity, may_hide = particles.pressure, particles.viscosity, particles.may_hide
+    pressure, viscosity = particles.pressure, particles.viscosity
     move_x, move_y = particles.move_x, particles.move_y
     ends_a, ends_b, distances = neighbours.a, neighbours.b, neighbours.distance
     smoothing, spacing = state.smoothing, state.bodies.size[state.bodies.first_fluid]
-    to_slope = 140.0 * spacing * spacing / (PI * smoothing * smoothing * smoothing)
-    core, to_weight = _CORE * spacing / smoothing, smoothing * smoothing / (20.0 * spacing)
+    to_slope, core = wendland_steepness(spacing, smoothing), _CORE * spacing / smoothing
     for pair in range(neighbours.count):
         a, b, q = ends_a[pair], ends_b[pair], distances[pair]
         dx, dy = x[b] - x[a], y[b] - y[a]
         slope = to_slope * (1.0 - q) * (1.0 - q) * (1.0 - q)
         repulsion, drag = pressure[a] + pressure[b], viscosity[a] + viscosity[b]
-        if may_hide[a] | may_hide[b]:
-            weight = slope * to_weight * (1.0 - q) * (1.0 + 4.0 * q)
-            from_a = press_shadow(state, first, a, b, dx, dy, weight)
-            from_b = press_shadow(state, first, b, a, -dx, -dy, weight)
-            repulsion, drag = (
-                pressure[a] * from_a + pressure[b] * from_b,
-                drag * min(from_a, from_b),
-            )
         push_x = (dx * repulsion + (vx[a] - vx[b]) * drag) * slope
         push_y = (dy * repulsion + (vy[a] - vy[b]) * drag) * slope
         if q < core:

@@ -9,7 +9,9 @@ Collisions with the same surfaces are in particle_contacts.py.
 """
 
 from verletcli.physics.kernels.contact_solver import move_node
+from verletcli.physics.kernels.fluid_neighbours import wendland, wendland_steepness
 from verletcli.physics.kernels.geometry import (
+    PI,
     is_ball,
     nearest_along,
     nearest_on_link,
@@ -20,6 +22,7 @@ from verletcli.physics.kernels.tables import (
     GROUND,
     HUGE,
     FluidBoundaries,
+    Neighbours,
     Nodes,
     Particles,
     SolverState,
@@ -90,6 +93,8 @@ def _offer_walls(
     reach = state.smoothing
     for node in range(first, nodes.count):
         x, y, row = nodes.x[node], nodes.y[node], 2 * (node - first) + rank
+        if rank == 1 and boundaries.share[row - 1] == 0.0:
+            continue
         if x - state.left < reach:
             _offer_wall(boundaries, row, 1.0, 0.0, (x - state.left) / reach)
         if state.right - x < reach:
@@ -163,7 +168,35 @@ def _offer_boundary(
 # What they hide
 
 
-def is_a_body(boundaries: FluidBoundaries, row: int) -> bool:
+def hide_neighbours(
+    state: SolverState, neighbours: Neighbours, particles: Particles, first: int
+) -> None:
+    """Takes what is hidden out of the sums of the kernel, and lists the pairs that may be hidden.
+
+    Few are, so the loops over all the pairs leave boundaries out, and run far faster for it.
+    """
+    boundaries, may_hide = state.boundaries, particles.may_hide
+    neighbours.shaded_count = 0
+    if state.particle_contacts.count == 0:
+        return
+    for index in range(particles.count):
+        row = 2 * (state.particle_grid.entries[index] - first)
+        # Nothing lies behind the scene's walls.
+        may_hide[index] = 1 if _is_a_body(boundaries, row) or _is_a_body(boundaries, row + 1) else 0
+    for pair in range(neighbours.count):
+        a, b = neighbours.a[pair], neighbours.b[pair]
+        if may_hide[a] | may_hide[b]:
+            dx, dy = particles.x[b] - particles.x[a], particles.y[b] - particles.y[a]
+            hidden_from_a = 1.0 - visibility_from(state, first, a, dx, dy)
+            hidden_from_b = 1.0 - visibility_from(state, first, b, -dx, -dy)
+            particles.pressure[a] -= wendland(neighbours.distance[pair]) * hidden_from_a
+            particles.pressure[b] -= wendland(neighbours.distance[pair]) * hidden_from_b
+            if hidden_from_a + hidden_from_b > 0.0:
+                neighbours.shaded[neighbours.shaded_count] = pair
+                neighbours.shaded_count += 1
+
+
+def _is_a_body(boundaries: FluidBoundaries, row: int) -> bool:
     return boundaries.share[row] > 0.0 and boundaries.body[row] != GROUND
 
 
@@ -217,6 +250,10 @@ def press_boundaries(state: SolverState, nodes: Nodes, particles: Particles, fir
             if boundaries.share[row] > 0.0:
                 quickness = max(nodes.wetting[boundaries.b[row]], nodes.wetting[boundaries.c[row]])
                 boundaries.borne[row] = particles.pressure[index] / max(quickness, 1.0)
+                if boundaries.borne[row] < 0.0:
+                    # Tension would hang drops from a ceiling for ever.
+                    overhang = boundaries.nx[row] * state.down_x + boundaries.ny[row] * state.down_y
+                    boundaries.borne[row] *= 1.0 - max(overhang, 0.0)
                 push = boundaries.borne[row] * particles.density[index]
                 normal, side = push * boundaries.slope[row], push * boundaries.side_slope[row]
                 _press(particles, boundaries, index, row, normal, side)
@@ -238,7 +275,30 @@ def _press(
     boundaries.push_y[row] -= y
 
 
-def press_shadow(
+def press_shadows(
+    state: SolverState, neighbours: Neighbours, particles: Particles, first: int
+) -> None:
+    """Takes back the pressure and the viscosity between neighbours, as far as they are hidden."""
+    smoothing, spacing = state.smoothing, state.bodies.size[state.bodies.first_fluid]
+    to_slope, to_weight = wendland_steepness(spacing, smoothing), 7.0 * spacing / (PI * smoothing)
+    for index in range(neighbours.shaded_count):
+        pair = neighbours.shaded[index]
+        a, b, q = neighbours.a[pair], neighbours.b[pair], neighbours.distance[pair]
+        dx, dy = particles.x[b] - particles.x[a], particles.y[b] - particles.y[a]
+        slope, weight = to_slope * (1.0 - q) * (1.0 - q) * (1.0 - q), to_weight * wendland(q)
+        from_a = 1.0 - _press_shadow(state, first, a, b, dx, dy, weight)
+        from_b = 1.0 - _press_shadow(state, first, b, a, -dx, -dy, weight)
+        repulsion = particles.pressure[a] * from_a + particles.pressure[b] * from_b
+        drag = (particles.viscosity[a] + particles.viscosity[b]) * max(from_a, from_b)
+        x = (dx * repulsion + (particles.vx[a] - particles.vx[b]) * drag) * slope
+        y = (dy * repulsion + (particles.vy[a] - particles.vy[b]) * drag) * slope
+        particles.move_x[a] += x
+        particles.move_y[a] += y
+        particles.move_x[b] -= x
+        particles.move_y[b] -= y
+
+
+def _press_shadow(
     state: SolverState, first: int, index: int, other: int, dx: float, dy: float, weight: float
 ) -> float:
     """Adds the forces from the slope of a neighbour's visibility, and returns that visibility."""

@@ -1,7 +1,19 @@
-"""The pairs of particles that lie within the smoothing radius H, found in linear time by a grid."""
+"""The smoothing kernel, and the pairs of particles within its radius H, which a grid finds."""
 
 from verletcli.physics.kernels.broadphase import cell_index, cell_number
+from verletcli.physics.kernels.geometry import PI
 from verletcli.physics.kernels.tables import Grid, Neighbours, Nodes, Particles
+
+
+def wendland(q: float) -> float:
+    """The Wendland C2 kernel at r = q H, scaled to be 1 at its centre."""
+    near = (1.0 - q) * (1.0 - q)
+    return near * near * (1.0 + 4.0 * q)
+
+
+def wendland_steepness(spacing: float, smoothing: float) -> float:
+    """H V |∇W| / r at the centre. Elsewhere it is (1 - q)³ times this."""
+    return 140.0 * spacing * spacing / (PI * smoothing * smoothing * smoothing)
 
 
 def sort_particles(grid: Grid, particles: Particles, nodes: Nodes, first: int) -> None:

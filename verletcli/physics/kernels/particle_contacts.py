@@ -32,6 +32,8 @@ from verletcli.physics.kernels.tables import UNSET, Bodies, Nodes, ParticleConta
 _SLOWEST_BOUNCE = 40.0
 # Added to the speculative distance, in pixels, since links can jerk a light point suddenly.
 PARTICLE_MARGIN = 1.0
+# The least share of a link by which a contact counts as being from either end.
+_LEAST_LEVER = 0.1
 
 
 def find_particle_contacts(state: SolverState, contacts: ParticleContacts, nodes: Nodes) -> None:
@@ -122,6 +124,8 @@ def _set_particle_contact_masses(contacts: ParticleContacts, nodes: Nodes, row: 
     inv_mass += nodes.inv_mass[b] * (1.0 - along) * (1.0 - along)
     if inv_mass < 1e-30:
         return False
+    # Pressed close to its pinned end, a link is a lever that would fling the other end away.
+    inv_mass = max(inv_mass, _LEAST_LEVER * _LEAST_LEVER * (nodes.inv_mass[b] + nodes.inv_mass[c]))
     lever_a, lever_b = contacts.lever_a[row], contacts.lever_b[row]
     turning = lever_a * lever_a * nodes.inv_inertia[a] + lever_b * lever_b * nodes.inv_inertia[b]
     contacts.normal_mass[row] = 1.0 / (inv_mass + turning)

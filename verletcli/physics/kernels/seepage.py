@@ -4,8 +4,8 @@ The particles' own pushes float a body. But in a gap only a few spacings wide th
 do not fit, where real liquid would flow. Left to them, a body would stick to the floor or a wall
 like a sucker, or come to rest on their last row as on rollers. So a narrow gap gives the body what
 their pushes lack of Archimedes' force, as far as the pressure at its mouth allows, and squeezes out
-any particle that is caught in it. The film on top of a body that is only just under the surface is
-such a gap too, or a thin plank would float as a needle does.
+any particle that is caught in it. The film on top of a body that is awash is such a gap too, or a
+dense plank would float as a needle does, and a light one would stay under the last row.
 
 Forces here are in the frame whose y runs the way that gravity does.
 """
@@ -35,8 +35,8 @@ from verletcli.physics.kernels.tables import (
 _NARROW_GAP, _ONE_ROW = 4.0, 1.2
 # One particle's pressure is only rough, so a gap may push this many times as hard as it says.
 _GAP_ALLOWANCE = 1.5
-# Two surfaces pinch a particle if the cosine between them is over this. A wider wedge spits it out.
-_PINCHING = 0.9
+# Two directions count as parallel if the cosine between them is over this.
+_PARALLEL = 0.9
 # Each body has a row of `SeepageGaps` for each of these ways of being pushed.
 _RIGHTWARD = 0
 _LEFTWARD = 1
@@ -96,15 +96,18 @@ def _find_lift(
     """
     weight = immersions.weight[body]
     unit_weight = state.gravity * immersions.density[body] / weight
-    # Unlike the highest particle, the pressure is not misled by a splash or a wet top.
+    spacing = bodies.size[bodies.first_fluid]
+    # The pressure gives a rough level, which is rather low. The highest particle beside the body
+    # gives a true one, unless it is a splash or the body lies deep.
     level = (immersions.depth[body] - max(immersions.pressure[body], 0.0) / unit_weight) / weight
+    level = min(max(immersions.highest[body] - 0.5 * spacing, level - 2.0 * spacing), level)
     cover = _span_along(state, body, state.down_x, state.down_y)[0] - level
     # Particles only spill over an edge once the level is about a spacing above it.
-    spacing = bodies.size[bodies.first_fluid]
     if -spacing < cover < _NARROW_GAP * spacing:
         start, end = _span_along(state, body, -state.down_y, state.down_x)
         film = unit_weight * (cover + spacing) * (end - start)
         _offer_gap(state.gaps, body, _DOWNWARD, film, GROUND)
+        _offer_gap(state.gaps, body, _UPWARD, film, GROUND)
     # A film drains slowly, and so resists motion across it.
     vx, vy = _velocity_across_gap(state, nodes, bodies, body)
     drag = bodies.mass[body] * sqrt(state.gravity / spacing)
@@ -176,6 +179,7 @@ def _survey_boundaries(
     for body in range(bodies.first_fluid):
         immersions.weight[body] = immersions.density[body] = immersions.pressure[body] = 0.0
         immersions.depth[body] = immersions.most_moment[body] = 0.0
+        immersions.highest[body] = HUGE
     for row in range(state.gaps.count):
         state.gaps.most[row] = 0.0
     first, spacing = bodies.first_node[bodies.first_fluid], bodies.size[bodies.first_fluid]
@@ -187,7 +191,11 @@ def _survey_boundaries(
         immersions.weight[body] += weight
         immersions.density[body] += weight / (nodes.inv_mass[node] * spacing * spacing)
         immersions.pressure[body] += weight * boundaries.pressure[row]
-        immersions.depth[body] += weight * to_gravity_frame(state, nodes.x[node], nodes.y[node])[1]
+        _, depth = to_gravity_frame(state, nodes.x[node], nodes.y[node])
+        immersions.depth[body] += weight * depth
+        _, downward = to_gravity_frame(state, boundaries.nx[row], boundaries.ny[row])
+        if downward > -_PARALLEL:
+            immersions.highest[body] = min(immersions.highest[body], depth)
         wall = boundaries.body[other]
         if boundaries.share[other] > 0.0 and wall != body and wall < bodies.first_mesh:
             _record_gap(state, boundaries, body, node, other)
@@ -256,7 +264,7 @@ def _squeeze_out(
     nx, ny = boundaries.nx[other], boundaries.ny[other]
     facing = -(nx * boundaries.nx[row] + ny * boundaries.ny[row])
     width = (boundaries.distance[row] + boundaries.distance[other]) * state.smoothing
-    if facing > _PINCHING and width < _ONE_ROW * spacing:
+    if facing > _PARALLEL and width < _ONE_ROW * spacing:
         start, end = _span_along(state, body, -ny, nx)
         side = 1.0 if 2.0 * (nodes.y[node] * nx - nodes.x[node] * ny) > start + end else -1.0
         speed = side * 2.0 * state.fluid_head / spacing * state.h

@@ -851,6 +851,9 @@ class Neighbours:
     a: Ints
     b: Ints
     distance: Doubles
+    # The pairs of which a boundary hides either from the other.
+    shaded: Ints
+    shaded_count: int
 
 
 class FluidBoundaries:
@@ -891,6 +894,8 @@ class Immersions:
     density: Doubles
     pressure: Doubles
     depth: Doubles
+    # The least depth of any of them that does not lie on top of it.
+    highest: Doubles
     # The liquid's force on it in this substep, and for a mesh the recent mean of that. From here
     # on, y runs the way that gravity does.
     push_x: Doubles
