@@ -8,7 +8,7 @@ Parts are known by their serials, which a copy of the scene and a state both kee
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 
 import numpy as np
@@ -40,12 +40,13 @@ class Assemblies:
         return self._is_restored or not all(map(is_immovable, self._bases.values()))
 
     def update(
-        self, solids: Sequence[Solid], joints: Sequence[Joint], serials: Mapping[int, int]
+        self, every_joint: Iterable[Joint], serials: Mapping[int, int]
     ) -> list[tuple[Solid, Solid]]:
         """Follows the scene's joints, and returns the pairs that pass through each other."""
-        joints = [joint for joint in joints if joint.a.body and joint.b.body]
+        joints = [joint for joint in every_joint if joint.a.body and joint.b.body]
         whole = [serials[id(joint)] for joint in joints if not joint.broken]
-        by_serial = {serials[id(solid)]: solid for solid in solids} if joints else {}
+        bodies = (end.body for joint in joints for end in (joint.a, joint.b))
+        by_serial = {serials[id(body)]: body for body in bodies if isinstance(body, Solid)}
         if whole != self._whole or self.is_outdated():
             ends = {
                 serials[id(joint)]: (serials[id(joint.a.body)], serials[id(joint.b.body)])

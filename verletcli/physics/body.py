@@ -198,15 +198,28 @@ class ReadOnlyList(list[Item]):
         return list, (), None, iter(self)
 
 
+class PartList(ReadOnlyList[Item]):
+    """A list of a scene's parts, in which `in` takes no search until the scene has changed."""
+
+    def __init__(self, parts: dict[int, Item]) -> None:
+        super().__init__(parts.values())
+        self.by_id: dict[int, Item] | None = parts
+
+    def __contains__(self, part: object) -> bool:
+        return super().__contains__(part) if self.by_id is None else id(part) in self.by_id
+
+
 class Host(NamedTuple):
     """The calls that a part may make on its scene. They spare it from importing the scene."""
 
     # The board is about to set a solid's place or velocity.
     before_move: Callable[[Any], None]
-    # The board is about to set a solid's mass or surface.
+    # The board is about to set a solid's mass, surface or size.
     before_material_change: Callable[[Any], None]
     wake: Callable[[Any], None]
-    # The board has changed something that the tables are built from, such as a shape.
+    # The board is about to set something that changes how a solid is drawn.
+    before_new_look: Callable[[], None]
+    # The board has changed something that the tables are built from, such as a fluid's particles.
     lay_out_again: Callable[[Any], None]
     contact_force: Callable[[Any], tuple[float, float]]
 
@@ -246,11 +259,11 @@ class TableRow(ScenePart):
     def _read(self, column: str) -> float:
         return self._columns[column][self._row]
 
-    def _move_into_table(self, column_named: Callable[[str], Column], row: int) -> None:
-        columns = {name: column_named(name) for name in self._columns}
+    def _move_into_table(self, columns: dict[str, Column], row: int) -> None:
+        old, old_row = self._columns, self._row
         for name, column in columns.items():
-            column[row] = self._columns[name][self._row]
-        self._columns, self._row = columns, row
+            column[row] = old[name][old_row]
+        vars(self).update(_columns=columns, _row=row)
 
     def _move_out_of_table(self) -> None:
         self._columns, self._row = self._own_columns(), 0

@@ -9,8 +9,8 @@ import numpy as np
 
 from verletcli.maths.portable import Floats, hypot, sin, total
 from verletcli.physics.backend import kernel
+from verletcli.physics.layout import Layout
 from verletcli.physics.mesh import Mesh
-from verletcli.physics.storage import Layout
 
 _ROUNDS, _PASSES, _DAMPING = 500, 6, 0.96
 # As shares of a link's length: the error worth easing, and the fall that each round adds.

@@ -74,10 +74,13 @@ class Joint(TableRow):
     _KERNEL: ClassVar[int]
     _CHECKS: ClassVar[Mapping[str, Check]] = {"colour": body_colour}
 
+    _cells: ClassVar[list[str]]
+
     def __init_subclass__(cls) -> None:
         lacking = {
             n: f"only {kinds} has that" for n, kinds in _OWNERS.items() if not hasattr(cls, n)
         }
+        cls._cells = [name for name in dir(cls) if type(getattr(cls, name, None)) is Cell]
         cls._CANNOT_BE_SET = dict.fromkeys(_SETTLED, "remove the joint and make another") | lacking
 
     def __init__(self, a: Spot, b: Spot, colour: BodyColour = None) -> None:
@@ -86,8 +89,8 @@ class Joint(TableRow):
         vars(self).update(a=a, b=b)
         self.colour = colour
         # Each cell that its kind declares is a column of the joints' table.
-        cells = (name for name in dir(type(self)) if type(getattr(type(self), name)) is Cell)
-        self._columns = {name: [0.0] for name in (*cells, "force_x", "force_y", "broken", "load")}
+        names = *self._cells, "force_x", "force_y", "broken", "load"
+        self._columns = {name: [0.0] for name in names}
         self._columns["breaks"] = [HUGE]
         # Whether the two bodies that it joins go on colliding with each other.
         self._collides_connected = False

@@ -14,7 +14,7 @@ import numpy as np
 from verletcli.maths.portable import Floats, Indices
 from verletcli.physics.body import kept
 from verletcli.physics.kernels.tables import GROUND, MOUSE
-from verletcli.physics.storage import Layout
+from verletcli.physics.layout import Layout
 
 # A piece with fewer free points is a pendulum, and loses nothing.
 _FEWEST_POINTS = 3

@@ -10,9 +10,9 @@ from verletcli.maths.portable import hypot
 from verletcli.physics.body import Spot, kept
 from verletcli.physics.fluid import Fluid
 from verletcli.physics.kernels.tables import MOUSE, UNUSED
+from verletcli.physics.layout import Layout
 from verletcli.physics.mesh import Mesh, Scheme, scheme_of
 from verletcli.physics.solid import Solid
-from verletcli.physics.storage import Layout
 
 # In pixels a second squared. A hand is gentler with what is tied, or it would pull joints apart.
 _FREE_PULL, _TIED_PULL = 60_000.0, 9000.0

@@ -1,5 +1,6 @@
 """What a board can ask of a scene: its hits, what touches what, contact forces, and ray casts."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -12,9 +13,9 @@ from verletcli.physics.backend import kernel
 from verletcli.physics.fluid import Fluid, count_clusters
 from verletcli.physics.kernels.geometry import TOUCHING
 from verletcli.physics.kernels.tables import GROUND, NO_ROW, PARTICLE_CONTACT_GRACE
+from verletcli.physics.layout import Layout
 from verletcli.physics.mesh import Mesh
 from verletcli.physics.solid import Solid
-from verletcli.physics.storage import Layout
 from verletcli.physics.water import Water
 
 Force = tuple[float, float]
@@ -70,27 +71,25 @@ class Readings:
 
     @cached_property
     def hits(self) -> list[Hit]:
-        raw, table, fixed = self._layout.raw, self._layout.events, self._layout.bodies.raw.fixed
-        a, b, x, y, speed, impulse, clock, delay = (
-            getattr(table, name)[: table.raw.count].tolist()
-            for name in ("a", "b", "x", "y", "speed", "impulse", "clock", "delay")
-        )
-        hits, is_sensor = list(self._entries), self._layout.bodies.raw.is_sensor
-        for row in range(table.raw.count):
-            is_swapped = fixed[a[row]] and not (fixed[b[row]] and is_sensor[b[row]])
-            first, second = (b[row], a[row]) if is_swapped else (a[row], b[row])
-            time = min((clock[row] - raw.step_began + delay[row]) / self._table_dt, 1.0) * self._dt
-            bodies = self._bodies[first - 1], self._bodies[second - 1] if second else None
-            hits.append(Hit(*bodies, x[row], y[row], speed[row], impulse[row], time))
+        raw, table, body_at = self._layout.raw, self._layout.events, self._layout.body_at
+        names = "a", "b", "is_swapped", "x", "y", "speed", "impulse", "clock", "delay"
+        columns = (getattr(table, name)[: table.raw.count].tolist() for name in names)
+        hits = list(self._entries)
+        for a, b, is_swapped, x, y, speed, impulse, clock, delay in zip(*columns, strict=True):
+            a, b = (b, a) if is_swapped else (a, b)
+            time = min((clock - raw.step_began + delay) / self._table_dt, 1.0) * self._dt
+            hits.append(Hit(body_at(a), body_at(b) if b else None, x, y, speed, impulse, time))
         return sorted(hits, key=lambda hit: hit.time)
 
     def touching(self, body: Member) -> list[Member]:
-        in_water = [(hit.a, hit.b) for hit in self.wet if body is hit.a or body is hit.b]
-        others = [b if a is body else a for a, b in in_water if b is not None]
+        others = list(self._in_water.get(id(body), ()))
         if body not in self._layout:
             return others
-        (a, b), row = self._pairs, self._layout.row_of(body)
-        return others + [self._bodies[n - 1] for n in np.append(b[a == row], a[b == row]) if n]
+        row = self._layout.row_of(body)
+        (a, b, _), (owner, other, rows) = self._contacts.of(row), self._body_pairs.of(row)
+        ends = np.append(a + b, (owner + other)[self._still_touch(owner, other, rows)]) - row
+        ends = ends[(ends != GROUND) & (self._layout.bodies.is_vacant[ends] == 0)]
+        return others + [self._layout.body_at(end) for end in ends.tolist()]
 
     def contact_force(self, solid: Solid) -> tuple[float, float]:
         layout = self._layout
@@ -104,15 +103,15 @@ class Readings:
         )
         x, y = [nodes.contact_x[row] / self._table_dt], [nodes.contact_y[row] / self._table_dt]
         # What sleeps goes on pressing as it did in its last substep.
-        a, b, rows = self._contacts()
-        rests = ((a == row) | (b == row)) & self._have_slept(a, b)
+        a, b, rows = self._contacts.of(row)
+        rests = self._have_slept(a, b)
         a, b, rows = a[rests], b[rests], rows[rests]
         h = bodies.last_h[np.where(bodies.fixed[a], b, a)] * np.where(b == row, 1, -1)
         normal = (contacts.impulse1[rows] + contacts.impulse2[rows]) / h
         tangent, nx, ny = contacts.tangent_impulse[rows] / h, contacts.nx[rows], contacts.ny[rows]
         x.extend(nx * normal - ny * tangent)
         y.extend(ny * normal + nx * tangent)
-        watcher, other, rows = self._body_pairs()
+        watcher, other, rows = self._body_pairs.of(row)
         is_recent = layout.body_pairs.touched_at[rows] >= layout.raw.step_began
         rests = self._have_slept(watcher, other) & self._still_touch(watcher, other, rows)
         rows = rows[(other == row) & (is_recent | rests)]
@@ -129,13 +128,13 @@ class Readings:
             self._layout.bodies,
             self._layout.contacts,
         )
-        a, b, rows = self._contacts()
+        a, b, rows = self._contacts.of(row)
         # The walls are pieces of one body, and each presses its own way.
         others = np.where(a == GROUND, -1 - contacts.piece_a[rows], a + b - row)
-        is_own, pressures = (a == row) | (b == row), []
+        pressures = []
         h = bodies.last_h[np.where(bodies.fixed[a], b, a)] * np.where(b == row, 1, -1)
-        for other in np.unique(others[is_own]):
-            these = rows[chosen := is_own & (others == other)]
+        for other in np.unique(others):
+            these = rows[chosen := others == other]
             normal = (contacts.impulse1[these] + contacts.impulse2[these]) / h[chosen]
             grip, nx, ny = (
                 contacts.tangent_impulse[these] / h[chosen],
@@ -156,7 +155,7 @@ class Readings:
         if solid not in self._layout:
             return []
         raw, nodes, row = self._layout.raw, self._layout.nodes.raw, self._layout.row_of(solid)
-        is_wet = any(hit.a is solid for hit in self.wet)
+        is_wet = id(solid) in self._in_water
         pulls = [("buoyancy" if is_wet else "wind", (nodes.push_x[row], nodes.push_y[row]))]
         if raw.attraction:
             x = nodes.free_fall_x[row] - raw.gravity_x - nodes.thrust_x[row]
@@ -166,28 +165,29 @@ class Readings:
         return pulls
 
     @cached_property
-    def _bodies(self) -> list[Member]:
-        return [*self._layout.solids, *self._layout.soft]
+    def _in_water(self) -> dict[int, list[Member]]:
+        """By its id, the waters that a body is in, or the bodies that are in a water."""
+        partners = defaultdict(list)
+        for body, water, *_ in self.wet:
+            assert water
+            partners[id(body)].append(water)
+            partners[id(water)].append(body)
+        return partners
 
     @cached_property
-    def _pairs(self) -> Indices:
-        """The pairs of bodies that touch, as two rows of body numbers."""
-        (a, b, _), (watcher, other, rows) = self._contacts(), self._body_pairs()
-        lasts = self._still_touch(watcher, other, rows)
-        return np.array((np.append(a, watcher[lasts]), np.append(b, other[lasts])), np.intp)
-
-    def _contacts(self) -> tuple[Indices, Indices, Indices]:
-        """Returns the two solids and the row of each contact that is touching."""
+    def _contacts(self) -> "_Pairs":
+        """The contacts between solids that are touching."""
         contacts = self._layout.contacts
         rows = np.flatnonzero(contacts.touched_at[: contacts.raw.count])
         rows = rows[contacts.touched_at[rows] >= self._moved_at(contacts.a[rows], contacts.b[rows])]
-        return contacts.a[rows], contacts.b[rows], rows
+        return _Pairs(contacts.a[rows], contacts.b[rows], rows)
 
-    def _body_pairs(self) -> tuple[Indices, Indices, Indices]:
-        """The two bodies and the row of each that has ever touched."""
-        rows = np.flatnonzero(self._layout.body_pairs.touched_at)
-        block, other = np.divmod(rows, self._layout.bodies.raw.count)
-        return self._layout.watchers[block], other, rows
+    @cached_property
+    def _body_pairs(self) -> "_Pairs":
+        """The pairs with a sensor, a mesh or a fluid that have touched of late."""
+        pairs = self._layout.body_pairs
+        rows = np.flatnonzero(pairs.touched_at[: pairs.raw.count])
+        return _Pairs(pairs.owner[rows], pairs.other[rows], rows)
 
     def _still_touch(self, watcher: Indices, other: Indices, rows: Indices) -> NDArray[np.bool_]:
         grace = PARTICLE_CONTACT_GRACE * (watcher >= self._layout.bodies.raw.first_mesh)
@@ -200,6 +200,21 @@ class Readings:
     def _moved_at(self, a: Indices, b: Indices) -> NDArray[np.float64]:
         moved_at = self._layout.bodies.moved_at
         return np.asarray(np.maximum(moved_at[a], moved_at[b]))
+
+
+class _Pairs:
+    """Rows of a table that each join two bodies, sorted so that one body's are quick to find."""
+
+    def __init__(self, a: Indices, b: Indices, rows: Indices) -> None:
+        self._columns = np.array((a, b, rows), np.intp)
+        ends = self._columns[:2].T.ravel()
+        order = ends.argsort(kind="stable")
+        self._ends, self._order = ends[order], order // 2
+
+    def of(self, body: int) -> Indices:
+        """Returns the two bodies and the row of each pair that a body is in."""
+        first, last = self._ends.searchsorted((body, body + 1)).tolist()
+        return self._columns[:, self._order[first:last]]
 
 
 def link_energies(layout: Layout) -> Floats:
@@ -218,11 +233,7 @@ def cast(layout: Layout, waters: Sequence[Water], start: Place, end: Place) -> R
     """Returns the first thing that the line from `start` to `end` enters, or None."""
     (x, y), dx, dy = start, end[0] - start[0], end[1] - start[1]
     row, least = _first_entered(layout, x, y, dx, dy)
-    body: Member | None = None
-    if row > len(layout.solids):
-        body = layout.soft[row - 1 - len(layout.solids)]
-    elif row > 0:
-        body = layout.solids[row - 1]
+    body: Member | None = layout.body_at(row) if row > 0 else None
     for water in waters:
         if (share := _share_to_surface(water, start, dx, dy)) < least:
             body, least = water, share

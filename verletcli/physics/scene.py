@@ -2,22 +2,24 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from copy import deepcopy
 from typing import Any, ClassVar, Protocol, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from verletcli import limits
 from verletcli.errors import quoted
 from verletcli.maths.geometry import lengths, pairs
-from verletcli.maths.portable import Floats, hypot, total
+from verletcli.maths.portable import Floats, Indices, hypot, total
 from verletcli.physics.assemblies import Assemblies
 from verletcli.physics.backend import kernel
 from verletcli.physics.body import (
     Body,
     Guarded,
     Host,
+    PartList,
     ReadOnlyList,
     Spot,
     Unhashed,
@@ -27,19 +29,14 @@ from verletcli.physics.joint_factory import AnyJoint, End, JointFactory
 from verletcli.physics.joints import (
     Joint,
 )
+from verletcli.physics.layout import Layout, Walls
+from verletcli.physics.loading import USUAL_PASSES
 from verletcli.physics.mesh import Mesh
 from verletcli.physics.mouse_joint import Grip, take_hold
 from verletcli.physics.queries import Hit, RayHit, cast, link_energies
+from verletcli.physics.snapshots import restore_snapshot, snapshot
 from verletcli.physics.solid import Solid, is_immovable
 from verletcli.physics.stepper import Conditions, Stepper
-from verletcli.physics.storage import (
-    USUAL_PASSES,
-    Layout,
-    Roster,
-    Walls,
-    restore_snapshot,
-    snapshot,
-)
 from verletcli.physics.validation import Check, between, number, optional, place, switch
 from verletcli.physics.water import Water
 
@@ -129,7 +126,14 @@ class Scene(Body, JointFactory, Guarded):
         self.walls, self.wind, self.essential = walls, wind, essential
         self.impact_spin = 1.0
         self._members: dict[int, Solid | Mesh | Fluid | Water] = {}
-        self._joints: list[Joint] = []
+        self._solids: dict[int, Solid] = {}
+        self._joints: dict[int, Joint] = {}
+        # The lists of those three that boards were last given.
+        self._lists: dict[str, PartList[Any]] = {}
+        self._fluids: list[Fluid] = []
+        self._mesh_points = 0
+        # By its serial, how many joints each body has.
+        self._joint_counts = Counter[int]()
         # By its id, a number for each part that no other has had.
         self._serials: dict[int, int] = {}
         self._parts_made = 0
@@ -142,31 +146,39 @@ class Scene(Body, JointFactory, Guarded):
         self._assemblies = Assemblies()
         self._as_host = self._new_host()
         self._grip: Grip | None = None
-        self._is_laid_out = False
+        # What the tables have yet to take in. The solids and joints are by their serials.
+        self._arrivals: dict[int, Solid | Joint] = {}
+        self._is_laid_out = self._have_joints_changed = self._have_fluids_changed = False
+        # The kinds of part that have been added since the first layout, and so get spare rows.
+        self._growing: set[type] = set()
+        # It rises whenever the board changes how any solid is drawn.
+        self._looks_version = 0
 
     def __getstate__(self) -> dict[str, Any]:
         """Each part is copied as if it were in no scene, so this notes where each belongs."""
         places = []
         if layout := self._stepper.layout:
-            for table, parts in (("nodes", self.solids), ("joints", self._joints)):
+            for table, parts in (("nodes", self.solids), ("joints", self.joints)):
                 for part in parts:
                     if where := part._place_in_table(getattr(layout, table).column):
                         places.append((part, table, where))
         board = _FrozenEnvironment(self._board) if self._board else None
-        serials = [self._serials[id(part)] for part in (*self._members.values(), *self._joints)]
+        serials = [self._serials[id(part)] for part in (*self.bodies, *self.joints)]
         return vars(self) | {
             "_after_step": None,
             "_as_host": None,
             "_board": board,
+            "_lists": {},
             "_table_places": places,
             "_serials": serials,
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        self._members = {id(body): body for body in self._members.values()}
+        for name in ("_members", "_solids", "_joints"):
+            vars(self)[name] = {id(part): part for part in state[name].values()}
         self._as_host = self._new_host()
-        parts = [*self._members.values(), *self._joints]
+        parts = [*self._members.values(), *self._joints.values()]
         self._serials = dict(zip(map(id, parts), state["_serials"], strict=True))
         for part in parts:
             part._host = self._as_host
@@ -215,17 +227,17 @@ class Scene(Body, JointFactory, Guarded):
     @property
     def bodies(self) -> list[Solid | Mesh | Fluid | Water]:
         """All that has been added, in that order."""
-        return ReadOnlyList(self._members.values())
+        return self._list("_members")
 
     @property
     def solids(self) -> list[Solid]:
         """Its solids, in the order that they were added."""
-        return ReadOnlyList([body for body in self._members.values() if isinstance(body, Solid)])
+        return self._list("_solids")
 
     @property
     def joints(self) -> list[Joint]:
         """Its joints, broken ones too, in the order that they were made."""
-        return ReadOnlyList(self._joints)
+        return self._list("_joints")
 
     @property
     def hits(self) -> list[Hit]:
@@ -262,15 +274,21 @@ class Scene(Body, JointFactory, Guarded):
             )
         if body._host:
             raise ValueError(f"this {type(body).__name__.lower()} is already in a scene")
-        if isinstance(body, Fluid) and any(
-            isinstance(other, Fluid) and other.spacing != body.spacing for other in self.bodies
-        ):
+        if isinstance(body, Fluid) and any(other.spacing != body.spacing for other in self._fluids):
             raise ValueError("all the fluids in a scene must have the same spacing")
+        self._refuse_too_many(body._motion.count if isinstance(body, Mesh | Fluid) else 1)
         if isinstance(body, Mesh):
             body._take_area_as_full()
+            self._mesh_points += body._motion.count
+        elif isinstance(body, Fluid):
+            self._fluids.append(body)
         self._register(body)
         self._stepper.keep_places()
-        self._members[id(body)], self._is_laid_out = body, False
+        self._members[id(body)] = body
+        if isinstance(body, Solid):
+            self._solids[id(body)] = body
+        else:
+            self._is_laid_out = False
         return body
 
     def remove(self, part: Solid | Mesh | Fluid | Water | Joint) -> None:
@@ -281,24 +299,46 @@ class Scene(Body, JointFactory, Guarded):
             raise ValueError("that is not in this scene")
         if self._grip and self._grip.body is part:
             self.let_go(0.0, 0.0)
+        serial, layout = self._serials[id(part)], self._stepper.layout
+        for joint in self.joints if serial in self._joint_counts else ():
+            if part is joint.a.body or part is joint.b.body:
+                self.remove(joint)
+        self._forget_lists()
         if isinstance(part, Joint):
-            self._joints.remove(part)
-        else:
-            for joint in self.joints:
-                if part is joint.a.body or part is joint.b.body:
-                    self.remove(joint)
-            del self._members[id(part)]
-        if isinstance(part, Solid | Joint):
+            self._remove_joint(part)
+        elif isinstance(part, Solid):
+            del self._members[id(part)], self._solids[id(part)]
             part._move_out_of_table()
-        elif isinstance(part, Mesh):
-            part._masses.are_in_table = False
+            if layout and part in layout:
+                layout.take_out_solid(part)
+            if part.colour is None and not (is_immovable(part) or part.sensor):
+                self._vacancies[serial] = self._vacancies.get(serial, 0) + 1
+        else:
+            self._remove_soft(part)
         part._host = None
-        serial = self._serials.pop(id(part))
-        if isinstance(part, Solid) and part.colour is None and not is_immovable(part):
-            self._vacancies[serial] = self._vacancies.get(serial, 0) + (not part.sensor)
-        if (layout := self._stepper.layout) and part in layout:
-            layout.gone.add(layout.row_of(part))
-        self._lay_out_again(part)
+        del self._serials[id(part)]
+        self._arrivals.pop(serial, None)
+
+    def _remove_joint(self, joint: Joint) -> None:
+        if layout := self._stepper.layout:
+            layout.take_out_joint(joint)
+        joint._move_out_of_table()
+        del self._joints[id(joint)]
+        self._count_ends(joint, -1)
+
+    def _remove_soft(self, body: Mesh | Fluid | Water) -> None:
+        del self._members[id(body)]
+        self._is_laid_out = False
+        if isinstance(body, Water):
+            self._stepper.wake_all()
+            return
+        if isinstance(body, Mesh):
+            body._masses.are_in_table = False
+            self._mesh_points -= body._motion.count
+        else:
+            self._fluids.remove(body)
+        if (layout := self._stepper.layout) and body in layout:
+            layout.take_out_soft(body)
 
     def step(self, dt: float) -> None:
         """Moves everything on by `dt` seconds, in as many substeps as the scene needs."""
@@ -316,7 +356,7 @@ class Scene(Body, JointFactory, Guarded):
 
     def _step(self, dt: float, is_reduced: bool) -> None:
         layout, conditions, self._parts_then = self._layout(), self._conditions(dt), None
-        fluids = [body for _, body in self._roster.others if isinstance(body, Fluid)]
+        fluids = self._fluids
         taps = [tap for fluid in fluids for tap in fluid._taps]
         if layout.walls:
             for tap in taps:
@@ -326,7 +366,7 @@ class Scene(Body, JointFactory, Guarded):
         self._stepper.step(conditions, self._grip, is_reduced, self.essential)
         if layout.joints.raw.has_broken:
             # Its two bodies collide again.
-            self._is_laid_out = False
+            self._have_joints_changed, layout.joints.raw.has_broken = True, 0
         if not fluids or layout.raw.follows_pointer:
             return
         if is_steady and not (layout.walls or any(conditions.wind or ()) or conditions.waters):
@@ -336,10 +376,13 @@ class Scene(Body, JointFactory, Guarded):
 
     def _drop_lost_particles(self, layout: Layout, fluids: list[Fluid], taps: list[Tap]) -> None:
         """Takes out liquid that has fallen away. If nothing stays put, it has left nothing."""
-        ends = [end for joint in self._joints if not joint.broken for end in (joint.a, joint.b)]
+        ends = [end for joint in self.joints if not joint.broken for end in (joint.a, joint.b)]
         places = [end.place() for end in ends if end.body is None]
         places += [place(tap.at, "a tap's place") for tap in taps]
-        if not places and layout.nodes.inv_mass[1:-1].all():
+        nodes = layout.nodes
+        held = nodes.raw.count - np.count_nonzero(nodes.inv_mass) - layout.bodies.raw.vacancies
+        # The ground is always one of those.
+        if not places and held == 1:
             return
         down = layout.raw.down_x, layout.raw.down_y
         # The abyss allows for fixed solids and pins, but not for these.
@@ -371,7 +414,7 @@ class Scene(Body, JointFactory, Guarded):
             gravity_x, gravity_y = self._gravity_vector()
             parts.append((heights * gravity_y - nodes.x[moves] * gravity_x) / nodes.inv_mass[moves])
             parts.append(
-                np.array([joint._stored_energy() for joint in self._joints if not joint.broken])
+                np.array([joint._stored_energy() for joint in self.joints if not joint.broken])
             )
             parts.append(link_energies(layout))
             if self.attraction:
@@ -383,19 +426,19 @@ class Scene(Body, JointFactory, Guarded):
     def positions(self) -> Floats:
         """The centre of each solid and the points of each mesh and fluid, in the order added."""
         layout = self._layout()
-        x, y = layout.nodes.x, layout.nodes.y
-        if not layout.soft:
-            return pairs(x[1:-1], y[1:-1])
-        parts = [
-            [(body.x, body.y)] if isinstance(body, Solid) else body.positions()
-            for body in self._members.values()
-        ]
-        return np.concatenate(parts)
+        rows = layout.solid_rows()
+        centres = pairs(layout.nodes.x[rows], layout.nodes.y[rows])
+        others = sorted(self._others, key=lambda other: other[0])
+        ends = layout.bodies.serial[rows].searchsorted([serial for serial, _ in others]).tolist()
+        parts = []
+        for (_, body), start, end in zip(others, [0, *ends], ends, strict=False):
+            parts += [centres[start:end], body.positions()]
+        return np.concatenate((*parts, centres[ends[-1] :])) if others else centres
 
     def state(self) -> list[Floats]:
         """Every number that describes its bodies' places and motion, and its joints' settings."""
         return [
-            *snapshot(self._layout(), self._roster),
+            *snapshot(self._layout(), self._others),
             self._axle_state().view(Unhashed),
             self._assemblies.state().view(Unhashed),
             np.full(1, self._parts_made, np.float64).view(Unhashed),
@@ -404,11 +447,12 @@ class Scene(Body, JointFactory, Guarded):
     def restore(self, state: list[Floats]) -> None:
         """Goes back to a `state` that it once had, with those of its parts that it had then."""
         *arrays, axles, overlapping, (parts_made,) = state
-        if restore_snapshot(self._layout(), self._roster, arrays):
-            self._is_laid_out = False
-        for serial, was_on_axle in axles.astype(np.intp).tolist():
-            if (solid := self._axled.get(serial)) and solid._is_on_axle() != was_on_axle:
-                solid._carry_motion(to_axle=not was_on_axle)
+        if restore_snapshot(self._layout(), self._others, arrays):
+            self._have_joints_changed = True
+        then = dict(axles.astype(np.intp).tolist())
+        for serial, is_on_axle in self._axle_state().astype(np.intp).tolist():
+            if then.get(serial, is_on_axle) != is_on_axle:
+                self._axled[serial]._carry_motion(to_axle=bool(is_on_axle))
         self._assemblies.restore(overlapping)
         self._stepper.readings, self._parts_then = None, int(parts_made)
 
@@ -420,7 +464,7 @@ class Scene(Body, JointFactory, Guarded):
         """Takes hold of whatever is nearest (`x`, `y`)."""
         self.let_go(0.0, 0.0)
         if (body := self._nearest(x, y)[1]) is not None:
-            whole = (joint for joint in self._joints if not joint.broken)
+            whole = (joint for joint in self.joints if not joint.broken)
             is_tied = any(body is end.body for joint in whole for end in (joint.a, joint.b))
             self._grip = take_hold(body, *place((x, y), "the hand"), is_tied)
 
@@ -441,20 +485,36 @@ class Scene(Body, JointFactory, Guarded):
             stepper.before_move,
             stepper.before_material_change,
             stepper.wake,
+            self._before_new_look,
             self._lay_out_again,
             stepper.contact_force,
         )
 
-    def _lay_out_again(self, part: object) -> None:
-        """Marks the tables as outdated, since a part has come, gone or changed shape."""
-        self._is_laid_out = False
-        if isinstance(part, Joint):
-            self._stepper.wake(part.a.body)
-            self._stepper.wake(part.b.body)
-        elif isinstance(part, Water):
-            self._stepper.wake_all()
+    def _before_new_look(self) -> None:
+        self._looks_version += 1
+
+    def _lay_out_again(self, body: Solid | Fluid) -> None:
+        """Marks the tables as outdated, since a fluid's particles or a solid's origin changed."""
+        if isinstance(body, Fluid):
+            self._have_fluids_changed = True
         elif layout := self._stepper.layout:
-            layout.outdate(part)
+            self._is_laid_out = False
+            layout.outdate(body)
+
+    def _list(self, name: str) -> PartList[Any]:
+        if name not in self._lists:
+            self._lists[name] = PartList(vars(self)[name])
+        return self._lists[name]
+
+    def _forget_lists(self) -> None:
+        while self._lists:
+            self._lists.popitem()[1].by_id = None
+
+    def _refuse_too_many(self, more: int) -> None:
+        count = len(self._solids) + self._mesh_points + more
+        for fluid in self._fluids:
+            count += fluid._motion.count
+        limits.refuse_over(count, limits.ELEMENTS, "solids and points in a scene", "use fewer")
 
     def _nearest(self, x: float, y: float) -> tuple[float, Solid | Mesh | Fluid | None]:
         distance, nearest = math.inf, None
@@ -487,16 +547,27 @@ class Scene(Body, JointFactory, Guarded):
         return end.body._spot(x, y) if isinstance(end.body, Solid) else Spot(None, 0, x, y)
 
     def _join(self, joint: AnyJoint, breaks: float | None = None) -> AnyJoint:
+        limits.refuse_over(len(self._joints) + 1, limits.ELEMENTS, "joints", "use fewer")
         joint.breaks = breaks
         self._register(joint)
-        self._joints.append(joint)
-        self._lay_out_again(joint)
+        self._joints[id(joint)] = joint
+        self._count_ends(joint, 1)
         return joint
 
+    def _count_ends(self, joint: Joint, change: int) -> None:
+        self._have_joints_changed = True
+        for body in (end.body for end in (joint.a, joint.b) if end.body):
+            self._stepper.wake(body)
+            self._joint_counts[serial := self._serials[id(body)]] += change
+            if not self._joint_counts[serial]:
+                del self._joint_counts[serial]
+
     def _register(self, part: Solid | Mesh | Fluid | Water | Joint) -> None:
-        part._host = self._as_host
-        self._serials[id(part)] = self._parts_made
-        self._parts_made += 1
+        serial = self._serials[id(part)] = self._parts_made
+        vars(part)["_host"], vars(self)["_parts_made"] = self._as_host, serial + 1
+        if self._stepper.layout and isinstance(part, Solid | Joint):
+            self._arrivals[serial] = part
+        self._forget_lists()
 
     def _conditions(self, dt: float) -> Conditions:
         return Conditions(
@@ -511,36 +582,81 @@ class Scene(Body, JointFactory, Guarded):
         )
 
     def _layout(self) -> Layout:
-        old, walls = self._stepper.layout, _checked_walls(self.walls)
-        is_current = self._is_laid_out and not self._assemblies.is_outdated()
-        if old and is_current and old.walls == walls and not old.is_outgrown():
-            return old
-        members = self._members.values()
-        soft = [body for kind in (Mesh, Fluid) for body in members if isinstance(body, kind)]
-        self._waters = [body for body in members if isinstance(body, Water)]
-        solids, serials = self.solids, self._serials
-        self._roster = Roster(
-            np.array([serials[id(solid)] for solid in solids], np.float64),
-            np.array([serials[id(joint)] for joint in self._joints], np.float64),
-            [(serials[id(body)], body) for body in (*soft, *self._waters)],
-        )
-        self._axled = {serials[id(solid)]: solid for solid in solids if solid._axle}
-        self._merge_vacancies()
-        soft = [body for body in soft if body._motion.count]
-        passing = self._assemblies.update(solids, self._joints, serials)
-        self._stepper.adopt(layout := Layout(solids, soft, self._joints, walls, passing))
-        self._is_laid_out = True
+        """Brings the tables up to date, in place if they have room."""
+        layout, walls = self._stepper.layout, _checked_walls(self.walls)
+        is_sound = layout and self._is_laid_out and layout.walls == walls
+        if not (layout and is_sound and self._has_room(layout) and not layout.is_outgrown()):
+            layout = self._lay_out_afresh(walls)
+        else:
+            if self._have_fluids_changed:
+                self._stepper.sync.reload_fluids()
+                self._have_fluids_changed = False
+            if self._arrivals:
+                self._stepper.admit((part, serial) for serial, part in self._arrivals.items())
+                self._axled |= _with_axles(self._arrivals.items())
+                self._arrivals.clear()
+        if self._have_joints_changed or self._assemblies.is_outdated():
+            layout.exclude(self._assemblies.update(self._joints.values(), self._serials))
+            self._have_joints_changed, self._stepper.sync.needs_order = False, True
         return layout
 
-    def _merge_vacancies(self) -> None:
-        """Moves each vacancy on to the next solid, so that they never outnumber the solids."""
-        later, vacancies = np.append(self._roster.solids, self._parts_made), Counter[float]()
-        for serial, count in self._vacancies.items():
-            vacancies[float(later[later.searchsorted(serial)])] += count
-        self._vacancies = dict(vacancies)
+    def _has_room(self, layout: Layout) -> bool:
+        if not (self._arrivals or layout.departed or self._have_fluids_changed):
+            return True
+        solids = [part for part in self._arrivals.values() if isinstance(part, Solid)]
+        joints = [part for part in self._arrivals.values() if isinstance(part, Joint)]
+        kinds = (Solid, solids), (Joint, joints), (Fluid, self._have_fluids_changed)
+        self._growing.update(kind for kind, has_come in kinds if has_come)
+        return layout.has_room_for(solids, joints) and (
+            not self._have_fluids_changed
+            or layout.has_room_for_particles([f for f in self._fluids if f._motion.count])
+        )
+
+    def _lay_out_afresh(self, walls: Walls | None) -> Layout:
+        """Makes new tables, with no vacancies among the parts and with new spare room."""
+        self._refuse_too_many(0)
+        others = [body for body in self._members.values() if not isinstance(body, Solid)]
+        soft = [body for kind in (Mesh, Fluid) for body in others if isinstance(body, kind)]
+        self._waters = [body for body in others if isinstance(body, Water)]
+        self._others = [(self._serials[id(body)], body) for body in (*soft, *self._waters)]
+        soft = [body for body in soft if body._motion.count]
+        layout = Layout(self.solids, soft, self.joints, walls, self._growing)
+        every: list[Solid | Joint] = [*self.solids, *self.joints]
+        parts = [(part, self._serials[id(part)]) for part in every]
+        self._stepper.adopt(layout, parts)
+        self._axled = _with_axles((serial, part) for part, serial in parts)
+        self._arrivals.clear()
+        self._is_laid_out = self._have_joints_changed = True
+        self._have_fluids_changed = False
+        # Each vacancy moves on to the next solid, so that they never outnumber the solids.
+        later = np.append(layout.bodies.serial[layout.solid_rows()], self._parts_made)
+        skipped = self._skipped_before(later)
+        self._vacancies = dict(
+            zip(later[skipped > 0].tolist(), skipped[skipped > 0].tolist(), strict=True)
+        )
+        return layout
+
+    def _skipped_before(self, serials: Floats) -> Indices:
+        """For each of some rising serials, how many uncoloured solids left from just before it."""
+        left, counts = (
+            np.fromiter(each, float) for each in (self._vacancies, self._vacancies.values())
+        )
+        skipped = np.bincount(serials.searchsorted(left), counts, len(serials) + 1)
+        return skipped[: len(serials)].astype(np.intp)
+
+    def _solid_column(self, name: str) -> Floats:
+        """One of the numbers of each solid's motion, in the order of `solids`."""
+        layout = self._layout()
+        column: Floats = getattr(layout.nodes, name)[layout.solid_rows()]
+        return column
+
+    def _solid_serials(self) -> Floats:
+        layout = self._layout()
+        return layout.bodies.serial[layout.solid_rows()]
 
     def _axle_state(self) -> Floats:
         """Returns which origin each solid that has two is using, since a release changes it."""
+        self._axled = {n: s for n, s in self._axled.items() if self._serials.get(id(s)) == n}
         rows = [(serial, solid._is_on_axle()) for serial, solid in self._axled.items()]
         return np.array(rows, np.float64).reshape(-1, 2)
 
@@ -561,8 +677,8 @@ class Scene(Body, JointFactory, Guarded):
 
     def _colours_skipped(self) -> list[int]:
         """For each solid, how many uncoloured ones have left from just before it."""
-        self._layout()
-        return [self._vacancies.get(serial, 0) for serial in self._roster.solids.tolist()]
+        skipped: list[int] = self._skipped_before(self._solid_serials()).tolist()
+        return skipped
 
     def _make_ready(self) -> None:
         """Checks its bodies and eases its meshes, as its first step would."""
@@ -589,6 +705,10 @@ def hang(scene: Scene, sheet: Mesh, dt: float) -> None:
     )
     sheet.points[1:, :, 1] += stretch.cumsum()[:, None]
     sheet.velocities = (0, 0)
+
+
+def _with_axles(parts: Iterable[tuple[int, Solid | Joint]]) -> dict[int, Solid]:
+    return {serial: part for serial, part in parts if isinstance(part, Solid) and part._axle}
 
 
 def _advice_on_adding(thing: object) -> str:

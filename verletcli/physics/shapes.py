@@ -6,6 +6,7 @@ take the arguments of `Solid` as a user gave them.
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -126,6 +127,7 @@ def checked_polygon(corners: ArrayLike, holes: Sequence[ArrayLike]) -> tuple[Geo
     return _polygon(ring - centre, [hole - centre for hole in inner]), centre
 
 
+@lru_cache(maxsize=256)
 def _ball(radius: float) -> Geometry:
     return Geometry(
         outline=np.zeros((1, 2)),

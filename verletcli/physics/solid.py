@@ -28,6 +28,7 @@ from verletcli.physics.validation import (
 
 # The columns of the nodes' table that a solid keeps from one layout to the next.
 MOTION = ("x", "y", "angle", "vx", "vy", "spin")
+SOLID_COLUMNS = (*MOTION, "travelled")
 # The attributes that the scene's tables hold copies of.
 _MATERIAL = {
     "mass",
@@ -38,7 +39,9 @@ _MATERIAL = {
     "group",
     "belt",
     "fixed_rotation",
+    "sensor",
 }
+_LOOKS = {"colour", "radius", "size", "fixed", "mass", "sensor", "belt", "name"}
 _RESHAPING = "set a ball's radius or a box's size, or remove it and add another"
 
 
@@ -142,6 +145,13 @@ class Solid(TableRow, Joinable):
     push: ArrayLike | None = None
     """An (x, y) acceleration, which acts until it is set again."""
     belt = 0.0
+    restitution: float | None = None
+    friction: float | None = None
+    colour: BodyColour = None
+    group: int = 0
+    name: str | None = None
+    sensor: bool = False
+    fixed_rotation: bool = False
     _geometry: Geometry
     _axle: _Axle | None = None
     # A belt that has been stopped is still drawn as one.
@@ -195,7 +205,7 @@ class Solid(TableRow, Joinable):
         belt: float = 0.0,
         fixed_rotation: bool = False,
     ) -> None:
-        self._columns = {column: [0.0] for column in (*MOTION, "travelled")}
+        vars(self)["_columns"] = {column: [0.0] for column in SOLID_COLUMNS}
         self.x, self.y, self.angle = x, y, angle
         self._density = _checked_density(density)
         if [radius is None, size is None, corners is None, parts is None].count(False) != 1:
@@ -223,9 +233,15 @@ class Solid(TableRow, Joinable):
         self.mass, self.inertia = self._mass_and_inertia()
         given = {"radius": radius, "size": size, "density": self._density}
         vars(self).update({name: value for name, value in given.items() if value is not None})
-        self.fixed, self.restitution, self.friction = fixed, restitution, friction
-        self.colour, self.group, self.name = colour, group, name
-        self.sensor, self.belt, self.fixed_rotation = sensor, belt, fixed_rotation
+        self.fixed, self.belt = fixed, belt
+        options = {
+            "restitution": restitution, "friction": friction, "colour": colour, "group": group,
+            "name": name, "sensor": sensor, "fixed_rotation": fixed_rotation,
+        }  # fmt: skip
+        # Defaults stay on the class, since each checked write costs a microsecond.
+        for option, value in options.items():
+            if value is not getattr(type(self), option):
+                setattr(self, option, value)
         self._is_belt = bool(belt)
 
     # Seen by a type checker, this would let any misspelt name pass.
@@ -338,8 +354,8 @@ class Solid(TableRow, Joinable):
             self._before_fixing_or_release(**{"fixed": self.fixed, "mass": self.mass, name: value})
         if not self._host:
             return
-        if name == "sensor" and value != self.sensor:
-            self._host.lay_out_again(self)
+        if name in _LOOKS:
+            self._host.before_new_look()
         # A push is read at each step, so the scene needs to hear only that there is one.
         is_newly_pushed = name == "push" and (value is None) != (self.push is None)
         if is_newly_pushed or (name in _MATERIAL and value != getattr(self, name)):
@@ -409,7 +425,7 @@ class Solid(TableRow, Joinable):
             self._geometry = shape
             self._weigh_again(*before)
             if self._host:
-                self._host.lay_out_again(self)
+                self._host.before_material_change(self)
 
     def _set_density(self, value: object) -> None:
         if (density := _checked_density(value)) != self._density:

@@ -7,7 +7,7 @@ the substeps themselves.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,13 +18,17 @@ from verletcli.physics.backend import advise_if_slow, kernel
 from verletcli.physics.body import kept
 from verletcli.physics.easing import prepare_mesh
 from verletcli.physics.fluid import Fluid
+from verletcli.physics.handover import inherit
+from verletcli.physics.joints import Joint
 from verletcli.physics.kernels.tables import MAX_RATE, MAX_SPEED, NO_ROW
+from verletcli.physics.layout import Layout
+from verletcli.physics.loading import TableSync
 from verletcli.physics.mesh import Mesh
 from verletcli.physics.mesh_damping import MeshDamper
 from verletcli.physics.mouse_joint import Grip
+from verletcli.physics.pairs import find_pairs, make_room_for_events
 from verletcli.physics.queries import Hit, Member, Readings
 from verletcli.physics.solid import MOTION, Solid, is_immovable
-from verletcli.physics.storage import Layout, TableSync, find_pairs, inherit, make_room_for_events
 from verletcli.physics.water import Water
 
 # Substeps a second: 25 times what a few solids take.
@@ -85,11 +89,25 @@ class Stepper:
     def layout(self) -> Layout | None:
         return self._sync.layout if self._sync else None
 
-    def adopt(self, layout: Layout) -> None:
+    def adopt(self, layout: Layout, parts: Iterable[tuple[Solid | Joint, int]]) -> None:
+        """Moves to a new layout, and puts these solids and joints in it, with their serials."""
         old, self._sync = self._sync, TableSync(layout)
         self._damper = MeshDamper()
+        self.admit(parts)
         if old:
             inherit(old, self._sync)
+
+    def admit(self, parts: Iterable[tuple[Solid | Joint, int]]) -> None:
+        for part, serial in parts:
+            if isinstance(part, Solid):
+                self.sync.add_solid(part, serial)
+            else:
+                self.sync.layout.put_joint(part, serial)
+
+    @property
+    def sync(self) -> TableSync:
+        assert self._sync, "a scene lays itself out before it does anything else"
+        return self._sync
 
     def before_move(self, solid: Solid) -> None:
         if (layout := self.layout) and solid in layout:
@@ -123,8 +141,7 @@ class Stepper:
 
     def load_changes(self) -> TableSync:
         """Takes in what the board has done to its bodies."""
-        sync = self._sync
-        assert sync, "a scene lays itself out before it does anything else"
+        sync = self.sync
         while self._changed:
             if (solid := self._changed.popitem()[1]) in sync.layout:
                 sync.load_solid(solid)
@@ -132,6 +149,7 @@ class Stepper:
             sync.layout.order_pivots()
             sync.needs_order = False
         sync.load_pushes()
+        sync.layout.measure_smallest()
         for body in sync.layout.soft:
             sync.load_soft(body)
             if isinstance(body, Mesh) and prepare_mesh(sync.layout, body):
@@ -150,7 +168,7 @@ class Stepper:
         sync = self.load_changes()
         layout, dt = sync.layout, conditions.dt
         if (row := kernel("too_fast_body")(layout.raw)) != NO_ROW:
-            name = _name([*layout.solids, *layout.soft][row - 1])
+            name = _name(layout.body_at(row))
             raise ValueError(f"{name} is faster than the limit of {MAX_SPEED:,.0f} pixels a second")
         layout.raw.follows_pointer = int(follows := is_reduced and not is_essential)
         if follows:
@@ -160,12 +178,14 @@ class Stepper:
             )
         else:
             for water in conditions.waters:
-                water._move_surface(dt, layout.solids, layout.walls, makes_splashes=not is_reduced)
+                solids = list(layout.solids.values())
+                water._move_surface(dt, solids, layout.walls, makes_splashes=not is_reduced)
             if sync.has_belts:
                 rows = slice(layout.bodies.raw.first_mesh)
                 layout.nodes.travelled[rows] += layout.bodies.belt[rows] * dt
         wet = self._load_conditions(layout, conditions)
         layout.events.raw.count = 0
+        layout.departed.clear()
         grip = grip if grip and grip.body in layout else None
         if not follows or (grip and grip.is_ahead):
             if grip:
@@ -281,15 +301,15 @@ class _SubstepWarning:
 
 def _cause_and_cure(layout: Layout) -> str:
     if layout.raw.hardest_joint:
-        joint = layout.joint_list[layout.raw.hardest_joint - 1]
+        joint = layout.joints_by_row[layout.raw.hardest_joint]
         name = f"the {joint.kind} at {_place(*joint.a.place())}"
         return f"{name} is very stiff for its load; lower its stiffness or use a rod"
     if not layout.raw.hardest_body:
-        loose = [solid for solid in layout.solids if not is_immovable(solid)]
+        loose = [solid for solid in layout.solids.values() if not is_immovable(solid)]
         thinnest = min(loose, key=lambda solid: solid._geometry.half_thickness, default=None)
         name = _name(thinnest or layout.soft[0]) if loose or layout.soft else "everything else"
         return f"something is moving very fast for the size of {name}; slow it down"
-    body = [*layout.solids, *layout.soft][layout.raw.hardest_body - 1]
+    body = layout.body_at(layout.raw.hardest_body)
     if isinstance(body, Mesh):
         return f"{_name(body)} is light for its load; give it a larger mass or a larger give"
     if isinstance(body, Fluid):
@@ -378,7 +398,7 @@ def _add_buoyancy(layout: Layout, water: Water, gravity: float, dt: float) -> li
     wet = []
     nodes, lift = layout.nodes.raw, gravity * float(water.strength)
     slowing = (1 - kept(float(water.drag), dt)) / dt
-    for row, solid in enumerate(layout.solids, start=1):
+    for row, solid in layout.solids.items():
         share, lever, slope = water._immersion(solid, dt / 2)
         if share > 0 and not is_immovable(solid):
             wet.append(_entry(solid, water, solid.x, solid.vy, dt))

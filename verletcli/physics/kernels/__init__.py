@@ -12,7 +12,7 @@ they run as they are, and give the same bits. For both to hold, code here must:
 - only index a packed column, as in `contacts.nx[row]`, and never keep it in a local;
 - give every function and constant a name that no other kernel has.
 
-Compiled, an index is not checked. Nothing may reach a table that storage.py has not checked.
+Compiled, an index is not checked. Nothing may reach a table that Python has not checked.
 
 The kernels' equations share this notation:
 
@@ -42,6 +42,7 @@ EXPORTED = {
     "end_step": "integrate",
     "too_fast_body": "integrate",
     "attraction_energy": "integrate",
+    "index_body_pairs": "events",
     "cast_ray": "raycast",
     "relax_links": "mesh_constraints",
     "tear_links": "mesh_constraints",

@@ -13,6 +13,7 @@ from verletcli.physics.kernels.geometry import rounded_down
 from verletcli.physics.kernels.tables import (
     GROUND,
     HUGE,
+    NO_ROW,
     Bodies,
     Contacts,
     Grid,
@@ -37,7 +38,7 @@ def find_proxy_pairs(state: SolverState) -> bool:
     _size_cells(state.grid, state.proxies)
     if not _fill_grid(state.grid, state.proxies):
         return False
-    state.contacts.count = state.particle_contacts.count = 0
+    state.contacts.count = state.particle_contacts.count = state.sensor_pairs.count = 0
     pieces, contacts, particle_contacts = state.pieces, state.contacts, state.particle_contacts
     for piece in range(pieces.count):
         pieces.first_contact[piece], first_row = contacts.count, particle_contacts.count
@@ -49,6 +50,8 @@ def find_proxy_pairs(state: SolverState) -> bool:
         _query_point(state, state.nodes, state.grid, state.proxies, node)
         _sort_particle_contacts(particle_contacts, first_row)
     if contacts.count > contacts.capacity or particle_contacts.count > particle_contacts.capacity:
+        return False
+    if state.sensor_pairs.count > state.sensor_pairs.capacity:
         return False
     for piece in range(pieces.count):
         _complete_contacts(contacts, state.old_contacts, pieces, piece)
@@ -67,10 +70,10 @@ def body_of_proxy(nodes: Nodes, pieces: Pieces, links: LinkTable, proxy: int) ->
 def _may_collide(bodies: Bodies, excluded: Ints, a: int, b: int) -> bool:
     if bodies.is_sensor[a] or bodies.is_sensor[b] or (bodies.fixed[a] and bodies.fixed[b]):
         return False
-    return passes_filter(bodies, excluded, a, b)
+    return _passes_filter(bodies, excluded, a, b)
 
 
-def passes_filter(bodies: Bodies, excluded: Ints, a: int, b: int) -> bool:
+def _passes_filter(bodies: Bodies, excluded: Ints, a: int, b: int) -> bool:
     """Whether two bodies are distinct, in no common group, and not excluded by a joint."""
     if a == b or (bodies.group[a] and bodies.group[a] == bodies.group[b]):
         return False
@@ -86,6 +89,10 @@ def passes_filter(bodies: Bodies, excluded: Ints, a: int, b: int) -> bool:
 def _box_pieces(proxies: Proxies, bodies: Bodies, pieces: Pieces, vertices: Vertices) -> None:
     for piece in range(pieces.count):
         left, top, right, bottom = HUGE, HUGE, -HUGE, -HUGE
+        if pieces.is_vacant[piece]:
+            # A box that is inside out reaches no cell.
+            _set_box(proxies, piece, left, top, right, bottom, 0.0)
+            continue
         for v in range(pieces.first_vertex[piece], pieces.first_vertex[piece + 1]):
             left, right = min(left, vertices.x[v]), max(right, vertices.x[v])
             top, bottom = min(top, vertices.y[v]), max(bottom, vertices.y[v])
@@ -126,11 +133,13 @@ def overlaps(
 
 def _size_cells(grid: Grid, proxies: Proxies) -> None:
     """Sizes the cells by the harmonic mean of the proxies, which a few large floors do not sway."""
-    inverses = 0.0
+    inverses = count = 0.0
     for row in range(proxies.count):
         width = proxies.right[row] - proxies.left[row]
-        inverses += 1.0 / max(width, proxies.bottom[row] - proxies.top[row], 1.0)
-    grid.cells_a_pixel = 0.7 * inverses / max(proxies.count, 1)
+        if width >= 0.0:
+            inverses += 1.0 / max(width, proxies.bottom[row] - proxies.top[row], 1.0)
+            count += 1.0
+    grid.cells_a_pixel = 0.7 * inverses / count if count else 1.0
 
 
 def _fill_grid(grid: Grid, proxies: Proxies) -> bool:
@@ -212,8 +221,13 @@ def _pair_piece(state: SolverState, pieces: Pieces, piece: int, proxy: int) -> N
         other = pieces.node[proxy]
         if _may_collide(state.bodies, state.excluded, solid, other):
             _add_contact(state.contacts, pieces.first_contact[piece], proxy)
-        elif solid != other and state.bodies.fixed[solid] and state.bodies.fixed[other]:
+            return
+        if solid != other and state.bodies.fixed[solid] and state.bodies.fixed[other]:
             pieces.has_fixed_neighbour[piece] = pieces.has_fixed_neighbour[proxy] = 1
+        if state.bodies.is_sensor[solid]:
+            _add_sensor_pair(state, piece, other, NO_ROW)
+        elif state.bodies.is_sensor[other] and solid != GROUND:
+            _add_sensor_pair(state, proxy, solid, NO_ROW)
         return
     link = proxy - pieces.count
     mesh = state.nodes.body[state.links.a[link]]
@@ -221,6 +235,8 @@ def _pair_piece(state: SolverState, pieces: Pieces, piece: int, proxy: int) -> N
     if solid != GROUND and _may_collide(state.bodies, state.excluded, solid, mesh):
         for vertex in range(pieces.first_vertex[piece], pieces.first_vertex[piece + 1]):
             _add_particle_contact(state.particle_contacts, solid, vertex, proxy)
+    elif state.bodies.is_sensor[solid]:
+        _add_sensor_pair(state, piece, state.links.a[link], link)
 
 
 def _query_point(state: SolverState, nodes: Nodes, grid: Grid, proxies: Proxies, node: int) -> None:
@@ -263,6 +279,8 @@ def _pair_point(state: SolverState, pieces: Pieces, node: int, body: int, proxy:
         return
     elif _may_collide(state.bodies, state.excluded, body, other):
         _add_particle_contact(state.particle_contacts, node, -1, proxy)
+    elif state.bodies.is_sensor[other]:
+        _add_sensor_pair(state, proxy, node, NO_ROW)
 
 
 def _points_between(bodies: Bodies, mesh: int, node: int, other: int) -> int:
@@ -302,6 +320,15 @@ def _complete_contacts(contacts: Contacts, old: Contacts, pieces: Pieces, piece:
         else:
             contacts.impulse1[row] = contacts.impulse2[row] = contacts.tangent_impulse[row] = 0.0
             contacts.touched_at[row] = contacts.bounced_at[row] = 0.0
+
+
+def _add_sensor_pair(state: SolverState, piece: int, node: int, link: int) -> None:
+    pairs, row = state.sensor_pairs, state.sensor_pairs.count
+    sensor, body = state.pieces.node[piece], state.nodes.body[node]
+    if _passes_filter(state.bodies, state.excluded, sensor, body):
+        pairs.count += 1
+        if row < pairs.capacity:
+            pairs.piece[row], pairs.node[row], pairs.link[row] = piece, node, link
 
 
 def _add_particle_contact(

@@ -6,7 +6,6 @@ contact. A sensor, a mesh or a fluid keeps it in `BodyPairs`, where all the poin
 as one contact.
 """
 
-from verletcli.physics.kernels.broadphase import passes_filter
 from verletcli.physics.kernels.contact_solver import block_impulses, closing_acceleration, landing
 from verletcli.physics.kernels.geometry import TOUCHING, direction, is_ball, nearest_on_piece
 from verletcli.physics.kernels.raycast import sweep_circle
@@ -16,6 +15,7 @@ from verletcli.physics.kernels.tables import (
     NO_ROW,
     PARTICLE_CONTACT_GRACE,
     Bodies,
+    BodyPairs,
     ContactEvents,
     Contacts,
     Neighbours,
@@ -53,6 +53,8 @@ def _add_event(
         return NO_ROW
     events.count += 1
     events.a[event], events.b[event], events.x[event], events.y[event] = a, b, x, y
+    fixed = state.bodies.fixed
+    events.is_swapped[event] = 0 if fixed[b] and state.bodies.is_sensor[b] else fixed[a]
     events.speed[event], events.impulse[event] = max(speed, 0.0), 0.0
     events.clock[event], events.delay[event] = state.clock, delay
     return event
@@ -75,9 +77,36 @@ def uncounted_share(state: SolverState, a: int, b: int) -> float:
     return state.uncounted if is_short_a or is_short_b else 0.0
 
 
-def _body_pair_row(bodies: Bodies, owner: int, other: int) -> int:
-    block: int = bodies.pair_block[owner]
-    return block * bodies.count + other
+def _body_pair_row(pairs: BodyPairs, owner: int, other: int) -> int:
+    """Finds a pair's row, or gives it one. Python leaves room for all that a substep may add."""
+    bucket = _bucket_of(pairs, owner, other)
+    row: int = pairs.first_in_bucket[bucket]
+    while row != 0 and (pairs.owner[row] != owner or pairs.other[row] != other):
+        row = pairs.next_in_bucket[row]
+    if row == 0:
+        row = pairs.count
+        pairs.count += 1
+        pairs.owner[row], pairs.other[row] = owner, other
+        pairs.next_in_bucket[row], pairs.first_in_bucket[bucket] = (
+            pairs.first_in_bucket[bucket],
+            row,
+        )
+    return row
+
+
+def _bucket_of(pairs: BodyPairs, owner: int, other: int) -> int:
+    return (owner * 1021 + other) & (pairs.capacity - 1)
+
+
+def index_body_pairs(state: SolverState) -> None:
+    """Puts the rows of a new table into their buckets."""
+    pairs = state.body_pairs
+    for row in range(1, pairs.count):
+        bucket = _bucket_of(pairs, pairs.owner[row], pairs.other[row])
+        pairs.next_in_bucket[row], pairs.first_in_bucket[bucket] = (
+            pairs.first_in_bucket[bucket],
+            row,
+        )
 
 
 # Between solids
@@ -275,7 +304,7 @@ def record_particle_contacts(
             continue
         first, second = nodes.body[particle_contacts.a[row]], nodes.body[particle_contacts.b[row]]
         soft, other = max(first, second), min(first, second)
-        pair = _body_pair_row(state.bodies, soft, other)
+        pair = _body_pair_row(state.body_pairs, soft, other)
         is_new: bool = _is_new_pair(state, soft, other, pair)
         if first == second or (is_new and particle_contacts.impulse[row] == 0.0):
             continue
@@ -297,7 +326,7 @@ def record_particle_contacts(
 
 def record_wall_contacts(state: SolverState, nodes: Nodes, bodies: Bodies, body: int) -> None:
     """Records a mesh or a fluid touching the walls, which hold points in with no contacts."""
-    pair = _body_pair_row(bodies, body, GROUND)
+    pair = _body_pair_row(state.body_pairs, body, GROUND)
     is_new: bool = _is_new_pair(state, body, GROUND, pair)
     near, event = 1e-9 if is_new else _PARTED, NO_ROW
     for node in range(bodies.first_node[body], bodies.first_node[body + 1]):
@@ -326,7 +355,7 @@ def record_fluid_contacts(state: SolverState, nodes: Nodes, neighbours: Neighbou
         if nodes.body[a] == nodes.body[b]:
             continue
         later, earlier = max(nodes.body[a], nodes.body[b]), min(nodes.body[a], nodes.body[b])
-        pair = _body_pair_row(bodies, later, earlier)
+        pair = _body_pair_row(state.body_pairs, later, earlier)
         if state.body_pairs.touched_at[pair] == state.clock:
             continue
         nx, ny, apart = direction(
@@ -393,21 +422,22 @@ def update_sensors(state: SolverState, nodes: Nodes, bodies: Bodies) -> None:
 
     Each move is swept, so nothing can jump over a thin sensor.
     """
-    for sensor in range(1, bodies.first_mesh):
-        if not bodies.is_sensor[sensor]:
+    pairs = state.sensor_pairs
+    for row in range(pairs.count):
+        piece, node = pairs.piece[row], pairs.node[row]
+        sensor, body = state.pieces.node[piece], nodes.body[node]
+        if bodies.asleep[sensor] and bodies.asleep[body]:
             continue
-        for body in range(1, bodies.count):
-            if (bodies.asleep[sensor] and bodies.asleep[body]) or (
-                body < sensor and bodies.is_sensor[body]
-            ):
-                continue
-            if passes_filter(bodies, state.excluded, sensor, body) and not _is_scenery(
-                state, sensor, body
-            ):
-                _sense_body(state, nodes, bodies, sensor, body)
+        touched_at = state.body_pairs.touched_at[_body_pair_row(state.body_pairs, sensor, body)]
+        if touched_at == state.clock or _is_scenery(state, sensor, body, touched_at):
+            continue
+        if pairs.link[row] == NO_ROW:
+            _sense_node(state, nodes, piece, node)
+        elif state.links.intact[pairs.link[row]]:
+            _sense_link(state, nodes, piece, node, state.links.b[pairs.link[row]])
 
 
-def _is_scenery(state: SolverState, sensor: int, body: int) -> bool:
+def _is_scenery(state: SolverState, sensor: int, body: int, touched_at: float) -> bool:
     """A fixed sensor ignores the floor that it stands on, but not a lift that runs into it."""
     nodes, bodies = state.nodes, state.bodies
     if not (bodies.fixed[sensor] and bodies.fixed[body]):
@@ -415,42 +445,25 @@ def _is_scenery(state: SolverState, sensor: int, body: int) -> bool:
     speed = abs(nodes.vx[body] - nodes.vx[sensor]) + abs(nodes.vy[body] - nodes.vy[sensor])
     if speed > 0.0 or nodes.spin[body] != 0.0 or nodes.spin[sensor] != 0.0:
         return False
-    touched_at = state.body_pairs.touched_at[_body_pair_row(bodies, sensor, body)]
     return not _still_touch(bodies, sensor, body, touched_at, 0.0)
 
 
-def _sense_body(state: SolverState, nodes: Nodes, bodies: Bodies, sensor: int, body: int) -> None:
-    for node in range(bodies.first_node[body], bodies.first_node[body + 1]):
-        dx = nodes.next_x[node] - nodes.x[node] - (nodes.next_x[sensor] - nodes.x[sensor])
-        dy = nodes.next_y[node] - nodes.y[node] - (nodes.next_y[sensor] - nodes.y[sensor])
-        reach = nodes.radius[node] + nodes.radius[sensor] + abs(dx) + abs(dy)
-        if max(abs(nodes.x[node] - nodes.x[sensor]), abs(nodes.y[node] - nodes.y[sensor])) > reach:
-            continue
-        for piece in range(bodies.first_piece[sensor], bodies.first_piece[sensor + 1]):
-            if body < bodies.first_mesh:
-                share = _sweep_solid(state, piece, body, dx, dy)
-            else:
-                x, y = nodes.x[node], nodes.y[node]
-                share = sweep_circle(state, piece, x, y, nodes.radius[node], dx, dy)
-            if share < HUGE:
-                _record_inside(state, piece, node, dx, dy, share)
-                return
-    if bodies.first_mesh <= body < bodies.first_fluid:
-        _sense_links(state, nodes, bodies, sensor, body)
+def _sense_node(state: SolverState, nodes: Nodes, piece: int, node: int) -> None:
+    sensor = state.pieces.node[piece]
+    dx = nodes.next_x[node] - nodes.x[node] - (nodes.next_x[sensor] - nodes.x[sensor])
+    dy = nodes.next_y[node] - nodes.y[node] - (nodes.next_y[sensor] - nodes.y[sensor])
+    if node < state.bodies.first_mesh:
+        share = _sweep_solid(state, piece, node, dx, dy)
+    else:
+        share = sweep_circle(state, piece, nodes.x[node], nodes.y[node], nodes.radius[node], dx, dy)
+    if share < HUGE:
+        _record_inside(state, piece, node, dx, dy, share)
 
 
-def _sense_links(state: SolverState, nodes: Nodes, bodies: Bodies, sensor: int, mesh: int) -> None:
-    links = state.links
-    for link in range(bodies.first_link[mesh], bodies.first_link[mesh + 1]):
-        a, b = links.a[link], links.b[link]
-        x, y, dx, dy = nodes.x[a], nodes.y[a], nodes.x[b] - nodes.x[a], nodes.y[b] - nodes.y[a]
-        for piece in range(bodies.first_piece[sensor], bodies.first_piece[sensor + 1]):
-            if (
-                links.intact[link]
-                and sweep_circle(state, piece, x, y, nodes.radius[a], dx, dy) < HUGE
-            ):
-                _record_inside(state, piece, a, nodes.next_x[a] - x, nodes.next_y[a] - y, 0.0)
-                return
+def _sense_link(state: SolverState, nodes: Nodes, piece: int, a: int, b: int) -> None:
+    x, y, dx, dy = nodes.x[a], nodes.y[a], nodes.x[b] - nodes.x[a], nodes.y[b] - nodes.y[a]
+    if sweep_circle(state, piece, x, y, nodes.radius[a], dx, dy) < HUGE:
+        _record_inside(state, piece, a, nodes.next_x[a] - x, nodes.next_y[a] - y, 0.0)
 
 
 def _sweep_solid(state: SolverState, piece: int, solid: int, dx: float, dy: float) -> float:
@@ -502,7 +515,7 @@ def _record_inside(
 ) -> None:
     nodes, bodies, sensor = state.nodes, state.bodies, state.pieces.node[piece]
     body, h = nodes.body[node], state.h
-    pair = _body_pair_row(bodies, sensor, body)
+    pair = _body_pair_row(state.body_pairs, sensor, body)
     if not _still_touch(bodies, sensor, body, state.body_pairs.touched_at[pair], 0.0):
         x, y = nodes.x[node] + dx * share, nodes.y[node] + dy * share
         nx, ny, away = nearest_on_piece(state.pieces, state.vertices, piece, x, y)

@@ -334,7 +334,8 @@ def find_free_fall(state: SolverState, nodes: Nodes, count: int) -> None:
         nodes.free_fall_y[node] = state.gravity_y + nodes.thrust_y[node] * share
     if state.attraction != 0.0:
         for solid in range(1, state.bodies.first_mesh):
-            _attract(state, nodes, state.bodies, solid)
+            if not state.bodies.is_vacant[solid]:
+                _attract(state, nodes, state.bodies, solid)
 
 
 def _attract(state: SolverState, nodes: Nodes, bodies: Bodies, a: int) -> None:
@@ -358,7 +359,7 @@ def _attract(state: SolverState, nodes: Nodes, bodies: Bodies, a: int) -> None:
         sum_y += dy * pull * other
         nodes.free_fall_x[b] -= dx * pull * mass
         nodes.free_fall_y[b] -= dy * pull * mass
-        if not (is_fixed and bodies.fixed[b]):
+        if not ((is_fixed and bodies.fixed[b]) or bodies.is_vacant[b]):
             quickest = max(quickest, abs(pull) * (mass + other))
     nodes.free_fall_x[a] += sum_x
     nodes.free_fall_y[a] += sum_y
@@ -386,6 +387,6 @@ def attraction_energy(state: SolverState) -> float:
 
 def orbit_rate(state: SolverState) -> float:
     """The substeps a second that the quickest orbit needs, as far as the pairs' cost allows."""
-    solids = state.bodies.first_mesh
+    solids = state.bodies.first_mesh - state.bodies.vacancies
     affordable = min(2.0 * _MAX_PAIRS_A_SECOND / solids / solids, _MAX_ORBIT_RATE)
     return min(_SUBSTEPS_A_RADIAN * sqrt(state.quickest_orbit), affordable)

@@ -23,6 +23,8 @@ def cast_ray(state: SolverState, x: float, y: float, dx: float, dy: float) -> tu
     """The first body that a ray enters, or NO_ROW, and the share of (dx, dy) at which it does."""
     bodies, nearest, least = state.bodies, NO_ROW, HUGE
     for body in range(bodies.count):
+        if bodies.is_vacant[body]:
+            continue
         if body < bodies.first_mesh:
             share = _ray_to_solid(state, body, x, y, dx, dy)
         elif body < bodies.first_fluid:

@@ -138,6 +138,8 @@ def advance(state: SolverState, substeps: int) -> int:
         )
         if state.needs_pairs or state.events.count + state.events.reserve > state.events.capacity:
             break
+        if state.body_pairs.count + state.body_pairs.reserve > state.body_pairs.capacity:
+            break
     return substeps
 
 
@@ -294,8 +296,7 @@ def _record_events(state: SolverState, nodes: Nodes, bodies: Bodies) -> None:
                 record_wall_contacts(state, nodes, bodies, body)
     if bodies.count - bodies.first_fluid > 1 and not bodies.asleep[bodies.first_fluid]:
         record_fluid_contacts(state, nodes, state.neighbours)
-    if state.has_sensors:
-        update_sensors(state, nodes, bodies)
+    update_sensors(state, nodes, bodies)
     for body in range(bodies.count):
         if not bodies.asleep[body]:
             bodies.moved_at[body], bodies.last_h[body] = state.clock, state.h

@@ -1,7 +1,7 @@
 """The tables of flat arrays that hold a scene, and the constants that Python shares with them.
 
 Each class declares one table. A field of `Doubles` or `Ints` is a column, and an `int` or a `float`
-is a single number. physics/storage.py builds and fills them. Lengths are in pixels, times are in
+is a single number. physics/layout.py builds and fills them. Lengths are in pixels, times are in
 seconds, and y runs down.
 """
 
@@ -137,6 +137,11 @@ class Bodies:
     count: int
     first_mesh: int
     first_fluid: int
+    # How many solids' rows are spare, or were left by a solid. Each is fixed and asleep.
+    vacancies: int
+    is_vacant: Ints
+    # The number that the scene gave it, which no other part has had.
+    serial: Doubles
     # Each `first_` column has one more row, so that body b's run ends where b + 1's starts.
     first_node: Ints
     first_piece: Ints
@@ -174,8 +179,6 @@ class Bodies:
     # The clock at the last substep in which it was awake, and that substep's length.
     moved_at: Doubles
     last_h: Doubles
-    # For a sensor, a mesh or a fluid, which block of the `BodyPairs` is its own.
-    pair_block: Ints
     # A mesh's or a fluid's mean velocity as the step began.
     mean_vx: Doubles
     mean_vy: Doubles
@@ -297,6 +300,8 @@ class Pieces:
     """The convex parts of solids. A ball is one piece, with a single vertex at its centre."""
 
     count: int
+    # Whether it is spare, or its solid has left.
+    is_vacant: Ints
     node: PackedInts
     first_vertex: PackedInts
     # A ball's. For a polygon it is 0.
@@ -368,8 +373,9 @@ class Joints:
     count: int
     # The last kind met that has no kernel. Compiled code cannot raise, so the stepper does.
     unsolved_kind: int
-    # Whether one has broken since the tables were built.
+    # Whether one has broken in this step.
     has_broken: int
+    serial: Doubles
     kind: Ints
     a: Ints
     b: Ints
@@ -729,6 +735,8 @@ class ContactEvents:
     reserve: int
     a: Ints
     b: Ints
+    # Whether a board is told of b first, as the one that is free to move.
+    is_swapped: Ints
     x: Doubles
     y: Doubles
     nx: Doubles
@@ -741,9 +749,17 @@ class ContactEvents:
 
 
 class BodyPairs:
-    """What sensors, meshes and fluids touch. Each has a block of rows, one for every body."""
+    """What sensors, meshes and fluids touch, as a hash table with chaining. Row 0 is no pair."""
 
     count: int
+    # A power of two, and the room that one more substep may need.
+    capacity: int
+    reserve: int
+    # The sensor, or else the later of the two bodies, and the other body.
+    owner: Ints
+    other: Ints
+    first_in_bucket: Ints
+    next_in_bucket: Ints
     # The clock at the last substep in which they touched.
     touched_at: Doubles
     # The mean force on the other body, over the last step in which they touched.
@@ -751,6 +767,17 @@ class BodyPairs:
     force_y: Doubles
     # Its row of the `ContactEvents` if it began in that step, or else NO_ROW.
     event: Ints
+
+
+class SensorPairs:
+    """What the broad phase found near a sensor's piece: a solid's node, a point, or a link."""
+
+    count: int
+    capacity: int
+    piece: Ints
+    node: Ints
+    # The link that starts at that node, or NO_ROW.
+    link: Ints
 
 
 class ParticleContacts:
@@ -827,6 +854,7 @@ class Particles:
     """The fluid's particles in the order of their cells, which keeps neighbours near in memory."""
 
     count: int
+    capacity: int
     cell: Ints
     x: Doubles
     y: Doubles
@@ -960,6 +988,7 @@ class SolverState:
     old_particle_contacts: ParticleContacts
     events: ContactEvents
     body_pairs: BodyPairs
+    sensor_pairs: SensorPairs
     proxies: Proxies
     grid: Grid
     particles: Particles
@@ -991,7 +1020,6 @@ class SolverState:
     quickest_orbit: float
     # The same for the quickest sway of any joint of late.
     quickest_sway: float
-    has_sensors: int
     # The share of a velocity that damping leaves after a substep, and after a step.
     damping_factor: float
     step_damping_factor: float
