@@ -1,6 +1,7 @@
 """The sound of a collision: its timbre, pitch and volume, from the bodies and their speed."""
 
 import math
+from functools import lru_cache
 from typing import NamedTuple
 
 from verletcli.maths.portable import PI, clamp, exp, log
@@ -36,12 +37,8 @@ def knock_of(hit: Hit, gravity: float) -> Knock | None:
         return None
     hardness = speed / _HARD_SPEED * _mass_factor(hit)
     volume = hardness / math.sqrt(1 + hardness * hardness)
-    hertz = _USUAL_KNOCK_HERTZ * _power(_USUAL_RADIUS / _ringing_radius(bodies), _DEEPENING)
     brightness = _BRIGHTNESSES[min(int(volume * 4), len(_BRIGHTNESSES) - 1)]
-    return Knock(
-        Tone(_timbre(bodies), in_tune(clamp(hertz, _LOWEST_KNOCK, _HIGHEST_KNOCK)), brightness),
-        volume,
-    )
+    return Knock(Tone(_timbre(bodies), _pitch(_ringing_radius(bodies)), brightness), volume)
 
 
 def firmness_of(hit: Hit, gravity: float) -> float:
@@ -49,6 +46,12 @@ def firmness_of(hit: Hit, gravity: float) -> float:
     # Nothing settles on a sensor, so even a slow entry is meant.
     least = _jostling_speed(0 if _is_sensed(hit) else gravity)
     return clamp(hit.speed / least - 1, 0, 1)
+
+
+@lru_cache(maxsize=4096)
+def _pitch(radius: float) -> float:
+    hertz = _USUAL_KNOCK_HERTZ * _power(_USUAL_RADIUS / radius, _DEEPENING)
+    return in_tune(clamp(hertz, _LOWEST_KNOCK, _HIGHEST_KNOCK))
 
 
 def _jostling_speed(gravity: float) -> float:

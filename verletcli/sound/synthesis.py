@@ -39,6 +39,9 @@ _USUAL_HERTZ = 440
 _DECAYS_HEARD = 7
 # Well under half the rate, past which a wave would fold back as a false note.
 _HIGHEST_MODE = 18_000
+# Tones are made and cached in chunks of this many samples, 64 MB in all. So however many are
+# ringing, one that has left the cache costs only the chunks that are being mixed.
+_CHUNK, _CACHED_CHUNKS = 4096, 2048
 
 
 class Sound(Hashable, Protocol):
@@ -132,7 +135,9 @@ class Tone(NamedTuple):
         return int(_DECAYS_HEARD * self.decay * RATE)
 
     def part(self, first: int, last: int) -> Floats:
-        return _synthesised(self)[first:last]
+        chunks = range(first // _CHUNK, (last - 1) // _CHUNK + 1)
+        samples = np.concatenate([_synthesised(self, chunk) for chunk in chunks])
+        return samples[first % _CHUNK :][: last - first]
 
 
 def hertz_of(pitch: str | float) -> float:
@@ -168,21 +173,22 @@ def _hertz_of_key(key: int) -> float:
     return _A4_HERTZ * exp((key - _A4_KEY) * _SEMITONE)
 
 
-@lru_cache(maxsize=96)
-def _synthesised(tone: Tone) -> Floats:
-    """A tone's samples. They peak near 1 at full brightness, which scales only the overtones."""
-    wave = _vibration(tone, _Mode(1, 1, 1))
+@lru_cache(maxsize=_CACHED_CHUNKS)
+def _synthesised(tone: Tone, chunk: int) -> Floats:
+    """A chunk of a tone. It peaks near 1 at full brightness, which scales only the overtones."""
+    first = chunk * _CHUNK
+    wave = _vibration(tone, _Mode(1, 1, 1), first)
     for mode in tone.timbre.overtones:
-        if mode.pitch * tone.hertz < _HIGHEST_MODE:
-            overtone = _vibration(tone, mode)
+        if mode.pitch * tone.hertz < _HIGHEST_MODE and first < tone.length * mode.decay:
+            overtone = _vibration(tone, mode, first)
             wave[: len(overtone)] += overtone * tone.brightness
-    wave *= eased(np.arange(len(wave)), int(tone.timbre.attack * RATE))
+    wave *= eased(first + np.arange(len(wave)), int(tone.timbre.attack * RATE))
     return wave / (1 + total([mode.strength for mode in tone.timbre.overtones]) / 2)
 
 
-def _vibration(tone: Tone, mode: _Mode) -> Floats:
+def _vibration(tone: Tone, mode: _Mode, first: int) -> Floats:
     length = int(tone.length * mode.decay)
-    at = np.arange(length)
+    at = np.arange(first, min(first + _CHUNK, length))
     time: Floats = at / RATE
     cycles = tone.hertz * mode.pitch * time * (1 + tone.timbre.rise / 2 * time / tone.decay)
     dying = exp(-time / (tone.decay * mode.decay)) * eased(length - at, length // _DECAYS_HEARD)
