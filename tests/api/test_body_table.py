@@ -189,3 +189,16 @@ def test_what_cannot_be_tabled_is_refused(cli):
     assert "--points needs --bodies" in cli("trace buoyancy --points", code=2).err
     with pytest.warns(VerletWarning, match="has no solids"):
         assert names_in(Scene()) == []
+
+
+def test_a_late_body_cannot_take_the_name_of_one_that_has_left():
+    class Late(Board):
+        def build(self):
+            self.scene = self.add(scene_of(None))
+
+        def step(self):
+            self.scene.remove(self.scene.solids[0])
+            self.scene.add(Solid(9, 9, radius=5, name="solid1"))
+
+    rows = verletcli.trace(Late, bodies=True, duration=0.04)
+    assert [row["name"] for row in rows] == ["solid1", "solid1#2", "solid1#3"]

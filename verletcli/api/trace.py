@@ -136,11 +136,11 @@ def _rows(
     names, is_empty = BodyNames(run), True
     for step, time in _stepped(name, run, last):
         # Called before `first` too, so that no name depends on where the trace starts.
-        present = names.call()
-        for label, body in present if step >= first else ():
-            for row in rows_of(label, body, points):
+        names.update()
+        for body in names.present() if step >= first else ():
+            for row in rows_of(names[body].name, body, points):
                 is_empty = False
                 yield {"step": step, "t": time, **row}
     if is_empty:
-        hint = "; --points adds its meshes and fluids" if present and not points else ""
+        hint = "; --points adds its meshes and fluids" if names.present() and not points else ""
         notice(f"{name} has no {'bodies' if points else 'solids'} in that time{hint}")

@@ -109,8 +109,9 @@ class Board(ABC):
         """
         handles: dict[str, ArrayLike] = {}
         for body in (body for scene in self._added_scenes for body in scene.bodies):
-            if isinstance(body, Solid) and body.name:
-                handles[body.name] = (body.x, body.y)
+            if isinstance(body, Solid):
+                if body.name:
+                    handles[body.name] = (body.x, body.y)
             elif isinstance(body, Mesh) and body.points.ndim == 3 and "hem" not in handles:
                 handles |= _sheet_handles(body.points)
         return handles

@@ -1,50 +1,88 @@
 """Stable names for the bodies of a run, and their rows in `trace --bodies`."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any
-from weakref import WeakValueDictionary
+from functools import partial
+from itertools import count, takewhile
+from typing import Any, NamedTuple
+from weakref import ref
 
 import numpy as np
 
-from verletcli.board.board import Board
 from verletcli.board.simulation import Simulation
 from verletcli.physics.fluid import Fluid
 from verletcli.physics.mesh import Mesh
+from verletcli.physics.scene import Scene
 from verletcli.physics.solid import MOTION, Solid
 
 Row = dict[str, Any]
 Traced = Solid | Mesh | Fluid
 
+_USUAL_NAME = re.compile(r"(solid|mesh|fluid)([1-9][0-9]{0,17})")
+
+
+class Naming(NamedTuple):
+    name: str
+    # It rises in the order that bodies come, even over a reset.
+    arrival: int
+    # Weak, so that a board that keeps making bodies does not fill the memory with them.
+    body: ref[Traced]
+
 
 class BodyNames:
-    """Names the bodies of a run in the order that they come. Call it after every step."""
+    """Names the bodies of a run in the order that they come. Call `update` after every step."""
 
     def __init__(self, run: Simulation) -> None:
-        self._board = run.board
+        self._board, self.arrivals = run.board, count()
         self._start_again()
         run.after_build = self._start_again
 
-    def call(self) -> list[tuple[str, Traced]]:
-        """The bodies that are there now, each with its name."""
-        bodies = _bodies_of(self._board)
+    def __getitem__(self, body: Traced) -> Naming:
+        return self._namings[id(body)]
+
+    def update(self) -> None:
+        """Names the bodies that have come, and looks at no others."""
+        namings, earlier = self._namings, self._kinds.copy()
+        added = (body for scene in self._board._added_scenes for body in self._added_to(scene))
+        new = [
+            (body, self._next_of_kind(body), next(self.arrivals))
+            for body in added
+            if id(body) not in namings
+        ]
         # Those with no name come last, so that none takes a name that the user gave.
-        new = [body for body in bodies if id(body) not in self._known]
-        usual = {id(body): self._next_of_kind(body) for body in new}
-        for body in sorted(new, key=lambda body: not _own_name(body)):
-            self._known[id(body)] = body
-            self._names[id(body)] = self._unused(_own_name(body) or usual[id(body)])
-        return [(self._names[id(body)], body) for body in bodies]
+        for body, usual, arrival in sorted(new, key=lambda each: not _own_name(each[0])):
+            own = _own_name(body)
+            # Only the user's names are remembered. The usual ones are known by their count.
+            if (like := _USUAL_NAME.fullmatch(own)) and int(like[2]) <= earlier[like[1]]:
+                self._uses.setdefault(own, 1)
+            name = self._unused(own or usual) if own or usual in self._uses else usual
+            namings[id(body)] = Naming(name, arrival, ref(body, partial(namings.pop, id(body))))
+
+    def present(self, named_only: bool = False) -> list[Traced]:
+        """The bodies that are there now, or only those that the user has named."""
+        return [
+            body
+            for scene in self._board._added_scenes
+            for body in scene.bodies
+            if (not named_only or getattr(body, "name", None)) and isinstance(body, Traced)
+        ]
 
     def _start_again(self) -> None:
-        # Weak, so that a board that keeps making bodies does not fill the memory with them.
-        self._known: WeakValueDictionary[int, Traced] = WeakValueDictionary()
-        self._names: dict[int, str] = {}
+        self._namings: dict[int, Naming] = {}
+        # By each scene's id, how many parts it had made at the last update.
+        self._parts_seen: Counter[int] = Counter()
         self._kinds: Counter[str] = Counter()
         self._uses: Counter[str] = Counter()
         # At once, since the first step may take a body out before it has been counted.
-        self.call()
+        self.update()
+
+    def _added_to(self, scene: Scene) -> list[Traced]:
+        seen, self._parts_seen[id(scene)] = self._parts_seen[id(scene)], scene._parts_made
+        newest_first = reversed(scene._members.values())
+        added = takewhile(lambda body: scene._serials[id(body)] >= seen, newest_first)
+        return [body for body in added if isinstance(body, Traced)][::-1]
 
     def _next_of_kind(self, body: Traced) -> str:
         kind = "solid" if isinstance(body, Solid) else "mesh" if isinstance(body, Mesh) else "fluid"
@@ -73,12 +111,6 @@ def rows_of(name: str, body: Traced, has_points: bool) -> Iterator[Row]:
         for number, x, y, vx, vy, mass in table.tolist():
             motion_of_point = dict(zip(MOTION, (x, y, None, vx, vy, None), strict=True))
             yield {"name": name, "point": int(number), **motion_of_point, "mass": _finite(mass)}
-
-
-def _bodies_of(board: Board) -> list[Traced]:
-    return [
-        body for scene in board._added_scenes for body in scene.bodies if isinstance(body, Traced)
-    ]
 
 
 def _own_name(body: Traced) -> str:

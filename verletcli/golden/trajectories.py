@@ -82,8 +82,8 @@ class TrajectoryRecorder:
 
     def __init__(self, run: Simulation, last_step: int) -> None:
         self._names, self._last_step = BodyNames(run), last_step
-        # The number of each body, by its name and whether that is its own, in order of arrival.
-        self._numbers: dict[tuple[str, bool], int] = {}
+        # By its name and whether that is its own, each recorded body's number and its arrival.
+        self._numbers: dict[tuple[str, bool], tuple[int, int]] = {}
         # For the unnamed bodies and then the named: the interval, and the rows of each kept step.
         self._intervals = [1, 1]
         self._rows: tuple[dict[int, _Integers], ...] = ({}, {})
@@ -92,21 +92,18 @@ class TrajectoryRecorder:
     def add(self, run: Simulation) -> None:
         if (step := run.steps) > self._last_step:
             return
-        groups: tuple[list[tuple[int, Traced | Floats]], ...] = ([], [])
-        for name, body in (*self._names.call(), *_loose_parts(run)):
-            is_named = bool(getattr(body, "name", None))
-            number = self._numbers.setdefault((name, is_named), len(self._numbers))
-            groups[is_named].append((number, body))
-        for group, bodies in enumerate(groups):
+        self._names.update()
+        for group in (0, 1):
             if step == self._last_step or step % self._intervals[group] == 0:
-                self._keep(group, step, bodies)
+                self._keep(group, step, list(self._numbered(run, is_named=bool(group))))
 
     def packed(self) -> str:
         """The recording, compressed: a line of JSON with the names and steps, then the poses."""
         rows = np.concatenate([rows for group in self._rows for rows in group.values()])
+        everyone = sorted(self._numbers, key=lambda key: self._numbers[key][1])
+        rows[:, 0] = np.argsort([self._numbers[key][0] for key in everyone])[rows[:, 0]]
         rows = rows[np.lexsort((rows[:, 1], rows[:, 0]))]
         numbers, rows[:, 0] = np.unique(rows[:, 0], return_inverse=True)
-        everyone = list(self._numbers)
         head = [[everyone[number] for number in numbers], [list(group) for group in self._rows]]
         # Smooth motion has small second differences. With their signs moved to the lowest bit and
         # their bytes grouped by significance, most of the data is runs of zeros.
@@ -114,6 +111,18 @@ class TrajectoryRecorder:
             rows = np.diff(rows, axis=0, prepend=0)
         folded = np.ascontiguousarray((rows << 1) ^ (rows >> 63), "<i8")
         return pack(json.dumps(head).encode() + b"\n" + folded.view(np.uint8).T.tobytes())
+
+    def _numbered(self, run: Simulation, is_named: bool) -> Iterator[tuple[int, Traced | Floats]]:
+        """The named bodies or the others, each with its number."""
+
+        def number(name: str, arrival: int) -> int:
+            return self._numbers.setdefault((name, is_named), (len(self._numbers), arrival))[0]
+
+        for body in self._names.present(named_only=is_named):
+            if bool(getattr(body, "name", None)) == is_named:
+                yield number(*self._names[body][:2]), body
+        for name, point in () if is_named else _loose_parts(run):
+            yield number(name, next(self._names.arrivals)), point
 
     def _keep(self, group: int, step: int, bodies: Sequence[tuple[int, Traced | Floats]]) -> None:
         poses = [(number, pose) for number, body in bodies if (pose := _pose(body))]
