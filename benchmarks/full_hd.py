@@ -7,11 +7,13 @@ import time
 from pathlib import Path
 
 import numpy as np
+import skia
 from peer import heap_video
 from tables import row, table, verdict
 from timing import PYTHON, VERLETCLI, medians, seconds_and_megabytes
 
 import verletcli
+from verletcli.kit import Board, Scene, Solid
 
 HERE = Path(__file__).resolve().parent
 HEAP, WIDE, UPRIGHT = HERE / "heap.py", ("640x360", "1920x1080"), ("360x640", "1080x1920")
@@ -57,6 +59,68 @@ def peer_hd():
     row("a frame in Python, ms", f"{frame:.1f}", f"{their_frame:.1f}", ratio)
     row("worst frame, dB", f"{psnr:.1f}", f"{their_psnr:.1f}", verdict(psnr - their_psnr, least=-2))
     row("file, kB", f"{size:.0f}", f"{their_size:.0f}", verdict(size / their_size, most=1.1))
+
+
+def packed_balls(radius, columns):
+    """10,000 places in a close packing, shuffled as a pour leaves them, and a colour for each."""
+    random = np.random.default_rng(1)
+    down, across = np.divmod(random.permutation(10_000), columns)
+    places = np.column_stack((1 + 2 * across + down % 2, 1 + 1.75 * down)) * radius
+    places += random.uniform(0, 0.02 * radius, places.shape)
+    colours = random.integers(0, 256, (10_000, 3)).tolist()
+    return [(x, y, (*rgb, 255)) for (x, y), rgb in zip(places.tolist(), colours, strict=True)]
+
+
+def crowd_board(balls, radius):
+    class Crowd(Board):
+        """Ten balls are swapped at each step, and none moves, so only the drawing takes time."""
+
+        def build(self):
+            self.scene = self.add(Scene())
+            for x, y, colour in balls:
+                self.scene.add(Solid(x, y, radius=radius, colour=colour))
+
+        def step(self):
+            for old in self.scene.solids[:10]:
+                self.scene.remove(old)
+                self.scene.add(Solid(old.x, old.y, radius=radius, colour=old.colour))
+
+    return Crowd
+
+
+def skia_frames(balls, radius, scale):
+    canvas = (surface := skia.Surface(1920, 1080)).getCanvas()
+    canvas.scale(scale, scale)
+    discs = [(x, y, skia.Paint(Color=skia.Color(*rgba), AntiAlias=True)) for x, y, rgba in balls]
+    while True:
+        canvas.clear(0xFF10141F)
+        for x, y, paint in discs:
+            canvas.drawCircle(x, y, radius, paint)
+        yield surface
+
+
+def cpu_milliseconds(frames):
+    started = time.process_time()
+    next(frames)
+    return 1000 * (time.process_time() - started)
+
+
+def crowd():
+    table("10,000 balls in full HD", "balls", "radius", "field", "ours, ms", "Skia, ms")
+    for look, radius, scale in (
+        ("flat", 3, 1),
+        ("flat", 3, 2),
+        ("shaded", 5, 1),
+        ("striped", 7, 1),
+    ):
+        width, height = 1920 // scale, 1080 // scale
+        balls, field = packed_balls(radius, width // (2 * radius) - 1), f"{width}x{height}"
+        clip = verletcli.Clip(crowd_board(balls, radius), field=field, size=WIDE[1], fps=60, jobs=1)
+        both = iter(clip), skia_frames(balls, radius, scale)
+        rounds = [list(map(cpu_milliseconds, both)) for _ in range(21)]
+        ours, theirs = map(statistics.median, zip(*rounds, strict=True))
+        ours = verdict(ours, most=max(25, round(theirs / 2)), places=1)
+        row(look, radius, field, ours, f"{theirs:.1f}")
 
 
 def hd():

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import numpy as np
 from dam_break import dam_break
-from full_hd import hd, peer_hd, uhd
+from full_hd import crowd, hd, peer_hd, uhd
 from jointed import race_machine
 from live import megabytes_by_minute, responsiveness
 from PIL import Image, ImageSequence
@@ -266,7 +266,7 @@ SECTIONS = {
     section.__name__: section
     for section in (
         *(render, gif, interpreted, measure, play, endurance, page, audit),
-        *(peer_hd, hd, uhd, video, rigid, joints, liquid, attraction, links, scale, memory),
+        *(peer_hd, crowd, hd, uhd, video, rigid, joints, liquid, attraction, links, scale, memory),
     )
 }
 

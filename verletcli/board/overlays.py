@@ -20,11 +20,11 @@ from verletcli.board.overlay_base import (
     place_of,
     velocity_of,
 )
-from verletcli.board.scene_renderer import solid_paints
+from verletcli.board.solid_looks import looks_of, solid_paints
 from verletcli.board.solid_renderer import BodyColours, keyhole
 from verletcli.drawing import colours
 from verletcli.drawing.chart import brief, round_step, ticks
-from verletcli.drawing.colours import Colour, fade, mix
+from verletcli.drawing.colours import Colour, fade, mix, rgba
 from verletcli.drawing.shapes import Arrow, Circle, Label, Line, Polygon, Shape, Stroke
 from verletcli.drawing.text_layout import text_size
 from verletcli.drawing.view import Transform
@@ -102,10 +102,13 @@ class _Tracker(Overlay):
         self._memory = np.vstack((self._memory, np.append(time, poses)))[-most:]
 
     def _paints(self, board: BoardView) -> list[Colour]:
+        palette, bodies = BodyColours(board.colour), list(map(body_of, self._subjects))
         own: dict[int, Colour] = {}
         for scene in board._added_scenes:
-            own |= solid_paints(scene, BodyColours(board.colour))
-        palette, bodies = BodyColours(board.colour), map(body_of, self._subjects)
+            keys = [id(b) for b in bodies if isinstance(b, Solid) and id(b) in scene._serials]
+            rows = scene._solid_serials().searchsorted([scene._serials[key] for key in keys])
+            paints = solid_paints(scene, looks_of(scene, palette), palette)[rows]
+            own |= zip(keys, map(rgba, paints.tolist()), strict=True)
         usual = palette.of(None, colours.SKY)
         return [palette.of(self.colour, own.get(id(body), usual)) for body in bodies]
 
@@ -274,9 +277,8 @@ class Forces(Overlay):
         """
         rows, pulls = [], [(False, 0.0)]
         for scene in board._added_scenes:
-            present = {id(solid) for solid in scene.solids}
             for index, solid in enumerate(self._solids):
-                for name, force in forces_on(scene, solid) if id(solid) in present else ():
+                for name, force in forces_on(scene, solid) if id(solid) in scene._serials else ():
                     self._names += [name] * (name not in self._names)
                     rows.append((index, self._names.index(name), *force))
                     if name not in _UNSTEADY_FORCES:

@@ -3,28 +3,33 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from verletcli.board.joint_renderer import (
-    Teeth,
     cogwheel,
     fastenings,
     joint_shapes,
     studs,
     toothed_balls,
 )
+from verletcli.board.solid_looks import looks_of, solid_paints
 from verletcli.board.solid_renderer import (
-    CYCLE,
     HEMP,
     BodyColours,
+    Paints,
+    ball_shapes,
+    box_shapes,
     figure_shapes,
     figures_of,
     fixtures,
+    peg_shapes,
+    polygon_shapes,
+    round_sensor_shapes,
     sensor_shapes,
-    solid_shapes,
     tread,
 )
 from verletcli.drawing import colours
-from verletcli.drawing.colours import Colour, fade, mix, shade
+from verletcli.drawing.colours import Colour, fade, mix, rgba, shade
 from verletcli.drawing.shapes import Circle, GradientPolygon, Line, Polygon, Pool, Shape, Stroke
 from verletcli.maths.geometry import cell_corners, curve, lengths, normalised, pairs, rolled
 from verletcli.maths.portable import Floats, mean, sin, spread
@@ -32,14 +37,47 @@ from verletcli.physics.fluid import Fluid
 from verletcli.physics.joints import Gear
 from verletcli.physics.mesh import Mesh
 from verletcli.physics.scene import Scene
-from verletcli.physics.solid import Solid, is_immovable
+from verletcli.physics.solid import Solid
 from verletcli.physics.water import SPLASH_LIFE, Water
 
 Box = tuple[float, float, float, float]
+# Whether each of a scene's solids is meant.
+_Mask = NDArray[np.bool_]
 
 _WATER = ("#2f9df0", "#2b93e0")
 _DROPS = 9
 _MOST_WAVE_POINTS = 4000
+
+
+class _Solids:
+    """A scene's solids in one frame, as arrays."""
+
+    def __init__(self, scene: Scene, palette: BodyColours) -> None:
+        self._all, self.looks = scene.solids, looks_of(scene, palette)
+        self.paints = solid_paints(scene, self.looks, palette)
+        self.poses = np.column_stack([scene._solid_column(name) for name in ("x", "y", "angle")])
+        # A rewind may have gone back to before some were added.
+        made = np.inf if scene._parts_then is None else scene._parts_then
+        self.are_there: _Mask = scene._solid_serials() < made
+
+    def among(self, mask: _Mask) -> list[Solid]:
+        return [self._all[index] for index in np.flatnonzero(mask).tolist()]
+
+    def are_in(self, box: Box | None) -> _Mask:
+        if box is None:
+            return self.are_there
+        # A gear's teeth and a fixture's edge stand a little outside it.
+        (left, top, right, bottom), reach = box, self.looks["radius"] + 5
+        x, y, _ = self.poses.T
+        inside = (left - reach < x) & (x < right + reach) & (top - reach < y) & (y < bottom + reach)
+        return self.are_there & np.asarray(inside, np.bool_)
+
+    def columns(self, mask: _Mask, size: str) -> tuple[Floats, Floats, Paints]:
+        """Returns the poses, the sizes and the colours of some of them."""
+        poses, sizes, paints = (
+            column.compress(mask, axis=0) for column in (self.poses, self.looks[size], self.paints)
+        )
+        return poses, sizes, paints
 
 
 def scene_shapes(
@@ -47,42 +85,47 @@ def scene_shapes(
 ) -> Iterator[Shape]:
     """Yields a scene's picture, back to front. `seen` is the box that a camera shows."""
     palette = BodyColours(named)
-    bodies = [body for body in scene.bodies if not scene._is_yet_to_come(body)]
-    printed = [body for body in bodies if _is_printed(body)]
-    bodies = [body for body in bodies if not _is_printed(body)] if printed else bodies
+    solids = _Solids(scene, palette)
+    looks = solids.looks
+    others = [body for _, body in sorted(scene._others) if not scene._is_yet_to_come(body)]
+    printed = [*solids.among(solids.are_there & looks["is_printed"]), *filter(_is_printed, others)]
+    others = [body for body in others if not _is_printed(body)]
     joints = [joint for joint in scene.joints if not (joint.broken or scene._is_yet_to_come(joint))]
     # A board that draws a solid itself makes it transparent.
-    shown = [
-        s for s in bodies if isinstance(s, Solid) and _is_in(seen, s) and palette.shows(s.colour)
-    ]
-    for sensor in (solid for solid in shown if solid.sensor):
+    is_hidden = looks["is_printed"] | (looks["is_coloured"] & (solids.paints[:, 3] == 0))
+    shown = solids.are_in(seen) & ~is_hidden
+    for sensor in solids.among(shown & looks["is_sensor"] & ~looks["is_ball"]):
         yield from sensor_shapes(sensor, palette)
-    shown = [solid for solid in shown if not solid.sensor]
-    others = [body for body in bodies if not isinstance(body, Solid)]
+    if (coins := shown & looks["is_sensor"] & looks["is_ball"]).any():
+        poses, radii, paints = solids.columns(coins, "radius")
+        paints[~looks["is_coloured"][coins]] = palette.of(None, colours.TEAL)
+        yield from round_sensor_shapes(poses, radii, paints)
+    shown &= ~looks["is_sensor"]
     fluids = [body for body in others if isinstance(body, Fluid) and body.points.size]
     if fluids := [fluid for fluid in fluids if palette.shows(fluid.colour)]:
-        yield _pool(fluids, scene, palette)
-    yield from fixtures([solid for solid in shown if is_immovable(solid)], palette)
+        yield _pool(fluids, solids, scene, palette)
+    yield from fixtures(solids.among(shown & looks["is_fixed"] & ~looks["is_ball"]), palette)
+    if (pegs := shown & looks["is_fixed"] & looks["is_ball"]).any():
+        yield from peg_shapes(*solids.columns(pegs, "radius"))
     for joint in joints:
         yield from joint_shapes(joint, palette)
     for mesh in (body for body in others if isinstance(body, Mesh)):
         if seen is None or _overlaps(seen, mesh):
             yield from _mesh(mesh, palette)
-    teeth = toothed_balls([j for j in joints if isinstance(j, Gear) and palette.shows(j.colour)])
-    moving = [solid for solid in shown if not is_immovable(solid) or id(solid) in teeth]
-    yield from _moving_solids(moving, teeth, solid_paints(scene, palette), palette)
-    for belt in (solid for solid in shown if solid._is_belt):
+    gears = [j for j in joints if isinstance(j, Gear) and palette.shows(j.colour)]
+    yield from _moving_solids(solids, shown, gears, scene, palette)
+    for belt in solids.among(shown & looks["is_belt"]):
         yield from tread(belt, palette)
     if printed:
         from verletcli.board.cutout_skins import printed_shapes
 
-        yield from printed_shapes(printed)
+        yield from printed_shapes(sorted(printed, key=lambda body: scene._serials[id(body)]))
     yield from fastenings(joints, palette)
     for water in (body for body in others if isinstance(body, Water)):
         yield from _water(water, scene, palette, seen)
 
 
-def _pool(fluids: Sequence[Fluid], scene: Scene, palette: BodyColours) -> Shape:
+def _pool(fluids: Sequence[Fluid], solids: _Solids, scene: Scene, palette: BodyColours) -> Shape:
     """Returns all of a scene's liquid as one body, with the edges of what it lies against."""
     # Fluids that look alike and weigh the same are one liquid.
     liquids: dict[tuple[Colour, float], list[Floats]] = {}
@@ -97,13 +140,9 @@ def _pool(fluids: Sequence[Fluid], scene: Scene, palette: BodyColours) -> Shape:
     )
     opaque: list[Floats] = []
     clear: list[Floats] = []
-    for solid in scene.solids:
-        is_passed = solid.sensor or (solid.group and groups == {solid.group})
-        if (
-            is_passed
-            or scene._is_yet_to_come(solid)
-            or not _is_in((left, top, right, bottom), solid)
-        ):
+    near = solids.are_in((left, top, right, bottom)) & ~solids.looks["is_sensor"]
+    for solid in solids.among(near):
+        if solid.group and groups == {solid.group}:
             continue
         for rings, asked in figures_of(solid):
             hides = not _is_printed(solid) and palette.of(asked, colours.BLACK)[3] == 255
@@ -133,27 +172,6 @@ def _is_printed(body: Solid | Mesh | Fluid | Water) -> bool:
     return body._cutout_print is not None and body.colour is None
 
 
-def solid_paints(scene: Scene, palette: BodyColours) -> dict[int, Colour]:
-    """Returns each solid's colour by its id. Loose ones with none take the next of a cycle."""
-    paints, turn = {}, 0
-    cycle = [palette.of(None, themed) for themed in CYCLE]
-    for solid, passed in zip(scene.solids, scene._colours_skipped(), strict=True):
-        turn += passed
-        if solid.colour is None and not (is_immovable(solid) or solid.sensor):
-            paints[id(solid)], turn = cycle[turn % len(cycle)], turn + 1
-        else:
-            paints[id(solid)] = palette.of(solid.colour, palette.named["fixture"])
-    return paints
-
-
-def _is_in(seen: Box | None, solid: Solid) -> bool:
-    if seen is None:
-        return True
-    # A gear's teeth and a fixture's edge stand a little outside it.
-    (left, top, right, bottom), reach = seen, solid._geometry.bounding_radius + 5
-    return left - reach < solid.x < right + reach and top - reach < solid.y < bottom + reach
-
-
 def _overlaps(seen: Box, mesh: Mesh) -> bool:
     points, reach = mesh.positions(), np.max(mesh.thickness) + 20
     return bool(
@@ -163,20 +181,26 @@ def _overlaps(seen: Box, mesh: Mesh) -> bool:
 
 
 def _moving_solids(
-    solids: Sequence[Solid],
-    teeth: Mapping[int, Teeth],
-    paints: Mapping[int, Colour],
-    palette: BodyColours,
+    solids: _Solids, shown: _Mask, gears: Sequence[Gear], scene: Scene, palette: BodyColours
 ) -> Iterator[Shape]:
-    plain = [solid for solid in solids if not (solid._geometry.figures or id(solid) in teeth)]
-    yield from solid_shapes(plain, [paints[id(solid)] for solid in plain])
-    for solid in solids:
+    looks, teeth = solids.looks, toothed_balls(gears)
+    toothed = np.isin(scene._solid_serials(), [scene._serials[key] for key in teeth])
+    moving = shown & (~looks["is_fixed"] | toothed)
+    plain = moving & ~looks["is_compound"] & ~toothed
+    polygons = plain & ~looks["is_ball"] & ~looks["is_box"]
+    for solid, paint in zip(solids.among(polygons), solids.paints[polygons], strict=True):
+        yield from polygon_shapes(solid, paint)
+    if (boxes := plain & looks["is_box"]).any():
+        yield from box_shapes(*solids.columns(boxes, "halves"))
+    if (balls := plain & looks["is_ball"]).any():
+        yield from ball_shapes(*solids.columns(balls, "radius"))
+    rest = moving & ~plain
+    for solid, own in zip(solids.among(rest), map(rgba, solids.paints[rest].tolist()), strict=True):
         if id(solid) in teeth:
-            yield from cogwheel(solid, teeth[id(solid)], paints[id(solid)])
-        elif figures := solid._geometry.figures:
-            yield from figure_shapes(
-                solid, [palette.of(f.colour, paints[id(solid)]) for f in figures]
-            )
+            yield from cogwheel(solid, teeth[id(solid)], own)
+        else:
+            paints = [palette.of(figure.colour, own) for figure in solid._geometry.figures]
+            yield from figure_shapes(solid, paints)
 
 
 def _mesh(mesh: Mesh, palette: BodyColours) -> Iterator[Shape]:

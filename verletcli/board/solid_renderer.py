@@ -34,11 +34,16 @@ CYCLE = (colours.AMBER, colours.TEAL, colours.SKY, colours.VIOLET, colours.CORAL
 Paints = NDArray[np.uint8]
 
 TO_LIGHT = np.array((-0.6, -0.8))
-# A smaller radius, in field units, has no room for detail.
-_PLAIN = 6.0
+# In field units. A ball with a smaller radius than the first has no room for detail. Under the
+# second, its shaded side would be thinner than a pixel, and would only muddy its colour.
+_PLAIN, _FLAT = 6.0, 4.0
 
 # From one dash to the next, and the most dashes round any outline.
 _TREAD, _SENSOR_DASH, _MOST_DASHES = 26.0, 10.0, 2000
+# The opacities of a sensor's inside and of its dashes.
+_SENSOR_FILL, _SENSOR_EDGE = 0.14, 0.85
+# The sides of a polygon that stands for a ball's outline.
+_ROUND_SIDES = 48
 
 
 class BodyColours:
@@ -87,7 +92,6 @@ def solid_shapes(
         marks: The colour of the stripe that shows each ball's spin.
     """
     paints = _each(colours, len(bodies))
-    stripes = shades(paints, 0.3) if marks is None else _each(marks, len(bodies))
     geometries = [solid._geometry for solid in bodies]
     is_round = np.array([geometry.is_ball for geometry in geometries], dtype=bool)
     is_box = np.array([geometry.is_box for geometry in geometries], dtype=bool)
@@ -97,12 +101,12 @@ def solid_shapes(
         if figures := geometries[index].figures:
             yield from figure_shapes(bodies[index], [paints[index]] * len(figures))
         else:
-            yield from _polygon(bodies[index], paints[index])
+            yield from polygon_shapes(bodies[index], paints[index])
     if is_box.any():
-        yield from _boxes(poses[is_box], halves[is_box], paints[is_box])
+        yield from box_shapes(poses[is_box], halves[is_box], paints[is_box])
     if is_round.any():
-        balls = poses[is_round], halves[is_round, 0], paints[is_round], stripes[is_round]
-        yield from _balls(*balls)
+        stripes = None if marks is None else _each(marks, len(bodies))[is_round]
+        yield from ball_shapes(poses[is_round], halves[is_round, 0], paints[is_round], stripes)
 
 
 def _each(colours: ColourLike | Sequence[ColourLike], count: int) -> Paints:
@@ -112,19 +116,27 @@ def _each(colours: ColourLike | Sequence[ColourLike], count: int) -> Paints:
     return np.broadcast_to(np.array(parsed, dtype=np.uint8).reshape(-1, 4), (count, 4))
 
 
-def _balls(poses: Floats, radii: Floats, paints: Paints, stripes: Paints) -> Iterator[Shape]:
-    centres, radius = poses[:, :2], radii[:, None]
-    yield Circle(centres, radii, shades(paints, -0.25))
-    yield Circle(centres + TO_LIGHT * radius * 0.13, radii * 0.87, paints)
+def ball_shapes(
+    poses: Floats, radii: Floats, paints: Paints, stripes: Paints | None = None
+) -> Iterator[Shape]:
+    """Yields balls: a face set a little towards the light, on a darker body."""
+    centres, radius, shaded = poses[:, :2], radii[:, None], radii >= _FLAT
+    if not shaded.any():
+        yield Circle(centres, radii, paints)
+        return
+    faces = centres + TO_LIGHT * radius * 0.13 * shaded[:, None]
+    yield Circle(centres[shaded], radii[shaded], shades(paints[shaded], -0.25))
+    yield Circle(faces, radii * np.where(shaded, 0.87, 1), paints)
     large = radii >= _PLAIN
     if large.any():
         centres, radius, angles = centres[large], radius[large], poses[large, 2:] - 0.45
         band = turned(_STRIPE * (radius * 0.87)[:, None], cos(angles), sin(angles))
-        yield Polygon(band + (centres + TO_LIGHT * radius * 0.13)[:, None], stripes[large])
+        stripes = shades(paints[large], 0.3) if stripes is None else stripes[large]
+        yield Polygon(band + faces[large, None], stripes)
         yield Circle(centres + TO_LIGHT * radius * 0.52, radius * 0.2, shades(paints[large], 0.65))
 
 
-def _boxes(poses: Floats, halves: Floats, paints: Paints) -> Iterator[Shape]:
+def box_shapes(poses: Floats, halves: Floats, paints: Paints) -> Iterator[Shape]:
     """Yields bevelled boxes: a face set a little towards the light, on a darker body."""
     c, s, centres = cos(poses[:, 2:]), sin(poses[:, 2:]), poses[:, None, :2]
     bevels = np.minimum(halves.min(axis=1) * 0.2, 3.0)
@@ -140,7 +152,7 @@ def _boxes(poses: Floats, halves: Floats, paints: Paints) -> Iterator[Shape]:
     yield Polygon(outlines(0.9), paints)
 
 
-def _polygon(solid: Solid, paint: Paints) -> Iterator[Shape]:
+def polygon_shapes(solid: Solid, paint: Paints) -> Iterator[Shape]:
     """Yields a polygon whose edges are facets, each lit by how squarely it faces the light."""
     outline = solid.outline()
     yield Polygon(outline, paint)
@@ -199,9 +211,10 @@ def _rim(ring: Floats, depth: float, paint: ArrayLike) -> Shape:
 
 
 def fixtures(solids: Sequence[Solid], palette: BodyColours) -> Iterator[Shape]:
+    """Yields fixed solids other than balls."""
     fixture = palette.named["fixture"]
     slab = mix(palette.named["ground"], fixture, 0.3)
-    for solid in (solid for solid in solids if not solid._geometry.is_ball):
+    for solid in solids:
         is_thick, figures = solid._geometry.half_thickness > 5, figures_of(solid)
         paints = [palette.of(asked, slab if is_thick else fixture) for _, asked in figures]
         edges: list[Shape] = [
@@ -221,12 +234,12 @@ def fixtures(solids: Sequence[Solid], palette: BodyColours) -> Iterator[Shape]:
         ]
         # Parts hide each other's edges where they meet.
         yield from [*faces, *edges] if len(figures) == 1 else [*edges, *faces]
-    if pegs := [solid for solid in solids if solid._geometry.is_ball]:
-        centres = np.array([(peg.x, peg.y) for peg in pegs])
-        radii = np.array([peg._geometry.bounding_radius for peg in pegs])
-        paints = [palette.of(peg.colour, fixture) for peg in pegs]
-        yield Circle(centres, radii, paints)
-        yield Circle(centres - 0.3 * radii[:, None], 0.3 * radii, shades(paints, 0.35))
+
+
+def peg_shapes(poses: Floats, radii: Floats, paints: Paints) -> Iterator[Shape]:
+    centres = poses[:, :2]
+    yield Circle(centres, radii, paints)
+    yield Circle(centres - 0.3 * radii[:, None], 0.3 * radii, shades(paints, 0.35))
 
 
 def tread(solid: Solid, palette: BodyColours) -> Iterator[Shape]:
@@ -242,16 +255,34 @@ def tread(solid: Solid, palette: BodyColours) -> Iterator[Shape]:
 def sensor_shapes(sensor: Solid, palette: BodyColours) -> Iterator[Shape]:
     for rings, asked in figures_of(sensor):
         paint = palette.of(asked, colours.TEAL)
-        yield Polygon(keyhole(rings), fade(paint, 0.14))
+        yield Polygon(keyhole(rings), fade(paint, _SENSOR_FILL))
         for ring in rings:
-            yield Line(*_dashes(ring, _SENSOR_DASH, 0.0, 0.5), 1.5, fade(paint, 0.85))
+            yield Line(*_dashes(ring, _SENSOR_DASH, 0.0, 0.5), 1.5, fade(paint, _SENSOR_EDGE))
+
+
+def round_sensor_shapes(poses: Floats, radii: Floats, paints: Paints) -> Iterator[Shape]:
+    """Yields what `sensor_shapes` would for each ball, with all of one radius together."""
+    for radius in np.unique(radii).tolist():
+        own, ring = radii == radius, unit_circle(_ROUND_SIDES) * radius
+        centres, c, s = poses[own, None, :2], cos(poses[own, 2:]), sin(poses[own, 2:])
+        fill, edge = (
+            (paints[own] * (1, 1, 1, opacity) + 0.5).astype(np.uint8)
+            for opacity in (_SENSOR_FILL, _SENSOR_EDGE)
+        )
+        starts, ends = (turned(at, c, s) + centres for at in _dashes(ring, _SENSOR_DASH, 0.0, 0.5))
+        yield Polygon(turned(ring, c, s) + centres, fill)
+        yield Line(
+            starts.reshape(-1, 2), ends.reshape(-1, 2), 1.5, edge.repeat(starts.shape[1], axis=0)
+        )
 
 
 def figures_of(solid: Solid) -> list[tuple[list[Floats], BodyColour]]:
     """Each part's rings in the field, and the colour that it asks for."""
     shape = solid._geometry
     if not shape.figures:
-        outline = unit_circle(48) * shape.bounding_radius if shape.is_ball else shape.outline
+        outline = (
+            unit_circle(_ROUND_SIDES) * shape.bounding_radius if shape.is_ball else shape.outline
+        )
         return [([solid._in_field(outline)], solid.colour)]
     return [
         ([solid._in_field(ring) for ring in rings], solid.colour if asked is None else asked)
