@@ -278,7 +278,7 @@ class Forces(Overlay):
         rows, pulls = [], [(False, 0.0)]
         for scene in board._added_scenes:
             for index, solid in enumerate(self._solids):
-                for name, force in forces_on(scene, solid) if id(solid) in scene._serials else ():
+                for name, force in forces_on(scene, solid) if solid in scene.solids else ():
                     self._names += [name] * (name not in self._names)
                     rows.append((index, self._names.index(name), *force))
                     if name not in _UNSTEADY_FORCES:

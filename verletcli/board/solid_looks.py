@@ -46,9 +46,9 @@ def looks_of(scene: Scene, palette: BodyColours) -> Looks:
     """Returns the looks of `scene.solids`, in order. The array must not be changed."""
     serials, version = np.array(scene._solid_serials()), scene._looks_version
     old, looks = _cache.get(scene), np.empty(0, _LOOK)
-    if old and (old.version, old.named) == (version, palette.named):
+    if old and len(old.looks) and (old.version, old.named) == (version, palette.named):
         # Serials rise, so the solids that have stayed come before all the new ones.
-        stayed = serials[: serials.searchsorted(old.serials[-1], "right")] if len(old.looks) else []
+        stayed = serials[: serials.searchsorted(old.serials[-1], "right")]
         looks = old.looks
         if len(stayed) < len(looks):
             looks = looks.take(old.serials.searchsorted(stayed))
