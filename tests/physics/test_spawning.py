@@ -9,14 +9,28 @@ import pytest
 from scenes import DT, jumble, readings, run
 
 from verletcli import limits
-from verletcli.kit import Fluid, Mesh, Scene, Solid, VerletError, block, chain
+from verletcli.kit import Fluid, Mesh, Scene, Solid, VerletError, block, chain, ring
 from verletcli.physics import layout
 
 
-def churn(scene, pick):
+JELLY = [lambda x, y: ring((x, y), 20, 8, pressure=1, mass=60)]
+ANY_MESH = [*JELLY, lambda x, y: chain((x, y), (x + 40, y), 5), lambda x, y: Mesh([(x, y)])]
+
+
+def meshes_of(scene):
+    return [body for body in scene.bodies if isinstance(body, Mesh)]
+
+
+def churn(scene, pick, make_meshes=ANY_MESH):
     """Adds, joins, changes or removes something."""
     solids, joints, choice = scene.solids, scene.joints, pick.random()
-    if choice < 0.45 or len(solids) < 2:
+    meshes = meshes_of(scene)
+    if choice < 0.12:
+        x, y = pick.uniform(60, 340), pick.uniform(60, 240)
+        scene.add(pick.choice(make_meshes)(x, y))
+    elif choice < 0.18 and meshes:
+        scene.remove(pick.choice(meshes))
+    elif choice < 0.5 or len(solids) < 2:
         shape = pick.choice([
             {"radius": 6}, {"size": (14, 9)}, {"size": (20, 8), "capsule": True},
             {"radius": 9, "sensor": True}, {"size": (40, 6), "fixed": True},
@@ -32,12 +46,15 @@ def churn(scene, pick):
 
 def story(seed, is_laid_out_afresh):
     scene, pick, told = jumble(seed), random.Random(seed), []
-    # A new layout forgets the warm start of a point's contacts.
+    # A new layout forgets the warm start of a point's contacts with a chain or a jointed solid.
+    # So there are no chains, and a story has either jellies or joints.
     for body in scene.bodies:
         if isinstance(body, Mesh | Fluid):
             scene.remove(body)
     for _ in range(50):
-        churn(scene, pick)
+        churn(scene, pick, JELLY)
+        for part in [*scene.joints] if seed % 2 else meshes_of(scene):
+            scene.remove(part)
         if is_laid_out_afresh:
             scene._is_laid_out = False
         scene.step(DT)
@@ -160,3 +177,21 @@ def test_the_add_that_passes_the_limit_is_refused(one_too_many, monkeypatch):
     scene.add(extra)
     scene.step(DT)
     assert np.isfinite(scene.positions()).sum() == 30
+
+
+def test_a_mesh_that_is_refused_in_mid_run_can_be_taken_out_again():
+    scene = Scene(gravity=0)
+    for x in (0, 100):
+        scene.add(JELLY[0](x, 0))
+        scene.step(DT)
+    bad, ball = chain((0, 99), (50, 99), 3), Solid(0, 200, radius=5)
+    bad.thickness = np.ones(3)
+    bad.thickness[0] = np.nan
+    scene.add(bad)
+    scene.add(ball).vx = 60
+    for _ in range(2):
+        with pytest.raises(ValueError, match="thickness must be a finite"):
+            scene.step(DT)
+    scene.remove(bad)
+    scene.step(DT)
+    assert (ball.x, len(scene.positions())) == (pytest.approx(1), 17)

@@ -83,8 +83,8 @@ def _remaining_rows(old: Layout, new: Layout) -> Indices:
     rows = np.full(old.bodies.raw.count, NO_ROW, np.intp)
     rows[GROUND] = GROUND if old.raw.has_walls == new.raw.has_walls else NO_ROW
     rows[old.solid_rows()] = [new.row_of(solid) for solid in old.solids.values()]
-    for row, body in enumerate(old.soft, old.bodies.raw.first_mesh):
-        if body in new and not old.bodies.is_vacant[row]:
+    for body in old.soft:
+        if body in new and not old.bodies.is_vacant[row := old.row_of(body)]:
             rows[row] = new.row_of(body)
     return rows
 

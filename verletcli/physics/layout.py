@@ -1,12 +1,13 @@
 """The flat tables that the kernels work on, and the rows that a scene's parts have in them.
 
-The order of the rows is the order of solving. So a new solid or joint takes the first spare row at
-the end, and one that leaves only makes its row vacant. Neither touches any other row. When the
-spare rows run out, or most rows are vacant, the scene makes a new `Layout`, as it does for any
-change to its meshes or its walls.
+The order of the rows is the order of solving. So a new part takes the first spare rows at the
+end, and one that leaves only makes its rows vacant. Neither touches any other row. When the spare
+rows run out, or most rows are vacant, the scene makes a new `Layout`. So it does when its walls
+change, a mesh gets new links, or a whole fluid comes or goes.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -36,6 +37,7 @@ from verletcli.physics.validation import (
 )
 
 Walls = tuple[float, float, float, float]
+Part = Solid | Mesh | Joint
 
 _WALL_THICKNESS = 2000.0
 # The tables that grow with the mechanisms, and their kinds.
@@ -48,11 +50,24 @@ _NEIGHBOURS_EACH = 48
 # The fewest spare rows for a kind of part that has been added to a running scene.
 _LEAST_SPARE = 128
 # A vacant row is a ball that is fixed and asleep, which most kernels pass over anyway.
-_VACANT_BODY = {
+_VACANT = {
     "is_vacant": 1, "fixed": 1, "asleep": 1, "is_round": 1, "is_sensor": 0, "still_for": HUGE,
     "size": 1.0, "mass": 0.0, "attracting_mass": 0.0,
+    "is_chain": 0, "passes": 0, "has_soft_links": 0, "tear": 0.0, "pressure": 0.0,
 }  # fmt: skip
-_VACANT_NODE = {"inv_mass": 0.0, "inv_inertia": 0.0, "radius": 0.0}
+
+
+@dataclass
+class _Room:
+    """A number of rows in each of the tables that a part takes rows in."""
+
+    solids: int = 0
+    pieces: int = 0
+    vertices: int = 0
+    meshes: int = 0
+    points: int = 0
+    links: int = 0
+    joints: int = 0
 
 
 class Layout:
@@ -60,32 +75,32 @@ class Layout:
 
     def __init__(
         self,
-        solids: Collection[Solid],
-        soft: Sequence[Mesh | Fluid],
-        joints: Collection[Joint],
+        parts: Collection[Part],
+        fluids: Sequence[Fluid],
         walls: Walls | None,
         growing: Collection[type],
     ) -> None:
-        """Makes room for these, and spare room for more of each kind in `growing`.
+        """Makes room for the parts, which are then put in one by one, and takes in the fluids.
 
-        `soft` has the meshes and then the fluids. The solids and joints are then put in one by one.
+        There is spare room for more of each kind in `growing`.
         """
-        self.soft, self.walls = list(soft), walls
+        self.fluids, self.walls = list(fluids), walls
         # By their rows, in rising order.
         self.solids: dict[int, Solid] = {}
+        self.meshes: dict[int, Mesh] = {}
         self.joints_by_row: dict[int, Joint] = {}
-        # The solids that have left since the last step, whose hits can still be read.
-        self.departed: dict[int, Solid] = {}
-        self.meshes = [body for body in soft if isinstance(body, Mesh)]
-        self.fluids = [body for body in soft if isinstance(body, Fluid)]
-        # Any large scene can take a few more at once.
-        few = len(solids) // 16
-        spare = _spare(len(solids)) if Solid in growing else few
-        self._first_mesh = len(solids) + spare + 1
-        self._rows = {id(body): row for row, body in enumerate(soft, self._first_mesh)}
-        self._next_solid = self._next_joint = 1
-        self._next_piece = self._next_vertex = 0
-        self._has_company = self._first_mesh + len(soft) > 2
+        # The bodies that have left since the last step, whose hits can still be read.
+        self.departed: dict[int, Solid | Mesh] = {}
+        # For each mesh: its order of links and how it is solved, and its least thickness.
+        self._made_for: dict[int, tuple[object, tuple[bool, bool]]] = {}
+        self._thicknesses: dict[int, float] = {}
+        bodies = len(fluids) + len([part for part in parts if not isinstance(part, Joint)])
+        self._has_company = bodies > 1 or bool({Solid, Mesh} & {*growing})
+        self._room = room = _with_spare(self._room_for(parts), growing)
+        self._used = _Room()
+        self._first_mesh = room.solids + 1
+        self._first_fluid = self._first_mesh + room.meshes
+        self._rows = {id(fluid): row for row, fluid in enumerate(fluids, self._first_fluid)}
         self._is_smallest_known = False
         self._solid_rows: Indices | None = None
         self.state = Table("SolverState")
@@ -94,19 +109,19 @@ class Layout:
         self.raw = self.state.raw
         self.raw.clock = 1.0
         particles = len(self._particle_owners())
-        self._lay_out_nodes(_spare(particles) if Fluid in growing and particles else 0)
-        self._lay_out_pieces(solids, spare)
-        self._lay_out_links()
-        self._lay_out_joints(len(joints) + (_spare(len(joints)) if Joint in growing else few))
+        self._lay_out_nodes(particles + (_spare(particles) if Fluid in growing else 0))
+        self._lay_out_pieces()
+        self._lay_out_joints()
         self._lay_out_fluids()
-        self._lay_out_pairs()
+        self._lay_out_pairs([part for part in parts if isinstance(part, Mesh)])
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"raw": None, "_solid_columns": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, raw=state["state"].raw)
-        bodies = *self.solids.items(), *enumerate(self.soft, self._first_mesh)
+        fluids = enumerate(self.fluids, self._first_fluid)
+        bodies = *self.solids.items(), *self.meshes.items(), *fluids
         self._rows = {id(body): row for row, body in bodies}
         for name in state.keys() & SolverState.__annotations__.keys():
             if isinstance(state[name], Table):
@@ -121,13 +136,18 @@ class Layout:
         return self._rows[id(body)]
 
     def body_at(self, row: int) -> Solid | Mesh | Fluid:
-        if row >= self._first_mesh:
-            return self.soft[row - self._first_mesh]
-        return self.solids[row] if row in self.solids else self.departed[row]
+        if row >= self._first_fluid:
+            return self.fluids[row - self._first_fluid]
+        present = self.solids if row < self._first_mesh else self.meshes
+        return present[row] if row in present else self.departed[row]
+
+    @property
+    def soft(self) -> list[Mesh | Fluid]:
+        return [*self.meshes.values(), *self.fluids]
 
     def solid_rows(self) -> Indices:
         if self._solid_rows is None:
-            self._solid_rows = np.flatnonzero(self.bodies.is_vacant[1 : self._next_solid] == 0) + 1
+            self._solid_rows = np.flatnonzero(self.bodies.is_vacant[1 : self._first_mesh] == 0) + 1
         return self._solid_rows
 
     def nodes_of(self, body: Mesh | Fluid) -> slice:
@@ -162,7 +182,9 @@ class Layout:
         """Returns the meshes that have new links, or that now collide or are solved another way."""
         return [
             mesh
-            for mesh, order, ways in zip(self.meshes, self._orders, self._ways, strict=True)
+            for mesh, (order, ways) in zip(
+                self.meshes.values(), self._made_for.values(), strict=True
+            )
             if mesh._ordered() is not order or _ways_of(mesh) != ways
         ]
 
@@ -173,26 +195,38 @@ class Layout:
     def _are_fluids_springy(self) -> bool:
         return all(fluid.stiffness <= 1 for fluid in self.fluids)
 
-    # Solids and joints come and go
+    # Solids, meshes and joints come and go
 
-    def has_room_for(self, solids: Collection[Solid], joints: Collection[Joint]) -> bool:
+    def has_room_for(self, parts: Iterable[Part]) -> bool:
         """Whether these fit in the spare rows, and most of the others are still in use."""
-        pieces, vertices = _count_pieces(solids)
-        return (
-            self._next_solid + len(solids) <= self._first_mesh
-            and self._next_piece + pieces <= self.pieces.raw.count
-            and self._next_vertex + vertices <= self.vertices.raw.count
-            and self._next_joint + len(joints) <= self.joints.raw.count
-            and self._next_solid <= 2 * len(self.solids) + 2 * _LEAST_SPARE
+        more, used, room = self._room_for(parts), self._used, self._room
+        # The spare points belong to the spare meshes' rows, so one of those must stay.
+        more.meshes += more.meshes > 0
+        taken = self._first_mesh - 1 + room.points - self.nodes.raw.vacancies
+        return used.solids + used.points <= 2 * (taken + _LEAST_SPARE) and all(
+            rows + vars(used)[name] <= vars(room)[name] for name, rows in vars(more).items()
         )
 
+    def _room_for(self, parts: Iterable[Part]) -> _Room:
+        room = _Room()
+        for part in parts:
+            if isinstance(part, Solid):
+                room.solids += 1
+                for piece in part._geometry.pieces:
+                    room.pieces, room.vertices = room.pieces + 1, room.vertices + len(piece)
+            elif isinstance(part, Mesh):
+                room.meshes, room.points = room.meshes + 1, room.points + part._motion.count
+                room.links += part._ordered().count + len(self._loose_points(part))
+            else:
+                room.joints += 1
+        return room
+
     def put_solid(self, solid: Solid, serial: int) -> None:
-        row, bodies = self._next_solid, self.bodies.raw
-        self._next_solid, self._solid_rows = row + 1, None
-        self.solids[row], self._rows[id(solid)] = solid, row
-        bodies.vacancies -= 1
-        bodies.is_vacant[row] = bodies.asleep[row] = 0
-        bodies.serial[row], bodies.still_for[row] = serial, 0.0
+        self._used.solids += 1
+        row, self._solid_rows = self._used.solids, None
+        self.solids[row] = solid
+        self._occupy(row, solid, serial, 1)
+        self.bodies.raw.vacancies -= 1
         solid._move_into_table(self._solid_columns, row)
         self._claim_pieces(row, solid._geometry.pieces)
         self.put_shape(solid)
@@ -215,21 +249,77 @@ class Layout:
             self.pieces.raw.is_vacant[piece] = 1
         for column in self._solid_columns.values():
             column[row] = 0.0
-        for table, values in ((bodies, _VACANT_BODY), (self.nodes.raw, _VACANT_NODE)):
-            for name, value in values.items():
-                getattr(table, name)[row] = value
+        nodes = self.nodes.raw
+        nodes.inv_mass[row] = nodes.inv_inertia[row] = nodes.radius[row] = 0.0
         bodies.vacancies += 1
-        bodies.is_disturbed[row] = self.raw.has_disturbed = 1
+        self._vacate(row, 1)
+
+    def put_mesh(self, mesh: Mesh, serial: int) -> None:
+        bodies, links, used, order = self.bodies.raw, self.links, self._used, mesh._ordered()
+        row, node, first = (
+            self._first_mesh + used.meshes,
+            self._first_mesh + used.points,
+            used.links,
+        )
+        loose = self._loose_points(mesh)
+        last = first + order.count + len(loose)
+        order.fill(links, first, node)
+        rest = np.sort(numbers(links.rest[first : first + order.count], "a link's length", 0))
+        numbers(links.shortest[first:last], "a link's band", 0)
+        self._thicknesses[row] = number(np.min(mesh.thickness), "a mesh's thickness")
+        rows = slice(first + order.count, last)
+        links.a[rows] = links.b[rows] = loose + node
+        links.intact[rows] = 1
+        used.meshes, used.points, used.links = (
+            used.meshes + 1,
+            used.points + mesh._motion.count,
+            last,
+        )
+        bodies.first_node[row + 1], bodies.first_link[row + 1] = node + mesh._motion.count, last
+        self.nodes.body[node : node + mesh._motion.count] = row
+        bodies.size[row] = max(rest[len(rest) // 2], 0.01) if len(rest) else HUGE
+        bodies.full_area[row], bodies.is_chain[row] = mesh._full_area, int(is_chain(mesh))
+        self.meshes[row], self._made_for[row] = mesh, (order, _ways_of(mesh))
+        self._occupy(row, mesh, serial, mesh._motion.count)
+
+    def _loose_points(self, mesh: Mesh) -> Indices:
+        """Returns the points with no link, each of which collides as a link to itself."""
+        is_loose = np.full(mesh._motion.count, self._has_company)
+        is_loose[mesh._ordered().column("a")] = is_loose[mesh._ordered().column("b")] = False
+        return np.flatnonzero(is_loose)
+
+    def take_out_mesh(self, mesh: Mesh) -> None:
+        rows, row = self.nodes_of(mesh), self._rows.pop(id(mesh))
+        self.departed[row] = self.meshes.pop(row)
+        del self._made_for[row], self._thicknesses[row]
+        for name in ("x", "y", "vx", "vy", "inv_mass", "radius"):
+            getattr(self.nodes, name)[rows] = 0.0
+        self.links.intact[self.bodies.first_link[row] : self.bodies.first_link[row + 1]] = 0
+        self._vacate(row, rows.stop - rows.start)
+
+    def take_out_fluid(self, fluid: Fluid) -> None:
+        """Wakes what it held. Its rows are freed only by the next layout."""
+        self.outdate(fluid)
+        self.bodies.is_vacant[self.row_of(fluid)] = 1
+
+    def _occupy(self, row: int, body: Solid | Mesh, serial: int, nodes: int) -> None:
+        bodies, self._rows[id(body)] = self.bodies.raw, row
+        bodies.is_vacant[row] = bodies.asleep[row] = bodies.fixed[row] = bodies.is_round[row] = 0
+        bodies.serial[row], bodies.still_for[row] = serial, 0.0
+        self.nodes.raw.vacancies -= nodes
         self._is_smallest_known = False
 
-    def take_out_soft(self, body: Mesh | Fluid) -> None:
-        """Wakes what it held. Its rows are freed only by the next layout."""
-        self.outdate(body)
-        self.bodies.is_vacant[self.row_of(body)] = 1
+    def _vacate(self, row: int, nodes: int) -> None:
+        for name, value in _VACANT.items():
+            getattr(self.bodies.raw, name)[row] = value
+        self.nodes.raw.vacancies += nodes
+        self.bodies.raw.is_disturbed[row] = self.raw.has_disturbed = 1
+        self._is_smallest_known = False
 
     def put_joint(self, joint: Joint, serial: int) -> None:
-        row, table = self._next_joint, self.joints.raw
-        self._next_joint, self.joints_by_row[row] = row + 1, joint
+        self._used.joints += 1
+        row, table = self._used.joints, self.joints.raw
+        self.joints_by_row[row] = joint
         joint._move_into_table({name: self.joints.column(name) for name in joint._columns}, row)
         table.kind[row], table.serial[row] = joint._KERNEL, serial
         table.a[row], table.b[row] = self.node_at(joint.a), self.node_at(joint.b)
@@ -259,9 +349,10 @@ class Layout:
     def measure_smallest(self) -> None:
         """Finds the least size of anything that moves, if that may have changed."""
         if not self._is_smallest_known:
-            rows = slice(self._next_solid)
+            rows = slice(self._first_mesh)
             sizes = self.bodies.size[rows][self.bodies.fixed[rows] == 0]
-            least = min([float(sizes.min(initial=HUGE)), *self._soft_sizes])
+            others = *self._thicknesses.values(), *(fluid.spacing for fluid in self.fluids)
+            least = min([float(sizes.min(initial=HUGE)), *others])
             self.raw.smallest = max(least, 2.0) if least < HUGE else 10.0
             self._is_smallest_known = True
 
@@ -294,7 +385,7 @@ class Layout:
 
     def _particle_owners(self) -> Indices:
         counts = np.array([fluid._motion.count for fluid in self.fluids], np.intp)
-        return (np.arange(len(counts)) + self._first_mesh + len(self.meshes)).repeat(counts)
+        return (np.arange(len(counts)) + self._first_fluid).repeat(counts)
 
     # The joint solver's order
 
@@ -343,35 +434,33 @@ class Layout:
 
     # The empty tables
 
-    def _lay_out_nodes(self, spare_particles: int) -> None:
-        first_mesh, counts = self._first_mesh, [body._motion.count for body in self.soft]
-        sizes = np.concatenate((np.ones(first_mesh, np.intp), np.array(counts, np.intp)))
-        self.bodies = bodies = self.install("bodies", Table("Bodies", len(sizes)))
-        bodies.raw.first_mesh, bodies.raw.first_fluid = first_mesh, first_mesh + len(self.meshes)
-        bodies.first_node[1:] = sizes.cumsum()
-        count = int(bodies.first_node[-1])
-        self.nodes = nodes = self.install("nodes", Table("Nodes", count, count + spare_particles))
-        nodes.body[:count], nodes.cos[:] = np.arange(len(sizes)).repeat(sizes), 1.0
-        nodes.rotated_to[:] = HUGE
+    def _lay_out_nodes(self, particles: int) -> None:
+        first_mesh, first_fluid = self._first_mesh, self._first_fluid
+        count, first_particle = first_fluid + len(self.fluids), first_mesh + self._room.points
+        self.bodies = bodies = self.install("bodies", Table("Bodies", count))
+        bodies.raw.first_mesh, bodies.raw.first_fluid = first_mesh, first_fluid
+        bodies.first_node[:] = first_particle
+        bodies.first_node[: first_mesh + 1] = np.arange(first_mesh + 1)
+        self.nodes = nodes = self.install("nodes", Table("Nodes", rows=first_particle + particles))
+        nodes.body[:first_mesh], nodes.body[first_mesh:] = np.arange(first_mesh), first_fluid - 1
+        nodes.cos[:], nodes.rotated_to[:] = 1.0, HUGE
         bodies.fixed[GROUND], bodies.still_for[GROUND] = 1, HUGE
         bodies.friction[GROUND] = bodies.restitution[GROUND] = UNSET
-        bodies.raw.vacancies = first_mesh - 1
-        for name, value in _VACANT_BODY.items():
-            getattr(bodies, name)[1:first_mesh] = value
+        bodies.raw.vacancies, nodes.raw.vacancies = first_mesh - 1, first_particle - 1
+        for name, value in _VACANT.items():
+            getattr(bodies, name)[1:first_fluid] = value
         self._solid_columns = {name: nodes.column(name) for name in SOLID_COLUMNS}
-        self.islands = self.install("islands", Table("Islands", len(sizes)))
+        self.links = self.install("links", Table("LinkTable", self._room.links))
+        self.islands = self.install("islands", Table("Islands", count))
         self.install("manifold_cache", Table("ManifoldCache", first_mesh))
         self.install("stacks", Table("Stacks", first_mesh))
         self.install("restitution", Table("Restitution", first_mesh))
 
-    def _lay_out_pieces(self, solids: Collection[Solid], spare_solids: int) -> None:
-        pieces, vertices = _count_pieces(solids)
-        if spare_solids:
-            pieces += max(pieces // 2, spare_solids)
-            vertices += max(vertices // 2, 4 * spare_solids)
-        walls = _wall_pieces(self.walls) if self.walls else []
-        self.pieces = self.install("pieces", Table("Pieces", pieces + len(walls)))
-        self.vertices = self.install("vertices", Table("Vertices", vertices + 4 * len(walls)))
+    def _lay_out_pieces(self) -> None:
+        walls, room = _wall_pieces(self.walls) if self.walls else [], self._room
+        room.pieces, room.vertices = room.pieces + len(walls), room.vertices + 4 * len(walls)
+        self.pieces = self.install("pieces", Table("Pieces", room.pieces))
+        self.vertices = self.install("vertices", Table("Vertices", room.vertices))
         self.pieces.is_vacant[:] = 1
         self._claim_pieces(GROUND, walls)
         self._put_pieces(0, walls, [Curve()] * len(walls))
@@ -380,13 +469,13 @@ class Layout:
 
     def _claim_pieces(self, row: int, shapes: Sequence[Floats]) -> None:
         """A spare row's run ends at 0, and so is empty."""
-        pieces = self.pieces.raw
-        for piece, shape in enumerate(shapes, self._next_piece):
-            self._next_vertex += len(shape)
+        pieces, used = self.pieces.raw, self._used
+        for piece, shape in enumerate(shapes, used.pieces):
+            used.vertices += len(shape)
             pieces.node[piece], pieces.is_vacant[piece] = row, 0
-            pieces.first_vertex[piece + 1] = self._next_vertex
-        self._next_piece += len(shapes)
-        self.bodies.raw.first_piece[row + 1] = self._next_piece
+            pieces.first_vertex[piece + 1] = used.vertices
+        used.pieces += len(shapes)
+        self.bodies.raw.first_piece[row + 1] = used.pieces
 
     def _put_pieces(self, first: int, shapes: Sequence[Floats], curves: Sequence[Curve]) -> None:
         pieces, vertices = self.pieces.raw, self.vertices.raw
@@ -403,50 +492,16 @@ class Layout:
                 vertices.cone_to[v], vertices.exposed_to[v] = 1.0, length
                 vertices.edge_before[v] = vertices.edge_after[v] = NO_EDGE
 
-    def _lay_out_links(self) -> None:
-        self._orders = [mesh._ordered() for mesh in self.meshes]
-        self._ways = [_ways_of(mesh) for mesh in self.meshes]
-        # A point with no link collides as a link from itself to itself.
-        loose = [
-            np.setdiff1d(
-                np.arange(mesh._motion.count), np.append(order.column("a"), order.column("b"))
-            )
-            if self._has_company
-            else np.empty(0, np.intp)
-            for mesh, order in zip(self.meshes, self._orders, strict=True)
-        ]
-        counts = [
-            order.count + len(points) for order, points in zip(self._orders, loose, strict=True)
-        ]
-        first_mesh, bodies = self.bodies.raw.first_mesh, self.bodies
-        bodies.first_link[first_mesh + 1 : bodies.raw.first_fluid + 1] = np.cumsum(counts)
-        self.links = links = self.install("links", Table("LinkTable", sum(int(n) for n in counts)))
-        for row, (mesh, order, points) in enumerate(
-            zip(self.meshes, self._orders, loose, strict=True), first_mesh
-        ):
-            first, last, node = (
-                bodies.first_link[row],
-                bodies.first_link[row + 1],
-                bodies.first_node[row],
-            )
-            order.fill(links, first, node)
-            rest = np.sort(numbers(links.rest[first : first + order.count], "a link's length", 0))
-            numbers(links.shortest[first:last], "a link's band", 0)
-            bodies.size[row] = max(rest[len(rest) // 2], 0.01) if len(rest) else HUGE
-            rows = slice(first + order.count, last)
-            links.a[rows] = links.b[rows] = points + node
-            links.intact[rows] = 1
-            bodies.full_area[row], bodies.is_chain[row] = mesh._full_area, is_chain(mesh)
-
-    def _lay_out_joints(self, count: int) -> None:
+    def _lay_out_joints(self) -> None:
         """Only the rows in use are ever given memory, and `find_pairs` grows the last three."""
+        count = self._room.joints
         self.joints = self.install("joints", Table("Joints", count + 1))
         self.joints.breaks[0] = HUGE
         self.loads = self.install("loads", Table("Loads", count + 1 + self.links.raw.count))
         nodes = len(self.nodes.x) - 1
         self.pivots = self.install("pivots", Table("Pivots", nodes))
         self.install("freedoms", Table("Freedoms", 3 * nodes))
-        self.install("mechanisms", Table("Mechanisms", rows=count + 1 + len(self.meshes)))
+        self.install("mechanisms", Table("Mechanisms", rows=count + 1 + self._room.meshes))
         for name, kind in OF_MECHANISMS:
             self.install(name, Table(kind))
 
@@ -470,9 +525,9 @@ class Layout:
         grid.raw.cells_a_pixel = 1 / self.raw.smoothing
         self.put_particles()
 
-    def _lay_out_pairs(self) -> None:
-        meets_walls = self.walls and (self._first_mesh > 1 or self.bodies.is_chain.any())
-        collides = self._has_company or meets_walls or any(m.self_collision for m in self.meshes)
+    def _lay_out_pairs(self, meshes: Sequence[Mesh]) -> None:
+        meets_walls = self.walls and (self._first_mesh > 1 or any(map(is_chain, meshes)))
+        collides = self._has_company or meets_walls or any(m.self_collision for m in meshes)
         proxies = self.pieces.raw.count + self.links.raw.count if collides else 0
         self.install("proxies", Table("Proxies", proxies))
         cells = max(2 * proxies, min(self.nodes.raw.count, 256))
@@ -486,9 +541,6 @@ class Layout:
         self.sensor_pairs = self.install("sensor_pairs", Table("SensorPairs"))
         self.body_pairs = self.install("body_pairs", Table("BodyPairs", 1))
         self.events = self.install("events", Table("ContactEvents"))
-        self._soft_sizes = [
-            number(np.min(mesh.thickness), "a mesh's thickness") for mesh in self.meshes
-        ] + [fluid.spacing for fluid in self.fluids]
 
 
 def _spare(count: int) -> int:
@@ -496,13 +548,19 @@ def _spare(count: int) -> int:
     return max(count // 2, _LEAST_SPARE)
 
 
-def _count_pieces(solids: Collection[Solid]) -> tuple[int, int]:
-    """Returns how many pieces and vertices some solids have."""
-    pieces = vertices = 0
-    for solid in solids:
-        for piece in solid._geometry.pieces:
-            pieces, vertices = pieces + 1, vertices + len(piece)
-    return pieces, vertices
+def _with_spare(room: _Room, growing: Collection[type]) -> _Room:
+    # Any large scene can take a few more at once.
+    few = room.solids // 16
+    room.joints += _spare(room.joints) if Joint in growing else few
+    if spare := _spare(room.solids) if Solid in growing else few:
+        room.solids += spare
+        room.pieces += max(room.pieces // 2 * (Solid in growing), spare)
+        room.vertices += max(room.vertices // 2, 4 * spare)
+    if Mesh in growing:
+        room.meshes += max(room.meshes // 2, _LEAST_SPARE // 8)
+        room.points += _spare(room.points)
+        room.links += _spare(room.links)
+    return room
 
 
 def _ways_of(mesh: Mesh) -> tuple[bool, bool]:

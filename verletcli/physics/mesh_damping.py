@@ -32,7 +32,7 @@ class MeshDamper:
         bodies = layout.bodies.raw
         losses = {
             row: 1 - kept(float(mesh.damping) / scene_damping, dt)
-            for row, mesh in enumerate(layout.meshes, bodies.first_mesh)
+            for row, mesh in layout.meshes.items()
             if mesh.damping < scene_damping and not bodies.asleep[row]
         }
         if not losses:

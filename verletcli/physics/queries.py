@@ -261,7 +261,7 @@ def _encloses(layout: Layout, row: int, x: float, y: float) -> bool:
 
     A bare loop with no pressure is hollow, as a hoop is.
     """
-    mesh = layout.meshes[row - layout.bodies.raw.first_mesh]
+    mesh = layout.meshes[row]
     links = slice(*layout.bodies.first_link[row : row + 2].tolist())
     nodes, count = layout.nodes_of(mesh), mesh._motion.count
     if not (mesh.pressure or mesh.points.ndim == 3 or mesh._ordered().count > count):

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from copy import deepcopy
 from typing import Any, ClassVar, Protocol, Self, TypeVar
 
@@ -29,7 +29,7 @@ from verletcli.physics.joint_factory import AnyJoint, End, JointFactory
 from verletcli.physics.joints import (
     Joint,
 )
-from verletcli.physics.layout import Layout, Walls
+from verletcli.physics.layout import Layout, Part, Walls
 from verletcli.physics.loading import USUAL_PASSES
 from verletcli.physics.mesh import Mesh
 from verletcli.physics.mouse_joint import Grip, take_hold
@@ -131,6 +131,7 @@ class Scene(Body, JointFactory, Guarded):
         # The lists of those three that boards were last given.
         self._lists: dict[str, PartList[Any]] = {}
         self._fluids: list[Fluid] = []
+        self._others: list[tuple[int, Mesh | Fluid | Water]] = []
         self._mesh_points = 0
         # By its serial, how many joints each body has.
         self._joint_counts = Counter[int]()
@@ -146,8 +147,8 @@ class Scene(Body, JointFactory, Guarded):
         self._assemblies = Assemblies()
         self._as_host = self._new_host()
         self._grip: Grip | None = None
-        # What the tables have yet to take in. The solids and joints are by their serials.
-        self._arrivals: dict[int, Solid | Joint] = {}
+        # What the tables have yet to take in. The parts are by their serials.
+        self._arrivals: dict[int, Part] = {}
         self._is_laid_out = self._have_joints_changed = self._have_fluids_changed = False
         # The kinds of part that have been added since the first layout, and so get spare rows.
         self._growing: set[type] = set()
@@ -288,7 +289,10 @@ class Scene(Body, JointFactory, Guarded):
         if isinstance(body, Solid):
             self._solids[id(body)] = body
         else:
-            self._is_laid_out = False
+            self._others.append((self._serials[id(body)], body))
+            # The state hash has the meshes, then the fluids, then the waters.
+            self._others.sort(key=lambda o: isinstance(o[1], Fluid) + 2 * isinstance(o[1], Water))
+            self._is_laid_out &= isinstance(body, Mesh)
         return body
 
     def remove(self, part: Solid | Mesh | Fluid | Water | Joint) -> None:
@@ -328,17 +332,20 @@ class Scene(Body, JointFactory, Guarded):
 
     def _remove_soft(self, body: Mesh | Fluid | Water) -> None:
         del self._members[id(body)]
-        self._is_laid_out = False
+        self._others.remove((self._serials[id(body)], body))
+        self._is_laid_out &= isinstance(body, Mesh)
+        layout = self._stepper.layout
         if isinstance(body, Water):
             self._stepper.wake_all()
-            return
-        if isinstance(body, Mesh):
+        elif isinstance(body, Mesh):
             body._masses.are_in_table = False
             self._mesh_points -= body._motion.count
+            if layout and body in layout:
+                layout.take_out_mesh(body)
         else:
             self._fluids.remove(body)
-        if (layout := self._stepper.layout) and body in layout:
-            layout.take_out_soft(body)
+            if layout and body in layout:
+                layout.take_out_fluid(body)
 
     def step(self, dt: float) -> None:
         """Moves everything on by `dt` seconds, in as many substeps as the scene needs."""
@@ -380,7 +387,7 @@ class Scene(Body, JointFactory, Guarded):
         places = [end.place() for end in ends if end.body is None]
         places += [place(tap.at, "a tap's place") for tap in taps]
         nodes = layout.nodes
-        held = nodes.raw.count - np.count_nonzero(nodes.inv_mass) - layout.bodies.raw.vacancies
+        held = nodes.raw.count - np.count_nonzero(nodes.inv_mass) - nodes.raw.vacancies
         # The ground is always one of those.
         if not places and held == 1:
             return
@@ -565,7 +572,7 @@ class Scene(Body, JointFactory, Guarded):
     def _register(self, part: Solid | Mesh | Fluid | Water | Joint) -> None:
         serial = self._serials[id(part)] = self._parts_made
         vars(part)["_host"], vars(self)["_parts_made"] = self._as_host, serial + 1
-        if self._stepper.layout and isinstance(part, Solid | Joint):
+        if self._stepper.layout and isinstance(part, Part):
             self._arrivals[serial] = part
         self._forget_lists()
 
@@ -592,8 +599,11 @@ class Scene(Body, JointFactory, Guarded):
                 self._stepper.sync.reload_fluids()
                 self._have_fluids_changed = False
             if self._arrivals:
-                self._stepper.admit((part, serial) for serial, part in self._arrivals.items())
-                self._axled |= _with_axles(self._arrivals.items())
+                # Should a mesh be refused, the tables are left half filled.
+                self._is_laid_out = False
+                self._stepper.admit(self._arrivals)
+                self._axled |= _with_axles(self._arrivals)
+                self._is_laid_out = True
                 self._arrivals.clear()
         if self._have_joints_changed or self._assemblies.is_outdated():
             layout.exclude(self._assemblies.update(self._joints.values(), self._serials))
@@ -603,11 +613,11 @@ class Scene(Body, JointFactory, Guarded):
     def _has_room(self, layout: Layout) -> bool:
         if not (self._arrivals or layout.departed or self._have_fluids_changed):
             return True
-        solids = [part for part in self._arrivals.values() if isinstance(part, Solid)]
-        joints = [part for part in self._arrivals.values() if isinstance(part, Joint)]
-        kinds = (Solid, solids), (Joint, joints), (Fluid, self._have_fluids_changed)
-        self._growing.update(kind for kind, has_come in kinds if has_come)
-        return layout.has_room_for(solids, joints) and (
+        for part in self._arrivals.values():
+            self._growing.add(next(kind for kind in (Solid, Mesh, Joint) if isinstance(part, kind)))
+        if self._have_fluids_changed:
+            self._growing.add(Fluid)
+        return layout.has_room_for(self._arrivals.values()) and (
             not self._have_fluids_changed
             or layout.has_room_for_particles([f for f in self._fluids if f._motion.count])
         )
@@ -615,16 +625,13 @@ class Scene(Body, JointFactory, Guarded):
     def _lay_out_afresh(self, walls: Walls | None) -> Layout:
         """Makes new tables, with no vacancies among the parts and with new spare room."""
         self._refuse_too_many(0)
-        others = [body for body in self._members.values() if not isinstance(body, Solid)]
-        soft = [body for kind in (Mesh, Fluid) for body in others if isinstance(body, kind)]
-        self._waters = [body for body in others if isinstance(body, Water)]
-        self._others = [(self._serials[id(body)], body) for body in (*soft, *self._waters)]
-        soft = [body for body in soft if body._motion.count]
-        layout = Layout(self.solids, soft, self.joints, walls, self._growing)
-        every: list[Solid | Joint] = [*self.solids, *self.joints]
-        parts = [(part, self._serials[id(part)]) for part in every]
-        self._stepper.adopt(layout, parts)
-        self._axled = _with_axles((serial, part) for part, serial in parts)
+        self._is_laid_out = False
+        self._waters = [body for _, body in self._others if isinstance(body, Water)]
+        every = *self._members.values(), *self._joints.values()
+        parts = {self._serials[id(part)]: part for part in every if isinstance(part, Part)}
+        fluids = [fluid for fluid in self._fluids if fluid._motion.count]
+        self._stepper.adopt(layout := Layout(parts.values(), fluids, walls, self._growing), parts)
+        self._axled = _with_axles(parts)
         self._arrivals.clear()
         self._is_laid_out = self._have_joints_changed = True
         self._have_fluids_changed = False
@@ -707,8 +714,10 @@ def hang(scene: Scene, sheet: Mesh, dt: float) -> None:
     sheet.velocities = (0, 0)
 
 
-def _with_axles(parts: Iterable[tuple[int, Solid | Joint]]) -> dict[int, Solid]:
-    return {serial: part for serial, part in parts if isinstance(part, Solid) and part._axle}
+def _with_axles(parts: Mapping[int, Part]) -> dict[int, Solid]:
+    return {
+        serial: part for serial, part in parts.items() if isinstance(part, Solid) and part._axle
+    }
 
 
 def _advice_on_adding(thing: object) -> str:

@@ -7,7 +7,7 @@ the substeps themselves.
 """
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,11 +19,10 @@ from verletcli.physics.body import kept
 from verletcli.physics.easing import prepare_mesh
 from verletcli.physics.fluid import Fluid
 from verletcli.physics.handover import inherit
-from verletcli.physics.joints import Joint
 from verletcli.physics.kernels.tables import MAX_RATE, MAX_SPEED, NO_ROW
-from verletcli.physics.layout import Layout
+from verletcli.physics.layout import Layout, Part
 from verletcli.physics.loading import TableSync
-from verletcli.physics.mesh import Mesh
+from verletcli.physics.mesh import Mesh, is_chain
 from verletcli.physics.mesh_damping import MeshDamper
 from verletcli.physics.mouse_joint import Grip
 from verletcli.physics.pairs import find_pairs, make_room_for_events
@@ -89,18 +88,21 @@ class Stepper:
     def layout(self) -> Layout | None:
         return self._sync.layout if self._sync else None
 
-    def adopt(self, layout: Layout, parts: Iterable[tuple[Solid | Joint, int]]) -> None:
-        """Moves to a new layout, and puts these solids and joints in it, with their serials."""
+    def adopt(self, layout: Layout, parts: Mapping[int, Part]) -> None:
+        """Moves to a new layout, and puts these parts in it, which are by their serials."""
         old, self._sync = self._sync, TableSync(layout)
         self._damper = MeshDamper()
         self.admit(parts)
         if old:
             inherit(old, self._sync)
 
-    def admit(self, parts: Iterable[tuple[Solid | Joint, int]]) -> None:
-        for part, serial in parts:
+    def admit(self, parts: Mapping[int, Part]) -> None:
+        for serial, part in parts.items():
             if isinstance(part, Solid):
                 self.sync.add_solid(part, serial)
+            elif isinstance(part, Mesh):
+                self.sync.layout.put_mesh(part, serial)
+                self.sync.needs_order |= is_chain(part)
             else:
                 self.sync.layout.put_joint(part, serial)
 
@@ -380,7 +382,7 @@ def _add_wind(layout: Layout, wind: tuple[float, float], dt: float) -> None:
     """Adds the drag of moving air to every node's push."""
     nodes, bodies = layout.nodes, layout.bodies
     width = 2 * nodes.radius
-    for mesh in layout.meshes:
+    for mesh in layout.meshes.values():
         # A point stands for a link's length of its mesh.
         if mesh.links:
             width[layout.nodes_of(mesh)] = bodies.size[layout.row_of(mesh)]

@@ -105,6 +105,9 @@ def _box_links(
 ) -> None:
     for link in range(proxies.count - offset):
         a, b = links.a[link], links.b[link]
+        if a == GROUND or bodies.is_vacant[nodes.body[a]]:
+            _set_box(proxies, offset + link, HUGE, HUGE, -HUGE, -HUGE, 0.0)
+            continue
         left, right = min(nodes.x[a], nodes.x[b]), max(nodes.x[a], nodes.x[b])
         top, bottom = min(nodes.y[a], nodes.y[b]), max(nodes.y[a], nodes.y[b])
         if not links.intact[link]:
@@ -242,6 +245,8 @@ def _pair_piece(state: SolverState, pieces: Pieces, piece: int, proxy: int) -> N
 def _query_point(state: SolverState, nodes: Nodes, grid: Grid, proxies: Proxies, node: int) -> None:
     """Pairs a mesh's point or a fluid's particle with each proxy in its reach."""
     body = nodes.body[node]
+    if state.bodies.is_vacant[body]:
+        return
     # A particle feels its boundaries from afar.
     reach = state.smoothing if body >= state.bodies.first_fluid else nodes.radius[node]
     margin = reach + state.bodies.aabb_margin[body]

@@ -56,7 +56,8 @@ def begin_step(state: SolverState) -> None:
     find_free_fall(state, state.nodes, state.nodes.count)
     _half_kick(state, state.nodes, state.bodies, -0.5 * state.h)
     for body in range(state.bodies.first_mesh, state.bodies.count):
-        _find_mean_velocity(state.nodes, state.bodies, body)
+        if not state.bodies.is_vacant[body]:
+            _find_mean_velocity(state.nodes, state.bodies, body)
 
 
 def _find_mean_velocity(nodes: Nodes, bodies: Bodies, body: int) -> None:

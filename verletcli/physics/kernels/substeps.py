@@ -63,7 +63,7 @@ def _sway_rate(state: SolverState) -> float:
 
     Joints hold at any rate, so a large scene takes only what it can afford.
     """
-    nodes = state.nodes.count - state.bodies.vacancies
+    nodes = state.nodes.count - state.nodes.vacancies
     size = nodes + state.contacts.count + state.particle_contacts.count
     affordable = min(_MAX_UPDATES_A_SECOND / size, _MAX_SWAY_RATE)
     return min(_SUBSTEPS_A_SWAY * sqrt(state.quickest_sway), affordable)

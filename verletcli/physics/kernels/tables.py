@@ -72,6 +72,8 @@ class Nodes:
     """Everything that moves: the ground, each solid, each mesh's points, then each particle."""
 
     count: int
+    # How many are spare, or were left by a body.
+    vacancies: int
     body: Ints
     x: Doubles
     y: Doubles
@@ -137,7 +139,7 @@ class Bodies:
     count: int
     first_mesh: int
     first_fluid: int
-    # How many solids' rows are spare, or were left by a solid. Each is fixed and asleep.
+    # A vacant row is spare, or was left by a body. It is fixed and asleep. This counts the solids'.
     vacancies: int
     is_vacant: Ints
     # The number that the scene gave it, which no other part has had.
