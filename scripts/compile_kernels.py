@@ -265,7 +265,7 @@ def compile_into(root, packages=tuple(COMPILED["SOURCES"])):
             Extension(
                 f"verletcli.{package}._compiled",
                 [str(write_source(package, scratch))],
-                extra_compile_args=flags + inlining if package == "physics" else flags,
+                extra_compile_args=flags + inlining,
             )
             for package in packages
         ]

@@ -34,6 +34,10 @@ cdef enum:
     FINE = 4
     STEPS = 64
     SMALL = 16
+    # The low bits of a key, which hold its edge's number. The rest can count the steps of the
+    # largest frame.
+    EDGE_BITS = 29
+    EDGE_MASK = (1 << EDGE_BITS) - 1
 
 EDGE = np.dtype("f8,f8,f8,f8,i4,i4,i4,i4")
 
@@ -44,14 +48,34 @@ cdef struct Edge:
     int32_t top, bottom, figure, winding
 
 
+cdef struct ActiveEdge:
+    # The step at which it crosses this row, and then its number.
+    int64_t key
+    # Copied from its `Edge`, so that a sweep reads memory in order.
+    int32_t figure
+    int16_t winding
+    # Whether what lies to its right is inside its figure, and the colour there.
+    int16_t is_inside
+    uint64_t colour
+
+
+cdef struct Figure:
+    uint64_t colour
+    # Its winding number at the place that the sweep has reached.
+    int32_t count
+    # Its fill rule, as a mask of the bits of that number that count.
+    int16_t rule
+    int16_t transparency
+
+
 cdef struct FigureStack:
     # The figures that lie on a piece of a row, as a bit for each, from the one drawn last. A bit of
-    # `pages` says that a word of those is not 0. So the top figure is found with hardly a branch
-    # for the processor to guess wrongly. The last figure is the frame, which is always there.
+    # `pages` says that a word of those is not 0, and a bit of `books` that a page is not. So the
+    # top figure is found with no branch for the processor to guess wrongly. The last figure is the
+    # frame, which is always there.
     uint64_t* figures
     uint64_t* pages
-    # No word of `pages` before this one has a bit set.
-    Py_ssize_t first_page
+    uint64_t* books
 
 
 def find_cover(
@@ -116,69 +140,97 @@ def fill(
     uint32_t[:, ::1] frame, const int64_t[::1] inks, const int64_t[::1] even_odd, Edge[::1] edges
 ):
     """Blends the figures that the edges enclose into the frame."""
-    cdef Py_ssize_t rows = frame.shape[0] * FINE, width = frame.shape[1], figures = len(inks) + 1
-    # For each fine row, a linked list of the edges that start on it.
-    cdef int32_t[::1] starting = np.full(rows, -1, np.int32), chain = np.empty(len(edges), np.int32)
-    # A key for each active edge: its crossing in the high half, and its number in the low half.
-    cdef int64_t[::1] keys = np.empty(len(edges), np.int64), new = np.empty(len(edges), np.int64)
-    # Each figure's winding number here, and its fill rule as a mask of the bits that count.
-    cdef int32_t[::1] counts = np.zeros(figures, np.int32), rules = np.empty(figures, np.int32)
-    cdef int32_t[::1] transparency = np.zeros(figures, np.int32)
-    cdef int32_t[::1] popped = np.empty(figures, np.int32)
-    cdef uint64_t[::1] colours = np.zeros(figures, np.uint64)
-    cdef uint64_t[:, ::1] bits = np.zeros((2, figures // 64 + 1), np.uint64)
-    cdef FigureStack stack = FigureStack(&bits[0, 0], &bits[1, 0], 0)
+    cdef Py_ssize_t rows = frame.shape[0] * FINE, width = frame.shape[1], last = len(inks)
+    cdef double length = width * STEPS
+    cdef int64_t row_keys = <int64_t>(width * STEPS + 1) << EDGE_BITS
+    cdef ActiveEdge[::1] active = np.empty(len(edges), "i8,i4,i2,i2,u8")
+    # The key of each edge on its top row, with the rows laid end to end.
+    starts = np.empty(len(edges) + 1, np.int64)
+    cdef int64_t[::1] waiting = starts
+    cdef Figure[::1] figures = np.zeros(last + 1, "u8,i4,i2,i2")
+    cdef int32_t[::1] popped = np.empty(last + 1, np.int32)
+    cdef uint64_t[:, ::1] bits = np.zeros((3, last // 64 + 1), np.uint64)
+    cdef FigureStack stack = FigureStack(&bits[0, 0], &bits[1, 0], &bits[2, 0])
     cdef uint64_t[::1] changes = np.zeros(width + 2, np.uint64)
     cdef uint64_t[::1] changed = np.zeros((width + 1) // 64 + 1, np.uint64)
-    cdef Py_ssize_t row, at, to, edge, own, step, pixel, count = 0, kept, added
-    cdef int64_t key
-    cdef uint64_t colour = 0, change, later
-    cdef double length = width * STEPS
+    cdef Py_ssize_t row, at, own, count = 0, started = 0, added
 
-    set_in_stack(&stack, figures - 1, 1)
-    for own in range(figures - 1):
-        at = figures - 2 - own
-        colours[own] = widened(inks[at] | 0xFF000000U)
-        transparency[own], rules[own] = 255 - (inks[at] >> 24), even_odd[at] * 2 - 1
-    for edge in range(edges.shape[0]):
-        chain[edge], starting[edges[edge].top] = starting[edges[edge].top], edge
+    set_in_stack(&stack, last, 1)
+    for own in range(last):
+        at = last - 1 - own
+        figures[own].colour = widened(inks[at] | 0xFF000000U)
+        figures[own].transparency, figures[own].rule = 255 - (inks[at] >> 24), even_odd[at] * 2 - 1
+    for at in range(edges.shape[0]):
+        row = edges[at].top
+        waiting[at] = row * row_keys + (crossing_of(&edges[at], row, length) << EDGE_BITS | at)
+    waiting[edges.shape[0]] = rows * row_keys
+    starts.sort()
 
     for row in range(rows):
-        # Edges seldom change places from one row to the next, so insertion sorts them.
-        kept = 0
-        for at in range(count):
-            edge = keys[at] & 0xFFFFFFFFU
-            if row < edges[edge].bottom:
-                key, to = <int64_t>crossing_of(&edges[edge], row, length) << 32 | edge, kept
-                while to and keys[to - 1] > key:
-                    keys[to], to = keys[to - 1], to - 1
-                keys[to], kept = key, kept + 1
-        edge, added = starting[row], 0
-        while edge >= 0:
-            new[added] = <int64_t>crossing_of(&edges[edge], row, length) << 32 | edge
-            edge, added = chain[edge], added + 1
-        sort(new, added)
-        merge(keys, kept, new, added)
-        count = kept + added
-
-        for at in range(count):
-            edge, step = keys[at] & 0xFFFFFFFFU, keys[at] >> 32
-            own = edges[edge].figure
-            counts[own] += edges[edge].winding
-            set_in_stack(&stack, own, counts[own] & rules[own] != 0)
-            own = top_of(&stack)
-            if transparency[own]:
-                change = composite(stack, &colours[0], &transparency[0], &popped[0]) - colour
-            else:
-                change = colours[own] - colour
-            colour, later, pixel = colour + change, change * (step & STEPS - 1), step // STEPS
-            changes[pixel] += change * STEPS - later
-            changes[pixel + 1] += later
-            changed[pixel >> 6] |= 1ULL << (pixel & 63)
-            changed[pixel + 1 >> 6] |= 1ULL << (pixel + 1 & 63)
-
+        count = advance(&active[0], count, &edges[0], row, length)
+        added = 0
+        while waiting[started + added] < (row + 1) * row_keys:
+            waiting[started + added] -= row * row_keys
+            added += 1
+        merge(&active[0], count, &edges[0], &waiting[started], added)
+        count, started = count + added, started + added
+        sweep(&active[0], count, &figures[0], stack, &popped[0], &changes[0], &changed[0])
         if row % FINE == FINE - 1:
-            blend_row(frame, row // FINE, changes, changed)
+            blend_row(&frame[row // FINE, 0], width, &changes[0], &changed[0])
+
+
+cdef Py_ssize_t advance(
+    ActiveEdge* active, Py_ssize_t count, const Edge* edges, Py_ssize_t row, double length
+) noexcept:
+    """Moves the active edges down to a row, and returns how many reach it."""
+    cdef Py_ssize_t at, to, edge, kept = 0
+    cdef ActiveEdge moved
+    for at in range(count):
+        moved = active[at]
+        edge = moved.key & EDGE_MASK
+        moved.key = crossing_of(&edges[edge], row, length) << EDGE_BITS | edge
+        active[kept] = moved
+        kept += row < edges[edge].bottom
+    # Edges seldom change places from one row to the next, so insertion sorts them.
+    for at in range(1, kept):
+        if active[at - 1].key > active[at].key:
+            moved, to = active[at], at
+            while to and active[to - 1].key > moved.key:
+                active[to], to = active[to - 1], to - 1
+            active[to] = moved
+    return kept
+
+
+cdef void sweep(
+    ActiveEdge* active,
+    Py_ssize_t count,
+    Figure* figures,
+    FigureStack stack,
+    int32_t* popped,
+    uint64_t* changes,
+    uint64_t* changed,
+) noexcept:
+    """Adds the changes of colour along a fine row to those of its row of pixels."""
+    cdef uint64_t colour = 0, change, later, step, pixel
+    cdef Py_ssize_t at, own
+    # Three short loops let the processor work on more edges at once than one long loop would.
+    for at in range(count):
+        own = active[at].figure
+        figures[own].count += active[at].winding
+        active[at].is_inside = figures[own].count & figures[own].rule != 0
+    for at in range(count):
+        set_in_stack(&stack, active[at].figure, active[at].is_inside)
+        own = top_of(&stack)
+        if figures[own].transparency:
+            active[at].colour = composite(stack, figures, popped)
+        else:
+            active[at].colour = figures[own].colour
+    for at in range(count):
+        step, change = active[at].key >> EDGE_BITS, active[at].colour - colour
+        colour, later, pixel = colour + change, change * (step & STEPS - 1), step // STEPS
+        changes[pixel] += change * STEPS - later
+        changes[pixel + 1] += later
+        changed[pixel >> 6] |= 1ULL << (pixel & 63)
 
 
 cdef inline Edge straight_edge(
@@ -209,12 +261,12 @@ cdef inline Edge right_of_disc(double x, double y, double radius, Py_ssize_t hei
     return edge
 
 
-cdef inline Py_ssize_t crossing_of(const Edge* edge, Py_ssize_t row, double length) noexcept:
+cdef inline int64_t crossing_of(const Edge* edge, Py_ssize_t row, double length) noexcept:
     """The step at which an edge crosses the middle of a fine row."""
     cdef double along = row + 0.5 - edge.y
     if edge.square > 0:
         along = sqrt(max(edge.square - along * along, 0.0))
-    return <Py_ssize_t>(min(max(edge.x + edge.slope * along, 0.0), length) + 0.5)
+    return <int64_t>(min(max(edge.x + edge.slope * along, 0.0), length) + 0.5)
 
 
 cdef inline void set_bit(uint64_t* words, Py_ssize_t place, uint64_t is_set) noexcept:
@@ -224,14 +276,16 @@ cdef inline void set_bit(uint64_t* words, Py_ssize_t place, uint64_t is_set) noe
 cdef inline void set_in_stack(FigureStack* stack, Py_ssize_t figure, uint64_t is_inside) noexcept:
     set_bit(stack.figures, figure, is_inside)
     set_bit(stack.pages, figure >> 6, stack.figures[figure >> 6] != 0)
-    stack.first_page = min(stack.first_page, figure >> 12)
+    set_bit(stack.books, figure >> 12, stack.pages[figure >> 12] != 0)
 
 
 cdef inline Py_ssize_t top_of(FigureStack* stack) noexcept:
-    while not stack.pages[stack.first_page]:
-        stack.first_page += 1
-    cdef Py_ssize_t word = stack.first_page << 6 | lowest_bit(stack.pages[stack.first_page])
-    return word << 6 | lowest_bit(stack.figures[word])
+    cdef Py_ssize_t at = 0
+    while not stack.books[at]:
+        at += 1
+    at = at << 6 | lowest_bit(stack.books[at])
+    at = at << 6 | lowest_bit(stack.pages[at])
+    return at << 6 | lowest_bit(stack.figures[at])
 
 
 cdef inline uint64_t over_255(uint64_t sums) noexcept:
@@ -239,72 +293,60 @@ cdef inline uint64_t over_255(uint64_t sums) noexcept:
     return sums + (sums >> 8 & LOW_BYTES) >> 8 & LOW_BYTES
 
 
-cdef uint64_t composite(
-    FigureStack stack, const uint64_t* colours, const int32_t* transparency, int32_t* popped
-) noexcept:
+cdef uint64_t composite(FigureStack stack, const Figure* figures, int32_t* popped) noexcept:
     """The stack's colour: it pops figures down to an opaque one, and blends each as it returns."""
     cdef Py_ssize_t figure = top_of(&stack), depth = 0
-    while transparency[figure]:
+    while figures[figure].transparency:
         popped[depth], depth = figure, depth + 1
         set_in_stack(&stack, figure, 0)
         figure = top_of(&stack)
-    cdef uint64_t colour = colours[figure], clear
+    cdef uint64_t colour = figures[figure].colour, clear
     while depth:
         depth -= 1
         figure = popped[depth]
-        clear = transparency[figure]
-        colour = over_255(colour * clear + colours[figure] * (255 - clear))
+        clear = figures[figure].transparency
+        colour = over_255(colour * clear + figures[figure].colour * (255 - clear))
         set_in_stack(&stack, figure, 1)
     return colour
 
 
-cdef inline void sort(int64_t[::1] keys, Py_ssize_t count) noexcept:
-    """Sorts the first `count` keys in place, by Shellsort."""
-    cdef Py_ssize_t gap = 1, at, to
-    cdef int64_t key
-    while 9 * gap < count:
-        gap = 3 * gap + 1
-    while gap:
-        for at in range(gap, count):
-            key, to = keys[at], at
-            while to >= gap and keys[to - gap] > key:
-                keys[to] = keys[to - gap]
-                to -= gap
-            keys[to] = key
-        gap //= 3
-
-
-cdef inline void merge(
-    int64_t[::1] keys, Py_ssize_t count, int64_t[::1] new, Py_ssize_t added
+cdef void merge(
+    ActiveEdge* active, Py_ssize_t count, const Edge* edges, const int64_t* keys, Py_ssize_t added
 ) noexcept:
-    """Merges the sorted `new` keys into the sorted `keys`, in place."""
+    """Merges the edges that have these sorted `keys` into the active ones, in place."""
+    cdef const Edge* edge
     while added:
         added -= 1
-        while count and keys[count - 1] > new[added]:
-            keys[count + added], count = keys[count - 1], count - 1
-        keys[count + added] = new[added]
+        while count and active[count - 1].key > keys[added]:
+            active[count + added], count = active[count - 1], count - 1
+        edge = &edges[keys[added] & EDGE_MASK]
+        active[count + added] = ActiveEdge(keys[added], edge.figure, edge.winding, 0, 0)
 
 
 cdef void blend_row(
-    uint32_t[:, ::1] frame, Py_ssize_t row, uint64_t[::1] changes, uint64_t[::1] changed
+    uint32_t* pixels, Py_ssize_t width, uint64_t* changes, uint64_t* changed
 ) noexcept:
-    """Adds up the changes along a row of pixels, and clears them. Each has a bit in `changed`."""
-    cdef uint64_t sums = HALVES, colour = 0, bits
-    cdef Py_ssize_t word, pixel, start = 0, at, width = frame.shape[1]
+    """Adds up the changes along a row of pixels, and clears them.
+
+    A bit of `changed` says that a pixel and the next may have one.
+    """
+    cdef uint64_t sums = HALVES, colour = 0, bits, carry = 0
+    cdef Py_ssize_t word, pixel, start = 0, at
     cdef uint32_t opaque
-    for word in range(changed.shape[0]):
-        bits, changed[word] = changed[word], 0
+    for word in range((width + 1) // 64 + 1):
+        bits, carry = changed[word] | changed[word] << 1 | carry, changed[word] >> 63
+        changed[word] = 0
         while bits:
             pixel = word << 6 | lowest_bit(bits)
             bits &= bits - 1
             if colour >> 48 == 255:
                 opaque = narrowed(colour)
                 for at in range(start, min(pixel, width)):
-                    frame[row, at] = opaque
+                    pixels[at] = opaque
             elif colour:
                 for at in range(start, min(pixel, width)):
-                    frame[row, at] = narrowed(
-                        colour + over_255(widened(frame[row, at]) * (255 - (colour >> 48)))
+                    pixels[at] = narrowed(
+                        colour + over_255(widened(pixels[at]) * (255 - (colour >> 48)))
                     )
             sums += changes[pixel]
             changes[pixel], start, colour = 0, pixel, sums >> 8 & LOW_BYTES
