@@ -129,6 +129,8 @@ class RigidPrint(NamedTuple):
     # For a shard, the part that it came from, and how many shards that made.
     whole: Stencil | None = None
     shards: int = 1
+    # The mark of the cutout that may shatter it.
+    maker: object = None
 
 
 class SoftPrint(NamedTuple):
@@ -161,7 +163,7 @@ def printed_shapes(bodies: Sequence[Any]) -> Iterator[Shape]:
 
 
 def _are_unbroken(shards: list[Any]) -> bool:
-    _, _, _, whole, count = shards[0]._cutout_print
+    _, _, _, whole, count, _ = shards[0]._cutout_print
     if not whole or len(shards) != count:
         return False
     places = (_corners(shard, shard._cutout_print, whole) for shard in shards)

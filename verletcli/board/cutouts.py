@@ -321,8 +321,8 @@ class Cutout:
         self._unit = min(room[0] / width, room[1] / height)
         self._origin = middle - np.array((x + width / 2, y + height / 2)) * self._unit
         self.size = width * self._unit, height * self._unit
-        # Each solid that `shatter` may break, and the parts that are in it.
-        self._breakable: list[tuple[Solid, list[_Part]]] = []
+        # The solids that `shatter` may break carry this. A list of them would only ever grow.
+        self._mark = object()
         enlargement = self._unit * self._tracing.whole.scale
         if file and enlargement > _MOST_ENLARGEMENT and not is_svg(path):
             notice(
@@ -339,17 +339,14 @@ class Cutout:
         """
         parts = self._tracing.parts
         if not joined:
-            solids = [self._printed(self._solid(part, material), part.stencil) for part in parts]
-            self._breakable += [(solid, [part]) for solid, part in zip(solids, parts, strict=True)]
-            return solids
+            return [self._breakable(self._solid(part, material), part.stencil) for part in parts]
         pieces = [self._solid(part, {}) for part in parts]
         # A fixed solid turns about the place that it is given, so that must be its middle.
         x, y = self._centre.tolist()
         for piece in pieces:
             piece.x, piece.y = piece.x - x, piece.y - y
         solid = Solid(x, y, parts=pieces, **_unturned(material))
-        self._breakable.append((solid, parts))
-        return [self._printed(solid, self._tracing.whole)]
+        return [self._breakable(solid, self._tracing.whole)]
 
     def shards(
         self, count: int = 40, *, seed: int = 0, **material: Unpack[SolidOptions]
@@ -380,14 +377,17 @@ class Cutout:
             )
         count, random = _cracking(count, seed)
         struck = [
-            (solid, parts)
-            for solid, parts in self._breakable
-            if (solid is hit.a or solid is hit.b) and solid in scene.solids
+            body
+            for body in (hit.a, hit.b)
+            if isinstance(body, Solid) and body._cutout_print and body in scene.solids
+            if body._cutout_print.maker is self._mark
         ]
+        struck.sort(key=lambda solid: scene._serials[id(solid)])
         if struck:
-            _give_way(struck[0][0], hit)
-        added = []
-        for solid, parts in struck:
+            _give_way(struck[0], hit)
+        added, every = [], self._tracing.parts
+        for solid in struck:
+            parts = [part for part in every if part.stencil == solid._cutout_print.stencil] or every
             shards = self._shards(parts, count, random, _material_of(solid))
             self._move_onto(solid, shards)
             _burst(solid, shards, hit, random)
@@ -466,6 +466,11 @@ class Cutout:
     def _solid(self, part: _Part, material: SolidOptions) -> Solid:
         outline, *holes = map(self._in_field, part.rings)
         return Solid(0, 0, corners=outline, holes=holes, **_unturned(material))
+
+    def _breakable(self, solid: Solid, stencil: Stencil) -> Solid:
+        picture = self._printed(solid, stencil)._cutout_print
+        solid._cutout_print = picture._replace(maker=self._mark)
+        return solid
 
     def _printed(
         self, solid: Solid, stencil: Stencil, whole: Stencil | None = None, shards: int = 1
