@@ -17,11 +17,18 @@ from verletcli.board.solid_renderer import BodyColours, sensor_shapes
 from verletcli.drawing import colours
 from verletcli.drawing.raster import Canvas
 from verletcli.golden.trajectories import TrajectoryRecorder
-from verletcli.kit import Board, Camera, Scene, Solid, Trail, chain
+from verletcli.kit import Board, Camera, Cutout, Scene, Solid, Trail, chain
 
 NAMED = colours.resolve({}, "dark", {})
 CANVAS = Canvas((200, 120), (200, 120), NAMED["background"])
-KINDS = ({}, {"colour": None}, {"fixed": True}, {"sensor": True}, {"radius": None, "size": (3, 4)})
+KINDS = (
+    {},
+    {"colour": None},
+    {"fixed": True},
+    {"sensor": True},
+    {"radius": None, "size": (3, 4)},
+    {"radius": None, "corners": [(0, 0), (3, 0), (0, 3)]},
+)
 
 
 def drawn(scene, named=NAMED):
@@ -131,6 +138,15 @@ def test_remembered_looks_follow_every_change(seed):
         remembered = drawn(scene, named)
         solid_looks._cache.clear()
         assert np.array_equal(remembered, drawn(scene, named))
+
+
+def test_a_cutout_does_not_keep_its_solids_alive():
+    cutout = Cutout(None, (100, 100), 80)
+    watched = [
+        weakref.ref(solid) for joined in (False, True) for solid in cutout.solids(joined=joined)
+    ]
+    gc.collect()
+    assert {each() for each in watched} == {None}
 
 
 def test_drawing_does_not_keep_a_scene_alive():

@@ -108,12 +108,13 @@ class Board(ABC):
         By default they are each named solid, and the centre, sides and hem of a grid.
         """
         handles: dict[str, ArrayLike] = {}
-        for body in (body for scene in self._added_scenes for body in scene.bodies):
-            if isinstance(body, Solid):
-                if body.name:
-                    handles[body.name] = (body.x, body.y)
-            elif isinstance(body, Mesh) and body.points.ndim == 3 and "hem" not in handles:
-                handles |= _sheet_handles(body.points)
+        for scene in self._added_scenes:
+            for body in scene.bodies:
+                if isinstance(body, Solid):
+                    if body.name:
+                        handles[body.name] = (body.x, body.y)
+                elif isinstance(body, Mesh) and body.points.ndim == 3 and "hem" not in handles:
+                    handles |= _sheet_handles(body.points)
         return handles
 
     def stats(self) -> Stats:

@@ -187,9 +187,9 @@ def _moving_solids(
     toothed = np.isin(scene._solid_serials(), [scene._serials[key] for key in teeth])
     moving = shown & (~looks["is_fixed"] | toothed)
     plain = moving & ~looks["is_compound"] & ~toothed
-    polygons = plain & ~looks["is_ball"] & ~looks["is_box"]
-    for solid, paint in zip(solids.among(polygons), solids.paints[polygons], strict=True):
-        yield from polygon_shapes(solid, paint)
+    if (polygons := plain & ~looks["is_ball"] & ~looks["is_box"]).any():
+        shapes = [solid._geometry for solid in solids.among(polygons)]
+        yield from polygon_shapes(shapes, solids.poses[polygons], solids.paints[polygons])
     if (boxes := plain & looks["is_box"]).any():
         yield from box_shapes(*solids.columns(boxes, "halves"))
     if (balls := plain & looks["is_ball"]).any():

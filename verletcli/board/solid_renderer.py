@@ -6,6 +6,7 @@ flat and quiet, so that what moves stands out.
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import compress
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -25,6 +26,7 @@ from verletcli.maths.geometry import (
     unit_circle,
 )
 from verletcli.maths.portable import Floats, cos, sin, spread
+from verletcli.physics.shapes import Geometry
 from verletcli.physics.solid import Solid
 from verletcli.physics.validation import BodyColour
 
@@ -97,11 +99,11 @@ def solid_shapes(
     is_box = np.array([geometry.is_box for geometry in geometries], dtype=bool)
     poses = np.array([(solid.x, solid.y, solid.angle) for solid in bodies]).reshape(-1, 3)
     halves = np.array([(geometry.half_width, geometry.half_height) for geometry in geometries])
-    for index in np.flatnonzero(~is_round & ~is_box).tolist():
-        if figures := geometries[index].figures:
-            yield from figure_shapes(bodies[index], [paints[index]] * len(figures))
-        else:
-            yield from polygon_shapes(bodies[index], paints[index])
+    is_compound = np.array([bool(geometry.figures) for geometry in geometries], dtype=bool)
+    for index in np.flatnonzero(is_compound).tolist():
+        yield from figure_shapes(bodies[index], [paints[index]] * len(geometries[index].figures))
+    plain = ~(is_round | is_box | is_compound)
+    yield from polygon_shapes(list(compress(geometries, plain)), poses[plain], paints[plain])
     if is_box.any():
         yield from box_shapes(poses[is_box], halves[is_box], paints[is_box])
     if is_round.any():
@@ -152,18 +154,23 @@ def box_shapes(poses: Floats, halves: Floats, paints: Paints) -> Iterator[Shape]
     yield Polygon(outlines(0.9), paints)
 
 
-def polygon_shapes(solid: Solid, paint: Paints) -> Iterator[Shape]:
-    """Yields a polygon whose edges are facets, each lit by how squarely it faces the light."""
-    outline = solid.outline()
-    yield Polygon(outline, paint)
-    yield _rim(outline, min(solid._geometry.half_thickness * 0.2, 2.5), paint)
+def polygon_shapes(shapes: Sequence[Geometry], poses: Floats, paints: Paints) -> Iterator[Shape]:
+    """Yields polygons whose edges are facets, each lit by how squarely it faces the light."""
+    sides = np.array([len(shape.outline) for shape in shapes])
+    depths = np.minimum(np.array([shape.half_thickness for shape in shapes]) * 0.2, 2.5)
+    for count in np.unique(sides).tolist():
+        own = np.flatnonzero(sides == count)
+        outlines, angles = np.array([shapes[n].outline for n in own.tolist()]), poses[own, 2:]
+        outlines = turned(outlines, cos(angles), sin(angles)) + poses[own, None, :2]
+        yield Polygon(outlines, paints[own])
+        yield _rim(outlines.swapaxes(0, 1), depths[own, None], paints[own])
 
 
-def inset(ring: Floats, depth: float) -> Floats:
+def inset(ring: Floats, depth: float | Floats) -> Floats:
     """Returns a ring with each edge moved into the solid by `depth`."""
     outward = normals(rolled(ring, 1) - ring)
     mitre = normalised(outward + rolled(outward, -1))
-    lean = np.maximum(mitre[:, :1] * outward[:, :1] + mitre[:, 1:] * outward[:, 1:], 0.35)
+    lean = np.maximum(mitre[..., :1] * outward[..., :1] + mitre[..., 1:] * outward[..., 1:], 0.35)
     moved: Floats = ring - mitre / lean * depth
     return moved
 
@@ -203,11 +210,12 @@ def figure_shapes(solid: Solid, paints: Sequence[ArrayLike]) -> Iterator[Shape]:
             yield Circle(middles, min(figure.half_thickness * 0.4, 3), shades(paint, -0.28))
 
 
-def _rim(ring: Floats, depth: float, paint: ArrayLike) -> Shape:
+def _rim(ring: Floats, depth: float | Floats, paint: ArrayLike) -> Shape:
+    """Returns the facets of a ring, or of many that are given as (corners, rings, 2)."""
     outward, face = normals(rolled(ring, 1) - ring), inset(ring, depth)
-    facing = outward[:, 0] * TO_LIGHT[0] + outward[:, 1] * TO_LIGHT[1]
-    facets = np.stack((ring, rolled(ring, 1), rolled(face, 1), face), axis=1)
-    return Polygon(facets, shades(paint, np.round(facing * 3) / 9))
+    facing = outward[..., 0] * TO_LIGHT[0] + outward[..., 1] * TO_LIGHT[1]
+    facets = np.stack((ring, rolled(ring, 1), rolled(face, 1), face), axis=-2)
+    return Polygon(facets.reshape(-1, 4, 2), shades(paint, np.round(facing * 3) / 9).reshape(-1, 4))
 
 
 def fixtures(solids: Sequence[Solid], palette: BodyColours) -> Iterator[Shape]:
