@@ -56,7 +56,7 @@ def story(seed, is_laid_out_afresh):
         for part in [*scene.joints] if seed % 2 else meshes_of(scene):
             scene.remove(part)
         if is_laid_out_afresh:
-            scene._is_laid_out = False
+            scene._roster._is_laid_out = False
         scene.step(DT)
         told += [scene.positions().tobytes(), len(scene.hits)]
     return told
@@ -106,7 +106,7 @@ def test_endless_coming_and_going_takes_few_layouts_and_no_more_room(monkeypatch
         scene.step(DT)
     assert len(made) < 15
     assert max(made) < 600
-    assert len(scene._vacancies) < 200
+    assert len(scene._roster._uncoloured_gone) < 200
 
 
 def test_what_has_left_is_met_by_nothing_and_its_last_hit_can_still_be_read():

@@ -79,9 +79,9 @@ class BodyNames:
         self.update()
 
     def _added_to(self, scene: Scene) -> list[Traced]:
-        seen, self._parts_seen[id(scene)] = self._parts_seen[id(scene)], scene._parts_made
-        newest_first = reversed(scene._members.values())
-        added = takewhile(lambda body: scene._serials[id(body)] >= seen, newest_first)
+        seen, self._parts_seen[id(scene)] = self._parts_seen[id(scene)], scene._roster.parts_made
+        newest_first = reversed(scene._roster.members.values())
+        added = takewhile(lambda body: scene._roster.serials[id(body)] >= seen, newest_first)
         return [body for body in added if isinstance(body, Traced)][::-1]
 
     def _next_of_kind(self, body: Traced) -> str:

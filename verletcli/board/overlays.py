@@ -105,8 +105,10 @@ class _Tracker(Overlay):
         palette, bodies = BodyColours(board.colour), list(map(body_of, self._subjects))
         own: dict[int, Colour] = {}
         for scene in board._added_scenes:
-            keys = [id(b) for b in bodies if isinstance(b, Solid) and id(b) in scene._serials]
-            rows = scene._solid_serials().searchsorted([scene._serials[key] for key in keys])
+            keys = [
+                id(b) for b in bodies if isinstance(b, Solid) and id(b) in scene._roster.serials
+            ]
+            rows = scene._solid_serials().searchsorted([scene._roster.serials[key] for key in keys])
             paints = solid_paints(scene, looks_of(scene, palette), palette)[rows]
             own |= zip(keys, map(rgba, paints.tolist()), strict=True)
         usual = palette.of(None, colours.SKY)

@@ -87,7 +87,7 @@ def scene_shapes(
     palette = BodyColours(named)
     solids = _Solids(scene, palette)
     looks = solids.looks
-    others = [body for _, body in sorted(scene._others) if not scene._is_yet_to_come(body)]
+    others = [body for _, body in sorted(scene._roster.others) if not scene._is_yet_to_come(body)]
     printed = [*solids.among(solids.are_there & looks["is_printed"]), *filter(_is_printed, others)]
     others = [body for body in others if not _is_printed(body)]
     joints = [joint for joint in scene.joints if not (joint.broken or scene._is_yet_to_come(joint))]
@@ -119,7 +119,7 @@ def scene_shapes(
     if printed:
         from verletcli.board.cutout_skins import printed_shapes
 
-        yield from printed_shapes(sorted(printed, key=lambda body: scene._serials[id(body)]))
+        yield from printed_shapes(sorted(printed, key=lambda body: scene._roster.serials[id(body)]))
     yield from fastenings(joints, palette)
     for water in (body for body in others if isinstance(body, Water)):
         yield from _water(water, scene, palette, seen)
@@ -184,7 +184,7 @@ def _moving_solids(
     solids: _Solids, shown: _Mask, gears: Sequence[Gear], scene: Scene, palette: BodyColours
 ) -> Iterator[Shape]:
     looks, teeth = solids.looks, toothed_balls(gears)
-    toothed = np.isin(scene._solid_serials(), [scene._serials[key] for key in teeth])
+    toothed = np.isin(scene._solid_serials(), [scene._roster.serials[key] for key in teeth])
     moving = shown & (~looks["is_fixed"] | toothed)
     plain = moving & ~looks["is_compound"] & ~toothed
     if (polygons := plain & ~looks["is_ball"] & ~looks["is_box"]).any():

@@ -44,7 +44,7 @@ _cache: WeakKeyDictionary[Scene, _Cached] = WeakKeyDictionary()
 
 def looks_of(scene: Scene, palette: BodyColours) -> Looks:
     """Returns the looks of `scene.solids`, in order. The array must not be changed."""
-    serials, version = np.array(scene._solid_serials()), scene._looks_version
+    serials, version = np.array(scene._solid_serials()), scene._roster.looks_version
     old, looks = _cache.get(scene), np.empty(0, _LOOK)
     if old and len(old.looks) and (old.version, old.named) == (version, palette.named):
         # Serials rise, so the solids that have stayed come before all the new ones.

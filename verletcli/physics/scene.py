@@ -1,7 +1,6 @@
 """The scene: one world in which solids, meshes and fluid all touch each other."""
 
 import math
-from collections import Counter
 from collections.abc import Callable, Mapping
 from copy import deepcopy
 from typing import Any, ClassVar, Protocol, Self, TypeVar
@@ -9,32 +8,27 @@ from typing import Any, ClassVar, Protocol, Self, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from verletcli import limits
 from verletcli.errors import quoted
 from verletcli.maths.geometry import lengths, pairs
-from verletcli.maths.portable import Floats, Indices, hypot, total
-from verletcli.physics.assemblies import Assemblies
+from verletcli.maths.portable import Floats, hypot, total
 from verletcli.physics.backend import kernel
 from verletcli.physics.body import (
     Body,
     Guarded,
-    Host,
-    PartList,
     ReadOnlyList,
     Spot,
-    Unhashed,
 )
 from verletcli.physics.fluid import Drain, Fluid, Tap
 from verletcli.physics.joint_factory import AnyJoint, End, JointFactory
 from verletcli.physics.joints import (
     Joint,
 )
-from verletcli.physics.layout import Layout, Part, Walls
+from verletcli.physics.layout import Layout, Walls
 from verletcli.physics.loading import USUAL_PASSES
 from verletcli.physics.mesh import Mesh
 from verletcli.physics.mouse_joint import Grip, take_hold
 from verletcli.physics.queries import Hit, RayHit, cast, link_energies
-from verletcli.physics.snapshots import restore_snapshot, snapshot
+from verletcli.physics.roster import Roster
 from verletcli.physics.solid import Solid, is_immovable
 from verletcli.physics.stepper import Conditions, Stepper
 from verletcli.physics.validation import Check, between, number, optional, place, switch
@@ -125,66 +119,16 @@ class Scene(Body, JointFactory, Guarded):
         self.gravity, self.damping = gravity, damping
         self.walls, self.wind, self.essential = walls, wind, essential
         self.impact_spin = 1.0
-        self._members: dict[int, Solid | Mesh | Fluid | Water] = {}
-        self._solids: dict[int, Solid] = {}
-        self._joints: dict[int, Joint] = {}
-        # The lists of those three that boards were last given.
-        self._lists: dict[str, PartList[Any]] = {}
-        self._fluids: list[Fluid] = []
-        self._others: list[tuple[int, Mesh | Fluid | Water]] = []
-        self._mesh_points = 0
-        # By its serial, how many joints each body has.
-        self._joint_counts = Counter[int]()
-        # By its id, a number for each part that no other has had.
-        self._serials: dict[int, int] = {}
-        self._parts_made = 0
+        self._stepper = Stepper()
+        self._roster = Roster(self._stepper)
         # Between a `restore` and the next step, how many parts had been made by that state.
         self._parts_then: int | None = None
-        # By serial, the uncoloured solids that have left, so that no other changes colour.
-        self._vacancies: dict[float, int] = {}
         self._board: Environment | None = None
-        self._stepper = Stepper()
-        self._assemblies = Assemblies()
-        self._as_host = self._new_host()
         self._grip: Grip | None = None
-        # What the tables have yet to take in. The parts are by their serials.
-        self._arrivals: dict[int, Part] = {}
-        self._is_laid_out = self._have_joints_changed = self._have_fluids_changed = False
-        # The kinds of part that have been added since the first layout, and so get spare rows.
-        self._growing: set[type] = set()
-        # It rises whenever the board changes how any solid is drawn.
-        self._looks_version = 0
 
     def __getstate__(self) -> dict[str, Any]:
-        """Each part is copied as if it were in no scene, so this notes where each belongs."""
-        places = []
-        if layout := self._stepper.layout:
-            for table, parts in (("nodes", self.solids), ("joints", self.joints)):
-                for part in parts:
-                    if where := part._place_in_table(getattr(layout, table).column):
-                        places.append((part, table, where))
         board = _FrozenEnvironment(self._board) if self._board else None
-        serials = [self._serials[id(part)] for part in (*self.bodies, *self.joints)]
-        return vars(self) | {
-            "_after_step": None,
-            "_as_host": None,
-            "_board": board,
-            "_lists": {},
-            "_table_places": places,
-            "_serials": serials,
-        }
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        for name in ("_members", "_solids", "_joints"):
-            vars(self)[name] = {id(part): part for part in state[name].values()}
-        self._as_host = self._new_host()
-        parts = [*self._members.values(), *self._joints.values()]
-        self._serials = dict(zip(map(id, parts), state["_serials"], strict=True))
-        for part in parts:
-            part._host = self._as_host
-        for part, table, where in vars(self).pop("_table_places"):
-            part._point_at_table(getattr(self._stepper.layout, table).column, where)
+        return vars(self) | {"_after_step": None, "_board": board}
 
     def __copy__(self) -> Self:
         """Two scenes cannot share a body, so every copy is deep."""
@@ -228,17 +172,17 @@ class Scene(Body, JointFactory, Guarded):
     @property
     def bodies(self) -> list[Solid | Mesh | Fluid | Water]:
         """All that has been added, in that order."""
-        return self._list("_members")
+        return self._roster.listed("members")
 
     @property
     def solids(self) -> list[Solid]:
         """Its solids, in the order that they were added."""
-        return self._list("_solids")
+        return self._roster.listed("solids")
 
     @property
     def joints(self) -> list[Joint]:
         """Its joints, broken ones too, in the order that they were made."""
-        return self._list("_joints")
+        return self._roster.listed("joints")
 
     @property
     def hits(self) -> list[Hit]:
@@ -250,11 +194,11 @@ class Scene(Body, JointFactory, Guarded):
 
     def touching(self, body: Solid | Mesh | Fluid | Water) -> list[Solid | Mesh | Fluid | Water]:
         """The bodies in contact with `body` as the last step ended, in the order added."""
-        if id(body) not in self._members:
+        if id(body) not in self._roster.members:
             raise ValueError("that is not in this scene")
         found = self._stepper.readings.touching(body) if self._stepper.readings else []
-        present = {id(other): other for other in found if id(other) in self._members}
-        return [present[key] for key in sorted(present, key=self._serials.__getitem__)]
+        present = {id(other): other for other in found if id(other) in self._roster.members}
+        return [present[key] for key in sorted(present, key=self._roster.serials.__getitem__)]
 
     def ray(self, start: ArrayLike, end: ArrayLike) -> RayHit | None:
         """The first thing that a line enters, with its `body`, `x` and `y`, or else None.
@@ -264,7 +208,7 @@ class Scene(Body, JointFactory, Guarded):
             end: The (x, y) at which it ends.
         """
         first, last = place(start, "a ray's start"), place(end, "a ray's end")
-        return cast(self._loaded(), self._waters, first, last) if first != last else None
+        return cast(self._loaded(), self._roster.waters, first, last) if first != last else None
 
     def add(self, body: Member) -> Member:
         """Adds `body`, which is a `Solid`, a `Mesh`, a `Fluid` or `Water`, and returns it."""
@@ -275,77 +219,23 @@ class Scene(Body, JointFactory, Guarded):
             )
         if body._host:
             raise ValueError(f"this {type(body).__name__.lower()} is already in a scene")
-        if isinstance(body, Fluid) and any(other.spacing != body.spacing for other in self._fluids):
+        if isinstance(body, Fluid) and any(
+            other.spacing != body.spacing for other in self._roster.fluids
+        ):
             raise ValueError("all the fluids in a scene must have the same spacing")
-        self._refuse_too_many(body._motion.count if isinstance(body, Mesh | Fluid) else 1)
-        if isinstance(body, Mesh):
-            body._take_area_as_full()
-            self._mesh_points += body._motion.count
-        elif isinstance(body, Fluid):
-            self._fluids.append(body)
-        self._register(body)
+        self._roster.add(body)
         self._stepper.keep_places()
-        self._members[id(body)] = body
-        if isinstance(body, Solid):
-            self._solids[id(body)] = body
-        else:
-            self._others.append((self._serials[id(body)], body))
-            # The state hash has the meshes, then the fluids, then the waters.
-            self._others.sort(key=lambda o: isinstance(o[1], Fluid) + 2 * isinstance(o[1], Water))
-            self._is_laid_out &= isinstance(body, Mesh)
         return body
 
     def remove(self, part: Solid | Mesh | Fluid | Water | Joint) -> None:
         """Takes out `part`: a joint, or a body together with its joints."""
         if isinstance(part, Tap | Drain):
             raise TypeError("to stop a tap or a drain, set its `open` to False")
-        if getattr(part, "_host", None) is not self._as_host:
+        if getattr(part, "_host", None) is not self._roster.host:
             raise ValueError("that is not in this scene")
         if self._grip and self._grip.body is part:
             self.let_go(0.0, 0.0)
-        serial, layout = self._serials[id(part)], self._stepper.layout
-        for joint in self.joints if serial in self._joint_counts else ():
-            if part is joint.a.body or part is joint.b.body:
-                self.remove(joint)
-        self._forget_lists()
-        if isinstance(part, Joint):
-            self._remove_joint(part)
-        elif isinstance(part, Solid):
-            del self._members[id(part)], self._solids[id(part)]
-            part._move_out_of_table()
-            if layout and part in layout:
-                layout.take_out_solid(part)
-            if part.colour is None and not (is_immovable(part) or part.sensor):
-                self._vacancies[serial] = self._vacancies.get(serial, 0) + 1
-        else:
-            self._remove_soft(part)
-        part._host = None
-        del self._serials[id(part)]
-        self._arrivals.pop(serial, None)
-
-    def _remove_joint(self, joint: Joint) -> None:
-        if layout := self._stepper.layout:
-            layout.take_out_joint(joint)
-        joint._move_out_of_table()
-        del self._joints[id(joint)]
-        self._count_ends(joint, -1)
-
-    def _remove_soft(self, body: Mesh | Fluid | Water) -> None:
-        del self._members[id(body)]
-        self._others.remove((self._serials[id(body)], body))
-        self._is_laid_out &= isinstance(body, Mesh)
-        layout = self._stepper.layout
-        if isinstance(body, Water):
-            self._stepper.wake_all()
-        elif isinstance(body, Mesh):
-            body._masses.are_in_table = False
-            self._mesh_points -= body._motion.count
-            if layout and body in layout:
-                layout.take_out_mesh(body)
-        else:
-            self._fluids.remove(body)
-            if layout and body in layout:
-                layout.take_out_fluid(body)
+        self._roster.remove(part)
 
     def step(self, dt: float) -> None:
         """Moves everything on by `dt` seconds, in as many substeps as the scene needs."""
@@ -363,7 +253,7 @@ class Scene(Body, JointFactory, Guarded):
 
     def _step(self, dt: float, is_reduced: bool) -> None:
         layout, conditions, self._parts_then = self._layout(), self._conditions(dt), None
-        fluids = self._fluids
+        fluids = self._roster.fluids
         taps = [tap for fluid in fluids for tap in fluid._taps]
         if layout.walls:
             for tap in taps:
@@ -373,7 +263,7 @@ class Scene(Body, JointFactory, Guarded):
         self._stepper.step(conditions, self._grip, is_reduced, self.essential)
         if layout.joints.raw.has_broken:
             # Its two bodies collide again.
-            self._have_joints_changed, layout.joints.raw.has_broken = True, 0
+            self._roster.have_joints_changed, layout.joints.raw.has_broken = True, 0
         if not fluids or layout.raw.follows_pointer:
             return
         if is_steady and not (layout.walls or any(conditions.wind or ()) or conditions.waters):
@@ -435,7 +325,7 @@ class Scene(Body, JointFactory, Guarded):
         layout = self._layout()
         rows = layout.solid_rows()
         centres = pairs(layout.nodes.x[rows], layout.nodes.y[rows])
-        others = sorted(self._others, key=lambda other: other[0])
+        others = sorted(self._roster.others, key=lambda other: other[0])
         ends = layout.bodies.serial[rows].searchsorted([serial for serial, _ in others]).tolist()
         parts = []
         for (_, body), start, end in zip(others, [0, *ends], ends, strict=False):
@@ -444,24 +334,11 @@ class Scene(Body, JointFactory, Guarded):
 
     def state(self) -> list[Floats]:
         """Every number that describes its bodies' places and motion, and its joints' settings."""
-        return [
-            *snapshot(self._layout(), self._others),
-            self._axle_state().view(Unhashed),
-            self._assemblies.state().view(Unhashed),
-            np.full(1, self._parts_made, np.float64).view(Unhashed),
-        ]
+        return self._roster.state(self._layout())
 
     def restore(self, state: list[Floats]) -> None:
         """Goes back to a `state` that it once had, with those of its parts that it had then."""
-        *arrays, axles, overlapping, (parts_made,) = state
-        if restore_snapshot(self._layout(), self._others, arrays):
-            self._have_joints_changed = True
-        then = dict(axles.astype(np.intp).tolist())
-        for serial, is_on_axle in self._axle_state().astype(np.intp).tolist():
-            if then.get(serial, is_on_axle) != is_on_axle:
-                self._axled[serial]._carry_motion(to_axle=bool(is_on_axle))
-        self._assemblies.restore(overlapping)
-        self._stepper.readings, self._parts_then = None, int(parts_made)
+        self._stepper.readings, self._parts_then = None, self._roster.restore(self._layout(), state)
 
     def distance_to(self, x: float, y: float) -> float:
         """Returns the distance from (`x`, `y`) to the nearest thing that can be dragged."""
@@ -486,46 +363,9 @@ class Scene(Body, JointFactory, Guarded):
             self._grip = None
             grip.let_go(vx, vy, self._layout())
 
-    def _new_host(self) -> Host:
-        stepper = self._stepper
-        return Host(
-            stepper.before_move,
-            stepper.before_material_change,
-            stepper.wake,
-            self._before_new_look,
-            self._lay_out_again,
-            stepper.contact_force,
-        )
-
-    def _before_new_look(self) -> None:
-        self._looks_version += 1
-
-    def _lay_out_again(self, body: Solid | Fluid) -> None:
-        """Marks the tables as outdated, since a fluid's particles or a solid's origin changed."""
-        if isinstance(body, Fluid):
-            self._have_fluids_changed = True
-        elif layout := self._stepper.layout:
-            self._is_laid_out = False
-            layout.outdate(body)
-
-    def _list(self, name: str) -> PartList[Any]:
-        if name not in self._lists:
-            self._lists[name] = PartList(vars(self)[name])
-        return self._lists[name]
-
-    def _forget_lists(self) -> None:
-        while self._lists:
-            self._lists.popitem()[1].by_id = None
-
-    def _refuse_too_many(self, more: int) -> None:
-        count = len(self._solids) + self._mesh_points + more
-        for fluid in self._fluids:
-            count += fluid._motion.count
-        limits.refuse_over(count, limits.ELEMENTS, "solids and points in a scene", "use fewer")
-
     def _nearest(self, x: float, y: float) -> tuple[float, Solid | Mesh | Fluid | None]:
         distance, nearest = math.inf, None
-        for body in self._members.values():
+        for body in self._roster.members.values():
             if isinstance(body, Solid):
                 is_far = hypot(body.x - x, body.y - y) - body._geometry.bounding_radius > distance
                 away = math.inf if is_far or is_immovable(body) else body.distance_to(x, y)
@@ -546,7 +386,7 @@ class Scene(Body, JointFactory, Guarded):
             end = Spot(end)
         if not isinstance(end, Spot):
             return Spot(None, 0, *place(end, "a fixed end"))
-        if end.body and getattr(end.body, "_host", None) is not self._as_host:
+        if end.body and getattr(end.body, "_host", None) is not self._roster.host:
             raise ValueError("add a body to the scene before you join it")
         if isinstance(end.body, Mesh):
             return end.body.at(end.point)
@@ -554,27 +394,9 @@ class Scene(Body, JointFactory, Guarded):
         return end.body._spot(x, y) if isinstance(end.body, Solid) else Spot(None, 0, x, y)
 
     def _join(self, joint: AnyJoint, breaks: float | None = None) -> AnyJoint:
-        limits.refuse_over(len(self._joints) + 1, limits.ELEMENTS, "joints", "use fewer")
         joint.breaks = breaks
-        self._register(joint)
-        self._joints[id(joint)] = joint
-        self._count_ends(joint, 1)
+        self._roster.add(joint)
         return joint
-
-    def _count_ends(self, joint: Joint, change: int) -> None:
-        self._have_joints_changed = True
-        for body in (end.body for end in (joint.a, joint.b) if end.body):
-            self._stepper.wake(body)
-            self._joint_counts[serial := self._serials[id(body)]] += change
-            if not self._joint_counts[serial]:
-                del self._joint_counts[serial]
-
-    def _register(self, part: Solid | Mesh | Fluid | Water | Joint) -> None:
-        serial = self._serials[id(part)] = self._parts_made
-        vars(part)["_host"], vars(self)["_parts_made"] = self._as_host, serial + 1
-        if self._stepper.layout and isinstance(part, Part):
-            self._arrivals[serial] = part
-        self._forget_lists()
 
     def _conditions(self, dt: float) -> Conditions:
         return Conditions(
@@ -583,73 +405,13 @@ class Scene(Body, JointFactory, Guarded):
             float(self.attraction),
             number(self.damping, "damping", 0, 1),
             None if self.wind is None else place(self.wind, "wind"),
-            self._waters,
+            self._roster.waters,
             float(self.impact_spin),
             None if self.substep_rate is None else float(self.substep_rate),
         )
 
     def _layout(self) -> Layout:
-        """Brings the tables up to date, in place if they have room."""
-        layout, walls = self._stepper.layout, _checked_walls(self.walls)
-        is_sound = layout and self._is_laid_out and layout.walls == walls
-        if not (layout and is_sound and self._has_room(layout) and not layout.is_outgrown()):
-            layout = self._lay_out_afresh(walls)
-        else:
-            if self._have_fluids_changed:
-                self._stepper.sync.reload_fluids()
-                self._have_fluids_changed = False
-            if self._arrivals:
-                # Should a mesh be refused, the tables are left half filled.
-                self._is_laid_out = False
-                self._stepper.admit(self._arrivals)
-                self._axled |= _with_axles(self._arrivals)
-                self._is_laid_out = True
-                self._arrivals.clear()
-        if self._have_joints_changed or self._assemblies.is_outdated():
-            layout.exclude(self._assemblies.update(self._joints.values(), self._serials))
-            self._have_joints_changed, self._stepper.sync.needs_order = False, True
-        return layout
-
-    def _has_room(self, layout: Layout) -> bool:
-        if not (self._arrivals or layout.departed or self._have_fluids_changed):
-            return True
-        for part in self._arrivals.values():
-            self._growing.add(next(kind for kind in (Solid, Mesh, Joint) if isinstance(part, kind)))
-        if self._have_fluids_changed:
-            self._growing.add(Fluid)
-        return layout.has_room_for(self._arrivals.values()) and (
-            not self._have_fluids_changed
-            or layout.has_room_for_particles([f for f in self._fluids if f._motion.count])
-        )
-
-    def _lay_out_afresh(self, walls: Walls | None) -> Layout:
-        """Makes new tables, with no vacancies among the parts and with new spare room."""
-        self._refuse_too_many(0)
-        self._is_laid_out = False
-        self._waters = [body for _, body in self._others if isinstance(body, Water)]
-        every = *self._members.values(), *self._joints.values()
-        parts = {self._serials[id(part)]: part for part in every if isinstance(part, Part)}
-        fluids = [fluid for fluid in self._fluids if fluid._motion.count]
-        self._stepper.adopt(layout := Layout(parts.values(), fluids, walls, self._growing), parts)
-        self._axled = _with_axles(parts)
-        self._arrivals.clear()
-        self._is_laid_out = self._have_joints_changed = True
-        self._have_fluids_changed = False
-        # Each vacancy moves on to the next solid, so that they never outnumber the solids.
-        later = np.append(layout.bodies.serial[layout.solid_rows()], self._parts_made)
-        skipped = self._skipped_before(later)
-        self._vacancies = dict(
-            zip(later[skipped > 0].tolist(), skipped[skipped > 0].tolist(), strict=True)
-        )
-        return layout
-
-    def _skipped_before(self, serials: Floats) -> Indices:
-        """For each of some rising serials, how many uncoloured solids left from just before it."""
-        left, counts = (
-            np.fromiter(each, float) for each in (self._vacancies, self._vacancies.values())
-        )
-        skipped = np.bincount(serials.searchsorted(left), counts, len(serials) + 1)
-        return skipped[: len(serials)].astype(np.intp)
+        return self._roster.layout(_checked_walls(self.walls))
 
     def _solid_column(self, name: str) -> Floats:
         """One of the numbers of each solid's motion, in the order of `solids`."""
@@ -661,12 +423,6 @@ class Scene(Body, JointFactory, Guarded):
         layout = self._layout()
         return layout.bodies.serial[layout.solid_rows()]
 
-    def _axle_state(self) -> Floats:
-        """Returns which origin each solid that has two is using, since a release changes it."""
-        self._axled = {n: s for n, s in self._axled.items() if self._serials.get(id(s)) == n}
-        rows = [(serial, solid._is_on_axle()) for serial, solid in self._axled.items()]
-        return np.array(rows, np.float64).reshape(-1, 2)
-
     def _loaded(self) -> Layout:
         layout = self._layout()
         self._stepper.load_changes()
@@ -677,14 +433,14 @@ class Scene(Body, JointFactory, Guarded):
 
     def _is_yet_to_come(self, part: object) -> bool:
         """Whether a rewind has gone back to before the part was added."""
-        return self._parts_then is not None and self._serials[id(part)] >= self._parts_then
+        return self._parts_then is not None and self._roster.serials[id(part)] >= self._parts_then
 
     def _held_body(self) -> Solid | Mesh | Fluid | None:
         return self._grip.body if self._grip else None
 
     def _colours_skipped(self) -> list[int]:
         """For each solid, how many uncoloured ones have left from just before it."""
-        skipped: list[int] = self._skipped_before(self._solid_serials()).tolist()
+        skipped: list[int] = self._roster.uncoloured_gone_before(self._solid_serials()).tolist()
         return skipped
 
     def _make_ready(self) -> None:
@@ -712,12 +468,6 @@ def hang(scene: Scene, sheet: Mesh, dt: float) -> None:
     )
     sheet.points[1:, :, 1] += stretch.cumsum()[:, None]
     sheet.velocities = (0, 0)
-
-
-def _with_axles(parts: Mapping[int, Part]) -> dict[int, Solid]:
-    return {
-        serial: part for serial, part in parts.items() if isinstance(part, Solid) and part._axle
-    }
 
 
 def _advice_on_adding(thing: object) -> str:
