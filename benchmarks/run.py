@@ -20,6 +20,7 @@ from jointed import race_machine
 from live import megabytes_by_minute, responsiveness
 from PIL import Image, ImageSequence
 from rigid import growth, pile, pyramid, race, swarm
+from spawning import spawning_costs
 from tables import print_misses, row, table, verdict
 from timing import PYTHON, VERLETCLI, medians, run, seconds_and_megabytes
 
@@ -213,6 +214,15 @@ def liquid():
     row("50,000", f"{large:.1f}", f"{many:.1f}", f"{large / many:.2f}", ratio)
 
 
+def spawning():
+    columns = "a plain step, CPU ms", "with a ball", "a joint", "a particle", "all three"
+    table("Parts that come and go", "balls in the heap", *columns)
+    for count, steps in ((200, 600), (10_000, 60)):
+        plain, *each, every = spawning_costs(count, steps)
+        ratios = [f"{cost / plain:.2f}" for cost in each]
+        row(f"{count:,}", f"{plain:.2f}", *ratios, verdict(every / plain, most=1.2))
+
+
 def attraction():
     table("Mutual attraction", "solids", "ms a step")
     row("500", verdict(swarm(500), most=10))
@@ -266,7 +276,8 @@ SECTIONS = {
     section.__name__: section
     for section in (
         *(render, gif, interpreted, measure, play, endurance, page, audit),
-        *(peer_hd, crowd, hd, uhd, video, rigid, joints, liquid, attraction, links, scale, memory),
+        *(peer_hd, crowd, hd, uhd, video, rigid, joints, liquid, spawning),
+        *(attraction, links, scale, memory),
     )
 }
 
