@@ -1,24 +1,13 @@
 """Islands so large that they keep their manifolds through a step, and rescale their impulses."""
 
-import os
-import pickle
-import subprocess
-import sys
-
 import numpy as np
 import pytest
+from scenes import assert_steps_alike_interpreted
 
 from verletcli.kit import Scene, Solid
 from verletcli.physics.kernels.narrowphase import MIN_CACHED_ISLAND
 
 ACROSS, SIDE = 30, 20
-STEP_A_PICKLE = """
-import pickle, sys
-scene = pickle.load(sys.stdin.buffer)
-for _ in range(3):
-    scene.step(1 / 60)
-sys.stdout.buffer.write(scene.positions().tobytes())
-"""
 
 
 def heap(*, has_balls):
@@ -84,11 +73,4 @@ def test_a_stack_that_is_jammed_under_a_lid_does_not_burst():
 def test_a_pickled_heap_steps_to_the_same_bits_interpreted(has_balls):
     scene = heap(has_balls=has_balls)
     scene.run_ahead(0.2)
-    told = subprocess.check_output(
-        [sys.executable, "-c", STEP_A_PICKLE],
-        input=pickle.dumps(scene),
-        env=os.environ | {"VERLETCLI_INTERPRET": "1"},
-    )
-    for _ in range(3):
-        scene.step(1 / 60)
-    assert told == scene.positions().tobytes()
+    assert_steps_alike_interpreted(scene)

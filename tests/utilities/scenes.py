@@ -1,6 +1,9 @@
 """Builds and runs scenes for the tests. Run this file to print the hash of some random ones."""
 
+import os
+import pickle
 import random
+import subprocess
 import sys
 from contextlib import suppress
 from functools import partial
@@ -20,6 +23,24 @@ def run(scene, seconds, watch=lambda: 0, dt=DT):
         scene.step(dt)
         seen.append(watch())
     return np.array(seen)
+
+
+def assert_steps_alike_interpreted(scene):
+    code = """
+import pickle, sys
+scene = pickle.load(sys.stdin.buffer)
+for _ in range(3):
+    scene.step(1 / 60)
+sys.stdout.buffer.write(scene.positions().tobytes())
+"""
+    told = subprocess.check_output(
+        [sys.executable, "-c", code],
+        input=pickle.dumps(scene),
+        env=os.environ | {"VERLETCLI_INTERPRET": "1"},
+    )
+    for _ in range(3):
+        scene.step(DT)
+    assert told == scene.positions().tobytes()
 
 
 def floor(scene, level=0, width=2000):

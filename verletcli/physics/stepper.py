@@ -254,7 +254,9 @@ class Stepper:
         needed = max(math.ceil(rate * dt - 1e-9), 1)
         # A change of substep jolts whatever is stretched, so they grow fewer only by a lot.
         is_near = dt == self._dt and needed <= self._substeps < 1.6 * needed
-        return self._substeps if is_near else needed
+        # A crowd with no joints has nothing stretched, and can least afford to keep them.
+        may_jolt = not layout.raw.is_crowd or layout.raw.mechanisms.count
+        return self._substeps if is_near and may_jolt else needed
 
     def _run(self, layout: Layout, conditions: Conditions, least_rate: float) -> None:
         raw, dt = layout.raw, conditions.dt

@@ -33,7 +33,7 @@ def find_proxy_pairs(state: SolverState) -> bool:
 
     Returns False if a table is too small. Its `count` then says how many rows it needs.
     """
-    _box_pieces(state.proxies, state.bodies, state.pieces, state.vertices)
+    _box_pieces(state, state.proxies, state.pieces, state.vertices)
     _box_links(state.proxies, state.nodes, state.bodies, state.links, state.pieces.count)
     _size_cells(state.grid, state.proxies)
     if not _fill_grid(state.grid, state.proxies):
@@ -86,7 +86,8 @@ def _passes_filter(bodies: Bodies, excluded: Ints, a: int, b: int) -> bool:
 # Proxies
 
 
-def _box_pieces(proxies: Proxies, bodies: Bodies, pieces: Pieces, vertices: Vertices) -> None:
+def _box_pieces(state: SolverState, proxies: Proxies, pieces: Pieces, vertices: Vertices) -> None:
+    nodes, bodies = state.nodes, state.bodies
     for piece in range(pieces.count):
         left, top, right, bottom = HUGE, HUGE, -HUGE, -HUGE
         if pieces.is_vacant[piece]:
@@ -96,7 +97,11 @@ def _box_pieces(proxies: Proxies, bodies: Bodies, pieces: Pieces, vertices: Vert
         for v in range(pieces.first_vertex[piece], pieces.first_vertex[piece + 1]):
             left, right = min(left, vertices.x[v]), max(right, vertices.x[v])
             top, bottom = min(top, vertices.y[v]), max(bottom, vertices.y[v])
-        margin = pieces.radius[piece] + bodies.aabb_margin[pieces.node[piece]]
+        solid = pieces.node[piece]
+        if state.is_crowd:
+            dx, dy = bodies.sweep_x[solid] - nodes.x[solid], bodies.sweep_y[solid] - nodes.y[solid]
+            left, top, right, bottom = left + dx, top + dy, right + dx, bottom + dy
+        margin = pieces.radius[piece] + bodies.aabb_margin[solid]
         _set_box(proxies, piece, left, top, right, bottom, margin)
 
 
@@ -205,25 +210,55 @@ def _query_piece(state: SolverState, grid: Grid, proxies: Proxies, piece: int) -
     right, bottom = proxies.right[piece], proxies.bottom[piece]
     first_column, last_column = cells_of(grid, left, right)
     first_row, last_row = cells_of(grid, top, bottom)
+    found, count = proxies.found, 0
     for row in range(first_row, last_row):
-        for column in range(first_column, last_column):
+        column = first_column
+        while column < last_column:
+            # The cells of a row have one run of entries, up to where the grid wraps.
+            cells = min(last_column - column, grid.side - (column & (grid.side - 1)))
             cell = cell_index(grid, column, row)
-            for entry in range(grid.first_entry[cell + 1] - 1, grid.first_entry[cell] - 1, -1):
+            column += cells
+            for entry in range(grid.first_entry[cell], grid.first_entry[cell + cells]):
+                # This has no branches, since a processor could not predict them.
                 proxy = grid.entries[entry]
-                if proxy <= piece:
-                    break
-                is_near: bool = overlaps(proxies, proxy, left, top, right, bottom)
-                if is_near and proxies.seen_by[proxy] != piece:
-                    proxies.seen_by[proxy] = piece
-                    _pair_piece(state, state.pieces, piece, proxy)
+                is_new = int(proxy > piece) & int(proxies.seen_by[proxy] != piece)
+                proxies.seen_by[proxy], found[count] = piece, proxy
+                count += is_new & int(overlaps(proxies, proxy, left, top, right, bottom))
+    _sort(found, count)
+    for index in range(count):
+        _pair_piece(state, state.pieces, piece, found[index])
+
+
+def _sort(values: Ints, count: int) -> None:
+    """Shell's sort, which for a few values is an insertion sort."""
+    gap = count
+    while gap > 1:
+        gap = max(gap >> 2, 1)
+        for unsorted in range(gap, count):
+            index, value = unsorted, values[unsorted]
+            while index >= gap and values[index - gap] > value:
+                values[index] = values[index - gap]
+                index -= gap
+            values[index] = value
+
+
+def _are_discs_apart(proxies: Proxies, first: int, second: int) -> bool:
+    """Whether the circles that fill two square proxies are apart."""
+    dx = proxies.left[first] + proxies.right[first] - proxies.left[second] - proxies.right[second]
+    dy = proxies.top[first] + proxies.bottom[first] - proxies.top[second] - proxies.bottom[second]
+    span = proxies.right[first] - proxies.left[first] + proxies.right[second] - proxies.left[second]
+    return dx * dx + dy * dy > span * span
 
 
 def _pair_piece(state: SolverState, pieces: Pieces, piece: int, proxy: int) -> None:
     solid = pieces.node[piece]
     if proxy < pieces.count:
         other = pieces.node[proxy]
+        is_round = state.is_crowd & state.bodies.is_round[solid] & state.bodies.is_round[other]
+        if is_round and _are_discs_apart(state.proxies, piece, proxy):
+            return
         if _may_collide(state.bodies, state.excluded, solid, other):
-            _add_contact(state.contacts, pieces.first_contact[piece], proxy)
+            _add_contact(state.contacts, proxy)
             return
         if solid != other and state.bodies.fixed[solid] and state.bodies.fixed[other]:
             pieces.has_fixed_neighbour[piece] = pieces.has_fixed_neighbour[proxy] = 1
@@ -295,16 +330,11 @@ def _points_between(bodies: Bodies, mesh: int, node: int, other: int) -> int:
     return apart
 
 
-def _add_contact(contacts: Contacts, first_row: int, other: int) -> None:
-    """Inserts a contact in the order of its second piece. Past the capacity, it only counts it."""
-    row = contacts.count
+def _add_contact(contacts: Contacts, other: int) -> None:
+    """Adds a contact with a later piece. Past the capacity, it only counts it."""
+    if contacts.count < contacts.capacity:
+        contacts.piece_b[contacts.count] = other
     contacts.count += 1
-    if row >= contacts.capacity:
-        return
-    while row > first_row and contacts.piece_b[row - 1] > other:
-        contacts.piece_b[row] = contacts.piece_b[row - 1]
-        row -= 1
-    contacts.piece_b[row] = other
 
 
 def _complete_contacts(contacts: Contacts, old: Contacts, pieces: Pieces, piece: int) -> None:

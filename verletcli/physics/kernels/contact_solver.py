@@ -58,8 +58,18 @@ def warm_start(contacts: Contacts, nodes: Nodes) -> None:
     for index in range(contacts.queue_count):
         row = contacts.queue[index]
         first, second = contacts.impulse1[row], contacts.impulse2[row]
-        if first + second > 0.0:
+        if contacts.is_round[row]:
+            _push_round(contacts, nodes, row, first, contacts.tangent_impulse[row])
+        elif first + second > 0.0:
             apply_impulses(contacts, nodes, row, first, second, contacts.tangent_impulse[row])
+
+
+def scale_impulses(contacts: Contacts, scale: float) -> None:
+    """Keeps the forces of the warm start the same when the substep changes by that factor."""
+    for row in range(contacts.count):
+        contacts.impulse1[row] *= scale
+        contacts.impulse2[row] *= scale
+        contacts.tangent_impulse[row] *= scale
 
 
 def solve_contacts(contacts: Contacts, nodes: Nodes) -> None:
@@ -69,10 +79,40 @@ def solve_contacts(contacts: Contacts, nodes: Nodes) -> None:
 
 
 def solve_contact(contacts: Contacts, nodes: Nodes, row: int) -> None:
-    if contacts.points[row] == 1:
+    if contacts.is_round[row]:
+        _solve_round(contacts, nodes, row)
+    elif contacts.points[row] == 1:
         _solve_one_point(contacts, nodes, row)
     else:
         _solve_two_points(contacts, nodes, row)
+
+
+def _solve_round(contacts: Contacts, nodes: Nodes, row: int) -> None:
+    """Between two balls, the normal impulse turns neither, and so does not change the sliding."""
+    a, b, old = contacts.a[row], contacts.b[row], contacts.impulse1[row]
+    vx, vy = nodes.vx[b] - nodes.vx[a], nodes.vy[b] - nodes.vy[a]
+    parting = vx * contacts.nx[row] + vy * contacts.ny[row] + contacts.speculative1[row]
+    total = max(old - parting * contacts.inv_determinant[row], 0.0)
+    contacts.impulse1[row], gripped = total, 0.0
+    if contacts.friction[row] > 0.0:
+        old_tangent, most = contacts.tangent_impulse[row], contacts.friction[row] * total
+        tangent = old_tangent - sliding_speed(contacts, nodes, row) * contacts.tangent_mass[row]
+        contacts.tangent_impulse[row] = tangent = min(max(tangent, -most), most)
+        gripped = tangent - old_tangent
+    _push_round(contacts, nodes, row, total - old, gripped)
+
+
+def _push_round(contacts: Contacts, nodes: Nodes, row: int, normal: float, tangent: float) -> None:
+    a, b, nx, ny = contacts.a[row], contacts.b[row], contacts.nx[row], contacts.ny[row]
+    x, y, inv_mass_a, inv_mass_b = nx * normal, ny * normal, nodes.inv_mass[a], nodes.inv_mass[b]
+    vx_a, vy_a, vx_b, vy_b = nodes.vx[a], nodes.vy[a], nodes.vx[b], nodes.vy[b]
+    if contacts.friction[row] > 0.0:
+        x, y = x - ny * tangent, y + nx * tangent
+        spin_a = nodes.spin[a] - contacts.tangent_lever_a[row] * nodes.inv_inertia[a] * tangent
+        spin_b = nodes.spin[b] + contacts.tangent_lever_b[row] * nodes.inv_inertia[b] * tangent
+        nodes.spin[a], nodes.spin[b] = spin_a, spin_b
+    nodes.vx[a], nodes.vy[a] = vx_a - x * inv_mass_a, vy_a - y * inv_mass_a
+    nodes.vx[b], nodes.vy[b] = vx_b + x * inv_mass_b, vy_b + y * inv_mass_b
 
 
 def _solve_one_point(contacts: Contacts, nodes: Nodes, row: int) -> None:
@@ -261,8 +301,11 @@ def resolve_overlaps(contacts: Contacts, nodes: Nodes, h: float) -> None:
         a, b, nx, ny = contacts.a[row], contacts.b[row], contacts.nx[row], contacts.ny[row]
         dx = nodes.next_x[b] - nodes.x[b] - nodes.next_x[a] + nodes.x[a]
         dy = nodes.next_y[b] - nodes.y[b] - nodes.next_y[a] + nodes.y[a]
-        turn_a, turn_b = nodes.next_angle[a] - nodes.angle[a], nodes.next_angle[b] - nodes.angle[b]
         opened = dx * nx + dy * ny + SLOP
+        if contacts.is_round[row]:
+            _part_round(contacts, nodes, row, -(contacts.gap1[row] + opened), h)
+            continue
+        turn_a, turn_b = nodes.next_angle[a] - nodes.angle[a], nodes.next_angle[b] - nodes.angle[b]
         turned = turn_b * contacts.lever1_b[row] - turn_a * contacts.lever1_a[row]
         overlap1 = overlap2 = -(contacts.gap1[row] + opened + turned)
         if contacts.points[row] == 2:
@@ -277,6 +320,17 @@ def resolve_overlaps(contacts: Contacts, nodes: Nodes, h: float) -> None:
         moment_a, moment_b = _moments(contacts, row, first, second)
         move_node(nodes, a, -x, -y, -moment_a)
         move_node(nodes, b, x, y, moment_b)
+
+
+def _part_round(contacts: Contacts, nodes: Nodes, row: int, overlap: float, h: float) -> None:
+    removed = max(overlap, 0.0) * min(_OVERLAP_REMOVED, _REMOVAL_RATE * h)
+    push = min(removed, MAX_REMOVAL_SPEED * h) * contacts.inv_determinant[row]
+    a, b, x, y = contacts.a[row], contacts.b[row], contacts.nx[row] * push, contacts.ny[row] * push
+    inv_mass_a, inv_mass_b = nodes.inv_mass[a], nodes.inv_mass[b]
+    nodes.next_x[a] -= x * inv_mass_a
+    nodes.next_y[a] -= y * inv_mass_a
+    nodes.next_x[b] += x * inv_mass_b
+    nodes.next_y[b] += y * inv_mass_b
 
 
 def removed_share(overlap: float, h: float) -> float:

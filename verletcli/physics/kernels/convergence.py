@@ -22,6 +22,7 @@ from verletcli.physics.kernels.contact_solver import (
 )
 from verletcli.physics.kernels.tables import (
     NO_ROW,
+    SOLIDS_RATE,
     Bodies,
     Contacts,
     Islands,
@@ -61,23 +62,28 @@ def converge_heavy_islands(
 ) -> None:
     """Gives each ill-conditioned island more passes, until it converges or has had its share."""
     for body in range(bodies.first_mesh):
-        islands.first_contact[body], islands.contacts[body] = NO_ROW, 0
+        islands.first_contact[body] = islands.first_queued[body] = NO_ROW
+        islands.contacts[body] = 0
     for index in range(contacts.active_count - 1, -1, -1):
         row = contacts.active[index]
-        island = bodies.island[_movable_solid(contacts, bodies, row)]
-        if is_heavy(islands, island) and not contacts.is_coupled[row]:
+        if not contacts.is_coupled[row]:
+            island = bodies.island[_movable_solid(contacts, bodies, row)]
             contacts.next_in_island[row] = islands.first_contact[island]
             islands.first_contact[island] = row
             islands.contacts[island] += 1
+    for index in range(contacts.queue_count - 1, -1, -1):
+        row = contacts.queue[index]
+        island = bodies.island[_movable_solid(contacts, bodies, row)]
+        contacts.next_queued[row], islands.first_queued[island] = islands.first_queued[island], row
     tolerance = _CONVERGED * state.gravity * state.h + 1e-3
+    # Short substeps leave less error, so a crowd shares the same solves among more of them.
+    solves = _MAX_SOLVES * (min(SOLIDS_RATE * state.h, 1.0) if state.is_crowd else 1.0)
     for island in range(bodies.first_mesh):
-        if islands.contacts[island] > 1:
+        if islands.contacts[island] > 1 and is_heavy(islands, island):
             ratio = _stiffness_ratio(islands, island)
             passes = min(_PASSES_A_ROOT_RATIO * sqrt(ratio), ratio * ratio / _EASY_RATIO)
-            passes = min(passes, _MAX_SOLVES / islands.contacts[island], 4000.0)
-            _conjugate_gradient(
-                contacts, state.nodes, islands.first_contact[island], int(passes), tolerance
-            )
+            passes = min(passes, solves / islands.contacts[island], 4000.0)
+            _conjugate_gradient(state, contacts, island, int(passes), tolerance)
 
 
 def is_heavy(islands: Islands, island: int) -> bool:
@@ -107,7 +113,7 @@ def slenderness(islands: Islands, island: int) -> float:
 
 
 def _conjugate_gradient(
-    contacts: Contacts, nodes: Nodes, first: int, passes: int, tolerance: float
+    state: SolverState, contacts: Contacts, island: int, passes: int, tolerance: float
 ) -> None:
     """Solves one island's linked list of contacts.
 
@@ -115,9 +121,10 @@ def _conjugate_gradient(
 
         β = |g|² / |previous g|²,  λ += β p,  p = β p + g
     """
-    last_size = 0.0
+    nodes, first, last_size = state.nodes, state.islands.first_queued[island], 0.0
     for _ in range(passes):
-        size, fastest = _measured_pass(contacts, nodes, first)
+        _recorded_pass(contacts, nodes, first)
+        size, fastest = _measure_changes(contacts, state.islands.first_contact[island])
         if fastest < tolerance:
             return
         # Fletcher and Reeves's step. If the changes have grown, the search starts afresh.
@@ -125,10 +132,8 @@ def _conjugate_gradient(
         last_size = size
 
 
-def _measured_pass(contacts: Contacts, nodes: Nodes, row: int) -> tuple[float, float]:
-    """One pass. Returns |g|², weighted by each contact's K, and its largest change to a speed."""
-    size: float = 0.0
-    fastest: float = 0.0
+def _recorded_pass(contacts: Contacts, nodes: Nodes, row: int) -> None:
+    """One pass, which records its changes to the impulses."""
     while row != NO_ROW:
         first, second = contacts.impulse1[row], contacts.impulse2[row]
         tangent = contacts.tangent_impulse[row]
@@ -137,6 +142,19 @@ def _measured_pass(contacts: Contacts, nodes: Nodes, row: int) -> tuple[float, f
         tangent = contacts.tangent_impulse[row] - tangent
         contacts.change1[row], contacts.change2[row] = first, second
         contacts.tangent_change[row] = tangent
+        row = contacts.next_queued[row]
+
+
+def _measure_changes(contacts: Contacts, row: int) -> tuple[float, float]:
+    """Returns |g|², weighted by each contact's K, and the last pass's largest change to a speed.
+
+    It adds in the order of the rows, so that the order of solving changes no bit.
+    """
+    size: float = 0.0
+    fastest: float = 0.0
+    while row != NO_ROW:
+        first, second = contacts.change1[row], contacts.change2[row]
+        tangent = contacts.tangent_change[row]
         size += (first * first + second * second + tangent * tangent) * contacts.k11[row]
         fastest = max(fastest, (abs(first) + abs(second) + abs(tangent)) * contacts.k11[row])
         row = contacts.next_in_island[row]
@@ -158,7 +176,7 @@ def _step_along_search(contacts: Contacts, nodes: Nodes, row: int, share: float)
         contacts.search1[row] = first + contacts.change1[row]
         contacts.search2[row] = second + contacts.change2[row]
         contacts.tangent_search[row] = total - old + contacts.tangent_change[row]
-        row = contacts.next_in_island[row]
+        row = contacts.next_queued[row]
 
 
 def _movable_solid(contacts: Contacts, bodies: Bodies, row: int) -> int:

@@ -22,7 +22,7 @@ from verletcli.physics.kernels.cholesky import (
     set_triple,
     triple,
 )
-from verletcli.physics.kernels.contact_solver import confine_solid
+from verletcli.physics.kernels.contact_solver import confine_solid, scale_impulses
 from verletcli.physics.kernels.geometry import update_rotation
 from verletcli.physics.kernels.mesh_constraints import apply_pressure, tear_links
 from verletcli.physics.kernels.tables import (
@@ -52,7 +52,10 @@ _MAX_TURN = 0.5
 
 
 def begin_step(state: SolverState) -> None:
-    """Takes the velocities back by half a substep."""
+    """Takes the velocities back by half a substep, and fits a crowd's impulses to its length."""
+    if state.is_crowd and state.last_h > 0.0 and state.last_h != state.h:
+        scale_impulses(state.contacts, state.h / state.last_h)
+    state.last_h = state.h
     find_free_fall(state, state.nodes, state.nodes.count)
     _half_kick(state, state.nodes, state.bodies, -0.5 * state.h)
     for body in range(state.bodies.first_mesh, state.bodies.count):
@@ -105,8 +108,8 @@ def find_abyss(state: SolverState, nodes: Nodes) -> None:
 
 
 def has_fallen_away(state: SolverState, nodes: Nodes, node: int) -> bool:
-    is_falling: bool = nodes.vx[node] * state.down_x + nodes.vy[node] * state.down_y > 0.0
-    return is_falling and nodes.x[node] * state.down_x + nodes.y[node] * state.down_y > state.abyss
+    is_deep: bool = nodes.x[node] * state.down_x + nodes.y[node] * state.down_y > state.abyss
+    return is_deep and nodes.vx[node] * state.down_x + nodes.vy[node] * state.down_y > 0.0
 
 
 def _takes_half_kicks(state: SolverState, bodies: Bodies, body: int) -> bool:
@@ -207,8 +210,9 @@ def corrections_to_velocities(nodes: Nodes, restitution: Restitution, h: float) 
 
 def commit_solid(state: SolverState, nodes: Nodes, bodies: Bodies, solid: int) -> None:
     nodes.x[solid], nodes.y[solid] = nodes.next_x[solid], nodes.next_y[solid]
-    if nodes.angle[solid] != nodes.next_angle[solid]:
-        nodes.angle[solid] = nodes.next_angle[solid]
+    nodes.angle[solid] = nodes.next_angle[solid]
+    # Only a joint can tell which way a ball has turned.
+    if not bodies.is_round[solid] or bodies.fixed[solid] or state.pivots.is_jointed[solid]:
         update_rotation(nodes, solid)
     if state.has_walls and not bodies.fixed[solid]:
         confine_solid(state, nodes, solid)

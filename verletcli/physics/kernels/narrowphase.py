@@ -46,6 +46,8 @@ from verletcli.physics.kernels.tables import (
 MIN_CACHED_ISLAND = 200
 # In pixels. A manifold is kept until the outline of one of its solids has moved this far.
 _CACHE_TOLERANCE = 0.1
+# In pixels. Balls that are nearer than this meet very nearly along the line between them.
+_UNAIMED_GAP = 0.2
 # Faces that overlap by less than this slide past each other, as where two floor tiles meet.
 _SHORTEST_MANIFOLD = 0.2
 # The first piece keeps the reference edge unless the other's separates them better by this much,
@@ -71,7 +73,9 @@ def find_manifolds(
         if bodies.asleep[a] and bodies.asleep[b]:
             contacts.is_active[row] = 0
             continue
-        if (
+        if contacts.is_round[row]:
+            _collide_round(contacts, nodes, bodies, row, rate)
+        elif (
             may_reuse
             and manifold_cache.is_steady[a]
             & manifold_cache.is_steady[b]
@@ -85,6 +89,11 @@ def find_manifolds(
     contacts.active_count = active_count
 
 
+def _speculative_distance(bodies: Bodies, a: int, b: int) -> float:
+    # A solid that is hit in this substep may then travel as far as what hit it.
+    return 2.0 * (max(bodies.travel[a], bodies.travel[b]) + TOUCHING)
+
+
 def _find_manifold(
     contacts: Contacts,
     nodes: Nodes,
@@ -94,8 +103,7 @@ def _find_manifold(
     row: int,
     h: float,
 ) -> None:
-    # A solid that is hit in this substep may then travel as far as what hit it.
-    margin = 2.0 * (max(bodies.travel[contacts.a[row]], bodies.travel[contacts.b[row]]) + TOUCHING)
+    margin = _speculative_distance(bodies, contacts.a[row], contacts.b[row])
     first, second = contacts.piece_a[row], contacts.piece_b[row]
     has_internal_edges: bool = (
         pieces.has_internal_edges[first] + pieces.has_internal_edges[second] != 0
@@ -118,6 +126,70 @@ def _find_manifold(
         # The bend depends on the speeds, which change in every substep.
         _follow_bend(contacts, nodes, pieces, vertices, row, h)
         contacts.is_cacheable[row] = 0
+
+
+# Two balls of a crowd
+
+
+def prepare_round_contact(state: SolverState, contacts: Contacts, nodes: Nodes, row: int) -> None:
+    """Marks a contact between two balls of a crowd, and sets its levers and masses.
+
+    Its normal runs through both centres, so those never change.
+    """
+    a, b, pieces = contacts.a[row], contacts.b[row], state.pieces
+    contacts.is_round[row] = state.is_crowd & state.bodies.is_round[a] & state.bodies.is_round[b]
+    if (
+        pieces.has_internal_edges[contacts.piece_a[row]]
+        | pieces.has_internal_edges[contacts.piece_b[row]]
+    ):
+        contacts.is_round[row] = 0
+    if not contacts.is_round[row]:
+        return
+    radius_a, radius_b = nodes.radius[a], nodes.radius[b]
+    contacts.lever1_a[row] = contacts.lever1_b[row] = 0.0
+    contacts.lever2_a[row] = contacts.lever2_b[row] = contacts.impulse2[row] = 0.0
+    contacts.tangent_lever_a[row], contacts.tangent_lever_b[row] = radius_a, -radius_b
+    contacts.k11[row] = inv_mass = nodes.inv_mass[a] + nodes.inv_mass[b]
+    turning = (
+        radius_a * radius_a * nodes.inv_inertia[a] + radius_b * radius_b * nodes.inv_inertia[b]
+    )
+    contacts.inv_determinant[row] = 1.0 / inv_mass
+    contacts.tangent_mass[row] = 1.0 / (inv_mass + turning)
+    if contacts.friction[row] == 0.0:
+        contacts.tangent_impulse[row] = 0.0
+
+
+def _collide_round(contacts: Contacts, nodes: Nodes, bodies: Bodies, row: int, rate: float) -> None:
+    """It fills in the manifold whether they are near or not, which is quicker than to choose."""
+    a, b = contacts.a[row], contacts.b[row]
+    x, y = nodes.x[b] - nodes.x[a], nodes.y[b] - nodes.y[a]
+    vx, vy = nodes.vx[b] - nodes.vx[a], nodes.vy[b] - nodes.vy[a]
+    nx, ny, distance = direction(x, y)
+    radii = contacts.tangent_lever_a[row] - contacts.tangent_lever_b[row]
+    gap = distance - radii
+    if min(gap - _UNAIMED_GAP, -(vx * nx + vy * ny) - (gap - TOUCHING) * rate) > 0.0:
+        nx, ny = _landing_on_ball(x, y, vx, vy, radii + TOUCHING)
+        gap = x * nx + y * ny - radii
+    points = int(gap < _speculative_distance(bodies, a, b))
+    contacts.points[row] = contacts.is_active[row] = points
+    contacts.nx[row], contacts.ny[row], contacts.gap1[row] = nx, ny, gap
+    contacts.speculative1[row] = max(gap - TOUCHING, 0.0) * rate
+    contacts.impulse1[row] *= points
+    contacts.tangent_impulse[row] *= points
+
+
+def _landing_on_ball(
+    x: float, y: float, vx: float, vy: float, radius: float
+) -> tuple[float, float]:
+    """The normal where a ray from (x, y) meets a circle at the origin, or else passes nearest.
+
+    The normal at the start would deflect a ball that is going to miss.
+    """
+    ux, uy, _ = direction(vx, vy)
+    along = x * ux + y * uy
+    way = -along - sqrt(max(along * along + radius * radius - x * x - y * y, 0.0))
+    nx, ny, _ = direction(x + ux * way, y + uy * way)
+    return nx, ny
 
 
 # Balls and arcs

@@ -45,14 +45,21 @@ def apply_restitution(
 ) -> None:
     """Sweeps over the contacts until none bounces. Call before the warm start."""
     strongest: float = 0.0
+    fastest: float = 0.0
     for solid in range(restitution.count):
         strongest = max(strongest, abs(nodes.free_fall_x[solid]) + abs(nodes.free_fall_y[solid]))
+        rim = abs(nodes.spin[solid]) * nodes.radius[solid]
+        fastest = max(fastest, abs(nodes.vx[solid]) + abs(nodes.vy[solid]) + rim)
         restitution.sweep[solid] = restitution.earliest_sweep[solid] = 0
         restitution.shift_x[solid] = restitution.shift_y[solid] = restitution.shift_angle[solid] = (
             0.0
         )
         restitution.spin_before[solid], restitution.energy_lost[solid] = nodes.spin[solid], 0.0
     restitution.most_gain = strongest * state.h
+    # In most heaps nothing is bouncy, or nothing is fast enough to bounce.
+    most = contacts.most_restitution
+    if most == 0.0 or 2.0 * fastest < _least_bouncing_speed(state, most):
+        return
     sweep = 0
     has_bounced: bool = True
     while has_bounced and sweep < MAX_RESTITUTION_SWEEPS:
@@ -82,7 +89,7 @@ def _time_impacts(
         is_stale: bool = max(restitution.sweep[a], restitution.sweep[b]) >= sweep - 1
         if is_stale:
             contacts.impact_time[row] = HUGE
-            if _may_bounce(state, contacts, nodes, restitution, row) and not is_jointed_contact(
+            if _may_bounce(state, contacts, nodes, row) and not is_jointed_contact(
                 state, contacts, row
             ):
                 contacts.impact_time[row] = _first_impact(state, contacts, nodes, row)
@@ -102,9 +109,7 @@ def _record_earliest(
         restitution.earliest[solid], restitution.earliest_sweep[solid] = time, sweep
 
 
-def _may_bounce(
-    state: SolverState, contacts: Contacts, nodes: Nodes, restitution: Restitution, row: int
-) -> bool:
+def _may_bounce(state: SolverState, contacts: Contacts, nodes: Nodes, row: int) -> bool:
     """A quick test, which rules out what closes too slowly to reach the restitution threshold."""
     coefficient = contacts.restitution[row]
     if coefficient == 0.0:
@@ -113,8 +118,12 @@ def _may_bounce(
     if contacts.points[row] == 2:
         lever_a, lever_b = contacts.lever2_a[row], contacts.lever2_b[row]
         parting = min(parting, normal_speed(contacts, nodes, row, lever_a, lever_b))
+    return -parting > _least_bouncing_speed(state, coefficient)
+
+
+def _least_bouncing_speed(state: SolverState, coefficient: float) -> float:
     threshold = state.gravity * settling_time(coefficient, state.h)
-    return -parting > max(_BELOW_THRESHOLD * threshold - restitution.most_gain, 0.0)
+    return max(_BELOW_THRESHOLD * threshold - state.restitution.most_gain, 0.0)
 
 
 def _first_impact(state: SolverState, contacts: Contacts, nodes: Nodes, row: int) -> float:
@@ -198,7 +207,7 @@ def _bounce_jointed(state: SolverState, contacts: Contacts, mechanism: int, swee
         a, b = contacts.a[row], contacts.b[row]
         is_stale: bool = max(restitution.sweep[a], restitution.sweep[b]) >= sweep - 1
         is_stale = is_stale and contacts.is_active[row] != 0
-        if is_stale and _may_bounce(state, contacts, nodes, restitution, row):
+        if is_stale and _may_bounce(state, contacts, nodes, row):
             break
         row = contacts.next_in_mechanism[row]
     if row == NO_ROW or not bounce_mechanism(state, state.rows, mechanism):

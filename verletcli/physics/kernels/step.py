@@ -68,6 +68,7 @@ from verletcli.physics.kernels.mechanisms import find_mechanisms
 from verletcli.physics.kernels.mesh_constraints import solve_mesh
 from verletcli.physics.kernels.narrowphase import (
     find_manifolds,
+    prepare_round_contact,
     reset_manifold_cache,
     update_manifold_cache,
 )
@@ -78,6 +79,12 @@ from verletcli.physics.kernels.particle_contacts import (
 )
 from verletcli.physics.kernels.restitution import apply_restitution
 from verletcli.physics.kernels.seepage import apply_lifts, find_lifts
+from verletcli.physics.kernels.sweeps import (
+    has_strayed,
+    is_crowd,
+    measure_crowd_travel,
+    sweep_solids,
+)
 from verletcli.physics.kernels.tables import MAX_RATE, Bodies, Contacts, Nodes, SolverState
 
 # Pixels added to each body's own travel under `isolate_islands`, where that cannot depend on the
@@ -95,28 +102,18 @@ def broad_phase(state: SolverState) -> bool:
     nodes, bodies = state.nodes, state.bodies
     for solid in range(1, bodies.first_mesh):
         update_rotation(nodes, solid)
-    state.drift = 0.0
+    state.drift, state.is_crowd = 0.0, 1 if is_crowd(state, bodies) else 0
     if state.proxies.count:
-        state.fastest = _top_speed(state, nodes, bodies) + state.gravity * state.dt
-        state.aabb_margin = (
-            min(1.25 * state.fastest * state.dt, 0.75 * state.smallest) + 2.0 * TOUCHING
-        )
-        travel = max(state.travel, state.fastest / MAX_RATE)
-        state.aabb_margin = max(state.aabb_margin, min(1.5 * travel, 50.0))
-        if state.isolate_islands:
-            _measure_travel(state, nodes, bodies)
-        for body in range(bodies.count):
-            bodies.aabb_margin[body] = (
-                2.0 * bodies.travel[body] + PARTICLE_MARGIN
-                if state.isolate_islands
-                else state.aabb_margin
-            )
+        if state.is_crowd:
+            sweep_solids(state, nodes, bodies)
+        else:
+            _set_margins(state, nodes, bodies)
         for piece in range(state.pieces.count):
             place_piece(nodes, state.pieces, state.vertices, piece)
         if not find_proxy_pairs(state):
             return False
         mark_internal_edges(state, bodies, state.pieces)
-        _mix_materials(state, state.contacts, bodies)
+        _prepare_contacts(state, state.contacts, bodies)
         schedule_contacts(state.contacts, nodes, bodies)
     find_islands(state, nodes, bodies, state.islands)
     find_mechanisms(state, state.mechanisms, nodes)
@@ -127,15 +124,34 @@ def broad_phase(state: SolverState) -> bool:
     return True
 
 
+def _set_margins(state: SolverState, nodes: Nodes, bodies: Bodies) -> None:
+    state.fastest = _top_speed(state, nodes, bodies) + state.gravity * state.dt
+    state.aabb_margin = min(1.25 * state.fastest * state.dt, 0.75 * state.smallest) + 2.0 * TOUCHING
+    travel = max(state.travel, state.fastest / MAX_RATE)
+    state.aabb_margin = max(state.aabb_margin, min(1.5 * travel, 50.0))
+    if state.isolate_islands:
+        _measure_travel(state, nodes, bodies)
+    for body in range(bodies.count):
+        bodies.aabb_margin[body] = (
+            2.0 * bodies.travel[body] + PARTICLE_MARGIN
+            if state.isolate_islands
+            else state.aabb_margin
+        )
+
+
 def advance(state: SolverState, substeps: int) -> int:
     """Runs substeps until the pairs are stale or the events need room. Returns the number left."""
     while substeps > 0:
         substeps -= 1
         _substep(state, state.nodes, state.bodies, substeps == 0)
+        state.time_left = substeps * state.h
         state.drift += state.travel
-        state.needs_pairs = (
-            1 if state.isolate_islands or state.drift + state.travel > state.aabb_margin else 0
+        is_stale: bool = (
+            state.isolate_islands != 0 or state.drift + state.travel > state.aabb_margin
         )
+        if state.is_crowd:
+            is_stale = substeps > 0 and has_strayed(state, state.nodes, state.bodies)
+        state.needs_pairs = 1 if is_stale else 0
         if state.needs_pairs or state.events.count + state.events.reserve > state.events.capacity:
             break
         if state.body_pairs.count + state.body_pairs.reserve > state.body_pairs.capacity:
@@ -302,11 +318,16 @@ def _record_events(state: SolverState, nodes: Nodes, bodies: Bodies) -> None:
             bodies.moved_at[body], bodies.last_h[body] = state.clock, state.h
 
 
-def _mix_materials(state: SolverState, contacts: Contacts, bodies: Bodies) -> None:
+def _prepare_contacts(state: SolverState, contacts: Contacts, bodies: Bodies) -> None:
+    """Sets what stays the same in each contact until the next broad phase."""
+    most: float = 0.0
     for row in range(contacts.count):
         contacts.friction[row] = pair_friction(bodies, contacts.a[row], contacts.b[row])
         contacts.restitution[row] = pair_restitution(bodies, contacts.a[row], contacts.b[row])
         contacts.belt[row] = pair_belt(state, contacts.a[row], contacts.b[row])
+        most = max(most, contacts.restitution[row])
+        prepare_round_contact(state, contacts, state.nodes, row)
+    contacts.most_restitution = most
 
 
 def _top_speed(state: SolverState, nodes: Nodes, bodies: Bodies) -> float:
@@ -327,8 +348,11 @@ def _top_speed(state: SolverState, nodes: Nodes, bodies: Bodies) -> float:
 def _measure_travel(state: SolverState, nodes: Nodes, bodies: Bodies) -> None:
     """Sets how far each body may move in this substep.
 
-    Anything may be hit by the fastest body and so move as far, unless islands are isolated.
+    Anything may be hit by the fastest body and so move as far, but for crowds and isolated islands.
     """
+    if state.is_crowd:
+        measure_crowd_travel(state, nodes, bodies)
+        return
     if not state.isolate_islands:
         state.travel = _top_speed(state, nodes, bodies) * state.h
         for body in range(bodies.count):

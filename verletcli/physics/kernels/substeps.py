@@ -11,9 +11,11 @@ from verletcli.physics.kernels.geometry import PI
 from verletcli.physics.kernels.integrate import orbit_rate
 from verletcli.physics.kernels.joint_solver import spring_rate
 from verletcli.physics.kernels.mesh_constraints import PRESSURE, carried_weight
+from verletcli.physics.kernels.sweeps import crowd_rate
 from verletcli.physics.kernels.tables import (
     MOUSE,
     SHAKE_RATE,
+    SOLIDS_RATE,
     SPRING,
     UNUSED,
     Bodies,
@@ -21,8 +23,6 @@ from verletcli.physics.kernels.tables import (
     SolverState,
 )
 
-# The fewest substeps a second for a solid that is awake.
-_SOLIDS_RATE = 240.0
 # Substeps to each radian of the quickest sway, the most that this asks for, and the most nodes and
 # contacts a second that it may cost.
 _SUBSTEPS_A_SWAY = 6.0
@@ -35,8 +35,11 @@ _TOWER_RATE = 0.55
 def substep_rate(state: SolverState) -> float:
     """The substeps a second that the scene needs. It records which body or joint decided that."""
     bodies, islands = state.bodies, state.islands
-    # Nothing may move more than half its size in a substep, or contacts would be misjudged.
-    rate = 2.0 * state.fastest / state.smallest if state.proxies.count else 0.0
+    if state.is_crowd:
+        rate = crowd_rate(state, state.contacts, bodies)
+    else:
+        # Nothing may move more than half its size in a substep, or contacts would be misjudged.
+        rate = 2.0 * state.fastest / state.smallest if state.proxies.count else 0.0
     rate = max(rate, orbit_rate(state)) if state.attraction != 0.0 else rate
     rate = max(rate, _sway_rate(state)) if state.mechanisms.count else rate
     state.hardest_body = state.hardest_joint = 0
@@ -76,10 +79,10 @@ def _solid_rate(bodies: Bodies, islands: Islands, solid: int, gravity: float) ->
     column's, the stiffness that it needs grows with the fourth power of its slenderness.
     """
     if bodies.island[solid] != solid or islands.polygons[solid] < 4:
-        return _SOLIDS_RATE
+        return SOLIDS_RATE
     size = 2.0 * islands.total_size[solid] / islands.polygons[solid]
     tall = min(slenderness(islands, solid), 40.0)
-    return max(_SOLIDS_RATE, _TOWER_RATE * tall * tall * sqrt(gravity / size))
+    return max(SOLIDS_RATE, _TOWER_RATE * tall * tall * sqrt(gravity / size))
 
 
 def _mesh_rate(state: SolverState, bodies: Bodies, islands: Islands, mesh: int) -> float:
@@ -108,5 +111,5 @@ def _joint_rate(state: SolverState, row: int) -> float:
     if bodies.asleep[nodes.body[a]] and bodies.asleep[nodes.body[b]]:
         return 0.0
     if kind == SPRING:
-        return max(_SOLIDS_RATE, spring_rate(state, row))
+        return max(SOLIDS_RATE, spring_rate(state, row))
     return SHAKE_RATE

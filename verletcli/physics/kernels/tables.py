@@ -56,6 +56,8 @@ FRICTION_ROW = 12
 # In place of a count of normal rows, for the second row of the pointer's pull.
 ACROSS_A_PULL = -1
 
+# The fewest substeps a second for a solid that is awake.
+SOLIDS_RATE = 240.0
 # The fewest substeps a second for a rigid joint, or for a mesh whose links use SHAKE.
 SHAKE_RATE = 480.0
 # The most substeps a second, and the top speed in pixels a second.
@@ -160,6 +162,11 @@ class Bodies:
     # The farthest that it may move in this substep, and the margin of its proxies.
     travel: Doubles
     aabb_margin: Doubles
+    # In a crowd: the speed of its outline, and the centre of its disc and its angle when swept.
+    speed: Doubles
+    sweep_x: Doubles
+    sweep_y: Doubles
+    sweep_angle: Doubles
     # The seconds for which it has been at rest.
     still_for: Doubles
     asleep: Ints
@@ -249,8 +256,9 @@ class Islands:
     lightest: Doubles
     # The greatest length over thickness among its solids.
     thinnest: Doubles
-    # If it needs more passes for those, its active contacts, as a linked list.
+    # Its active contacts, as linked lists in the order of their rows and in that of solving.
     first_contact: Ints
+    first_queued: Ints
     contacts: Ints
     # How many polygons it has, half their heights added up, and the highest and the lowest.
     polygons: Ints
@@ -657,9 +665,12 @@ class Contacts:
     level_start: Ints
     piece_a: Ints
     piece_b: Ints
+    most_restitution: float
     a: PackedInts
     b: PackedInts
     points: PackedInts
+    # Whether it is between two balls of a crowd, and so takes the short ways for those.
+    is_round: PackedInts
     friction: PackedDoubles
     restitution: Doubles
     # The speed along the tangent at which belts would have b slide over a.
@@ -692,9 +703,10 @@ class Contacts:
     # The clock at the last substep in which it touched, and in which it bounced.
     touched_at: Doubles
     bounced_at: Doubles
-    # In an island with heavy solids: the next contact in its list, what the last pass did to the
+    # In an island with heavy solids: the next contact in each list, what the last pass did to the
     # impulses, and the conjugate gradient's search direction.
     next_in_island: Ints
+    next_queued: Ints
     change1: Doubles
     change2: Doubles
     tangent_change: Doubles
@@ -837,6 +849,8 @@ class Proxies:
     bottom: PackedDoubles
     # The last piece or point whose search met it, so that no pair is added twice.
     seen_by: PackedInts
+    # Room for a list of proxies.
+    found: Ints
 
 
 class Grid:
@@ -1003,9 +1017,10 @@ class SolverState:
     # For each body in turn, those that it is joined to and so passes through.
     excluded: Ints
 
-    # The length of a step, and of a substep.
+    # The length of a step, of a substep, and of a substep in the last step.
     dt: float
     h: float
+    last_h: float
     # Seconds, from 1 up, so that 0 means never. Then the clock as this step began.
     clock: float
     step_began: float
@@ -1053,6 +1068,13 @@ class SolverState:
     fluid_head: float
     # The least size of anything that moves and collides.
     smallest: float
+    # Whether it has many loose solids and nothing else. If so: the greatest size among them, and
+    # the substeps a second that those need whose sweeps were cut short.
+    is_crowd: int
+    largest: float
+    sweep_rate: float
+    # The seconds that this step still has to run, which is 0 between steps.
+    time_left: float
     # Proxies are this much larger than what they hold, so that their pairs last several substeps.
     aabb_margin: float
     # The farthest that anything moves in this substep, and may have since the pairs were found.
