@@ -3,7 +3,7 @@
 import time
 from collections import deque
 
-from rigid import DT, Ours, pile
+from rigid import Ours, pile
 
 from verletcli.kit import Fluid, Solid
 

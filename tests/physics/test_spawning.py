@@ -12,7 +12,6 @@ from verletcli import limits
 from verletcli.kit import Fluid, Mesh, Scene, Solid, VerletError, block, chain, ring
 from verletcli.physics import layout
 
-
 JELLY = [lambda x, y: ring((x, y), 20, 8, pressure=1, mass=60)]
 ANY_MESH = [*JELLY, lambda x, y: chain((x, y), (x + 40, y), 5), lambda x, y: Mesh([(x, y)])]
 

@@ -248,6 +248,9 @@ class Solid(TableRow, Joinable):
     if not TYPE_CHECKING:
 
         def __setattr__(self, name: str, value: object) -> None:
+            if name == "colour" and isinstance(value, list | np.ndarray):
+                # The scene would not hear of a change made in place.
+                value = tuple(value)
             # Boards set its motion in every step, and those cells check themselves.
             (object if name in MOTION else TableRow).__setattr__(self, name, value)
 
