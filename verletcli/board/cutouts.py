@@ -382,7 +382,7 @@ class Cutout:
             if isinstance(body, Solid) and body._cutout_print and body in scene.solids
             if body._cutout_print.maker is self._mark
         ]
-        struck.sort(key=lambda solid: scene._serials[id(solid)])
+        struck.sort(key=lambda solid: scene._roster.serials[id(solid)])
         if struck:
             _give_way(struck[0], hit)
         added, every = [], self._tracing.parts
