@@ -194,3 +194,19 @@ def test_a_mesh_that_is_refused_in_mid_run_can_be_taken_out_again():
     scene.remove(bad)
     scene.step(DT)
     assert (ball.x, len(scene.positions())) == (pytest.approx(1), 17)
+
+
+def test_a_drained_particle_leaves_no_trace_in_the_joint_solver():
+    scene = Scene()
+    sling = scene.add(chain((-50, 0), (50, 0), 8, slack=1.3))
+    sling.pin(0, -1)
+    water = scene.add(Fluid([(200, 0)]))
+    scene.add(Solid(200, 20, size=(40, 10), fixed=True))
+    tap = water.pour((0, -20), (0, 100))
+    run(scene, 0.5)
+    tap.open = False
+    water.drain((-99, -99), (99, 99))
+    scene.step(DT)
+    scene.remove(sling)
+    scene.step(DT)
+    assert not scene._layout().pivots.is_member.any()

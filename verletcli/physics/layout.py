@@ -368,7 +368,8 @@ class Layout:
         bodies, nodes, owners = self.bodies, self.nodes, self._particle_owners()
         first = bodies.raw.first_node[bodies.raw.first_fluid]
         nodes.inv_mass[first + len(owners) :], nodes.body[first : first + len(owners)] = 0, owners
-        nodes.raw.count = first + len(owners)
+        # The kernels clear this only in the rows that are in use.
+        nodes.raw.count, self.pivots.is_member[first:] = first + len(owners), 0
         self.particles.raw.count, self.boundaries.raw.count = len(owners), 2 * len(owners)
         side = self.particle_grid.raw.side = _grid_side(len(owners) / 3)
         self.depth_bins.raw.count = 4 * side * side
