@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from verletcli.kit import Mesh, Scene, chain, grid, ring
-from verletcli.physics.fluid import close_pairs, count_clusters
+from verletcli.maths.graphs import count_clusters
+from verletcli.physics.fluid import close_pairs
 from verletcli.physics.mesh import LinkOrder
 
 

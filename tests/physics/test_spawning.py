@@ -11,6 +11,7 @@ from scenes import DT, jumble, readings, run
 from verletcli import limits
 from verletcli.kit import Fluid, Mesh, Scene, Solid, VerletError, block, chain, ring
 from verletcli.physics import layout
+from verletcli.physics.elimination import Elimination
 
 JELLY = [lambda x, y: ring((x, y), 20, 8, pressure=1, mass=60)]
 ANY_MESH = [*JELLY, lambda x, y: chain((x, y), (x + 40, y), 5), lambda x, y: Mesh([(x, y)])]
@@ -210,3 +211,16 @@ def test_a_drained_particle_leaves_no_trace_in_the_joint_solver():
     scene.remove(sling)
     scene.step(DT)
     assert not scene._layout().pivots.is_member.any()
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_an_order_that_is_kept_up_is_the_order_that_would_be_found_afresh(seed):
+    pick, kept, edges = random.Random(seed), Elimination(), []
+    for _ in range(40):
+        if edges and pick.random() < 0.35:
+            edges.pop(pick.randrange(len(edges)))
+        else:
+            edges.append(pick.sample(range(1, 25), 2))
+        pairs = np.array(edges, np.intp).reshape(-1, 2).T
+        patterns = kept.pattern_of(pairs, 25), Elimination().pattern_of(pairs, 25)
+        assert all(np.array_equal(*parts) for parts in zip(*patterns, strict=True))

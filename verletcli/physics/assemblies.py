@@ -8,7 +8,7 @@ Parts are known by their serials, which a copy of the scene and a state both kee
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 
 import numpy as np
@@ -27,10 +27,9 @@ class Assemblies:
     """A scene's record of the pairs of solids that overlapped when they became connected."""
 
     def __init__(self) -> None:
-        self._overlapping: set[Pair] = set()
-        # As of the last update: the two bodies of every joint, and which joints were unbroken.
-        self._ends: dict[int, Pair] = {}
-        self._whole: list[int] = []
+        self._overlapping = np.empty((0, 2))
+        # As of the last update: the serials of each joined body's joints.
+        self._joints_of: dict[int, set[int]] = {}
         # The joined solids that have been fixed all along.
         self._bases: dict[int, Solid] = {}
         self._is_restored = False
@@ -39,55 +38,70 @@ class Assemblies:
         """Whether a release or a rewind has changed the pairs, with no change to the joints."""
         return self._is_restored or not all(map(is_immovable, self._bases.values()))
 
+    def known_bodies(self) -> set[int]:
+        return {*self._joints_of, *self._overlapping[:, 0].astype(np.intp).tolist()}
+
     def update(
-        self, every_joint: Iterable[Joint], serials: Mapping[int, int]
-    ) -> list[tuple[Solid, Solid]]:
-        """Follows the scene's joints, and returns the pairs that pass through each other."""
-        joints = [joint for joint in every_joint if joint.a.body and joint.b.body]
-        whole = [serials[id(joint)] for joint in joints if not joint.broken]
-        bodies = (end.body for joint in joints for end in (joint.a, joint.b))
-        by_serial = {serials[id(body)]: body for body in bodies if isinstance(body, Solid)}
-        if whole != self._whole or self.is_outdated():
-            ends = {
-                serials[id(joint)]: (serials[id(joint.a.body)], serials[id(joint.b.body)])
-                for joint in joints
-            }
-            self._reconnect(by_serial, ends, whole)
-        return [(by_serial[a], by_serial[b]) for a, b in self._overlapping]
+        self, bodies: set[int], their_joints: Mapping[int, Joint], serials: Mapping[int, int]
+    ) -> None:
+        """Follows a change among some bodies, which no joint connects to any other, or just did."""
+        joints = {n: joint for n, joint in their_joints.items() if joint.a.body and joint.b.body}
+        ends = {n: (serials[id(j.a.body)], serials[id(j.b.body)]) for n, j in joints.items()}
+        joined = (end.body for joint in joints.values() for end in (joint.a, joint.b))
+        solids = {serials[id(body)]: body for body in joined if isinstance(body, Solid)}
+        whole = [n for n, joint in joints.items() if not joint.broken]
+        old_bases = {body: self._bases.pop(body) for body in bodies if body in self._bases}
+        old = {body: self._joints_of.pop(body) for body in bodies if body in self._joints_of}
+        # A joint that a rewind has mended is not a new one.
+        before = _membership([ends[n] for n in whole if n in old.get(ends[n][0], ())], old_bases)
+        may_be_base = (body for body in solids if body in old_bases or body not in old)
+        bases = {body: solids[body] for body in may_be_base if is_immovable(solids[body])}
+        now = _membership([ends[n] for n in whole], bases)
+        is_theirs = np.isin(self._overlapping[:, 0], list(bodies))
+        pairs = [
+            (a, b)
+            for a, b in self._overlapping[is_theirs].astype(np.intp).tolist()
+            if now[a] & now[b] and before[a] & before[b]
+        ]
+        pairs += _new_overlaps(solids, before, now)
+        self._keep(self._overlapping[~is_theirs], np.array(pairs, np.float64).reshape(-1, 2))
+        self._bases |= bases
+        self._is_restored = False
+        for serial, pair in ends.items():
+            for body in pair:
+                self._joints_of.setdefault(body, set()).add(serial)
 
     def state(self) -> Floats:
-        return np.array(sorted(self._overlapping), np.float64).reshape(-1, 2)
+        """The serials of the pairs that pass through each other."""
+        return self._overlapping
 
     def restore(self, state: Floats) -> None:
         """Adds the pairs that it had then. Later joints outlast a rewind, so their pairs do too."""
-        if lost := {(a, b) for a, b in state.astype(np.intp).tolist()} - self._overlapping:
-            self._overlapping |= lost
-            self._is_restored = True
+        count = len(self._overlapping)
+        self._keep(self._overlapping, np.asarray(state))
+        self._is_restored |= len(self._overlapping) > count
 
-    def _reconnect(self, solids: dict[int, Solid], ends: dict[int, Pair], whole: list[int]) -> None:
-        # A joint that a rewind has mended is not a new one.
-        before = _membership([ends[joint] for joint in whole if joint in self._ends], self._bases)
-        connecting = {body for pair in self._ends.values() for body in pair} - self._bases.keys()
-        joined = {body for pair in ends.values() for body in pair} & solids.keys()
-        bases = {body: solids[body] for body in joined - connecting if is_immovable(solids[body])}
-        now = _membership([ends[joint] for joint in whole], bases)
-        self._overlapping = {
-            (a, b) for a, b in self._overlapping if now[a] & now[b] and before[a] & before[b]
-        }
-        members = defaultdict(list)
-        for body in sorted(joined):
-            # A sensor pushes nothing, so it may as well go on sensing.
-            for assembly in () if solids[body].sensor else now[body]:
-                members[assembly].append(body)
-        shape_of = cache(lambda body: placed_shape(solids[body]))
-        for bodies in members.values():
-            if set.intersection(*(before[body] for body in bodies)):
-                continue
-            for first, second in _near_pairs([solids[body] for body in bodies]):
-                a, b = bodies[first], bodies[second]
-                if not before[a] & before[b] and shapes.overlap(shape_of(a), shape_of(b)):
-                    self._overlapping.add((a, b))
-        self._ends, self._whole, self._bases, self._is_restored = ends, whole, bases, False
+    def _keep(self, *pairs: Floats) -> None:
+        # As complex numbers, pairs are sorted and compared at one go.
+        self._overlapping = np.unique(np.vstack(pairs).view(complex)).view(float).reshape(-1, 2)
+
+
+def _new_overlaps(
+    solids: Mapping[int, Solid], before: Membership, now: Membership
+) -> Iterator[Pair]:
+    members = defaultdict(list)
+    for body in sorted(solids):
+        # A sensor pushes nothing, so it may as well go on sensing.
+        for assembly in () if solids[body].sensor else now[body]:
+            members[assembly].append(body)
+    shape_of = cache(lambda body: placed_shape(solids[body]))
+    for bodies in members.values():
+        if len(bodies) < 2 or set.intersection(*(before[body] for body in bodies)):
+            continue
+        for first, second in _near_pairs([solids[body] for body in bodies]):
+            a, b = bodies[first], bodies[second]
+            if not before[a] & before[b] and shapes.overlap(shape_of(a), shape_of(b)):
+                yield a, b
 
 
 def _membership(joints: Sequence[Pair], bases: Mapping[int, Solid]) -> Membership:

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from verletcli import limits
 from verletcli.maths.geometry import lengths, pairs
+from verletcli.maths.graphs import count_clusters
 from verletcli.maths.portable import Floats, Indices, hypot
 from verletcli.physics.body import Guarded, Unhashed
 from verletcli.physics.particles import Points
@@ -320,17 +321,6 @@ def close_pairs(x: Floats, y: Floats, distance: float) -> tuple[Indices, Indices
     dx, dy = x.take(second) - x.take(first), y.take(second) - y.take(first)
     near = np.flatnonzero(dx * dx + dy * dy < distance * distance)
     return first.take(near), second.take(near)
-
-
-def count_clusters(count: int, first: Indices, second: Indices) -> int:
-    """How many connected groups the pairs make of `count` points."""
-    root = np.arange(count)
-    while (apart := root[first] != root[second]).any():
-        ends = root[first[apart]], root[second[apart]]
-        np.minimum.at(root, np.maximum(*ends), np.minimum(*ends))
-        while (root != (higher := root[root])).any():
-            root = higher
-    return int(np.count_nonzero(root == np.arange(count)))
 
 
 def _has_room(places: Floats, particles: Floats, spacing: float) -> NDArray[np.bool_]:

@@ -16,7 +16,7 @@ from verletcli import limits
 from verletcli.maths.portable import Floats, Indices, hypot
 from verletcli.physics.backend import Table
 from verletcli.physics.body import Spot
-from verletcli.physics.elimination import closes_loop, pattern_of
+from verletcli.physics.elimination import Elimination, is_in_loop
 from verletcli.physics.fluid import Fluid
 from verletcli.physics.joints import Joint
 from verletcli.physics.kernels.tables import (
@@ -97,7 +97,7 @@ class Layout:
         bodies = len(fluids) + len([part for part in parts if not isinstance(part, Joint)])
         self._has_company = bodies > 1 or bool({Solid, Mesh} & {*growing})
         self._room = room = _with_spare(self._room_for(parts), growing)
-        self._used = _Room()
+        self._used, self._elimination = _Room(), Elimination()
         self._first_mesh = room.solids + 1
         self._first_fluid = self._first_mesh + room.meshes
         self._rows = {id(fluid): row for row, fluid in enumerate(fluids, self._first_fluid)}
@@ -325,7 +325,10 @@ class Layout:
         table.a[row], table.b[row] = self.node_at(joint.a), self.node_at(joint.b)
         table.local_ax[row], table.local_ay[row] = joint.a.x, joint.a.y
         table.local_bx[row], table.local_by[row] = joint.b.x, joint.b.y
-        table.last_length[row] = table.length[row]
+        table.last_length[row], table.collides[row] = (
+            table.length[row],
+            int(joint._collides_connected),
+        )
 
     def take_out_joint(self, joint: Joint) -> None:
         if self.joints_by_row.get(row := joint._row) is joint:
@@ -333,16 +336,15 @@ class Layout:
             table = self.joints.raw
             table.kind[row], table.a[row], table.b[row] = UNUSED, GROUND, GROUND
 
-    def exclude(self, passing: Sequence[tuple[Solid, Solid]]) -> None:
-        """Keeps joined bodies from colliding, and so too the pairs in `passing`."""
-        joined = [
-            (joint.a.body, joint.b.body)
-            for joint in self.joints_by_row.values()
-            if not (joint._collides_connected or joint.broken) and joint.a.body and joint.b.body
-        ]
-        rows = [(self.row_of(a), self.row_of(b)) for a, b in (*joined, *passing)]
-        excluded = {*rows, *((b, a) for a, b in rows)}
-        own, other = np.array(sorted(excluded), dtype=np.intc).reshape(-1, 2).T
+    def exclude(self, passing: Floats) -> None:
+        """Stops collisions between joined bodies, and between the pairs of serials given."""
+        joints, rows = self.joints, self.solid_rows()
+        ends = self.nodes.body[np.array((joints.a, joints.b))]
+        is_parted = (joints.collides == 0) & (joints.broken == 0) & (ends != GROUND).all(axis=0)
+        overlapping = rows[self.bodies.serial[rows].searchsorted(passing.T)]
+        pairs = np.hstack((ends[:, is_parted], overlapping))
+        own, other = pairs.ravel(), pairs[::-1].ravel().astype(np.intc)
+        other = other[own.argsort(kind="stable")]
         self.bodies.first_excluded[1:] = np.bincount(own, minlength=self.bodies.raw.count).cumsum()
         self.state.put("excluded", np.append(other, np.intc(0)))
 
@@ -404,11 +406,12 @@ class Layout:
         ends = np.array((joints.a[rows], joints.b[rows]), np.intp)
         is_loose = bodies.fixed[nodes.body[ends]] == 0
         # A mesh may be pinned, so a loop may run through it and the ground.
-        joints.closes_loop[rows] = closes_loop(ends * (is_loose & (ends < bodies.raw.first_mesh)))
+        solids = ends * (is_loose & (ends < self._first_mesh))
+        joints.is_in_loop[rows] = is_in_loop(solids, self._first_mesh)
         a, b = links.a[:-1], links.b[:-1]
         chains = np.array((a, b), np.intp)[:, (bodies.is_chain[nodes.body[a]] != 0) & (a != b)]
-        order, counts, later, depths = pattern_of(
-            np.hstack((ends[:, is_loose.all(axis=0)], chains))
+        order, counts, later, depths = self._elimination.pattern_of(
+            np.hstack((ends[:, is_loose.all(axis=0)], chains)), pivots.raw.count
         )
         is_alone = np.ones(pivots.raw.count, bool)
         is_alone[order] = False
@@ -426,7 +429,9 @@ class Layout:
         limits.refuse_over(
             len(later), limits.NEAR_PAIRS, "pairs of jointed bodies", "use fewer joints"
         )
-        self.install("blocks", Table("Blocks", 9 * len(later))).later[: len(later)] = later
+        if len(self.blocks.later) <= 9 * len(later):
+            self.install("blocks", Table("Blocks", 12 * len(later)))
+        self.blocks.later[: len(later)] = later
 
     def install(self, name: str, table: Table) -> Table:
         setattr(self, name, table)
@@ -503,6 +508,7 @@ class Layout:
         self.pivots = self.install("pivots", Table("Pivots", nodes))
         self.install("freedoms", Table("Freedoms", 3 * nodes))
         self.install("mechanisms", Table("Mechanisms", rows=count + 1 + self._room.meshes))
+        self.blocks = self.install("blocks", Table("Blocks"))
         for name, kind in OF_MECHANISMS:
             self.install(name, Table(kind))
 

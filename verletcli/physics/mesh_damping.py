@@ -11,6 +11,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from verletcli.maths.graphs import connected_components
 from verletcli.maths.portable import Floats, Indices
 from verletcli.physics.body import kept
 from verletcli.physics.kernels.tables import GROUND, MOUSE
@@ -110,7 +111,7 @@ def _find_pieces(
     is_damped, meshes = np.isin(owners, rows), np.searchsorted(rows, owners)
     a, b, intact = (column[: links.raw.count] for column in (links.a, links.b, links.intact))
     joins = is_damped[a] & (intact != 0)
-    roots = _connected_components(a[joins], b[joins], count)
+    roots = connected_components(a[joins], b[joins], count)
     is_free = nodes.inv_mass[:count] > 0
     is_free[pulled] = False
     free, anchors = np.flatnonzero(is_damped & is_free), np.flatnonzero(is_damped & ~is_free)
@@ -121,15 +122,3 @@ def _find_pieces(
         _AnchoredPieces(free[hangs], roots, meshes, anchors),
     ]
     return [group for group in groups if group.points.size]
-
-
-def _connected_components(a: Indices, b: Indices, count: int) -> Indices:
-    """For each of `count` nodes, returns the lowest one that the links from `a` to `b` reach."""
-    roots = np.arange(count)
-    while a.size:
-        np.minimum.at(roots, np.maximum(a, b), np.minimum(a, b))
-        while not np.array_equal(roots, further := roots[roots]):
-            roots = further
-        a, b = roots[a], roots[b]
-        a, b = a[a != b], b[a != b]
-    return roots

@@ -8,9 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from verletcli.maths.graphs import count_clusters
 from verletcli.maths.portable import Floats, Indices, hypot, total
 from verletcli.physics.backend import kernel
-from verletcli.physics.fluid import Fluid, count_clusters
+from verletcli.physics.fluid import Fluid
 from verletcli.physics.kernels.geometry import TOUCHING
 from verletcli.physics.kernels.tables import GROUND, NO_ROW, PARTICLE_CONTACT_GRACE
 from verletcli.physics.layout import Layout

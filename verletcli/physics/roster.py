@@ -47,12 +47,13 @@ class Roster:
         self._mesh_points = 0
         # These three are by serial. The uncoloured solids that have left are counted, so that no
         # other changes colour.
-        self._joint_counts = Counter[int]()
+        self._joints_of: dict[int, dict[int, Joint]] = {}
         self._axled: dict[int, Solid] = {}
         self._uncoloured_gone = Counter[float]()
         # What the tables have yet to take in.
         self._arrivals: dict[int, Part] = {}
-        self._is_laid_out = self.have_joints_changed = self._have_fluids_changed = False
+        self._rejoined: set[int] = set()
+        self._is_laid_out = self.needs_reconnecting = self._have_fluids_changed = False
         # The kinds of part that have been added since the first layout, and so get spare rows.
         self._growing: set[type] = set()
 
@@ -99,7 +100,8 @@ class Roster:
         elif isinstance(part, Joint):
             limits.refuse_over(len(self.joints) + 1, limits.ELEMENTS, "joints", "use fewer")
             self.joints[id(part)] = part
-            self._count_ends(part, 1)
+            for body in self._note_ends(part):
+                self._joints_of.setdefault(body, {})[serial] = part
         else:
             self._add_other(part, serial)
         self.serials[id(part)], self.parts_made, vars(part)["_host"] = serial, serial + 1, self.host
@@ -123,16 +125,17 @@ class Roster:
 
     def remove(self, part: Member | Joint) -> None:
         serial, layout = self.serials[id(part)], self._stepper.layout
-        for joint in list(self.joints.values()) if serial in self._joint_counts else ():
-            if part is joint.a.body or part is joint.b.body:
-                self.remove(joint)
+        for joint in list(self._joints_of.get(serial, {}).values()):
+            self.remove(joint)
+        self._joints_of.pop(serial, None)
         self._forget_lists()
         if isinstance(part, Joint):
             if layout:
                 layout.take_out_joint(part)
             part._move_out_of_table()
             del self.joints[id(part)]
-            self._count_ends(part, -1)
+            for body in self._note_ends(part):
+                del self._joints_of[body][serial]
         elif isinstance(part, Solid):
             del self.members[id(part)], self.solids[id(part)]
             self._axled.pop(serial, None)
@@ -165,13 +168,14 @@ class Roster:
             if layout and body in layout:
                 layout.take_out_fluid(body)
 
-    def _count_ends(self, joint: Joint, change: int) -> None:
-        self.have_joints_changed = True
-        for body in (end.body for end in (joint.a, joint.b) if end.body):
+    def _note_ends(self, joint: Joint) -> set[int]:
+        """Wakes the bodies of a joint that comes or goes, and returns their serials."""
+        bodies = [end.body for end in (joint.a, joint.b) if end.body]
+        for body in bodies:
             self._stepper.wake(body)
-            self._joint_counts[serial := self.serials[id(body)]] += change
-            if not self._joint_counts[serial]:
-                del self._joint_counts[serial]
+        serials = {self.serials[id(body)] for body in bodies}
+        self._rejoined |= serials
+        return serials
 
     def _forget_lists(self) -> None:
         while self._lists:
@@ -223,10 +227,24 @@ class Roster:
             self._is_laid_out = False
             self._stepper.admit(self._arrivals)
             self._is_laid_out, self._arrivals = True, {}
-        if self.have_joints_changed or self._assemblies.is_outdated():
-            layout.exclude(self._assemblies.update(self.joints.values(), self.serials))
-            self.have_joints_changed, self._stepper.sync.needs_order = False, True
+        if self.needs_reconnecting or self._assemblies.is_outdated():
+            self._rejoined |= {*self._joints_of, *self._assemblies.known_bodies()}
+        if self._rejoined or self.needs_reconnecting:
+            self._reconnect()
+            layout.exclude(self._assemblies.state())
+            self.needs_reconnecting, self._stepper.sync.needs_order = False, True
         return layout
+
+    def _reconnect(self) -> None:
+        """Updates the assemblies that have gained or lost a joint."""
+        bodies, left, joints = self._rejoined, list(self._rejoined), dict[int, Joint]()
+        while left:
+            joints |= (own := self._joints_of.get(left.pop(), {}))
+            ends = (end.body for joint in own.values() for end in (joint.a, joint.b) if end.body)
+            left += (found := {self.serials[id(body)] for body in ends} - bodies)
+            bodies |= found
+        self._assemblies.update(bodies, joints, self.serials)
+        self._rejoined = set()
 
     def _has_room(self, layout: Layout) -> bool:
         if not (self._arrivals or layout.departed or self._have_fluids_changed):
@@ -246,7 +264,7 @@ class Roster:
         parts = {self.serials[id(part)]: part for part in self._parts() if isinstance(part, Part)}
         fluids = [fluid for fluid in self.fluids if fluid._motion.count]
         self._stepper.adopt(layout := Layout(parts.values(), fluids, walls, self._growing), parts)
-        self._is_laid_out = self.have_joints_changed = True
+        self._is_laid_out = self.needs_reconnecting = True
         self._have_fluids_changed, self._arrivals = False, {}
         # Each count moves on to the next solid, so that they never outnumber the solids.
         later = np.append(layout.bodies.serial[layout.solid_rows()], self.parts_made)
@@ -276,7 +294,7 @@ class Roster:
     def restore(self, layout: Layout, state: list[Floats]) -> int:
         """Goes back to a state, and returns how many parts had been made by then."""
         *arrays, origins, overlapping, (parts_made,) = state
-        self.have_joints_changed |= restore_snapshot(layout, self.others, arrays)
+        self.needs_reconnecting |= restore_snapshot(layout, self.others, arrays)
         for serial, was_on_axle in origins.astype(np.intp).tolist():
             if (solid := self._axled.get(serial)) and solid._is_on_axle() != was_on_axle:
                 solid._carry_motion(to_axle=not was_on_axle)

@@ -263,7 +263,7 @@ class Scene(Body, JointFactory, Guarded):
         self._stepper.step(conditions, self._grip, is_reduced, self.essential)
         if layout.joints.raw.has_broken:
             # Its two bodies collide again.
-            self._roster.have_joints_changed, layout.joints.raw.has_broken = True, 0
+            self._roster.needs_reconnecting, layout.joints.raw.has_broken = True, 0
         if not fluids or layout.raw.follows_pointer:
             return
         if is_steady and not (layout.walls or any(conditions.wind or ()) or conditions.waters):

@@ -85,7 +85,7 @@ def _list_joint(state: SolverState, mechanisms: Mechanisms, joints: Joints, join
     mechanism = _claim_mechanism(state, mechanisms, body)
     joints.next_in_mechanism[joint] = mechanisms.first_joint[mechanism]
     mechanisms.first_joint[mechanism] = joint
-    mechanisms.has_loop[mechanism] |= joints.closes_loop[joint]
+    mechanisms.has_loop[mechanism] |= joints.is_in_loop[joint]
     depth = _enrol(state, a) + _enrol(state, b)
     state.pivots.is_jointed[a] = state.pivots.is_member[a]
     state.pivots.is_jointed[b] = state.pivots.is_member[b]

@@ -390,7 +390,9 @@ class Joints:
     a: Ints
     b: Ints
     next_in_mechanism: Ints
-    closes_loop: Ints
+    # Whether its assembly has a loop, and whether its two bodies collide with each other.
+    is_in_loop: Ints
+    collides: Ints
     # Each end's place on its node, in the node's own frame and then in the world's.
     local_ax: Doubles
     local_ay: Doubles
