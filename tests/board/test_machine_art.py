@@ -107,3 +107,11 @@ def test_a_scene_can_run_ahead_of_its_first_frame(reduced_motion):
 
     run = simulation(Late, reduced_motion=reduced_motion)
     assert run.points()[0] == pytest.approx((100, 900 * 0.5 * 0.5 / 2))
+
+
+def test_running_ahead_can_add_bodies_at_a_step_of_its_own():
+    scene = Scene()
+    scene.run_ahead(
+        0.3, dt=0.1, before_step=lambda: scene.add(Solid(50 * len(scene.solids), 0, radius=5))
+    )
+    assert scene.positions()[:, 1] == pytest.approx([450 * t * t for t in (0.3, 0.2, 0.1)])

@@ -16,6 +16,7 @@ import pytest
 from helpers import frame
 
 import verletcli
+from verletcli.kit import Scene
 from verletcli.support.terminal import progress
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="this needs a POSIX shell")
@@ -130,3 +131,9 @@ def test_no_error_prints_an_array(option, array):
         call(**{"source": "rope", option: array})
     assert "77" not in str(caught.value)
     assert "\n" not in str(caught.value)
+
+
+def test_a_scene_shows_progress_while_it_runs_ahead(capsys, monkeypatch):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    Scene().run_ahead(2, dt=1, before_step=lambda: time.sleep(0.75))
+    assert "looking ahead: 50%" in capsys.readouterr().err

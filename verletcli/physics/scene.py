@@ -33,6 +33,7 @@ from verletcli.physics.solid import Solid, is_immovable
 from verletcli.physics.stepper import Conditions, Stepper
 from verletcli.physics.validation import Check, between, number, optional, place, switch
 from verletcli.physics.water import Water
+from verletcli.support.terminal import progress
 
 Member = TypeVar("Member", bound=Solid | Mesh | Fluid | Water)
 
@@ -243,13 +244,26 @@ class Scene(Body, JointFactory, Guarded):
         if self._after_step:
             self._after_step(dt)
 
-    def run_ahead(self, seconds: float) -> None:
+    def run_ahead(
+        self, seconds: float, *, dt: float = 1 / 60, before_step: Callable[[], object] | None = None
+    ) -> None:
         """Moves everything on by up to 600 `seconds`, even under reduced motion.
 
-        Call it in `build`, so that the first frame shows things settled or already at work.
+        Call it in `build`, so that the first frame shows things settled or already at work. A
+        long run shows its progress on a terminal.
+
+        Args:
+            seconds: How far to run, which is rounded to a whole number of steps.
+            dt: The length of each step.
+            before_step: A function to call before each step, such as one that adds bodies.
         """
-        for _ in range(round(number(seconds, "seconds", 0, 600) * 60)):
-            self._step(1 / 60, is_reduced=False)
+        steps = round(number(seconds, "seconds", 0, 600) / number(dt, "dt", 1e-6, 1))
+        with progress("looking ahead", steps) as report:
+            for done in range(steps):
+                if before_step:
+                    before_step()
+                self._step(dt, is_reduced=False)
+                report(done + 1)
 
     def _step(self, dt: float, is_reduced: bool) -> None:
         layout, conditions, self._parts_then = self._layout(), self._conditions(dt), None
