@@ -13,12 +13,13 @@ from pathlib import Path
 from typing import NamedTuple, Unpack
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, DTypeLike
+from PIL import Image
 
 from verletcli import limits
 from verletcli.board.cutout_skins import RigidPrint, SoftPrint, convex_hull, lattice, skin_weights
 from verletcli.board.loader import board_folder
-from verletcli.drawing.artwork import RGB, Artwork, Stencil, drawn, find_artwork
+from verletcli.drawing.artwork import RGB, Artwork, Stencil, drawn, find_artwork, whole_of
 from verletcli.drawing.fill import coverage
 from verletcli.errors import VerletError, notice, quoted
 from verletcli.images.image_files import is_svg
@@ -297,6 +298,7 @@ class Cutout:
     """A picture, cut out along its outline. It makes bodies that a scene draws with the picture.
 
     Empty margins are left out, and so is a plain white, grey or black background.
+    `np.asarray(cutout)` is the whole picture with those left in, as rows of (r, g, b, a).
 
     Args:
         file: The path of an SVG or another picture, or None for verletcli's own mark. A path given
@@ -329,6 +331,13 @@ class Cutout:
                 f"{path.name} is drawn {enlargement:.1f} times as large as it is, so it will be "
                 "blurred; use an SVG or a larger picture"
             )
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Pixels:
+        """Its whole picture, uncut, as rows of (r, g, b, a). A large one is shrunk."""
+        whole = whole_of(self._tracing.whole.artwork.file)
+        pixels, _ = drawn(whole, _CELLS / max(whole.width, whole.height))
+        premultiplied = Image.frombytes("RGBa", pixels.shape[1::-1], pixels.tobytes())
+        return np.array(premultiplied.convert("RGBA"), dtype)
 
     def solids(self, *, joined: bool = False, **material: Unpack[SolidOptions]) -> list[Solid]:
         """Returns a solid for each separate part, with its outline and holes, from left to right.

@@ -91,10 +91,15 @@ class Stencil:
 
 
 def find_artwork(file: Path) -> Artwork:
+    return _inked_part(whole_of(file))
+
+
+def whole_of(file: Path) -> Artwork:
+    """All of a picture, with its margins and its paper."""
     modified = file.stat().st_mtime_ns
     if svg := svg_at(file):
-        return _inked_part(Artwork(file, modified, 0, 0, svg.width, svg.height))
-    return _inked_part(Artwork(file, modified, 0, 0, *_decoded(file, modified).size))
+        return Artwork(file, modified, 0, 0, svg.width, svg.height)
+    return Artwork(file, modified, 0, 0, *_decoded(file, modified).size)
 
 
 @lru_cache(maxsize=8)
