@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from helpers import BOARDS, ROOT, hashes, need, process
+from helpers import BOARDS, ROOT, few, hashes, need, process
 from scenes import fingerprints
 
 import verletcli
@@ -37,9 +37,12 @@ def test_jumbles_of_every_kind():
 @pytest.mark.parametrize("board", [*BOARDS, str(ROOT / "verletcli/boards/starters/web.py")])
 @pytest.mark.slow
 def test_boards(board):
-    traced = process("trace", board, "--duration", 1.5, VERLETCLI_INTERPRET="1")
+    settings = [f"--set={name}={value}" for name, value in few(board).items()]
+    traced = process("trace", board, *settings, "--duration", 1.5, VERLETCLI_INTERPRET="1")
     assert traced.stderr == ""
-    assert re.findall(r'"hash": "(\w+)"', traced.stdout) == hashes(board, duration=1.5)
+    assert re.findall(r'"hash": "(\w+)"', traced.stdout) == hashes(
+        board, duration=1.5, set=few(board)
+    )
 
 
 def test_a_large_scene_run_interpreted_says_how_to_get_the_fast_one():

@@ -46,7 +46,7 @@ def wild_options(board, seed):
 def stays_bounded(board, options, seconds):
     """Within five fields of the field. A state that is not finite raises an error of its own."""
     steps = verletcli.trace(board, duration=seconds, **options)
-    return all(np.abs(step.points).max() < 3200 for step in steps)
+    return all(np.abs(step.points).max(initial=0) < 3200 for step in steps)
 
 
 if __name__ == "__main__":

@@ -24,6 +24,11 @@ def lines(*commands):
     return "\n".join(commands) + "\n"
 
 
+def few(board):
+    """Settings that keep a test of every board quick. The mosaic pours all its balls to build."""
+    return {"balls": 40} if board == "mosaic" else {}
+
+
 def simulation(board, **options):
     return open_board(board, check_options(options)).simulation()
 
