@@ -47,6 +47,7 @@ def pictures():
     clips |= {
         "curtain": ("curtain", SMALL | {"fps": 12.5}),
         "escape": (source_file("escape"), {"field": "450x800", "size": "180x320", "fps": 16}),
+        "mosaic": ("mosaic", {"size": "320x200", "fps": 12.5}),
         "slope": ("../../examples/slope.py", {"fps": 16}),
         "logo-shatter": ("logo", {"set": {"style": "shatter"}, "size": "400x250", "fps": 20}),
     }

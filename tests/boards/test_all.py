@@ -1,10 +1,11 @@
 """What holds for every board."""
 
 import json
+from itertools import pairwise
 
 import numpy as np
 import pytest
-from helpers import BOARDS, ROOT, frame, hashes, lines, points, simulation
+from helpers import BOARDS, ROOT, few, frame, hashes, lines, points, simulation
 from stress import stays_bounded, wild_options
 
 import verletcli
@@ -23,6 +24,7 @@ CONTRACT = {
     "curtain": ("text text_file font cols rows", "sprites"),
     "title": ("text font", "letters seated"),
     "logo": ("image style shards", "pieces whole"),
+    "mosaic": ("image balls", "poured whole"),
 }
 
 
@@ -70,8 +72,8 @@ def test_a_press_where_a_handle_was_released_still_takes_hold_of_that_part(board
 @pytest.mark.slow
 @pytest.mark.parametrize("board", BOARDS)
 def test_the_demo_cycles(board):
-    late = points(board, start=20, duration=7)
-    assert np.abs(np.diff(late, axis=0)).max() > 2
+    late = [step.points for step in verletcli.trace(board, start=20, duration=7, set=few(board))]
+    assert max(np.abs(b - a).max(initial=0) for a, b in pairwise(late) if len(a) == len(b)) > 2
 
 
 @pytest.mark.parametrize("board", ["rope", "cloth", "jelly", "ragdoll", "droplet", "curtain"])
@@ -104,10 +106,10 @@ def test_whether_the_demo_runs_under_reduced_motion(board, demo):
 @pytest.mark.parametrize("board", BOARDS)
 @pytest.mark.parametrize("field", [(1600, 400), (300, 700), (200, 200), (4000, 200)])
 def test_it_is_laid_out_for_any_field(board, field):
-    start = points(board, field=field, duration=0)[0]
+    start = points(board, field=field, duration=0, set=few(board))[0]
     assert (start >= 0).all()
     assert (start <= field).all()
-    pixels = frame(board, 0.2, field=field, size=(field[0] // 4, field[1] // 4))
+    pixels = frame(board, 0.2, field=field, size=(field[0] // 4, field[1] // 4), set=few(board))
     assert len(np.unique(pixels.reshape(-1, 3), axis=0)) > 10
 
 

@@ -36,6 +36,7 @@ BOARDS = {
     "curtain": BuiltIn("code-weave"),
     "title": BuiltIn(),
     "logo": BuiltIn(),
+    "mosaic": BuiltIn(),
 }
 
 
