@@ -87,9 +87,9 @@ def timed(engines, seconds):
     took = [0.0] * len(engines)
     for _ in range(round(seconds / DT)):
         for index, engine in enumerate(engines):
-            started = time.perf_counter()
+            started = time.process_time()
             engine.step()
-            took[index] += time.perf_counter() - started
+            took[index] += time.process_time() - started
     return took
 
 
@@ -118,7 +118,7 @@ def swarm(count, seconds=5):
     scene, across = Scene(gravity=0, damping=1, attraction=100), math.ceil(math.sqrt(count))
     for index in range(count):
         scene.add(Solid(30 * (index % across), 30 * (index // across), radius=3))
-    started = time.perf_counter()
+    started = time.process_time()
     for _ in range(round(seconds / DT)):
         scene.step(DT)
-    return 1000 * (time.perf_counter() - started) * DT / seconds
+    return 1000 * (time.process_time() - started) * DT / seconds
