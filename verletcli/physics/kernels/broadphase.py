@@ -212,16 +212,14 @@ def _query_piece(state: SolverState, grid: Grid, proxies: Proxies, piece: int) -
     first_row, last_row = cells_of(grid, top, bottom)
     found, count = proxies.found, 0
     for row in range(first_row, last_row):
-        column = first_column
-        while column < last_column:
-            # The cells of a row have one run of entries, up to where the grid wraps.
-            cells = min(last_column - column, grid.side - (column & (grid.side - 1)))
-            cell = cell_index(grid, column, row)
-            column += cells
-            for entry in range(grid.first_entry[cell], grid.first_entry[cell + cells]):
+        for column in range(first_column, last_column):
+            # The piece is in each of these cells itself, and the later proxies follow it.
+            entry = grid.first_entry[cell_index(grid, column, row) + 1] - 1
+            while grid.entries[entry] > piece:
                 # This has no branches, since a processor could not predict them.
                 proxy = grid.entries[entry]
-                is_new = int(proxy > piece) & int(proxies.seen_by[proxy] != piece)
+                entry -= 1
+                is_new = int(proxies.seen_by[proxy] != piece)
                 proxies.seen_by[proxy], found[count] = piece, proxy
                 count += is_new & int(overlaps(proxies, proxy, left, top, right, bottom))
     _sort(found, count)

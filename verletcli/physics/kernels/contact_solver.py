@@ -21,6 +21,7 @@ This file also mixes two bodies' materials, and keeps everything inside the scen
 
 from math import sqrt
 
+from verletcli.physics.kernels.geometry import positive_part
 from verletcli.physics.kernels.tables import (
     GROUND,
     HUGE,
@@ -92,7 +93,7 @@ def _solve_round(contacts: Contacts, nodes: Nodes, row: int) -> None:
     a, b, old = contacts.a[row], contacts.b[row], contacts.impulse1[row]
     vx, vy = nodes.vx[b] - nodes.vx[a], nodes.vy[b] - nodes.vy[a]
     parting = vx * contacts.nx[row] + vy * contacts.ny[row] + contacts.speculative1[row]
-    total = max(old - parting * contacts.inv_determinant[row], 0.0)
+    total = positive_part(old - parting * contacts.inv_determinant[row])
     contacts.impulse1[row], gripped = total, 0.0
     if contacts.friction[row] > 0.0:
         old_tangent, most = contacts.tangent_impulse[row], contacts.friction[row] * total
@@ -323,7 +324,7 @@ def resolve_overlaps(contacts: Contacts, nodes: Nodes, h: float) -> None:
 
 
 def _part_round(contacts: Contacts, nodes: Nodes, row: int, overlap: float, h: float) -> None:
-    removed = max(overlap, 0.0) * min(_OVERLAP_REMOVED, _REMOVAL_RATE * h)
+    removed = positive_part(overlap) * min(_OVERLAP_REMOVED, _REMOVAL_RATE * h)
     push = min(removed, MAX_REMOVAL_SPEED * h) * contacts.inv_determinant[row]
     a, b, x, y = contacts.a[row], contacts.b[row], contacts.nx[row] * push, contacts.ny[row] * push
     inv_mass_a, inv_mass_b = nodes.inv_mass[a], nodes.inv_mass[b]

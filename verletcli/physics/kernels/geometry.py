@@ -18,6 +18,11 @@ def rounded_down(value: float) -> int:
     return whole - (1 if float(whole) > value else 0)
 
 
+def positive_part(value: float) -> float:
+    """As `max(value, 0.0)`, of which a compiler makes a branch that a processor cannot predict."""
+    return 0.5 * (value + abs(value))
+
+
 def _sine(angle: float) -> float:
     """The sine by its Taylor series, since the platform's differs between processors."""
     if not -1e15 < angle < 1e15:

@@ -20,6 +20,7 @@ from verletcli.physics.kernels.geometry import (
     nearest_on_piece,
     next_vertex,
     outermost_edge,
+    positive_part,
 )
 from verletcli.physics.kernels.internal_edges import (
     faces_outward,
@@ -173,7 +174,7 @@ def _collide_round(contacts: Contacts, nodes: Nodes, bodies: Bodies, row: int, r
     points = int(gap < _speculative_distance(bodies, a, b))
     contacts.points[row] = contacts.is_active[row] = points
     contacts.nx[row], contacts.ny[row], contacts.gap1[row] = nx, ny, gap
-    contacts.speculative1[row] = max(gap - TOUCHING, 0.0) * rate
+    contacts.speculative1[row] = positive_part(gap - TOUCHING) * rate
     contacts.impulse1[row] *= points
     contacts.tangent_impulse[row] *= points
 
@@ -586,7 +587,7 @@ def _set_effective_masses(contacts: Contacts, nodes: Nodes, row: int, rate: floa
         if determinant > 1e-4 * k11 * k22:
             contacts.k12[row], contacts.k22[row] = k12, k22
             contacts.inv_determinant[row] = 1.0 / determinant
-            contacts.speculative2[row] = max(contacts.gap2[row] - TOUCHING, 0.0) * rate
+            contacts.speculative2[row] = positive_part(contacts.gap2[row] - TOUCHING) * rate
         else:
             # Points that nearly coincide are as good as the deeper one.
             contacts.points[row] = 1
@@ -599,7 +600,7 @@ def _set_effective_masses(contacts: Contacts, nodes: Nodes, row: int, rate: floa
         contacts.inv_determinant[row] = 1.0 / k11
     contacts.k11[row] = k11
     # A speculative contact: solids that are apart may close the gap and no more, so none tunnels.
-    contacts.speculative1[row] = max(contacts.gap1[row] - TOUCHING, 0.0) * rate
+    contacts.speculative1[row] = positive_part(contacts.gap1[row] - TOUCHING) * rate
 
 
 # The manifold cache
@@ -647,8 +648,8 @@ def _reuse_manifold(
     opened = dx * contacts.nx[row] + dy * contacts.ny[row]
     turn_a, turn_b = manifold_cache.turn[a], manifold_cache.turn[b]
     contacts.gap1[row] += opened + turn_b * contacts.lever1_b[row] - turn_a * contacts.lever1_a[row]
-    contacts.speculative1[row] = max(contacts.gap1[row] - TOUCHING, 0.0) * rate
+    contacts.speculative1[row] = positive_part(contacts.gap1[row] - TOUCHING) * rate
     if contacts.points[row] == 2:
         turned = turn_b * contacts.lever2_b[row] - turn_a * contacts.lever2_a[row]
         contacts.gap2[row] += opened + turned
-        contacts.speculative2[row] = max(contacts.gap2[row] - TOUCHING, 0.0) * rate
+        contacts.speculative2[row] = positive_part(contacts.gap2[row] - TOUCHING) * rate

@@ -6,8 +6,9 @@ A point that lands at the speed u within the substep, with the coefficient e, ge
 
 with the J and K of contact_solver.py. Pairs are taken one at a time, earliest first, which is how
 an impact runs down a row of balls. Taken at its own moment, an elastic bounce keeps the energy
-exactly. The cost is a sweep over the active contacts for each round of bounces, and just one quick
-sweep when nothing bounces. A jointed solid's bounces are in joint_impacts.py.
+exactly. Each round of bounces is a sweep over the contacts. After the first, a sweep skips the
+blocks of rows in which nothing has bounced and nothing is due to. A jointed solid's bounces are in
+joint_impacts.py.
 """
 
 from math import sqrt
@@ -38,6 +39,8 @@ from verletcli.physics.kernels.tables import (
 _BELOW_THRESHOLD = 0.999
 # Two points of a face that land within this many pixels of each other land together.
 _SIMULTANEOUS = 0.2
+# A block of contacts has two to this power of rows.
+_BLOCK_BITS = 3
 
 
 def apply_restitution(
@@ -60,6 +63,8 @@ def apply_restitution(
     most = contacts.most_restitution
     if most == 0.0 or 2.0 * fastest < _least_bouncing_speed(state, most):
         return
+    for block in range(_block_count(contacts)):
+        contacts.block_sweep[block] = 0
     sweep = 0
     has_bounced: bool = True
     while has_bounced and sweep < MAX_RESTITUTION_SWEEPS:
@@ -75,6 +80,38 @@ def apply_restitution(
             _scale_spins(state, nodes, restitution)
 
 
+# Blocks of contacts
+
+
+def link_contacts(contacts: Contacts, restitution: Restitution) -> None:
+    """Lists the contacts in which each solid is b. Those in which it is a have a run of rows."""
+    for solid in range(restitution.count):
+        restitution.last_as_b[solid] = NO_ROW
+    for row in range(contacts.count):
+        contacts.previous_of_b[row] = restitution.last_as_b[contacts.b[row]]
+        restitution.last_as_b[contacts.b[row]] = row
+
+
+def _mark_bounced(state: SolverState, contacts: Contacts, solid: int, sweep: int) -> None:
+    """Records that a solid bounced in this sweep, which gives work to its contacts' blocks."""
+    state.restitution.sweep[solid] = sweep
+    first, last = state.bodies.first_piece[solid], state.bodies.first_piece[solid + 1]
+    for own in range(state.pieces.first_contact[first], state.pieces.first_contact[last]):
+        contacts.block_sweep[own >> _BLOCK_BITS] = sweep
+    row = state.restitution.last_as_b[solid]
+    while row != NO_ROW:
+        contacts.block_sweep[row >> _BLOCK_BITS] = sweep
+        row = contacts.previous_of_b[row]
+
+
+def _block_count(contacts: Contacts) -> int:
+    return (contacts.count + (1 << _BLOCK_BITS) - 1) >> _BLOCK_BITS
+
+
+def _rows_of_block(contacts: Contacts, block: int) -> tuple[int, int]:
+    return block << _BLOCK_BITS, min((block + 1) << _BLOCK_BITS, contacts.count)
+
+
 # Times of impact
 
 
@@ -83,20 +120,18 @@ def _time_impacts(
 ) -> bool:
     """Finds each solid's next impact. Returns whether there is any."""
     is_any: bool = False
-    for index in range(contacts.active_count):
-        row = contacts.active[index]
-        a, b = contacts.a[row], contacts.b[row]
-        is_stale: bool = max(restitution.sweep[a], restitution.sweep[b]) >= sweep - 1
-        if is_stale:
-            contacts.impact_time[row] = HUGE
-            if _may_bounce(state, contacts, nodes, row) and not is_jointed_contact(
-                state, contacts, row
-            ):
+    for block in range(_block_count(contacts)):
+        if contacts.block_sweep[block] < sweep - 1:
+            continue
+        first, last = _rows_of_block(contacts, block)
+        for row in range(first, last):
+            a, b = contacts.a[row], contacts.b[row]
+            if max(restitution.sweep[a], restitution.sweep[b]) >= sweep - 1:
                 contacts.impact_time[row] = _first_impact(state, contacts, nodes, row)
-        if contacts.impact_time[row] < HUGE:
-            is_any = True
-            _record_earliest(nodes, restitution, a, contacts.impact_time[row], sweep)
-            _record_earliest(nodes, restitution, b, contacts.impact_time[row], sweep)
+            if contacts.impact_time[row] < HUGE:
+                is_any, contacts.block_sweep[block] = True, sweep
+                _record_earliest(nodes, restitution, a, contacts.impact_time[row], sweep)
+                _record_earliest(nodes, restitution, b, contacts.impact_time[row], sweep)
     return is_any
 
 
@@ -127,6 +162,10 @@ def _least_bouncing_speed(state: SolverState, coefficient: float) -> float:
 
 
 def _first_impact(state: SolverState, contacts: Contacts, nodes: Nodes, row: int) -> float:
+    if not (contacts.is_active[row] and _may_bounce(state, contacts, nodes, row)):
+        return HUGE
+    if is_jointed_contact(state, contacts, row):
+        return HUGE
     speed1, time1, speed2, time2 = _impacts_of(state, contacts, nodes, row)
     return HUGE if speed1 == 0.0 and speed2 == 0.0 else min(time1, time2)
 
@@ -181,18 +220,30 @@ def _bounce_earliest(
     An impact waits while either of its solids has an earlier one, which may well prevent it.
     """
     has_bounced: bool = False
-    for index in range(contacts.active_count):
+    blocks = _block_count(contacts)
+    for turn in range(blocks):
         # Each way in turn, so that an impact runs quickly down a row however it is numbered.
-        row = contacts.active[index if sweep & 1 else contacts.active_count - 1 - index]
-        a, b, time = contacts.a[row], contacts.b[row], contacts.impact_time[row]
-        is_next: bool = time < HUGE and time <= min(
-            restitution.earliest[a], restitution.earliest[b]
-        )
-        is_due: bool = is_next or max(restitution.sweep[a], restitution.sweep[b]) == sweep
-        if is_due and _bounce(state, contacts, nodes, restitution, row):
-            restitution.sweep[a] = sweep if nodes.inv_mass[a] > 0.0 else 0
-            restitution.sweep[b] = sweep if nodes.inv_mass[b] > 0.0 else 0
-            has_bounced = True
+        block = turn if sweep & 1 else blocks - 1 - turn
+        if contacts.block_sweep[block] < sweep:
+            continue
+        first, last = _rows_of_block(contacts, block)
+        for index in range(last - first):
+            row = first + index if sweep & 1 else last - 1 - index
+            a, b, time = contacts.a[row], contacts.b[row], contacts.impact_time[row]
+            is_next: bool = time < HUGE and time <= min(
+                restitution.earliest[a], restitution.earliest[b]
+            )
+            is_due: bool = is_next or max(restitution.sweep[a], restitution.sweep[b]) == sweep
+            if (
+                is_due
+                and contacts.is_active[row]
+                and _bounce(state, contacts, nodes, restitution, row)
+            ):
+                if nodes.inv_mass[a] > 0.0:
+                    _mark_bounced(state, contacts, a, sweep)
+                if nodes.inv_mass[b] > 0.0:
+                    _mark_bounced(state, contacts, b, sweep)
+                has_bounced = True
     return has_bounced
 
 
@@ -215,7 +266,7 @@ def _bounce_jointed(state: SolverState, contacts: Contacts, mechanism: int, swee
     first, last = members_of(state.mechanisms, mechanism)
     for index in range(first, last):
         if state.pivots.members[index] < restitution.count:
-            restitution.sweep[state.pivots.members[index]] = sweep
+            _mark_bounced(state, contacts, state.pivots.members[index], sweep)
     return True
 
 

@@ -77,7 +77,7 @@ from verletcli.physics.kernels.particle_contacts import (
     find_particle_contacts,
     solve_particle_contacts,
 )
-from verletcli.physics.kernels.restitution import apply_restitution
+from verletcli.physics.kernels.restitution import apply_restitution, link_contacts
 from verletcli.physics.kernels.seepage import apply_lifts, find_lifts
 from verletcli.physics.kernels.sweeps import (
     has_strayed,
@@ -114,6 +114,7 @@ def broad_phase(state: SolverState) -> bool:
             return False
         mark_internal_edges(state, bodies, state.pieces)
         _prepare_contacts(state, state.contacts, bodies)
+        link_contacts(state.contacts, state.restitution)
         schedule_contacts(state.contacts, nodes, bodies)
     find_islands(state, nodes, bodies, state.islands)
     find_mechanisms(state, state.mechanisms, nodes)

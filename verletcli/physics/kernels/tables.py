@@ -702,6 +702,10 @@ class Contacts:
     tangent_impulse: PackedDoubles
     # When in the substep it is due to bounce, or HUGE.
     impact_time: Doubles
+    # For each block of rows, the last sweep of restitution that had work in it.
+    block_sweep: Ints
+    # The last contact before it that has the same solid b, or NO_ROW.
+    previous_of_b: Ints
     # The clock at the last substep in which it touched, and in which it bounced.
     touched_at: Doubles
     bounced_at: Doubles
@@ -723,6 +727,8 @@ class Restitution:
     count: int
     # The most by which free fall can make a point land faster than it is closing.
     most_gain: float
+    # The last contact in which it is b, or NO_ROW.
+    last_as_b: Ints
     # The last sweep in which it bounced.
     sweep: Ints
     # The time of its next impact, and the sweep in which that was found.
