@@ -69,6 +69,13 @@ def update_rotation(nodes: Nodes, node: int) -> None:
         nodes.rotated_to[node] = angle
 
 
+def nudge_rotation(nodes: Nodes, node: int, turn: float) -> None:
+    """Turns a node's cosine and sine a little. The next `update_rotation` makes them exact."""
+    cos, sin, kept = nodes.cos[node], nodes.sin[node], 1.0 - 0.5 * turn * turn
+    nodes.cos[node], nodes.sin[node] = cos * kept - sin * turn, sin * kept + cos * turn
+    nodes.rotated_to[node] = HUGE
+
+
 def place_piece(nodes: Nodes, pieces: Pieces, vertices: Vertices, piece: int) -> None:
     """Transforms a piece's vertices and normals from its solid's frame into the world's."""
     node = pieces.node[piece]

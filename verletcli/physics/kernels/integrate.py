@@ -23,7 +23,7 @@ from verletcli.physics.kernels.cholesky import (
     triple,
 )
 from verletcli.physics.kernels.contact_solver import confine_solid, scale_impulses
-from verletcli.physics.kernels.geometry import update_rotation
+from verletcli.physics.kernels.geometry import nudge_rotation, update_rotation
 from verletcli.physics.kernels.mesh_constraints import apply_pressure, tear_links
 from verletcli.physics.kernels.tables import (
     HUGE,
@@ -46,6 +46,8 @@ _MAX_INNER_SPEED = 6000.0
 _FALLEN_AWAY = 5000.0
 # In radians a substep. A jointed solid has no such limit, since its joints would feel it.
 _MAX_TURN = 0.5
+# In radians. Below this, `nudge_rotation` is right to nine places.
+_SMALL_TURN = 0.001
 
 
 # The half kicks at the two ends of a step
@@ -210,10 +212,15 @@ def corrections_to_velocities(nodes: Nodes, restitution: Restitution, h: float) 
 
 def commit_solid(state: SolverState, nodes: Nodes, bodies: Bodies, solid: int) -> None:
     nodes.x[solid], nodes.y[solid] = nodes.next_x[solid], nodes.next_y[solid]
-    nodes.angle[solid] = nodes.next_angle[solid]
+    turn, nodes.angle[solid] = nodes.next_angle[solid] - nodes.angle[solid], nodes.next_angle[solid]
     # Only a joint can tell which way a ball has turned.
-    if not bodies.is_round[solid] or bodies.fixed[solid] or state.pivots.is_jointed[solid]:
+    if bodies.fixed[solid] or state.pivots.is_jointed[solid]:
         update_rotation(nodes, solid)
+    elif not bodies.is_round[solid]:
+        if state.is_crowd and abs(turn) < _SMALL_TURN:
+            nudge_rotation(nodes, solid, turn)
+        else:
+            update_rotation(nodes, solid)
     if state.has_walls and not bodies.fixed[solid]:
         confine_solid(state, nodes, solid)
 
