@@ -51,6 +51,8 @@ EXACT_IN_MSVC = ["/O2", "/fp:strict"]
 # Left to itself, a compiler stops inlining in a module of this size, even in the innermost loops.
 ALWAYS_INLINE = "-DCYTHON_INLINE=inline __attribute__((always_inline))"
 ALWAYS_INLINE_IN_MSVC = "-DCYTHON_INLINE=__forceinline"
+# Python's own flags make integers wrap, which hampers indexing. No physics kernel relies on that.
+NO_WRAPPING = "-fno-wrapv"
 # Linked with one of these, a library makes the whole process round tiny numbers to zero.
 UNSAFE = {"-Ofast", "-ffast-math", "-funsafe-math-optimizations", "-fsingle-precision-constant"}
 
@@ -259,13 +261,13 @@ def compile_into(root, packages=tuple(COMPILED["SOURCES"])):
             os.environ[name] = " ".join(w for w in os.environ[name].split(" ") if w not in UNSAFE)
     is_msvc = sys.platform == "win32"
     flags = EXACT_IN_MSVC if is_msvc else EXACT + QUICK + UNFUSED.get(sysconfig.get_platform(), [])
-    inlining = [ALWAYS_INLINE_IN_MSVC if is_msvc else ALWAYS_INLINE]
+    in_physics = [ALWAYS_INLINE_IN_MSVC] if is_msvc else [ALWAYS_INLINE, NO_WRAPPING]
     with tempfile.TemporaryDirectory() as scratch:
         modules = [
             Extension(
                 f"verletcli.{package}._compiled",
                 [str(write_source(package, scratch))],
-                extra_compile_args=flags + inlining,
+                extra_compile_args=flags + in_physics,
             )
             for package in packages
         ]

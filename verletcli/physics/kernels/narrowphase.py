@@ -138,14 +138,13 @@ def prepare_round_contact(state: SolverState, contacts: Contacts, nodes: Nodes, 
     Its normal runs through both centres, so those never change.
     """
     a, b, pieces = contacts.a[row], contacts.b[row], state.pieces
-    contacts.is_round[row] = state.is_crowd & state.bodies.is_round[a] & state.bodies.is_round[b]
-    if (
-        pieces.has_internal_edges[contacts.piece_a[row]]
-        | pieces.has_internal_edges[contacts.piece_b[row]]
-    ):
-        contacts.is_round[row] = 0
-    if not contacts.is_round[row]:
+    contacts.is_round[row] = 0
+    if not state.is_crowd & state.bodies.is_round[a] & state.bodies.is_round[b]:
         return
+    first, second = contacts.piece_a[row], contacts.piece_b[row]
+    if pieces.has_internal_edges[first] or pieces.has_internal_edges[second]:
+        return
+    contacts.is_round[row] = 1
     radius_a, radius_b = nodes.radius[a], nodes.radius[b]
     contacts.lever1_a[row] = contacts.lever1_b[row] = 0.0
     contacts.lever2_a[row] = contacts.lever2_b[row] = contacts.impulse2[row] = 0.0

@@ -110,6 +110,7 @@ def broad_phase(state: SolverState) -> bool:
             _set_margins(state, nodes, bodies)
         for piece in range(state.pieces.count):
             place_piece(nodes, state.pieces, state.vertices, piece)
+        state.are_pieces_placed = 1
         if not find_proxy_pairs(state):
             return False
         mark_internal_edges(state, bodies, state.pieces)
@@ -225,9 +226,10 @@ def _substep(state: SolverState, nodes: Nodes, bodies: Bodies, is_last: bool) ->
 
 def _narrow_phase(state: SolverState, nodes: Nodes, bodies: Bodies) -> None:
     pieces, vertices, contacts = state.pieces, state.vertices, state.contacts
-    for piece in range(pieces.count):
+    for piece in range(0 if state.are_pieces_placed else pieces.count):
         if not bodies.asleep[pieces.node[piece]]:
             place_piece(nodes, pieces, vertices, piece)
+    state.are_pieces_placed = 0
     if state.manifold_cache.is_any:
         update_manifold_cache(state.manifold_cache, nodes, bodies)
     find_manifolds(state, contacts, nodes, bodies, pieces, vertices)

@@ -1054,6 +1054,8 @@ class SolverState:
     hardest_body: int
     hardest_joint: int
     are_internal_edges_marked: int
+    # Whether the broad phase has placed the pieces since anything last moved.
+    are_pieces_placed: int
     # Whether the board has disturbed any body, and whether the broad phase must run again.
     has_disturbed: int
     needs_pairs: int
