@@ -63,3 +63,7 @@ def pour(kind, count):
             engine.add(2 * RADIUS, 2 * RADIUS + place * PITCH)
         engine.step()
     return time.process_time() - started, side - math.fsum(engine.heights()) / count
+
+
+def race_pour(count):
+    return pour(Ours, count), pour(Pymunk, count)

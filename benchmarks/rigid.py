@@ -113,6 +113,16 @@ def growth(small, large, seconds=10):
     return [1000 * total * DT / seconds for total in timed([Ours(*small), Ours(*large)], seconds)]
 
 
+def beside_a_bullet(heap, seconds=5):
+    """The mean ms a step of a heap, alone and while a ball rattles between two far walls."""
+    engines = [Ours(*heap), Ours(*heap)]
+    scene = engines[1].scene
+    for x in (2800, 3200):
+        scene.add(Solid(x, 0, size=(20, 100_000), fixed=True))
+    scene.add(Solid(3000, 0, radius=3, restitution=1, friction=0)).vx = 5000
+    return [1000 * total * DT / seconds for total in timed(engines, seconds)]
+
+
 def swarm(count, seconds=5):
     """The mean ms a step of balls that start at rest on a lattice, and fall together."""
     scene, across = Scene(gravity=0, damping=1, attraction=100), math.ceil(math.sqrt(count))

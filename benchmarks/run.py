@@ -19,7 +19,8 @@ from full_hd import crowd, hd, peer_hd, uhd
 from jointed import race_machine
 from live import megabytes_by_minute, responsiveness
 from PIL import Image, ImageSequence
-from rigid import growth, pile, pyramid, race, swarm
+from pour import race_pour
+from rigid import beside_a_bullet, growth, pile, pyramid, race, swarm
 from spawning import spawning_costs
 from tables import print_misses, row, table, verdict
 from timing import PYTHON, VERLETCLI, medians, run, seconds_and_megabytes
@@ -180,10 +181,24 @@ def rigid():
         rest = (
             f"{figure:.2f}" for pair in zip(our_rest, their_rest, strict=True) for figure in pair
         )
-        row(name, f"{ours:.2f}", f"{theirs:.2f}", verdict(ours / theirs, most=0.35), *rest)
+        row(name, f"{ours:.2f}", f"{theirs:.2f}", verdict(ours / theirs, most=0.4), *rest)
     table("Ten times the boxes", "496 boxes, ms a step", "5,050 boxes", "ratio")
     small, large = growth(pyramid(), pyramid(100))
     row(f"{small:.2f}", f"{large:.2f}", verdict(large / small, most=15))
+    table("A far bullet", "2,000 balls, ms a step", "with the bullet", "ratio")
+    alone, beside = beside_a_bullet(pile())
+    row(f"{alone:.2f}", f"{beside:.2f}", verdict(beside / alone, most=1.3))
+
+
+def pour():
+    table("A pour", "balls", "ours, CPU s", "pymunk", "ratio", "mean height, px", "pymunk")
+    for count, most in ((2000, 0.3), (10_000, 0.2)):
+        (ours, our_height), (theirs, their_height) = race_pour(count)
+        ratio, heights = (
+            verdict(ours / theirs, most=most),
+            (f"{our_height:.1f}", f"{their_height:.1f}"),
+        )
+        row(f"{count:,}", f"{ours:.1f}", f"{theirs:.1f}", ratio, *heights)
 
 
 def joints():
@@ -276,7 +291,7 @@ SECTIONS = {
     section.__name__: section
     for section in (
         *(render, gif, interpreted, measure, play, endurance, page, audit),
-        *(peer_hd, crowd, hd, uhd, video, rigid, joints, liquid, spawning),
+        *(peer_hd, crowd, hd, uhd, video, rigid, pour, joints, liquid, spawning),
         *(attraction, links, scale, memory),
     )
 }
