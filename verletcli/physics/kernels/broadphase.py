@@ -1,9 +1,10 @@
 """The broad phase, which finds the pairs that may collide soon with a spatial hash of fat AABBs.
 
 Each piece and each link has a proxy: its axis-aligned bounding box, grown by `aabb_margin` so that
-the pairs last for several substeps. Two pieces whose proxies overlap become a row of `Contacts`. A
-point near a proxy, or a piece's vertex near a link's, becomes a row of `ParticleContacts`. Both are
-sorted, so that no result depends on the size of the cells.
+the pairs last for several substeps. In a crowd it also lies ahead of its solid, as sweeps.py says.
+Two pieces whose proxies overlap become a row of `Contacts`. A point near a proxy, or a piece's
+vertex near a link's, becomes a row of `ParticleContacts`. Both are sorted, so that no result
+depends on the size of the cells.
 
 The spatial hash is a grid of square cells that wraps around, and is rebuilt by a counting sort. The
 fluid's neighbour search uses a second one. The collision filter is here too.

@@ -74,21 +74,9 @@ def scale_impulses(contacts: Contacts, scale: float) -> None:
 
 
 def solve_contacts(contacts: Contacts, nodes: Nodes) -> None:
-    """One Gauss-Seidel pass over the active contacts.
-
-    Each kind has a loop of its own, which compiles to quicker code than one loop with a choice.
-    """
-    queue, count, index = contacts.queue, contacts.queue_count, 0
-    while index < count:
-        while index < count and contacts.is_round[queue[index]]:
-            _solve_round(contacts, nodes, queue[index])
-            index += 1
-        while index < count and contacts.points[queue[index]] == 2:
-            _solve_two_points(contacts, nodes, queue[index])
-            index += 1
-        if index < count:
-            solve_contact(contacts, nodes, queue[index])
-            index += 1
+    """One Gauss-Seidel pass over the active contacts."""
+    for index in range(contacts.queue_count):
+        solve_contact(contacts, nodes, contacts.queue[index])
 
 
 def solve_contact(contacts: Contacts, nodes: Nodes, row: int) -> None:
