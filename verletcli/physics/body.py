@@ -230,6 +230,13 @@ class ScenePart(Guarded):
     _host: Host | None = None
     # A body's piece of a `Cutout`'s picture, whose type the physics does not know.
     _cutout_print: Any = None
+    # The pixels in each of its units of length: the `metre` of the last scene that it joined, or 1.
+    _scale = 1.0
+
+    def _take_scale(self, scale: float) -> None:
+        """Is called as it joins a scene, so that its defaults can follow that scene's scale."""
+        if scale != self._scale:
+            self._scale = scale
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy is in no scene, unless a copy of its scene claims it."""

@@ -108,6 +108,7 @@ class Scene(Body, JointFactory, Guarded):
     def __init__(
         self,
         *,
+        metre: float | None = None,
         gravity: float | tuple[float, float] | None = None,
         damping: float | None = None,
         walls: Walls | None = None,
@@ -116,6 +117,9 @@ class Scene(Body, JointFactory, Guarded):
         substep_rate: float | None = None,
         attraction: float = 0.0,
     ) -> None:
+        self._metre = None if metre is None else number(metre, "metre", 1e-12, 1e12)
+        # The pixels in each of its units of length.
+        self._scale = self._metre or 1.0
         self.attraction, self.substep_rate = attraction, substep_rate
         self.gravity, self.damping = gravity, damping
         self.walls, self.wind, self.essential = walls, wind, essential
@@ -143,12 +147,19 @@ class Scene(Body, JointFactory, Guarded):
         rgb = verletcli.Clip(self, jobs=1)[0]
         return png_bytes(np.insert(rgb, 3, 255, axis=2))
 
+    @property
+    def metre(self) -> float | None:
+        """The pixels in a metre, or None if the scene counts in pixels."""
+        return self._metre
+
     # Any, since a union would make a type error of `mass * scene.gravity`.
     @property
     def gravity(self) -> Any:
         """The downward pull, or the (x, y) pull if it was given so, in pixels a second squared."""
         if self._gravity is not None:
             return self._gravity
+        if self._metre:
+            return 9.81
         return self._board.gravity if self._board else _USUAL_GRAVITY
 
     @gravity.setter
@@ -224,6 +235,7 @@ class Scene(Body, JointFactory, Guarded):
             other.spacing != body.spacing for other in self._roster.fluids
         ):
             raise ValueError("all the fluids in a scene must have the same spacing")
+        body._take_scale(self._scale)
         self._roster.add(body)
         self._stepper.keep_places()
         return body
@@ -409,6 +421,7 @@ class Scene(Body, JointFactory, Guarded):
 
     def _join(self, joint: AnyJoint, breaks: float | None = None) -> AnyJoint:
         joint.breaks = breaks
+        joint._take_scale(self._scale)
         self._roster.add(joint)
         return joint
 
