@@ -41,12 +41,14 @@ def placed(
     Args:
         shapes: One shape, or any number of them.
         at: Where (0, 0) goes. Given a solid or a spot on one, they ride on it and turn with it.
+            They are in pixels, even if its scene is in metres.
         angle: How far to turn them clockwise, in radians, besides any solid's own angle.
         scale: How many times as large to draw them.
     """
     spot = Spot(at) if isinstance(at, Solid) else at
     if isinstance(spot, Spot):
-        origin, angle = spot.place(), angle + getattr(spot.body, "angle", 0.0)
+        (x, y), metre = spot.place(), getattr(spot.body, "_scale", 1.0)
+        origin, angle = (x * metre, y * metre), angle + getattr(spot.body, "angle", 0.0)
     else:
         origin = place(spot, "at")
     angle, scale = number(angle, "angle"), number(scale, "scale", 0)

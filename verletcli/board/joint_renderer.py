@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from verletcli.board.solid_renderer import HEMP, TO_LIGHT, BodyColours, inset
+from verletcli.board.to_pixels import centre_of, length_of, place_of, radius_of
 from verletcli.drawing.colours import Colour, mix, shade
 from verletcli.drawing.shapes import Circle, Line, Polygon, Shape, Stroke
 from verletcli.maths.geometry import lengths, normalised, normals, pairs, rounded_box, turned
@@ -25,7 +26,6 @@ from verletcli.physics.joints import (
     Wheel,
     ZeroLengthRod,
 )
-from verletcli.physics.kernels.tables import HUGE
 from verletcli.physics.solid import Solid
 
 # From one tooth to the next, and how far each stands out from its ball's radius.
@@ -36,7 +36,6 @@ _TOOTH = np.array([(-0.3, -1.15), (-0.235, 0), (-0.13, 1), (0.13, 1), (0.235, 0)
 # How far a rail runs on past its slider where there is no limit.
 _RUN_ON = 70.0
 
-Place = tuple[float, float]
 # The kinds of joint that have a stud at each fixed end.
 _TIES = ("rod", "rope", "spring", "pulley")
 
@@ -45,7 +44,7 @@ def joint_shapes(joint: Joint, palette: BodyColours) -> Iterable[Shape]:
     """Returns what is drawn between a joint's ends, behind the bodies."""
     if type(joint) not in _PAINTERS:
         raise NotImplementedError(f"a {joint.kind} has no painter")
-    start, end = np.array(joint.a.place()), np.array(joint.b.place())
+    start, end = place_of(joint, joint.a), place_of(joint, joint.b)
     return _PAINTERS[type(joint)](joint, start, end, palette)
 
 
@@ -54,14 +53,16 @@ def fastenings(joints: Sequence[Joint], palette: BodyColours) -> Iterator[Shape]
     shown = [joint for joint in joints if palette.shows(joint.colour)]
     for wheel in (joint for joint in shown if isinstance(joint, Wheel)):
         yield from _strut(wheel, palette)
-    pins = [joint.a.place() for joint in shown if isinstance(joint, Hinge | Wheel)]
-    ends = (end for joint in joints if joint.kind in _TIES for end in (joint.a, joint.b))
-    yield from studs(pins + [end.place() for end in ends if end.body is None], palette)
+    pins = [place_of(joint, joint.a) for joint in shown if isinstance(joint, Hinge | Wheel)]
+    ends = ((joint, end) for joint in joints if joint.kind in _TIES for end in (joint.a, joint.b))
+    yield from studs(
+        pins + [place_of(joint, end) for joint, end in ends if end.body is None], palette
+    )
     for weld in (joint for joint in shown if isinstance(joint, Weld)):
         yield from _plate(weld, palette)
 
 
-def studs(places: Floats | Sequence[Place], palette: BodyColours) -> Iterator[Shape]:
+def studs(places: Floats | Sequence[Floats], palette: BodyColours) -> Iterator[Shape]:
     if len(places):
         fixture = palette.named["fixture"]
         yield Circle(places, 4.5, shade(fixture, -0.2))
@@ -85,14 +86,14 @@ def toothed_balls(gears: Sequence[Gear]) -> dict[int, Teeth]:
             (driver, follower), ratio = balls, gear.ratio
             if id(follower) in toothed:
                 driver, follower, ratio = follower, driver, 1 / ratio
-            number = min(max(round(TAU * _radius(driver) / _PITCH), 6), 400)
+            number = min(max(round(TAU * radius_of(driver) / _PITCH), 6), 400)
             teeth = toothed.setdefault(id(driver), Teeth(number, driver.angle))
             toothed.setdefault(id(follower), _meshing(driver, teeth, follower, ratio))
     return toothed
 
 
 def cogwheel(ball: Solid, teeth: Teeth, paint: Colour) -> Iterator[Shape]:
-    radius, centre = _radius(ball), np.array((ball.x, ball.y))
+    radius, centre = radius_of(ball), centre_of(ball)
     angles = teeth.angle + (np.arange(teeth.number)[:, None] + _TOOTH[:, 0]) * (TAU / teeth.number)
     out = radius + _TOOTH[:, 1] * min(_ADDENDUM, radius / 4)
     outline = centre + pairs(out * cos(angles), out * sin(angles)).reshape(-1, 2)
@@ -110,8 +111,8 @@ def _drive_belt(gear: Gear, paint: Colour) -> Iterator[Shape]:
     """Yields the belt between geared balls that are apart, crossed if they counter-rotate."""
     if not (balls := _balls_of(gear)) or _gap(*balls) < (3 * _ADDENDUM if gear.ratio > 0 else 0):
         return
-    centres = np.array([(ball.x, ball.y) for ball in balls])
-    radii = np.array([_radius(ball) for ball in balls]) + 1.25
+    centres = np.array([centre_of(ball) for ball in balls])
+    radii = np.array([radius_of(ball) for ball in balls]) + 1.25
     signed, way = radii * (1, -1 if gear.ratio > 0 else 1), centres[1] - centres[0]
     lean = (signed[0] - signed[1]) / max(float(lengths(way)), 1e-9)
     if abs(lean) < 1:
@@ -128,12 +129,8 @@ def _balls_of(gear: Gear) -> tuple[Solid, Solid] | None:
     return (a, b) if a._geometry.is_ball and b._geometry.is_ball else None
 
 
-def _radius(ball: Solid) -> float:
-    return ball._geometry.bounding_radius
-
-
 def _gap(a: Solid, b: Solid) -> float:
-    return a.distance_to(b.x, b.y) - _radius(b)
+    return float(lengths(centre_of(b) - centre_of(a))) - radius_of(a) - radius_of(b)
 
 
 def _meshing(driver: Solid, teeth: Teeth, ball: Solid, ratio: float) -> Teeth:
@@ -151,18 +148,18 @@ def _rail(slider: Slider, start: Floats, end: Floats, palette: BodyColours) -> I
     """Yields a slider's rail, with a stop at each limit, just where the slider's edge meets it."""
     axis, travel, (behind, ahead, beside) = (
         np.array(slider._axis()),
-        slider._travel(),
+        slider._travel() * slider._scale,
         _reach(slider),
     )
-    lower, upper = slider._read("lower"), slider._read("upper")
-    low = lower if lower > -HUGE else min(travel, 0) - _RUN_ON
-    high = upper if upper < HUGE else max(travel, 0) + _RUN_ON
+    lower, upper = length_of(slider, "lower"), length_of(slider, "upper")
+    low = lower if lower > -math.inf else min(travel, 0) - _RUN_ON
+    high = upper if upper < math.inf else max(travel, 0) + _RUN_ON
     ends = end + np.array([[low - behind - 2.5], [high + ahead + 2.5]]) * axis
     paint = palette.of(slider.colour, palette.named["fixture"])
     yield Line(ends[0], ends[1], 6, shade(paint, -0.2))
     yield Line(ends[0], ends[1], 2, shade(paint, 0.25))
     stops, aside = (
-        ends[[lower > -HUGE, upper < HUGE]],
+        ends[[lower > -math.inf, upper < math.inf]],
         normals(axis) * min(max(beside * 0.6, 5), 12),
     )
     yield Line(stops - aside, stops + aside, 5, _steel(slider, palette))
@@ -172,15 +169,15 @@ def _reach(slider: Slider) -> tuple[float, float, float]:
     """How far the sliding body sticks out from its end: backward, forward and sideways."""
     if not isinstance(solid := slider.a.body, Solid):
         return 3.0, 3.0, 3.0
-    (x, y), (ux, uy) = (solid.outline() - slider.a.place()).T, slider._axis()
-    rim = solid._geometry.bounding_radius * solid._geometry.is_ball
+    (x, y), (ux, uy) = (solid.outline() - slider.a.place()).T * solid._scale, slider._axis()
+    rim = radius_of(solid) * solid._geometry.is_ball
     along, aside = x * ux + y * uy, np.abs(y * ux - x * uy)
     return rim - float(along.min()), rim + float(along.max()), rim + float(aside.max())
 
 
 def _pulley(pulley: Pulley, start: Floats, end: Floats, palette: BodyColours) -> Iterator[Shape]:
     """Yields a pulley's rope, and a turning wheel inside each corner that the rope first had."""
-    route = np.array(pulley._route)
+    route = np.array(pulley._route) * pulley._scale
     span = float(lengths(route[2] - route[1]))
     # 1 if the rope bends clockwise round a wheel, on its way from the start to the end.
     if span < 2 * SHEAVE:
@@ -194,7 +191,7 @@ def _pulley(pulley: Pulley, start: Floats, end: Floats, palette: BodyColours) ->
     hemp, paint = palette.of(pulley.colour, HEMP), _steel(pulley, palette)
     taut = float(lengths(start - route[1]) + span + lengths(end - route[2]))
     for hanging, held in ((start, arrives), (end, leaves)):
-        yield Stroke(_bowed(hanging, held, (pulley.length - taut) / 2), 2.5, hemp)
+        yield Stroke(_bowed(hanging, held, (length_of(pulley, "length") - taut) / 2), 2.5, hemp)
     yield Line(over[0], over[1], 2.5, hemp)
     if pulley.colour is not None:
         paint = mix(palette.named["fixture"], palette.named["ink"], 0.45) if hemp[3] else hemp
@@ -242,16 +239,17 @@ def _rod(rod: Rod, start: Floats, end: Floats, palette: BodyColours) -> Iterator
 
 
 def _rope(rope: Rope, start: Floats, end: Floats, palette: BodyColours) -> Iterator[Shape]:
-    span = float(lengths(end - start))
+    span, length = float(lengths(end - start)), length_of(rope, "length")
     # A parabola with this sag is about as long as the rope.
-    sag = min(math.sqrt(max(rope.length - span, 0) * span * 3 / 8), rope.length / 2)
+    sag = min(math.sqrt(max(length - span, 0) * span * 3 / 8), length / 2)
     along = spread(0, 1, 17)[:, None]
     points = start + (end - start) * along + along * (1 - along) * (0, 4 * sag)
     yield Stroke(points, 2.5, palette.of(rope.colour, HEMP))
 
 
 def _spring(spring: Spring, start: Floats, end: Floats, palette: BodyColours) -> Iterator[Shape]:
-    turns, radius = int(min(max(spring.length / 11, 4), 24)), min(4 + spring.length / 22, 11)
+    length = length_of(spring, "length")
+    turns, radius = int(min(max(length / 11, 4), 24)), min(4 + length / 22, 11)
     yield Stroke(_coil(start, end, turns, radius), 2.2, _steel(spring, palette))
 
 
@@ -264,11 +262,9 @@ def _coil(start: Floats, end: Floats, turns: int, radius: float) -> Floats:
 
 def _strut(wheel: Wheel, palette: BodyColours) -> Iterator[Shape]:
     """Yields a wheel's spring, from the hub to a mount beyond the wheel's highest place."""
-    length = min(max(-wheel._read("lower"), 6), 40) * 2 + 4
-    mount, hub = (
-        np.array(wheel.b.place()) - np.array(wheel._axis()) * length,
-        np.array(wheel.a.place()),
-    )
+    length = min(max(-length_of(wheel, "lower"), 6), 40) * 2 + 4
+    mount = place_of(wheel, wheel.b) - np.array(wheel._axis()) * length
+    hub = place_of(wheel, wheel.a)
     paint = _steel(wheel, palette)
     yield Line(mount, hub, 3, shade(paint, -0.55))
     yield Stroke(_coil(mount, hub, 4, 4.5), 1.8, shade(paint, 0.35))
@@ -277,10 +273,10 @@ def _strut(wheel: Wheel, palette: BodyColours) -> Iterator[Shape]:
 
 def _plate(weld: Weld, palette: BodyColours) -> Iterator[Shape]:
     angle, paint = getattr(weld.a.body, "angle", 0.0), _steel(weld, palette)
-    plate = turned(rounded_box(5, 5, 1.5), cos(angle), sin(angle))
-    yield Polygon(plate + weld.a.place(), shade(paint, -0.45))
-    yield Polygon(plate * 0.72 + weld.a.place(), paint)
-    yield Circle(weld.a.place(), 1.5, shade(paint, -0.45))
+    plate, seam = turned(rounded_box(5, 5, 1.5), cos(angle), sin(angle)), place_of(weld, weld.a)
+    yield Polygon(plate + seam, shade(paint, -0.45))
+    yield Polygon(plate * 0.72 + seam, paint)
+    yield Circle(seam, 1.5, shade(paint, -0.45))
 
 
 def _gear(gear: Gear, start: Floats, end: Floats, palette: BodyColours) -> Iterable[Shape]:

@@ -20,7 +20,6 @@ from verletcli.board.solid_renderer import (
     ball_shapes,
     box_shapes,
     figure_shapes,
-    figures_of,
     fixtures,
     peg_shapes,
     polygon_shapes,
@@ -28,6 +27,7 @@ from verletcli.board.solid_renderer import (
     sensor_shapes,
     tread,
 )
+from verletcli.board.to_pixels import figures_of
 from verletcli.drawing import colours
 from verletcli.drawing.colours import Colour, fade, mix, rgba, shade
 from verletcli.drawing.shapes import Circle, GradientPolygon, Line, Polygon, Pool, Shape, Stroke
@@ -50,12 +50,13 @@ _MOST_WAVE_POINTS = 4000
 
 
 class _Solids:
-    """A scene's solids in one frame, as arrays."""
+    """A scene's solids in one frame, as arrays in pixels."""
 
     def __init__(self, scene: Scene, palette: BodyColours) -> None:
         self._all, self.looks = scene.solids, looks_of(scene, palette)
         self.paints = solid_paints(scene, self.looks, palette)
         self.poses = np.column_stack([scene._solid_column(name) for name in ("x", "y", "angle")])
+        self.poses[:, :2] *= scene._scale
         # A rewind may have gone back to before some were added.
         made = np.inf if scene._parts_then is None else scene._parts_then
         self.are_there: _Mask = scene._solid_serials() < made
@@ -131,10 +132,10 @@ def _pool(fluids: Sequence[Fluid], solids: _Solids, scene: Scene, palette: BodyC
     liquids: dict[tuple[Colour, float], list[Floats]] = {}
     for fluid in sorted(fluids, key=lambda fluid: -fluid.density):
         paint = palette.of(fluid.colour, _WATER)
-        liquids.setdefault((paint, fluid.density), []).append(fluid.points)
+        liquids.setdefault((paint, fluid.density), []).append(fluid.points * scene._scale)
     parts = [np.concatenate(liquid) for liquid in liquids.values()]
     centres = np.concatenate(parts)
-    spacing, groups = fluids[0].spacing, {fluid.group for fluid in fluids}
+    spacing, groups = fluids[0].spacing * scene._scale, {fluid.group for fluid in fluids}
     (left, right), (top, bottom) = (
         (x.min() - 5 * spacing, x.max() + 5 * spacing) for x in centres.T
     )
@@ -144,12 +145,12 @@ def _pool(fluids: Sequence[Fluid], solids: _Solids, scene: Scene, palette: BodyC
     for solid in solids.among(near):
         if solid.group and groups == {solid.group}:
             continue
-        for rings, asked in figures_of(solid):
+        for rings, _, asked in figures_of(solid):
             hides = not _is_printed(solid) and palette.of(asked, colours.BLACK)[3] == 255
             (opaque if hides else clear).extend(rings)
     if scene.walls is not None:
         # The walls are a frame, whose hole runs the other way round.
-        inner = np.array(scene.walls, np.float64)
+        inner = np.array(scene.walls, np.float64) * scene._scale
         outer = inner + 10 * spacing * np.array((-1, -1, 1, 1))
         corners = np.array([(0, 1), (2, 1), (2, 3), (0, 3)])
         clear += [outer[corners], inner[corners[::-1]]]
@@ -173,7 +174,7 @@ def _is_printed(body: Solid | Mesh | Fluid | Water) -> bool:
 
 
 def _overlaps(seen: Box, mesh: Mesh) -> bool:
-    points, reach = mesh.positions(), np.max(mesh.thickness) + 20
+    points, reach = mesh.positions() * mesh._scale, np.max(mesh.thickness) * mesh._scale + 20
     return bool(
         (points.max(axis=0) + reach > seen[:2]).all()
         and (points.min(axis=0) - reach < seen[2:]).all()
@@ -188,8 +189,8 @@ def _moving_solids(
     moving = shown & (~looks["is_fixed"] | toothed)
     plain = moving & ~looks["is_compound"] & ~toothed
     if (polygons := plain & ~looks["is_ball"] & ~looks["is_box"]).any():
-        shapes = [solid._geometry for solid in solids.among(polygons)]
-        yield from polygon_shapes(shapes, solids.poses[polygons], solids.paints[polygons])
+        poses, _, paints = solids.columns(polygons, "radius")
+        yield from polygon_shapes(solids.among(polygons), poses, paints)
     if (boxes := plain & looks["is_box"]).any():
         yield from box_shapes(*solids.columns(boxes, "halves"))
     if (balls := plain & looks["is_ball"]).any():
@@ -199,13 +200,13 @@ def _moving_solids(
         if id(solid) in teeth:
             yield from cogwheel(solid, teeth[id(solid)], own)
         else:
-            paints = [palette.of(figure.colour, own) for figure in solid._geometry.figures]
-            yield from figure_shapes(solid, paints)
+            parts = [palette.of(figure.colour, own) for figure in solid._geometry.figures]
+            yield from figure_shapes(solid, parts)
 
 
 def _mesh(mesh: Mesh, palette: BodyColours) -> Iterator[Shape]:
-    points = mesh.positions()
-    widths = np.maximum(np.broadcast_to(np.ravel(np.asarray(mesh.thickness)), len(points)), 1.0)
+    points, thickness = mesh.positions() * mesh._scale, np.ravel(mesh.thickness) * mesh._scale
+    widths = np.maximum(np.broadcast_to(thickness, len(points)), 1.0)
     a, b = (
         np.concatenate([np.empty(0, np.intp), *(getattr(k, end)[k.intact] for k in mesh.links)])
         for end in "ab"
@@ -237,7 +238,7 @@ def _mesh(mesh: Mesh, palette: BodyColours) -> Iterator[Shape]:
 def _weave(sheet: Mesh, paint: Colour) -> Shape:
     """Returns the cells of a sheet whose four links are whole."""
     across, down = (links.intact for links in sheet.links[:2])
-    cells, (rows, cols) = cell_corners(sheet.points), sheet.points.shape[:2]
+    cells, (rows, cols) = cell_corners(sheet.points * sheet._scale), sheet.points.shape[:2]
     if [*across.shape, *down.shape] == [rows, cols - 1, rows - 1, cols]:
         cells = cells[across[:-1] & across[1:] & down[:, :-1] & down[:, 1:]]
     return Polygon(cells, shade(paint, -0.45))
@@ -257,18 +258,19 @@ def _blob(points: Floats, thickness: float, paint: Colour) -> Iterator[Shape]:
 
 def _water(water: Water, scene: Scene, palette: BodyColours, seen: Box | None) -> Iterator[Shape]:
     board, blue = scene._board, palette.of(water.colour, _WATER)
-    left, right = seen[::2] if seen else (0, max(water._x[-1], board.width if board else 0))
-    surface = water._surface_between(left, right, _MOST_WAVE_POINTS)
+    scale = scene._scale
+    level, gravity = water.level * scale, scene._gravity_vector()[1] * scale
+    left, right = seen[::2] if seen else (0, max(water._x[-1] * scale, board.width if board else 0))
+    surface = water._surface_between(left / scale, right / scale, _MOST_WAVE_POINTS) * scale
     foam = palette.of(water.foam, mix(blue, palette.named["ink"], 0.45))
     yield Line(surface[:-1], surface[1:], 2.4, foam, round_ends=False)
     fan = spread(-1, 1, _DROPS)
-    for age, x, speed in water.splashes:
-        rise = (
-            speed * (0.62 + 0.2 * sin(fan * 9)) * age - scene._gravity_vector()[1] * age * age / 2
-        )
-        drops = pairs(x + fan * (18 + speed * age * 0.3), water.level - rise)[rise > 0]
+    for splash in water.splashes:
+        age, x, speed = splash.age, splash.x * scale, splash.speed * scale
+        rise = speed * (0.62 + 0.2 * sin(fan * 9)) * age - gravity * age * age / 2
+        drops = pairs(x + fan * (18 + speed * age * 0.3), level - rise)[rise > 0]
         yield Circle(drops, 3.2 * (1 - age / SPLASH_LIFE) + 0.6, foam)
-    bottom = board.height if board else water.level + 1000
+    bottom = board.height if board else level + 1000
     bottom = max(bottom, seen[3]) if seen else bottom
     outline = np.concatenate((surface, [(surface[-1, 0], bottom), (surface[0, 0], bottom)]))
     yield GradientPolygon(outline, fade(blue, 0.42), fade(shade(blue, -0.3), 0.36))

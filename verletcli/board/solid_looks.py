@@ -43,7 +43,7 @@ _cache: WeakKeyDictionary[Scene, _Cached] = WeakKeyDictionary()
 
 
 def looks_of(scene: Scene, palette: BodyColours) -> Looks:
-    """Returns the looks of `scene.solids`, in order. The array must not be changed."""
+    """Returns the looks of `scene.solids`, in order, in pixels. The array must not be changed."""
     serials, version = np.array(scene._solid_serials()), scene._roster.looks_version
     old, looks = _cache.get(scene), np.empty(0, _LOOK)
     if old and len(old.looks) and (old.version, old.named) == (version, palette.named):
@@ -53,7 +53,8 @@ def looks_of(scene: Scene, palette: BodyColours) -> Looks:
         if len(stayed) < len(looks):
             looks = looks.take(old.serials.searchsorted(stayed))
     if len(looks) < len(serials):
-        looks = np.concatenate((looks, _read(scene.solids[len(looks) :], palette)), dtype=_LOOK)
+        new = _read(scene.solids[len(looks) :], scene._scale, palette)
+        looks = np.concatenate((looks, new), dtype=_LOOK)
     _cache[scene] = _Cached(version, dict(palette.named), serials, looks)
     return looks
 
@@ -69,7 +70,7 @@ def solid_paints(scene: Scene, looks: Looks, palette: BodyColours) -> Paints:
     return paints
 
 
-def _read(solids: Sequence[Solid], palette: BodyColours) -> Looks:
+def _read(solids: Sequence[Solid], scale: float, palette: BodyColours) -> Looks:
     fixture = palette.named["fixture"]
     rows = [
         (
@@ -87,4 +88,7 @@ def _read(solids: Sequence[Solid], palette: BodyColours) -> Looks:
         )
         for solid in solids
     ]
-    return np.array(rows, _LOOK)
+    looks = np.array(rows, _LOOK)
+    looks["radius"] *= scale
+    looks["halves"] *= scale
+    return looks

@@ -11,6 +11,7 @@ from itertools import compress
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from verletcli.board.to_pixels import ROUND_SIDES, figures_of, half_thickness_of, length_of
 from verletcli.drawing import colours
 from verletcli.drawing.colours import Colour, ColourLike, fade, mix, rgba, shade, shades
 from verletcli.drawing.shapes import Circle, Line, Polygon, Shape, Stroke
@@ -26,7 +27,6 @@ from verletcli.maths.geometry import (
     unit_circle,
 )
 from verletcli.maths.portable import Floats, cos, sin, spread
-from verletcli.physics.shapes import Geometry
 from verletcli.physics.solid import Solid
 from verletcli.physics.validation import BodyColour
 
@@ -44,8 +44,6 @@ _PLAIN, _FLAT = 6.0, 4.0
 _TREAD, _SENSOR_DASH, _MOST_DASHES = 26.0, 10.0, 2000
 # The opacities of a sensor's inside and of its dashes.
 _SENSOR_FILL, _SENSOR_EDGE = 0.14, 0.85
-# The sides of a polygon that stands for a ball's outline.
-_ROUND_SIDES = 48
 
 
 class BodyColours:
@@ -99,11 +97,13 @@ def solid_shapes(
     is_box = np.array([geometry.is_box for geometry in geometries], dtype=bool)
     poses = np.array([(solid.x, solid.y, solid.angle) for solid in bodies]).reshape(-1, 3)
     halves = np.array([(geometry.half_width, geometry.half_height) for geometry in geometries])
+    scales = np.array([solid._scale for solid in bodies])[:, None]
+    poses[:, :2], halves = poses[:, :2] * scales, halves.reshape(-1, 2) * scales
     is_compound = np.array([bool(geometry.figures) for geometry in geometries], dtype=bool)
     for index in np.flatnonzero(is_compound).tolist():
         yield from figure_shapes(bodies[index], [paints[index]] * len(geometries[index].figures))
     plain = ~(is_round | is_box | is_compound)
-    yield from polygon_shapes(list(compress(geometries, plain)), poses[plain], paints[plain])
+    yield from polygon_shapes(list(compress(bodies, plain)), poses[plain], paints[plain])
     if is_box.any():
         yield from box_shapes(poses[is_box], halves[is_box], paints[is_box])
     if is_round.any():
@@ -154,13 +154,15 @@ def box_shapes(poses: Floats, halves: Floats, paints: Paints) -> Iterator[Shape]
     yield Polygon(outlines(0.9), paints)
 
 
-def polygon_shapes(shapes: Sequence[Geometry], poses: Floats, paints: Paints) -> Iterator[Shape]:
+def polygon_shapes(solids: Sequence[Solid], poses: Floats, paints: Paints) -> Iterator[Shape]:
     """Yields polygons whose edges are facets, each lit by how squarely it faces the light."""
+    shapes, scales = [each._geometry for each in solids], np.array([each._scale for each in solids])
     sides = np.array([len(shape.outline) for shape in shapes])
-    depths = np.minimum(np.array([shape.half_thickness for shape in shapes]) * 0.2, 2.5)
+    depths = np.minimum(np.array([shape.half_thickness for shape in shapes]) * scales * 0.2, 2.5)
     for count in np.unique(sides).tolist():
         own = np.flatnonzero(sides == count)
         outlines, angles = np.array([shapes[n].outline for n in own.tolist()]), poses[own, 2:]
+        outlines *= scales[own, None, None]
         outlines = turned(outlines, cos(angles), sin(angles)) + poses[own, None, :2]
         yield Polygon(outlines, paints[own])
         yield _rim(outlines.swapaxes(0, 1), depths[own, None], paints[own])
@@ -189,25 +191,22 @@ def figure_shapes(solid: Solid, paints: Sequence[ArrayLike]) -> Iterator[Shape]:
 
     Layers would show through each other, so a translucent part is one face with a lit rim.
     """
-    figures = solid._geometry.figures
-    placed = [[solid._in_field(ring) for ring in figure.rings] for figure in figures]
+    figures = figures_of(solid)
     for depth, shift, tone in ((0, 0, -0.28), (0.45, 0.45, 0.35), (0.9, 0, 0)):
-        for figure, rings, paint in zip(figures, placed, paints, strict=True):
-            bevel = min(figure.half_thickness * 0.3, 3.0)
+        for (rings, half_thickness, _), paint in zip(figures, paints, strict=True):
+            bevel = min(half_thickness * 0.3, 3.0)
             if np.asarray(paint)[3] == 255:
                 outline = keyhole([inset(ring, bevel * depth) for ring in rings])
                 yield Polygon(outline + TO_LIGHT * bevel * shift, shades(paint, tone))
             elif not tone:
                 yield Polygon(keyhole(rings), shades(paint, 0))
-                yield from (
-                    _rim(ring, min(figure.half_thickness * 0.2, 2.5), paint) for ring in rings
-                )
-    for figure, rings, paint in zip(figures, placed, paints, strict=True):
+                yield from (_rim(ring, min(half_thickness * 0.2, 2.5), paint) for ring in rings)
+    for (rings, half_thickness, _), paint in zip(figures, paints, strict=True):
         if len(rings) == 2 and len(rings[0]) == len(rings[1]) and solid._geometry.curves:
             # Rivets show that a ring turns.
             every = np.arange(5) * len(rings[0]) // 5
             middles = (rings[0][every] + rings[1][-1 - (every - 1) % len(rings[1])]) / 2
-            yield Circle(middles, min(figure.half_thickness * 0.4, 3), shades(paint, -0.28))
+            yield Circle(middles, min(half_thickness * 0.4, 3), shades(paint, -0.28))
 
 
 def _rim(ring: Floats, depth: float | Floats, paint: ArrayLike) -> Shape:
@@ -223,8 +222,8 @@ def fixtures(solids: Sequence[Solid], palette: BodyColours) -> Iterator[Shape]:
     fixture = palette.named["fixture"]
     slab = mix(palette.named["ground"], fixture, 0.3)
     for solid in solids:
-        is_thick, figures = solid._geometry.half_thickness > 5, figures_of(solid)
-        paints = [palette.of(asked, slab if is_thick else fixture) for _, asked in figures]
+        is_thick, figures = half_thickness_of(solid) > 5, figures_of(solid)
+        paints = [palette.of(asked, slab if is_thick else fixture) for _, _, asked in figures]
         edges: list[Shape] = [
             Stroke(
                 ring,
@@ -232,13 +231,13 @@ def fixtures(solids: Sequence[Solid], palette: BodyColours) -> Iterator[Shape]:
                 fixture if asked is None else shade(paint, 0.3),
                 closed=True,
             )
-            for (rings, asked), paint in zip(figures, paints, strict=True)
+            for (rings, _, asked), paint in zip(figures, paints, strict=True)
             for ring in rings
             if is_thick
         ]
         faces = [
             Polygon(keyhole(rings), paint)
-            for (rings, _), paint in zip(figures, paints, strict=True)
+            for (rings, _, _), paint in zip(figures, paints, strict=True)
         ]
         # Parts hide each other's edges where they meet.
         yield from [*faces, *edges] if len(figures) == 1 else [*edges, *faces]
@@ -253,15 +252,15 @@ def peg_shapes(poses: Floats, radii: Floats, paints: Paints) -> Iterator[Shape]:
 def tread(solid: Solid, palette: BodyColours) -> Iterator[Shape]:
     """A belt's marks, which run with its surface."""
     paint = mix(palette.named["fixture"], palette.named["ink"], 0.55)
-    width = min(solid._geometry.half_thickness * 0.4, 3.5)
-    for ring in (ring for rings, _ in figures_of(solid) for ring in rings):
+    width = min(half_thickness_of(solid) * 0.4, 3.5)
+    for ring in (ring for figure in figures_of(solid) for ring in figure.rings):
         track = inset(ring, width / 2)
         yield Stroke(track, width, shade(palette.named["fixture"], -0.1), closed=True)
-        yield Line(*_dashes(track, _TREAD, solid._read("travelled"), 0.3), width, paint)
+        yield Line(*_dashes(track, _TREAD, length_of(solid, "travelled"), 0.3), width, paint)
 
 
 def sensor_shapes(sensor: Solid, palette: BodyColours) -> Iterator[Shape]:
-    for rings, asked in figures_of(sensor):
+    for rings, _, asked in figures_of(sensor):
         paint = palette.of(asked, colours.TEAL)
         yield Polygon(keyhole(rings), fade(paint, _SENSOR_FILL))
         for ring in rings:
@@ -271,7 +270,7 @@ def sensor_shapes(sensor: Solid, palette: BodyColours) -> Iterator[Shape]:
 def round_sensor_shapes(poses: Floats, radii: Floats, paints: Paints) -> Iterator[Shape]:
     """Yields what `sensor_shapes` would for each ball, with all of one radius together."""
     for radius in np.unique(radii).tolist():
-        own, ring = radii == radius, unit_circle(_ROUND_SIDES) * radius
+        own, ring = radii == radius, unit_circle(ROUND_SIDES) * radius
         centres, c, s = poses[own, None, :2], cos(poses[own, 2:]), sin(poses[own, 2:])
         fill, edge = (
             (paints[own] * (1, 1, 1, opacity) + 0.5).astype(np.uint8)
@@ -282,20 +281,6 @@ def round_sensor_shapes(poses: Floats, radii: Floats, paints: Paints) -> Iterato
         yield Line(
             starts.reshape(-1, 2), ends.reshape(-1, 2), 1.5, edge.repeat(starts.shape[1], axis=0)
         )
-
-
-def figures_of(solid: Solid) -> list[tuple[list[Floats], BodyColour]]:
-    """Each part's rings in the field, and the colour that it asks for."""
-    shape = solid._geometry
-    if not shape.figures:
-        outline = (
-            unit_circle(_ROUND_SIDES) * shape.bounding_radius if shape.is_ball else shape.outline
-        )
-        return [([solid._in_field(outline)], solid.colour)]
-    return [
-        ([solid._in_field(ring) for ring in rings], solid.colour if asked is None else asked)
-        for rings, _, asked in shape.figures
-    ]
 
 
 def _dashes(ring: Floats, pitch: float, offset: float, share: float) -> tuple[Floats, Floats]:
