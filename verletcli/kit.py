@@ -75,7 +75,10 @@ if TYPE_CHECKING:
     from verletcli.board.cutouts import Cutout
     from verletcli.board.landing import Lander
     from verletcli.board.lettering import Letter, letters
-    from verletcli.board.overlays import Forces, Graph, GraphPaper, Ruler, Strobe, Trail, Velocity
+    from verletcli.board.overlays.arrows import Forces, Velocity
+    from verletcli.board.overlays.graphs import Graph
+    from verletcli.board.overlays.rulers import GraphPaper, Ruler
+    from verletcli.board.overlays.trails import Strobe, Trail
     from verletcli.board.speaker import Speaker
     from verletcli.drawing.text_layout import text_size, typed_lines, wrapped
 else:
@@ -90,16 +93,16 @@ else:
                 "cutouts": ["Cutout"],
                 "landing": ["Lander"],
                 "lettering": ["Letter", "letters"],
-                "overlays": [
-                    "Forces",
-                    "Graph",
-                    "GraphPaper",
-                    "Ruler",
-                    "Strobe",
-                    "Trail",
-                    "Velocity",
-                ],
                 "speaker": ["Speaker"],
+            },
+        ),
+        lazy_loader.attach(
+            "verletcli.board.overlays",
+            submod_attrs={
+                "arrows": ["Forces", "Velocity"],
+                "graphs": ["Graph"],
+                "rulers": ["GraphPaper", "Ruler"],
+                "trails": ["Strobe", "Trail"],
             },
         ),
         lazy_loader.attach(

@@ -242,11 +242,11 @@ def test_the_forces_on_a_solid_add_up_to_its_mass_times_its_acceleration():
 
 
 def test_a_graph_has_axes_and_units_and_scrolls():
-    board = board_with(lambda b: [Graph("energy", unit="J", seconds=2)])
+    board = board_with(lambda b: [Graph("energy", unit="erg", seconds=2)])
     texts, _ = texts_and_arrows(board, 300)
     assert texts == [
         "energy",
-        "(J)",
+        "(erg)",
         "0",
         "10M",
         "20M",

@@ -298,7 +298,7 @@ class Simulation:
     def _add_ready_made(self, names: Sequence[str]) -> list[Overlay]:
         board, made = self.board, []
         if names:
-            from verletcli.board.overlays import ready_made
+            from verletcli.board.overlays.ready_made import ready_made
 
             made = ready_made(names, board)
         own = [overlay for overlay in board._overlays if overlay not in self._ready_made]
@@ -395,7 +395,7 @@ class Simulation:
 def _overlay_shapes(board: Board) -> tuple[list[Shape], list[Shape]]:
     if not any(overlay._DRAWS for overlay in board._overlays):
         return [], []
-    from verletcli.board.overlays import overlay_shapes
+    from verletcli.board.overlays.layers import overlay_shapes
 
     return overlay_shapes(board)
 

@@ -56,6 +56,12 @@ def brief(value: float) -> str:
     return f"{value + 0.0:.3g}"
 
 
+def quantity(value: float, unit: str) -> str:
+    """As `brief`, with a unit that takes the prefix, as in "1.2 kN"."""
+    text = brief(value)
+    return f"{text} {unit}" if text[-1].isdigit() else f"{text[:-1]} {text[-1]}{unit}"
+
+
 def _shapes(
     title: str, lines: Mapping[str, tuple[Floats, Floats]], palette: dict[str, colours.Colour]
 ) -> Iterator[Shape]:

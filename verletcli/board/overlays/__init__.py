@@ -1,0 +1,1 @@
+"""The overlays, a file for each kind. `layers` gathers what they draw."""

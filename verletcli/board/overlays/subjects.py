@@ -1,0 +1,45 @@
+"""What overlays ask about the bodies that they watch: their scene, scale and colour."""
+
+from collections.abc import Sequence
+
+from verletcli.board.overlay_base import BoardView, Subject, body_of
+from verletcli.board.solid_looks import looks_of, solid_paints
+from verletcli.board.solid_renderer import BodyColours
+from verletcli.drawing import colours
+from verletcli.drawing.colours import Colour, rgba
+from verletcli.physics.scene import Scene
+from verletcli.physics.solid import Solid
+
+
+def scene_of(subject: Subject, board: BoardView) -> Scene | None:
+    """The scene that has a subject now. A rewind may have gone back to before it was added."""
+    body = body_of(subject)
+    for scene in board._added_scenes:
+        if id(body) in scene._roster.serials and not scene._is_yet_to_come(body):
+            return scene
+    return None
+
+
+def scale_of(subject: Subject) -> float:
+    """The pixels in each of a subject's units of length."""
+    return getattr(body_of(subject), "_scale", 1.0)
+
+
+def metre_of(board: BoardView) -> float | None:
+    """The `metre` of the board's first scene that has one."""
+    return next((scene.metre for scene in board._added_scenes if scene.metre), None)
+
+
+def paints_of(subjects: Sequence[Subject], board: BoardView) -> list[Colour]:
+    """The colour of each subject's body."""
+    palette, bodies = BodyColours(board.colour), list(map(body_of, subjects))
+    own: dict[int, Colour] = {}
+    for scene in board._added_scenes:
+        keys = [id(b) for b in bodies if isinstance(b, Solid) and id(b) in scene._roster.serials]
+        rows = scene._solid_serials().searchsorted([scene._roster.serials[key] for key in keys])
+        paints = solid_paints(scene, looks_of(scene, palette), palette)[rows]
+        own |= zip(keys, map(rgba, paints.tolist()), strict=True)
+    return [
+        own.get(id(body)) or palette.of(getattr(body, "colour", None), colours.SKY)
+        for body in bodies
+    ]
