@@ -31,7 +31,8 @@ class Camera(Overlay):
     """Moves the picture smoothly after something. Pass it to the board's `add`.
 
     Each argument is an attribute too, which can be set at any time. Under reduced motion it stands
-    still, and cuts when its subject is about to leave the picture.
+    still, and cuts when its subject is about to leave the picture. Places and bounds are in the
+    units of the board's first scene, so they are in metres if that has a `metre`.
 
     Args:
         follow: A solid, a mesh, a fluid, a spot or an (x, y) to keep in the middle. Given a list of
@@ -60,7 +61,9 @@ class Camera(Overlay):
         """Moves the view. Its memory is three rows of x, y and zoom: goal, half-way and view."""
         subjects, field = self._subjects(), np.array((board.width, board.height))
         (zoom, lag, bounds), known = self._settings(), self._memory
-        points = np.concatenate([np.empty((0, 2)), *map(extremes_of, subjects)])
+        scale = place_scale(board)
+        extremes = (extremes_of(s) * getattr(body_of(s), "_scale", scale) for s in subjects)
+        points, bounds = np.concatenate([np.empty((0, 2)), *extremes]), bounds * scale
         if not len(points):
             points = known[2:, :2] if known.size else field[None] / 2
         low, high = points.min(axis=0), points.max(axis=0)
@@ -136,6 +139,11 @@ def _confined(view: Floats, field: Floats, bounds: Floats) -> Floats:
     low, high = bounds[0] + field / 2 / view[2], bounds[1] - field / 2 / view[2]
     x, y = max(min(view[0], high[0]), low[0]), min(max(view[1], low[1]), high[1])
     return np.array((x, y, view[2]))
+
+
+def place_scale(board: BoardView) -> float:
+    """The pixels in a unit of a place that is on no body. The board's first scene decides it."""
+    return next((scene._scale for scene in board._added_scenes), 1.0)
 
 
 def view_of(board: BoardView) -> Transform:

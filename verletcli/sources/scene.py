@@ -1,7 +1,8 @@
 """A scene with no board as a source, and the camera that brings it into view.
 
 Copies of the scene run on a board that is made for it. If the scene does not lie in the field, a
-short trial run finds where its bodies go, and the camera frames that.
+short trial run finds where its bodies go, and the camera frames that. The boxes here
+are in pixels, whatever the scene counts in.
 """
 
 from collections.abc import Iterator, Sequence
@@ -75,7 +76,7 @@ def _board_for(scene: Scene, view: Transform) -> type[Board]:
                 copy.gravity = None
             if view != IDENTITY:
                 middle = view.inverse().point(self.width / 2, self.height / 2)
-                self.add(Camera(middle, zoom=view.scale))
+                self.add(Camera(np.divide(middle, scene._scale), zoom=view.scale))
 
         def step(self) -> None:
             with _blaming_the_scene():
@@ -99,6 +100,7 @@ def _view_of(scene: Scene, field: Size) -> Transform:
     """The transform that centres a scene and shrinks it to fit, or the identity if it fits."""
     loose, fixed = _loose_boxes(scene), _fixed_boxes(scene)
     walls = np.array(() if scene.walls is None else scene.walls, np.float64).reshape(-1, 2, 2)
+    walls = walls * scene._scale
     middles = (fixed[:, 0] + fixed[:, 1]) / 2
     marks = np.concatenate((middles, walls[~_are_endless(walls)].reshape(-1, 2)))
     nearest = np.clip(np.divide(field, 2), fixed[:, 0], fixed[:, 1])
@@ -151,7 +153,7 @@ def _with_paths(scene: Scene, box: Floats, leeway: float) -> Floats:
             break
     if not samples:
         return box
-    paths = np.array(samples)
+    paths = np.array(samples) * scene._scale
     stays = ((paths >= box[0] - leeway) & (paths <= box[1] + leeway)).all(axis=(0, 2, 3))
     return _around(np.concatenate((box, paths[:, stays].reshape(-1, 2))))
 
@@ -164,7 +166,7 @@ def _loose_boxes(scene: Scene) -> Floats:
             boxes += [_around(np.array(tap.at, np.float64)) for tap in body._taps]
         if not (isinstance(body, Water) or _is_fixed(body)) and _has_extent(body):
             boxes.append(_box_of(body))
-    return np.array(boxes).reshape(-1, 2, 2)
+    return np.array(boxes).reshape(-1, 2, 2) * scene._scale
 
 
 def _fixed_boxes(scene: Scene) -> Floats:
@@ -174,7 +176,7 @@ def _fixed_boxes(scene: Scene) -> Floats:
         places = [end.place() for end in (joint.a, joint.b) if end.body is None]
         places += joint._route[1:3] if isinstance(joint, Pulley) else ()
         boxes += [_around(np.array(place)) for place in places]
-    return np.array(boxes).reshape(-1, 2, 2)
+    return np.array(boxes).reshape(-1, 2, 2) * scene._scale
 
 
 def _is_fixed(body: object) -> bool:
@@ -186,6 +188,7 @@ def _has_extent(body: Solid | Mesh | Fluid) -> bool:
 
 
 def _box_of(body: Solid | Mesh | Fluid) -> Floats:
+    """The box round a body, in the scene's own units."""
     if not isinstance(body, Solid):
         return _around(body.positions())
     shape = body._geometry
