@@ -23,8 +23,10 @@ class Cue(NamedTuple):
     # None is the knock of its hit.
     sound: Tone | Path | str | None
     hit: Hit | None
-    # In the world. None is the middle of the picture.
+    # In a scene's units. None is the middle of the picture.
     place: tuple[float, float] | None
+    # The pixels in each of those units. It is None for a place that is on no body.
+    scale: float | None
     volume: float
     delay: float
 
@@ -58,8 +60,9 @@ class Speaker(Overlay):
         Args:
             pitch: A name such as "C4", "F#5" or "Bb3", or a frequency in hertz.
             at: One of the scene's `hits`, whose place and exact moment it takes. It is silent if
-                those bodies only rest on each other. It may also be a solid or an (x, y). By
-                default it sounds in the middle, at the board's `time`.
+                those bodies only rest on each other. It may also be a solid, or an (x, y) in the
+                units of the board's first scene. By default it sounds in the middle, at the board's
+                `time`.
             volume: How loud it is, from 0 to 4.
             delay: How many seconds later it sounds.
         """
@@ -90,7 +93,7 @@ class Speaker(Overlay):
 
         Args:
             solid: The solid, which gives the knock its pitch and its place.
-            speed: How fast it struck, in pixels a second. The sign does not matter.
+            speed: How fast it struck, in the units of its `vx`. The sign does not matter.
         """
         if not isinstance(solid, Solid):
             raise TypeError(f"knock() takes a solid, not {quoted(solid)}")
@@ -114,12 +117,13 @@ class Speaker(Overlay):
         limits.refuse_over(asked, limits.SOUNDS_A_STEP, "sounds in a step", "play fewer")
         where: tuple[float, float] | None
         if isinstance(at, Hit | Solid):
-            where = at.x, at.y
+            where, scale = (at.x, at.y), (at.a if isinstance(at, Hit) else at)._scale
         else:
+            scale = None
             where = None if at is None else place(at, "`at`, unless it is a hit or a solid,")
         hit = at if isinstance(at, Hit) else None
         volume, delay = number(volume, "volume", 0, _LOUDEST), number(delay, "delay", 0)
-        self._asked.append(Cue(sound, hit, where, volume, delay))
+        self._asked.append(Cue(sound, hit, where, scale, volume, delay))
 
     def _join(self) -> None:
         self._is_on_a_board = True

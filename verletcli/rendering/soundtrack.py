@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from verletcli import limits, values
+from verletcli.board.camera import place_scale
 from verletcli.board.simulation import Simulation
 from verletcli.board.speaker import speakers_of
 from verletcli.errors import notice
@@ -125,7 +126,7 @@ class _Listener:
         self._was_rewinding = self.run.is_rewinding
         moments: dict[int, float] = {}
         for scene in self.run.board._added_scenes:
-            gravity = hypot(*scene._gravity_vector())
+            gravity = _gravity_of(scene)
             for hit, share in _timed(self._taken[id(scene)]):
                 moments[id(hit)] = began + share
                 self._add_knock(hit, began + share, gravity)
@@ -149,11 +150,10 @@ class _Listener:
 
     def _hear_speakers(self, now: float, moments: dict[int, float]) -> None:
         """Mixes what the speakers played. `now` and `moments`, by each hit's id, are in steps."""
-        gravity = max(
-            (hypot(*each._gravity_vector()) for each in self.run.board._added_scenes), default=0
-        )
+        gravity = max(map(_gravity_of, self.run.board._added_scenes), default=0)
         for speaker in speakers_of(self.run.board):
-            for sound, hit, place, volume, delay in speaker._take_cues():
+            for sound, hit, at, scale, volume, delay in speaker._take_cues():
+                place = _in_world(at, scale or place_scale(self.run.board)) if at else None
                 moment = moments.get(id(hit), now) + delay / self.run.board.dt
                 share = firmness_of(hit, gravity) if hit else 1.0
                 if isinstance(sound, Tone):
@@ -166,7 +166,8 @@ class _Listener:
     def _add_knock(self, hit: Hit, moment: float, gravity: float) -> None:
         knocks = min((speaker.knocks for speaker in speakers_of(self.run.board)), default=1.0)
         if knocks and (knock := knock_of(hit, gravity)):
-            self._add(knock.tone, moment, (hit.x, hit.y), _KNOCK_PEAK * knocks * knock.volume)
+            place = _in_world((hit.x, hit.y), hit.a._scale)
+            self._add(knock.tone, moment, place, _KNOCK_PEAK * knocks * knock.volume)
 
     def _add(
         self, sound: Sound, moment: float, place: tuple[float, float] | None, volume: float
@@ -193,6 +194,15 @@ class _Listener:
             used = sum(int(recording.length) for recording in self._recordings.values())
             self._recordings[path] = Recording(read_sound(path, limits.SOUND_SECONDS * RATE - used))
         return self._recordings[path]
+
+
+def _gravity_of(scene: Scene) -> float:
+    """The strength of a scene's gravity, in pixels a second squared."""
+    return hypot(*scene._gravity_vector()) * scene._scale
+
+
+def _in_world(place: tuple[float, float], scale: float) -> tuple[float, float]:
+    return place[0] * scale, place[1] * scale
 
 
 def _timed(steps: list[tuple[float, list[Hit]]]) -> list[tuple[Hit, float]]:

@@ -1,4 +1,8 @@
-"""The sound of a collision: its timbre, pitch and volume, from the bodies and their speed."""
+"""The sound of a collision: its timbre, pitch and volume, from the bodies and their speed.
+
+A hit should sound as it looks, so sizes, speeds and gravity are in pixels here, whatever the scene
+counts in. A mass is that of a body of the same density at the size that it is drawn.
+"""
 
 import math
 from functools import lru_cache
@@ -31,7 +35,7 @@ class Knock(NamedTuple):
 
 def knock_of(hit: Hit, gravity: float) -> Knock | None:
     """The sound of a hit, or None if it is too gentle or is with a sensor."""
-    speed = hit.speed - _jostling_speed(gravity)
+    speed = hit.speed * hit.a._scale - _jostling_speed(gravity)
     bodies = [hit.a] if hit.b is None else [hit.a, hit.b]
     if speed <= 0 or _is_sensed(hit):
         return None
@@ -45,7 +49,7 @@ def firmness_of(hit: Hit, gravity: float) -> float:
     """The share of its volume that a note played at a hit has: 0 at rest, and 1 for a real hit."""
     # Nothing settles on a sensor, so even a slow entry is meant.
     least = _jostling_speed(0 if _is_sensed(hit) else gravity)
-    return clamp(hit.speed / least - 1, 0, 1)
+    return clamp(hit.speed * hit.a._scale / least - 1, 0, 1)
 
 
 @lru_cache(maxsize=4096)
@@ -64,8 +68,9 @@ def _is_sensed(hit: Hit) -> bool:
 
 def _mass_factor(hit: Hit) -> float:
     """Scales a hit by its mass, but weakly, or a marble could not be heard beside a crate."""
+    scale = hit.a._scale
     # Water gives no impulse.
-    mass = hit.impulse / hit.speed if hit.impulse > 0 else _USUAL_MASS
+    mass = hit.impulse / hit.speed * scale * scale if hit.impulse > 0 else _USUAL_MASS
     return clamp(_power(mass / _USUAL_MASS, 1 / 8), 0.4, 2.0)
 
 
@@ -83,9 +88,9 @@ def _ringing_radius(bodies: list[Member]) -> float:
 
 def _radius(body: Member) -> float:
     if isinstance(body, Solid):
-        return math.sqrt(body._geometry.area / PI)
+        return math.sqrt(body._geometry.area / PI) * body._scale
     if isinstance(body, Mesh):
-        points = body.positions()
+        points = body.positions() * body._scale
         return max(float((points.max(axis=0) - points.min(axis=0)).max()) / 2, 1.0)
     return _USUAL_RADIUS
 
