@@ -81,7 +81,7 @@ def _activity_in(
     run = runner(source.found.afresh(), options, ())
     with blaming(source.found.file):
         draw = run.canvas().draw_list
-        shot, points = run.display_list(), run.points().copy()
+        shot, points = run.display_list(), _points_in_pixels(run)
         before = Frame(draw(shot), Fraction(0))
         for step in range(1, duration // options.dt + 1):
             run.run_to(step)
@@ -91,20 +91,32 @@ def _activity_in(
             if not (box := bounds(changed)):
                 continue
             kind: ChangeKind = "redrawn"
+            places = _points_in_pixels(run)
             if (repainted := _shot_painted_as(now, shot)) is not None:
                 moved = visibly_changed(before.pixels, draw(repainted), scope.ignored_boxes)
                 kind = "fades"
                 if place := bounds(moved):
                     kind, box, changed = "moves", place, moved
-            elif points.shape == run.points().shape and (abs(points - run.points()) > 0.1).any():
+            elif points.shape == places.shape and (abs(points - places) > 0.1).any():
                 kind = "moves"
             best = clearest((drawn, before), changed) if scope.is_pictured and is_reduced else None
             activities.add(Change(drawn.time, kind, box, candidate=best))
-            shot, points, before = now, run.points().copy(), drawn
+            shot, points, before = now, places, drawn
             # Of the usual run, it only matters whether anything moves.
             if not is_reduced and activities.motions():
                 break
     return activities
+
+
+def _points_in_pixels(run: Simulation) -> Floats:
+    """A copy of a run's points. Those of its bodies come first, and any of its own after them."""
+    points, start = run.points().copy(), 0
+    for body in run.board._bodies:
+        end = start + len(body.positions())
+        if isinstance(body, Scene):
+            points[start:end] *= body._scale
+        start = end
+    return points
 
 
 class _EssentialsFrozen(Simulation):

@@ -30,7 +30,7 @@ from verletcli.physics.solid import Solid
 _Integers = NDArray[np.int64]
 
 # A pose is x, y and the angle, and then the left, top, right and bottom of a box round the body in
-# its own frame. Each is a whole number of thousandths.
+# its own frame. Each is a whole number of thousandths, of a pixel or of a radian.
 _POSE, _UNITS, _FARTHEST = 7, 1000, 1e12
 _MOST_POSES = 20_000
 # The first interval after 1 is the steps in a default gap, so that the poses match the pictures.
@@ -46,6 +46,8 @@ class Trajectory(NamedTuple):
     # The steps at which it was recorded, and its pose at each.
     steps: _Integers
     poses: _Integers
+    # The `metre` of its scene, or 1.
+    scale: float = 1.0
 
     @property
     def label(self) -> str:
@@ -84,6 +86,8 @@ class TrajectoryRecorder:
         self._names, self._last_step = BodyNames(run), last_step
         # By its name and whether that is its own, each recorded body's number and its arrival.
         self._numbers: dict[tuple[str, bool], tuple[int, int]] = {}
+        # By its number, the scale of each body that does not count in pixels.
+        self._scales: dict[int, float] = {}
         # For the unnamed bodies and then the named: the interval, and the rows of each kept step.
         self._intervals = [1, 1]
         self._rows: tuple[dict[int, _Integers], ...] = ({}, {})
@@ -104,13 +108,19 @@ class TrajectoryRecorder:
         rows[:, 0] = np.argsort([self._numbers[key][0] for key in everyone])[rows[:, 0]]
         rows = rows[np.lexsort((rows[:, 1], rows[:, 0]))]
         numbers, rows[:, 0] = np.unique(rows[:, 0], return_inverse=True)
-        head = [[everyone[number] for number in numbers], [list(group) for group in self._rows]]
+        bodies = [self._entry(everyone[number]) for number in numbers]
+        head = [bodies, [list(group) for group in self._rows]]
         # Smooth motion has small second differences. With their signs moved to the lowest bit and
         # their bytes grouped by significance, most of the data is runs of zeros.
         for _ in range(2):
             rows = np.diff(rows, axis=0, prepend=0)
         folded = np.ascontiguousarray((rows << 1) ^ (rows >> 63), "<i8")
         return pack(json.dumps(head).encode() + b"\n" + folded.view(np.uint8).T.tobytes())
+
+    def _entry(self, key: tuple[str, bool]) -> tuple[str | bool | float, ...]:
+        """A body's name, whether that is its own, and then its scale if it has one."""
+        scale = self._scales.get(self._numbers[key][0])
+        return (*key, scale) if scale else key
 
     def _numbered(self, run: Simulation, is_named: bool) -> Iterator[tuple[int, Traced | Floats]]:
         """The named bodies or the others, each with its number."""
@@ -120,7 +130,10 @@ class TrajectoryRecorder:
 
         for body in self._names.present(named_only=is_named):
             if bool(getattr(body, "name", None)) == is_named:
-                yield number(*self._names[body][:2]), body
+                found = number(*self._names[body][:2])
+                if body._scale != 1:
+                    self._scales[found] = body._scale
+                yield found, body
         for name, point in () if is_named else _loose_parts(run):
             yield number(name, next(self._names.arrivals)), point
 
@@ -144,6 +157,8 @@ class BodyChanges:
     def __init__(self, old: str, new: str, dt: Fraction) -> None:
         (before, old_steps), (after, new_steps) = _unpacked(old), _unpacked(new)
         self._dt = dt
+        # The scale of the body that is recorded the most coarsely, in its own units.
+        self._least_scale = min((one.scale for one in after), default=1.0)
         # For the unnamed bodies and then the named, the steps that both recordings have.
         self._steps = [np.intersect1d(*both) for both in zip(old_steps, new_steps, strict=True)]
         partners = _matched(before, after)
@@ -164,7 +179,9 @@ class BodyChanges:
     def lines(self) -> list[str]:
         """The lines that a failure's message says about the bodies."""
         if not (self._changes or self._swap):
-            return [f"no body is {1 / _UNITS} px or more from where it was"]
+            return [
+                f"no body is {_length(1 / _UNITS, self._least_scale)} or more from where it was"
+            ]
         lines = [change.message for change in self.listed]
         if more := len(self._changes) - len(lines):
             lines.append(f"and {more:,} more {'bodies differ' if more > 1 else 'body differs'}")
@@ -197,7 +214,7 @@ class BodyChanges:
             )
         shift = np.zeros((len(steps), _POSE))
         after, before = (one.poses[np.isin(one.steps, steps[was & now])] for one in (new, old))
-        shift[was & now] = (after - before) / _UNITS
+        shift[was & now] = _difference(after, new.scale, before, old.scale) / _UNITS
         if not (differs := shift.any(axis=1) | (was != now)).any():
             return None
         first, distances = int(differs.argmax()), np.hypot(shift[:, 0], shift[:, 1])
@@ -206,18 +223,30 @@ class BodyChanges:
         elif was[first] and not now[first]:
             what = "is gone" if now[:first].any() else "is not there yet"
         else:
-            what = _described(*shift[first])
+            what = _described(new.scale, *shift[first])
         message = f"{name} {what} at {self._time(steps[first])}"
-        if _amount(distances.max()) != _amount(distances[first]):
+        if (farthest := _length(distances.max(), new.scale)) != _length(
+            distances[first], new.scale
+        ):
             when = self._time(steps[distances.argmax()])
-            message += f", and up to {_amount(distances.max())} px away at {when}"
+            message += f", and up to {farthest} away at {when}"
         return BodyChange(int(steps[first]), distances[first], message, old, new)
 
 
-def _described(x: float, y: float, angle: float, *edges: float) -> str:
+def _difference(after: _Integers, scale: float, before: _Integers, old_scale: float) -> Floats:
+    """How poses have changed. A new `metre` moves nothing, but a first one is compared as drawn."""
+    if scale == old_scale or 1 in (scale, old_scale):
+        return (after - before).astype(np.float64)
+    ratios = np.where(np.arange(_POSE) == 2, 1.0, scale / old_scale)
+    shift = after - before * ratios
+    # The two were rounded to unlike steps.
+    return np.where(np.abs(shift) > 2 * (1 + ratios), shift, 0.0)
+
+
+def _described(scale: float, x: float, y: float, angle: float, *edges: float) -> str:
     """Puts the difference between two poses into words, such as "is 3.2 px further right"."""
     sides = ((x, "right" if x > 0 else "left"), (y, "down" if y > 0 else "up"))
-    moves = [f"{_amount(by)} px further {side}" for by, side in sides if by]
+    moves = [f"{_length(by, scale)} further {side}" for by, side in sides if by]
     if moves:
         return f"is {' and '.join(moves)}"
     if angle:
@@ -225,8 +254,12 @@ def _described(x: float, y: float, angle: float, *edges: float) -> str:
         return f"is turned {_amount(math.degrees(angle))} degrees further {way}"
     left, top, right, bottom = edges
     sizes = ((right - left, ("narrower", "wider")), (bottom - top, ("shorter", "taller")))
-    changes = [f"{_amount(by)} px {words[int(by > 0)]}" for by, words in sizes if by]
+    changes = [f"{_length(by, scale)} {words[int(by > 0)]}" for by, words in sizes if by]
     return f"is {' and '.join(changes)}" if changes else "has another shape"
+
+
+def _length(pixels: float, scale: float) -> str:
+    return f"{_amount(pixels / scale)} {'px' if scale == 1 else 'm'}"
 
 
 def _amount(value: float) -> str:
@@ -264,7 +297,10 @@ def _unpacked(text: str) -> tuple[list[Trajectory], list[list[int]]]:
     rows = ((folded >> 1) ^ -(folded & 1)).cumsum(axis=0).cumsum(axis=0)
     each = np.split(rows, np.flatnonzero(np.diff(rows[:, 0])) + 1)
     pairs = zip(bodies, each, strict=False)
-    return [Trajectory(name, named, own[:, 1], own[:, 2:]) for (name, named), own in pairs], steps
+    return [
+        Trajectory(name, named, own[:, 1], own[:, 2:], *scale)
+        for (name, named, *scale), own in pairs
+    ], steps
 
 
 def _loose_parts(run: Simulation) -> Iterator[tuple[str, Floats]]:
@@ -287,10 +323,11 @@ def _loose_parts(run: Simulation) -> Iterator[tuple[str, Floats]]:
 def _pose(body: Traced | Floats) -> Sequence[float] | None:
     """A body's pose, or None while it has no points. A body of many points is at their mean."""
     if isinstance(body, Solid):
-        shape = body._geometry
-        across, down = shape.half_width, shape.half_height
-        return body.x, body.y, body.angle, -across, -down, across, down
-    points = np.reshape(body if isinstance(body, np.ndarray) else body.positions(), (-1, 2))
+        shape, scale = body._geometry, body._scale
+        across, down = shape.half_width * scale, shape.half_height * scale
+        return body.x * scale, body.y * scale, body.angle, -across, -down, across, down
+    places = body if isinstance(body, np.ndarray) else body.positions() * body._scale
+    points = np.reshape(places, (-1, 2))
     if not len(points):
         return None
     # Whole numbers add up to the same in any order, and so on any machine.
