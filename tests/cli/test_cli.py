@@ -188,7 +188,7 @@ def test_a_sweep_of_the_step_as_csv_and_of_lists_as_text(cli):
     ).out
     stretch = [float(row["stretch_last"]) for row in csv.DictReader(table.splitlines())]
     assert stretch[1] / stretch[2] == pytest.approx(4, rel=0.05)
-    assert "0.25,0.50,2.20" in cli("sweep buoyancy --vary seed=1,2 --frames 2", *SMALL).out
+    assert "0.25,0.5,2.2" in cli("sweep buoyancy --vary seed=1,2 --frames 2", *SMALL).out
 
 
 def test_a_sweep_shows_its_runs_side_by_side_and_charts_them(cli):

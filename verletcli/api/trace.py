@@ -25,7 +25,7 @@ class Step:
         step: The number of steps taken. Step 0 is the scene as it was built.
         t: The time in seconds.
         hash: A hash of the whole state, as 16 hex digits. Goldens store the same hashes.
-        points: The position of every point in the field, as an array of shape (points, 2).
+        points: The position of every point, in its scene's units, as an array of shape (points, 2).
         stats: The board's own statistics by name. Each is a number or a list of numbers.
     """
 

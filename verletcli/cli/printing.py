@@ -102,9 +102,9 @@ def flattened(row: Mapping[str, Any], prefix: str = "") -> dict[str, object]:
 
 def _short(cell: object) -> str:
     if isinstance(cell, list):
-        return ",".join(f"{item:.2f}" for item in cell)
+        return ",".join(map(_short, cell))
     if isinstance(cell, float):
-        return f"{cell:.0f}" if abs(cell) >= 1e4 else f"{cell:.4g}"
+        return f"{cell:.0f}" if 1e4 <= abs(cell) < 1e12 else f"{cell:.4g}"
     return str(cell)
 
 
