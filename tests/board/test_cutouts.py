@@ -193,10 +193,10 @@ def test_what_cannot_look_right_says_why():
     with pytest.raises(VerletError, match=r"blank\.png is blank"):
         Cutout("blank.png", (0, 0), 100)
     with pytest.warns(VerletWarning, match="blurred; use an SVG"):
-        Cutout(save_mark("icon"), (0, 0), 200)
+        drawn(scene_of(Cutout(save_mark("icon"), (0, 0), 200).solids()))
     with pytest.raises(VerletError, match="cannot read"):
         Cutout(".", (0, 0), 100)
-    with pytest.raises(ValueError, match="size must be at least 1"):
+    with pytest.raises(ValueError, match=r"size must be at least 0\.001"):
         Cutout(None, (0, 0), 0)
     with pytest.raises(ValueError, match="count of shards"):
         target().shards(0)

@@ -12,11 +12,12 @@ import numpy as np
 
 from verletcli.drawing.artwork import Stencil
 from verletcli.drawing.shapes import ImageFragment, Shape
+from verletcli.errors import notice
 from verletcli.maths import polygons
-from verletcli.maths.geometry import lengths, pairs, rolled
-from verletcli.maths.portable import Floats, Indices, spread
-from verletcli.maths.regions import Bitmap
-from verletcli.physics.mesh import Mesh
+from verletcli.maths.geometry import lengths, pairs, rolled, signed_area
+from verletcli.maths.portable import Floats, Indices, spread, total
+from verletcli.maths.regions import Bitmap, Labels
+from verletcli.physics.mesh import Fabric, Mesh
 from verletcli.physics.solid import Solid
 
 # The gaps between points along a jelly's longer side, and how many gaps a spring may span.
@@ -24,8 +25,16 @@ _GAPS, _REACH = 7, 4.2
 # The grid that the picture is drawn over: its cells to a gap, and the most along a side.
 _CELLS_A_GAP, _MOST_CELLS = 3, 48
 
-# In the field: a crack or a bend that is smaller than this could not be seen.
+# The stiffness of a jelly's springs at a firmness of 1, times the number that meet at a point.
+_SPRINGINESS = 0.008
+# In pixels: the side of a jelly that has that stiffness, the least gap between its points, and the
+# thickness of its springs.
+_USUAL_SIDE, _LEAST_GAP, _THICKNESS = 200.0, 18.0, 2.0
+
+# In pixels: a crack or a bend that is smaller than this could not be seen.
 _SNUG = 0.02
+# A picture that is enlarged by more than this looks blurred.
+_MOST_ENLARGEMENT = 2.0
 
 
 class Lattice(NamedTuple):
@@ -92,18 +101,22 @@ def convex_hull(points: Floats) -> Floats:
     return np.array(hull)
 
 
-def skin_weights(points: Floats, gap: float, stencil: Stencil) -> Floats:
-    """For each place in a grid over the stencil, how much of each point's place it is made of.
+def _grid_over(stencil: Stencil, gap: float) -> Floats:
+    """The places that a jelly's picture is drawn over, as an array of (row, column, axis)."""
+    cell = max(gap / _CELLS_A_GAP, max(stencil.width, stencil.height) / _MOST_CELLS)
+    (left, top), (right, bottom) = stencil.corners[0, 0], stencil.corners[1, 1]
+    cols, rows = (max(math.ceil(side / cell), 2) + 1 for side in (stencil.width, stencil.height))
+    return pairs(spread(left, right, cols), spread(top, bottom, rows)[:, None])
+
+
+def _skin_weights(jelly: Lattice, places: Floats) -> Floats:
+    """For each of some places, how much of each of a lattice's points it is made of.
 
     These are Schaefer's affine moving least squares. Each place goes where the best straight map
     of the points near it would send it, so the picture bends smoothly, even beyond the outline.
     """
-    cell = max(gap / _CELLS_A_GAP, max(stencil.width, stencil.height) / _MOST_CELLS)
-    (left, top), (right, bottom) = stencil.corners[0, 0], stencil.corners[1, 1]
-    cols, rows = (max(math.ceil(side / cell), 2) + 1 for side in (stencil.width, stencil.height))
-    places = pairs(spread(left, right, cols), spread(top, bottom, rows)[:, None])
-    dx, dy = np.moveaxis(points - places[:, :, None], -1, 0)
-    nearness = 1 / (dx * dx + dy * dy + gap * gap)
+    dx, dy = np.moveaxis(jelly.points - places[..., None, :], -1, 0)
+    nearness = 1 / (dx * dx + dy * dy + jelly.gap * jelly.gap)
     weights = nearness * nearness * nearness
     weights /= _summed(weights)
     centre_x, centre_y = _summed(weights * dx), _summed(weights * dy)
@@ -112,6 +125,11 @@ def skin_weights(points: Floats, gap: float, stencil: Stencil) -> Floats:
     lean = (centre_x * yy - centre_y * xy) * dx + (centre_y * xx - centre_x * xy) * dy
     shares: Floats = weights * (1 - lean / (xx * yy - xy * xy))
     return shares
+
+
+def _skinned(weights: Floats, vectors: Floats) -> Floats:
+    """Carries a vector at each of a lattice's points to the places that the weights are for."""
+    return pairs(*(_summed(weights * axis)[..., 0] for axis in vectors.T))
 
 
 def _summed(values: Floats) -> Floats:
@@ -123,8 +141,11 @@ class RigidPrint(NamedTuple):
     """The piece of a picture that a solid carries."""
 
     stencil: Stencil
-    # The field's units to a cell, and where the cells start in the solid's own frame.
+    # The scene's units to a cell.
     unit: float
+    # Whether it is a user's bitmap.
+    may_blur: bool
+    # Where the cells start, in the solid's own frame.
     origin: Floats
     # For a shard, the part that it came from, and how many shards that made.
     whole: Stencil | None = None
@@ -138,11 +159,85 @@ class SoftPrint(NamedTuple):
 
     stencil: Stencil
     unit: float
+    may_blur: bool
     weights: Floats
 
 
+class Mould(NamedTuple):
+    """All that a jelly is made from. Its rings are in cells."""
+
+    rings: list[Floats]
+    stencil: Stencil
+    # Its own number, and that of the part that each cell is in.
+    label: int
+    labels: Labels
+    # Where the cells start in the scene, and the scene's units to a cell.
+    origin: Floats
+    unit: float
+    may_blur: bool
+    firmness: float
+    density: float
+
+
+class Jelly(Mesh):
+    """A cutout's soft body.
+
+    The number of its points and their stiffness follow its size in pixels, which only its scene
+    can tell. So it is cast again when it joins a scene of another scale.
+    """
+
+    def __init__(self, mould: Mould, fabric: Fabric) -> None:
+        self._mould, self._is_thickness_given = mould, "thickness" in fabric
+        self._cast(1.0, {"thickness": _THICKNESS, **fabric})
+
+    def _cast(self, scale: float, fabric: Fabric) -> None:
+        rings, stencil, label, labels, origin, unit, may_blur, firmness, density = self._mould
+        others = (labels > 0) & (labels != label)
+        cells, a, b, gap = self._lattice = lattice(rings, others, _LEAST_GAP / (unit * scale))
+        points = origin + cells * unit
+        area = total([signed_area(origin + ring * unit) for ring in rings])
+        super().__init__(points, mass=density * area / len(points), **fabric)
+        # A small body has less room in which to stop, so it needs stiffer springs.
+        smallness = max(_USUAL_SIDE / (float(np.ptp(points, axis=0).max()) * scale), 1)
+        stiffness = firmness * _SPRINGINESS * smallness * smallness * len(points) / (2 * len(a))
+        self._stiffness = min(stiffness, 0.5)
+        self.link(a, b, stiffness=self._stiffness)
+        weights = _skin_weights(self._lattice, _grid_over(stencil, gap))
+        self._cutout_print = SoftPrint(stencil, unit, may_blur, weights)
+
+    def _take_scale(self, scale: float) -> None:
+        if scale != self._scale:
+            self._cast_again(scale)
+        super()._take_scale(scale)
+
+    def _cast_again(self, scale: float) -> None:
+        """Keeps its settings, and whatever moves and speeds its points have been given."""
+        if self._are_points_singled_out():
+            raise ValueError(
+                "a jelly's points depend on its scene's `metre`, so add it to the scene before "
+                "you pin them, link them, or give them values of their own"
+            )
+        old, mould, push = self._lattice, self._mould, self.push
+        moves, velocities = self.points - (mould.origin + old.points * mould.unit), self.velocities
+        is_usual = not self._is_thickness_given and self.thickness == _THICKNESS / self._scale
+        self._cast(scale, {"thickness": _THICKNESS / scale} if is_usual else {})
+        weights = _skin_weights(old, self._lattice.points)
+        self.points = self.points + _skinned(weights, moves)
+        self.velocities, self.push = _skinned(weights, velocities), push
+
+    def _are_points_singled_out(self) -> bool:
+        return bool(
+            len(self.links) > 1
+            or self.torn
+            or not np.array_equal(self.links[0].stiffness, self._stiffness)
+            or not self._masses.inverse.all()
+            or np.size(self.thickness) > 1
+            or (self.push is not None and np.size(self.push) > 2)
+        )
+
+
 def printed_shapes(bodies: Sequence[Any]) -> Iterator[Shape]:
-    """Yields the pictures of bodies that a cutout made.
+    """Yields the pictures of bodies that a cutout made, in pixels.
 
     Two soft edges that meet let some light through, so shards that still fit are drawn as one.
     """
@@ -152,6 +247,7 @@ def printed_shapes(bodies: Sequence[Any]) -> Iterator[Shape]:
         families.setdefault(id(family or body), []).append(body)
     for members in families.values():
         first = members[0]
+        _warn_if_blurred(first._cutout_print, first._scale)
         if isinstance(first, Mesh):
             yield _bent(first, members[0]._cutout_print)
         elif _are_unbroken(members):
@@ -162,8 +258,17 @@ def printed_shapes(bodies: Sequence[Any]) -> Iterator[Shape]:
             )
 
 
+def _warn_if_blurred(carried: RigidPrint | SoftPrint, scale: float) -> None:
+    enlargement = carried.unit * scale * carried.stencil.scale
+    if carried.may_blur and enlargement > _MOST_ENLARGEMENT:
+        notice(
+            f"{carried.stencil.artwork.file.name} is drawn {enlargement:.1f} times as large as it "
+            "is, so it will be blurred; use an SVG or a larger picture"
+        )
+
+
 def _are_unbroken(shards: list[Any]) -> bool:
-    _, _, _, whole, count, _ = shards[0]._cutout_print
+    whole, count = shards[0]._cutout_print.whole, shards[0]._cutout_print.shards
     if not whole or len(shards) != count:
         return False
     places = (_corners(shard, shard._cutout_print, whole) for shard in shards)
@@ -172,17 +277,16 @@ def _are_unbroken(shards: list[Any]) -> bool:
 
 
 def _corners(solid: Solid, carried: RigidPrint, stencil: Stencil) -> Floats:
-    return solid._in_field(carried.origin + stencil.corners * carried.unit)
+    return solid._in_field(carried.origin + stencil.corners * carried.unit) * solid._scale
 
 
 def _flat(solid: Solid, carried: RigidPrint, stencil: Stencil) -> Shape:
-    return _scrap(stencil, _corners(solid, carried, stencil), carried.unit)
+    return _scrap(stencil, _corners(solid, carried, stencil), carried.unit * solid._scale)
 
 
 def _bent(mesh: Mesh, carried: SoftPrint) -> Shape:
-    x, y = (_summed(carried.weights * axis)[..., 0] for axis in mesh.positions().T)
-    grid = pairs(x, y)
-    across, down = (spread(0, 1, count)[:, None] for count in x.shape[::-1])
+    grid = _skinned(carried.weights, mesh.positions() * mesh._scale)
+    across, down = (spread(0, 1, count)[:, None] for count in grid.shape[1::-1])
     even = (
         grid[0, 0]
         + (grid[0, -1] - grid[0, 0]) * across
@@ -190,7 +294,8 @@ def _bent(mesh: Mesh, carried: SoftPrint) -> Shape:
     )
     # One that is not bent is much quicker to draw from its corners.
     is_even = np.abs(grid - even).max() < _SNUG
-    return _scrap(carried.stencil, grid[[0, -1]][:, [0, -1]] if is_even else grid, carried.unit)
+    corners = grid[[0, -1]][:, [0, -1]]
+    return _scrap(carried.stencil, corners if is_even else grid, carried.unit * mesh._scale)
 
 
 def _scrap(stencil: Stencil, grid: Floats, unit: float) -> Shape:

@@ -17,11 +17,11 @@ from numpy.typing import ArrayLike, DTypeLike
 from PIL import Image
 
 from verletcli import limits
-from verletcli.board.cutout_skins import RigidPrint, SoftPrint, convex_hull, lattice, skin_weights
+from verletcli.board.cutout_skins import Jelly, Mould, RigidPrint, convex_hull
 from verletcli.board.loader import board_folder
 from verletcli.drawing.artwork import RGB, Artwork, Stencil, drawn, find_artwork, whole_of
 from verletcli.drawing.fill import coverage
-from verletcli.errors import VerletError, notice, quoted
+from verletcli.errors import VerletError, quoted
 from verletcli.images.image_files import is_svg
 from verletcli.images.pixels import Pixels, bounds
 from verletcli.maths import polygons
@@ -37,6 +37,7 @@ from verletcli.physics.scene import Scene
 from verletcli.physics.solid import Solid, SolidOptions, is_immovable
 from verletcli.values import Box
 
+_LEAST_SIZE = 0.001
 # Cells along the longer side of the copy that is traced.
 _CELLS = 560
 # With more parts than this, those that are nearest each other are joined.
@@ -63,17 +64,11 @@ _GIVING_WAY = 0.7
 _BURSTING = 0.4
 # Shares of the hit's speed: the least and the most at which the shards part, on the whole.
 _SLOWEST, _FASTEST = 0.1, 0.7
-# In the field: how far each way a surface is felt, to find which way it faces.
+# In pixels: how far each way a surface is felt, to find which way it faces.
 _PROBE = 2.0
 
 # It is a PNG, because an SVG's pixels are not promised to be the same on every machine.
 OWN_MARK = Path(__file__).with_name("mark.png")
-# A picture that is enlarged by more than this looks blurred.
-_MOST_ENLARGEMENT = 2.0
-# The stiffness of a jelly's springs at a firmness of 1, times the number that meet at a point.
-_SPRINGINESS = 0.008
-# In the field: the side of a jelly that has that stiffness, and the least gap between its points.
-_USUAL_SIDE, _LEAST_GAP = 200.0, 18.0
 
 
 class _Part(NamedTuple):
@@ -287,9 +282,10 @@ def _burst(solid: Solid, shards: Sequence[Solid], hit: Hit, random: Generator) -
 
 def _inward(solid: Solid, hit: Hit) -> Floats:
     """The way into the solid, square to its surface at the hit."""
+    probe = _PROBE / solid._scale
     slopes = [
         solid.distance_to(hit.x - dx, hit.y - dy) - solid.distance_to(hit.x + dx, hit.y + dy)
-        for dx, dy in ((_PROBE, 0), (0, _PROBE))
+        for dx, dy in ((probe, 0), (0, probe))
     ]
     return normalised(np.array(slopes))
 
@@ -298,7 +294,8 @@ class Cutout:
     """A picture, cut out along its outline. It makes bodies that a scene draws with the picture.
 
     Empty margins are left out, and so is a plain white, grey or black background.
-    `np.asarray(cutout)` is the whole picture with those left in, as rows of (r, g, b, a).
+    `np.asarray(cutout)` is the whole picture with those left in, as rows of (r, g, b, a). Its
+    centre and size are in the units of the scene that its bodies go into.
 
     Args:
         file: The path of an SVG or another picture, or None for verletcli's own mark. A path given
@@ -315,22 +312,17 @@ class Cutout:
     ) -> None:
         path, middle = _path_of(file), np.array(validation.place(centre, "a cutout's centre"))
         room = validation.place(size if np.ndim(size) else np.full(2, size), "a cutout's size")
-        if min(room) < 1:
-            raise ValueError("a cutout's size must be at least 1")
+        if min(room) < _LEAST_SIZE:
+            raise ValueError(f"a cutout's size must be at least {_LEAST_SIZE}")
         self._centre, self._tracing = middle, _traced(find_artwork(path))
         x, y, width, height = self._tracing.ink
-        # The field's units to a cell of the tracing, and where its cells start in the field.
+        # The scene's units to a cell of the tracing, and where its cells start in the scene.
         self._unit = min(room[0] / width, room[1] / height)
         self._origin = middle - np.array((x + width / 2, y + height / 2)) * self._unit
         self.size = width * self._unit, height * self._unit
         # The solids that `shatter` may break carry this. A list of them would only ever grow.
         self._mark = object()
-        enlargement = self._unit * self._tracing.whole.scale
-        if file and enlargement > _MOST_ENLARGEMENT and not is_svg(path):
-            notice(
-                f"{path.name} is drawn {enlargement:.1f} times as large as it is, so it will be "
-                "blurred; use an SVG or a larger picture"
-            )
+        self._may_blur = bool(file) and not is_svg(path)
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Pixels:
         """Its whole picture, uncut, as rows of (r, g, b, a). A large one is shrunk."""
@@ -437,7 +429,7 @@ class Cutout:
         Args:
             joined: Whether to return one soft body, shaped like a band stretched round the parts.
             firmness: How stiff it is, from 0.05 to 20.
-            density: Its mass for each square pixel.
+            density: Its mass for each unit of area.
             **fabric: How each behaves in a scene, as for `Mesh`.
         """
         firmness = validation.number(firmness, "firmness", 0.05, 20)
@@ -447,26 +439,9 @@ class Cutout:
             corners = np.concatenate([part.rings[0] for part in parts])
             parts = [_Part([convex_hull(corners)], self._tracing.whole)]
             labels = np.zeros_like(labels)
-        own: Fabric = {"thickness": 2.0, **fabric}
-        return [
-            self._jelly(part, (labels > 0) & (labels != part.label), firmness, density, own)
-            for part in parts
-        ]
-
-    def _jelly(
-        self, part: _Part, others: Bitmap, firmness: float, density: float, fabric: Fabric
-    ) -> Mesh:
-        cells, a, b, gap = lattice(part.rings, others, _LEAST_GAP / self._unit)
-        points = self._in_field(cells)
-        area = total([signed_area(self._in_field(ring)) for ring in part.rings])
-        mesh = Mesh(points, mass=density * area / len(points), **fabric)
-        # A small body has less room in which to stop, so it needs stiffer springs.
-        smallness = max(_USUAL_SIDE / float(np.ptp(points, axis=0).max()), 1)
-        stiffness = firmness * _SPRINGINESS * smallness * smallness * len(points) / (2 * len(a))
-        mesh.link(a, b, stiffness=min(stiffness, 0.5))
-        weights = skin_weights(cells, gap, part.stencil)
-        mesh._cutout_print = SoftPrint(part.stencil, self._unit, weights)
-        return mesh
+        shared = labels, self._origin, self._unit, self._may_blur, firmness, density
+        moulds = (Mould(part.rings, part.stencil, part.label, *shared) for part in parts)
+        return [Jelly(mould, fabric) for mould in moulds]
 
     def _in_field(self, cells: Floats) -> Floats:
         placed: Floats = self._origin + cells * self._unit
@@ -485,7 +460,7 @@ class Cutout:
         self, solid: Solid, stencil: Stencil, whole: Stencil | None = None, shards: int = 1
     ) -> Solid:
         origin = self._origin - (solid.x, solid.y)
-        solid._cutout_print = RigidPrint(stencil, self._unit, origin, whole, shards)
+        solid._cutout_print = RigidPrint(stencil, self._unit, self._may_blur, origin, whole, shards)
         return solid
 
 
