@@ -6,7 +6,7 @@ from typing import Any, Unpack
 
 from verletcli import values
 from verletcli.api import BoardLike
-from verletcli.board.board import parameters_of, summary_of
+from verletcli.board.board import summary_of
 from verletcli.boards.registry import BOARDS, built_in, source_file
 from verletcli.drawing.colours import paints, to_hex
 from verletcli.errors import VerletError
@@ -61,7 +61,7 @@ def info(board: BoardLike, **options: Unpack[SourceOptions]) -> dict[str, Any]:
                 "meaning": parameter.meaning,
                 "rebuilds": parameter.rebuilds,
             }
-            for name, parameter in parameters_of(source.found.board).items()
+            for name, parameter in run.parameters.items()
         },
         "handles": {name: [round(x, 1), round(y, 1)] for name, (x, y) in run.handles().items()},
         "stats": list(run.stats()),

@@ -12,8 +12,9 @@ from verletcli import values
 from verletcli.board import parameters
 from verletcli.board.camera import seen_box, view_of
 from verletcli.board.overlay_base import Overlay
-from verletcli.board.parameters import Parameter
+from verletcli.board.parameters import Parameter, Real
 from verletcli.board.scene_renderer import scene_shapes
+from verletcli.board.scene_settings import SceneSetting
 from verletcli.drawing.colours import Colour, Paint, Themed
 from verletcli.drawing.shapes import Shape
 from verletcli.drawing.view import IDENTITY
@@ -23,7 +24,7 @@ from verletcli.maths.random_numbers import Generator
 from verletcli.physics.body import Body
 from verletcli.physics.fluid import Fluid
 from verletcli.physics.mesh import Mesh
-from verletcli.physics.scene import Scene
+from verletcli.physics.scene import USUAL_DAMPING, USUAL_GRAVITY, Scene
 from verletcli.physics.solid import Solid
 from verletcli.physics.water import Water
 from verletcli.pointer.commands import DEFAULT_DURATION
@@ -45,9 +46,9 @@ class Board(ABC):
     A board lasts 4 s, unless it declares its length: `class Machine(Board, duration=17)`.
     """
 
-    gravity = parameters.gravity(900)
-    """A parameter: the downward pull, in pixels a second squared."""
-    damping = parameters.damping(1)
+    gravity: Real = SceneSetting(parameters.gravity(USUAL_GRAVITY))
+    """A parameter: the downward pull, as an acceleration in the units of its scene."""
+    damping: Real = SceneSetting(parameters.damping(USUAL_DAMPING))
     """A parameter: the share of its speed that a body keeps each 1/60 s."""
 
     colours: ClassVar[Mapping[str, Themed | Paint]] = {}
@@ -80,6 +81,9 @@ class Board(ABC):
     """The (r, g, b, a) of each named colour, in the present theme."""
     _bodies: list[Body]
     _overlays: Sequence[Overlay] = ()
+    # Whether its first scene has a `metre`, and the settings that replace its scenes' own.
+    _counts_in_metres = False
+    _imposed: frozenset[str] = frozenset()
     _declared_duration: ClassVar[Fraction] = DEFAULT_DURATION
 
     def __init_subclass__(cls, *, duration: float | Fraction | None = None) -> None:
@@ -103,7 +107,7 @@ class Board(ABC):
             yield from scene_shapes(scene, self.colour, seen)
 
     def handles(self) -> Handles:
-        """The places that a script can name, as they are now.
+        """The places that a script can name, in pixels, as they are now.
 
         By default they are each named solid, and the centre, sides and hem of a grid.
         """
@@ -112,9 +116,9 @@ class Board(ABC):
             for body in scene.bodies:
                 if isinstance(body, Solid):
                     if body.name:
-                        handles[body.name] = (body.x, body.y)
+                        handles[body.name] = (body.x * scene._scale, body.y * scene._scale)
                 elif isinstance(body, Mesh) and body.points.ndim == 3 and "hem" not in handles:
-                    handles |= _sheet_handles(body.points)
+                    handles |= _sheet_handles(body.points * scene._scale)
         return handles
 
     def stats(self) -> Stats:
@@ -144,12 +148,21 @@ class Board(ABC):
             )
         if isinstance(body, Scene):
             body._board = self
+            if not self._added_scenes:
+                self._counts_in_metres = body.metre is not None
+            for name in self._imposed:
+                setattr(body, name, None)
         self._bodies.append(body)
         return body
 
     def positions(self) -> ArrayLike:
         """The points of a trace. A board that moves things of its own adds them here."""
         return np.concatenate([np.empty((0, 2)), *(body.positions() for body in self._bodies)])
+
+    def _setting(self, name: str) -> float | None:
+        is_undeclared = isinstance(getattr(type(self), name), SceneSetting)
+        value: float | None = vars(self).get(name) if is_undeclared else getattr(self, name)
+        return value
 
     @property
     def _added_scenes(self) -> list[Scene]:
@@ -159,6 +172,8 @@ class Board(ABC):
 def finish_building(board: Board) -> None:
     """Readies a board's scenes after `build`, and checks that it can step and draw."""
     for scene in board._added_scenes:
+        for name in board._imposed:
+            setattr(scene, name, None)
         # So that a fault shows at once, and the first frame has slack ropes already sagging.
         scene._make_ready()
     # Only a scene steps and draws itself, so a misspelt method must not pass for a still board.

@@ -17,6 +17,7 @@ from verletcli.board.camera import view_of
 from verletcli.board.groups import Pinned
 from verletcli.board.loader import LoadedBoard, blaming
 from verletcli.board.overlay_base import Overlay
+from verletcli.board.scene_settings import SceneSetting
 from verletcli.drawing import colours
 from verletcli.drawing.fonts import Font, missing_named_once
 from verletcli.drawing.guides import guide_shapes, pointer_shapes
@@ -27,6 +28,7 @@ from verletcli.maths.portable import Floats
 from verletcli.maths.random_numbers import Generator
 from verletcli.options.source import Options
 from verletcli.physics.body import Body, Unhashed
+from verletcli.physics.scene import Scene
 from verletcli.pointer.commands import (
     EASINGS,
     Action,
@@ -101,6 +103,12 @@ class Simulation:
         self.transform = self._stepped_under = IDENTITY
         self._found, self.options = found, options
         self._parameters = parameters_of(found.board)
+        self._undeclared = {
+            n: p for n, p in self._parameters.items() if isinstance(p, SceneSetting)
+        }
+        # The parameters that have an effect, as they are for the board that was built.
+        self.parameters = dict(self._parameters)
+        self._set_by_user = set(options.set)
         self._held: Body | None = None
         self._built_at = 0
         # Called whenever the board has been built again.
@@ -123,12 +131,14 @@ class Simulation:
         board.reduced_motion = options.reduced_motion
         stretch = (across / board.unit, down / board.unit)
         self.defaults = {name: p.default_in(stretch) for name, p in self._parameters.items()}
-        vars(board).update(self.defaults)
+        vars(board).update({n: v for n, v in self.defaults.items() if n not in self._undeclared})
         for name, value in options.set.items():
             setattr(board, name, self.checked(name, value, options.folder))
         self.player = Player(script, options.dt, options.field, self._locate)
         board.pointer = Pointer()
         self._build()
+        for name in options.set:
+            self._refuse_if_idle(name)
         self.demo = dedent(board.demo).strip()
         is_played = options.demo and not self._demo_is_banned()
         demo = parse(self.demo, f"the demo of {found.name}") if is_played else ()
@@ -145,13 +155,27 @@ class Simulation:
             return values.truth(value, name)
         if name not in self._parameters:
             raise unknown(f"{self._found.name} parameter", name, self._parameters)
+        self._refuse_if_idle(name)
         checked = self._parameters[name].check(value, name, folder)
         if isinstance(checked, Path):
             self.files.add(checked)
         return checked
 
+    def _refuse_if_idle(self, name: str) -> None:
+        if name in self._undeclared and name not in self.parameters:
+            raise VerletError(
+                f"setting {name} would do nothing, as {self._found.name} does not use it; to "
+                f"offer it, have the board read self.{name}, or give its Scene no {name} of its own"
+            )
+
     def settings(self) -> dict[str, Any]:
-        return {name: getattr(self.board, name) for name in self._parameters}
+        board = self.board
+        return {
+            name: vars(board).get(name, self.defaults[name])
+            if name in self._undeclared
+            else getattr(board, name)
+            for name in self.parameters
+        }
 
     def run_to(self, step: int) -> None:
         board = self.board
@@ -271,6 +295,10 @@ class Simulation:
         pointer.present, pointer.pressed = played.present, played.pressed
         pointer.moved = played.moved or (played.present and self.transform != self._stepped_under)
 
+    def _hand_for(self, body: Body) -> Position:
+        """The pointer's place, in that body's units."""
+        return self.board.pointer.x / _scale_of(body), self.board.pointer.y / _scale_of(body)
+
     def _step(self) -> bool:
         """Takes a step forward, or a step of a rewind. Returns whether it went forward."""
         if self._rewind and self._history:
@@ -282,7 +310,7 @@ class Simulation:
                 self._build()
             return False
         if self._held:
-            self._held.drag(self.board.pointer.x, self.board.pointer.y)
+            self._held.drag(*self._hand_for(self._held))
         self.board.step()
         self.steps += 1
         return True
@@ -326,6 +354,9 @@ class Simulation:
             board._overlays, self.transform = [], IDENTITY
         with blaming(self._found.file), np.errstate(all="ignore"), missing_named_once():
             board.build()
+            if self._settle_settings():
+                self._build()
+                return
             finish_building(board)
             self._check_finite()
             self._add_ready_made(self.options.show)
@@ -334,6 +365,28 @@ class Simulation:
         self._aim_camera()
         self.after_build()
 
+    def _settle_settings(self) -> bool:
+        """Finds what gravity and damping do on this build. Returns whether it must be redone."""
+        board, must_redo = self.board, False
+        for name, setting in self._undeclared.items():
+            if name in board._imposed:
+                continue
+            if offered := setting.offered(board):
+                self.parameters[name], self.defaults[name] = offered, offered.default
+            else:
+                self.parameters.pop(name, None)
+            must_redo |= setting.was_misread(board) or self._impose(name)
+        return must_redo
+
+    def _impose(self, name: str) -> bool:
+        """Makes a setting replace the scenes' own values, if it has no other way to work."""
+        board = self.board
+        if must := name in self._set_by_user and self._undeclared[name].replaces_own(board):
+            board._imposed |= {name}
+            for scene in board._added_scenes:
+                setattr(scene, name, None)
+        return must
+
     def _new_history(self) -> _History:
         return _History(self.board._bodies, self.board._overlays)
 
@@ -341,13 +394,15 @@ class Simulation:
         self._map_pointer()
         board, pointer = self.board, self.board.pointer
         if action.kind == "down":
-            distances = [body.distance_to(pointer.x, pointer.y) for body in board._bodies]
+            distances = [
+                body.distance_to(*self._hand_for(body)) * _scale_of(body) for body in board._bodies
+            ]
             if distances and min(distances) * self.transform.scale < board.reach:
                 self._held = board._bodies[distances.index(min(distances))]
-                self._held.hold(pointer.x, pointer.y)
+                self._held.hold(*self._hand_for(self._held))
         elif action.kind == "up" and self._held:
-            self._held.drag(pointer.x, pointer.y)
-            self._held.let_go(*pointer.throw)
+            self._held.drag(*self._hand_for(self._held))
+            self._held.let_go(*(speed / _scale_of(self._held) for speed in pointer.throw))
             self._held = None
         elif _rewinds(action):
             self._held = None
@@ -356,7 +411,10 @@ class Simulation:
             self._build()
         elif action.kind == "set":
             setattr(board, action.name, self.checked_in_script(action))
-            if action.name != _SWITCH and self._parameters[action.name].rebuilds:
+            if action.name in self._undeclared:
+                self._set_by_user.add(action.name)
+                self._impose(action.name)
+            elif action.name != _SWITCH and self._parameters[action.name].rebuilds:
                 self._build()
             if self._demo_is_banned():
                 self.player.stop_demo()
@@ -398,6 +456,10 @@ def _overlay_shapes(board: Board) -> tuple[list[Shape], list[Shape]]:
     from verletcli.board.overlays.layers import overlay_shapes
 
     return overlay_shapes(board)
+
+
+def _scale_of(body: Body) -> float:
+    return body._scale if isinstance(body, Scene) else 1.0
 
 
 def _rewinds(command: Command) -> bool:

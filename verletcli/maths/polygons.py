@@ -7,6 +7,7 @@ scene's state. This code uses only arithmetic that IEEE 754 fixes. Shapely's cut
 their last bits and in the corner that each ring starts at, and it is slow to import.
 """
 
+import math
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -44,7 +45,7 @@ def simple_polygon(ring: Floats) -> Floats:
     ring = ring[lengths(rolled(ring, 1) - ring) > 1e-9]
     if len(ring) >= 3 and _crosses_itself(ring):
         raise ValueError("a solid's outline must not cross or touch itself")
-    if len(ring) < 3 or abs(signed_area(ring)) < 1e-6:
+    if len(ring) < 3 or abs(signed_area(_enlarged(ring))) < 1e-6:
         raise ValueError("a solid needs three or more corners that enclose some area")
     return ring if signed_area(ring) > 0 else ring[::-1]
 
@@ -104,7 +105,7 @@ def convex_pieces(ring: Floats, holes: Sequence[Floats] = ()) -> list[Floats]:
     """
     rings = [_without_straight_corners(each) for each in (ring, *holes)]
     ring = np.concatenate(rings)
-    points: list[_Point] = ring.tolist()
+    points: list[_Point] = _enlarged(ring).tolist()
     if not holes and _is_convex(points):
         return [ring]
     # Each piece is a list of corner numbers, and is found by any of its directed edges.
@@ -183,6 +184,12 @@ def _shortest_slit(
             if not _segments_meet(np.array([at]), np.array([target]), start, end).any():
                 return place, corner
     raise ValueError("a hole is too near the outline or another hole")
+
+
+def _enlarged(ring: Floats) -> Floats:
+    """Doubles a small ring until it is a unit across, which is what the tolerances here suit."""
+    _, exponent = math.frexp(float(np.ptp(ring, axis=0).max()))
+    return np.ldexp(ring, max(1 - exponent, 0))
 
 
 def _without_straight_corners(ring: Floats) -> Floats:

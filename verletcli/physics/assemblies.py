@@ -16,7 +16,7 @@ import numpy as np
 from verletcli.maths.portable import Floats, total
 from verletcli.physics import shapes
 from verletcli.physics.joints import Joint
-from verletcli.physics.solid import Solid, is_immovable, placed_shape
+from verletcli.physics.solid import Solid, grain_of, is_immovable, placed_shape
 
 Pair = tuple[int, int]
 # For each joined body, the assemblies that it is in. Only a fixed solid can be in several.
@@ -100,7 +100,8 @@ def _new_overlaps(
             continue
         for first, second in _near_pairs([solids[body] for body in bodies]):
             a, b = bodies[first], bodies[second]
-            if not before[a] & before[b] and shapes.overlap(shape_of(a), shape_of(b)):
+            grain = min(grain_of(solids[a]), grain_of(solids[b]))
+            if not before[a] & before[b] and shapes.overlap(shape_of(a), shape_of(b), grain):
                 yield a, b
 
 

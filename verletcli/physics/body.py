@@ -235,8 +235,7 @@ class ScenePart(Guarded):
 
     def _take_scale(self, scale: float) -> None:
         """Is called as it joins a scene, so that its defaults can follow that scene's scale."""
-        if scale != self._scale:
-            self._scale = scale
+        self._scale = scale
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy is in no scene, unless a copy of its scene claims it."""

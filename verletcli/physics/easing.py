@@ -88,4 +88,4 @@ def _unbalance(layout: Layout, mesh: Mesh) -> None:
     points = layout.nodes_of(mesh)
     numbers = np.arange(points.stop - points.start)
     wave = sin(numbers * numbers * 0.002 + 0.5)
-    layout.nodes.x[points] += 0.02 * wave * (layout.nodes.inv_mass[points] > 0)
+    layout.nodes.x[points] += 0.02 * layout.pixel * wave * (layout.nodes.inv_mass[points] > 0)

@@ -18,6 +18,9 @@ from verletcli.physics.body import Guarded, Unhashed
 from verletcli.physics.particles import Points
 from verletcli.physics.validation import BodyColour, Check, between, number, place, switch
 
+# In pixels: the default spacing, and the least and the most.
+_USUAL_SPACING, _FINEST, _COARSEST = 6.0, 0.05, 1000.0
+
 # Every other row is set aside by this share of a spacing, since a square lattice stands in columns.
 _STAGGER = 0.3
 
@@ -110,13 +113,27 @@ class Drain(Guarded):
         return np.asarray(((particles >= low) & (particles <= high)).all(axis=1) & bool(self.open))
 
 
+class _Block(np.ndarray[Any, np.dtype[np.float64]]):
+    """The places that `block` gives at the default spacing, which depends on the scene to come."""
+
+    # So that np.concatenate keeps the class.
+    __array_priority__ = 1
+    # Its two corners. An array that was worked out from it has none.
+    box: tuple[ArrayLike, ArrayLike] | None = None
+
+    def __array_wrap__(self, result: Any, *details: Any) -> Any:
+        """A single number that is worked out from it is a plain one."""
+        return result.view(_Block) if result.ndim else result[()]
+
+
 class Fluid(Points):
     """A liquid, for a scene. Its `points` are its particles.
 
     Args:
         points: The (x, y) of each particle. `block` fills a box with them. With none, it
             starts empty, and `pour` fills it.
-        spacing: How far apart particles lie at rest. All fluids in a scene must share it.
+        spacing: How far apart particles lie at rest, which is 6 pixels by default. All fluids in
+            a scene must share it.
         density: Its mass for each square pixel. A solid that is less dense floats on it.
         viscosity: How much neighbours share their speed, from 0 to 1.
         tension: How hard its surface pulls itself in, from 0 to 2.
@@ -149,7 +166,7 @@ class Fluid(Points):
         self,
         points: ArrayLike = (),
         *,
-        spacing: float = 6.0,
+        spacing: float | None = None,
         density: float = 1.0,
         viscosity: float = 0.2,
         tension: float = 0.5,
@@ -159,7 +176,12 @@ class Fluid(Points):
         group: int = 0,
     ) -> None:
         super().__init__(points)
-        self._spacing = number(spacing, "spacing", 0.05, 1000)
+        self._has_usual_spacing = spacing is None
+        self._spacing = _USUAL_SPACING if spacing is None else number(spacing, "spacing", 1e-6)
+        # The box that it is to fill, if `block` chose the spacing, and the taps with no width.
+        self._is_block = isinstance(points, _Block)
+        self._box = points.box if isinstance(points, _Block) else None
+        self._usual_taps: list[Tap] = []
         self.density = density
         self.viscosity, self.tension, self.stiffness = viscosity, tension, stiffness
         self.friction, self.colour, self.group = friction, colour, group
@@ -199,6 +221,7 @@ class Fluid(Points):
         """
         self._taps.append(Tap(at, velocity, 3 * self._spacing if width is None else width))
         self._rows_poured.append(0.0)
+        self._usual_taps += self._taps[-1:] if width is None else []
         return self._taps[-1]
 
     def drain(self, top_left: ArrayLike, bottom_right: ArrayLike) -> Drain:
@@ -228,6 +251,27 @@ class Fluid(Points):
             super().restore(state)
         else:
             self._replace_particles(now, before, serials)
+
+    def _take_scale(self, scale: float) -> None:
+        spacing = _USUAL_SPACING / scale if self._has_usual_spacing else self._spacing
+        number(spacing, "spacing", _FINEST / scale, _COARSEST / scale)
+        if scale == self._scale:
+            return
+        if self._is_block:
+            self._fill_box(spacing)
+        for tap in self._usual_taps:
+            tap.width = 3 * spacing if tap.width == 3 * self._spacing else tap.width
+        self._scale, self._spacing, self._is_block = scale, spacing, False
+
+    def _fill_box(self, spacing: float) -> None:
+        if not (self._box and np.array_equal(self.points, block(*self._box))):
+            raise ValueError(
+                "to change or join blocks for a scene in metres, give each one a spacing, as in "
+                f"block(top_left, bottom_right, {spacing:g})"
+            )
+        motion, now = self._motion, block(*self._box, spacing).T
+        before = now - (motion.now - motion.before)[:, :1]
+        self._replace_particles(now, before, np.arange(now.shape[1], dtype=np.float64))
 
     def _replace_particles(self, now: Floats, before: Floats, serials: Floats) -> None:
         motion = self._motion
@@ -281,17 +325,22 @@ class Fluid(Points):
             self._host.lay_out_again(self)
 
 
-def block(top_left: ArrayLike, bottom_right: ArrayLike, spacing: float = 6.0) -> Floats:
+def block(top_left: ArrayLike, bottom_right: ArrayLike, spacing: float | None = None) -> Floats:
     """Places for the particles of a fluid that fills a box.
 
     Args:
         top_left: The (x, y) of the box's top left corner.
         bottom_right: The (x, y) of the opposite corner.
-        spacing: The fluid's spacing.
+        spacing: The fluid's spacing, which is 6 pixels by default.
     """
     (left, top), (right, bottom) = place(top_left, "top_left"), place(bottom_right, "bottom_right")
-    spacing = number(spacing, "spacing", 0.05, 1000)
-    cols, rows = (max(int(side / spacing), 1) for side in (right - left, bottom - top))
+    if spacing is None:
+        places = block(top_left, bottom_right, _USUAL_SPACING).view(_Block)
+        places.box = (left, top), (right, bottom)
+        return places
+    spacing = number(spacing, "spacing", 1e-6)
+    # A side of ten spacings has ten, however the division is rounded.
+    cols, rows = (max(int(side / spacing + 1e-9), 1) for side in (right - left, bottom - top))
     limits.refuse_over(cols * rows, limits.ELEMENTS, "particles", "use a wider spacing")
     row = np.arange(rows)[:, None]
     # Every other row is offset, since a square lattice would stand in columns.

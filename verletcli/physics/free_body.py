@@ -55,7 +55,9 @@ def _contact_forces(readings: Readings, solid: Solid) -> list[tuple[str, Force]]
     elif any(isinstance(body, Mesh) for body in touched):
         forces.append(("contact", rest))
     elif any(
-        hit.speed > _SOFTEST_BLOW for hit in readings.hits if solid is hit.a or solid is hit.b
+        hit.speed * solid._scale > _SOFTEST_BLOW
+        for hit in readings.hits
+        if solid is hit.a or solid is hit.b
     ):
         forces.append(("impact", rest))
     return forces

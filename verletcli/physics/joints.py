@@ -54,7 +54,7 @@ _USUAL_TRAVEL = 0.75
 
 Place = tuple[float, float]
 
-# The radius of each wheel, which is drawn just inside the rope's corner.
+# In pixels, the radius of each wheel, which is drawn just inside the rope's corner.
 SHEAVE = 11.0
 
 
@@ -86,7 +86,7 @@ class Joint(TableRow):
     def __init__(self, a: Spot, b: Spot, colour: BodyColour = None) -> None:
         if a[:2] == b[:2]:
             raise ValueError("a joint needs ends on two different bodies or points")
-        vars(self).update(a=a, b=b)
+        vars(self).update(a=a, b=b, _scale=getattr(a.body or b.body, "_scale", 1.0))
         self.colour = colour
         # Each cell that its kind declares is a column of the joints' table.
         names = *self._cells, "force_x", "force_y", "broken", "load"
@@ -347,6 +347,7 @@ class Slider(_Track, _Servo):
     def __init__(self, a: Spot, b: Spot, colour: BodyColour, drive: Drive, axis: ArrayLike) -> None:
         super().__init__(a, b, colour, drive, axis)
         self._declare(locks=int(_has_angle(self.a)), locked_angle=_start_angle(self.a, self.b))
+        self._declare(usual_speed=self._USUAL_SPEED / self._scale)
 
 
 class Wheel(_Track):
@@ -411,7 +412,8 @@ class Pulley(Joint):
         self.length = side_a + _apart(first, second) + side_b
         self._declare(over_ax=first[0], over_ay=first[1], over_bx=second[0], over_by=second[1])
         self._declare(
-            clearance_a=min(_clearance(a), side_a), clearance_b=min(_clearance(b), side_b)
+            clearance_a=min(_clearance(a, self._scale), side_a),
+            clearance_b=min(_clearance(b, self._scale), side_b),
         )
         self._collide_unless_overlapping()
 
@@ -502,10 +504,10 @@ def _apart(start: Place, end: Place) -> float:
     return hypot(end[0] - start[0], end[1] - start[1])
 
 
-def _clearance(end: Spot) -> float:
+def _clearance(end: Spot, scale: float) -> float:
     if isinstance(end.body, Solid) and not (end.x or end.y):
-        return 2 * SHEAVE + end.body._geometry.half_thickness
-    return 2 * SHEAVE
+        return 2 * SHEAVE / scale + end.body._geometry.half_thickness
+    return 2 * SHEAVE / scale
 
 
 def _checked_strength(strength: float) -> float:

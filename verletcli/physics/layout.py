@@ -79,12 +79,13 @@ class Layout:
         fluids: Sequence[Fluid],
         walls: Walls | None,
         growing: Collection[type],
+        pixel: float,
     ) -> None:
         """Makes room for the parts, which are then put in one by one, and takes in the fluids.
 
-        There is spare room for more of each kind in `growing`.
+        There is spare room for more of each kind in `growing`. A `pixel` is in the scene's unit.
         """
-        self.fluids, self.walls = list(fluids), walls
+        self.fluids, self.walls, self.pixel = list(fluids), walls, pixel
         # By their rows, in rising order.
         self.solids: dict[int, Solid] = {}
         self.meshes: dict[int, Mesh] = {}
@@ -107,7 +108,7 @@ class Layout:
         # The bodies that were near each other in the layout before, until this one has its own.
         self.inherited_pairs: Indices | None = None
         self.raw = self.state.raw
-        self.raw.clock = 1.0
+        self.raw.clock, self.raw.pixel = 1.0, pixel
         particles = len(self._particle_owners())
         self._lay_out_nodes(particles + (_spare(particles) if Fluid in growing else 0))
         self._lay_out_pieces()
@@ -277,7 +278,7 @@ class Layout:
         )
         bodies.first_node[row + 1], bodies.first_link[row + 1] = node + mesh._motion.count, last
         self.nodes.body[node : node + mesh._motion.count] = row
-        bodies.size[row] = max(rest[len(rest) // 2], 0.01) if len(rest) else HUGE
+        bodies.size[row] = max(rest[len(rest) // 2], 0.01 * self.pixel) if len(rest) else HUGE
         bodies.full_area[row], bodies.is_chain[row] = mesh._full_area, int(is_chain(mesh))
         self.meshes[row], self._made_for[row] = mesh, (order, _ways_of(mesh))
         self._occupy(row, mesh, serial, mesh._motion.count)
@@ -355,7 +356,7 @@ class Layout:
             sizes = self.bodies.size[rows][self.bodies.fixed[rows] == 0]
             others = *self._thicknesses.values(), *(fluid.spacing for fluid in self.fluids)
             least = min([float(sizes.min(initial=HUGE)), *others])
-            self.raw.smallest = max(least, 2.0) if least < HUGE else 10.0
+            self.raw.smallest = max(least, 2 * self.pixel) if least < HUGE else 10 * self.pixel
             self._is_smallest_known = True
 
     # Particles come and go
@@ -436,6 +437,8 @@ class Layout:
     def install(self, name: str, table: Table) -> Table:
         setattr(self, name, table)
         setattr(self.raw, name, table.raw)
+        if hasattr(table.raw, "pixel"):
+            table.raw.pixel = self.pixel
         return table
 
     # The empty tables
@@ -449,7 +452,7 @@ class Layout:
         bodies.first_node[: first_mesh + 1] = np.arange(first_mesh + 1)
         self.nodes = nodes = self.install("nodes", Table("Nodes", rows=first_particle + particles))
         nodes.body[:first_mesh], nodes.body[first_mesh:] = np.arange(first_mesh), first_fluid - 1
-        nodes.cos[:], nodes.rotated_to[:] = 1.0, HUGE
+        nodes.cos[:], nodes.rotated_to[:], nodes.grain[:] = 1.0, HUGE, self.pixel
         bodies.fixed[GROUND], bodies.still_for[GROUND] = 1, HUGE
         bodies.friction[GROUND] = bodies.restitution[GROUND] = UNSET
         bodies.raw.vacancies, nodes.raw.vacancies = first_mesh - 1, first_particle - 1
@@ -463,7 +466,7 @@ class Layout:
         self.install("restitution", Table("Restitution", first_mesh))
 
     def _lay_out_pieces(self) -> None:
-        walls, room = _wall_pieces(self.walls) if self.walls else [], self._room
+        walls, room = _wall_pieces(self.walls, self.pixel) if self.walls else [], self._room
         room.pieces, room.vertices = room.pieces + len(walls), room.vertices + 4 * len(walls)
         self.pieces = self.install("pieces", Table("Pieces", room.pieces))
         self.vertices = self.install("vertices", Table("Vertices", room.vertices))
@@ -524,12 +527,12 @@ class Layout:
         self.install("gaps", Table("SeepageGaps", 4 * first_fluid))
         bins = 4 * grid.raw.side * grid.raw.side
         self.depth_bins = self.install("depth_bins", Table("DepthBins", bins))
-        self.raw.is_springy, self.raw.smoothing = self._are_fluids_springy(), 1.0
+        self.raw.is_springy, self.raw.smoothing = self._are_fluids_springy(), self.pixel
         for fluid in self.fluids:
             self.raw.smoothing = (
                 fluid.smoothing if self.raw.is_springy else _SUPPORT * fluid.spacing
             )
-        grid.raw.cells_a_pixel = 1 / self.raw.smoothing
+        grid.raw.cells_a_unit = 1 / self.raw.smoothing
         self.put_particles()
 
     def _lay_out_pairs(self, meshes: Sequence[Mesh]) -> None:
@@ -588,9 +591,9 @@ def _grid(cells: float, entries: int) -> Table:
     return grid
 
 
-def _wall_pieces(walls: Walls) -> list[Floats]:
+def _wall_pieces(walls: Walls, pixel: float) -> list[Floats]:
     left, top, right, bottom = walls
-    x, y, thick = (left + right) / 2, (top + bottom) / 2, _WALL_THICKNESS
+    x, y, thick = (left + right) / 2, (top + bottom) / 2, _WALL_THICKNESS * pixel
     upright, flat = (thick, bottom - top + 2 * thick), (right - left + 2 * thick, thick)
     boxes = [((left - thick / 2, y), upright), ((right + thick / 2, y), upright)]
     boxes += [((x, top - thick / 2), flat), ((x, bottom + thick / 2), flat)]

@@ -15,7 +15,7 @@ from verletcli.physics.kernels.tables import (
 )
 from verletcli.physics.layout import Layout
 from verletcli.physics.mesh import Mesh, Scheme, scheme_of
-from verletcli.physics.solid import Solid, is_immovable
+from verletcli.physics.solid import Solid, grain_of, is_immovable
 from verletcli.physics.validation import (
     friction_of,
     group_of,
@@ -72,7 +72,7 @@ class TableSync:
         nodes.inv_inertia[row] = 0.0 if is_fixed or solid.fixed_rotation else 1 / solid.inertia
         bodies.fixed[row], bodies.mass[row] = int(is_fixed), 0.0 if is_fixed else float(solid.mass)
         bodies.attracting_mass[row] = float(solid.mass) if solid.mass < math.inf else 0.0
-        bodies.belt[row] = float(solid.belt)
+        bodies.belt[row], nodes.grain[row] = float(solid.belt), grain_of(solid)
         self.has_belts |= bodies.belt[row] != 0.0
         if solid.push is not None:
             self._pushed.add(row)
@@ -198,7 +198,7 @@ class TableSync:
         bodies.uses_shake[row] = int(uses_shake)
         bodies.passes[row] = int(mesh.passes or USUAL_PASSES)
         pressure = float(mesh.pressure)
-        if pressure and abs(bodies.full_area[row]) < 1:
+        if pressure and abs(bodies.full_area[row]) < layout.pixel * layout.pixel:
             raise ValueError("a mesh with a pressure must be a ring that encloses some area")
         # A ring that has torn holds no pressure.
         bodies.pressure[row] = 0.0 if mesh.torn else pressure

@@ -242,13 +242,17 @@ class Mesh(Points, Joinable):
 
     Args:
         points: An array of (x, y) places. They are numbered in the order given.
-        mass: The mass of every point, or of each.
+        mass: The mass of every point, or of each. By default it is that of a square pixel of
+            water, which in a scene of pixels is 1.
         **fabric: How it behaves in a scene: `thickness`, `friction`, `restitution`, `tear`,
             `pressure`, `passes`, `give`, `damping`, `self_collision`, `colour` and `group`.
     """
 
     thickness: ArrayLike = 4.0
-    """The width of its links, for contact and for drawing: one number, or one for each point."""
+    """The width of its links, for contact and for drawing: one number, or one for each point.
+
+    By default it is 4 pixels.
+    """
     friction: float | None = None
     """Its grip, as for a solid."""
     restitution: float | None = None
@@ -294,11 +298,12 @@ class Mesh(Points, Joinable):
     }
 
     def __init__(
-        self, points: ArrayLike, *, mass: ArrayLike = 1.0, **fabric: Unpack[Fabric]
+        self, points: ArrayLike, *, mass: ArrayLike | None = None, **fabric: Unpack[Fabric]
     ) -> None:
         super().__init__(points)
         if strays := fabric.keys() - Fabric.__annotations__.keys():
             raise unknown("mesh argument", min(strays), Fabric.__annotations__)
+        self._has_usual_mass, mass = mass is None, 1.0 if mass is None else mass
         if not np.all(np.ravel(mass) > 0):
             raise ValueError("a mesh's mass must be above 0")
         self._check_one_or_each("mass", mass)
@@ -471,6 +476,15 @@ class Mesh(Points, Joinable):
         """Returns the number of the nearest point that is not pinned."""
         return int(self._distances(x, y).argmin())
 
+    def _take_scale(self, scale: float) -> None:
+        if scale != self._scale:
+            ratio, self._scale = scale / self._scale, scale
+            if "thickness" not in vars(self):
+                self.thickness = np.divide(self.thickness, ratio).tolist()
+            if self._has_usual_mass:
+                self._masses.inverse *= ratio * ratio
+                self._masses.are_in_table = False
+
     def _take_area_as_full(self) -> None:
         self._full_area = self.area if self._links else 0.0
 
@@ -519,7 +533,7 @@ def chain(
     count: int,
     *,
     slack: float = 1.0,
-    mass: float = 1.0,
+    mass: float | None = None,
     **fabric: Unpack[Fabric],
 ) -> Mesh:
     """A line of points, each linked to the next.
@@ -529,7 +543,7 @@ def chain(
         end: The (x, y) of the last.
         count: How many points it has.
         slack: How many times longer its links are than the gaps that they start across.
-        mass: The mass of each point.
+        mass: The mass of each point, as for `Mesh`.
         **fabric: How it behaves in a scene, as for `Mesh`.
     """
     _check_count(count, 2, count)
@@ -541,7 +555,12 @@ def chain(
 
 
 def ring(
-    centre: ArrayLike, radius: float, count: int, *, mass: float = 1.0, **fabric: Unpack[Fabric]
+    centre: ArrayLike,
+    radius: float,
+    count: int,
+    *,
+    mass: float | None = None,
+    **fabric: Unpack[Fabric],
 ) -> Mesh:
     """A closed loop of points. With a `pressure`, it is a soft body.
 
@@ -549,7 +568,7 @@ def ring(
         centre: The (x, y) of its middle.
         radius: Its radius.
         count: How many points it has. They run clockwise on the screen, from the right.
-        mass: The mass of each point.
+        mass: The mass of each point, as for `Mesh`.
         **fabric: How it behaves in a scene, as for `Mesh`.
     """
     _check_count(count, 3, count)
@@ -567,7 +586,7 @@ def grid(
     *,
     across: tuple[float, float] = (1.0, 1.0),
     down: tuple[float, float] = (1.0, 1.0),
-    mass: float = 1.0,
+    mass: float | None = None,
     **fabric: Unpack[Fabric],
 ) -> Mesh:
     """A sheet whose `points` are (rows, cols, 2), numbered row by row.
@@ -579,7 +598,7 @@ def grid(
         rows: How many points it has down.
         across: The band of the links across, as for `Mesh.link`. They are its `links[0]`.
         down: The band of the links down, which are its `links[1]`.
-        mass: The mass of each point.
+        mass: The mass of each point, as for `Mesh`.
         **fabric: How it behaves in a scene, as for `Mesh`.
     """
     _check_count(min(cols, rows), 2, cols * rows)
@@ -591,7 +610,7 @@ def grid(
     return mesh
 
 
-def _make(points: Floats, mass: float, fabric: Fabric) -> Mesh:
+def _make(points: Floats, mass: float | None, fabric: Fabric) -> Mesh:
     """Makes a mesh that may be eased, since the board did not choose where each point is."""
     mesh = Mesh(points, mass=mass, **fabric)
     mesh._as_made = mesh._motion.now.copy()

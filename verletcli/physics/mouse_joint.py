@@ -71,13 +71,13 @@ class _Pull(Grip):
         own = layout.bodies.mass[row]
         tied = max(layout.islands.mass[layout.bodies.island[row]], own) if self._is_tied else own
         is_loose = isinstance(self.body, Mesh) or not self._is_tied
-        force = max(_TIED_PULL * tied, _FREE_PULL * own * is_loose)
+        force = max(_TIED_PULL * tied, _FREE_PULL * own * is_loose) * layout.pixel
         dx, dy = self._x + self._offset[0] - x, self._y + self._offset[1] - y
         distance = hypot(dx, dy) or 1e-9
         # No faster than it could stop from, so that it does not overshoot.
         speed = min(
             distance / dt,
-            _FASTEST if is_loose else _FASTEST_TIED,
+            (_FASTEST if is_loose else _FASTEST_TIED) * layout.pixel,
             math.sqrt(force / max(tied, 1e-30) * distance),
         )
         layout.raw.pointer_vx, layout.raw.pointer_vy = dx / distance * speed, dy / distance * speed
@@ -85,7 +85,7 @@ class _Pull(Grip):
         joints.local_bx[0], joints.local_by[0] = self._spot.x, self._spot.y
         if not self._is_tied:
             layout.nodes.spin[row] *= kept(_HELD_SPIN_DAMPING, dt)
-        has_come = hypot(x - self._last_place[0], y - self._last_place[1]) < 0.05
+        has_come = hypot(x - self._last_place[0], y - self._last_place[1]) < 0.05 * layout.pixel
         self.is_ahead, self._last_place = not has_come, (x, y)
 
     def let_go(self, vx: float, vy: float, layout: Layout) -> None:
@@ -132,7 +132,7 @@ class _Stir(Grip):
     def steer(self, layout: Layout, dt: float) -> None:
         (x, y), self._last_place = self._last_place, (self._x, self._y)
         now = self._fluid._motion.now
-        is_near = hypot(now[0] - x, now[1] - y) < _STIR_RADIUS
+        is_near = hypot(now[0] - x, now[1] - y) < _STIR_RADIUS * layout.pixel
         near = np.flatnonzero(is_near) + layout.nodes_of(self._fluid).start
         layout.nodes.vx[near], layout.nodes.vy[near] = (self._x - x) / dt, (self._y - y) / dt
         self.is_ahead = False

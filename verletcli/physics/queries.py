@@ -225,7 +225,8 @@ def link_energies(layout: Layout) -> Floats:
     rows = np.flatnonzero(bodies.is_chain[owners] & links.intact)
     a, b, rest, owners = links.a[rows], links.b[rows], links.rest[rows], owners[rows]
     stretch = hypot(nodes.x[b] - nodes.x[a], nodes.y[b] - nodes.y[a]) - rest
-    stiffness = bodies.chain_strength[owners] / (bodies.give[owners] * np.maximum(rest, TOUCHING))
+    shortest = TOUCHING * layout.pixel
+    stiffness = bodies.chain_strength[owners] / (bodies.give[owners] * np.maximum(rest, shortest))
     energies: Floats = stiffness * stretch * stretch / 2
     return energies
 
@@ -286,7 +287,8 @@ def _share_to_surface(water: Water, start: Place, dx: float, dy: float) -> float
     levels = water._crest_and_trough()
     first, last = (min(max((y - start[1]) / dy, 0), 1) for y in levels) if dy else (0, 1)
     left, right = sorted((start[0] + first * dx, start[0] + last * dx))
-    x, y = (water._surface_between(left - 1, right + 1, most=100_000) - start).T
+    pixel = 1 / water._scale
+    x, y = (water._surface_between(left - pixel, right + pixel, most=100_000) - start).T
     aside = x * dy - y * dx
     crosses = np.flatnonzero((aside[:-1] <= 0) & (aside[1:] > 0))
     between = aside[crosses] / (aside[crosses] - aside[crosses + 1])

@@ -28,8 +28,8 @@ from verletcli.physics.water import Water
 class Roster:
     """A scene's bodies and joints, in the order that they came."""
 
-    def __init__(self, stepper: Stepper) -> None:
-        self._stepper, self._assemblies = stepper, Assemblies()
+    def __init__(self, stepper: Stepper, pixel: float) -> None:
+        self._stepper, self._pixel, self._assemblies = stepper, pixel, Assemblies()
         self.host = self._new_host()
         # These four are by id. A serial is a number that no other part has had.
         self.members: dict[int, Member] = {}
@@ -263,7 +263,8 @@ class Roster:
         self._is_laid_out = False
         parts = {self.serials[id(part)]: part for part in self._parts() if isinstance(part, Part)}
         fluids = [fluid for fluid in self.fluids if fluid._motion.count]
-        self._stepper.adopt(layout := Layout(parts.values(), fluids, walls, self._growing), parts)
+        layout = Layout(parts.values(), fluids, walls, self._growing, self._pixel)
+        self._stepper.adopt(layout, parts)
         self._is_laid_out = self.needs_reconnecting = True
         self._have_fluids_changed, self._arrivals = False, {}
         # Each count moves on to the next solid, so that they never outnumber the solids.

@@ -37,30 +37,33 @@ from verletcli.support.terminal import progress
 
 Member = TypeVar("Member", bound=Solid | Mesh | Fluid | Water)
 
-_USUAL_GRAVITY, _USUAL_DAMPING = 900.0, 1.0
+# In pixels a second squared, and in metres a second squared.
+USUAL_GRAVITY, EARTH_GRAVITY = 900.0, 9.81
+USUAL_DAMPING = 1.0
 
 
 class Environment(Protocol):
     """What a scene takes from its board."""
 
-    @property
-    def gravity(self) -> float: ...
-    @property
-    def damping(self) -> float: ...
-
     reduced_motion: bool
     width: int
     height: int
+
+    def _setting(self, name: str) -> float | None:
+        """Its `gravity` or its `damping`, or None if it leaves that to each scene."""
 
 
 class _FrozenEnvironment:
     """A board's values as they are now, which a copy of a scene takes in its place."""
 
     def __init__(self, board: Environment) -> None:
-        self.gravity, self.damping = board.gravity, board.damping
+        self._settings = {name: board._setting(name) for name in ("gravity", "damping")}
         self.reduced_motion = board.reduced_motion
         self.width, self.height = board.width, board.height
         self._board_id = id(board)
+
+    def _setting(self, name: str) -> float | None:
+        return self._settings[name]
 
     def __deepcopy__(self, copies: dict[int, Any]) -> Any:
         """If the board is being copied too, the scene's copy follows the board's."""
@@ -71,17 +74,19 @@ class Scene(Body, JointFactory, Guarded):
     """Solids, meshes and fluid, which collide with each other and can be joined.
 
     On a board it is stepped, dragged and drawn with no more code. It also works with no board.
-    Each argument is an attribute too, which can be set at any time. A copy or a pickle of a scene
-    has bodies of its own, and steps to the same bits.
+    Each argument is an attribute too, and all but `metre` can be set at any time. A copy or a
+    pickle of a scene has bodies of its own, and steps to the same bits.
 
     Args:
-        gravity: The downward pull, or an (x, y) pull, in pixels a second squared. By default it is
-            the board's, or 900.
+        metre: The pixels in a metre. With it, all the numbers of the scene and of its bodies and
+            joints are in metres, kilograms and seconds. Without it, lengths are in pixels.
+        gravity: The downward pull, or an (x, y) pull, as an acceleration. By default it is the
+            board's, or else 9.81 with a `metre` and 900 without.
         damping: The share of its speed that a body keeps each 1/60 s. By default it is the board's,
             or 1, which is no air.
         walls: The left, top, right and bottom of an unseen box that nothing can leave. By default
             there is none.
-        wind: The (x, y) velocity of the air, in pixels a second. Light things follow it soonest.
+        wind: The (x, y) velocity of the air. Light things follow it soonest.
         essential: Whether it goes on moving under reduced motion. Otherwise only a drag moves it.
         substep_rate: The substeps a second, in place of the scene's own choice. With it, a body
             changes no bit of any other that it does not come near.
@@ -103,7 +108,7 @@ class Scene(Body, JointFactory, Guarded):
     }
     _CANNOT_BE_SET: ClassVar[Mapping[str, str]] = dict.fromkeys(
         ("bodies", "solids", "joints"), "use add() and remove(), or another name for your own value"
-    )
+    ) | {"metre": "give it when you make the scene"}
 
     def __init__(
         self,
@@ -117,7 +122,7 @@ class Scene(Body, JointFactory, Guarded):
         substep_rate: float | None = None,
         attraction: float = 0.0,
     ) -> None:
-        self._metre = None if metre is None else number(metre, "metre", 1e-12, 1e12)
+        self._metre = None if metre is None else number(metre, "metre", 1e-6, 1e4)
         # The pixels in each of its units of length.
         self._scale = self._metre or 1.0
         self.attraction, self.substep_rate = attraction, substep_rate
@@ -125,7 +130,7 @@ class Scene(Body, JointFactory, Guarded):
         self.walls, self.wind, self.essential = walls, wind, essential
         self.impact_spin = 1.0
         self._stepper = Stepper()
-        self._roster = Roster(self._stepper)
+        self._roster = Roster(self._stepper, 1 / self._scale)
         # Between a `restore` and the next step, how many parts had been made by that state.
         self._parts_then: int | None = None
         self._board: Environment | None = None
@@ -155,12 +160,10 @@ class Scene(Body, JointFactory, Guarded):
     # Any, since a union would make a type error of `mass * scene.gravity`.
     @property
     def gravity(self) -> Any:
-        """The downward pull, or the (x, y) pull if it was given so, in pixels a second squared."""
+        """The downward pull, or the (x, y) pull if it was given so, as an acceleration."""
         if self._gravity is not None:
             return self._gravity
-        if self._metre:
-            return 9.81
-        return self._board.gravity if self._board else _USUAL_GRAVITY
+        return self._from_board("gravity", EARTH_GRAVITY if self._metre else USUAL_GRAVITY)
 
     @gravity.setter
     def gravity(self, gravity: float | tuple[float, float] | None) -> None:
@@ -173,7 +176,7 @@ class Scene(Body, JointFactory, Guarded):
         """The share of its speed that a body keeps each 1/60 s."""
         if self._damping is not None:
             return self._damping
-        return self._board.damping if self._board else _USUAL_DAMPING
+        return self._from_board("damping", USUAL_DAMPING)
 
     @damping.setter
     def damping(self, damping: float | None) -> None:
@@ -207,7 +210,7 @@ class Scene(Body, JointFactory, Guarded):
     def touching(self, body: Solid | Mesh | Fluid | Water) -> list[Solid | Mesh | Fluid | Water]:
         """The bodies in contact with `body` as the last step ended, in the order added."""
         if id(body) not in self._roster.members:
-            raise ValueError("that is not in this scene")
+            raise _not_here(body)
         found = self._stepper.readings.touching(body) if self._stepper.readings else []
         present = {id(other): other for other in found if id(other) in self._roster.members}
         return [present[key] for key in sorted(present, key=self._roster.serials.__getitem__)]
@@ -231,11 +234,11 @@ class Scene(Body, JointFactory, Guarded):
             )
         if body._host:
             raise ValueError(f"this {type(body).__name__.lower()} is already in a scene")
+        body._take_scale(self._scale)
         if isinstance(body, Fluid) and any(
             other.spacing != body.spacing for other in self._roster.fluids
         ):
             raise ValueError("all the fluids in a scene must have the same spacing")
-        body._take_scale(self._scale)
         self._roster.add(body)
         self._stepper.keep_places()
         return body
@@ -245,7 +248,7 @@ class Scene(Body, JointFactory, Guarded):
         if isinstance(part, Tap | Drain):
             raise TypeError("to stop a tap or a drain, set its `open` to False")
         if getattr(part, "_host", None) is not self._roster.host:
-            raise ValueError("that is not in this scene")
+            raise _not_here(part)
         if self._grip and self._grip.body is part:
             self.let_go(0.0, 0.0)
         self._roster.remove(part)
@@ -333,7 +336,7 @@ class Scene(Body, JointFactory, Guarded):
             spin * spin / 2 / nodes.inv_inertia[turns],
         ]
         if not kinetic_only:
-            heights = (self._board.height if self._board else 0) - nodes.y[moves]
+            heights = (self._board.height / self._scale if self._board else 0) - nodes.y[moves]
             gravity_x, gravity_y = self._gravity_vector()
             parts.append((heights * gravity_y - nodes.x[moves] * gravity_x) / nodes.inv_mass[moves])
             parts.append(
@@ -421,9 +424,12 @@ class Scene(Body, JointFactory, Guarded):
 
     def _join(self, joint: AnyJoint, breaks: float | None = None) -> AnyJoint:
         joint.breaks = breaks
-        joint._take_scale(self._scale)
         self._roster.add(joint)
         return joint
+
+    def _from_board(self, name: str, usual: float) -> float:
+        setting = self._board._setting(name) if self._board else None
+        return usual if setting is None else setting
 
     def _conditions(self, dt: float) -> Conditions:
         return Conditions(
@@ -494,6 +500,15 @@ def hang(scene: Scene, sheet: Mesh, dt: float) -> None:
     )
     sheet.points[1:, :, 1] += stretch.cumsum()[:, None]
     sheet.velocities = (0, 0)
+
+
+def _not_here(thing: object) -> ValueError:
+    if isinstance(thing, Joint):
+        reason = "removing a body removes its joints too, so test `joint in scene.joints` first"
+        return ValueError(f"this {thing.kind} is not in this scene; {reason}")
+    if isinstance(thing, Solid | Mesh | Fluid | Water):
+        return ValueError(f"this {type(thing).__name__.lower()} is not in this scene")
+    return ValueError(f"{quoted(thing)} is not in this scene; give one body or joint at a time")
 
 
 def _advice_on_adding(thing: object) -> str:

@@ -5,8 +5,8 @@ take the arguments of `Solid` as a user gave them.
 """
 
 import math
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,7 +32,7 @@ _BOX_NORMALS = np.array([(0.0, -1.0), (1.0, 0.0), (0.0, 1.0), (-1.0, 0.0)])
 _SAGITTA = 0.05
 _FEWEST_SLICES, _MOST_SLICES = 24, 240
 
-_SMALLEST = 1e-3
+_SMALLEST = 1e-5
 # In pixels. Shapes that meet by no more than this only touch, as a solid does what it rests on.
 _TOUCHING = 0.1
 
@@ -78,6 +78,15 @@ class Geometry(NamedTuple):
     figures: tuple[Figure, ...] = ()
     # The area that more than one of its pieces covers, which its own counts only once.
     shared_area: float = 0.0
+    # If straight edges stand for its curves, this cuts them anew for so many pixels a unit.
+    recut: Callable[[float], "Geometry"] | None = None
+
+
+def at_scale(shape: Geometry, scale: float) -> Geometry:
+    """Returns the shape with as many straight edges as its curves need at that scale."""
+    if not shape.recut:
+        return shape
+    return shape.recut(scale)._replace(gyration_squared=shape.gyration_squared)
 
 
 def checked_ball(radius: object) -> Geometry:
@@ -194,17 +203,20 @@ class Placed(NamedTuple):
     colour: BodyColour
 
 
-def _capsule(width: float, height: float) -> Geometry:
+def _capsule(width: float, height: float, scale: float = 1.0) -> Geometry:
     """Returns the shape of a box between two balls."""
     radius, straight = min(width, height) / 2, abs(width - height)
+    recut = partial(_capsule, width, height)
     if height > width:
-        upright = _capsule(height, width)
-        return _gathered(
-            [_moved(upright, np.zeros(2), PI / 2)], upright.area, upright.gyration_squared
-        )
+        level = _capsule(height, width, scale)
+        upright = _moved(level, np.zeros(2), PI / 2)
+        return _gathered([upright], level.area, level.gyration_squared)._replace(recut=recut)
     ends = np.array([(straight / 2, 0.0), (-straight / 2, 0.0)])
     outline = np.concatenate(
-        (ends[0] + _half_circle(radius, -PI / 2), ends[1] + _half_circle(radius, PI / 2))
+        [
+            end + _half_circle(radius, turn, scale)
+            for end, turn in zip(ends, (-PI / 2, PI / 2), strict=True)
+        ]
     )
     middle, discs = box(straight, height), PI * radius * radius
     # Each half disc's own centre lies 4r / 3π beyond its end of the box.
@@ -222,15 +234,16 @@ def _capsule(width: float, height: float) -> Geometry:
         curves=(Curve(), Curve(radius), Curve(radius)),
         figures=(Figure([outline], radius),),
         shared_area=discs,
+        recut=recut,
     )
 
 
 def _band(
-    outer: float, thickness: float, arc: tuple[float, float] | None
+    outer: float, thickness: float, arc: tuple[float, float] | None, scale: float = 1.0
 ) -> tuple[Geometry, Floats]:
     """A ring or an arc about the origin, and its centre of mass. An arc has round ends."""
     (start, end), inner, half = arc or (0.0, TAU), outer - thickness, thickness / 2
-    count = math.ceil(_slices(outer) * (end - start) / TAU)
+    count = math.ceil(_slices(outer * scale) * (end - start) / TAU)
     angles = spread(start, end, count + 1)
     rays = pairs(cos(angles), sin(angles))
     slices = np.stack((outer * rays[:-1], outer * rays[1:], inner * rays[1:], inner * rays[:-1]), 1)
@@ -245,7 +258,8 @@ def _band(
         pieces, curves = [*pieces, *map(_ball_piece, tips)], [*curves, Curve(half), Curve(half)]
         area, moment = area + caps, moment + caps * (middle * middle + half * half / 2)
         weighted = weighted + (tips[0] + tips[1]) * caps / 2
-        last, first = tips[1] + _half_circle(half, end), tips[0] + _half_circle(half, start + PI)
+        last = tips[1] + _half_circle(half, end, scale)
+        first = tips[0] + _half_circle(half, start + PI, scale)
         rings = [np.concatenate((outer * rays, last[1:-1], inner * rays[::-1], first[1:-1]))]
     shape = Geometry(
         outline=rings[0],
@@ -259,11 +273,12 @@ def _band(
         curves=tuple(curves),
         figures=(Figure(rings, half),),
         shared_area=PI * half * half if arc else 0.0,
+        recut=partial(_shape_from, _band, outer, thickness, arc),
     )
     return shape, weighted / area if arc else np.zeros(2)
 
 
-def compound(parts: Sequence[Placed]) -> tuple[Geometry, Floats]:
+def compound(parts: Sequence[Placed], scale: float = 1.0) -> tuple[Geometry, Floats]:
     """Returns the parts as one shape about the origin, and its centre of mass."""
     mass = total([part.mass for part in parts])
     weighted = np.array([part.centre * part.mass for part in parts])
@@ -271,15 +286,25 @@ def compound(parts: Sequence[Placed]) -> tuple[Geometry, Floats]:
         part.mass * (part.shape.gyration_squared + float(np.square(lengths(part.centre))))
         for part in parts
     ]
-    shapes = [_moved(_painted(part.shape, part.colour), part.centre, part.angle) for part in parts]
+    shapes = [
+        _moved(_painted(at_scale(part.shape, scale), part.colour, scale), part.centre, part.angle)
+        for part in parts
+    ]
     shape = _gathered(shapes, total([part.shape.area for part in parts]), total(moments) / mass)
+    shape = shape._replace(recut=partial(_shape_from, compound, parts))
     return shape, np.array([total(axis) for axis in weighted.T]) / mass
 
 
-def centred(shape: Geometry, centre: Floats) -> Geometry:
+def _shape_from(make: Callable[..., tuple[Geometry, Floats]], *arguments: object) -> Geometry:
+    return make(*arguments)[0]
+
+
+def centred(shape: Geometry, centre: Floats, scale: float | None = None) -> Geometry:
     """Returns the shape with its origin moved to its centre of mass."""
     gyration_squared = shape.gyration_squared - float(np.square(lengths(centre)))
-    return _gathered([_moved(shape, -centre, 0.0)], shape.area, max(gyration_squared, 1e-9))
+    moved = _moved(at_scale(shape, scale) if scale else shape, -centre, 0.0)
+    whole = _gathered([moved], shape.area, max(gyration_squared, 1e-12))
+    return whole._replace(recut=partial(centred, shape, centre))
 
 
 class Posed(NamedTuple):
@@ -308,12 +333,12 @@ def posed(shape: Geometry, centre: Floats, angle: float) -> Posed:
     return Posed(moved.pieces, radii, low, high)
 
 
-def overlap(a: Posed, b: Posed) -> bool:
+def overlap(a: Posed, b: Posed, grain: float) -> bool:
     """Whether two shapes do more than touch."""
     shared = np.minimum(a.high[:, None] - b.low, b.high - a.low[:, None])
     return any(
-        _gap(a.pieces[i], b.pieces[j]) < a.radii[i] + b.radii[j] - _TOUCHING
-        for i, j in np.argwhere((shared > _TOUCHING).all(axis=2)).tolist()
+        _gap(a.pieces[i], b.pieces[j]) < a.radii[i] + b.radii[j] - _TOUCHING * grain
+        for i, j in np.argwhere((shared > _TOUCHING * grain).all(axis=2)).tolist()
     )
 
 
@@ -330,12 +355,12 @@ def _gap(a: Floats, b: Floats) -> float:
 
 
 def _slices(radius: float) -> int:
-    """Returns how many straight edges stand for a whole circle of that radius."""
+    """Returns how many straight edges stand for a whole circle of that radius in pixels."""
     return min(max(math.ceil(TAU / math.sqrt(8 * _SAGITTA / radius)), _FEWEST_SLICES), _MOST_SLICES)
 
 
-def _half_circle(radius: float, start: float) -> Floats:
-    angles = spread(start, start + PI, _slices(radius) // 2 + 1)
+def _half_circle(radius: float, start: float, scale: float) -> Floats:
+    angles = spread(start, start + PI, _slices(radius * scale) // 2 + 1)
     return radius * pairs(cos(angles), sin(angles))
 
 
@@ -343,10 +368,10 @@ def _ball_piece(centre: Floats) -> Floats:
     return np.array([(*centre, 0.0, 0.0)])
 
 
-def _painted(shape: Geometry, colour: BodyColour) -> Geometry:
+def _painted(shape: Geometry, colour: BodyColour, scale: float) -> Geometry:
     """Returns the shape with figures, in `colour` where they have none of their own."""
     radius = shape.bounding_radius
-    outline = unit_circle(_slices(radius)) * radius if shape.is_ball else shape.outline
+    outline = unit_circle(_slices(radius * scale)) * radius if shape.is_ball else shape.outline
     figures = shape.figures or (Figure([outline], shape.half_thickness),)
     return shape._replace(
         figures=tuple(f._replace(colour=colour) if f.colour is None else f for f in figures)

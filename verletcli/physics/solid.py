@@ -42,6 +42,8 @@ _MATERIAL = {
     "sensor",
 }
 _LOOKS = {"colour", "radius", "size", "fixed", "mass", "sensor", "belt", "name"}
+# In pixels, as half of a solid's least width. A thinner one has its tolerances cut in proportion.
+_SMALL = 2.0
 _RESHAPING = "set a ball's radius or a box's size, or remove it and add another"
 
 
@@ -323,6 +325,16 @@ class Solid(TableRow, Joinable):
         figures = [figure.rings for figure in self._geometry.figures] or [[self.outline()]]
         return min(polygons.signed_distance(rings, np.array((x, y))) for rings in figures)
 
+    def _take_scale(self, scale: float) -> None:
+        if scale != self._scale:
+            self._scale, is_on_axle = scale, self._is_on_axle()
+            if self._axle:
+                axle, centre = (shapes.at_scale(shape, scale) for shape in self._axle[:2])
+                self._axle = self._axle._replace(about_axle=axle, about_centre=centre)
+                self._geometry = axle if is_on_axle else centre
+            else:
+                self._geometry = shapes.at_scale(self._geometry, scale)
+
     def _spot(self, x: float, y: float) -> Spot:
         """Returns the spot at (x, y) in its own frame, which stays put if its origin moves."""
         if not self._axle:
@@ -474,6 +486,12 @@ def is_immovable(solid: Solid) -> bool:
     return bool(solid.fixed) or solid.mass == math.inf
 
 
+def grain_of(solid: Solid) -> float:
+    """The unit of its tolerances, such as the gap at which it touches: a pixel, or less."""
+    pixel = 1 / solid._scale
+    return pixel if is_immovable(solid) else min(pixel, solid._geometry.half_thickness / _SMALL)
+
+
 def placed_shape(solid: Solid) -> shapes.Posed:
     return shapes.posed(solid._geometry, np.array((solid.x, solid.y)), solid.angle)
 
@@ -482,4 +500,5 @@ def overlap(first: Solid, second: Solid) -> bool:
     """Whether two solids do more than touch."""
     apart = hypot(first.x - second.x, first.y - second.y)
     is_near = apart < first.bounding_radius + second.bounding_radius
-    return is_near and shapes.overlap(placed_shape(first), placed_shape(second))
+    grain = min(grain_of(first), grain_of(second))
+    return is_near and shapes.overlap(placed_shape(first), placed_shape(second), grain)

@@ -15,7 +15,7 @@ import numpy as np
 from verletcli.errors import notice
 from verletcli.maths.portable import PI, Floats, hypot
 from verletcli.physics.backend import advise_if_slow, kernel
-from verletcli.physics.body import kept
+from verletcli.physics.body import ScenePart, kept
 from verletcli.physics.easing import prepare_mesh
 from verletcli.physics.fluid import Fluid
 from verletcli.physics.handover import inherit
@@ -306,7 +306,7 @@ class _SubstepWarning:
 def _cause_and_cure(layout: Layout) -> str:
     if layout.raw.hardest_joint:
         joint = layout.joints_by_row[layout.raw.hardest_joint]
-        name = f"the {joint.kind} at {_place(*joint.a.place())}"
+        name = f"the {joint.kind} at {_place(joint, *joint.a.place())}"
         return f"{name} is very stiff for its load; lower its stiffness or use a rod"
     if not layout.raw.hardest_body:
         loose = [solid for solid in layout.solids.values() if not is_immovable(solid)]
@@ -323,14 +323,20 @@ def _cause_and_cure(layout: Layout) -> str:
 
 def _name(body: Solid | Mesh | Fluid) -> str:
     if isinstance(body, Solid):
-        return f"the solid '{body.name}'" if body.name else f"the solid at {_place(body.x, body.y)}"
+        return (
+            f"the solid '{body.name}'"
+            if body.name
+            else f"the solid at {_place(body, body.x, body.y)}"
+        )
     motion = body._motion
     kind = type(body).__name__.lower()
-    return f"the {kind} of {motion.count:,} points at {_place(*motion.now[:, 0])}"
+    return f"the {kind} of {motion.count:,} points at {_place(body, *motion.now[:, 0])}"
 
 
-def _place(x: float, y: float) -> str:
-    return f"({x:.0f}, {y:.0f})"
+def _place(part: ScenePart, x: float, y: float) -> str:
+    """A place in the part's scene, to the nearest pixel or better."""
+    digits = max(math.ceil(math.log10(part._scale)), 0)
+    return f"({x:.{digits}f}, {y:.{digits}f})"
 
 
 class _KinematicMoves:
@@ -366,7 +372,7 @@ class _KinematicMoves:
             # The short way round, since a board may keep its angles within one turn.
             turn -= round(turn / (2 * PI)) * (2 * PI)
             speeds = [dx / dt, dy / dt, turn / dt]
-            if any(speeds) and hypot(speeds[0], speeds[1]) < _TELEPORT_SPEED:
+            if any(speeds) and hypot(speeds[0], speeds[1]) < _TELEPORT_SPEED * layout.pixel:
                 self._goals[row], layout.bodies.still_for[row] = goal, 0.0
                 for column, value in zip(columns, (*before, *speeds), strict=True):
                     column[row] = value
@@ -389,7 +395,7 @@ def _add_wind(layout: Layout, wind: tuple[float, float], dt: float) -> None:
         if mesh.links:
             width[layout.nodes_of(mesh)] = bodies.size[layout.row_of(mesh)]
     # No more than would bring it to the wind's speed within the step.
-    rate = np.minimum(_AIR_DRAG * width * nodes.inv_mass, 0.5 / dt)
+    rate = np.minimum(_AIR_DRAG * layout.pixel * width * nodes.inv_mass, 0.5 / dt)
     nodes.push_x[:] += (wind[0] - nodes.vx) * rate
     nodes.push_y[:] += (wind[1] - nodes.vy) * rate
 
@@ -436,7 +442,7 @@ def _lift_points(
     else:
         area = width * (layout.bodies.size[layout.row_of(body)] if body.links else width)
     depth = nodes.y[rows] + nodes.vy[rows] * (dt / 2) - water._heights_near(nodes.x[rows])
-    share: Floats = np.clip(depth / np.maximum(width, _SHALLOWEST) + 0.5, 0, 1)
+    share: Floats = np.clip(depth / np.maximum(width, _SHALLOWEST * layout.pixel) + 0.5, 0, 1)
     rise = lift * share * np.minimum(area * nodes.inv_mass[rows], _MOST_LIFT)
     nodes.push_x[rows] -= slowing * np.sqrt(share) * nodes.vx[rows]
     nodes.push_y[rows] -= rise + slowing * np.sqrt(share) * nodes.vy[rows]

@@ -19,9 +19,10 @@ from verletcli.physics.body import ReadOnlyList, ScenePart, Unhashed, kept
 from verletcli.physics.solid import Solid
 from verletcli.physics.validation import BodyColour, Check, between, body_colour, number
 
-# Height (pixels), wavenumber (radians a pixel) and rate (radians a second) of each swell.
+# These are all in pixels and seconds.
+# Height, wavenumber and rate of each swell.
 _SWELLS = ((3.6, 0.017, PI / 2), (1.6, 0.039, -PI))
-_COLUMN = 8.0
+_USUAL_WIDTH, _WIDEST, _COLUMN = 640.0, 100_000.0, 8.0
 _RIPPLE_SPEED = 130.0
 _RIPPLE_DAMPING = 0.975
 _TALLEST_RIPPLE = 22.0
@@ -55,7 +56,8 @@ class Water(ScenePart):
 
     Args:
         level: The y of its surface when it is calm.
-        width: How far right of x = 0 its `surface` is listed. The water itself has no ends.
+        width: How far right of x = 0 its `surface` is listed, which is 640 pixels by default. The
+            water itself has no ends.
         colour: The name of one of the board's colours, or a CSS colour.
         foam: The colour of its surface and its splashes.
         waves: The height of its swell. 0 is flat.
@@ -80,7 +82,7 @@ class Water(ScenePart):
         self,
         level: float,
         *,
-        width: float = 640.0,
+        width: float | None = None,
         colour: BodyColour = None,
         foam: BodyColour = None,
         waves: float = 1.0,
@@ -91,8 +93,19 @@ class Water(ScenePart):
         self.foam = foam
         self.waves, self.strength, self.drag = waves, strength, drag
         self._splashes: list[Splash] = []
-        width = number(width, "width", 2 * _COLUMN, 100_000)
-        self._x = spread(0, width, int(width / _COLUMN) + 1)
+        self._width = None if width is None else number(width, "width", 1e-6)
+        self._lay_out_columns()
+
+    def _take_scale(self, scale: float) -> None:
+        number(self._width or _USUAL_WIDTH / scale, "width", 2 * _COLUMN / scale, _WIDEST / scale)
+        if scale != self._scale:
+            self._scale = scale
+            self._lay_out_columns()
+
+    def _lay_out_columns(self) -> None:
+        width = self._width or _USUAL_WIDTH / self._scale
+        columns = min(max(width * self._scale, _COLUMN), _WIDEST) / _COLUMN
+        self._x = spread(0, width, int(columns + 1e-9) + 1)
         self._pitch, self._time = float(self._x[1]), 0.0
         # The columns that are kept, from the left, and the time until which each is.
         self._columns: Indices = np.arange(len(self._x))
@@ -161,23 +174,25 @@ class Water(ScenePart):
     def _swell(self, x: _Along) -> _Along:
         """The y of its surface, were there no ripples."""
         ((h0, k0, w0), (h1, k1, w1)), (time, level, waves) = _SWELLS, self._phase
-        swell = sin(x * k0 + time * w0) * h0 + sin(x * k1 + time * w1) * h1
-        heights: _Along = level + swell * waves
+        along = x * self._scale
+        swell = sin(along * k0 + time * w0) * h0 + sin(along * k1 + time * w1) * h1
+        heights: _Along = level + swell * waves / self._scale
         return heights
 
     def _spread_ripples(self, dt: float) -> None:
         # Where the kept columns have a gap, the ripples on either side have all but died.
         ripple = np.concatenate((self._ripple[:1], self._ripple, self._ripple[-1:]))
         bend = (ripple[2:] + ripple[:-2] - 2 * self._ripple) / (self._pitch * self._pitch)
+        speed, tallest = _RIPPLE_SPEED / self._scale, _TALLEST_RIPPLE / self._scale
         # The second term levels the water again, since a splash changes its volume.
-        self._ripple_speed += (bend * (_RIPPLE_SPEED * _RIPPLE_SPEED) - self._ripple * 9) * dt
+        self._ripple_speed += (bend * (speed * speed) - self._ripple * 9) * dt
         self._ripple_speed *= kept(_RIPPLE_DAMPING, dt)
         self._ripple += self._ripple_speed * dt
-        np.clip(self._ripple, -_TALLEST_RIPPLE, _TALLEST_RIPPLE, out=self._ripple)
+        np.clip(self._ripple, -tallest, tallest, out=self._ripple)
 
     def _splash(self, x: float, width: float, speed: float, walls: Sequence[float] | None) -> None:
         """Dents the surface at `x`, and lifts it on either side. Walls turn its ripples back."""
-        reach = 2 * width + _RIPPLE_SPEED * _RIPPLE_LIFE
+        reach = 2 * width + _RIPPLE_SPEED * _RIPPLE_LIFE / self._scale
         left, right = x - reach, x + reach
         if walls:
             left, right = max(left, walls[0]), min(right, walls[2])
@@ -210,12 +225,13 @@ class Water(ScenePart):
         was_dry = self._dry
         self._dry = {id(s): s for s in solids if s.y + s._geometry.half_height < self.height(s.x)}
         for solid in solids if makes_splashes else ():
-            if id(solid) in was_dry and id(solid) not in self._dry and solid.vy > _SPLASH_SPEED:
+            has_entered = id(solid) in was_dry and id(solid) not in self._dry
+            if has_entered and solid.vy * self._scale > _SPLASH_SPEED:
                 width = solid._geometry.bounding_radius * 1.2
-                self._splash(solid.x, width, min(solid.vy, 600.0), walls)
+                self._splash(solid.x, width, min(solid.vy, 600 / self._scale), walls)
         if self._kept_until.min() < self._time:
             self._keep(self._columns[self._kept_until >= self._time])
-        parts = math.ceil(dt * 2 * _RIPPLE_SPEED / self._pitch)
+        parts = math.ceil(dt * 2 * _RIPPLE_SPEED / (self._pitch * self._scale))
         for _ in range(parts):
             self._spread_ripples(dt / parts)
         self._time += dt
@@ -247,7 +263,7 @@ class Water(ScenePart):
     def _crest_and_trough(self) -> tuple[float, float]:
         """The y above which its surface never is, and the y below which it never is."""
         _, level, waves = self._phase
-        reach = (_SWELLS[0][0] + _SWELLS[1][0]) * waves + _TALLEST_RIPPLE
+        reach = ((_SWELLS[0][0] + _SWELLS[1][0]) * waves + _TALLEST_RIPPLE) / self._scale
         return level - reach, level + reach
 
     def _immersion(self, solid: Solid, ahead: float) -> tuple[float, float, float]:

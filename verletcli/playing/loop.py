@@ -477,7 +477,7 @@ def _describe(session: Session) -> dict[str, Any]:
             "parameters": [
                 {"name": name, "kind": one.kind, "range": one.range, "meaning": one.meaning}
                 | {"default": run.defaults[name], "choices": one.choices}
-                for name, one in parameters_of(loaded.board).items()
+                for name, one in run.parameters.items()
             ],
             "colours": {name: paint.meaning for name, paint in paints(board.colours).items()},
         }

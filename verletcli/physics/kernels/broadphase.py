@@ -146,9 +146,9 @@ def _size_cells(grid: Grid, proxies: Proxies) -> None:
     for row in range(proxies.count):
         width = proxies.right[row] - proxies.left[row]
         if width >= 0.0:
-            inverses += 1.0 / max(width, proxies.bottom[row] - proxies.top[row], 1.0)
+            inverses += 1.0 / max(width, proxies.bottom[row] - proxies.top[row], grid.pixel)
             count += 1.0
-    grid.cells_a_pixel = 0.7 * inverses / count if count else 1.0
+    grid.cells_a_unit = 0.7 * inverses / count if count else 1.0 / grid.pixel
 
 
 def _fill_grid(grid: Grid, proxies: Proxies) -> bool:
@@ -186,7 +186,7 @@ def _enter_proxy(grid: Grid, proxies: Proxies, proxy: int, is_counted: bool) -> 
 
 def cell_number(grid: Grid, coordinate: float) -> int:
     """A coordinate's column or row before it wraps. No coordinate, not even NaN, overflows it."""
-    scaled = coordinate * grid.cells_a_pixel
+    scaled = coordinate * grid.cells_a_unit
     if -1e9 < scaled < 1e9:
         return rounded_down(scaled)
     return 1_000_000_000 if scaled > 0.0 else -1_000_000_000

@@ -55,7 +55,7 @@ def solve_bounded(state: SolverState, rows: Rows, mechanism: int, first: int, la
         rounds += 1.0
         pace = min(_HASTY_ROUNDS / rounds, 1.0)
         for _ in range(_PASSES_A_ROUND):
-            if _projected_pass(rows, entries, first, last, response, pace) < _SOLVED:
+            if _projected_pass(rows, entries, first, last, response, pace) < _SOLVED * rows.pixel:
                 return
         passes -= _PASSES_A_ROUND
         if passes < 2 * _PASSES_A_ROUND:
@@ -174,7 +174,7 @@ def _list_free_rows(rows: Rows, entries: Entries, first: int, last: int, respons
         is_free: bool = rows.lower[row] < impulse < rows.upper[row]
         if is_free or (impulse == 0.0 and rows.upper[row] == HUGE):
             rows.residual[row] = residual(rows, entries, row, response)
-            is_free = is_free or rows.residual[row] < -_SOLVED
+            is_free = is_free or rows.residual[row] * rows.size[row] < -_SOLVED * rows.pixel
         if is_free:
             rows.free[end] = row
             end += 1
@@ -197,7 +197,7 @@ def _turn_search(rows: Rows, first: int, last: int, last_size: float) -> float:
     for index in range(first, last):
         row = rows.free[index]
         rows.search[row] = kept * rows.search[row] - rows.slope[row]
-    return size if 2.0 * worst > _SOLVED else 0.0
+    return size if 2.0 * worst > _SOLVED * rows.pixel else 0.0
 
 
 def _probe_search(state: SolverState, rows: Rows, mechanism: int, first: int, last: int) -> float:

@@ -302,7 +302,7 @@ def resolve_overlaps(contacts: Contacts, nodes: Nodes, h: float) -> None:
         a, b, nx, ny = contacts.a[row], contacts.b[row], contacts.nx[row], contacts.ny[row]
         dx = nodes.next_x[b] - nodes.x[b] - nodes.next_x[a] + nodes.x[a]
         dy = nodes.next_y[b] - nodes.y[b] - nodes.next_y[a] + nodes.y[a]
-        opened = dx * nx + dy * ny + SLOP
+        opened = dx * nx + dy * ny + SLOP * contacts.grain[row]
         if contacts.is_round[row]:
             _part_round(contacts, nodes, row, -(contacts.gap1[row] + opened), h)
             continue
@@ -315,7 +315,7 @@ def resolve_overlaps(contacts: Contacts, nodes: Nodes, h: float) -> None:
         deepest = max(overlap1, overlap2)
         if deepest <= 0.0:
             continue
-        share = removed_share(deepest, h)
+        share = removed_share(deepest, h, nodes.pixel)
         first, second = block_impulses(contacts, row, overlap1 * share, overlap2 * share)
         x, y = nx * (first + second), ny * (first + second)
         moment_a, moment_b = _moments(contacts, row, first, second)
@@ -325,7 +325,7 @@ def resolve_overlaps(contacts: Contacts, nodes: Nodes, h: float) -> None:
 
 def _part_round(contacts: Contacts, nodes: Nodes, row: int, overlap: float, h: float) -> None:
     removed = positive_part(overlap) * min(_OVERLAP_REMOVED, _REMOVAL_RATE * h)
-    push = min(removed, MAX_REMOVAL_SPEED * h) * contacts.inv_determinant[row]
+    push = min(removed, MAX_REMOVAL_SPEED * nodes.pixel * h) * contacts.inv_determinant[row]
     a, b, x, y = contacts.a[row], contacts.b[row], contacts.nx[row] * push, contacts.ny[row] * push
     inv_mass_a, inv_mass_b = nodes.inv_mass[a], nodes.inv_mass[b]
     nodes.next_x[a] -= x * inv_mass_a
@@ -334,12 +334,12 @@ def _part_round(contacts: Contacts, nodes: Nodes, row: int, overlap: float, h: f
     nodes.next_y[b] += y * inv_mass_b
 
 
-def removed_share(overlap: float, h: float) -> float:
+def removed_share(overlap: float, h: float, pixel: float) -> float:
     share = min(_OVERLAP_REMOVED, _REMOVAL_RATE * h)
     # Nearly every overlap is shallow, and need not wait for a division.
-    if overlap < MAX_REMOVAL_SPEED * h:
+    if overlap < MAX_REMOVAL_SPEED * pixel * h:
         return share
-    return min(share, MAX_REMOVAL_SPEED * h / overlap)
+    return min(share, MAX_REMOVAL_SPEED * pixel * h / overlap)
 
 
 def move_node(nodes: Nodes, node: int, x: float, y: float, moment: float) -> None:

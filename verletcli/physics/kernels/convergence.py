@@ -75,7 +75,7 @@ def converge_heavy_islands(
         row = contacts.queue[index]
         island = bodies.island[_movable_solid(contacts, bodies, row)]
         contacts.next_queued[row], islands.first_queued[island] = islands.first_queued[island], row
-    tolerance = _CONVERGED * state.gravity * state.h + 1e-3
+    tolerance = _CONVERGED * state.gravity * state.h + 1e-3 * state.pixel
     # Short substeps leave less error, so a crowd shares the same solves among more of them.
     solves = _MAX_SOLVES * (min(SOLIDS_RATE * state.h, 1.0) if state.is_crowd else 1.0)
     for island in range(bodies.first_mesh):

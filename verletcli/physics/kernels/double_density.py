@@ -24,14 +24,17 @@ def find_springy_moves(
 ) -> None:
     """Sets each particle's move to H times the acceleration that it would give the lightest."""
     _sum_weights(state.neighbours, particles, state.smoothing)
+    squared_pixel = state.pixel * state.pixel
     for index in range(particles.count):
         body = nodes.body[state.particle_grid.entries[index]]
         excess = particles.pressure[index] - _REST_DENSITY
         # Too few neighbours makes a particle pull them in: that is the surface tension.
         strength = bodies.tension[body] if excess < 0.0 else bodies.stiffness[body]
-        particles.pressure[index] = excess * strength * _PRESSURE_A_WEIGHT
-        particles.near_pressure[index] *= _NEAR_PRESSURE
-        particles.viscosity[index] = bodies.viscosity[body] * (_SPRINGY_VISCOSITY / 2.0)
+        particles.pressure[index] = excess * strength * _PRESSURE_A_WEIGHT * squared_pixel
+        particles.near_pressure[index] *= _NEAR_PRESSURE * squared_pixel
+        particles.viscosity[index] = bodies.viscosity[body] * (
+            _SPRINGY_VISCOSITY * state.pixel / 2.0
+        )
     _push_pairs_apart(state.neighbours, particles, state.smoothing)
 
 

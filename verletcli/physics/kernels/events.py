@@ -175,11 +175,11 @@ def record_contacts(state: SolverState, contacts: Contacts, nodes: Nodes, bodies
             _add_force(contacts, nodes, row, impulse * share, contacts.tangent_impulse[row] * share)
         else:
             gap = min(gap, contacts.gap2[row]) if contacts.points[row] == 2 else gap
-            if gap > _PARTED:
+            if gap > _PARTED * contacts.grain[row]:
                 continue
         if _contact_persists(contacts, bodies, row):
             contacts.touched_at[row] = state.clock
-        elif impulse > 0.0 or gap < 1.2 * TOUCHING:
+        elif impulse > 0.0 or gap < 1.2 * TOUCHING * contacts.grain[row]:
             _begin_contact(state, contacts, nodes, row, impulse)
 
 
@@ -216,11 +216,11 @@ def _begin_contact(
     if lead > 0.0:
         gap, closing = gap2, closing2
     has_bounced: bool = state.clock - contacts.bounced_at[row] < 1.5 * h
-    if impulse == 0.0 and (has_bounced or closing < -_PARTING):
+    if impulse == 0.0 and (has_bounced or closing < -_PARTING * contacts.grain[row]):
         return
     if not (has_bounced or _neighbour_touches(state, contacts, row)):
-        speed, time = landing(closing, max(gap - TOUCHING, 0.0), pull, h)
-        share = 0.5 if abs(lead) < _PARTED else 1.0 if lead > 0.0 else 0.0
+        speed, time = landing(closing, max(gap - TOUCHING * contacts.grain[row], 0.0), pull, h)
+        share = 0.5 if abs(lead) < _PARTED * contacts.grain[row] else 1.0 if lead > 0.0 else 0.0
         event = _add_contact_event(state, contacts, row, speed, time, share)
         if event != NO_ROW:
             # It takes two substeps to stop, so this one's impulse is only a part.
@@ -300,7 +300,10 @@ def record_particle_contacts(
     body_pairs, h = state.body_pairs, state.h
     for index in range(particle_contacts.active_count):
         row = particle_contacts.active[index]
-        if particle_contacts.impulse[row] == 0.0 and particle_contacts.gap[row] > _PARTED:
+        if (
+            particle_contacts.impulse[row] == 0.0
+            and particle_contacts.gap[row] > _PARTED * state.pixel
+        ):
             continue
         first, second = nodes.body[particle_contacts.a[row]], nodes.body[particle_contacts.b[row]]
         soft, other = max(first, second), min(first, second)
@@ -328,7 +331,7 @@ def record_wall_contacts(state: SolverState, nodes: Nodes, bodies: Bodies, body:
     """Records a mesh or a fluid touching the walls, which hold points in with no contacts."""
     pair = _body_pair_row(state.body_pairs, body, GROUND)
     is_new: bool = _is_new_pair(state, body, GROUND, pair)
-    near, event = 1e-9 if is_new else _PARTED, NO_ROW
+    near, event = 1e-9 if is_new else _PARTED * state.pixel, NO_ROW
     for node in range(bodies.first_node[body], bodies.first_node[body + 1]):
         x, y, reach = nodes.next_x[node], nodes.next_y[node], nodes.radius[node] + near
         nx = 1.0 if x + reach > state.right else -1.0 if x - reach < state.left else 0.0

@@ -119,12 +119,18 @@ def _find_pressures(
         body, row = nodes.body[node], 2 * (node - first)
         seen = max(1.0 - boundaries.share[row] - boundaries.share[row + 1], _LEAST_SEEN)
         excess = (particles.pressure[index] + 1.0) * to_density / seen - 1.0
-        strength = bodies.tension[body] * _TENSION if excess < 0.0 else bodies.squared_sound[body]
+        strength = (
+            bodies.tension[body] * _TENSION * state.pixel * state.pixel
+            if excess < 0.0
+            else bodies.squared_sound[body]
+        )
         pressure = excess * min(strength, fastest * fastest)
         particles.pressure[index], particles.density[index] = pressure / seen, 1.0 + excess
         boundaries.pressure[row] = boundaries.pressure[row + 1] = pressure * density
         thickness, particles.inv_mass[index] = bodies.viscosity[body], nodes.inv_mass[node]
-        particles.viscosity[index] = _THICKEST * spacing * thickness * thickness * thickness
+        particles.viscosity[index] = (
+            _THICKEST * state.pixel * spacing * thickness * thickness * thickness
+        )
 
 
 def _slip_past(state: SolverState, nodes: Nodes, neighbours: Neighbours, first: int) -> None:
@@ -192,7 +198,7 @@ def _add_pair_forces(state: SolverState, neighbours: Neighbours, particles: Part
                     (0.8e-9 if (a + b) & 1 else -0.8e-9) * smoothing,
                     1e-9,
                 )
-            apart = _CORE_STIFFNESS * (core - q) / (core * q * spacing)
+            apart = _CORE_STIFFNESS * state.pixel * state.pixel * (core - q) / (core * q * spacing)
             push_x, push_y = push_x + dx * apart, push_y + dy * apart
         move_x[a] -= push_x
         move_y[a] -= push_y
@@ -206,7 +212,7 @@ def _add_pair_forces(state: SolverState, neighbours: Neighbours, particles: Part
 def fluid_rate(state: SolverState, fluid: int) -> float:
     """The substeps a second in which sound crosses only a share of H: a Courant condition."""
     if state.is_springy:
-        return SPRINGY_SPEED / state.smoothing
+        return SPRINGY_SPEED * state.pixel / state.smoothing
     return sqrt(state.bodies.squared_sound[fluid]) / (COURANT * state.smoothing)
 
 
@@ -221,7 +227,9 @@ def set_sound_speeds(state: SolverState, nodes: Nodes, bodies: Bodies) -> None:
         stiffness = bodies.stiffness[fluid]
         firmness = min(max((stiffness - 1.0) / (_FIRM_STIFFNESS - 1.0), 0.0), 1.0)
         bearing = firmness * weight / (2.0 * _SQUEEZE)
-        bodies.squared_sound[fluid] = stiffness * _SQUARED_SOUND + bearing
+        bodies.squared_sound[fluid] = (
+            stiffness * _SQUARED_SOUND * state.pixel * state.pixel + bearing
+        )
 
 
 def _mean_depth(state: SolverState, nodes: Nodes, bodies: Bodies) -> float:
@@ -235,7 +243,7 @@ def _mean_depth(state: SolverState, nodes: Nodes, bodies: Bodies) -> float:
     for node in range(bodies.first_node[bodies.first_fluid], nodes.count):
         across, _ = to_gravity_frame(state, nodes.x[node], nodes.y[node])
         column = cell_number(grid, across)
-        share = min(max(across * grid.cells_a_pixel - column, 0.0), 1.0)
+        share = min(max(across * grid.cells_a_unit - column, 0.0), 1.0)
         counts[column & last] += 1.0 - share
         counts[(column + 1) & last] += share
     squares = 0.0

@@ -90,11 +90,11 @@ def end_step(state: SolverState) -> None:
 
 def too_fast_body(state: SolverState) -> int:
     """The first body that is over the top speed and has not fallen away, or NO_ROW."""
-    nodes = state.nodes
+    nodes, fastest = state.nodes, MAX_SPEED * state.pixel
     find_abyss(state, nodes)
     for node in range(nodes.count):
         vx, vy = nodes.vx[node], nodes.vy[node]
-        if not (vx * vx + vy * vy <= MAX_SPEED * MAX_SPEED or has_fallen_away(state, nodes, node)):
+        if not (vx * vx + vy * vy <= fastest * fastest or has_fallen_away(state, nodes, node)):
             return nodes.body[node]
     return NO_ROW
 
@@ -106,7 +106,9 @@ def find_abyss(state: SolverState, nodes: Nodes) -> None:
         if nodes.inv_mass[node] == 0.0:
             depth = nodes.x[node] * state.down_x + nodes.y[node] * state.down_y
             lowest = max(lowest, depth + nodes.radius[node])
-    state.abyss = HUGE if state.has_walls or state.gravity == 0.0 else lowest + _FALLEN_AWAY
+    state.abyss = (
+        HUGE if state.has_walls or state.gravity == 0.0 else lowest + _FALLEN_AWAY * state.pixel
+    )
 
 
 def has_fallen_away(state: SolverState, nodes: Nodes, node: int) -> bool:
@@ -150,7 +152,9 @@ def accelerate_points(state: SolverState, nodes: Nodes, bodies: Bodies, body: in
     h, damping_factor = state.h, state.damping_factor
     gravity_x, gravity_y = state.gravity_x, state.gravity_y
     # A particle that crosses much of its smoothing radius in a substep lands inside a neighbour.
-    fastest = _MAX_INNER_SPEED if body < bodies.first_fluid else 0.45 * state.smoothing / h
+    fastest = (
+        _MAX_INNER_SPEED * state.pixel if body < bodies.first_fluid else 0.45 * state.smoothing / h
+    )
     fastest = HUGE if bodies.is_chain[body] else fastest
     left, right = bodies.mean_vx[body] - fastest, bodies.mean_vx[body] + fastest
     up, down = bodies.mean_vy[body] - fastest, bodies.mean_vy[body] + fastest

@@ -120,7 +120,9 @@ def _is_joined(nodes: Nodes, bodies: Bodies, pieces: Pieces, piece: int, other: 
     spin, dx, dy = nodes.spin[a], nodes.x[b] - nodes.x[a], nodes.y[b] - nodes.y[a]
     slip = abs(nodes.vx[b] - nodes.vx[a] + spin * dy) + abs(nodes.vy[b] - nodes.vy[a] - spin * dx)
     turning = abs(spin) * (abs(dx) + abs(dy))
-    return abs(nodes.spin[b] - spin) < 1e-6 and slip < _MAX_JOINED_SLIP + 0.1 * turning
+    return (
+        abs(nodes.spin[b] - spin) < 1e-6 and slip < _MAX_JOINED_SLIP * nodes.pixel + 0.1 * turning
+    )
 
 
 def _mark_pair(bodies: Bodies, pieces: Pieces, vertices: Vertices, piece: int, other: int) -> None:
@@ -131,7 +133,7 @@ def _mark_pair(bodies: Bodies, pieces: Pieces, vertices: Vertices, piece: int, o
     for v in range(pieces.first_vertex[piece], pieces.first_vertex[piece + 1]):
         _bury_edge(pieces, vertices, piece, v, other)
         _, _, away = nearest_on_piece(pieces, vertices, other, vertices.x[v], vertices.y[v])
-        if away < TOUCHING:
+        if away < TOUCHING * vertices.pixel:
             pieces.has_internal_edges[piece] = 1
             _narrow_cone(pieces, vertices, piece, v, other)
             if is_alike:
@@ -144,7 +146,7 @@ def _bury_in_ball(pieces: Pieces, vertices: Vertices, piece: int, ball: int) -> 
         w = next_vertex(pieces, piece, v)
         _, _, start = nearest_on_piece(pieces, vertices, ball, vertices.x[v], vertices.y[v])
         _, _, end = nearest_on_piece(pieces, vertices, ball, vertices.x[w], vertices.y[w])
-        if max(start, end) < TOUCHING:
+        if max(start, end) < TOUCHING * vertices.pixel:
             pieces.has_internal_edges[piece], vertices.exposed_to[v] = 1, 0.0
             vertices.cone_to[v], vertices.cone_from[w] = 0.0, 1.0
 
@@ -157,7 +159,7 @@ def _narrow_cone(pieces: Pieces, vertices: Vertices, piece: int, v: int, other: 
     before = previous_vertex(pieces, piece, v)
     for w in range(pieces.first_vertex[other], pieces.first_vertex[other + 1]):
         dx, dy, away = direction(vertices.x[w] - vertices.x[v], vertices.y[w] - vertices.y[v])
-        if away < _SLIVER:
+        if away < _SLIVER * vertices.pixel:
             continue
         # How far w is in front of the cone's two ends. Between them, that changes linearly.
         at_start = dx * vertices.nx[before] + dy * vertices.ny[before] - 1e-9
@@ -173,7 +175,10 @@ def _narrow_cone(pieces: Pieces, vertices: Vertices, piece: int, v: int, other: 
 def _bury_edge(pieces: Pieces, vertices: Vertices, piece: int, edge: int, other: int) -> None:
     """Clips the edge to the other piece, and takes what is inside off either end of it."""
     nx, ny = vertices.nx[edge], vertices.ny[edge]
-    x, y = vertices.x[edge] + nx * _PROBE, vertices.y[edge] + ny * _PROBE
+    x, y = (
+        vertices.x[edge] + nx * _PROBE * vertices.pixel,
+        vertices.y[edge] + ny * _PROBE * vertices.pixel,
+    )
     enters, leaves = 0.0, vertices.length[edge]
     for w in range(pieces.first_vertex[other], pieces.first_vertex[other + 1]):
         outside = (x - vertices.x[w]) * vertices.nx[w] + (y - vertices.y[w]) * vertices.ny[w]
@@ -187,9 +192,9 @@ def _bury_edge(pieces: Pieces, vertices: Vertices, piece: int, edge: int, other:
     if leaves <= enters:
         return
     pieces.has_internal_edges[piece] = 1
-    if enters < vertices.exposed_from[edge] + _SLIVER:
+    if enters < vertices.exposed_from[edge] + _SLIVER * vertices.pixel:
         vertices.exposed_from[edge] = max(vertices.exposed_from[edge], leaves)
-    elif leaves > vertices.exposed_to[edge] - _SLIVER:
+    elif leaves > vertices.exposed_to[edge] - _SLIVER * vertices.pixel:
         vertices.exposed_to[edge] = min(vertices.exposed_to[edge], enters)
 
 
@@ -198,13 +203,19 @@ def _link_edges(pieces: Pieces, vertices: Vertices, piece: int, v: int, other: i
     before, x, y = previous_vertex(pieces, piece, v), vertices.x[v], vertices.y[v]
     for edge in range(pieces.first_vertex[other], pieces.first_vertex[other + 1]):
         nx, ny, end = vertices.nx[edge], vertices.ny[edge], next_vertex(pieces, other, edge)
-        if abs((vertices.x[edge] - x) * nx + (vertices.y[edge] - y) * ny) > _PROBE:
+        if abs((vertices.x[edge] - x) * nx + (vertices.y[edge] - y) * ny) > _PROBE * vertices.pixel:
             continue
         starts = (vertices.y[edge] - y) * nx - (vertices.x[edge] - x) * ny
         ends = (vertices.y[end] - y) * nx - (vertices.x[end] - x) * ny
-        if ends > _SLIVER and nx * vertices.nx[before] + ny * vertices.ny[before] > 1.0 - 1e-12:
+        if (
+            ends > _SLIVER * vertices.pixel
+            and nx * vertices.nx[before] + ny * vertices.ny[before] > 1.0 - 1e-12
+        ):
             vertices.edge_after[before] = edge
-        if starts < -_SLIVER and nx * vertices.nx[v] + ny * vertices.ny[v] > 1.0 - 1e-12:
+        if (
+            starts < -_SLIVER * vertices.pixel
+            and nx * vertices.nx[v] + ny * vertices.ny[v] > 1.0 - 1e-12
+        ):
             vertices.edge_before[v] = edge
 
 
@@ -213,7 +224,7 @@ def _link_edges(pieces: Pieces, vertices: Vertices, piece: int, v: int, other: i
 
 def is_exposed(vertices: Vertices, edge: int) -> bool:
     length = vertices.exposed_to[edge] - vertices.exposed_from[edge]
-    return length > _SLIVER or (length > 0.0 and length == vertices.length[edge])
+    return length > _SLIVER * vertices.pixel or (length > 0.0 and length == vertices.length[edge])
 
 
 def faces_outward(
@@ -296,7 +307,7 @@ def way_out(
     bodies: Bodies, pieces: Pieces, vertices: Vertices, solid: int, x: float, y: float
 ) -> tuple[float, float, float]:
     """The direction and distance from inside a solid to its nearest exposed edge, or else HUGE."""
-    out_x, out_y, depth = 0.0, -1.0, HUGE
+    out_x, out_y, depth, nudge = 0.0, -1.0, HUGE, 1e-6 * vertices.pixel
     first, last = bodies.first_piece[solid], bodies.first_piece[solid + 1]
     for edge in range(pieces.first_vertex[first], pieces.first_vertex[last]):
         if not is_exposed(vertices, edge):
@@ -304,8 +315,8 @@ def way_out(
         along = max(_along_edge(vertices, edge, x, y), vertices.exposed_from[edge])
         along = min(along, vertices.exposed_to[edge])
         # A hair outside, so that a place on the edge itself still has a direction.
-        dx = vertices.x[edge] - vertices.ny[edge] * along + vertices.nx[edge] * 1e-6 - x
-        dy = vertices.y[edge] + vertices.nx[edge] * along + vertices.ny[edge] * 1e-6 - y
+        dx = vertices.x[edge] - vertices.ny[edge] * along + vertices.nx[edge] * nudge - x
+        dy = vertices.y[edge] + vertices.nx[edge] * along + vertices.ny[edge] * nudge - y
         dx, dy, distance = direction(dx, dy)
         if distance < depth:
             out_x, out_y, depth = dx, dy, distance

@@ -158,6 +158,7 @@ def _time_stillness(
 ) -> None:
     first, last = bodies.first_node[body], bodies.first_node[body + 1]
     may_chatter: bool = limit == _RESTING_SPEED and bodies.still_for[body] > 0.0
+    limit, chatter = limit * nodes.grain[first], _CHATTER * nodes.grain[first]
     may_chatter = may_chatter and state.islands.has_soft_contact[bodies.island[body]] != 0
     if bodies.still_for[body] == 0.0:
         for node in range(first, last):
@@ -166,7 +167,7 @@ def _time_stillness(
     bodies.still_for[body] += state.dt
     for node in range(first, last):
         is_moving: bool = _squared_speed(nodes, node) > limit * limit
-        if is_moving and not (may_chatter and _distance_from_rest(nodes, node) < _CHATTER):
+        if is_moving and not (may_chatter and _distance_from_rest(nodes, node) < chatter):
             bodies.still_for[body] = 0.0
             return
 
@@ -206,7 +207,11 @@ def _is_driven(state: SolverState, nodes: Nodes, bodies: Bodies, body: int) -> b
     if state.islands.has_soft_contact[bodies.island[body]]:
         # Particle contacts have no warm start, so what they press on can creep undriven.
         return is_faster
-    if state.step_damping_factor == 1.0 and abs(vx) + abs(vy) > _FREE_SPEED and gain < 1e-6 * speed:
+    if (
+        state.step_damping_factor == 1.0
+        and abs(vx) + abs(vy) > _FREE_SPEED * nodes.grain[first]
+        and gain < 1e-6 * speed
+    ):
         # It coasts, with nothing to slow it.
         return True
     return is_faster or (gain > _MIN_STEADY_GAIN * fall + 1e-12 and jerk < 1e-3 * gain)

@@ -65,7 +65,12 @@ def correct_mechanisms(state: SolverState, mechanisms: Mechanisms) -> None:
                 _foresee_stretch(state, state.rows, row)
         has_moved: bool = _remove_overlaps(state, state.rows, mechanism)
         is_exact: bool = has_moved or mechanisms.has_loop[mechanism] != 0
-        _close_joints(state, state.later_rows, mechanism, _EXACT if is_exact else CLOSED)
+        _close_joints(
+            state,
+            state.later_rows,
+            mechanism,
+            _EXACT * state.pixel if is_exact else CLOSED * state.pixel,
+        )
 
 
 def _measure_moves(state: SolverState, mechanism: int) -> None:
@@ -118,24 +123,26 @@ def _remove_overlaps(state: SolverState, rows: Rows, mechanism: int) -> bool:
     """Takes back a share of each overlap, and passes no limit. Returns whether there was any."""
     freedoms, h = state.freedoms, state.h
     first, last = state.mechanisms.first_row[mechanism], state.mechanisms.bounded_end[mechanism]
-    deepest: float = 0.0
+    is_deep: bool = False
     for index in range(first, last):
         row = rows.bounded[index]
         rows.impulse[row] = rows.lower[row] = rows.upper[row] = rows.friction[row] = 0.0
         if ROPE_ROW <= rows.kind[row] <= CONTACT_ROW:
             gap = rows.value[row] + (row_speed(rows, row, freedoms.velocity) + rows.drive[row]) * h
-            gap = max(gap, 0.0) if rows.kind[row] <= UPPER_ROW else gap + SLOP
-            deepest = max(deepest, -gap)
-            rows.offset[row] = gap * (removed_share(-gap, h) if gap < 0.0 else 1.0) / h
+            slop = SLOP * min(state.nodes.grain[rows.a[row]], state.nodes.grain[rows.b[row]])
+            gap = max(gap, 0.0) if rows.kind[row] <= UPPER_ROW else gap + slop
+            is_deep = is_deep or -gap >= slop
+            rows.offset[row] = gap * (removed_share(-gap, h, state.pixel) if gap < 0.0 else 1.0) / h
             rows.upper[row] = HUGE
-    if deepest < SLOP:
+    if not is_deep:
         return False
     clear_vector(state, mechanism, freedoms.response)
     solve_bounded(state, rows, mechanism, first, last)
     substitute_back(state, mechanism, freedoms.response)
     # Through a long lever, a small overlap can ask for a large move.
-    fastest = max(_largest_move(state, mechanism, freedoms.response)[0], MAX_REMOVAL_SPEED)
-    _move_members(state, mechanism, freedoms.response, MAX_REMOVAL_SPEED / fastest)
+    allowed = MAX_REMOVAL_SPEED * state.pixel
+    fastest = max(_largest_move(state, mechanism, freedoms.response)[0], allowed)
+    _move_members(state, mechanism, freedoms.response, allowed / fastest)
     return True
 
 
@@ -154,7 +161,7 @@ def _close_joints(state: SolverState, rows: Rows, mechanism: int, tolerance: flo
         write_joint_rows(state, rows, mechanism, freedoms.velocity, h)
         last = rows.count
         is_wary = is_wary or step >= _PLAIN_NEWTON_STEPS
-        tolerance = CLOSED if is_wary else tolerance
+        tolerance = CLOSED * state.pixel if is_wary else tolerance
         widest = _aim_to_close(state, rows, mechanism, tolerance)
         if widest == 0.0:
             return
@@ -183,7 +190,10 @@ def _close_joints(state: SolverState, rows: Rows, mechanism: int, tolerance: flo
             break
     # Joints that contradict each other come no closer. They strain so hard that they cannot sway.
     for row in range(first, state.mechanisms.joints_end[mechanism]):
-        if rows.kind[row] == RIGID_ROW and abs(rows.value[row]) * rows.size[row] > TOUCHING:
+        if (
+            rows.kind[row] == RIGID_ROW
+            and abs(rows.value[row]) * rows.size[row] > TOUCHING * state.pixel
+        ):
             owner = rows.owner[row]
             loads.tension[owner] = max(loads.tension[owner], loads.strain[owner])
 
@@ -220,14 +230,14 @@ def _aim_to_close(state: SolverState, rows: Rows, mechanism: int, tolerance: flo
     loads = state.loads
     widest: float = 0.0
     for row in range(state.mechanisms.first_row[mechanism], rows.count):
-        kind, allowed = rows.kind[row], CLOSED
+        kind, allowed = rows.kind[row], CLOSED * state.pixel
         error: float = rows.value[row]
         if kind == RIGID_ROW:
             rows.weight[row], allowed = RIGIDITY / rows.free_inv_mass[row], tolerance
         elif kind == ELASTIC_ROW:
             rows.weight[row] = loads.weight[rows.owner[row]]
             error -= loads.stretch[rows.owner[row]]
-        elif ROPE_ROW <= kind <= UPPER_ROW and error * rows.size[row] < CLOSED:
+        elif ROPE_ROW <= kind <= UPPER_ROW and error * rows.size[row] < CLOSED * state.pixel:
             rows.weight[row] = _LIMIT_SHARE * RIGIDITY / rows.free_inv_mass[row]
             error = min(error, 0.0)
         else:

@@ -86,7 +86,7 @@ def _enlist_row(state: SolverState, rows: Rows, mechanism: int, row: int) -> boo
     speed = speed_through_joints(state, rows, row, state.freedoms.velocity) + rows.drive[row]
     rows.offset[row], rows.impulse[row], rows.landing[row] = speed, 0.0, 0.0
     rows.lower[row] = rows.upper[row] = 0.0
-    is_touching: bool = rows.value[row] * rows.size[row] < 2.0 * TOUCHING
+    is_touching: bool = rows.value[row] * rows.size[row] < 2.0 * TOUCHING * state.pixel
     if kind == MOTOR_ROW:
         rows.offset[row] -= rows.running[row]
         rows.upper[row] = motor_strength(state, rows, mechanism, row) * state.h
@@ -109,7 +109,7 @@ def _lands(state: SolverState, contacts: Contacts, rows: Rows, row: int, closing
         return False
     is_second: bool = is_second_point(rows, row)
     room = contacts.speculative2[contact] if is_second else contacts.speculative1[contact]
-    slowest = state.gravity * settling_time(coefficient, state.h) + 0.001
+    slowest = state.gravity * settling_time(coefficient, state.h) + 0.001 * state.pixel
     return closing > max(slowest, room - state.restitution.most_gain)
 
 
@@ -192,6 +192,6 @@ def _record_bounces(state: SolverState, rows: Rows, contacts: Contacts, mechanis
         first, second, tangent = contact_impulses(rows, row)
         if first + second > 0.0:
             point = row - 1 if second > first else row - rows.normals[row]
-            speed, gap = rows.landing[point], max(rows.value[point] - TOUCHING, 0.0)
+            speed, gap = rows.landing[point], max(rows.value[point] - TOUCHING * state.pixel, 0.0)
             time = min(gap / speed, state.h) if speed > 0.0 else 0.0
             record_bounce(state, contacts, rows.owner[row], speed, time, first, second, tangent)

@@ -211,7 +211,7 @@ def _write_gear(rows: Rows, joints: Joints, nodes: Nodes, joint: int) -> None:
     _add_angle_row(rows, joints, nodes, joint, RIGID_ROW, ratio, 1.0, error)
     # Its force is that on a's teeth, which lie this far from its centre.
     nx, ny, apart = direction(joints.span_x[joint], joints.span_y[joint])
-    pitch_radius = max(apart * abs(ratio) / (1.0 + abs(ratio)), 1.0)
+    pitch_radius = max(apart * abs(ratio) / (1.0 + abs(ratio)), nodes.pixel)
     rows.force_x[row], rows.force_y[row] = -ny * ratio / pitch_radius, nx * ratio / pitch_radius
 
 
@@ -262,7 +262,7 @@ def write_sway_rows(
             link = owner - joints.count
             a, b = state.links.a[link], state.links.b[link]
             nx, ny = rows.force_y[row], -rows.force_x[row]
-            added = add_row(rows, SWAY_ROW, owner, 1.0 / max(state.links.rest[link], 1.0))
+            added = add_row(rows, SWAY_ROW, owner, 1.0 / max(state.links.rest[link], nodes.pixel))
             set_ends(rows, nodes, added, a, -nx, -ny, 0.0, b, nx, ny, 0.0)
             _keep_if_quick(rows, sway, quick)
         elif joints.kind[owner] != GEAR and joints.kind[owner] != SPRING:
@@ -282,17 +282,17 @@ def _write_joint_sway(
         _add_angle_row(rows, joints, nodes, joint, SWAY_ROW, 0.0, 1.0, arm_b)
     if kind == ROD or kind == ROPE:
         nx, ny, apart = direction(joints.span_x[joint], joints.span_y[joint])
-        _add_span_row(rows, joints, nodes, joint, SWAY_ROW, -ny, nx, 1.0 / max(apart, 1.0))
+        _add_span_row(rows, joints, nodes, joint, SWAY_ROW, -ny, nx, 1.0 / max(apart, nodes.pixel))
         _keep_if_quick(rows, sway, quick)
     elif kind == PULLEY:
         nx, ny, apart = _pulley_side(joints, joint, True)
         _add_ends_row(
-            rows, joints, nodes, joint, SWAY_ROW, -ny, nx, 0.0, 0.0, 1.0 / max(apart, 1.0)
+            rows, joints, nodes, joint, SWAY_ROW, -ny, nx, 0.0, 0.0, 1.0 / max(apart, nodes.pixel)
         )
         _keep_if_quick(rows, sway, quick)
         nx, ny, apart = _pulley_side(joints, joint, False)
         _add_ends_row(
-            rows, joints, nodes, joint, SWAY_ROW, 0.0, 0.0, -ny, nx, 1.0 / max(apart, 1.0)
+            rows, joints, nodes, joint, SWAY_ROW, 0.0, 0.0, -ny, nx, 1.0 / max(apart, nodes.pixel)
         )
         _keep_if_quick(rows, sway, quick)
     elif (kind == SLIDER or kind == WHEEL) and nodes.inv_inertia[b] > 0.0:
@@ -399,7 +399,7 @@ def _add_angle_row(
     arm_a, arm_b = _arm_lengths(joints, joint)
     reach_a = arm_a + nodes.radius[a] if nodes.inv_mass[a] > 0.0 else 0.0
     reach_b = arm_b + nodes.radius[b] if nodes.inv_mass[b] > 0.0 else 0.0
-    rows.size[row] = max(reach_a, reach_b, 1.0)
+    rows.size[row] = max(reach_a, reach_b, nodes.pixel)
 
 
 def add_row(rows: Rows, kind: int, owner: int, value: float) -> int:

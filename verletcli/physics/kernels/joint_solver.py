@@ -159,7 +159,7 @@ def _has_misjudged(state: SolverState, rows: Rows, mechanism: int) -> bool:
     write_joint_rows(state, state.later_rows, mechanism, velocity, h)
     for row in range(first, last):
         error = _curvature(state, rows, mechanism, row, velocity) - rows.curvature[row]
-        if abs(error) * rows.size[row] * h > TOUCHING:
+        if abs(error) * rows.size[row] * h > TOUCHING * state.pixel:
             return True
     return False
 
@@ -273,7 +273,7 @@ def _weigh_elastic_row(state: SolverState, rows: Rows, mechanism: int, row: int)
     else:
         link = owner - joints.count
         chain = state.nodes.body[state.links.a[link]]
-        give = bodies.give[chain] * max(state.links.rest[link], TOUCHING)
+        give = bodies.give[chain] * max(state.links.rest[link], TOUCHING * state.pixel)
         stiffness, damping = bodies.chain_strength[chain] / give, 0.0
         if state.loads.tension[owner] > _jerk_tension(state, link):
             carried = state.islands.mass[bodies.island[chain]] - bodies.mass[chain]
@@ -299,7 +299,7 @@ def _reduce_bounded_rows(state: SolverState, rows: Rows, mechanism: int, first: 
         state.mechanisms.bounded_end[mechanism],
     )
     entries.count = mechanisms.entries_end[mechanism]
-    reach = 2.0 * (mechanisms.top_speed[mechanism] * state.h + TOUCHING)
+    reach = 2.0 * (mechanisms.top_speed[mechanism] * state.h + TOUCHING * state.pixel)
     for row in range(first, rows.count):
         kind, softness = rows.kind[row], rows.softness[row] + _SOFTNESS * rows.free_inv_mass[row]
         if kind < SPRING_ROW:
@@ -434,7 +434,7 @@ def _find_curving(state: SolverState, rows: Rows, mechanism: int) -> float:
         if energy > allowed:
             share = sqrt(allowed / energy)
             add_vectors(state, mechanism, curving, curving, share - 1.0, curving)
-        if energy > allowed or 2.0 * most * state.h < CLOSED:
+        if energy > allowed or 2.0 * most * state.h < CLOSED * state.pixel:
             break
     return share
 
@@ -459,7 +459,9 @@ def _curvature(
     change = state.later_rows.value[row] - rows.value[row]
     if rows.kind[row] == RIGID_ROW:
         # A loop is closed exactly, except at a dead point, where it needs its play.
-        closed = 0.0 if state.mechanisms.has_loop[mechanism] else CLOSED / rows.size[row]
+        closed = (
+            0.0 if state.mechanisms.has_loop[mechanism] else CLOSED * state.pixel / rows.size[row]
+        )
         change += min(max(rows.value[row], -closed), closed)
     return change / state.h - row_speed(rows, row, velocity) - rows.drive[row]
 

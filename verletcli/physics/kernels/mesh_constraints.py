@@ -129,7 +129,7 @@ def tear_links(
 
 
 def load_gravity(state: SolverState) -> float:
-    return max(state.gravity, _MIN_LOAD_GRAVITY)
+    return max(state.gravity, _MIN_LOAD_GRAVITY * state.pixel)
 
 
 def carried_weight(state: SolverState, bodies: Bodies, islands: Islands, mesh: int) -> float:
@@ -202,7 +202,7 @@ def apply_pressure(nodes: Nodes, bodies: Bodies, ring: int, h: float) -> None:
     # Shared out over the rim, 2 area / radius long. An anticlockwise ring has a negative area,
     # which turns its normals the right way.
     full = bodies.full_area[ring]
-    force = missing * PRESSURE * bodies.pressure[ring] * bodies.mass[ring]
+    force = missing * PRESSURE * nodes.pixel * bodies.pressure[ring] * bodies.mass[ring]
     force *= sqrt(abs(full) / PI) / (2.0 * full)
     for node in range(bodies.first_node[ring], bodies.first_node[ring + 1]):
         x, y = _area_gradient(nodes, bodies, ring, node)

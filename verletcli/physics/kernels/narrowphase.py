@@ -90,9 +90,10 @@ def find_manifolds(
     contacts.active_count = active_count
 
 
-def _speculative_distance(bodies: Bodies, a: int, b: int) -> float:
+def _speculative_distance(contacts: Contacts, bodies: Bodies, row: int) -> float:
     # A solid that is hit in this substep may then travel as far as what hit it.
-    return 2.0 * (max(bodies.travel[a], bodies.travel[b]) + TOUCHING)
+    a, b = contacts.a[row], contacts.b[row]
+    return 2.0 * (max(bodies.travel[a], bodies.travel[b]) + TOUCHING * contacts.grain[row])
 
 
 def _find_manifold(
@@ -104,7 +105,7 @@ def _find_manifold(
     row: int,
     h: float,
 ) -> None:
-    margin = _speculative_distance(bodies, contacts.a[row], contacts.b[row])
+    margin = _speculative_distance(contacts, bodies, row)
     first, second = contacts.piece_a[row], contacts.piece_b[row]
     has_internal_edges: bool = (
         pieces.has_internal_edges[first] + pieces.has_internal_edges[second] != 0
@@ -166,14 +167,17 @@ def _collide_round(contacts: Contacts, nodes: Nodes, bodies: Bodies, row: int, r
     vx, vy = nodes.vx[b] - nodes.vx[a], nodes.vy[b] - nodes.vy[a]
     nx, ny, distance = direction(x, y)
     radii = contacts.tangent_lever_a[row] - contacts.tangent_lever_b[row]
-    gap = distance - radii
-    if min(gap - _UNAIMED_GAP, -(vx * nx + vy * ny) - (gap - TOUCHING) * rate) > 0.0:
-        nx, ny = _landing_on_ball(x, y, vx, vy, radii + TOUCHING)
+    gap, grain = distance - radii, contacts.grain[row]
+    if (
+        min(gap - _UNAIMED_GAP * grain, -(vx * nx + vy * ny) - (gap - TOUCHING * grain) * rate)
+        > 0.0
+    ):
+        nx, ny = _landing_on_ball(x, y, vx, vy, radii + TOUCHING * grain)
         gap = x * nx + y * ny - radii
-    points = int(gap < _speculative_distance(bodies, a, b))
+    points = int(gap < _speculative_distance(contacts, bodies, row))
     contacts.points[row] = contacts.is_active[row] = points
     contacts.nx[row], contacts.ny[row], contacts.gap1[row] = nx, ny, gap
-    contacts.speculative1[row] = positive_part(gap - TOUCHING) * rate
+    contacts.speculative1[row] = positive_part(gap - TOUCHING * grain) * rate
     contacts.impulse1[row] *= points
     contacts.tangent_impulse[row] *= points
 
@@ -228,8 +232,11 @@ def _collide_ball(
     x, y = vertices.x[centre], vertices.y[centre]
     if pieces.has_internal_edges[piece]:
         nx, ny, gap = nearest_on_surface(nodes, bodies, pieces, vertices, piece, x, y)
-        if pieces.outer[piece] > 0.0 and 2.0 * TOUCHING < gap - radius < margin:
-            nx, ny, gap = _landing_on_arc(nodes, pieces, vertices, piece, ball, nx, ny, gap)
+        touching = TOUCHING * contacts.grain[row]
+        if pieces.outer[piece] > 0.0 and 2.0 * touching < gap - radius < margin:
+            nx, ny, gap = _landing_on_arc(
+                nodes, pieces, vertices, piece, ball, nx, ny, gap, touching
+            )
     else:
         nx, ny, gap = nearest_on_piece(pieces, vertices, piece, x, y)
     is_on_face: bool = False
@@ -296,6 +303,7 @@ def _landing_on_arc(
     nx: float,
     ny: float,
     gap: float,
+    touching: float,
 ) -> tuple[float, float, float]:
     """The normal and the distance of where a ball will land on an arc.
 
@@ -309,7 +317,7 @@ def _landing_on_arc(
     ux, uy, speed = direction(nodes.vx[b] - nodes.vx[a], nodes.vy[b] - nodes.vy[a])
     side = 1.0 if x * nx + y * ny > 0.0 else -1.0
     path = pieces.outer[arc] + radius if side > 0.0 else pieces.inner[arc] - radius
-    path += side * TOUCHING
+    path += side * touching
     along = x * ux + y * uy
     squared = along * along + path * path - x * x - y * y
     if speed == 0.0 or squared <= 0.0 or path <= radius or ux * nx + uy * ny >= 0.0:
@@ -318,7 +326,7 @@ def _landing_on_arc(
     if way > 0.2 * path:
         return nx, ny, gap
     nx, ny = side * (x + ux * way) / path, side * (y + uy * way) / path
-    return nx, ny, radius + TOUCHING - (ux * nx + uy * ny) * way
+    return nx, ny, radius + touching - (ux * nx + uy * ny) * way
 
 
 def _follow_bend(
@@ -336,7 +344,7 @@ def _follow_bend(
     centre, a, b = pieces.first_vertex[ball], contacts.a[row], contacts.b[row]
     _, _, away = direction(vertices.x[centre] - x, vertices.y[centre] - y)
     path = pieces.inner[arc] - pieces.radius[ball]
-    is_on_it: bool = path - 2.0 * TOUCHING <= away < pieces.inner[arc]
+    is_on_it: bool = path - 2.0 * TOUCHING * contacts.grain[row] <= away < pieces.inner[arc]
     if is_ball(pieces, ball) and is_on_it and path > pieces.radius[ball]:
         vx, vy = nodes.vx[b] - nodes.vx[a], nodes.vy[b] - nodes.vy[a]
         sliding = vy * contacts.nx[row] - vx * contacts.ny[row]
@@ -362,7 +370,7 @@ def _collide_polygons(
     other_edge, other_gap = _separating_axis(pieces, vertices, other, owner, margin)
     if other_gap >= margin:
         return
-    is_flipped: bool = other_gap > gap + _REFERENCE_BIAS
+    is_flipped: bool = other_gap > gap + _REFERENCE_BIAS * contacts.grain[row]
     reference = other_edge if is_flipped else reference
     _clip(contacts, nodes, pieces, vertices, row, reference, is_flipped, margin)
 
@@ -425,7 +433,7 @@ def _clip(
     end_along, end_out = dy * nx - dx * ny, dx * nx + dy * ny
     along1, along2 = max(start_along, 0.0), min(end_along, length)
     if not along2 - along1 > min(
-        _SHORTEST_MANIFOLD, 0.5 * length, 0.5 * abs(end_along - start_along)
+        _SHORTEST_MANIFOLD * contacts.grain[row], 0.5 * length, 0.5 * abs(end_along - start_along)
     ):
         return
     if pieces.has_internal_edges[owner]:
@@ -475,15 +483,21 @@ def _collide_with_internal_edges(
     separation = max(gap, other_gap)
     if separation >= margin:
         return
-    if separation < -_DEEP_OVERLAP and _expel(contacts, nodes, bodies, pieces, vertices, row):
+    if separation < -_DEEP_OVERLAP * contacts.grain[row] and _expel(
+        contacts, nodes, bodies, pieces, vertices, row
+    ):
         return
     reference, gap = _exposed_axis(pieces, vertices, first, second)
     other_edge, other_gap = _exposed_axis(pieces, vertices, second, first)
     # If only hidden axes keep them apart, the pieces that hide those have the contact.
-    if max(gap, other_gap) < min(separation, 0.0) - _DEEP_OVERLAP:
+    if max(gap, other_gap) < min(separation, 0.0) - _DEEP_OVERLAP * contacts.grain[row]:
         return
     # The surface keeps the reference edge, which can then reach across to flush edges.
-    bias = _REFERENCE_BIAS if pieces.has_internal_edges[first] else -_REFERENCE_BIAS
+    bias = (
+        _REFERENCE_BIAS * contacts.grain[row]
+        if pieces.has_internal_edges[first]
+        else -_REFERENCE_BIAS * contacts.grain[row]
+    )
     if other_gap > gap + bias:
         _clip(contacts, nodes, pieces, vertices, row, other_edge, True, margin)
     else:
@@ -586,7 +600,9 @@ def _set_effective_masses(contacts: Contacts, nodes: Nodes, row: int, rate: floa
         if determinant > 1e-4 * k11 * k22:
             contacts.k12[row], contacts.k22[row] = k12, k22
             contacts.inv_determinant[row] = 1.0 / determinant
-            contacts.speculative2[row] = positive_part(contacts.gap2[row] - TOUCHING) * rate
+            contacts.speculative2[row] = (
+                positive_part(contacts.gap2[row] - TOUCHING * contacts.grain[row]) * rate
+            )
         else:
             # Points that nearly coincide are as good as the deeper one.
             contacts.points[row] = 1
@@ -599,7 +615,9 @@ def _set_effective_masses(contacts: Contacts, nodes: Nodes, row: int, rate: floa
         contacts.inv_determinant[row] = 1.0 / k11
     contacts.k11[row] = k11
     # A speculative contact: solids that are apart may close the gap and no more, so none tunnels.
-    contacts.speculative1[row] = positive_part(contacts.gap1[row] - TOUCHING) * rate
+    contacts.speculative1[row] = (
+        positive_part(contacts.gap1[row] - TOUCHING * contacts.grain[row]) * rate
+    )
 
 
 # The manifold cache
@@ -632,7 +650,9 @@ def update_manifold_cache(manifold_cache: ManifoldCache, nodes: Nodes, bodies: B
         manifold_cache.displacement[solid] = displacement
         may_keep: bool = manifold_cache.is_member[solid] != 0 or bodies.fixed[solid] != 0
         manifold_cache.is_steady[solid] = (
-            manifold_cache.has_manifolds if may_keep and displacement < _CACHE_TOLERANCE else 0
+            manifold_cache.has_manifolds
+            if may_keep and displacement < _CACHE_TOLERANCE * nodes.grain[solid]
+            else 0
         )
     manifold_cache.has_manifolds = 1
 
@@ -647,8 +667,12 @@ def _reuse_manifold(
     opened = dx * contacts.nx[row] + dy * contacts.ny[row]
     turn_a, turn_b = manifold_cache.turn[a], manifold_cache.turn[b]
     contacts.gap1[row] += opened + turn_b * contacts.lever1_b[row] - turn_a * contacts.lever1_a[row]
-    contacts.speculative1[row] = positive_part(contacts.gap1[row] - TOUCHING) * rate
+    contacts.speculative1[row] = (
+        positive_part(contacts.gap1[row] - TOUCHING * contacts.grain[row]) * rate
+    )
     if contacts.points[row] == 2:
         turned = turn_b * contacts.lever2_b[row] - turn_a * contacts.lever2_a[row]
         contacts.gap2[row] += opened + turned
-        contacts.speculative2[row] = positive_part(contacts.gap2[row] - TOUCHING) * rate
+        contacts.speculative2[row] = (
+            positive_part(contacts.gap2[row] - TOUCHING * contacts.grain[row]) * rate
+        )

@@ -60,14 +60,16 @@ def find_particle_contacts(state: SolverState, contacts: ParticleContacts, nodes
             nx, ny, distance = direction(x - bx - (cx - bx) * along, y - by - (cy - by) * along)
             distance -= nodes.radius[b] + (nodes.radius[c] - nodes.radius[b]) * along
         travel = max(bodies.travel[nodes.body[a]], bodies.travel[nodes.body[b]])
-        if distance - radius >= 2.0 * travel + PARTICLE_MARGIN:
+        if distance - radius >= 2.0 * travel + PARTICLE_MARGIN * state.pixel:
             continue
         if vertex >= 0 and _is_ghost(state, vertex, -nx, -ny):
             continue
         if bodies.asleep[nodes.body[a]] and bodies.asleep[nodes.body[b]]:
             continue
         # A crossing cannot be pushed apart, and trying would make the rope writhe for ever.
-        is_in_itself: bool = nodes.body[a] == nodes.body[b] and distance < radius + PARTICLE_MARGIN
+        is_in_itself: bool = (
+            nodes.body[a] == nodes.body[b] and distance < radius + PARTICLE_MARGIN * state.pixel
+        )
         if is_in_itself and is_knotted(nodes, bodies, nodes.body[a], a, min(b, c)):
             continue
         contacts.b[row], contacts.c[row], contacts.along[row] = (b, c, along)
@@ -80,7 +82,9 @@ def find_particle_contacts(state: SolverState, contacts: ParticleContacts, nodes
         contacts.tangent_lever_b[row] = dx * nx + dy * ny - distance
         if _set_particle_contact_masses(contacts, nodes, row):
             # The joint solver removes an overlap by itself, and gives no speed in doing so.
-            deepest = 0.0 if contacts.is_coupled[row] else -MAX_REMOVAL_SPEED * state.h
+            deepest = (
+                0.0 if contacts.is_coupled[row] else -MAX_REMOVAL_SPEED * state.pixel * state.h
+            )
             contacts.distance[row], contacts.is_active[row] = distance - radius, 1
             contacts.gap[row] = max(distance - radius, deepest)
             _set_materials(contacts, nodes, bodies, row, state.h)
@@ -153,7 +157,7 @@ def _set_materials(
     is_pinned: bool = nodes.inv_mass[contacts.b[row]] + nodes.inv_mass[contacts.c[row]] == 0.0
     if bodies.restitution[soft] != UNSET or (is_pinned and second == soft):
         opened = _relative_move(contacts, nodes, row, False)
-        if contacts.gap[row] + opened < 0.0 and -opened > _SLOWEST_BOUNCE * h:
+        if contacts.gap[row] + opened < 0.0 and -opened > _SLOWEST_BOUNCE * nodes.pixel * h:
             contacts.gap[row] = opened * pair_restitution(bodies, first, second)
 
 

@@ -48,7 +48,7 @@ def sweep_circle(
     for _ in range(_MAX_ADVANCES):
         nx, ny, gap = _nearest_on_proxy(state, proxy, x + dx * share, y + dy * share)
         gap -= radius
-        if gap < _ARRIVED:
+        if gap < _ARRIVED * state.pixel:
             return share
         closing = -(dx * nx + dy * ny)
         if closing * (1.0 - share) < gap:

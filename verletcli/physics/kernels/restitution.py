@@ -284,7 +284,10 @@ def _bounce(
     if speed1 == 0.0 and speed2 == 0.0:
         return False
     rebound = 1.0 + coefficient
-    if min(speed1, speed2) > 0.0 and abs(time1 - time2) * max(speed1, speed2) < _SIMULTANEOUS:
+    if (
+        min(speed1, speed2) > 0.0
+        and abs(time1 - time2) * max(speed1, speed2) < _SIMULTANEOUS * contacts.grain[row]
+    ):
         first, second = block_impulses(contacts, row, rebound * speed1, rebound * speed2)
     elif speed2 == 0.0 or (speed1 > 0.0 and time1 <= time2):
         first, second = rebound * speed1 / contacts.k11[row], 0.0

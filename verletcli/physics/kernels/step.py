@@ -128,14 +128,16 @@ def broad_phase(state: SolverState) -> bool:
 
 def _set_margins(state: SolverState, nodes: Nodes, bodies: Bodies) -> None:
     state.fastest = _top_speed(state, nodes, bodies) + state.gravity * state.dt
-    state.aabb_margin = min(1.25 * state.fastest * state.dt, 0.75 * state.smallest) + 2.0 * TOUCHING
+    state.aabb_margin = (
+        min(1.25 * state.fastest * state.dt, 0.75 * state.smallest) + 2.0 * TOUCHING * state.pixel
+    )
     travel = max(state.travel, state.fastest / MAX_RATE)
-    state.aabb_margin = max(state.aabb_margin, min(1.5 * travel, 50.0))
+    state.aabb_margin = max(state.aabb_margin, min(1.5 * travel, 50.0 * state.pixel))
     if state.isolate_islands:
         _measure_travel(state, nodes, bodies)
     for body in range(bodies.count):
         bodies.aabb_margin[body] = (
-            2.0 * bodies.travel[body] + PARTICLE_MARGIN
+            2.0 * bodies.travel[body] + PARTICLE_MARGIN * state.pixel
             if state.isolate_islands
             else state.aabb_margin
         )
@@ -324,10 +326,12 @@ def _record_events(state: SolverState, nodes: Nodes, bodies: Bodies) -> None:
 def _prepare_contacts(state: SolverState, contacts: Contacts, bodies: Bodies) -> None:
     """Sets what stays the same in each contact until the next broad phase."""
     most: float = 0.0
+    grain = state.nodes.grain
     for row in range(contacts.count):
         contacts.friction[row] = pair_friction(bodies, contacts.a[row], contacts.b[row])
         contacts.restitution[row] = pair_restitution(bodies, contacts.a[row], contacts.b[row])
         contacts.belt[row] = pair_belt(state, contacts.a[row], contacts.b[row])
+        contacts.grain[row] = min(grain[contacts.a[row]], grain[contacts.b[row]])
         most = max(most, contacts.restitution[row])
         prepare_round_contact(state, contacts, state.nodes, row)
     contacts.most_restitution = most
@@ -335,12 +339,12 @@ def _prepare_contacts(state: SolverState, contacts: Contacts, bodies: Bodies) ->
 
 def _top_speed(state: SolverState, nodes: Nodes, bodies: Bodies) -> float:
     """A bound on the speed of any part of any body. A ball's spin moves none of its outline."""
-    squared = 0.0
+    squared, fallen = 0.0, _FALLEN_SPEED * state.pixel
     for node in range(nodes.count):
         own = nodes.vx[node] * nodes.vx[node] + nodes.vy[node] * nodes.vy[node]
         if own > squared:
             is_lost: bool = has_fallen_away(state, nodes, node)
-            squared = max(squared, min(own, _FALLEN_SPEED * _FALLEN_SPEED)) if is_lost else own
+            squared = max(squared, min(own, fallen * fallen)) if is_lost else own
     rim: float = 0.0
     for solid in range(1, bodies.first_mesh):
         if not bodies.is_round[solid]:

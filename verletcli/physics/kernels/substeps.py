@@ -99,7 +99,7 @@ def _mesh_rate(state: SolverState, bodies: Bodies, islands: Islands, mesh: int) 
     rate = sqrt(2.0 * tension / (bodies.lightest[mesh] * bodies.passes[mesh] * stretch))
     if bodies.pressure[mesh] > 0.0:
         radius = sqrt(abs(bodies.full_area[mesh]) / PI)
-        rate = max(rate, 2.0 * sqrt(2.0 * PRESSURE * bodies.pressure[mesh] / radius))
+        rate = max(rate, 2.0 * sqrt(2.0 * PRESSURE * state.pixel * bodies.pressure[mesh] / radius))
     return max(rate, SHAKE_RATE) if bodies.uses_shake[mesh] else rate
 
 

@@ -64,8 +64,10 @@ def sweep_solids(state: SolverState, nodes: Nodes, bodies: Bodies) -> None:
         time = max(_BULLET_SIZES / quickest, h)
     # What lies still is jostled about as fast as the whole crowd moves.
     slack = 1.25 * (mean + state.gravity * state.dt) * state.dt
-    slack = min(slack, _MAX_SLACK * state.smallest) + 2.0 * TOUCHING
-    fixed_slack = 2.0 * (min(top * h, state.largest) + TOUCHING) + _STRAY * state.smallest
+    slack = min(slack, _MAX_SLACK * state.smallest) + 2.0 * TOUCHING * state.pixel
+    fixed_slack = (
+        2.0 * (min(top * h, state.largest) + TOUCHING * state.pixel) + _STRAY * state.smallest
+    )
     for solid in range(bodies.first_mesh):
         speed = bodies.speed[solid]
         # A bullet's disc has room for any bounce, so that it costs the crowd no broad phases.

@@ -1,8 +1,11 @@
 """The tables of flat arrays that hold a scene, and the constants that Python shares with them.
 
 Each class declares one table. A field of `Doubles` or `Ints` is a column, and an `int` or a `float`
-is a single number. physics/layout.py builds and fills them. Lengths are in pixels, times are in
-seconds, and y runs down.
+is a single number. physics/layout.py builds and fills them. Times are in seconds, and y runs down.
+
+Lengths are in the scene's own unit, which is a pixel or a metre. The kernels' constants are in
+pixels, so each is multiplied by a table's `pixel`, the length of a pixel in that unit. A tolerance
+of contact or of rest is multiplied by a `grain` instead, which is less for a very small solid.
 """
 
 from collections.abc import MutableSequence
@@ -76,6 +79,8 @@ class Nodes:
     count: int
     # How many are spare, or were left by a body.
     vacancies: int
+    pixel: float
+    grain: Doubles
     body: Ints
     x: Doubles
     y: Doubles
@@ -335,6 +340,7 @@ class Vertices:
     """The pieces' corners, clockwise on screen, each with the outward normal of its next edge."""
 
     count: int
+    pixel: float
     piece: Ints
     local_x: PackedDoubles
     local_y: PackedDoubles
@@ -575,6 +581,7 @@ class Rows:
 
     count: int
     capacity: int
+    pixel: float
     # The bounded rows that take part, and those of them that are inside their bounds.
     bounded: Ints
     free: Ints
@@ -673,6 +680,8 @@ class Contacts:
     points: PackedInts
     # Whether it is between two balls of a crowd, and so takes the short ways for those.
     is_round: PackedInts
+    # The lesser of its two solids'.
+    grain: PackedDoubles
     friction: PackedDoubles
     restitution: Doubles
     # The speed along the tangent at which belts would have b slide over a.
@@ -868,7 +877,8 @@ class Grid:
     capacity: int
     # The cells along each side, which is a power of two.
     side: int
-    cells_a_pixel: float
+    pixel: float
+    cells_a_unit: float
     # Each cell's run in the entries, which are proxies or particles' nodes.
     first_entry: Ints
     entries: Ints
@@ -1025,6 +1035,7 @@ class SolverState:
     # For each body in turn, those that it is joined to and so passes through.
     excluded: Ints
 
+    pixel: float
     # The length of a step, of a substep, and of a substep in the last step.
     dt: float
     h: float
