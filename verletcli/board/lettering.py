@@ -1,18 +1,20 @@
 """Text as bodies: the letters of a line, each of which can make a solid."""
 
+from functools import partial
 from pathlib import Path
 from typing import Literal, Unpack
 
 from numpy.typing import ArrayLike
 
 from verletcli.drawing.colours import BLACK
-from verletcli.drawing.fonts import Cluster, Font, ShapedCluster
-from verletcli.drawing.glyphs import islands, merged
+from verletcli.drawing.fonts import Cluster, ClusterGlyphs, Font, ShapedCluster
+from verletcli.drawing.glyphs import Island, islands, merged
 from verletcli.drawing.shapes import Label
 from verletcli.drawing.text_layout import typeset
 from verletcli.drawing.text_shaping import warn_of_missing
 from verletcli.drawing.validation import check_label
 from verletcli.maths.portable import Floats
+from verletcli.physics.shapes import Geometry, polygon
 from verletcli.physics.solid import Solid, SolidOptions
 
 # How far a solid's straight edges may stray from the letter's curves: in pixels, and in ems.
@@ -51,11 +53,29 @@ class Letter(Cluster):
         Args:
             options: Any of `Solid`'s that do not give a shape, such as `colour` or `restitution`.
         """
-        found = islands(self.glyphs, self._size, min(_TOLERANCE, _MOST_IN_EMS * self._size))
-        if len(found) == 1:
-            return Solid(self.x, self.y, corners=found[0].corners, holes=found[0].holes, **options)
-        parts = [Solid(0, 0, corners=corners, holes=holes) for corners, holes in found]
-        return Solid(self.x, self.y, parts=parts, **options)
+        count = len(found := _islands(self.glyphs, self._size, 1.0))
+        x, y, own = (self.x, self.y, options) if count == 1 else (0.0, 0.0, SolidOptions())
+        parts = [Solid(x, y, corners=corners, holes=holes, **own) for corners, holes in found]
+        for number, part in enumerate(parts):
+            middle = part.at(x, y)
+            recut = partial(_recut, self.glyphs, self._size, number, (middle.x, middle.y))
+            part._geometry = part._geometry._replace(recut=recut)
+        return parts[0] if count == 1 else Solid(self.x, self.y, parts=parts, **options)
+
+
+def _islands(glyphs: ClusterGlyphs, size: float, scale: float) -> list[Island]:
+    """A letter's pieces, as smooth as they must be at that many pixels to a unit of `size`."""
+    found = islands(glyphs, size * scale, min(_TOLERANCE, _MOST_IN_EMS * size * scale))
+    return [Island(corners / scale, [hole / scale for hole in holes]) for corners, holes in found]
+
+
+def _recut(
+    glyphs: ClusterGlyphs, size: float, number: int, middle: tuple[float, float], scale: float
+) -> Geometry:
+    """The shape of one piece for a scene's scale. The letter's centre is at `middle` in it."""
+    corners, holes = _islands(glyphs, size, scale)[number]
+    shape = polygon(corners + middle, [hole[::-1] + middle for hole in holes])
+    return shape._replace(recut=partial(_recut, glyphs, size, number, middle))
 
 
 def letters(
@@ -72,7 +92,7 @@ def letters(
     Args:
         text: The text, which may have line breaks.
         at: The (x, y) that the text is aligned to. The y is half-way up the text.
-        size: The font size in field units.
+        size: The font size. It and `at` are in the units of the scene that the solids go into.
         align: Which part of each line lies at `at`: its "left" end, "centre" or "right" end.
         font: The `Path` of a font file, a `Font`, or None for the built-in font.
     """

@@ -125,7 +125,7 @@ def checked_polygon(corners: ArrayLike, holes: Sequence[ArrayLike]) -> tuple[Geo
     ring = polygons.simple_polygon(numbers(corners, "corners"))
     if not len(holes):
         centre = polygons.centroid(ring)
-        return _polygon(ring - centre), centre
+        return polygon(ring - centre), centre
     if np.ndim(holes[0]) != 2:
         raise ValueError("holes must be a list of outlines, each a list of (x, y) points")
     inner = [polygons.simple_polygon(numbers(hole, "a hole"))[::-1] for hole in holes]
@@ -133,7 +133,7 @@ def checked_polygon(corners: ArrayLike, holes: Sequence[ArrayLike]) -> tuple[Geo
     weighted = np.array([polygons.centroid(each) * signed_area(each) for each in (ring, *inner)])
     area = total([signed_area(each) for each in (ring, *inner)])
     centre = np.array([total(axis) for axis in weighted.T]) / area
-    return _polygon(ring - centre, [hole - centre for hole in inner]), centre
+    return polygon(ring - centre, [hole - centre for hole in inner]), centre
 
 
 @lru_cache(maxsize=256)
@@ -167,7 +167,7 @@ def box(width: float, height: float) -> Geometry:
     )
 
 
-def _polygon(outline: Floats, holes: Sequence[Floats] = ()) -> Geometry:
+def polygon(outline: Floats, holes: Sequence[Floats] = ()) -> Geometry:
     half_width, half_height = np.abs(outline).max(axis=0).tolist()
     rings = [outline, *holes]
     area = total([signed_area(ring) for ring in rings])
