@@ -62,11 +62,14 @@ class SceneSource(BoardSource):
 def _board_for(scene: Scene, view: Transform) -> type[Board]:
     """Makes a board whose gravity and damping default to the scene's, so that `set` works."""
     pull_is_a_pair = np.ndim(scene.gravity) > 0
+    pull = parameters.gravity(scene._gravity_vector()[1])
+    if scene.metre:
+        pull = parameters.Real(pull.default, *pull.range, "downward pull, in m/s²")
 
     class SceneBoard(Board):
         """A scene with no board of its own."""
 
-        gravity = parameters.gravity(scene._gravity_vector()[1])
+        gravity = pull
         damping = parameters.damping(number(scene.damping, "damping", 0, 1))
 
         def build(self) -> None:
