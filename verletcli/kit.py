@@ -76,8 +76,11 @@ if TYPE_CHECKING:
     from verletcli.board.landing import Lander
     from verletcli.board.lettering import Letter, letters
     from verletcli.board.overlays.arrows import Forces, Velocity
+    from verletcli.board.overlays.captions import Caption
     from verletcli.board.overlays.graphs import Graph
+    from verletcli.board.overlays.histograms import Histogram
     from verletcli.board.overlays.rulers import GraphPaper, Ruler
+    from verletcli.board.overlays.tags import Tags
     from verletcli.board.overlays.trails import Strobe, Trail
     from verletcli.board.speaker import Speaker
     from verletcli.drawing.text_layout import text_size, typed_lines, wrapped
@@ -100,8 +103,11 @@ else:
             "verletcli.board.overlays",
             submod_attrs={
                 "arrows": ["Forces", "Velocity"],
+                "captions": ["Caption"],
                 "graphs": ["Graph"],
+                "histograms": ["Histogram"],
                 "rulers": ["GraphPaper", "Ruler"],
+                "tags": ["Tags"],
                 "trails": ["Strobe", "Trail"],
             },
         ),
@@ -122,15 +128,15 @@ else:
 
 
 __all__ = [
-    "Arrow", "Board", "Body", "Camera", "Choice", "Circle", "Colour", "Cutout", "Drain", "File",
-    "Floats", "Fluid", "Font", "Forces", "Gear", "Generator", "Glyphs", "Graph", "GraphPaper",
-    "Hinge", "Hit", "Joint", "Label", "Lander", "Letter", "Line", "Links", "Liquid", "Mesh",
-    "Paint", "Picture", "Pointer", "Polygon", "Pulley", "RayHit", "Real", "Rod", "Rope", "Ruler",
-    "Scene", "Shape", "Sheet", "Slider", "Solid", "Speaker", "Splash", "Spot", "Spring", "Sprite",
-    "Strobe", "Stroke", "Tap", "Text", "Trail", "Velocity", "VerletError", "Water", "Weld", "Wheel",
-    "Whole", "acos", "atan2", "block", "cell_corners", "chain", "cos", "curve", "exp", "fade",
-    "grid", "ground", "hang", "headings", "hypot", "kept", "keyhole", "lengths", "letters", "log",
-    "mean", "mix", "normalised", "normals", "pairs", "pinned", "placed", "rail", "read_text",
-    "ring", "shade", "shades", "shadows", "sin", "solid_shapes", "spread", "text_size", "total",
-    "typed_lines", "unit_circle", "wrapped",
+    "Arrow", "Board", "Body", "Camera", "Caption", "Choice", "Circle", "Colour", "Cutout", "Drain",
+    "File", "Floats", "Fluid", "Font", "Forces", "Gear", "Generator", "Glyphs", "Graph",
+    "GraphPaper", "Hinge", "Histogram", "Hit", "Joint", "Label", "Lander", "Letter", "Line",
+    "Links", "Liquid", "Mesh", "Paint", "Picture", "Pointer", "Polygon", "Pulley", "RayHit", "Real",
+    "Rod", "Rope", "Ruler", "Scene", "Shape", "Sheet", "Slider", "Solid", "Speaker", "Splash",
+    "Spot", "Spring", "Sprite", "Strobe", "Stroke", "Tags", "Tap", "Text", "Trail", "Velocity",
+    "VerletError", "Water", "Weld", "Wheel", "Whole", "acos", "atan2", "block", "cell_corners",
+    "chain", "cos", "curve", "exp", "fade", "grid", "ground", "hang", "headings", "hypot", "kept",
+    "keyhole", "lengths", "letters", "log", "mean", "mix", "normalised", "normals", "pairs",
+    "pinned", "placed", "rail", "read_text", "ring", "shade", "shades", "shadows", "sin",
+    "solid_shapes", "spread", "text_size", "total", "typed_lines", "unit_circle", "wrapped",
 ]  # fmt: skip

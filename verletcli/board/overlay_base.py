@@ -1,6 +1,7 @@
 """The base class of the camera, the speaker and the overlays, and the subjects that they follow."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
 from typing import Any, ClassVar, Protocol
 
 import numpy as np
@@ -17,6 +18,8 @@ from verletcli.physics.scene import Scene
 from verletcli.physics.solid import Solid
 
 Subject = Solid | Mesh | Fluid | Spot
+# The x, y, width and height of a part of the field.
+Box = tuple[float, float, float, float]
 
 
 class BoardView(Protocol):
@@ -29,6 +32,7 @@ class BoardView(Protocol):
     reduced_motion: bool
     colour: dict[str, Colour]
     _overlays: Sequence["Overlay"]
+    _declared_duration: ClassVar[Fraction]
 
     @property
     def _added_scenes(self) -> list[Scene]: ...
@@ -40,6 +44,8 @@ class Overlay:
 
     # False for one that has no shapes, so that the code that gathers them need not be imported.
     _DRAWS: ClassVar[bool] = True
+    # True for one that must see where the camera and the other overlays have gone in this step.
+    _WATCHES_LAST: ClassVar[bool] = False
     # All that it remembers, which a rewind puts back. It is replaced and never changed in place.
     _memory: Floats = np.empty(0)
 
@@ -55,6 +61,10 @@ class Overlay:
 
     def _in_front(self, board: BoardView, view: Transform) -> Iterable[Shape]:
         """Shapes in the field, over the board's own."""
+        return ()
+
+    def _boxes(self, board: BoardView) -> Iterable[Box]:
+        """The parts of the field that it covers, which tags and labels keep out of."""
         return ()
 
 

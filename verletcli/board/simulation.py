@@ -79,13 +79,14 @@ class _History:
             self._moments, self._every = self._moments[::2], self._every * 2
             self._memories = self._memories[::2]
 
-    def rewind(self, share: float) -> None:
-        """Puts the bodies that `share` of the way back to the start."""
+    def rewind(self, share: float) -> list[Overlay]:
+        """Puts the bodies that `share` of the way back, and returns the overlays of that time."""
         index = int((1 - EASINGS["in-out"](share)) * (len(self._moments) - 1) + 0.5)
         for body, state in zip(self._bodies, self._moments[index], strict=False):
             body.restore(state)
         for overlay, memory in self._memories[index]:
             overlay._memory = memory
+        return [overlay for overlay, _ in self._memories[index]]
 
 
 def _are_alike(first: list[list[Floats]], second: list[list[Floats]]) -> bool:
@@ -305,7 +306,8 @@ class Simulation:
             self.steps += 1
             start, end = self._rewind
             if self.steps < end:
-                self._history.rewind((self.steps - start) / (end - start))
+                kept = self._history.rewind((self.steps - start) / (end - start)) + self._ready_made
+                self.board._overlays = [each for each in self.board._overlays if each in kept]
             else:
                 self._build()
             return False
@@ -316,7 +318,7 @@ class Simulation:
         return True
 
     def _watch(self, overlays: Sequence[Overlay]) -> None:
-        for overlay in overlays:
+        for overlay in sorted(overlays, key=lambda each: each._WATCHES_LAST):
             overlay._watch(self.board)
 
     def _aim_camera(self) -> None:
@@ -325,12 +327,12 @@ class Simulation:
 
     def _add_ready_made(self, names: Sequence[str]) -> list[Overlay]:
         board, made = self.board, []
+        board._overlays = [each for each in board._overlays if each not in self._ready_made]
         if names:
             from verletcli.board.overlays.ready_made import ready_made
 
             made = ready_made(names, board)
-        own = [overlay for overlay in board._overlays if overlay not in self._ready_made]
-        board._overlays, self._ready_made = [*own, *made], made
+        board._overlays, self._ready_made = [*board._overlays, *made], made
         return made
 
     def _state(self) -> list[Floats]:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from verletcli.board.overlay_base import (
     place_of,
     velocity_of,
 )
-from verletcli.board.overlays.subjects import scale_of, scene_of
+from verletcli.board.overlays.subjects import mass_of, scale_of, scene_of
 from verletcli.board.solid_renderer import BodyColours
 from verletcli.drawing import colours
 from verletcli.drawing.chart import quantity
@@ -22,14 +22,11 @@ from verletcli.drawing.colours import Colour, fade
 from verletcli.drawing.shapes import Arrow, Circle, Label, Line, Shape
 from verletcli.drawing.text_layout import text_size
 from verletcli.drawing.view import Transform
-from verletcli.maths.geometry import (
-    lengths,
-    normalised,
-    pairs,
-    unit_circle,
-)
-from verletcli.maths.portable import Floats, hypot, spread
+from verletcli.maths.geometry import lengths, normalised, pairs, unit_circle
+from verletcli.maths.portable import Floats, hypot, log, spread, total
 from verletcli.physics.free_body import forces_on
+from verletcli.physics.mesh import Mesh
+from verletcli.physics.queries import Force
 from verletcli.physics.scene import Scene
 from verletcli.physics.solid import Solid
 from verletcli.physics.validation import BodyColour, number
@@ -128,6 +125,8 @@ class Forces(Overlay):
         metre: The pixels in a metre, for labels in newtons in a scene that has no `metre` itself.
     """
 
+    _KINDS: ClassVar[tuple[type[Solid | Mesh], ...]] = (Solid,)
+
     def __init__(
         self,
         *solids: Solid | Sequence[Solid],
@@ -135,13 +134,16 @@ class Forces(Overlay):
         metre: float | None = None,
     ) -> None:
         subjects = checked_subjects(solids, "Forces")
-        self._solids = [each for each in subjects if isinstance(each, Solid)]
-        if len(self._solids) < len(subjects):
+        self._subjects = [each for each in subjects if isinstance(each, self._KINDS)]
+        if len(self._subjects) < len(subjects):
             raise TypeError("Forces needs solids")
         self.scale = None if scale is None else number(scale, "scale", 0)
         self.metre = _checked_metre(metre)
         self._names: list[str] = []
         self._memory = np.zeros((1, 4))
+
+    def _forces_on(self, scene: Scene, body: Solid | Mesh) -> list[tuple[str, Force]]:
+        return forces_on(scene, body) if isinstance(body, Solid) else []
 
     def _watch(self, board: BoardView) -> None:
         """Records rows of a solid's number, a name's number and a force.
@@ -150,9 +152,9 @@ class Forces(Overlay):
         greatest steady pull that it has seen.
         """
         rows, pulls = [], [(False, 0.0)]
-        for scene in board._added_scenes:
-            for index, solid in enumerate(self._solids):
-                for name, force in forces_on(scene, solid) if solid in scene.solids else ():
+        for index, body in enumerate(self._subjects):
+            if scene := scene_of(body, board):
+                for name, force in self._forces_on(scene, body):
                     self._names += [name] * (name not in self._names)
                     rows.append((index, self._names.index(name), *force))
                     if name not in _UNSTEADY_FORCES:
@@ -162,14 +164,39 @@ class Forces(Overlay):
     def _vectors(self, board: BoardView, view: Transform) -> Iterator[_Vector]:
         palette, usual = BodyColours(board.colour), float(self._memory[0, 0])
         for solid_number, name_number, x, y in self._memory[1:].tolist():
-            solid, name = self._solids[int(solid_number)], self._names[int(name_number)]
+            solid, name = self._subjects[int(solid_number)], self._names[int(name_number)]
             if scene := scene_of(solid, board):
-                weight = usual or solid.mass * _USUAL_GRAVITY / scene._scale
+                weight = usual or mass_of(solid) * _USUAL_GRAVITY / scene._scale
                 scale = _WEIGHT_LENGTH / weight if self.scale is None else self.scale
                 metre = _units_in_a_metre(scene, self.metre)
                 text = f"{name} {quantity(hypot(x, y) / metre, 'N')}" if metre else name
                 paint = palette.of(None, _FORCE_COLOURS.get(name, colours.VIOLET))
                 yield _Vector(_start_of(solid, view), (x * scale, y * scale), text, paint)
+
+
+class BodyForces(Forces):
+    """The arrows of `--show forces`, which go on a mesh with no pins too.
+
+    A mesh has its weight and its drag. Whatever else changes its momentum is one force of contact.
+    """
+
+    _KINDS = (Solid, Mesh)
+
+    def __init__(self, bodies: Sequence[Any]) -> None:
+        super().__init__(bodies)
+        self._momenta: dict[int, Floats] = {}
+
+    def _forces_on(self, scene: Scene, body: Solid | Mesh) -> list[tuple[str, Force]]:
+        if isinstance(body, Solid) or math.isinf(mass := mass_of(body)):
+            return super()._forces_on(scene, body)
+        velocities = body.velocities.reshape(-1, 2).T
+        momentum = np.array([total(axis / body._masses.inverse) for axis in velocities])
+        before, self._momenta[id(body)] = self._momenta.get(id(body)), momentum
+        weight = np.multiply(scene._gravity_vector(), mass)
+        forces = {"weight": weight, "drag": momentum * 60 * log(max(scene.damping, 1e-9))}
+        if before is not None and (readings := scene._stepper.readings):
+            forces["contact"] = (momentum - before) / readings._dt - weight - forces["drag"]
+        return [(name, (float(x), float(y))) for name, (x, y) in forces.items() if x or y]
 
 
 def _units_in_a_metre(scene: Scene, asked: float | None) -> float | None:
@@ -186,9 +213,8 @@ def _checked_metre(metre: float | None) -> float | None:
     return None if metre is None else number(metre, "metre", 1e-9)
 
 
-def arrow_shapes(overlays: Sequence[Overlay], board: BoardView, view: Transform) -> Iterator[Shape]:
-    """Yields the arrows of all the overlays together, so that no label covers another."""
-    vectors = [
+def _shown(overlays: Sequence[Overlay], board: BoardView, view: Transform) -> list[_Vector]:
+    return [
         vector
         for each in overlays
         if isinstance(each, Velocity | Forces)
@@ -197,17 +223,33 @@ def arrow_shapes(overlays: Sequence[Overlay], board: BoardView, view: Transform)
         and 0 <= vector.start[0] <= board.width
         and 0 <= vector.start[1] <= board.height
     ]
-    if not vectors:
+
+
+def _shafts(vectors: Sequence[_Vector]) -> Floats:
+    """Points along each arrow, from its start to its tip."""
+    starts = np.reshape([each.start for each in vectors], (-1, 2))
+    reaches = np.reshape([each.reach for each in vectors], (-1, 2))
+    reaches = reaches * np.minimum(_LONGEST_ARROW / lengths(reaches), 1)[:, None]
+    shafts: Floats = starts[:, None] + reaches[:, None] * spread(0, 1, 24)[:, None]
+    return shafts
+
+
+def arrow_points(board: BoardView, view: Transform) -> Floats:
+    """Points of the field that a board's arrows pass through."""
+    return _shafts(_shown(board._overlays, board, view))[:, 2::3].reshape(-1, 2)
+
+
+def arrow_shapes(overlays: Sequence[Overlay], board: BoardView, view: Transform) -> Iterator[Shape]:
+    """Yields the arrows of all the overlays together, so that no label covers another."""
+    if not (vectors := _shown(overlays, board, view)):
         return
     paper, field = board.colour["background"], np.array((board.width, board.height))
-    starts, reaches = (
-        np.array([each.start for each in vectors]),
-        np.array([each.reach for each in vectors]),
-    )
-    tips = starts + reaches * np.minimum(_LONGEST_ARROW / lengths(reaches), 1)[:, None]
-    shafts = starts[:, None] + (tips - starts)[:, None] * spread(0, 1, 24)[:, None]
+    shafts = _shafts(vectors)
+    starts, tips = shafts[:, 0], shafts[:, -1]
     # Points that a label should not cover.
-    busy = shafts.reshape(-1, 2)
+    boxes = np.reshape([box for each in overlays for box in each._boxes(board)], (-1, 1, 2, 2))
+    within = boxes[:, :, 0] + boxes[:, :, 1] * (_LABEL_POINTS + 1) / 2
+    busy = np.vstack((shafts.reshape(-1, 2), within.reshape(-1, 2)))
     for (_, reach, text, paint), shaft in zip(vectors, shafts, strict=True):
         half = np.array((text_size(text, _ARROW_TEXT)[0] / 2, _ARROW_TEXT / 2)) + 4
         tip = shaft[((shaft >= 0) & (shaft <= field)).all(axis=1)][-1]
@@ -217,7 +259,7 @@ def arrow_shapes(overlays: Sequence[Overlay], board: BoardView, view: Transform)
         yield Line(*ends, _ARROW_TEXT + 4, fade(paper, 0.75))
         yield Label(text, at, _ARROW_TEXT, paint, "centre")
     # The shortest come last, so that none is hidden.
-    for index in np.argsort(-lengths(reaches), kind="stable").tolist():
+    for index in np.argsort(-lengths(tips - starts), kind="stable").tolist():
         # A rim of the backdrop keeps it clear against a body of its own colour.
         rims = 1.1 * unit_circle(6)
         yield Arrow(starts[index] + rims, tips[index] + rims, _SHAFT, paper)

@@ -1,50 +1,40 @@
 """The live graph of a board's stats."""
 
+import re
 from collections.abc import Iterator, Mapping
+from itertools import cycle
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from verletcli.board.overlay_base import (
-    BoardView,
-    Overlay,
-)
+from verletcli.board.overlay_base import BoardView, Box
+from verletcli.board.overlays.panels import Panel, stat_of
+from verletcli.board.overlays.subjects import lightness, paints_of
 from verletcli.board.solid_renderer import BodyColours
 from verletcli.drawing import colours
-from verletcli.drawing.chart import brief, round_step, ticks
-from verletcli.drawing.colours import Colour, fade, mix
-from verletcli.drawing.shapes import Circle, Label, Line, Polygon, Shape, Stroke
-from verletcli.drawing.text_layout import text_size
+from verletcli.drawing.chart import round_step, ticks
+from verletcli.drawing.colours import Colour, mix
+from verletcli.drawing.shapes import Circle, Shape, Stroke
 from verletcli.drawing.view import Transform
-from verletcli.errors import VerletError, notice, quoted, unknown
-from verletcli.maths.geometry import (
-    pairs,
-    rounded_box,
-)
+from verletcli.errors import VerletError, notice
+from verletcli.maths.geometry import pairs
 from verletcli.maths.portable import Floats, total
-from verletcli.physics.validation import number, numbers, place
+from verletcli.physics.solid import Solid, is_immovable
+from verletcli.physics.validation import number
 
-_GRAPH_COLOURS = (
-    colours.AMBER,
-    colours.SKY,
-    colours.ROSE,
-    colours.TEAL,
-    colours.VIOLET,
-    colours.CORAL,
-)
-# In field units: the usual panel, the room round it, and the size of its text.
-_GRAPH_SIZE, _GRAPH_MARGIN, _GRAPH_TEXT = (236.0, 128.0), 12.0, 10.0
-
-Box = tuple[float, float, float, float]
+_COLOURS = (colours.AMBER, colours.SKY, colours.ROSE, colours.TEAL, colours.VIOLET, colours.CORAL)
+# Colours that differ by less than this in each channel, out of 255, are taken for the same.
+_ALIKE = 48
 
 
-class Graph(Overlay):
+class Graph(Panel):
     """A live graph of some of a board's `stats` against time. Pass it to the board's `add`.
 
     Args:
-        *stats: The names of the stats to plot. By default it has them all.
+        *stats: The names of the stats to plot. By default it has them all. One that is named
+            after a solid takes that solid's colour.
         unit: What they are measured in, such as "m/s". A scene in metres has its energy in "J".
-        seconds: How much time it spans. After that, it scrolls.
+        seconds: How much time it spans, by default the board's duration. After that, it scrolls.
         limits: The least and the most value that it shows. By default they grow to fit, and hold 0.
         box: Its x, y, width and height in the field. By default it is at the top right.
     """
@@ -53,25 +43,30 @@ class Graph(Overlay):
         self,
         *stats: str,
         unit: str = "",
-        seconds: float = 4.0,
+        seconds: float | None = None,
         limits: tuple[float, float] | None = None,
         box: Box | None = None,
     ) -> None:
         if not all(isinstance(name, str) for name in stats):
             raise TypeError('a Graph takes the names of stats, as in Graph("energy")')
-        self._names, self._unit = list(stats), str(unit)
-        self._seconds = number(seconds, "seconds", 0.1, 600)
-        self._limits = None if limits is None else place(limits, "limits")
-        if self._limits and self._limits[0] >= self._limits[1]:
-            raise ValueError("a Graph's limits are its least value, and then a larger one")
-        self._box = None if box is None else numbers(box, "box").tolist()
-        if self._box and (np.shape(self._box) != (4,) or self._box[2] < 100 or self._box[3] < 70):
-            raise ValueError("a Graph's box is its x, y, width and height, at least 100 by 70")
+        super().__init__(unit, limits, box)
+        self._names = list(stats)
+        self._seconds = None if seconds is None else number(seconds, "seconds", 0.1, 600)
         # How many lines each stat has.
         self._widths: list[int] = []
+        # By its number, the solid that a stat is about.
+        self._solids: dict[int, Solid] = {}
+        self._first_paints: list[Colour] = []
 
     def _read(self, board: BoardView) -> Mapping[str, ArrayLike]:
         return board.stats()
+
+    def _span(self, board: BoardView) -> float:
+        return self._seconds or min(float(board._declared_duration), 600.0)
+
+    def _shows_energy(self, board: BoardView) -> bool:
+        names = " ".join(self._names or self._read(board)).lower()
+        return self._unit == "J" or bool(re.search("energy|kinetic|potential", names))
 
     def _watch(self, board: BoardView) -> None:
         """Records a row of the time and each value. The first two rows are the least and most."""
@@ -79,20 +74,19 @@ class Graph(Overlay):
         self._names = self._names or list(stats)
         if not self._names:
             raise VerletError("a Graph needs the board to have stats")
-        for name in self._names:
-            if name not in stats:
-                raise unknown("stat", name, stats)
-        values = [numbers(stats[name], f"the stat {quoted(name)}").ravel() for name in self._names]
+        values = [stat_of(stats, name).ravel() for name in self._names]
         row, known = np.concatenate(([board.time], *values)), self._memory
         # Zeros tell nothing of what is plotted, so this waits for the first other value.
         if not (known.size and known[:2, 1:].any()):
             self._correct_unit(row[1:], board)
         if not known.size:
             self._widths, self._memory = [len(each) for each in values], np.array([row] * 3)
+            self._solids = _solids_named_in(self._names, board)
+            self._first_paints = paints_of(list(self._solids.values()), board)
         elif [len(each) for each in values] != self._widths:
             raise VerletError("a stat in a Graph must keep the same length")
         elif not _stands_still(board):
-            recent = known[2:][known[2:, 0] > board.time - self._seconds - board.dt / 2]
+            recent = known[2:][known[2:, 0] > board.time - self._span(board) - board.dt / 2]
             self._memory = np.vstack(
                 (np.minimum(known[0], row), np.maximum(known[1], row), recent, row)
             )
@@ -116,93 +110,77 @@ class Graph(Overlay):
     def _in_front(self, board: BoardView, view: Transform) -> Iterator[Shape]:
         if not self._memory.size:
             return
-        (x, y, width, height), (least, most, *_) = self._place(board), self._memory[:2, 1:]
-        ink, paper = board.colour["ink"], board.colour["background"]
-        panel = rounded_box(width / 2, height / 2, 7.0) + np.array((x + width / 2, y + height / 2))
-        yield Polygon(panel, fade(mix(paper, ink, 0.04), 0.7))
-        yield Stroke(panel, 1, mix(paper, ink, 0.2), closed=True)
-        paints = [
-            BodyColours(board.colour).of(None, _GRAPH_COLOURS[n % 6])
-            for n in range(len(self._names))
-        ]
-        legend, below = self._legend(x, y, width, paints, mix(ink, paper, 0.3))
-        yield from legend
+        (least, most), paints = self._memory[:2, 1:], self._paints(board)
         low, high = self._limits or (least.min(initial=0.0), most.max(initial=0.0))
         # A rounding error beyond a tick is no reason for another.
         slack = (high - low) * 0.004
-        rows = ticks(
-            min(low + slack, 0) if not self._limits else low, high - slack, 4 if height > 110 else 2
-        )
+        first = low if self._limits else min(low + slack, 0)
+        rows = ticks(first, high - slack, self._most_rows(board))
         low, high = self._limits or (rows[0], rows[-1])
-        rows = [value for value in rows if low <= value <= high]
-        indent = max((text_size(brief(value), _GRAPH_TEXT)[0] for value in rows), default=0.0) + 13
-        plot = x + indent, below + 4, x + width - 16, y + height - 20
-        yield from self._plot(plot, rows, (low, high), paints, ink, paper)
+        legend = list(zip(self._names, paints, strict=True))
+        frame, plot = self._frame(board, legend, [v for v in rows if low <= v <= high], (low, high))
+        yield from frame
 
-    def _place(self, board: BoardView) -> Box:
-        if self._box:
-            x, y, width, height = self._box
-            return x, y, width, height
-        earlier = board._overlays[: board._overlays.index(self)]
-        above = len([each for each in earlier if isinstance(each, Graph) and not each._box])
-        width = min(_GRAPH_SIZE[0], board.width - 2 * _GRAPH_MARGIN)
-        return (
-            board.width - width - _GRAPH_MARGIN,
-            _GRAPH_MARGIN + above * (_GRAPH_SIZE[1] + 8),
-            width,
-            _GRAPH_SIZE[1],
-        )
-
-    def _legend(
-        self, left: float, top: float, width: float, paints: list[Colour], quiet: Colour
-    ) -> tuple[list[Shape], float]:
-        """Returns the legend's labels, and the y of their foot."""
-        x, y, labels = left + 9, top + 13, list[Shape]()
-        unit = [(f"({self._unit})", quiet)] if self._unit else []
-        for text, paint in [*zip(self._names, paints, strict=True), *unit]:
-            room = text_size(text, _GRAPH_TEXT)[0]
-            if x + room > left + width - 6 and x > left + 9:
-                x, y = left + 9, y + _GRAPH_TEXT + 3
-            labels.append(Label(text, (x, y), _GRAPH_TEXT, paint))
-            x += room + 8
-        return labels, y + _GRAPH_TEXT
-
-    def _plot(
-        self,
-        box: Box,
-        rows: list[float],
-        limits: tuple[float, float],
-        paints: list[Colour],
-        ink: Colour,
-        paper: Colour,
-    ) -> Iterator[Shape]:
-        (left, top, right, bottom), (low, high) = box, limits
-        times, values = self._memory[2:, 0], self._memory[2:, 1:]
-        first, quiet = max(float(times[-1]) - self._seconds, 0.0), mix(ink, paper, 0.35)
+        times, values, span = self._memory[2:, 0], self._memory[2:, 1:], self._span(board)
+        start, width = max(float(times[-1]) - span, 0.0), plot.right - plot.left
 
         def across(time: Floats | float) -> Floats:
-            return left + np.maximum(np.subtract(time, first), 0) / self._seconds * (right - left)
+            return plot.left + np.maximum(np.subtract(time, start), 0) / span * width
 
-        def up(value: Floats | float) -> Floats:
-            return bottom + np.clip(np.subtract(value, low) / (high - low), 0, 1) * (top - bottom)
-
-        for value in rows:
-            level, tone = float(up(value)), mix(paper, ink, 0.16 if value else 0.45)
-            yield Line((left, level), (right, level), 1, tone, round_ends=False)
-            yield Label(brief(value), (left - 5, level), _GRAPH_TEXT, quiet, "right")
-        step = round_step(self._seconds, 4 if right - left > 150 else 2)
-        for tick in range(-int(-first // step), int((first + self._seconds + 1e-9) // step) + 1):
-            at = float(across(float(tick * step)))
-            yield Line((at, bottom), (at, bottom + 3), 1, quiet, round_ends=False)
-            yield Label(
-                f"{float(tick * step):g} s", (at, bottom + 11), _GRAPH_TEXT, quiet, "centre"
-            )
+        step = round_step(span, 4 if width > 150 else 2)
+        for tick in range(-int(-start // step), int((start + span + 1e-9) // step) + 1):
+            time = float(tick * step)
+            yield from plot.tick(float(across(time)), f"{time:g} s", board)
         for column, paint in zip(
             values.T, np.repeat(paints, self._widths, axis=0).tolist(), strict=True
         ):
-            line = pairs(across(times), up(column))
+            line = pairs(across(times), plot.up(column))
             yield Stroke(line, 1.8, tuple(paint))
             yield Circle(line[-1], 2.6, tuple(paint))
+
+    def _paints(self, board: BoardView) -> list[Colour]:
+        """Each stat's colour: its solid's, or else the next usual one that no other is like."""
+        ink, paper = board.colour["ink"], board.colour["background"]
+        own: dict[int, Colour] = {}
+        for (index, solid), first in zip(self._solids.items(), self._first_paints, strict=True):
+            # A solid that has left its scene no longer has a place in the cycle of colours.
+            paint = paints_of([solid], board)[0] if solid._host else first
+            if paint[3]:
+                is_faint = abs(lightness(paint) - lightness(paper)) < 0.15
+                own[index] = mix((*paint[:3], 255), ink, 0.4 * is_faint)
+        usual = [BodyColours(board.colour).of(None, themed) for themed in _COLOURS]
+        unused = [
+            paint
+            for paint in usual
+            if all(np.abs(np.subtract(paint, each)).max() >= _ALIKE for each in own.values())
+        ]
+        spare = cycle(unused or usual)
+        return [own.get(index) or next(spare) for index in range(len(self._names))]
+
+
+def _solids_named_in(names: list[str], board: BoardView) -> dict[int, Solid]:
+    """Finds the solid whose name is in each stat's, as "Ada" is in "Ada's speed".
+
+    A solid goes to its first stat only, so that two lines can be told apart. If there is one stat
+    and one loose solid, they belong together whatever their names.
+    """
+    solids = [solid for scene in board._added_scenes for solid in scene.solids]
+    loose = [solid for solid in solids if not is_immovable(solid)]
+    if len(names) == len(loose) == 1:
+        return {0: loose[0]}
+    # The longest names come first, so that "red ball" is not taken for "ball".
+    named = sorted((s for s in solids if s.name), key=lambda solid: -len(solid.name or ""))
+    found: dict[int, Solid] = {}
+    for index, name in enumerate(names):
+        solid = next((each for each in named if _words(each.name or "") in _words(name)), None)
+        if solid and solid not in found.values():
+            found[index] = solid
+    return found
+
+
+def _words(name: str) -> str:
+    """A name's words in lower case, with a space on either side of each."""
+    return " ".join(["", *(re.findall(r"[^\W_]+", name.lower()) or [name]), ""])
 
 
 def _stands_still(board: BoardView) -> bool:

@@ -7,21 +7,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from verletcli.board.camera import seen_box
-from verletcli.board.overlay_base import (
-    BoardView,
-    Overlay,
-)
+from verletcli.board.overlay_base import BoardView, Overlay
 from verletcli.board.overlays.subjects import metre_of
 from verletcli.drawing.chart import round_step
 from verletcli.drawing.colours import mix
 from verletcli.drawing.shapes import Label, Line, Shape
 from verletcli.drawing.view import Transform
 from verletcli.errors import VerletError
-from verletcli.maths.geometry import (
-    lengths,
-    normals,
-    pairs,
-)
+from verletcli.maths.geometry import lengths, normals, pairs
 from verletcli.maths.portable import Floats
 from verletcli.physics.validation import number, place
 

@@ -1,5 +1,6 @@
 """What overlays ask about the bodies that they watch: their scene, scale and colour."""
 
+import math
 from collections.abc import Sequence
 
 from verletcli.board.overlay_base import BoardView, Subject, body_of
@@ -7,8 +8,10 @@ from verletcli.board.solid_looks import looks_of, solid_paints
 from verletcli.board.solid_renderer import BodyColours
 from verletcli.drawing import colours
 from verletcli.drawing.colours import Colour, rgba
+from verletcli.maths.portable import total
+from verletcli.physics.mesh import Mesh
 from verletcli.physics.scene import Scene
-from verletcli.physics.solid import Solid
+from verletcli.physics.solid import Solid, is_immovable
 
 
 def scene_of(subject: Subject, board: BoardView) -> Scene | None:
@@ -23,6 +26,14 @@ def scene_of(subject: Subject, board: BoardView) -> Scene | None:
 def scale_of(subject: Subject) -> float:
     """The pixels in each of a subject's units of length."""
     return getattr(body_of(subject), "_scale", 1.0)
+
+
+def mass_of(body: Solid | Mesh) -> float:
+    """A body's mass, which is infinite if it is fixed or has a pin."""
+    if isinstance(body, Solid):
+        return math.inf if is_immovable(body) else body.mass
+    inverse = body._masses.inverse
+    return total(1 / inverse) if inverse.all() else math.inf
 
 
 def metre_of(board: BoardView) -> float | None:
@@ -43,3 +54,9 @@ def paints_of(subjects: Sequence[Subject], board: BoardView) -> list[Colour]:
         own.get(id(body)) or palette.of(getattr(body, "colour", None), colours.SKY)
         for body in bodies
     ]
+
+
+def lightness(paint: Colour) -> float:
+    """How light a colour looks, from 0 to 1. A gamma of 2 needs no platform's `pow`."""
+    red, green, blue, _ = paint
+    return math.sqrt(0.2126 * red * red + 0.7152 * green * green + 0.0722 * blue * blue) / 255

@@ -4,23 +4,13 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from verletcli.board.overlay_base import (
-    BoardView,
-    Overlay,
-    Subject,
-    checked_subjects,
-    place_of,
-)
+from verletcli.board.overlay_base import BoardView, Overlay, Subject, checked_subjects, place_of
 from verletcli.board.overlays.subjects import paints_of, scale_of
 from verletcli.board.solid_renderer import BodyColours, keyhole
 from verletcli.drawing.colours import Colour, fade, mix
 from verletcli.drawing.shapes import Circle, Line, Polygon, Shape, Stroke
 from verletcli.drawing.view import Transform
-from verletcli.maths.geometry import (
-    lengths,
-    turned,
-    unit_circle,
-)
+from verletcli.maths.geometry import lengths, turned, unit_circle
 from verletcli.maths.portable import Floats, cos, sin
 from verletcli.physics.solid import Solid
 from verletcli.physics.validation import BodyColour, count, number
