@@ -295,9 +295,7 @@ class Water(ScenePart):
                 part, lever = sunken(ring)
                 area, moment = area + sign * part, moment + sign * part * lever
         return (
-            (min(area / shape.area, 1.0), moment / area, slope)
-            if area > 1e-9
-            else (0.0, 0.0, slope)
+            (min(area / shape.area, 1.0), moment / area, slope) if area > 0 else (0.0, 0.0, slope)
         )
 
 
@@ -319,4 +317,4 @@ def _part_below_zero(corners: list[tuple[float, float]]) -> tuple[float, float]:
         cross = x0 * y1 - x1 * y0
         area += cross / 2
         moment += (x0 + x1) * cross / 6
-    return (area, moment / area) if area > 1e-9 else (0.0, 0.0)
+    return (area, moment / area) if area > 0 else (0.0, 0.0)

@@ -35,7 +35,7 @@ def find_springy_moves(
         particles.viscosity[index] = bodies.viscosity[body] * (
             _SPRINGY_VISCOSITY * state.pixel / 2.0
         )
-    _push_pairs_apart(state.neighbours, particles, state.smoothing)
+    _push_pairs_apart(state, state.neighbours, particles)
 
 
 def _sum_weights(neighbours: Neighbours, particles: Particles, smoothing: float) -> None:
@@ -55,7 +55,7 @@ def _sum_weights(neighbours: Neighbours, particles: Particles, smoothing: float)
         near[b] += weight * weight * weight
 
 
-def _push_pairs_apart(neighbours: Neighbours, particles: Particles, smoothing: float) -> None:
+def _push_pairs_apart(state: SolverState, neighbours: Neighbours, particles: Particles) -> None:
     """Adds each pair's pressure and viscosity to b's move, and the opposite to a's.
 
         w ((P_a + P_b + (Q_a + Q_b) w) n + (viscosity_a + viscosity_b) (v_a - v_b))
@@ -66,13 +66,17 @@ def _push_pairs_apart(neighbours: Neighbours, particles: Particles, smoothing: f
     pressure, near, viscosity = particles.pressure, particles.near_pressure, particles.viscosity
     move_x, move_y = particles.move_x, particles.move_y
     ends_a, ends_b, distances = neighbours.a, neighbours.b, neighbours.distance
-    inverse = 1.0 / smoothing
+    inverse, pixel = 1.0 / state.smoothing, state.pixel
     for pair in range(neighbours.count):
         a, b, distance = ends_a[pair], ends_b[pair], distances[pair]
         dx, dy = x[b] - x[a], y[b] - y[a]
-        if distance < 1e-9:
+        if distance < 1e-9 * pixel:
             # Particles in one place have no direction between them, so they are lent one.
-            dx, dy, distance = 0.6e-9, (0.8e-9 if (a + b) & 1 else -0.8e-9), 1e-9
+            dx, dy, distance = (
+                0.6e-9 * pixel,
+                (0.8e-9 if (a + b) & 1 else -0.8e-9) * pixel,
+                1e-9 * pixel,
+            )
         weight = 1.0 - distance * inverse
         repulsion = (pressure[a] + pressure[b] + (near[a] + near[b]) * weight) / distance
         drag = viscosity[a] + viscosity[b]

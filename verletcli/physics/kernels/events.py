@@ -331,7 +331,7 @@ def record_wall_contacts(state: SolverState, nodes: Nodes, bodies: Bodies, body:
     """Records a mesh or a fluid touching the walls, which hold points in with no contacts."""
     pair = _body_pair_row(state.body_pairs, body, GROUND)
     is_new: bool = _is_new_pair(state, body, GROUND, pair)
-    near, event = 1e-9 if is_new else _PARTED * state.pixel, NO_ROW
+    near, event = (1e-9 if is_new else _PARTED) * state.pixel, NO_ROW
     for node in range(bodies.first_node[body], bodies.first_node[body + 1]):
         x, y, reach = nodes.next_x[node], nodes.next_y[node], nodes.radius[node] + near
         nx = 1.0 if x + reach > state.right else -1.0 if x - reach < state.left else 0.0
@@ -404,7 +404,7 @@ def _add_particle_contact_event(
     speed -= _speed_along(state, a, nx, ny, particle_contacts.lever_a[row])
     out, lever = particle_contacts.tangent_lever_a[row], particle_contacts.lever_a[row]
     x, y = nodes.next_x[a] + nx * out + ny * lever, nodes.next_y[a] + ny * out - nx * lever
-    delay = min(max(particle_contacts.gap[row], 0.0) / max(speed, 1e-9), state.h)
+    delay = min(max(particle_contacts.gap[row], 0.0) / max(speed, 1e-9 * state.pixel), state.h)
     first, second = nodes.body[a], nodes.body[b]
     return _add_event(state, min(first, second), max(first, second), x, y, speed, delay)
 

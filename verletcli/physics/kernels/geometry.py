@@ -129,7 +129,7 @@ def nearest_on_piece(
         nx, ny, distance = direction(x - vertices.x[first], y - vertices.y[first])
         return nx, ny, distance - pieces.radius[piece]
     face, distance = outermost_edge(pieces, vertices, piece, x, y)
-    if distance > 1e-9:
+    if distance > 1e-9 * vertices.pixel:
         after = face + 1 if face + 1 < last else first
         ax, ay, bx, by = vertices.x[face], vertices.y[face], vertices.x[after], vertices.y[after]
         along = nearest_along(x, y, ax, ay, bx, by)

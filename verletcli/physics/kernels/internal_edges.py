@@ -253,7 +253,7 @@ def nearest_on_surface(
     if is_ball(pieces, piece):
         is_hidden: bool = hides_rim(bodies, pieces, vertices, piece, nx, ny, distance, False)
         return nx, ny, HUGE if is_hidden else distance
-    if distance <= 1e-9:
+    if distance <= 1e-9 * vertices.pixel:
         out_x, out_y, depth = way_out(bodies, pieces, vertices, pieces.node[piece], x, y)
         if depth < HUGE:
             return out_x, out_y, -depth
@@ -292,9 +292,9 @@ def hides_rim(
     x, y = vertices.x[centre] + nx * radius, vertices.y[centre] + ny * radius
     for piece in range(bodies.first_piece[solid], bodies.first_piece[solid + 1]):
         _, _, away = nearest_on_piece(pieces, vertices, piece, x, y)
-        if is_on_face and away < -1e-9:
+        if is_on_face and away < -1e-9 * vertices.pixel:
             continue
-        if away < (-1e-9 if is_ball(pieces, piece) else 1e-10) and piece != ball:
+        if away < (-1e-9 if is_ball(pieces, piece) else 1e-10) * vertices.pixel and piece != ball:
             return True
     return False
 
@@ -328,7 +328,7 @@ def is_inside(
 ) -> bool:
     for piece in range(bodies.first_piece[solid], bodies.first_piece[solid + 1]):
         _, beyond = outermost_edge(pieces, vertices, piece, x, y)
-        if beyond <= 1e-9 and not is_ball(pieces, piece):
+        if beyond <= 1e-9 * vertices.pixel and not is_ball(pieces, piece):
             return True
     return False
 

@@ -201,7 +201,7 @@ def _is_driven(state: SolverState, nodes: Nodes, bodies: Bodies, body: int) -> b
     gain = abs(gain_x) + abs(gain_y)
     jerk = abs(gain_x - bodies.last_gain_x[body]) + abs(gain_y - bodies.last_gain_y[body])
     fall = state.gravity * state.dt
-    is_faster: bool = speed - bodies.last_speed[body] > _MIN_GAIN * fall + 1e-12
+    is_faster: bool = speed - bodies.last_speed[body] > _MIN_GAIN * fall + 1e-12 * state.pixel
     bodies.last_vx[body], bodies.last_vy[body], bodies.last_speed[body] = vx, vy, speed
     bodies.last_gain_x[body], bodies.last_gain_y[body] = gain_x, gain_y
     if state.islands.has_soft_contact[bodies.island[body]]:
@@ -214,4 +214,6 @@ def _is_driven(state: SolverState, nodes: Nodes, bodies: Bodies, body: int) -> b
     ):
         # It coasts, with nothing to slow it.
         return True
-    return is_faster or (gain > _MIN_STEADY_GAIN * fall + 1e-12 and jerk < 1e-3 * gain)
+    return is_faster or (
+        gain > _MIN_STEADY_GAIN * fall + 1e-12 * state.pixel and jerk < 1e-3 * gain
+    )

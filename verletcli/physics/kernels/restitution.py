@@ -204,7 +204,7 @@ def _time_of_impact(
     pull = closing_acceleration(contacts, nodes, row)
     speed, time = landing(closing, max(gap, 0.0), pull, h)
     slowest = max(state.gravity, pull) * settling_time(contacts.restitution[row], h)
-    if speed <= slowest + 1e-9:
+    if speed <= slowest + 1e-9 * state.pixel:
         return 0.0, h
     return speed, time
 

@@ -372,4 +372,4 @@ def _measure_travel(state: SolverState, nodes: Nodes, bodies: Bodies) -> None:
             squared = max(squared, vx * vx + vy * vy)
         if 0 < body < bodies.first_mesh and not bodies.is_round[body]:
             rim = abs(nodes.spin[body]) * nodes.radius[body]
-        bodies.travel[body] = (sqrt(squared) + rim) * state.h + _ISOLATED_TRAVEL
+        bodies.travel[body] = (sqrt(squared) + rim) * state.h + _ISOLATED_TRAVEL * state.pixel
