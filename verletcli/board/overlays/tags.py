@@ -169,17 +169,20 @@ def _free_place(
     least, most = half + _GAP, field - half - _GAP
     wanted = np.clip(wanted, least, most)
     centres, room = taken[:, :2], taken[:, 2:] + half + _GAP
-    clearances = (np.abs(centres - wanted) - room).max(axis=1)
+    apart = np.abs(centres - wanted) - room
+    clearances = apart.max(axis=1)
     if (clearances >= 0).all():
         return wanted
     # The nearest free place is level with the wanted one, or else in a corner between two boxes.
     edges = np.stack((centres - room, centres + room), axis=1)
     near = edges[np.argsort(clearances, kind="stable")[:_NEIGHBOURS]].reshape(-1, 2)
-    xs, ys = edges.reshape(-1, 2).T
+    xs, ys = edges[apart[:, 1] < 0, :, 0].ravel(), edges[apart[:, 0] < 0, :, 1].ravel()
     corners = pairs(near[:, :1], near[:, 1]).reshape(-1, 2)
     places = np.clip(np.vstack((pairs(wanted[0], ys), pairs(xs, wanted[1]), corners)), least, most)
-    is_inside = np.abs(places[:, None] - centres) < room - 1e-6
-    places = places[~(is_inside[..., 0] & is_inside[..., 1]).any(axis=1)]
+    across, down = (
+        np.abs(places[:, [axis]] - centres[:, axis]) < room[:, axis] - 1e-6 for axis in (0, 1)
+    )
+    places = places[~(across & down).any(axis=1)]
     if not len(places):
         return None
     costs = lengths(places - wanted) + (0 if was is None else lengths(places - was) / 2)
