@@ -37,7 +37,7 @@ def test_the_projectile_has_its_range_and_keeps_its_energy(speed, angle, gravity
 def test_the_atwood_machine_has_the_textbooks_acceleration(heavy, light, gravity):
     options = {"set": {"heavy": heavy, "light": light, "gravity": gravity}, "duration": 5}
     expected = (heavy - light) * gravity / (heavy + light)
-    falling = points(source_file("atwood"), **options)[:, 1, 1] / 100
+    falling = points(source_file("atwood"), **options)[:, 1, 1]
     assert falling[30] - falling[0] == pytest.approx(expected * 0.5**2 / 2, rel=0.005)
     # The readout keeps its value after the landing.
     measured = stat(source_file("atwood"), "acceleration", **options)

@@ -3,30 +3,28 @@ from math import ceil, sqrt
 
 from verletcli.kit import (
     Board,
+    Camera,
     Forces,
     Graph,
     Label,
-    Line,
     Real,
     Ruler,
     Scene,
     Shape,
     Solid,
     ground,
+    pinned,
 )
 
-# In pixels.
-METRE = 100
-DROP = 1.9 * METRE
-BEAM_HEIGHT = 3.1 * METRE
-ROPE_GAP = 124
-WHEEL_RADIUS = 12  # As a pulley draws them.
-GROUND_DEPTH = 60
-KILOGRAM_SIDE = 26  # Of a block. Its area grows with its mass.
-WEIGHT_ARROW = 48
-PANEL_WIDTH = 270
-GRAPH_HEIGHT = 176
-MARGIN = 30
+# In metres. The foot of the stand is at (0, 0), and y points down.
+DROP = 1.9
+BEAM = -3.1
+ROPE = 0.62  # How far each side of the rope hangs from the stand.
+WHEEL_RADIUS = 0.12  # As a pulley draws them.
+KILOGRAM_SIDE = 0.26  # Of a block. Its area grows with its mass.
+
+# In pixels of the picture.
+PANEL_WIDTH, GRAPH_HEIGHT, MARGIN = 270, 176, 30
 
 
 class Atwood(Board):
@@ -39,50 +37,44 @@ class Atwood(Board):
     colours = {"heavy": ("#f7b955", "#e39a1f"), "light": ("#3fd0b8", "#14a08c")}
 
     def build(self) -> None:
-        self.lay_out()
-        walls = (0, self.beam, self.width, self.level)
-        self.scene = self.add(Scene(gravity=self.gravity * METRE, walls=walls))
-        left, right = self.middle - ROPE_GAP / 2, self.middle + ROPE_GAP / 2
-        self.rising = self.add_block("light", self.light, left, foot=self.level)
-        self.falling = self.add_block("heavy", self.heavy, right, foot=self.level - DROP)
-        self.scene.pulley(self.rising, self.falling, over=((left, self.beam), (right, self.beam)))
+        self.scene = self.add(Scene(metre=100, walls=(-50, -50, 50, 0)))
+        self.rising = self.add_block("light", self.light, -ROPE, height=0)
+        self.falling = self.add_block("heavy", self.heavy, ROPE, height=DROP)
+        self.scene.pulley(self.rising, self.falling, over=((-ROPE, BEAM), (ROPE, BEAM)))
+        axles, arm = BEAM + WHEEL_RADIUS, ROPE - WHEEL_RADIUS
+        self.scene.add(Solid(0, axles / 2, size=(0.06, -axles), fixed=True))
+        self.scene.add(Solid(0, axles, size=(2 * arm, 0.06), fixed=True))
 
         self.acceleration = 0.0
         self.has_landed = False
         self.add_overlays()
 
-    def lay_out(self) -> None:
-        """The panel goes beside the machine in a wide field, and above it in a tall one."""
-        centre = self.width / 2
-        self.level = self.height - GROUND_DEPTH
-        self.beam = self.level - BEAM_HEIGHT
-        if self.width > self.height:
-            self.middle = centre - PANEL_WIDTH / 2
-            self.panel = (centre + MARGIN, self.beam)
-        else:
-            self.middle = centre
-            self.panel = (centre - PANEL_WIDTH / 2, MARGIN)
-
-    def add_block(self, name: str, mass: float, x: float, foot: float) -> Solid:
+    def add_block(self, name: str, mass: float, x: float, height: float) -> Solid:
         side = KILOGRAM_SIDE * sqrt(mass)
-        block = Solid(x, foot - side / 2, size=(side, side), mass=mass, colour=name, name=name)
+        block = Solid(x, -height - side / 2, size=(side, side), mass=mass, colour=name, name=name)
         block.restitution = 0
         return self.scene.add(block)
 
     def add_overlays(self) -> None:
-        weight = max(self.heavy, self.light) * self.gravity * METRE
-        self.add(Forces(self.rising, self.falling, scale=WEIGHT_ARROW / weight, metre=METRE))
-        ruler = self.middle - ROPE_GAP
-        self.add(Ruler((ruler, self.level), (ruler, self.beam), metre=METRE))
+        """The panel goes beside the machine in a wide field, and above it in a tall one."""
+        is_wide = self.width > self.height
+        self.add(Camera(follow=(1.35 if is_wide else 0, 0), bounds=(None, None, None, 0.6)))
+        self.panel = (self.width / 2 + (MARGIN if is_wide else -PANEL_WIDTH / 2), MARGIN)
 
-        landing_speed = sqrt(2 * self.expected_acceleration() * DROP / METRE)
+        self.add(Forces(self.rising, self.falling, scale=48 / (self.gravity * self.heaviest)))
+        self.add(Ruler((-2 * ROPE, 0), (-2 * ROPE, BEAM)))
+        landing_speed = sqrt(2 * self.expected_acceleration() * DROP)
         limits = (0, max(ceil(landing_speed), 1))
         box = (*self.panel, PANEL_WIDTH, GRAPH_HEIGHT)
         self.add(Graph("speed", unit="m/s", limits=limits, box=box))
 
+    @property
+    def heaviest(self) -> float:
+        return max(self.heavy, self.light)
+
     def expected_acceleration(self) -> float:
-        """In m/s². If M is not the heavier, the ground holds m up and nothing moves."""
-        return max(self.heavy - self.light, 0) * self.gravity / (self.heavy + self.light)
+        """If M is not the heavier, the ground holds m up and nothing moves."""
+        return (self.heaviest - self.light) * self.gravity / (self.heavy + self.light)
 
     def step(self) -> None:
         """The measurement stops when M lands, so that it stays on show."""
@@ -92,23 +84,15 @@ class Atwood(Board):
         if any(hit.a is self.falling for hit in self.scene.hits):
             self.has_landed = True
         if not self.has_landed:
-            self.acceleration = (self.falling.vy - before) / self.dt / METRE
+            self.acceleration = (self.falling.vy - before) / self.dt
 
     def stats(self) -> dict[str, float]:
-        return {"speed": abs(self.falling.vy) / METRE, "acceleration": self.acceleration}
+        return {"speed": abs(self.falling.vy), "acceleration": self.acceleration}
 
     def shapes(self) -> Iterator[Shape]:
-        yield from ground(self, self.level)
-        yield from self.stand()
+        yield from ground(self, 0)
         yield from super().shapes()
-        yield self.readout()
-
-    def stand(self) -> Iterator[Shape]:
-        metal = self.colour["fixture"]
-        axles = self.beam + WHEEL_RADIUS
-        arm = ROPE_GAP / 2 - WHEEL_RADIUS
-        yield Line((self.middle, axles), (self.middle, self.level), 6, metal, round_ends=False)
-        yield Line((self.middle - arm, axles), (self.middle + arm, axles), 6, metal)
+        yield from pinned(self.readout())
 
     def readout(self) -> Label:
         lines = [

@@ -13,20 +13,22 @@ from verletcli.kit import (
     Whole,
     cos,
     fade,
+    placed,
     sin,
 )
 
-ATTRACTION = 6_000_000  # Newton's G, in pixels, seconds and the mass of the two suns together.
-SUN_GAP = 48
-SUN_RADIUS = 21  # Of a sun that had all the mass.
-PLANET_MASS = 0.00002
-FIRST_ORBIT = 130  # Much nearer than this, the suns would fling a planet out.
-ORBIT_GAP = 24
-PLANET_RADII = (6, 8, 6.5, 10, 7.5)
+# In metres, kilograms and seconds. The suns are immensely dense, so that a year takes seconds.
+G = 6.674e-11
+SUNS_MASS, PLANET_MASS = 9e10, 1.8e6
+SUN_GAP = 0.48
+SUN_RADIUS = 0.21  # Of a sun that had all the mass.
+FIRST_ORBIT = 1.3  # Much nearer than this, the suns would fling a planet out.
+ORBIT_GAP = 0.24
+PLANET_RADII = (0.06, 0.08, 0.065, 0.1, 0.075)
 PLANET_COLOURS = ("rose", "teal", "coral", "sky", "violet")
 GOLDEN_ANGLE = 0.382 * tau  # Its multiples spread evenly round a circle.
-STAR_COUNT = 140
-GLOW_SIZES = (1.25, 1.5, 1.8, 2.2, 2.7)
+STAR_COUNT = 400
+GLOW_RADII = (26, 32, 38, 46, 57)  # A board's own shapes are in pixels.
 
 
 class Orbits(Board):
@@ -35,7 +37,6 @@ class Orbits(Board):
     planets = Whole(5, 0, 8, "planets round the suns", rebuilds=True)
     companion = Real(0.35, 0.05, 0.5, "the smaller sun's share of their mass", rebuilds=True)
     launch = Real(1, 0.7, 1.5, "a planet's speed, as a multiple of a circle's", rebuilds=True)
-    gravity = Real(0, 0, 900, "downward pull, in pixels a second squared")
     # A pair is for the dark theme, and then the light.
     colours = {
         "sun": ("#ffd166", "#f0a91f"),
@@ -48,30 +49,30 @@ class Orbits(Board):
     }
 
     def build(self) -> None:
-        self.scene = self.add(Scene(attraction=ATTRACTION))
+        self.scene = self.add(Scene(metre=100, gravity=0, attraction=G))
         self.suns = [
-            self.add_sun("sun", mass=1 - self.companion, bearing=0),
-            self.add_sun("companion", mass=self.companion, bearing=tau / 2),
+            self.add_sun("sun", share=1 - self.companion, bearing=0),
+            self.add_sun("companion", share=self.companion, bearing=tau / 2),
         ]
         self.add(Trail(*self.suns, seconds=0.5, width=4))
         for index in range(self.planets):
             self.add(Trail(self.add_planet(index), seconds=3.5, width=4))
 
-        system_width = 2 * (FIRST_ORBIT + self.planets * ORBIT_GAP)
-        zoom = min(self.width, self.height) / system_width
-        self.add(Camera(follow=(0, 0), zoom=zoom))
-        self.scatter_stars(self.width / zoom / 2, self.height / zoom / 2)
+        # The camera adds a margin, which has room for the last orbit.
+        reach = FIRST_ORBIT + (self.planets - 2) * ORBIT_GAP
+        self.add(Camera(follow=[(-reach, -reach), (reach, reach)], zoom=1.5 * self.unit))
+        self.scatter_stars(self.width / self.unit, self.height / self.unit)
 
-    def add_sun(self, name: str, mass: float, bearing: float) -> Solid:
+    def add_sun(self, name: str, share: float, bearing: float) -> Solid:
         """The suns circle their centre of mass, so the lighter one is farther out and faster."""
-        other_mass = 1 - mass
-        speed = other_mass * sqrt(ATTRACTION / SUN_GAP)
-        sun = Solid(0, 0, radius=SUN_RADIUS * sqrt(mass), mass=mass, colour=name, name=name)
-        return self.put_in_orbit(sun, other_mass * SUN_GAP, bearing, speed)
+        speed = (1 - share) * sqrt(G * SUNS_MASS / SUN_GAP)
+        radius, mass = SUN_RADIUS * sqrt(share), SUNS_MASS * share
+        sun = Solid(0, 0, radius=radius, mass=mass, colour=name, name=name)
+        return self.put_in_orbit(sun, (1 - share) * SUN_GAP, bearing, speed)
 
     def add_planet(self, index: int) -> Solid:
         distance = FIRST_ORBIT + index * ORBIT_GAP
-        speed = self.launch * sqrt(ATTRACTION / distance)
+        speed = self.launch * sqrt(G * SUNS_MASS / distance)
         radius = PLANET_RADII[index % len(PLANET_RADII)]
         colour = PLANET_COLOURS[index % len(PLANET_COLOURS)]
         planet = Solid(0, 0, radius=radius, mass=PLANET_MASS, colour=colour)
@@ -90,11 +91,8 @@ class Orbits(Board):
 
     def shapes(self) -> Iterator[Shape]:
         yield Circle(self.stars, self.star_radii, fade(self.colour["ink"], 0.4))
+        # Faint discs add up to a brighter middle.
+        glow = [Circle((0, 0), radius, fade(self.colour["sun"], 0.06)) for radius in GLOW_RADII]
         for sun in self.suns:
-            yield from self.glow(sun)
+            yield from placed(glow, sun, scale=sun.radius / SUN_RADIUS)
         yield from super().shapes()
-
-    def glow(self, sun: Solid) -> Iterator[Shape]:
-        """Faint discs, which add up to a brighter middle."""
-        for size in GLOW_SIZES:
-            yield Circle((sun.x, sun.y), size * sun.radius, fade(self.colour["sun"], 0.06))

@@ -1,8 +1,9 @@
 from collections.abc import Iterator
-from math import pi
+from math import pi, sqrt
 
 from verletcli.kit import (
     Board,
+    Camera,
     Forces,
     Graph,
     GraphPaper,
@@ -16,26 +17,21 @@ from verletcli.kit import (
     Velocity,
     cos,
     ground,
+    pinned,
     sin,
 )
 
 DEGREE = pi / 180
 MASS = 1  # In kilograms.
-
-# In pixels.
-RADIUS = 10
-GROUND_DEPTH = 76
-SIDE_ROOM = 56
-MARGIN = 12
-GRAPH_WIDTH, GRAPH_HEIGHT = 240, 128
-LONGEST_METRE = 20  # So that a feeble throw looks small.
-WEIGHT_ARROW = 50
+NARROWEST = 32  # The fewest metres across the picture, so that a feeble throw looks small.
+# As shares of the picture: the most that the flight takes each way, and the ground.
+FLIGHT_WIDTH, FLIGHT_HEIGHT, GROUND = 0.82, 0.43, 0.19
 
 
 class Projectile(Board):
     """A ball flies in a parabola, while its total energy stays level.
 
-    The picture holds still when it lands, so that you can read the range.
+    It starts from (0, 0). The picture holds still when it lands, so that you can read the range.
     """
 
     speed = Real(22, 5, 40, "launch speed, in m/s", rebuilds=True)
@@ -47,78 +43,53 @@ class Projectile(Board):
     def build(self) -> None:
         across = self.speed * cos(self.angle * DEGREE)
         upward = self.speed * sin(self.angle * DEGREE)
-        flight_time = 2 * upward / self.gravity
-        self.expected_range = across * flight_time
-        self.lay_out(peak=upward * upward / (2 * self.gravity))
+        self.expected_range = 2 * across * upward / self.gravity
+        peak = upward * upward / (2 * self.gravity)
 
-        self.scene = self.add(Scene(gravity=self.gravity * self.metre))
-        launch = (self.start, self.level)
-        self.ball = Solid(*launch, radius=RADIUS, mass=MASS, colour="ball", name="ball")
-        self.ball.vx = across * self.metre
-        self.ball.vy = -upward * self.metre  # The field's y points down.
+        # The picture is as many metres wide and tall as the flight needs.
+        aspect = self.width / self.height
+        wide = max(self.expected_range / FLIGHT_WIDTH, aspect * peak / FLIGHT_HEIGHT, NARROWEST)
+        tall = wide / aspect
+        self.scene = self.add(Scene(metre=self.width / wide))
+        self.add(Camera(follow=(self.expected_range / 2, (GROUND - 0.5) * tall)))
+
+        radius = sqrt(wide * tall) / 50
+        self.ball = Solid(0, 0, radius=radius, mass=MASS, colour="ball", name="ball")
+        self.ball.vx, self.ball.vy = across, -upward  # y points down.
         self.scene.add(self.ball)
-        self.add_overlays()
 
-    def lay_out(self, peak: float) -> None:
-        """Chooses the pixels in a metre so that the whole flight fits under the graph."""
-        is_tall = self.height > self.width
-        graph_height = self.height / 3 if is_tall else GRAPH_HEIGHT
-        graph_width = self.width - SIDE_ROOM if is_tall else GRAPH_WIDTH
-        self.graph_box = (self.width - graph_width - MARGIN, MARGIN, graph_width, graph_height)
-
-        self.level = self.height - GROUND_DEPTH
-        headroom = max(self.level - graph_height - 2 * MARGIN, self.level / 2)
-        to_fit_range = (self.width - 2 * SIDE_ROOM) / self.expected_range
-        to_fit_peak = headroom / peak
-        self.metre = min(to_fit_range, to_fit_peak, LONGEST_METRE)
-        self.start = (self.width - self.expected_range * self.metre) / 2
-
-    def add_overlays(self) -> None:
-        weight = MASS * self.gravity * self.metre
-        self.add(GraphPaper(metre=self.metre, origin=(self.start, self.level)))
+        self.add(GraphPaper(origin=(0, 0)))
         self.add(Trail(self.ball, seconds=60, width=1.5))
         self.add(Strobe(self.ball, every=0.25))
-        # Its arrow is as long as the ball would travel in that many seconds.
-        self.add(Velocity(self.ball, seconds=0.18, metre=self.metre))
-        self.add(Forces(self.ball, scale=WEIGHT_ARROW / weight, metre=self.metre))
-        self.add(Graph("kinetic", "potential", "total", unit="J", box=self.graph_box))
-
-    def has_landed(self) -> bool:
-        return self.ball.y >= self.level and self.ball.vy > 0
+        self.add(Velocity(self.ball))
+        self.add(Forces(self.ball, scale=50 / (MASS * self.gravity)))
+        self.add(Graph("kinetic", "potential", "total", unit="J"))
 
     def step(self) -> None:
-        if self.has_landed():
+        if self.ball.y >= 0 and self.ball.vy > 0:
             return
         # For those who prefer reduced motion, a scene keeps no speed and only a drag moves it.
         if self.reduced_motion and not self.pointer.pressed:
             return  # A step would stop the ball dead, and its velocity arrow would vanish.
-        seconds = self.dt
-        if self.ball.vy > 0:
-            # The last step is cut short, so that it ends at the ground.
-            seconds = min(seconds, (self.level - self.ball.y) / self.ball.vy)
-        self.scene.step(seconds)
+        # The last step is cut short, so that it ends at the ground.
+        to_ground = -self.ball.y / self.ball.vy if self.ball.vy > 0 else self.dt
+        self.scene.step(min(max(to_ground, 1e-6), self.dt))
 
     def stats(self) -> dict[str, float]:
-        vx, vy = self.ball.vx / self.metre, self.ball.vy / self.metre
-        height = (self.level - self.ball.y) / self.metre
-        kinetic = MASS * (vx * vx + vy * vy) / 2
-        potential = MASS * self.gravity * height
+        kinetic = self.scene.energy(kinetic_only=True)
+        potential = MASS * self.gravity * -self.ball.y
         return {
             "kinetic": kinetic,
             "potential": potential,
             "total": kinetic + potential,
-            "distance": (self.ball.x - self.start) / self.metre,
+            "distance": self.ball.x,
         }
 
     def shapes(self) -> Iterator[Shape]:
-        yield from ground(self, self.level)
+        yield from ground(self, 0)
         yield from super().shapes()
-        yield self.readout()
-
-    def readout(self) -> Label:
-        lines = [
-            f"v² sin 2a / g = {self.expected_range:4.1f} m",
-            f"     distance = {self.stats()['distance']:4.1f} m",
-        ]
+        lines = (
+            f"v² sin 2a / g = {self.expected_range:4.1f} m\n     distance = {self.ball.x:4.1f} m"
+        )
         place = (self.width / 2, self.height - 28)
-        return Label("\n".join(lines), place, 13, self.colour["ink"], "centre")
+        yield from pinned(Label(lines, place, 13, self.colour["ink"], "centre"))
