@@ -1,5 +1,6 @@
 """The page, in a real browser."""
 
+import io
 import shlex
 import threading
 import time
@@ -10,10 +11,11 @@ import numpy as np
 import pytest
 from hearing import heard, loudness
 from helpers import decoded, edit, frame, hashes, lines
+from PIL import Image
 from playwright.sync_api import expect
 
 import verletcli
-from verletcli.playing.loop import PlayLoop
+from verletcli.playing.loop import FramePacer, PlayLoop
 from verletcli.playing.server import serving
 from verletcli.playing.session import Session
 
@@ -57,10 +59,10 @@ def start_recording(tab):
     expect(tab.locator("#hint")).to_have_text("Recording")
 
 
-def shown(tab):
+def shown(tab, channels=3):
     script = "picture.getContext('2d').getImageData(0, 0, picture.width, picture.height)"
     width, data = tab.evaluate(f"((image) => [image.width, Array.from(image.data)])({script})")
-    return np.array(data, dtype=np.uint8).reshape(-1, width, 4)[..., :3]
+    return np.array(data, dtype=np.uint8).reshape(-1, width, 4)[..., :channels]
 
 
 def test_a_saved_take_gives_a_busy_runs_state_at_every_step(tab, cli, monkeypatch):
@@ -418,3 +420,321 @@ def test_a_choice_is_a_dropdown(tab):
         steps_pass(tab, session, 2)
         assert session.run.stats()["pieces"] >= 48
         expect(menu).to_have_value("shatter")
+
+
+def answered(tab):
+    """Waits until the page has shown the answer to all that it has asked."""
+    expect(tab.locator("main")).to_have_attribute("aria-busy", "false")
+
+
+def record_a_take(tab, session, steps=12):
+    start_recording(tab)
+    while session.run.steps < steps:
+        steps_pass(tab, session, 1)
+    press(tab, "Stop")
+    answered(tab)
+
+
+def write_board(*build, head=(), file="mine.py"):
+    Path(file).write_text(lines(
+        "from verletcli.kit import *",
+        "class Mine(Board):",
+        *(f"    {line}" for line in head),
+        "    def build(self):",
+        "        self.scene = self.add(Scene())",
+        *(f"        {line}" for line in build),
+    ))  # fmt: skip
+
+
+def save_until(tab, save, is_seen):
+    """Saves a file until the page shows it, since the watching of a folder takes time to start."""
+    for _ in range(200):
+        save()
+        tab.wait_for_timeout(300)
+        if is_seen():
+            return
+    pytest.fail("the page never followed the file")
+
+
+def test_a_take_keeps_its_last_exports_format_and_finds_its_board(tab, monkeypatch, recwarn):
+    Path("work").mkdir()
+    monkeypatch.chdir("work")
+    write_board("self.scene.add(Solid(320, 390, radius=9))")
+    with playing(tab, "mine.py", size="64x40") as session:
+        record_a_take(tab, session)
+        press(tab, "Save take")
+        expect(tab.locator("#said")).to_have_text("wrote mine.pointer")
+        tab.get_by_label("Format").select_option(".mp4")
+        tab.get_by_role("switch", name="Sound").check()
+        press(tab, "Export")
+        expect(tab.locator("#confirm")).to_contain_text("Replace mine.pointer?")
+        press(tab, "Replace")
+        expect(tab.locator("#said")).to_contain_text("wrote mine.mp4")
+        expect(tab.locator("#warnings")).to_contain_text("track is silent")
+        tab.get_by_label("Format").select_option(".gif")
+        expect(tab.locator("#warnings")).to_be_hidden()
+    monkeypatch.chdir("..")
+    take = Path("work/mine.pointer")
+    with playing(tab, None, script=take):
+        expect(tab.get_by_label("Board", exact=True)).to_have_value(str(Path("work/mine.py")))
+        expect(tab.get_by_label("Format")).to_have_value(".mp4")
+        expect(tab.get_by_role("switch", name="Sound")).to_be_checked()
+        expect(tab.locator("#warnings")).to_be_hidden()
+        text = take.read_text().replace('"mine.mp4"', '"mine.webm"').replace("#: --sound\n", "")
+        menu = tab.get_by_label("Format")
+        save_until(tab, lambda: take.write_text(text), lambda: menu.input_value() == ".webm")
+        expect(tab.get_by_role("switch", name="Sound")).not_to_be_checked()
+
+
+def test_new_colours_leave_the_scene_as_it_is_and_reach_all_of_it(tab):
+    """`cloth` weaves its colour into a pattern as it is built."""
+    small = {"size": "160x100", "set": {"cols": 8, "rows": 6}}
+    with playing(tab, "cloth", **small) as session:
+
+        def state():
+            answered(tab)
+            expect(tab.locator("#recolouring")).to_have_attribute("hidden", "")
+            return session.run.steps, session.run.state_hash(), session.mode
+
+        press(tab, "Pause")
+        press(tab, "Reset")
+        for _ in range(3):
+            press(tab, "Step")
+        before = state()
+        tab.get_by_label("cloth", exact=True).fill("#2266ee")
+        tab.get_by_label("Light theme").check()
+        assert state() == before
+        colours = {"theme": "light", "colour": {"cloth": "#2266ee"}}
+        assert np.array_equal(shown(tab), frame("cloth", "3/60", **small, **colours))
+
+        press(tab, "Play")
+        tab.mouse.move(*on_screen(tab, 320, 200))
+        tab.mouse.down()
+        tab.mouse.move(*on_screen(tab, 420, 260), steps=4)
+        steps_pass(tab, session, 4)
+        tab.mouse.up()
+        enter(tab, "gravity", "300")
+        press(tab, "Pause")
+        before = state()
+        tab.get_by_label("cloth", exact=True).fill("#00ff00")
+        assert (state(), session.has_taken_over) == (before, True)
+        red, green, blue = shown(tab).astype(int).transpose(2, 0, 1)
+        assert (green > red + 80).any()
+        assert not (blue > green + 40).any()
+
+
+def test_a_warning_or_a_restored_note_goes_with_its_cause_and_no_sooner(tab, recwarn):
+    Image.new("RGB", (20, 20), "#ff0000").save("red.png")
+    picture = "self.scene.add(*Cutout('red.png', (320, 200), 300).solids(fixed=True))"
+    write_board(picture, head=["size = Real(1, 0, 5, 'unused')"])
+    header = '#: render "mine.py"', '#: --set "size=2"', '#: --set "spin=3"', '#: --out "a.gif"'
+    Path("a.pointer").write_text(lines(*header, "wait 0.1s"))
+    warnings, restored = tab.locator("#warnings"), tab.locator("#restored")
+    with playing(tab, None, script="a.pointer", size="64x40"):
+        expect(restored).to_contain_text("size 2")
+        expect(warnings).to_contain_text("no parameter 'spin'")
+        head = ["size = Real(1, 0, 5, 'unused')", "spin = Real(1, 0, 5, 'unused')"]
+        save_until(
+            tab, lambda: write_board(picture, head=head), lambda: "spin 3" in restored.inner_text()
+        )
+        expect(warnings).not_to_contain_text("spin")
+
+        press(tab, "Pause")
+        enter(tab, "size", "4")
+        answered(tab)
+        expect(restored).to_be_hidden()
+        expect(warnings).to_contain_text("will be blurred")
+
+        tab.get_by_label("background", exact=True).fill("#ff0000")
+        expect(warnings).to_contain_text("hard to see")
+        tab.get_by_label("background", exact=True).fill("#000000")
+        expect(warnings).not_to_contain_text("hard to see")
+
+        tab.get_by_role("switch", name="Forces").check()
+        expect(warnings).to_contain_text("--show forces draws nothing")
+        press(tab, "Reset")
+        tab.get_by_role("switch", name="Forces").uncheck()
+        expect(warnings).not_to_contain_text("--show")
+        expect(warnings).to_contain_text("will be blurred")
+    with playing(tab, "rope", script="a.pointer", size="64x40"):
+        expect(warnings).to_contain_text("saved for mine.py")
+        press(tab, "Discard")
+        expect(warnings).to_be_hidden()
+
+
+def test_mending_a_picture_restarts_the_board_however_it_was_named(tab, recwarn):
+    Path("my art").mkdir()
+    error, good = tab.locator("#error"), Image.new("RGB", (40, 40), "#ff8800")
+    # These fail in the build, in the drawing, and for want of a file.
+    for name in ("my art/cut out.png", "my art/sprite.png"):
+        Path(name).write_text("broken")
+    write_board(
+        "Cutout(ART, (320, 200), 40)",
+        "if self.image: Cutout(self.image, (320, 200), 40)",
+        head=[
+            "image = File('a picture')",
+            "def shapes(self):",
+            "    yield Sprite(SPRITE, (100, 100), (40, 40))",
+        ],
+    )
+    names = "ART, SPRITE = 'my art/cut out.png', 'my art/sprite.png'"
+    edit(Path("mine.py"), "class Mine", f"{names}\nclass Mine")
+    with playing(tab, "mine.py", size="64x40"):
+
+        def mend(name):
+            expect(error).to_contain_text(Path(name).name)
+            shows = lambda: error.is_visible() and Path(name).name in error.inner_text()  # noqa: E731
+            save_until(tab, lambda: good.save(name), lambda: not shows())
+
+        mend("my art/cut out.png")
+        mend("my art/sprite.png")
+        expect(error).to_be_hidden()
+        Path("given.png").write_text("broken")
+        enter(tab, "image", "given.png")
+        mend("given.png")
+        expect(error).to_be_hidden()
+        Path("given.png").unlink()
+        mend("given.png")
+        expect(error).to_be_hidden()
+
+
+def test_values_are_checked_while_an_error_shows(tab):
+    write_board("1 / (self.count - 3)", head=["count = Whole(2, 1, 9, 'some', rebuilds=True)"])
+    error, count = tab.locator("#error"), tab.get_by_label("count", exact=True)
+    with playing(tab, "mine.py", size="64x40"):
+        enter(tab, "count", "3")
+        expect(error).to_contain_text("ZeroDivisionError")
+        tab.reload()
+        expect(count).to_have_value("3")
+        enter(tab, "count", "99")
+        expect(tab.locator("#said")).to_contain_text("count must be from 1 to 9")
+        expect(count).to_have_value("3")
+        expect(error).to_contain_text("ZeroDivisionError")
+        expect(tab.locator("#command")).to_contain_text("count=3")
+        tab.get_by_label("Light theme").check()
+        expect(tab.locator("html")).to_have_class("light")
+        enter(tab, "count", "2")
+        expect(error).to_be_hidden()
+        expect(tab.locator("#command")).not_to_contain_text("count")
+
+
+def test_a_slow_answer_does_not_undo_a_later_choice(tab):
+    held, is_holding = [], False
+
+    def relay(page):
+        server = page.connect_to_server()
+        page.on_message(lambda one: held.append((server, one)) if is_holding else server.send(one))
+
+    def answer_up_to(word):
+        """Lets requests through up to the one with this word, and waits for their answers."""
+        while not any(word in message for _, message in held):
+            tab.wait_for_timeout(10)
+        for _ in range(1 + [word in message for _, message in held].index(True)):
+            server, message = held.pop(0)
+            server.send(message)
+        # Two frames may have been on their way, and one more not yet shown.
+        for _ in range(4):
+            before = tab.locator("#time").inner_text()
+            while tab.locator("#time").inner_text() == before:
+                for server, message in [one for one in held if '"shown"' in one[1]]:
+                    held.remove((server, message))
+                    server.send(message)
+        # However long the page may have been willing to wait, that is over.
+        tab.clock.fast_forward(60_000)
+
+    tab.clock.install()
+    tab.route_web_socket("**/socket*", relay)
+    with playing(tab, size="64x40"):
+        answered(tab)
+        is_holding = True
+        tab.get_by_label("Format").select_option(".mp4")
+        enter(tab, "gravity", "99999")
+        tab.get_by_label("Format").select_option(".webp")
+        enter(tab, "gravity", "200")
+        tab.get_by_label("Light theme").check()
+        press(tab, "Pause")
+        press(tab, "Play")
+        answer_up_to("99999")
+        expect(tab.locator("#command")).to_contain_text("rope.mp4")
+        assert tab.get_by_label("Format").input_value() == ".webp"
+        assert tab.get_by_label("gravity", exact=True).input_value() == "200"
+        assert tab.get_by_label("Light theme").is_checked()
+        assert tab.locator("#said").inner_text() == ""
+        is_holding = False
+        for server, request in held:
+            server.send(request)
+        answered(tab)
+        expect(tab.locator("#command")).to_contain_text("--theme light --out rope.webp")
+        expect(tab.locator("#command")).to_contain_text("gravity=200")
+        expect(tab.locator("#pause")).to_have_text("Pause")
+
+
+def test_the_page_sets_the_length_and_a_transparent_background(tab):
+    length, command = tab.get_by_label("Length"), tab.locator("#command")
+    switch = tab.get_by_role("switch", name="Transparent")
+
+    def set_length(text):
+        length.fill(text)
+        tab.keyboard.press("Enter")
+        answered(tab)
+
+    with playing(tab, size="64x40", background="#203040") as session:
+        expect(length).to_have_value("4")
+        set_length("-1")
+        expect(tab.locator("#said")).to_contain_text("must be above 0")
+        expect(length).to_have_value("4")
+        set_length("2.5")
+        expect(command).to_contain_text("--duration 2.5")
+        record_a_take(tab, session, 30)
+        whole = length.input_value()
+        set_length("0.2")
+        switch.check()
+        answered(tab)
+        assert set(shown(tab, 4)[[0, -1], 0, 3]) == {0}
+        switch.uncheck()
+        expect(command).to_contain_text("#203040")
+        switch.check()
+        tab.get_by_label("Format").select_option(".mp4")
+        expect(tab.locator("#warnings")).to_contain_text("MP4 cannot be transparent")
+        tab.get_by_label("Format").select_option(".apng")
+        expect(tab.locator("#warnings")).to_be_hidden()
+        press(tab, "Export")
+        expect(tab.locator("#said")).to_contain_text("wrote rope.apng")
+    frames, delays = decoded("rope.apng", "RGBA")
+    assert (frames[0][0, 0, 3], frames[0][..., 3].max()) == (0, 255)
+    assert sum(delays) == pytest.approx(200, abs=1)
+    with playing(tab, None, script="rope.pointer"):
+        expect(length).to_have_value("0.2")
+        expect(switch).to_be_checked()
+        set_length("")
+        expect(length).to_have_value(whole)
+
+
+def test_at_400_px_the_keys_and_the_focus_show_and_nothing_covers_the_board(tab, monkeypatch):
+    # The board is always too heavy.
+    slow = property(lambda _: 0.5, lambda *_: None)
+    monkeypatch.setattr(FramePacer, "achieved_speed", slow, raising=False)
+    tab.set_viewport_size({"width": 400, "height": 700})
+    with playing(tab, size="64x40"):
+        keys = tab.locator("kbd:visible").all_inner_texts()
+        for button in tab.locator("[aria-keyshortcuts]").all():
+            assert button.get_attribute("aria-keyshortcuts") in keys
+        assert {"←", "Shift", "Enter"} <= set(keys)
+        tab.get_by_role("button", name="Defaults").focus()
+        tab.keyboard.press("t")
+        expect(tab.locator("#hint")).to_have_text("Recording")
+        expect(tab.locator("#picture")).to_be_focused()
+        expect(tab.locator("#slow")).to_be_visible()
+        tab.evaluate("scrollTo(0, 0)")
+        board = tab.locator("#stage").bounding_box()
+        for badge in ("#hint", "#slow"):
+            assert tab.locator(badge).bounding_box()["y"] >= board["y"] + board["height"]
+        assert tab.evaluate("document.documentElement.scrollWidth") == 400
+
+        def left_edge():
+            edge = {"x": 0, "y": board["y"] + 50, "width": board["x"] + 4, "height": 8}
+            return np.array(Image.open(io.BytesIO(tab.screenshot(clip=edge))).convert("RGB"), int)
+
+        focused = left_edge()
+        tab.locator("#picture").blur()
+        assert np.abs(focused - left_edge()).max() > 128

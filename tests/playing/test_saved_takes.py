@@ -86,6 +86,12 @@ def test_the_format_that_came_back_is_named():
     assert session.take.restored.endswith("name “rope”, format .webp.")
 
 
+def test_a_take_whose_board_has_gone_asks_for_one(cli):
+    Path("take.pointer").write_text(lines('#: render "gone.py"', "leave"))
+    problem = cli("play --no-open --script take.pointer", code=2).err
+    assert "take.pointer was saved for 'gone.py', which cannot be found; name the board" in problem
+
+
 def test_every_save_writes_the_current_settings_once():
     _, requests = recorded(set={"points": 5})
     save(requests)

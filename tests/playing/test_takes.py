@@ -5,7 +5,7 @@ import tracemalloc
 from pathlib import Path
 
 import pytest
-from helpers import hashes, snapshot
+from helpers import edit, hashes, snapshot
 
 import verletcli
 from verletcli.playing.loop import Requests
@@ -129,6 +129,38 @@ def test_free_play_keeps_nothing():
         used += [tracemalloc.get_traced_memory()[0]] * (step in (700, 1499))
     tracemalloc.stop()
     assert used[1] - used[0] < 20_000
+
+
+def test_the_twin_in_new_colours_gets_all_the_input_even_while_the_run_goes_on():
+    session, requests = started("collide")
+    first, chance = session.run, random.Random(1)
+    for step in range(60):
+        if step > 9:
+            event = chance.choice(("move", "move", "down", "up"))
+            requests.pointer(event, *chance.choice([*session.run.handles().values()]))
+        if step % 20 == 5:
+            requests.set("gravity", 300 + step)
+            requests.show("trail")
+        if step in (20, 30):
+            requests.theme("light")
+        session.step(1)
+        session.catch_up(0)
+    assert session.run is not first
+    assert (session.run.steps, session.run.twin, session.run.options.show) == (60, None, ("trail",))
+
+
+def test_a_board_that_does_not_repeat_keeps_its_scene_in_new_colours():
+    board = verletcli.new_board("mine")
+    build = "    def build(self) -> None:\n"
+    edit(board, build, f"{build}        self.gravity = __import__('random').uniform(100, 900)\n")
+    session, requests = started("mine.py")
+    for _ in range(30):
+        session.step(1)
+    before = session.run.state_hash()
+    requests.colour("ink", "red")
+    while session.run.twin:
+        session.catch_up(1)
+    assert (session.run.state_hash(), session.run.board.colour["ink"]) == (before, (255, 0, 0, 255))
 
 
 def test_a_retake_starts_as_the_first_did_and_the_command_follows_the_controls():

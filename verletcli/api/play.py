@@ -14,7 +14,7 @@ from verletcli.values import PathLike
 
 
 def play(
-    board: PathLike = "rope",
+    board: PathLike | None = None,
     *,
     port: int | str | None = None,
     open: bool = True,
@@ -25,7 +25,8 @@ def play(
     It prints the page's address first. The page can save files in the working folder.
 
     Args:
-        board: The name of a built-in board, or the path of a board file.
+        board: The name of a built-in board, or the path of a board file. By default it is the one
+            that the take in `script` was saved for, or else `rope`.
         port: The port to listen on, on loopback. By default a free one is chosen.
         open: Whether to open the page in a browser.
         **options: The options that the board starts with, such as `set`, `script` and `theme`.
@@ -35,7 +36,7 @@ def play(
         VerletError: An option is wrong, or there is no such board. A fault in a board's file is
             shown on the page instead.
     """
-    if not isinstance(board, str | os.PathLike):
+    if not isinstance(board, str | os.PathLike | None):
         raise VerletError(f"play takes a board's name or its file, not {quoted(board)}")
     checked = check_options(options)
     checked.refuse_unless_for(BOARD, "a board")
@@ -47,9 +48,9 @@ def play(
         from verletcli.playing.server import serving
     except ImportError:
         raise needs_extra("play", "aiohttp and watchfiles", "aiohttp watchfiles") from None
-    session = Session(os.fspath(board), options)
+    session = Session(None if board is None else os.fspath(board), options)
     # Only what comes from a board's own code has a cause, and that can be mended while it plays.
-    if session.error and not (session.error.__cause__ and os.path.isfile(board)):
+    if session.error and not (session.error.__cause__ and os.path.isfile(session.board)):
         raise session.error
     with serving(number) as server:
         print(server.address, flush=True)

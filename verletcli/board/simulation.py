@@ -201,6 +201,13 @@ class Simulation:
             self._watch(self._add_ready_made(names))
         self.options = self.options.changed(show=tuple(names))
 
+    def recolour(self, options: Options) -> None:
+        """Takes the colours of these options. What the board made from the old ones stays."""
+        board = self.board
+        board.colour |= colours.resolve(board.colours, options.theme, _own_colours(options))
+        self.options = self.options.in_colours_of(options)
+        vars(self).pop("_theme_backgrounds", None)
+
     @property
     def is_rewinding(self) -> bool:
         return self._rewind is not None

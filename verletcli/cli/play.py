@@ -8,7 +8,7 @@ from verletcli.cli import options
 
 @options.command(
     lambda: [
-        options.source("board", default="rope"),
+        options.source("board", required=False),
         options.switch(
             "--open/--no-open", default=True, help="Whether to open a browser. [default: open]"
         ),
@@ -22,6 +22,9 @@ from verletcli.cli import options
         ),
     ]
 )
-def play(board: str, **given: Any) -> None:
-    """Try BOARD by hand in a browser, and keep the take. Ctrl-C ends it."""
+def play(board: str | None, **given: Any) -> None:
+    """Try BOARD by hand in a browser, and keep the take. Ctrl-C ends it.
+
+    With no BOARD, it plays the one that the take in --script was saved for, or else rope.
+    """
     verletcli.play(board, **given)

@@ -405,6 +405,10 @@ class Options(Checked):
         """These options with the pointer drawn by default, as it is in all but measurements."""
         return self if "pointer" in self.given else self.changed(pointer=True)
 
+    def in_colours_of(self, other: "Options") -> Self:
+        """These options with the theme, the background and the colours of another set."""
+        return self.changed(theme=other.theme, background=other.background, colour=other.colour)
+
     def refuse_unless_for(self, kind: str, source: str) -> None:
         """Raises if an option was given that does not apply to this kind of source."""
         if misplaced := self.first_given(lambda option: kind not in option.sources):

@@ -6,7 +6,6 @@ import os
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from copy import deepcopy
 from fractions import Fraction
 from inspect import isfunction
 from numbers import Integral, Real
@@ -15,11 +14,11 @@ from queue import Empty
 from typing import Any
 
 from verletcli import values
-from verletcli.board.board import parameters_of, summary_of
-from verletcli.board.loader import blaming
+from verletcli.board.board import summary_of
+from verletcli.board.loader import LoadedBoard, blaming
 from verletcli.board.simulation import Simulation
 from verletcli.boards.registry import BOARDS, built_in_name
-from verletcli.drawing.colours import THEMES, paints, parse_colour, to_hex
+from verletcli.drawing.colours import Colour, paints, parse_colour, resolve, to_hex
 from verletcli.errors import VerletError, notice, unknown
 from verletcli.images.pixels import Pixels, bounds, packed
 from verletcli.media.formats import BY_ENDING
@@ -38,7 +37,6 @@ from verletcli.playing.takes import (
     output_named,
     read_header,
     render_arguments,
-    saved_settings,
     with_header,
 )
 from verletcli.support.files import write_file
@@ -70,6 +68,8 @@ class PlayLoop:
         self._in_flight: int | None = None
         self._is_stale = False
         self._sent: Pixels | None = None
+        # The number of the last request that was handled. The page numbers them in order.
+        self._answered: object = 0
 
     def run(self, keep_running: Callable[[], bool] = lambda: True) -> None:
         try:
@@ -82,12 +82,19 @@ class PlayLoop:
 
     def _iterate(self) -> None:
         self._server.watch(self._session.watched())
-        self._handle_events(_IDLE if (due := self._until_due()) is None else min(due, _IDLE))
+        due = 0 if self._is_recolouring() else self._until_due()
+        self._handle_events(_IDLE if due is None else min(due, _IDLE))
         self._check_export()
+        if self._is_recolouring():
+            self._session.catch_up(_SHORTEST_FRAME)
+            self._is_stale |= not self._is_recolouring()
         if self._until_due() == 0:
             self._step()
         if self._is_stale and self._can_send():
             self._send()
+
+    def _is_recolouring(self) -> bool:
+        return bool(self._session.run and self._session.run.twin)
 
     def _can_send(self) -> bool:
         return self._in_flight is not None and self._in_flight < _MOST_IN_FLIGHT
@@ -116,6 +123,7 @@ class PlayLoop:
                 session.point(LEAVE, requests.is_paused)
             session.stop_recording("the page was reloaded, closed or opened elsewhere")
             self._in_flight, self._sent = 0 if isinstance(event, PageOpened) else None, None
+            self._answered = 0
             requests.pacer.resume()
         elif isinstance(event, FilesChanged):
             if session.is_affected_by(event.files):
@@ -132,20 +140,22 @@ class PlayLoop:
         self._is_stale = True
 
     def _dispatch(self, request: dict[str, Any]) -> None:
-        name, arguments = str(request.get("do")), {k: v for k, v in request.items() if k != "do"}
+        arguments = dict(request)
+        name, self._answered = str(arguments.pop("do", None)), arguments.pop("id", self._answered)
         try:
             if name.startswith("_") or not isfunction(method := vars(Requests).get(name)):
                 raise VerletError("the page asked for something unknown; reload it")
             method(self._requests, **arguments)
         except (VerletError, TypeError, OSError) as error:
-            self._requests.reply = {"problem": str(error)}
+            self._requests.reply = {"problem": str(error), "refused": request.get("id")}
 
     def _check_export(self) -> None:
         requests = self._requests
         if requests.running_export and (result := requests.running_export.result()):
             requests.reply = {"notice" if result.ok else "problem": result.message}
-            for warning in result.warnings:
-                notice(warning)
+            with self._session.warnings.about("export"):
+                for warning in result.warnings:
+                    notice(warning)
             requests.running_export, self._is_stale = None, True
             requests.pacer.reset_scale()
 
@@ -182,6 +192,8 @@ class PlayLoop:
 
     def _send(self) -> None:
         session, requests, patch, state = self._session, self._requests, b"", None
+        if requests.command != requests.exported:
+            session.warnings.forget("export")
         with session.catching_errors():
             if (run := session.run) and session.loaded:
                 with blaming(session.loaded.file):
@@ -193,14 +205,13 @@ class PlayLoop:
                 patch, self._sent = pixels[box.region].tobytes(), pixels
         state = (state or _describe(session)) | requests.reply
         if session.interruption:
-            state["problem"], session.interruption = session.interruption, None
+            state |= {"problem": session.interruption, "refused": None}
+            session.interruption = None
         state |= {
+            "answered": self._answered,
             "isPaused": requests.is_paused,
             "speed": requests.pacer.speed,
             "achievedSpeed": None if requests.is_paused else requests.pacer.achieved_speed,
-            "stem": requests.stem,
-            "ending": requests.ending,
-            "sound": requests.wants_sound if requests.can_have_sound else None,
             "command": requests.command,
             "exporting": requests.running_export and str(requests.running_export.out),
         }
@@ -270,15 +281,11 @@ class Requests:
         self.is_paused = False
         # The pixels across that the page has room for.
         self.display_width = 0
-        self.stem, self.ending = Path(session.board).stem, CLIP_ENDINGS[0]
-        # It is kept while the format is one that has no sound, and counts again for a video.
-        self.wants_sound = False
-        if (take := session.take) and take.header:
-            # The file's own name, as it may have been renamed since.
-            self.stem = take.file.stem if take.file else self.stem
-            self.ending = take.header.ending if take.header.ending in CLIP_ENDINGS else self.ending
-            self.wants_sound = take.header.has_sound
         self.running_export: Export | None = None
+        # The command that was last exported.
+        self.exported = ""
+        # The background that the user had chosen before a transparent one.
+        self._opaque: str | None = None
         # What to tell the page once, with the next frame.
         self.reply: dict[str, Any] = {}
 
@@ -291,24 +298,23 @@ class Requests:
                 session.point(action, self.is_paused)
 
     def set(self, name: str, value: object) -> None:
-        loaded, text = self._session.loaded, str(value)
-        parameter = parameters_of(loaded.board).get(name) if loaded else None
+        parameter, text = self._session.parameters.get(name), str(value)
         if parameter and parameter.kind == "file":
             inside_folder(text)
-        self._session.warnings.clear()
         self._session.set_parameter(name, text)
 
     def colour(self, name: str, value: str) -> None:
         parse_colour(value, name)
-        given = self._session.given
-        (given if name == "background" else given["colour"])[name] = value
-        self._session.redraw()
+        colours = {"colour": self._session.given["colour"] | {name: value}}
+        self._session.recolour({name: value} if name == "background" else colours)
 
     def theme(self, value: str) -> None:
-        if value not in THEMES:
-            raise unknown("theme", str(value), THEMES)
-        self._session.given["theme"] = value
-        self._session.redraw()
+        self._session.recolour({"theme": str(value).lower()})
+
+    def transparent(self, value: bool) -> None:
+        if not _is_transparent(self._session):
+            self._opaque = self._session.given.get("background")
+        self._session.recolour({"background": "transparent" if value else self._opaque})
 
     def guides(self, value: bool) -> None:
         self._session.given["guides"] = bool(value) or None
@@ -316,31 +322,24 @@ class Requests:
             run.options = run.options.changed(guides=bool(value))
 
     def show(self, value: str) -> None:
-        names = overlay_names(value, "--show")
-        if run := self._session.run:
-            run.show(names)
-        self._session.given.pop("show", None)
-        if names:
-            self._session.given["show"] = ",".join(names)
+        self._session.show(overlay_names(value, "--show"))
 
     def board(self, value: str) -> None:
         if value not in (*BOARDS, self._session.own_board):
             raise unknown("board", str(value), BOARDS)
-        self._session.warnings.clear()
-        # The next board may have no scene to show them on.
-        self._session.given.pop("show", None)
         self._session.choose_board(value)
-        self.stem = Path(value).stem
         self.pacer.reset_scale()
 
     def defaults(self) -> None:
-        self._session.stop_recording()
-        self._session.warnings.clear()
-        self._session.given |= {"set": {}, "colour": {}}
-        # A transparent background is a kind of output, which no control could bring back.
-        if self._session.given.get("background") != "transparent":
-            self._session.given.pop("background", None)
-        self._session.restart(self._session.mode)
+        session, self._opaque = self._session, None
+        # A transparent background is a kind of output, and has its own switch.
+        background = "transparent" if _is_transparent(session) else None
+        session.stop_recording()
+        session.warnings.forget("edit")
+        # A take's own lines can set parameters too.
+        if session.given["set"] or (session.run and session.run.settings() != session.defaults):
+            session.given["set"], session.run = {}, None
+        session.recolour({"colour": {}, "background": background})
 
     def reset(self) -> None:
         if self._session.mode == "recording":
@@ -373,23 +372,29 @@ class Requests:
         self.pause(False)
 
     def discard(self) -> None:
-        self._session.take = None
-        self._session.restart("free")
+        self._session.discard()
 
-    def name(self, stem: str, ending: str) -> None:
-        if ending not in CLIP_ENDINGS:
+    def name(self, stem: str | None = None, ending: str | None = None) -> None:
+        output = self._session.output
+        if (ending := ending or output.ending) not in CLIP_ENDINGS:
             raise unknown("format", str(ending), CLIP_ENDINGS)
-        self.stem, self.ending = str(stem), ending
+        stem = output.stem if stem is None else str(stem)
+        self._session.output = output._replace(stem=stem, ending=ending)
 
     def sound(self, value: bool) -> None:
-        self.wants_sound = bool(value)
+        self._session.output = self._session.output._replace(wants_sound=bool(value))
+
+    def length(self, value: object) -> None:
+        if text := str(value).strip():
+            values.seconds(text, "the length")
+        self._session.output = self._session.output._replace(length=text or None)
 
     def save(self, replacing: list[str]) -> None:
         if not (take := self._session.take):
             raise VerletError("there is no take to save; record one first")
         if self._session.mode == "recording":
             self.replay()
-        script = output_named(self.stem, SCRIPT_ENDING)
+        script = self._named(SCRIPT_ENDING)
         if self._may_write([script], replacing, "save"):
             self._write_script(take, script)
             self.reply = {"notice": f"wrote {script}"}
@@ -399,14 +404,15 @@ class Requests:
             raise VerletError(f"{self.running_export.out} is still being written")
         if self._session.mode == "recording":
             self.replay()
-        take, out = self._session.take, output_named(self.stem, self.ending)
-        unsaved = (
-            [output_named(self.stem, SCRIPT_ENDING)] if take and self._needs_saving(take) else []
-        )
+        if problem := _format_problem(self._session):
+            raise VerletError(problem)
+        take, out = self._session.take, self._named(self.ending)
+        unsaved = [self._named(SCRIPT_ENDING)] if take and self._needs_saving(take) else []
         if self._may_write([*unsaved, out], replacing, "export"):
             if take and unsaved:
                 self._write_script(take, unsaved[0])
-            self.running_export = Export(self._arguments(), out)
+            self.running_export, self.exported = Export(self._arguments(), out), self.command
+            self._session.warnings.forget("export")
 
     @property
     def command(self) -> str:
@@ -416,28 +422,31 @@ class Requests:
             return ""
 
     @property
-    def can_have_sound(self) -> bool:
-        return BY_ENDING[self.ending].is_video
+    def stem(self) -> str:
+        return self._session.output.stem
+
+    @property
+    def ending(self) -> str:
+        return self._session.output.ending
+
+    def _named(self, ending: str) -> Path:
+        return output_named(self.stem, ending)
 
     def _needs_saving(self, take: Take) -> bool:
         """Whether the take's file is missing or outdated. A user's own script is left alone."""
         if take.settings is None:
             return not take.file
-        return not take.file or saved_settings(take.settings) != saved_settings(self._session.given)
+        return not take.file or take.settings != self._session.settings_to_save()
 
     def _arguments(self) -> list[str]:
         take = self._session.take
-        script = (take.file or output_named(self.stem, SCRIPT_ENDING)) if take else None
+        script = (take.file or self._named(SCRIPT_ENDING)) if take else None
         return render_arguments(self._session.board, self._options(script))
 
     def _options(self, script: Path | None) -> dict[str, Any]:
-        take = self._session.take
-        return saved_settings(self._session.given) | {
-            "script": script,
-            "duration": take and take.duration,
-            "sound": (self.wants_sound and self.can_have_sound) or None,
-            "out": output_named(self.stem, self.ending),
-        }
+        settings = self._session.settings_to_save()
+        clip = {name: settings.pop(name) for name in ("duration", "sound", "out")}
+        return settings | {"script": script} | clip | {"out": self._named(clip["out"])}
 
     def _may_write(self, paths: list[Path], agreed: list[str], request: str) -> bool:
         """Whether the user has agreed to replace those that exist. If not, the page asks."""
@@ -455,48 +464,90 @@ class Requests:
         text = with_header(take.text, command, board, options | {"script": None})
         write_file(file, text)
         take.text, take.file, take.header = text, file, read_header(text, str(file))
-        take.settings, take.restored = deepcopy(self._session.given), ""
+        take.settings, take.restored = self._session.settings_to_save(), ""
+        self._session.warnings.forget("take")
+
+
+def _is_transparent(session: Session) -> bool:
+    background = session.options.background
+    return background is not None and not background[3]
+
+
+def _format_problem(session: Session) -> str | None:
+    kind = BY_ENDING[session.output.ending]
+    if _is_transparent(session) and not kind.alpha:
+        return f"{kind.name} cannot be transparent; use .webm, .webp or .apng"
+    return None
+
+
+def _restored(session: Session, take: Take) -> str:
+    """What came back with a take, for as long as all of that is still in use."""
+    has_its_name = not take.file or take.file.stem == session.output.stem
+    return take.restored if has_its_name and take.settings == session.settings_to_save() else ""
 
 
 def _describe(session: Session) -> dict[str, Any]:
-    """What the page shows of a session."""
-    loaded, run, take = session.loaded, session.run, session.take
+    """What the page shows of a session. Only `live` is missing while the board has an error."""
+    loaded, run, take, output = session.loaded, session.run, session.take, session.output
+    options, given, length = session.options, session.given, session.clip_length
     own = [] if built_in_name(session.own_board) else [session.own_board]
     state: dict[str, Any] = {
         "boards": [*own, *BOARDS],
         "board": built_in_name(session.board) or session.board,
         "mode": session.mode,
-        "take": take and {"isSaved": bool(take.file), "restored": take.restored},
-        "warnings": list(session.warnings.kept),
+        "take": take and {"isSaved": bool(take.file), "restored": _restored(session, take)},
+        "warnings": [*session.warnings.kept, *filter(None, [_format_problem(session)])],
+        "error": session.error and str(session.error),
+        "stem": output.stem,
+        "ending": output.ending,
+        "sound": output.wants_sound if output.can_have_sound else None,
+        "length": values.show(length) if length and session.mode != "recording" else None,
+        "transparent": _is_transparent(session),
+        "theme": options.theme,
+        "guides": bool(given.get("guides")),
+        "show": overlay_names(given.get("show", ""), "--show"),
+        "reducedMotion": bool(given.get("reduced_motion")),
+        "controls": {"summary": "", "field": options.field, "parameters": [], "colours": {}},
+        "settings": (defaults := session.defaults) | given["set"],
+        "colours": {},
     }
-    if loaded and run:
-        board, options, pending = run.board, run.options, session.pending_settings()
-        state["controls"] = {
+    if loaded:
+        state["controls"] |= {
             "summary": summary_of(loaded.board),
-            "field": options.field,
             "parameters": [
                 {"name": name, "kind": one.kind, "range": one.range, "meaning": one.meaning}
-                | {"default": run.defaults[name], "choices": one.choices}
-                for name, one in run.parameters.items()
+                | {"default": defaults[name], "choices": one.choices}
+                for name, one in session.parameters.items()
             ],
-            "colours": {name: paint.meaning for name, paint in paints(board.colours).items()},
+            "colours": {name: one.meaning for name, one in paints(loaded.board.colours).items()},
         }
+        state["colours"] = {name: to_hex(one) for name, one in _colours(session, loaded).items()}
+    if run:
+        board, pending = run.board, session.pending_settings()
+        state["settings"] = run.settings() | pending
+        state["reducedMotion"] = pending.get("reduced_motion", board.reduced_motion)
         state["live"] = {
-            "settings": run.settings() | pending,
-            "colours": {name: to_hex(colour) for name, colour in board.colour.items()},
-            "theme": options.theme,
-            "guides": options.guides,
-            "show": options.show,
             "hasScene": bool(board._added_scenes),
-            "reducedMotion": pending.get("reduced_motion", board.reduced_motion),
             "hasTakenOver": session.has_taken_over,
             "isPressed": board.pointer.pressed,
+            "isRecolouring": bool(run.twin),
             "followsHover": not board.reach,
             "step": run.steps,
             "time": float(run.steps * options.dt),
             "stats": run.stats(),
         }
-    return state | {"error": session.error and str(session.error)}
+    return state
+
+
+def _colours(session: Session, loaded: LoadedBoard) -> dict[str, Colour]:
+    if session.run:
+        return session.run.board.colour
+    options = session.options
+    # The error may be in one of the board's colours.
+    with suppress(VerletError), blaming(loaded.file):
+        own = options.colour | ({"background": options.background} if options.background else {})
+        return resolve(loaded.board.colours, options.theme, own)
+    return {}
 
 
 def _as_json(state: Mapping[str, Any]) -> str:

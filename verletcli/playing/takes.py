@@ -11,6 +11,9 @@ Its settings are in the comments at its head:
 
 The command is for people, and is quoted for their shell. The other lines hold its words as JSON
 strings, so that they read alike everywhere. Release 0.3.0 wrote only the command.
+
+If the clip is shorter than the script, `#: cut-from "5.2"` gives the script's length. That tells a
+clip that was cut on purpose from a script that has been added to since.
 """
 
 import json
@@ -31,6 +34,7 @@ from verletcli.board.loader import LoadedBoard
 from verletcli.boards.registry import built_in_name
 from verletcli.drawing.colours import paints
 from verletcli.errors import VerletError, notice, quoted
+from verletcli.media.formats import BY_ENDING
 from verletcli.options.declarations import as_typed, flag, is_given
 from verletcli.options.render import RenderRequest
 from verletcli.options.source import Options, check_options, overlay_names
@@ -48,7 +52,7 @@ _LONGEST_SHOWN = 60
 # Only a paused board lets this many inputs queue up.
 _LONGEST_QUEUE = 200
 
-_COMMAND, _SETTING, _CONTINUED = "# verletcli render ", "#: ", "+"
+_COMMAND, _SETTING, _CONTINUED, _CUT_FROM = "# verletcli render ", "#: ", "+", "cut-from"
 # Both keep a line within what a script allows.
 _LONGEST_COMMAND, _LONGEST_PIECE = 1000, 1000
 
@@ -87,6 +91,27 @@ class Header(NamedTuple):
     # True if 0.3.0 had no room for all of the command.
     is_cut_short: bool = False
     has_sound: bool = False
+    # The script's length when it was saved, if the clip is shorter.
+    cut_from: str | None = None
+
+
+class Output(NamedTuple):
+    """What the page says of the clip to export."""
+
+    stem: str
+    ending: str = CLIP_ENDINGS[0]
+    # It is kept while the format is one that has no sound, and counts again for a video.
+    wants_sound: bool = False
+    # The seconds, as they are typed, in place of the take's or the board's own.
+    length: str | None = None
+
+    @property
+    def can_have_sound(self) -> bool:
+        return BY_ENDING[self.ending].is_video
+
+    @property
+    def has_sound(self) -> bool:
+        return self.wants_sound and self.can_have_sound
 
 
 @dataclass
@@ -100,7 +125,7 @@ class Take:
     file: Path | None = None
     # None unless `play` saved it.
     header: Header | None = None
-    # The settings in use when it was last saved or restored.
+    # What `Session.settings_to_save` gave when it was last saved or restored.
     settings: Settings | None = None
     # What came back with it, in words for the page.
     restored: str = ""
@@ -114,10 +139,28 @@ def open_take(script: ScriptText) -> Take:
         end = length(parse(script.text, script.name))
         if not header.duration:
             take.duration = rounded_duration(end)
-        # If lines were added by hand, the saved length would cut them off.
-        elif values.seconds(header.duration, f"{script.name}: the saved --duration") >= end:
-            take.duration = header.duration
+        else:
+            values.seconds(header.duration, f"{script.name}: the saved --duration")
+            whole = header.cut_from or header.duration
+            # If lines were added by hand, the saved length would cut them off.
+            if values.seconds(whole, f"{script.name}: the saved {_CUT_FROM}") >= end:
+                take.duration = whole
     return take
+
+
+def board_of(take: Take | None) -> str:
+    """The board that a take was saved for, whose file is found from the take's folder."""
+    if not (take and take.header):
+        return "rope"
+    if built_in_name(board := take.header.board):
+        return board
+    file = (take.file.parent if take.file else Path()) / board.replace("\\", "/")
+    if not os.path.isfile(file):
+        raise VerletError(
+            f"{take.file or 'the script'} was saved for {quoted(board)}, which cannot be found; "
+            "name the board to play it on"
+        )
+    return str(file)
 
 
 def rounded_duration(seconds: Fraction) -> str:
@@ -233,7 +276,8 @@ def settings_from(given: Mapping[str, Any]) -> Settings:
         settings["show"] = ",".join(overlay_names(settings["show"], "--show"))
     if isinstance(settings.get("dt"), float):
         # Written out in decimals, 1/60 would come back as a slightly different step.
-        settings["dt"] = str(values.exact(settings["dt"], "--dt"))
+        dt = values.exact(settings["dt"], "--dt")
+        settings["dt"] = values.show(dt) if Fraction(values.show(dt)) == dt else str(dt)
     return settings
 
 
@@ -326,6 +370,9 @@ def with_header(text: str, command: str, board: str, options: Mapping[str, objec
     for name, value in options.items():
         for words in as_typed(name, value):
             lines += _setting_lines(*words)
+    end = length(parse(text, "the take"))
+    if (duration := options.get("duration")) and values.seconds(duration, "the length") < end:
+        lines += _setting_lines(_CUT_FROM, rounded_duration(end))
     old = {line.number for line in _header_lines(text, "")} if read_header(text, "") else set()
     lines += (line for number, line in enumerate(text.split("\n"), 1) if number not in old)
     return "\n".join(lines)
@@ -368,7 +415,10 @@ def _from_settings(lines: list[SourceLine]) -> Header:
     options: dict[str, Any] = {}
     for line, words in entries[1:]:
         try:
-            _read_options(words, options)
+            if words[0] == _CUT_FROM:
+                options[_CUT_FROM] = words[-1]
+            else:
+                _read_options(words, options)
         except VerletError as problem:
             raise line.error(problem) from None
     return _header(entries[0][1][-1], options)
@@ -436,8 +486,9 @@ def _read_options(words: list[str], options: dict[str, Any]) -> None:
 def _header(board: str, options: dict[str, Any]) -> Header:
     options.pop("script", None)
     duration, out = options.pop("duration", None), options.pop("out", "")
-    has_sound = options.pop("sound", False)
-    return Header(board, options, duration, Path(out).suffix, has_sound=has_sound)
+    has_sound, cut_from = options.pop("sound", False), options.pop(_CUT_FROM, None)
+    ending = Path(out).suffix
+    return Header(board, options, duration, ending, has_sound=has_sound, cut_from=cut_from)
 
 
 def inside_folder(name: str) -> Path:

@@ -1,14 +1,11 @@
 // A control for each of the board's parameters and colours.
 
-// For this many milliseconds after a control is used, frames may still tell of its old value.
-const SYNC_DELAY = 400;
-const usedAt = new WeakMap();
+// The request that each control last sent. Until that is answered, frames tell of its old value.
+const awaited = new WeakMap();
 const onUse = (control, event, then) =>
   control.addEventListener(event, () => {
-    usedAt.set(control, performance.now());
-    // The value may be refused, and a paused board sends no later frame to put it back.
-    setTimeout(() => showReadouts(), SYNC_DELAY + 20);
     then(control);
+    awaited.set(control, lastRequest);
   });
 
 // The box with typing in it that has not been entered yet. Escape gives that up.
@@ -24,7 +21,7 @@ addEventListener("focusout", endTyping);
 addEventListener("keydown", (event) => /^(Enter|Escape)$/.test(event.key) && !event.isComposing && setTimeout(endTyping, 0, { target: event.target }));
 
 const syncControl = (control, value, property = "value") => {
-  if (control === beingTyped || performance.now() - usedAt.get(control) < SYNC_DELAY) return;
+  if (control === beingTyped || awaited.get(control) > latest.answered) return;
   if (`${control[property]}` !== `${value}`) control[property] = value;
 };
 
@@ -70,7 +67,9 @@ const parameterRow = (parameter) => {
   const fill = () => slider.style.setProperty("--filled", `${(100 * slider.value) / notches}%`);
   onUse(slider, "input", () => (fill(), set(valueAt(+slider.value))));
   row.append(slider, box);
-  const show = (value) => {
+  const show = (given) => {
+    // While the board has an error, values come as they were typed.
+    const value = typeof given === "string" && given.trim() && Number.isFinite(+given) ? +given : given;
     // A board can set its own parameter to something that is no number, such as "nan".
     const isNumber = typeof value === "number";
     box.placeholder = isNumber ? "" : value;
@@ -87,16 +86,16 @@ const parameterRow = (parameter) => {
 const colourRow = ([name, meaning]) => {
   const well = make("input", { type: "color" });
   onUse(well, "input", () => send("colour", { name, value: well.value }));
-  return [make("label", { title: meaning }, well, name), (hex) => syncControl(well, hex.slice(0, 7))];
+  return [make("label", { title: meaning }, well, name), (hex) => hex && syncControl(well, hex.slice(0, 7))];
 };
 
 let built = { from: "", parameters: [], colours: [] };
-const showControls = (controls, live) => {
+const showControls = ({ controls, settings, colours }) => {
   const from = JSON.stringify(controls);
   if (from !== built.from) {
     built = { from, parameters: controls.parameters.map(parameterRow), colours: Object.entries(controls.colours).map(colourRow) };
     for (const part of ["parameters", "colours"]) byId(part).replaceChildren(...built[part].map(([row]) => row));
   }
-  built.parameters.forEach(([, show], index) => show(live.settings[controls.parameters[index].name]));
-  built.colours.forEach(([, show], index) => show(Object.values(live.colours)[index]));
+  built.parameters.forEach(([, show], index) => show(settings[controls.parameters[index].name]));
+  built.colours.forEach(([, show], index) => show(colours[Object.keys(controls.colours)[index]]));
 };

@@ -21,21 +21,35 @@ const hintFor = ({ mode, live }) => {
 };
 
 const showLive = (state) => {
-  const { controls, live } = state;
-  pointer.field = controls.field;
+  const { live } = state;
   picture.classList.toggle("held", live.hasTakenOver && live.isPressed);
-  write(byId("summary"), controls.summary);
   write(byId("time"), `step ${live.step} · ${live.time.toFixed(1)} s`);
-  write(byId("hint"), hintFor(state));
-  document.documentElement.className = live.theme;
-  byId("stage").style.setProperty("--backdrop", live.colours.background);
-  syncControl(byId("theme"), live.theme === "light", "checked");
-  syncControl(byId("reduced"), live.reducedMotion, "checked");
-  syncControl(byId("guides"), live.guides, "checked");
-  byId("overlays").hidden = !live.hasScene;
-  for (const box of overlaySwitches()) syncControl(box, live.show.includes(box.value), "checked");
-  showControls(controls, live);
   showStats(live.stats, live.step);
+};
+
+const showSettings = (state) => {
+  pointer.field = state.controls.field;
+  write(byId("summary"), state.controls.summary);
+  document.documentElement.className = state.theme;
+  byId("stage").style.setProperty("--backdrop", state.colours.background ?? "");
+  picture.classList.toggle("chequered", state.transparent);
+  for (const name of ["board", "speed", "stem", "ending", "length"]) syncControl(byId(name), state[name] ?? "");
+  const switches = { theme: state.theme === "light", reduced: state.reducedMotion, guides: state.guides, sound: state.sound, transparent: state.transparent };
+  for (const [id, isOn] of Object.entries(switches)) syncControl(byId(id), Boolean(isOn), "checked");
+  byId("sound").parentElement.hidden = state.sound === null;
+  byId("overlays").hidden = !state.live?.hasScene && !state.show.length;
+  for (const box of overlaySwitches()) syncControl(box, state.show.includes(box.value), "checked");
+  showControls(state);
+};
+
+// What the transport buttons have asked for, which counts as done until it is answered.
+let assumed = { until: 0 };
+const current = () => (assumed.until > latest.answered ? { ...latest, ...assumed } : latest);
+const transport = (request, outcome, details) => {
+  const { mode, isPaused } = current();
+  send(request, details);
+  assumed = { mode, isPaused, ...outcome, until: lastRequest };
+  showReadouts();
 };
 
 const showNotes = ({ take, warnings }) => {
@@ -47,21 +61,21 @@ const showNotes = ({ take, warnings }) => {
 };
 
 const showReadouts = () => {
-  const state = latest;
-  if (!state) return;
+  if (!latest) return;
+  const state = current();
   const isRecording = state.mode === "recording";
   if (!byId("board").length) byId("board").append(...state.boards.map((name) => new Option(name, name)));
-  for (const name of ["board", "speed", "stem", "ending"]) syncControl(byId(name), state[name]);
-  byId("sound").parentElement.hidden = state.sound === null;
-  syncControl(byId("sound"), Boolean(state.sound), "checked");
+  showSettings(state);
   document.title = `${state.board} · verletcli play`;
   if (state.live) showLive(state);
   showNotes(state);
-  byId("hint").hidden = !state.live || !byId("hint").textContent;
+  document.querySelector("main").ariaBusy = state.answered < lastRequest;
+  write(byId("hint"), state.live ? hintFor(latest) : "");
+  byId("recolouring").hidden = !state.live?.isRecolouring;
   byId("error").hidden = !state.error;
   write(byId("error").firstElementChild, state.error ?? "");
   byId("slow").hidden = state.achievedSpeed === null || !state.live;
-  write(byId("slow"), `Too heavy for real time: playing at ${Math.round(100 * state.achievedSpeed)}%, with no step skipped`);
+  write(byId("slow"), `Too heavy: playing at ${Math.round(100 * state.achievedSpeed)}%, with no step skipped`);
   const pausing = state.isPaused ? "Play" : "Pause";
   write(byId("pause").lastChild, pausing);
   byId("pause").querySelector("path").setAttribute("d", ICONS[pausing]);
@@ -71,7 +85,11 @@ const showReadouts = () => {
   for (const name of ["save", "replay", "discard"]) byId(name).disabled = !state.take;
   write(byId("export"), state.exporting ? "Exporting…" : "Export");
   byId("record").disabled = !state.live;
-  byId("defaults").disabled = isRecording;
+  // A recording has its own length, and starts with the settings that it was given.
+  for (const control of [byId("defaults"), byId("length")]) {
+    if (isRecording && control === document.activeElement) picture.focus();
+    control.disabled = isRecording;
+  }
   write(byId("renders"), state.take ? (state.take.isSaved ? "The take" : "The take, once saved") : "The demo");
   write(byId("command"), state.command);
 };
@@ -95,9 +113,10 @@ const showFrame = (state, pixels) => {
     const [x, y, across, down] = state.patch;
     context.putImageData(new ImageData(new Uint8ClampedArray(pixels), across, down), x, y);
   }
-  if (state.notice || state.problem) showMessage(state.problem ?? state.notice, Boolean(state.problem));
+  const isOutdated = state.refused && isSuperseded(state.refused);
+  if ((state.notice || state.problem) && !isOutdated) showMessage(state.problem ?? state.notice, Boolean(state.problem));
   if (state.confirm) confirmReplacing(state.confirm);
-  const hasChanged = ["mode", "isPaused", "error", "board"].some((key) => state[key] !== latest?.[key]);
+  const hasChanged = ["mode", "isPaused", "error", "board", "answered"].some((key) => state[key] !== latest?.[key]);
   latest = state;
   if (hasChanged) showReadouts();
   readoutDue ??= setTimeout(() => ((readoutDue = null), showReadouts()), READOUT_PERIOD);
@@ -108,26 +127,27 @@ new ResizeObserver(sendWidth).observe(picture);
 
 const mayDiscardTake = () => !latest?.take || latest.take.isSaved || confirm("Discard the take that you have not saved?");
 const CLICKS = {
-  pause: () => send("pause", { value: !latest.isPaused }),
-  step: () => send("step"),
+  pause: () => transport("pause", { isPaused: !current().isPaused }, { value: !current().isPaused }),
+  step: () => transport("step", { isPaused: true }),
   reset: () => send("reset"),
   defaults: () => send("defaults"),
-  record: () => (latest.mode === "recording" ? send("replay") : mayDiscardTake() && send("record")),
-  replay: () => send("replay"),
+  record: () => (current().mode === "recording" ? CLICKS.replay() : mayDiscardTake() && transport("record", { mode: "recording", isPaused: false })),
+  replay: () => transport("replay", { mode: "replaying", isPaused: false }),
   discard: () => mayDiscardTake() && send("discard"),
   save: () => send("save", { replacing: [] }),
   export: () => send("export", { replacing: [] }),
   copy: () => navigator.clipboard.writeText(latest.command).then(() => showMessage("copied")),
   reconnect: () => connect(sendWidth, showFrame),
 };
-for (const [id, action] of Object.entries(CLICKS)) byId(id).onclick = action;
+for (const [id, action] of Object.entries(CLICKS)) byId(id).onclick = () => void ((latest || id === "reconnect") && action());
 
 // A message is about the last thing that was done.
 for (const event of ["click", "input"]) addEventListener(event, ({ target }) => target.closest("button, input, select") && showMessage(""), true);
 
-const sendName = () => send("name", { stem: byId("stem").value, ending: byId("ending").value });
-onUse(byId("stem"), "input", sendName);
-onUse(byId("ending"), "change", sendName);
+onUse(byId("stem"), "input", ({ value }) => send("name", { stem: value }));
+onUse(byId("ending"), "change", ({ value }) => send("name", { ending: value }));
+onUse(byId("length"), "change", ({ value }) => send("length", { value }));
+onUse(byId("transparent"), "change", ({ checked }) => send("transparent", { value: checked }));
 onUse(byId("sound"), "change", ({ checked }) => send("sound", { value: checked }));
 onUse(byId("board"), "change", (picker) => (mayDiscardTake() ? send("board", { value: picker.value }) : (picker.value = latest.board)));
 onUse(byId("speed"), "change", ({ value }) => send("speed", { value }));

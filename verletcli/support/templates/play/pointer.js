@@ -8,7 +8,7 @@ const pointer = { field: [640, 400], at: null, isDown: false };
 
 const sendPointer = (event, at = pointer.at) => {
   Object.assign(pointer, { at, isDown: event === "down" || (event === "move" && pointer.isDown) });
-  send("pointer", { event, x: at?.[0] ?? 0, y: at?.[1] ?? 0 });
+  post({ do: "pointer", event, x: at?.[0] ?? 0, y: at?.[1] ?? 0 });
 };
 
 // The field is centred in the picture, which --size may give another shape.

@@ -9,9 +9,17 @@ const make = (tag, properties = {}, ...children) => {
 const write = (element, text) => void (element.textContent !== text && (element.textContent = text));
 
 let socket = null;
+const post = (message) => void (socket?.readyState === WebSocket.OPEN && socket.send(JSON.stringify(message)));
+
+// Requests are numbered, and each frame gives the number of the last one that it answers.
+let lastRequest = 0;
+const lastOfKind = new Map();
 const send = (request, details = {}) => {
-  if (socket?.readyState === WebSocket.OPEN) socket.send(JSON.stringify({ do: request, ...details }));
+  lastOfKind.set(`${request} ${details.name}`, ++lastRequest);
+  document.querySelector("main").ariaBusy = true;
+  post({ do: request, id: lastRequest, ...details });
 };
+const isSuperseded = (id) => ![...lastOfKind.values()].includes(id);
 
 const connect = (onOpen, onFrame) => {
   const own = (socket = new WebSocket(`ws://${location.host}/socket${location.search}`));
@@ -25,7 +33,7 @@ const connect = (onOpen, onFrame) => {
     }
     // A hidden tab gets no frames of its own, so the board waits for it.
     // This comes first so that a frame that cannot be shown does not hold up the rest.
-    requestAnimationFrame(() => own === socket && send("shown"));
+    requestAnimationFrame(() => own === socket && post({ do: "shown" }));
     onFrame(state, data);
   };
   own.onclose = () => {
