@@ -106,7 +106,6 @@ def test_endless_coming_and_going_takes_few_layouts_and_no_more_room(monkeypatch
         scene.step(DT)
     assert len(made) < 15
     assert max(made) < 600
-    assert len(scene._roster._uncoloured_gone) < 200
 
 
 def test_what_has_left_is_met_by_nothing_and_its_last_hit_can_still_be_read():

@@ -12,7 +12,7 @@ from verletcli.board.joint_renderer import (
     studs,
     toothed_balls,
 )
-from verletcli.board.solid_looks import looks_of, solid_paints
+from verletcli.board.solid_looks import looks_of
 from verletcli.board.solid_renderer import (
     HEMP,
     BodyColours,
@@ -54,7 +54,7 @@ class _Solids:
 
     def __init__(self, scene: Scene, palette: BodyColours) -> None:
         self._all, self.looks = scene.solids, looks_of(scene, palette)
-        self.paints = solid_paints(scene, self.looks, palette)
+        self.paints: Paints = np.ascontiguousarray(self.looks["paint"])
         self.poses = np.column_stack([scene._solid_column(name) for name in ("x", "y", "angle")])
         self.poses[:, :2] *= scene._scale
         # A rewind may have gone back to before some were added.

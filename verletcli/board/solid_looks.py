@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from verletcli.board.solid_renderer import CYCLE, BodyColours, Paints
+from verletcli.board.solid_renderer import CYCLE, BodyColours
 from verletcli.drawing.colours import Colour
 from verletcli.physics.scene import Scene
 from verletcli.physics.solid import Solid, is_immovable
@@ -59,24 +59,18 @@ def looks_of(scene: Scene, palette: BodyColours) -> Looks:
     return looks
 
 
-def solid_paints(scene: Scene, looks: Looks, palette: BodyColours) -> Paints:
-    """Returns each solid's colour. Loose ones with none take the next of a cycle."""
-    paints: Paints = looks["paint"].copy()
-    cycles = ~(looks["is_coloured"] | looks["is_fixed"] | looks["is_sensor"])
-    if cycles.any():
-        turns = (cycles + np.asarray(scene._colours_skipped(), np.intp)).cumsum()[cycles] - 1
-        cycle = np.array([palette.of(None, themed) for themed in CYCLE], np.uint8)
-        paints[cycles] = cycle.take(turns % len(cycle), axis=0)
-    return paints
+def _usual_colour(solid: Solid, palette: BodyColours) -> tuple[str, str] | Colour:
+    if solid._colour_number is None or is_immovable(solid) or solid.sensor:
+        return palette.named["fixture"]
+    return CYCLE[solid._colour_number % len(CYCLE)]
 
 
 def _read(solids: Sequence[Solid], scale: float, palette: BodyColours) -> Looks:
-    fixture = palette.named["fixture"]
     rows = [
         (
             (shape := solid._geometry).bounding_radius,
             (shape.half_width, shape.half_height),
-            palette.of(solid.colour, fixture),
+            palette.of(solid.colour, _usual_colour(solid, palette)),
             shape.is_ball,
             shape.is_box,
             bool(shape.figures),

@@ -31,7 +31,22 @@ from verletcli.physics.solid import Solid
 from verletcli.physics.validation import BodyColour
 
 HEMP = ("#d4a566", "#b57f36")
-CYCLE = (colours.AMBER, colours.TEAL, colours.SKY, colours.VIOLET, colours.CORAL)
+# The colours of solids that ask for none. Twelve hues alone would be too close, so they differ in
+# lightness too.
+CYCLE = (
+    colours.AMBER,
+    colours.TEAL,
+    colours.SKY,
+    colours.VIOLET,
+    colours.CORAL,
+    ("#a6e05a", "#86b818"),  # Lime
+    ("#f79ad3", "#f281bd"),  # Pink
+    ("#3f6ce8", "#2440ad"),  # Cobalt
+    ("#f2ecdf", "#3a4158"),  # Ivory, or slate
+    ("#35a04a", "#1f7331"),  # Green
+    ("#cf47b8", "#bb2c9e"),  # Magenta
+    ("#ac6f35", "#8c4c22"),  # Brown
+)
 
 Paints = NDArray[np.uint8]
 

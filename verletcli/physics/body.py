@@ -217,8 +217,8 @@ class Host(NamedTuple):
     # The board is about to set a solid's mass, surface or size.
     before_material_change: Callable[[Any], None]
     wake: Callable[[Any], None]
-    # The board is about to set something that changes how a solid is drawn.
-    before_new_look: Callable[[], None]
+    # The board has set something that changes how a solid is drawn.
+    after_new_look: Callable[[Any], None]
     # The board has changed something that the tables are built from, such as a fluid's particles.
     lay_out_again: Callable[[Any], None]
     contact_force: Callable[[Any], tuple[float, float]]

@@ -5,13 +5,12 @@ needed, so that a board can finish setting it up.
 """
 
 from bisect import insort
-from collections import Counter
 from typing import Any
 
 import numpy as np
 
 from verletcli import limits
-from verletcli.maths.portable import Floats, Indices
+from verletcli.maths.portable import Floats
 from verletcli.physics.assemblies import Assemblies
 from verletcli.physics.body import Host, PartList, Unhashed
 from verletcli.physics.fluid import Fluid
@@ -43,13 +42,12 @@ class Roster:
         self.waters: list[Water] = []
         # It rises whenever the board changes how any solid is drawn.
         self.looks_version = 0
+        self._colours_dealt = 0
         self._lists: dict[str, PartList[Any]] = {}
         self._mesh_points = 0
-        # These three are by serial. The uncoloured solids that have left are counted, so that no
-        # other changes colour.
+        # These two are by serial.
         self._joints_of: dict[int, dict[int, Joint]] = {}
         self._axled: dict[int, Solid] = {}
-        self._uncoloured_gone = Counter[float]()
         # What the tables have yet to take in.
         self._arrivals: dict[int, Part] = {}
         self._rejoined: set[int] = set()
@@ -95,6 +93,8 @@ class Roster:
         if isinstance(part, Solid):
             self._refuse_too_many(1)
             self.members[id(part)] = self.solids[id(part)] = part
+            vars(part)["_colour_number"] = None
+            self._deal_colour(part)
             if part._axle:
                 self._axled[serial] = part
         elif isinstance(part, Joint):
@@ -142,8 +142,6 @@ class Roster:
             part._move_out_of_table()
             if layout and part in layout:
                 layout.take_out_solid(part)
-            if part.colour is None and not (is_immovable(part) or part.sensor):
-                self._uncoloured_gone[serial] += 1
         else:
             self._remove_other(part, serial)
         part._host = None
@@ -195,13 +193,21 @@ class Roster:
             stepper.before_move,
             stepper.before_material_change,
             stepper.wake,
-            self._before_new_look,
+            self._after_new_look,
             self._lay_out_again,
             stepper.contact_force,
         )
 
-    def _before_new_look(self) -> None:
+    def _after_new_look(self, solid: Solid) -> None:
         self.looks_version += 1
+        self._deal_colour(solid)
+
+    def _deal_colour(self, solid: Solid) -> None:
+        """Gives a loose solid with no colour the next in the cycle, to keep while it stays."""
+        is_plain = solid.colour is None and not (is_immovable(solid) or solid.sensor)
+        if is_plain and solid._colour_number is None:
+            vars(solid)["_colour_number"] = self._colours_dealt
+            self._colours_dealt += 1
 
     def _lay_out_again(self, body: Solid | Fluid) -> None:
         """Marks the tables as outdated, since a fluid's particles or a solid's origin changed."""
@@ -267,18 +273,7 @@ class Roster:
         self._stepper.adopt(layout, parts)
         self._is_laid_out = self.needs_reconnecting = True
         self._have_fluids_changed, self._arrivals = False, {}
-        # Each count moves on to the next solid, so that they never outnumber the solids.
-        later = np.append(layout.bodies.serial[layout.solid_rows()], self.parts_made)
-        counts = zip(later.tolist(), self.uncoloured_gone_before(later).tolist(), strict=True)
-        self._uncoloured_gone = Counter({serial: count for serial, count in counts if count})
         return layout
-
-    def uncoloured_gone_before(self, serials: Floats) -> Indices:
-        """For each of some rising serials, how many uncoloured solids left from just before it."""
-        gone = self._uncoloured_gone
-        places = serials.searchsorted(np.fromiter(gone, float))
-        counts = np.bincount(places, np.fromiter(gone.values(), float), len(serials) + 1)
-        return counts[: len(serials)].astype(np.intp)
 
     # States
 

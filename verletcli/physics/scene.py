@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from verletcli.errors import quoted
 from verletcli.maths.geometry import lengths, pairs
-from verletcli.maths.portable import Floats, Indices, hypot, total
+from verletcli.maths.portable import Floats, hypot, total
 from verletcli.physics.backend import kernel
 from verletcli.physics.body import (
     Body,
@@ -470,10 +470,6 @@ class Scene(Body, JointFactory, Guarded):
 
     def _held_body(self) -> Solid | Mesh | Fluid | None:
         return self._grip.body if self._grip else None
-
-    def _colours_skipped(self) -> Indices:
-        """For each solid, how many uncoloured ones have left from just before it."""
-        return self._roster.uncoloured_gone_before(self._solid_serials())
 
     def _make_ready(self) -> None:
         """Checks its bodies and eases its meshes, as its first step would."""

@@ -158,6 +158,8 @@ class Solid(TableRow, Joinable):
     _axle: _Axle | None = None
     # A belt that has been stopped is still drawn as one.
     _is_belt = False
+    # Its place in its scene's cycle of colours, once it has needed one.
+    _colour_number: int | None = None
 
     _CHECKS: ClassVar[Mapping[str, Check]] = {
         **SURFACE,
@@ -255,6 +257,8 @@ class Solid(TableRow, Joinable):
                 value = tuple(value)
             # Boards set its motion in every step, and those cells check themselves.
             (object if name in MOTION else TableRow).__setattr__(self, name, value)
+            if name in _LOOKS and self._host:
+                self._host.after_new_look(self)
 
     @property
     def area(self) -> float:
@@ -369,8 +373,6 @@ class Solid(TableRow, Joinable):
             self._before_fixing_or_release(**{"fixed": self.fixed, "mass": self.mass, name: value})
         if not self._host:
             return
-        if name in _LOOKS:
-            self._host.before_new_look()
         # A push is read at each step, so the scene needs to hear only that there is one.
         is_newly_pushed = name == "push" and (value is None) != (self.push is None)
         if is_newly_pushed or (name in _MATERIAL and value != getattr(self, name)):

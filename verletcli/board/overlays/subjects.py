@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from verletcli.board.overlay_base import BoardView, Subject, body_of
-from verletcli.board.solid_looks import looks_of, solid_paints
+from verletcli.board.solid_looks import looks_of
 from verletcli.board.solid_renderer import BodyColours
 from verletcli.drawing import colours
 from verletcli.drawing.colours import Colour, rgba
@@ -48,7 +48,7 @@ def paints_of(subjects: Sequence[Subject], board: BoardView) -> list[Colour]:
     for scene in board._added_scenes:
         keys = [id(b) for b in bodies if isinstance(b, Solid) and id(b) in scene._roster.serials]
         rows = scene._solid_serials().searchsorted([scene._roster.serials[key] for key in keys])
-        paints = solid_paints(scene, looks_of(scene, palette), palette)[rows]
+        paints = looks_of(scene, palette)["paint"][rows]
         own |= zip(keys, map(rgba, paints.tolist()), strict=True)
     return [
         own.get(id(body)) or palette.of(getattr(body, "colour", None), colours.SKY)
