@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from verletcli.board.solid_renderer import HEMP, TO_LIGHT, BodyColours, inset
 from verletcli.board.to_pixels import centre_of, length_of, place_of, radius_of
 from verletcli.drawing.colours import Colour, mix, shade
 from verletcli.drawing.shapes import Circle, Line, Polygon, Shape, Stroke
-from verletcli.maths.geometry import lengths, normalised, normals, pairs, rounded_box, turned
+from verletcli.maths.geometry import curve, lengths, normalised, normals, pairs, rounded_box, turned
 from verletcli.maths.portable import PI, TAU, Floats, atan2, cos, sin, spread
 from verletcli.physics.joints import (
     SHEAVE,
@@ -26,7 +27,7 @@ from verletcli.physics.joints import (
     Wheel,
     ZeroLengthRod,
 )
-from verletcli.physics.solid import Solid
+from verletcli.physics.solid import Solid, is_immovable
 
 # From one tooth to the next, and how far each stands out from its ball's radius.
 _PITCH, _ADDENDUM = 14.0, 3.2
@@ -35,6 +36,9 @@ _TOOTH = np.array([(-0.3, -1.15), (-0.235, 0), (-0.13, 1), (0.13, 1), (0.235, 0)
 
 # How far a rail runs on past its slider where there is no limit.
 _RUN_ON = 70.0
+
+# The radius of a full-sized pin, and the most of a solid's area that any pin may hide.
+_PIN, _MOST_HIDDEN = 4.5, 0.08
 
 # The kinds of joint that have a stud at each fixed end.
 _TIES = ("rod", "rope", "spring", "pulley")
@@ -48,25 +52,42 @@ def joint_shapes(joint: Joint, palette: BodyColours) -> Iterable[Shape]:
     return _PAINTERS[type(joint)](joint, start, end, palette)
 
 
+def snapped_shapes(rope: Rope | Pulley, halves: Floats, palette: BodyColours) -> Iterator[Shape]:
+    """Yields what is left of a rope that has snapped, behind the bodies."""
+    for half in halves * rope._scale:
+        yield Stroke(curve(half, 3 * len(half)), 2.5, palette.of(rope.colour, HEMP))
+    if isinstance(rope, Pulley):
+        yield from _sheaves(rope, 0.0, palette)
+
+
 def fastenings(joints: Sequence[Joint], palette: BodyColours) -> Iterator[Shape]:
     """What is drawn in front of the bodies: each pin, each weld, and each fixed end of a tie."""
     shown = [joint for joint in joints if palette.shows(joint.colour)]
     for wheel in (joint for joint in shown if isinstance(joint, Wheel)):
         yield from _strut(wheel, palette)
-    pins = [place_of(joint, joint.a) for joint in shown if isinstance(joint, Hinge | Wheel)]
+    pins = [joint for joint in shown if isinstance(joint, Hinge | Wheel)]
     ends = ((joint, end) for joint in joints if joint.kind in _TIES for end in (joint.a, joint.b))
-    yield from studs(
-        pins + [place_of(joint, end) for joint, end in ends if end.body is None], palette
-    )
+    yield from studs([place_of(pin, pin.a) for pin in pins], palette, list(map(_size, pins)))
+    yield from studs([place_of(joint, end) for joint, end in ends if end.body is None], palette)
     for weld in (joint for joint in shown if isinstance(joint, Weld)):
         yield from _plate(weld, palette)
 
 
-def studs(places: Floats | Sequence[Floats], palette: BodyColours) -> Iterator[Shape]:
+def studs(
+    places: Floats | Sequence[Floats], palette: BodyColours, sizes: ArrayLike = 1.0
+) -> Iterator[Shape]:
     if len(places):
         fixture = palette.named["fixture"]
-        yield Circle(places, 4.5, shade(fixture, -0.2))
-        yield Circle(places, 2.2, shade(fixture, 0.6))
+        yield Circle(places, np.multiply(sizes, _PIN), shade(fixture, -0.2))
+        yield Circle(places, np.multiply(sizes, 2.2), shade(fixture, 0.6))
+
+
+def _size(joint: Joint) -> float:
+    """Returns the share of its full size at which a fastening suits the solids that it joins."""
+    bodies = joint.a.body, joint.b.body
+    areas = [body.area for body in bodies if isinstance(body, Solid) and not is_immovable(body)]
+    radius = math.sqrt(min(areas, default=math.inf) * _MOST_HIDDEN / PI) * joint._scale
+    return min(radius / _PIN, 1.0)
 
 
 class Teeth(NamedTuple):
@@ -177,25 +198,34 @@ def _reach(slider: Slider) -> tuple[float, float, float]:
 
 def _pulley(pulley: Pulley, start: Floats, end: Floats, palette: BodyColours) -> Iterator[Shape]:
     """Yields a pulley's rope, and a turning wheel inside each corner that the rope first had."""
-    route = np.array(pulley._route) * pulley._scale
-    span = float(lengths(route[2] - route[1]))
-    # 1 if the rope bends clockwise round a wheel, on its way from the start to the end.
-    if span < 2 * SHEAVE:
-        centres = np.array([(route[1] + route[2]) / 2] * 2)
-        bends = [_bend(route[0], centres[0], route[3])] * 2
-    else:
-        centres = np.array([_inside_corner(*route[:3]), _inside_corner(*route[1:])])
-        bends = [_bend(*route[:3]), _bend(*route[1:])]
+    route, (centres, bends) = np.array(pulley._route) * pulley._scale, _axles(pulley)
+    span, hemp = float(lengths(route[2] - route[1])), palette.of(pulley.colour, HEMP)
     arrives, leaves = _tangent(start, centres[0], bends[0]), _tangent(end, centres[1], -bends[1])
     over = centres + normals(route[2] - route[1]) * SHEAVE * np.array(bends)[:, None] * (span > 0)
-    hemp, paint = palette.of(pulley.colour, HEMP), _steel(pulley, palette)
     taut = float(lengths(start - route[1]) + span + lengths(end - route[2]))
     for hanging, held in ((start, arrives), (end, leaves)):
         yield Stroke(_bowed(hanging, held, (length_of(pulley, "length") - taut) / 2), 2.5, hemp)
     yield Line(over[0], over[1], 2.5, hemp)
-    if pulley.colour is not None:
-        paint = mix(palette.named["fixture"], palette.named["ink"], 0.45) if hemp[3] else hemp
     run = float(lengths(start - route[1]) - lengths(route[0] - route[1])) / SHEAVE
+    yield from _sheaves(pulley, run, palette)
+
+
+def _axles(pulley: Pulley) -> tuple[Floats, list[float]]:
+    """Returns each wheel's centre, and 1 for each that the rope bends clockwise round, or -1."""
+    route = np.array(pulley._route) * pulley._scale
+    if lengths(route[2] - route[1]) < 2 * SHEAVE:
+        centres = np.array([(route[1] + route[2]) / 2] * 2)
+        return centres, [_bend(route[0], centres[0], route[3])] * 2
+    centres = np.array([_inside_corner(*route[:3]), _inside_corner(*route[1:])])
+    return centres, [_bend(*route[:3]), _bend(*route[1:])]
+
+
+def _sheaves(pulley: Pulley, run: float, palette: BodyColours) -> Iterator[Shape]:
+    """Yields a pulley's wheels, turned by `run` radians."""
+    if not palette.shows(pulley.colour):
+        return
+    centres, bends = _axles(pulley)
+    paint = mix(palette.named["fixture"], palette.named["ink"], 0.45)
     yield Circle(centres, SHEAVE + 2.5, paint)
     yield Circle(centres, SHEAVE - 1.5, shade(paint, -0.55))
     angles = np.arange(3) * (TAU / 3) - run * np.array(bends)[:, None]
@@ -262,21 +292,22 @@ def _coil(start: Floats, end: Floats, turns: int, radius: float) -> Floats:
 
 def _strut(wheel: Wheel, palette: BodyColours) -> Iterator[Shape]:
     """Yields a wheel's spring, from the hub to a mount beyond the wheel's highest place."""
-    length = min(max(-length_of(wheel, "lower"), 6), 40) * 2 + 4
+    size, paint = _size(wheel), _steel(wheel, palette)
+    length = min(max(-length_of(wheel, "lower"), 6 * size), 40) * 2 + 4 * size
     mount = place_of(wheel, wheel.b) - np.array(wheel._axis()) * length
     hub = place_of(wheel, wheel.a)
-    paint = _steel(wheel, palette)
-    yield Line(mount, hub, 3, shade(paint, -0.55))
-    yield Stroke(_coil(mount, hub, 4, 4.5), 1.8, shade(paint, 0.35))
-    yield Circle(mount, 3, shade(paint, -0.55))
+    yield Line(mount, hub, 3 * size, shade(paint, -0.55))
+    yield Stroke(_coil(mount, hub, 4, 4.5 * size), 1.8 * size, shade(paint, 0.35))
+    yield Circle(mount, 3 * size, shade(paint, -0.55))
 
 
 def _plate(weld: Weld, palette: BodyColours) -> Iterator[Shape]:
     angle, paint = getattr(weld.a.body, "angle", 0.0), _steel(weld, palette)
-    plate, seam = turned(rounded_box(5, 5, 1.5), cos(angle), sin(angle)), place_of(weld, weld.a)
+    seam, size = place_of(weld, weld.a), _size(weld)
+    plate = turned(rounded_box(5, 5, 1.5), cos(angle), sin(angle)) * size
     yield Polygon(plate + seam, shade(paint, -0.45))
     yield Polygon(plate * 0.72 + seam, paint)
-    yield Circle(seam, 1.5, shade(paint, -0.45))
+    yield Circle(seam, 1.5 * size, shade(paint, -0.45))
 
 
 def _gear(gear: Gear, start: Floats, end: Floats, palette: BodyColours) -> Iterable[Shape]:

@@ -9,6 +9,7 @@ from verletcli.board.joint_renderer import (
     cogwheel,
     fastenings,
     joint_shapes,
+    snapped_shapes,
     studs,
     toothed_balls,
 )
@@ -21,6 +22,7 @@ from verletcli.board.solid_renderer import (
     box_shapes,
     figure_shapes,
     fixtures,
+    overlapping,
     peg_shapes,
     polygon_shapes,
     round_sensor_shapes,
@@ -31,6 +33,7 @@ from verletcli.board.to_pixels import figures_of
 from verletcli.drawing import colours
 from verletcli.drawing.colours import Colour, fade, mix, rgba, shade
 from verletcli.drawing.shapes import Circle, GradientPolygon, Line, Polygon, Pool, Shape, Stroke
+from verletcli.images.pixels import packed
 from verletcli.maths.geometry import cell_corners, curve, lengths, normalised, pairs, rolled
 from verletcli.maths.portable import Floats, mean, sin, spread
 from verletcli.physics.fluid import Fluid
@@ -47,6 +50,11 @@ _Mask = NDArray[np.bool_]
 _WATER = ("#2f9df0", "#2b93e0")
 _DROPS = 9
 _MOST_WAVE_POINTS = 4000
+_WALL = 1.5
+
+
+class Backdrop(Polygon):
+    """A polygon that goes behind all of a board's other shapes, whenever it is yielded."""
 
 
 class _Solids:
@@ -86,6 +94,7 @@ def scene_shapes(
 ) -> Iterator[Shape]:
     """Yields a scene's picture, back to front. `seen` is the box that a camera shows."""
     palette = BodyColours(named)
+    yield from _walls(scene, palette, seen)
     solids = _Solids(scene, palette)
     looks = solids.looks
     others = [body for _, body in sorted(scene._roster.others) if not scene._is_yet_to_come(body)]
@@ -105,9 +114,10 @@ def scene_shapes(
     fluids = [body for body in others if isinstance(body, Fluid) and body.points.size]
     if fluids := [fluid for fluid in fluids if palette.shows(fluid.colour)]:
         yield _pool(fluids, solids, scene, palette)
-    yield from fixtures(solids.among(shown & looks["is_fixed"] & ~looks["is_ball"]), palette)
-    if (pegs := shown & looks["is_fixed"] & looks["is_ball"]).any():
-        yield from peg_shapes(*solids.columns(pegs, "radius"))
+    yield from _fixed_solids(solids, shown & looks["is_fixed"], palette)
+    snapped = [each for each in scene._loose_ends.halves() if not scene._is_yet_to_come(each[0])]
+    for rope, halves in snapped:
+        yield from snapped_shapes(rope, halves, palette)
     for joint in joints:
         yield from joint_shapes(joint, palette)
     for mesh in (body for body in others if isinstance(body, Mesh)):
@@ -121,9 +131,42 @@ def scene_shapes(
         from verletcli.board.cutout_skins import printed_shapes
 
         yield from printed_shapes(sorted(printed, key=lambda body: scene._roster.serials[id(body)]))
-    yield from fastenings(joints, palette)
+    yield from fastenings([*joints, *(rope for rope, _ in snapped)], palette)
     for water in (body for body in others if isinstance(body, Water)):
         yield from _water(water, scene, palette, seen)
+
+
+def _walls(scene: Scene, palette: BodyColours, seen: Box | None) -> Iterator[Shape]:
+    """Yields a line just outside each wall. It is thin, so that a board's own walls cover it."""
+    if scene.walls is None:
+        return
+    left, top, right, bottom = (float(side) * scene._scale for side in scene.walls)
+    sides = [
+        (left - _WALL, top - _WALL, left, bottom + _WALL),
+        (right, top - _WALL, right + _WALL, bottom + _WALL),
+        (left, top - _WALL, right, top),
+        (left, bottom, right, bottom + _WALL),
+    ]
+    if scene._board:
+        seen = seen or (0, 0, scene._board.width, scene._board.height)
+    for x0, y0, x1, y1 in sides:
+        if seen is None or (x1 > seen[0] and y1 > seen[1] and x0 < seen[2] and y0 < seen[3]):
+            yield Backdrop([(x0, y0), (x1, y0), (x1, y1), (x0, y1)], palette.named["fixture"])
+
+
+def _fixed_solids(solids: _Solids, fixed: _Mask, palette: BodyColours) -> Iterator[Shape]:
+    """Yields fixed solids a colour at a time, so that those of one colour merge."""
+    looks, paints = solids.looks, packed(solids.paints).ravel()
+    pegs, slabs = fixed & looks["is_ball"], fixed & ~looks["is_ball"]
+    for paint in dict.fromkeys(paints[slabs].tolist()):
+        alike = slabs & (paints == paint)
+        if (balls := pegs & (paints == paint)).any():
+            poses, radii, _ = solids.columns(balls, "radius")
+            balls[balls] = overlapping(poses[:, :2], radii, solids.among(alike))
+        yield from fixtures(solids.among(alike | balls), palette)
+        pegs &= ~balls
+    if pegs.any():
+        yield from peg_shapes(*solids.columns(pegs, "radius"))
 
 
 def _pool(fluids: Sequence[Fluid], solids: _Solids, scene: Scene, palette: BodyColours) -> Shape:

@@ -17,6 +17,7 @@ from verletcli.board.camera import view_of
 from verletcli.board.groups import Pinned
 from verletcli.board.loader import LoadedBoard, blaming
 from verletcli.board.overlay_base import Overlay
+from verletcli.board.scene_renderer import Backdrop
 from verletcli.board.scene_settings import SceneSetting
 from verletcli.drawing import colours
 from verletcli.drawing.fonts import Font, missing_named_once
@@ -252,7 +253,8 @@ class Simulation:
             )
             behind, overlays = _overlay_shapes(board)
         overlays += [shape.shape for shape in shapes if isinstance(shape, Pinned)]
-        shapes = [*behind, *(shape for shape in shapes if not isinstance(shape, Pinned))]
+        backdrop = [shape for shape in shapes if isinstance(shape, Backdrop)]
+        shapes = [*behind, *(shape for shape in shapes if not isinstance(shape, Pinned | Backdrop))]
         for shape in (*shapes, *overlays):
             self._note_files_and_text(shape)
         # Anything else that is drawn first may be a backdrop.
@@ -266,7 +268,7 @@ class Simulation:
             overlays += guide_shapes(options.field, self.handles(), ink, paper)
         if options.pointer and pointer.present:
             overlays += pointer_shapes(pointer.x, pointer.y, pointer.pressed, ink, paper)
-        return DisplayList(shapes, self.transform, overlays)
+        return DisplayList([*backdrop, *shapes], self.transform, overlays)
 
     @cached_property
     def _theme_backgrounds(self) -> dict[str, colours.Colour]:

@@ -11,7 +11,14 @@ from itertools import compress
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from verletcli.board.to_pixels import ROUND_SIDES, figures_of, half_thickness_of, length_of
+from verletcli.board.to_pixels import (
+    ROUND_SIDES,
+    centre_of,
+    figures_of,
+    half_thickness_of,
+    length_of,
+    radius_of,
+)
 from verletcli.drawing import colours
 from verletcli.drawing.colours import Colour, ColourLike, fade, mix, rgba, shade, shades
 from verletcli.drawing.shapes import Circle, Line, Polygon, Shape, Stroke
@@ -55,6 +62,10 @@ TO_LIGHT = np.array((-0.6, -0.8))
 # second, its shaded side would be thinner than a pixel, and would only muddy its colour.
 _PLAIN, _FLAT = 6.0, 4.0
 
+# The width of the line round a fixed solid, and the half thickness up to which it has none.
+_EDGE, _THIN = 1.25, 5.0
+# The sides of that line round a ball, which may be as large as a hill.
+_SMOOTH_SIDES = 192
 # From one dash to the next, and the most dashes round any outline.
 _TREAD, _SENSOR_DASH, _MOST_DASHES = 26.0, 10.0, 2000
 # The opacities of a sensor's inside and of its dashes.
@@ -233,29 +244,44 @@ def _rim(ring: Floats, depth: float | Floats, paint: ArrayLike) -> Shape:
 
 
 def fixtures(solids: Sequence[Solid], palette: BodyColours) -> Iterator[Shape]:
-    """Yields fixed solids other than balls."""
+    """Yields fixed solids. Every edge comes before any face, so those that meet have one outline.
+
+    A plain one that is too thin for an edge has the edge's colour, and is a part of that outline.
+    """
     fixture = palette.named["fixture"]
     slab = mix(palette.named["ground"], fixture, 0.3)
+    faces: list[Shape] = []
     for solid in solids:
-        is_thick, figures = half_thickness_of(solid) > 5, figures_of(solid)
-        paints = [palette.of(asked, slab if is_thick else fixture) for _, _, asked in figures]
-        edges: list[Shape] = [
-            Stroke(
-                ring,
-                1.25 if len(figures) == 1 else 2.5,
-                fixture if asked is None else shade(paint, 0.3),
-                closed=True,
-            )
-            for (rings, _, asked), paint in zip(figures, paints, strict=True)
-            for ring in rings
-            if is_thick
-        ]
-        faces = [
-            Polygon(keyhole(rings), paint)
-            for (rings, _, _), paint in zip(figures, paints, strict=True)
-        ]
-        # Parts hide each other's edges where they meet.
-        yield from [*faces, *edges] if len(figures) == 1 else [*edges, *faces]
+        is_thick = half_thickness_of(solid) > _THIN
+        for rings, _, asked in figures_of(solid):
+            paint = palette.of(asked, slab if is_thick else fixture)
+            face: Shape = Polygon(keyhole(rings), paint)
+            if solid.round:
+                face = Circle(centre_of(solid), radius_of(solid), paint)
+                rings = [centre_of(solid) + radius_of(solid) * unit_circle(_SMOOTH_SIDES)]
+            if asked is None and not is_thick:
+                yield face
+                continue
+            faces.append(face)
+            # An opaque face hides the inner half of its edge.
+            width = _EDGE * (2 if paint[3] == 255 else 1)
+            edge = fixture if asked is None else shade(paint, 0.3)
+            yield from (Stroke(ring, width, edge, closed=True) for ring in rings if is_thick)
+    yield from faces
+
+
+def overlapping(centres: Floats, radii: Floats, solids: Sequence[Solid]) -> NDArray[np.bool_]:
+    """Returns whether each of some balls crosses the edge of any of the thick `solids`."""
+    crosses, reach = np.zeros(len(centres), np.bool_), radii[:, None]
+    thick = (solid for solid in solids if half_thickness_of(solid) > _THIN)
+    for ring in (ring for solid in thick for figure in figures_of(solid) for ring in figure.rings):
+        near = ((centres + reach > ring.min(axis=0)) & (centres - reach < ring.max(axis=0))).all(1)
+        if near.any():
+            edges, arms = rolled(ring, 1) - ring, centres[near, None] - ring
+            way = normalised(edges)
+            along = (arms[..., 0] * way[:, 0] + arms[..., 1] * way[:, 1]).clip(0, lengths(edges))
+            crosses[near] |= (lengths(arms - way * along[..., None]) < reach[near]).any(axis=1)
+    return crosses
 
 
 def peg_shapes(poses: Floats, radii: Floats, paints: Paints) -> Iterator[Shape]:

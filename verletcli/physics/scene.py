@@ -25,6 +25,7 @@ from verletcli.physics.joints import (
 )
 from verletcli.physics.layout import Layout, Walls
 from verletcli.physics.loading import USUAL_PASSES
+from verletcli.physics.loose_ends import LooseEnds
 from verletcli.physics.mesh import Mesh
 from verletcli.physics.mouse_joint import Grip, take_hold
 from verletcli.physics.queries import Hit, RayHit, cast, link_energies
@@ -131,6 +132,7 @@ class Scene(Body, JointFactory, Guarded):
         self.impact_spin = 1.0
         self._stepper = Stepper()
         self._roster = Roster(self._stepper, 1 / self._scale)
+        self._loose_ends = LooseEnds()
         # Between a `restore` and the next step, how many parts had been made by that state.
         self._parts_then: int | None = None
         self._board: Environment | None = None
@@ -290,7 +292,10 @@ class Scene(Body, JointFactory, Guarded):
         # The abyss is found as a step begins, by the gravity of the step before.
         is_steady = conditions.gravity == (layout.raw.gravity_x, layout.raw.gravity_y)
         self._stepper.step(conditions, self._grip, is_reduced, self.essential)
+        if self._loose_ends and (self._grip or not layout.raw.follows_pointer):
+            self._loose_ends.step(dt, conditions.gravity, layout.walls, self._obstacles(layout))
         if layout.joints.raw.has_broken:
+            self._loose_ends.take_in(self._joints_by_serial())
             # Its two bodies collide again.
             self._roster.needs_reconnecting, layout.joints.raw.has_broken = True, 0
         if not fluids or layout.raw.follows_pointer:
@@ -299,6 +304,14 @@ class Scene(Body, JointFactory, Guarded):
             self._drop_lost_particles(layout, fluids, taps)
         for fluid in fluids:
             fluid._pour_and_drain(conditions.dt, conditions.gravity, layout.walls)
+
+    def _obstacles(self, layout: Layout) -> list[Solid]:
+        """Returns the fixed solids that stop things."""
+        rows, solids = np.flatnonzero(layout.nodes.inv_mass[layout.solid_rows()] == 0), self.solids
+        return [solids[row] for row in rows.tolist() if not solids[row].sensor]
+
+    def _joints_by_serial(self) -> dict[int, Joint]:
+        return {self._roster.serials[key]: joint for key, joint in self._roster.joints.items()}
 
     def _drop_lost_particles(self, layout: Layout, fluids: list[Fluid], taps: list[Tap]) -> None:
         """Takes out liquid that has fallen away. If nothing stays put, it has left nothing."""
@@ -363,11 +376,13 @@ class Scene(Body, JointFactory, Guarded):
 
     def state(self) -> list[Floats]:
         """Every number that describes its bodies' places and motion, and its joints' settings."""
-        return self._roster.state(self._layout())
+        return [*self._roster.state(self._layout()), self._loose_ends.state()]
 
     def restore(self, state: list[Floats]) -> None:
         """Goes back to a `state` that it once had, with those of its parts that it had then."""
-        self._stepper.readings, self._parts_then = None, self._roster.restore(self._layout(), state)
+        *parts, loose_ends = state
+        self._stepper.readings, self._parts_then = None, self._roster.restore(self._layout(), parts)
+        self._loose_ends.restore(loose_ends, self._joints_by_serial())
 
     def distance_to(self, x: float, y: float) -> float:
         """Returns the distance from (`x`, `y`) to the nearest thing that can be dragged."""
