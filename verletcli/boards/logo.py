@@ -273,6 +273,8 @@ class Logo(Board):
     shards = Whole(48, 2, 300, "the pieces that it breaks into, when it shatters", rebuilds=True)
     gravity = Real(2200, 500, 4000, "downward pull for each 400 pixels of the field's height")
     damping = Real(0.998, 0.9, 1, "share of its speed that a body keeps each 1/60 s")
+    # The walls are not drawn, so that the logo stands alone.
+    colours = {"fixture": "transparent"}
 
     def build(self) -> None:
         # A fixed rate, since the scene would take very many substeps for the sake of a hairline.

@@ -85,8 +85,8 @@ class Scene(Body, JointFactory, Guarded):
             board's, or else 9.81 with a `metre` and 900 without.
         damping: The share of its speed that a body keeps each 1/60 s. By default it is the board's,
             or 1, which is no air.
-        walls: The left, top, right and bottom of an unseen box that nothing can leave. By default
-            there is none.
+        walls: The left, top, right and bottom of a box that nothing can leave. By default there
+            is none.
         wind: The (x, y) velocity of the air. Light things follow it soonest.
         essential: Whether it goes on moving under reduced motion. Otherwise only a drag moves it.
         substep_rate: The substeps a second, in place of the scene's own choice. With it, a body
