@@ -126,6 +126,7 @@ def test_what_a_board_draws_first_still_covers_the_walls(walls, own):
         {"x": 300, "y": 180, "size": (40, 120), "angle": 0.4},
         {"x": 300, "y": 155, "size": (40, 50)},
         {"x": 300, "y": 170, "radius": 35},
+        {"x": 300, "y": 185, "radius": 4},
         {"x": 300, "y": 170, "radius": 45, "thickness": 14},
     ],
 )

@@ -16,6 +16,7 @@ from verletcli.board.joint_renderer import (
 from verletcli.board.solid_looks import looks_of
 from verletcli.board.solid_renderer import (
     HEMP,
+    THIN,
     BodyColours,
     Paints,
     ball_shapes,
@@ -159,12 +160,15 @@ def _fixed_solids(solids: _Solids, fixed: _Mask, palette: BodyColours) -> Iterat
     looks, paints = solids.looks, packed(solids.paints).ravel()
     pegs, slabs = fixed & looks["is_ball"], fixed & ~looks["is_ball"]
     for paint in dict.fromkeys(paints[slabs].tolist()):
-        alike = slabs & (paints == paint)
-        if (balls := pegs & (paints == paint)).any():
-            poses, radii, _ = solids.columns(balls, "radius")
-            balls[balls] = overlapping(poses[:, :2], radii, solids.among(alike))
-        yield from fixtures(solids.among(alike | balls), palette)
-        pegs &= ~balls
+        alike, balls = slabs & (paints == paint), pegs & (paints == paint)
+        # A peg that is too small for an edge merges with the outline by lying under the faces.
+        if (small := balls & (looks["radius"] <= THIN)).any():
+            yield from peg_shapes(*solids.columns(small, "radius"))
+        if (large := balls & ~small).any():
+            poses, radii, _ = solids.columns(large, "radius")
+            large[large] = overlapping(poses[:, :2], radii, solids.among(alike))
+        yield from fixtures(solids.among(alike | large), palette)
+        pegs &= ~(small | large)
     if pegs.any():
         yield from peg_shapes(*solids.columns(pegs, "radius"))
 

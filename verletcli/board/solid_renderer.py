@@ -63,7 +63,7 @@ TO_LIGHT = np.array((-0.6, -0.8))
 _PLAIN, _FLAT = 6.0, 4.0
 
 # The width of the line round a fixed solid, and the half thickness up to which it has none.
-_EDGE, _THIN = 1.25, 5.0
+_EDGE, THIN = 1.25, 5.0
 # The sides of that line round a ball, which may be as large as a hill.
 _SMOOTH_SIDES = 192
 # From one dash to the next, and the most dashes round any outline.
@@ -252,7 +252,7 @@ def fixtures(solids: Sequence[Solid], palette: BodyColours) -> Iterator[Shape]:
     slab = mix(palette.named["ground"], fixture, 0.3)
     faces: list[Shape] = []
     for solid in solids:
-        is_thick = half_thickness_of(solid) > _THIN
+        is_thick = half_thickness_of(solid) > THIN
         for rings, _, asked in figures_of(solid):
             paint = palette.of(asked, slab if is_thick else fixture)
             face: Shape = Polygon(keyhole(rings), paint)
@@ -273,7 +273,7 @@ def fixtures(solids: Sequence[Solid], palette: BodyColours) -> Iterator[Shape]:
 def overlapping(centres: Floats, radii: Floats, solids: Sequence[Solid]) -> NDArray[np.bool_]:
     """Returns whether each of some balls crosses the edge of any of the thick `solids`."""
     crosses, reach = np.zeros(len(centres), np.bool_), radii[:, None]
-    thick = (solid for solid in solids if half_thickness_of(solid) > _THIN)
+    thick = (solid for solid in solids if half_thickness_of(solid) > THIN)
     for ring in (ring for solid in thick for figure in figures_of(solid) for ring in figure.rings):
         near = ((centres + reach > ring.min(axis=0)) & (centres - reach < ring.max(axis=0))).all(1)
         if near.any():
