@@ -272,7 +272,7 @@ def test_ordinary_names_pass_in_silence(part):
 @pytest.mark.parametrize(
     ("write", "value", "problem"),
     [
-        ("ball.radius", -3, "radius must be a finite number of at least 0.001, not -3"),
+        ("ball.radius", -3, "radius must be a finite number of at least 1e-05, not -3"),
         ("ball.density", -5, "density must be"),
         ("box.size", (4, -5), "size must be"),
         ("box.radius", 5, "no ball"),
