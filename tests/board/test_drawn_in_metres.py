@@ -1,6 +1,7 @@
 """A scene in metres looks just like the same scene in pixels."""
 
 import random
+from copy import deepcopy
 
 import numpy as np
 import pytest
@@ -142,3 +143,11 @@ def test_a_board_draws_on_solids_in_pixels():
         return Painted
 
     assert_alike(painted(None), painted(50))
+
+
+def test_shapes_are_placed_at_a_joints_fixed_end():
+    scene = Scene(metre=50)
+    rod = scene.rod(scene.add(Solid(3, 3, radius=0.2)), (2, 1))
+    for joint in (rod, deepcopy(scene).joints[0]):
+        (dot,) = placed(Circle((0, 0), 4, "red"), joint.b)
+        assert tuple(dot[0]) == (100, 50)

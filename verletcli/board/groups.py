@@ -47,7 +47,7 @@ def placed(
     """
     spot = Spot(at) if isinstance(at, Solid) else at
     if isinstance(spot, Spot):
-        (x, y), metre = spot.place(), getattr(spot.body, "_scale", 1.0)
+        (x, y), metre = spot.place(), spot._scale
         origin, angle = (x * metre, y * metre), angle + getattr(spot.body, "angle", 0.0)
     else:
         origin = place(spot, "at")

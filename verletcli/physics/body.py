@@ -339,6 +339,18 @@ class Spot(NamedTuple):
         """Where it is now."""
         return self.body._place_of(self) if self.body else (self.x, self.y)
 
+    @property
+    def _scale(self) -> float:
+        """The pixels in each of its units of length."""
+        scale: float = getattr(self, "_ground_scale", getattr(self.body, "_scale", 1.0))
+        return scale
+
+
+class GroundSpot(Spot):
+    """A joint's end at a fixed place, which has no body to say what its units are."""
+
+    _ground_scale: float
+
 
 def distance_between(a: Spot, b: Spot) -> float:
     (x0, y0), (x1, y1) = a.place(), b.place()

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from verletcli.errors import quoted
 from verletcli.maths.portable import TAU, cos, hypot, sin
-from verletcli.physics.body import Cell, Spot, TableRow, distance_between
+from verletcli.physics.body import Cell, GroundSpot, Spot, TableRow, distance_between
 from verletcli.physics.kernels.tables import (
     GEAR,
     HINGE,
@@ -86,7 +86,8 @@ class Joint(TableRow):
     def __init__(self, a: Spot, b: Spot, colour: BodyColour = None) -> None:
         if a[:2] == b[:2]:
             raise ValueError("a joint needs ends on two different bodies or points")
-        vars(self).update(a=a, b=b, _scale=getattr(a.body or b.body, "_scale", 1.0))
+        scale = a._scale if a.body else b._scale
+        vars(self).update(a=_at_scale(a, scale), b=_at_scale(b, scale), _scale=scale)
         self.colour = colour
         # Each cell that its kind declares is a column of the joints' table.
         names = *self._cells, "force_x", "force_y", "broken", "load"
@@ -447,6 +448,13 @@ class Gear(Joint):
 def pinned_at(ends: list[Spot], x: float, y: float) -> list[Spot]:
     """Moves the ends to a hinge's pin. One that can turn comes first, as the motor turns it."""
     return sorted((_moved_to(end, x, y) for end in ends), key=lambda end: not _can_turn(end))
+
+
+def _at_scale(end: Spot, scale: float) -> Spot:
+    if end.body is None:
+        end = GroundSpot(*end)
+        end._ground_scale = scale
+    return end
 
 
 def _start_angle(a: Spot, b: Spot) -> float:

@@ -25,7 +25,7 @@ def scene_of(subject: Subject, board: BoardView) -> Scene | None:
 
 def scale_of(subject: Subject) -> float:
     """The pixels in each of a subject's units of length."""
-    return getattr(body_of(subject), "_scale", 1.0)
+    return subject._scale
 
 
 def mass_of(body: Solid | Mesh) -> float:
