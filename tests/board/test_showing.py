@@ -241,6 +241,17 @@ def test_the_forces_on_a_solid_add_up_to_its_mass_times_its_acceleration():
     )
 
 
+def test_a_graph_fits_no_axis_to_rounding_errors():
+    def labels(value):
+        class Still(board_with(lambda board: [Graph("rise")])):
+            def stats(self):
+                return {"rise": value}
+
+        return texts_and_arrows(Still, 3)[0]
+
+    assert labels(-3e-13) == labels(0) != labels(3e-6)
+
+
 def test_a_graph_has_axes_and_units_and_scrolls():
     board = board_with(lambda b: [Graph("energy", unit="erg", seconds=2)])
     texts, _ = texts_and_arrows(board, 300)

@@ -7,7 +7,7 @@ import pytest
 from scenes import run
 
 from verletcli.kit import Mesh, Scene, Solid, chain, grid, ring
-from verletcli.physics import mesh_damping
+from verletcli.maths.graphs import connected_components
 
 STEPS = [1 / 30, 1 / 60, 1 / 240]
 # The links of a loose mesh join its points, but never pull.
@@ -222,4 +222,4 @@ def test_pieces_are_those_that_a_search_finds():
     for _ in range(200):
         for ends in zip(a, b, strict=True):
             lowest[list(ends)] = lowest[list(ends)].min()
-    assert np.array_equal(mesh_damping._connected_components(a, b, 200), lowest)
+    assert np.array_equal(connected_components(a, b, 200), lowest)

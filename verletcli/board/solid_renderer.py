@@ -301,8 +301,12 @@ def tread(solid: Solid, palette: BodyColours) -> Iterator[Shape]:
 
 
 def sensor_shapes(sensor: Solid, palette: BodyColours) -> Iterator[Shape]:
-    for rings, _, asked in figures_of(sensor):
+    for rings, half_thickness, asked in figures_of(sensor):
         paint = palette.of(asked, colours.TEAL)
+        if not sensor._geometry.is_ball and 4 * half_thickness < _SENSOR_DASH:
+            # Its two sides' dashes would run together.
+            yield Polygon(keyhole(rings), fade(paint, _SENSOR_EDGE))
+            continue
         yield Polygon(keyhole(rings), fade(paint, _SENSOR_FILL))
         for ring in rings:
             yield Line(*_dashes(ring, _SENSOR_DASH, 0.0, 0.5), 1.5, fade(paint, _SENSOR_EDGE))

@@ -60,7 +60,11 @@ class ContactSheet(Output):
     def finish(self) -> None:
         from verletcli.drawing.tiles import tile
 
-        labels = [f"{float(time):.2f} s" for time in self.times]
+        # As many digits as tell the frames apart.
+        for digits in range(2, 10):
+            labels = [f"{float(time):.{digits}f} s" for time in self.times]
+            if len(set(labels)) == len(set(self.times)):
+                break
         self.path.write_bytes(
             png_bytes(tile(self._thumbnails, labels, _SHEET_COLUMNS, self._theme))
         )

@@ -25,6 +25,8 @@ from verletcli.physics.validation import number
 _COLOURS = (colours.AMBER, colours.SKY, colours.ROSE, colours.TEAL, colours.VIOLET, colours.CORAL)
 # Colours that differ by less than this in each channel, out of 255, are taken for the same.
 _ALIKE = 48
+# Values that all lie this near 0 are rounding errors, and no axis is fitted to them.
+_NOISE = 1e-9
 
 
 class Graph(Panel):
@@ -112,6 +114,8 @@ class Graph(Panel):
             return
         (least, most), paints = self._memory[:2, 1:], self._paints(board)
         low, high = self._limits or (least.min(initial=0.0), most.max(initial=0.0))
+        if not self._limits and high - low < _NOISE:
+            low = high = 0.0
         # A rounding error beyond a tick is no reason for another.
         slack = (high - low) * 0.004
         first = low if self._limits else min(low + slack, 0)
