@@ -8,6 +8,7 @@ from scenes import run
 
 from verletcli.kit import Mesh, Scene, Solid, chain, grid, ring
 from verletcli.maths.graphs import connected_components
+from verletcli.physics import mesh_damping
 
 STEPS = [1 / 30, 1 / 60, 1 / 240]
 # The links of a loose mesh join its points, but never pull.
