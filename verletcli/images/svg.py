@@ -10,14 +10,13 @@ import binascii
 import gzip
 import math
 import re
-import unicodedata
 import zlib
 from collections.abc import Iterator
 from copy import copy
-from functools import cache, lru_cache
+from functools import lru_cache
 from io import BytesIO
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import unquote_to_bytes
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, tostring
@@ -27,11 +26,11 @@ import resvg_py
 from PIL import Image
 
 from verletcli import limits
-from verletcli.errors import VerletError, named_characters, notice, quoted
+from verletcli.errors import VerletError, notice, quoted
 from verletcli.images.css_colours import modern_colour
 from verletcli.images.decoding import GZIP_SIGNATURE, open_image
 from verletcli.images.pixels import Pixels, bounds
-from verletcli.images.typefaces import BUILT_IN, FALLBACKS, file_of
+from verletcli.images.svg_text import choose_fonts
 from verletcli.support.text import refuse_lfs_pointer
 from verletcli.values import Size
 
@@ -50,11 +49,6 @@ _COLOUR = re.compile(
 _MOST_DEPTH = 16
 
 _Variables = dict[str, str]
-
-# All text is drawn in this font, or its fallbacks.
-_FAMILY = "Space Mono"
-
-_REMEDY = "convert the text to outlines (paths) in your editor"
 
 _SVG = "{http://www.w3.org/2000/svg}"
 _DATA_URL = re.compile(r"\s*data:([^,#]*),(.*)", re.DOTALL | re.IGNORECASE | re.ASCII)
@@ -76,10 +70,6 @@ _PIXELS_IN = {
     "ex": 8,
 }
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
-_FONTS = [
-    *sorted(map(str, file_of(*BUILT_IN).parent.glob("*.ttf"))),
-    *(str(file_of(*fallback)) for fallback in FALLBACKS),
-]
 # An SVG that states no size is searched this far for its ink, in steps of this many pixels.
 _FARTHEST_INK, _SEARCH_STEP = 4096, 4
 
@@ -91,6 +81,7 @@ class Svg(NamedTuple):
     root: Element
     width: float
     height: float
+    fonts: dict[str, Any]
 
     @property
     def size(self) -> Size:
@@ -107,7 +98,7 @@ class Svg(NamedTuple):
         frame.set("viewBox", " ".join(map(repr, window or (0, 0, self.width, self.height))))
         frame.set("preserveAspectRatio", "none")
         frame.append(page)
-        return _rasterised(tostring(frame, encoding="unicode"), self.file)
+        return _rasterised(tostring(frame, encoding="unicode"), self.fonts, self.file)
 
 
 def open_svg(file: Path) -> Svg:
@@ -121,10 +112,11 @@ def open_svg(file: Path) -> Svg:
 @lru_cache(maxsize=32)
 def _opened(file: Path, modified: int) -> tuple[Svg, list[str]]:
     root, notices = _read_document(file)
-    width, height = _stated_size(root) or _size_of_ink(file, root)
+    fonts, text_notices = choose_fonts(root, [], file)
+    width, height = _stated_size(root) or _size_of_ink(file, root, fonts)
     if not (0 < width < math.inf and 0 < height < math.inf):
         raise VerletError(f"{file} has a size of {width:g}x{height:g}, so it cannot be drawn")
-    return Svg(file, root, width, height), notices
+    return Svg(file, root, width, height, fonts), notices + text_notices
 
 
 def _stated_size(root: Element) -> tuple[float, float] | None:
@@ -146,21 +138,17 @@ def _in_pixels(length: str) -> float | None:
     return float(found[1]) * _PIXELS_IN[found[2]] if found and found[2] in _PIXELS_IN else None
 
 
-def _size_of_ink(file: Path, root: Element) -> tuple[float, float]:
+def _size_of_ink(file: Path, root: Element, fonts: dict[str, Any]) -> tuple[float, float]:
     side = _FARTHEST_INK // _SEARCH_STEP
-    pixels = Svg(file, root, _FARTHEST_INK, _FARTHEST_INK).draw((side, side))
+    pixels = Svg(file, root, _FARTHEST_INK, _FARTHEST_INK, fonts).draw((side, side))
     if not (ink := bounds(pixels[..., 3] > 0)):
         raise VerletError(f"{file} is blank and states no size; give its <svg> a viewBox")
     return (ink.x + ink.width) * _SEARCH_STEP, (ink.y + ink.height) * _SEARCH_STEP
 
 
-def _rasterised(text: str, file: Path) -> Pixels:
+def _rasterised(text: str, fonts: dict[str, Any], file: Path) -> Pixels:
     try:
-        png = resvg_py.svg_to_bytes(
-            svg_string=text, dpi=_DPI, skip_system_fonts=True, font_files=_FONTS,
-            font_family=_FAMILY, serif_family=_FAMILY, sans_serif_family=_FAMILY,
-            monospace_family=_FAMILY, cursive_family=_FAMILY, fantasy_family=_FAMILY,
-        )  # fmt: skip
+        png = resvg_py.svg_to_bytes(svg_string=text, dpi=_DPI, skip_system_fonts=True, **fonts)
     except BaseException as error:
         # A panic in Rust arrives as a BaseException, whose class cannot be imported.
         if not isinstance(error, ValueError) and type(error).__name__ != "PanicException":
@@ -187,7 +175,7 @@ def _read_document(file: Path) -> tuple[Element, list[str]]:
             "nothing else; embed it in the SVG"
         )
     notices += _make_styles_plain(root, file)
-    return root, [*notices, *_text_notices(root, file)]
+    return root, notices
 
 
 def _content(file: Path) -> bytes:
@@ -363,75 +351,3 @@ class _StyleRewriter:
             f"{self._file} {fault}, so some of it may be black or the wrong colour; "
             "write a plain colour there, such as #ff8800"
         )
-
-
-def _text_notices(root: Element, file: Path) -> Iterator[str]:
-    """Warnings of text that will be in another font, wrongly shaped or left out."""
-    if texts := _texts(root, "text"):
-        if not (families := _families(root)):
-            yield f"the text in {file} names no font, so it is drawn in {_FAMILY}; {_REMEDY}"
-        elif any(_FAMILY not in family.split(",")[0] for family in families):
-            yield f"the text in {file} is drawn in {_FAMILY} and not in its own font; {_REMEDY}"
-        yield from _fallback_notices([text for text in texts if not text.isascii()], file)
-    if _texts(root, "flowRoot"):
-        yield f"the flowed text in {file} is left out; {_REMEDY}"
-
-
-def _texts(root: Element, tag: str) -> list[str]:
-    elements = (each for each in root.iter() if each.tag.endswith("}" + tag))
-    return [text for each in elements if (text := " ".join(_words(each).split()))]
-
-
-def _words(element: Element) -> str:
-    if element.tag.endswith(("}title", "}desc")):
-        return ""
-    return (element.text or "") + "".join(_words(each) + (each.tail or "") for each in element)
-
-
-def _families(root: Element) -> list[str]:
-    families = [each.attrib["font-family"] for each in root.iter() if "font-family" in each.attrib]
-    for each in root.iter():
-        styles = each.get("style", "") + ";" + (each.text or "") * each.tag.endswith("}style")
-        families += re.findall(r"font(?:-family)?\s*:([^;}]*)", styles)
-    return families
-
-
-def _fallback_notices(texts: list[str], file: Path) -> Iterator[str]:
-    """Warns of missing or mixed scripts. resvg shapes each text as one script in one font."""
-    missing: set[str] = set()
-    mixed = []
-    for text in texts:
-        inked = {each for each in text if not _is_unseen(each)}
-        fonts = [_characters_of(font) for font in (BUILT_IN, *FALLBACKS)]
-        missing |= inked.difference(*fonts)
-        is_in_one_font = any(inked <= font for font in fonts)
-        if not inked <= fonts[0] and (len(_scripts(text)) > 1 or not is_in_one_font):
-            mixed.append(text)
-    if missing:
-        yield (
-            f"no font of verletcli's has {named_characters(''.join(sorted(missing)))}, so the text "
-            f"in {file} shows boxes, perhaps for its other letters too; {_REMEDY}"
-        )
-    if mixed := [text for text in mixed if missing.isdisjoint(text)]:
-        yield (
-            f"the text {quoted(mixed[0])} in {file} mixes scripts or fonts, so its letters may be "
-            f"boxes or wrongly joined; give each script a <text> of its own, or {_REMEDY}"
-        )
-
-
-def _is_unseen(character: str) -> bool:
-    name = unicodedata.name(character, "")
-    return unicodedata.category(character) == "Cf" or "VARIATION SELECTOR" in name
-
-
-def _scripts(text: str) -> set[str]:
-    """The scripts of a text's letters, which are the first words of their Unicode names."""
-    letters = (each for each in text if unicodedata.category(each) in ("Lu", "Ll", "Lo"))
-    return {unicodedata.name(letter, "").partition(" ")[0] for letter in letters}
-
-
-@cache
-def _characters_of(font: tuple[str, str]) -> frozenset[str]:
-    import uharfbuzz as hb  # type: ignore[import-untyped]
-
-    return frozenset(map(chr, hb.Face(hb.Blob(file_of(*font).read_bytes())).unicodes))
