@@ -1,16 +1,20 @@
-"""Opens bitmaps with Pillow, within the size limit, and turns its failures into clear errors."""
+"""Decodes bitmaps to sRGB with Pillow, within the size limit, and gives clear errors."""
 
+import re
+import struct
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from io import BytesIO
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from verletcli import limits
 from verletcli.errors import VerletError
+from verletcli.images import colour_spaces
 from verletcli.images.pixels import Pixels, from_image
 from verletcli.support.text import refuse_lfs_pointer
 
@@ -18,6 +22,14 @@ _FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF", "PPM", "AVIF")
 # The EXIF tag that says which way up a picture is.
 ORIENTATION = 0x0112
 GZIP_SIGNATURE = b"\x1f\x8b"
+# Enough of an AVIF to hold its description of its colours.
+_AVIF_HEAD = 4096
+
+
+def decode_picture(data: bytes, name: Path | str) -> Pixels:
+    """The first picture in a bitmap file's bytes, upright and in sRGB. Errors are about `name`."""
+    with open_image(BytesIO(data), name) as image:
+        return upright(image)
 
 
 @contextmanager
@@ -34,6 +46,9 @@ def open_image(file: Path | IO[bytes], name: Path | str) -> Iterator[Image.Image
             raise VerletError(f"{name} is empty")
         with Image.open(opened, formats=formats) as image:
             limits.check_size(*image.size, str(name))
+            position = opened.tell()
+            image.info.update(_colour_tags(opened, image))
+            opened.seek(position)
             yield image
 
 
@@ -66,7 +81,42 @@ def upright(image: Image.Image) -> Pixels:
 
 
 def rgba(image: Image.Image) -> Pixels:
-    """An image's pixels as 8-bit RGBA, whatever its mode and depth."""
+    """An image's pixels as 8-bit RGBA in sRGB, whatever its mode, depth and colour space."""
+    pixels, info = _stored_rgba(image), image.info
+    if "code_points" in info:
+        space = colour_spaces.from_code_points(*info["code_points"])
+    elif isinstance(profile := info.get("icc_profile"), bytes):
+        from verletcli.images.icc import with_profile
+
+        return with_profile(image, pixels, profile)
+    elif "gamma" in info and "srgb" not in info:
+        space = colour_spaces.from_png_chunks(info["gamma"], info.get("chromaticity"))
+    else:
+        return pixels
+    return pixels if space == colour_spaces.SRGB else colour_spaces.to_srgb(pixels, space)
+
+
+def _colour_tags(file: IO[bytes], image: Image.Image) -> dict[str, Any]:
+    """What a file says of its colours and Pillow does not pass on, as entries for `image.info`."""
+    file.seek(0)
+    if image.format == "AVIF" and "icc_profile" not in image.info:
+        if found := re.search(b"colrnclx(....)", file.read(_AVIF_HEAD), re.DOTALL):
+            return {"code_points": struct.unpack(">HH", found[1])}
+    elif image.format == "PNG":
+        file.seek(8)
+        while len(header := file.read(8)) == 8 and header[4:] != b"IDAT":
+            if header == b"\0\0\0\4cICP":
+                return {"code_points": tuple(file.read(2))}
+            file.seek(int.from_bytes(header[:4]) + 4, 1)
+    elif image.format == "BMP" and len(header := file.read(134)) == 134:
+        header_size, kind, offset, length = struct.unpack("<14xI52x4s52xII", header)
+        if header_size >= 124 and kind == b"DEBM":
+            file.seek(14 + offset)
+            return {"icc_profile": file.read()[:length]}
+    return {}
+
+
+def _stored_rgba(image: Image.Image) -> Pixels:
     if not image.mode.startswith("I"):
         return from_image(image)
     # Pillow would clip 16-bit grey to 255 rather than scale it.
