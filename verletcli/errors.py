@@ -34,7 +34,11 @@ class VerletWarning(UserWarning):
 
 
 def notice(message: str) -> None:
-    """Gives a `VerletWarning` that points at the nearest line outside this package."""
+    """Warns the user with a `VerletWarning`, which points at the nearest line outside verletcli.
+
+    Args:
+        message: What is amiss, and what to do about it.
+    """
     if (noted := _noted.get()) is not None and message not in noted:
         noted.append(message)
     frame, level = sys._getframe(), 1

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from verletcli.board.board import Board
 from verletcli.board.camera import Camera
 from verletcli.board.groups import pinned, placed
-from verletcli.board.parameters import Choice, File, Real, Text, Whole
+from verletcli.board.parameters import Choice, File, Files, Real, Text, Whole
 from verletcli.board.scenery import ground, rail, shadows
 from verletcli.board.solid_renderer import keyhole, solid_shapes
 from verletcli.drawing.colours import Colour, Paint, fade, mix, shade, shades
@@ -24,7 +24,7 @@ from verletcli.drawing.shapes import (
     Sprite,
     Stroke,
 )
-from verletcli.errors import VerletError
+from verletcli.errors import VerletError, notice
 from verletcli.maths.geometry import (
     cell_corners,
     curve,
@@ -129,14 +129,14 @@ else:
 
 __all__ = [
     "Arrow", "Board", "Body", "Camera", "Caption", "Choice", "Circle", "Colour", "Cutout", "Drain",
-    "File", "Floats", "Fluid", "Font", "Forces", "Gear", "Generator", "Glyphs", "Graph",
+    "File", "Files", "Floats", "Fluid", "Font", "Forces", "Gear", "Generator", "Glyphs", "Graph",
     "GraphPaper", "Hinge", "Histogram", "Hit", "Joint", "Label", "Lander", "Letter", "Line",
     "Links", "Liquid", "Mesh", "Paint", "Picture", "Pointer", "Polygon", "Pulley", "RayHit", "Real",
     "Rod", "Rope", "Ruler", "Scene", "Shape", "Sheet", "Slider", "Solid", "Speaker", "Splash",
     "Spot", "Spring", "Sprite", "Strobe", "Stroke", "Tags", "Tap", "Text", "Trail", "Velocity",
     "VerletError", "Water", "Weld", "Wheel", "Whole", "acos", "atan2", "block", "cell_corners",
     "chain", "cos", "curve", "exp", "fade", "grid", "ground", "hang", "headings", "hypot", "kept",
-    "keyhole", "lengths", "letters", "log", "mean", "mix", "normalised", "normals", "pairs",
-    "pinned", "placed", "rail", "read_text", "ring", "shade", "shades", "shadows", "sin",
+    "keyhole", "lengths", "letters", "log", "mean", "mix", "normalised", "normals", "notice",
+    "pairs", "pinned", "placed", "rail", "read_text", "ring", "shade", "shades", "shadows", "sin",
     "solid_shapes", "spread", "text_size", "total", "typed_lines", "unit_circle", "wrapped",
 ]  # fmt: skip

@@ -24,7 +24,7 @@ Size = tuple[int, int]
 SizeLike = str | Sequence[int]
 BoxLike = str | Sequence[int]
 # What a board's parameter can be set to.
-ParameterValue = Number | PathLike
+ParameterValue = Number | PathLike | Sequence[PathLike]
 
 # Digits are bounded because Fraction("1e999999999") would take minutes to build.
 DECIMAL = r"[-+]?(?:[0-9]{1,20}\.?[0-9]{0,25}|\.[0-9]{1,25})(?:[eE][-+]?[0-9]{1,2})?"

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 from numpy.typing import ArrayLike
 
-from verletcli.drawing.fonts import Font
+from verletcli.drawing.fonts import fonts_in
 from verletcli.drawing.shapes import KINDS, Label, Shape, kind_of
 from verletcli.errors import quoted
 from verletcli.maths.geometry import turned
@@ -88,7 +88,7 @@ def _as_glyphs(label: Label) -> Shape:
     from verletcli.drawing.text_layout import label_glyphs
     from verletcli.drawing.validation import checked
 
-    if isinstance(label.font.file if isinstance(label.font, Font) else label.font, str):
+    if any(isinstance(file, str) for file, _ in fonts_in(label.font)):
         raise ValueError(
             "to turn a Label, give its font as a Path, such as Path(__file__).parent / name"
         )

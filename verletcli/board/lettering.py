@@ -1,13 +1,12 @@
 """Text as bodies: the letters of a line, each of which can make a solid."""
 
 from functools import partial
-from pathlib import Path
 from typing import Literal, Unpack
 
 from numpy.typing import ArrayLike
 
 from verletcli.drawing.colours import BLACK
-from verletcli.drawing.fonts import Cluster, ClusterGlyphs, Font, ShapedCluster
+from verletcli.drawing.fonts import Cluster, ClusterGlyphs, FontLike, ShapedCluster
 from verletcli.drawing.glyphs import Island, islands, merged
 from verletcli.drawing.shapes import Label
 from verletcli.drawing.text_layout import typeset
@@ -83,7 +82,7 @@ def letters(
     at: ArrayLike,
     size: float,
     align: Literal["left", "centre", "right"] = "left",
-    font: Path | Font | None = None,
+    font: FontLike = None,
 ) -> list[Letter]:
     """Returns the letters of some text, where a `Label` would draw them, and without the spaces.
 
@@ -94,7 +93,8 @@ def letters(
         at: The (x, y) that the text is aligned to. The y is half-way up the text.
         size: The font size. It and `at` are in the units of the scene that the solids go into.
         align: Which part of each line lies at `at`: its "left" end, "centre" or "right" end.
-        font: The `Path` of a font file, a `Font`, or None for the built-in font.
+        font: The `Path` of a font file, a `Font`, a list of those to try in order, or None for the
+            built-in font.
     """
     slots, centres = typeset(check_label(Label(text, at, size, BLACK, align, font)))
     warn_of_missing(text, font)

@@ -1,5 +1,6 @@
 """A board's parameters: declared on the class, and read as plain values on an instance."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from os import PathLike
@@ -12,7 +13,7 @@ from verletcli.support.text import unix_lines
 
 T = TypeVar("T")
 # What a user may give for a parameter: text from the command line, or a value from Python.
-Given = str | float | PathLike[str] | None
+Given = str | float | PathLike[str] | Sequence[str | PathLike[str]] | None
 
 
 class Parameter(ABC, Generic[T]):
@@ -58,6 +59,10 @@ class Parameter(ABC, Generic[T]):
             stretch: How many times wider and how many times taller than usual the field is.
         """
         return self.default
+
+    def _files_named(self, value: Any) -> list[Any]:
+        """The names of files in what the user gave, which is not yet checked."""
+        return []
 
 
 class Real(Parameter[float]):
@@ -214,14 +219,50 @@ class File(Parameter[Path | None]):
         super().__init__(None, meaning, rebuilds=True)
 
     def check(self, value: Given, name: str, folder: Path) -> Path | None:
-        if value is None or value == "":
-            return None
-        path = values.joined(folder, values.path(value, name))
-        try:
-            path.open("rb").close()
-        except OSError as error:
-            raise VerletError(f"{name}: cannot read {path}: {error.strerror}") from None
-        return path
+        return next((_readable(file, name, folder) for file in self._files_named(value)), None)
+
+    def _files_named(self, value: Any) -> list[Any]:
+        return [] if value is None or value == "" else [value]
+
+
+class Files(Parameter[tuple[Path, ...] | None]):
+    """A board's parameter that names files in order. It reads as a tuple of `Path`s, or None.
+
+    Users give one file, a list, or names with commas between them, as in `a.ttf,b.ttf`. Each is
+    treated as a `File` is.
+
+    Args:
+        meaning: A short description, which `verletcli info` shows.
+    """
+
+    kind = "file"
+
+    def __init__(self, meaning: str) -> None:
+        super().__init__(None, meaning, rebuilds=True)
+
+    def check(self, value: Given, name: str, folder: Path) -> tuple[Path, ...] | None:
+        return tuple(_readable(file, name, folder) for file in self._files_named(value)) or None
+
+    def _files_named(self, value: Any) -> list[Any]:
+        if isinstance(value, str):
+            # Only a comma after a file's ending parts two names: NotoSans[wdth,wght].ttf is one.
+            value = re.findall(r"(.+?\.[A-Za-z]\w*(?=\s*,)|.+)(?:\s*,\s*)?", value, re.DOTALL)
+        return list(value) if isinstance(value, list | tuple) else [value] * (value is not None)
+
+
+def _readable(file: object, name: str, folder: Path) -> Path:
+    path = values.joined(folder, values.path(file, name))
+    try:
+        path.open("rb").close()
+    except OSError as error:
+        raise VerletError(f"{name}: cannot read {path}: {error.strerror}") from None
+    return path
+
+
+def paths_in(value: object) -> list[Path]:
+    """The files in a parameter's checked value."""
+    items = value if isinstance(value, tuple) else [value]
+    return [each for each in items if isinstance(each, Path)]
 
 
 def gravity(default: float, low: float = 0, high: float = 4000) -> Real:

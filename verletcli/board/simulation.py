@@ -17,10 +17,11 @@ from verletcli.board.camera import view_of
 from verletcli.board.groups import Pinned
 from verletcli.board.loader import LoadedBoard, blaming
 from verletcli.board.overlay_base import Overlay
+from verletcli.board.parameters import paths_in
 from verletcli.board.scene_renderer import Backdrop
 from verletcli.board.scene_settings import SceneSetting
 from verletcli.drawing import colours
-from verletcli.drawing.fonts import Font, missing_named_once
+from verletcli.drawing.fonts import fonts_in, missing_named_once
 from verletcli.drawing.guides import guide_shapes, pointer_shapes
 from verletcli.drawing.shapes import ImageFragment, Shape, kind_of
 from verletcli.drawing.view import IDENTITY, DisplayList
@@ -159,8 +160,7 @@ class Simulation:
             raise unknown(f"{self._found.name} parameter", name, self._parameters)
         self._refuse_if_idle(name)
         checked = self._parameters[name].check(value, name, folder)
-        if isinstance(checked, Path):
-            self.files.add(checked)
+        self.files.update(paths_in(checked))
         return checked
 
     def _refuse_if_idle(self, name: str) -> None:
@@ -281,8 +281,7 @@ class Simulation:
     def _note_files_and_text(self, shape: Shape) -> None:
         kind = kind_of(shape)
         for name in kind.files:
-            if file := getattr(shape, name):
-                self.files.add(Path(file.file) if isinstance(file, Font) else file)
+            self.files.update(Path(file) for file, _ in fonts_in(getattr(shape, name)))
         for name in kind.text:
             from verletcli.drawing.text_shaping import warn_of_missing
 

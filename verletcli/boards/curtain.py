@@ -11,6 +11,7 @@ import numpy as np
 from verletcli.kit import (
     Board,
     File,
+    Files,
     Floats,
     Glyphs,
     Paint,
@@ -24,6 +25,7 @@ from verletcli.kit import (
     hang,
     headings,
     lengths,
+    notice,
     pairs,
     rail,
     read_text,
@@ -64,7 +66,7 @@ class Curtain(Board):
 
     text = Text("", "what to weave; by default, this board's source", rebuilds=True)
     text_file = File("a text file to weave")
-    font = File("a TTF or OTF file; by default, Space Mono Bold")
+    font = Files("font files, tried in order; by default, Space Mono Bold")
     cols = Whole(36, 2, 500, "glyphs across", rebuilds=True, fills="width")
     rows = Whole(13, 2, 500, "glyphs down", rebuilds=True, fills="height")
     passes = Whole(5, 1, 100, "times that every link is relaxed in a step")
@@ -88,10 +90,12 @@ class Curtain(Board):
         # Unlike the other article, this one does not double the correction beside a pin.
         sheet.pins_pass_on, sheet.passes = False, self.passes
         hang(scene, sheet, self.dt)
-        fitting = min(width / self.cols / ADVANCE, drop / (self.rows - 1))
+        self.weave()
+        # Chinese, Japanese and emoji are as wide as they are high.
+        is_wide = any(unicodedata.east_asian_width(each) in "WF" for each in set(self.woven))
+        fitting = min(width / self.cols / (1 if is_wide else ADVANCE), drop / (self.rows - 1))
         self.type_size = min(fitting, LARGEST_TYPE * self.unit) * 0.96
         self.cell = width / (self.cols - 1) * drop / (self.rows - 1)
-        self.weave()
         self.demo = self.demo_script(top, drop)
 
     def demo_script(self, top: float, drop: float) -> str:
@@ -110,7 +114,15 @@ class Curtain(Board):
 
     def weave(self) -> None:
         """Repeats the text over the knots, and gives each word one of the three colours."""
-        lines = list(map(as_seen, islice(self.lines(self.words()), self.rows)))
+        words = self.words()
+        rows = list(islice(self.lines(words), self.rows))
+        shown, given = len("".join(rows).replace(" ", "")), sum(map(len, words))
+        if shown < given and (self.text or self.text_file):
+            notice(
+                f"the text does not fit: the curtain shows the first {shown:,} of its {given:,} "
+                "characters, not counting spaces; raise cols or rows, or shorten it"
+            )
+        lines = list(map(as_seen, rows))
         self.woven = "".join(lines)
         palette = [self.colour[name] for name in DYES]
         self.dyes = np.array(

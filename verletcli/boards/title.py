@@ -8,7 +8,7 @@ import numpy as np
 
 from verletcli.kit import (
     Board,
-    File,
+    Files,
     Floats,
     Font,
     Lander,
@@ -145,7 +145,7 @@ class Title(Board):
     """Solid letters drop into a title; a swipe scatters them, and they spring back."""
 
     text = Text("Drop me a line", "the title; \\n breaks a line", rebuilds=True)
-    font = File("a TTF or OTF file; by default, Space Mono Bold")
+    font = Files("font files, tried in order; by default, Space Mono Bold")
     axes = Text("", "a variable font's settings, such as wght=800,wdth=75", rebuilds=True)
     gravity = Real(2200, 500, 4000, "downward pull for each 400 pixels of the field's height")
     damping = Real(0.998, 0.9, 1, "share of its speed that a body keeps each 1/60 s")
@@ -195,7 +195,7 @@ class Title(Board):
             end
         """
 
-    def chosen_font(self) -> Path | Font | None:
+    def chosen_font(self) -> tuple[Path, ...] | Font | None:
         if not self.axes:
             return self.font
         if not self.font:

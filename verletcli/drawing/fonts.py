@@ -4,11 +4,11 @@ This is plain data, so that a board with no text does not import HarfBuzz. text_
 fonts.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias, cast
 
 from verletcli.errors import VerletError, named_characters, notice, quoted
 from verletcli.values import exact
@@ -18,6 +18,8 @@ ADVANCE = 0.612
 
 # A file, when it last changed, and the settings of its axes. Caches are keyed by it.
 FontKey = tuple[str, int, tuple[tuple[str, float], ...]]
+# The fonts that are tried in order. It is empty for the built-in one.
+FontStack = tuple[FontKey, ...]
 
 # The missing characters so far, by the remedy that is offered for them.
 _gathered: ContextVar[dict[str, set[str]] | None] = ContextVar("gathered", default=None)
@@ -27,11 +29,12 @@ class Font:
     """A variable font at one setting, such as `Font(file, wght=800)`. Give it as any `font`.
 
     Args:
-        file: The font's file.
-        axes: A value for any of the font's axes, by its tag. The others keep their defaults.
+        file: The font's file, or a list of files that are tried in order for each character.
+        axes: A value for any of the font's axes, by its tag. The others keep their defaults. Of
+            several files, each takes the axes that it has.
     """
 
-    def __init__(self, file: Path | str, /, **axes: float) -> None:
+    def __init__(self, file: Path | str | Sequence[Path | str], /, **axes: float) -> None:
         self.file = file
         self.axes = {tag: float(exact(value, f"the axis {tag}")) for tag, value in axes.items()}
 
@@ -42,11 +45,35 @@ class Font:
         return f"Font({self.file!r}, **{self.axes})"
 
 
-def key_of(font: Path | str | Font | None) -> FontKey | None:
-    """The cache key of a font, or None for the built-in one."""
-    if not font:
-        return None
-    file, axes = (font.file, font.axes) if isinstance(font, Font) else (font, {})
+FontLike: TypeAlias = Path | str | Font | Sequence[Path | str | Font] | None
+
+
+def fonts_in(font: FontLike) -> Iterator[tuple[Path | str, dict[str, float]]]:
+    """Each file of a font in order, with the settings of its axes."""
+    if isinstance(font, Font):
+        yield from ((file, font.axes | axes) for file, axes in fonts_in(font.file))
+    elif isinstance(font, list | tuple):
+        for each in font:
+            yield from fonts_in(each)
+    elif font:
+        yield cast("Path | str", font), {}
+
+
+def found_from(folder: Path, font: FontLike) -> FontLike:
+    """The font, with the names that are given as text made into paths from `folder`."""
+    found = [
+        (folder / file if isinstance(file, str) else file, axes) for file, axes in fonts_in(font)
+    ]
+    fonts = tuple(Font(file, **axes) if axes else file for file, axes in found)
+    return fonts if len(fonts) > 1 else next(iter(fonts), None)
+
+
+def key_of(font: FontLike) -> FontStack:
+    """The cache key of a font."""
+    return tuple(_key_of_file(file, axes) for file, axes in fonts_in(font))
+
+
+def _key_of_file(file: object, axes: dict[str, float]) -> FontKey:
     if not isinstance(file, Path):
         raise VerletError(
             f"a font must be a Path, such as Path(__file__).with_name('a.ttf'), not {quoted(file)}"

@@ -18,7 +18,7 @@ from PIL import Image
 from verletcli.drawing.affine import box_filtered, rotated_extent, texel_map
 from verletcli.drawing.blending import CoreMask, core_mask, faded_mask, stamper, warped
 from verletcli.drawing.fill import coverage
-from verletcli.drawing.fonts import ClusterGlyphs, FontKey, key_of
+from verletcli.drawing.fonts import ClusterGlyphs, FontStack, key_of
 from verletcli.drawing.shapes import Glyphs, Label
 from verletcli.drawing.text_layout import label_glyphs
 from verletcli.drawing.text_shaping import glyphs_alone, rings_of
@@ -104,7 +104,7 @@ class _Filtered(NamedTuple):
 class _Atlas:
     """A cache of the stamps of one font at one size. It starts again when it is full."""
 
-    def __init__(self, font: FontKey | None, size: float) -> None:
+    def __init__(self, font: FontStack, size: float) -> None:
         self._font, self._size = font, size
         # Angles are rounded to steps that move a glyph's tip by about a fine pixel. Right
         # angles fall on steps.
@@ -180,11 +180,11 @@ def _axis(angle_step: int, angle_steps: int) -> tuple[float, float]:
 
 
 @lru_cache(maxsize=16)
-def _atlas(font: FontKey | None, size: float) -> _Atlas:
+def _atlas(font: FontStack, size: float) -> _Atlas:
     return _Atlas(font, size)
 
 
-def _glyphs_of(symbol: _Symbol, font: FontKey | None) -> ClusterGlyphs:
+def _glyphs_of(symbol: _Symbol, font: FontStack) -> ClusterGlyphs:
     return glyphs_alone(symbol, font) if isinstance(symbol, str) else symbol
 
 

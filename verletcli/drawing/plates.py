@@ -9,7 +9,7 @@ import numpy as np
 
 from verletcli.drawing.fonts import ADVANCE
 from verletcli.drawing.shapes import Label, Polygon, Shape
-from verletcli.drawing.text_layout import LEADING, text_size, wrapped
+from verletcli.drawing.text_layout import LEADING, text_size, unbreakable_pieces, wrapped
 from verletcli.errors import VerletError
 from verletcli.maths.geometry import rounded_box
 from verletcli.values import Size
@@ -91,10 +91,11 @@ def _balanced(lines: Sequence[str], columns: int) -> list[str]:
     rows = []
     for line in lines:
         # Only a word that is longer than a whole row, such as an address, is cut.
-        pieces = (
-            word[at : at + columns] for word in line.split() for at in range(0, len(word), columns)
+        words = (
+            " ".join(word[at : at + columns] for at in range(0, len(word), columns))
+            for word in unbreakable_pieces(line)
         )
-        cut = [" ".join(pieces)]
+        cut = [" ".join("".join(words).split())]
         best = wrapped(cut, (columns + 0.5) * ADVANCE, 1)
         for narrower in range(columns - 1, 0, -1) if len(best) > 1 else ():
             if len(tighter := wrapped(cut, (narrower + 0.5) * ADVANCE, 1)) > len(best):

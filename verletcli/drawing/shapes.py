@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from verletcli.drawing.colours import Colour, ColourLike
-from verletcli.drawing.fonts import Cluster, Font
+from verletcli.drawing.fonts import Cluster, FontLike
 from verletcli.errors import VerletError
 
 if TYPE_CHECKING:
@@ -218,8 +218,8 @@ class Label(NamedTuple):
         colour: The colour, as CSS text or as (r, g, b, a) from 0 to 255.
         align: Which part of the text lies at `at`: its "left" end, "centre" or "right" end.
             Every line is aligned in this way.
-        font: The path of a font file, a `Font`, or None for the built-in monospaced font. A path
-            given as text starts from the board's folder.
+        font: The path of a font file, a `Font`, a list of those to try in order, or None for the
+            built-in monospaced font. A path given as text starts from the board's folder.
     """
 
     text: str
@@ -227,7 +227,7 @@ class Label(NamedTuple):
     size: float
     colour: ColourLike
     align: Literal["left", "centre", "right"] = "left"
-    font: Path | str | Font | None = None
+    font: FontLike = None
 
 
 @shape(
@@ -248,8 +248,8 @@ class Glyphs(NamedTuple):
         size: The font size in field units.
         colour: The colour, as CSS text or as (r, g, b, a) from 0 to 255. Give one for all the
             characters, or one for each.
-        font: The path of a font file, a `Font`, or None for the built-in font. A path given as text
-            starts from the board's folder.
+        font: The path of a font file, a `Font`, a list of those to try in order, or None for the
+            built-in font. A path given as text starts from the board's folder.
         angles: How far each character is turned clockwise about its centre, in radians. Give one
             for all the characters, or one for each.
     """
@@ -258,7 +258,7 @@ class Glyphs(NamedTuple):
     centres: ArrayLike
     size: float
     colour: Colours
-    font: Path | str | Font | None = None
+    font: FontLike = None
     angles: ArrayLike = 0.0
 
 

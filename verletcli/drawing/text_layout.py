@@ -1,13 +1,14 @@
 """Measures text, and lays it out in lines."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import accumulate, pairwise
-from pathlib import Path
 
 import numpy as np
 
-from verletcli.drawing.fonts import Font, ShapedCluster, key_of
+from verletcli.drawing.fonts import FontLike, ShapedCluster, key_of
 from verletcli.drawing.shapes import Colours, Glyphs, Label
 from verletcli.maths.portable import Floats
 
@@ -16,15 +17,20 @@ LEADING = 1.25
 # They cannot be printed, but they join or part letters, or set the direction.
 _SHAPING_MARKS = "\u200c\u200d\u200e\u200f\u061c\u2066\u2067\u2068\u2069"
 _LEFT_TO_RIGHT, _RIGHT_TO_LEFT = "\u200e", "\u200f"
+# Latin letters, with their punctuation.
+_LATIN = re.compile("[\0-\u024f\u1e00-\u1eff\u2018-\u201f\u2026]*")
+# Among them, a line breaks only after spaces or a word's hyphen, so that m/s stays whole.
+_LATIN_BREAK = re.compile(r"(?<= )(?![ !?:;])|(?<=[^\W\d]{2}-)(?=[^\W\d]{2})")
 
 
-def text_size(text: str, size: float, font: Path | Font | None = None) -> tuple[float, float]:
+def text_size(text: str, size: float, font: FontLike = None) -> tuple[float, float]:
     """Returns the width and height of some text, as a `Label` draws it.
 
     Args:
         text: The text, which may have line breaks. Each line is 1.25 times the size high.
         size: The font size in field units.
-        font: The `Path` of a font file, a `Font`, or None for the built-in font.
+        font: The `Path` of a font file, a `Font`, a list of those to try in order, or None for the
+            built-in font.
     """
     rows = [_edges(_shaped(line, font)) for line in text.split("\n")]
     return max(edges[-1] for edges in rows) * size, len(rows) * LEADING * size
@@ -45,30 +51,48 @@ def typed_lines(text: str) -> list[str]:
 
 
 def wrapped(
-    lines: str | Sequence[str], width: float, size: float, font: Path | Font | None = None
+    lines: str | Sequence[str], width: float, size: float, font: FontLike = None
 ) -> list[str]:
-    """Returns lines broken at their spaces to fit a width. A word that is wider is left whole.
+    """Returns lines broken to fit a width. A word that is wider is left whole.
 
-    A piece that would read the other way by itself starts with an unseen mark of direction.
+    They break by Unicode's rules: at spaces, after hyphens, and between the characters of Chinese
+    and Japanese. A piece that would read the other way by itself starts with an unseen mark of
+    direction.
 
     Args:
         lines: The lines to break, or one string.
         width: The most that a line may measure, in field units.
         size: The font size in field units.
-        font: The `Path` of a font file, a `Font`, or None for the built-in font.
+        font: The `Path` of a font file, a `Font`, a list of those to try in order, or None for the
+            built-in font.
     """
     rows = []
     for line in lines.split("\n") if isinstance(lines, str) else lines:
-        first, *rest = line.split(" ")
+        first, *rest = unbreakable_pieces(line)
         broken = [first]
-        for word in rest:
-            if text_size(f"{broken[-1]} {word}", size, font)[0] <= width:
-                broken[-1] += f" {word}"
+        for piece in rest:
+            if text_size((broken[-1] + piece).rstrip(" "), size, font)[0] <= width:
+                broken[-1] += piece
             else:
-                broken.append(word)
+                broken[-1:] = broken[-1].rstrip(" "), piece
         mark = _direction_mark(line)
         rows += [row if _direction_mark(row) == mark else mark + row for row in broken]
     return rows
+
+
+@lru_cache(maxsize=64)
+def unbreakable_pieces(line: str) -> tuple[str, ...]:
+    """Splits a line wherever Unicode's annex 14 lets it break. Spaces end their pieces."""
+    breaks = {found.start() for found in _LATIN_BREAK.finditer(line)}
+    if not _LATIN.fullmatch(line):
+        # It is slow to import, and has no say between two Latin characters.
+        from uniseg.linebreak import line_break_boundaries  # type: ignore[import-untyped]
+
+        breaks = {at for at in breaks if _LATIN.fullmatch(line, at - 1, at + 1)} | {
+            at for at in line_break_boundaries(line) if not _LATIN.fullmatch(line, at - 1, at + 1)
+        }
+    inside = sorted(breaks - {0, len(line)})
+    return tuple(line[start:stop] for start, stop in pairwise((0, *inside, len(line))))
 
 
 def label_glyphs(label: Label) -> Glyphs:
@@ -111,7 +135,7 @@ def _direction_mark(line: str) -> str:
     return _LEFT_TO_RIGHT
 
 
-def _shaped(line: str, font: Path | str | Font | None) -> Sequence[ShapedCluster]:
+def _shaped(line: str, font: FontLike) -> Sequence[ShapedCluster]:
     # Imported here because every render loads this module, and most have no text.
     from verletcli.drawing.text_shaping import shaped
 

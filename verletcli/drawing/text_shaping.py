@@ -4,7 +4,6 @@ A line is split into runs of one direction, one script and one font, as HarfBuzz
 is shaped into clusters. No system font is ever used, so that text is the same on every machine.
 """
 
-import io
 import math
 import re
 import unicodedata
@@ -20,17 +19,17 @@ import uharfbuzz as hb  # type: ignore[import-untyped]
 from verletcli.drawing.fonts import (
     Cluster,
     ClusterGlyphs,
-    Font,
     FontKey,
+    FontLike,
+    FontStack,
     Glyph,
     ShapedCluster,
     key_of,
     notice_missing,
 )
 from verletcli.errors import VerletError, named_characters
-from verletcli.images.typefaces import BUILT_IN, FALLBACKS, file_of
+from verletcli.images.typefaces import BUILT_IN, FALLBACKS, file_of, read_font
 from verletcli.maths.portable import Floats
-from verletcli.support.text import refuse_lfs_pointer
 
 _Point = tuple[float, float]
 # In pixels: how far a straight piece may stray from its curve.
@@ -50,19 +49,17 @@ class _Face:
 
     def __init__(self, key: FontKey) -> None:
         self.key, self.file = key, Path(key[0])
-        self._tables = hb.Face(hb.Blob(_unpacked(self.file)))
+        self._tables = hb.Face(hb.Blob(read_font(self.file)))
         if not self._tables.glyph_count:
             raise VerletError(f"cannot use {self.file} as a font; give a TTF, OTF or WOFF")
         self.shaper, self.units_an_em = hb.Font(self._tables), self._tables.upem
         self.axes = {axis.tag: (axis.min_value, axis.max_value) for axis in self._tables.axis_infos}
-        for tag, value in key[2]:
-            self._check_axis(tag, value)
         self.shaper.set_variations(dict(key[2]))
         ascent, descent, _ = self.shaper.get_font_extents("ltr")
         # The baseline's distance below the middle of a line.
         self.baseline: float = (ascent + descent) / 2 / self.units_an_em
 
-    def _check_axis(self, tag: str, value: float) -> None:
+    def check_axis(self, tag: str, value: float) -> None:
         if tag not in self.axes:
             has = f"it has {', '.join(self.axes)}" if self.axes else "it is not a variable font"
             raise VerletError(f"the font {self.file.name} has no axis {tag}; {has}")
@@ -94,14 +91,14 @@ class _TextRun(NamedTuple):
 
 
 @lru_cache(maxsize=4096)
-def shaped(line: str, font: FontKey | None) -> tuple[ShapedCluster, ...]:
+def shaped(line: str, font: FontStack) -> tuple[ShapedCluster, ...]:
     """Shapes a line into its clusters, from left to right."""
-    baseline = face_of(font).baseline
+    baseline = next(_with_fallbacks(font)).baseline
     return tuple(each for run in _runs_of(line, font) for each in _clusters(line, run, baseline))
 
 
 @lru_cache(maxsize=4096)
-def glyphs_alone(character: str, font: FontKey | None) -> ClusterGlyphs:
+def glyphs_alone(character: str, font: FontStack) -> ClusterGlyphs:
     """The glyphs of a character in its isolated form."""
     return tuple(glyph for each in shaped(character, font) for glyph in each.cluster.glyphs)
 
@@ -122,10 +119,13 @@ def rings_of(glyphs: ClusterGlyphs, size: float) -> list[Floats]:
 
 def warn_of_missing(
     text: str | Sequence[Cluster],
-    font: Path | str | Font | None,
-    remedy: str = "choose another font",
+    font: FontLike,
+    remedy: str = (
+        "add a font that has them: font takes several files, tried in order, "
+        "as in --set font=a.ttf,b.ttf or font=[a, b]"
+    ),
 ) -> None:
-    """Warns of the characters of a text that neither its font nor a fallback has."""
+    """Warns of the characters of a text that none of its fonts and no fallback has."""
     if isinstance(text, str):
         # The built-in font has all of ASCII.
         missing = _missing_in(text, key_of(font)) if font or not text.isascii() else ""
@@ -167,7 +167,7 @@ def _clusters(line: str, run: _TextRun, baseline: float) -> Iterator[ShapedClust
 
 
 @lru_cache(maxsize=256)
-def _missing_in(text: str, font: FontKey | None) -> str:
+def _missing_in(text: str, font: FontStack) -> str:
     return _missing([each.cluster for line in text.split("\n") for each in shaped(line, font)])
 
 
@@ -187,13 +187,35 @@ def face_of(key: FontKey | None) -> _Face:
     return _opened(key or _bundled(*BUILT_IN))
 
 
-def _with_fallbacks(key: FontKey | None) -> Iterator[_Face]:
-    """Yields the font, and then opens each bundled fallback at the nearest weight that it has."""
-    yield (first := face_of(key))
+def _with_fallbacks(font: FontStack) -> Iterator[_Face]:
+    """Yields the fonts, and then opens each bundled fallback at the nearest weight that it has."""
+    yield from (given := _given_faces(font))
     for package, name in FALLBACKS:
-        file, modified, _ = usual = _bundled(package, name)
-        low, high = _opened(usual).axes["wght"]
-        yield _opened((file, modified, (("wght", min(max(first.weight, low), high)),)))
+        yield _nearest(_bundled(package, name), {"wght": given[0].weight})
+
+
+@lru_cache(maxsize=64)
+def _given_faces(font: FontStack) -> list[_Face]:
+    """Opens the fonts. Those after the first follow its weight, unless they have their own."""
+    plain = [_opened((file, modified, ())) for file, modified, _ in font]
+    for tag, value in dict.fromkeys(setting for key in font for setting in key[2]):
+        # A setting must suit the first of its files that has the axis. The rest do what they can.
+        own = [face for face, key in zip(plain, font, strict=True) if (tag, value) in key[2]]
+        next((face for face in own if tag in face.axes), own[0]).check_axis(tag, value)
+    first = _nearest(font[0], {}) if font else face_of(None)
+    return [first, *(_nearest(key, {"wght": first.weight}) for key in font[1:])]
+
+
+def _nearest(key: FontKey, defaults: dict[str, float]) -> _Face:
+    """Opens a font as near to its settings as its axes go."""
+    file, modified, settings = key
+    axes = _opened((file, modified, ())).axes
+    reached = tuple(
+        (tag, min(max(value, axes[tag][0]), axes[tag][1]))
+        for tag, value in (defaults | dict(settings)).items()
+        if tag in axes
+    )
+    return _opened((file, modified, reached))
 
 
 @lru_cache(maxsize=64)
@@ -203,27 +225,6 @@ def _opened(key: FontKey) -> _Face:
 
 def _bundled(package: str, name: str) -> FontKey:
     return str(file_of(package, name)), 0, ()
-
-
-def _unpacked(file: Path) -> bytes:
-    """A font file's bytes, converted from WOFF if need be."""
-    refuse_lfs_pointer(file)
-    try:
-        data = file.read_bytes()
-    except OSError as error:
-        raise VerletError(f"cannot read the font {file}: {error.strerror}") from None
-    if data[:4] not in (b"wOFF", b"wOF2"):
-        return data
-    # HarfBuzz does not read the web's compressed fonts.
-    from fontTools.ttLib import TTFont  # type: ignore[import-untyped]
-
-    try:
-        font, plain = TTFont(io.BytesIO(data)), io.BytesIO()
-        font.flavor = None
-        font.save(plain)
-    except Exception as error:
-        raise VerletError(f"cannot use {file} as a font, as it is damaged ({error})") from None
-    return plain.getvalue()
 
 
 @lru_cache(maxsize=4096)
@@ -300,7 +301,7 @@ def _snapped(point: _Point) -> _Point:
     return math.floor(2 * point[0] + 0.53) / 2, math.floor(2 * point[1] + 0.53) / 2
 
 
-def _runs_of(line: str, font: FontKey | None) -> list[_TextRun]:
+def _runs_of(line: str, font: FontStack) -> list[_TextRun]:
     """Splits a line into runs, in visual order from left to right."""
     scripts = _scripts(line)
     faces: list[_Face] = []
@@ -369,7 +370,7 @@ def _script(character: str) -> str:
     return buffer.script or ""
 
 
-def _faces(text: str, script: str, font: FontKey | None) -> list[_Face]:
+def _faces(text: str, script: str, font: FontStack) -> list[_Face]:
     """The face for each character of some text in one script."""
     letters = "".join(filter(str.isalpha, text))
     # A font with a stray letter of an alphabet, such as π, does not get to set part of a word.

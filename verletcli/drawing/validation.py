@@ -11,7 +11,7 @@ import numpy as np
 
 from verletcli.drawing.colours import Colour, parse_colour
 from verletcli.drawing.fill import check_figures
-from verletcli.drawing.fonts import Cluster, Font
+from verletcli.drawing.fonts import Cluster, found_from
 from verletcli.drawing.shapes import (
     Glyphs,
     ImageFragment,
@@ -43,10 +43,10 @@ def checked(shape: object, folder: Path, colour_names: Collection[str] = ()) -> 
     for name in kind.colours:
         fields[name] = _parsed_colours(fields[name], colour_names)
     for name in kind.files:
-        if isinstance(fields[name], str):
+        if name == "font":
+            fields[name] = found_from(folder, fields[name])
+        elif isinstance(fields[name], str):
             fields[name] = folder / fields[name]
-        elif isinstance(font := fields[name], Font) and isinstance(font.file, str):
-            fields[name] = Font(folder / font.file, **font.axes)
     tidy: Shape = type(given)(**fields)
     return cast("Shape", function_named(kind.check)(tidy)) if kind.check else tidy
 

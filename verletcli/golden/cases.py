@@ -206,7 +206,8 @@ def _parameters(board: object, given: object, folder: Path) -> dict[str, object]
     for name, value in check_options({"set": given}).set.items():
         kind = known[name].kind if name in known else None
         if kind == "file" and value:
-            written[name] = _relative(value, folder)
+            files = [_relative(file, folder) for file in known[name]._files_named(value)]
+            written[name] = files if len(files) > 1 else files[0]
         else:
             written[name] = _plain(value, is_text=kind in ("text", "choice"))
     return written

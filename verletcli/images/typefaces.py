@@ -1,8 +1,12 @@
 """The font files that come with verletcli. No other is used unless a user names it."""
 
+import io
 from functools import cache
 from importlib import import_module
 from pathlib import Path
+
+from verletcli.errors import VerletError
+from verletcli.support.text import refuse_lfs_pointer
 
 # Each is a package, and a file in it.
 BUILT_IN = "fontpkg_space_mono", "SpaceMono-Bold.ttf"
@@ -16,3 +20,24 @@ FALLBACKS = (
 @cache
 def file_of(package: str, name: str) -> Path:
     return Path(import_module(package).ROOT, "files", name)
+
+
+def read_font(file: Path) -> bytes:
+    """A font file's bytes, converted from WOFF if need be."""
+    refuse_lfs_pointer(file)
+    try:
+        data = file.read_bytes()
+    except OSError as error:
+        raise VerletError(f"cannot read the font {file}: {error.strerror}") from None
+    if data[:4] not in (b"wOFF", b"wOF2"):
+        return data
+    # HarfBuzz does not read the web's compressed fonts.
+    from fontTools.ttLib import TTFont  # type: ignore[import-untyped]
+
+    try:
+        font, plain = TTFont(io.BytesIO(data)), io.BytesIO()
+        font.flavor = None
+        font.save(plain)
+    except Exception as error:
+        raise VerletError(f"cannot use {file} as a font, as it is damaged ({error})") from None
+    return plain.getvalue()

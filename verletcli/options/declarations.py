@@ -73,7 +73,9 @@ def as_typed(name: str, value: object) -> list[list[str]]:
     if isinstance(value, bool):
         return [[flag(name, value)]]
     if isinstance(value, Mapping):
-        return [[flag(name), f"{key}={item}"] for key, item in value.items()]
+        lists = (item if isinstance(item, list | tuple) else [item] for item in value.values())
+        texts = (",".join(map(str, items)) for items in lists)
+        return [[flag(name), f"{key}={text}"] for key, text in zip(value, texts, strict=True)]
     if not isinstance(value, list | tuple):
         return [[flag(name), str(value)]]
     if all(isinstance(item, int) for item in value):

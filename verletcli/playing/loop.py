@@ -299,8 +299,8 @@ class Requests:
 
     def set(self, name: str, value: object) -> None:
         parameter, text = self._session.parameters.get(name), str(value)
-        if parameter and parameter.kind == "file":
-            inside_folder(text)
+        for file in parameter._files_named(text) if parameter else ():
+            inside_folder(file)
         self._session.set_parameter(name, text)
 
     def colour(self, name: str, value: str) -> None:

@@ -12,7 +12,7 @@ from typing import Any, Literal
 from verletcli import values
 from verletcli.board.board import parameters_of
 from verletcli.board.loader import LoadedBoard
-from verletcli.board.parameters import Parameter
+from verletcli.board.parameters import Parameter, paths_in
 from verletcli.board.scene_settings import SceneSetting
 from verletcli.drawing.colours import resolve
 from verletcli.errors import VerletError, unknown
@@ -270,7 +270,7 @@ class Session:
             self.given["set"].pop(name, None)
         else:
             self.given["set"][name] = value
-        if run and name != "reduced_motion" and not isinstance(checked, Path):
+        if run and name != "reduced_motion" and not paths_in(checked):
             with self.catching_errors():
                 run.give("set", name, value)
         else:
@@ -320,9 +320,8 @@ class Session:
         """The files that may be at fault. One that could not be read is known only by its name."""
         given = self.given["set"]
         names = {name for pattern in _FILE_NAMES for name in pattern.findall(str(error))}
-        names |= {
-            given[n] for n, one in self.parameters.items() if one.kind == "file" and n in given
-        }
+        for name, parameter in self.parameters.items():
+            names.update(parameter._files_named(given.get(name)))
         folders = Path(), Path(self.board).parent
         files = (folder / name for folder in folders for name in names if name)
         return {file for file in files if "\0" not in str(file) and os.access(file.parent, os.R_OK)}

@@ -31,6 +31,7 @@ from typing import Any, Literal, NamedTuple
 from verletcli import values
 from verletcli.board.board import parameters_of
 from verletcli.board.loader import LoadedBoard
+from verletcli.board.parameters import paths_in
 from verletcli.boards.registry import built_in_name
 from verletcli.drawing.colours import paints
 from verletcli.errors import VerletError, notice, quoted
@@ -334,7 +335,7 @@ def _check_parameters(saved: dict[str, Any], loaded: LoadedBoard, folder: Path) 
             notice(f"a saved setting was left out: {problem}")
         else:
             # A take is saved in the working folder, so its paths start from beside it.
-            saved[name] = str(checked) if isinstance(checked, Path) else value
+            saved[name] = ",".join(map(str, paths_in(checked))) or value
 
 
 def _short_name(board: str) -> str:

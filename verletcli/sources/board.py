@@ -5,6 +5,7 @@ from fractions import Fraction
 from pathlib import Path
 
 from verletcli.board.loader import LoadedBoard, blaming
+from verletcli.board.parameters import paths_in
 from verletcli.board.simulation import Simulation
 from verletcli.drawing.view import DisplayList
 from verletcli.errors import VerletError
@@ -63,7 +64,7 @@ class BoardSource(Source):
         for command in written(self.script):
             if isinstance(command, Action) and command.kind == "set":
                 value = run.checked_in_script(command)
-                if isinstance(value, Path):
+                if paths_in(value):
                     found[f"script file {command.value}"] = _stand_in(value)
         return found
 
@@ -82,9 +83,11 @@ class BoardSource(Source):
 
 def _stand_in(value: object) -> object:
     """A parameter as a baseline records it: a file by its hash, and text by its words' hash."""
-    if not isinstance(value, Path):
-        return value
+    return " ".join(map(_hash_of, paths_in(value))) or value
+
+
+def _hash_of(file: Path) -> str:
     try:
-        return digest(" ".join(composed(read_text(value)).split()).encode())
+        return digest(" ".join(composed(read_text(file)).split()).encode())
     except VerletError:
-        return digest(value.read_bytes())
+        return digest(file.read_bytes())
