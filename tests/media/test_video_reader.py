@@ -116,11 +116,12 @@ def test_levels_are_those_of_bt709(layout, full):
 
 @pytest.mark.parametrize(("transfer", "kind"), [("arib-std-b67", "HLG"), ("smpte2084", "PQ")])
 @pytest.mark.parametrize("name", ["a.webm", "a.mp4", "a.avif"])
-def test_hdr_gets_a_notice(name, transfer, kind):
+def test_hdr_is_tone_mapped(name, transfer, kind):
     colours = f"-colorspace bt2020nc -color_primaries bt2020 -color_trc {transfer}"
-    ffmpeg(f"{GREEN}64x48 -pix_fmt yuv420p10le {colours} {name}")
-    with pytest.warns(VerletWarning, match=rf"{name} is HDR \({kind}\), which is not tone-mapped"):
-        frame(name)
+    # The level of HDR's reference white, which is 58% in PQ and 75% in HLG.
+    grey = {"PQ": "949494", "HLG": "bfbfbf"}[kind]
+    ffmpeg(f"-f lavfi -i color=0x{grey}:d=0.2:r=10:s=64x48 -pix_fmt yuv420p10le {colours} {name}")
+    assert np.abs(frame(name)[..., :3] - 240.0).max() <= 2
 
 
 @pytest.mark.slow

@@ -15,7 +15,7 @@ from verletcli.images.pixels import Pixels, slabs
 Primaries = tuple[float, ...]
 # A number is a gamma.
 Curve = Literal["sRGB", "PQ", "HLG"] | float
-_Light = NDArray[np.float32]
+_Light = NDArray[np.floating[Any]]
 
 _D65, _P3 = (0.3127, 0.329), (0.68, 0.32, 0.265, 0.69, 0.15, 0.06)
 _SRGB: Primaries = (*_D65, 0.64, 0.33, 0.3, 0.6, 0.15, 0.06)

@@ -36,8 +36,11 @@ def with_profile(image: Image.Image, pixels: Pixels, profile: bytes) -> Pixels:
 def _transform(
     profile: bytes, source: str, target: str, flags: ImageCms.Flags = ImageCms.Flags.NONE
 ) -> ImageCms.ImageCmsTransform | None:
+    # Towards a profile of version 4, Little CMS stretches the darkest ink to black, which Chromium
+    # does not. So this one is marked as version 2.
+    data = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    srgb = BytesIO(data[:8] + b"\2\x10" + data[10:])
     try:
-        srgb = ImageCms.createProfile("sRGB")
         return ImageCms.buildTransform(BytesIO(profile), srgb, source, target, flags=flags)
     except ImageCms.PyCMSError:
         return None

@@ -28,6 +28,7 @@ from verletcli.values import Box
 
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _CONTROL = struct.Struct(">IIIIIHHBB")
+_COLOUR_CHUNKS = (b"PLTE", b"tRNS", b"cICP", b"iCCP", b"sRGB", b"gAMA", b"cHRM")
 _DISPOSALS: tuple[Disposal, ...] = ("keep", "clear", "restore")
 
 
@@ -80,7 +81,7 @@ def read_apng(path: Path) -> StoredClip | None:
         for kind, offset, data in _chunks(file, path):
             if kind == b"IHDR":
                 header = data
-            elif kind in (b"PLTE", b"tRNS"):
+            elif kind in _COLOUR_CHUNKS:
                 shared += _chunk(kind, data)
             elif kind == b"acTL":
                 promised, plays = int.from_bytes(data[:4]), int.from_bytes(data[4:8])

@@ -19,7 +19,7 @@ import numpy as np
 from PIL import Image
 
 from verletcli import limits
-from verletcli.errors import VerletError, notice
+from verletcli.errors import VerletError
 from verletcli.images.decoding import open_image, rgba
 from verletcli.images.pixels import Mask, Pixels, bounds, from_image, is_opaque, packed
 from verletcli.values import Box, Size
@@ -32,8 +32,6 @@ if TYPE_CHECKING:
 HD_VIDEO = 1280 * 720
 # Above this many pixels, each frame that an encoder holds costs tens of megabytes.
 LARGE_VIDEO = 1920 * 1200
-# Transfer functions, as ITU-T H.273 numbers them.
-_HDR_TRANSFERS = {16: "PQ", 18: "HLG"}
 
 # Gives a frame's pixels. It is called only if they are wanted, and before the next is decoded.
 LazyFrame = Callable[[], Pixels]
@@ -165,8 +163,13 @@ class MergingWriter(Writer, Generic[_Payload]):
         self._since = frame
 
 
-def composited(path: Path, size: Size, patches: Sequence[Patch], plays: int) -> StoredClip:
-    """The clip made by laying each patch over the ones before it, as browsers do."""
+def composited(
+    path: Path, size: Size, patches: Sequence[Patch], plays: int, profile: bytes | None = None
+) -> StoredClip:
+    """The clip made by laying each patch over the ones before it, as browsers do.
+
+    `profile` is the ICC profile of patches that have none of their own.
+    """
 
     def decode() -> Generator[LazyFrame, None, None]:
         canvas = np.zeros((size[1], size[0], 4), dtype=np.uint8)
@@ -175,6 +178,7 @@ def composited(path: Path, size: Size, patches: Sequence[Patch], plays: int) -> 
                 with open_image(BytesIO(patch.extract(file)), path) as image:
                     if image.size != patch.box[2:]:
                         raise damaged(path, "a frame is not the size that it claims")
+                    image.info.setdefault("icc_profile", profile)
                     pixels = rgba(image)
                 under = canvas[patch.box.region]
                 pixels = pixels[: under.shape[0], : under.shape[1]]
@@ -207,14 +211,6 @@ def as_played(
 def untimed(size: Size, frames: int, decode: Decoder) -> StoredClip:
     """A clip of stills, in which time counts frames."""
     return StoredClip(size, list(map(Fraction, range(frames))), Fraction(frames), False, decode)
-
-
-def warn_of_hdr(path: Path, transfer: int) -> None:
-    if transfer in _HDR_TRANSFERS:
-        notice(
-            f"{path} is HDR ({_HDR_TRANSFERS[transfer]}), which is not tone-mapped: "
-            "it reads darker and duller than a player shows it"
-        )
 
 
 def check_decodable(name: Path | str, size: Size, frames: int) -> None:

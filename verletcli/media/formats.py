@@ -1,7 +1,6 @@
 """Chooses a file's reader by its content, and an output's writer by its ending."""
 
 import glob
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
@@ -9,11 +8,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from verletcli.errors import VerletError, needs_extra
-from verletcli.media.codec import StoredClip, Writer, warn_of_hdr
+from verletcli.media.codec import StoredClip, Writer
 from verletcli.support.text import refuse_lfs_pointer
 from verletcli.values import Size
 
-# Enough of a file to tell its format, and to hold an AVIF's description of its colours.
+# Enough of a file to tell its format.
 _HEAD = 4096
 _TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 
@@ -89,8 +88,6 @@ def _read_animation(path: Path) -> StoredClip | None:
     if start.startswith(_TIFF_SIGNATURES) or _is_avif(start):
         from verletcli.media.tiff_avif import read_frames
 
-        if colours := re.search(b"colrnclx..(..)", start, re.DOTALL):
-            warn_of_hdr(path, int.from_bytes(colours[1]))
         return read_frames(path)
     if container := container_of(start):
         with _video_extra():

@@ -10,8 +10,9 @@ from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
 from functools import partial
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import av
 import numpy as np
@@ -19,13 +20,15 @@ from av.container import InputContainer
 from av.stream import Disposition
 from av.video.reformatter import ColorRange, Interpolation, VideoReformatter
 from av.video.stream import VideoStream
+from numpy.typing import NDArray
 
 from verletcli import limits
 from verletcli.errors import VerletError, notice
+from verletcli.images.colour_spaces import SRGB, from_code_points, to_srgb
 from verletcli.images.pixels import Pixels
-from verletcli.media.codec import LazyFrame, StoredClip, check_decodable, damaged, warn_of_hdr
+from verletcli.media.codec import LazyFrame, StoredClip, check_decodable, damaged
 from verletcli.media.video_containers import Container, check_whole, mov_track_length
-from verletcli.sound.synthesis import RATE, Stereo
+from verletcli.sound.synthesis import FULL_SCALE, RATE, Stereo
 from verletcli.support.text import refuse_lfs_pointer
 from verletcli.values import Size
 
@@ -61,11 +64,14 @@ def read_video(path: Path, container: Container) -> StoredClip:
         if (tracks := len(_tracks(file))) > 1:
             notice(f"{path} has {tracks} video tracks; only the first is read")
     with _opened(path, container) as (file, stream):
-        colour_tag = stream.codec_context.colorspace
+        context = stream.codec_context
+        tags = _Tags(
+            context.colorspace, context.color_range, context.color_primaries, context.color_trc
+        )
         first = next(_decoded(path, file, stream, with_alpha=False), None)
         if first is None:
             raise damaged(path, "none of its frames can be decoded")
-        display = _Display(path, stream, first, colour_tag)
+        display = _Display(path, stream, first, tags)
     check_decodable(path, display.size, len(starts))
 
     def decode() -> Generator[LazyFrame, None, None]:
@@ -112,7 +118,20 @@ def read_sound(path: Path, most_samples: int) -> Stereo:
         ) from None
     if not count:
         raise VerletError(f"cannot play {path}: it has no sound in it")
-    return np.concatenate(pieces, axis=1)
+    samples = np.concatenate(pieces, axis=1)
+    if samples.dtype != np.int16:
+        # Channels that were mixed down may add up to more than full scale.
+        samples = np.rint(samples * ((FULL_SCALE - 1) / max(1, np.abs(samples).max())))
+    return samples.astype(np.int16, copy=False)
+
+
+class _Tags(NamedTuple):
+    """What a stream says of its colours before decoding, which overwrites it."""
+
+    matrix: int
+    range: int
+    primaries: int
+    transfer: int
 
 
 class _Display:
@@ -121,16 +140,19 @@ class _Display:
     The first frame settles those, so that all the frames come out alike.
     """
 
-    def __init__(self, path: Path, stream: VideoStream, first: av.VideoFrame, tag: int) -> None:
-        """`tag` is the stream's colour matrix from before decoding, which overwrites it."""
+    def __init__(self, path: Path, stream: VideoStream, first: av.VideoFrame, tags: _Tags) -> None:
         aspect = stream.sample_aspect_ratio or Fraction(1)
         self._stretched = round(first.width * aspect), first.height
         codec = stream.codec_context.codec.canonical_name
         is_hd = first.height >= _HD_LINES and codec not in _ALWAYS_BT601
-        self._colours = tag if tag != _UNSPECIFIED else _BT709 if is_hd else _BT601
-        # VP8 has no tag of its own, yet FFmpeg marks each of its frames as BT.601.
+        self._colours = tags.matrix if tags.matrix != _UNSPECIFIED else _BT709 if is_hd else _BT601
+        # VP8 has no tags of its own, yet FFmpeg gives each of its frames a matrix and a range.
         self._trusts_frames = codec != "vp8"
-        warn_of_hdr(path, first.color_trc)
+        self._range = tags.range
+        self._space = from_code_points(
+            tags.primaries if first.color_primaries == _UNSPECIFIED else first.color_primaries,
+            tags.transfer if first.color_trc == _UNSPECIFIED else first.color_trc,
+        )
         # A pixel at (x, y) is shown at (a x + c y, b x + d y).
         matrix = first.side_data.get("DISPLAYMATRIX")
         a, b, c, d = struct.unpack_from("=ii4xii", bytes(matrix)) if matrix else (1, 0, 0, 1)
@@ -147,13 +169,26 @@ class _Display:
     def pixels(self, converter: VideoReformatter, frame: av.VideoFrame) -> Pixels:
         if frame.colorspace == _UNSPECIFIED or not self._trusts_frames:
             frame.colorspace = self._colours
+        if self._range and not (frame.color_range and self._trusts_frames):
+            frame.color_range = self._range
         if frame.format.name.startswith("gray") and frame.color_range == ColorRange.MPEG:
             frame = _at_full_range(frame)
-        shown = converter.reformat(frame, *self._stretched, "rgba", interpolation=_ACCURATE)
+        # A change of colour space magnifies rounding, so it starts from 16 bits. They are planar,
+        # because swscale gets colours wrong in packed ones with these flags.
+        layout = "rgba" if self._space == SRGB else "gbrap16le"
+        shown = converter.reformat(frame, *self._stretched, layout, interpolation=_ACCURATE)
         pixels = shown.to_ndarray()
+        if self._space != SRGB:
+            pixels = to_srgb(pixels, self._space, _deep_white(frame))
         if self._sideways:
             pixels = pixels.swapaxes(0, 1)
         return np.ascontiguousarray(pixels[:: self._row_step, :: self._column_step], dtype=np.uint8)
+
+
+def _deep_white(frame: av.VideoFrame) -> int:
+    """The frame's white at 16 bits. swscale shifts levels up, and so stops short of 0xFFFF."""
+    is_full = frame.format.is_rgb or frame.color_range == ColorRange.JPEG
+    return 0x10000 - (0x10000 >> (min(frame.format.components[0].bits, 16) if is_full else 8))
 
 
 def _at_full_range(grey: av.VideoFrame) -> av.VideoFrame:
@@ -266,16 +301,17 @@ def _decoded(
         yield frame
 
 
-def _decoded_sound(path: Path) -> Iterator[Stereo]:
+def _decoded_sound(path: Path) -> Iterator[NDArray[Any]]:
+    """Pieces of stereo: 16-bit, or floats if they were mixed down from more channels."""
     allowed = {"format_whitelist": _SOUND_CONTAINERS}
     with av.open(f"file:{path}", "r", container_options=allowed, **_ANY_METADATA) as file:
         if not file.streams.audio:
             return
-        resampler = av.AudioResampler("s16p", "stereo", RATE)
-        for frame in file.decode(audio=0):
-            yield from map(_samples, resampler.resample(frame))
-        yield from map(_samples, resampler.resample(None))
-
-
-def _samples(frame: av.AudioFrame) -> Stereo:
-    return np.array(frame.to_ndarray(), np.int16)
+        channels = file.streams.audio[0].codec_context.channels
+        # FFmpeg would spread mono at -3 dB. It would also turn a 16-bit downmix down until no
+        # signal could clip, which is by 7.7 dB for 5.1, but it leaves floats alone.
+        layout = "mono" if channels == 1 else "stereo"
+        resampler = av.AudioResampler("fltp" if channels > 2 else "s16p", layout, RATE)
+        for frame in chain(file.decode(audio=0), [None]):
+            for piece in resampler.resample(frame):
+                yield piece.to_ndarray().repeat(2 if channels == 1 else 1, axis=0)

@@ -69,7 +69,7 @@ class WebpWriter(MergingWriter[tuple[Box, bytes]]):
 
 def read_webp(path: Path) -> StoredClip | None:
     """Finds the frames of a WebP, or gives None for one that is not animated."""
-    size, patches, plays = None, [], 1
+    size, patches, plays, profile = None, [], 1, None
     with path.open("rb") as file:
         end = 8 + int.from_bytes(read_exactly(file, 12, path)[4:8], "little")
         if end > path.stat().st_size:
@@ -78,6 +78,8 @@ def read_webp(path: Path) -> StoredClip | None:
             if kind == b"VP8X" and (data := read_exactly(file, 10, path))[0] & _ANIMATED:
                 width, height = _from_uint24s(data[4:])
                 size = (width + 1, height + 1)
+            elif kind == b"ICCP":
+                profile = read_exactly(file, length, path)
             elif kind == b"ANIM" and length >= 6:
                 plays = int.from_bytes(read_exactly(file, 6, path)[4:], "little")
             elif kind == b"ANMF" and length > _FRAME_HEADER:
@@ -88,7 +90,7 @@ def read_webp(path: Path) -> StoredClip | None:
                 extract = partial(_as_still, box, offset + _FRAME_HEADER, length - _FRAME_HEADER)
                 blend = not data[-1] & _REPLACE
                 patches.append(Patch(box, Fraction(delay, 1000), blend, disposal, extract))
-    return composited(path, size, patches, plays) if size else None
+    return composited(path, size, patches, plays, profile) if size else None
 
 
 def _as_still(box: Box, offset: int, length: int, file: BinaryIO) -> bytes:
