@@ -140,22 +140,6 @@ def test_an_embedded_picture_is_drawn_but_an_embedded_svg_loads_nothing():
     assert not read_still(saved(svg(image_of(embedded("svg+xml", nested))), "b.svg")).any()
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        '<text y="99" font-family="DejaVu Sans">Hi</text>',
-        '<text y="99" style="font-family:\'Liberation Serif\',serif">Hi</text>',
-        '<style>text{font-family:Inter}</style><text y="99">Hi</text>',
-        '<text y="99">Hi</text>',
-    ],
-)
-def test_text_is_drawn_in_our_font_with_advice(text):
-    ours = read_still(saved(svg('<text y="99" font-family="Space Mono">Hi</text>'), "ours.svg"))
-    with pytest.warns(VerletWarning, match="convert the text to outlines"):
-        assert np.array_equal(read_still(saved(svg(text))), ours)
-    assert ours.any()
-
-
 def words(text):
     return svg(f'<text y="99" font-family="Space Mono">{text}</text>')
 
@@ -168,7 +152,6 @@ def words(text):
         (words("कृष्ण ∇"), "mixes scripts or fonts"),
         (words("李 Жюль"), r"has 李 \(U\+674E\), so"),
         (words("李"), "has 李"),
-        (svg('<text y="99">Hi</text>'), "names no font, so it is drawn in Space Mono"),
     ],
 )
 def test_text_that_may_come_out_wrong_says_why(content, warning):

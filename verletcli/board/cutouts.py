@@ -21,9 +21,11 @@ from verletcli.board.cutout_skins import Jelly, Mould, RigidPrint, convex_hull
 from verletcli.board.loader import board_folder
 from verletcli.drawing.artwork import RGB, Artwork, Stencil, drawn, find_artwork, whole_of
 from verletcli.drawing.fill import coverage
+from verletcli.drawing.fonts import FontLike, found_from, key_of
 from verletcli.errors import VerletError, quoted
 from verletcli.images.image_files import is_svg
 from verletcli.images.pixels import Pixels, bounds
+from verletcli.images.typefaces import GivenFonts
 from verletcli.maths import polygons
 from verletcli.maths.geometry import lengths, normalised, pairs, rolled, signed_area
 from verletcli.maths.polygons import HalfPlane, cut
@@ -302,19 +304,26 @@ class Cutout:
             as text starts from the board's folder.
         centre: The (x, y) of its middle.
         size: The (width, height) of the box that it is fitted into, or one number for both.
+        font: The path of the font file for an SVG's live text, or a list of them. Each sets the
+            text that names it, or else all the text that has no font of its own.
     """
 
     size: tuple[float, float]
     """The width and height that it has, once it is fitted."""
 
     def __init__(
-        self, file: str | os.PathLike[str] | None, centre: ArrayLike, size: ArrayLike
+        self,
+        file: str | os.PathLike[str] | None,
+        centre: ArrayLike,
+        size: ArrayLike,
+        *,
+        font: FontLike = None,
     ) -> None:
         path, middle = _path_of(file), np.array(validation.place(centre, "a cutout's centre"))
         room = validation.place(size if np.ndim(size) else np.full(2, size), "a cutout's size")
         if min(room) < _LEAST_SIZE:
             raise ValueError(f"a cutout's size must be at least {_LEAST_SIZE}")
-        self._centre, self._tracing = middle, _traced(find_artwork(path))
+        self._centre, self._tracing = middle, _traced(find_artwork(path, _fonts_of(font)))
         x, y, width, height = self._tracing.ink
         # The scene's units to a cell of the tracing, and where its cells start in the scene.
         self._unit = min(room[0] / width, room[1] / height)
@@ -326,7 +335,8 @@ class Cutout:
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Pixels:
         """Its whole picture, uncut, as rows of (r, g, b, a). A large one is shrunk."""
-        whole = whole_of(self._tracing.whole.artwork.file)
+        artwork = self._tracing.whole.artwork
+        whole = whole_of(artwork.file, artwork.fonts)
         pixels, _ = drawn(whole, _CELLS / max(whole.width, whole.height))
         premultiplied = Image.frombytes("RGBa", pixels.shape[1::-1], pixels.tobytes())
         return np.array(premultiplied.convert("RGBA"), dtype)
@@ -484,6 +494,13 @@ def _unturned(material: SolidOptions) -> SolidOptions:
     if "angle" in material:
         raise ValueError("a cutout's solids start upright; set the `angle` of each afterwards")
     return material
+
+
+def _fonts_of(font: FontLike) -> GivenFonts:
+    keys = key_of(found_from(board_folder(), font))
+    if any(axes for _, _, axes in keys):
+        raise ValueError("give a Cutout's font with no axes, since its SVG sets the weight")
+    return tuple((Path(file), modified) for file, modified, _ in keys)
 
 
 def _path_of(file: object) -> Path:

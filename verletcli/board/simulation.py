@@ -282,6 +282,8 @@ class Simulation:
         kind = kind_of(shape)
         for name in kind.files:
             self.files.update(Path(file) for file, _ in fonts_in(getattr(shape, name)))
+        if isinstance(shape, ImageFragment):
+            self.files.update(file for file, _ in shape.stencil.artwork.fonts)
         for name in kind.text:
             from verletcli.drawing.text_shaping import warn_of_missing
 

@@ -7,6 +7,7 @@ from verletcli.kit import (
     Choice,
     Cutout,
     File,
+    Files,
     Floats,
     Lander,
     Mesh,
@@ -269,6 +270,7 @@ class Logo(Board):
     """Your logo drops into place, wobbles like a jelly, or shatters and mends."""
 
     image = File("an SVG or another picture; by default, a mark of our own")
+    font = Files("font files for an SVG's live text; by default, ours of the same kind")
     style = Choice("drop", tuple(STYLES), "what happens to it", rebuilds=True)
     shards = Whole(48, 2, 300, "the pieces that it breaks into, when it shatters", rebuilds=True)
     gravity = Real(2200, 500, 4000, "downward pull for each 400 pixels of the field's height")
@@ -281,7 +283,8 @@ class Logo(Board):
         self.scene = self.add(Scene(gravity=0, substep_rate=480))
         self.speaker = self.add(Speaker())
         self.centre = np.array((self.width / 2, MIDDLE * self.height))
-        self.cutout = Cutout(self.image, self.centre, (WIDEST * self.width, TALLEST * self.height))
+        room = WIDEST * self.width, TALLEST * self.height
+        self.cutout = Cutout(self.image, self.centre, room, font=self.font)
         self.film = STYLES[self.style](self)
         self.scene.walls = self.film.box
         self.clock, self.is_handled = 0.0, False

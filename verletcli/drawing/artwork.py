@@ -17,6 +17,7 @@ from PIL import Image
 from verletcli.errors import VerletError
 from verletcli.images.image_files import read_still, svg_at
 from verletcli.images.pixels import Pixels, bounds
+from verletcli.images.typefaces import GivenFonts
 from verletcli.maths.geometry import pairs
 from verletcli.maths.polygons import HalfPlane
 from verletcli.maths.portable import Floats
@@ -48,6 +49,8 @@ class Artwork(NamedTuple):
     height: float
     # The plain colour that it was saved on, which is taken out.
     paper: RGB | None = None
+    # The fonts that are given for the text of an SVG.
+    fonts: GivenFonts = ()
 
 
 @dataclass(frozen=True)
@@ -90,15 +93,15 @@ class Stencil:
         )
 
 
-def find_artwork(file: Path) -> Artwork:
-    return _inked_part(whole_of(file))
+def find_artwork(file: Path, fonts: GivenFonts = ()) -> Artwork:
+    return _inked_part(whole_of(file, fonts))
 
 
-def whole_of(file: Path) -> Artwork:
+def whole_of(file: Path, fonts: GivenFonts = ()) -> Artwork:
     """All of a picture, with its margins and its paper."""
     modified = file.stat().st_mtime_ns
-    if svg := svg_at(file):
-        return Artwork(file, modified, 0, 0, svg.width, svg.height)
+    if svg := svg_at(file, fonts):
+        return Artwork(file, modified, 0, 0, svg.width, svg.height, fonts=fonts)
     return Artwork(file, modified, 0, 0, *_decoded(file, modified).size)
 
 
@@ -108,8 +111,8 @@ def drawn(artwork: Artwork, scale: float) -> tuple[Pixels, float]:
 
     An SVG comes out at the `scale` asked for. A bitmap only shrinks, and by a whole factor.
     """
-    file, _, left, top, width, height, paper = artwork
-    if svg := svg_at(file):
+    file, _, left, top, width, height, paper, fonts = artwork
+    if svg := svg_at(file, fonts):
         size = math.ceil(width * scale), math.ceil(height * scale)
         window = left, top, size[0] / scale, size[1] / scale
         image = Image.fromarray(svg.draw(size, window)).convert("RGBa")
@@ -132,7 +135,7 @@ def _inked_part(whole: Artwork) -> Artwork:
     # Clear space all round lets the edges fade, and takes in what was too fine to see here.
     box = ink.x - 3, ink.y - 3, ink.width + 6, ink.height + 6
     left, top, width, height = (length / scale for length in box)
-    return Artwork(whole.file, whole.modified, left, top, width, height, paper)
+    return whole._replace(left=left, top=top, width=width, height=height, paper=paper)
 
 
 @lru_cache(maxsize=8)

@@ -10,6 +10,7 @@ from PIL import Image
 from verletcli.errors import VerletError, notice
 from verletcli.images.decoding import GZIP_SIGNATURE, ORIENTATION, decoding, open_image, upright
 from verletcli.images.pixels import Pixels, fitting
+from verletcli.images.typefaces import GivenFonts
 from verletcli.values import Size
 
 if TYPE_CHECKING:
@@ -78,13 +79,13 @@ def is_svg(path: Path) -> bool:
     return bool(_SVG_START.match(start)) and (b"svg" in start or path.suffix.lower() == ".svg")
 
 
-def svg_at(path: Path) -> "Svg | None":
+def svg_at(path: Path, fonts: GivenFonts = ()) -> "Svg | None":
     """The file as an `Svg`, to be drawn at the size that it is shown, or None for a bitmap."""
     if not is_svg(path):
         return None
     from verletcli.images.svg import open_svg
 
-    return open_svg(path)
+    return open_svg(path, fonts)
 
 
 def looks_like_picture(path: Path) -> bool:

@@ -16,7 +16,7 @@ from copy import copy
 from functools import lru_cache
 from io import BytesIO
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from urllib.parse import unquote_to_bytes
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, tostring
@@ -30,7 +30,8 @@ from verletcli.errors import VerletError, notice, quoted
 from verletcli.images.css_colours import modern_colour
 from verletcli.images.decoding import GZIP_SIGNATURE, open_image
 from verletcli.images.pixels import Pixels, bounds
-from verletcli.images.svg_text import choose_fonts
+from verletcli.images.svg_text import SvgFonts, choose_fonts
+from verletcli.images.typefaces import GivenFonts
 from verletcli.support.text import refuse_lfs_pointer
 from verletcli.values import Size
 
@@ -81,7 +82,7 @@ class Svg(NamedTuple):
     root: Element
     width: float
     height: float
-    fonts: dict[str, Any]
+    fonts: SvgFonts
 
     @property
     def size(self) -> Size:
@@ -101,18 +102,18 @@ class Svg(NamedTuple):
         return _rasterised(tostring(frame, encoding="unicode"), self.fonts, self.file)
 
 
-def open_svg(file: Path) -> Svg:
+def open_svg(file: Path, given: GivenFonts = ()) -> Svg:
     """Opens an SVG, with a warning of anything that will not look as its author saw it."""
-    svg, notices = _opened(file, file.stat().st_mtime_ns)
+    svg, notices = _opened(file, file.stat().st_mtime_ns, given)
     for message in notices:
         notice(message)
     return svg
 
 
 @lru_cache(maxsize=32)
-def _opened(file: Path, modified: int) -> tuple[Svg, list[str]]:
+def _opened(file: Path, modified: int, given: GivenFonts) -> tuple[Svg, list[str]]:
     root, notices = _read_document(file)
-    fonts, text_notices = choose_fonts(root, [], file)
+    fonts, text_notices = choose_fonts(root, [], file, [path for path, _ in given])
     width, height = _stated_size(root) or _size_of_ink(file, root, fonts)
     if not (0 < width < math.inf and 0 < height < math.inf):
         raise VerletError(f"{file} has a size of {width:g}x{height:g}, so it cannot be drawn")
@@ -138,7 +139,7 @@ def _in_pixels(length: str) -> float | None:
     return float(found[1]) * _PIXELS_IN[found[2]] if found and found[2] in _PIXELS_IN else None
 
 
-def _size_of_ink(file: Path, root: Element, fonts: dict[str, Any]) -> tuple[float, float]:
+def _size_of_ink(file: Path, root: Element, fonts: SvgFonts) -> tuple[float, float]:
     side = _FARTHEST_INK // _SEARCH_STEP
     pixels = Svg(file, root, _FARTHEST_INK, _FARTHEST_INK, fonts).draw((side, side))
     if not (ink := bounds(pixels[..., 3] > 0)):
@@ -146,9 +147,12 @@ def _size_of_ink(file: Path, root: Element, fonts: dict[str, Any]) -> tuple[floa
     return (ink.x + ink.width) * _SEARCH_STEP, (ink.y + ink.height) * _SEARCH_STEP
 
 
-def _rasterised(text: str, fonts: dict[str, Any], file: Path) -> Pixels:
+def _rasterised(text: str, fonts: SvgFonts, file: Path) -> Pixels:
     try:
-        png = resvg_py.svg_to_bytes(svg_string=text, dpi=_DPI, skip_system_fonts=True, **fonts)
+        with fonts.options() as options:
+            png = resvg_py.svg_to_bytes(
+                svg_string=text, dpi=_DPI, skip_system_fonts=True, **options
+            )
     except BaseException as error:
         # A panic in Rust arrives as a BaseException, whose class cannot be imported.
         if not isinstance(error, ValueError) and type(error).__name__ != "PanicException":

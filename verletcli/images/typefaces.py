@@ -15,6 +15,17 @@ FALLBACKS = (
     ("fontpkg_rubik", "Rubik[wght].ttf"),  # Hebrew and Arabic.
     ("fontpkg_noto_sans", "NotoSans[wdth,wght].ttf"),  # Devanagari, subscripts and rarer letters.
 )
+# The families that an SVG's text may be drawn in, and their packages.
+SVG_FAMILIES = {
+    "Space Mono": "fontpkg_space_mono",
+    "Fira Code": "fontpkg_fira_code",
+    "Rubik": "fontpkg_rubik",
+    "Source Serif 4": "fontpkg_source_serif_4",
+    "Noto Sans": "fontpkg_noto_sans",
+}
+
+# Font files, each with when it last changed, so that they can key a cache.
+GivenFonts = tuple[tuple[Path, int], ...]
 
 
 @cache
