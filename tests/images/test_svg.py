@@ -137,7 +137,8 @@ def test_an_embedded_picture_is_drawn_but_an_embedded_svg_loads_nothing():
     inside = svg(image_of(embedded("png", Path("red.png").read_bytes())))
     assert tuple(read_still(saved(inside))[100, 100]) == RED
     nested = svg(image_of(Path("red.png").resolve())).encode()
-    assert not read_still(saved(svg(image_of(embedded("svg+xml", nested))), "b.svg")).any()
+    with pytest.warns(VerletWarning, match="left out"):
+        assert not read_still(saved(svg(image_of(embedded("svg+xml", nested))), "b.svg")).any()
 
 
 def words(text):
@@ -190,8 +191,6 @@ def test_variables_and_modern_colours_are_drawn(content, colour):
     [
         (square('fill="var(--c)"'), r"var\(--c\)', which it gives no value"),
         (square('fill="var(--c)"', ":root{--c:var(--c)}"), "gives no value"),
-        (square("", ".a{--c:red}.b{--c:blue}rect{fill:var(--c)}"), "--c several values"),
-        (square('fill="color-mix(in srgb, red, blue)"'), "color-mix.*cannot be read"),
     ],
 )
 def test_a_colour_that_cannot_be_drawn_is_named(content, warning):
@@ -221,7 +220,10 @@ BAD = {
     "copies": (svg('<rect id="g0"/>' + COPIES), "100,000 elements"),
     "entities": (f'<!DOCTYPE svg [<!ENTITY e0 "ha">{ENTITIES}]>' + svg("&e10;"), "well-formed"),
     "outer entity": ('<!DOCTYPE svg [<!ENTITY e SYSTEM "a.txt">]>' + svg("&e;"), "well-formed"),
-    "variables": (square('fill="var(--a)"', "*{--a:" + "var(--a)" * 3000 + "}"), "CSS variables"),
+    "variables": (
+        square('fill="var(--a)"', f"*{{--a:{'var(--b)' * 900};--b:{'b' * 20_000}}}"),
+        "CSS variables",
+    ),
     "packed spaces": (gzip.compress(b" " * 17_000_000, 1), "16,000,000 bytes"),
     "packed badly": (gzip.compress(PLAIN.encode())[:-20], "truncated or damaged"),
     "holds a vast png": (svg(image_of(embedded("png", huge_png()))), "embedded.*over the limit"),

@@ -1,8 +1,8 @@
 """Reads an SVG safely, and draws it at any size with resvg.
 
 Before resvg sees the document, its size is checked against the limits and every link to another
-file is removed. The CSS that resvg would draw as black, which is variables and modern colours, is
-rewritten as plain colours. Text that will not look as its author saw it gets a warning.
+file is removed. What resvg would draw unlike a browser is rewritten in plainer terms, and what it
+cannot draw is an error.
 """
 
 import base64
@@ -11,15 +11,14 @@ import gzip
 import math
 import re
 import zlib
-from collections.abc import Iterator
 from copy import copy
-from functools import lru_cache
+from functools import cache, lru_cache
 from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import unquote_to_bytes
+from urllib.parse import unquote, unquote_to_bytes
 from xml.etree import ElementTree
-from xml.etree.ElementTree import Element, tostring
+from xml.etree.ElementTree import Element, SubElement, tostring
 
 import numpy as np
 import resvg_py
@@ -27,52 +26,45 @@ from PIL import Image
 
 from verletcli import limits
 from verletcli.errors import VerletError, notice, quoted
-from verletcli.images.css_colours import modern_colour
-from verletcli.images.decoding import GZIP_SIGNATURE, open_image
+from verletcli.images import svg_content
+from verletcli.images.decoding import GZIP_SIGNATURE, open_image, upright
 from verletcli.images.pixels import Pixels, bounds
+from verletcli.images.svg_geometry import needs_geometry, resolve_geometry
+from verletcli.images.svg_styles import Cascade
 from verletcli.images.svg_text import SvgFonts, choose_fonts
+from verletcli.images.svg_tree import (
+    DPI,
+    SVG,
+    UndrawableError,
+    by_id,
+    links_of,
+    name_of,
+    stated_size,
+    target_of,
+)
 from verletcli.images.typefaces import GivenFonts
 from verletcli.support.text import refuse_lfs_pointer
 from verletcli.values import Size
 
-_PAINTS = ("fill", "stroke", "color", "stop-color", "flood-color", "lighting-color", "style")
-_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
-_DEFINITION = re.compile(r"(?<![\w-])(--[\w-]+)\s*:([^;{}]*+)(?!\{)")
-# The arguments of a CSS function, in which brackets may nest two deep.
-_INSIDE = r"(?:[^()]|\((?:[^()]|\([^()]*\))*\))*"
-_VARIABLE = re.compile(rf"\bvar\(\s*(--[\w-]+)\s*(?:,({_INSIDE}))?\)")
-_COLOUR = re.compile(
-    rf"(?<![\w-])(?:(?:ok)?l(?:ab|ch)|hwb|color|color-mix|light-dark|(?:rgb|hsl)a?(?!\([^()]*,))"
-    rf"\({_INSIDE}\)",
-    re.IGNORECASE,
-)
-# Variables that are still there after this many replacements refer to themselves.
-_MOST_DEPTH = 16
-
-_Variables = dict[str, str]
-
-_SVG = "{http://www.w3.org/2000/svg}"
 _DATA_URL = re.compile(r"\s*data:([^,#]*),(.*)", re.DOTALL | re.IGNORECASE | re.ASCII)
+_OF_THE_BOX = ("opacity", "transform", "filter")
+# What a bitmap may say of its colours or its orientation, all of which resvg ignores.
+_TAGS = frozenset(("icc_profile", "code_points", "gamma", "exif", "xmp"))
+# An embedded SVG counts as this many levels of nesting.
+_EMBEDDED_DEPTH = 20
 _SIMPLIFY = "simplify it, or export it as a PNG"
 
 # Left, top, width and height, in the pixels of the SVG's own size.
 _Window = tuple[float, float, float, float]
 
-_DPI = 96
-_PIXELS_IN = {
-    "": 1,
-    "px": 1,
-    "in": _DPI,
-    "cm": _DPI / 2.54,
-    "mm": _DPI / 25.4,
-    "pt": _DPI / 72,
-    "pc": _DPI / 6,
-    "em": 16,
-    "ex": 8,
-}
-_NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 # An SVG that states no size is searched this far for its ink, in steps of this many pixels.
 _FARTHEST_INK, _SEARCH_STEP = 4096, 4
+
+
+class _Document(NamedTuple):
+    root: Element
+    fonts: SvgFonts
+    notices: list[str]
 
 
 class Svg(NamedTuple):
@@ -98,7 +90,13 @@ class Svg(NamedTuple):
         frame = Element(page.tag, width=str(size[0]), height=str(size[1]))
         frame.set("viewBox", " ".join(map(repr, window or (0, 0, self.width, self.height))))
         frame.set("preserveAspectRatio", "none")
-        frame.append(page)
+        # These belong to the page's box, which is outside its viewBox and holds its background.
+        box = SubElement(frame, SVG + "g")
+        box.attrib = {name: page.attrib.pop(name) for name in _OF_THE_BOX if name in page.attrib}
+        if background := page.attrib.pop("background-color", None):
+            sides = {side: page.attrib[side] for side in ("width", "height")}
+            SubElement(box, SVG + "rect", sides, fill=background, color=page.get("color", "black"))
+        box.append(page)
         return _rasterised(tostring(frame, encoding="unicode"), self.fonts, self.file)
 
 
@@ -112,31 +110,11 @@ def open_svg(file: Path, given: GivenFonts = ()) -> Svg:
 
 @lru_cache(maxsize=32)
 def _opened(file: Path, modified: int, given: GivenFonts) -> tuple[Svg, list[str]]:
-    root, notices = _read_document(file)
-    fonts, text_notices = choose_fonts(root, [], file, [path for path, _ in given])
-    width, height = _stated_size(root) or _size_of_ink(file, root, fonts)
+    root, fonts, notices = _prepared(_content(file), file, [path for path, _ in given])
+    width, height = stated_size(root) or _size_of_ink(file, root, fonts)
     if not (0 < width < math.inf and 0 < height < math.inf):
         raise VerletError(f"{file} has a size of {width:g}x{height:g}, so it cannot be drawn")
-    return Svg(file, root, width, height, fonts), notices + text_notices
-
-
-def _stated_size(root: Element) -> tuple[float, float] | None:
-    width, height = (_in_pixels(root.get(side, "")) for side in ("width", "height"))
-    if width is not None and height is not None:
-        return width, height
-    box = [float(number) for number in re.findall(_NUMBER, root.get("viewBox", ""))]
-    if len(box) != 4:
-        return None
-    across, down = box[2:]
-    if width and across:
-        return width, width * down / across
-    return (height * across / down, height) if height and down else (across, down)
-
-
-def _in_pixels(length: str) -> float | None:
-    """A CSS length in pixels. None for a percentage, since there is no page around the picture."""
-    found = re.fullmatch(rf"({_NUMBER})([a-z]*)", length.strip().lower())
-    return float(found[1]) * _PIXELS_IN[found[2]] if found and found[2] in _PIXELS_IN else None
+    return Svg(file, root, width, height, fonts), notices
 
 
 def _size_of_ink(file: Path, root: Element, fonts: SvgFonts) -> tuple[float, float]:
@@ -150,9 +128,7 @@ def _size_of_ink(file: Path, root: Element, fonts: SvgFonts) -> tuple[float, flo
 def _rasterised(text: str, fonts: SvgFonts, file: Path) -> Pixels:
     try:
         with fonts.options() as options:
-            png = resvg_py.svg_to_bytes(
-                svg_string=text, dpi=_DPI, skip_system_fonts=True, **options
-            )
+            png = resvg_py.svg_to_bytes(svg_string=text, dpi=DPI, skip_system_fonts=True, **options)
     except BaseException as error:
         # A panic in Rust arrives as a BaseException, whose class cannot be imported.
         if not isinstance(error, ValueError) and type(error).__name__ != "PanicException":
@@ -162,24 +138,45 @@ def _rasterised(text: str, fonts: SvgFonts, file: Path) -> Pixels:
         return np.asarray(image.convert("RGBA"))
 
 
-def _read_document(file: Path) -> tuple[Element, list[str]]:
-    """Parses a file into a tree that is safe to draw. Returns its root, and any warnings."""
-    root = _parsed(_content(file), file)
-    if _name(root) != "svg":
-        raise VerletError(f"{file} is not an SVG, since it starts with <{_name(root)}>")
+def _prepared(data: bytes, file: Path, given: list[Path], depth: int = 0) -> _Document:
+    """Parses an SVG into a tree that is safe to draw, and that resvg draws as a browser would."""
+    root = _parsed(data, file)
+    if name_of(root) != "svg":
+        raise VerletError(f"{file} is not an SVG, since it starts with <{name_of(root)}>")
     # An SVG that was copied out of a web page has no namespace.
     for element in root.iter():
         if not element.tag.startswith("{"):
-            element.tag = _SVG + element.tag
-    _refuse_if_huge(root, file)
-    notices = []
-    if links := _remove_links(root, file):
-        notices.append(
-            f"{file} links to {quoted(links[0])}, which is left out because an SVG may load "
-            "nothing else; embed it in the SVG"
-        )
-    notices += _make_styles_plain(root, file)
-    return root, notices
+            element.tag = SVG + element.tag
+    _refuse_if_huge(root, file, depth)
+    links = _remove_links(root)
+    try:
+        cascade = Cascade(root, file)
+        svg_content.resolve_conditions(root)
+        svg_content.resolve_references(root)
+        drawn = svg_content.drawn_elements(root)
+        cascade.refuse_undrawable(drawn)
+        svg_content.refuse_holes(drawn, cascade.declared)
+        if "transform" in root.attrib:
+            root.attrib.setdefault("transform-origin", "center")
+        if any(map(needs_geometry, drawn)):
+            resolve_geometry(root, stated_size(root) or (_FARTHEST_INK, _FARTHEST_INK))
+    except UndrawableError as fault:
+        raise VerletError(
+            f"{file} has {fault}, which cannot be drawn; export the picture as a PNG"
+        ) from None
+    except RecursionError:
+        raise VerletError(f"{file} nests its CSS too deeply; {_SIMPLIFY}") from None
+    fonts, notices = choose_fonts(root, cascade.font_faces, file, given)
+    notices += cascade.notices(drawn)
+    notices += [
+        f"{file} links to {quoted(link)}, which is left out because an SVG may load nothing "
+        "else; embed it in the SVG"
+        for link in links[:1]
+    ]
+    for inner in _relabel_embedded(root, file, given, depth):
+        fonts = fonts._replace(own=[*fonts.own, *inner.fonts.own])
+        notices += inner.notices
+    return _Document(root, fonts, notices)
 
 
 def _content(file: Path) -> bytes:
@@ -210,18 +207,10 @@ def _parsed(data: bytes, file: Path) -> Element:
         ) from None
 
 
-def _name(element: Element) -> str:
-    return element.tag.rpartition("}")[2]
-
-
-def _links(element: Element) -> Iterator[tuple[str, str]]:
-    return (item for item in element.items() if item[0].rpartition("}")[2] == "href")
-
-
-def _refuse_if_huge(root: Element, file: Path) -> None:
+def _refuse_if_huge(root: Element, file: Path, depth: int) -> None:
     """Checks the limits. Each <use> counts as all that it copies, since a few can make millions."""
-    named = {f"#{element.get('id')}": element for element in root.iter() if element.get("id")}
-    waiting, count = [(root, 1)], 0
+    named = by_id(root)
+    waiting, count = [(root, depth + 1)], 0
     while waiting:
         element, depth = waiting.pop()
         count += 1
@@ -234,124 +223,67 @@ def _refuse_if_huge(root: Element, file: Path) -> None:
             raise VerletError(
                 f"{file} is over the limit of {limits.SVG_ELEMENTS:,} elements; {_SIMPLIFY}"
             )
-        targets = [link.strip() for _, link in _links(element)] if _name(element) == "use" else []
-        copied = [named[target] for target in targets if target in named]
+        target = target_of(element, named) if name_of(element) == "use" else None
+        copied = [] if target is None else [target]
         waiting += [(inner, depth + 1) for inner in (*element, *copied)]
 
 
-def _remove_links(root: Element, file: Path) -> list[str]:
+def _remove_links(root: Element) -> list[str]:
     """Removes and returns the links that lead outside the file, which resvg would follow."""
-    inside = {f"#{element.get('id')}" for element in root.iter() if element.get("id")}
-    removed = []
-    for element in (each for each in root.iter() if _name(each) in ("image", "feImage", "use")):
-        for attribute, link in list(_links(element)):
-            if embedded := _DATA_URL.match(link):
-                _check_embedded(embedded[1], embedded[2], file)
-            elif _name(element) == "image" or link.strip() not in inside or _is_like_a_path(link):
-                del element.attrib[attribute]
-                removed += [] if link.strip().startswith("#") else [link]
+    named, removed = by_id(root), []
+    for element in (each for each in root.iter() if name_of(each) in ("image", "feImage", "use")):
+        links, target = list(links_of(element)), target_of(element, named)
+        for attribute, _ in links:
+            del element.attrib[attribute]
+        for _, link in links[:1]:
+            is_inside = target is not None and name_of(element) != "image"
+            if _DATA_URL.match(link) or (is_inside and not _is_like_a_path(link)):
+                element.set("href", link)
+            elif not link.strip().startswith("#"):
+                removed.append(link)
     return removed
 
 
 def _is_like_a_path(link: str) -> bool:
-    return "/" in link or "\\" in link
+    return "/" in unquote(link) or "\\" in unquote(link)
 
 
-def _check_embedded(kind: str, payload: str, file: Path) -> None:
-    """Holds an embedded picture to the same limits. resvg follows no link from an embedded SVG."""
-    name, data = f"a picture embedded in {file}", unquote_to_bytes(payload)
-    try:
-        data = base64.b64decode(data + b"==") if kind.strip().lower().endswith("base64") else data
-    except binascii.Error:
-        raise VerletError(f"{name} is truncated or damaged") from None
-    if "svg" in kind.lower():
-        _refuse_if_huge(_parsed(data, file), file)
-    else:
-        with open_image(BytesIO(data), name):
-            pass
+def _relabel_embedded(root: Element, file: Path, given: list[Path], depth: int) -> list[_Document]:
+    """Goes by what each embedded picture holds, as browsers do. resvg goes by its label.
 
+    Returns the SVGs among them.
+    """
+    documents: list[_Document] = []
+    name = f"a picture embedded in {file}"
 
-def _make_styles_plain(root: Element, file: Path) -> list[str]:
-    """Rewrites CSS variables and modern colours in place. Returns a warning if some are left."""
-    sheets = [each for each in root.iter() if each.tag.endswith("}style") and each.text]
-    for sheet in sheets:
-        sheet.text = _without_at_rules(_COMMENT.sub("", sheet.text or ""))
-    defined = [pair for sheet in sheets for pair in _definitions(sheet.text or "")]
-    shared, rewriter = dict(defined), _StyleRewriter(file)
-    # Which of a sheet's rules reach an element is known only to resvg.
-    rewriter.varying = {name for name, value in defined if value != shared[name]}
-    rewriter.rewrite_attributes(root, shared)
-    inline = [pair for each in root.iter() for pair in _definitions(each.get("style", ""))]
-    shared = dict(inline) | shared | dict(_definitions(root.get("style", "")))
-    rewriter.varying |= {name for name, value in inline if value != shared[name]}
-    for sheet in sheets:
-        sheet.text = rewriter.plain(_DEFINITION.sub("", sheet.text or ""), shared)
-    return rewriter.notices[:1]
-
-
-def _definitions(css: str) -> Iterator[tuple[str, str]]:
-    return ((name, value.strip()) for name, value in _DEFINITION.findall(css))
-
-
-def _without_at_rules(css: str) -> str:
-    """Drops such blocks as @media. resvg skips them, so their variables must not count."""
-    kept, depth = [], 0
-    for piece in re.split(r"(@[\w-]+[^@;{}]*\{|[{}])", css):
-        if depth or (piece.startswith("@") and piece.endswith("{")):
-            depth += piece.endswith("{") - (piece == "}")
+    @cache
+    def relabelled(label: str, payload: str) -> str:
+        data = unquote_to_bytes(payload)
+        try:
+            if label.strip().lower().endswith("base64"):
+                data = base64.b64decode(data + b"==")
+        except binascii.Error:
+            raise VerletError(f"{name} is truncated or damaged") from None
+        if data.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"<"):
+            documents.append(_prepared(data, file, given, depth + _EMBEDDED_DEPTH))
+            kind, data = "svg+xml", tostring(documents[-1].root)
         else:
-            kept.append(piece)
-    return "".join(kept)
+            kind, data = _plain_bitmap(data, name)
+        return f"data:image/{kind};base64,{base64.b64encode(data).decode()}"
+
+    for element in root.iter():
+        is_picture = name_of(element) in ("image", "feImage")
+        if is_picture and (embedded := _DATA_URL.match(element.get("href", ""))):
+            element.set("href", relabelled(*embedded.groups()))
+    return documents
 
 
-class _StyleRewriter:
-    """Substitutes variables and converts colours, within a limit on how much the text grows."""
-
-    def __init__(self, file: Path) -> None:
-        self._file, self._added = file, 0
-        self.notices: list[str] = []
-        # The variables that have different values in different places.
-        self.varying: set[str] = set()
-
-    def rewrite_attributes(self, element: Element, inherited: _Variables) -> None:
-        own = dict(_definitions(element.get("style", "")))
-        variables = inherited | own if own else inherited
-        for name, value in element.items():
-            if name in _PAINTS or (value.startswith("var(") and not name.endswith("href")):
-                element.set(name, self.plain(value, variables))
-        for child in element:
-            self.rewrite_attributes(child, variables)
-
-    def plain(self, css: str, variables: _Variables) -> str:
-        for _ in range(_MOST_DEPTH):
-            before, css = css, _VARIABLE.sub(lambda use: self._value_of(use, variables), css)
-            if css == before:
-                break
-        if left := _VARIABLE.search(css):
-            self._warn(f"uses {quoted(left[0])}, which it gives no value")
-        return _COLOUR.sub(self._as_hex, css)
-
-    def _value_of(self, use: re.Match[str], variables: _Variables) -> str:
-        name, fallback = use.groups()
-        if name in self.varying:
-            self._warn(f"gives {name} several values, of which a <style> can use only one")
-        value = variables.get(name, (fallback or use[0]).strip())
-        self._added += len(value)
-        if self._added > limits.TEXT_BYTES:
-            raise VerletError(
-                f"the CSS variables in {self._file} come to over the limit of "
-                f"{limits.TEXT_BYTES:,} bytes; write its colours out"
-            )
-        return value
-
-    def _as_hex(self, written: re.Match[str]) -> str:
-        if colour := modern_colour(written[0].lower()):
-            return "#" + bytes(colour).hex()
-        self._warn(f"has the colour {quoted(written[0])}, which cannot be read")
-        return written[0]
-
-    def _warn(self, fault: str) -> None:
-        self.notices.append(
-            f"{self._file} {fault}, so some of it may be black or the wrong colour; "
-            "write a plain colour there, such as #ff8800"
-        )
+def _plain_bitmap(data: bytes, name: str) -> tuple[str, bytes]:
+    """A bitmap as an upright PNG or JPEG in sRGB, with the name of that format."""
+    with open_image(BytesIO(data), name) as image:
+        image.load()
+        is_plain = image.mode in ("RGB", "RGBA") and _TAGS.isdisjoint(image.info)
+        if is_plain and image.format in ("PNG", "JPEG"):
+            return image.format.lower(), data
+        Image.fromarray(upright(image)).save(png := BytesIO(), "PNG", compress_level=0)
+    return "png", png.getvalue()
