@@ -83,7 +83,7 @@ if TYPE_CHECKING:
     from verletcli.board.overlays.tags import Tags
     from verletcli.board.overlays.trails import Strobe, Trail
     from verletcli.board.speaker import Speaker
-    from verletcli.drawing.text_layout import text_size, typed_lines, wrapped
+    from verletcli.drawing.text_layout import text_size, typed_lines, unbreakable_pieces, wrapped
 else:
     import lazy_loader
 
@@ -113,7 +113,9 @@ else:
         ),
         lazy_loader.attach(
             "verletcli.drawing",
-            submod_attrs={"text_layout": ["text_size", "typed_lines", "wrapped"]},
+            submod_attrs={
+                "text_layout": ["text_size", "typed_lines", "unbreakable_pieces", "wrapped"]
+            },
         ),
     ]
 
@@ -138,5 +140,6 @@ __all__ = [
     "chain", "cos", "curve", "exp", "fade", "grid", "ground", "hang", "headings", "hypot", "kept",
     "keyhole", "lengths", "letters", "log", "mean", "mix", "normalised", "normals", "notice",
     "pairs", "pinned", "placed", "rail", "read_text", "ring", "shade", "shades", "shadows", "sin",
-    "solid_shapes", "spread", "text_size", "total", "typed_lines", "unit_circle", "wrapped",
+    "solid_shapes", "spread", "text_size", "total", "typed_lines", "unbreakable_pieces",
+    "unit_circle", "wrapped",
 ]  # fmt: skip

@@ -92,3 +92,8 @@ def test_the_curtain_says_how_much_of_a_long_text_it_shows():
     simulation("curtain", set={"text": "abcd efgh", "cols": 4, "rows": 2})
     with pytest.warns(VerletWarning, match="first 8 of its 9 characters"):
         simulation("curtain", set={"text": "abcd efgh i", "cols": 4, "rows": 2})
+
+
+def test_the_curtain_fills_its_rows_with_japanese_and_keeps_words_whole():
+    given = {"text": "日本 日本語。abc", "cols": 5, "rows": 3}
+    assert simulation("curtain", set=given).board.woven == "日本 日本語。abc日本 日本"

@@ -1,5 +1,6 @@
 """The faces in which the live text of an SVG is drawn."""
 
+import base64
 from io import BytesIO
 from pathlib import Path
 
@@ -95,3 +96,32 @@ def test_the_logo_takes_a_font_and_notices_it():
     assert font in run.files
     with pytest.raises(VerletError, match="as a font"):
         Cutout(image, (0, 0), 10, font=image)
+
+
+def test_a_variable_font_that_is_light_by_default_can_be_regular():
+    assert ink(text("Rubik", 300)).sum() < ink(text("Rubik", 400)).sum()
+
+
+def font_face(boxes, weight, flavour):
+    font, packed = TTFont(box_font("embedded.ttf", {"A": boxes})), BytesIO()
+    font.flavor = flavour
+    font.save(packed)
+    source = f"url(data:font/woff2;base64,{base64.b64encode(packed.getvalue()).decode()})"
+    return f"@font-face{{font-family:'My Brand';font-weight:{weight};src:local(x),{source}}}"
+
+
+def test_an_embedded_font_is_used_at_its_weight():
+    rules = f"<style>{font_face(HALF, 'normal', 'woff2')}{font_face(FULL, 700, None)}</style>"
+    assert ink(rules + text("'My Brand', serif", 400, words="A")).sum() == 200
+    assert ink(rules + text("'My Brand', serif", "bold", words="A")).sum() == 400
+
+
+def test_a_damaged_embedded_font_gives_way_with_a_warning():
+    rule = "<style>@font-face{font-family:Mine;src:url(data:font/ttf;base64,AAAA)}</style>"
+    with pytest.warns(VerletWarning, match="Source Serif 4 for 'Mine'"):
+        assert np.array_equal(ink(rule + text("Mine, serif")), ink(text("serif")))
+
+
+def test_a_style_sheet_sets_the_face():
+    styled = '<style>.a{font:italic 700 20px monospace}</style><text class="a" y="40">Forge</text>'
+    assert np.array_equal(ink(styled), ink(text("monospace", 700, "italic")))

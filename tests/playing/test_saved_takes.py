@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from fonts import box_font
 from helpers import ROOT, edit, hashes, lines
 
 import verletcli
@@ -148,10 +149,12 @@ def test_a_takes_files_are_found_from_another_folder(monkeypatch):
     Path("work").mkdir()
     monkeypatch.chdir("work")
     Path("words.txt").write_text("woven words")
-    save(recorded("curtain", set={"text_file": "words.txt"})[1])
+    fonts = {box_font(name, {"w": [(0, 0, 500, 500)]}) for name in ("a.ttf", "b.ttf")}
+    save(recorded("curtain", set={"text_file": "words.txt", "font": "a.ttf,b.ttf"})[1])
     monkeypatch.chdir("..")
     session, _ = started("curtain", script="work/curtain.pointer")
     assert session.run.board.woven.startswith("woven")
+    assert fonts <= session.watched()
 
 
 def test_what_no_longer_fits_the_board_is_left_out_and_named():

@@ -85,6 +85,8 @@ def test_the_page_can_name_no_file_outside_the_working_folder(monkeypatch):
     _, requests = started("curtain")
     with pytest.raises(verletcli.VerletError, match="outside the working folder"):
         requests.set("text_file", "../secret.txt")
+    with pytest.raises(verletcli.VerletError, match="outside the working folder"):
+        requests.set("font", "a.ttf,../secret.txt")
     with pytest.raises(verletcli.VerletError, match="unknown board"):
         requests.board("../other.py")
 

@@ -29,6 +29,7 @@ from verletcli.kit import (
     pairs,
     rail,
     read_text,
+    unbreakable_pieces,
 )
 
 # The article counts time in frames of 16.7 ms; its force of 4 is pixels a frame squared.
@@ -116,7 +117,7 @@ class Curtain(Board):
         """Repeats the text over the knots, and gives each word one of the three colours."""
         words = self.words()
         rows = list(islice(self.lines(words), self.rows))
-        shown, given = len("".join(rows).replace(" ", "")), sum(map(len, words))
+        shown, given = len("".join(rows).replace(" ", "")), len("".join(words))
         if shown < given and (self.text or self.text_file):
             notice(
                 f"the text does not fit: the curtain shows the first {shown:,} of its {given:,} "
@@ -155,12 +156,14 @@ class Curtain(Board):
     def lines(self, words: list[str]) -> Iterator[str]:
         """Rows without end, each of `cols` characters. Only a word longer than a row is cut."""
         line = ""
-        for word in cycle(words):
-            if line and len(line) + 1 + len(word) > self.cols:
-                yield line.ljust(self.cols)
+        # What cannot show is not worth breaking.
+        text = " ".join(words)[: (self.cols + 1) * (self.rows + 1)]
+        for piece in cycle(unbreakable_pieces(f"{text} ")):
+            if line and len(line + piece.rstrip()) > self.cols:
+                yield line.rstrip().ljust(self.cols)
                 line = ""
-            line = f"{line} {word}" if line else word
-            while len(line) > self.cols:
+            line += piece
+            while len(line.rstrip()) > self.cols:
                 yield line[: self.cols]
                 line = line[self.cols :]
 

@@ -80,9 +80,18 @@ def wrapped(
     return rows
 
 
+def unbreakable_pieces(line: str) -> list[str]:
+    """Returns a line in pieces, split wherever `wrapped` may break it.
+
+    Args:
+        line: One line of text. Its spaces stay at the ends of the pieces.
+    """
+    return [line[start:stop] for start, stop in pairwise((0, *_breaks(line), len(line)))]
+
+
 @lru_cache(maxsize=64)
-def unbreakable_pieces(line: str) -> tuple[str, ...]:
-    """Splits a line wherever Unicode's annex 14 lets it break. Spaces end their pieces."""
+def _breaks(line: str) -> list[int]:
+    """Where a line may break inside, by Unicode's annex 14."""
     breaks = {found.start() for found in _LATIN_BREAK.finditer(line)}
     if not _LATIN.fullmatch(line):
         # It is slow to import, and has no say between two Latin characters.
@@ -91,8 +100,7 @@ def unbreakable_pieces(line: str) -> tuple[str, ...]:
         breaks = {at for at in breaks if _LATIN.fullmatch(line, at - 1, at + 1)} | {
             at for at in line_break_boundaries(line) if not _LATIN.fullmatch(line, at - 1, at + 1)
         }
-    inside = sorted(breaks - {0, len(line)})
-    return tuple(line[start:stop] for start, stop in pairwise((0, *inside, len(line))))
+    return sorted(breaks - {0, len(line)})
 
 
 def label_glyphs(label: Label) -> Glyphs:
