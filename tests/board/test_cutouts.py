@@ -136,6 +136,8 @@ def test_a_rough_jpeg_keeps_no_white_in_its_inner_corners():
     pen.ellipse((100, 100, 1500, 1500), fill="#d22")
     for n in range(7):
         pen.polygon([(400, 400 + 117 * n), (1200, 410 + 113 * n), (420, 480 + 117 * n)], "white")
+    # This opens the wedges to the paper, or they would be part of the design.
+    pen.rectangle((340, 0, 440, 1600), "white")
     page.reduce(4).save("rough.jpg", quality=70)
     pixels = drawn(scene_of(Cutout("rough.jpg", (100, 100), 190).solids()))
     assert (pixels[..., :3].min(axis=2) * pixels[..., 3] / 255).max() < 150
