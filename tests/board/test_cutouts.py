@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from exported_marks import disc, outlined
 from helpers import ROOT, frame, simulation
 from marks import MARKS, save_mark, svg
 from PIL import Image, ImageDraw
@@ -221,3 +222,25 @@ def test_our_own_mark_is_the_example():
     ours = first_picture(OWN_MARK).astype(int)
     example = first_picture(ROOT / "examples/logo.svg", ours.shape[1::-1])
     assert np.abs(ours - example).mean() < 0.05, "run scripts/draw_mark.py"
+
+
+@pytest.mark.parametrize("side", [300, 900])
+@pytest.mark.parametrize(
+    ("body", "is_white"),
+    [
+        (outlined("Boa80", 10, 120, 56, "navy", 700), False),
+        (outlined("R", 40, 170, 180, "navy", 700), False),
+        (outlined("O", 40, 170, 180, "navy", 400), False),
+        (disc(100, 100, 90, "navy") + outlined("Boa80", 24, 116, 46, "white"), True),
+        (disc(100, 100, 90, "navy") + disc(100, 100, 14, "white"), True),
+    ],
+    ids=["word", "bold letter", "round letter", "lettered badge", "spotted badge"],
+)
+def test_on_white_a_badge_keeps_its_white_and_a_letter_loses_it(body, is_white, side):
+    Path("a.svg").write_text(svg(f'<rect width="200" height="200" fill="white"/>{body}'))
+    Image.fromarray(first_picture(Path("a.svg"), (side, side))).save("a.png")
+    solids = Cutout("a.png", (100, 100), 190).solids()
+    pixels = drawn(scene_of(solids), (200, 200))
+    assert (pixels.min(axis=2) > 240).any() == is_white
+    if is_white:
+        assert [solid.area for solid in solids] == [pytest.approx(np.pi * 95**2, rel=0.02)]

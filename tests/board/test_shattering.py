@@ -1,4 +1,4 @@
-"""A cutout's solid breaks at a hit."""
+"""A cutout's solid or jelly breaks at a hit."""
 
 import numpy as np
 import pytest
@@ -76,3 +76,46 @@ def test_only_the_part_that_was_hit_breaks_and_only_once():
     assert cutout.shatter(scene, hit) == []
     with pytest.raises(TypeError, match=r"shatter\(scene, hit\)"):
         cutout.shatter(hit, scene)
+
+
+def struck_jelly(mark="tile", joined=True, metre=None):
+    """A scene in the step in which a ball has hit a jelly that is bent, drifting and turning."""
+    unit = 1 / (metre or 1)
+    scene = Scene(gravity=0, damping=1, metre=metre)
+    cutout = Cutout(save_mark(mark), (300 * unit, 200 * unit), 160 * unit)
+    jelly = scene.add(cutout.jellies(joined=joined, firmness=0.1, friction=0.9)[0])
+    x, y = (jelly.points / unit - (300, 200)).T
+    jelly.points += np.stack((y * y / 300, 0.2 * x), axis=1) * unit
+    jelly.velocities = np.stack((-2 * y, 60 + 2 * x), axis=1) * unit
+    ball = scene.add(Solid(180 * unit, 200 * unit, radius=16 * unit, colour="transparent"))
+    ball.vx = 900 * unit
+    while not scene.hits:
+        scene.step(1 / 60)
+    return scene, cutout, jelly
+
+
+@pytest.mark.parametrize(
+    ("mark", "joined", "metre"), [("tile", True, None), ("target", True, 50), ("target", False, 50)]
+)
+def test_a_jelly_shatters_where_it_is_and_as_bent_as_it_is(mark, joined, metre):
+    scene, cutout, jelly = struck_jelly(mark, joined, metre)
+    before, velocity, hit = drawn(scene), np.mean(jelly.velocities, axis=0), scene.hits[0]
+    shards = cutout.shatter(scene, hit, 12)
+    assert np.abs(drawn(scene) - before).max() <= 24
+    assert momentum(shards) / sum(shard.mass for shard in shards) == pytest.approx(velocity)
+    assert {shard.friction for shard in shards} == {0.9}
+    assert cutout.shatter(scene, hit) == []
+    # Once they have parted, each is drawn by itself, and is still bent.
+    shards[0].x += 0.1 / (metre or 1)
+    assert np.count_nonzero(np.abs(drawn(scene) - before).max(axis=2) > 100) < 10
+    corners = np.concatenate([shard.outline() for shard in shards])
+    assert corners.min(axis=0) == pytest.approx(jelly.points.min(axis=0), abs=4 / (metre or 1))
+
+
+def test_a_jellys_shards_have_its_mass_and_go_on_turning():
+    scene, cutout, jelly = struck_jelly()
+    x, y = (jelly.points - jelly.points.mean(axis=0)).T
+    jelly.velocities = np.stack((-2 * y, 2 * x), axis=1)
+    shards = cutout.shatter(scene, scene.hits[0]._replace(speed=0.0), 8)
+    assert [shard.spin for shard in shards] == pytest.approx([2] * 8)
+    assert sum(shard.mass for shard in shards) == pytest.approx(160 * 160, rel=0.01)

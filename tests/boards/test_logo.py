@@ -36,13 +36,13 @@ def test_each_mark_looks_right_or_says_what_to_change(mark, style):
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         first, moving, _, last = (f.astype(int) for f in verletcli.Clip("logo", fps=1, **options))
-    advice = {"dark": "use --theme light", "icon": "use an SVG"}.get(mark)
+    advice = {"icon": "use an SVG"}.get(mark)
     assert bool(caught) == bool(advice)
     assert all(advice in str(warning.message) for warning in caught)
     assert np.abs(first - last).max() <= 1
     assert np.abs(first - moving).max() > 20
     rows, columns = np.nonzero(np.abs(first - first[0, 0]).max(axis=2) > 20)
-    assert mark == "dark" or max(np.ptp(rows) / 62, np.ptp(columns) / 125) > 0.95
+    assert max(np.ptp(rows) / 62, np.ptp(columns) / 125) > 0.95
 
 
 @pytest.mark.filterwarnings("error::verletcli.VerletWarning")
@@ -54,7 +54,7 @@ def test_a_dark_logo_gets_no_warning_where_it_can_be_seen(remedy):
 @pytest.mark.parametrize(
     ("inks", "given", "advice"),
     [
-        (["#111", "red"], "", "--theme light"),
+        (["#111", "red"], "--theme dark", "--theme light"),
         (["#111", "white"], "", "--background gray"),
         (["#111", "white"], "--theme light", "--background gray"),
         (["#111", "red"], "--background black", "--background white"),

@@ -115,11 +115,12 @@ def sweep(
         _check_panels(_as_panel(first, len(variants)), len(variants))
     plot_file = plot and values.png_path(plot[1], "--plot")
     replaced = files_replaced(targets, plot_file)
-    used = []
+    used, themes = [], []
     for variant in variants.values():
         source = open_board(board, variant)
         refuse_to_replace(replaced, source.files())
         used.append(_value(name, source.simulation(), variant))
+        themes.append(source.options.theme)
 
     outer, inner = share_jobs(check_jobs(jobs), [board] * len(variants))
     with ExitStack() as stack:
@@ -133,7 +134,7 @@ def sweep(
         )
         if plot and chart:
             runs = dict(zip(variants, results, strict=True))
-            chart.write_bytes(_chart(plot[0], runs, first.theme))
+            chart.write_bytes(_chart(plot[0], runs, themes[0]))
         # This comes last, since only the runs can show that the stat to plot does not exist.
         if targets:
             _show_side_by_side(board, variants, settings, targets, request, check_jobs(jobs))

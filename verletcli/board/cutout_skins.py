@@ -33,6 +33,8 @@ _USUAL_SIDE, _LEAST_GAP, _THICKNESS = 200.0, 18.0, 2.0
 
 # In pixels: a crack or a bend that is smaller than this could not be seen.
 _SNUG = 0.02
+# In cells: how far the outline of a jelly's shard may stray from its bent edge.
+_STRAY = 0.5
 # A picture that is enlarged by more than this looks blurred.
 _MOST_ENLARGEMENT = 2.0
 
@@ -78,27 +80,14 @@ def lattice(rings: Sequence[Floats], others: Bitmap, least_gap: float) -> Lattic
 def _rim(ring: Floats, gap: float) -> Floats:
     """Returns a ring's sharper corners, with points between those that are over a `gap` apart."""
     kept = polygons.simplified(ring, gap / 10)
-    kept = kept if len(kept) >= 3 else ring
+    return _divided(kept if len(kept) >= 3 else ring, gap)
+
+
+def _divided(ring: Floats, gap: float) -> Floats:
     return np.concatenate([
         start + edge * spread(0, 1, math.ceil(lengths(edge) / gap) + 1)[:-1, None]
-        for start, edge in zip(kept, rolled(kept, 1) - kept, strict=True)
+        for start, edge in zip(ring, rolled(ring, 1) - ring, strict=True)
     ])  # fmt: skip
-
-
-def convex_hull(points: Floats) -> Floats:
-    """Returns the hull of points, clockwise on the screen, by Andrew's monotone chain."""
-    ordered, hull = sorted(points.tolist()), []
-    for run in (ordered, ordered[::-1]):
-        half: list[list[float]] = []
-        for x, y in run:
-            while len(half) > 1:
-                (x0, y0), (x1, y1) = half[-2:]
-                if (x1 - x0) * (y - y1) > (y1 - y0) * (x - x1):
-                    break
-                half.pop()
-            half.append([x, y])
-        hull += half[:-1]
-    return np.array(hull)
 
 
 def _grid_over(stencil: Stencil, gap: float) -> Floats:
@@ -152,6 +141,8 @@ class RigidPrint(NamedTuple):
     shards: int = 1
     # The mark of the cutout that may shatter it.
     maker: object = None
+    # For a jelly's shard, the grids that its piece and its whole part are bent over, from `origin`.
+    bends: tuple[Floats, Floats] | None = None
 
 
 class SoftPrint(NamedTuple):
@@ -161,6 +152,7 @@ class SoftPrint(NamedTuple):
     unit: float
     may_blur: bool
     weights: Floats
+    maker: object
 
 
 class Mould(NamedTuple):
@@ -177,6 +169,8 @@ class Mould(NamedTuple):
     may_blur: bool
     firmness: float
     density: float
+    # The mark of the cutout that may shatter it.
+    maker: object
 
 
 class Jelly(Mesh):
@@ -191,19 +185,35 @@ class Jelly(Mesh):
         self._cast(1.0, {"thickness": _THICKNESS, **fabric})
 
     def _cast(self, scale: float, fabric: Fabric) -> None:
-        rings, stencil, label, labels, origin, unit, may_blur, firmness, density = self._mould
+        rings, stencil, label, labels, origin, unit, may_blur, firmness, density, maker = (
+            self._mould
+        )
         others = (labels > 0) & (labels != label)
         cells, a, b, gap = self._lattice = lattice(rings, others, _LEAST_GAP / (unit * scale))
         points = origin + cells * unit
         area = total([signed_area(origin + ring * unit) for ring in rings])
-        super().__init__(points, mass=density * area / len(points), **fabric)
+        self._mass = density * area
+        super().__init__(points, mass=self._mass / len(points), **fabric)
         # A small body has less room in which to stop, so it needs stiffer springs.
         smallness = max(_USUAL_SIDE / (float(np.ptp(points, axis=0).max()) * scale), 1)
         stiffness = firmness * _SPRINGINESS * smallness * smallness * len(points) / (2 * len(a))
         self._stiffness = min(stiffness, 0.5)
         self.link(a, b, stiffness=self._stiffness)
         weights = _skin_weights(self._lattice, _grid_over(stencil, gap))
-        self._cutout_print = SoftPrint(stencil, unit, may_blur, weights)
+        self._cutout_print = SoftPrint(stencil, unit, may_blur, weights, maker)
+
+    def _carried(self, cells: Floats, vectors: Floats) -> Floats:
+        """Carries a vector at each of its points, such as its place, to cells of its picture."""
+        return _skinned(_skin_weights(self._lattice, cells), np.asarray(vectors))
+
+    def _bent_ring(self, ring: Floats) -> Floats:
+        """Where a ring of cells is now, with more corners where its edges have bent."""
+        bent = self._carried(_divided(ring, self._lattice.gap / 2), self.points)
+        return polygons.simplified(bent, _STRAY * self._mould.unit)
+
+    def _bent_grid(self, stencil: Stencil) -> Floats:
+        """The grid that a piece of its picture is now stretched over."""
+        return self._carried(_grid_over(stencil, self._lattice.gap), self.points)
 
     def _take_scale(self, scale: float) -> None:
         if scale != self._scale:
@@ -251,11 +261,9 @@ def printed_shapes(bodies: Sequence[Any]) -> Iterator[Shape]:
         if isinstance(first, Mesh):
             yield _bent(first, members[0]._cutout_print)
         elif _are_unbroken(members):
-            yield _flat(first, first._cutout_print, first._cutout_print.whole)
+            yield _rigid(first, is_whole=True)
         else:
-            yield from (
-                _flat(solid, solid._cutout_print, solid._cutout_print.stencil) for solid in members
-            )
+            yield from (_rigid(solid, is_whole=False) for solid in members)
 
 
 def _warn_if_blurred(carried: RigidPrint | SoftPrint, scale: float) -> None:
@@ -271,31 +279,39 @@ def _are_unbroken(shards: list[Any]) -> bool:
     whole, count = shards[0]._cutout_print.whole, shards[0]._cutout_print.shards
     if not whole or len(shards) != count:
         return False
-    places = (_corners(shard, shard._cutout_print, whole) for shard in shards)
+    places = (_grid_of(shard, is_whole=True) for shard in shards)
     first = next(places)
     return all(np.abs(other - first).max() < _SNUG for other in places)
 
 
-def _corners(solid: Solid, carried: RigidPrint, stencil: Stencil) -> Floats:
-    return solid._in_field(carried.origin + stencil.corners * carried.unit) * solid._scale
+def _grid_of(solid: Solid, *, is_whole: bool) -> Floats:
+    """In pixels: what a solid's piece is stretched over, or the whole part that it came from."""
+    carried = solid._cutout_print
+    stencil = carried.whole if is_whole else carried.stencil
+    own = carried.bends[is_whole] if carried.bends else stencil.corners * carried.unit
+    return solid._in_field(carried.origin + own) * solid._scale
 
 
-def _flat(solid: Solid, carried: RigidPrint, stencil: Stencil) -> Shape:
-    return _scrap(stencil, _corners(solid, carried, stencil), carried.unit * solid._scale)
+def _rigid(solid: Solid, *, is_whole: bool) -> Shape:
+    carried, grid = solid._cutout_print, _grid_of(solid, is_whole=is_whole)
+    stencil = carried.whole if is_whole else carried.stencil
+    return _scrap(stencil, _pared(grid) if carried.bends else grid, carried.unit * solid._scale)
 
 
 def _bent(mesh: Mesh, carried: SoftPrint) -> Shape:
     grid = _skinned(carried.weights, mesh.positions() * mesh._scale)
+    return _scrap(carried.stencil, _pared(grid), carried.unit * mesh._scale)
+
+
+def _pared(grid: Floats) -> Floats:
+    """A grid, or only its corners if it is not bent, since those are much quicker to draw from."""
     across, down = (spread(0, 1, count)[:, None] for count in grid.shape[1::-1])
     even = (
         grid[0, 0]
         + (grid[0, -1] - grid[0, 0]) * across
         + (grid[-1, :1] - grid[0, 0]) * down[:, None]
     )
-    # One that is not bent is much quicker to draw from its corners.
-    is_even = np.abs(grid - even).max() < _SNUG
-    corners = grid[[0, -1]][:, [0, -1]]
-    return _scrap(carried.stencil, corners if is_even else grid, carried.unit * mesh._scale)
+    return grid[[0, -1]][:, [0, -1]] if np.abs(grid - even).max() < _SNUG else grid
 
 
 def _scrap(stencil: Stencil, grid: Floats, unit: float) -> Shape:

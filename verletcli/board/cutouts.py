@@ -17,9 +17,9 @@ from numpy.typing import ArrayLike, DTypeLike
 from PIL import Image
 
 from verletcli import limits
-from verletcli.board.cutout_skins import Jelly, Mould, RigidPrint, convex_hull
-from verletcli.board.loader import board_folder
-from verletcli.drawing.artwork import RGB, Artwork, Stencil, drawn, find_artwork, whole_of
+from verletcli.board.cutout_skins import Jelly, Mould, RigidPrint
+from verletcli.board.loader import board_folder, note_artwork
+from verletcli.drawing.artwork import RGB, Artwork, Stencil, find_artwork, traced_pixels, whole_of
 from verletcli.drawing.fill import coverage
 from verletcli.drawing.fonts import FontLike, found_from, key_of
 from verletcli.errors import VerletError, quoted
@@ -28,8 +28,8 @@ from verletcli.images.pixels import Pixels, bounds
 from verletcli.images.typefaces import GivenFonts
 from verletcli.maths import polygons
 from verletcli.maths.geometry import lengths, normalised, pairs, rolled, signed_area
-from verletcli.maths.polygons import HalfPlane, cut
-from verletcli.maths.portable import PI, Floats, cos, sin, total
+from verletcli.maths.polygons import HalfPlane, convex_hull, cut
+from verletcli.maths.portable import PI, Floats, cos, mean, sin, total
 from verletcli.maths.random_numbers import Generator
 from verletcli.maths.regions import Bitmap, Labels, labelled, outlines, shared_out, widened
 from verletcli.physics import validation
@@ -40,8 +40,6 @@ from verletcli.physics.solid import Solid, SolidOptions, is_immovable
 from verletcli.values import Box
 
 _LEAST_SIZE = 0.001
-# Cells along the longer side of the copy that is traced.
-_CELLS = 560
 # With more parts than this, those that are nearest each other are joined.
 _MOST_PARTS = 120
 # A part or a hole is a speck if it is smaller than a square of this share of the longer side.
@@ -94,7 +92,7 @@ class _Tracing(NamedTuple):
 
 @lru_cache(maxsize=16)
 def _traced(artwork: Artwork) -> _Tracing:
-    pixels, scale = drawn(artwork, _CELLS / max(artwork.width, artwork.height))
+    pixels, scale = traced_pixels(artwork)
     alpha, side = pixels[..., 3], max(pixels.shape[:2]) * _SPECK
     # Beside the strongest nearby, so that hairlines and pale parts count, and soft shadows do not.
     nearby = widened(alpha, 2)
@@ -258,28 +256,53 @@ def _give_way(solid: Solid, hit: Hit) -> None:
         solid.kick(-impulse, (hit.x, hit.y))
 
 
-def _burst(solid: Solid, shards: Sequence[Solid], hit: Hit, random: Generator) -> None:
-    """Sets each shard moving as its place in the solid did, and also away from the hit."""
+class _Wreck(NamedTuple):
+    """The shards of a body, which lie and move as their places in it did."""
+
+    shards: list[Solid]
+    centre: Floats
+    # How far the body reached from its centre, and the way into it at the hit.
+    reach: float
+    inward: Floats
+    is_held: bool
+
+
+def _burst(wreck: _Wreck, hit: Hit, random: Generator) -> None:
+    """Adds to each shard's motion a throw away from the hit."""
+    shards, centre, reach, inward, is_held = wreck
     places = np.array([(shard.x, shard.y) for shard in shards])
     masses = np.array([shard.mass for shard in shards])
-    mass, reach = total(masses), solid._geometry.bounding_radius
+    mass = total(masses)
     # From a little outside, so that those beside the hit go forward as well as aside.
-    away = places - (np.array((hit.x, hit.y)) - _inward(solid, hit) * reach / 8)
+    away = places - (np.array((hit.x, hit.y)) - inward * reach / 8)
     scatter = np.array([[random.uniform(-1, 1) for _ in range(3)] for _ in shards])
     throws = (normalised(away) + 0.45 * scatter[:, :2]) / (1 + lengths(away) / reach)[:, None]
     # It swells too, or the near shards would only pile into the far ones.
-    throws += (places - np.array((solid.x, solid.y))) * (0.7 / reach)
-    if not is_immovable(solid):
+    throws += (places - centre) * (0.7 / reach)
+    if not is_held:
         # Nothing holds it, so bursting adds nothing to its momentum.
         throws -= np.array([total(axis * masses) for axis in throws.T]) / mass
     usual = math.sqrt(total(masses * lengths(throws) * lengths(throws)) / mass)
     speed = math.sqrt(_BURSTING * hit.impulse * hit.speed / mass)
     throws *= min(max(speed, _SLOWEST * hit.speed), _FASTEST * hit.speed) / max(usual, 1e-6)
-    carried = pairs(solid.y - places[:, 1], places[:, 0] - solid.x) * solid.spin
-    velocities = carried + throws + np.array((solid.vx, solid.vy))
-    spins = solid.spin + scatter[:, 2] * lengths(throws) * 3 / reach
-    for shard, (vx, vy), spin in zip(shards, velocities.tolist(), spins.tolist(), strict=True):
-        shard.vx, shard.vy, shard.spin = vx, vy, spin
+    spins = scatter[:, 2] * lengths(throws) * 3 / reach
+    for shard, (vx, vy), spin in zip(shards, throws.tolist(), spins.tolist(), strict=True):
+        shard.vx, shard.vy, shard.spin = shard.vx + vx, shard.vy + vy, shard.spin + spin
+
+
+def _move_as(jelly: Jelly, shards: Sequence[Solid], outlines: Sequence[Floats]) -> None:
+    """Gives each shard the rigid motion that best fits the jelly's along its outline of cells."""
+    for shard, cells in zip(shards, outlines, strict=True):
+        x, y = (axis - mean(axis) for axis in jelly._carried(cells, jelly.points).T)
+        vx, vy = jelly._carried(cells, jelly.velocities).T
+        shard.vx, shard.vy = mean(vx), mean(vy)
+        shard.spin = total(x * vy - y * vx) / (total(x * x + y * y) or 1)
+    # A jelly's mass is at its points and theirs is spread out, so the momenta differ a little.
+    vx, vy = map(mean, np.asarray(jelly.velocities).T)
+    vx -= total([shard.mass * shard.vx for shard in shards]) / jelly._mass
+    vy -= total([shard.mass * shard.vy for shard in shards]) / jelly._mass
+    for shard in shards:
+        shard.vx, shard.vy = shard.vx + vx, shard.vy + vy
 
 
 def _inward(solid: Solid, hit: Hit) -> Floats:
@@ -324,12 +347,13 @@ class Cutout:
         if min(room) < _LEAST_SIZE:
             raise ValueError(f"a cutout's size must be at least {_LEAST_SIZE}")
         self._centre, self._tracing = middle, _traced(find_artwork(path, _fonts_of(font)))
+        note_artwork(self._tracing.whole.artwork)
         x, y, width, height = self._tracing.ink
         # The scene's units to a cell of the tracing, and where its cells start in the scene.
         self._unit = min(room[0] / width, room[1] / height)
         self._origin = middle - np.array((x + width / 2, y + height / 2)) * self._unit
         self.size = width * self._unit, height * self._unit
-        # The solids that `shatter` may break carry this. A list of them would only ever grow.
+        # The bodies that `shatter` may break carry this. A list of them would only ever grow.
         self._mark = object()
         self._may_blur = bool(file) and not is_svg(path)
 
@@ -337,7 +361,7 @@ class Cutout:
         """Its whole picture, uncut, as rows of (r, g, b, a). A large one is shrunk."""
         artwork = self._tracing.whole.artwork
         whole = whole_of(artwork.file, artwork.fonts)
-        pixels, _ = drawn(whole, _CELLS / max(whole.width, whole.height))
+        pixels, _ = traced_pixels(whole)
         premultiplied = Image.frombytes("RGBa", pixels.shape[1::-1], pixels.tobytes())
         return np.array(premultiplied.convert("RGBA"), dtype)
 
@@ -372,14 +396,14 @@ class Cutout:
         return self._shards(self._tracing.parts, *_cracking(count, seed), material)
 
     def shatter(self, scene: Scene, hit: Hit, count: int = 40, *, seed: int = 0) -> list[Solid]:
-        """If a hit is on one of its `solids`, swaps that for shards which burst from the hit.
+        """If a hit is on one of its `solids` or `jellies`, swaps that for shards which burst.
 
         It returns the shards. Any other hit, such as one on a shard, changes nothing.
 
         Args:
-            scene: The scene that the solid is in.
+            scene: The scene that the body is in.
             hit: One of that scene's `hits`.
-            count: About how many shards to make of the solid.
+            count: About how many shards to make of the body.
             seed: Another number gives other cracks.
         """
         if not (isinstance(scene, Scene) and isinstance(hit, Hit)):
@@ -390,28 +414,37 @@ class Cutout:
         struck = [
             body
             for body in (hit.a, hit.b)
-            if isinstance(body, Solid) and body._cutout_print and body in scene.solids
-            if body._cutout_print.maker is self._mark
+            if isinstance(body, Solid | Jelly) and body._host is scene._roster.host
+            if body._cutout_print and body._cutout_print.maker is self._mark
         ]
-        struck.sort(key=lambda solid: scene._roster.serials[id(solid)])
-        if struck:
+        struck.sort(key=lambda body: scene._roster.serials[id(body)])
+        # A jelly has given way already.
+        if struck and isinstance(struck[0], Solid):
             _give_way(struck[0], hit)
         added, every = [], self._tracing.parts
-        for solid in struck:
-            parts = [part for part in every if part.stencil == solid._cutout_print.stencil] or every
-            shards = self._shards(parts, count, random, _material_of(solid))
-            self._move_onto(solid, shards)
-            _burst(solid, shards, hit, random)
-            scene.remove(solid)
-            added += [scene.add(shard) for shard in shards]
+        for body in struck:
+            parts = [part for part in every if part.stencil == body._cutout_print.stencil] or every
+            if isinstance(body, Solid):
+                wreck = self._broken_solid(body, parts, hit, count, random)
+            else:
+                wreck = _broken_jelly(body, parts, hit, count, random)
+            _burst(wreck, hit, random)
+            scene.remove(body)
+            added += [scene.add(shard) for shard in wreck.shards]
         return added
 
-    def _move_onto(self, solid: Solid, shards: list[Solid]) -> None:
-        """Moves shards from where the cutout was made to where the solid is now."""
+    def _broken_solid(
+        self, solid: Solid, parts: Sequence[_Part], hit: Hit, count: int, random: Generator
+    ) -> _Wreck:
+        shards = self._shards(parts, count, random, _material_of(solid))
         shift = solid._cutout_print.origin - self._origin
         for shard in shards:
             shard.x, shard.y = solid._in_field(shift + np.array((shard.x, shard.y))).tolist()
-            shard.angle = solid.angle
+            shard.angle, shard.spin = solid.angle, solid.spin
+            shard.vx = solid.vx + (solid.y - shard.y) * solid.spin
+            shard.vy = solid.vy + (shard.x - solid.x) * solid.spin
+        centre, reach = np.array((solid.x, solid.y)), solid._geometry.bounding_radius
+        return _Wreck(shards, centre, reach, _inward(solid, hit), is_immovable(solid))
 
     def _shards(
         self, parts: Sequence[_Part], count: int, random: Generator, material: SolidOptions
@@ -449,7 +482,7 @@ class Cutout:
             corners = np.concatenate([part.rings[0] for part in parts])
             parts = [_Part([convex_hull(corners)], self._tracing.whole)]
             labels = np.zeros_like(labels)
-        shared = labels, self._origin, self._unit, self._may_blur, firmness, density
+        shared = labels, self._origin, self._unit, self._may_blur, firmness, density, self._mark
         moulds = (Mould(part.rings, part.stencil, part.label, *shared) for part in parts)
         return [Jelly(mould, fabric) for mould in moulds]
 
@@ -472,6 +505,45 @@ class Cutout:
         origin = self._origin - (solid.x, solid.y)
         solid._cutout_print = RigidPrint(stencil, self._unit, self._may_blur, origin, whole, shards)
         return solid
+
+
+def _broken_jelly(
+    jelly: Jelly, parts: Sequence[_Part], hit: Hit, count: int, random: Generator
+) -> _Wreck:
+    """The shards are rigid, and keep for good the bend that their places in the jelly had."""
+    families = _shattered(parts, count, random)
+    pieces = [piece for family in families for piece in family]
+    shapes = [_bent_rings(jelly, piece.rings) for piece in pieces]
+    density = jelly._mass / total([_area(rings) for rings in shapes])
+    material = SolidOptions(density=density, colour=jelly.colour, group=jelly.group)
+    if jelly.friction is not None:
+        material["friction"] = jelly.friction
+    if jelly.restitution is not None:
+        material["restitution"] = jelly.restitution
+    shards = [Solid(0, 0, corners=outline, holes=holes, **material) for outline, *holes in shapes]
+    unprinted, mould = iter(shards), jelly._mould
+    for part, family in zip(parts, families, strict=True):
+        # A copy, which tells these shards from those of another call.
+        whole = part.stencil.narrowed(part.stencil.mask)
+        whole_grid = jelly._bent_grid(whole)
+        for piece, shard in zip(family, unprinted, strict=False):
+            origin, bends = -pairs(shard.x, shard.y), (jelly._bent_grid(piece.stencil), whole_grid)
+            shard._cutout_print = RigidPrint(
+                piece.stencil, mould.unit, mould.may_blur, origin, whole, len(family), bends=bends
+            )
+    _move_as(jelly, shards, [piece.rings[0] for piece in pieces])
+    centre = pairs(*map(mean, jelly.points.T))
+    reach, inward = float(lengths(jelly.points - centre).max()), centre - (hit.x, hit.y)
+    return _Wreck(shards, centre, reach, normalised(inward), not jelly._masses.inverse.all())
+
+
+def _bent_rings(jelly: Jelly, rings: _Rings) -> _Rings:
+    """Where a shard's rings are in the scene. One that is folded over keeps its own shape."""
+    bent, unit = [jelly._bent_ring(ring) for ring in rings], jelly._mould.unit
+    if all(len(ring) > 2 for ring in bent) and _is_shard([ring / unit for ring in bent]):
+        return bent
+    middle = pairs(*map(mean, rings[0].T))
+    return [jelly._carried(middle, jelly.points) + (ring - middle) * unit for ring in rings]
 
 
 def _cracking(count: int, seed: int) -> tuple[int, Generator]:

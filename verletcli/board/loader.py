@@ -18,16 +18,20 @@ from contextvars import ContextVar
 from importlib import machinery, util
 from pathlib import Path
 from types import CodeType, FrameType, ModuleType
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from verletcli.board.board import RESERVED, Board, parameters_of
 from verletcli.errors import VerletError
 from verletcli.support.text import read_python
 
+if TYPE_CHECKING:
+    from verletcli.drawing.artwork import Artwork
+
 _PREFIX = "verletcli_board_"
 
 # The file of the board whose code is running.
 _running: ContextVar[Path | None] = ContextVar("running", default=None)
+_artworks: "ContextVar[list[Artwork] | None]" = ContextVar("artworks", default=None)
 
 
 class _FreshLoader(machinery.SourceFileLoader):
@@ -173,6 +177,21 @@ def from_class(board: type[Board]) -> LoadedBoard:
 
 def from_file(file: Path) -> LoadedBoard:
     return _checked(_run_file(file))
+
+
+@contextmanager
+def listing_artworks(artworks: "list[Artwork]") -> Iterator[None]:
+    """Adds to a list the artwork of each `Cutout` that is made inside it."""
+    token = _artworks.set(artworks)
+    try:
+        yield
+    finally:
+        _artworks.reset(token)
+
+
+def note_artwork(artwork: "Artwork") -> None:
+    if (artworks := _artworks.get()) is not None and artwork not in artworks:
+        artworks.append(artwork)
 
 
 def board_folder() -> Path:

@@ -15,7 +15,7 @@ from verletcli import values
 from verletcli.board.board import USUAL_FIELD, Board, finish_building, parameters_of
 from verletcli.board.camera import view_of
 from verletcli.board.groups import Pinned
-from verletcli.board.loader import LoadedBoard, blaming
+from verletcli.board.loader import LoadedBoard, blaming, listing_artworks
 from verletcli.board.overlay_base import Overlay
 from verletcli.board.parameters import paths_in
 from verletcli.board.scene_renderer import Backdrop
@@ -47,6 +47,7 @@ from verletcli.support.hashing import digest
 from verletcli.values import Size
 
 if TYPE_CHECKING:
+    from verletcli.drawing.artwork import Artwork
     from verletcli.drawing.raster import Canvas
 
 
@@ -122,6 +123,8 @@ class Simulation:
         self._rewind: tuple[int, int] | None = None
         # The files that its parameters, its scripts and its shapes have named.
         self.files: set[Path] = set()
+        # The pictures that its first build cut out.
+        self.artworks: list[Artwork] = []
         with blaming(found.file):
             self.board = board = found.board()
             board.colour = colours.resolve(board.colours, options.theme, _own_colours(options))
@@ -139,7 +142,8 @@ class Simulation:
             setattr(board, name, self.checked(name, value, options.folder))
         self.player = Player(script, options.dt, options.field, self._locate)
         board.pointer = Pointer()
-        self._build()
+        with listing_artworks(self.artworks):
+            self._build()
         for name in options.set:
             self._refuse_if_idle(name)
         self.demo = dedent(board.demo).strip()
@@ -208,6 +212,11 @@ class Simulation:
         board.colour |= colours.resolve(board.colours, options.theme, _own_colours(options))
         self.options = self.options.in_colours_of(options)
         vars(self).pop("_theme_backgrounds", None)
+
+    @property
+    def file(self) -> Path | None:
+        """The board's file, unless it is built in."""
+        return self._found.file
 
     @property
     def is_rewinding(self) -> bool:

@@ -1,10 +1,12 @@
 """Finds the artwork in a picture: its inked part, without the margins or the background.
 
 A logo is often saved on a plain white, grey or black background, which is called its paper here,
-and is keyed out. A `Stencil` names one piece of the artwork, for an `ImageFragment` to show.
+and is keyed out, except where it is part of the design. A `Stencil` names one piece of the artwork,
+for an `ImageFragment` to show.
 """
 
 import math
+import zlib
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
@@ -27,6 +29,8 @@ RGB = tuple[int, int, int]
 
 # The longer side of the copy in which the paper and the margins are found.
 _SURVEY = 400
+# Cells along the longer side of the copy that is traced.
+_CELLS = 560
 # Out of 255: how far a JPEG's paper strays from its colour, and how far from grey paper may be.
 _NOISE, _TINT = 14, 28
 # The share of a picture's border that must be paper.
@@ -35,6 +39,22 @@ _BARE = 0.6
 _BLEED, _RINGING = 2, 10
 # In pixels: how far the paper is followed into a corner where a JPEG has stained it.
 _STAIN = 6
+
+
+class Plates(NamedTuple):
+    """A mask of where the paper's colour is part of the design, over the whole picture."""
+
+    # Cells to a pixel of the picture.
+    scale: float
+    shape: tuple[int, ...]
+    # A byte for each cell, compressed.
+    packed: bytes
+
+    def sampled(self, x: Floats, y: Floats) -> Bitmap:
+        """The mask at those columns and rows of the picture."""
+        cells = np.frombuffer(zlib.decompress(self.packed), np.bool_).reshape(self.shape)
+        rows, columns = ((places * self.scale).astype(np.intp) for places in (y, x))
+        return cells.take(rows, 0, mode="clip").take(columns, 1, mode="clip")
 
 
 class Artwork(NamedTuple):
@@ -51,6 +71,7 @@ class Artwork(NamedTuple):
     paper: RGB | None = None
     # The fonts that are given for the text of an SVG.
     fonts: GivenFonts = ()
+    plates: Plates | None = None
 
 
 @dataclass(frozen=True)
@@ -105,37 +126,54 @@ def whole_of(file: Path, fonts: GivenFonts = ()) -> Artwork:
     return Artwork(file, modified, 0, 0, *_decoded(file, modified).size)
 
 
+def traced_pixels(artwork: Artwork) -> tuple[Pixels, float]:
+    """What `drawn` gives at the size at which an artwork is traced."""
+    return drawn(artwork, _CELLS / max(artwork.width, artwork.height))
+
+
 @lru_cache(maxsize=8)
 def drawn(artwork: Artwork, scale: float) -> tuple[Pixels, float]:
     """The artwork's pixels, premultiplied and without paper, and the scale that they came out at.
 
     An SVG comes out at the `scale` asked for. A bitmap only shrinks, and by a whole factor.
     """
-    file, _, left, top, width, height, paper, fonts = artwork
+    file, _, left, top, width, height, paper, fonts, plates = artwork
     if svg := svg_at(file, fonts):
         size = math.ceil(width * scale), math.ceil(height * scale)
         window = left, top, size[0] / scale, size[1] / scale
         image = Image.fromarray(svg.draw(size, window)).convert("RGBa")
     else:
         shrink = max(int(1 / scale), 1)
-        x, y, scale = round(left), round(top), 1 / shrink
+        x, y = left, top = round(left), round(top)
+        scale = 1 / shrink
         across, down = (math.ceil(side / shrink) * shrink for side in (width, height))
         image = _decoded(file, artwork.modified).crop((x, y, x + across, y + down)).reduce(shrink)
     pixels = np.asarray(image)
-    return _without_paper(pixels, paper) if paper else pixels, scale
+    if not paper:
+        return pixels, scale
+    rows, columns = ((np.arange(count) + 0.5) / scale for count in pixels.shape[:2])
+    keyed = _without_paper(pixels, paper)
+    if plates:
+        keyed = np.where(plates.sampled(left + columns, top + rows)[..., None], pixels, keyed)
+    return keyed, scale
 
 
 @lru_cache(maxsize=32)
 def _inked_part(whole: Artwork) -> Artwork:
     pixels, scale = drawn(whole, _SURVEY / max(whole.width, whole.height))
+    kept = None
     if paper := _paper_of(pixels):
+        from verletcli.drawing.counters import plates
+
         pixels = _without_paper(pixels, paper)
+        if (inside := plates(pixels[..., 3] > 127)).any():
+            kept = Plates(scale, inside.shape, zlib.compress(inside.tobytes()))
     if not (ink := bounds(pixels[..., 3] > 2)):
         raise VerletError(f"{whole.file} is blank, so there is nothing to cut out of it")
     # Clear space all round lets the edges fade, and takes in what was too fine to see here.
     box = ink.x - 3, ink.y - 3, ink.width + 6, ink.height + 6
     left, top, width, height = (length / scale for length in box)
-    return whole._replace(left=left, top=top, width=width, height=height, paper=paper)
+    return whole._replace(left=left, top=top, width=width, height=height, paper=paper, plates=kept)
 
 
 @lru_cache(maxsize=8)

@@ -41,7 +41,7 @@ from verletcli.options.meter import MeterSettings, split_settings
 from verletcli.options.render import RenderRequest
 from verletcli.options.source import check_options
 from verletcli.pointer.commands import Wait, written
-from verletcli.sources.board import BoardSource
+from verletcli.sources.board import CHOSEN_THEME, BoardSource
 from verletcli.sources.opening import open_source
 from verletcli.sources.source import Source
 from verletcli.support.text import composed
@@ -89,7 +89,10 @@ def capturing(
 ) -> Iterator["Capture"]:
     """Opens a case. Given a `baseline`, runs keep to its window and capture what a check needs."""
     settings, rest = split_settings(case.options)
-    source = open_source(case.source, check_options(rest, case.folder))
+    options = check_options(rest, case.folder)
+    if baseline:
+        options = options.settled_on("light" if CHOSEN_THEME in baseline.inputs else "dark")
+    source = open_source(case.source, options)
     source.is_golden = True
     if selectors := settings.ignored_selectors:
         source.ignore(selectors)

@@ -304,3 +304,19 @@ def _joined(chains: list[Floats], side: HalfPlane) -> list[Floats]:
         if loop:
             rings.append(np.concatenate(loop))
     return rings
+
+
+def convex_hull(points: Floats) -> Floats:
+    """Returns the hull of points, clockwise on the screen, by Andrew's monotone chain."""
+    ordered, hull = sorted(points.tolist()), []
+    for run in (ordered, ordered[::-1]):
+        half: list[list[float]] = []
+        for x, y in run:
+            while len(half) > 1:
+                (x0, y0), (x1, y1) = half[-2:]
+                if (x1 - x0) * (y - y1) > (y1 - y0) * (x - x1):
+                    break
+                half.pop()
+            half.append([x, y])
+        hull += half[:-1]
+    return np.array(hull)

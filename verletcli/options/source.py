@@ -400,10 +400,20 @@ class Options(Checked):
     """A source's options, checked. `check_options` makes them."""
 
     declared = declarations(SourceOptions)
+    _is_theme_settled = False
 
     def for_pictures(self) -> Self:
         """These options with the pointer drawn by default, as it is in all but measurements."""
         return self if "pointer" in self.given else self.changed(pointer=True)
+
+    @property
+    def is_theme_open(self) -> bool:
+        """Whether a board may choose its theme, since the user chose no theme or background."""
+        return not self.given & {"theme", "background"} and not self._is_theme_settled
+
+    def settled_on(self, theme: str) -> Self:
+        """These options with the theme that was chosen earlier, unless the user gave one."""
+        return self.changed(theme=theme, _is_theme_settled=True) if self.is_theme_open else self
 
     def in_colours_of(self, other: "Options") -> Self:
         """These options with the theme, the background and the colours of another set."""

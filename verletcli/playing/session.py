@@ -14,6 +14,7 @@ from verletcli.board.board import parameters_of
 from verletcli.board.loader import LoadedBoard
 from verletcli.board.parameters import Parameter, paths_in
 from verletcli.board.scene_settings import SceneSetting
+from verletcli.board.theme_choice import in_best_theme
 from verletcli.drawing.colours import resolve
 from verletcli.errors import VerletError, unknown
 from verletcli.options.source import Options, check_options
@@ -83,6 +84,8 @@ class Session:
         # The same as `run`, but kept when that fails.
         self._last_run: LiveRun | None = None
         self._lines: list[str] = []
+        # The theme that the board chose when it last started.
+        self._chosen_theme = "dark"
         self._recorder, self._script_end = Recorder(options.dt, 0), Fraction(0)
         with self.warnings.collecting():
             self.restart("replaying" if self.take else "free", is_strict=True)
@@ -120,7 +123,11 @@ class Session:
         """All that a take saves, except for the names of its files."""
         output = self.output
         clip = {"duration": self.duration, "sound": output.has_sound or None, "out": output.ending}
-        return deepcopy(saved_settings(self.given)) | clip
+        given = self.given
+        # A take that names no theme is dark.
+        if self._chosen_theme != "dark" and not given.keys() & {"theme", "background"}:
+            given = given | {"theme": self._chosen_theme}
+        return deepcopy(saved_settings(given)) | clip
 
     def restart(self, mode: Mode, *, is_strict: bool = False) -> None:
         """Loads and builds the board again. Unless `is_strict`, drops settings that it lacks."""
@@ -131,7 +138,8 @@ class Session:
                 self.files.add(Path(self.board))
             self.loaded = loaded = find_board(self.board, Path())
             # Only now, since the board may have been broken when the take was opened.
-            self._restore(loaded)
+            self._chosen_theme = "dark"
+            restored = self._restore(loaded)
             if not is_strict:
                 with self.warnings.adding("edit"):
                     drop_unknown(self.given, loaded)
@@ -141,14 +149,25 @@ class Session:
                 text = ScriptText(self.take.text, self.take.file)
                 options, script = options.changed(script=text), parse(text.text, text.name)
                 self._script_end = length(script)
-            self.run = self._last_run = LiveRun(loaded, options, script, self.warnings)
+            first = LiveRun(loaded, options, script, self.warnings)
+            run = in_best_theme(
+                first, lambda other: LiveRun(loaded.afresh(), other, script, self.warnings)
+            )
+            if restored and run is not first:
+                # The take was made in the dark theme, so its export must ask for that.
+                run, self.given["theme"] = first, "dark"
+                restored.settings = self.settings_to_save()
+            elif options.is_theme_open:
+                self._chosen_theme = run.options.theme
+            self.options = self.options.settled_on(self._chosen_theme)
+            self.run = self._last_run = run
             self._recorder = Recorder(options.dt, 0)
 
     def recolour(self, changes: Settings) -> None:
         """Changes the theme, the background or the colours, and leaves the scene as it is."""
         given = {name: value for name, value in (self.given | changes).items() if value is not None}
         with self.warnings.about("options"):
-            options = check_options(given)
+            options = check_options(given).settled_on(self._chosen_theme)
         if self.loaded:
             resolve(self.loaded.board.colours, options.theme, options.colour)
         self.given, self.options = given, options
@@ -356,10 +375,11 @@ class Session:
             cut_length = header.duration if header.cut_from else None
             self.output = Output(stem, ending, header.has_sound, cut_length)
 
-    def _restore(self, loaded: LoadedBoard) -> None:
+    def _restore(self, loaded: LoadedBoard) -> Take | None:
+        """Takes up the settings of a take that has just been opened, and returns that take."""
         take = self.take
         if not take or not take.header or take.settings is not None:
-            return
+            return None
         with self.warnings.about("take"):
             self.given, words = restore(take.header, take.file, loaded, self._typed)
         take.settings = self.settings_to_save()
@@ -372,3 +392,4 @@ class Session:
         if take.header.has_sound:
             words.append("sound")
         take.restored = f"Restored from {take.file or 'the script'}: {', '.join(words) or 'moves'}."
+        return take

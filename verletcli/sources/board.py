@@ -7,6 +7,7 @@ from pathlib import Path
 from verletcli.board.loader import LoadedBoard, blaming
 from verletcli.board.parameters import paths_in
 from verletcli.board.simulation import Simulation
+from verletcli.board.theme_choice import in_best_theme
 from verletcli.drawing.view import DisplayList
 from verletcli.errors import VerletError
 from verletcli.options.declarations import BOARD
@@ -17,6 +18,9 @@ from verletcli.support.hashing import digest
 from verletcli.support.terminal import progress
 from verletcli.support.text import composed, read_text
 from verletcli.support.workers import ordered_map
+
+# The input under which a baseline records a theme that the board chose, unless that is dark.
+CHOSEN_THEME = "chosen theme"
 
 # What all the workers together may use, and roughly what one needs.
 _WORKER_MEMORY = 530_000_000
@@ -32,13 +36,18 @@ class BoardSource(Source):
         self.found, self.duration = found, found.board._declared_duration
         # Called with the simulation at the start, and after every step.
         self.watch: Callable[[Simulation], None] | None = None
-        self._latest, self._is_unused = Simulation(found, options, self.script), True
+        self._latest = in_best_theme(Simulation(found, options, self.script), self._start_again)
+        self._is_unused = True
+        self.options = options.settled_on(self._latest.options.theme)
+
+    def _start_again(self, options: Options) -> Simulation:
+        self.found = self.found.afresh()
+        return Simulation(self.found, options, self.script)
 
     def simulation(self) -> Simulation:
         """Returns a simulation of the board that has taken no steps."""
         if not self._is_unused:
-            self.found = self.found.afresh()
-            self._latest = Simulation(self.found, self.options, self.script)
+            self._latest = self._start_again(self.options)
         self._is_unused = False
         return self._latest
 
@@ -59,6 +68,8 @@ class BoardSource(Source):
     def inputs(self) -> dict[str, object]:
         run = self._latest if self._is_unused else self.simulation()
         found = super().inputs()
+        if self.options.theme == "light" and not self.options.given & {"theme", "background"}:
+            found[CHOSEN_THEME] = self.options.theme
         settings = run.settings()
         found |= {f"set {name}": _stand_in(settings.get(name)) for name in self.options.set}
         for command in written(self.script):

@@ -1,0 +1,48 @@
+"""Chooses the theme on which the user's pictures can best be seen.
+
+A board mixes its colours as it is built, so a theme is judged by building the board in it. The
+light theme is built only if the dark one hides something.
+"""
+
+import warnings
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TypeVar
+
+from verletcli.board.groups import Pinned
+from verletcli.board.loader import blaming, board_folder
+from verletcli.board.simulation import Simulation
+from verletcli.drawing.shapes import ImageFragment, Picture, Sprite
+from verletcli.errors import VerletError
+from verletcli.options.source import Options
+
+_Run = TypeVar("_Run", bound=Simulation)
+
+# The dark theme is good enough with a shortfall of this, which is that of a contrast of 2.9 to 1.
+_SLIGHT = 0.05
+# The light theme must leave less than this share of the dark one's shortfall.
+_CLEARLY_LESS = 0.75
+
+
+def in_best_theme(run: _Run, start_again: Callable[[Options], _Run]) -> _Run:
+    """Returns a new `run`, or its like in the light theme if that shows its pictures better."""
+    if not run.options.is_theme_open or (on_dark := _shortfall(run)) <= _SLIGHT:
+        return run
+    light = start_again(run.options.changed(theme="light"))
+    return light if _shortfall(light) < _CLEARLY_LESS * on_dark else run
+
+
+def _shortfall(run: Simulation) -> float:
+    """How badly its cutouts and the pictures of its first frame lack contrast, on average."""
+    # A fault in the board's shapes is reported when they are drawn, if they ever are.
+    with suppress(VerletError), blaming(run.file), warnings.catch_warnings(action="ignore"):
+        shapes = (each.shape if isinstance(each, Pinned) else each for each in run.board.shapes())
+        shown = [shape for shape in shapes if isinstance(shape, ImageFragment | Picture | Sprite)]
+        if shown or run.artworks:
+            from verletcli.drawing.contrast import shortfall_of
+            from verletcli.drawing.validation import checked
+
+            pictures = [checked(shape, board_folder()) for shape in shown]
+            background = run.board.colour["background"]
+            return shortfall_of(run.artworks, pictures, background, run.options.field)
+    return 0.0
