@@ -23,7 +23,7 @@ from verletcli.board.scene_settings import SceneSetting
 from verletcli.drawing import colours
 from verletcli.drawing.fonts import fonts_in, missing_named_once
 from verletcli.drawing.guides import guide_shapes, pointer_shapes
-from verletcli.drawing.shapes import ImageFragment, Shape, kind_of
+from verletcli.drawing.shapes import ImageFragment, Polygon, Shape, kind_of
 from verletcli.drawing.view import IDENTITY, DisplayList
 from verletcli.errors import VerletError, quoted, unknown
 from verletcli.maths.portable import Floats
@@ -262,7 +262,7 @@ class Simulation:
             )
             behind, overlays = _overlay_shapes(board)
         overlays += [shape.shape for shape in shapes if isinstance(shape, Pinned)]
-        backdrop = [shape for shape in shapes if isinstance(shape, Backdrop)]
+        backdrop = [Polygon(*shape) for shape in shapes if isinstance(shape, Backdrop)]
         shapes = [*behind, *(shape for shape in shapes if not isinstance(shape, Pinned | Backdrop))]
         for shape in (*shapes, *overlays):
             self._note_files_and_text(shape)

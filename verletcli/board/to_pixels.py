@@ -54,4 +54,4 @@ def place_of(joint: Joint, end: Spot) -> Floats:
 def length_of(part: Solid | Joint, column: str) -> float:
     """Returns a length from a part's row of its table. A limit that is not set is infinite."""
     length = part._read(column)
-    return length * part._scale if abs(length) < HUGE else math.copysign(math.inf, length)
+    return length * part._scale if abs(length) < HUGE else length * math.inf

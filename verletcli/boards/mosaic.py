@@ -148,9 +148,10 @@ def flattened(picture: Pixels, backings: list[Colour]) -> Pixels:
     if np.count_nonzero(alpha < 128) > 0.02 * alpha.size:
         colours, alpha = (np.pad(part, ((1, 1), (1, 1), (0, 0))) for part in (colours, alpha))
     usual, other = (
-        int(alpha[np.abs(colours - backing[:3]).max(axis=2) < 100].sum()) for backing in backings
+        int((alpha[..., 0] * (np.abs(colours - backing[:3]).max(axis=2) < 100)).cumsum()[-1])
+        for backing in backings
     )
-    backing = np.array(backings[usual > max(2 * other, int(alpha.sum()) // 8)][:3])
+    backing = np.array(backings[usual > max(2 * other, int(alpha.cumsum()[-1]) // 8)][:3])
     flat: Pixels = ((colours * alpha + backing * (255 - alpha)) // 255).astype(np.uint8)
     return flat
 
@@ -180,7 +181,7 @@ def colours_at(picture: Pixels, places: Floats, radius: float) -> Pixels:
     rows, cols = picture.shape[:2]
     spots = radius * np.array([(x, y) for x in (-0.5, 0, 0.5) for y in (-0.5, 0, 0.5)])
     x, y = (places[:, None] + spots).astype(np.intp).clip(0, (cols - 1, rows - 1)).T
-    means = picture[y, x].sum(axis=0, dtype=np.int64) // len(spots)
+    means = picture[y, x].cumsum(axis=0, dtype=np.int64)[-1] // len(spots)
     paints: Pixels = np.insert(means, 3, 255, axis=1).astype(np.uint8)
     return paints
 

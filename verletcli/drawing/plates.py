@@ -12,6 +12,7 @@ from verletcli.drawing.shapes import Label, Polygon, Shape
 from verletcli.drawing.text_layout import LEADING, text_size, unbreakable_pieces, wrapped
 from verletcli.errors import VerletError
 from verletcli.maths.geometry import rounded_box
+from verletcli.maths.portable import total
 from verletcli.values import Size
 
 # Opaque, so that nothing moves behind the words and a GIF stores them once.
@@ -45,7 +46,7 @@ class Plate(NamedTuple):
             halves = self.half_width - inset, self.half_height - inset
             yield Polygon(rounded_box(*halves, size / 2 - inset) + np.array((x, y)), paint)
         heights = [text_size(text, size)[1] for size, text in self.blocks]
-        top = y - sum(heights) / 2
+        top = y - total(heights) / 2
         for (size, text), height in zip(self.blocks, heights, strict=True):
             yield Label(text, (x, top + height / 2), size, INK, "centre")
             top += height
@@ -66,7 +67,7 @@ def plate(lines: tuple[str, ...], frame: Size, flag: str, has_heading: bool = Fa
         if part:
             blocks.append(_fitted(part, frame, largest, flag))
     sizes, pad = [text_size(text, size) for size, text in blocks], blocks[0][0]
-    width, height = max(width for width, _ in sizes), sum(height for _, height in sizes)
+    width, height = max(width for width, _ in sizes), total([height for _, height in sizes])
     return Plate(tuple(blocks), round(width / 2 + _PAD_X * pad), round(height / 2 + _PAD_Y * pad))
 
 

@@ -335,7 +335,7 @@ def _name(body: Solid | Mesh | Fluid) -> str:
 
 def _place(part: ScenePart, x: float, y: float) -> str:
     """A place in the part's scene, to the nearest pixel or better."""
-    digits = max(math.ceil(math.log10(part._scale)), 0)
+    digits = len(str(int(part._scale))) if part._scale > 1 else 0
     return f"({x:.{digits}f}, {y:.{digits}f})"
 
 

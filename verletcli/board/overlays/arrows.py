@@ -187,7 +187,7 @@ class BodyForces(Forces):
         self._momenta: dict[int, Floats] = {}
 
     def _forces_on(self, scene: Scene, body: Solid | Mesh) -> list[tuple[str, Force]]:
-        if isinstance(body, Solid) or math.isinf(mass := mass_of(body)):
+        if isinstance(body, Solid) or (mass := mass_of(body)) == math.inf:
             return super()._forces_on(scene, body)
         velocities = body.velocities.reshape(-1, 2).T
         momentum = np.array([total(axis / body._masses.inverse) for axis in velocities])
