@@ -75,6 +75,7 @@ RED, BLUE = box('fill="red"'), box('fill="blue"')
 ROW = "".join(f'<rect class="a b{n}" x="{n * 8}" width="8" height="32"/>' for n in range(4))
 FIXED = 'vector-effect="non-scaling-stroke" stroke="blue" stroke-width="4" fill="gold"'
 TILE = f'<rect x="1" y="1" width="4" height="4" {FIXED} %s/>'
+SCALED = 'transform="scale(4)"'
 NAMES = "".join(
     f'<rect x="{n % 16 * 2}" y="{n // 16 * 2}" width="2" height="2" fill="{name.title()}"/>'
     for n, name in enumerate(ImageColor.colormap)
@@ -159,6 +160,23 @@ ALIKE = {
         '<use href="#s" width="8" height="8"/><use href="#s" x="8" y="8" width="16" height="16"/>'),
     "fixed stroke in a sheet": svg('<g transform="scale(4)" stroke="red" stroke-width="4">'
         '<path d="M2 1V7"/></g>', "path{vector-effect:non-scaling-stroke}"),
+    "fixed stroke in a mask": svg(f'<mask id="m">{TILE % SCALED}</mask>' + box('mask="url(#m)"')),
+    "path length": svg('<path d="M0 16H32" stroke="red" stroke-width="8" pathLength="100" '
+        'stroke-dasharray="75 100"/>'),
+    "selectors in a use": svg(f'<defs><g id="g">{ROW}</g></defs><use href="#g"/>',
+        "svg .b0,defs .b1{fill:red}#g .b2{fill:blue}:root{fill:tan}"),
+    "ids from layer names": svg(gradient("a (1)", "red") + "<defs>" + box('id="b/c d"')
+        + '</defs><use href="#b/c d" fill="url(&quot;#a (1)&quot;)"/>'),
+    "broken link": svg('<linearGradient id="a" href="#id0"/>' + gradient("b", "red")
+        + box('fill="url(#a)" stroke="blue" stroke-width="2"')),
+    "paint from elsewhere": styled("fill:url(other.svg#a) red"),
+    "office": svg(box('fill="windowText" stroke="window" stroke-width="2"'), root='fill="red"'),
+    "null": styled("opacity:.5;opacity:null"),
+    "mask-image": svg('<mask id="m"><path d="M0 0h16v16H0z" fill="#fff"/></mask>' + RED,
+        "rect{mask-image:url(#m)}"),
+    "root clip": svg('<clipPath id="c"><path d="M0 0h24v24H0z"/></clipPath>' + RED,
+        root='clip-path="url(#c)"'),
+    "media range": svg(box(), "@media (width >= 20px){rect{fill:red}}"),
     "png as img/png": holding(url("img/png", bitmap("PNG"))),
     "png with no label": holding(url("", bitmap("PNG", "P"))),
     "jpeg as png": holding(url("image/png", bitmap("JPEG", subsampling=0))),
@@ -210,6 +228,14 @@ def test_a_foreign_object_gives_way_to_its_fallback():
     assert np.array_equal(pixels, drawn(svg(RED), "fallback"))
 
 
+def test_text_takes_its_font_and_its_case_from_a_sheet():
+    css = ":root{font:italic 700 12px/2 monospace;text-transform:uppercase}"
+    plain = 'font-family="monospace" font-size="12" font-weight="700" font-style="italic"'
+    pixels = drawn(svg('<text y="20">a<tspan>b</tspan>c</text>', css))
+    assert pixels.any()
+    assert np.array_equal(pixels, drawn(svg(f'<text y="20" {plain}>ABC</text>'), "plain"))
+
+
 @pytest.mark.parametrize(
     ("content", "named"),
     [
@@ -218,6 +244,7 @@ def test_a_foreign_object_gives_way_to_its_fallback():
         (svg('<meshgradient id="m"/>' + box('style="fill:url(#m)"')), "a mesh gradient"),
         (svg(RED, "svg{background:linear-gradient(red,tan)}"), "a CSS background"),
         (styled("clip-path:circle(40%)"), r"circle\(\) in the CSS property clip-path"),
+        (styled("mix-blend-mode:plus-lighter"), "the blend mode plus-lighter"),
         (styled("stroke-width:calc(1px + 1%)"), r"calc\(\)"),
         (styled("transform:rotateY(40deg)"), "the CSS transform rotatey"),
         (styled("fill:rgb(from red b g r)"), "the colour rgb"),

@@ -6,6 +6,12 @@ from typing import Any
 
 from verletcli.images.pixels import RGBA
 
+# The system colours of a light page, which Microsoft Office writes.
+_SYSTEM = {
+    **dict.fromkeys(("canvastext", "windowtext"), (0, 0, 0, 255)),
+    **dict.fromkeys(("canvas", "window"), (255, 255, 255, 255)),
+}
+
 
 @lru_cache(maxsize=1024)
 def modern_colour(text: str) -> RGBA | None:
@@ -23,6 +29,8 @@ def colour_of(token: Any) -> RGBA | None:
     """The colour that one of tinycss2's tokens has on a light page, or None."""
     from tinycss2.color4 import parse_color
 
+    if token.type == "ident" and token.lower_value in _SYSTEM:
+        return _SYSTEM[token.lower_value]
     function = token.lower_name if token.type == "function" else ""
     if function == "light-dark":
         light = arguments_of(token.arguments)[0]

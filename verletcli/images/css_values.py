@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from typing import Any
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 import tinycss2  # type: ignore[import-untyped]
 
@@ -66,6 +66,10 @@ def plain(name: str, tokens: Tokens) -> dict[str, str]:
         value = _transform(name, words)
     elif name == "d" and words[0].type == "function":
         value = "".join(each.value for each in words[0].arguments if each.type == "string")
+    elif name.endswith(("opacity", "stroke-width")) and words[0].type == "ident":
+        value = ""
+    elif name == "mix-blend-mode" and keyword == "plus-lighter":
+        raise UndrawableError("the blend mode plus-lighter")
     elif name in _MIXED_CASE or name.endswith("-settings"):
         value = tinycss2.serialize(tokens).strip()
     else:
@@ -83,7 +87,9 @@ def _link(token: Any) -> str:
     elif token.type != "url":
         return ""
     link = unquote(str(getattr(token, "value", "")).strip())
-    return f"url({link})" if set(link).isdisjoint(" ()") else f"url('{link}')"
+    if link.lower().startswith("data:"):
+        raise UndrawableError("a data URL in its CSS")
+    return f"url({quote(link, safe='#')})"
 
 
 def _hex(token: Any) -> str:

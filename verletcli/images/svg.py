@@ -16,7 +16,7 @@ from functools import cache, lru_cache
 from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import unquote, unquote_to_bytes
+from urllib.parse import unquote_to_bytes
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement, tostring
 
@@ -47,7 +47,7 @@ from verletcli.support.text import refuse_lfs_pointer
 from verletcli.values import Size
 
 _DATA_URL = re.compile(r"\s*data:([^,#]*),(.*)", re.DOTALL | re.IGNORECASE | re.ASCII)
-_OF_THE_BOX = ("opacity", "transform", "filter")
+_OF_THE_BOX = ("opacity", "transform", "filter", "clip-path", "mask")
 # What a bitmap may say of its colours or its orientation, all of which resvg ignores.
 _TAGS = frozenset(("icc_profile", "code_points", "gamma", "exif", "xmp"))
 # An embedded SVG counts as this many levels of nesting.
@@ -153,6 +153,7 @@ def _prepared(data: bytes, file: Path, given: list[Path], depth: int = 0) -> _Do
         cascade = Cascade(root, file)
         svg_content.resolve_conditions(root)
         svg_content.resolve_references(root)
+        svg_content.transform_text(root)
         drawn = svg_content.drawn_elements(root)
         cascade.refuse_undrawable(drawn)
         svg_content.refuse_holes(drawn, cascade.declared)
@@ -237,15 +238,11 @@ def _remove_links(root: Element) -> list[str]:
             del element.attrib[attribute]
         for _, link in links[:1]:
             is_inside = target is not None and name_of(element) != "image"
-            if _DATA_URL.match(link) or (is_inside and not _is_like_a_path(link)):
+            if _DATA_URL.match(link) or is_inside:
                 element.set("href", link)
             elif not link.strip().startswith("#"):
                 removed.append(link)
     return removed
-
-
-def _is_like_a_path(link: str) -> bool:
-    return "/" in unquote(link) or "\\" in unquote(link)
 
 
 def _relabel_embedded(root: Element, file: Path, given: list[Path], depth: int) -> list[_Document]:

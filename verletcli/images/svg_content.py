@@ -1,9 +1,20 @@
 """Decides which of an SVG's elements are drawn, and refuses those that would leave a hole."""
 
 import re
+from collections.abc import Callable
+from urllib.parse import unquote
 from xml.etree.ElementTree import Element
 
-from verletcli.images.svg_tree import SHAPES, SVG, UndrawableError, by_id, name_of, target_of
+from verletcli.images.css_values import MARKERS
+from verletcli.images.svg_tree import (
+    SHAPES,
+    SVG,
+    UndrawableError,
+    by_id,
+    links_of,
+    name_of,
+    target_of,
+)
 
 _GRAPHICS = (*SHAPES, "svg", "g", "a", "switch", "use", "image", "text", "foreignObject")
 # These are drawn only where something refers to them.
@@ -12,7 +23,13 @@ _DEFINITIONS = (
     "radialGradient", "meshgradient", "meshGradient", "hatch", "metadata",
 )  # fmt: skip
 _EFFECTS = {"clip-path": "clipPath", "mask": "mask", "filter": "filter"}
-_REFERENCE = re.compile(r"url\((?:'(#[^']*)'|(#[^)]*))\)")
+_REFERENCE = re.compile(r"url\(([^)]*)\)")
+_REFERRING = frozenset((*_EFFECTS, *MARKERS, "fill", "stroke"))
+_CASES: dict[str, Callable[[str], str]] = {
+    "uppercase": str.upper,
+    "lowercase": str.lower,
+    "capitalize": lambda text: re.sub(r"(?<![\w'])\w", lambda first: first[0].title(), text),
+}
 _XHTML = "http://www.w3.org/1999/xhtml"
 _PAINTERS = {
     "meshgradient": "a mesh gradient",
@@ -22,19 +39,51 @@ _PAINTERS = {
 
 
 def resolve_references(root: Element) -> None:
-    """Leaves each id on its first element, and drops the effects that refer to nothing."""
+    """Renames the ids, since resvg takes the last of two equal ones and cannot read some.
+
+    An effect that refers to nothing is dropped, as it is in a browser.
+    """
     named = by_id(root)
+    names = {element: f"id{number}" for number, element in enumerate(named.values())}
+
+    def renamed(found: re.Match[str]) -> str:
+        target = named.get(unquote(found[1]))
+        return f"url(#{'nothing' if target is None else names[target]})"
+
     for element in root.iter():
-        if named.get(f"#{element.get('id')}", element) is not element:
-            del element.attrib["id"]
-        if (target := target_of(element, named)) is not None:
-            element.attrib.pop("{http://www.w3.org/1999/xlink}href", None)
-            element.set("href", f"#{target.get('id')}")
+        element.attrib.pop("id", None)
+        if element in names:
+            element.set("id", names[element])
+        target = target_of(element, named)
+        for attribute, link in list(links_of(element)):
+            if target is not None or link.strip().startswith("#"):
+                del element.attrib[attribute]
+        if target is not None:
+            element.set("href", f"#{names[target]}")
         for effect, tag in _EFFECTS.items():
             if found := _REFERENCE.fullmatch(element.get(effect, "")):
-                target = named.get(found[1] or found[2])
+                target = named.get(unquote(found[1]))
                 if target is None or name_of(target) != tag:
                     del element.attrib[effect]
+        for name in _REFERRING.intersection(element.attrib):
+            element.set(name, _REFERENCE.sub(renamed, element.attrib[name]))
+
+
+def references_of(element: Element, named: dict[str, Element]) -> list[Element]:
+    """The gradients, masks and so on to which an element's properties refer."""
+    values = (value for name, value in element.items() if name in _REFERRING)
+    return [named[link] for each in values for link in _REFERENCE.findall(each) if link in named]
+
+
+def transform_text(element: Element, inherited: str = "") -> None:
+    """Changes the case of text as its `text-transform` says."""
+    kind = element.attrib.pop("text-transform", "inherit")
+    kind = inherited if kind == "inherit" else kind
+    change = _CASES.get(kind, str)
+    element.text = element.text and change(element.text)
+    for child in element:
+        transform_text(child, kind)
+        child.tail = child.tail and change(child.tail)
 
 
 def resolve_conditions(root: Element) -> None:
@@ -65,9 +114,9 @@ def drawn_elements(root: Element) -> list[Element]:
     for element in drawn:
         children = () if name_of(element) == "foreignObject" else element
         reached = [each for each in children if name_of(each) not in _DEFINITIONS]
-        values = (value for value in element.attrib.values() if value.startswith("url("))
-        links = [a or b for value in values for a, b in _REFERENCE.findall(value)]
-        reached += [named[link] for link in (*links, element.get("href")) if link in named]
+        reached += references_of(element, named)
+        if (target := target_of(element, named)) is not None:
+            reached.append(target)
         for each in reached:
             if each not in seen and each.tag.startswith(SVG) and each.get("display") != "none":
                 seen.add(each)

@@ -1,4 +1,4 @@
-"""Works out what resvg does not: strokes that do not scale, and transforms about a shape's box."""
+"""Works out what resvg does not: unscaled strokes, `pathLength`, and the boxes of transforms."""
 
 import math
 import re
@@ -8,6 +8,7 @@ from xml.etree.ElementTree import Element, SubElement
 
 from fontTools.misc.transform import Identity, Transform  # type: ignore[import-untyped]
 
+from verletcli.images.svg_content import references_of
 from verletcli.images.svg_tree import (
     NUMBER,
     SHAPES,
@@ -22,7 +23,8 @@ from verletcli.images.svg_tree import (
 
 _Size = tuple[float, float]
 
-_STROKE = ("stroke", "stroke-width", "stroke-dasharray", "stroke-dashoffset", "paint-order")
+_DASHES = ("stroke-dasharray", "stroke-dashoffset")
+_STROKE = ("stroke", "stroke-width", "paint-order", *_DASHES)
 _GROUPS = ("svg", "g", "a", "use")
 # These apply to a shape's fill and stroke together.
 _OF_THE_WHOLE = ("id", "transform", "opacity", "clip-path", "mask", "filter", "style")
@@ -30,7 +32,7 @@ _SIDES = {"left": "0%", "top": "0%", "center": "50%", "right": "100%", "bottom":
 
 
 def needs_geometry(element: Element) -> bool:
-    if element.get("vector-effect") == "non-scaling-stroke":
+    if element.get("vector-effect") == "non-scaling-stroke" or "pathLength" in element.attrib:
         return True
     transform = element.get("transform", "")
     return "%" in transform or bool(
@@ -40,12 +42,13 @@ def needs_geometry(element: Element) -> bool:
 
 def resolve_geometry(root: Element, size: _Size) -> None:
     """Rewrites the tree, so that at its own `size` it looks as it does in a browser."""
-    named = by_id(root)
+    named, seen = by_id(root), set()
 
     def visit(element: Element, matrix: Any, page: _Size, stroke: dict[str, str]) -> None:
         name = name_of(element)
-        if element.get("display") == "none":
+        if element.get("display") == "none" or element in seen:
             return
+        seen.add(element)
         stroke = stroke | {key: value for key, value in element.items() if key in _STROKE}
         _flatten_transform(element, page)
         if element is root:
@@ -63,6 +66,11 @@ def resolve_geometry(root: Element, size: _Size) -> None:
                 matrix, page = _inside(target, matrix, _viewport(element, page))
             for child in target if name_of(target) == "symbol" else [target]:
                 visit(child, matrix, page, stroke)
+        for definition in references_of(element, named):
+            for child in definition:
+                visit(child, matrix, page, {})
+        if name in SHAPES and stroke.get("stroke-dasharray", "none") != "none":
+            stroke = stroke | _dashes_along(element, page, stroke)
         is_fixed = element.attrib.pop("vector-effect", "") == "non-scaling-stroke"
         if is_fixed and name not in _GROUPS and stroke.get("stroke", "none") != "none":
             _unscale_stroke(element, matrix, page, stroke)
@@ -164,6 +172,27 @@ def _trace(element: Element, pen: Any, matrix: Any, page: _Size, reason: str) ->
         raise UndrawableError(f"{reason} on a <{name}>")
 
 
+def _dashes_along(element: Element, page: _Size, stroke: dict[str, str]) -> dict[str, str]:
+    """Sets and returns a shape's dashes, if they are measured by its `pathLength`."""
+    from fontTools.pens.perimeterPen import PerimeterPen  # type: ignore[import-untyped]
+
+    if (stated := in_pixels(element.attrib.pop("pathLength", "")) or 0) <= 0:
+        return {}
+    _trace(element, pen := PerimeterPen(None), Identity, page, "pathLength")
+    dashes = _scaled(stroke, _DASHES, pen.value / stated)
+    element.attrib |= dashes
+    return dashes
+
+
+def _scaled(stroke: dict[str, str], names: tuple[str, ...], factor: float) -> dict[str, str]:
+    stroke = {"stroke-width": "1"} | stroke
+    return {
+        name: re.sub(NUMBER, lambda number: repr(float(number[0]) * factor), stroke[name])
+        for name in names
+        if name in stroke
+    }
+
+
 def _unscale_stroke(element: Element, matrix: Any, page: _Size, stroke: dict[str, str]) -> None:
     xx, xy, yx, yy = matrix[:4]
     area = abs(xx * yy - xy * yx)
@@ -171,10 +200,7 @@ def _unscale_stroke(element: Element, matrix: Any, page: _Size, stroke: dict[str
         return
     # The squares of a matrix add up to twice its determinant only if it scales evenly.
     if xx * xx + xy * xy + yx * yx + yy * yy <= 2.0001 * area:
-        for name, default in (("width", "1"), ("dasharray", "none"), ("dashoffset", "0")):
-            lengths = stroke.get(f"stroke-{name}", default)
-            scaled = re.sub(NUMBER, lambda n: repr(float(n[0]) / math.sqrt(area)), lengths)
-            element.set(f"stroke-{name}", scaled)
+        element.attrib |= _scaled(stroke, ("stroke-width", *_DASHES), 1 / math.sqrt(area))
         return
     from fontTools.pens.svgPathPen import SVGPathPen  # type: ignore[import-untyped]
 

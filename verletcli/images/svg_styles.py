@@ -5,6 +5,7 @@ media queries are resolved here, for a light screen of the picture's own size.
 """
 
 import math
+import re
 from collections.abc import Iterator
 from copy import copy
 from functools import cache
@@ -49,6 +50,14 @@ _GEOMETRY = {
     "ellipse": ("cx", "cy", "rx", "ry"),
     "path": ("d",),
 }
+_ALIASES = {
+    "-webkit-clip-path": "clip-path",
+    "-webkit-transform": "transform",
+    "-webkit-filter": "filter",
+    "-webkit-mask": "mask",
+    "-webkit-mask-image": "mask",
+    "mask-image": "mask",
+}
 _BACKGROUNDS = ("background", "background-color", "background-image")
 # These say only that a property is inherited, which it is anyway.
 _INHERITING = {
@@ -91,14 +100,13 @@ class Cascade:
             sheet.text, sheet[:] = None, []
         wrappers = cssselect2.ElementWrapper.from_xml_root(root).iter_subtree()
         self.declared = {each.etree_element: self._cascaded(each) for each in wrappers}
-        if any(_depends_on_use(*pair) for each in self.declared.values() for pair in each):
-            self._copies = Element(SVG + "defs")
-            self._ids = (f"copy{n}" for n in count() if f"#copy{n}" not in self._named)
-            self._copy_for_each_use(root)
-            self._apply(root, {}, follows_uses=True)
-            root.append(self._copies)
-        else:
-            self._apply(root, {}, follows_uses=False)
+        self._copies = Element(SVG + "defs")
+        self._ids = (f"copy{n}" for n in count() if f"#copy{n}" not in self._named)
+        # The copy that each <use> has been given, if it needs one.
+        self._shown: dict[Element, Element] = {}
+        self._copy_for_uses()
+        self._apply(root, {})
+        root.extend([self._copies] if self._shown else [])
 
     def _read(self, rules: list[Any], layer: float = math.inf) -> None:
         for rule in rules:
@@ -156,7 +164,9 @@ class Cascade:
         return False
 
     def _has(self, feature: list[Any]) -> bool:
-        name, _, value = tinycss2.serialize(words_of(feature)).lower().partition(":")
+        text = "".join(each.serialize() for each in words_of(feature)).lower()
+        text = re.sub(r"^(\w+)<=?", r"max-\1:", re.sub(r"^(\w+)>=?", r"min-\1:", text))
+        name, _, value = text.partition(":")
         bound, _, side = name.partition("-")
         sides = dict(zip(("width", "height"), stated_size(self._root) or (), strict=False))
         if side in sides and (length := in_pixels(value)) is not None:
@@ -177,42 +187,57 @@ class Cascade:
         ]
         return declared + [(name, value) for name, value, _ in sorted(styles, key=lambda s: s[2])]
 
-    def _copy_for_each_use(self, root: Element) -> None:
-        """Gives each <use> a copy of its own, which can then be styled for where it is used."""
-        uses = root.iter(SVG + "use")
-        pairs = [(use, target_of(use, self._named)) for use in uses]
-        # Every copy is made before any link is changed, so that each starts from an original.
-        copies = [(use, self._copied(target)) for use, target in pairs if target is not None]
-        for use, copied in copies:
-            self._link(use, copied)
+    def _copy_for_uses(self) -> None:
+        """Gives a <use> a copy of its own, if what it shows is styled for where it is used."""
+        uses = {use: self._copy_for(use) for use in self._root.iter(SVG + "use")}
+        self._shown |= {use: copied for use, copied in uses.items() if copied is not None}
+        for use, copied in self._shown.items():
+            for attribute, _ in list(links_of(use)):
+                del use.attrib[attribute]
+            copied.set("id", name := next(self._ids))
+            use.set("href", f"#{name}")
+            self._copies.append(copied)
 
-    def _copied(self, original: Element) -> Element:
-        copied = copy(original)
-        copied.attrib = {name: value for name, value in original.items() if name != "id"}
-        copied[:] = [self._copied(child) for child in original]
-        self.declared[copied] = self.declared[original]
-        if name_of(original) == "use" and (target := target_of(original, self._named)) is not None:
-            self._link(copied, self._copied(target))
+    def _copy_for(self, use: Element) -> Element | None:
+        if (target := target_of(use, self._named)) is None:
+            return None
+        # Selectors see neither the ancestors nor the siblings of what a <use> shows.
+        (holder := Element("")).append(target)
+        (wrapper,) = cssselect2.ElementWrapper.from_xml_root(holder).iter_children()
+        copied = self._copied(wrapper)
+        pairs = list(zip(target.iter(), copied.iter(), strict=True))
+        if not any(self._differs(*pair) for pair in pairs):
+            return None
+        self._spend(sum(len(value) for each in target.iter() for value in each.attrib.values()))
         return copied
 
-    def _link(self, use: Element, copied: Element) -> None:
-        for attribute, _ in list(links_of(use)):
-            del use.attrib[attribute]
-        copied.set("id", name := next(self._ids))
-        use.set("href", f"#{name}")
-        self._named[f"#{name}"] = copied
-        self._copies.append(copied)
+    def _copied(self, wrapper: Any) -> Element:
+        original = wrapper.etree_element
+        copied: Element = copy(original)
+        copied.attrib = {name: value for name, value in original.items() if name != "id"}
+        copied[:] = [self._copied(child) for child in wrapper.iter_children()]
+        self.declared[copied] = self._cascaded(wrapper)
+        if name_of(original) == "use" and (inner := self._copy_for(original)) is not None:
+            self._shown[copied] = inner
+        return copied
 
-    def _apply(self, element: Element, inherited: _Variables, *, follows_uses: bool) -> None:
+    def _differs(self, original: Element, copied: Element) -> bool:
+        declared = self.declared[copied]
+        return (
+            copied in self._shown
+            or declared != self.declared[original]
+            or "pathLength" in copied.attrib
+            or any("var(" in value or value == "non-scaling-stroke" for _, value in declared)
+        )
+
+    def _apply(self, element: Element, inherited: _Variables) -> None:
         declared = self.declared[element]
         own = {name: value for name, value in declared if name.startswith("--")}
         variables = self._with(own, inherited) if own else inherited
         if element.tag.startswith(SVG):
             self._write(element, self._computed(element, variables))
-        is_use = follows_uses and name_of(element) == "use"
-        target = target_of(element, self._named) if is_use else None
-        for child in element if target is None else [target]:
-            self._apply(child, variables, follows_uses=follows_uses)
+        for child in [self._shown[element]] if element in self._shown else element:
+            self._apply(child, variables)
 
     def _computed(self, element: Element, variables: _Variables) -> dict[str, str]:
         others = _BACKGROUNDS if element is self._root else _GEOMETRY.get(name_of(element), ())
@@ -296,8 +321,8 @@ class Cascade:
         self._added += characters
         if self._added > limits.TEXT_BYTES:
             raise VerletError(
-                f"the CSS variables and nested rules in {self._file} come to over the limit of "
-                f"{limits.TEXT_BYTES:,} bytes; write its styles out"
+                f"the CSS variables, nested rules and styled copies in {self._file} come to over "
+                f"the limit of {limits.TEXT_BYTES:,} bytes; write its styles out"
             )
 
     def refuse_undrawable(self, drawn: list[Element]) -> None:
@@ -321,7 +346,9 @@ def _tokens(css: str) -> list[Any]:
 def _declarations(contents: list[Any]) -> list[_Declaration]:
     return [
         (
-            each.name if each.name.startswith("--") else each.lower_name,
+            each.name
+            if each.name.startswith("--")
+            else _ALIASES.get(each.lower_name, each.lower_name),
             tinycss2.serialize(each.value).strip(),
             each.important,
         )
@@ -336,7 +363,3 @@ def _names_in(tokens: list[Any]) -> Iterator[str]:
             yield token.value
         elif token.type == "function":
             yield from _names_in(token.arguments)
-
-
-def _depends_on_use(name: str, value: str) -> bool:
-    return name.startswith("--") or (name == "vector-effect" and value != "none")
