@@ -29,7 +29,6 @@ from verletcli.errors import VerletError, notice, quoted
 from verletcli.images import svg_content
 from verletcli.images.decoding import GZIP_SIGNATURE, open_image, upright
 from verletcli.images.pixels import Pixels, bounds
-from verletcli.images.svg_geometry import needs_geometry, resolve_geometry
 from verletcli.images.svg_styles import Cascade
 from verletcli.images.svg_text import SvgFonts, choose_fonts
 from verletcli.images.svg_tree import (
@@ -159,7 +158,9 @@ def _prepared(data: bytes, file: Path, given: list[Path], depth: int = 0) -> _Do
         svg_content.refuse_holes(drawn, cascade.declared)
         if "transform" in root.attrib:
             root.attrib.setdefault("transform-origin", "center")
-        if any(map(needs_geometry, drawn)):
+        if any(map(svg_content.needs_geometry, drawn)):
+            from verletcli.images.svg_geometry import resolve_geometry
+
             resolve_geometry(root, stated_size(root) or (_FARTHEST_INK, _FARTHEST_INK))
     except UndrawableError as fault:
         raise VerletError(

@@ -124,6 +124,15 @@ def drawn_elements(root: Element) -> list[Element]:
     return drawn
 
 
+def needs_geometry(element: Element) -> bool:
+    if element.get("vector-effect") == "non-scaling-stroke" or "pathLength" in element.attrib:
+        return True
+    transform = element.get("transform", "")
+    return "%" in transform or bool(
+        transform and {"transform-box", "transform-origin"} & {*element.keys()}
+    )
+
+
 def refuse_holes(drawn: list[Element], declared: dict[Element, list[tuple[str, str]]]) -> None:
     for element in drawn:
         if name_of(element) in _PAINTERS:

@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, SubElement
 
 from fontTools.misc.transform import Identity, Transform  # type: ignore[import-untyped]
 
-from verletcli.images.svg_content import references_of
+from verletcli.images.svg_content import needs_geometry, references_of
 from verletcli.images.svg_tree import (
     NUMBER,
     SHAPES,
@@ -29,15 +29,6 @@ _GROUPS = ("svg", "g", "a", "use")
 # These apply to a shape's fill and stroke together.
 _OF_THE_WHOLE = ("id", "transform", "opacity", "clip-path", "mask", "filter", "style")
 _SIDES = {"left": "0%", "top": "0%", "center": "50%", "right": "100%", "bottom": "100%"}
-
-
-def needs_geometry(element: Element) -> bool:
-    if element.get("vector-effect") == "non-scaling-stroke" or "pathLength" in element.attrib:
-        return True
-    transform = element.get("transform", "")
-    return "%" in transform or bool(
-        transform and {"transform-box", "transform-origin"} & {*element.keys()}
-    )
 
 
 def resolve_geometry(root: Element, size: _Size) -> None:

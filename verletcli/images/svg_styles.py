@@ -104,6 +104,8 @@ class Cascade:
         self._ids = (f"copy{n}" for n in count() if f"#copy{n}" not in self._named)
         # The copy that each <use> has been given, if it needs one.
         self._shown: dict[Element, Element] = {}
+        # What looks the same in every <use>, and so needs no copy.
+        self._shared: set[Element] = set()
         self._copy_for_uses()
         self._apply(root, {})
         root.extend([self._copies] if self._shown else [])
@@ -201,12 +203,15 @@ class Cascade:
     def _copy_for(self, use: Element) -> Element | None:
         if (target := target_of(use, self._named)) is None:
             return None
+        if target in self._shared:
+            return None
         # Selectors see neither the ancestors nor the siblings of what a <use> shows.
         (holder := Element("")).append(target)
         (wrapper,) = cssselect2.ElementWrapper.from_xml_root(holder).iter_children()
         copied = self._copied(wrapper)
         pairs = list(zip(target.iter(), copied.iter(), strict=True))
         if not any(self._differs(*pair) for pair in pairs):
+            self._shared.add(target)
             return None
         self._spend(sum(len(value) for each in target.iter() for value in each.attrib.values()))
         return copied
@@ -222,12 +227,14 @@ class Cascade:
         return copied
 
     def _differs(self, original: Element, copied: Element) -> bool:
-        declared = self.declared[copied]
-        return (
-            copied in self._shown
-            or declared != self.declared[original]
-            or "pathLength" in copied.attrib
-            or any("var(" in value or value == "non-scaling-stroke" for _, value in declared)
+        is_restyled = self.declared[copied] != self.declared[original]
+        return is_restyled or copied in self._shown or self._varies(copied)
+
+    def _varies(self, element: Element) -> bool:
+        """Whether what is written for an element depends on its ancestors."""
+        values = (value for _, value in self.declared[element])
+        return "pathLength" in element.attrib or any(
+            "var(" in value or value == "non-scaling-stroke" for value in values
         )
 
     def _apply(self, element: Element, inherited: _Variables) -> None:
