@@ -89,12 +89,13 @@ class Svg(NamedTuple):
         frame = Element(page.tag, width=str(size[0]), height=str(size[1]))
         frame.set("viewBox", " ".join(map(repr, window or (0, 0, self.width, self.height))))
         frame.set("preserveAspectRatio", "none")
-        # These belong to the page's box, which is outside its viewBox and holds its background.
-        box = SubElement(frame, SVG + "g")
-        box.attrib = {name: page.attrib.pop(name) for name in _OF_THE_BOX if name in page.attrib}
+        # The background is the canvas's, so the page's opacity and transform do not reach it.
         if background := page.attrib.pop("background-color", None):
             sides = {side: page.attrib[side] for side in ("width", "height")}
-            SubElement(box, SVG + "rect", sides, fill=background, color=page.get("color", "black"))
+            SubElement(frame, SVG + "rect", sides, fill=background, color=page.get("color", "#000"))
+        # These belong to the page's box, which is outside its viewBox.
+        box = SubElement(frame, SVG + "g")
+        box.attrib = {name: page.attrib.pop(name) for name in _OF_THE_BOX if name in page.attrib}
         box.append(page)
         return _rasterised(tostring(frame, encoding="unicode"), self.fonts, self.file)
 
