@@ -134,7 +134,7 @@ ALIKE = {
     "fallback paint": styled("fill:url(#none) rebeccapurple"),
     "missing effects": svg(box('clip-path="url(#a)" mask="url(#b)" filter="url(#c)"')),
     "equal gradients": svg(gradient("a", "red") + gradient("a", "blue") + box('fill="url(#a)"')),
-    "equal ids are styled": svg(box('id="a"') + box('id="a" transform="scale(.3)"')
+    "equal ids are styled": svg(box('id="a"') + box('id="a" transform="scale(.25)"')
         + '<use href="#a" y="12"/>', "#a{fill:red}"),
     "background": svg(box(), root='style="background:#fc0"'),
     "background in a sheet": svg(box(), "svg{background-color:rgb(255 0 0/.5)}"),
@@ -145,7 +145,7 @@ ALIKE = {
     "root filter": svg(RED, "svg{filter:invert(1)}"),
     "inner opacity": svg(f'<svg opacity=".5">{RED}</svg>'),
     "inner transform": svg(f'<svg transform="translate(4 4)" x="2">{RED}</svg>'),
-    "languages": svg(f'<switch><title>A</title><g systemLanguage="fr">{BLUE}</g>'
+    "languages": svg(f'<switch><g systemLanguage="fr">{BLUE}</g>'
         f'<g systemLanguage="de, en-US">{RED}</g>{BLUE}</switch>'),
     "language alone": svg(RED + box('systemLanguage="ja"')),
     "draw.io": svg(RED + '<switch><g requiredFeatures="http://www.w3.org/TR/SVG11/feature#'
