@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 from urllib.parse import quote, unquote
 
-import tinycss2  # type: ignore[import-untyped]
+import tinycss2
 
 from verletcli.images.css_colours import arguments_of, colour_of
 from verletcli.images.svg_tree import PIXELS_IN, UndrawableError
