@@ -1,9 +1,11 @@
 """Regenerates the named pictures of the README and the docs, or all of them."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
+import tempfile
 from functools import partial
 from pathlib import Path
 
@@ -12,6 +14,7 @@ from playwright.sync_api import expect, sync_playwright
 import verletcli
 from verletcli.boards.registry import source_file
 
+ROOT = Path(__file__).resolve().parents[1]
 SMALL = {"size": "256x160", "fps": 16}
 STARTERS = "wrecker", "hammock", "galton", "pendulum", "car", "machine", "orbits", "projectile"
 SWEEPS = (
@@ -39,8 +42,29 @@ def picture_of_play():
         play.terminate()
 
 
+def draw_example(code, name):
+    """Draws a board of the manual: a GIF as a small clip, and a PNG as a still after 3 s."""
+    options = {"size": "320x200", "fps": 16} if name.endswith(".gif") else {"at": 3}
+    with tempfile.TemporaryDirectory() as folder:
+        shutil.copytree(ROOT / "examples", Path(folder, "examples"))
+        board = Path(folder, name).with_suffix(".py")
+        board.write_text(code, "utf-8")
+        verletcli.render(board, name, **options)
+
+
+def examples():
+    """Each picture that is named after a board on its own page of the manual."""
+    for page in sorted(ROOT.glob("docs/*.md")):
+        text = page.read_text("utf-8")
+        boards = dict(re.findall(r'(?ms)^```python title="(\w+)\.py"\n(.*?)^```', text))
+        for name, ending in re.findall(r"gallery/(\w+)(\.gif|\.png)", text):
+            if name in boards:
+                yield name, partial(draw_example, boards[name], name + ending)
+
+
 def pictures():
     """Each one's name, and the function that draws it."""
+    yield from examples()
     clips = {board["name"]: (board["name"], SMALL) for board in verletcli.list_boards()}
     clips |= {name: (source_file(name), SMALL) for name in STARTERS}
     clips |= {name: (f"../../examples/{name}.py", SMALL) for name in ("bridge", "smash")}
@@ -60,7 +84,7 @@ def pictures():
 
 
 if __name__ == "__main__":
-    os.chdir(Path(__file__).resolve().parents[1] / "docs" / "gallery")
+    os.chdir(ROOT / "docs" / "gallery")
     drawers = dict(pictures())
     for name in sys.argv[1:] or drawers:
         drawers[name]()
