@@ -32,7 +32,8 @@ from verletcli.sources.opening import open_board
 
 HERE = Path(__file__).resolve().parent
 PEER = shlex.quote(str(HERE / "peer"))
-BOARDS = [board["name"] for board in verletcli.list_boards()]
+# The mosaic is a longer clip of thousands of bodies, and has a section of its own.
+BOARDS = [board["name"] for board in verletcli.list_boards() if board["name"] != "mosaic"]
 
 
 def render():
@@ -49,6 +50,11 @@ def render():
             shown,
             verdict(peer / took[name], least=speedups.get(name, 2)),
         )
+
+
+def mosaic():
+    table("The mosaic", "the default GIF, s")
+    row(verdict(medians({"ours": f"{VERLETCLI} render mosaic"}, 3)["ours"], most=10))
 
 
 def measure():
@@ -290,7 +296,7 @@ def memory():
 SECTIONS = {
     section.__name__: section
     for section in (
-        *(render, gif, interpreted, measure, play, endurance, page, audit),
+        *(render, mosaic, gif, interpreted, measure, play, endurance, page, audit),
         *(peer_hd, crowd, hd, uhd, video, rigid, pour, joints, liquid, spawning),
         *(attraction, links, scale, memory),
     )

@@ -1,6 +1,6 @@
 """Checks that every golden holds exactly in each supported environment.
 
-Needs x86-64 Linux, the dev extra, gcc and micromamba. The aarch64 runs also need Debian's
+Needs x86-64 Linux, the dev extra, gcc, clang and micromamba. The aarch64 runs also need Debian's
 qemu-user, gcc-aarch64-linux-gnu and libstdc++6-arm64-cross, and the wine run needs its wine, wine64
 and gcc-mingw-w64-x86-64-win32.
 """
@@ -28,7 +28,7 @@ MASKED = {
 INTERPRETED = {"VERLETCLI_INTERPRET": "1"}
 CONDA_PLATFORMS = {"x86_64": "linux-64", "aarch64": "linux-aarch64", "wine": "win-64"}
 QEMU = ["qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"]
-# Python, machine, packages and environment variables.
+# Python, machine, packages and environment variables, of which CC names another compiler than GCC.
 RUNS = [
     ("3.11", "x86_64", OLDEST, {}),
     ("3.11", "x86_64", NEWEST, {}),
@@ -37,6 +37,7 @@ RUNS = [
     ("3.14", "x86_64", NEWEST, {}),
     ("3.15", "x86_64", NEWEST, {}),
     ("3.13", "x86_64", NEWEST, MASKED),
+    ("3.13", "x86_64", NEWEST, {"CC": "clang"}),
     ("3.14", "x86_64", NEWEST, INTERPRETED),
     ("3.11", "aarch64", OLDEST, {}),
     ("3.13", "aarch64", NEWEST, {}),
@@ -90,17 +91,18 @@ def copy_package(copy):
         source.unlink()
 
 
-def compile_for(copy, prefix, version, machine):
+def compile_for(copy, prefix, version, machine, other_compiler):
     digits = version.replace(".", "")
     if machine == "wine":
         compiler = [*wine.COMPILER, f"-I{prefix}/include"]
         linked, ending = [prefix / f"python{digits}.dll"], f".cp{digits}-win_amd64.pyd"
     else:
-        compiler = [f"{machine}-linux-gnu-gcc", "-fPIC", f"-I{prefix}/include/python{version}"]
+        name = other_compiler or f"{machine}-linux-gnu-gcc"
+        compiler = [name, "-fPIC", f"-I{prefix}/include/python{version}"]
         linked, ending = [], f".cpython-{digits}-{machine}-linux-gnu.so"
     for source in copy.glob("verletcli/*/_compiled.c"):
         module = source.with_suffix(ending)
-        if not module.exists():
+        if other_compiler or not module.exists():
             flags = [*EXACT, *QUICK, *([ALWAYS_INLINE] if source.parent.name == "physics" else [])]
             command = [*compiler, "-shared", *flags, source, *linked, "-o", module]
             subprocess.run(command, check=True)
@@ -122,7 +124,7 @@ def interpreter(work, prefix, machine, import_path):
 def holds(work, copy, version, machine, packages, variables):
     prefix = python_folder(work, version, machine)
     import_path = (copy, libraries(work, version, machine, packages))
-    compile_for(copy, prefix, version, machine)
+    compile_for(copy, prefix, version, machine, variables.get("CC"))
     spelled = wine.windows_path if machine == "wine" else str
     check = ["-m", "verletcli", "golden", "check", "--dir", spelled(ROOT / "golden")]
     check += ["--artifacts", spelled(work / "failures")]
@@ -131,12 +133,9 @@ def holds(work, copy, version, machine, packages, variables):
         options |= {"env": os.environ | variables | needed, "cwd": copy, "encoding": "utf-8"}
         name = subprocess.run([*python, "-c", VERSIONS], **options).stdout
         result = subprocess.run([*python, *check], **options)
-    told = [line for line in result.stdout.splitlines() if not line.endswith(": passed")]
-    print(
-        f"{name}{', CPU features masked' if variables is MASKED else ''}:",
-        "\n".join(told),
-        flush=True,
-    )
+    told = [line for line in result.stdout.splitlines() if ": passed" not in line]
+    remark = "CPU features masked" if variables is MASKED else variables.get("CC")
+    print(f"{name}{f', {remark}' if remark else ''}:", "\n".join(told), flush=True)
     engine = "interpreted" if variables is INTERPRETED else "compiled"
     return result.returncode == 0 and name.endswith(engine)
 
