@@ -17,7 +17,7 @@ from verletcli.kit import Board, Scene, Solid
 
 HERE = Path(__file__).resolve().parent
 HEAP, WIDE, UPRIGHT = HERE / "heap.py", ("640x360", "1920x1080"), ("360x640", "1080x1920")
-BOARDS = [board["name"] for board in verletcli.list_boards()]
+BOARDS = [board["name"] for board in verletcli.list_boards() if board["name"] != "mosaic"]
 
 
 def heap_clip():
