@@ -6,13 +6,17 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from contextlib import chdir
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
 import verletcli
 from verletcli.boards.registry import source_file
+from verletcli.drawing.tiles import tile
 
 ROOT = Path(__file__).resolve().parents[1]
 SMALL = {"size": "256x160", "fps": 16}
@@ -40,6 +44,46 @@ def picture_of_play():
             tab.wait_for_timeout(300)
             tab.screenshot(path="play.png")
         play.terminate()
+
+
+def side_by_side(pictures, labels):
+    frames = [np.asarray(picture.convert("RGBA")) for picture in pictures]
+    return Image.fromarray(tile(frames, labels, len(frames), "dark"))
+
+
+def picture_of_failure():
+    """The worst frame of the failure in goldens.md: expected, actual and their difference."""
+    with tempfile.TemporaryDirectory() as folder:
+        golden = Path(folder, "golden")
+        verletcli.add_golden("row", "domino", dir=golden, size="320x200")
+        with open(golden / "cases.toml", "a", encoding="utf-8") as cases:
+            cases.write("set = { spacing = 1.2 }\n")
+        verletcli.check_goldens(dir=golden)
+        names = ["expected", "actual", "difference"]
+        files = (Path(folder, f"golden-failures/row--sample-002-{name}.png") for name in names)
+        side_by_side(map(Image.open, files), names).save("golden-failure.png")
+
+
+def picture_of_audit():
+    with tempfile.TemporaryDirectory() as folder:
+        report = Path(folder, "audit.html")
+        with chdir(ROOT):
+            verletcli.audit("examples/landing.html", report=report)
+        with sync_playwright() as playwright:
+            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+            tab = browser.new_page(viewport={"width": 800, "height": 970}, color_scheme="dark")
+            tab.goto(report.as_uri())
+            tab.screenshot(path="audit.png")
+
+
+def picture_of_reduced_motion():
+    options = SMALL | {"duration": 2.5}
+    clips = (verletcli.Clip("rope", reduced_motion=on, **options) for on in (False, True))
+    labels = ["as usual", "--reduced-motion"]
+    with tempfile.TemporaryDirectory() as folder:
+        for index, pair in enumerate(zip(*clips, strict=True)):
+            side_by_side(map(Image.fromarray, pair), labels).save(Path(folder, f"{index}.png"))
+        verletcli.render(folder, "reduced-motion.gif", fps=SMALL["fps"])
 
 
 def draw_example(code, name):
@@ -81,6 +125,12 @@ def pictures():
         files = {"out": f"{name}.gif", "plot": (stat, f"{name}.png")}
         yield name, partial(verletcli.sweep, board, name, choices, **files, **run, **SMALL)
     yield "play", picture_of_play
+    yield "heatmap", partial(verletcli.measure, "domino", heatmap="heatmap.png")
+    yield "golden-failure", picture_of_failure
+    yield "audit", picture_of_audit
+    yield "reduced-motion", picture_of_reduced_motion
+    loader = {"selector": "#loader", "scale": 2, "duration": 1.1}
+    yield "loader", partial(verletcli.render, ROOT / "examples/loader.html", "loader.gif", **loader)
 
 
 if __name__ == "__main__":

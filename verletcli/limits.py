@@ -1,4 +1,44 @@
-"""The limits on sizes and counts, over which work is refused. docs/limits.md lists them too."""
+"""Work is refused if it is over one of these limits on sizes and counts.
+
+Frames and runs:
+
+- A frame may have 33,177,600 pixels (7680x4320), and 16,000 on either side.
+- A run or a file may have 250,000 frames or samples, and a file 500,000,000,000 pixels in all.
+- A run may have 10,000,000 steps, a sweep 64 values, and `--jobs` 256 processes.
+- `--dt` must be at least 0.0001 s, and a value above 0.033 s is lowered to that.
+- `--fps` may be from 0.1 to 1000, `--speed` from 0.01 to 100, and each side of `--field` from 200
+  to 4000.
+- An audit scrolls down at most 100 screens of a page.
+- The WebP format cannot hold more than 4 GiB in one file.
+
+Scenes:
+
+- A mesh or a fluid may have 1,000,000 points. A scene may have as many points and solids in all,
+  and as many joints.
+- A solid may have 500 corners, with those of its holes, and one of parts 5,000 convex pieces.
+- A cutout may break into 1,000 shards.
+- A scene may have 8,000,000 pairs of things near each other.
+- A body may move at 500,000 pixels a second, or faster once it has fallen far below all that could
+  stop it.
+
+Pictures, words and sound:
+
+- An SVG may have 16,000,000 bytes once it is unpacked, and 100,000 elements, counting all that each
+  `<use>` copies. They may be nested 100 deep.
+- The font size of a `Label` or of `Glyphs` may be 4,000.
+- A caption may have 300 characters. It must fit in the bottom 60% of the frame, in type of at least
+  7 pixels. The text of the `title` board may have 100 characters.
+- The sound files that a board plays may last 600 s in all, counting each file once.
+- A `Speaker` may be asked for 10,000 sounds in one step.
+
+Scripts:
+
+- A script, a recording, a cases file or a text file may have 16,000,000 bytes.
+- A script may have 1,000,000 commands, counting every round of each `repeat N`, and play 10,000 in
+  one step. `repeat` blocks may be nested 20 deep, and `wait for` waits at most 10 s.
+
+Reference: Size limits
+"""
 
 from verletcli.errors import VerletError
 

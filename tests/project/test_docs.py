@@ -215,6 +215,5 @@ def test_the_figures_in_the_docs_are_todays():
 
 
 def test_the_limits_in_the_docs_are_todays():
-    text = (ROOT / "docs/limits.md").read_text("utf-8")
     for name in filter(str.isupper, vars(limits)):
-        assert f"{getattr(limits, name):,}" in text, name
+        assert f"{getattr(limits, name):,}" in limits.__doc__, name

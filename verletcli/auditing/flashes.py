@@ -1,9 +1,29 @@
-"""Detects flashing over the thresholds of WCAG 2.2, criterion 2.3.1, in a stream of frames.
+"""The flash check applies the definitions of WCAG 2.2, criterion 2.3.1, to each pixel.
 
-luminance.py finds each pixel's transitions. Here, those of fine, balanced patterns are discounted,
-and the rest are counted over the last second. A pixel with more than six is flashing. A frame is
-over the threshold if such pixels fill more than a quarter of any window the size of the eye's
-central field, at the frame's own size or when it fills the screen.
+- A general transition is a change in relative luminance of 0.1 or more, where the darker state is
+  below 0.8. It is measured from the last peak or valley, so it may be spread over many frames.
+- A red transition goes to or from a colour in which R / (R + G + B) is at least 0.8, and moves by
+  more than 0.2 in the CIE 1976 UCS diagram. Black has no chromaticity, so very dark colours are
+  taken as nearly neutral. Red on black then counts from a level of about 60 in 255.
+- A pixel is flashing when it makes a seventh opposing transition of one kind within a second, as
+  that is more than three flashes.
+- The check fails if the pixels that are flashing at once cover more than 25% of any 341x256 window,
+  which is the eye's central field. They need not touch. "At once" means within 0.1 s, so the trail
+  of something small and quick does not add up to an area.
+- A fine, balanced pattern such as white noise is excepted. We take that to be a 16x16 block in
+  which neither direction has twice the transitions of the other, which lacks 4x4 patches of both,
+  and whose mean luminance changes by less than 0.1 from one of a pixel's transitions to its next.
+
+The window is measured twice. In the source's own pixels, flashing over the threshold fails. The
+source is also judged as if it were scaled to fit a 1024x768 screen, and what is over only then is
+for review. Enlarging makes a pattern coarser too. So in a 640x400 clip, a flashing square fails
+from a side of 148 pixels, and is for review from 93.
+
+Every frame of a file and every step of a board is examined, and memory does not grow with their
+number. A file that loops is followed across its seam, and one with transparency is tried on both
+white and black unless `--background` is given.
+
+Reference: The flash check
 """
 
 import math

@@ -1,7 +1,24 @@
-"""Groups changes by element, and tells which of them are motion and which are endless.
+"""The audit groups changes by element, and tells which of them are motion and which are endless.
 
-Change is motion if it is sustained. It is endless if it starts by itself and goes on past five
-seconds, as in WCAG 2.2.2.
+Motion is three changes or more, each within about a second of the last. On a board the shapes are
+compared. On a page, an element moves if its own style or SVG geometry moves it or its contents, as
+a changing padding does. Text that is only pushed along by new content has not moved. What paints
+nothing, or is hidden or clipped away, is left out, but what merely lies behind something else still
+counts. A fixed background counts as sticking.
+
+Motion is endless if it starts by itself and goes on past 5 s, as in WCAG 2.2.2. Blinking and a file
+that loops count, and so does a board's demo. With a script, the five seconds start when the script
+ends. A `--duration` that does not reach past them cannot pass.
+
+The criterion gives updating content no five seconds. So an element is for review if its content is
+replaced twice while nobody touches the page, however soon, or once while a repeating timer is due.
+
+A timer that is still due when the watch ends, and that would go on repeating, is for review even if
+nothing has moved. That is an interval, or a timeout that sets itself again, which the audit finds
+by running the remaining timeouts. It is allowed if it has changed an element that `--ignore` names.
+If it has not run even once, the other two checks are for review as well.
+
+Reference: What the audit counts as motion
 """
 
 from collections.abc import Iterator

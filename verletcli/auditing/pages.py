@@ -1,8 +1,20 @@
-"""Audits a page, with the preference for reduced motion off and then on.
+"""The audit scrolls through a page twice, with the preference for reduced motion off and then on.
 
-Each run is a scroll pass: it waits at the top, and then goes down a screen at a time. The injected
-scripts report which elements change in each step. Screenshots show the flashes, and any changes
-that the scripts cannot see. What a pass may have missed is reported as a coverage gap.
+It waits at the top for `--duration`. A script is always played to its end, and its first input
+comes no sooner than 1 s after loading. The audit then goes down a screen at a time and waits 1.2 s
+at each, or 5.5 s where something new has started moving.
+
+The injected scripts report which elements change in each step, whether or not they are in view.
+Screenshots show the flashes, and any changes that the scripts cannot see. One is taken at every
+step in which enough changes to make a flash, and about five times a second otherwise.
+
+While the page scrolls, a pixel counts towards a flash only if it changes both on the screen and on
+the page, so stripes that scroll past are not flashing. Flashing that may come from a layer sliding
+with the scroll is for review, since its rate depends on the visitor.
+
+What a pass may have missed is reported as a coverage gap, which puts every check up for review.
+
+Reference: How a page is audited
 """
 
 import math

@@ -1,6 +1,24 @@
-"""An audit's reports: an HTML page, and JUnit cases.
+"""An audit's reports are an HTML page, JUnit XML and JSON.
 
-The page has only still pictures, so nothing in it can flash.
+The page has only still pictures, so nothing in it can flash. It starts with a tally of the checks,
+any source that could not run, and the command's warnings. It outlines each finding on the frame
+that shows it best, so something that blinks is pictured while it is there. What happened only out
+of view is pictured when the scroll pass reaches its place, and if it is hidden then, the page is
+loaded again to wait for it.
+
+A finding's box covers every place that the thing reached. For a flash, that is all the pixels that
+flashed at the time. A fixed element is placed where it was first seen. In a file, a finding's times
+are those of the first play, so one that runs over the seam of a loop ends at the file's end. An
+element is named by a class in preference to an id that looks generated, such as `:r4:` or
+`menu-12`, since that would change with the next build.
+
+JUnit XML has a test case for each check of each source, and those share the source's `time`
+equally. A review is marked as skipped, or as failed with `--fail-on review`.
+
+`--json` prints `source`, `ok` and `checks` for each source, with the attributes of each `Check` and
+`Finding`. If it could not run, `ok` is false, `checks` is empty, and `error` says why.
+
+Reference: Reports of audits
 """
 
 from collections import Counter

@@ -1,4 +1,31 @@
-"""What is put into a page before its own scripts run: the clock, and the user's additions."""
+"""A virtual clock, and the user's additions, are put into a page before its own scripts run.
+
+Time 0 is the moment when the page, its fonts and its images have loaded. The clock then advances in
+steps of `--dt`. Each step first runs the timers that are due, each at its own time. It then sends
+animation events, and finally runs the `requestAnimationFrame` callbacks. These follow the clock:
+
+- `requestAnimationFrame`, `requestIdleCallback`, `setTimeout`, `setInterval` and other delays
+- `Date`, which starts at 2025-01-01 UTC, `Intl`, `Temporal`, `performance`, and events' time stamps
+- CSS animations and transitions, whenever they start, and their events
+- Web Animations and view transitions, including those in shadow trees
+- SVG SMIL animation, whether the SVG is inline or is the page itself
+- `<video>` and `<audio>`
+
+`Math.random` follows `--seed`. The text caret is hidden or kept steady, smooth scrolling is
+instant, and a service worker is registered in name only. A loop that keeps reading the time sees it
+creep forward, so that work with a time budget ends.
+
+The clock stands still while the page waits for something: up to 10 s for an `import()`, a script, a
+style sheet, an image or a font, and up to 3 s for a `fetch` or an XHR.
+
+Chromium's pixels can depend on which moments it happened to lay out and draw. So the page is laid
+out at every step, and one real frame is drawn before each picture. Chromium is kept from painting
+background colours, clip paths and shadows on its compositor's thread. The edges of an opaque layer
+between pixels pick up colours that earlier layers left in its memory, so each transformed element
+gets a transparent shadow for the moment of the picture, which clears that memory.
+
+Reference: The clock of a page
+"""
 
 import json
 import re

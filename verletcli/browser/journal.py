@@ -1,8 +1,20 @@
-"""Reads a page's journal: a hash of what changed in each step, as scripts/journal.js saw it.
+"""A page's journal has a hash of what changed in each step, as scripts/journal.js saw it.
 
-A picture costs tens of milliseconds, and a journal's entry very little. Two runs whose entries for
-a step are equal did the same in that step, so only the other steps need pictures. Baselines store
-these hashes, so any change to how they are made slows the checks of stored pages.
+It notes changes to the document and its style sheets, animated values, SVG animations, canvas and
+WebGL calls, media times, scrolling, form values, hover and focus.
+
+A picture costs tens of milliseconds, and a journal's entry very little. So a golden check pictures
+the samples, and keeps a journal. Where that differs from the baseline's, it runs the page again and
+pictures those steps too. After any edit to the page or to a local file that it loads, it pictures
+every step in which anything ran. `update` makes it quick again, even if no pixel has changed.
+
+Only the pictures decide. A change that paints nothing passes, and a tolerance, `ignore`, `selector`
+and `crop` apply to these steps as they do to the samples. A change in what another host serves is
+seen only if the journal notes it, or if it shows at a sample.
+
+Baselines store these hashes, so any change to how they are made slows the checks of stored pages.
+
+Reference: The journal of a page
 """
 
 from collections.abc import Collection, Iterable

@@ -27,7 +27,12 @@ from verletcli.cli.printing import complain, print_json
     ]
 )
 def audit(sources: tuple[str, ...], as_json: bool, **given: Any) -> int:
-    """Check each SOURCE for flashes, endless motion and unreduced motion."""
+    """Check each SOURCE for flashes, endless motion and unreduced motion.
+
+    The exit code is 1 if a check fails, and 2 if a source cannot be run. A page's viewport is
+    1024x768 unless you give --size. With several pages, a selector in --ignore need match on only
+    one.
+    """
     results = verletcli.audit_each(sources, **given)
     audits = [result for result in results if isinstance(result, verletcli.Audit)]
     for result in results:

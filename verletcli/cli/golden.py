@@ -34,7 +34,10 @@ def _shared() -> list[click.Option]:
     ]
 )
 def check(cases: tuple[str, ...], as_json: bool, **given: Any) -> int:
-    """Compare the cases named, or all, with their baselines."""
+    """Compare the cases named, or all, with their baselines.
+
+    The exit code is 1 if a case failed. It is 2 if a case could not run, or if there are no cases.
+    """
     results = verletcli.check_goldens(*cases, **given)
     code = _print_results(results, as_json)
     if not as_json:
@@ -45,7 +48,11 @@ def check(cases: tuple[str, ...], as_json: bool, **given: Any) -> int:
 
 @options.command(lambda: [_cases(), *_shared()])
 def update(cases: tuple[str, ...], as_json: bool, **given: Any) -> int:
-    """Record new baselines, and say what changed."""
+    """Record new baselines, and say what changed.
+
+    A baseline is left alone if it still matches and a new one would guard no more. A run that fails
+    one of its case's gates is not recorded.
+    """
     return _print_results(verletcli.update_goldens(*cases, **given), as_json)
 
 

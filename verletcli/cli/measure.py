@@ -41,7 +41,11 @@ def measure(
     as_csv: bool,
     **given: Any,
 ) -> int:
-    """Say how much each SOURCE moves: area, intensity and moving gaps."""
+    """Say how much each SOURCE moves: area, intensity and moving gaps.
+
+    The exit code is 1 if a gate fails. It is 2 if a source cannot be read, and the others are still
+    measured. With several pages, a selector in --ignore need match on only one.
+    """
     one_format(as_json, as_csv)
     boards = verletcli.list_boards() if every_board or reference else []
     names = [board["name"] for board in boards if every_board] + list(sources)

@@ -1,8 +1,43 @@
-"""The folder that stores a case's record and pictures: loading any format, and replacing it safely.
+"""A baseline is a folder of two files, which store a case's record and its pictures.
+
+`frames.png` is a lossless animated PNG, which any browser can play. `record.json` has these keys:
+
+- `format` is 4. The cases file has a number of its own, which is 2.
+- `version` is that of the verletcli that made it, and `tools` has that of a page's Chromium.
+- `inputs` has the options that were given. A script or a file is stored as a hash. So are the
+  contents of `setup` and `style`, and the names in a `storage_state`, but never its values.
+- `states` has the hash of a board's state at every step, as `trace` prints it.
+- `frames` has the time of every frame, and a hash of its pixels with ignored boxes painted grey.
+- `pictures` has the indexes of the frames that `frames.png` holds.
+- `measurement` has the meter's figures.
+- `journal` has a hash of what changed in each step of a page, or an empty string if nothing did.
+- `bodies` has the names and places of a board's bodies, compressed with zlib and written in Base64.
+- `unsteady` is a mask of a page's pixels that are left out, written in the same way.
+- `files` is a hash of the local files that a page read.
+- `pictures_hash` is a hash of the bytes of `frames.png`. While it matches, a check need not decode
+  that file to know that it is whole.
+- `checksum` is a hash of all the keys from `inputs` on, but for `files`. It makes a bad merge show
+  up as a damaged baseline, and not as a change in the physics.
+
+Each hash but the journal's is the first 16 hex digits of a SHA-256. A frame's hash is taken over
+its decoded pixels, so the PNG can be recompressed without failing the check.
 
 Replacing `record.json` is the one step that changes which baseline a folder holds. The new pictures
 are written under another name before it, and get their usual name after it. The record has their
-hash, so a run that is killed at any moment leaves the old baseline or the new one.
+hash, so a run that is killed at any moment leaves the old baseline or the new one. The next run
+clears away what it left, and several runs may add and update cases in one folder at once.
+
+Every older format opens, and is compared over the window that it was recorded with. Format 3 holds
+nothing about bodies, and no frames between a board's samples. A format 1 or 2 baseline fails if it
+would miss a change that format 3 catches, and one `update` replaces it. These did not record:
+
+- in formats 1 and 2, the steps between a page's samples;
+- in formats 1 and 2, what follows a script, in a case with no `duration` or `frames`;
+- in format 1, the frames between the samples of an animation or a video without `every_frame`;
+- in format 1, the transparency of a transparent `background`, since pictures were laid over white;
+- in format 1, the pictures of all but four samples, which a `tolerance` needs.
+
+Reference: The golden format
 """
 
 import json

@@ -1,8 +1,28 @@
-"""Runs a golden case over its window of time, and makes a record of the run.
+"""A golden case is run over its window of time, and a record is made of the run.
 
-A board is recorded by its state at every step and the frames that a render would show, a file by
-every stored frame, and a page by a picture of every step. A browser may draw one run differently by
-chance, so `agreed_run` makes a page's baseline from several.
+The window is all that `render` would show: the whole of a file, 4 s of a page, or a board's own
+length. After a longer script it goes on to cover what the last input sets off, a board for 1 s and
+a page for 5 s. A case with `duration` or `frames` ends where they say, and recording a page warns
+if that is no later than its last input. A check keeps to its baseline's window. It says if the
+clip's length has changed since, and `update` then records the new length.
+
+- A **board** is recorded by its state at every step, and the pixels of the 30 frames a second that
+  a render shows. It has a picture at each sample and every second after the last. Its other frames
+  are only hashes, which keeps the baseline small, unless the case has a tolerance.
+- A **file** is recorded by every stored frame in the window. Its length is compared only by
+  counting its samples, so a change of less than one `gap` in the last frame's delay can go
+  unnoticed.
+- A **page** is recorded by a picture of every step.
+
+The samples are the frames that `measure` would take with the case's options, and the figures and
+the gates cover only their span. Transparency is compared if `background` is `transparent`.
+
+A browser may draw one run differently by chance, so `add` and `update` run a page twice. If the two
+differ, a third run decides each pixel. A pixel on which no two agree is left out of the comparison,
+with a warning that says where it is. A check that finds a difference runs the page again, and fails
+only if one of the same frames differs again. Otherwise it passes with a warning.
+
+Reference: What a golden records
 """
 
 import json

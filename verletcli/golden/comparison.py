@@ -1,8 +1,21 @@
-"""Compares a baseline with a new record, and says what differs.
+"""A check compares a baseline with a new record, and says what differs.
 
-`compare` is exact, and needs only hashes. If it finds a difference, `apply_tolerance` judges the
-pixels by the case's tolerance, and `with_advice` says where they differ and what tolerance would
-make sense. No tolerance lets a motion stop, however few pixels that motion covers.
+The comparison is exact, and needs only hashes. If it finds a difference and the case has a
+tolerance, only the pictures are judged, and not the inputs or the physics. A tolerance can judge
+only a frame whose picture is stored, and none allows another size or length.
+
+No tolerance lets a motion stop, however few pixels it covers. A check fails if nothing moves where
+the baseline has moved over 0.25 s, or if the baseline moves and the new run never does. Moving
+means that a pixel changes by more than 16. Places are matched to within 16 to 32 pixels, so a
+layout may shift a little, and motion that has only gone elsewhere is left to the tolerance.
+
+If stored pictures differ, the message gives the box that holds the change, in the form that
+`--ignore` takes, the largest difference and the worst frame. If only the drawing changed, it names
+the least tolerance that would pass, where that makes sense: the pixels that differ must be fewer
+than half of those that move, or differ by no more than the meter's threshold, and all be in stored
+pictures. It also says if another version of verletcli or Chromium made the baseline.
+
+Reference: How goldens are compared
 """
 
 import re

@@ -1,6 +1,17 @@
-"""Reports a check: the page that shows its failures, and its results as JUnit test cases.
+"""A failed check writes the expected, actual and difference pictures, and a page that shows them.
 
-The page carries the data that it was made from, so a check of some cases can keep the others'.
+The page lists the cases that failed or could not run. Each failure opens at its first difference,
+which may be where the clip ended early. Every stored picture that differs is marked, with its
+differences outlined, and a link leads to the worst. Of a long clip's other frames, it shows up to
+60.
+
+The page carries the data that it was made from, so a check of some cases can keep the others'. It
+goes when no case is failing. If its folder cannot be written, the results are still printed.
+
+JUnit XML has a test case for each golden case, and one that could not run is an error. `--json`
+prints the attributes of a `GoldenResult`, and `ok`. A case's warnings are in all three.
+
+Reference: Reports of golden checks
 """
 
 import json

@@ -1,9 +1,18 @@
-"""Records where a board's bodies go, and says which of them went differently in another run.
+"""A baseline records where a board's bodies go, so that a failure can say which went differently.
 
-The state hashes show when two runs part, but not what moved. So a record also has each body's pose
-at every step. Past a fixed number of poses, it keeps fewer steps, which holds a baseline small
-whatever the number of bodies. Named bodies have an allowance of their own, so a crowd does not
-thin them out.
+The state hashes show exactly when two runs part, but not what moved. So a record also has each
+body's pose at every step, to a thousandth of a pixel. It holds about 20,000 poses, which is every
+step of 4 s for 80 bodies. Past that it keeps fewer steps, and the message says how far apart they
+are. Named bodies have an allowance of their own, so a crowd does not thin them out.
+
+A failure names up to five bodies, starting with those that differed first, since the others may
+only have been hit by them. A body has its `name`, or else the one that `trace --bodies` gives it.
+Bodies are matched by their names and by where they start, so one that is added, removed or
+reordered in `build` is reported as such, and does not shift the blame to the others. A mesh or a
+fluid counts as one body, at the mean of its points. For a scene with a `metre`, the distances are
+in metres.
+
+Reference: Which bodies moved
 """
 
 import json

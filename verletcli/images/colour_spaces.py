@@ -1,6 +1,35 @@
-"""Converts to sRGB from a colour space that is given by its primaries and curve, and tone-maps HDR.
+"""Every picture is converted to sRGB as it is read, and HDR is tone-mapped.
 
-Video, AVIF and PNG name these by the code points of ITU-T H.273. PNG may also give their values.
+Alpha is kept, and a colour that lies outside sRGB is clipped to it.
+
+- An **ICC profile** for RGB, grey or CMYK is applied by Little CMS, with the perceptual intent, in
+  PNG, APNG, JPEG, WebP, AVIF, BMP and each page of a TIFF. That includes an animated WebP's, which
+  Chromium ignores. A profile in a GIF or a video is ignored. So, as in a browser and with no
+  warning, is one that is broken or is for another kind of picture.
+- The **code points** of ITU-T H.273 are read from PNG (`cICP`), AVIF (`nclx`) and video. Display
+  P3, DCI-P3 and BT.2020 primaries are converted, as are the linear, PQ and HLG curves. Any others
+  are taken as sRGB's. A PNG's code points win over its profile, and an AVIF's profile wins over its
+  code points.
+- A PNG's **gamma** (`gAMA`) and primaries (`cHRM`) are applied if it has neither of those and no
+  `sRGB` chunk. A gamma within 5% of 2.2 is taken as sRGB's curve.
+- With an sRGB profile, or **nothing**, no level changes. CMYK with no profile is converted by a
+  plain formula, which is more vivid than print.
+
+Programs disagree about CMYK. With Ghostscript's default press profile, pure black ink reads as (55,
+53, 53), where Chromium shows (67, 68, 71).
+
+For PQ and HLG the reference white is 203 nits, and HLG is taken as a display of 1,000 nits shows
+it. Light up to three quarters of that white is kept as it is. Brighter light is rolled off with its
+hue kept, so the reference white comes out at level 240 and 1,000 nits at 253. The curve is the same
+for every frame and file, so a still passage stays still. Mastering metadata, Dolby Vision and gain
+maps are not used. An HDR picture is cut to 8 bits before it is mapped, so its gradients may show
+bands. Video is mapped from 16 bits.
+
+Another version of Little CMS, or another processor, may round a level differently. The tables for
+code points and gamma are made by the platform's `pow` and `exp` and rounded to 32 bits, so a
+difference between machines is unlikely there, but is not ruled out.
+
+Reference: Conversion to sRGB
 """
 
 from functools import lru_cache

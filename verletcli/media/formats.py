@@ -1,4 +1,30 @@
-"""Chooses a file's reader by its content, and an output's writer by its ending."""
+"""A file's reader is chosen by its content, and an output's writer by its ending.
+
+An animation is read as a browser would play it, once through and a frame at a time. In an animated
+picture, a delay of 10 ms or less is played as 100 ms. A file's structure is always checked to its
+end first, even if only its beginning is wanted.
+
+- verletcli reads GIF, APNG and WebP itself, and disposes of and blends frames as a browser does.
+- imageio reads animated AVIF, timed to the millisecond, and TIFFs of several pages, whose
+  thumbnails are skipped. Each is first decoded once to its end, to check it and to find its timing.
+  An AVIF's compressed bytes are held in memory.
+- PyAV reads MP4, MOV, WebM, Matroska and AVI.
+- Pillow reads stills in PNG, JPEG, GIF, WebP, BMP, TIFF, Netpbm and AVIF. They may have different
+  colour modes. Values of 16 bits are scaled to 8, and EXIF rotation is applied. In a folder, hidden
+  files and files that are not pictures are skipped.
+- resvg draws an `.svgz`, or a folder or glob that has SVGs and no other pictures, each at its own
+  size or at `--size`.
+
+Any other format is an error. That includes playlists, so reading a file never opens another file or
+a URL.
+
+Of a file that holds several pictures, just one is never read in silence. An animation or a TIFF of
+several pages is an error in a folder or glob. JPEG, PNG or Netpbm pictures joined end to end are an
+error there and as a source. As a board's `image`, each gives its first picture, with a warning. So
+does an MPO, a camera's JPEG with a preview or a second view, wherever it is used.
+
+Reference: How files are read
+"""
 
 import glob
 from collections.abc import Iterator

@@ -1,6 +1,19 @@
-"""Reads video (MP4, MOV, WebM, Matroska, AVI) and sound files, through PyAV.
+"""Video (MP4, MOV, WebM, Matroska, AVI) and sound files are read through PyAV.
 
-Each frame has its own time, and has the shape, colours and orientation that a browser shows.
+- **Timing.** Each frame appears at its own time stamp, and the last one lasts until the track ends.
+  The hidden frames of VP8 and VP9 are not counted.
+- **Shape.** The pixel aspect ratio and a WebM's alpha channel are applied. So is the display
+  matrix, in all eight combinations of flips and quarter turns. Any other angle is rounded to the
+  nearest quarter turn, with a warning.
+- **Colour.** If a video names its colour matrix, that matrix is used. Otherwise it is read as
+  Chromium reads it: VP9 and AV1 as BT.601, and other codecs as BT.709 if they are at least 720
+  lines high and as BT.601 if not. Limited and full range are both followed, and for VP8 the range
+  is the one that the container names. Colours are rounded to the nearest 8-bit level, except that
+  full range at more than 8 bits can come out one level brighter. BT.709 and BT.601 video needs no
+  conversion of its primaries, so it is the quickest to read.
+- **Tracks.** A cover picture is skipped. Of several video tracks the first is read, with a warning.
+
+Reference: How video is read
 """
 
 import os

@@ -1,6 +1,39 @@
-"""The motion meter: counts the pixels that change between samples, and judges the gates.
+"""The motion meter counts the pixels that change between samples, and judges the gates.
 
+The article that the boards come from gives figures but not its method, so this method is our own.
 All its sums are whole numbers, so the figures are the same on every machine.
+
+1. Take `--frames` samples, `--gap` seconds apart, beginning at `--start`.
+2. In each gap, a pixel's **difference** is the largest change in its 8-bit red, green or blue
+   value. The pixel has **changed** if its difference is above `--threshold`.
+3. The **area** is the percentage of pixels that changed in at least one gap.
+4. The **intensity** is the mean difference over every change in every gap, or 0 if nothing changed.
+5. A gap is **moving** if more than `--noise` percent of the pixels changed in it.
+
+Transparent pixels are first laid over `--background`, which is white by default. With
+`--background transparent`, each colour is multiplied by its alpha, and the alpha is compared as a
+fourth channel. The pixels in an `--ignore` box count as unchanged, but still count towards the
+total.
+
+Samples miss a brief flash and a strobe that keeps time with them, and no gap shows a slow fade. So
+the upper gates, `--where`, `--report`, `--json` and `--csv` look at every frame of the window: each
+step of a board or a page, and each stored frame of a file.
+
+- Each frame is compared with the frame before it, with the sample before it, and with the sample at
+  which the picture last came to rest. That is the first sample, or the one that ended the last
+  moving gap.
+- A gap is moving if one of those comparisons finds more than `--noise` percent of the pixels
+  changed. Frames after the last sample count towards the last gap.
+- A pixel counts towards the area and the box if it changed in one of those comparisons, or ever
+  differs from the first frame.
+
+The printed area, intensity and moving gaps always come from the samples alone. If they show no
+moving gap, a plain measurement looks at every frame too, and warns if it finds motion there.
+
+A file is sampled by time, because encoders merge identical frames, unless `--every-frame` is given.
+Stills with no `--fps` are each a sample. A window that runs past the end of a file is an error.
+
+Reference: The motion meter
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence

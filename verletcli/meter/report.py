@@ -1,4 +1,17 @@
-"""The meter's reports: an HTML page with a scrubber, a heat map and a chart, and JUnit cases."""
+"""The meter's reports: an HTML page with a scrubber, a heat map and a chart, and JUnit cases.
+
+The page is self-contained, and for several sources it has a sortable overview. Its scrubber holds
+up to 100 samples. Of a longer clip it drops the still ones first, and says how many it left out.
+
+JUnit XML has a test case for each gate of each source. A source that could not be measured is an
+error, and one with no gates is skipped.
+
+`--json` prints the attributes of a `Measurement`. With `--reference` there is also the key
+`reference`, which holds the article's figures, or null. `--csv` has the same values, except for
+`per_gap` and `gates`.
+
+Reference: Reports of measurements
+"""
 
 import math
 from collections.abc import Mapping, Sequence

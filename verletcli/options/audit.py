@@ -58,7 +58,8 @@ class ScopeOptions(TypedDict, total=False):
         ),
     ]
     """The seconds to watch. By default it is all of a file, 10 of the top of a page, and 10 of a
-    board or its own length if that is longer."""
+    board or its own length if that is longer. With a script, it is at least 6 more than that
+    lasts."""
     fps: Annotated[
         Number | None, Option(values.frame_rate, CliFlag("The rate of a folder of frames.", "N"))
     ]

@@ -296,7 +296,9 @@ class SourceOptions(TypedDict, total=False):
             form="text",
         ),
     ]
-    """A CSS selector for the only element of a page to capture."""
+    """A CSS selector for the only element of a page to capture. The picture is the box that holds
+    it throughout the run, even if it appears later. It must fit in the viewport, and is scrolled
+    into view unless a script scrolls."""
     padding: Annotated[
         int | str | None,
         Option(
@@ -324,11 +326,12 @@ class SourceOptions(TypedDict, total=False):
     ]
     """A JavaScript file to run before a page's own scripts."""
     style: Annotated[PathLike | None, _page_file("Pages: add this style sheet.", "FILE.css")]
-    """A CSS file to add to a page."""
+    """A CSS file to add to a page. It cannot have an `@import`."""
     storage_state: Annotated[
         PathLike | None, _page_file("Pages: a login that Playwright has saved.", "FILE")
     ]
-    """A login that Playwright has saved, with cookies and local storage."""
+    """A login that Playwright has saved, with cookies and local storage. A local page gets what was
+    saved for `localhost`, on any port."""
     root: Annotated[
         PathLike | None,
         Option(
@@ -382,7 +385,7 @@ class SourceOptions(TypedDict, total=False):
             golden="setting",
         ),
     ]
-    """The Chromium to run pages in."""
+    """The Chromium to run pages in. As in a shell, only a bare name is looked for on the PATH."""
     no_sandbox: Annotated[
         bool | None,
         Option(

@@ -1,4 +1,19 @@
-"""What the name of a source stands for: a board, a URL, a file, a folder or a glob."""
+"""The name of a source stands for a board, a URL, a file, a folder or a glob.
+
+In a glob, `**` goes down every folder, and wildcards pass over names that begin with a dot.
+
+- A folder or glob of stills is one source. A folder's own sub-folders are not read.
+- In a folder with HTML pages, each page at any depth is a source, and its other files are not.
+- In a glob that matches HTML pages, each page is a source, including those in a matched folder. So
+  is each animation, SVG or board that it matches.
+- In any other glob, each match is a source if at least half of them are animations, SVGs or boards.
+
+Frames may have a report saved among them. A folder or glob is therefore read as stills, with a
+warning, if its pictures are all one size and outnumber its pages. A page called `index` makes it a
+site all the same, unless the pictures are frames that `render` wrote.
+
+Reference: Folders and globs
+"""
 
 import glob
 import os
