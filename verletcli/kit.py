@@ -1,4 +1,4 @@
-"""Everything that a board is written with. The manual describes it, from docs/own-boards.md on."""
+"""Everything that a board is written with. docs/own-boards.md is the guide to it."""
 
 from typing import TYPE_CHECKING
 

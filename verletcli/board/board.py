@@ -44,6 +44,13 @@ class Board(ABC):
     Write the other methods only to do more than that, or something else.
 
     A board lasts 4 s, unless it declares its length: `class Machine(Board, duration=17)`.
+
+    That is then the default for `render`, `trace`, `play`'s export and a new golden, and the least
+    that `audit` watches. A subclass inherits it.
+
+    Every board has the parameters `gravity` and `damping`. Each starts at its scene's value, and
+    setting it replaces that, unless the board's code reads it and so makes its own use of it. One
+    that could have no effect is not offered. Declare them again for another range or meaning.
     """
 
     gravity: Real = SceneSetting(parameters.gravity(USUAL_GRAVITY))
@@ -58,19 +65,19 @@ class Board(ABC):
     demo_under_reduced_motion: ClassVar[bool] = False
     """Whether the demo plays under reduced motion too."""
     reach = 40.0
-    """How far from a body a press still takes hold of it."""
+    """How many pixels from a body a press still takes hold of it."""
 
     # These are in place before `build` is called.
     width: int
-    """The width of the field."""
+    """The width of the field in pixels. Its origin is at the top left, and y points down."""
     height: int
-    """The height of the field."""
+    """The height of the field in pixels."""
     unit: float
     """The scale at which a scene made for 640x400 fits this field."""
     dt: float
     """The length of a step, in seconds."""
     time: float
-    """The seconds since `build` was called."""
+    """The seconds since `build` was called. All through `step`, it is when that step began."""
     reduced_motion: bool
     """Whether the viewer prefers reduced motion."""
     pointer: Pointer
@@ -78,7 +85,7 @@ class Board(ABC):
     random: Generator
     """Random numbers that follow `--seed`."""
     colour: dict[str, Colour]
-    """The (r, g, b, a) of each named colour, in the present theme."""
+    """The (r, g, b, a) of its `colours`, and of `background`, `ground`, `fixture` and `ink`."""
     _bodies: list[Body]
     _overlays: Sequence[Overlay] = ()
     # Whether its first scene has a `metre`, and the settings that replace its scenes' own.
@@ -109,7 +116,8 @@ class Board(ABC):
     def handles(self) -> Handles:
         """The places that a script can name, in pixels, as they are now.
 
-        By default they are each named solid, and the centre, sides and hem of a grid.
+        By default they are each named solid, and the `centre`, `left`, `right`, `hem`,
+        `bottom-left` and `bottom-right` of the first grid.
         """
         handles: dict[str, ArrayLike] = {}
         for scene in self._added_scenes:

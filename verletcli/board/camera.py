@@ -34,11 +34,16 @@ class Camera(Overlay):
     still, and cuts when its subject is about to leave the picture. Places and bounds are in the
     units of the board's first scene, so they are in metres if that has a `metre`.
 
+    It glides to a new subject or zoom, and waits while the pointer holds what it follows. A board's
+    bodies, shapes and `pointer` are in the world. Scripts and `--guides` count in the picture, and
+    `move @name` finds a body wherever the camera has put it.
+
     Args:
         follow: A solid, a mesh, a fluid, a spot or an (x, y) to keep in the middle. Given a list of
             those, it zooms out as far as it must to fit them all.
         zoom: How many times as large things look. With a list, it is the most.
-        lag: The seconds by which it trails its subject. With 0 it keeps it dead centre.
+        lag: The seconds by which it trails its subject. With 0 it keeps it dead centre. However
+            fast the subject goes, it stays in the picture.
         bounds: The left, top, right and bottom of all that it may show. Each may be None.
     """
 

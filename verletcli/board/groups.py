@@ -38,6 +38,9 @@ def placed(
 ) -> Iterator[Shape]:
     """Yields shapes that were drawn about (0, 0), scaled and turned about it, and then moved.
 
+    A solid's origin is its centre of mass, so for a polygon give the spot `solid.at(x, y)` of the
+    place that its corners were measured from.
+
     Args:
         shapes: One shape, or any number of them.
         at: Where (0, 0) goes. Given a solid or a spot on one, they ride on it and turn with it.

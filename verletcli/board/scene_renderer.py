@@ -1,4 +1,30 @@
-"""Draws a scene: the order of its layers, and its meshes, fluids and water."""
+"""Draws a scene: the order of its layers, and its meshes, fluids and water.
+
+A scene in metres looks just like the same scene in pixels, so these sizes are pixels in both.
+
+- A loose solid with no `colour` takes the next of twelve colours when it is added or released, and
+  keeps it. Any two of the twelve are over 14 apart by CIEDE2000, in both themes.
+- Fixed solids are flat, in the board's `fixture` colour by default. Those of one colour that
+  overlap have one outline. A fixed ball that stands clear is a peg, with a highlight. A sensor is
+  faint, with a dashed edge.
+- Each of the `walls` is a line 1.5 wide, just outside the box and behind the board's own shapes.
+  They have the `fixture` colour, so `colours = {"fixture": "transparent"}` hides them.
+- Pins, weld plates and a wheel's spring shrink on small solids. A pin has a radius of at most 4.5,
+  and at most 8% of the area of either loose solid that it joins.
+- A snapped rope, or a pulley's, parts in the middle. Each half hangs from its own end, weighs
+  nothing, and lies on the walls and fixed solids until the joint is removed. Any other broken joint
+  is not drawn.
+- All the fluids are one body, which lies flush against walls and solids. A thin line runs along its
+  surface, and between fluids that differ in colour or density.
+- Trails, strobes and graph paper lie behind the board's own shapes. Over those come rulers, graphs,
+  arrows, tags and captions, in that order.
+
+A shape covers its true area, to a quarter of a pixel, so polygons that share an edge show no seam
+and a width of 0 draws nothing. A line under half a pixel wide is drawn fainter rather than thinner.
+The backdrop's dots show only through what is translucent.
+
+Reference: How a scene is drawn
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 

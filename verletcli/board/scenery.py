@@ -13,7 +13,10 @@ from verletcli.maths.geometry import pairs, unit_circle
 
 
 def ground(board: Board, level: float) -> Iterator[Shape]:
-    """Yields a floor across the `board`, from the y of `level` down."""
+    """Yields a floor across the `board`, from the y of `level` down.
+
+    It is only a picture, and holds nothing up. Like all shapes, it is measured in pixels.
+    """
     colour = board.colour["ground"]
     edge = mix(colour, board.colour["fixture"], 0.4)
     left, _, right, foot = seen_box(board)

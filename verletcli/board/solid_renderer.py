@@ -115,7 +115,8 @@ def solid_shapes(
     Args:
         bodies: The solids.
         colours: One colour for all of them, or one for each.
-        marks: The colour of the stripe that shows each ball's spin.
+        marks: The colour of the stripe that shows each ball's spin. A ball with a radius under 6
+            pixels has none, and one under 4 is a flat disc of its exact colour.
     """
     paints = _each(colours, len(bodies))
     geometries = [solid._geometry for solid in bodies]

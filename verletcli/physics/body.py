@@ -56,7 +56,12 @@ class Unhashed(np.ndarray[Any, np.dtype[np.float64]]):
 
 
 class Body(ABC):
-    """The base class for physics of your own, which `Board.add` traces, hashes and drags."""
+    """The base class for physics of your own, which `Board.add` traces, hashes and drags.
+
+    Write `positions` and `state`, and step and draw it in the board's own methods. To let a script
+    rewind it, add `restore`. To let the pointer drag it, add `distance_to`, `hold`, `drag` and
+    `let_go`.
+    """
 
     @abstractmethod
     def positions(self) -> Floats:

@@ -31,6 +31,10 @@ _PACKING = 6.4
 class Tap(Guarded):
     """A stream that adds particles to a fluid at every step. `Fluid.pour` makes one.
 
+    In each second it adds an area of its width times its speed. Its attributes can be set at any
+    time. While it is open and outside the scene's walls, a step raises `ValueError` and changes
+    nothing.
+
     Attributes:
         at: The (x, y) of its mouth.
         velocity: The (x, y) velocity at which liquid leaves it.
@@ -129,16 +133,32 @@ class _Block(np.ndarray[Any, np.dtype[np.float64]]):
 class Fluid(Points):
     """A liquid, for a scene. Its `points` are its particles.
 
+    The share of a floating body that lies under the surface is its density over the liquid's. For a
+    ring with a pressure, that density is its points' mass over the area inside them. Of two fluids,
+    the less dense rises to the top.
+
+    A tank sloshes at the period of gravity waves within 3%, a jet leaves a hole at Torricelli's
+    speed within 10%, and a pool keeps its volume within 3%. Those figures need a pool that is at
+    least 15 spacings deep, and a hole that is 5 wide. Particles do not enter a gap that is narrower
+    than the spacing, and a ball no larger than one may rest among the lowest. A body that is a few
+    spacings wide rises or sinks more slowly than it would in water.
+
+    With no walls, a particle is taken out once it has fallen 5,000 pixels below every fixed solid,
+    pin, tap and fixed end of a joint. It stays if the scene has none of those, or has wind or
+    `Water`, or if the fluid is held or has a `push`. A drain just out of the picture takes it out
+    sooner, and so costs less.
+
     Args:
-        points: The (x, y) of each particle. `block` fills a box with them. With none, it
-            starts empty, and `pour` fills it.
-        spacing: How far apart particles lie at rest, which is 6 pixels by default. All fluids in
-            a scene must share it.
-        density: Its mass for each square pixel. A solid that is less dense floats on it.
-        viscosity: How much neighbours share their speed, from 0 to 1.
+        points: The (x, y) of each particle. `block` fills a box with them. With none, it starts
+            empty, and `pour` fills it.
+        spacing: How far apart particles lie at rest, which by default is 6 pixels in the picture.
+            All fluids in a scene must share it.
+        density: Its mass for each unit of area. A solid that is less dense floats on it.
+        viscosity: How much neighbours share their speed, from 0 to 1. The default looks like water,
+            and 1 like honey.
         tension: How hard its surface pulls itself in, from 0 to 2.
-        stiffness: How hard it resists being squeezed. From 4 up it keeps its volume at any
-            depth. At 1 or less it is springy, if all the scene's fluids are.
+        stiffness: How hard it resists being squeezed. From 4 up it keeps its volume at any depth.
+            At 1 or less it is springy, if all the scene's fluids are.
         friction: Its grip on what it touches.
         colour: The name of one of the board's colours, or a CSS colour.
         group: Bodies that share a group other than 0 pass through each other.
@@ -146,7 +166,7 @@ class Fluid(Points):
 
     restitution: float | None = None
     density: float
-    """Its mass for each square pixel, which can be set at any time."""
+    """Its mass for each unit of area, which can be set at any time."""
 
     _CHECKS: ClassVar[Mapping[str, Check]] = {
         **Points._CHECKS,
@@ -328,10 +348,13 @@ class Fluid(Points):
 def block(top_left: ArrayLike, bottom_right: ArrayLike, spacing: float | None = None) -> Floats:
     """Places for the particles of a fluid that fills a box.
 
+    In a scene of metres, a block with no `spacing` must go straight to its `Fluid`. To join or move
+    blocks there, give each one a spacing.
+
     Args:
         top_left: The (x, y) of the box's top left corner.
         bottom_right: The (x, y) of the opposite corner.
-        spacing: The fluid's spacing, which is 6 pixels by default.
+        spacing: The fluid's spacing, which by default is 6 pixels in the picture.
     """
     (left, top), (right, bottom) = place(top_left, "top_left"), place(bottom_right, "bottom_right")
     if spacing is None:

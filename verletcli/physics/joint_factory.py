@@ -43,6 +43,8 @@ class JointFactory(ABC):
     def rod(self, a: End, b: End, *, breaks: float | None = None, colour: BodyColour = None) -> Rod:
         """Keeps two ends at their present distance.
 
+        If they start in one place, it is solved as a hinge, and its `length` stays 0.
+
         Args:
             a: One end: a solid (its centre), `solid.at(x, y)`, `mesh.at(number)` or a fixed (x, y).
             b: The other end.
@@ -82,9 +84,9 @@ class JointFactory(ABC):
         Args:
             a: One end, as for `rod`.
             b: The other end.
-            stiffness: Its force for each pixel of stretch. A mass m swings with a period of
-                2π√(m / stiffness).
-            damping: Its force for each pixel a second that it stretches.
+            stiffness: Its force for each unit of length that it is stretched. A mass m swings with
+                a period of 2π√(m / stiffness).
+            damping: Its force for each unit of speed at which it stretches.
             breaks: The force at which it lets go. By default it never does.
             colour: The name of one of the board's colours, or a CSS colour.
         """
@@ -107,16 +109,21 @@ class JointFactory(ABC):
     ) -> Hinge:
         """Pins two ends together, and lets them turn. They no longer collide with each other.
 
+        A motor that is given no `strength` reaches its speed at once, and lifts up to 20 times the
+        weight of all that it is joined to or touches. If it is blocked it stalls, and it drives on
+        when the way is clear. A `motor` of 0 is a brake, which by default holds any load.
+
         Args:
             a: One end, as for `rod`.
             b: The other end.
-            at: The (x, y) of the pin. By default it is whichever end is a spot or a fixed place,
-                or else the centre of `a`.
+            at: The (x, y) of the pin. By default it is whichever end is a spot or a fixed place, or
+                else the centre of `a`.
             limits: The least and the most that the hinge may turn from how it is now, in radians.
             motor: Turns the hinge at this many radians a second. Both this and `limits` mean the
                 first end that can turn, clockwise, compared with the other.
             strength: The most torque that the motor has. By default, all that it needs.
-            seek: An angle from how it is now, which the motor turns to and holds.
+            seek: An angle from how it is now, which the motor turns to and holds. `motor` is then
+                its top speed, which is 5 by default.
             breaks: The force at which it lets go. By default it never does.
             colour: The name of one of the board's colours, or a CSS colour.
         """
@@ -143,14 +150,17 @@ class JointFactory(ABC):
     ) -> Slider:
         """Lets one end slide along an axis, without turning. The two no longer collide.
 
+        Its motor works as a hinge's does. If `a` cannot move and `b` can, the two are exchanged.
+
         Args:
             a: The end that slides, as for `rod`.
             b: The solid or the fixed place that the axis belongs to.
             axis: The (x, y) direction in which it slides. It passes through where `a` is now.
-            limits: The least and the most that it may slide from there, in pixels.
-            motor: Slides it at this many pixels a second.
+            limits: The least and the most that it may slide from there.
+            motor: Slides it at this speed.
             strength: The most force that the motor has. By default, all that it needs.
-            seek: A distance along the axis, which the motor slides to and holds.
+            seek: A distance along the axis, which the motor slides to and holds. `motor` is then
+                its top speed, which by default is 300 pixels a second in the picture.
             breaks: The force at which it lets go. By default it never does.
             colour: The name of one of the board's colours, or a CSS colour.
         """
@@ -178,8 +188,9 @@ class JointFactory(ABC):
             b: The chassis.
             axis: The (x, y) direction in which the axle gives.
             limits: Its least and most travel. By default that is 3/4 of the radius each way.
-            stiffness: The spring's force for each pixel. By default it suits a two-wheeled chassis.
-            damping: Its force for each pixel a second. By default a bounce dies in one swing.
+            stiffness: The spring's force for each unit of travel. By default it suits a two-wheeled
+                chassis.
+            damping: Its force for each unit of speed. By default a bounce dies in one swing.
             motor: Turns the wheel clockwise at this many radians a second.
             strength: The most torque that the motor has. By default, all that it needs.
             breaks: The force at which it lets go. By default it never does.
@@ -193,6 +204,8 @@ class JointFactory(ABC):
         self, a: End, b: End, *, breaks: float | None = None, colour: BodyColour = None
     ) -> Weld:
         """Holds two ends as one, just as they lie now. They no longer collide with each other.
+
+        If they never need to part, one `Solid` with `parts` is quicker.
 
         Args:
             a: One end, as for `rod`.
@@ -213,6 +226,8 @@ class JointFactory(ABC):
     ) -> Pulley:
         """Runs one rope from an end over two fixed places to another end.
 
+        Each end stops short of its wheel. Set the joint's `length` to wind the rope in.
+
         Args:
             a: One end, as for `rod`.
             b: The other end.
@@ -232,6 +247,9 @@ class JointFactory(ABC):
         colour: BodyColour = None,
     ) -> Gear:
         """Ties two solids' turns together. They no longer collide, and each needs its own hinge.
+
+        It ties their angles in the field, so it cannot make planetary gears. Balls that touch are
+        drawn with teeth, and balls that are apart with a belt.
 
         Args:
             a: One solid.

@@ -59,7 +59,17 @@ SHEAVE = 11.0
 
 
 class Joint(TableRow):
-    """The base class of every joint. A scene's `rod`, `hinge` and other such methods make them."""
+    """The base class of every joint. A scene's `rod`, `hinge` and other such methods make them.
+
+    Joints hold exactly, in closed loops too, and where one part has 1,000 times the mass of
+    another. Those that contradict each other lock. They have no friction, and nothing collides with
+    them. A script's rewind restores their settings.
+
+    Bodies that unbroken joints connect are an assembly. Two of its solids that overlap by more than
+    0.1 pixels as they are joined pass through each other for as long as they stay connected, so a
+    ragdoll needs no `group`. A fixed solid belongs to each assembly that is joined to it, so do not
+    start a part sunk into the floor that its machine is joined to.
+    """
 
     kind: ClassVar[str]
     """The name of its kind, such as "hinge"."""
@@ -108,7 +118,11 @@ class Joint(TableRow):
 
     @property
     def breaks(self) -> float | None:
-        """The force at which it lets go, or None."""
+        """The force at which it lets go, or None.
+
+        The force is taken over 1/120 s, so a sharp blow counts by its impulse. A gear's is the
+        force on its teeth, and torque breaks nothing. A broken joint stays in the scene's `joints`.
+        """
         force = self._read("breaks")
         return force if force < HUGE else None
 
@@ -273,7 +287,11 @@ class Rod(_Tie):
 
 
 class Rope(_Tie):
-    """A joint that keeps its two ends at most a `length` apart. `Scene.rope` makes one."""
+    """A joint that keeps its two ends at most a `length` apart. `Scene.rope` makes one.
+
+    A `length` that is changed at every step winds smoothly. One that is changed once moves the load
+    there at once, with no speed.
+    """
 
     kind, _KERNEL = "rope", ROPE
 
@@ -283,8 +301,8 @@ class Spring(_Tie):
 
     kind, _KERNEL = "spring", SPRING
 
-    stiffness = Cell("Its force for each pixel of stretch.", 0)
-    damping = Cell("Its force for each pixel a second that it stretches.", 0)
+    stiffness = Cell("Its force for each unit of length that it is stretched.", 0)
+    damping = Cell("Its force for each unit of speed at which it stretches.", 0)
 
     def _stored_energy(self) -> float:
         stretch = distance_between(self.a, self.b) - self.length
@@ -356,8 +374,8 @@ class Wheel(_Track):
 
     kind, _KERNEL, _USUAL_SPEED = "wheel", WHEEL, 0.0
 
-    stiffness = Cell("Its spring's force for each pixel of travel.", 0)
-    damping = Cell("Its spring's force for each pixel a second of travel.", 0)
+    stiffness = Cell("Its spring's force for each unit of travel.", 0)
+    damping = Cell("Its spring's force for each unit of speed along its axis.", 0)
 
     def __init__(
         self, wheel: Spot, chassis: Spot, colour: BodyColour, drive: Drive, axis: ArrayLike

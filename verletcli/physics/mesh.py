@@ -240,10 +240,19 @@ class Fabric(TypedDict, total=False):
 class Mesh(Points, Joinable):
     """Points that links can join. Add it to a scene.
 
+    A mesh that is a line, a tree or a loop is a chain, unless it has `passes`, a `pressure`, or
+    links with a `band` or a `stiffness` below 1. A chain's links are solved exactly, as joints are,
+    so it carries a load of any mass.
+
+    Before the first step, the scene eases a slack mesh into a sag between its pins and joints, so
+    that it does not spring into a zigzag. It does so only while the points are as `chain`, `ring`
+    or `grid` laid them out, though they may be moved or turned as a whole, and they keep their
+    velocities. Any other mesh starts just as it was drawn.
+
     Args:
         points: An array of (x, y) places. They are numbered in the order given.
-        mass: The mass of every point, or of each. By default it is that of a square pixel of
-            water, which in a scene of pixels is 1.
+        mass: The mass of every point, or of each. By default it is that of a square pixel of water,
+            which is 1 in a scene of pixels and 1 / metre² kg in a scene of metres.
         **fabric: How it behaves in a scene: `thickness`, `friction`, `restitution`, `tear`,
             `pressure`, `passes`, `give`, `damping`, `self_collision`, `colour` and `group`.
     """
@@ -251,22 +260,42 @@ class Mesh(Points, Joinable):
     thickness: ArrayLike = 4.0
     """The width of its links, for contact and for drawing: one number, or one for each point.
 
-    By default it is 4 pixels.
+    By default it is 4 pixels in the picture, which is 0.08 m with a `metre` of 50.
     """
     friction: float | None = None
     """Its grip, as for a solid."""
     restitution: float | None = None
     """How much things bounce off it. Without this, it only gives way."""
     tear: float | None = None
-    """A link snaps for good at this many times its length."""
+    """A link snaps for good at this many times its length. A torn ring loses its pressure."""
     pressure = 0.0
-    """How hard a ring pushes outward when it is squeezed. 1 is a firm jelly."""
+    """How hard a ring pushes outward when it is squeezed. 1 is a firm jelly.
+
+    Under any load, the ring keeps about 85% of its area.
+    """
     passes: int | None = None
-    """How often a substep relaxes its links. Setting it puts the mesh in relaxation mode."""
+    """How often a substep relaxes its links. Setting it puts the mesh in relaxation mode.
+
+    That is the plain Verlet scheme. Each pass takes back the share `stiffness` of a link's error,
+    so fewer passes or substeps stretch it more. A swing dies down even with no damping, and the
+    mesh starts just as it was built. With None, its links keep the energy of a swing.
+    """
     give = 0.005
-    """The share by which its links may stretch under load."""
+    """The share by which its links may stretch under load.
+
+    A chain that carries more than its own weight stretches by this much, and a jerk stretches it by
+    less than three times as much, unless it can `tear`. For any other mesh, a smaller value takes
+    more substeps.
+    """
     damping = 0.99
-    """The share of its motion within itself that it keeps each 1/60 s. With 1 it loses none."""
+    """The share of its motion within itself that it keeps each 1/60 s. With 1 it loses none.
+
+    It acts on each piece that intact links join. A piece with pinned or held points loses its
+    motion relative to those. Any other loses only what bends or stretches it, so it flies and spins
+    freely, and a chain that hangs only from a joint goes on swinging. A piece with fewer than three
+    free points loses nothing. The scene's damping counts towards it: the mesh adds the factor
+    `mesh.damping / scene.damping` only if that is below 1.
+    """
     self_collision = False
     """Whether a chain or a ring collides with itself."""
     colour: BodyColour = None
@@ -361,8 +390,10 @@ class Mesh(Points, Joinable):
             a: The number of a point, or an array of them.
             b: The point or points to join them to.
             length: The length of the links. By default, it is the points' present distance.
-            band: The shortest and the longest that a link may be, as multiples of its length.
-            stiffness: The share of its error that a link takes back in each pass.
+            band: The shortest and the longest that a link may be, as multiples of its length. It
+                acts only outside them.
+            stiffness: The share of its error that a link takes back in each pass. Below 1, the link
+                is a spring.
         """
         starts, ends = np.atleast_1d(self._numbered(a), self._numbered(b))
         try:
@@ -406,7 +437,7 @@ class Mesh(Points, Joinable):
         self, left: float, top: float, right: float, bottom: float, *, margin: ArrayLike = 0.0,
         friction: float = 0.0,
     ) -> None:  # fmt: skip
-        """Moves its points back inside a box.
+        """Moves its points back inside a box, once.
 
         Args:
             left: The box's left side.
@@ -453,7 +484,7 @@ class Mesh(Points, Joinable):
         hold.spread, hold.slack = now[:, masses.held] - nearest, nearest - hold.hand
 
     def _let_go(self, vx: float, vy: float) -> None:
-        """Throws the held points, at (`vx`, `vy`) pixels a second."""
+        """Throws the held points, at a velocity of (`vx`, `vy`)."""
         motion, masses = self._motion, self._masses
         throw = pairs(vx, vy)[:, None] * motion.interval
         motion.before[:, masses.held] = motion.now[:, masses.held] - throw
@@ -537,6 +568,9 @@ def chain(
     **fabric: Unpack[Fabric],
 ) -> Mesh:
     """A line of points, each linked to the next.
+
+    With a `slack` below 1 between two pins it is a taut string, on which a pulse travels at the
+    square root of its tension over its mass for each unit of length.
 
     Args:
         start: The (x, y) of the first point.

@@ -92,7 +92,7 @@ class Points(ScenePart):
 
     @property
     def velocities(self) -> Floats:
-        """Its points' velocities, in pixels a second. Set all of them, or any by its index."""
+        """Its points' velocities, in the scene's units. Set all of them, or any by its index."""
         motion = self._motion
         rows = (motion.now - motion.before) / motion.interval
         told = rows.copy()

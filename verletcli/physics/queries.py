@@ -33,9 +33,12 @@ class Hit(NamedTuple):
         b: The other, or None for one of the scene's walls.
         x: How far right it was.
         y: How far down it was.
-        speed: How fast the two were closing there, in pixels a second.
-        impulse: How hard they pushed each other apart, as a mass times a speed.
-        time: When it was, in seconds from the start of the step.
+        speed: How fast the two were closing there. Bodies that start in contact give one hit, with
+            a speed near 0.
+        impulse: How hard they pushed each other apart, as a mass times a speed. It is 0 for a
+            sensor or for `Water`.
+        time: When it was, in seconds from the start of the step. A hit on `Water` is timed only to
+            the step.
     """
 
     a: Member

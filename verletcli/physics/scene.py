@@ -74,24 +74,46 @@ class _FrozenEnvironment:
 class Scene(Body, JointFactory, Guarded):
     """Solids, meshes and fluid, which collide with each other and can be joined.
 
-    On a board it is stepped, dragged and drawn with no more code. It also works with no board.
-    Each argument is an attribute too, and all but `metre` can be set at any time. A copy or a
-    pickle of a scene has bodies of its own, and steps to the same bits.
+    On a board it is stepped, dragged and drawn with no more code. It also works with no board. Each
+    argument is an attribute too, and all but `metre` can be set at any time.
+
+    Its unit of length is a pixel of the field, or a metre if it has a `metre`. Its bodies and
+    joints measure every place, size and speed in that unit, and times in seconds. The y axis points
+    down, and angles are in radians, clockwise. Defaults and tolerances are the same size in the
+    picture with either unit. Solids rest up to 0.05 pixels apart, and those under 4 pixels thick
+    rest closer in proportion.
+
+    A write to a scene, a body or a joint either takes effect or raises. A wrong value raises
+    `ValueError`, and an attribute that cannot change raises `AttributeError`. What is wrong only in
+    combination, or an array that is spoilt in place, raises at the next step. A name of your own,
+    as in `ball.score = 0`, is kept, with a warning if it looks like a slip.
+
+    Bodies that touch or are joined fall asleep together once all have been still for half a second.
+    They wake when they are touched, held or changed. Nothing sleeps while it gains speed, or in a
+    scene with wind, water or attraction. All of a scene's fluids sleep and wake together.
+
+    A copy or a pickle has bodies of its own, and steps to the same bits in the same version of
+    verletcli. It is on no board, and keeps the gravity and damping that the board had. A copy of
+    one body is in no scene.
 
     Args:
-        metre: The pixels in a metre. With it, all the numbers of the scene and of its bodies and
-            joints are in metres, kilograms and seconds. Without it, lengths are in pixels.
+        metre: The pixels in a metre, up to 10,000. With it, all the numbers of the scene and of its
+            bodies and joints are in metres, kilograms and seconds. Without it, lengths are in
+            pixels.
         gravity: The downward pull, or an (x, y) pull, as an acceleration. By default it is the
             board's, or else 9.81 with a `metre` and 900 without.
         damping: The share of its speed that a body keeps each 1/60 s. By default it is the board's,
             or 1, which is no air.
-        walls: The left, top, right and bottom of a box that nothing can leave. By default there
-            is none.
-        wind: The (x, y) velocity of the air. Light things follow it soonest.
+        walls: The left, top, right and bottom of a box that nothing can leave. By default there is
+            none.
+        wind: The (x, y) velocity of the air. Light things follow it soonest. Still air, (0, 0),
+            slows things, and None drags nothing.
         essential: Whether it goes on moving under reduced motion. Otherwise only a drag moves it.
         substep_rate: The substeps a second, in place of the scene's own choice. With it, a body
-            changes no bit of any other that it does not come near.
-        attraction: The G with which each pair of solids pulls together, by G m₁ m₂ / r².
+            changes no bit of any other that it does not come near, except that one pool can wake
+            another.
+        attraction: The G with which each pair of solids pulls together, by G m₁ m₂ / r². Fixed
+            solids pull too. A step's time grows with the square of the number of solids.
     """
 
     impact_spin: float
@@ -188,7 +210,10 @@ class Scene(Body, JointFactory, Guarded):
 
     @property
     def bodies(self) -> list[Solid | Mesh | Fluid | Water]:
-        """All that has been added, in that order."""
+        """All that has been added, in that order.
+
+        Like `solids` and `joints`, it is a read-only snapshot, so a loop over it may remove bodies.
+        """
         return self._roster.listed("members")
 
     @property
@@ -205,12 +230,16 @@ class Scene(Body, JointFactory, Guarded):
     def hits(self) -> list[Hit]:
         """The contacts that began in the last step, in order of time.
 
-        Each has `a`, `b`, `x`, `y`, `speed`, `impulse` and `time`. For a wall, `b` is None.
+        None is missed, however brief, and a contact that goes on is not reported again. A mesh or a
+        fluid counts as one body, however many of its points land.
         """
         return ReadOnlyList(self._stepper.readings.hits if self._stepper.readings else ())
 
     def touching(self, body: Solid | Mesh | Fluid | Water) -> list[Solid | Mesh | Fluid | Water]:
-        """The bodies in contact with `body` as the last step ended, in the order added."""
+        """The bodies in contact with `body` as the last step ended, in the order added.
+
+        The scene's walls are not bodies, so they are left out.
+        """
         if id(body) not in self._roster.members:
             raise _not_here(body)
         found = self._stepper.readings.touching(body) if self._stepper.readings else []
@@ -220,6 +249,9 @@ class Scene(Body, JointFactory, Guarded):
     def ray(self, start: ArrayLike, end: ArrayLike) -> RayHit | None:
         """The first thing that a line enters, with its `body`, `x` and `y`, or else None.
 
+        It passes through sensors. The inside of a mesh is its links, and whatever they enclose in a
+        grid, a braced mesh or a ring with a pressure.
+
         Args:
             start: The (x, y) that it starts from. It passes out of any body that this is inside.
             end: The (x, y) at which it ends.
@@ -228,7 +260,11 @@ class Scene(Body, JointFactory, Guarded):
         return cast(self._loaded(), self._roster.waters, first, last) if first != last else None
 
     def add(self, body: Member) -> Member:
-        """Adds `body`, which is a `Solid`, a `Mesh`, a `Fluid` or `Water`, and returns it."""
+        """Adds `body`, which is a `Solid`, a `Mesh`, a `Fluid` or `Water`, and returns it.
+
+        This works in mid-run too. A script's rewind hides a body as it passes the moment when that
+        was added, and those that were removed return only as the rewind ends.
+        """
         if not isinstance(body, Solid | Mesh | Fluid | Water):
             raise TypeError(
                 f"a scene takes a Solid, a Mesh, a Fluid or Water, not {type(body).__name__}; "
@@ -331,7 +367,12 @@ class Scene(Body, JointFactory, Guarded):
                 fluid._drop_below(depth, down)
 
     def substeps(self, dt: float) -> int:
-        """How many substeps a step of `dt` seconds would take now."""
+        """How many substeps a step of `dt` seconds would take now.
+
+        The scene takes as many as its fastest, stiffest or most heavily loaded part needs. If that
+        is over 6,000 a second, it warns once, and names the part and the cure. Materials do not
+        depend on the number, but a chaotic scene takes another course when it changes.
+        """
         self._layout()
         return self._stepper.plan(self._conditions(dt))
 
@@ -339,6 +380,9 @@ class Scene(Body, JointFactory, Guarded):
         """The energy of motion, and unless `kinetic_only` that of height, springs and attraction.
 
         Height counts from the bottom of the board's field, or with no board from y = 0.
+
+        It is in joules if the scene has a `metre`. The stretch of a chain counts as a spring's
+        does.
         """
         layout = self._loaded()
         nodes = layout.nodes
@@ -389,7 +433,14 @@ class Scene(Body, JointFactory, Guarded):
         return self._nearest(x, y)[0]
 
     def hold(self, x: float, y: float) -> None:
-        """Takes hold of whatever is nearest (`x`, `y`)."""
+        """Takes hold of whatever is nearest (`x`, `y`).
+
+        A solid with no joint is pulled by its centre. One with a joint is pulled where it was
+        pressed, and gently, so that its joints hold. A mesh's nearest point is pulled with a
+        limited force, unless the mesh has `tear` or `passes`, when it goes wherever the hand does.
+        A fluid's particles within 30 pixels are carried along. Fixed solids, pinned points and
+        `Water` cannot be held.
+        """
         self.let_go(0.0, 0.0)
         if (body := self._nearest(x, y)[1]) is not None:
             whole = (joint for joint in self.joints if not joint.broken)
@@ -402,7 +453,7 @@ class Scene(Body, JointFactory, Guarded):
             self._grip.move(*place((x, y), "the hand"))
 
     def let_go(self, vx: float, vy: float) -> None:
-        """Throws what is held, at (`vx`, `vy`) pixels a second."""
+        """Throws what is held, at a velocity of (`vx`, `vy`) in the scene's units."""
         if grip := self._grip:
             self._grip = None
             grip.let_go(vx, vy, self._layout())

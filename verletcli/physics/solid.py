@@ -98,8 +98,19 @@ class _AxleSpot(Spot):
 class Solid(TableRow, Joinable):
     """A rigid body. Give it one of `radius`, `size`, `corners` and `parts`.
 
-    A ball's `radius`, a box's `size` and the `density` can be set at any time, and the mass and
-    the inertia follow.
+    A ball's `radius`, a box's `size` and the `density` can be set at any time, and the mass and the
+    inertia follow. It is resized about its centre, and its joints stay where they were on it.
+    Lengths are in its scene's unit, which is a pixel or a metre.
+
+    A fixed solid moves by its own `vx`, `vy` and `spin`, and nothing slows it. Fixed solids that
+    lie flush or overlap act as one surface, so nothing catches on the seams of a tiled floor.
+
+    An arc or a solid of parts that is made fixed has its `x` and `y` at the place that was given,
+    so it spins about that. When it is released they move to its centre of mass, and its outline,
+    joints and spots stay where they are.
+
+    Balls, meshes and liquid meet a ring's true circles. A polygon inside a ring meets its slices,
+    which are within 0.05 pixels of the circle up to a radius of 600 pixels.
 
     Args:
         x: How far right it starts.
@@ -109,43 +120,49 @@ class Solid(TableRow, Joinable):
         corners: The outline of any simple polygon, measured from (`x`, `y`). The solid's `x` and
             `y` then become its centre of mass.
         parts: Other solids, measured from (`x`, `y`), whose shapes, masses and colours it takes.
+            They may overlap.
         holes: With `corners` or `size`, the outline of each hole, measured from (`x`, `y`).
         capsule: With `size`, whether its two ends are round.
         thickness: With `radius`, makes it a ring whose wall is this thick, inward from that radius.
         arc: With `thickness`, the angles from which and to which it runs, clockwise from the right.
         angle: How far it starts turned clockwise, in radians.
-        density: Its mass for each square pixel. Liquid and water have a density of 1.
+        density: Its mass for each unit of area. Liquid and water have a density of 1.
         mass: Its mass, in place of a density. Its inertia follows.
         fixed: Whether nothing but the board can move it. Moved by the board, it pushes others.
         restitution: The share of its speed that a hit gives back, from 0 to 1. Two bodies use the
-            larger of theirs, or 0.2 if neither has one.
-        friction: Its grip. Two bodies use the geometric mean of theirs, or 0.4 if neither has one.
+            larger of theirs. If only one has a value they use that, and two solids with none use
+            0.2.
+        friction: Its grip. Two bodies use the geometric mean of theirs. If only one has a value
+            they use that, and if neither has they use 0.4.
         colour: The name of one of the board's colours, or a CSS colour. Without it, one is chosen.
+            Use "transparent" for a body that you draw yourself.
         group: Bodies that share a group other than 0 pass through each other.
         name: Makes it a handle, so that a script can say `move @name`.
-        sensor: Whether it only shows in the scene's `hits` and `touching`, and stops nothing.
-        belt: The speed at which its surface runs clockwise, in pixels a second.
+        sensor: Whether it only shows in the scene's `hits` and `touching`, and stops nothing. A
+            fixed sensor notices another fixed solid only if one of the two moves.
+        belt: The speed at which its surface runs clockwise, so that its top carries things to the
+            right.
         fixed_rotation: Whether nothing can turn it.
     """
 
     x = Cell("How far right its centre of mass is.")
     y = Cell("How far down its centre of mass is.")
     angle = Cell("How far it has turned clockwise, in radians.")
-    vx = Cell("Its speed to the right, in pixels a second.")
-    vy = Cell("Its speed downward, in pixels a second.")
+    vx = Cell("Its speed to the right, in pixels or metres a second.")
+    vy = Cell("Its speed downward, in pixels or metres a second.")
     spin = Cell("How fast it turns clockwise, in radians a second.")
     radius: float
     """A ball's radius, or a ring's outer one. Other solids have none."""
     size: tuple[float, float]
     """A box's or a capsule's width and height. Other solids have none."""
     density: float
-    """Its mass for each square pixel."""
+    """Its mass for each unit of area. Setting it always gives a new mass."""
     mass: float
-    """Its area times its density, unless it is set."""
+    """Its area times its density, unless it is set. Setting it leaves the inertia as it was."""
     inertia: float
     """Its moment of inertia, which follows its shape and density unless it is set."""
     push: ArrayLike | None = None
-    """An (x, y) acceleration, which acts until it is set again."""
+    """An (x, y) acceleration, which acts until it is set again. None ends it."""
     belt = 0.0
     restitution: float | None = None
     friction: float | None = None
@@ -262,7 +279,7 @@ class Solid(TableRow, Joinable):
 
     @property
     def area(self) -> float:
-        """Its area, in square pixels."""
+        """Its area, in square pixels or square metres."""
         return self._geometry.area
 
     @property
@@ -292,7 +309,10 @@ class Solid(TableRow, Joinable):
 
     @property
     def contact_force(self) -> tuple[float, float]:
-        """The mean (x, y) force over the last step, from all that touches it."""
+        """The mean (x, y) force over the last step, from all that touches it.
+
+        It includes friction, and leaves out the wind and the lift of `Water`.
+        """
         return self._host.contact_force(self) if self._host else (0.0, 0.0)
 
     def kick(self, impulse: ArrayLike, at: ArrayLike | None = None) -> None:
@@ -316,7 +336,10 @@ class Solid(TableRow, Joinable):
         return self._spot(dx * c + dy * s, dy * c - dx * s)
 
     def outline(self) -> Floats:
-        """Its corners in the field, clockwise on the screen. A ball has only its centre."""
+        """Its corners in the field, clockwise on the screen. A ball has only its centre.
+
+        A solid of parts has the corners of its first part.
+        """
         return self._in_field(self._geometry.outline)
 
     def distance_to(self, x: float, y: float) -> float:

@@ -40,7 +40,7 @@ class Splash(NamedTuple):
     Attributes:
         age: The seconds since then.
         x: How far right it was.
-        speed: How fast the solid was falling, in pixels a second.
+        speed: How fast the solid was falling.
     """
 
     age: float
@@ -51,16 +51,16 @@ class Splash(NamedTuple):
 class Water(ScenePart):
     """Deep water with a density of 1, which lifts and slows whatever is under its surface.
 
-    Unlike a `Fluid` it cannot be poured, and it costs almost nothing. Each argument but `width`
-    is an attribute too, which can be set at any time.
+    Unlike a `Fluid` it cannot be poured, and it costs almost nothing. Each argument but `width` is
+    an attribute too, which can be set at any time.
 
     Args:
         level: The y of its surface when it is calm.
-        width: How far right of x = 0 its `surface` is listed, which is 640 pixels by default. The
-            water itself has no ends.
+        width: How far right of x = 0 its `surface` is listed, which by default is 640 pixels in the
+            picture. The water itself has no ends.
         colour: The name of one of the board's colours, or a CSS colour.
         foam: The colour of its surface and its splashes.
-        waves: The height of its swell. 0 is flat.
+        waves: The height of its swell, as a multiple of the usual. 0 is flat.
         strength: Its lift, as a multiple of the weight of the water displaced.
         drag: The share of its speed that a sunken body keeps each 1/60 s.
     """

@@ -60,10 +60,14 @@ class _Vector(NamedTuple):
 class Velocity(Overlay):
     """An arrow for each body's velocity. Pass it to the board's `add`.
 
+    By default the fastest body's arrow starts 60 pixels long. If all start at rest, a fall of 100
+    pixels gives an arrow of 85. The scale then holds, unless an arrow would be over 150 long, when
+    it shrinks to fit. A mesh or a fluid stands for the mean of its points.
+
     Args:
         *bodies: Solids, meshes, fluids or spots, or lists of them.
-        seconds: The arrow reaches as far as the body would go in this long. By default the
-            arrows are scaled to suit the bodies' speeds.
+        seconds: The arrow reaches as far as the body would go in this long. By default the arrows
+            are scaled to suit the bodies' speeds.
         metre: The pixels in a metre, for labels in m/s in a scene that has no `metre` itself.
         colour: The name of one of the board's colours, or a CSS colour.
     """
@@ -119,10 +123,18 @@ class Velocity(Overlay):
 class Forces(Overlay):
     """A labelled arrow for each force on each solid. Pass it to the board's `add`.
 
+    The forces are the weight, a `push`, the pointer's hand, the normal force and the friction of
+    each solid that it touches, a blow's impact, the contact of a mesh, buoyancy, wind, attraction,
+    each joint's force, and the drag of any damping. They are those of the last step, so the first
+    frame has only the weight and the push. An arrow under 5 pixels long is left out, and one over
+    150 is cut to that.
+
     Args:
         *solids: Solids, or lists of them.
-        scale: An arrow's length for each unit of force. By default the greatest weight is 75 long.
+        scale: An arrow's pixels for each unit of force, which is a newton in a scene of metres. By
+            default the greatest weight is 75 long.
         metre: The pixels in a metre, for labels in newtons in a scene that has no `metre` itself.
+            Masses are then taken as kilograms.
     """
 
     _KINDS: ClassVar[tuple[type[Solid | Mesh], ...]] = (Solid,)

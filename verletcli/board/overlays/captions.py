@@ -19,6 +19,9 @@ _HEADING_MARK = "# "
 class Caption(Overlay):
     """Words at the foot of the picture, or a title card. Pass it to the board's `add`.
 
+    It looks like `--caption` and is wrapped in the same way, but `--caption` is laid over it.
+    Captions that show at once are stacked upward, and a reset plays them again.
+
     Args:
         text: The words. If they start with "# ", they are a title card in the middle of the
             picture, whose first line is large.

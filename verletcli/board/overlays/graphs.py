@@ -32,13 +32,18 @@ _NOISE = 1e-9
 class Graph(Panel):
     """A live graph of some of a board's `stats` against time. Pass it to the board's `add`.
 
+    A line takes the colour of the solid whose `name` is in its stat's name, as in "ada_speed". Only
+    a solid's first line does, so that lines can be told apart. On a board with one loose solid, a
+    graph of one stat takes that solid's colour.
+
     Args:
-        *stats: The names of the stats to plot. By default it has them all. One that is named
-            after a solid takes that solid's colour.
-        unit: What they are measured in, such as "m/s". A scene in metres has its energy in "J".
+        *stats: The names of the stats to plot. By default it has them all.
+        unit: What they are measured in, such as "m/s". A scene in metres has its energy in "J". For
+            the energy of a scene in pixels, "J" is dropped with a warning.
         seconds: How much time it spans, by default the board's duration. After that, it scrolls.
         limits: The least and the most value that it shows. By default they grow to fit, and hold 0.
-        box: Its x, y, width and height in the field. By default it is at the top right.
+        box: Its x, y, width and height in the field. By default, graphs and histograms stack down
+            the right side and then down the left.
     """
 
     def __init__(

@@ -25,12 +25,16 @@ _FORGETTING, _EMPTIEST = 0.5, 0.45
 class Histogram(Panel):
     """A live histogram of one of a board's `stats` that is a list. Pass it to the board's `add`.
 
+    The bars are the counts at that step, and the list may change its length. The scale of counts
+    follows the tallest bar.
+
     Args:
         stat: The name of the stat.
-        bins: How many bars it has. By default each is a round number wide.
+        bins: How many bars it has. By default there are at most 25, each a round number wide.
         unit: What the values are measured in, such as "m/s".
         limits: The least and most values that it counts. By default they grow to fit, and hold 0.
-        box: Its x, y, width and height in the field. By default it is at the top right.
+            The legend says how many values lie outside them.
+        box: Its x, y, width and height in the field. By default it is placed as a `Graph` is.
     """
 
     def __init__(

@@ -46,6 +46,10 @@ _NEIGHBOURS = 8
 class Tags(Overlay):
     """Each body's name, riding beside it. Pass it to the board's `add`.
 
+    A tag has its body's colour, and a stalk that points to it. Tags never cover each other, a graph
+    or a caption, and one that finds no room is left out. The tag of a body that is out of view
+    waits at the edge of the picture.
+
     Args:
         *bodies: Solids or spots on them, or lists of them. Any that has no `name` gets no tag. By
             default they are the loose solids that the board has at the time.
