@@ -277,3 +277,11 @@ def test_a_source_on_another_drive_is_written_in_full(cli, monkeypatch):
     monkeypatch.setattr(os.path, "relpath", lambda *paths: ntpath.relpath("C:/a", "D:/b"))
     cli("golden add clip clip.apng")
     assert select_cases(Path("golden"), ())[0].source == Path("clip.apng").resolve().as_posix()
+
+
+def test_a_change_in_how_long_the_last_frame_is_held_fails(cli):
+    save_animation("clip.apng", square_frames(4), duration=[100, 100, 100, 120])
+    cli("golden add clip clip.apng")
+    cli("golden check")
+    save_animation("clip.apng", square_frames(4), duration=[100, 100, 100, 180])
+    assert "the clip lasts 0.48 s, not 0.42 s" in cli("golden check", code=1).out

@@ -47,12 +47,18 @@ def test_a_glitch_in_one_run_is_not_recorded_and_a_pass_takes_one_run(cli, glitc
 
 
 @pytest.mark.parametrize(
-    ("runs", "code"), [([(6, 0), None], 0), ([(6, 0), (12, 0)], 0), ([(6, 0), (6, 99)], 1)]
+    ("runs", "code"),
+    [
+        ([(6, 0), None], 0),
+        ([(6, 0), (12, 0), None], 0),
+        ([(6, 0), (12, 0), (0, 0)], 1),
+        ([(6, 0), (6, 99)], 1),
+    ],
 )
-def test_a_difference_fails_only_if_a_second_run_repeats_it(cli, glitches, runs, code):
+def test_a_difference_fails_unless_a_later_run_matches(cli, glitches, runs, code):
     glitches += [None, None, *runs]
     cli(ADD)
-    assert ("a second run did not repeat it" in cli("golden check", code=code).err) != code
+    assert ("a later run matched its baseline" in cli("golden check", code=code).err) != code
 
 
 def test_pixels_on_which_no_two_runs_agree_are_left_out_and_the_rest_are_guarded(cli, glitches):

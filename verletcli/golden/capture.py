@@ -173,6 +173,11 @@ class Capture:
             hashes = _without_repeats(hashes, schedule.samples)
         found = meter.result()
         _warn_if_nothing_can_fail(self._case, meter)
+        measurement = {k: v for k, v in found.to_dict().items() if k not in _NOT_FIGURES}
+        # Neither the frames' times nor the samples tell how long a file's last frame is held.
+        is_whole = not (self._settings.duration or self._settings.frames)
+        if source.length is not None and source.timed and is_whole:
+            measurement["length"] = float(source.length)
         record = Record(
             version=VERSION,
             tools=source.tools(),
@@ -181,7 +186,7 @@ class Capture:
             frames=[(float(time), hashed) for time, hashed in hashes.items()],
             # A page has a picture of every step.
             pictures=[n for n, time in enumerate(hashes) if self.page or time in schedule.pictured],
-            measurement={k: v for k, v in found.to_dict().items() if k not in _NOT_FIGURES},
+            measurement=measurement,
             journal=journal.entries,
             files=journal.files,
             bodies=watcher.recorder.packed() if watcher else "",

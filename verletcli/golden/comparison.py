@@ -236,7 +236,15 @@ def _first_differing_step(old: Record, new: Record) -> int | None:
 def _shape_change(old: Record, new: Record) -> str | None:
     if old.size != new.size:
         return f"the size changed from {old.size} to {new.size}"
-    return length_change(old, new)
+    return length_change(old, new) or _hold_change(old, new)
+
+
+def _hold_change(old: Record, new: Record) -> str | None:
+    """Says how a file's exact length has changed. An older baseline does not have it."""
+    was, now = (record.measurement.get("length") for record in (old, new))
+    if was is None or now is None or abs(was - now) < _ROUNDING:
+        return None
+    return f"the clip lasts {moment(now, 's')}, not {moment(was, 's')}"
 
 
 def _figure_changes(old: Record, new: Record) -> list[str]:

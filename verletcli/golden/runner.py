@@ -192,7 +192,7 @@ def _verdict_for(
 def _confirmed_by_rerun(
     case: Case, baseline: Baseline, capture: Capture, first: CapturedRun, verdict: Verdict
 ) -> tuple[CapturedRun, Verdict | None]:
-    """Runs a page again. It fails only if some frame differs from the baseline in both runs."""
+    """Runs a page again. It fails if one frame differs in two runs, or if none of three matches."""
     if verdict.cause == "inputs":
         return first, verdict
     second = capture.run()
@@ -203,8 +203,13 @@ def _confirmed_by_rerun(
     # With no frame that differs, the clip's length has changed.
     if later is not None and not (times and later and times.isdisjoint(later)):
         return second, again
+    # A fault that comes at another moment in each run is a change too.
+    if again:
+        second = capture.run()
+        if again := _verdict_for(case, baseline, second, capture.store):
+            return second, again
     notice(
-        f"case '{case.name}' differed in one run, but a second run did not repeat it "
+        f"case '{case.name}' differed at first, but a later run matched its baseline "
         f"({verdict.message.splitlines()[0]})"
     )
     return second, None
@@ -229,12 +234,15 @@ def _guards_as_much(case: Case, baseline: Baseline, new: Record) -> bool:
         # A journal that is out of date makes every check picture more steps.
         and (list(old.journal), old.files) == (list(new.journal), new.files)
         and len(bodies) == 1
+        and ("length" in old.measurement or "length" not in new.measurement)
     )
 
 
 def _update_notes(baseline: Baseline, new: Record) -> list[str]:
     was, now = (moment(record.frames[-1][0], new.unit) for record in (baseline.record, new))
     lines = [f"migrated from format {baseline.format} to {FORMAT}"] * (baseline.format != FORMAT)
+    if "length" in new.measurement and "length" not in baseline.record.measurement:
+        lines.append("it now guards the file's exact length")
     return lines + [f"the baseline ended at {was}, and now ends at {now}"] * (was != now)
 
 
