@@ -86,8 +86,9 @@ def test_a_format_3_board_keeps_its_window_and_still_fails_on_a_change(cli):
     assert "migrated from format 3 to 4" in cli("golden update fall").out
 
 
-def test_an_update_leaves_an_older_format_alone_where_it_guards_as_much(cli):
+def test_an_update_gives_an_older_baseline_the_files_length_and_then_leaves_it_alone(cli):
     shutil.copytree(RELEASED / "golden-2", "golden")
+    assert "now guards the file's exact length" in cli("golden update slide").out
     assert cli("golden update slide").out.startswith("slide: unchanged")
 
 
