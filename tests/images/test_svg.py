@@ -128,8 +128,18 @@ def test_a_folder_of_svgs_is_frames_but_a_chart_among_frames_is_not():
 def test_it_loads_no_other_file_and_says_so(body):
     Image.new("RGB", (4, 4), "red").save("red.png")
     saved(svg('<rect id="a" width="50" height="50"/>'), "other.svg")
-    with pytest.warns(VerletWarning, match="left out.*embed it"):
-        assert not read_still(saved(svg(body.format(Path("red.png").resolve())))).any()
+    body = body.format(Path("red.png").resolve())
+    with pytest.raises(VerletError, match=r"links to .*embed it"):
+        read_still(saved(svg(body)))
+    assert not read_still(saved(svg(f'<g display="none">{body}</g>'), "hidden.svg")).any()
+
+
+def test_flowed_text_is_refused_unless_it_is_empty_or_hidden():
+    flowed = "<flowRoot {}><flowRegion/><flowPara>{}</flowPara></flowRoot>".format
+    with pytest.raises(VerletError, match=r"flowed text.*convert it"):
+        read_still(saved(svg(flowed("", "Hi"))))
+    unseen = flowed("", "") + flowed('style="display:none"', "Hi")
+    assert not read_still(saved(svg(unseen), "unseen.svg")).any()
 
 
 def test_an_embedded_picture_is_drawn_but_an_embedded_svg_loads_nothing():
@@ -137,8 +147,8 @@ def test_an_embedded_picture_is_drawn_but_an_embedded_svg_loads_nothing():
     inside = svg(image_of(embedded("png", Path("red.png").read_bytes())))
     assert tuple(read_still(saved(inside))[100, 100]) == RED
     nested = svg(image_of(Path("red.png").resolve())).encode()
-    with pytest.warns(VerletWarning, match="left out"):
-        assert not read_still(saved(svg(image_of(embedded("svg+xml", nested))), "b.svg")).any()
+    with pytest.raises(VerletError, match="links to"):
+        read_still(saved(svg(image_of(embedded("svg+xml", nested))), "b.svg"))
 
 
 def words(text):

@@ -59,7 +59,7 @@ def named(file, name, boxes):
     ],
 )
 def test_a_well_known_name_keeps_its_kind_weight_and_slant(family, same):
-    with pytest.warns(VerletWarning, match="not in its own font.*--set font="):
+    with pytest.warns(VerletWarning, match="was replaced with.*--set font="):
         assert np.array_equal(ink(text(family)), ink(text(*same)))
 
 
@@ -118,7 +118,7 @@ def test_an_embedded_font_is_used_at_its_weight():
 
 def test_a_damaged_embedded_font_gives_way_with_a_warning():
     rule = "<style>@font-face{font-family:Mine;src:url(data:font/ttf;base64,AAAA)}</style>"
-    with pytest.warns(VerletWarning, match="Source Serif 4 for 'Mine'"):
+    with pytest.warns(VerletWarning, match="'Mine' was replaced with Source Serif 4"):
         assert np.array_equal(ink(rule + text("Mine, serif")), ink(text("serif")))
 
 

@@ -1,8 +1,8 @@
 """Reads an SVG safely, and draws it at any size with resvg.
 
 Before resvg sees the document, its size is checked against the limits and every link to another
-file is removed. What resvg would draw unlike a browser is rewritten in plainer terms, and what it
-cannot draw is an error.
+file is removed. What resvg would draw unlike a browser is rewritten in plainer terms. What it
+cannot draw is an error, and so is a link that would have been drawn.
 """
 
 import base64
@@ -157,6 +157,11 @@ def _prepared(data: bytes, file: Path, given: list[Path], depth: int = 0) -> _Do
         drawn = svg_content.drawn_elements(root)
         cascade.refuse_undrawable(drawn)
         svg_content.refuse_holes(drawn, cascade.declared)
+        for link in (links[element] for element in drawn if element in links):
+            raise VerletError(
+                f"{file} links to {quoted(link)}, but an SVG may load nothing else; embed it in "
+                "the SVG, or export the picture as a PNG"
+            )
         if "transform" in root.attrib:
             root.attrib.setdefault("transform-origin", "center")
         if any(map(svg_content.needs_geometry, drawn)):
@@ -164,18 +169,11 @@ def _prepared(data: bytes, file: Path, given: list[Path], depth: int = 0) -> _Do
 
             resolve_geometry(root, stated_size(root) or (_FARTHEST_INK, _FARTHEST_INK))
     except UndrawableError as fault:
-        raise VerletError(
-            f"{file} has {fault}, which cannot be drawn; export the picture as a PNG"
-        ) from None
+        raise VerletError(f"{file} has {fault}, which cannot be drawn; {fault.remedy}") from None
     except RecursionError:
         raise VerletError(f"{file} nests its CSS too deeply; {_SIMPLIFY}") from None
     fonts, notices = choose_fonts(root, cascade.font_faces, file, given)
     notices += cascade.notices(drawn)
-    notices += [
-        f"{file} links to {quoted(link)}, which is left out because an SVG may load nothing "
-        "else; embed it in the SVG"
-        for link in links[:1]
-    ]
     for inner in _relabel_embedded(root, file, given, depth):
         fonts = fonts._replace(own=[*fonts.own, *inner.fonts.own])
         notices += inner.notices
@@ -231,9 +229,9 @@ def _refuse_if_huge(root: Element, file: Path, depth: int) -> None:
         waiting += [(inner, depth + 1) for inner in (*element, *copied)]
 
 
-def _remove_links(root: Element) -> list[str]:
+def _remove_links(root: Element) -> dict[Element, str]:
     """Removes and returns the links that lead outside the file, which resvg would follow."""
-    named, removed = by_id(root), []
+    named, removed = by_id(root), {}
     for element in (each for each in root.iter() if name_of(each) in ("image", "feImage", "use")):
         links, target = list(links_of(element)), target_of(element, named)
         for attribute, _ in links:
@@ -242,8 +240,8 @@ def _remove_links(root: Element) -> list[str]:
             is_inside = target is not None and name_of(element) != "image"
             if _DATA_URL.match(link) or is_inside:
                 element.set("href", link)
-            elif not link.strip().startswith("#"):
-                removed.append(link)
+            elif link.strip() and not link.strip().startswith("#"):
+                removed[element] = link
     return removed
 
 

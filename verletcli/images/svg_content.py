@@ -137,6 +137,8 @@ def refuse_holes(drawn: list[Element], declared: dict[Element, list[tuple[str, s
     for element in drawn:
         if name_of(element) in _PAINTERS:
             raise UndrawableError(_PAINTERS[name_of(element)])
+        if name_of(element) == "flowRoot" and "".join(element.itertext()).strip():
+            raise UndrawableError("flowed text", "convert it to ordinary text or to paths")
         if name_of(element) != "foreignObject":
             continue
         inside = [*element.iter()][1:]

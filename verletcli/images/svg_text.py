@@ -94,11 +94,8 @@ def choose_fonts(
     attributes, and those that it lacks are inherited. Each of `font_faces` maps the descriptors of
     one @font-face rule, such as `src`, to their CSS text.
     """
-    spans, notices = _spans(root), []
-    if any(_name(each) == "flowRoot" and "".join(each.itertext()).strip() for each in root.iter()):
-        notices.append(f"the flowed text in {file} is left out; {_REMEDY}")
-    if not spans:
-        return SvgFonts(), notices
+    if not (spans := _spans(root)):
+        return SvgFonts(), []
     own = [_given_face(path, f"Given{number}") for number, path in enumerate(given)]
     asked = {plain_name(name) for span in spans for name in span.style.families}
     # A given font that the SVG never names is meant for whatever text has no font of its own.
@@ -121,9 +118,8 @@ def choose_fonts(
         span.element.set("font-style", "italic" if style.is_italic else "normal")
         if read_name(wanted).is_condensed:
             span.element.set("font-stretch", "condensed")
-    if replaced:
-        swaps = ", ".join(f"{family} for {quoted(name)}" for name, family in replaced.items())
-        notices.append(f"the text in {file} is not in its own font, but has {swaps}; {_GIVE}")
+    swaps = [f"{quoted(name)} was replaced with {family}" for name, family in replaced.items()]
+    notices = [f"in {file}, the font {', and '.join(swaps)}; {_GIVE}"] if swaps else []
     notices += _fallback_notices(list(zip(spans, families, strict=True)), own, file)
     # Monospaced text falls back on monospaced faces first, and other text on them last.
     order = list(SVG_FAMILIES)[:: 1 if _STAND_INS["monospace"] in families else -1]

@@ -26,6 +26,10 @@ PIXELS_IN = {
 class UndrawableError(Exception):
     """Names something that a browser or an editor draws and resvg does not."""
 
+    def __init__(self, what: str, remedy: str = "export the picture as a PNG") -> None:
+        super().__init__(what)
+        self.remedy = remedy
+
 
 def name_of(element: Element) -> str:
     return element.tag.rpartition("}")[2]
