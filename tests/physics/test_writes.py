@@ -226,6 +226,17 @@ def test_a_motor_that_is_set_later_turns_with_the_strength_that_was_given():
     assert wheels[1].spin == pytest.approx(2, abs=0.01)
 
 
+@pytest.mark.parametrize(("motor", "spin"), [(None, 3), (0, 0), (5, 5)])
+def test_a_motor_that_is_given_its_own_value_does_not_change(motor, spin):
+    scene = Scene(gravity=0, damping=1)
+    wheel = scene.add(Solid(0, 0, radius=10))
+    hinge, wheel.spin = scene.hinge(wheel, (0, 0), motor=motor), 3
+    assert hinge.motor == motor
+    hinge.motor = hinge.motor
+    run(scene, 0.2)
+    assert wheel.spin == pytest.approx(spin, abs=0.01)
+
+
 @pytest.mark.parametrize(
     ("part", "slip", "meant"),
     [
@@ -332,7 +343,7 @@ def test_restoring_a_state_restores_the_settings_of_the_joints_that_it_had():
     rope = scene.rope(parts["ball"], (0, -70))
     run(scene, 0.2)
     scene.restore(state)
-    assert (hinge.motor, hinge.strength, hinge.limits, rope.length) == (0, 0, (-1, 2), 70)
+    assert (hinge.motor, hinge.strength, hinge.limits, rope.length) == (None, 0, (-1, 2), 70)
     assert parts["ball"].y == 0
 
 

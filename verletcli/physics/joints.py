@@ -188,12 +188,10 @@ class _Motorised(Joint):
             self.motor = drive.motor or 0.0
 
     @property
-    def motor(self) -> float:
-        """The speed of its motor. 0 is a brake, and setting None lets it move freely.
-
-        A joint that moves freely reads 0 here, and has a `strength` of 0.
-        """
-        return self._read("motor")
+    def motor(self) -> float | None:
+        """The speed of its motor. 0 is a brake, and with None it moves freely."""
+        speed = self._read("motor")
+        return speed if speed or self.strength else None
 
     @motor.setter
     def motor(self, speed: float | None) -> None:
