@@ -83,6 +83,7 @@ if TYPE_CHECKING:
     from verletcli.board.overlays.tags import Tags
     from verletcli.board.overlays.trails import Strobe, Trail
     from verletcli.board.speaker import Speaker
+    from verletcli.drawing.contrast import backing_for
     from verletcli.drawing.text_layout import text_size, typed_lines, unbreakable_pieces, wrapped
 else:
     import lazy_loader
@@ -114,7 +115,8 @@ else:
         lazy_loader.attach(
             "verletcli.drawing",
             submod_attrs={
-                "text_layout": ["text_size", "typed_lines", "unbreakable_pieces", "wrapped"]
+                "contrast": ["backing_for"],
+                "text_layout": ["text_size", "typed_lines", "unbreakable_pieces", "wrapped"],
             },
         ),
     ]
@@ -136,10 +138,10 @@ __all__ = [
     "Links", "Liquid", "Mesh", "Paint", "Picture", "Pointer", "Polygon", "Pulley", "RayHit", "Real",
     "Rod", "Rope", "Ruler", "Scene", "Shape", "Sheet", "Slider", "Solid", "Speaker", "Splash",
     "Spot", "Spring", "Sprite", "Strobe", "Stroke", "Tags", "Tap", "Text", "Trail", "Velocity",
-    "VerletError", "Water", "Weld", "Wheel", "Whole", "acos", "atan2", "block", "cell_corners",
-    "chain", "cos", "curve", "exp", "fade", "grid", "ground", "hang", "headings", "hypot", "kept",
-    "keyhole", "lengths", "letters", "log", "mean", "mix", "normalised", "normals", "notice",
-    "pairs", "pinned", "placed", "rail", "read_text", "ring", "shade", "shades", "shadows", "sin",
-    "solid_shapes", "spread", "text_size", "total", "typed_lines", "unbreakable_pieces",
-    "unit_circle", "wrapped",
+    "VerletError", "Water", "Weld", "Wheel", "Whole", "acos", "atan2", "backing_for", "block",
+    "cell_corners", "chain", "cos", "curve", "exp", "fade", "grid", "ground", "hang", "headings",
+    "hypot", "kept", "keyhole", "lengths", "letters", "log", "mean", "mix", "normalised", "normals",
+    "notice", "pairs", "pinned", "placed", "rail", "read_text", "ring", "shade", "shades",
+    "shadows", "sin", "solid_shapes", "spread", "text_size", "total", "typed_lines",
+    "unbreakable_pieces", "unit_circle", "wrapped",
 ]  # fmt: skip

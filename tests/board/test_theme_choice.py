@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from helpers import frame
 from marks import save_mark, svg
-from PIL import Image
+from PIL import Image, ImageColor
 
 from verletcli.drawing.contrast import contrast
 from verletcli.kit import Board, Picture, Sprite, pairs
@@ -122,3 +122,19 @@ def test_a_take_that_names_no_theme_is_dark_and_is_exported_so():
     Path("a.pointer").write_text(f"{header}wait 1s\n")
     session = Session(None, {"script": "a.pointer"})
     assert session.run.options.theme == session.settings_to_save()["theme"] == "dark"
+
+
+@pytest.mark.parametrize(
+    ("board", "inks"),
+    [
+        ("flag", ["white"]),
+        ("flag", ["white", "black"]),
+        ("cloth", ["#1fa39c"]),
+        ("cloth", ["white"]),
+    ],
+)
+def test_a_mark_is_never_lost_on_its_cloth(board, inks):
+    bars = (f'<path d="M20 {20 + 90 * n}h160v60H20Z" fill="{ink}"/>' for n, ink in enumerate(inks))
+    source = open_board(board, check_options({"set": {"image": saved("".join(bars))}}))
+    (shape,) = (each for each in source.board.shapes() if isinstance(each, Picture))
+    assert all(contrast(ImageColor.getrgb(ink), shape.backing[:3]) > 2 for ink in inks)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from verletcli import kit
 from verletcli.kit import (
     Board,
     File,
@@ -208,7 +209,9 @@ class Cloth(Board):
         light, cells = self.light(at, across), self.cells(across, down)
         if self.image:
             aspect = self.size[0] / self.size[1]
-            return Picture(self.image, at, aspect, self.colour["cloth"], light, cells)
+            colours = (self.colour[name] for name in ("cloth", "thread", "ink"))
+            backing = kit.backing_for(self.image, *colours)
+            return Picture(self.image, at, aspect, backing, light, cells)
         return Sheet(at, self.pattern, light, cells)
 
     def threads(self) -> tuple[Flags, Flags]:

@@ -3,6 +3,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from verletcli import kit
 from verletcli.kit import (
     Board,
     Circle,
@@ -65,7 +66,9 @@ class Flag(Board):
         "teal": Paint(("#3fd0b8", "#14a08c"), "the fourth stripe"),
         "sky": Paint(("#62b3f5", "#2f86d6"), "the bottom stripe"),
         "cloth": Paint(("#f4ecdc", "#fffdf8"), "the middle stripe, or the backing of a picture"),
-        "night": Paint("#283068", "the bands between the stripes"),
+        "night": Paint(
+            "#283068", "the bands between the stripes, or the backing of a pale picture"
+        ),
     }
     reach = 0.0
 
@@ -172,7 +175,9 @@ class Flag(Board):
         sheet = curve(sheet.swapaxes(0, 1), strips + 1).swapaxes(0, 1)
         light = self.light(sheet)
         if self.image:
-            yield Picture(self.image, sheet, length / drop, self.colour["cloth"], light)
+            colours = (self.colour[name] for name in ("cloth", "night", "sky"))
+            backing = kit.backing_for(self.image, *colours)
+            yield Picture(self.image, sheet, length / drop, backing, light)
         else:
             yield Sheet(sheet, [[self.colour[name]] for name in STRIPES], light)
         yield from self.pole(sheet[[1, -2], 0])

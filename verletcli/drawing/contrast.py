@@ -5,14 +5,14 @@ on a yellow plate needs no light ground, and a thin word counts for as much as a
 """
 
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from verletcli.drawing.artwork import Artwork, traced_pixels, whole_of
-from verletcli.drawing.colours import Colour, rgba
+from verletcli.drawing.colours import Colour, ColourLike, rgba
 from verletcli.drawing.shapes import ImageFragment, Picture, Shape, Sprite
 from verletcli.images.pixels import Pixels
 from verletcli.maths.portable import Floats, exp, log, mean
@@ -25,6 +25,36 @@ _ENOUGH = 3.0
 _LOST = 1.1
 # In cells: the depth of the band of ink that is measured.
 _RIM = 2
+# A backing hides a picture if this share of the outline is this near it in every channel. The
+# contrast ratio would not do, as it ignores hue.
+_HIDDEN_SHARE, _ALIKE = 0.1, 48
+
+
+def backing_for(file: Path, usual: ColourLike, *others: ColourLike) -> Colour:
+    """Returns a backing on which a `Picture` with transparent parts can be seen.
+
+    Args:
+        file: The `Path` of the picture.
+        usual: The colour that it returns, unless some of the picture would be lost on it.
+        others: The colours to choose from otherwise. The one with the best contrast wins.
+    """
+    return _best_backing(whole_of(file), tuple(map(rgba, (usual, *others))))
+
+
+@lru_cache(maxsize=16)
+def _best_backing(whole: Artwork, backings: tuple[Colour, ...]) -> Colour:
+    pixels, usual = traced_pixels(whole)[0], backings[0]
+    if _is_opaque(pixels) or usual[3] <= 127:
+        return usual
+    is_hidden = np.abs(_outline_on(pixels, usual) - usual[:3]).max(axis=1) < _ALIKE
+    if np.count_nonzero(is_hidden) <= _HIDDEN_SHARE * len(is_hidden):
+        return usual
+    return min(backings, key=lambda backing: shortfall(pixels, backing))
+
+
+def _is_opaque(pixels: Pixels) -> bool:
+    # The last row and column may be only partly covered.
+    return bool((pixels[:-1, :-1, 3] == 255).all())
 
 
 def shortfall_of(
@@ -37,8 +67,7 @@ def shortfall_of(
             grounds[shape.stencil.artwork, background] = None
         elif isinstance(shape, Picture | Sprite):
             whole = whole_of(Path(shape.file))
-            # The last row and column may be only partly covered.
-            is_opaque = bool((traced_pixels(whole)[0][:-1, :-1, 3] == 255).all())
+            is_opaque = _is_opaque(traced_pixels(whole)[0])
             if is_opaque and (_span(shape) >= field).all():
                 # It is a backdrop, which hides the theme's own.
                 return 0.0
@@ -54,18 +83,25 @@ def shortfall(pixels: Pixels, ground: Colour) -> float:
     It is 0 at 3 to 1, 1 at 2 to 1, and rises steeply towards 1 to 1. So a small part that would be
     lost outweighs a large one that would only be pale.
     """
+    if not len(seen := _outline_on(pixels, ground)):
+        return 0.0
+    ratios = contrast(seen, ground[:3]).clip(_LOST, _ENOUGH)
+    return mean((_ENOUGH - ratios) / (ratios - 1))
+
+
+def _outline_on(pixels: Pixels, ground: Colour) -> NDArray[np.int64]:
+    """The colours of the ink along the outline of premultiplied pixels, as seen on a ground."""
     pixels = np.pad(pixels, ((1, 1), (1, 1), (0, 0)))
     alpha = pixels[..., 3]
     # Soft shadows and glows are not ink.
     is_ink = alpha > int(alpha.max()) * 0.45
-    if not (is_rim := is_ink & widened(~is_ink, _RIM)).any():
-        return 0.0
+    is_rim = is_ink & widened(~is_ink, _RIM)
     rim = pixels[is_rim].astype(np.int64)
     # An antialiased edge stands for the ink just inside it.
     opacity = widened(alpha, _RIM)[is_rim].astype(np.int64)[:, None]
     seen = rim[:, :3] * opacity // rim[:, 3:] + np.array(ground[:3]) * (255 - opacity) // 255
-    ratios = contrast(seen.clip(0, 255), ground[:3]).clip(_LOST, _ENOUGH)
-    return mean((_ENOUGH - ratios) / (ratios - 1))
+    colours: NDArray[np.int64] = seen.clip(0, 255)
+    return colours
 
 
 def contrast(first: ArrayLike, second: ArrayLike) -> Floats:
