@@ -11,6 +11,8 @@ from stress import stays_bounded, wild_options
 
 import verletcli
 from verletcli.kit import Choice
+from verletcli.options.source import check_options
+from verletcli.sources.opening import open_board
 
 STYLES = ["drop", "jelly", "shatter"]
 every_style = pytest.mark.parametrize("style", STYLES)
@@ -142,3 +144,23 @@ def test_a_jelly_squashes_but_is_never_flattened(mark, field):
     at = points("logo", set={"style": "jelly", "image": save_mark(mark)}, field=field, duration=2.3)
     heights = np.ptp(at[..., 1], axis=1)
     assert 0.35 < heights.min() / heights[0] < 0.95
+
+
+def test_a_dot_does_not_sink_into_its_stem():
+    word = (
+        '<text x="10" y="90" font-family="sans-serif" font-weight="700" font-size="88">Fig</text>'
+    )
+    Path("fig.svg").write_text(svg(word, 'viewBox="0 0 200 130"'))
+    run = open_board("logo", check_options({"set": {"image": "fig.svg"}})).simulation()
+    dot, stem = sorted(run.board.film.pieces, key=lambda piece: piece.solid.mass)[:2]
+    gaps = []
+    for step in range(1, 145):
+        run.run_to(step)
+        if all(run.board.film.has_returned):
+            gaps.append(stem.solid.outline()[:, 1].min() - dot.solid.outline()[:, 1].max())
+    assert min(gaps) > -2
+
+
+def test_a_font_that_is_given_by_its_name_is_refused(cli):
+    problem = cli("render logo --set font=Inter --at 0 --out a.png", code=2).err
+    assert "needs a font's file, such as a .ttf or an .otf, and not its name" in problem

@@ -255,6 +255,11 @@ def _readable(file: object, name: str, folder: Path) -> Path:
     try:
         path.open("rb").close()
     except OSError as error:
+        if "font" in name.lower() and isinstance(error, FileNotFoundError) and not path.suffix:
+            raise VerletError(
+                f"{name} needs a font's file, such as a .ttf or an .otf, and not its name; "
+                f"there is no file {path}"
+            ) from None
         raise VerletError(f"{name}: cannot read {path}: {error.strerror}") from None
     return path
 

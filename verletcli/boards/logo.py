@@ -116,6 +116,17 @@ class Drop(Style):
         uniform = board.random.uniform
         self.throws = [(uniform(-0.3, 0.3), uniform(0.5, 1), uniform(-1, 1)) for _ in solids]
         self.has_returned = [False] * len(solids)
+        # The parts that lie wholly under each one, as a stem does under its dot.
+        outlines = [piece.solid.outline() for piece in self.pieces]
+        boxes = [(*outline.min(axis=0), *outline.max(axis=0)) for outline in outlines]
+        self.under = [
+            [
+                n
+                for n, box in enumerate(boxes)
+                if box[1] >= foot and box[0] < right and left < box[2]
+            ]
+            for left, _, right, foot in boxes
+        ]
 
     def foot(self, piece: Piece) -> float:
         return float(piece.solid.outline()[:, 1].max()) / self.board.height
@@ -131,6 +142,9 @@ class Drop(Style):
             elif is_due and piece.solid.outline()[:, 1].min() > board.height:
                 self.has_returned[order] = True
                 self.bring_in(piece, lean=0.3 if order % 2 else -0.3)
+            for lower in self.under[order]:
+                if self.has_returned[order] and self.has_returned[lower]:
+                    self.keep_above(piece, self.pieces[lower])
 
     def let_fall(self) -> None:
         width, height = self.board.width, self.board.height
@@ -161,6 +175,18 @@ class Drop(Style):
             piece.bounce(self.BOUNCE, self.board.speaker, resting_speed=self.pull() * dt)
         if solid.vy < 0 or solid.spin:
             piece.rock(self.ROCKING, self.ROCKING_DAMPING, dt)
+
+    def keep_above(self, piece: Piece, lower: Piece) -> None:
+        """Bounces a part off one that is still in the air under it."""
+        solid, other, dt = piece.solid, lower.solid, self.board.dt
+        closing = solid.vy - other.vy
+        reach = solid.bounding_radius + other.bounding_radius + closing * dt
+        if not 0 < other.y - solid.y < reach:
+            return
+        gap = float(other.outline()[:, 1].min() - solid.outline()[:, 1].max())
+        if gap < max(closing, 0) * dt and solid.y + gap < piece.home[1]:
+            solid.y += min(gap, 0)
+            solid.vy = min(solid.vy, other.vy - self.BOUNCE * closing)
 
 
 class Shatter(Style):
