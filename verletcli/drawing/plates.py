@@ -3,11 +3,12 @@
 import math
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from verletcli.drawing.fonts import ADVANCE
+from verletcli.drawing.fonts import ADVANCE, Font, FontLike, FontStack, key_of
 from verletcli.drawing.shapes import Label, Polygon, Shape
 from verletcli.drawing.text_layout import LEADING, text_size, unbreakable_pieces, wrapped
 from verletcli.errors import VerletError
@@ -33,6 +34,7 @@ class Plate(NamedTuple):
     blocks: tuple[tuple[int, str], ...]
     half_width: int
     half_height: int
+    font: FontLike = None
 
     @property
     def margin(self) -> int:
@@ -45,10 +47,10 @@ class Plate(NamedTuple):
         for inset, paint in ((0, _RIM), (max(size // 18, 1), PLATE)):
             halves = self.half_width - inset, self.half_height - inset
             yield Polygon(rounded_box(*halves, size / 2 - inset) + np.array((x, y)), paint)
-        heights = [text_size(text, size)[1] for size, text in self.blocks]
+        heights = [text_size(text, size, self.font)[1] for size, text in self.blocks]
         top = y - total(heights) / 2
         for (size, text), height in zip(self.blocks, heights, strict=True):
-            yield Label(text, (x, top + height / 2), size, INK, "centre")
+            yield Label(text, (x, top + height / 2), size, INK, "centre", self.font)
             top += height
 
 
@@ -57,28 +59,54 @@ def type_size(frame: Size) -> int:
     return max(round(math.sqrt(frame[0] * frame[1]) * _TYPE), _LEAST_USUAL)
 
 
-@lru_cache(maxsize=16)
-def plate(lines: tuple[str, ...], frame: Size, flag: str, has_heading: bool = False) -> Plate:
+def font_for(lines: Sequence[str], board: object) -> FontLike:
+    """The files of a board's `font` parameter if the built-in fonts lack a character, or None."""
+    text, given = "\n".join(lines), getattr(board, "font", None)
+    files = given if isinstance(given, tuple) else (given,)
+    if text.isascii() or not all(isinstance(file, Path) for file in files):
+        return None
+    from verletcli.drawing.text_shaping import missing_in
+
+    return given if missing_in(text, ()) else None
+
+
+def plate(
+    lines: tuple[str, ...], frame: Size, flag: str, has_heading: bool = False, font: FontLike = None
+) -> Plate:
     """Sets some lines to fit a frame. `flag` is the option that would make the frame larger."""
+    return _plate(lines, frame, flag, has_heading, key_of(font))
+
+
+@lru_cache(maxsize=16)
+def _plate(
+    lines: tuple[str, ...], frame: Size, flag: str, has_heading: bool, fonts: FontStack
+) -> Plate:
+    font = [Font(Path(file), **dict(axes)) for file, _, axes in fonts] or None
     usual = type_size(frame)
     parts = [(lines[:1], _HEADING * usual), (lines[1:], usual)] if has_heading else [(lines, usual)]
     blocks: list[tuple[int, str]] = []
     for part, largest in parts:
         if part:
-            blocks.append(_fitted(part, frame, largest, flag))
-    sizes, pad = [text_size(text, size) for size, text in blocks], blocks[0][0]
+            blocks.append(_fitted(part, frame, largest, flag, font))
+    sizes, pad = [text_size(text, size, font) for size, text in blocks], blocks[0][0]
     width, height = max(width for width, _ in sizes), total([height for _, height in sizes])
-    return Plate(tuple(blocks), round(width / 2 + _PAD_X * pad), round(height / 2 + _PAD_Y * pad))
+    halves = round(width / 2 + _PAD_X * pad), round(height / 2 + _PAD_Y * pad)
+    return Plate(tuple(blocks), *halves, font)
 
 
-def _fitted(lines: Sequence[str], frame: Size, largest: int, flag: str) -> tuple[int, str]:
+def _fitted(
+    lines: Sequence[str], frame: Size, largest: int, flag: str, font: FontLike
+) -> tuple[int, str]:
     """The size of the type, and the text with its line breaks."""
     width, height = frame
     for size in range(largest, _SMALLEST - 1, -1):
         columns = int((width / size - 2 * (_PAD_X + _MARGIN)) / ADVANCE)
         if columns < 1:
             continue
-        rows = _balanced(lines, columns)
+        rows = _balanced(lines, columns, font)
+        # A long word is cut by its count of letters, which may be wider in a given font.
+        if font and text_size("\n".join(rows), size, font)[0] > width - 2 * _PAD_X * size:
+            continue
         share = (len(rows) * LEADING + 2 * _PAD_Y) * size / height
         if share <= (_TALL if size > _LEAST_USUAL else _TALLEST):
             return size, "\n".join(rows)
@@ -87,7 +115,7 @@ def _fitted(lines: Sequence[str], frame: Size, largest: int, flag: str) -> tuple
     )
 
 
-def _balanced(lines: Sequence[str], columns: int) -> list[str]:
+def _balanced(lines: Sequence[str], columns: int, font: FontLike) -> list[str]:
     """Each line in as few rows as fit, and those as even as can be, so that no word is stranded."""
     rows = []
     for line in lines:
@@ -97,9 +125,9 @@ def _balanced(lines: Sequence[str], columns: int) -> list[str]:
             for word in unbreakable_pieces(line)
         )
         cut = [" ".join("".join(words).split())]
-        best = wrapped(cut, (columns + 0.5) * ADVANCE, 1)
+        best = wrapped(cut, (columns + 0.5) * ADVANCE, 1, font)
         for narrower in range(columns - 1, 0, -1) if len(best) > 1 else ():
-            if len(tighter := wrapped(cut, (narrower + 0.5) * ADVANCE, 1)) > len(best):
+            if len(tighter := wrapped(cut, (narrower + 0.5) * ADVANCE, 1, font)) > len(best):
                 break
             best = tighter
         rows += best

@@ -128,7 +128,7 @@ def warn_of_missing(
     """Warns of the characters of a text that none of its fonts and no fallback has."""
     if isinstance(text, str):
         # The built-in font has all of ASCII.
-        missing = _missing_in(text, key_of(font)) if font or not text.isascii() else ""
+        missing = missing_in(text, key_of(font)) if font or not text.isascii() else ""
     else:
         missing = _missing(text)
     if missing:
@@ -167,7 +167,7 @@ def _clusters(line: str, run: _TextRun, baseline: float) -> Iterator[ShapedClust
 
 
 @lru_cache(maxsize=256)
-def _missing_in(text: str, font: FontStack) -> str:
+def missing_in(text: str, font: FontStack) -> str:
     return _missing([each.cluster for line in text.split("\n") for each in shaped(line, font)])
 
 

@@ -94,7 +94,7 @@ def run_render(
         if request.caption:
             from verletcli.rendering.caption import captioned
 
-            supply = captioned(supply, request.caption)
+            supply = captioned(supply, request.caption, source.board)
 
         outputs: list[Output] = []
         if sheet:

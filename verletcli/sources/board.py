@@ -51,6 +51,10 @@ class BoardSource(Source):
         self._is_unused = False
         return self._latest
 
+    @property
+    def board(self) -> object:
+        return self._latest.board
+
     def files(self) -> set[Path]:
         return super().files() | self.found.files() | self._latest.files
 

@@ -56,6 +56,11 @@ class Source(ABC):
             name = quoted(str(script.file or script.text).strip())
             notice(f"the script {name} has no commands in it")
 
+    @property
+    def board(self) -> object:
+        """The board that it runs, or None."""
+        return None
+
     def frames(self, times: Sequence[Fraction], jobs: int | None = None) -> Frames:
         """Yields the cropped picture, on its background, at each of `times`. They never go back."""
         self.check_time(times[-1])

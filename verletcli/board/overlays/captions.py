@@ -5,8 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from verletcli import limits
+from verletcli.board.loader import board_folder
 from verletcli.board.overlay_base import BoardView, Box, Overlay
-from verletcli.drawing.plates import Plate, plate
+from verletcli.drawing.fonts import FontLike, found_from
+from verletcli.drawing.plates import Plate, font_for, plate
 from verletcli.drawing.shapes import Shape
 from verletcli.drawing.text_layout import typed_lines
 from verletcli.drawing.view import Transform
@@ -27,9 +29,14 @@ class Caption(Overlay):
             picture, whose first line is large.
         start: The board's time at which it appears, in seconds.
         end: The time at which it goes. By default it stays.
+        font: A font's file, a `Font`, or a list of those. By default it is the built-in font, or
+            the board's `font` parameter if the words have a character that the built-in one lacks.
     """
 
-    def __init__(self, text: str, *, start: float = 0, end: float | None = None) -> None:
+    def __init__(
+        self, text: str, *, start: float = 0, end: float | None = None, font: FontLike = None
+    ) -> None:
+        self._font = found_from(board_folder(), font) if font else None
         self._start = number(start, "start", 0)
         self._end = np.inf if end is None else number(end, "end")
         if self._end <= self._start:
@@ -58,7 +65,7 @@ class Caption(Overlay):
             yield from own.shapes(x, y)
 
     def _boxes(self, board: BoardView) -> Iterator[Box]:
-        for x, y, (_, across, down) in self._placed(board):
+        for x, y, (_, across, down, _) in self._placed(board):
             yield x - across, y - down, 2 * across, 2 * down
 
     def _placed(self, board: BoardView) -> Iterator[tuple[float, float, Plate]]:
@@ -84,4 +91,5 @@ class Caption(Overlay):
             return None
         lines = tuple(typed_lines(self.text.lstrip().removeprefix(_HEADING_MARK)))
         field = board.width, board.height
-        return plate(lines, field, "--field", self._is_card) if lines else None
+        font = self._font or font_for(lines, board)
+        return plate(lines, field, "--field", self._is_card, font) if lines else None
