@@ -1,6 +1,6 @@
 """Render, measure and guard Verlet physics animations.
 
-The names here, and those in `verletcli.kit`, are the public interface; docs/python.md describes
+The names here, and those in `verletcli.kit`, are the public interface; docs/python.md introduces
 it. They are listed in __init__.pyi, which both editors and lazy_loader read. Each is loaded on
 first use, so that importing the package is quick.
 """

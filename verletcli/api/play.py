@@ -24,6 +24,15 @@ def play(
 
     It prints the page's address first. The page can save files in the working folder.
 
+    It refuses any request that lacks the random token in that address, or whose `Host` or `Origin`
+    is not its own, so other sites cannot reach it through the browser. It serves no files, and the
+    page can name only those inside the working folder. A board has one pointer, so a second tab
+    takes over from the first. With no tab, the board waits and keeps its take.
+
+    A colour that the board mixed as it was built changes late, once a second copy of the board has
+    caught up in the new colours. A board that does not repeat exactly keeps such colours until it
+    is reset.
+
     Args:
         board: The name of a built-in board, or the path of a board file. By default it is the one
             that the take in `script` was saved for, or else `rope`.

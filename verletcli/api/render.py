@@ -48,7 +48,7 @@ class Rendered:
 
 
 class Clip:
-    """The frames of a source, as NumPy arrays.
+    """The frames of a source, as uint8 arrays of (height, width, 3), or 4 if it is transparent.
 
     The frames are not kept: they are drawn again each time that the clip is iterated or indexed.
     `clip[-1]` is the last frame, and a slice such as `clip[10:40]` is another clip. As the last
@@ -176,6 +176,10 @@ def render(
     **options: Unpack[RenderKeywords],
 ) -> Rendered:
     """Runs a source once, and writes it as animations, videos, stills or folders of frames.
+
+    Frames that a program supplies must have one size. They are kept compressed in a temporary file,
+    and are read only up to `duration`, so give one for an endless generator. Those with
+    transparency are laid on white, unless `background` is given or they are a transparent `Clip`.
 
     Args:
         source: A built-in board's name, a `Board` class, a `Scene`, a URL, or the path of a board

@@ -1,4 +1,24 @@
-"""Stable names for the bodies of a run, and their rows in `trace --bodies`."""
+"""Stable names for the bodies of a run, and their rows in `trace --bodies`.
+
+`trace --bodies` has a row for each solid at each step. Its numbers are in the scene's units, which
+are SI if the scene has a `metre`. An empty cell is `null` in JSON.
+
+| column | meaning |
+|---|---|
+| `step`, `t` | The steps taken, and the time in seconds. Both go on counting through a `reset`. |
+| `name` | The body's name, which no other body has. |
+| `point` | With `--points`, the number of a point in its mesh or fluid. A solid has none. |
+| `x`, `y`, `vx`, `vy` | Its place and velocity. `y` grows downward. |
+| `angle`, `spin` | In radians, clockwise. The angle grows past a full turn. A point has neither. |
+| `mass` | Its mass. An infinite one, such as a pinned point's, is left empty. |
+
+A body with no name is called after its kind and place, as `solid3`, `mesh1` or `fluid1`. The second
+of two with one name is `ball#2`. A body keeps its name whatever is added or removed, and no later
+body takes it, until a `reset` starts the count again. A particle keeps its number too, but a tap
+may reuse the number of one that was drained.
+
+Reference: The table of bodies
+"""
 
 import math
 import re

@@ -322,6 +322,16 @@ class Cutout:
     `np.asarray(cutout)` is the whole picture with those left in, as rows of (r, g, b, a). Its
     centre and size are in the units of the scene that its bodies go into.
 
+    The background's colour is taken out inside letters too, but other detail in that colour, such
+    as white lettering on a badge, is kept. A flat picture cannot always tell a hole from white
+    paint, so use transparency to be exact. On any other opaque background, the picture is one
+    rectangular tile.
+
+    Each separate part becomes a body, and above 120 parts the nearest are joined. Shadows, glows
+    and specks ride with the nearest part, and nothing collides with them. Hairlines collide a
+    little thicker than they are drawn. A body that is given a `colour` is drawn plainly in it,
+    which shows its outline.
+
     Args:
         file: The path of an SVG or another picture, or None for verletcli's own mark. A path given
             as text starts from the board's folder.
@@ -400,6 +410,11 @@ class Cutout:
 
         It returns the shards. Any other hit, such as one on a shard, changes nothing.
 
+        The body leaves the scene with its joints. Its shards are loose, keep its motion and
+        material, and burst faster from a harder hit. A solid that struck a solid goes on through. A
+        jelly's shards are rigid and keep the bend that it had. Together they have its mass, and its
+        momentum unless it was pinned.
+
         Args:
             scene: The scene that the body is in.
             hit: One of that scene's `hits`.
@@ -468,6 +483,11 @@ class Cutout:
         **fabric: Unpack[Fabric],
     ) -> list[Mesh]:
         """Returns a soft body for each separate part, which bends its picture as it bends.
+
+        A jelly's springs collide too, so small things cannot enter its notches and holes. Small
+        jellies can sink into each other, and a heap of dozens is very slow, so join a logo of many
+        parts. Its points are made anew as it joins a scene with a `metre`, so add it before you
+        pin, link or number them.
 
         Args:
             joined: Whether to return one soft body, shaped like a band stretched round the parts.

@@ -49,6 +49,10 @@ class Letter(Cluster):
     def solid(self, **options: Unpack[SolidOptions]) -> Solid:
         """Returns a solid in its place, with its outline and holes. An i and its dot are one solid.
 
+        Joined and kerned letters may overlap, and push apart unless they share a `group`. In a
+        scene with a `metre` they are weighed by a rougher outline, so a mass may be off by a few
+        percent.
+
         Args:
             options: Any of `Solid`'s that do not give a shape, such as `colour` or `restitution`.
         """

@@ -36,7 +36,7 @@ class Speaker(Overlay):
 
     Args:
         knocks: The volume of the sounds that the scene's hits make by themselves, from 0 to 4.
-            0 leaves them out. You can set it at any time.
+            0 leaves them out. You can set it at any time. Of several speakers, the lowest applies.
     """
 
     _DRAWS = False
@@ -58,7 +58,8 @@ class Speaker(Overlay):
         """Strikes a note.
 
         Args:
-            pitch: A name such as "C4", "F#5" or "Bb3", or a frequency in hertz.
+            pitch: A name such as "C4", "F#5" or "Bb3", or a frequency in hertz. A number is never
+                a MIDI note.
             at: One of the scene's `hits`, whose place and exact moment it takes. It is silent if
                 those bodies only rest on each other. It may also be a solid, or an (x, y) in the
                 units of the board's first scene. By default it sounds in the middle, at the board's
@@ -77,6 +78,11 @@ class Speaker(Overlay):
         delay: float = 0.0,
     ) -> None:
         """Plays a sound file, such as a WAV, an MP3, an OGG or a FLAC.
+
+        At a `volume` of 1 and from the middle, it plays at 0.6 of its own level, so that a file at
+        full scale just fits under the limiter. A mono file goes to both sides. With more than two
+        channels, the centre and the surrounds are added at 3 dB less, the low-frequency channel is
+        left out, and a sum that would clip is turned down.
 
         Args:
             file: Its path. A name that is given as text starts from the board's folder.

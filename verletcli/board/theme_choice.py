@@ -2,6 +2,18 @@
 
 A board mixes its colours as it is built, so a theme is judged by building the board in it. The
 light theme is built only if the dark one hides something.
+
+This applies, with no `--theme` and no `--background`, to a board that makes a `Cutout` in `build`,
+or has one, a `Sprite` or a `Picture` in its first frame. The ink along the picture's outline is
+compared with what lies behind it, by WCAG's contrast ratio. The theme is dark if that ink has about
+3:1 there. Otherwise it is light, if light is clearly better. A small part that would be lost counts
+for more than a large one that would only be pale.
+
+The choice is made once, so a script that sets another picture keeps it. Each panel of a sweep has
+its own. A golden keeps the theme that it was recorded in until `golden update`, and a take keeps
+the one that it was saved in.
+
+Reference: Choosing a theme
 """
 
 import warnings

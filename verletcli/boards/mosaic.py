@@ -1,7 +1,18 @@
 """Balls that are poured in and come to rest as a picture.
 
 The same pour always ends in the same heap. So the board pours once unseen, gives each ball the
-picture's colour at the place where it stopped, and then pours again.
+picture's colour at the place where it stopped, and then pours again. No ball is steered,
+and none changes colour.
+
+The unseen pour happens when the board is built, even for `info`. A process remembers its last eight
+pours, so a reset or another theme does not pay again. The pointer does nothing during the pour,
+where any touch would change the heap, and stirs the balls afterwards. The rims darken only as the
+balls come to rest, since dark rims would flash while they move.
+
+The box takes the picture's shape, up to six times as long as it is wide. Clear parts are made of
+balls in the colour `backing`, or in `reverse` if the picture would be lost against that.
+
+Reference: The mosaic
 """
 
 import math

@@ -64,7 +64,14 @@ def info(board: str, as_json: bool, **given: Any) -> None:
 def trace(
     board: str, as_json: bool, as_csv: bool, bodies: bool, points: bool, **given: Any
 ) -> None:
-    """Print a board's state, a JSON line a step."""
+    """Print a board's state, a JSON line a step.
+
+    Each line has step, t, hash (of the whole state), points and stats. No number is rounded.
+
+    With --csv there is a column for each stat, and for each item of a list, that appears at any
+    step. Those rows are printed when the run ends; all others are printed as it goes. In CSV, a '
+    is put before text that a spreadsheet would run as a formula.
+    """
     one_format(as_json, as_csv)
     if bodies:
         _print_bodies(verletcli.trace(board, bodies=True, points=points, **given), as_csv, points)

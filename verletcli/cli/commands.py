@@ -48,8 +48,16 @@ def _print_version(context: click.Context, option: click.Parameter, is_asked: bo
 def cli() -> None:
     """Render, measure and guard Verlet physics animations.
 
-    A SOURCE is a board's name, a .py board file, an animation or video, a folder or glob of
-    frames, an .html page or a URL. Try: verletcli render rope
+    A SOURCE is a board's name, a .py board file (which is run as Python), an animation or video, a
+    folder or quoted glob of frames, an .html or .svg page, or a URL. Write ./rope for a folder that
+    has a board's name. Try: verletcli render rope
+
+    A time is in seconds, and may be written 0.5, 0.5s, 500ms or 1/2. An option that the source
+    cannot use is an error.
+
+    Results go to stdout, and errors, warnings and progress to stderr. The exit code is 0 for
+    success, 1 for a failed golden case, audit or gate, 2 for wrong input or a run that could not
+    finish, 130 after an interrupt, and 141 if the reader closed the pipe.
     """
 
 

@@ -1,4 +1,16 @@
-"""Shell completion. It never runs a user's board file, since pressing Tab must be safe."""
+"""Shell completion never runs a user's board file, since pressing Tab must be safe.
+
+It completes commands, options, boards and golden cases, and the parameters and colours of the
+built-in boards. Add the line for your shell:
+
+```bash
+eval "$(_VERLETCLI_COMPLETE=bash_source verletcli)"    # in ~/.bashrc
+eval "$(_VERLETCLI_COMPLETE=zsh_source verletcli)"     # in ~/.zshrc
+_VERLETCLI_COMPLETE=fish_source verletcli | source     # in config.fish
+```
+
+Reference: Shell completion
+"""
 
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any

@@ -37,7 +37,12 @@ _FIGURES = ("area_pct", "intensity", "moving_gaps", "gaps", "start", "end")
     ]
 )
 def sweep(board: str, vary: tuple[str, ...], as_json: bool, as_csv: bool, **given: Any) -> None:
-    """Run BOARD once for each value of one thing, and compare."""
+    """Run BOARD once for each value of one thing, and compare.
+
+    A row has the meter's figures, and each stat's mean, peak and last value over the measured
+    window. --out lasts as long as a render would, and --size is that of each panel. --start and
+    --duration set both the window and the clip.
+    """
     one_format(as_json, as_csv)
     if len(vary) > 1:
         raise click.UsageError("A sweep varies one thing; fix the others with --set.")

@@ -1,4 +1,24 @@
-"""Colours: parsing, mixing, and the two themes that all boards share."""
+"""Colours: parsing, mixing, and the two themes that all boards share.
+
+Wherever verletcli takes a colour, it accepts these CSS forms, in upper or lower case:
+
+| form | examples |
+|---|---|
+| a name | `navy`, `rebeccapurple`, `transparent`, `none` |
+| 3, 4, 6 or 8 hex digits, with or without the `#` | `#fff`, `#fff8`, `10141f`, `#10141f80` |
+| RGB | `rgb(16 20 31)`, `rgba(16, 20, 31, 0.5)`, `rgb(10% 20.5% 30% / 50%)` |
+| HSL and HWB | `hsl(120 50 50)`, `hsla(0.5turn, 50%, 50%, 0.5)`, `hwb(120 10% 10%)` |
+| Lab and Oklab | `lab(50 20 20)`, `lch(50 20 20)`, `oklab(0.5 0.1 0.1)`, `oklch(70% 0.1 200)` |
+| a named colour space | `color(display-p3 1 0 0)` |
+
+A colour that lies outside sRGB is clipped to it.
+
+Forms that need a stylesheet or a calculation are refused. They are `currentcolor`, system colours
+such as `canvas`, relative colours such as `rgb(from red r g b)`, and anything that uses `var()`,
+`calc()`, `color-mix()` or `light-dark()`.
+
+Reference: Colours
+"""
 
 import re
 from collections.abc import Mapping, Sequence

@@ -59,6 +59,9 @@ def wrapped(
     and Japanese. A piece that would read the other way by itself starts with an unseen mark of
     direction.
 
+    Among Latin characters only a space or a word's hyphen breaks a line, so `m/s` stays whole.
+    Thai, Lao and Khmer need a dictionary to find their words, and break only at spaces.
+
     Args:
         lines: The lines to break, or one string.
         width: The most that a line may measure, in field units.

@@ -2,6 +2,21 @@
 
 A line is split into runs of one direction, one script and one font, as HarfBuzz needs, and each run
 is shaped into clusters. No system font is ever used, so that text is the same on every machine.
+
+Each character comes from the first given font that has it. The first font sets the baseline, and a
+later variable font follows its weight. A character that they all lack comes from the first of these
+bundled fonts that has it, at the nearest weight:
+
+| fallback | what it covers |
+|---|---|
+| Fira Code | Greek, Cyrillic, and signs such as → √ ≈ ∑ ∫ ∇ ⊥ |
+| Rubik | Hebrew and Arabic |
+| Noto Sans | Devanagari, subscripts, ℏ and rarer Latin letters |
+
+Each line takes its direction from its first letter. The curtain keeps one character to a knot, so
+it puts Hebrew and Arabic in the right order, but does not join letters or stack marks.
+
+Reference: Fonts and shaping
 """
 
 import math

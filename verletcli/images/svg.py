@@ -3,6 +3,27 @@
 Before resvg sees the document, its size is checked against the limits and every link to another
 file is removed. What resvg would draw unlike a browser is rewritten in plainer terms. What it
 cannot draw is an error, and so is a link that would have been drawn.
+
+- The file may be packed as `.svgz`.
+- An embedded picture is drawn upright and with its colour profile applied.
+- CSS works as in a browser, with selectors, variables, `@layer`, transforms, `oklch()`,
+  `color-mix()` and a background colour. Scripts and animations are not run.
+- It is drawn for a light screen of its own size, in English. That decides `@media`, `light-dark()`,
+  `systemLanguage` and the width of a non-scaling stroke.
+- Its size comes from its `width` and `height` at 96 pixels an inch, or else from its `viewBox`.
+- Of two elements with one `id`, links find the first.
+
+These are refused:
+
+- HTML in a `<foreignObject>`, as in Figma's angular gradient, unless a `<switch>` has a fallback
+  beside it. An empty box, such as Figma's background blur, is left out.
+- Flowed text, a mesh gradient, a hatch, or the blend mode `plus-lighter`.
+- `calc()`, a relative colour, a 3D rotation, a `clip-path` such as `circle()`, or a background that
+  is a gradient or a picture.
+- A non-scaling stroke on text, or one that is stretched and has a gradient.
+- `transform-box` on anything but shapes and their groups.
+
+Reference: SVG pictures
 """
 
 import base64

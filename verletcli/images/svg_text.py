@@ -1,7 +1,25 @@
 """Chooses the fonts for the live text of an SVG.
 
-Each piece of text gets one face: a font that is given or embedded, or else the bundled one of its
-kind. The choice is written into the tree, so that resvg has no matching of its own to do.
+Each piece of text gets one face. The choice is written into the tree, so that resvg has no matching
+of its own to do.
+
+The face is the first of these that applies:
+
+- A given font whose family or PostScript name the text asks for.
+- A font that an `@font-face` rule embeds as a `data:` URL. A link is not followed.
+- A given font that no text in the SVG asks for by name.
+- A bundled font that the text names, or else the one of its kind: Noto Sans for sans-serif and
+  unknown names, Source Serif 4 for serif or no font at all, and Space Mono for monospace.
+
+The kind comes from the first name in `font-family` that is a well-known family, or that has a word
+such as Sans, Slab or Mono. The weight and slant come from `font-weight` and `font-style`, or from a
+name such as `Helvetica-BoldOblique`. A given font is never thickened or slanted, so give the file
+of each style.
+
+If one `<text>` needs a fallback and mixes scripts, or has a character that no font has, letters may
+come out as boxes or wrongly joined. Both get a warning.
+
+Reference: Text in an SVG
 """
 
 import base64

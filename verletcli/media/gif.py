@@ -1,6 +1,16 @@
 """Reads and writes GIF's blocks. Pillow does the LZW coding, and palette.py chooses the colours.
 
-The writer streams, with one growing palette, no dither, and only what changed in each frame.
+A GIF has 255 colours, which are chosen as the frames are drawn, so a clip is never held in memory.
+Flat areas get their exact colours, and gradients share the rest. Sharp edges are matched more
+loosely, since they hide an error. Nothing is dithered, and a pixel that does not change is not
+drawn again. If a clip outgrows its palette, a new one is started, in which the areas that lie still
+keep their colours.
+
+In GIF, APNG and WebP, a picture that does not change is stored once, with a longer delay. Delays
+are whole hundredths of a second in a GIF, and whole milliseconds in the other two. They are rounded
+so that they add up to the clip's length.
+
+Reference: Writing GIFs
 """
 
 import struct

@@ -1,4 +1,14 @@
-"""Writes MP4 (H.264 and AAC) and WebM (VP9 and Opus), through PyAV."""
+"""Writes MP4 (H.264 and AAC) and WebM (VP9 and Opus), through PyAV.
+
+An MP4 is yuv420p, with BT.709's matrix and sRGB's curve. An odd width or height is padded to an
+even one. The default `--quality` is 81 for an MP4, and 75 for a WebM.
+
+From 1280x720 pixels up, an MP4 is encoded with quick settings, which can leave a faint mottle on a
+gradient, unless `--quality` is 83 or more. Above 1920x1200 the encoder holds no frames back, which
+keeps the memory down but makes a larger file.
+
+Reference: Writing video
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress

@@ -92,7 +92,7 @@ class RenderOptions(TypedDict, total=False):
         ),
     ]
     """The largest that a GIF may be, as a number of bytes or as text such as "2MB". Its colours,
-    frame rate and size are lowered in that order until it fits."""
+    frame rate and size are lowered in that order until it fits. A MB is 1,000,000 bytes."""
     quality: Annotated[
         int | str | None,
         Option(values.whole_in(1, 100), CliFlag("For video; it also makes a WebP lossy.", "1-100")),
@@ -105,7 +105,8 @@ class RenderOptions(TypedDict, total=False):
             CliFlag("Words to show at the bottom of every frame; \\n breaks a line.", "TEXT"),
         ),
     ]
-    """Words to show at the bottom of every frame. They are wrapped to fit."""
+    """Words to show on a dark plate over the bottom of every frame. They are wrapped, and set
+    smaller if they would cover more than 30% of the height."""
     sound: Annotated[
         bool | None,
         Option(

@@ -184,7 +184,7 @@ class SourceOptions(TypedDict, total=False):
         SizeLike | None,
         Option(
             values.size,
-            CliFlag("In pixels; for a page, the viewport.", "WxH"),
+            CliFlag("In pixels, with the picture centred; for a page, the viewport.", "WxH"),
             sources=(*_RUNS, FILE),
             draws=True,
             saved=True,
@@ -202,7 +202,8 @@ class SourceOptions(TypedDict, total=False):
             saved=True,
         ),
     ]
-    """Either "dark" or "light": a board's palette, or a page's colour scheme."""
+    """Either "dark" or "light": a board's palette, or a page's colour scheme. A page is light by
+    default. A board is dark, unless `background` is pale or its picture shows better on light."""
     background: Annotated[
         str | None,
         Option(
@@ -213,7 +214,8 @@ class SourceOptions(TypedDict, total=False):
             saved=True,
         ),
     ]
-    """A CSS colour, or "transparent"."""
+    """An opaque CSS colour, or "transparent". For files and pages, the default is white. On a
+    board, it turns the backdrop's `dots` off and tints the `ground` to match."""
     colour: Annotated[
         Mapping[str, str] | None,
         Option(
@@ -236,7 +238,7 @@ class SourceOptions(TypedDict, total=False):
         BoxLike | None,
         Option(
             values.box,
-            CliFlag("Keep only this box of pixels.", "X,Y,W,H"),
+            CliFlag("Keep only this box of pixels, after --size.", "X,Y,W,H"),
             refused_by=("audit", "play"),
             draws=True,
         ),

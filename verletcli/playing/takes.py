@@ -14,6 +14,13 @@ strings, so that they read alike everywhere. Release 0.3.0 wrote only the comman
 
 If the clip is shorter than the script, `#: cut-from "5.2"` gives the script's length. That tells a
 clip that was cut on purpose from a script that has been added to since.
+
+Only `play` reads the `#:` lines, which you may edit. Its options win over them, one parameter or
+colour at a time. Paths start from the take's folder. A setting that the board lacks or refuses is
+left out, with a warning. A script that has been added to gets the length that `render` gives any
+script.
+
+Reference: Saved takes
 """
 
 import json

@@ -1,4 +1,52 @@
-"""Parses pointer scripts, and recordings of DOM events. docs/scripts.md describes both."""
+"""Parses pointer scripts, and recordings of DOM events.
+
+| command | what it does |
+|---|---|
+| `move X Y` | Moves to a place in the field, whatever the `--size`. The y axis points down. |
+| `move by DX DY` | Moves by that distance. |
+| `move @NAME` | Moves to wherever a handle is now. On a page, it is a selector. |
+| `move ... over TIME` | Spreads the move out. From outside, it enters at the nearest edge. |
+| `move ... ease CURVE` | The curve is `linear` (the default), `in`, `out` or `in-out`. |
+| `down`, `up`, `click` | Presses the button, releases it, or does both. |
+| `wait TIME` | Does nothing for that time. |
+| `leave` | Releases the button, and takes the pointer out of the field. |
+| `repeat N` ... `end` | Plays the commands in between N times, or `forever`. |
+
+| on boards | what it does |
+|---|---|
+| `set NAME VALUE` | Changes a parameter, which may build the scene again, or `reduced_motion`. |
+| `reset` | Builds the scene again, with the parameters as they are now. |
+| `reset over TIME` | Plays the run backwards to its start in that time, and then resets. |
+
+| on pages | what it does |
+|---|---|
+| `scroll by DX DY` | Scrolls as a wheel does, under the pointer. The page can cancel it. |
+| `scroll to X Y` | Scrolls the page there. Every `scroll` takes `over` and `ease`. |
+| `scroll to @SELECTOR` | Brings that element to the top. |
+| `press KEY` | Presses and releases a key or a combination, such as `Enter` or `Control+k`. |
+| `type "TEXT"` | Types into whatever has the focus. Add `over TIME` to spread it out. |
+| `wait for @SELECTOR` | Runs until a matching element is visible, and fails after 10 s. |
+
+A time must have its unit, `s` or `ms`. A `#` at the start of a word begins a comment, unless it is
+in quotes or follows a `>` in a selector. There are no escapes, so put text that has double quotes
+in single ones.
+
+The pointer starts outside the field, where a press does nothing, and has one position in each step.
+A move that follows a press or a release takes effect in the next step, without delaying the rest.
+While the button is up, a move without `over` is instant. While it is down, the pointer travels at
+no more than 2400 pixels a second, and goes no further beyond the edge than the field's own size. A
+release throws what was held at the pointer's mean velocity over the last 80 ms. On a page, input
+waits for up to 0.1 s for start-up timers and the second frame, and then catches up.
+
+A recording is a JSON array or JSON Lines, after any lines of `#` comments. Each event has `t`, in
+milliseconds from the start of the run; if the first is a date, the run starts then. Its `type` is
+`pointermove`, `pointerdown`, `pointerup`, `pointercancel` or `pointerleave`, or the matching
+`mouse` event. Events of the kinds `enter`, `over`, `out` and `click` only move the pointer. A page
+also takes `wheel` with `deltaX` or `deltaY`, and `keydown` and `keyup` with a `key`. The pointer
+glides from one event to the next, but rests between two that are more than 50 ms apart.
+
+Reference: Pointer scripts
+"""
 
 import json
 import re

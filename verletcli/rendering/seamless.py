@@ -1,4 +1,17 @@
-"""Makes a clip loop: by cutting where it repeats itself, or else by a short crossfade."""
+"""Makes a clip loop: by cutting where it repeats itself, or else by a short crossfade.
+
+`--seamless` looks for two frames that match and are moving in the same way, and cuts the clip
+there. The cut drops at most a third of the clip from either end, and keeps at least half of the
+frames and 60% of the motion.
+
+If there is no such pair, the last 0.4 s are faded into the moments that lead up to the start. The
+clip then starts 0.4 s later. When the source is a file, the clip is also 0.4 s shorter.
+
+The jump that is reported is the share of pixels that change from the last frame to the first. In a
+good loop, it is about the same as between any other two frames.
+
+Reference: Seamless loops
+"""
 
 import tempfile
 from collections import deque

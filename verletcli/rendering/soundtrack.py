@@ -1,4 +1,17 @@
-"""Gives videos their sound, from the same run of the board as draws their frames."""
+"""Gives videos their sound, from the same run of the board as draws their frames.
+
+The track is stereo with 48,000 samples a second, as AAC in an MP4 and as Opus in a WebM. It is
+mixed as the frames are drawn, so a longer clip takes no more memory. Each sound starts within 10 ms
+of its hit, even between two frames. A limiter keeps it from clipping, and leaves 4 dB of room for
+the encoder.
+
+`--fps` and `--jobs` do not change it. With `--start`, it opens with whatever is still ringing. With
+`--speed`, each sound moves with its hit, and keeps its pitch and length. With `--seamless`, its end
+fades into what leads up to its start. At a script's `reset`, all that is sounding fades out in 0.05
+s and delayed sounds are dropped. A rewind is silent.
+
+Reference: The sound track
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence

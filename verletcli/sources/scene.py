@@ -1,8 +1,19 @@
 """A scene with no board as a source, and the camera that brings it into view.
 
-Copies of the scene run on a board that is made for it. If the scene does not lie in the field, a
-short trial run finds where its bodies go, and the camera frames that. The boxes here
-are in pixels, whatever the scene counts in.
+Each call runs a copy of the scene, on a board that is made for it. A script's `reset` goes back to
+the moment of the call, and each named solid is a handle. The scene keeps its own gravity and
+damping unless they are `set`.
+
+A scene that lies in the field of 640x400 is drawn where it is. Any other is centred, and shrunk if
+need be, so that its bodies, walls, taps and the fixed ends of its joints are in view. A trial run
+of up to 4 s makes room for what swings or rolls nearby, but not for what flies off. Of a floor or a
+wall that is more than 5000 pixels long, only the nearest part is shown. With `field`, the picture
+shows the scene from (0, 0) to that corner.
+
+The framing is in pixels, whatever the scene counts in, and so are a script's places in the picture.
+A trace has the scene's own coordinates.
+
+Reference: A scene as a source
 """
 
 from collections.abc import Iterator, Sequence

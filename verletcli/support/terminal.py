@@ -94,6 +94,10 @@ def quote_command(words: Iterable[str]) -> str:
     On Windows it is written for cmd, PowerShell or Git Bash, whichever started this process.
     Elsewhere it is written for a POSIX shell.
 
+    cmd and PowerShell get double quotes, so most commands work in both. A value that holds `"`,
+    `$`, a backtick, two `%` signs or a line break is quoted for the one shell. cmd's form is for
+    its prompt: in a batch file, double each `%`. A line break may fail in cmd.
+
     Args:
         words: The words of the command, or of a part of one.
     """

@@ -1,4 +1,17 @@
-"""Reads users' text files, and recognises a Git LFS pointer in place of any file."""
+"""Reads users' text files, and recognises a Git LFS pointer in place of any file.
+
+Scripts, recordings, cases files, what is added to a page and the curtain's `text_file` must be in
+UTF-8, or in UTF-16 with a byte order mark. They may have any line endings. Three kinds of file
+follow the rules of their own language:
+
+- A board, and the modules beside it, are UTF-8 unless they have a line such as `# coding: cp1251`.
+  Python does not accept UTF-16.
+- An SVG is UTF-8 or UTF-16, unless its XML declaration names another encoding.
+- A page's file that is valid UTF-8 is served as that. Chromium decodes any other as it would on the
+  web, so such a page needs its `<meta charset>`.
+
+Reference: Text encodings
+"""
 
 import unicodedata
 from collections.abc import Callable
