@@ -119,11 +119,15 @@ def pictures():
         "slope": ("../../examples/slope.py", {"fps": 16}),
         "logo-shatter": ("logo", {"set": {"style": "shatter"}, "size": "400x250", "fps": 20}),
     }
+    push = "move @middle\ndown\nmove by 30 5 over 0.2s ease in\nup\nleave\n"
+    clips["push"] = ("domino", {"script": push, "duration": 2, "size": "320x200", "fps": 16})
     for name, (source, options) in clips.items():
         yield name, partial(verletcli.render, source, f"{name}.gif", **options)
     for board, name, choices, stat, run in SWEEPS:
         files = {"out": f"{name}.gif", "plot": (stat, f"{name}.png")}
         yield name, partial(verletcli.sweep, board, name, choices, **files, **run, **SMALL)
+    words = {"set": {"text": "مرحبا بالعالم"}, "caption": "θ ≈ 30°", "at": 2}
+    yield "words", partial(verletcli.render, "title", "words.png", **words)
     yield "play", picture_of_play
     yield "heatmap", partial(verletcli.measure, "domino", heatmap="heatmap.png")
     yield "golden-failure", picture_of_failure

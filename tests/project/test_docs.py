@@ -25,6 +25,7 @@ from released import RELEASED
 import verletcli
 from verletcli import kit, limits
 from verletcli.api.measure import MeasureOptions
+from verletcli.boards import registry
 from verletcli.drawing.colours import parse_colour
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -194,7 +195,7 @@ def test_nothing_in_the_kit_is_public_by_accident():
 
 
 def test_the_colours_in_the_docs_are_accepted_or_refused_as_they_say():
-    text = (ROOT / "docs/commands.md").read_text("utf-8")
+    text = inspect.getmodule(parse_colour).__doc__
     table, refused = re.search(r"(?s)\| form \|(.*?)\n\n.*?are refused(.*?)\n\n", text).groups()
     for row in table.splitlines()[2:]:
         for colour in re.findall("`(.*?)`", row.split("|")[2]):
@@ -206,7 +207,7 @@ def test_the_colours_in_the_docs_are_accepted_or_refused_as_they_say():
 
 @pytest.mark.slow
 def test_the_figures_in_the_docs_are_todays():
-    text = (ROOT / "docs/boards.md").read_text("utf-8")
+    text = registry.__doc__
     for board in verletcli.list_boards():
         if article := board["reference"]:
             found = verletcli.measure(board["name"])
