@@ -9,9 +9,9 @@ clip's length has changed since, and `update` then records the new length.
 - A **board** is recorded by its state at every step, and the pixels of the 30 frames a second that
   a render shows. It has a picture at each sample and every second after the last. Its other frames
   are only hashes, which keeps the baseline small, unless the case has a tolerance.
-- A **file** is recorded by every stored frame in the window. Its length is compared only by
-  counting its samples, so a change of less than one `gap` in the last frame's delay can go
-  unnoticed.
+- A **file** is recorded by every stored frame in the window. Unless the case gives `duration` or
+  `frames`, its length is compared too, to the millisecond. A baseline from before 0.6.0 only counts
+  the samples, until it is updated.
 - A **page** is recorded by a picture of every step.
 
 The samples are the frames that `measure` would take with the case's options, and the figures and
@@ -20,7 +20,8 @@ the gates cover only their span. Transparency is compared if `background` is `tr
 A browser may draw one run differently by chance, so `add` and `update` run a page twice. If the two
 differ, a third run decides each pixel. A pixel on which no two agree is left out of the comparison,
 with a warning that says where it is. A check that finds a difference runs the page again, and fails
-only if one of the same frames differs again. Otherwise it passes with a warning.
+if one of the same frames differs again. If only other frames do, a third run decides. It passes,
+with a warning, only if one of these runs matches the whole baseline.
 
 Reference: What a golden records
 """

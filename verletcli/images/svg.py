@@ -17,6 +17,7 @@ These are refused:
 
 - HTML in a `<foreignObject>`, as in Figma's angular gradient, unless a `<switch>` has a fallback
   beside it. An empty box, such as Figma's background blur, is left out.
+- A link to another file or to a URL, unless its element is hidden.
 - Flowed text, a mesh gradient, a hatch, or the blend mode `plus-lighter`.
 - `calc()`, a relative colour, a 3D rotation, a `clip-path` such as `circle()`, or a background that
   is a gradient or a picture.
