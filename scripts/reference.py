@@ -8,6 +8,7 @@ import ast
 import inspect
 import re
 import textwrap
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import is_typeddict
@@ -34,11 +35,13 @@ UNEXPORTED = """
 # A name goes on the first page that lists the start of its path.
 HOMES = {
     "overlays.md": ("board.overlays",),
-    "board.md": ("board", "pointer", "physics.body.Body", "physics.body.kept", "errors.notice"),
+    "board.md": ("board.board", "board.parameters", "board", "pointer", "physics.body.Body",
+                 "physics.body.kept", "errors.notice"),
     "physics.md": ("physics.scene", "physics.solid", "physics.mesh", "physics.fluid",
                    "physics.water", "physics.joints", "physics.queries", "physics.body"),
     "shapes.md": ("drawing.shapes", "drawing", "support.text", "maths"),
-    "library.md": ("api.render", "api", ""),
+    "library.md": ("api.render", "api.measure", "meter", "api.golden", "golden", "api.audit",
+                   "auditing", "api", "errors", "physics", "support", "options"),
 }  # fmt: skip
 
 
@@ -73,6 +76,7 @@ def place(item):
         for rank, start in enumerate(starts):
             if path.startswith(start):
                 return page, rank, path in UNEXPORTED, item.module.path, item.lineno
+    raise LookupError(f"HOMES has no page for {path}")
 
 
 PUBLIC = [*(f"kit.{name}" for name in kit.__all__), *set(verletcli.__all__) - {"__version__"}]
@@ -133,6 +137,7 @@ def signature(item):
     ]
     # No-break spaces keep a default such as (0, 0) on one line.
     text = re.sub(r", (?=[-\d'])", ",\xa0", f"{item.name}{inspect.Signature(bare)}")
+    text = re.sub(r"\b1(0{6,})\.0", lambda match: f"1e{len(match[1])}", text)
     lines = textwrap.fill(text.replace("'", '"'), 80, subsequent_indent="    ")
     return lines.replace("\xa0", " ")
 
@@ -145,6 +150,7 @@ def sections(item):
     return [part for docstring in docstrings for part in docstring.parse("google", **options)]
 
 
+@cache
 def members(item):
     """Its documented members, with those of the bases that have no entry of their own."""
     found = {}
@@ -152,9 +158,16 @@ def members(item):
         if owner is not item and any(owner in [base, *base.mro()] for base in bases(item)):
             continue
         for name, member in owner.members.items():
-            if not name.startswith("_") and not member.is_alias and member.docstring:
+            is_public = not name.startswith("_") or name in ("__len__", "__iter__")
+            if is_public and not member.is_alias and member.docstring:
                 found.setdefault(name, member)
     return list(found.values())
+
+
+def first_owner(member):
+    """The class under which a method is described, since several may inherit it."""
+    heirs = (item for item in ITEMS.values() if item.is_class)
+    return next(item for item in heirs if any(one is member for one in members(item)))
 
 
 def bases(item):
@@ -215,7 +228,7 @@ def pages():
         lstrip_blocks=True,
     )
     filters = heading, link, linked, types, keywords, signature, sections, members, bases
-    filters += bare_keys, help_rows, help_text, escaped
+    filters += first_owner, bare_keys, help_rows, help_text, escaped
     templates.filters |= {one.__name__: one for one in filters}
     templates.filters["line"] = lambda text: " ".join(text.split())
 
