@@ -12,6 +12,7 @@ import doctest
 import inspect
 import os
 import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -20,15 +21,19 @@ from typing import NamedTuple
 
 import pytest
 from helpers import ROOT
-from released import RELEASED
+from released import RELEASED, handed_out, released_members
 
 import verletcli
 from verletcli import kit, limits
 from verletcli.api.measure import MeasureOptions
 from verletcli.boards import registry
+from verletcli.cli.commands import cli
 from verletcli.drawing.colours import parse_colour
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+REFERENCE = {page.name: page.read_text("utf-8") for page in (ROOT / "docs/reference").glob("*.md")}
+KIT_PAGES = ("board.md", "physics.md", "shapes.md", "overlays.md")
+LINKED = [*PAGES, ROOT / "CHANGELOG.md", *sorted((ROOT / "docs/reference").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w*)([^\n]*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 # The size of any file but a GIF depends on the version of the library that compresses it.
 ENCODED_SIZE = re.compile(r"(?<!\.gif) \([\d.]+ [kM]?B\)$", re.MULTILINE)
@@ -161,13 +166,13 @@ def test_a_pictured_board_in_the_docs_is_the_example(page, board):
     assert code == (ROOT / "examples" / board).read_text("utf-8")
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+@pytest.mark.parametrize("page", LINKED, ids=lambda page: page.relative_to(ROOT).as_posix())
 def test_links_lead_somewhere(page):
     for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8")):
         assert (page.parent / target).exists(), target
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+@pytest.mark.parametrize("page", LINKED, ids=lambda page: page.relative_to(ROOT).as_posix())
 def test_links_to_headings_find_them(page):
     for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#([^)]+)", page.read_text("utf-8")):
         text = (page.parent / (target or page.name)).read_text("utf-8")
@@ -175,23 +180,77 @@ def test_links_to_headings_find_them(page):
         assert anchor in {re.sub(r"[^\w -]", "", one).replace(" ", "-") for one in headings}
 
 
-def bare_signature(value):
-    signature = inspect.signature(value)
-    arguments = [one.replace(annotation=one.empty) for one in signature.parameters.values()]
-    return str(inspect.Signature(arguments)).replace("'", '"')
+def test_the_index_lists_every_page():
+    listed = re.findall(r"\]\((.+?)\)", (ROOT / "docs/index.md").read_text("utf-8"))
+    assert {(ROOT / "docs" / page).resolve() for page in listed} == {*LINKED} - {
+        ROOT / "docs/index.md"
+    }
 
 
-def test_the_library_in_the_docs_is_todays():
-    text = (ROOT / "docs/python.md").read_text("utf-8")
-    for name in {*verletcli.__all__, *MeasureOptions.__annotations__} - {"__version__"}:
-        value = getattr(verletcli, name, None)
-        is_called = inspect.isfunction(value) or value is verletcli.Clip
-        assert f"`{name}{bare_signature(value) if is_called else ''}`" in text
+def entries(*pages):
+    """The text under each second-level heading of some pages of the reference."""
+    parts = re.split(r"(?m)^## (.*)", "".join(REFERENCE[page] for page in pages))
+    return dict(zip(parts[1::2], parts[2::2], strict=True))
 
 
-def test_nothing_in_the_kit_is_public_by_accident():
-    text = "".join(page.read_text("utf-8") for page in PAGES)
-    assert set(kit.__all__) - set(re.findall(r"`(?:yield (?:from )?)?(\w+)[`(.]", text)) == set()
+def test_the_reference_is_todays():
+    # The script is loaded only here, since .ci/installed runs this file without the docs extra.
+    pages = runpy.run_path(str(ROOT / "scripts/reference.py"))["pages"]()
+    stale = [name for name in {*pages, *REFERENCE} if pages.get(name) != REFERENCE.get(name)]
+    assert not stale, "run: python scripts/reference.py"
+
+
+def test_the_reference_has_every_public_name():
+    library, the_kit = entries("library.md"), entries(*KIT_PAGES)
+    library["Audit"] = library["Audit class"]
+    assert set(verletcli.__all__) - set(library) == {"__version__"}
+    assert set(kit.__all__) - set(the_kit) == {"VerletError"}
+    for name in MeasureOptions.__annotations__:
+        assert f"| `{name}` |" in REFERENCE["library.md"], name
+
+
+def test_the_reference_has_every_promised_member():
+    found = entries("library.md", *KIT_PAGES)
+    missing = []
+    for owner, instance in handed_out().items():
+        names = (cls.__name__.replace("Audit", "Audit class") for cls in type(instance).__mro__)
+        text = "".join(found.get(name, "") for name in names)
+        missing += [
+            f"{owner}.{member}"
+            for member, _ in released_members(owner)
+            if not re.search(rf"(?m)`{member}`|^{member}\(", text)
+        ]
+    assert missing == []
+
+
+def test_the_reference_has_every_command_and_flag():
+    found = entries("commands.md")
+    within_golden = {f"golden {name}": one for name, one in cli.commands["golden"].commands.items()}
+    for name, command in (cli.commands | within_golden).items():
+        text = found[name] + found["Source options"]
+        for flag in (flag for one in command.params for flag in one.opts if flag.startswith("-")):
+            assert re.search(rf"{flag}[ ,`]", text), (name, flag)
+
+
+def test_the_reference_shows_nothing_private():
+    for page in ("library.md", *KIT_PAGES):
+        assert re.findall(r"Unpack\[|[`(. ]_[A-Za-z]\w+| at 0x", REFERENCE[page]) == [], page
+
+
+@pytest.mark.slow
+def test_the_site_builds_with_no_broken_link_and_nothing_from_another_host(tmp_path):
+    command = [sys.executable, ROOT / "scripts/build_site.py", tmp_path / "site"]
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout + result.stderr
+    site = {page: page.read_text("utf-8") for page in (tmp_path / "site").rglob("*.html")}
+    assert tmp_path / "site/changelog.html" in site
+    assert any("Output, with exit code 1" in html for html in site.values())
+    for page, html in site.items():
+        assert not re.search(r'<(?!a )\w+ [^>]*(?:src|href)="(?:https?:)?//', html), page.name
+        # A fence or a table that Markdown did not take for one is left in a paragraph.
+        assert not re.search(r"<p>(?:```|<code>text output)|\|---", html), page.name
+        for picture in re.findall(r'<img [^>]*src="([^"]+)', html):
+            assert (page.parent / picture).exists(), picture
 
 
 def test_the_colours_in_the_docs_are_accepted_or_refused_as_they_say():
