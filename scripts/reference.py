@@ -137,6 +137,7 @@ def signature(item):
     ]
     # No-break spaces keep a default such as (0, 0) on one line.
     text = re.sub(r", (?=[-\d'])", ",\xa0", f"{item.name}{inspect.Signature(bare)}")
+    text = text.replace(repr(1 / 60), "1/60")
     text = re.sub(r"\b1(0{6,})\.0", lambda match: f"1e{len(match[1])}", text)
     lines = textwrap.fill(text.replace("'", '"'), 80, subsequent_indent="    ")
     return lines.replace("\xa0", " ")
