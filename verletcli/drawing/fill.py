@@ -155,7 +155,8 @@ def paint_outlines(pixels: Pixels, shapes: Sequence[Shape], view: View) -> None:
     if kernels := compiled("drawing"):
         inks, even_odd, *parts = figures
         found = kernels.edges_of(len(pixels) * FINE, len(inks) - 1, *parts)
-        kernels.fill(packed(pixels), inks, even_odd, found)
+        if len(found):
+            kernels.fill(packed(pixels), inks, even_odd, found)
         return
     edges = _edges_of(figures, view.size[1] * FINE)
     if not len(edges.x):
