@@ -196,8 +196,8 @@ def test_pictures_are_as_chromium_shows_them(tab):
 def flat_video(name, codec, samples, bits=8, **tags):
     layout = "yuv420p10le" if bits == 10 else "yuv420p"
     with av.open(name, "w") as file:
-        stream = file.add_stream(codec, 10, {"crf": "4", "b": "2M", "qp": "0"})
-        stream.width, stream.height, stream.pix_fmt = 32, 32, layout
+        stream = file.add_stream(codec, 10, {"crf": "4", "b": "2M", "qp": "0"}, pix_fmt=layout)
+        stream.codec_context.width = stream.codec_context.height = 32
         for key, value in ({"colorspace": 1, "color_trc": 13, "color_range": 1} | tags).items():
             setattr(stream.codec_context, key, value)
         for number in range(2):
