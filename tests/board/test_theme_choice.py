@@ -8,8 +8,9 @@ from helpers import frame
 from marks import save_mark, svg
 from PIL import Image, ImageColor
 
+import verletcli
 from verletcli.drawing.contrast import contrast
-from verletcli.kit import Board, Picture, Sprite, pairs
+from verletcli.kit import Board, Circle, Picture, Scene, Sprite, pairs
 from verletcli.options.source import check_options
 from verletcli.playing.session import Session
 from verletcli.sources.opening import open_board
@@ -138,3 +139,15 @@ def test_a_mark_is_never_lost_on_its_cloth(board, inks):
     source = open_board(board, check_options({"set": {"image": saved("".join(bars))}}))
     (shape,) = (each for each in source.board.shapes() if isinstance(each, Picture))
     assert all(contrast(ImageColor.getrgb(ink), shape.backing[:3]) > 2 for ink in inks)
+
+
+def test_choosing_a_theme_leaves_no_trace_on_the_board():
+    class Sparkle(Board):
+        def build(self):
+            self.add(Scene())
+
+        def shapes(self):
+            yield Circle((self.random.uniform(0, 640), 200), 50, "white")
+
+    chosen, given = (verletcli.Clip(Sparkle, **theme)[0] for theme in ({}, {"theme": "dark"}))
+    assert np.array_equal(chosen, given)

@@ -38,10 +38,20 @@ _CLEARLY_LESS = 0.75
 
 def in_best_theme(run: _Run, start_again: Callable[[Options], _Run]) -> _Run:
     """Returns a new `run`, or its like in the light theme if that shows its pictures better."""
-    if not run.options.is_theme_open or (on_dark := _shortfall(run)) <= _SLIGHT:
+    is_ours = type(run.board).shapes.__module__.startswith("verletcli.")
+    if not (run.options.is_theme_open and (is_ours or run.artworks or _may_draw_a_picture(run))):
         return run
-    light = start_again(run.options.changed(theme="light"))
-    return light if _shortfall(light) < _CLEARLY_LESS * on_dark else run
+    if (on_dark := _shortfall(run)) > _SLIGHT:
+        light = start_again(run.options.changed(theme="light"))
+        run = light if _shortfall(light) < _CLEARLY_LESS * on_dark else run
+    # A user's `shapes` may have changed something, such as the state of its random numbers.
+    return run if is_ours else start_again(run.options)
+
+
+def _may_draw_a_picture(run: Simulation) -> bool:
+    """False if its files name no shape that draws one, which saves building it twice."""
+    texts = [file.read_bytes() for file in run._found.files()] if run._found.importer else []
+    return not texts or any(b"Sprite" in text or b"Picture" in text for text in texts)
 
 
 def _shortfall(run: Simulation) -> float:
