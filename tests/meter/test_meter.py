@@ -172,7 +172,7 @@ def test_csv_keeps_names_as_text(cli, square):
 
 def test_all_with_the_articles_figures(cli):
     rows = cli("measure --all --reference --json --frames 2 --size 64x40").json
-    assert len(rows) == 12
+    assert len(rows) == 13
     assert (rows[0]["reference"]["area_pct"], rows[-1]["reference"]) == (10.067, None)
     assert "article: area 12.262%" in cli("measure domino --reference --frames 2").out
 

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from verletcli import kit
 from verletcli.kit import (
     Board,
     File,
@@ -210,7 +209,10 @@ class Cloth(Board):
         if self.image:
             aspect = self.size[0] / self.size[1]
             colours = (self.colour[name] for name in ("cloth", "thread", "ink"))
-            backing = kit.backing_for(self.image, *colours)
+            # Imported here, since it loads the code that reads pictures.
+            from verletcli.kit import backing_for
+
+            backing = backing_for(self.image, *colours)
             return Picture(self.image, at, aspect, backing, light, cells)
         return Sheet(at, self.pattern, light, cells)
 

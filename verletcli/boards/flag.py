@@ -3,7 +3,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from verletcli import kit
 from verletcli.kit import (
     Board,
     Circle,
@@ -176,7 +175,10 @@ class Flag(Board):
         light = self.light(sheet)
         if self.image:
             colours = (self.colour[name] for name in ("cloth", "night", "sky"))
-            backing = kit.backing_for(self.image, *colours)
+            # Imported here, since it loads the code that reads pictures.
+            from verletcli.kit import backing_for
+
+            backing = backing_for(self.image, *colours)
             yield Picture(self.image, sheet, length / drop, backing, light)
         else:
             yield Sheet(sheet, [[self.colour[name]] for name in STRIPES], light)
