@@ -72,7 +72,7 @@ def test_a_transparent_cloth_is_transparent():
 
 @pytest.mark.parametrize(
     ("board", "left", "right"),
-    [("flag", (120, 200), (220, 420)), ("cloth", (100, 150), (250, 500))],
+    [("flag", (120, 200), (220, 420)), ("cloth", (100, 150), (100, 450))],
 )
 def test_a_users_picture_covers_the_sheet(board, left, right):
     halves = np.zeros((100, 172, 3), dtype=np.uint8)
