@@ -81,7 +81,8 @@ def test_liquid_fills_a_tank_of_solids_and_does_not_show_outside(decoded, thickn
     pixels = decoded(in_a_tank(thickness, colour), 2)
     wet = is_liquid(pixels)
     assert wet.sum() == wet[:, 2 * LEFT : 2 * RIGHT][: 2 * FLOOR].sum()
-    water = pixels[2 * BORDER + 6 : 2 * FLOOR - 2, 2 * LEFT + 2 : 2 * RIGHT - 2]
+    # A fixed solid's edge line covers the first 2.5 pixels.
+    water = pixels[2 * BORDER + 6 : 2 * FLOOR - 3, 2 * LEFT + 3 : 2 * RIGHT - 3]
     assert water[..., 2].min() > 230
     assert water[..., 0].max() < 30
 
