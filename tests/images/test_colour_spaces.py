@@ -12,12 +12,17 @@ from coloraide.everything import ColorAll as Color
 from helpers import picture
 from PIL import Image, ImageCms, PngImagePlugin
 
-from verletcli.images.decoding import decode_picture
+from verletcli.images.decoding import open_image, upright
 from verletcli.images.image_files import read_still
 from verletcli.media.formats import read_stored
 
 RED = (200, 60, 40)
 D50 = (0.9642, 1, 0.8249)
+
+
+def decode_picture(data, name):
+    with open_image(BytesIO(data), name) as image:
+        return upright(image)
 
 
 def fixed(*numbers):

@@ -5,7 +5,6 @@ import struct
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from io import BytesIO
 from pathlib import Path
 from typing import IO, Any
 
@@ -24,12 +23,6 @@ ORIENTATION = 0x0112
 GZIP_SIGNATURE = b"\x1f\x8b"
 # Enough of an AVIF to hold its description of its colours.
 _AVIF_HEAD = 4096
-
-
-def decode_picture(data: bytes, name: Path | str) -> Pixels:
-    """The first picture in a bitmap file's bytes, upright and in sRGB. Errors are about `name`."""
-    with open_image(BytesIO(data), name) as image:
-        return upright(image)
 
 
 @contextmanager
